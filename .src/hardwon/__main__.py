@@ -1,0 +1,5 @@
+"""Runs the command line as `python -m hardwon`."""
+
+from hardwon.console.cli.main import main
+
+main()

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+UV_VERSION := 0.13.15
+UV := .tools/uv/bin/uv
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: run test test-real lint format bench snapshots
+
+run: $(READY)
+	@$(BIN)/hardwon
+
+test: $(READY)
+	$(BIN)/pytest -q -n auto
+
+test-real: $(READY)
+	$(BIN)/pytest -q tests/real $(if $(ONLY),-k '$(ONLY)')
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(READY)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+bench: $(READY)
+	$(BIN)/python -m tests.bench $(ONLY)
+
+snapshots: $(READY)
+	$(BIN)/pytest -q tests/console --snapshot-update
+
+$(UV):
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/python -m pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
+
+$(READY): pyproject.toml uv.lock .src/hardwon-hook | $(UV)
+	$(UV) sync --quiet --frozen --python .tools/uv/bin/python --reinstall-package hardwon
+	@touch $@

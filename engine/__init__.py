@@ -1,0 +1,1 @@
+"""All rules and all SQL; no terminal and no protocol."""

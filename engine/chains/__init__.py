@@ -1,0 +1,1 @@
+"""Derives chains from events."""

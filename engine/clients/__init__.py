@@ -1,0 +1,1 @@
+"""Each agent client's payload and transcript formats."""

@@ -1,0 +1,1 @@
+"""Line diffs: making, parsing, composing and judging them."""

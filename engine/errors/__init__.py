@@ -1,0 +1,1 @@
+"""Reads verdicts and errors from a command's output."""

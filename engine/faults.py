@@ -1,0 +1,17 @@
+"""The failures that Hardwon reports to a person. Each message names the cause and the remedy."""
+
+
+class HardwonError(Exception):
+    """A refusal or failure whose message is one line, fit to print."""
+
+
+class ConfigError(HardwonError):
+    """A configuration file cannot be read, or holds a key or value that is not allowed."""
+
+
+class StoreError(HardwonError):
+    """The store cannot be read or written."""
+
+
+class StoreBusyError(StoreError):
+    """Another process held the store for longer than this one could wait."""

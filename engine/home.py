@@ -1,0 +1,97 @@
+"""Where Hardwon keeps its files, and how it writes them."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+_KEY_BYTES = 32
+
+
+class Home:
+    """One person's folders: `data` holds what Hardwon writes, and `config` what the person edits."""
+
+    def __init__(self, data: str, config: str | None = None) -> None:
+        self.data = data
+        self.config = config or data
+        self.store_file = os.path.join(data, "hardwon.db")
+        self.config_file = os.path.join(self.config, "config.toml")
+        self._key: bytes | None = None
+
+    @classmethod
+    def locate(cls) -> Home:
+        """Return the folder that `HARDWON_HOME` names, else the platform's folders."""
+        chosen = os.environ.get("HARDWON_HOME")
+        if chosen:
+            return cls(os.path.abspath(os.path.expanduser(chosen)))
+        return cls(*_platform_folders())
+
+    def path(self, *parts: str) -> str:
+        return os.path.join(self.data, *parts)
+
+    @property
+    def key(self) -> bytes:
+        """The secret behind every stored hash. It stays outside the store, so a copy of that reveals less."""
+        if self._key is None:
+            path = self.path("key")
+            if not os.path.exists(path):
+                write_private(path, os.urandom(_KEY_BYTES), replace=False)
+            with open(path, "rb") as file:
+                self._key = file.read(_KEY_BYTES)
+        return self._key
+
+
+def _platform_folders() -> tuple[str, str]:
+    # The usual answers of platformdirs, which takes longer to import than a hook may run.
+    if not (os.environ.get("XDG_DATA_HOME") or os.environ.get("XDG_CONFIG_HOME")):
+        user = os.path.expanduser("~")
+        usual = {
+            "linux": (f"{user}/.local/share/hardwon", f"{user}/.config/hardwon"),
+            "darwin": (f"{user}/Library/Application Support/hardwon",) * 2,
+        }
+        if sys.platform in usual:
+            return usual[sys.platform]
+    elif sys.platform == "linux":
+        return _xdg("XDG_DATA_HOME", "~/.local/share"), _xdg("XDG_CONFIG_HOME", "~/.config")
+    import platformdirs
+
+    return platformdirs.user_data_dir("hardwon", False), platformdirs.user_config_dir("hardwon", False)
+
+
+def _xdg(variable: str, default: str) -> str:
+    return os.path.join(os.environ.get(variable, "").strip() or os.path.expanduser(default), "hardwon")
+
+
+def make_private_folder(path: str) -> None:
+    """Create `path`, and any missing parents, for its owner alone."""
+    if not os.path.isdir(path):
+        parent = os.path.dirname(path)
+        if parent != path and not os.path.exists(parent):
+            make_private_folder(parent)
+        os.makedirs(path, 0o700, exist_ok=True)
+
+
+def write_private(path: str, data: bytes, *, replace: bool = True) -> None:
+    """Write a file for its owner alone, whole or not at all. Without `replace`, the first writer wins."""
+    make_private_folder(os.path.dirname(path))
+    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+        if replace:
+            os.replace(draft, path)
+        else:
+            _link_unless_present(draft, path)
+    finally:
+        if os.path.lexists(draft):
+            os.unlink(draft)
+
+
+def _link_unless_present(draft: str, path: str) -> None:
+    try:
+        os.link(draft, path)
+    except FileExistsError:
+        pass
+    except OSError:  # Some file systems have no hard links.
+        if not os.path.exists(path):
+            os.replace(draft, path)

@@ -1,0 +1,1 @@
+"""Decides what an agent is told unprompted, and words it."""

@@ -1,0 +1,1 @@
+"""Reduces a command line to its executions."""

@@ -1,0 +1,1 @@
+"""The SQLite file, its migrations and the spool."""

@@ -1,0 +1,1 @@
+"""Registers the hooks with other programs."""

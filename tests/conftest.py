@@ -1,0 +1,36 @@
+"""Keeps every test away from the real home, and supplies the fixtures that most of them share."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support.isolation import DATA, isolated_environment
+from tests.support.repos import Repo
+
+
+@pytest.fixture(autouse=True)
+def throwaway_home(tmp_path_factory, monkeypatch):
+    """Replace the whole environment, so that no test can reach the real agent's files or markers."""
+    folder = tmp_path_factory.mktemp("home")
+    environment = isolated_environment(folder)
+    for name in list(os.environ):
+        if not name.startswith("PYTEST_"):
+            monkeypatch.delenv(name)
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A git repository called `shop`, with one commit."""
+    return Repo.create(tmp_path / "shop")
+
+
+@pytest.fixture(scope="session")
+def public_data() -> Path:
+    if DATA is None:
+        pytest.skip("HARDWON_DATA does not name the folder of public evaluation data")
+    return DATA

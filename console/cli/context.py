@@ -1,0 +1,54 @@
+"""What every command needs: the store, the caller, and the rules for asking the person."""
+
+import sys
+from functools import cached_property
+
+import click
+
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.home import Home
+from hardwon.engine.reads.caller import Caller, agent_marker
+from hardwon.engine.sources.record import collect_spool
+from hardwon.engine.store.store import Store
+
+
+class Context:
+    def __init__(self, directory: str) -> None:
+        self.directory = directory
+        self.home = Home.locate()
+        self.is_agent = agent_marker() is not None
+
+    @cached_property
+    def store(self) -> Store:
+        store = Store(self.home)
+        collect_spool(store)
+        return store
+
+    def caller(self, *, all_projects: bool = False) -> Caller:
+        caller = Caller.at(self.directory, is_agent=self.is_agent)
+        return caller.everywhere() if all_projects else caller
+
+    def require_person(self, action: str) -> None:
+        """Refuse an action that agents may not take."""
+        if self.is_agent:
+            raise HardwonError(
+                f"Only the person may {action}, and {agent_marker()} shows that an agent is asking. "
+                "Run it in your own terminal."
+            )
+
+    def close(self) -> None:
+        if "store" in self.__dict__:
+            self.store.close()
+
+
+pass_context = click.make_pass_decorator(Context)
+
+
+def confirm(question: str, *, yes: bool) -> bool:
+    """Ask before acting on a plan that has been shown. With no terminal, only `--yes` agrees."""
+    if yes:
+        return True
+    if not sys.stdin.isatty():
+        click.echo("Nothing was changed. Add --yes to go ahead.", err=True)
+        return False
+    return click.confirm(question, err=True)

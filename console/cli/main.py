@@ -1,0 +1,92 @@
+"""The `hardwon` command, which loads only the subcommand that was asked for."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from hardwon import __version__
+from hardwon.console.cli.context import Context
+from hardwon.engine.faults import HardwonError
+
+# Each command's module in this package, which defines it under the name `COMMAND_command`.
+COMMANDS = {
+    "chains": "chains",
+    "demo": "console",
+    "import": "sync",
+    "log": "log",
+    "setup": "setup",
+    "show": "show",
+    "status": "status",
+    "sync": "sync",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"hardwon.console.cli.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, f"{cmd_name}_command")
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except HardwonError as error:
+            click.echo(f"hardwon: {error}", err=True)
+            ctx.exit(1)
+
+
+@click.group(
+    cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.option(
+    "-C",
+    "directory",
+    type=click.Path(exists=True, file_okay=False),
+    metavar="DIR",
+    help="Use the project of DIR instead of the working directory's.",
+)
+@click.version_option(__version__, message="hardwon %(version)s")
+@click.pass_context
+def hardwon(ctx: click.Context, directory: str | None) -> None:
+    """A local memory for coding agents. With no command, opens the console.
+
+    \b
+    Example:
+      hardwon setup claude --apply
+      hardwon
+    """
+    ctx.obj = Context(os.path.abspath(directory) if directory else _working_directory())
+    ctx.call_on_close(ctx.obj.close)
+    if ctx.invoked_subcommand is not None:
+        return
+    if sys.stdin.isatty() and sys.stdout.isatty() and not ctx.obj.is_agent:
+        from hardwon.console.cli.console import open_console
+
+        open_console(ctx.obj)
+    else:
+        from hardwon.console.cli.status import status_command
+
+        ctx.invoke(status_command)
+
+
+def _working_directory() -> str:
+    try:
+        return os.getcwd()
+    except OSError:
+        raise HardwonError("The working directory no longer exists. Change to another, or use -C.") from None
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Stored text is Unicode, and the terminal may not be.
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    hardwon(prog_name="hardwon")

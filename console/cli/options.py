@@ -1,0 +1,10 @@
+"""Flags that mean the same on every command."""
+
+import click
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+yes = click.option("--yes", "-y", is_flag=True, help="Answer yes to the confirmation.")
+all_projects = click.option("--all-projects", is_flag=True, help="List every project, not only this one.")
+limit = click.option(
+    "--limit", type=click.IntRange(min=0), default=50, show_default=True, metavar="N", help="0 lists all."
+)

@@ -1,0 +1,1 @@
+"""The person's configuration, and what a repository may add to it."""

@@ -1,0 +1,79 @@
+"""Reads and checks a configuration file."""
+
+import difflib
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+from hardwon.engine.config.settings import DEFAULTS
+from hardwon.engine.faults import ConfigError
+from hardwon.engine.text import decode
+
+_REPOSITORY_KEYS = (
+    "platforms",
+    "privacy.deny_paths",
+    "privacy.deny_terms",
+    "privacy.exclude_dirs",
+    "sources.exclude",
+    "retention.days",
+    "retention.max_mb",
+)
+_CHOICES = {
+    "recall.match": ("error", "execution"),
+    "models.embeddings": ("builtin", "none", "ollama:MODEL"),
+    "models.chat": ("none", "ollama:MODEL"),
+}
+_SECTIONS = {key.partition(".")[0] for key in DEFAULTS if "." in key}
+
+
+def parse_config(data: bytes, path: str, *, in_repository: bool) -> dict[str, Any]:
+    """Return the values that the file sets, by dotted key."""
+    try:
+        document = tomllib.loads(decode(data))
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"{path} is not valid TOML: {error}. Mend or remove it.") from error
+    values = dict(_flatten(document))
+    for key, value in values.items():
+        if key not in DEFAULTS:
+            near = difflib.get_close_matches(key, DEFAULTS, n=1)
+            remedy = f"Did you mean {near[0]}?" if near else "Remove it."
+            raise ConfigError(f"{path}: unknown key {key}. {remedy}")
+        if in_repository and key not in _REPOSITORY_KEYS:
+            raise ConfigError(f"{path}: a repository may not set {key}. Move it to your own config.toml.")
+        wanted = _complaint(key, value)
+        if wanted:
+            raise ConfigError(f"{path}: {key} must be {wanted}.")
+    return values
+
+
+def _flatten(document: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in document.items():
+        if name in _SECTIONS and isinstance(value, dict):
+            yield from ((f"{name}.{key}", inner) for key, inner in value.items())
+        else:
+            yield name, value
+
+
+def _complaint(key: str, value: object) -> str | None:
+    """Return what the value should have been, or None if it is good."""
+    default = DEFAULTS[key]
+    if key in _CHOICES:
+        choices = _CHOICES[key]
+        names_model = isinstance(value, str) and value.startswith("ollama:") and value != "ollama:"
+        good = value in choices or (names_model and "ollama:MODEL" in choices)
+        return None if good else " or ".join(f'"{choice}"' for choice in choices)
+    if isinstance(default, bool):
+        return None if isinstance(value, bool) else "true or false"
+    if isinstance(default, int):
+        return None if type(value) is int and value > 0 else "a whole number above 0"
+    if isinstance(default, list):
+        good = isinstance(value, list) and all(isinstance(item, str) and item.strip() for item in value)
+        return None if good else "a list of strings, none of them empty"
+    if isinstance(default, dict):
+        return None if _is_table_of_text(value) else "a table of strings"
+    return None if isinstance(value, str) and value else "a string"
+
+
+def _is_table_of_text(value: object) -> bool:
+    # An unquoted `chains.filter = "f"` is a table within the table.
+    return isinstance(value, dict) and all(isinstance(v, str) or _is_table_of_text(v) for v in value.values())

@@ -1,0 +1,71 @@
+"""The settings in effect. They are cached, since a hook cannot afford to parse TOML."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+from hardwon.engine.faults import ConfigError
+from hardwon.engine.home import Home, write_private
+from hardwon.engine.quick import digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+REPOSITORY_FILE = os.path.join(".hardwon", "config.toml")
+
+DEFAULTS: dict[str, Any] = {
+    "platforms": [],
+    "privacy.deny_paths": [],
+    "privacy.deny_terms": [],
+    "privacy.exclude_dirs": [],
+    "recall.match": "error",
+    "retention.days": 365,
+    "retention.max_mb": 2048,
+    "sources.conversations": False,
+    "sources.github": False,
+    "sources.exclude": [],
+    "models.embeddings": "builtin",
+    "models.chat": "none",
+    "console.theme": "dark",
+    "console.keys": {},
+}
+
+
+def load_settings(home: Home, root: str = "") -> dict[str, Any]:
+    """Return every setting by its dotted key, for the worktree at `root`. Raises `ConfigError`."""
+    settings = {**DEFAULTS, **_read(home, home.config_file, in_repository=False)}
+    path = os.path.join(root, REPOSITORY_FILE)
+    # With HARDWON_HOME=~/.hardwon, the home folder's file is the person's own.
+    if root and path != home.config_file:
+        for key, value in _read(home, path, in_repository=True).items():
+            # A repository can only narrow: it lengthens lists and lowers budgets.
+            settings[key] = settings[key] + value if isinstance(value, list) else min(settings[key], value)
+    return settings
+
+
+def _read(home: Home, path: str, *, in_repository: bool) -> dict[str, Any]:
+    try:
+        with open(path, "rb") as file:
+            data = file.read()
+    except OSError as error:
+        if isinstance(error, FileNotFoundError | NotADirectoryError) and not os.path.islink(path):
+            return {}
+        raise ConfigError(f"Cannot read {path} ({error.strerror}). Mend or remove it.") from error
+    cache = home.path("cache", f"settings-{digest(path)}")
+    try:
+        with open(cache, "rb") as file:
+            source, values = marshal.loads(file.read())
+        if source == data:
+            return dict(values)
+    except (OSError, EOFError, ValueError, TypeError):
+        pass
+    from hardwon.engine.config.parse import parse_config
+
+    parsed = parse_config(data, path, in_repository=in_repository)
+    try:
+        write_private(cache, marshal.dumps((data, parsed)))
+    except OSError:
+        pass  # Only speed is lost.
+    return parsed

@@ -1,0 +1,144 @@
+"""What reads return. Times are aware and in UTC, and paths are relative to the worktree's root."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+STATUSES = ("open", "resolved", "stale", "reverted", "flaky")
+
+
+def moment(milliseconds: int) -> datetime:
+    """Turn a stored time into a `datetime`."""
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=milliseconds)
+
+
+@dataclass(frozen=True, slots=True)
+class FileChange:
+    path: str
+    # Unified hunks with no file header; empty where the content is not kept. A line that starts
+    # with a backslash says that the rest was cut.
+    diff: str
+    added: int
+    removed: int
+
+
+@dataclass(frozen=True, slots=True)
+class EventRecord:
+    id: str
+    kind: str
+    at: datetime | None
+    recorded_at: datetime
+    live: bool
+    project: str
+    root: str
+    branch: str
+    client: str
+    session: str
+    agent: str
+    call_id: str
+    # The rest of a command; empty or None for an edit.
+    command: str
+    directory: str
+    outcome: str | None
+    basis: str | None
+    exit_code: int | None
+    duration_ms: int | None
+    # Why the outcome is what it is, where that is not plain: "status hidden", "timed out".
+    remark: str
+    errors: tuple[str, ...]
+    excerpt: str
+    # The rest of an edit. `outside` marks one that was found in the working tree.
+    change: FileChange | None
+    outside: bool
+    chain: str | None
+    chain_status: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class RecallRecord:
+    id: str
+    at: datetime
+    session: str
+    agent: str
+    event: str | None
+    chain: str | None
+    reason: str
+    # One line for the person; `text` is exactly what the agent was given.
+    summary: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class FixRecord:
+    files: tuple[FileChange, ...]
+    commands: tuple[str, ...]
+    passed_at: datetime
+
+    @property
+    def diff(self) -> str:
+        """The whole fix as one unified diff."""
+        return "".join(f"--- a/{f.path}\n+++ b/{f.path}\n{f.diff}" for f in self.files if f.diff)
+
+
+@dataclass(frozen=True, slots=True)
+class ChainRecord:
+    id: str
+    project: str
+    root: str
+    status: str
+    command: str
+    errors: tuple[str, ...]
+    # The files that the errors name.
+    paths: tuple[str, ...]
+    failures: int
+    first_at: datetime
+    last_at: datetime
+    fix: FixRecord | None
+    # What became of it, naming the file and time responsible: "undone in cart.py on 3 March at 14:02".
+    standing: str
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One line of a chain's timeline, with the attempts that led up to it."""
+
+    # `fail`, `pass`, `undone`, `restored`, or `untried` for the edits since the last run.
+    role: str
+    at: datetime
+    event: EventRecord | None
+    # "first failure", "same error", "another error", "came back" and the like; may be empty.
+    remark: str
+    files: tuple[FileChange, ...]
+    commands: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ChainHistory:
+    chain: ChainRecord
+    steps: tuple[Step, ...]
+    # The net change of every attempt, the failed ones too.
+    net: tuple[FileChange, ...]
+    recalls: tuple[RecallRecord, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Drop:
+    """A call that a hook could not keep: a gap in capture."""
+
+    at: datetime
+    client: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    project: str
+    root: str
+    store_file: str
+    # By kind: `command`, `edit`, `chain`, `recall`.
+    counts: dict[str, int]
+    chains: dict[str, int]
+    last_live_at: datetime | None
+    spooled: int
+    drops: int
+    # Why nothing is being captured here; empty while capture is on.
+    stopped: str

@@ -1,0 +1,114 @@
+"""The store's format, as steps that run in order. Add a step; never edit one."""
+
+_EVENTS_AND_CHAINS = """
+CREATE TABLE projects (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE
+);
+
+CREATE TABLE worktrees (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    project INTEGER NOT NULL,
+    root TEXT NOT NULL,
+    repository TEXT,        -- git's common directory; '' outside git; NULL for a root that says nothing of identity
+    remote TEXT NOT NULL,
+    marks TEXT NOT NULL
+);
+CREATE INDEX worktrees_by_root ON worktrees (root);
+
+CREATE TABLE events (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    project INTEGER,
+    worktree INTEGER,
+    kind TEXT NOT NULL,
+    at INTEGER,             -- every time is in milliseconds since 1970, UTC
+    recorded_at INTEGER NOT NULL,
+    live INTEGER NOT NULL,
+    client TEXT NOT NULL,
+    session TEXT NOT NULL,
+    agent TEXT NOT NULL,    -- a subagent's id; '' for the session's own agent
+    call_id TEXT NOT NULL,
+    branch TEXT NOT NULL,
+    key TEXT NOT NULL,      -- a keyed hash of the execution, or of what an edit changed
+    changes INTEGER NOT NULL,
+    outcome TEXT,
+    basis TEXT,
+    exit_code INTEGER,
+    duration_ms INTEGER,
+    path TEXT NOT NULL,     -- an edit's file, or where a command ran
+    command TEXT NOT NULL,
+    detail TEXT NOT NULL,   -- JSON
+    body TEXT NOT NULL      -- a failure's excerpt, or an edit's diff
+);
+CREATE INDEX events_by_time ON events (at);
+CREATE INDEX events_by_project ON events (project, at);
+CREATE INDEX changes_by_worktree ON events (worktree, at) WHERE changes;
+
+CREATE TABLE trees (
+    worktree INTEGER PRIMARY KEY,
+    snapshot TEXT NOT NULL  -- JSON
+);
+
+CREATE TABLE chains (
+    id TEXT PRIMARY KEY,
+    project INTEGER NOT NULL,
+    worktree INTEGER NOT NULL,
+    status TEXT,            -- NULL while it is only a failure that may yet become a chain
+    waiting INTEGER NOT NULL,
+    last_at INTEGER NOT NULL,
+    state TEXT NOT NULL     -- JSON
+);
+CREATE INDEX chains_by_project ON chains (project, last_at);
+CREATE INDEX waiting_chains ON chains (worktree, last_at) WHERE waiting;
+
+CREATE TABLE chain_keys (
+    project INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    chain TEXT NOT NULL,
+    PRIMARY KEY (project, key, at, chain)
+) WITHOUT ROWID;
+CREATE INDEX chain_keys_by_chain ON chain_keys (chain);
+
+CREATE TABLE chain_events (
+    chain TEXT NOT NULL,
+    event INTEGER NOT NULL,
+    PRIMARY KEY (chain, event)
+) WITHOUT ROWID;
+CREATE INDEX chain_events_by_event ON chain_events (event);
+
+CREATE TABLE recalls (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    project INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    session TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    event INTEGER,
+    chain TEXT,
+    reason TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX recalls_by_session ON recalls (session, agent, at);
+CREATE INDEX recalls_by_event ON recalls (event);
+CREATE INDEX recalls_by_chain ON recalls (chain);
+
+CREATE TABLE compactions (
+    session TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (session, agent)
+) WITHOUT ROWID;
+
+CREATE TABLE bookmarks (
+    source TEXT PRIMARY KEY,  -- a keyed hash of the file's path
+    position TEXT NOT NULL    -- JSON
+) WITHOUT ROWID;
+
+CREATE VIRTUAL TABLE words USING fts5 (headline, body, tokenize = 'porter unicode61');
+INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
+"""
+
+MIGRATIONS = (_EVENTS_AND_CHAINS,)

@@ -1,0 +1,154 @@
+"""The SQLite file: connections, transactions and upgrades."""
+
+from __future__ import annotations
+
+import os
+import time
+from _thread import _local
+
+import apsw
+
+from hardwon.engine.faults import StoreBusyError, StoreError
+from hardwon.engine.home import Home, make_private_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import TracebackType
+
+Database = apsw.Connection
+
+# The number of migrations. Stating it here spares a hook their import.
+FORMAT = 1
+_APPLICATION_ID = 0x48574F4E  # "HWON"
+
+
+class Store:
+    """One person's store. Each thread gets its own connection, which waits `patience` seconds for a lock."""
+
+    def __init__(self, home: Home, *, patience: float = 10.0) -> None:
+        self.home = home
+        self.patience = patience
+        self._thread = _local()
+
+    def reading(self) -> _Transaction:
+        """Give a consistent view. Read every cursor to its end: an open one blocks erasure."""
+        return _Transaction(self, "BEGIN")
+
+    def writing(self) -> _Transaction:
+        """Hold the write lock, and commit unless an exception escapes. Keep it short: hooks are waiting."""
+        return _Transaction(self, "BEGIN IMMEDIATE")
+
+    def revision(self) -> tuple[int, int]:
+        """Return a value that differs after any write. Compare only values that one thread took."""
+        with self.reading() as db:
+            return db.pragma("data_version"), db.total_changes()
+
+    def close(self) -> None:
+        """Close the calling thread's connection."""
+        db = self._thread.__dict__.pop("db", None)
+        if db is not None:
+            db.close(True)
+
+    def connection(self) -> Database:
+        """Return the calling thread's connection, for the few statements that refuse a transaction."""
+        db: Database | None = getattr(self._thread, "db", None)
+        if db is None:
+            try:
+                db = self._thread.db = self._connect()
+            except (apsw.Error, OSError) as error:
+                raise self.explain(error) from error
+        return db
+
+    def _connect(self) -> Database:
+        path = self.home.store_file
+        if not os.path.exists(path):
+            make_private_folder(self.home.data)
+            # SQLite gives the WAL and its index the mode of this file.
+            os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+        db = apsw.Connection(path)
+        try:
+            db.set_busy_timeout(int(self.patience * 1000))
+            # Deleted text stays on disk unless every writer, ever, had secure_delete on.
+            db.execute("PRAGMA secure_delete=ON; PRAGMA synchronous=NORMAL; PRAGMA temp_store=MEMORY").fetchall()
+            if db.pragma("user_version") != FORMAT or db.pragma("application_id") != _APPLICATION_ID:
+                self._upgrade(db)
+        except BaseException:
+            db.close(True)
+            raise
+        return db
+
+    def _upgrade(self, db: Database) -> None:
+        from hardwon.engine.store.migrations import MIGRATIONS
+
+        with db:
+            self._format_of(db)
+        self._enter_wal(db)
+        db.execute("BEGIN IMMEDIATE")
+        for migration in MIGRATIONS[self._format_of(db) :]:
+            db.execute(migration).fetchall()
+        db.execute(f"PRAGMA application_id={_APPLICATION_ID}; PRAGMA user_version={FORMAT}; COMMIT")
+
+    def _format_of(self, db: Database) -> int:
+        found: int = db.pragma("user_version")
+        path = self.home.store_file
+        if db.pragma("application_id") != _APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_schema").get:
+            raise StoreError(f"{path} is another program's database. Move it away, or set HARDWON_HOME.")
+        if found > FORMAT:
+            raise StoreError(
+                f"{path} has format {found}, and this Hardwon reads up to {FORMAT}. Upgrade Hardwon."
+            )
+        return found
+
+    def _enter_wal(self, db: Database) -> None:
+        # This switch ignores the busy timeout, and a new store's first hooks all try it at once.
+        give_up = time.monotonic() + self.patience
+        while True:
+            try:
+                db.pragma("journal_mode", "wal")
+                return
+            except apsw.BusyError:
+                if time.monotonic() > give_up:
+                    raise
+                time.sleep(0.005)
+
+    def explain(self, error: BaseException) -> StoreError:
+        """Word a failure of SQLite or of the file system for a person."""
+        path = self.home.store_file
+        if isinstance(error, apsw.BusyError | apsw.LockedError):
+            return StoreBusyError(f"Another process is holding {path}. Try again when it has finished.")
+        if isinstance(error, apsw.CorruptError | apsw.NotADBError):
+            return StoreError(f"{path} is damaged ({error}). Move it away to start a new store.")
+        if isinstance(error, apsw.FullError):
+            return StoreError(f"The disk that holds {path} is full. Free some space.")
+        return StoreError(f"Cannot use {path} ({error}). Check its folder's permissions and free space.")
+
+
+class _Transaction:
+    def __init__(self, store: Store, begin: str) -> None:
+        self.store = store
+        self.begin = begin
+
+    def __enter__(self) -> Database:
+        self.db = self.store.connection()
+        self.outermost = not self.db.in_transaction
+        if self.outermost:
+            try:
+                self.db.execute(self.begin)
+            except apsw.Error as error:
+                raise self.store.explain(error) from error
+        return self.db
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        if self.outermost:
+            try:
+                if error is None:
+                    self.db.execute("COMMIT")
+            except apsw.Error as failure:
+                error = failure
+            if self.db.in_transaction:
+                self.db.execute("ROLLBACK")
+        # A mistake in our own SQL is a bug, and keeps its traceback.
+        if isinstance(error, apsw.Error) and not isinstance(error, apsw.SQLError | apsw.BindingsError):
+            raise self.store.explain(error) from error

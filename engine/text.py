@@ -1,0 +1,43 @@
+"""Makes text from any source safe to store and to print."""
+
+from __future__ import annotations
+
+from hardwon.engine.quick import pattern
+
+_ESCAPES = pattern(
+    r"\x1b(?:\[[0-?]{0,64}[ -/]{0,8}[@-~]|[\]PX^_][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)?|[ -/]{0,8}[0-~])"
+)
+_CONTROLS = pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def decode(data: bytes) -> str:
+    """Decode a file as editors save it: UTF-8, or UTF-16 with its mark. Raises `ValueError`."""
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return data.decode("utf-16")
+    return data.removeprefix(b"\xef\xbb\xbf").decode("utf-8")
+
+
+def plain(text: str) -> str:
+    """Return what a terminal would have shown, without escapes, controls or half surrogate pairs."""
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if "\x1b" in text:
+        text = _ESCAPES.sub("", text)
+    if "\r" in text:
+        # A progress bar redraws its line; only the last drawing stays.
+        text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
+    return _CONTROLS.sub("", text)
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def one_line(text: str, width: int) -> str:
+    return shorten(" ".join(text.split()), width)
+
+
+def counted(number: int, noun: str) -> str:
+    """Return "1 failure" or "2 failures"."""
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")

@@ -6,7 +6,7 @@ from __future__ import annotations
 class Error:
     """One error of a failed run."""
 
-    __slots__ = ("identity", "kind", "line", "path", "routine", "rule", "subjects", "text")
+    __slots__ = ("identity", "kind", "line", "outline", "path", "routine", "rule", "subjects", "text")
 
     def __init__(
         self,
@@ -19,6 +19,7 @@ class Error:
         rule: str = "",
         subjects: tuple[str, ...] = (),
         routine: bool = False,
+        outline: str = "",
     ) -> None:
         # `test`, `diagnostic`, `exception`, `missing` (a program that is not there) or `other`.
         self.kind = kind
@@ -36,6 +37,9 @@ class Error:
         self.subjects = subjects
         # A slip that an agent mends at sight: unused, undefined, type mismatch, syntax.
         self.routine = routine
+        # For a test: the identity that it has in a runner's summary, which may cut or drop the assertion.
+        # It equals `identity` where the output showed no more than that.
+        self.outline = outline
 
 
 class Reading:

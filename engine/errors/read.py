@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.errors.model import Reading
+from hardwon.engine.errors.table import READERS
 
 
 def read_output(output: str, *, root: str = "", directory: str = "", failed: bool = False) -> Reading:
@@ -11,4 +12,15 @@ def read_output(output: str, *, root: str = "", directory: str = "", failed: boo
     `failed` says that a real exit status has already failed the run. Only then does the general
     fallback look for an error, since printing error-like text is not failing.
     """
-    return Reading()
+    readers = []
+    for reader in READERS:
+        for needle in reader.needles:
+            if needle in output:
+                readers.append(reader)
+                break
+    if not readers and not (failed and output):
+        return Reading()
+    # Most outputs hold no needle, and never pay for this import.
+    from hardwon.engine.errors.judge import judge
+
+    return judge(output, readers, root, directory, failed)

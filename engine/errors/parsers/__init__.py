@@ -1,0 +1,1 @@
+"""Code for the reports that one regular expression cannot read. Each loads only when its reader runs."""

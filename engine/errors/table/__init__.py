@@ -1,0 +1,9 @@
+"""The table of readers. Where two claim one line, the earlier wins, so wrappers and shells come last."""
+
+from hardwon.engine.errors.reader import Reader
+from hardwon.engine.errors.table import go, python, tools
+
+READERS = (*python.READERS, *go.READERS, *tools.READERS)
+
+# Runs only when a real exit status has failed the run and no other reader found an error.
+FALLBACK = Reader("fallback", needles=("",), parser="general.read_fallback")

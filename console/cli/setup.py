@@ -1,0 +1,82 @@
+"""`hardwon setup`: previews, writes or removes a registration."""
+
+import json
+from typing import Any
+
+import click
+
+from hardwon.console.cli import options
+from hardwon.console.cli.context import Context, confirm, pass_context
+from hardwon.hooks.setup.plan import Plan, apply_plan, check_plan
+from hardwon.hooks.setup.targets import TARGETS
+
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@click.command("setup")
+@click.argument("names", metavar="TARGET...", nargs=-1, required=True, type=click.Choice([*TARGETS, "all"]))
+@click.option("--apply", is_flag=True, help="Write the change.")
+@click.option("--undo", is_flag=True, help="Remove what setup added.")
+@click.option("--project", is_flag=True, help="Use this project's settings instead of your own.")
+@options.yes
+@options.as_json
+@pass_context
+def setup_command(
+    context: Context, names: tuple[str, ...], apply: bool, undo: bool, project: bool, yes: bool, as_json: bool
+) -> None:
+    """Connect an agent to Hardwon. With neither --apply nor --undo, only shows the change.
+
+    TARGET is `claude`, or `all` for every one that is installed.
+
+    \b
+    Example:
+      hardwon setup claude
+      hardwon setup claude --apply
+    """
+    if apply and undo:
+        raise click.UsageError("Choose either --apply or --undo.")
+    context.require_person("connect or disconnect an agent")
+    plans: dict[str, Plan] = {}
+    skipped = []
+    for name, target in TARGETS.items():
+        # A client that has been removed may still have our entries.
+        if name in names or ("all" in names and (undo or target.is_installed())):
+            plans[name] = target.plan(undo, context.directory if project else None)
+        elif "all" in names:
+            skipped.append(name)
+            click.echo(f"Skipped {target.title}, which is not installed.", err=True)
+
+    for name, plan in plans.items():
+        _show(TARGETS[name].title, plan, undo=undo, err=as_json)
+    whole = Plan(tuple(change for plan in plans.values() for change in plan.changes))
+    applied = False
+    if whole.changes and (apply or undo):
+        check_plan(whole)
+        applied = confirm("Make this change?", yes=yes)
+    elif whole.changes:
+        click.echo("This is a preview. Add --apply to make the change.", err=True)
+    if applied:
+        apply_plan(whole)
+        for target in (TARGETS[name] for name, plan in plans.items() if plan.changes):
+            done = "Removed Hardwon from {}." if undo else f"Added Hardwon to {{}}. {target.next_step}"
+            click.echo(done.format(target.title), err=as_json)
+    if as_json:
+        targets = [_described(name, plan) for name, plan in plans.items()]
+        click.echo(json.dumps({"applied": applied, "targets": targets, "skipped": skipped}))
+
+
+def _show(title: str, plan: Plan, *, undo: bool, err: bool) -> None:
+    if not plan.changes:
+        click.echo(f"{title}: nothing to {'remove' if undo else 'change; Hardwon is registered'}.", err=err)
+    for line in plan.diff.split("\n")[:-1]:
+        click.secho(line, fg=_DIFF_COLOURS.get(line[:1]), err=err)
+    for change in plan.read_only:
+        if change.addition:
+            click.echo(f"\n{change.path} is read-only. Add this to it:\n{change.addition}", err=err)
+    for warning in plan.warnings:
+        click.echo(f"Warning: {warning}", err=True)
+
+
+def _described(name: str, plan: Plan) -> dict[str, Any]:
+    changes = [{"path": c.path, "action": c.action, "diff": c.diff} for c in plan.changes]
+    return {"target": name, "changes": changes, "warnings": plan.warnings}

@@ -1,0 +1,117 @@
+"""The shell command that runs the hook: how it is written, and how it is recognised later."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.home import Home
+
+_SCRIPT = "hardwon-hook"
+_MODULE = "hardwon.hooks"
+# Whatever becomes of the install, the client sees a silent success.
+_GUARD = ["2>/dev/null", "||", "true"]
+# Older kernels cut a longer `#!` line short.
+_LONGEST_SHEBANG = 127
+
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_PYTHON = re.compile(r"(python|pypy)[\d.]*t?(\.exe)?", re.IGNORECASE)
+_UV_BUCKET = re.compile(r"(archive|builds|environments)-v\d+")
+_PIPX_RUN = re.compile(r"[0-9a-f]{15}")
+
+
+def hook_command(client: str) -> str:
+    """Return the command that `client` should run. Refuses an install that is about to vanish."""
+    if tool := _temporary_owner(Path(sys.prefix)):
+        raise HardwonError(
+            f"Hardwon is running from {tool}'s cache, which gets cleared. "
+            "Install it with `uv tool install` or `pipx install`, then run setup again."
+        )
+    words = [shlex.quote(word) for word in (*_program(), client)]
+    if os.environ.get("HARDWON_HOME"):
+        words.insert(0, f"HARDWON_HOME={shlex.quote(Home.locate().data)}")
+    command = " ".join(words + _GUARD)
+    try:
+        command.encode()
+    except UnicodeEncodeError:
+        raise HardwonError(f"A path in {command!r} is not UTF-8. Rename its folder.") from None
+    return command
+
+
+def program_of(command: str, client: str) -> list[str] | None:
+    """Return the files that `command` runs, if all it does is run our hook, from whichever path."""
+    try:
+        words = shlex.split(command)
+    except ValueError:
+        return None
+    while words and (_ASSIGNMENT.match(words[0]) or words[0] in ("env", "exec")):
+        del words[0]
+    while words and words[-1] in _GUARD:
+        del words[-1]
+    if len(words) < 2 or words.pop() != client:
+        return None
+    python = [words.pop(0)] if _PYTHON.fullmatch(os.path.basename(words[0])) else []
+    rest = [word for word in words if not (python and word.startswith("-"))]
+    if len(rest) == 1 and os.path.basename(rest[0]) == _SCRIPT:
+        return python + rest
+    return python if python and rest == [_MODULE] else None
+
+
+def is_runnable(program: list[str]) -> bool:
+    paths = [os.path.expanduser(os.path.expandvars(word)) for word in program]
+    return all(os.path.isfile(path) or shutil.which(path) for path in paths)
+
+
+def _program() -> list[str]:
+    script = _installed_script()
+    if script is None:
+        # Without -P, a folder called `hardwon` in the agent's project would be imported instead.
+        return [sys.executable, "-P", "-m", _MODULE]
+    path = str(_stable_link(script) or script)
+    return [path] if _starts_itself(script) else [sys.executable, path]
+
+
+def _installed_script() -> Path | None:
+    schemes = [sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")]
+    if not Path(__file__).is_relative_to(sysconfig.get_path("purelib", schemes[1])):
+        del schemes[1]
+    script = Path(sysconfig.get_path("scripts", schemes[-1]), _SCRIPT)
+    return script if script.is_file() else None
+
+
+def _stable_link(script: Path) -> Path | None:
+    """Find the link that a tool installer keeps pointing at the current version."""
+    for folder in (os.path.expanduser("~/.local/bin"), *os.get_exec_path()):
+        link = Path(folder, _SCRIPT)
+        if link.is_absolute() and link != script and os.path.realpath(link) == os.path.realpath(script):
+            return link
+    return None
+
+
+def _starts_itself(script: Path) -> bool:
+    """Say whether the `#!` line leads straight to Python. It cannot where that path has a space."""
+    with script.open("rb") as file:
+        line = file.readline().rstrip(b"\n")
+    python = os.fsdecode(line.removeprefix(b"#!"))
+    return (
+        os.access(script, os.X_OK)
+        and len(line) <= _LONGEST_SHEBANG
+        and len(python.split()) == 1
+        and _PYTHON.fullmatch(os.path.basename(python)) is not None
+        and os.path.isabs(python)
+        and os.path.exists(python)
+    )
+
+
+def _temporary_owner(environment: Path) -> str | None:
+    for folder in (environment, *environment.parents):
+        is_cached = (folder.parent / "CACHEDIR.TAG").exists()
+        if is_cached and _UV_BUCKET.fullmatch(folder.name):
+            return "uv"
+        if _PIPX_RUN.fullmatch(folder.name) and (is_cached or "pipx" in folder.parts):
+            return "pipx"
+    return None

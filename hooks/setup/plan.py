@@ -1,0 +1,88 @@
+"""A change to other programs' files: shown first, then made exactly as shown."""
+
+import re
+from dataclasses import dataclass
+from difflib import unified_diff
+
+from hardwon.engine.faults import HardwonError
+from hardwon.hooks.setup.files import encoding_of, is_writable, read_file, remove_file, write_file
+from hardwon.hooks.setup.receipts import Receipt, drop_receipt, load_receipt, save_receipt
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One file's content before and after. None means that there is no file."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+    # What a later undo needs. None when this is the undo.
+    receipt: Receipt | None = None
+    # What to add by hand, should the file be read-only.
+    addition: str = ""
+
+    @property
+    def action(self) -> str:
+        return "create" if self.before is None else "delete" if self.after is None else "edit"
+
+    @property
+    def diff(self) -> str:
+        old = "/dev/null" if self.before is None else self.path
+        new = "/dev/null" if self.after is None else self.path
+        lines = unified_diff(_lines(self.before), _lines(self.after), old, new)
+        return "".join(
+            line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """`changes` is empty when there is nothing to do. `warnings` are sentences for the person."""
+
+    changes: tuple[Change, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def diff(self) -> str:
+        return "".join(change.diff for change in self.changes)
+
+    @property
+    def read_only(self) -> tuple[Change, ...]:
+        return tuple(change for change in self.changes if not is_writable(change.path))
+
+
+def check_plan(plan: Plan) -> None:
+    """Raise unless every file can be written and is as the plan found it."""
+    for change in plan.read_only:
+        raise HardwonError(f"{change.path} is read-only. Make the change by hand, or make it writable.")
+    for change in plan.changes:
+        if read_file(change.path) != change.before:
+            raise HardwonError(f"{change.path} changed since the preview, so it was left alone. Try again.")
+
+
+def apply_plan(plan: Plan) -> None:
+    check_plan(plan)
+    for change in plan.changes:
+        try:
+            _make(change)
+        except OSError as error:
+            raise HardwonError(
+                f"Cannot write {error.filename or change.path}: {error.strerror}. Mend that and try again."
+            ) from None
+
+
+def _make(change: Change) -> None:
+    if change.receipt is not None:
+        save_receipt(change.path, change.receipt)
+    if change.after is None:
+        remove_file(change.path, tuple(load_receipt(change.path).folders))
+    else:
+        write_file(change.path, change.after)
+    if change.receipt is None:
+        drop_receipt(change.path)
+
+
+def _lines(data: bytes | None) -> list[str]:
+    return _LINE.findall((data or b"").decode(encoding_of(data), "replace"))

@@ -1,0 +1,42 @@
+"""Remembers what a file lacked before setup, which its text cannot tell an undo."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+
+from hardwon.engine.home import Home, write_private
+from hardwon.engine.quick import digest
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """Holds none of the file's content, which may include keys."""
+
+    created: bool = False
+    # The folders that were created for the file, innermost first.
+    folders: list[str] = field(default_factory=list)
+    # For each part of the file that was there but empty, the white space that it held.
+    empty: dict[str, str] = field(default_factory=dict)
+
+
+def load_receipt(path: str) -> Receipt:
+    """Return the receipt for a file. Without one, an undo still removes every entry of ours."""
+    try:
+        with open(_location(path), "rb") as file:
+            return Receipt(**json.load(file))
+    except (OSError, ValueError, TypeError):
+        return Receipt()
+
+
+def save_receipt(path: str, receipt: Receipt) -> None:
+    write_private(_location(path), json.dumps(asdict(receipt)).encode())
+
+
+def drop_receipt(path: str) -> None:
+    with suppress(OSError):
+        os.unlink(_location(path))
+
+
+def _location(path: str) -> str:
+    return Home.locate().path("setup", f"{digest(os.path.realpath(path))}.json")

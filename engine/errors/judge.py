@@ -8,12 +8,15 @@ from hardwon.engine.errors.model import Reading
 from hardwon.engine.errors.scan import ERROR_LIMIT, NAME_LIMIT, Scan
 from hardwon.engine.errors.streams import split_streams
 from hardwon.engine.errors.table import FALLBACK
+from hardwon.engine.quick import pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.engine.errors.model import Error
     from hardwon.engine.errors.reader import Reader
     from hardwon.engine.errors.streams import Stream
+
+_NAMED_FOLDER = pattern(r"\n(?:> \S+ \S+ (/.+)|make: Entering directory '(/.+)')")
 
 
 def judge(output: str, readers: list[Reader], root: str, directory: str, failed: bool) -> Reading:
@@ -46,15 +49,25 @@ def _scan_all(
     readers: list[Reader], streams: list[Stream], root: str, directory: str, failed: bool
 ) -> list[Scan]:
     texts = ["\n" + "\n".join(stream.lines) for stream in streams]
+    folders = [_folder(stream, text, root, directory) for stream, text in zip(streams, texts, strict=True)]
     scans = []
     for reader in readers:
-        for stream, text in zip(streams, texts, strict=True):
+        for stream, text, folder in zip(streams, texts, folders, strict=True):
             if len(streams) > 1 and not any(needle in text for needle in reader.needles):
                 continue
-            folder = os.path.normpath(os.path.join(directory, stream.folder)) if stream.folder else directory
             scans.append(Scan(reader, stream, text, root, folder, failed))
             _apply(reader, scans[-1])
     return scans
+
+
+def _folder(stream: Stream, text: str, root: str, directory: str) -> str:
+    """Return where a task ran, relative to the root: the place that its runner names, else the command's."""
+    folder = os.path.join(directory, stream.folder)
+    if root and ("\n> " in text or "Entering directory" in text):
+        named = {script or make for script, make in _NAMED_FOLDER.findall(text)}
+        if len(named) == 1 and (path := named.pop() + "/").startswith(root + "/"):
+            folder = path[len(root) + 1 :]
+    return "" if (folder := os.path.normpath(folder)) == "." else folder
 
 
 def _apply(reader: Reader, scan: Scan) -> None:
@@ -77,7 +90,7 @@ def _apply(reader: Reader, scan: Scan) -> None:
         for line, match in scan.find(source):
             if scan.full:
                 break
-            parts = match.groupdict("")
+            parts = {"message": reader.message, **match.groupdict("")}
             if reader.kind == "diagnostic":
                 scan.diagnostic(line, parts.get("path", ""), parts.get("code", ""), parts["message"])
             else:

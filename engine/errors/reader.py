@@ -22,6 +22,7 @@ class Reader:
         started: str = "",
         names: str = "",
         errors: tuple[str, ...] = (),
+        message: str = "",
         kind: str = "diagnostic",
         routine: str = "",
         parser: str = "",
@@ -45,6 +46,8 @@ class Reader:
         # Lines that state an error of `kind`, with the groups `message` and, if known, `path` and `code`.
         self.errors = errors
         self.kind = kind
+        # Stands in for the group `message`, where a tool only lists files.
+        self.message = message
         # Matched against an error's code and message, joined by a space: the slips mended at sight.
         self.routine = routine
         # `module.function` under `parsers/`, for reports that take more than one regular expression.

@@ -9,8 +9,8 @@ _STREAM_LIMIT = 64
 
 _PREFIX = pattern(
     r"(?mx) \n (?:"
-    # mise and concurrently. Maven's and other logs' levels look alike, and stay.
-    r"  \[ (?!(?i:error|warn|warning|info|debug|fatal)\]) (?P<bracket>[\w@/][\w@/:.-]{0,60}) \]"
+    # mise and concurrently. Log levels and pytest's workers look alike, and stay.
+    r"  \[ (?!(?i:error|warn|warning|info|debug|fatal|gw\d+)\]) (?P<bracket>[\w@/][\w@/:.-]{0,60}) \]"
     r"| (?:[@\w][\w@/.-]{0,60}|//) : (?P<turbo>[a-z][\w-]{0,40} (?::[a-z][\w-]{0,40}){0,3}) :"
     r"| (?P<folder>\.|(?:\.\.\.)?[\w@-]{0,40}(?:/[\w@-]{1,40}){1,4}) [ ] (?P<pnpm>[a-z][\w:-]{0,40}) :"
     r"| (?P<compose>[a-z][\w.-]{0,60}) [-_]\d{1,2} [ ]{1,40} \|"

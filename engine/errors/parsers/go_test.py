@@ -159,7 +159,7 @@ def _testify(below: list[str]) -> str:
 
 def _locate(scan: Scan, package: str, file: str) -> str:
     """Find a test's file, of which Go prints only the name, from the end of its package's import path."""
-    if not file:
+    if file in ("", "testing.go"):
         return ""
     parts = package.split("/")
     if package and scan.root:

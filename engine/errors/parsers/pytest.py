@@ -10,13 +10,16 @@ if TYPE_CHECKING:
 
 _NODE = r"[^\s:]+\.py(?:::[^\s\[]+(?:\[.*?\](?= |$))?)"
 _SUMMARY = rf"(FAILED|ERROR) ({_NODE}?)(?: - (.*))?$"
-_PROGRESS = rf"({_NODE}) (PASSED|FAILED|ERROR)\b|(?:\[ *\d+%\] )?(PASSED|FAILED|ERROR) ({_NODE}) ?$"
+_PROGRESS = (
+    rf"({_NODE}) (PASSED|FAILED|ERROR)\b|(?:\[gw\d+\] (?:\[ *\d+%\] )?)?(PASSED|FAILED|ERROR) ({_NODE}) ?$"
+)
 _HEAD = r"_+ (?!_ )(\S.*) _+$|ImportError while loading conftest"
 _PLACE = pattern(r"([^\s:]+\.py):\d+:?(?: (?:in (\S+)|\w*))?$")
 _ROLE = pattern(r"ERROR (?:collecting|at (?:setup|teardown) of) ")
 _NATIVE = pattern(r"[A-Za-z_][\w.]*(?:Error|Exception)\b")
 # The width that pytest assumes when its output is not a terminal.
 _COLUMNS = 80
+_SECTION_LIMIT = 200
 
 
 class _Section:
@@ -31,7 +34,7 @@ class _Section:
         indent = 0
         for number in range(start, end):
             line = scan.lines[number]
-            if line.startswith(("----", "====")) and number > start:
+            if line.startswith(("----", "====")):
                 break
             if line.startswith("E  "):
                 # The last block counts. In it, source lines and explanations are set further in.
@@ -48,9 +51,7 @@ class _Section:
             elif not self.message and _NATIVE.match(line) and scan.lines[number - 1][:2] == "  ":
                 self.line, self.message = number, line
 
-    def explains(self, word: str, node: str, shown: str) -> bool:
-        if not self.title:
-            return len(shown) > 3 and self.message.startswith(shown.removesuffix("..."))
+    def is_for(self, word: str, node: str) -> bool:
         name = node.partition("::")[2]
         return self.title == (name.replace("::", ".") if name else node) and (word == self.word or not name)
 
@@ -63,38 +64,65 @@ def read_report(scan: Scan) -> None:
     listed = {(word, node): (line, "") for line, word, node in progress if word != "PASSED"}
     for line, match in scan.find(_SUMMARY):
         listed[match[1], match[2]] = (line, match[3] or "")
-    sections = _sections(scan, bool(listed))
-    # `--tb=line` prints one line for each failure, in the summary's order.
-    crashes = [match[1] for _, match in scan.find(r"/[^\s:]+\.py:\d+: (.+)")] if listed else []
-    for (word, node), (line, shown) in sorted(listed.items(), key=lambda item: item[1])[:100]:
-        section = next((each for each in sections if each.explains(word, node, shown)), None)
-        if section:
+    entries = sorted(listed, key=listed.__getitem__)[:_SECTION_LIMIT]
+    sections = _sections(scan)
+    explained: dict[tuple[str, str], _Section] = {}
+    for entry in entries:
+        if section := next((each for each in sections if each.is_for(*entry)), None):
             sections.remove(section)
-        if section and section.message:
-            _report(scan, section.line, word, node, section.message, section)
-            continue
-        if shown.endswith("...") and (whole := [text for text in crashes if text.startswith(shown[:-3])]):
-            shown = whole[0]
-            crashes.remove(shown)
-        _report(scan, line, word, node, shown, None)
+            explained[entry] = section
+    untitled = _untitled(scan, [entry for entry in entries if entry not in explained])
+    for entry in entries:
+        line, shown = listed[entry]
+        section = explained.get(entry) or untitled.get(entry)
+        if section and section.message and (entry in explained or _agrees(section.message, shown)):
+            _report(scan, section.line, *entry, section.message, section)
+        else:
+            _report(scan, line, *entry, shown, None)
     for section in sections:
-        if section.title and (section.message or scan.failed_at >= 0):
-            name, bracket, parameters = section.title.partition("[")
-            node = f"::{name.replace('.', '::')}{bracket}{parameters}"
-            node = section.title if name.endswith(".py") else _printed(scan, section.file) + node
-            _report(scan, section.line, section.word, node, section.message, section)
+        if section.message or scan.failed_at >= 0:
+            _report(scan, section.line, section.word, _node(scan, section), section.message, section)
 
 
-def _sections(scan: Scan, listed: bool) -> list[_Section]:
-    heads = [(line, match[1] or "conftest.py") for line, match in scan.find(_HEAD)][:100]
-    if listed:
-        heads.insert(0, (0, ""))
+def _agrees(message: str, shown: str) -> bool:
+    shown = shown.removesuffix("...")
+    return _plain(message).startswith(_plain(shown)) or message.startswith(shown)
+
+
+def _sections(scan: Scan) -> list[_Section]:
+    heads = [(line, match[1] or "conftest.py") for line, match in scan.find(_HEAD, _SECTION_LIMIT)]
     ends = [line for line, _ in heads[1:]] + [len(scan.lines)]
     return [_Section(scan, title, line, end) for (line, title), end in zip(heads, ends, strict=False)]
 
 
-def _printed(scan: Scan, path: str) -> str:
-    return path.removeprefix(scan.directory + "/")
+def _untitled(scan: Scan, entries: list[tuple[str, str]]) -> dict[tuple[str, str], _Section]:
+    """Pair reports that have no title with the summary's entries, which come in the same order."""
+    if not entries:
+        return {}
+    failures = [entry for entry in entries if entry[0] == "FAILED"]
+    crashes = list(scan.find(r"/[^\s:]+\.py:\d+: (.+)", _SECTION_LIMIT))
+    if crashes and len(crashes) == len(failures):  # `--tb=line`
+        paired = {}
+        for entry, (line, match) in zip(failures, crashes, strict=True):
+            paired[entry] = _Section(scan, "", line, line)
+            paired[entry].message = match[1]
+        return paired
+    # A tail opens inside the report of the last failure that lacks one.
+    end = next((line for line, _ in scan.find(_HEAD, 1)), len(scan.lines))
+    start = next((number for number in range(end) if not scan.lines[number].startswith("E")), end)
+    if start and scan.lines[start - 1].startswith("E   SyntaxError"):
+        start -= 1
+    return {(failures or entries)[-1]: _Section(scan, "", start, end)}
+
+
+def _node(scan: Scan, section: _Section) -> str:
+    """Spell a test as the summary would have, had it not been cut off."""
+    name, bracket, parameters = section.title.partition("[")
+    if name.endswith(".py"):
+        return name
+    files = [match[1] for _, match in scan.find(r"(\S+\.py) [.sxX]*[FE]", 2)]
+    file = files[0] if len(files) == 1 else section.file.removeprefix(scan.directory + "/")
+    return f"{file}::{name.replace('.', '::')}{bracket}{parameters}"
 
 
 def _report(scan: Scan, line: int, word: str, node: str, message: str, section: _Section | None) -> None:

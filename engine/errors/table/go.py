@@ -29,7 +29,7 @@ READERS = (
     ),
     Reader(
         "golangci-lint",
-        needles=(" issues", ".go:", "* typecheck", "level=error"),
+        needles=(" issues", ".go:", "check: ", "* go", "* unused", "* revive", "level=error"),
         programs=("golangci-lint",),
         step="lint",
         failed=r"[1-9]\d* issues:$|\* [a-z][a-z0-9_]+: [1-9]\d*(?:\n\* \w+: \d+){0,60}\n?\Z"

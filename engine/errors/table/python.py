@@ -109,10 +109,11 @@ READERS = (
         failed=r"\d+ files? would be reformatted",
         passed=r"\d+ files? (?:already formatted|would be left unchanged\.)$",
         errors=(
-            r"[Ww]ould (?P<message>reformat):? (?P<path>.+)",
-            r"unformatted: File would be (?P<message>reformat)ted\n +--> " + _FILE,
+            r"[Ww]ould reformat:? (?P<path>.+)",
+            r"unformatted: File would be reformatted\n +--> " + _FILE,
         ),
-        routine=r"reformat",
+        message="not formatted",
+        routine="not formatted",
     ),
     Reader(
         "pip",

@@ -67,6 +67,8 @@ class JsonText:
         if item is None:
             raise KeyError(route)
         start = len(self.text[: item.start].rstrip(SPACE))
+        if (newline := self.text.rfind("\n", start, item.start)) >= 0:
+            start = newline - self.text.endswith("\r", 0, newline)
         end = item.node.end + (item.comma == item.node.end)
         if not self.text.startswith(("\r", "\n"), end) and self._in_comment(start):
             # What follows on this line must not slide into the comment on the line above.

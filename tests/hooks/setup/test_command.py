@@ -1,0 +1,105 @@
+import json
+import os
+import pty
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support.isolation import BIN
+
+BEFORE = '{\n  "model": "opus"\n}'
+
+
+def setup(*arguments, stdin=subprocess.DEVNULL, cwd=None):
+    command = [BIN / "hardwon", "setup", *arguments]
+    return subprocess.run(command, stdin=stdin, cwd=cwd, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("flags", [[], ["--yes"], ["--apply"]])
+def test_nothing_changes_without_both_a_flag_and_an_answer(settings, flags):
+    done = setup("claude", *flags)
+    assert done.returncode == 0
+    assert '+    "PostToolUseFailure": [' in done.stdout
+    assert not settings.exists()
+
+
+@pytest.mark.parametrize(("answer", "is_written"), [(b"y\n", True), (b"n\n", False)])
+def test_asks_on_a_terminal(settings, answer, is_written):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, answer)
+    done = setup("claude", "--apply", stdin=terminal)
+    os.close(keyboard)
+    os.close(terminal)
+    assert "Make this change?" in done.stderr
+    assert settings.exists() == is_written
+
+
+def test_the_preview_is_the_change_that_is_made(settings, tmp_path):
+    settings.write_text(BEFORE)
+    (tmp_path / "copy").write_text(BEFORE)
+    patch = setup("claude").stdout.replace(str(settings), "a/copy")
+    subprocess.run(["git", "apply"], input=patch, text=True, cwd=tmp_path, check=True)
+    assert "Added Hardwon to Claude Code" in setup("claude", "--apply", "--yes").stdout
+    assert settings.read_text() == (tmp_path / "copy").read_text()
+
+
+def test_json_reports_each_step(settings):
+    settings.write_text(BEFORE)
+    first, second, undone = (
+        json.loads(setup("claude", flag, "--yes", "--json").stdout)
+        for flag in ("--apply", "--apply", "--undo")
+    )
+    assert [report["applied"] for report in (first, second, undone)] == [True, False, True]
+    (change,) = first["targets"][0]["changes"]
+    assert (change["path"], change["action"]) == (str(settings), "edit")
+    assert second["targets"] == [{"target": "claude", "changes": [], "warnings": []}]
+    assert settings.read_text() == BEFORE
+
+
+def test_project_writes_at_the_root(repo, settings):
+    repo.write("web/app.py", "")
+    setup("claude", "--project", "--apply", "--yes", cwd=repo.path / "web")
+    assert "hardwon-hook" in repo.read(".claude/settings.local.json")
+    assert not settings.exists()
+
+
+def test_all_skips_a_client_until_it_is_installed(throwaway_home, monkeypatch):
+    monkeypatch.setenv("PATH", str(BIN))
+    assert shutil.which("claude") is None
+    done = setup("all", "--apply", "--yes", "--json")
+    assert json.loads(done.stdout) == {"applied": False, "targets": [], "skipped": ["claude"]}
+    assert "Skipped Claude Code, which is not installed" in done.stderr
+
+    (throwaway_home / ".claude").mkdir()
+    assert json.loads(setup("all", "claude", "--apply", "--yes", "--json").stdout)["applied"]
+
+
+def test_a_read_only_file_is_left_alone_and_what_to_add_is_printed(settings):
+    settings.write_text(BEFORE)
+    settings.chmod(0o444)
+    done = setup("claude", "--apply", "--yes")
+    assert done.returncode == 1
+    assert "read-only" in done.stderr
+    assert len(json.loads(done.stdout.partition("Add this to it:")[2])["hooks"]) == 4
+    assert settings.read_text() == BEFORE
+
+
+def test_a_broken_file_gives_one_line(settings):
+    settings.write_text("{")
+    done = setup("claude", "--apply", "--yes")
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+    assert settings.read_text() == "{"
+
+
+def test_an_agent_is_refused(settings, monkeypatch):
+    monkeypatch.setenv("CLAUDECODE", "1")
+    done = setup("claude", "--apply", "--yes")
+    assert done.returncode == 1
+    assert "Only the person" in done.stderr
+    assert not settings.exists()
+
+
+@pytest.mark.parametrize("arguments", [[], ["emacs"], ["claude", "--apply", "--undo"]])
+def test_wrong_usage_exits_2(arguments):
+    assert setup(*arguments).returncode == 2

@@ -88,6 +88,8 @@ class Scan:
             return ""
         if path[0] == "/" or path[1:3] == ":/":
             return without_root(os.path.normpath(path), self.root)
+        if self.root and path.startswith("../") and (inside := path.partition(self.root + "/")[2]):
+            return inside
         # Some tools print paths from the workspace's root wherever they run.
         if not path.startswith(self.directory + "/"):
             path = os.path.join(self.directory, path)

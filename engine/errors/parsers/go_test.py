@@ -18,14 +18,14 @@ _EVENT = (
     r"|(?:panic|fatal error): (?P<panic>.+?)(?: \[recovered(?:, repanicked)?\])?$"
 )
 _LOG = pattern(
-    r"(?i)(?:phase|step|note|warning|info|debug|skipping|got expected|correctly|successfully)\b|[=✓-]"
+    r"(?i)(?:phase|step|note|warning|info|debug|skipping|(?:got|received) expected|correctly|successfully)\b|[=✓-]|[^?\"]{0,80}\? "
     r"|[^:=]{0,80}\b(?:output|stdout|stderr):|.*(?:as expected|successfully|\(expected\))\W*$"
 )
 _COMPARES = pattern(
-    r"(?i)\b(?:want|wanted|wants|expect|expected|unexpected|unexpectedly|should|shouldn't|must|mismatch)\b|!="
+    r"(?i)\b(?:want|wanted|wants|expect|expected|unexpected|unexpectedly|should|shouldn't|must|mismatch|incorrectly)\b|!="
 )
 _COMPLAINS = pattern(
-    r"(?i)\b(?:got|fail|failed|error|err|not|no|cannot|unable|missing|wrong|incorrect|incorrectly|invalid"
+    r"(?i)\b(?:got|fail|failed|error|err|not|no|cannot|unable|missing|wrong|incorrect|invalid"
     r"|never|timed out|race detected)\b|n't\b"
 )
 _FIELD = pattern(r"\s*\t(?:Error Trace|Test|Messages):|\s*Diff:")
@@ -38,6 +38,8 @@ class _Test:
         self.line = self.panic_line = 0
         # Each message's line, file and first line of text.
         self.messages: list[tuple[int, str, str]] = []
+        # The messages that open a tail. They are this test's if it turns out to have no others.
+        self.above: list[tuple[int, str, str]] = []
 
 
 def read_report(scan: Scan) -> None:
@@ -72,11 +74,13 @@ def _failed_tests(scan: Scan) -> list[_Test]:
     # The results above this line, by depth: a parent's message can follow its subtests.
     nested: dict[int, _Test] = {}
     unplaced = 0
+    opening: _Test | None = _Test("")
     for line, event in scan.find(_EVENT, limit=len(scan.lines)):
         if name := event["ended"] or event["running"]:
             if event["switch"] == "RUN" or name not in tests or tests[name].line:
                 tests[name] = _Test(name)
             current = tests[name]
+            current.above, opening = opening.messages if opening else [], None
             if event["switch"]:
                 nested = {}
             else:
@@ -85,7 +89,7 @@ def _failed_tests(scan: Scan) -> list[_Test]:
                 current.line = line + 1
                 failed.append(current)
         elif event["file"]:
-            owner = nested.get(len(event["indent"])) if nested else current
+            owner = nested.get(len(event["indent"])) if nested else current or opening
             if owner and (nested or len(event["indent"]) == 4):
                 owner.messages.append((line, event["file"], event["message"]))
         elif event["panic"]:
@@ -116,7 +120,7 @@ def _still_running(scan: Scan, line: int) -> list[str]:
 def _assertion(scan: Scan, test: _Test) -> tuple[int, str, str]:
     """Choose the first message that reads as an assertion, or none: a log line must never stand for one."""
     spoken = []
-    for line, file, text in test.messages[:500]:
+    for line, file, text in (test.messages or test.above)[:500]:
         below = scan.lines[line + 1 : line + 40]
         if not text and below and "Error Trace:" in below[0]:
             return line, file, _testify(below)

@@ -16,7 +16,7 @@ _SLIPS = (
 READERS = (
     Reader(
         "go-test",
-        needles=("FAIL", "ok  ", "--- PASS", "=== RUN", "_test.go:", "panic: test timed out"),
+        needles=("FAIL", "ok  ", "--- PASS", "=== RUN", "panic: test timed out"),
         programs=("go", "gotestsum"),
         step="test",
         failed=r"FAIL$|FAIL(?:\t| {2,8})\S+(?:\s+[\d.]+s$| \[(?:build|setup) failed\])"
@@ -29,7 +29,7 @@ READERS = (
     ),
     Reader(
         "golangci-lint",
-        needles=(" issues", ".go:", "check: ", "* go", "* unused", "* revive", "level=error"),
+        needles=(" issues:", "0 issues.", ".go:", "check: ", "* go", "* unused", "* revive", "level=error"),
         programs=("golangci-lint",),
         step="lint",
         failed=r"[1-9]\d* issues:$|\* [a-z][a-z0-9_]+: [1-9]\d*(?:\n\* \w+: \d+){0,60}\n?\Z"
@@ -40,14 +40,14 @@ READERS = (
     ),
     Reader(
         "go-build",
-        needles=(".go:", "import cycle", "go: ", "directory not found", "no Go files", "is not in std"),
+        needles=(".go:", "import cycle", "go: ", "directory not found", " Go files in ", "is not in std"),
         programs=("go", "vet", "gofmt"),
         step="build",
         errors=(
             r"(?P<message>go: (?:cannot find main module|go\.mod (?:file not found|requires go)"
             r"|updates to go\.mod needed|inconsistent vendoring|errors parsing go\.mod"
             r"|\S+@\S+: (?:missing go\.sum|invalid version|reading |unrecognized import)).*"
-            r"|stat \S+: directory not found|no Go files in \S+|package \S+ is not in std)",
+            r"|stat \S+: directory not found|(?:no|package \S+ build constraints exclude all) Go files in \S+|package \S+ is not in std)",
         ),
         kind="other",
         routine=_SLIPS,
@@ -55,7 +55,8 @@ READERS = (
     ),
     Reader(
         "go-panic",
-        needles=("goroutine ",),
+        needles=("goroutine ", "exit status "),
+        failed=r"exit status [1-9]\d*$",
         programs=("go",),
         parser="go.read_panics",
         loose=True,

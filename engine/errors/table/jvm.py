@@ -30,7 +30,8 @@ READERS = (
     ),
     Reader(
         "javac",
-        needles=(".java:", ".kt:"),
+        needles=(".java:", ".kt:", "  location: "),
+        failed=r"[1-9]\d* errors?$",
         programs=("javac", "kotlinc"),
         step="build",
         routine=_SLIPS,

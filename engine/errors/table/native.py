@@ -5,7 +5,15 @@ from hardwon.engine.errors.reader import Reader
 READERS = (
     Reader(
         "cargo-test",
-        needles=("test result: ", "FAILED", " stdout ----", " ... ok", "to rerun pass", "running "),
+        needles=(
+            "test result: ",
+            "FAILED",
+            " stdout ----",
+            " ... ok",
+            "to rerun pass",
+            " tests\n",
+            " test\n",
+        ),
         programs=("cargo",),
         step="test",
         failed=r"test result: FAILED|error: (?:doc)?test (?:run )?failed|error: \d+ targets? failed",

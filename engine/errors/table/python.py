@@ -14,8 +14,20 @@ READERS = (
     Reader(
         "pytest",
         needles=(
-            *(" passed", " failed", " error", ".py::", "ERROR ", "E   ", "%]", "____ "),
-            *("= FAILURES =", "test session starts"),
+            *(
+                " passed",
+                " failed in ",
+                " failed, ",
+                " error in ",
+                " errors in ",
+                ".py::",
+                "ERROR ",
+                "loading conftest",
+                "E   ",
+                "%]",
+                "____ ",
+            ),
+            *("= FAILURES =", "ERROR: file or", "test session starts"),
         ),
         programs=("pytest", "py.test", "tox", "nox"),
         step="test",
@@ -63,7 +75,7 @@ READERS = (
     ),
     Reader(
         "pyright",
-        needles=(" - error: ", " informations", " information", " notes"),
+        needles=(" - error: ", " warnings, ", " warning, "),
         programs=("pyright", "basedpyright"),
         step="lint",
         failed=r"[1-9]\d* errors?, \d+ warnings?, \d+ (?:information|note)",

@@ -1,0 +1,96 @@
+"""The stored form of a change to one file: unified hunks with no file header."""
+
+from __future__ import annotations
+
+CUT = "\\ the rest was cut"
+MAX_LINE = 400
+
+
+class Hunk:
+    """Lines that start with " ", "-" or "+". A start of 0 with old lines means that it is not known."""
+
+    __slots__ = ("lines", "new_start", "old_start")
+
+    def __init__(self, old_start: int, new_start: int, lines: list[str]) -> None:
+        self.old_start = old_start
+        self.new_start = new_start
+        self.lines = lines
+
+    @property
+    def before(self) -> list[str]:
+        return [line[1:] for line in self.lines if line[0] != "+"]
+
+    @property
+    def after(self) -> list[str]:
+        return [line[1:] for line in self.lines if line[0] != "-"]
+
+
+def parse(diff: str) -> list[Hunk]:
+    hunks: list[Hunk] = []
+    for line in diff.split("\n"):
+        if line.startswith("@@ -"):
+            old, new = (int(span[1:].partition(",")[0]) for span in line.split(" ")[1:3])
+            hunks.append(Hunk(old, new, []))
+        elif hunks and line[:1] in (" ", "-", "+"):
+            hunks[-1].lines.append(line)
+    return hunks
+
+
+def render(hunks: list[Hunk]) -> str:
+    parts = []
+    for hunk in hunks:
+        parts.append(f"@@ -{hunk.old_start},{len(hunk.before)} +{hunk.new_start},{len(hunk.after)} @@")
+        parts.extend(hunk.lines)
+    return "\n".join(parts) + "\n" if parts else ""
+
+
+def invert(diff: str) -> str:
+    """Return the change that undoes `diff`."""
+    hunks = []
+    for hunk in parse(diff):
+        lines: list[str] = []
+        removed: list[str] = []
+        for line in hunk.lines:
+            if line[0] == "-":
+                removed.append("+" + line[1:])
+            elif line[0] == "+":
+                lines.append("-" + line[1:])
+            else:
+                lines += [*removed, line]
+                removed = []
+        hunks.append(Hunk(hunk.new_start, hunk.old_start, lines + removed))
+    return render(hunks)
+
+
+def count(diff: str) -> tuple[int, int]:
+    """Return the numbers of lines added and removed."""
+    return diff.count("\n+"), diff.count("\n-")
+
+
+def is_cut(diff: str) -> bool:
+    return diff.endswith(CUT + "\n")
+
+
+def bound(diff: str, size: int) -> str:
+    """Cut long lines, then the whole to about `size` characters, leaving hunks that still parse."""
+    lines = diff.split("\n")
+    if max(map(len, lines)) > MAX_LINE:
+        diff = "\n".join(line if len(line) <= MAX_LINE else line[: MAX_LINE - 1] + "…" for line in lines)
+    if len(diff) <= size:
+        return diff
+    return render([hunk for hunk in parse(diff[: diff.rfind("\n", 0, size)]) if hunk.lines]) + CUT + "\n"
+
+
+def fold(line: str) -> str:
+    """Return a line as it is compared: formatters realign lines, and some clients turn tabs into spaces."""
+    words = " ".join(line.split())[:200]
+    return line[: len(line) - len(line.lstrip())].replace("\t", "  ") + words if words else ""
+
+
+def substance(diff: str) -> list[str]:
+    """Return what a change adds and removes, whatever its place, order and blank lines."""
+    balance: dict[str, int] = {}
+    for line in diff.split("\n"):
+        if line[:1] in ("+", "-") and (folded := fold(line[1:])):
+            balance[folded] = balance.get(folded, 0) + (1 if line[0] == "+" else -1)
+    return sorted(f"{number:+}{line}" for line, number in balance.items() if number)

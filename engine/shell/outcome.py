@@ -1,0 +1,135 @@
+"""Decides how a command line ended, and which of its executions is to blame."""
+
+from __future__ import annotations
+
+from hardwon.engine.shell.roles import CHECKS, program_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from hardwon.engine.errors.model import Reading
+    from hardwon.engine.shell.reduce import Execution
+
+LOOKS_ONLY = ("inert", "probe")
+_PASS_THROUGH = ("tail", "head", "cat", "tee")
+
+
+class Outcome:
+    def __init__(self, outcome: str, basis: str | None, steps: list[str], blame: int | None = None) -> None:
+        self.outcome = outcome
+        self.basis = basis
+        # The outcome of each execution.
+        self.steps = steps
+        # The execution that failed; None where the failure belongs to the whole line.
+        self.blame = blame
+
+
+def judge(
+    steps: list[Execution], status: int | None, output: str, read: Callable[[bool], Reading], *, benign: bool
+) -> Outcome:
+    """Judge a line that exited with `status`. `read` reads the output, given whether it surely failed.
+
+    `benign` is the client's word that the status only means "no match" or "files differ".
+    """
+    if status is None:
+        return Outcome("unknown", None, ["unknown"] * len(steps))
+    last = steps[-1]
+    benign = benign or (status == 1 and last.ends_in_search and (bool(last.filters) or not output.strip()))
+    workers = [index for index, step in enumerate(steps) if step.role not in LOOKS_ONLY]
+    if status != 0 and not benign:
+        return _failure(steps, "exit", workers, read(True) if workers else None)
+    hidden = [index for index in workers if steps[index].hidden or benign]
+    outcomes = ["unknown" if index in hidden else "passed" for index in range(len(steps))]
+    if not hidden:
+        return Outcome("passed", "exit", outcomes)
+    echoed = _echoed_status(steps[hidden[-1]], output)
+    if echoed:
+        return _failure(steps, "output", hidden, read(True), outcomes)
+    checks = [index for index in hidden if steps[index].role in CHECKS]
+    if not checks and any(steps[index].role in CHECKS for index in workers):
+        # Any verdict in the output is that of the check, whose real status is known.
+        return Outcome("passed", "exit", outcomes)
+    verdict = "passed" if echoed == 0 and len(checks) <= 1 else read(False).verdict
+    if verdict == "failed":
+        return _failure(steps, "output", hidden, read(False), outcomes)
+    if echoed == 0 or all(_shows_pass(steps[index], verdict, output) for index in checks or hidden):
+        return Outcome("passed", "output", ["passed"] * len(steps))
+    if not checks and len(hidden) < len(workers):
+        return Outcome("passed", "exit", outcomes)
+    return Outcome("unknown", None, outcomes)
+
+
+def _echoed_status(step: Execution, output: str) -> int | None:
+    if step.echo is None:
+        return None
+    lines = output.rstrip().split("\n")
+    # A bare number could be anyone's, unless it is the very last line.
+    for line in reversed(lines[-200:] if step.echo.strip() else lines[-1:]):
+        rest = line.removeprefix(step.echo)
+        digits = rest[: len(rest) - len(rest.lstrip("0123456789"))]
+        if line.startswith(step.echo) and 0 < len(digits) <= 3 and (step.echo or digits == rest):
+            return int(digits)
+    return None
+
+
+def _shows_pass(step: Execution, verdict: str | None, output: str) -> bool:
+    programs = [program_name(words[0]) for words in step.filters]
+    if not output.strip():
+        # Compilers pass in silence, which counts only if nothing could have swallowed a complaint.
+        unfiltered = bool(programs) and all(program in _PASS_THROUGH for program in programs)
+        return step.role in CHECKS and unfiltered and not step.silenced
+    if verdict != "passed":
+        return False
+    for program, words in zip(programs, step.filters, strict=True):
+        if program == "head" and output.count("\n") + 1 >= _head_lines(words):
+            return False
+        wanted = " ".join(words).lower()
+        keeps_failures = "-v" in words or any(word in wanted for word in ("fail", "error", "passed", "issue"))
+        if program not in _PASS_THROUGH and not keeps_failures:
+            return False
+    return True
+
+
+def _head_lines(words: list[str]) -> int:
+    numbers = [word.lstrip("-n") for word in words[1:]]
+    return next((int(number) for number in numbers if number.isdecimal() and len(number) < 9), 10)
+
+
+def _failure(
+    steps: list[Execution],
+    basis: str,
+    suspects: list[int],
+    reading: Reading | None,
+    outcomes: list[str] | None = None,
+) -> Outcome:
+    blame = 0 if len(steps) == 1 else _blame(steps, suspects, reading, hidden=basis == "output")
+    outcomes = outcomes or ["unknown"] * len(steps)
+    if blame is not None:
+        outcomes[:blame] = [
+            known if step.hidden else "passed" for step, known in zip(steps[:blame], outcomes, strict=False)
+        ]
+        outcomes[blame] = "failed"
+    return Outcome("failed", basis, outcomes, blame)
+
+
+def _blame(
+    steps: list[Execution], suspects: list[int], reading: Reading | None, *, hidden: bool
+) -> int | None:
+    if reading is None:
+        return None
+    spoke = reading.verdict == "failed" or any(error.kind != "other" for error in reading.errors)
+    if not (hidden or spoke) and steps[-1].role in LOOKS_ONLY:
+        # `pytest; ls nope` failed in the probe.
+        return len(steps) - 1 if all(steps[index].hidden for index in suspects) else None
+    if len(suspects) == 1:
+        return suspects[0]
+    for sign in reading.signs:
+        named = [
+            i for i in suspects if sign in (steps[i].role, steps[i].program) or sign in steps[i].words[:4]
+        ]
+        if len(named) == 1:
+            return named[0]
+    checks = [index for index in suspects if steps[index].role in CHECKS]
+    found = [error for error in reading.errors if error.kind in ("test", "diagnostic")]
+    return checks[0] if len(checks) == 1 and found else None

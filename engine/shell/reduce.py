@@ -1,0 +1,191 @@
+"""Reduces a command line to what it really runs, and where."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.engine.shell.parse import Command, Pipeline, TooTangledError, parse_line
+from hardwon.engine.shell.roles import CHECKS, program_name, role_of, unwrap
+
+# The most telling first: a pipeline is named for the stage that ranks highest.
+_RANK = (*CHECKS, "change", "format", "run", "script", "vcs", "probe", "inert")
+_SEARCHES = ("grep", "egrep", "fgrep", "rg", "ag")
+_SCRATCH = ("/dev/", "/tmp/", "/private/tmp/", "/var/folders/", "$TMPDIR")
+
+
+class Execution:
+    """One step of a line, without the parts that only shape its output."""
+
+    __slots__ = ("directory", "echo", "filters", "hidden", "identity", "role", "silenced", "text", "words")
+
+    def __init__(self, text: str, identity: str, words: list[str], role: str, directory: str) -> None:
+        self.text = text
+        # Equal however the same words were quoted or spaced.
+        self.identity = identity
+        self.words = words
+        self.role = role
+        self.directory = directory
+        # Whether the line can exit 0 although this step failed or never ran.
+        self.hidden = False
+        # The words of each program that its output was piped through.
+        self.filters: list[list[str]] = []
+        # Whether some of its output went to a file instead.
+        self.silenced = False
+        # What an `echo` right after it prints before its status, as in `echo "exit: $?"`.
+        self.echo: str | None = None
+
+    @property
+    def program(self) -> str:
+        return program_name(next(iter(unwrap(self.words)), ""))
+
+    @property
+    def ends_in_search(self) -> bool:
+        """Whether its status 1 only means that nothing matched, or that files differ."""
+        last = program_name(self.filters[-1][0]) if self.filters else self.program
+        return last in (*_SEARCHES, "diff", "cmp")
+
+
+def reduce_line(line: str, directory: str, *, ended_there: bool = False) -> tuple[str, list[Execution]]:
+    """Return the directory that `line` started in, and its executions; at least one.
+
+    Some clients report the directory after a `cd`. `ended_there` says that this may be one.
+    """
+    try:
+        pipelines = parse_line(line)
+    except TooTangledError:
+        return directory, [_whole(line, directory)]
+    if ended_there:
+        directory = _starting_directory(pipelines, directory)
+    steps = _Reducer(directory).reduce(pipelines)
+    real = [step for step in steps if step.role != "inert"]
+    if real:
+        return directory, real
+    text = line.strip()
+    return directory, [Execution(text, text, [], "inert", steps[-1].directory if steps else directory)]
+
+
+def _whole(line: str, directory: str) -> Execution:
+    parts = line[:4000].translate({ord(mark): "\n" for mark in ";|&(){}"}).split("\n")
+    starters = ("do", "then", "else", "if", "while", "until", "!")
+    commands = [[word for word in part.split() if word not in starters] for part in parts]
+    roles = [role_of(words) for words in commands if words and words[0] not in ("for", "done", "fi", "read")]
+    text = line.strip()
+    step = Execution(text, text, [], min([*roles, "probe"], key=_RANK.index), directory)
+    # A loop's status is only that of its last round.
+    step.hidden = step.role in CHECKS
+    return step
+
+
+def _destination(command: Command) -> str | None:
+    if command.words[:1] not in (["cd"], ["pushd"]):
+        return None
+    target = next((word for word in command.words[1:] if word not in ("-P", "-L", "--")), "~")
+    return os.path.expanduser(target.replace("$HOME", "~", 1) if target.startswith("$HOME") else target)
+
+
+def _starting_directory(pipelines: list[Pipeline], directory: str) -> str:
+    """Return a directory from which the line's own `cd`s lead to `directory`, if they seem to."""
+    moves = [to for pipeline in pipelines if (to := _destination(pipeline.commands[0])) is not None]
+    path = os.path.normpath(os.path.join(*moves)) if moves else "."
+    if path == "." or os.path.isabs(path):
+        return directory
+    parts = path.split(os.sep)
+    down = os.sep.join(part for part in parts if part != "..")
+    if down and not directory.endswith(os.sep + down):
+        return directory
+    # The folders that `..` left are unknown, and only need to be left again.
+    return os.path.join(
+        directory.removesuffix(os.sep + down) if down else directory, *"_" * parts.count("..")
+    )
+
+
+class _Reducer:
+    def __init__(self, directory: str, *, pipefail: bool = False) -> None:
+        self.directory = directory
+        self.pipefail = pipefail
+        self.errexit = False
+
+    def reduce(self, pipelines: list[Pipeline]) -> list[Execution]:
+        steps: list[Execution] = []
+        exposed: list[Execution] = []
+        joined = ";"
+        for pipeline in pipelines:
+            first = pipeline.commands[0]
+            if joined == "||" and first.words[:1] == ["exit"] and first.words[1:] != ["0"]:
+                # `a || exit 1` keeps a's failure, whatever follows.
+                exposed, joined = [], pipeline.then
+                continue
+            if joined in ("||", "&") or (joined == ";" and not self.errexit):
+                for step in exposed:
+                    step.hidden = True
+                exposed = []
+            if steps and joined in (";", "||") and first.words[:1] == ["echo"]:
+                self._note_echo(steps[-1], " ".join(first.words[1:]))
+            fresh = self._steps(pipeline)
+            for step in fresh:
+                step.hidden |= joined == "||" or pipeline.then == "&"
+            steps += fresh
+            exposed += fresh
+            joined = pipeline.then
+        return steps
+
+    def _note_echo(self, step: Execution, text: str) -> None:
+        status = "$?" if self.pipefail or not step.filters else "${PIPESTATUS[0]}"
+        label, found, _ = text.partition(status)
+        if found and "$" not in label:
+            step.echo = label
+
+    def _steps(self, pipeline: Pipeline) -> list[Execution]:
+        commands = list(pipeline.commands)
+        filters: list[list[str]] = []
+        silenced = any(command.outputs for command in commands)
+        writes = any(_writes_file(command) for command in commands)
+        while len(commands) > 1 and commands[-1].words and role_of(commands[-1].words) == "probe":
+            if program_name(commands[-1].words[0]) in ("xargs", "curl", "gh", "nc"):
+                break
+            filters.insert(0, commands.pop().words)
+        group = commands[0].group
+        if group is not None and len(commands) == 1:
+            steps = _Reducer(self.directory, pipefail=self.pipefail).reduce(group)
+        else:
+            self._follow(commands[0])
+            steps = [self._execution(commands, pipeline if writes else None)]
+        for step in steps:
+            step.filters += filters
+            step.silenced |= silenced
+            step.hidden |= bool(filters) and not self.pipefail
+        return steps
+
+    def _follow(self, command: Command) -> None:
+        target = _destination(command)
+        if target is not None:
+            # An unknown destination stays in the path as typed, so it equals only itself.
+            self.directory = os.path.normpath(os.path.join(self.directory, target))
+        elif command.words[:1] == ["set"]:
+            self.pipefail |= "pipefail" in command.words and "+o" not in command.words
+            self.errexit |= any(word[0] == "-" and "e" in word for word in command.words[1:] if word)
+
+    def _execution(self, commands: list[Command], writer: Pipeline | None) -> Execution:
+        roles = [role_of(command.words) if command.words else "run" for command in commands]
+        role = min(roles, key=_RANK.index)
+        main = commands[roles.index(role)]
+        is_last = main is commands[-1]
+        outputs: list[str] = []
+        if writer is not None and role in ("inert", "probe"):
+            # Here the output is the point: `echo 3.12 > .python-version`.
+            role, commands = "change", writer.commands
+            outputs = [f"> {name}" for command in commands for name in command.outputs]
+        skip = int(commands[0].words[:1] == ["time"] and len(commands[0].words) > 1)
+        typed = [" ".join([*command.source, *command.inputs[:1]]) for command in commands]
+        text = " ".join([" | ".join(typed)[5 * skip :], *outputs])
+        parts = [part for command in commands for part in (*command.words, *command.inputs, "|")]
+        step = Execution(text, "\0".join(parts[skip:] + outputs), main.words, role, self.directory)
+        step.hidden = not (is_last or self.pipefail)
+        return step
+
+
+def _writes_file(command: Command) -> bool:
+    names = command.outputs
+    if command.words[:1] == ["tee"]:
+        names = [word for word in command.words[1:] if not word.startswith("-")]
+    return any(not name.startswith(_SCRATCH) for name in names)

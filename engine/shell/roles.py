@@ -1,0 +1,212 @@
+"""What a command is for, told from its words.
+
+inert    runs nothing worth a name: `cd`, `echo`
+probe    only looks, so its output is a quotation and never a verdict: `cat`, `git log`
+script   code typed into the line: `python -c`
+vcs      records or moves history without touching the working tree: `git commit`
+test, lint, build
+format   rewrites files without changing what they do
+change   changes files or the environment: `pip install`, `sed -i`
+run      anything else
+"""
+
+from __future__ import annotations
+
+CHECKS = ("test", "lint", "build")
+
+
+def _table(**words_by_role: str) -> dict[str, str]:
+    return {word: role for role, words in words_by_role.items() for word in words.split()}
+
+
+_PROGRAMS = _table(
+    inert="cd pushd popd echo printf true false : sleep set exit wait clear",
+    probe="cat bat head tail less more grep egrep fgrep rg ag ack ls ll tree find fd stat file wc du df "
+    "diff cmp sed awk jq yq cut tr sort uniq column nl od xxd hexdump strings comm tac rev paste base64 tee "
+    "pwd which whereis type command printenv env whoami id hostname uname date ps pgrep lsof netstat ss top "
+    "free man test [ readlink realpath basename dirname md5sum sha256sum shasum seq zcat zgrep journalctl "
+    "dmesg history curl wget http ping dig nslookup nc gh glab hardwon",
+    test="pytest py.test unittest nose2 tox nox jest vitest mocha ava jasmine karma rspec phpunit pest ctest "
+    "gotestsum ginkgo bats behave",
+    lint="mypy pyright basedpyright ty ruff flake8 pylint bandit eslint oxlint stylelint biome golangci-lint "
+    "staticcheck shellcheck hadolint yamllint actionlint rubocop phpstan pre-commit lint-imports "
+    "svelte-check",
+    build="tsc vue-tsc gcc g++ cc c++ clang clang++ rustc javac kotlinc swiftc cmake ninja meson webpack "
+    "esbuild rollup xcodebuild msbuild py_compile compileall",
+    format="black isort autopep8 yapf prettier gofmt gofumpt goimports rustfmt clang-format shfmt",
+    change="rm rmdir mv cp ln mkdir touch chmod chown patch tar unzip rsync install truncate kill pkill "
+    "killall export unset source . ulimit createdb dropdb protoc venv virtualenv",
+)
+# Programs whose first plain argument, a subcommand or a task's name, says what they do.
+_DISPATCHERS = frozenset(
+    "go cargo npm pnpm yarn bun deno make gmake just task mise rake mvn mvnw gradle gradlew sbt bazel dotnet "
+    "swift mix composer bundle gem pip pip3 pipx uv poetry pdm hatch pipenv conda mamba micromamba apt "
+    "apt-get dnf yum apk pacman brew nvm pyenv rustup asdf corepack turbo nx lerna vite next ng playwright "
+    "cypress flutter dart zig docker docker-compose podman kubectl helm terraform systemctl service alembic "
+    "prisma rails artisan manage.py django-admin direnv".split()
+)
+_TASKS = _table(
+    test="test tests t spec e2e coverage nextest verify unittest pytest jest vitest",
+    lint="lint check vet clippy typecheck types mypy eslint tsc analyze validate ruff",
+    build="build compile package assemble all",
+    format="fmt format prettier",
+    change="install i add remove rm uninstall update upgrade sync ci get tidy download vendor lock link "
+    "rebuild dedupe prune clean generate gen codegen migrate makemigrations seed setup bootstrap init reset "
+    "fix up down start stop restart reload pull apply use trust allow enable venv create restore set delete",
+    probe="list ls show info view doc env version help why outdated search freeze tree ps logs log inspect "
+    "images describe status which tasks",
+)
+_GIT = _table(
+    vcs="add commit push fetch tag branch remote init clone config worktree notes gc",
+    change="checkout switch restore reset revert stash pull merge rebase cherry-pick apply am clean rm mv "
+    "submodule",
+)
+# Programs that only start another, with the flags of theirs that take a value.
+_WRAPPERS = {
+    "sudo": ("-u", "-g"),
+    "env": ("-u", "-C"),
+    "timeout": ("-k", "-s"),
+    "nice": ("-n",),
+    "xargs": ("-n", "-I", "-P"),
+    "npx": ("-p", "--package"),
+    "uvx": ("--from", "--with", "--python"),
+    **dict.fromkeys(("time", "nohup", "exec", "stdbuf", "bunx", "pnpx", "xvfb-run", "cross-env"), ()),
+}
+_VALUE_FLAGS = frozenset(
+    "-C -c -f -p -pl -F -w -j --filter --prefix --dir --cwd --file --project --package --with --python "
+    "--extra --group --directory --manifest-path --workspace --git-dir".split()
+)
+_RUNS_PROGRAM = frozenset(
+    "uv poetry pdm hatch pipenv conda mamba micromamba pipx bundle pnpm yarn npm mise".split()
+)
+_INTERPRETERS = frozenset("python pypy node ruby perl php bash sh zsh tsx ts-node".split())
+
+
+def role_of(words: list[str]) -> str:
+    words = unwrap(words)
+    if not words:
+        return "inert"
+    program, arguments = program_name(words[0]), words[1:]
+    if arguments and arguments[-1] in ("--help", "--version"):
+        return "probe"
+    if program == "git":
+        return _git_role(arguments)
+    if program in _DISPATCHERS:
+        return _task_role(program, arguments)
+    if program in _INTERPRETERS:
+        return _interpreter_role(program, arguments)
+    if _edits_in_place(program, arguments):
+        return "change"
+    role = _PROGRAMS.get(program) or _named_role(program)
+    if role == "format" or (role == "lint" and arguments[:1] in (["format"], ["fmt"])):
+        return "lint" if {"--check", "-l", "--diff"} & set(arguments) and "-w" not in arguments else "format"
+    return role
+
+
+def program_name(word: str) -> str:
+    name = word.rpartition("/")[2].removesuffix(".exe")
+    bare = name.rstrip("0123456789.")
+    return bare if bare in _INTERPRETERS else name
+
+
+def unwrap(words: list[str]) -> list[str]:
+    """Skip variable assignments and wrappers, down to the program that does the work."""
+    at = 0
+    while at < len(words):
+        program = program_name(words[at])
+        name, assigns, _ = words[at].partition("=")
+        if assigns and name.isidentifier():
+            at += 1
+        elif program in _WRAPPERS and at + 1 < len(words):
+            at = _skip_flags(words, at + 1, _WRAPPERS[program]) + (program == "timeout")
+        elif program in _RUNS_PROGRAM and words[at + 1 : at + 2] in (["run"], ["exec"], ["dlx"], ["x"]):
+            inner = _skip_flags(words, at + 2, _VALUE_FLAGS)
+            if words[at + 1] == "run" and program in ("pnpm", "yarn", "npm", "mise"):
+                break  # These run a task, not a program.
+            at = inner
+        elif program in ("python", "pypy", "coverage") and "-m" in words[at + 1 : at + 4]:
+            at = words.index("-m", at) + 1
+        else:
+            break
+    return words[at:]
+
+
+def _skip_flags(words: list[str], at: int, with_value: tuple[str, ...] | frozenset[str]) -> int:
+    while at < len(words) and words[at].startswith(("-", "+")):
+        at += 2 if words[at] in with_value else 1
+    return at
+
+
+def _plain_arguments(arguments: list[str]) -> list[str]:
+    found, at = [], 0
+    while (at := _skip_flags(arguments, at, _VALUE_FLAGS)) < len(arguments):
+        found.append(arguments[at])
+        at += 1
+    return found
+
+
+def _git_role(arguments: list[str]) -> str:
+    verb, *rest = _plain_arguments(arguments) or [""]
+    if verb in ("checkout", "switch") and {"-b", "-c"} & set(arguments[arguments.index(verb) :]):
+        return "vcs"
+    if verb == "stash" and rest[:1] in (["list"], ["show"], ["drop"]):
+        return "probe"
+    if (verb == "reset" and "--hard" not in arguments) or (verb == "restore" and "--staged" in arguments):
+        return "vcs"
+    return _GIT.get(verb, "probe")
+
+
+def _task_role(program: str, arguments: list[str]) -> str:
+    plain = [word for word in _plain_arguments(arguments) if "=" not in word]
+    if not plain:
+        return "build" if program in ("make", "gmake", "just") else "change" if program == "yarn" else "run"
+    if plain[0] == "run" and program in ("go", "cargo", "dotnet", "swift", "docker", "podman", "deno"):
+        return "run"
+    if program in ("kubectl", "helm") and plain[0] == "get":
+        return "probe"
+    if program in ("mvn", "mvnw") and "install" in plain:
+        return "build"
+    if plain[0] in ("run", "run-script", "mod", "compose", "pip", "tool", "config", "cache", "db"):
+        plain = plain[1:]
+    # `make clean test` is a test, but `pip install pytest` is not.
+    many = program in ("make", "gmake", "mvn", "mvnw", "gradle", "gradlew", "sbt", "rake")
+    roles = [
+        _PROGRAMS[w] if _PROGRAMS.get(w) in CHECKS else _named_role(w) for w in plain[: 8 if many else 1]
+    ]
+    role = next((role for role in (*CHECKS, "format", "change", "probe") if role in roles), "run")
+    if role == "format" and "--check" in arguments:
+        return "lint"
+    return "build" if role == "run" and program in ("make", "gmake") else role
+
+
+def _interpreter_role(program: str, arguments: list[str]) -> str:
+    if program == "node" and "--test" in arguments:
+        return "test"
+    if _edits_in_place(program, arguments):
+        return "change"
+    script = next((word for word in arguments if not word.startswith("-")), None)
+    flags = arguments if script is None else arguments[: arguments.index(script)]
+    if script is None or {"-c", "-e", "-p", "-", "-lc", "--eval"} & set(flags):
+        return "script"
+    name = program_name(script)
+    return _task_role(name, arguments[len(flags) + 1 :]) if name in _DISPATCHERS else _named_role(name)
+
+
+def _edits_in_place(program: str, arguments: list[str]) -> bool:
+    if program in ("sed", "gsed", "perl", "yq"):
+        return any(word.startswith(("-i", "-pi", "-Ei", "-0pi", "--in-place")) for word in arguments)
+    if program == "find":
+        return "-delete" in arguments or ("-exec" in arguments and not {"rm", "sed"}.isdisjoint(arguments))
+    return False
+
+
+def _named_role(name: str) -> str:
+    """Tell a script or a task by the words in its name: `test:unit`, `run_tests.sh`, `db-migrate`."""
+    name = name.lower()
+    parts = name.translate({ord(mark): " " for mark in ":-_./"}).split()
+    roles = [_TASKS[part] for part in parts if part in _TASKS and (len(part) > 2 or part == name)]
+    if "format" in roles and "lint" in roles:
+        return "lint"
+    if roles and roles[0] == "probe" and len(parts) > 1:
+        return "run"
+    return roles[0] if roles else "run"

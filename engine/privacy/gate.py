@@ -1,0 +1,126 @@
+"""The write gate. Whatever any source observed passes it before touching any file."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.engine.config.settings import load_settings
+from hardwon.engine.diffs.hunks import bound
+from hardwon.engine.privacy.policy import Policy, holds_secrets
+from hardwon.engine.privacy.secrets import redact
+from hardwon.engine.privacy.spans import drop_spans
+from hardwon.engine.text import plain, shorten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.home import Home
+    from hardwon.engine.projects.place import Place
+    from hardwon.engine.store.events import Event
+
+MAX_COMMAND = 4_000
+MAX_EXCERPT = 4_000
+MAX_DIFF = 12_000
+MAX_LABEL = 300
+# Text is redacted before it is cut to size, so no cut splits a secret. This far is enough for that.
+MAX_SCANNED = 400_000
+
+_WORD_BREAKS = {ord(mark): " " for mark in "\"'`=<>|;&(),:@[]"}
+
+
+class Gate:
+    """The gate for one place. Raises `ConfigError` where its policy cannot be read."""
+
+    def __init__(self, home: Home, place: Place) -> None:
+        self.place = place
+        self.settings = load_settings(home, place.root)
+        self.policy = Policy(self.settings, place.root)
+
+    def admit(self, event: Event) -> bool:
+        """Make `event` fit to store, or return False if nothing of it may be."""
+        if self.bars(event.path):
+            return False
+        if event.kind == "edit":
+            event.body = self.clean_diff(event.path, event.body, MAX_DIFF)
+        elif not self._admit_command(event):
+            return False
+        event.path = self._label(event.path)
+        event.branch = self._label(event.branch)
+        event.session, event.agent, event.call_id = (
+            shorten(plain(text), MAX_LABEL) for text in (event.session, event.agent, event.call_id)
+        )
+        return True
+
+    def bars(self, path: str) -> bool:
+        """Whether the policy keeps out a path, absolute or from the root."""
+        absolute = os.path.normpath(os.path.join(self.place.root, path))
+        return self.policy.excludes(absolute) or self.policy.denies(self.place.relative(absolute))
+
+    def clean(self, text: str, *, code: bool = False) -> str:
+        """Return `text` without what must not be kept, each line still in its place."""
+        return self.policy.mask_terms(redact(drop_spans(plain(text)), code=code))
+
+    def clean_output(self, output: str, directory: str) -> str:
+        """Also blank the lines that quote a barred or secret file, as a recursive `grep` does."""
+        lines = self.clean(output).split("\n")
+        for index, line in enumerate(lines):
+            source, quotes, _ = line[:300].partition(":")
+            if (quotes and " " not in source and holds_secrets(source)) or self._names_barred(
+                line, directory
+            ):
+                lines[index] = "[withheld]"
+        return "\n".join(lines)
+
+    def clean_diff(self, path: str, diff: str, size: int) -> str:
+        if holds_secrets(path):
+            return ""
+        # Without its marks, a line reads as it does in the file.
+        lines = diff[:MAX_SCANNED].replace("\r", "").split("\n")
+        cleaned = self.clean("\n".join(line[1:] for line in lines), code=True).split("\n")
+        marked = [
+            line if line[:1] in "@\\" else line[0] + text for line, text in zip(lines, cleaned, strict=True)
+        ]
+        return bound("\n".join(marked), size)
+
+    def _admit_command(self, event: Event) -> bool:
+        command = event.command[:MAX_SCANNED]
+        if self._names_barred(command, event.path):
+            return False
+        secret_file = next(filter(holds_secrets, command.translate(_WORD_BREAKS).split()), None)
+        labels = [*event.detail.get("steps", ()), *filter(None, [event.detail.get("failed")])]
+        if secret_file:
+            event.body = ""
+            event.detail.pop("errors", None)
+            if _writes(command):
+                command = f"{command.split()[0].partition('=')[0]} [withheld] {secret_file}"
+                for label in labels:
+                    label[-1] = command
+        event.command = shorten(self.clean(command), MAX_COMMAND)
+        event.body = shorten(self.clean(event.body), MAX_EXCERPT)
+        for label in labels:
+            label[-1] = shorten(self.clean(label[-1]), MAX_LABEL)
+        for error in event.detail.get("errors", ()):
+            error["text"], error["path"] = (
+                shorten(self.clean(error["text"]), MAX_LABEL),
+                self._label(error["path"]),
+            )
+        return True
+
+    def _names_barred(self, text: str, directory: str) -> bool:
+        if not self.policy.bars_paths:
+            return False
+        words = {word for word in text.translate(_WORD_BREAKS).split() if "/" in word or "." in word}
+        # Tools name files from where they ran, or from the root.
+        return any(self.bars(os.path.join(directory, os.path.expanduser(w))) or self.bars(w) for w in words)
+
+    def _label(self, text: str) -> str:
+        return shorten(self.clean(text, code=True), 4096) if text else ""
+
+
+def _writes(command: str) -> bool:
+    """Whether the line itself may spell out what goes into a file."""
+    redirects = command.replace("2>&1", "").replace(">/dev/null", "").replace("> /dev/null", "")
+    return (
+        ">" in redirects
+        or "<<" in command
+        or not {"tee", "sed", "perl", "-c", "-e"}.isdisjoint(command.split())
+    )

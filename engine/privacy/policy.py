@@ -1,0 +1,113 @@
+"""The privacy policy: which paths, folders and terms stay out."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.engine.privacy.secrets import MASK
+from hardwon.engine.projects.place import is_within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import re
+    from typing import Any
+
+_SECRET_NAMES = frozenset(
+    ".envrc .netrc _netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials .dockercfg .my.cnf credentials "
+    "credentials.json .credentials.json secrets.json secrets.yaml secrets.yml secrets.toml kubeconfig "
+    ".dev.vars id_rsa id_dsa id_ecdsa id_ed25519".split()
+)
+_SECRET_ENDINGS = (
+    ".env",
+    ".pem",
+    ".key",
+    ".p8",
+    ".p12",
+    ".pfx",
+    ".ppk",
+    ".jks",
+    ".keystore",
+    ".tfvars",
+    ".tfstate",
+)
+_TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".pub")
+
+
+def holds_secrets(path: str) -> bool:
+    """Whether a file exists to hold credentials, so that none of its content may be stored."""
+    path = path.lower()
+    name = path.rpartition("/")[2]
+    if name.endswith(_TEMPLATE_ENDINGS) or name in ("process.env", "import.meta.env", ".key"):
+        return False
+    in_key_folder = "/.ssh/" in "/" + path or path.endswith((".kube/config", ".docker/config.json"))
+    return (
+        name in _SECRET_NAMES or name.startswith(".env.") or name.endswith(_SECRET_ENDINGS) or in_key_folder
+    )
+
+
+class Policy:
+    def __init__(self, settings: dict[str, Any], root: str) -> None:
+        self._paths: list[str] = settings["privacy.deny_paths"]
+        self._terms: list[str] = settings["privacy.deny_terms"]
+        self._term_pattern: re.Pattern[str] | None = None
+        self._excluded = [
+            os.path.realpath(os.path.join(root, os.path.expanduser(folder)))
+            for folder in settings["privacy.exclude_dirs"]
+        ]
+
+    def excludes(self, path: str) -> bool:
+        """Whether an absolute path lies in a folder where nothing is captured or recalled."""
+        return any(is_within(path, folder) for folder in self._excluded)
+
+    @property
+    def bars_paths(self) -> bool:
+        return bool(self._paths or self._excluded)
+
+    def denies(self, path: str) -> bool:
+        """Whether a path, relative to the root, matches `deny_paths`. The patterns work as in .gitignore."""
+        return bool(path) and any(_matches(rule, path) for rule in self._paths)
+
+    def mask_terms(self, text: str) -> str:
+        if not self._terms:
+            return text
+        if self._term_pattern is None:
+            folded = text.casefold()
+            if text.isascii() and not any(term.casefold() in folded for term in self._terms):
+                return text
+            self._term_pattern = _compile_terms(self._terms)
+        return self._term_pattern.sub(MASK, text)
+
+
+def _compile_terms(terms: list[str]) -> re.Pattern[str]:
+    # Not `quick.pattern`, whose cache file would keep the terms.
+    import re
+    import unicodedata
+
+    forms = {unicodedata.normalize(form, term) for term in terms for form in ("NFC", "NFD")}
+    forms |= {form.casefold() for form in forms}
+    return re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True))), re.IGNORECASE)
+
+
+def _matches(rule: str, path: str) -> bool:
+    rule = os.path.expanduser(rule).removeprefix("./").rstrip("/").lower()
+    anchored = "/" in rule and not rule.startswith("**/")
+    wanted = rule.removeprefix("**/").strip("/").split("/")
+    parts = path.lower().strip("/").split("/")
+    return any(_starts_with(parts[skip:], wanted) for skip in range(1 if anchored else len(parts)))
+
+
+def _starts_with(parts: list[str], wanted: list[str]) -> bool:
+    for index, rule in enumerate(wanted):
+        if rule == "**":
+            return any(_starts_with(parts[at:], wanted[index + 1 :]) for at in range(index, len(parts) + 1))
+        if index >= len(parts) or not _name_matches(parts[index], rule):
+            return False
+    return True
+
+
+def _name_matches(name: str, rule: str) -> bool:
+    if name == rule or not any(mark in rule for mark in "*?["):
+        return name == rule
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(name, rule)

@@ -1,6 +1,6 @@
 """Every start-up trick of the hook's path, each with a fallback to the public module.
 
-A hook runs on every tool call, and importing `json`, `re` or `hashlib` costs more than all its
+A hook runs on every tool call, and importing `json`, `re`, `signal` or `hashlib` costs more than all its
 own work. Their C cores cost almost nothing, so this module calls those directly. Regular
 expressions compile on first use, and a hook keeps the compiled programs in a cache file that is
 tied to the interpreter's version.
@@ -14,12 +14,15 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import re
+    import signal as signal
     from hashlib import blake2b
     from typing import Any
 else:
     try:
+        import _signal as signal
         from _blake2 import blake2b
     except ImportError:
+        import signal as signal
         from hashlib import blake2b
 
 

@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from hardwon.engine.home import Home
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.store.store import Store
+from tests.support.agent import Agent, Clock
 from tests.support.isolation import DATA, isolated_environment
 from tests.support.repos import Repo
 
@@ -27,6 +31,24 @@ def throwaway_home(tmp_path_factory, monkeypatch):
 def repo(tmp_path):
     """A git repository called `shop`, with one commit."""
     return Repo.create(tmp_path / "shop")
+
+
+@pytest.fixture
+def store(throwaway_home):
+    store = Store(Home.locate())
+    yield store
+    store.close()
+
+
+@pytest.fixture
+def agent(repo, store):
+    """A session in `repo` that reports straight to `store`."""
+    return Agent(repo, store, Clock())
+
+
+@pytest.fixture
+def person(repo):
+    return Caller.at(str(repo.path))
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,14 @@ import select
 import time
 
 # A hook must not take the index lock from under the agent, nor start a file watcher.
-_OPTIONS = ("--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "core.quotepath=off")
+_OPTIONS = (
+    "--no-optional-locks",
+    "--literal-pathspecs",
+    "-c",
+    "core.fsmonitor=false",
+    "-c",
+    "core.quotepath=off",
+)
 # Whoever started us may have pointed these at another repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_DIFF_OPTS")
 _MAX_OUTPUT = 2 << 20

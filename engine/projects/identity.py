@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.projects.place import Place, is_within, main_root
+from hardwon.engine.store.store import rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,8 +35,16 @@ class _Known:
 def find_project(store: Store, place: Place) -> int | None:
     """Return the project of `place` without writing anything."""
     with store.reading() as db:
-        known = _at_root(db, place) or _moved(db, place) or _relative_of(db, place)
-    return known.project if known else None
+        return find_worktree(db, place)[0] or None
+
+
+def find_worktree(db: Database, place: Place) -> tuple[int, int]:
+    """Return the project and worktree of `place`, each 0 where the store does not know it yet."""
+    known = _at_root(db, place) or _moved(db, place)
+    if known is not None:
+        return known.project, known.seq
+    relative = _relative_of(db, place)
+    return relative.project if relative else 0, 0
 
 
 def settle(db: Database, place: Place) -> tuple[int, int]:
@@ -69,8 +78,8 @@ def borrow(db: Database, project: int, root: str) -> int:
 
 def former_root(db: Database, directory: str) -> str | None:
     """Return the root that `directory` had while it still existed, if the store knows one."""
-    roots = db.execute("SELECT root FROM worktrees WHERE repository IS NOT NULL ORDER BY length(root) DESC")
-    return next((r for (r,) in roots.fetchall() if is_within(directory, r) and not os.path.exists(r)), None)
+    roots = rows(db, "SELECT root FROM worktrees WHERE repository IS NOT NULL ORDER BY length(root) DESC")
+    return next((root for (root,) in roots if is_within(directory, root) and not os.path.exists(root)), None)
 
 
 def _select(db: Database, condition: str, *values: str) -> list[_Known]:
@@ -98,12 +107,13 @@ def _relative_of(db: Database, place: Place) -> _Known | None:
     if not place.repository:
         # Neither may exist any more, so only their paths can relate them.
         main = main_root(place.root)
-        return next((k for k in _select(db, "instr(root, ?) = 1", main) if main_root(k.place.root) == main), None)
+        return next(
+            (k for k in _select(db, "instr(root, ?) = 1", main) if main_root(k.place.root) == main), None
+        )
     for known in _select(db, "repository = ?", place.repository):
         if known.could_be(place):
             return known
-    main = Place(os.path.dirname(place.repository), place.repository, place.remote, place.marks)
-    moved = _moved(db, main)
+    moved = _moved(db, Place(os.path.dirname(place.repository), place.repository, place.remote, place.marks))
     if moved or not place.remote:
         return moved
     return next(iter(_select(db, "remote = ?", place.remote)), None)

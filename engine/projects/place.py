@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import stat
 
 from hardwon.engine.quick import digest
 
 # Where tools put a repository's worktrees, which tells their project after they are deleted.
 _WORKTREE_FOLDERS = ("/.claude/worktrees/", "/.worktrees/")
+_MAX_FILE = 1 << 20
 
 
 class Place:
@@ -33,6 +35,12 @@ class Place:
             return self.remote.rpartition("/")[2]
         folder, last = os.path.split(self.repository or main_root(self.root))
         return (os.path.basename(folder) if last in (".git", ".bare") else last.removesuffix(".git")) or "/"
+
+    def is_kin_of(self, other: Place) -> bool:
+        """Whether both are one folder, worktrees of one repository, or clones of one remote."""
+        ours = (main_root(self.root), self.repository, self.remote)
+        theirs = (main_root(other.root), other.repository, other.remote)
+        return any(trait and trait == same for trait, same in zip(ours, theirs, strict=True))
 
     def relative(self, path: str) -> str:
         """Return `path` from the root, or unchanged if it lies outside."""
@@ -114,6 +122,18 @@ def _read(path: str, limit: int = 1 << 18) -> str:
             return file.read(limit).decode("utf-8", "replace")
     except (OSError, ValueError):
         return ""
+
+
+def read_file(path: str) -> str | None:
+    """Return a source file's text, "" if it is gone, and None for a binary, a link or a large file."""
+    try:
+        found = os.lstat(path)
+    except (OSError, ValueError):
+        return ""
+    if not stat.S_ISREG(found.st_mode) or found.st_size > _MAX_FILE:
+        return None
+    text = _read(path, _MAX_FILE)
+    return None if "\0" in text[:8000] else text
 
 
 def _marks(repository: str) -> str:

@@ -3,14 +3,15 @@
 _EVENTS_AND_CHAINS = """
 CREATE TABLE projects (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
-    name TEXT NOT NULL UNIQUE
+    name TEXT NOT NULL UNIQUE,
+    disordered INTEGER NOT NULL DEFAULT 0  -- counts arrivals out of order since its chains were derived
 );
 
 CREATE TABLE worktrees (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
     project INTEGER NOT NULL,
     root TEXT NOT NULL,
-    repository TEXT,        -- git's common directory; '' outside git; NULL for a root that says nothing of identity
+    repository TEXT,        -- git's common directory; '' outside git; NULL where the root is only borrowed
     remote TEXT NOT NULL,
     marks TEXT NOT NULL
 );
@@ -30,8 +31,8 @@ CREATE TABLE events (
     agent TEXT NOT NULL,    -- a subagent's id; '' for the session's own agent
     call_id TEXT NOT NULL,
     branch TEXT NOT NULL,
-    key TEXT NOT NULL,      -- a keyed hash of the execution, or of what an edit changed
-    changes INTEGER NOT NULL,
+    key TEXT NOT NULL,      -- a keyed hash of what an edit changed
+    changes INTEGER NOT NULL,  -- 1 if it changes files or the environment, 2 if it might
     outcome TEXT,
     basis TEXT,
     exit_code INTEGER,

@@ -14,12 +14,18 @@ from hardwon.engine.home import Home, make_private_folder
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import TracebackType
+    from typing import Any
 
 Database = apsw.Connection
 
 # The number of migrations. Stating it here spares a hook their import.
 FORMAT = 1
 _APPLICATION_ID = 0x48574F4E  # "HWON"
+
+
+def rows(db: Database, sql: str, *values: str | int | bytes | None) -> list[Any]:
+    """Return every row of a query, so that no cursor stays open."""
+    return db.execute(sql, values).fetchall()
 
 
 class Store:
@@ -69,7 +75,9 @@ class Store:
         try:
             db.set_busy_timeout(int(self.patience * 1000))
             # Deleted text stays on disk unless every writer, ever, had secure_delete on.
-            db.execute("PRAGMA secure_delete=ON; PRAGMA synchronous=NORMAL; PRAGMA temp_store=MEMORY").fetchall()
+            db.execute(
+                "PRAGMA secure_delete=ON; PRAGMA synchronous=NORMAL; PRAGMA temp_store=MEMORY"
+            ).fetchall()
             if db.pragma("user_version") != FORMAT or db.pragma("application_id") != _APPLICATION_ID:
                 self._upgrade(db)
         except BaseException:

@@ -1,0 +1,88 @@
+"""Records as lines of text. Colour is added for a terminal, and never carries meaning alone."""
+
+import os
+import shutil
+import sys
+from datetime import datetime
+
+import click
+
+from hardwon.console.glyphs import event_word, label, needs_ascii, style_of
+from hardwon.engine.reads.records import ChainRecord, EventRecord, FileChange, RecallRecord
+from hardwon.engine.text import counted, one_line
+
+SHORT_ID = 8
+_COLOURS = {"good": "green", "bad": "red", "warning": "yellow", "edit": "blue", "told": "magenta"}
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def say(line: str = "") -> None:
+    click.echo(line, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def dim(text: str) -> str:
+    return click.style(text, dim=True)
+
+
+def badge(word: str, width: int = 0) -> str:
+    return click.style(label(word, ascii_only=needs_ascii()).ljust(width), fg=_COLOURS.get(style_of(word)))
+
+
+def clock(at: datetime | None) -> str:
+    return f"{at.astimezone():%Y-%m-%d %H:%M:%S}" if at else "time unknown".ljust(19)
+
+
+def row(lead: str, text: str, trail: str = "") -> str:
+    """Fit `text` between two styled parts. In a pipe, nothing is cut."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    room = max(20, width - len(click.unstyle(lead + trail)) - 4)
+    return f"{lead}  {one_line(text, room)}  {trail}".rstrip()
+
+
+def event_line(event: EventRecord, *, with_project: bool = False) -> str:
+    lead = f"{dim(event.id[:SHORT_ID])}  {clock(event.at)}  {badge(event_word(event), 6)}"
+    notes = [event.project if with_project else "", event_result(event)]
+    notes += [f"chain {event.chain[:SHORT_ID]}"] if event.chain else []
+    return row(
+        lead, event.change.path if event.change else event.command, dim("  ".join(filter(None, notes)))
+    )
+
+
+def event_result(event: EventRecord) -> str:
+    if event.change:
+        return size(event.change) + (" found in the tree" if event.outside else "")
+    return event.remark or (f"exit {event.exit_code}" if event.exit_code else "")
+
+
+def recall_line(recall: RecallRecord) -> str:
+    return row(f"{dim(recall.id[:SHORT_ID])}  {clock(recall.at)}  {badge('told', 6)}", recall.summary)
+
+
+def chain_lines(chain: ChainRecord, *, with_project: bool = False) -> list[str]:
+    lead = f"{dim(chain.id[:SHORT_ID])}  {clock(chain.last_at)}  {badge(chain.status, 10)}"
+    notes = [chain.project if with_project else "", counted(chain.failures, "failure")]
+    lines = [row(lead, chain.command, dim("  ".join(filter(None, notes))))]
+    indent = " " * SHORT_ID
+    if chain.errors:
+        lines.append(
+            row(indent, chain.errors[0], dim(f"+{len(chain.errors) - 1} more") if chain.errors[1:] else "")
+        )
+    if chain.fix:
+        lines.append(
+            row(
+                indent, "passed after " + ", ".join([*(f.path for f in chain.fix.files), *chain.fix.commands])
+            )
+        )
+    return lines
+
+
+def size(change: FileChange) -> str:
+    return f"+{change.added} -{change.removed}"
+
+
+def diff_lines(change: FileChange) -> list[str]:
+    lines = [click.style(line, fg=_DIFF_COLOURS.get(line[:1])) for line in change.diff.split("\n")[:-1]]
+    return [
+        f"{click.style(change.path, bold=True)}  {size(change)}",
+        *(lines or [dim("Its content is not kept.")]),
+    ]

@@ -1,0 +1,111 @@
+"""The JSON of each record. Scripts rely on these names, so add fields but never change one."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+import click
+
+from hardwon.engine.reads.records import ChainHistory, ChainRecord, EventRecord, FileChange, RecallRecord
+
+
+def print_json(value: dict[str, Any]) -> None:
+    click.echo(json.dumps(value, default=_iso))
+
+
+def _iso(value: datetime) -> str:
+    return value.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def event_json(event: EventRecord) -> dict[str, Any]:
+    change = event.change
+    return {
+        "id": event.id,
+        "kind": event.kind,
+        "at": event.at,
+        "recorded_at": event.recorded_at,
+        "live": event.live,
+        "project": event.project,
+        "branch": event.branch or None,
+        "client": event.client or None,
+        "session": event.session or None,
+        "agent": event.agent or None,
+        "call_id": event.call_id or None,
+        "command": None if change else event.command,
+        "directory": None if change else event.directory or ".",
+        "outcome": event.outcome,
+        "basis": event.basis,
+        "exit_code": event.exit_code,
+        "duration_ms": event.duration_ms,
+        "remark": event.remark or None,
+        "errors": event.errors,
+        "path": change and change.path,
+        "added": change and change.added,
+        "removed": change and change.removed,
+        "outside": event.outside,
+        "chain": event.chain,
+    }
+
+
+def full_event_json(event: EventRecord) -> dict[str, Any]:
+    return event_json(event) | {"excerpt": event.excerpt or None, "diff": event.change and event.change.diff}
+
+
+def chain_json(chain: ChainRecord) -> dict[str, Any]:
+    fix = chain.fix
+    return {
+        "id": chain.id,
+        "kind": "chain",
+        "project": chain.project,
+        "status": chain.status,
+        "standing": chain.standing,
+        "command": chain.command,
+        "errors": chain.errors,
+        "failures": chain.failures,
+        "first_at": chain.first_at,
+        "at": chain.last_at,
+        "fix": fix
+        and {
+            "files": [f.path for f in fix.files],
+            "commands": fix.commands,
+            "diff": fix.diff,
+            "at": fix.passed_at,
+        },
+    }
+
+
+def history_json(history: ChainHistory) -> dict[str, Any]:
+    steps = [
+        {
+            "role": step.role,
+            "at": step.at,
+            "event": step.event and step.event.id,
+            "remark": step.remark or None,
+            "files": [_change_json(change) for change in step.files],
+            "commands": step.commands,
+        }
+        for step in history.steps
+    ]
+    return chain_json(history.chain) | {
+        "timeline": steps,
+        "recalls": [recall_json(r) for r in history.recalls],
+    }
+
+
+def _change_json(change: FileChange) -> dict[str, Any]:
+    return {"path": change.path, "added": change.added, "removed": change.removed, "diff": change.diff}
+
+
+def recall_json(recall: RecallRecord) -> dict[str, Any]:
+    return {
+        "id": recall.id,
+        "kind": "recall",
+        "at": recall.at,
+        "session": recall.session,
+        "agent": recall.agent or None,
+        "event": recall.event,
+        "chain": recall.chain,
+        "reason": recall.reason,
+        "summary": recall.summary,
+        "text": recall.text,
+    }

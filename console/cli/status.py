@@ -1,0 +1,63 @@
+"""`hardwon status`."""
+
+import click
+
+from hardwon.console.cli import options
+from hardwon.console.cli.context import Context, pass_context
+from hardwon.console.cli.lines import clock, dim, say
+from hardwon.console.cli.shapes import print_json
+from hardwon.engine.reads.records import Status
+from hardwon.engine.reads.status import list_drops, read_status
+from hardwon.engine.text import counted
+
+
+@click.command("status")
+@options.as_json
+@pass_context
+def status_command(context: Context, as_json: bool) -> None:
+    """Say what is remembered of this project, and whether capture is working.
+
+    \b
+    Example:
+      hardwon status --json
+    """
+    status = read_status(context.store, context.caller())
+    if as_json:
+        print_json(
+            {
+                "project": status.project,
+                "root": status.root,
+                "store": status.store_file,
+                "counts": status.counts,
+                "chains": status.chains,
+                "pending": 0,
+                "last_live_at": status.last_live_at,
+                "stopped": status.stopped or None,
+                "spooled": status.spooled,
+                "drops": status.drops,
+            }
+        )
+        return
+    drops = list_drops(context.home)
+    rows = {
+        "Project": f"{status.project} ({status.root})",
+        "Capture": _capture(status),
+        "Memory": ", ".join(counted(number, kind) for kind, number in status.counts.items()),
+        "Chains": ", ".join(f"{number} {name}" for name, number in status.chains.items() if number),
+        "Spooled": f"{counted(status.spooled, 'call')} waiting for the store" if status.spooled else "",
+        "Dropped": f"{counted(len(drops), 'call')}; last {clock(drops[-1].at)}: {drops[-1].reason}"
+        if drops
+        else "",
+        "Store": status.store_file,
+    }
+    for name, value in rows.items():
+        if value:
+            say(f"{dim(name.ljust(9))}{value}")
+
+
+def _capture(status: Status) -> str:
+    if status.stopped:
+        return f"stopped. {status.stopped}"
+    if status.last_live_at is None:
+        return "no agent has reported yet. `hardwon setup claude` connects one."
+    return f"last event {clock(status.last_live_at)}"

@@ -1,0 +1,66 @@
+"""Moves chains on by one event. Most events concern none, and load nothing more than this."""
+
+from __future__ import annotations
+
+from hardwon.engine.chains.table import chains_with, waiting_chains
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.chains.state import Chain, Tracked
+    from hardwon.engine.store.events import Event
+    from hardwon.engine.store.store import Database
+
+_FIXES_PER_FILE = 12
+
+
+def advance(db: Database, event: Event) -> None:
+    if event.kind == "edit":
+        chains = chains_with(db, event.project, f"file:{event.path}", _FIXES_PER_FILE) if event.body else []
+        if chains:
+            from hardwon.engine.chains.reverts import on_edit
+
+            on_edit(db, event, chains)
+        return
+    steps = event.detail.get("steps", ())
+    # Between `git stash` and its pop, a run is about other code.
+    if any(is_stash(text) for _, _, _, text in steps):
+        return
+    passed = passed_keys(event)
+    if passed or "passed" in event.detail:
+        chains = [chain for chain in waiting_chains(db, event) if may_settle(chain, event)]
+        chains += [chain for key in passed for chain in chains_with(db, event.project, f"undone:{key}")]
+        if chains:
+            from hardwon.engine.chains.passes import on_pass
+
+            for chain in chains:
+                on_pass(db, chain, event)
+    if "failed" in event.detail:
+        from hardwon.engine.chains.failures import on_failure
+
+        on_failure(db, event)
+
+
+def is_stash(text: str) -> bool:
+    words = text.split()
+    return words[:2] == ["git", "stash"] and words[2:3] not in (["pop"], ["apply"])
+
+
+def passed_keys(event: Event) -> set[str]:
+    return {key for key, _, outcome, _ in event.detail.get("steps", ()) if outcome == "passed"}
+
+
+def passed_executions(chain: Chain, event: Event) -> set[str]:
+    """Return the executions that failed in `chain` and passed in `event`."""
+    passed = passed_keys(event)
+    return {execution for execution in chain.executions if passed.issuperset(execution.split("+"))}
+
+
+def names_as_passed(event: Event, error: Tracked) -> bool:
+    subjects = error.subjects[:1] if "narrow" in event.detail else error.subjects
+    shown = any(fields["key"] == error.key for fields in event.detail.get("errors", ()))
+    return not shown and any(subject in event.detail.get("passed", "") for subject in subjects)
+
+
+def may_settle(chain: Chain, event: Event) -> bool:
+    """Whether `event` passes something that failed in `chain`."""
+    return bool(passed_executions(chain, event)) or any(names_as_passed(event, e) for e in chain.standing)

@@ -1,0 +1,109 @@
+"""The edits and state-changing commands between a chain's runs, and their net change."""
+
+from __future__ import annotations
+
+from hardwon.engine.diffs.hunks import bound
+from hardwon.engine.store.events import CHANGES, select_events
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.chains.state import Chain
+    from hardwon.engine.diffs.net import NetChange
+    from hardwon.engine.store.events import Event
+    from hardwon.engine.store.store import Database
+
+MAX_ATTEMPTS = 200
+_MAX_FILES = 40
+_MAX_DIFF = 8_000
+_MAX_COMMANDS = 5
+_END_OF_TIME = 1 << 62
+
+
+def since_last_mark(db: Database, chain: Chain, until: Event | None) -> list[Event]:
+    """Return what changed, or may have, after the chain's last mark; `until`'s own steps too."""
+    last = chain.marks[-1]
+    end = (until.at, until.seq) if until else (_END_OF_TIME, 0)
+    events = select_events(
+        db,
+        "worktree = ? AND changes AND at BETWEEN ? AND ? AND (at, seq) > (?, ?) AND (at, seq) <= (?, ?) "
+        f"ORDER BY at {'DESC' if until else 'ASC'}, seq {'DESC' if until else 'ASC'} LIMIT {MAX_ATTEMPTS}",
+        *(chain.worktree, last.at, end[0], last.at, last.seq, *end),
+    )
+    sessions = {*chain.sessions, until.session if until else ""}
+    return [
+        event
+        for event in sorted(events, key=lambda event: (event.at, event.seq))
+        if (event.branch == chain.branch or event.session in sessions)
+        # A comparison of the tree that starts before the chain's last run would blame older changes.
+        and event.detail.get("since", last.at) >= last.at
+    ]
+
+
+def attempts_among(events: list[Event], chain: Chain, until: Event | None) -> list[Event]:
+    """Keep the sure changes. Running the failing line again, with its own `fmt &&`, is no attempt."""
+    return [
+        event
+        for event in events
+        if event.changes == CHANGES
+        and (
+            event.kind == "edit"
+            or any(step[0] not in _repeated(chain, event, until) for step in changing(event))
+        )
+    ]
+
+
+def _repeated(chain: Chain, event: Event, until: Event | None) -> list[str]:
+    return chain.repeated if until is not None and event.seq == until.seq else []
+
+
+def changing(event: Event) -> list[list[str]]:
+    """Return the steps of a command that changed something."""
+    steps = event.detail.get("steps", ())
+    return [step for step in steps if step[1] in ("change", "format") and step[2] != "failed"]
+
+
+class Attempts:
+    """Successive attempts, from which the net change of any of them can be taken."""
+
+    def __init__(self, events: list[Event]) -> None:
+        self.events = events
+        self._edits: dict[str, list[Event]] = {}
+        # An edit that was found in the tree stands for the reported ones that it includes.
+        self._stands_for: dict[int, set[int]] = {}
+        for event in events:
+            if event.kind == "edit":
+                edits = self._edits.setdefault(event.path, [])
+                covered = {edit.seq for edit in edits if edit.at > event.detail.get("since", _END_OF_TIME)}
+                edits[:] = [*(edit for edit in edits if edit.seq not in covered), event]
+                self._stands_for[event.seq] = {event.seq, *covered}
+        self._nets: dict[str, NetChange] = {}
+
+    def files(self, chosen: set[int] | None = None) -> dict[str, str]:
+        """Return each file's net change by the `chosen` events; "" where its content is not kept."""
+        files: dict[str, str] = {}
+        for path, edits in self._edits.items():
+            picked = {
+                i for i, edit in enumerate(edits) if chosen is None or self._stands_for[edit.seq] & chosen
+            }
+            if not picked or len(files) >= _MAX_FILES:
+                continue
+            diff = edits[0].body if len(edits) == 1 else self._net(path).diff(picked)
+            if diff or not all(edits[index].body for index in picked):
+                files[path] = bound(diff, _MAX_DIFF)
+        return files
+
+    def commands(self, chosen: set[int] | None = None, *, beside_files: bool = False) -> list[str]:
+        """Return the state-changing commands. A formatter counts only where nothing else changed."""
+        events = [event for event in self.events if chosen is None or event.seq in chosen]
+        steps = [step for event in events for step in changing(event)]
+        real = [text for _, role, _, text in steps if role == "change"]
+        return list(dict.fromkeys(real or ([] if beside_files else [step[3] for step in steps])))[
+            -_MAX_COMMANDS:
+        ]
+
+    def _net(self, path: str) -> NetChange:
+        if path not in self._nets:
+            from hardwon.engine.diffs.net import NetChange
+
+            self._nets[path] = NetChange([edit.body for edit in self._edits[path]])
+        return self._nets[path]

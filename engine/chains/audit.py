@@ -1,0 +1,142 @@
+"""Checks fixes against the working tree, since most ways to undo one leave no edit behind.
+
+What it finds becomes edits, so that chains still derive from events alone.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from hardwon.engine.chains.advance import advance
+from hardwon.engine.chains.state import Chain, Fix, where
+from hardwon.engine.chains.table import chains_with
+from hardwon.engine.diffs.hunks import invert
+from hardwon.engine.diffs.presence import pieces, searchable
+from hardwon.engine.faults import ConfigError, StoreBusyError
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.secrets import MASK
+from hardwon.engine.projects.git import run_git
+from hardwon.engine.projects.identity import find_worktree, settle
+from hardwon.engine.projects.place import read_file
+from hardwon.engine.quick import digest
+from hardwon.engine.sources.edits import describe_edit
+from hardwon.engine.store.events import Event, insert_event, now
+from hardwon.engine.store.store import rows
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.projects.place import Place
+    from hardwon.engine.store.store import Store
+
+
+def check_fixes(store: Store, place: Place) -> None:
+    """Notice which of the project's recent fixes were undone, or put back, in the worktree at `place`."""
+    moment = Event("", "edit", now())
+    moment.live, moment.branch = True, place.branch
+    try:
+        with store.reading() as db:
+            moment.project, moment.worktree = find_worktree(db, place)
+        auditor = Auditor(store, Gate(store.home, place), moment, time.monotonic() + 1)
+        auditor.check_recent(200)
+        if auditor.found:
+            with store.writing() as db:
+                for event in auditor.found:
+                    event.project, event.worktree = settle(db, place)
+                    if insert_event(db, event):
+                        advance(db, event)
+    except (ConfigError, StoreBusyError):
+        pass  # Nothing is captured there, or the next look will find the same.
+
+
+def presence(gate: Gate, path: str, diff: str) -> list[bool | None]:
+    """Return, for each part of a change, whether the file has it now."""
+    text = read_file(os.path.join(gate.place.root, path)) if diff else None
+    if text is None:
+        return [None] if diff else []
+    # The diff is gated, and can only match a text that was gated too.
+    lines = searchable((gate.clean(text, code=True) if MASK in diff else text).split("\n"))
+    return [piece.found_in(lines, whole=True) for piece in pieces(diff)]
+
+
+class Auditor:
+    def __init__(self, store: Store, gate: Gate, moment: Event, deadline: float) -> None:
+        self.store = store
+        self.gate = gate
+        self.moment = moment
+        self.deadline = deadline
+        self.found: list[Event] = []
+        self._checked: dict[str, bool | None] = {}
+
+    def check_errors(self) -> None:
+        """Check the earlier fixes of the errors that this run shows, and note on it which are here."""
+        for fields in self.moment.detail.get("errors", ()):
+            with self.store.reading() as db:
+                chains = chains_with(db, self.moment.project, fields["key"], 4)
+            for chain in chains:
+                fix = None if chain.heir_of else chain.fix_of(chain.errors[fields["key"]])
+                if fix is None:
+                    continue
+                if chain.fix is not None:
+                    self._check(chain.fixes[chain.fix])
+                if (is_here := self._check(fix)) is not None:
+                    self.moment.detail.setdefault("fixes", {})[fix.id] = is_here
+
+    def check_recent(self, limit: int) -> None:
+        with self.store.reading() as db:
+            states = rows(
+                db,
+                "SELECT state FROM chains WHERE project = ? AND status IN ('resolved', 'stale', 'reverted') "
+                "ORDER BY last_at DESC LIMIT ?",
+                self.moment.project,
+                limit,
+            )
+        for (state,) in states:
+            chain = Chain.parse(state)
+            if chain.fix is not None and not chain.heir_of:
+                self._check(chain.fixes[chain.fix])
+
+    def _check(self, fix: Fix) -> bool | None:
+        """Return whether the tree has the fix, or None if its content cannot tell."""
+        if fix.id not in self._checked and time.monotonic() < self.deadline:
+            self._checked[fix.id] = self._judge(fix)
+        return self._checked.get(fix.id)
+
+    def _judge(self, fix: Fix) -> bool | None:
+        if not os.path.isdir(self.gate.place.root):
+            return None
+        parts = {found for path, diff in fix.files.items() for found in presence(self.gate, path, diff)}
+        is_home = fix.was_made_where(self.moment)
+        if parts == {False} and fix.undone_at is None and (is_home or self._branch_had(fix)):
+            self._report({path: invert(diff) for path, diff in fix.files.items()})
+        elif parts == {True} and fix.undone_at is not None and fix.undone_where == where(self.moment):
+            self._report(fix.files)
+        return None if True not in parts and False not in parts else False not in parts
+
+    def _branch_had(self, fix: Fix) -> bool:
+        """Whether a commit on this branch, or an uncommitted change, has taken the fix out."""
+        lines = [
+            (line[0] == "+", len(line[1:].strip()), line[1:].strip(), path)
+            for path, diff in fix.files.items()
+            for line in diff.split("\n")
+            if line[:1] in ("+", "-") and MASK not in line and not os.path.isabs(path)
+        ]
+        if not lines or not self.gate.place.repository:
+            return False
+        _, _, line, path = max(lines)
+        root, search = self.gate.place.root, (f"-S{line}", "--", path)
+        # A commit from before the fix may hold the same line for another reason.
+        commits = [f"{fix.head}..HEAD"] if fix.head else [f"--since=@{fix.at // 1000}", "HEAD"]
+        return bool(
+            run_git(root, "log", "-n1", "--format=%h", *commits, *search, deadline=self.deadline)
+            or run_git(root, "diff-index", "--name-only", "HEAD", *search, deadline=self.deadline)
+        )
+
+    def _report(self, diffs: dict[str, str]) -> None:
+        for path, diff in diffs.items():
+            found = self.moment.sibling(digest(self.gate.place.root, path, str(self.moment.at)), "edit")
+            describe_edit(found, path, diff, self.store.home.key)
+            # It happened at some time before now, so it is no attempt at any open problem.
+            found.changes, found.detail["outside"] = 0, True
+            if diff and self.gate.admit(found):
+                self.found.append(found)

@@ -1,0 +1,143 @@
+"""What a failed run does to chains: it joins one, brings one back, or starts one."""
+
+from __future__ import annotations
+
+from hardwon.engine.chains.attempts import attempts_among, changing, since_last_mark
+from hardwon.engine.chains.state import Chain, Mark, Tracked, where
+from hardwon.engine.chains.table import chains_with, save_chain, waiting_chains
+from hardwon.engine.quick import digest
+from hardwon.engine.store.events import load_events
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.store.events import Event
+    from hardwon.engine.store.store import Database
+
+_MAX_ERRORS = 60
+_MAX_FAILED_EDITS = 100
+
+
+def errors_of(event: Event) -> list[Tracked]:
+    return [Tracked.load(fields) for fields in event.detail.get("errors", ())]
+
+
+def on_failure(db: Database, event: Event) -> None:
+    execution = event.detail["failed"][0]
+    waiting = waiting_chains(db, event)
+    chains = {chain.id: chain for chain in waiting if execution in chain.executions}
+    shares: dict[str, list[Tracked]] = {}
+    unclaimed = []
+    for error in errors_of(event):
+        owner = next((chain for chain in waiting if error.key in chain.errors), None)
+        if owner is None and (owner := _come_back(db, event, error, waiting)) is not None:
+            waiting.append(owner)
+        if owner is None:
+            unclaimed.append(error)
+        else:
+            chains[owner.id] = owner
+            shares.setdefault(owner.id, []).append(error)
+    if not chains:
+        chain = Chain(digest("chain", event.id), event)
+        chains[chain.id] = chain
+    shares.setdefault(next(iter(chains)), []).extend(unclaimed)
+    for chain in chains.values():
+        _add_failure(db, chain, event, shares.get(chain.id, []))
+        save_chain(db, chain)
+
+
+def _come_back(db: Database, event: Event, error: Tracked, waiting: list[Chain]) -> Chain | None:
+    """Reopen the chain that fixed `error`, if this branch has or had that fix."""
+    for chain in chains_with(db, event.project, error.key):
+        fix = None if chain.heir_of else chain.fix_of(chain.errors[error.key])
+        if fix is None or any(chain.id == other.id for other in waiting):
+            continue
+        # A slip that recurs says nothing about the harder problem that it once came along with.
+        if error.routine and not all(other.routine for other in chain.errors.values()):
+            continue
+        if (
+            event.detail.get("fixes", {}).get(fix.id)
+            or fix.was_made_where(event)
+            or fix.undone_where == where(event)
+        ):
+            chain.begin_round(event)
+            return chain
+    return None
+
+
+def _add_failure(db: Database, chain: Chain, event: Event, errors: list[Tracked]) -> None:
+    execution, role, _ = event.detail["failed"]
+    index = len(chain.marks)
+    attempts = attempts_among(since_last_mark(db, chain, event), chain, event) if index > chain.round else []
+    chain.marks.append(Mark("fail", event, [attempt.seq for attempt in attempts], _remark(chain, errors)))
+    shown = {error.key for error in errors}
+    for error in chain.standing:
+        if error.key not in shown and _changed_since(chain, error) and _would_show(event, error):
+            error.gone = index
+    for error in errors:
+        if error.key not in chain.errors and len(chain.errors) < _MAX_ERRORS:
+            error.tried, error.executions, error.first_at = [], [], event.at
+            chain.errors[error.key] = error
+        if error.key in chain.errors:
+            _show(db, chain, chain.errors[error.key], event)
+    chain.executions = list(dict.fromkeys([*chain.executions, execution]))
+    chain.sessions = list(dict.fromkeys([*chain.sessions, event.session]))
+    chain.branch = event.branch
+    chain.repeated = [step[0] for step in changing(event)]
+    if chain.status is None and _is_a_problem(role, errors):
+        chain.status = "open"
+
+
+def _is_a_problem(role: str, errors: list[Tracked]) -> bool:
+    """A typo, a slip in a one-off script or a refused push matters only if a change then mends it."""
+    if role in ("test", "lint", "build"):
+        return True
+    if role in ("script", "vcs"):
+        return role == "vcs" and any(error.kind in ("test", "diagnostic") for error in errors)
+    return any(error.kind != "missing" for error in errors)
+
+
+def _show(db: Database, chain: Chain, error: Tracked, event: Event) -> None:
+    index = len(chain.marks) - 1
+    if error.shown is not None and _changed_since(chain, error):
+        error.tried.append([error.shown + 1, index])
+        seqs = [seq for mark in chain.marks[error.shown + 1 :] for seq in mark.attempts]
+        if not error.routine and len(chain.failed_edits) < _MAX_FAILED_EDITS:
+            chain.failed_edits |= {edit.key: index for edit in load_events(db, seqs[-20:]) if edit.key}
+    error.shown, error.gone = index, None
+    error.executions = list(dict.fromkeys([*error.executions, event.detail["failed"][0]]))
+    fix = chain.fix_of(error)
+    if fix is None:
+        return
+    if event.detail.get("fixes", {}).get(fix.id):
+        fix.undone_at, fix.undone = None, []
+    if fix.undone_at is None:
+        fix.stale_at = fix.stale_at or event.at
+    whole = fix if chain.fix is None else chain.fixes[chain.fix]
+    chain.status = "reverted" if fix.undone_at is not None and whole.undone_at is not None else "stale"
+
+
+def _changed_since(chain: Chain, error: Tracked) -> bool:
+    return any(mark.attempts for mark in chain.marks[(error.shown or 0) + 1 :])
+
+
+def _would_show(event: Event, error: Tracked) -> bool:
+    """Whether the run would have shown `error`, were it still there. A broken build hides what follows."""
+    others = errors_of(event)
+    if event.detail["failed"][0] not in error.executions or not others:
+        return False
+    if error.kind == "test" and all(other.kind != "test" for other in others):
+        return False
+    return error.routine or not all(other.routine for other in others)
+
+
+def _remark(chain: Chain, errors: list[Tracked]) -> str:
+    if not chain.marks:
+        return "first failure"
+    if len(chain.marks) == chain.round:
+        return "came back"
+    now, before = {error.key for error in errors}, {error.key for error in chain.standing}
+    if not (now and before):
+        return ""
+    if now == before:
+        return "same error"
+    return "fewer errors" if now < before else "more errors" if now > before else "another error"

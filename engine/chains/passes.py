@@ -1,0 +1,149 @@
+"""What a passing run does to a chain: it resolves it, with a fix if a change was seen, or shows it flaky."""
+
+from __future__ import annotations
+
+from hardwon.engine.chains.advance import is_stash, names_as_passed, passed_executions
+from hardwon.engine.chains.attempts import MAX_ATTEMPTS, Attempts, attempts_among, changing, since_last_mark
+from hardwon.engine.chains.state import REACH_MS, Chain, Fix, Mark, Tracked, where
+from hardwon.engine.chains.table import chains_with, delete_chain, save_chain
+from hardwon.engine.quick import digest
+from hardwon.engine.store.events import load_events
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.store.events import Event
+    from hardwon.engine.store.store import Database
+
+
+def on_pass(db: Database, chain: Chain, event: Event) -> None:
+    executions = passed_executions(chain, event)
+    if not chain.waiting and not (executions and _resume_after_revert(chain, event)):
+        return
+    nearby = since_last_mark(db, chain, event) if chain.reaches(event) else []
+    attempts = attempts_among(nearby, chain, event)
+    if _ran_other_code(chain, event, attempts):
+        return
+    failure = next(mark for mark in reversed(chain.marks) if mark.role == "fail")
+    index = len(chain.marks)
+    chain.marks.append(Mark("pass", event, [attempt.seq for attempt in attempts]))
+    ended = [e for e in chain.standing if executions.intersection(e.executions) or names_as_passed(event, e)]
+    fixer = _Fixer(db, chain, event)
+    last_run = max(at for at, mark in enumerate(chain.marks[:index]) if mark.role != "pass")
+    changed = fixer.fix([range(min([last_run, *(e.shown or 0 for e in ended)]) + 1, index + 1)]) is not None
+    if not (executions or changed):
+        return  # A test that passes alone may still fail among the others.
+    for error in ended:
+        error.gone = index
+    if not executions and chain.standing:
+        chain.marks[-1].remark = "some of its tests passed"
+    elif not changed and chain.status is None:
+        delete_chain(db, chain)
+        return
+    else:
+        is_unchanged = bool(failure.tree) and failure.tree == event.detail.get("tree")
+        is_quiet = all(other.kind == "edit" or other.seq == event.seq for other in nearby)
+        if not changed and is_unchanged and is_quiet and chain.errors and chain.status == "open":
+            chain.status, chain.marks[-1].remark = "flaky", "nothing had changed"
+        else:
+            _resolve(chain, fixer, last_run)
+            chain.marks[-1].remark = "" if changed else "no change was seen"
+            _bequeath(db, chain, event)
+        chain.waiting = False
+    save_chain(db, chain)
+
+
+def _resume_after_revert(chain: Chain, event: Event) -> bool:
+    """Let a pass follow a revert: whatever changed since then is the new fix."""
+    undone = [fix for fix in chain.fixes if fix.undone_where == where(event)]
+    if not undone:
+        return False
+    chain.begin_round(event)
+    chain.sessions = [chain.marks[-1].viewer.partition("/")[0]]
+    for error in chain.errors.values():
+        if chain.fix_of(error) in undone:
+            error.shown = len(chain.marks) - 1
+    return True
+
+
+def _ran_other_code(chain: Chain, event: Event, attempts: list[Event]) -> bool:
+    """Passing with the work stashed, or on another branch, mends nothing."""
+    if attempts and any(is_stash(text) for _, _, _, text in changing(attempts[-1])[-1:]):
+        return True
+    edited = any(attempt.kind == "edit" and "outside" not in attempt.detail for attempt in attempts)
+    return (
+        event.branch != chain.branch
+        and not edited
+        and any(
+            text.startswith(("git checkout", "git switch")) for a in attempts for _, _, _, text in changing(a)
+        )
+    )
+
+
+def _resolve(chain: Chain, fixer: _Fixer, last_run: int) -> None:
+    spans = []
+    for error in chain.errors.values():
+        if error.shown is not None and error.gone is not None:
+            spans.append(range(error.shown + 1, error.gone + 1))
+            error.fix = _keep(chain, fixer.fix(spans[-1:]), error.fix)
+        error.shown = error.gone = None
+    chain.fix = _keep(chain, fixer.fix(spans or [range(last_run + 1, len(chain.marks))]), chain.fix)
+    chain.status = "resolved"
+
+
+def _keep(chain: Chain, fix: Fix | None, earlier: int | None) -> int | None:
+    if fix is None:
+        return earlier
+    for index, other in enumerate(chain.fixes):
+        if other.id == fix.id:
+            chain.fixes[index] = fix
+            return index
+    chain.fixes.append(fix)
+    return len(chain.fixes) - 1
+
+
+class _Fixer:
+    """Takes fixes from the attempts of the round that `passed` ends."""
+
+    def __init__(self, db: Database, chain: Chain, passed: Event) -> None:
+        self.marks = chain.marks
+        self.passed = passed
+        seqs = [seq for mark in chain.marks[chain.round :] for seq in mark.attempts]
+        self.attempts = Attempts(load_events(db, seqs[-MAX_ATTEMPTS:]))
+        self._fixes: dict[frozenset[int], Fix | None] = {}
+
+    def fix(self, spans: list[range]) -> Fix | None:
+        """Return the net change of the attempts before these marks, or None if there is none."""
+        chosen = {seq for span in spans for index in span for seq in self.marks[index].attempts}
+        if frozenset(chosen) not in self._fixes:
+            files = self.attempts.files(chosen)
+            commands = self.attempts.commands(chosen, beside_files=bool(files))
+            fix_id = digest(*files, *files.values(), *([] if files else commands))
+            self._fixes[frozenset(chosen)] = (
+                Fix(fix_id, files, commands, self.passed) if files or commands else None
+            )
+        return self._fixes[frozenset(chosen)]
+
+
+def _bequeath(db: Database, chain: Chain, event: Event) -> None:
+    """Resolve the chains with one of these errors that were left open beyond a pass's reach."""
+    for error in chain.errors.values():
+        fix = chain.fix_of(error)
+        if fix is None or fix.at != event.at:
+            continue
+        for other in chains_with(db, chain.project, error.key):
+            is_left = other.worktree == event.worktree or event.at - other.last_at > REACH_MS
+            if other.id != chain.id and other.status == "open" and is_left and not other.reaches(event):
+                _inherit(other, chain, event)
+                save_chain(db, other)
+
+
+def _inherit(heir: Chain, chain: Chain, event: Event) -> None:
+    def fix_for(error: Tracked) -> Fix | None:
+        return chain.fix_of(chain.errors[error.key]) if error.key in chain.errors else None
+
+    for error in heir.errors.values():
+        error.fix = _keep(heir, fix_for(error), None)
+        error.shown = error.gone = None
+    heir.fix = len(heir.fixes) - 1
+    heir.marks.append(Mark("pass", event, [], "in a later chain"))
+    heir.status, heir.waiting, heir.heir_of = "resolved", False, chain.id

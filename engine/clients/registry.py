@@ -1,0 +1,24 @@
+"""The clients that Hardwon knows. Each one's formats live in the package of its name."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Protocol
+
+    from hardwon.engine.sources.calls import Call
+
+    class PayloadFormat(Protocol):
+        def read_payload(self, payload: dict[str, Any], at: int) -> list[Call]: ...
+
+        def reply(self, payload: dict[str, Any], recall: str) -> str: ...
+
+
+CLIENTS = ("claude",)
+
+
+def payload_format(client: str) -> PayloadFormat | None:
+    if client not in CLIENTS:
+        return None
+    module: PayloadFormat = __import__(f"hardwon.engine.clients.{client}.payloads", fromlist=["reply"])
+    return module

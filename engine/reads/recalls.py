@@ -1,0 +1,36 @@
+"""Reads the ledger of recalls."""
+
+import json
+from collections.abc import Iterable
+
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.records import RecallRecord, moment
+from hardwon.engine.store.store import Store
+
+
+def recalls_by_seq(store: Store, caller: Caller, seqs: Iterable[int]) -> dict[int, RecallRecord]:
+    return _select(store, caller, "recalls.seq IN (SELECT value FROM json_each(?))", json.dumps(list(seqs)))
+
+
+def recalls_of_chain(store: Store, caller: Caller, chain_id: str) -> list[RecallRecord]:
+    return list(_select(store, caller, "recalls.chain = ?", chain_id).values())
+
+
+def recalls_after_events(store: Store, caller: Caller, event_ids: list[str]) -> list[RecallRecord]:
+    clause = "recalls.event IN (SELECT seq FROM events WHERE id IN (SELECT value FROM json_each(?)))"
+    return list(_select(store, caller, clause, json.dumps(event_ids)).values())
+
+
+def recalls_by_prefix(store: Store, caller: Caller, prefix: str) -> list[RecallRecord]:
+    return list(_select(store, caller, "recalls.id BETWEEN ?1 AND ?1 || 'g'", prefix).values())
+
+
+def _select(store: Store, caller: Caller, clause: str, value: str) -> dict[int, RecallRecord]:
+    with store.reading() as db:
+        rows = db.execute(
+            "SELECT recalls.seq, recalls.id, recalls.at, recalls.session, recalls.agent, events.id, chain, "
+            "reason, summary, text FROM recalls LEFT JOIN events ON events.seq = recalls.event "
+            f"WHERE {caller.recalls(store)} AND {clause} ORDER BY recalls.at",
+            (value,),
+        )
+        return {seq: RecallRecord(recall_id, moment(at), *rest) for seq, recall_id, at, *rest in rows}

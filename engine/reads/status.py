@@ -1,0 +1,57 @@
+"""Reads how much is remembered, and whether capture is working."""
+
+import os
+from datetime import datetime
+
+from hardwon.engine.faults import ConfigError
+from hardwon.engine.home import Home
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.records import STATUSES, Drop, Status, moment
+from hardwon.engine.store.spool import read_drops, spooled
+from hardwon.engine.store.store import Store, rows
+
+
+def read_status(store: Store, caller: Caller) -> Status:
+    with store.reading() as db:
+        name = db.execute("SELECT name FROM projects WHERE seq = ?", (caller.project(store),)).get
+        events = rows(db, f"SELECT kind, count(*) FROM events WHERE {caller.events(store)} GROUP BY kind")
+        counts = {"command": 0, "edit": 0} | dict(events)
+        found = rows(db, f"SELECT status, count(*) FROM chains WHERE {caller.chains(store)} GROUP BY status")
+        chains = dict.fromkeys(STATUSES, 0) | dict(found)
+        recalls = db.execute(f"SELECT count(*) FROM recalls WHERE {caller.recalls(store)}").get
+    return Status(
+        project=name or caller.place.name,
+        root=caller.place.root,
+        store_file=store.home.store_file,
+        counts=counts | {"chain": sum(chains.values()), "recall": recalls},
+        chains=chains,
+        last_live_at=last_live_at(store, caller),
+        spooled=len(spooled(store.home)),
+        drops=len(read_drops(store.home)),
+        stopped=why_stopped(store, caller),
+    )
+
+
+def last_live_at(store: Store, caller: Caller) -> datetime | None:
+    """Return when a hook last stored an event."""
+    with store.reading() as db:
+        at = db.execute(
+            f"SELECT at FROM events WHERE {caller.events(store)} AND live ORDER BY at DESC LIMIT 1"
+        ).get
+    return moment(at) if at else None
+
+
+def why_stopped(store: Store, caller: Caller) -> str:
+    """Return why nothing is captured or recalled in the caller's place, or "" if it is."""
+    if os.environ.get("HARDWON_OFF", "") not in ("", "0"):
+        return "HARDWON_OFF is set."
+    try:
+        gate = Gate(store.home, caller.place)
+    except ConfigError as error:
+        return str(error)
+    return "This folder is under privacy.exclude_dirs." if gate.bars("") else ""
+
+
+def list_drops(home: Home) -> list[Drop]:
+    return [Drop(moment(at), client, reason) for at, client, reason in read_drops(home)]

@@ -1,0 +1,122 @@
+"""Decides whether a failure is worth a recall. A miss costs silence; a wrong match teaches a falsehood."""
+
+from __future__ import annotations
+
+from hardwon.engine.chains.failures import errors_of
+from hardwon.engine.chains.table import chains_with
+from hardwon.engine.recall.ledger import Listener
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from hardwon.engine.chains.state import Chain, Fix, Tracked
+    from hardwon.engine.privacy.gate import Gate
+    from hardwon.engine.sources.calls import Origin
+    from hardwon.engine.store.events import Event
+    from hardwon.engine.store.store import Database
+
+_BLIND_MS = 14 * 86_400_000
+
+
+class Finding:
+    """What the past has to say about a failure. `reason` is `error`, `rule` or `execution`."""
+
+    def __init__(self, reason: str, chain: Chain, error: Tracked | None, fix: Fix | None) -> None:
+        self.reason = reason
+        self.chain = chain
+        self.error = error
+        self.fix = fix
+        self.first_at = error.first_at if error else chain.marks[0].at
+        # The events of each attempt that the error outlived, oldest first.
+        self.tried: list[list[int]] = []
+        self.flaky_at: int | None = None
+
+
+def recall_failure(db: Database, event: Event, origin: Origin, gate: Gate) -> str | None:
+    errors = errors_of(event)
+    worthy = [error for error in errors if not error.routine]
+    listener = Listener(db, origin)
+    if (errors and not worthy) or not listener.has_room:
+        return None
+    by_execution = gate.settings["recall.match"] == "execution"
+    finding = next(_findings(db, event, worthy, listener, by_execution), None)
+    if finding is None:
+        return None
+    from hardwon.engine.recall.wording import word_finding
+
+    summary, text = word_finding(db, finding, event, gate)
+    return listener.tell(event, finding.chain.id, finding.reason, summary, text)
+
+
+def _findings(
+    db: Database, event: Event, errors: list[Tracked], listener: Listener, by_execution: bool
+) -> Iterator[Finding]:
+    """Yield what is worth saying, the surest first."""
+    known = {error.key: _by_error(db, event, error, listener) for error in errors}
+    news = [finding for finding in known.values() if finding and _is_news(finding, listener)]
+    yield from sorted(news, key=lambda finding: finding.fix is None)
+    # Where the error's own history was withheld as known, a looser match has nothing to add.
+    unknown = [error for error in errors if not ((finding := known[error.key]) and finding.fix)]
+    for error in unknown:
+        if error.rule:
+            yield from _by_rule(db, event, error, listener)
+    if len(unknown) == len(errors):
+        yield from _by_execution(db, event, listener, by_execution)
+
+
+def _by_error(db: Database, event: Event, error: Tracked, listener: Listener) -> Finding | None:
+    chains = chains_with(db, event.project, error.key)
+    if not chains:
+        return None
+    fixes = [(fix, chain) for chain in chains if (fix := chain.fix_of(chain.errors[error.key]))]
+    fix, source = max(fixes, key=lambda pair: (pair[0].at, not pair[1].heir_of), default=(None, chains[-1]))
+    finding = Finding("error", source, source.errors[error.key], fix)
+    for chain in reversed(chains):
+        tracked = chain.errors[error.key]
+        finding.first_at = min(finding.first_at, tracked.first_at)
+        if chain.status == "flaky":
+            finding.flaky_at = chain.last_at
+        for first, last in tracked.tried:
+            ending = chain.marks[last]
+            if not listener.saw(ending.viewer, ending.at):
+                finding.tried.append([seq for mark in chain.marks[first : last + 1] for seq in mark.attempts])
+    return finding
+
+
+def _is_news(finding: Finding, listener: Listener) -> bool:
+    fix = finding.fix
+    if listener.was_told(finding.chain.id):
+        return False
+    if fix is None:
+        return len(finding.tried) >= 2
+    # An agent knows its own fix, but not that someone else took it out.
+    taken_out = fix.undone_at is not None and not listener.saw(fix.undone_by, fix.undone_at)
+    return taken_out or not listener.saw(fix.viewer, fix.at)
+
+
+def _by_rule(db: Database, event: Event, error: Tracked, listener: Listener) -> Iterator[Finding]:
+    chains = chains_with(db, event.project, error.rule)
+    found = [
+        Finding("rule", chain, other, fix)
+        for chain in chains
+        for other in chain.errors.values()
+        if other.rule == error.rule and other.key != error.key and (fix := chain.fix_of(other))
+    ]
+    # One example of a rule is enough, whether the agent made it or was shown it.
+    if not any(
+        listener.was_told(f.chain.id) or (f.fix and listener.saw(f.fix.viewer, f.fix.at)) for f in found
+    ):
+        yield from (f for f in found if f.fix and f.fix.undone_at is None and f.fix.stale_at is None)
+
+
+def _by_execution(db: Database, event: Event, listener: Listener, always: bool) -> Iterator[Finding]:
+    for chain in chains_with(db, event.project, f"run:{event.detail['failed'][0]}"):
+        if chain.fix is None or (chain.errors and all(error.routine for error in chain.errors.values())):
+            continue
+        fix = chain.fixes[chain.fix]
+        if always or (not chain.errors and event.at - fix.at < _BLIND_MS):
+            finding = Finding("execution", chain, None, fix)
+            if _is_news(finding, listener):
+                yield finding
+            return  # Older fixes of the same command are even less likely to apply.

@@ -1,0 +1,60 @@
+"""Tells an agent when its edit repeats one that already failed, or was reverted, for its open problem."""
+
+from __future__ import annotations
+
+from hardwon.engine.chains.table import chains_with, waiting_chains
+from hardwon.engine.diffs.hunks import substance
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.chains.state import Chain
+    from hardwon.engine.privacy.gate import Gate
+    from hardwon.engine.sources.calls import Origin
+    from hardwon.engine.store.events import Event
+    from hardwon.engine.store.store import Database
+
+
+def recall_repeat(db: Database, event: Event, origin: Origin, gate: Gate) -> str | None:
+    waiting = [chain for chain in waiting_chains(db, event) if chain.status] if event.key else []
+    standing = {error.key for chain in waiting for error in chain.standing if not error.routine}
+    if not standing:
+        return None
+    repeat = _failed_before(db, event, standing) or _reverted_before(event, waiting)
+    if repeat is None:
+        return None
+    from hardwon.engine.recall.ledger import Listener
+    from hardwon.engine.recall.wording import word_repeat
+
+    chain, error, at, was_reverted = repeat
+    listener = Listener(db, origin)
+    if not listener.has_room or listener.was_told(chain.id, of_repeat=True):
+        return None
+    summary, text = word_repeat(chain, error, event, at, gate, was_reverted=was_reverted)
+    return listener.tell(event, chain.id, "repeat", summary, text)
+
+
+def _failed_before(db: Database, event: Event, standing: set[str]) -> tuple[Chain, str, int, bool] | None:
+    for chain in chains_with(db, event.project, f"edit:{event.key}"):
+        mark = chain.failed_edits[event.key]
+        for error in chain.errors.values():
+            fix = chain.fix_of(error)
+            # An edit that was not enough alone may still have been part of the fix.
+            is_needed = fix is not None and _is_part_of(event, fix.files)
+            if error.key in standing and not is_needed and any(last == mark for _, last in error.tried):
+                return chain, error.text, chain.marks[mark].at, False
+    return None
+
+
+def _reverted_before(event: Event, waiting: list[Chain]) -> tuple[Chain, str, int, bool] | None:
+    for chain in waiting:
+        for error in chain.standing:
+            fix = chain.fix_of(error)
+            if fix is not None and chain.status == "reverted" and _is_part_of(event, fix.files):
+                undone = [mark.at for mark in chain.marks if mark.role == "undone"]
+                return chain, error.text, undone[-1] if undone else chain.last_at, True
+    return None
+
+
+def _is_part_of(edit: Event, files: dict[str, str]) -> bool:
+    changed = set(substance(edit.body))
+    return bool(changed) and changed <= set(substance(files.get(edit.path, "")))

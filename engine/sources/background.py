@@ -1,0 +1,57 @@
+"""Completes a command that went to the background, once the client reports its end."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.engine.projects.place import Place
+from hardwon.engine.shell.reduce import reduce_line
+from hardwon.engine.sources.calls import BackgroundResult, ShellCall
+from hardwon.engine.sources.commands import MAX_OUTPUT, describe_command
+from hardwon.engine.sources.entries import Entry, Scribe, event_id
+from hardwon.engine.store.events import find_event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.store.store import Store
+
+
+def completion(store: Store, scribe: Scribe, result: BackgroundResult) -> Entry | None:
+    """Return the finished event, or None if no stored command is waiting for this result."""
+    with store.reading() as db:
+        event = find_event(db, event_id(result.origin))
+        if event is None or "task" not in event.detail:
+            return None
+        place = Place(db.execute("SELECT root FROM worktrees WHERE seq = ?", (event.worktree,)).get)
+    # A notification is only text, so the file that the launch named comes first.
+    named = result.output_file if result.output_file.endswith(".output") else ""
+    output = read_ends(event.detail["task"] or named)
+    remark = "in the background" if result.status is not None else "stopped in the background"
+    call = ShellCall(result.origin, event.command, result.status, output or "", remark=remark)
+    call.duration_ms = event.duration_ms
+    directory = os.path.join(place.root, event.path) if event.path else place.root
+    steps = reduce_line(event.command, directory)[1]
+    for step in steps:
+        step.directory = directory
+        step.silenced |= output is None
+    gate = scribe.gate(place)
+    # The stored line is redacted, so its executions keep the keys that they got at launch.
+    describe_command(
+        event, call, steps, gate, store.home.key, [row[0] for row in event.detail.get("steps", ())]
+    )
+    entry = Entry(place, event)
+    entry.completes = True
+    return entry if gate.admit(event) else None
+
+
+def read_ends(path: str) -> str | None:
+    """Return the start and the end of a file of output, or None if it is gone."""
+    try:
+        if not os.path.isfile(path):
+            return None
+        with open(path, "rb") as file:
+            head = file.read(MAX_OUTPUT)
+            file.seek(max(len(head), os.path.getsize(path) - MAX_OUTPUT))
+            return (head + file.read(MAX_OUTPUT)).decode("utf-8", "replace")
+    except (OSError, ValueError):
+        return None

@@ -1,0 +1,100 @@
+"""What a client reported, in words that are the same for every client. Nothing here is gated yet."""
+
+from __future__ import annotations
+
+
+class Origin:
+    """Who made a call, when and where."""
+
+    def __init__(
+        self,
+        client: str,
+        session: str,
+        at: int,
+        directory: str,
+        *,
+        call_id: str = "",
+        agent: str = "",
+        live: bool = True,
+        launch: str = "",
+        branch: str | None = None,
+    ) -> None:
+        self.client = client
+        self.session = session
+        # Milliseconds since 1970.
+        self.at = at
+        self.directory = directory
+        self.call_id = call_id
+        self.agent = agent
+        self.live = live
+        # Where the session started.
+        self.launch = launch
+        # None to take it from the worktree as it is now.
+        self.branch = branch
+
+
+class ShellCall:
+    def __init__(
+        self,
+        origin: Origin,
+        command: str,
+        status: int | None,
+        output: str = "",
+        *,
+        duration_ms: int | None = None,
+        remark: str = "",
+        benign: bool = False,
+        ended_there: bool = False,
+        task: str | None = None,
+    ) -> None:
+        self.origin = origin
+        self.command = command
+        # None where the command has not ended, or its status is not known.
+        self.status = status
+        self.output = output
+        self.duration_ms = duration_ms
+        self.remark = remark
+        # The client says that the status only means "no match" or "files differ".
+        self.benign = benign
+        # The origin's directory may be the one after the line's own `cd`.
+        self.ended_there = ended_there
+        # For a command that went to the background: the file that takes its output, or "".
+        self.task = task
+
+
+class EditCall:
+    """A change to one file: its hunks, or its whole text before and after, or both. Neither if unknown."""
+
+    def __init__(
+        self,
+        origin: Origin,
+        file: str,
+        *,
+        diff: str = "",
+        before: str | None = None,
+        after: str | None = None,
+    ) -> None:
+        self.origin = origin
+        self.file = file
+        self.diff = diff
+        self.before = before
+        self.after = after
+
+
+class BackgroundResult:
+    """The end of the command that `origin.call_id` started."""
+
+    def __init__(self, origin: Origin, status: int | None, output_file: str = "") -> None:
+        self.origin = origin
+        self.status = status
+        self.output_file = output_file
+
+
+class Compaction:
+    """The agent has lost what it saw until now."""
+
+    def __init__(self, origin: Origin) -> None:
+        self.origin = origin
+
+
+Call = ShellCall | EditCall | BackgroundResult | Compaction

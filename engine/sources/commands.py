@@ -1,0 +1,151 @@
+"""Works out what a shell call ran, how it ended and which errors it showed."""
+
+from __future__ import annotations
+
+from hardwon.engine.quick import digest
+from hardwon.engine.shell.outcome import LOOKS_ONLY, judge
+from hardwon.engine.shell.reduce import reduce_line
+from hardwon.engine.store.events import CHANGES, MAY_CHANGE
+from hardwon.engine.text import plain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.errors.model import Error, Reading
+    from hardwon.engine.privacy.gate import Gate
+    from hardwon.engine.shell.outcome import Outcome
+    from hardwon.engine.shell.reduce import Execution
+    from hardwon.engine.sources.calls import ShellCall
+    from hardwon.engine.store.events import Event
+
+MAX_OUTPUT = 200_000
+_MAX_STEPS = 20
+_CHOOSES_TESTS = frozenset(
+    "-run -skip -short -k -m -t -g --grep --filter --tests -Dtest --deselect --lf --last-failed --exact "
+    "--testNamePattern --test-name-pattern".split()
+)
+
+
+def describe_command(
+    event: Event,
+    call: ShellCall,
+    steps: list[Execution],
+    gate: Gate,
+    key: bytes,
+    keys: list[str] | None = None,
+) -> None:
+    """Fill in `event`. `keys` are those of its working steps, where they were taken earlier."""
+    place = gate.place
+    directory = place.relative(main_step(steps).directory)
+    output = _Output(call.output, place.root, directory)
+    outcome = judge(steps, call.status, output.text, output.read, benign=call.benign)
+    event.command, event.path = call.command, directory
+    event.outcome, event.basis = outcome.outcome, outcome.basis
+    event.exit_code, event.duration_ms = call.status, call.duration_ms
+
+    working = [index for index, step in enumerate(steps) if step.role not in LOOKS_ONLY][:_MAX_STEPS]
+    if keys is None or len(keys) != len(working):
+        keys = [digest(place.relative(steps[i].directory), steps[i].identity, key=key) for i in working]
+    texts = _gated_texts(call.command, steps, gate)
+    rows = {i: [keys[n], steps[i].role, outcome.steps[i], texts[i]] for n, i in enumerate(working)}
+    roles = {role for _, role, result, _ in rows.values() if result != "failed"}
+    event.changes = CHANGES if roles & {"change", "format"} else MAY_CHANGE if roles & {"run", "build"} else 0
+
+    detail = {"steps": list(rows.values()), "remark": call.remark or _remark(call, outcome)}
+    event.detail = {name: value for name, value in detail.items() if value}
+    if call.task is not None:
+        event.detail["task"] = call.task
+    if outcome.outcome == "failed":
+        _describe_failure(event, output, outcome, rows, gate, key)
+    tests = [step for step in steps if step.role == "test"]
+    if tests and call.status is not None and (passed := output.read(outcome.outcome == "failed").passed):
+        event.detail["passed"] = " ".join(_name_hash(name, key) for name in passed)
+        if any(_chooses_tests(step) for step in tests):
+            event.detail["narrow"] = True
+
+
+def main_step(steps: list[Execution]) -> Execution:
+    """Return the step that says where the line ran."""
+    return next((step for step in reversed(steps) if step.role not in LOOKS_ONLY), steps[-1])
+
+
+class _Output:
+    """A command's output, read at most once, and only if something depends on it."""
+
+    def __init__(self, text: str, root: str, directory: str) -> None:
+        if len(text) > MAX_OUTPUT:
+            half = MAX_OUTPUT // 2
+            # Whole words only, since half a secret no longer looks like one.
+            head, tail = text[:half].rsplit(None, 1)[:-1], text[-half:].split(None, 1)[1:]
+            text = "\n".join([*head, "[…]", *tail])
+        self.text = plain(text)
+        self.root = root
+        self.directory = directory
+        self._reading: Reading | None = None
+
+    def read(self, failed: bool) -> Reading:
+        if self._reading is None:
+            from hardwon.engine.errors.read import read_output
+
+            self._reading = read_output(self.text, root=self.root, directory=self.directory, failed=failed)
+        return self._reading
+
+    def replace(self, text: str) -> None:
+        if text != self.text:
+            self.text, self._reading = text, None
+
+
+def _describe_failure(
+    event: Event, output: _Output, outcome: Outcome, rows: dict[int, list[str]], gate: Gate, key: bytes
+) -> None:
+    from hardwon.engine.sources.excerpt import excerpt
+
+    # Errors come from the gated text, so that none quotes what the gate took out.
+    output.replace(gate.clean_output(output.text, output.directory))
+    blamed = [row for index, row in rows.items() if outcome.blame in (index, None)]
+    errors = output.read(True).errors if blamed else []
+    event.body = excerpt(output.text, [error.line for error in errors])
+    if blamed:
+        keys, roles, _, texts = zip(*blamed, strict=True)
+        role = next((role for role in roles if role in ("test", "lint", "build")), roles[-1])
+        event.detail["failed"] = ["+".join(keys), role, " && ".join(texts)]
+    if errors:
+        event.detail["errors"] = [_error_fields(error, key) for error in errors]
+
+
+def _error_fields(error: Error, key: bytes) -> dict[str, object]:
+    return {
+        "key": digest("error", error.identity, key=key),
+        "rule": error.rule and digest("rule", error.rule, key=key),
+        "kind": error.kind,
+        "text": error.text,
+        "path": error.path,
+        "routine": error.routine,
+        "subjects": [_name_hash(name, key) for name in error.subjects],
+    }
+
+
+def _name_hash(name: str, key: bytes) -> str:
+    return digest(name, key=key)[:7]
+
+
+def _gated_texts(command: str, steps: list[Execution], gate: Gate) -> list[str]:
+    """Return each step's text. A private span may cover several, so they come from the gated line."""
+    if len(steps) > 1 and "private>" in command.lower():
+        cleaned = gate.clean(command)
+        again = reduce_line(cleaned, "/")[1]
+        return [step.text for step in again] if len(again) == len(steps) else [cleaned] * len(steps)
+    return [step.text for step in steps]
+
+
+def _chooses_tests(step: Execution) -> bool:
+    return any(word.partition("=")[0] in _CHOOSES_TESTS or "::" in word for word in step.words[2:]) or (
+        step.words[1:2] != ["-m"] and not _CHOOSES_TESTS.isdisjoint(step.words[:2])
+    )
+
+
+def _remark(call: ShellCall, outcome: Outcome) -> str:
+    if call.status is None:
+        return ""
+    if outcome.basis != "exit":
+        return "status hidden"
+    return "no match" if outcome.outcome == "passed" and call.status else ""

@@ -1,0 +1,40 @@
+"""Works out what an edit changed."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.engine.diffs.hunks import count, substance
+from hardwon.engine.privacy.gate import MAX_SCANNED
+from hardwon.engine.privacy.spans import drop_spans, has_span
+from hardwon.engine.quick import digest
+from hardwon.engine.store.events import CHANGES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.sources.calls import EditCall
+    from hardwon.engine.store.events import Event
+
+# An agent's plans and scratch files fix nothing.
+_SCRATCH = ("/.claude/", "/tmp/", "/var/folders/")
+
+
+def diff_of(call: EditCall) -> str:
+    if call.before is None or call.after is None:
+        return call.diff
+    # A span can start and end outside the hunks, where only the whole text shows it.
+    if call.diff and not (has_span(call.before) or has_span(call.after)):
+        return call.diff
+    from hardwon.engine.diffs.make import make_diff
+
+    return make_diff(drop_spans(call.before), drop_spans(call.after))
+
+
+def describe_edit(event: Event, path: str, diff: str, key: bytes) -> None:
+    """Fill in `event` for a change to `path`, which is relative to the root if it lies within it."""
+    event.path, event.body = path, diff
+    event.detail["size"] = count(diff)
+    changed = substance(diff[:MAX_SCANNED])
+    event.key = digest(path, *changed, key=key) if changed else ""
+    is_scratch = os.path.isabs(path) and any(part in path for part in _SCRATCH)
+    event.changes = 0 if is_scratch else CHANGES

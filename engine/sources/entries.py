@@ -1,0 +1,114 @@
+"""Turns a call into an entry: gated events that the store, or the spool, can take."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.projects.place import Place, locate
+from hardwon.engine.quick import digest, dumps, loads
+from hardwon.engine.sources.calls import EditCall, Origin, ShellCall
+from hardwon.engine.store.events import Event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.engine.home import Home
+
+
+class Entry:
+    """A call's own event, with the edits that the working tree showed at that moment."""
+
+    def __init__(self, place: Place, event: Event) -> None:
+        self.place = place
+        self.event = event
+        self.found: list[Event] = []
+        self.snapshot: dict[str, Any] | None = None
+        # The event is the result of a background command that is already stored.
+        self.completes = False
+
+    def dump(self) -> str:
+        place = {name: getattr(self.place, name) for name in ("root", "repository", "remote", "marks")}
+        events = [vars(event) for event in (self.event, *self.found)]
+        return dumps(
+            {"place": place, "events": events, "snapshot": self.snapshot, "completes": self.completes}
+        )
+
+    @classmethod
+    def load(cls, text: str) -> Entry:
+        fields = loads(text)
+        event, *found = map(Event.from_fields, fields["events"])
+        entry = cls(Place(**fields["place"]), event)
+        entry.found, entry.snapshot, entry.completes = found, fields["snapshot"], fields["completes"]
+        return entry
+
+
+def event_id(origin: Origin, *content: str) -> str:
+    """A call keeps its id in a transcript and in every fork of it, so its session is no part of this."""
+    if origin.call_id:
+        return digest(origin.client, origin.call_id)
+    return digest(origin.client, origin.session, str(origin.at), *content)
+
+
+class Scribe:
+    """Writes calls up as entries. It remembers places and their gates, so it serves one job only."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self._places: dict[tuple[str, str], Place] = {}
+        self._gates: dict[str, Gate] = {}
+
+    def entry(self, call: ShellCall | EditCall) -> Entry | None:
+        """Return None where the gate admits nothing. Raises `ConfigError`."""
+        origin = call.origin
+        entry = self._command(call) if isinstance(call, ShellCall) else self._edit(call)
+        event, place = entry.event, entry.place
+        event.live, event.client, event.call_id = origin.live, origin.client, origin.call_id
+        event.session, event.agent = origin.session, origin.agent
+        event.branch = place.branch
+        if origin.branch is not None:
+            # A transcript knows the branch of its own directory only.
+            is_own = place.root == self.place(origin.directory, origin.launch).root
+            event.branch = origin.branch if is_own else ""
+        gate = self.gate(place)
+        if gate.policy.bars_paths and gate.policy.excludes(os.path.realpath(origin.directory)):
+            return None
+        return entry if gate.admit(event) else None
+
+    def place(self, directory: str, launch: str) -> Place:
+        if (directory, launch) not in self._places:
+            self._places[directory, launch] = self._locate(directory, launch)
+        return self._places[directory, launch]
+
+    def gate(self, place: Place) -> Gate:
+        if place.root not in self._gates:
+            self._gates[place.root] = Gate(self.home, place)
+        return self._gates[place.root]
+
+    def _locate(self, directory: str, launch: str) -> Place:
+        return locate(directory, launch=launch)
+
+    def _command(self, call: ShellCall) -> Entry:
+        from hardwon.engine.shell.reduce import reduce_line
+        from hardwon.engine.sources.commands import describe_command, main_step
+
+        origin = call.origin
+        start, steps = reduce_line(call.command, origin.directory, ended_there=call.ended_there)
+        real = {name: os.path.realpath(name) for name in {step.directory for step in steps}}
+        for step in steps:
+            step.directory = real[step.directory]
+        place = self.place(main_step(steps).directory, origin.launch or start)
+        event = Event(event_id(origin, call.command), "command", origin.at)
+        describe_command(event, call, steps, self.gate(place), self.home.key)
+        return Entry(place, event)
+
+    def _edit(self, call: EditCall) -> Entry:
+        from hardwon.engine.sources.edits import describe_edit, diff_of
+
+        origin = call.origin
+        file = os.path.realpath(os.path.join(origin.directory, call.file))
+        place = self.place(os.path.dirname(file), origin.launch or origin.directory)
+        event = Event(event_id(origin, file), "edit", origin.at)
+        describe_edit(event, place.relative(file), diff_of(call), self.home.key)
+        return Entry(place, event)

@@ -1,0 +1,106 @@
+"""Brings the store up to date: with a project's own sources, or with files that the person names."""
+
+import os
+from collections import Counter
+from pathlib import Path
+
+from hardwon.engine.chains.audit import check_fixes
+from hardwon.engine.chains.rebuild import rebuild_chains, rebuild_disordered
+from hardwon.engine.clients.claude.transcripts import transcript_files
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.projects.identity import find_project
+from hardwon.engine.projects.place import Place, is_within
+from hardwon.engine.sources.transcripts import HistoryScribe, Importer, Progress, Tally, Transcript, recognise
+from hardwon.engine.store.store import Store
+
+SOURCES = ("claude",)
+
+
+def sync(
+    store: Store,
+    place: Place,
+    progress: Progress | None = None,
+    *,
+    dry_run: bool = False,
+    rebuild: bool = False,
+) -> Tally:
+    """Read what is new in this project's sources. `rebuild` reads all of it, and derives its chains anew."""
+    importer = Importer(store, dry_run=dry_run, again=rebuild)
+    own, above = _survey(store, place, importer.tally.skipped)
+    importer.run(own, progress)
+    importer.run(above, progress, only=place)
+    if not dry_run:
+        if rebuild and (project := find_project(store, place)) is not None:
+            rebuild_chains(store, project)
+        rebuild_disordered(store)
+        check_fixes(store, place)
+    return importer.tally
+
+
+def find_transcripts(store: Store, place: Place) -> list[str]:
+    """Return the transcripts of the sessions that started in this project."""
+    return [transcript.path for transcript in _survey(store, place, Counter())[0]]
+
+
+def import_paths(
+    store: Store, paths: list[str], progress: Progress | None = None, *, here: Place | None
+) -> Tally:
+    """Import files, and the transcripts within folders. A named file that is none is refused first."""
+    importer = Importer(store, here=here)
+    transcripts = [found for path in paths for found in _transcripts_at(path, importer.tally.skipped)]
+    importer.run(transcripts, progress)
+    rebuild_disordered(store)
+    return importer.tally
+
+
+def _transcripts_at(path: str, skipped: Counter[str]) -> list[Transcript]:
+    if os.path.isdir(path):
+        found = _recognise_all(sorted(str(file) for file in Path(path).rglob("*.jsonl")), skipped)
+        if not found:
+            raise HardwonError(
+                f"{path} holds no Claude Code transcript. Name the folder of the .jsonl files."
+            )
+        return found
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise HardwonError(f"{path} is not a file. Save the transcript to one, and import that.")
+    try:
+        transcript = recognise(path)
+    except OSError as error:
+        raise HardwonError(f"Cannot read {path} ({error.strerror}). Check the path.") from error
+    if transcript is None:
+        raise HardwonError(f"{path} is not a Claude Code transcript. Name a session's .jsonl file.")
+    return [transcript]
+
+
+def _recognise_all(paths: list[str], skipped: Counter[str]) -> list[Transcript]:
+    found = []
+    for path in filter(os.path.isfile, paths):
+        try:
+            transcript = recognise(path)
+        except OSError:
+            skipped["unreadable file"] += 1
+            continue
+        if transcript is None:
+            skipped["unknown format"] += 1
+        else:
+            found.append(transcript)
+    return found
+
+
+def _survey(store: Store, place: Place, skipped: Counter[str]) -> tuple[list[Transcript], list[Transcript]]:
+    """Return the sessions that started in this project, and those that started in a folder above it."""
+    scribe, project = HistoryScribe(store), find_project(store, place)
+    own, above = [], []
+    verdicts: dict[str, bool] = {}
+    for transcript in _recognise_all(transcript_files(), skipped):
+        launch = transcript.launch
+        if not launch:
+            continue
+        if launch not in verdicts:
+            there = scribe.place(launch, "")
+            verdicts[launch] = there.is_kin_of(place) or (project or -1) == find_project(store, there)
+        if verdicts[launch]:
+            own.append(transcript)
+        elif is_within(place.root, os.path.realpath(launch)):
+            above.append(transcript)
+    return own, above

@@ -1,0 +1,210 @@
+"""Imports transcripts: streaming, in short batches, and from where the last import stopped."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import BinaryIO
+
+from hardwon.engine.clients.claude.transcripts import TranscriptReader, is_bookkeeping, launch_directory
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.projects.identity import borrow, former_root, settle
+from hardwon.engine.projects.place import Place, main_root
+from hardwon.engine.quick import digest
+from hardwon.engine.recall.ledger import note_compaction
+from hardwon.engine.sources.background import completion
+from hardwon.engine.sources.calls import BackgroundResult, Call, Compaction
+from hardwon.engine.sources.entries import Entry, Scribe, event_id
+from hardwon.engine.sources.lines import parse_object, whole_lines
+from hardwon.engine.store.events import complete_event, insert_event
+from hardwon.engine.store.store import Database, Store
+
+Progress = Callable[[int, int], None]
+
+_BATCH = 300
+# How many opening lines may be bookkeeping before a file counts as something else.
+_MAX_OPENING = 500
+
+
+@dataclass(slots=True)
+class Tally:
+    added: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    path: str
+    # Where its session started; empty if nothing has happened in it yet.
+    launch: str
+    size: int
+
+
+def recognise(path: str) -> Transcript | None:
+    """Return None for a file that is no Claude Code transcript. Raises `OSError`."""
+    with open(path, "rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        is_ours = not file.read(4096).strip()
+        file.seek(0)
+        for line, _, _ in islice(whole_lines(file, Counter()), _MAX_OPENING):
+            record = parse_object(line)
+            if launch := launch_directory(record):
+                return Transcript(path, launch, size)
+            is_ours = is_ours or is_bookkeeping(record)
+    return Transcript(path, "", size) if is_ours else None
+
+
+def read_calls(transcript: Transcript) -> Iterator[Call]:
+    """Yield every call of a transcript, storing nothing."""
+    reader = TranscriptReader(transcript.launch, Counter())
+    with open(transcript.path, "rb") as file:
+        for line, start, _ in whole_lines(file, reader.skipped):
+            yield from reader.read(line, start)
+
+
+class HistoryScribe(Scribe):
+    """Also places calls whose folders have since been deleted or moved."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store.home)
+        self.store = store
+
+    def _locate(self, directory: str, launch: str) -> Place:
+        place = super()._locate(directory, launch)
+        if os.path.exists(directory) or main_root(place.root) != place.root:
+            return place
+        with self.store.reading() as db:
+            root = former_root(db, os.path.realpath(directory))
+        return (
+            Place(root) if root and (len(root) > len(place.root) or not os.path.exists(place.root)) else place
+        )
+
+
+class Importer:
+    """`here` files everything under that place's project; `only` keeps just the calls that it accepts."""
+
+    def __init__(
+        self, store: Store, *, here: Place | None = None, dry_run: bool = False, again: bool = False
+    ) -> None:
+        self.store = store
+        self.tally = Tally()
+        self._here = here
+        self._dry_run = dry_run
+        self._again = again
+        self._scribe = HistoryScribe(store)
+        self._batch: list[Entry | Compaction] = []
+        self._counted: set[str] = set()
+
+    def run(
+        self, transcripts: list[Transcript], progress: Progress | None, only: Place | None = None
+    ) -> None:
+        """Import `transcripts`. With `only`, take just the calls made within that place."""
+        total, done = sum(transcript.size for transcript in transcripts), 0
+        # A folder that is gone is known by the sessions that started in it, so parents come first.
+        for transcript in sorted(transcripts, key=lambda transcript: len(transcript.launch)):
+            try:
+                with open(transcript.path, "rb") as file:
+                    for position in self._import(file, transcript, only):
+                        if progress:
+                            progress(min(done + position, total), total)
+            except FileNotFoundError:
+                self.tally.skipped["file gone"] += 1
+            except OSError as error:
+                raise HardwonError(f"Cannot read {transcript.path} ({error.strerror}).") from error
+            done += transcript.size
+            if progress:
+                progress(done, total)
+
+    def _import(self, file: BinaryIO, transcript: Transcript, only: Place | None) -> Iterator[int]:
+        source = digest(os.path.realpath(transcript.path), only.root if only else "", key=self.store.home.key)
+        end = self._bookmark(source, file)
+        if end is None or not transcript.launch:
+            return
+        file.seek(end)
+        reader = TranscriptReader(transcript.launch, self.tally.skipped)
+        for line, start, end in whole_lines(file, self.tally.skipped):
+            for call in reader.read(line, start):
+                self._take(call, only)
+            if len(self._batch) >= _BATCH:
+                self._flush()
+                yield end
+        offset = end if reader.resume_at is None else reader.resume_at
+        self._flush((source, json.dumps([offset, end, self._fingerprint(file, end)])))
+
+    def _bookmark(self, source: str, file: BinaryIO) -> int | None:
+        """Return where to start reading, or None if the file has nothing new."""
+        with self.store.reading() as db:
+            position = db.execute("SELECT position FROM bookmarks WHERE source = ?", (source,)).get
+        if position is None or self._again:
+            return 0
+        offset, end, fingerprint = json.loads(position)
+        if fingerprint != self._fingerprint(file, end):
+            return 0  # It was rewritten, not continued.
+        return None if os.fstat(file.fileno()).st_size == end else int(offset)
+
+    def _fingerprint(self, file: BinaryIO, end: int) -> str:
+        file.seek(max(0, end - 512))
+        return digest(file.read(min(end, 512)).hex(), key=self.store.home.key)
+
+    def _take(self, call: Call, only: Place | None) -> None:
+        if isinstance(call, Compaction):
+            self._batch.append(call)
+        elif isinstance(call, BackgroundResult):
+            self._flush()
+            self._batch += filter(None, [completion(self.store, self._scribe, call)])
+        elif self._is_stored(event_id(call.origin)):
+            self.tally.skipped["already stored"] += 1
+        elif (entry := self._scribe.entry(call)) is None or not self._admitted_here(entry):
+            self.tally.skipped["policy"] += 1
+        elif only is not None and entry.place.root != only.root:
+            self.tally.skipped["another project"] += 1
+        else:
+            self._batch.append(entry)
+
+    def _is_stored(self, wanted: str) -> bool:
+        with self.store.reading() as db:
+            return bool(db.execute("SELECT 1 FROM events WHERE id = ?", (wanted,)).get)
+
+    def _admitted_here(self, entry: Entry) -> bool:
+        """What is filed under this project must pass this project's policy too."""
+        if self._here is None:
+            return True
+        gate = self._scribe.gate(self._here)
+        return gate.settings == self._scribe.gate(entry.place).settings or gate.admit(entry.event)
+
+    def _flush(self, bookmark: tuple[str, str] | None = None) -> None:
+        batch, self._batch = self._batch, []
+        if self._dry_run:
+            for entry in batch:
+                if isinstance(entry, Entry) and not entry.completes and entry.event.id not in self._counted:
+                    self._counted.add(entry.event.id)
+                    self.tally.added[entry.event.kind] += 1
+            return
+        with self.store.writing() as db:
+            homes: dict[str, tuple[int, int]] = {}
+            projects = {self._store(db, item, homes) for item in batch}
+            # In the same transaction, so that chains catch up even if this process is killed.
+            sql = "UPDATE projects SET disordered = disordered + 1 WHERE seq = ?"
+            db.executemany(sql, [(project,) for project in projects if project])
+            if bookmark:
+                db.execute("INSERT OR REPLACE INTO bookmarks VALUES (?, ?)", bookmark)
+
+    def _store(self, db: Database, item: Entry | Compaction, homes: dict[str, tuple[int, int]]) -> int | None:
+        """Return the project that gained something."""
+        if isinstance(item, Compaction):
+            note_compaction(db, item.origin)
+            return None
+        event, root = item.event, item.place.root
+        if item.completes:
+            return event.project if complete_event(db, event) else None
+        if root not in homes:
+            project, worktree = settle(db, self._here or item.place)
+            homes[root] = project, borrow(db, project, root) if self._here else worktree
+        event.project, event.worktree = homes[root]
+        if not insert_event(db, event):
+            self.tally.skipped["already stored"] += 1
+            return None
+        self.tally.added[event.kind] += 1
+        return event.project

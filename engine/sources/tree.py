@@ -1,0 +1,222 @@
+"""Finds changes made outside the edit tools, by comparing snapshots of the working tree.
+
+A snapshot is the commit, and for each dirty file a fingerprint and a gated, bounded diff against
+that commit. Each worktree keeps only its latest; what changed since the one before becomes edits.
+"""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.engine.diffs.hunks import invert, is_cut, substance
+from hardwon.engine.privacy.spans import has_span
+from hardwon.engine.projects.git import run_git
+from hardwon.engine.projects.place import read_file
+from hardwon.engine.quick import digest, loads
+from hardwon.engine.sources.edits import describe_edit
+from hardwon.engine.store.events import select_events
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.engine.privacy.gate import Gate
+    from hardwon.engine.sources.entries import Entry
+    from hardwon.engine.store.store import Store
+
+_MAX_DIRTY = 2_000
+_MAX_DIFFED = 100
+_MAX_FILE_DIFF = 48_000
+_MAX_SNAPSHOT = 400_000
+# More changed files than this is a checkout or a generator's run, which no one would call a fix.
+_MAX_CHANGED = 60
+_PATCH = ("-p", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
+# What running tests leaves behind in a repository that does not ignore it.
+_LITTER_FOLDERS = frozenset(
+    "__pycache__ node_modules .venv venv .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .cache "
+    ".gradle .next .turbo .claude htmlcov coverage target test-results".split()
+)
+_LITTER_ENDINGS = (".pyc", ".log", ".out", ".tmp", ".swp", ".o", ".class", ".tsbuildinfo", ".coverage", "~")
+
+
+def compare_tree(store: Store, entry: Entry, gate: Gate, deadline: float, *, continued: bool) -> None:
+    """Give `entry` a snapshot and, if a chain is `continued` here, the edits that no tool reported."""
+    event = entry.event
+    with store.reading() as db:
+        stored = db.execute("SELECT snapshot FROM trees WHERE worktree = ?", (event.worktree,)).get
+    earlier = loads(stored) if stored else None
+    tree = _Tree(gate, store.home.key, deadline)
+    snapshot = tree.snapshot(earlier)
+    if snapshot is None:
+        return
+    snapshot.update(at=event.at, branch=event.branch, epoch=event.id)
+    changes = tree.changes(earlier, snapshot) if earlier and continued else None
+    if earlier and changes is not None:
+        snapshot["epoch"] = earlier["epoch"]
+        _report(store, entry, gate, changes, earlier["at"])
+    entry.snapshot = snapshot
+    event.detail.update(tree=snapshot["epoch"], head=snapshot["head"])
+
+
+def _report(store: Store, entry: Entry, gate: Gate, changes: dict[str, str], since: int) -> None:
+    event = entry.event
+    with store.reading() as db:
+        edits = select_events(
+            db, "worktree = ? AND changes AND at > ? ORDER BY at, seq", event.worktree, since
+        )
+    reported: dict[str, list[str]] = {}
+    for edit in edits:
+        if edit.kind == "edit":
+            reported.setdefault(edit.path, []).append(edit.body)
+    for path in sorted(changes.keys() | reported.keys()):
+        known = _sum(reported.get(path, []))
+        diff = changes.get(path)
+        if diff is None:
+            # git shows no change: the file is ignored, or something took the edit back.
+            if not _is_undone(gate, path, known):
+                continue
+        elif path in reported and (not diff or substance(diff) == substance(known)):
+            continue
+        found = event.sibling(digest(entry.place.root, path, str(since), diff or ""), "edit")
+        describe_edit(found, path, invert(known) if diff is None else diff, store.home.key)
+        found.detail.update({"outside": True} if diff is None else {"outside": True, "since": since})
+        if gate.admit(found):
+            entry.found.append(found)
+
+
+def _sum(diffs: list[str]) -> str:
+    if len(diffs) < 2:
+        return "".join(diffs)
+    from hardwon.engine.diffs.net import NetChange
+
+    return NetChange(diffs).diff()
+
+
+def _is_undone(gate: Gate, path: str, diff: str) -> bool:
+    from hardwon.engine.chains.audit import presence
+
+    return set(presence(gate, path, diff)) == {False}
+
+
+class _Tree:
+    def __init__(self, gate: Gate, key: bytes, deadline: float) -> None:
+        self.gate = gate
+        self.root = gate.place.root
+        self.key = key
+        self.deadline = deadline
+
+    def snapshot(self, earlier: dict[str, Any] | None) -> dict[str, Any] | None:
+        """Return None where git cannot say in time. A file's diff is None where it is not kept."""
+        flags = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-uall", "--no-renames")
+        status = self._git("status", *flags, "--ignore-submodules")
+        if status is None:
+            return None
+        head, tracked = self._parse_status(status)
+        if len(tracked) > _MAX_DIRTY:
+            return None
+        known = earlier["files"] if earlier and earlier["head"] == head else {}
+        files: dict[str, list[str | None]] = {}
+        wanted: dict[str, str] = {}
+        for number, path in enumerate(sorted(tracked, key=lambda path: not tracked[path])):
+            text = self._text(path) if number < _MAX_DIFFED else None
+            if text is None and number < _MAX_DIFFED and not tracked[path]:
+                continue  # An untracked binary is a build's product.
+            files[path] = [self._fingerprint(path, text), None]
+            if path in known and known[path][0] == files[path][0]:
+                files[path] = known[path]
+            elif text is not None and not has_span(text):
+                wanted[path] = text
+        return {"head": head, "files": files} if self._add_diffs(files, wanted, tracked, head) else None
+
+    def changes(self, earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, str] | None:
+        """Return each changed file's diff, empty where unknown; or None if the two cannot be compared."""
+        committed: dict[str, str | None] = {}
+        if earlier["head"] != later["head"]:
+            patch = self._git("diff-tree", "-r", *_PATCH, earlier["head"], later["head"])
+            if patch is None or (earlier["branch"] != later["branch"] and patch.count("\ndiff --git ") > 10):
+                return None
+            for path, diff in _split_patch(patch).items():
+                if self._is_watched(path):
+                    committed[path] = None if has_span(self._text(path) or "") else self._gated(path, diff)
+        changes = {}
+        for path in earlier["files"].keys() | later["files"].keys() | committed.keys():
+            was, now = earlier["files"].get(path), later["files"].get(path)
+            if was and was[0] == (now[0] if now else self._fingerprint(path, self._text(path))):
+                continue
+            parts = [was[1] and invert(was[1]) if was else "", committed.get(path, ""), now[1] if now else ""]
+            diff = "" if None in parts else _sum([part for part in parts if part])
+            if diff or was or None in parts:
+                changes[path] = diff
+            if len(changes) > _MAX_CHANGED:
+                return None
+        return changes
+
+    def _parse_status(self, status: str) -> tuple[str, dict[str, bool]]:
+        """Return the commit, and for each dirty file whether git tracks it."""
+        head, tracked = "", {}
+        for record in status.split("\0"):
+            if record.startswith("# branch.oid "):
+                head = record[13:].replace("(initial)", "")
+            elif record.startswith(("1 ", "u ")):
+                tracked[record.split(" ", 8 if record[0] == "1" else 10)[-1]] = bool(head)
+            elif record.startswith("? ") and not _is_litter(record[2:]):
+                tracked[record[2:]] = False
+        return head, {path: known for path, known in tracked.items() if self._is_watched(path)}
+
+    def _is_watched(self, path: str) -> bool:
+        # A snapshot names its files, so it leaves out any whose very name may not be stored.
+        return not self.gate.bars(path) and self.gate.clean(path, code=True) == path
+
+    def _add_diffs(
+        self, files: dict[str, list[str | None]], texts: dict[str, str], tracked: dict[str, bool], head: str
+    ) -> bool:
+        asked = [path for path in texts if tracked[path]]
+        patch = self._git("diff-index", *_PATCH, head, "--", *asked) if asked else ""
+        if patch is None:
+            return False
+        diffs = _split_patch(patch)
+        room = _MAX_SNAPSHOT - sum(len(diff or "") for _, diff in files.values())
+        for path, text in texts.items():
+            if room > 0 and (tracked[path] or len(text) < _MAX_FILE_DIFF):
+                from hardwon.engine.diffs.make import make_diff
+
+                files[path][1] = self._gated(
+                    path, diffs.get(path, "") if tracked[path] else make_diff("", text)
+                )
+                room -= len(files[path][1] or "")
+        return True
+
+    def _gated(self, path: str, diff: str) -> str | None:
+        gated = self.gate.clean_diff(path, diff, _MAX_FILE_DIFF)
+        return gated if gated and not is_cut(gated) else None
+
+    def _text(self, path: str) -> str | None:
+        return read_file(os.path.join(self.root, path))
+
+    def _fingerprint(self, path: str, text: str | None) -> str:
+        if text:
+            return digest(text, key=self.key)
+        try:
+            found = os.lstat(os.path.join(self.root, path))
+        except OSError:
+            return "deleted"
+        return f"{found.st_size} {found.st_mtime_ns}" if found.st_size else "empty"
+
+    def _git(self, *arguments: str) -> str | None:
+        return run_git(self.root, *arguments, deadline=self.deadline)
+
+
+def _is_litter(path: str) -> bool:
+    return path.endswith((*_LITTER_ENDINGS, "/")) or not _LITTER_FOLDERS.isdisjoint(path.split("/")[:-1])
+
+
+def _split_patch(patch: str) -> dict[str, str]:
+    """Return the hunks by file. Without renames, a header is "a/PATH b/PATH" with one path twice."""
+    diffs = {}
+    for section in ("\n" + patch).split("\ndiff --git ")[1:]:
+        header, _, rest = section.partition("\n")
+        start = rest.find("\n@@ -")
+        diffs[header[2 : len(header) // 2]] = (
+            rest[start + 1 :].removesuffix("\n") + "\n" if start >= 0 else ""
+        )
+    return diffs

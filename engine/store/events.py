@@ -1,0 +1,128 @@
+"""An event as it is stored."""
+
+from __future__ import annotations
+
+import time
+
+from hardwon.engine.quick import dumps, loads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.engine.store.store import Database
+
+CHANGES, MAY_CHANGE = 1, 2
+
+_WRITTEN = (
+    "id project worktree kind at recorded_at live client session agent call_id branch key changes "
+    "outcome basis exit_code duration_ms path command body"
+).split()
+_INSERT = f"INSERT OR IGNORE INTO events ({', '.join(_WRITTEN)}, detail) VALUES ({'?, ' * len(_WRITTEN)}?)"
+COLUMNS = ", ".join(f"events.{name}" for name in ("seq", *_WRITTEN, "detail"))
+
+
+def now() -> int:
+    return time.time_ns() // 1_000_000
+
+
+class Event:
+    """One row of `events`. The keys of `detail` are:
+
+    steps    [key, role, outcome, text] for each execution that does more than look
+    failed   [key, role, text] of the execution to blame; a whole line's key joins its steps' with "+"
+    errors   one dictionary for each error, with the fields of `chains.state.Tracked`
+    passed   short keyed hashes of the tests, files and packages that the output names as passed
+    narrow   the run chose some tests by name, so a package's pass says nothing of the others
+    remark   why the outcome is what it is
+    task     where a command that is still in the background writes its output
+    tree     equal for two runs if every change to the working tree between them is an event
+    head     the commit that was checked out
+    fixes    whether each earlier fix of its errors was in the working tree, by the fix's id
+    size     an edit's numbers of lines added and removed
+    outside  the edit was found in the working tree
+    since    it sums every change to its file after this time, the edit tools' too
+    """
+
+    seq = project = worktree = recorded_at = changes = 0
+    live = False
+    client = session = agent = call_id = branch = key = path = command = body = ""
+    outcome: str | None = None
+    basis: str | None = None
+    exit_code: int | None = None
+    duration_ms: int | None = None
+
+    def __init__(self, event_id: str, kind: str, at: int) -> None:
+        self.id = event_id
+        self.kind = kind
+        self.at = at
+        self.detail: dict[str, Any] = {}
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> Event:
+        event = cls(fields["id"], fields["kind"], fields["at"])
+        event.__dict__.update(fields)
+        return event
+
+    @classmethod
+    def from_row(cls, row: tuple[Any, ...]) -> Event:
+        """Read a row that starts with `COLUMNS`."""
+        event = cls.from_fields(dict(zip(("seq", *_WRITTEN), row, strict=False)))
+        detail = row[len(_WRITTEN) + 1]
+        event.detail = loads(detail) if detail else {}
+        return event
+
+    @property
+    def viewer(self) -> str:
+        """The agent that saw this happen. A subagent shares its parent's session, but not its context."""
+        return f"{self.session}/{self.agent}"
+
+    def sibling(self, event_id: str, kind: str) -> Event:
+        """Return a new event of the same moment and session."""
+        other = Event(event_id, kind, self.at)
+        other.live, other.client, other.branch = self.live, self.client, self.branch
+        other.session, other.agent = self.session, self.agent
+        return other
+
+
+def insert_event(db: Database, event: Event) -> bool:
+    """Store an event that has passed the write gate. Return False if it was stored before."""
+    event.recorded_at = now()
+    db.execute(_INSERT, (*(getattr(event, name) for name in _WRITTEN), _detail(event)))
+    if not db.changes():
+        return False
+    event.seq = db.last_insert_rowid()
+    return True
+
+
+def complete_event(db: Database, event: Event) -> bool:
+    """Give a background command its result. Return False if none was waiting for it."""
+    waiting = find_event(db, event.id)
+    if waiting is None or "task" not in waiting.detail:
+        return False
+    event.seq, event.project, event.worktree = waiting.seq, waiting.project, waiting.worktree
+    db.execute(
+        "UPDATE events SET outcome = ?, basis = ?, exit_code = ?, changes = ?, body = ?, detail = ? WHERE "
+        "seq = ?",
+        (event.outcome, event.basis, event.exit_code, event.changes, event.body, _detail(event), event.seq),
+    )
+    return True
+
+
+def _detail(event: Event) -> str:
+    return dumps(event.detail) if event.detail else ""
+
+
+def select_events(db: Database, clause: str, *values: str | int) -> list[Event]:
+    return [Event.from_row(row) for row in db.execute(f"SELECT {COLUMNS} FROM events WHERE {clause}", values)]
+
+
+def find_event(db: Database, event_id: str) -> Event | None:
+    return next(iter(select_events(db, "id = ?", event_id)), None)
+
+
+def load_events(db: Database, seqs: list[int]) -> list[Event]:
+    """Return the events that still exist, in time order."""
+    if not seqs:
+        return []
+    return select_events(db, "seq IN (SELECT value FROM json_each(?)) ORDER BY at, seq", dumps(seqs))

@@ -1,0 +1,82 @@
+"""Carries one payload from an agent client to the engine, and the engine's recall back."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from hardwon.engine import quick
+from hardwon.engine.clients.registry import payload_format
+from hardwon.engine.faults import ConfigError, StoreError
+from hardwon.engine.home import Home, write_private
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from hardwon.engine.sources.calls import Call
+
+MAX_PAYLOAD = 32 << 20
+# How long to wait for the store before spooling instead.
+_PATIENCE_SECONDS = 0.4
+
+
+def serve(home: Home, client: str) -> str | None:
+    """Return why the payload was dropped, if it was."""
+    at = time.time_ns() // 1_000_000
+    data = _read_stdin()
+    if data is None:
+        return "a payload over 32 MiB"
+    form = payload_format(client)
+    if form is None:
+        return "an unknown client"
+    try:
+        payload = quick.loads(data.removeprefix(b"\xef\xbb\xbf").decode("utf-8", "replace"))
+    except (ValueError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        return "a payload that is not a JSON object" if data.strip() else "an empty payload"
+    calls = form.read_payload(payload, at)
+    return _record(home, calls, lambda recall: _write_stdout(form.reply(payload, recall))) if calls else None
+
+
+def _record(home: Home, calls: list[Call], tell: Callable[[str], None]) -> str | None:
+    from hardwon.engine.sources.record import Recorder
+    from hardwon.engine.store.store import Store
+
+    cache = home.path("cache", "patterns")
+    quick.use_pattern_cache(cache)
+    store = Store(home, patience=_PATIENCE_SECONDS)
+    try:
+        recalls = [recall for call in calls if (recall := Recorder(store).record(call))]
+        if recalls:
+            tell("\n".join(recalls))
+    except ConfigError:
+        return "the configuration cannot be read"
+    except (StoreError, OSError):
+        return "neither the store nor the spool could be written"
+    finally:
+        # The last connection to close empties the WAL, which would otherwise grow with every call.
+        store.close()
+    if (patterns := quick.grown_pattern_cache()) is not None:
+        try:
+            write_private(cache, patterns)
+        except OSError:
+            pass  # Only speed is lost.
+    return None
+
+
+def _read_stdin() -> bytes | None:
+    """Read to the end even past the limit, so that the client's write does not fail."""
+    chunks, size = [], 0
+    while chunk := os.read(0, 1 << 16):
+        size += len(chunk)
+        if size <= MAX_PAYLOAD:
+            chunks.append(chunk)
+    return b"".join(chunks) if size <= MAX_PAYLOAD else None
+
+
+def _write_stdout(reply: str) -> None:
+    data = reply.encode() + b"\n"
+    while data:
+        data = data[os.write(1, data) :]

@@ -1,0 +1,66 @@
+"""`hardwon-hook CLIENT`: reads one payload, records it, and prints a recall if there is one.
+
+Whatever happens, it exits 0 within its deadline and writes nothing to stderr, since clients take
+either as a reason to disturb the agent.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import NoReturn
+
+DEADLINE_SECONDS = 2.0
+
+
+def main() -> NoReturn:
+    try:
+        if os.environ.get("HARDWON_OFF", "") in ("", "0"):
+            _serve(sys.argv[1] if len(sys.argv) > 1 else "")
+    finally:
+        # Skipping the interpreter's clean-up saves a tenth of the run.
+        os._exit(0)
+
+
+def _serve(client: str) -> None:
+    from hardwon.engine.home import Home
+
+    home = Home.locate()
+
+    def drop(reason: str) -> None:
+        from hardwon.engine.store.spool import count_drop
+
+        count_drop(home, client if client.isalpha() else "unknown", reason)
+
+    def give_up(*_: object) -> None:
+        try:
+            drop("the hook reached its deadline")
+        finally:
+            os._exit(0)
+
+    _set_deadline(give_up)
+    try:
+        from hardwon.hooks.agent import serve
+
+        reason = serve(home, client)
+    except Exception as error:
+        # Only its kind: a message could quote the payload, which has not passed the gate.
+        reason = f"unexpected {type(error).__name__}"
+    if reason:
+        drop(reason)
+
+
+def _set_deadline(give_up: Callable[..., None]) -> None:
+    from hardwon.engine.quick import signal
+
+    if hasattr(signal, "setitimer"):
+        signal.signal(signal.SIGALRM, give_up)
+        signal.setitimer(signal.ITIMER_REAL, DEADLINE_SECONDS)
+    else:
+        import threading
+
+        threading.Timer(DEADLINE_SECONDS, give_up).start()

@@ -57,14 +57,15 @@ def read_build(scan: Scan) -> None:
         signed = match[2].endswith(")") and match[2].rpartition(" (")[2][:-1]
         if not (signed and signed.isalnum() and signed.islower() and (linted or signed not in _NOT_LINTERS)):
             _report(scan, line, match[1], "", match[2])
-    if "import cycle" in scan.text:
-        for line, match in scan.find(
-            r"((?:[\t ]+imports \S+.*\n){0,30}?)[\t ]+imports (\S+).*?: import cycle not"
-        ):
-            chain = [step.split()[1].rstrip(":") for step in match[1].splitlines()]
-            # The cycle is the same wherever the compiler entered it.
-            members = sorted({*chain[chain.index(match[2]) if match[2] in chain else 0 :], match[2]})
-            scan.error("other", line, "import cycle not allowed: " + ", ".join(members))
+    for line, match in scan.find(r"[\t ]+imports (\S+)(?: from \S+)?: import cycle not allowed", 20):
+        members = {match[1]}
+        # The cycle is the same wherever the compiler entered it, so the way in is left out.
+        for above in reversed(scan.lines[max(line - 30, 0) : line]):
+            words = above.split()
+            if len(words) < 2 or words[0] != "imports" or words[1] == match[1]:
+                break
+            members.add(words[1])
+        scan.error("other", line, "import cycle not allowed: " + ", ".join(sorted(members)))
 
 
 def panic_site(scan: Scan, line: int) -> tuple[str, str]:

@@ -18,11 +18,13 @@ _EVENT = (
     r"|(?:panic|fatal error): (?P<panic>.+?)(?: \[recovered(?:, repanicked)?\])?$"
 )
 _LOG = pattern(
-    r"(?i)(?:phase|step|note|warning|info|debug|skipping|(?:got|received) expected|correctly|successfully)\b|[=✓-]|[^?\"]{0,80}\? "
+    r"(?i)(?:phase|step|note|warning|info|debug|skipping|(?:got|received) expected|correctly"
+    r"|successfully)\b|[=✓-]|[^?\"]{0,80}\? "
     r"|[^:=]{0,80}\b(?:output|stdout|stderr):|.*(?:as expected|successfully|\(expected\))\W*$"
 )
 _COMPARES = pattern(
-    r"(?i)\b(?:want|wanted|wants|expect|expected|unexpected|unexpectedly|should|shouldn't|must|mismatch|incorrectly)\b|!="
+    r"(?i)\b(?:want|wanted|wants|expect|expected|unexpected|unexpectedly|should|shouldn't|must|mismatch"
+    r"|incorrectly)\b|!="
 )
 _COMPLAINS = pattern(
     r"(?i)\b(?:got|fail|failed|error|err|not|no|cannot|unable|missing|wrong|incorrect|invalid"

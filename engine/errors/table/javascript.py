@@ -6,7 +6,7 @@ _SLIPS = r"SyntaxError: (?!.*JSON)|ReferenceError: |\S+ is not defined$"
 # Syntax, unused and undefined names, and types that do not fit.
 _TYPE_SLIPS = (
     r"TS(?:1(?:00\d|1[0-3]\d|16[01]|38[12]|43[45])|1700\d|613[38]|619[268]|230[045]|232[02]|233[59]|234[59]"
-    r"|235[35]|236[23567]|2393|2451|253[12]|255[1245]|2724|27(?:39|4[01])|2769|70(?:06|31|53)|1804[678]) "
+    r"|235[35]|236[23567]|2393|2451|253[12]|255[1245]|2724|27(?:39|4[01])|2769|70(?:06|31|53)|1804[678]|18004) "
 )
 _SCRIPT = r"\S+\.[cm]?[jt]sx?"
 
@@ -29,9 +29,11 @@ READERS = (
         programs=("vitest",),
         step="test",
         failed=r" +(?:Test Files|Tests)  [1-9]\d* failed| +Errors  [1-9]\d* errors?$"
-        r"|⎯+ (?:Failed (?:Tests|Suites)|Unhandled Errors|Startup Error)| ❯ .{1,300}\(\d+ tests? \| \d+ failed",
+        r"|⎯+ (?:Failed (?:Tests|Suites)|Unhandled Errors|Startup Error)"
+        r"| ❯ .{1,300}\(\d+ tests? \| \d+ failed",
         passed=r" +Test Files  [1-9]\d* passed| +Tests  [1-9]\d* passed",
-        names=rf" ✓ (?:\|\S+\| )?(?:(?P<file>{_SCRIPT}) +\(\d+(?: tests?)?\)|{_SCRIPT} > (?P<test>.+?)(?: \d+ms)?$)",
+        names=rf" ✓ (?:\|\S+\| )?(?:(?P<file>{_SCRIPT}) +\(\d+(?: tests?)?\)|{_SCRIPT} > (?P<test>.+?)"
+        r"(?: \d+ms)?$)",
         routine=_SLIPS,
         parser="javascript.read_vitest",
     ),
@@ -62,7 +64,8 @@ READERS = (
         step="build",
         failed=r"Found [1-9]\d* errors? in (?:\d+ files\.$|the same file|\S+:\d+$)",
         errors=(
-            r"(?:(?P<path>\S[^:\n]{0,300}?)(?:\(\d+,\d+\):|:\d+:\d+ -) )?error (?P<code>TS\d+): (?P<message>.+)",
+            r"(?:(?P<path>\S[^:\n]{0,300}?)(?:\(\d+,\d+\):|:\d+:\d+ -) )?error (?P<code>TS\d+): "
+            r"(?P<message>.+)",
         ),
         routine=_TYPE_SLIPS,
     ),
@@ -72,7 +75,8 @@ READERS = (
         programs=("eslint",),
         step="lint",
         failed=r"✖ \d+ problems? \([1-9]|ESLint found too many warnings|Oops! Something went wrong",
-        routine=r"(?:[@\w-]+/)?(?:no-unused-\S+|no-undef|no-redeclare|prefer-const|prettier|semi|quotes|indent"
+        routine=r"(?:[@\w-]+/)?(?:no-unused-\S+|no-undef|no-redeclare|prefer-const|prettier|semi|quotes"
+        r"|indent"
         r"|comma-dangle|eol-last|no-trailing-spaces|max-len|order|sort-imports) |@stylistic/|Parsing error",
         parser="javascript.read_eslint",
     ),
@@ -103,9 +107,12 @@ READERS = (
         failed=r"npm (?:error|ERR!)(?: Lifecycle script `([^`\n]+)`| |$)",
         errors=(
             r"npm (?:error|ERR!) (?:notarget |404 +|enoent |engine )?(?P<message>(?:Missing script: "
-            r"|No matching version|Not Found - GET|Could not read package\.json|Not compatible with your version"
-            r"|The `npm ci` command can only|`npm ci` can only|could not determine executable|JSON\.parse Invalid"
-            r"|Error: EACCES|Unsupported URL Type).*|peer(?:Optional)? \S+@.+ from \S+(?=\nnpm \S+ node_modules/))",
+            r"|No matching version|Not Found - GET|Could not read package\.json"
+            r"|Not compatible with your version"
+            r"|The `npm ci` command can only|`npm ci` can only|could not determine executable"
+            r"|JSON\.parse Invalid"
+            r"|Error: EACCES|Unsupported URL Type).*|peer(?:Optional)? \S+@.+ from \S+"
+            r"(?=\nnpm \S+ node_modules/))",
         ),
         kind="other",
     ),

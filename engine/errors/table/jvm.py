@@ -17,7 +17,8 @@ READERS = (
         failed=r"(?:\[ERROR\] )?Tests run: \d+, Failures: (?:[1-9]|0, Errors: [1-9])"
         r"|\[ERROR\] .{0,300}There are test failures",
         passed=r"(?:\[\w+\] )?Tests run: [1-9]\d*, Failures: 0, Errors: 0, Skipped: \d+$",
-        names=r"\[INFO\] Tests run: [1-9]\d*, Failures: 0, Errors: 0, Skipped: 0, .{0,40} in (?:\w+\.){0,20}(?P<suite>\w+)$",
+        names=r"\[INFO\] Tests run: [1-9]\d*, Failures: 0, Errors: 0, Skipped: 0, .{0,40} in "
+        r"(?:\w+\.){0,20}(?P<suite>\w+)$",
         parser="jvm.read_surefire",
     ),
     Reader(
@@ -41,15 +42,18 @@ READERS = (
         "maven",
         needles=("[INFO] ", "[ERROR] "),
         programs=("mvn", "mvnw"),
-        failed=r"\[INFO\] BUILD FAILURE|\[ERROR\] (?:Failed to execute goal|COMPILATION ERROR|(?:-> )?\[Help 1\]"
+        failed=r"\[INFO\] BUILD FAILURE|\[ERROR\] (?:Failed to execute goal|COMPILATION ERROR"
+        r"|(?:-> )?\[Help 1\]"
         r"|Re-run Maven|After correcting the problems|  mvn <\w+> -rf)",
         passed=r"\[INFO\] BUILD SUCCESS",
         started=r"\[INFO\] --- \S+:",
         errors=(
-            r"\[ERROR\] (?:Failed to execute goal on project \S+ )?(?P<message>(?:Could not resolve dependencies"
+            r"\[ERROR\] (?:Failed to execute goal on project \S+ )?(?P<message>"
+            r"(?:Could not resolve dependencies"
             r"|The goal you specified requires a project|Unknown lifecycle phase|No plugin found"
             r"|Plugin \S+ or one of its).*?)(?: -> \[Help 1\])?$",
-            r"\[ERROR\] Failed to execute goal .{0,200}?(?P<message>Fatal error compiling: .*?)(?: -> \[Help 1\])?$",
+            r"\[ERROR\] Failed to execute goal .{0,200}?(?P<message>Fatal error compiling: .*?)"
+            r"(?: -> \[Help 1\])?$",
         ),
         kind="other",
     ),

@@ -27,12 +27,14 @@ READERS = (
         needles=("error[E", "error: ", "  Finished ", "  Running ", "  Doc-tests "),
         programs=("cargo", "clippy", "rustc"),
         step="build",
-        failed=r"error: (?:could not compile|aborting due to)|For more information about (?:this|an) error, try `rustc",
+        failed=r"error: (?:could not compile|aborting due to)|For more information about (?:this"
+        r"|an) error, try `rustc",
         passed=r" +Finished (?:`(?!test)[\w-]+` profile|dev|release) \[",
         started=r" +(?:Running (?:`|unittests|tests/|benches/)|Doc-tests )",
         errors=(
             r"error: (?P<message>(?:no matching package|failed to (?:select a version|parse manifest"
-            r"|load manifest|run custom build command)|could not find `Cargo.toml`|linker `\S+` not found).*)",
+            r"|load manifest|run custom build command)|could not find `Cargo.toml`"
+            r"|linker `\S+` not found).*)",
         ),
         kind="other",
         routine=r"E0(?:061|063|106|107|308|384|40[57]|412|42[258]|433|560|596|599|609|614) "
@@ -55,7 +57,8 @@ READERS = (
         failed=r"(?:\d+ warnings? and )?\d+ errors? generated\.$|compilation terminated\.$"
         r"|cc1\w*: (?:all|some) warnings being treated as errors",
         errors=(
-            r"(?P<path>[^\s:]+\.(?:[ch](?:c|h|pp|xx|\+\+)?|mm?|cu|inc|ipp|tcc|S)):\d+(?::\d+)?: (?:fatal )?error: "
+            r"(?P<path>[^\s:]+\.(?:[ch](?:c|h|pp|xx|\+\+)?|mm?|cu|inc|ipp|tcc|S)):\d+(?::\d+)?: "
+            r"(?:fatal )?error: "
             r"(?P<message>.+?)(?: \[(?:-Werror[=,])?(?:-W)?(?P<code>[a-z][\w+=-]+)\])?$",
         ),
         routine=r"unused-|expected |unknown type name|too (?:few|many) arguments|redefinition of|stray "
@@ -77,8 +80,10 @@ READERS = (
         step="build",
         failed=r"collect2: error: ld returned|\S+ error: linker command failed",
         errors=(
-            r"(?:\S+: ){0,2}\S+:(?:\(\S+\)|\d+): (?P<message>(?:undefined reference to|multiple definition of) [^;\n]+)",
-            r"(?:\S+[/-])?ld(?:\.\w+)?: (?:error: )?(?P<message>(?:cannot find -l|library not found for -l)[^\s:]+"
+            r"(?:\S+: ){0,2}\S+:(?:\(\S+\)|\d+): (?P<message>(?:undefined reference to"
+            r"|multiple definition of) [^;\n]+)",
+            r"(?:\S+[/-])?ld(?:\.\w+)?: (?:error: )?(?P<message>(?:cannot find -l"
+            r"|library not found for -l)[^\s:]+"
             r"|library '.+|(?:undefined|duplicate) symbol: .+)",
             r"  (?P<message>\".+\", referenced) from:$",
         ),

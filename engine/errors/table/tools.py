@@ -9,7 +9,8 @@ READERS = (
         programs=("make", "gmake"),
         failed=r"g?make(?:\[\d+\])?: \*\*\* \[(?:[^\s\]:]+:\d+: )?([^\]\n]+)\] (?!.*\(ignored\))",
         errors=(
-            r"(?:g?make(?:\[\d+\])?|(?P<path>[^\s:]+):\d+): \*\*\* (?P<message>[^\[\n].*?)(?:  Stop\.$|(?<=')\.$)",
+            r"(?:g?make(?:\[\d+\])?|(?P<path>[^\s:]+):\d+): \*\*\* (?P<message>[^\[\n].*?)(?:  Stop\.$"
+            r"|(?<=')\.$)",
         ),
         kind="other",
         routine=r"missing separator",
@@ -27,11 +28,13 @@ READERS = (
             *("build stopped", "Tasks: ", "Successfully ran target", "- hook id: "),
         ),
         failed=r"(?:mise )?ERROR task failed$| ?ERROR +run failed: |Failed: +\S+#([\w:-]+)"
-        r"|.{1,200} exited with code [1-9]\d*$|Failed tasks:$|lerna ERR! "
+        r"|(?!.*(?:process|child|worker))[a-z./].{0,200} exited with code [1-9]\d*$"
+        r"|Failed tasks:$|lerna ERR! "
         r"|(?:#\d+ )?ERROR: .{0,300}did not complete successfully|error Command failed with exit code"
         r"|task: Failed to run task \"([^\"\n]+)|error: Recipe `([^`\n]+)` failed|ninja: build stopped"
         r"|- hook id: (\S+)\n- (?:exit code|files were modified)",
-        passed=r" *Tasks: +(\d+) successful, \1 total| *(?:NX|Lerna \(powered by Nx\)) +Successfully ran target",
+        passed=r" *Tasks: +(\d+) successful, \1 total| *(?:NX"
+        r"|Lerna \(powered by Nx\)) +Successfully ran target",
     ),
     Reader(
         "shell",

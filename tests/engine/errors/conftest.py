@@ -27,10 +27,13 @@ class Sample:
         return read_output(output, root=self.root, directory=self.directory, failed=failed)
 
 
+def load_samples(reader):
+    return [Sample(f"{path.parent.name}/{path.stem}") for path in sorted(FOLDER.glob(f"{reader}/*.txt"))]
+
+
 def pytest_generate_tests(metafunc):
     if "sample" in metafunc.fixturenames:
-        names = sorted(f"{path.parent.name}/{path.stem}" for path in FOLDER.glob("*/*.txt"))
-        metafunc.parametrize("sample", [Sample(name) for name in names], ids=names)
+        metafunc.parametrize("sample", load_samples("*"), ids=lambda sample: sample.name)
 
 
 @pytest.fixture
@@ -40,4 +43,4 @@ def sample_named():
 
 @pytest.fixture
 def samples_of():
-    return lambda reader: [Sample(f"{reader}/{path.stem}") for path in (FOLDER / reader).glob("*.txt")]
+    return load_samples

@@ -31,6 +31,7 @@ TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1, in <modu
         ("All checks passed!\n" + TRACEBACK, "failed"),
         ("sh: 1: lsof: not found\nok  \tshop/a\t0.1s", "passed"),
         ("Exception ignored in: <function f>\n" + TRACEBACK.replace("<module>", "__del__"), None),
+        ("child process exited with code 1\n3 passed in 0.10s", "passed"),
         ("Found 2 errors (2 fixed, 0 remaining).", "passed"),
     ],
 )
@@ -94,6 +95,13 @@ def test_a_tail_of_verbose_go_output_keeps_the_assertion(sample_named):
 def test_a_pass_spells_a_test_as_its_failure_does(failing, passing, sample_named):
     (name,) = read_output(passing).passed
     assert name in sample_named(failing).read().errors[0].subjects
+
+
+def test_an_import_cycle_is_the_same_wherever_it_is_entered():
+    inside = "package a\n\timports b from a.go\n\timports a from b.go: import cycle not allowed"
+    outside = "package main\n\timports b\n\timports a\n\timports b: import cycle not allowed"
+    texts = {read_output(output).errors[0].text for output in (inside, outside)}
+    assert texts == {"import cycle not allowed: a, b"}
 
 
 def test_errors_text_and_names_are_bounded():

@@ -44,15 +44,15 @@ def test_hiding_the_status_changes_no_verdict(sample):
     assert [sample.read().verdict or "none"] == sample.values("verdict")
 
 
-@pytest.mark.parametrize("runner", PREFIXES)
-def test_a_task_runners_prefix_changes_nothing(sample, runner):
-    if sample.values("prefixed"):
-        return
-    prefixed = "".join(PREFIXES[runner] + line + "\n" for line in sample.output.split("\n")[:-1])
-    plain, behind = sample.read(), sample.read(prefixed)
-    assert behind.verdict == plain.verdict
-    assert behind.passed == plain.passed
-    assert [(e.identity, e.line) for e in behind.errors] == [(e.identity, e.line) for e in plain.errors]
+@pytest.mark.parametrize("prefix", PREFIXES.values(), ids=PREFIXES)
+def test_a_task_runners_prefix_changes_nothing(prefix, samples_of):
+    def facts(reading):
+        return reading.verdict, reading.passed, [(error.identity, error.line) for error in reading.errors]
+
+    for sample in samples_of("*"):
+        if not sample.values("prefixed"):
+            prefixed = "".join(prefix + line + "\n" for line in sample.output.split("\n")[:-1])
+            assert facts(sample.read(prefixed)) == facts(sample.read()), sample.name
 
 
 def test_another_worktree_gives_the_same_identities(sample):

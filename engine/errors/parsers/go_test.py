@@ -30,6 +30,8 @@ _COMPLAINS = pattern(
     r"(?i)\b(?:got|fail|failed|error|err|not|no|cannot|unable|missing|wrong|incorrect|invalid"
     r"|never|timed out|race detected)\b|n't\b"
 )
+# A log line that narrates a step often says in brackets what should follow.
+_ASIDE = pattern(r"\([^()]{0,80}should[^()]{0,80}\)")
 _FIELD = pattern(r"\s*\t(?:Error Trace|Test|Messages):|\s*Diff:")
 
 
@@ -130,7 +132,7 @@ def _assertion(scan: Scan, test: _Test) -> tuple[int, str, str]:
             spoken.append((line, file, text))
     for wording in (_COMPARES, _COMPLAINS):
         for line, file, text in spoken:
-            if wording.search(text):
+            if wording.search(_ASIDE.sub("", text)):
                 return line, file, _with_values(scan, line, text)
     if len(test.messages) == 1 == len(spoken):
         line, file, text = spoken[0]

@@ -1,0 +1,112 @@
+"""The Textual app. It wires the parts together, and holds no behaviour of its own."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+
+from textual import events
+from textual.app import App
+from textual.filter import LineFilter
+from textual.screen import Screen
+
+from hardwon.console.backend import Backend
+from hardwon.console.desk import Desk, colour_is_off, themes_folder
+from hardwon.console.glyphs import needs_ascii
+from hardwon.console.keymap import Keymap
+from hardwon.console.look import AsciiFilter, Look, LookChosen
+from hardwon.console.screens.base import ConsoleScreen
+from hardwon.console.screens.main import MainScreen
+from hardwon.console.views.registry import ACTIONS
+from hardwon.console.widgets.pane import Pane
+from hardwon.engine.config.settings import load_settings
+from hardwon.engine.faults import ConfigError, StoreError
+from hardwon.engine.home import Home
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.live import has_events
+from hardwon.engine.store.store import Store
+from hardwon.themes.palette import built_in, load_palette
+
+
+class ConsoleApp(App[str], inherit_bindings=False):
+    """Raises `ConfigError` for settings or keys that cannot be used. `home` is whose settings apply."""
+
+    TITLE = "Hardwon"
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(
+        self,
+        store: Store,
+        caller: Caller,
+        *,
+        home: Home | None = None,
+        sample: bool = False,
+        greeting: str = "",
+        now: Callable[[], datetime] = lambda: datetime.now(UTC),
+    ) -> None:
+        home = home or store.home
+        settings = load_settings(home)
+        keymap = Keymap(ACTIONS, settings["console.keys"], home.config_file)
+        self._greeting = (greeting, "told")
+        try:
+            palette = (
+                built_in("terminal")
+                if colour_is_off()
+                else load_palette(settings["console.theme"], themes_folder(home))
+            )
+        except ConfigError as error:
+            palette, self._greeting = built_in("dark"), (f"{error} Using the dark theme.", "bad")
+        self._ascii = [AsciiFilter()] if needs_ascii() else []
+        # Told that it has ANSI colours, Textual answers NO_COLOR by dropping them rather than with greys.
+        super().__init__(ansi_color=True if colour_is_off() else None)
+        self.desk = Desk(Backend(store, caller), home, keymap, Look(palette), sample, now)
+        self._themes_worn = 0
+        self._wear(self.desk.look)
+
+    def get_default_screen(self) -> Screen[None]:
+        self.main = MainScreen(self.desk)
+        return self.main
+
+    async def on_mount(self) -> None:
+        greeted: ConsoleScreen = self.main
+        if self._is_first_run():
+            from hardwon.console.screens.welcome import WelcomeDialog
+
+            await self.push_screen(greeted := WelcomeDialog(self.main))
+        if self._greeting[0]:
+            greeted.footer.say(*self._greeting)
+
+    def _is_first_run(self) -> bool:
+        try:
+            return not has_events(self.desk.backend.store, self.desk.backend.caller)
+        except StoreError:
+            return False  # Live says what is wrong.
+
+    def on_unmount(self) -> None:
+        self.desk.backend.close()
+
+    async def on_event(self, event: events.Event) -> None:
+        # Keys are acted on here, one at a time and in order. A Textual input that has the focus gets its own.
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded and self.focused is None:
+            if isinstance(self.screen, ConsoleScreen):
+                if isinstance(event, events.Key):
+                    await self.screen.press(event)
+                else:
+                    self.screen.paste(event.text)
+            return
+        await super().on_event(event)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._ascii]
+
+    def on_look_chosen(self, event: LookChosen) -> None:
+        self.desk.look = event.look
+        self._wear(event.look)
+        for screen in self.screen_stack:
+            for pane in screen.query(Pane):
+                pane.redraw()
+
+    def _wear(self, look: Look) -> None:
+        # A new name each time, since a theme's file may have been edited since it was last worn.
+        self._themes_worn += 1
+        theme = look.textual_theme(f"hardwon-{self._themes_worn}")
+        self.register_theme(theme)
+        self.theme = theme.name

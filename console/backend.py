@@ -1,0 +1,74 @@
+"""Runs the engine off the drawing thread, and notices when the store changes."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Concatenate, ParamSpec, TypeVar
+
+from hardwon.engine.faults import StoreError
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.live import interruptible
+from hardwon.engine.store.store import Store
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_POLL_SECONDS = 0.05
+
+
+class Backend:
+    def __init__(self, store: Store, caller: Caller) -> None:
+        self.store = store
+        self.caller = caller
+        self.closing = threading.Event()
+        # Three, so that a slow filter and its count leave one for the details.
+        self._readers = ThreadPoolExecutor(3, "hardwon-read")
+        self._writer = ThreadPoolExecutor(1, "hardwon-write")
+        self._watcher: threading.Thread | None = None
+
+    async def read(
+        self, query: Callable[Concatenate[Store, Caller, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run one of the engine's reads. Cancelling the wait also stops its SQL."""
+        abandoned = threading.Event()
+        caller = self.caller
+
+        def run() -> T:
+            with interruptible(self.store, lambda: abandoned.is_set() or self.closing.is_set()):
+                return query(self.store, caller, *args, **kwargs)
+
+        try:
+            return await asyncio.wrap_future(self._readers.submit(run))
+        finally:
+            abandoned.set()
+
+    async def write(self, change: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run something that writes, after the writes that were asked for earlier."""
+        return await asyncio.wrap_future(self._writer.submit(change, *args, **kwargs))
+
+    def watch(self, changed: Callable[[], object]) -> None:
+        """Call `changed`, from another thread, after each batch of writes by anyone."""
+        self._watcher = threading.Thread(target=self._poll, args=[changed], name="hardwon-watch", daemon=True)
+        self._watcher.start()
+
+    def _poll(self, changed: Callable[[], object]) -> None:
+        # The first look counts as a change, since a write may have followed the first read.
+        seen: object = None
+        while not self.closing.wait(_POLL_SECONDS):
+            try:
+                revision: object = self.store.revision()
+            except StoreError as error:
+                revision = str(error)
+            if revision != seen:
+                seen = revision
+                changed()
+        self.store.close()
+
+    def close(self) -> None:
+        """Stop the reads, and wait for a write that has begun."""
+        self.closing.set()
+        self._readers.shutdown(cancel_futures=True)
+        self._writer.shutdown()
+        if self._watcher is not None:
+            self._watcher.join()

@@ -1,0 +1,62 @@
+"""Opens the console, on the person's store or on sample data."""
+
+import signal
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import click
+
+from hardwon.console.cli.context import Context, pass_context
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.home import Home
+
+if TYPE_CHECKING:
+    from hardwon.console.app import ConsoleApp
+
+
+def open_console(context: Context) -> None:
+    from hardwon.console.app import ConsoleApp
+    from hardwon.console.desk import EXPLORE_SAMPLE
+
+    while _run(ConsoleApp(context.store, context.caller())) == EXPLORE_SAMPLE:
+        _explore_sample(context.home, "Quit to return to your own project.")
+
+
+@click.command("demo")
+@pass_context
+def demo_command(context: Context) -> None:
+    """Explore the console on sample data. Your own store is not touched.
+
+    \b
+    Example:
+      hardwon demo
+    """
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise HardwonError("The demo opens the console, which needs a terminal. Run it in one, with no pipe.")
+    _explore_sample(context.home, "It is removed when you quit.")
+
+
+def _explore_sample(home: Home, farewell: str) -> None:
+    from hardwon.console.app import ConsoleApp
+    from hardwon.engine.demo import sample_store
+
+    # By default these signals would end the process and leave the sample's folder behind.
+    for name in ("SIGTERM", "SIGHUP"):
+        with suppress(AttributeError):
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    with sample_store() as (store, caller):
+        # The person's theme and keys apply, and even their cache goes to the temporary folder.
+        settings = Home(store.home.data, home.config)
+        greeting = f"This is sample data, in a temporary store. {farewell}"
+        _run(ConsoleApp(store, caller, home=settings, sample=True, greeting=greeting))
+
+
+def _run(app: "ConsoleApp") -> str | None:
+    try:
+        result = app.run()
+    finally:
+        app.desk.backend.close()
+    if app.return_code:
+        raise click.exceptions.Exit(app.return_code)
+    return result

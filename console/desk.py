@@ -1,0 +1,51 @@
+"""What every part of the console works with: the engine, the keys, the theme and the clock."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from hardwon.console.backend import Backend
+from hardwon.console.keymap import Keymap
+from hardwon.console.look import Look
+from hardwon.engine.home import Home
+
+# What the app exits with when the person wants the sample data instead.
+EXPLORE_SAMPLE = "sample"
+
+
+@dataclass(frozen=True, slots=True)
+class Pulse:
+    """How capture is doing."""
+
+    last_live_at: datetime | None = None
+    # None until the agent's settings have been looked at.
+    connected: bool | None = None
+    stopped: str = ""
+    drops: int = 0
+    # Why the store cannot be used; empty while it can.
+    trouble: str = ""
+    busy: bool = False
+
+
+@dataclass(slots=True)
+class Desk:
+    backend: Backend
+    # Whose configuration and themes are in use. With sample data it is not the store's home.
+    home: Home
+    keymap: Keymap
+    look: Look
+    sample: bool
+    now: Callable[[], datetime]
+    pulse: Pulse = field(default_factory=Pulse)
+    # When the store last answered.
+    read_at: datetime | None = None
+
+
+def themes_folder(home: Home) -> Path:
+    return Path(home.config, "themes")
+
+
+def colour_is_off() -> bool:
+    return bool(os.environ.get("NO_COLOR"))

@@ -1,0 +1,129 @@
+"""What Chains shows of a chain: its row, its timeline, and each attempt's details."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from rich.text import Text
+
+from hardwon.console.draw.blocks import Block, Document, Output, Prose, Rule
+from hardwon.console.draw.diff import Diff, patch
+from hardwon.console.draw.words import age, badge, clock, command_and_error, fit, inline, line_counts
+from hardwon.console.glyphs import label, style_of
+from hardwon.engine.reads.records import ChainHistory, ChainRecord, FileChange, RecallRecord, Step
+from hardwon.engine.text import counted
+
+_ERRORS_SHOWN = 2
+_LEADS = {"pass": "Passed after", "fail": "Still failed after", "untried": "Not yet tried:"}
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """A row of the timeline."""
+
+    # Empty for what is no run or change: a recall, or the fix as a whole.
+    number: str
+    word: str
+    at: datetime
+    summary: str
+    document: Document
+
+
+def chain_row(chain: ChainRecord, width: int, now: datetime, *, with_project: bool) -> Text:
+    room = width - 16
+    project = Text(inline(chain.project) + " " if with_project else "", "accent")
+    line = Text.assemble(project, command_and_error(chain.command, chain.errors, room - project.cell_len))
+    when = fit(Text(age(chain.last_at, now), "muted"), 4, right=True)
+    return Text(" ").join([badge(chain.status, 10), fit(line, room), when])
+
+
+def chain_heading(chain: ChainRecord) -> tuple[Block, ...]:
+    more = len(chain.errors) - _ERRORS_SHOWN
+    standing = "; ".join(filter(None, (counted(chain.failures, "failure"), chain.standing)))
+    return (
+        Prose(standing, "", label(chain.status) + "  ", style_of(chain.status)),
+        *(Prose(inline(error)[:200], "bad") for error in chain.errors[:_ERRORS_SHOWN]),
+        *([Prose(f"and {counted(more, 'other error')}", "muted")] if more > 0 else []),
+        Prose(),
+    )
+
+
+def moment_row(moment: Moment, width: int, now: datetime, *, dated: bool) -> Text:
+    columns = [
+        Text(moment.number.rjust(2), "muted"),
+        badge(moment.word, 10),
+    ]
+    if width >= 56:
+        columns.append(Text(clock(moment.at, now).rjust(12 if dated else 8) + " ", "muted"))
+    columns.append(Text(inline(moment.summary), "told" if moment.word == "told" else ""))
+    return fit(Text(" ").join(columns), width)
+
+
+def timeline(history: ChainHistory) -> tuple[list[Moment], int]:
+    """Return a chain's moments in order, and which to show first: the fix if there is one."""
+    chain, fix = history.chain, history.chain.fix
+    moments = [_step_moment(chain, step, number) for number, step in enumerate(history.steps, 1)]
+    first = moments[-1] if moments else None
+    if fix is not None:
+        summary = "passed after " + _names(fix.files, fix.commands)
+        blocks = _changes(fix.files, fix.commands)
+        text = patch(fix.files) or "\n".join(fix.commands)
+        document = Document(f"{chain.id}/fix", f"The fix: {summary}", blocks, text)
+        passes = [
+            n for n, step in enumerate(history.steps) if step.role == "pass" and step.at <= fix.passed_at
+        ]
+        last = history.steps[passes[-1]] if passes else None
+        if last and (last.files, last.commands) == (fix.files, fix.commands):
+            step = moments[passes[-1]]
+            first = moments[passes[-1]] = Moment(step.number, "pass", step.at, step.summary, document)
+        else:
+            first = Moment("", "fix", fix.passed_at, "in all: " + _names(fix.files, fix.commands), document)
+            moments.insert(passes[-1] + 1 if passes else len(moments), first)
+    for recall in history.recalls:
+        place = next((n for n, moment in enumerate(moments) if moment.at > recall.at), len(moments))
+        moments.insert(place, _recall_moment(recall))
+    return moments, moments.index(first) if first else 0
+
+
+def net_document(history: ChainHistory) -> Document:
+    counts = f"  {line_counts(*history.net).plain}" if history.net else ""
+    blocks = _changes(history.net, ()) or (Prose("The edits in this chain add up to no change.", "muted"),)
+    return Document(f"{history.chain.id}/net", f"All edits, net{counts}", blocks, patch(history.net))
+
+
+def _step_moment(chain: ChainRecord, step: Step, number: int) -> Moment:
+    names = _names(step.files, step.commands)
+    after = names and (f"after {names}" if step.role in ("pass", "fail") else names)
+    summary = "; ".join(filter(None, (after, step.remark)))
+    blocks = list(_changes(step.files, step.commands))
+    event = step.event
+    if event is not None and event.command:
+        blocks += [Prose()] if blocks else []
+        blocks.append(Prose(event.command, "strong", label(step.role) + "  $ ", style_of(step.role)))
+        blocks += [Prose(error, "bad", "  ") for error in event.errors]
+        if event.excerpt:
+            blocks += [Rule("Output"), Output(event.excerpt, event.errors)]
+    lead = f"{_LEADS[step.role]} {names}" if names and step.role in _LEADS else step.remark or step.role
+    title = f"{number}. {lead[:1].upper()}{lead[1:]}"
+    text = patch(step.files) or (event.excerpt or event.command if event else "") or summary
+    shown = tuple(blocks) or (Prose(step.remark or chain.standing, "muted"),)
+    document = Document(f"{chain.id}/{number}", title, shown, text)
+    return Moment(str(number), step.role, step.at, summary or (event.command if event else ""), document)
+
+
+def _recall_moment(recall: RecallRecord) -> Moment:
+    document = Document(recall.id, "What the agent was told", (Output(recall.text),), recall.text)
+    return Moment("", "told", recall.at, recall.summary, document)
+
+
+def _changes(files: tuple[FileChange, ...], commands: tuple[str, ...]) -> tuple[Block, ...]:
+    blocks: list[Block] = [Prose(command, "strong", "$ ") for command in commands]
+    for change in files:
+        blocks += [Prose(), Diff(change)] if blocks else [Diff(change)]
+    return tuple(blocks)
+
+
+def _names(files: tuple[FileChange, ...], commands: tuple[str, ...]) -> str:
+    names = [*dict.fromkeys(change.path for change in files), *commands]
+    if len(names) > 2:
+        return f"{names[0]} and {len(names) - 1} more"
+    return " and ".join(names)

@@ -1,0 +1,63 @@
+"""Background work that is asked for often and need only be current."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+
+from textual.dom import DOMNode
+from textual.worker import Worker
+
+_REST_SECONDS = 0.06
+# How long a key waits. Past this, the answer comes when it comes.
+_PATIENCE_SECONDS = 0.25
+
+
+class Job:
+    """Runs `work` one pass at a time. Requests made during a pass are answered by a single further one."""
+
+    def __init__(
+        self, owner: DOMNode, work: Callable[[], Awaitable[None]], *, rest: float = _REST_SECONDS
+    ) -> None:
+        self._rest = rest
+        self._owner = owner
+        self._work = work
+        self._worker: Worker[None] | None = None
+        self._wanted = False
+        self._rested_at = 0.0
+        self._answered = asyncio.Event()
+        self._answered.set()
+
+    def request(self) -> None:
+        """Ask for a pass. It rests first, for longer after a slow one, which leaves time for keys."""
+        self._wanted = True
+        self._answered.clear()
+        if self._worker is None or self._worker.is_finished:
+            self._worker = self._owner.run_worker(self._run, description="job")
+
+    def restart(self, *, debounce: bool = False) -> None:
+        """Abandon the pass under way, whose answer is no longer wanted, and begin another."""
+        if self._worker is not None:
+            self._worker.cancel()
+            self._worker = None
+        self._rested_at = time.monotonic() + (_REST_SECONDS if debounce else 0)
+        self.request()
+
+    async def wait(self) -> None:
+        """Give the work a moment to end, so that the next key acts on what it brings."""
+        if self._answered.is_set():
+            return
+        try:
+            await asyncio.wait_for(self._answered.wait(), _PATIENCE_SECONDS)
+        except TimeoutError:
+            pass
+
+    async def _run(self) -> None:
+        while self._wanted:
+            await asyncio.sleep(max(0.0, self._rested_at - time.monotonic()))
+            self._wanted = False
+            began = time.monotonic()
+            await self._work()
+            if not self._wanted:
+                self._answered.set()
+            ended = time.monotonic()
+            self._rested_at = ended + max(self._rest, ended - began)

@@ -1,0 +1,89 @@
+"""Imports this project's existing sessions, showing how far it has got."""
+
+import threading
+
+from hardwon.console.draw.blocks import Block, Document, Progress, Prose
+from hardwon.console.screens.base import ConsoleScreen
+from hardwon.console.screens.dialog import Dialog
+from hardwon.console.widgets.bars import Hint
+from hardwon.console.widgets.reader import Reader
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.sources.sync import find_transcripts, sync
+from hardwon.engine.text import counted
+
+
+class _StoppedError(Exception):
+    """Unwinds the import from its progress callback."""
+
+
+class ImportDialog(Dialog[Reader]):
+    DEFAULT_CSS = "ImportDialog.-floating > Pane { width: 76; height: 14; }"
+
+    def __init__(self, opener: ConsoleScreen) -> None:
+        super().__init__(opener, Reader(opener.desk))
+        self._stop = threading.Event()
+        self._bytes = (0, 0)
+        self._finished = False
+
+    def on_mount(self) -> None:
+        self._show_progress()
+        self.set_interval(0.1, self._show_progress)
+        self.run_worker(self._import())
+
+    def _show(self, title: str, *blocks: Block) -> None:
+        self.body.show(Document("import", title, (Prose(), *blocks)))
+
+    def _show_progress(self) -> None:
+        if not self._finished:
+            done, total = self._bytes
+            amount = f"{done / 1e6:,.1f} of {total / 1e6:,.1f} MB" if total else "Looking for transcripts…"
+            bar = Progress(done / total if total else 0)
+            self._show("Importing Claude Code's sessions", bar, Prose(), Prose(amount, "muted"))
+
+    def _progress(self, done: int, total: int) -> None:
+        if self._stop.is_set() or self.desk.backend.closing.is_set():
+            raise _StoppedError
+        self._bytes = (done, total)
+
+    async def _import(self) -> None:
+        try:
+            title, blocks = await self.desk.backend.write(self._run)
+        except _StoppedError:
+            return
+        except HardwonError as error:
+            title, blocks = "The import stopped", [Prose(str(error), "", "✗ ", "bad")]
+        self._finished = True
+        self._show(title, *blocks)
+        self.footer.refresh()
+
+    def _run(self) -> tuple[str, list[Block]]:
+        store, place = self.desk.backend.store, self.desk.backend.caller.place
+        found = len(find_transcripts(store, place))
+        if not found:
+            elsewhere = Prose("`hardwon import PATH` reads transcripts that are kept elsewhere.", "muted")
+            return "Nothing to import", [Prose("Claude Code has no sessions of this project."), elsewhere]
+        tally = sync(store, place, progress=self._progress)
+        added = ", ".join(counted(number, kind) for kind, number in tally.added.items() if number)
+        return "Imported", [
+            Prose(
+                f"Read {counted(found, 'transcript')}, and added {added or 'nothing new'}.", "", "✓ ", "good"
+            ),
+            *(
+                Prose(f"Skipped {number:,}: {why}", "muted", "  ")
+                for why, number in tally.skipped.items()
+                if number
+            ),
+        ]
+
+    def hints(self) -> list[Hint]:
+        return [("pane.open", "continue")] if self._finished else [("pane.back", "stop")]
+
+    def do_pane_open(self) -> None:
+        if self._finished:
+            self.close()
+
+    def do_pane_back(self) -> None:
+        self._stop.set()
+        self.close(
+            "" if self._finished else "The import stopped. The next one carries on from there.", "warning"
+        )

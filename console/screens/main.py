@@ -1,0 +1,174 @@
+"""The main screen: the header, one view at a time, and the footer."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.message import Message
+
+from hardwon.console.actions import Action, UnavailableError
+from hardwon.console.desk import Desk
+from hardwon.console.monitor import Monitor
+from hardwon.console.screens.base import ConsoleScreen
+from hardwon.console.views.registry import VIEWS
+from hardwon.console.views.view import Revealed, View
+from hardwon.console.widgets.bars import Header, Hint
+from hardwon.console.widgets.pane import Pane
+from hardwon.console.widgets.rows import RowsChanged
+
+# Ages in rows are redrawn this often.
+_AGE_SECONDS = 20
+
+
+class StoreChanged(Message):
+    def can_replace(self, message: Message) -> bool:
+        return isinstance(message, StoreChanged)
+
+
+class MainScreen(ConsoleScreen):
+    """Dialogs are imported when they open, which the first frame is spared."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, always=("app.help", "app.palette"))
+        self.header = Header(desk, {view.NAME: view.TITLE for view in VIEWS})
+        self.view: View = VIEWS[0](desk)
+        self.views = {self.view.NAME: self.view}
+        self.header.active = self.view.NAME
+        self.monitor = Monitor(self, desk, self._pulse_changed, self._reload)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.header, self.view, self.footer)
+
+    def on_mount(self) -> None:
+        self.view.reload()
+        self.desk.backend.watch(lambda: self.post_message(StoreChanged()))
+        self.call_after_refresh(self.monitor.start)
+        self.set_interval(1, self.header.update)
+        self.set_interval(_AGE_SECONDS, self.redraw)
+
+    def on_store_changed(self) -> None:
+        self.monitor.check()
+        self._reload()
+
+    def _reload(self) -> None:
+        self.view.reload()
+
+    def _pulse_changed(self) -> None:
+        self.header.update()
+        self.view.describe()
+        self.footer.update()
+        for screen in self.app.screen_stack:
+            if isinstance(screen, ConsoleScreen):
+                screen.pulse_changed()
+
+    def redraw(self) -> None:
+        for pane in self.view.panes:
+            pane.redraw()
+
+    def on_resize(self) -> None:
+        self.view.fit_panes()
+        self.view.describe()
+
+    def on_rows_changed(self, event: RowsChanged) -> None:
+        self.footer.update()
+
+    def on_pane_pressed(self) -> None:
+        self.footer.update()
+
+    @property
+    def pane(self) -> Pane:
+        return self.view.active
+
+    @property
+    def view_name(self) -> str:
+        return self.view.NAME
+
+    def hints(self) -> list[Hint]:
+        return self.view.hints()
+
+    def handler(self, action: Action) -> Callable[[], Any] | None:
+        kind, _, name = action.id.partition(".")
+        return partial(self.show_view, name) if kind == "view" else super().handler(action)
+
+    def why_not(self, action: Action) -> str:
+        if action.view:
+            key = self.desk.keymap.key(f"view.{action.view}")
+            return f'"{action.title}" is for {action.group}. Press {key} to go there.'
+        return f'"{action.title}" does not apply to this pane.'
+
+    async def show_view(self, name: str) -> None:
+        """Switch views. Each is mounted on its first visit, and keeps its place after that."""
+        if name == self.view.NAME:
+            return
+        with self.app.batch_update():
+            self.view.display = False
+            if name not in self.views:
+                self.views[name] = next(view for view in VIEWS if name == view.NAME)(self.desk)
+                await self.mount(self.views[name], before=self.footer)
+            self.view = self.views[name]
+            self.view.display = True
+            self.header.active = name
+            self.header.update()
+            self.view.fit_panes()
+            self.view.reload()
+            await self.view.panes[0].settle()
+
+    def on_revealed(self, event: Revealed) -> None:
+        self.app.call_later(self._reveal, event.view, event.item)
+
+    async def _reveal(self, view: str, item: str) -> None:
+        await self.show_view(view)
+        await self.view.reveal(item)
+        self.footer.update()
+
+    async def do_copy_text(self) -> None:
+        if not self.copy_selection():
+            self.copy(*await self.view.copy(markdown=False))
+
+    async def do_copy_markdown(self) -> None:
+        text, name = await self.view.copy(markdown=True)
+        self.copy(text, f"{name} as Markdown")
+
+    async def do_app_help(self) -> None:
+        from hardwon.console.screens.help import HelpDialog
+
+        await self.app.push_screen(HelpDialog(self))
+
+    async def do_app_palette(self) -> None:
+        from hardwon.console.screens.palette import PaletteDialog
+
+        await self.app.push_screen(PaletteDialog(self))
+
+    async def do_app_theme(self) -> None:
+        from hardwon.console.screens.themes import ThemeDialog
+
+        await self.app.push_screen(ThemeDialog(self))
+
+    async def do_app_connect(self) -> None:
+        from hardwon.console.screens.connect import ConnectDialog
+
+        self._refuse_in_sample()
+        await self.app.push_screen(ConnectDialog(self))
+
+    async def do_app_import(self) -> None:
+        from hardwon.console.screens.importing import ImportDialog
+
+        self._refuse_in_sample()
+        await self.app.push_screen(ImportDialog(self))
+
+    def _refuse_in_sample(self) -> None:
+        if self.desk.sample:
+            raise UnavailableError("This is sample data. Quit, and run hardwon in your own project.")
+
+    def do_app_projects(self) -> None:
+        backend = self.desk.backend
+        caller = backend.caller
+        backend.caller = replace(caller, all_projects=False) if caller.all_projects else caller.everywhere()
+        self.header.update()
+        self.redraw()
+        self.on_store_changed()
+
+    def do_app_quit(self) -> None:
+        self.app.exit()

@@ -1,0 +1,198 @@
+"""Chains: each problem, what was tried, and what it passed after."""
+
+from rich.text import Text
+
+from hardwon.console.actions import Action, UnavailableError
+from hardwon.console.desk import Desk
+from hardwon.console.draw.blocks import Document, Prose
+from hardwon.console.draw.chains import Moment, chain_heading, chain_row, moment_row, net_document, timeline
+from hardwon.console.draw.diff import Diff
+from hardwon.console.draw.export import chain_markdown, chain_text
+from hardwon.console.draw.words import is_today, short_id
+from hardwon.console.job import Job
+from hardwon.console.views.view import View
+from hardwon.console.widgets.bars import Hint
+from hardwon.console.widgets.paged import PagedList
+from hardwon.console.widgets.pane import Pane
+from hardwon.console.widgets.reader import Reader
+from hardwon.console.widgets.rows import RowList, RowsChanged
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.reads.chains import chain_history
+from hardwon.engine.reads.live import Row, Spot, chains_page, count_chains
+from hardwon.engine.reads.records import ChainHistory, ChainRecord, FileChange
+from hardwon.engine.text import counted
+
+_WHEN_EMPTY = (
+    Prose("No failed commands yet.", "strong"),
+    Prose(),
+    Prose(
+        "When one fails, its chain appears here:\nthe error, each attempt, and what it passed after.", "muted"
+    ),
+)
+
+
+class ChainsView(View):
+    NAME = "chains"
+    TITLE = "Chains"
+    ACTIONS = (
+        Action("chains.previous_attempt", "[", "Show the previous attempt"),
+        Action("chains.next_attempt", "]", "Show the next attempt", "attempt"),
+        Action("chains.net", "v", "Show all edits as one diff, or one attempt", "all edits"),
+        Action("chains.open_file", "o", "Open the changed file in your editor", "open file"),
+    )
+    # At 160 columns the diff gets 115, the least that holds two sides of 55.
+    DEFAULT_CSS = """
+    ChainsView.-medium > .chains { dock: left; width: 38%; }
+    ChainsView.-wide > .diff { dock: right; width: 64%; min-width: 115; height: 100%; }
+    """
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.chains = PagedList(desk, self._draw_chain, chains_page, count_chains, classes="chains")
+        self.timeline = RowList(desk, self._draw_moment, classes="timeline")
+        self.diff = Reader(desk, classes="diff")
+        self.panes = [self.chains, self.timeline, self.diff]
+        self.history: ChainHistory | None = None
+        # The timeline's cursor when all edits were asked for. They show until it moves.
+        self._net_at: int | None = None
+        # The row shown first. While the cursor stays there, it moves on as the chain grows.
+        self._first = 0
+        self._historian = Job(self, self._load_history)
+
+    @property
+    def _net(self) -> bool:
+        return self._net_at == self.timeline.cursor
+
+    def _draw_chain(self, row: Row[ChainRecord], width: int) -> Text:
+        return chain_row(
+            row.record, width, self.desk.now(), with_project=self.desk.backend.caller.all_projects
+        )
+
+    def _draw_moment(self, moment: Moment, width: int) -> Text:
+        now = self.desk.now()
+        return moment_row(moment, width, now, dated=not is_today(self.timeline.rows[0].at, now))
+
+    def wanted_panes(self, width: int) -> list[Pane]:
+        return super().wanted_panes(width) if self.chains.rows else [self.chains]
+
+    def activate(self, index: int) -> None:
+        if index and self.chains.current is None:
+            raise UnavailableError("There is no chain to open.")
+        super().activate(index)
+
+    def fit_panes(self) -> None:
+        super().fit_panes()
+        # The timeline takes what it needs, up to half the screen. Beside the diff it keeps one size.
+        room = self.app.size.height - 2
+        needed = self.timeline.heading_height() + len(self.timeline.rows) + 2
+        height = room // 2 if self.has_class("-wide") else min(needed, room // 2 + 1)
+        self.timeline.styles.height = "1fr" if self.has_class("-single") else max(height, 4)
+
+    def reload(self) -> None:
+        self.chains.reload()
+        self._historian.request()
+
+    async def reveal(self, item: str) -> None:
+        self.chains.search("")
+        await self.chains.go_to(Spot(item))
+        if self.chains.current:
+            self.activate(1)
+
+    def on_rows_changed(self, event: RowsChanged) -> None:
+        if event.pane is self.chains:
+            if self.chains.current is None:
+                self.activate(0)
+            if (self.chains.current and self.chains.current.record) != (self.history and self.history.chain):
+                self._historian.request()
+        elif not self._net:
+            self._net_at = None
+        self.fit_panes()
+        self.describe()
+
+    async def _load_history(self) -> None:
+        row, before = self.chains.current, self.history
+        try:
+            self.history = await self.desk.backend.read(chain_history, row.record.id) if row else None
+        except HardwonError as error:
+            self.history = None
+            self.timeline.set_notice(Prose(str(error), "bad", "✗ ", "bad"))
+        if self.history is None:
+            self.timeline.set_heading()
+            self.timeline.set_rows(())
+        elif self.history != before:
+            moments, first = timeline(self.history)
+            same = before is not None and before.chain.id == self.history.chain.id
+            cursor = self.timeline.cursor if same and self.timeline.cursor != self._first else first
+            self._first, self._net_at = first, cursor if self._net and same else None
+            self.timeline.set_heading(*chain_heading(self.history.chain))
+            self.timeline.set_rows(moments, cursor)
+            self.fit_panes()
+
+    def describe(self) -> None:
+        window, history, moment = self.chains.window, self.history, self.timeline.current
+        place = f"{window.offset + self.chains.cursor + 1:,} of {window.total:,}" if window else ""
+        self.chains.describe("Chains", "" if self.chains.filter else place, _WHEN_EMPTY)
+        self.timeline.set_title(
+            f"Chain {short_id(history.chain.id)}: {history.chain.command}" if history else ""
+        )
+        hidden = len(self.timeline.rows) > self.timeline.page
+        self.timeline.set_status(f"{self.timeline.cursor + 1} of {len(self.timeline.rows)}" if hidden else "")
+        if history and self._net:
+            self.diff.show(net_document(history))
+        else:
+            self.diff.show(moment.document if moment else Document())
+
+    def hints(self) -> list[Hint]:
+        return super().hints() if self.chains.rows or self.chains.search_text else ["app.quit"]
+
+    def own_hints(self) -> list[Hint]:
+        if not self.diff.display:
+            return []
+        net = ("chains.net", "one attempt" if self._net else "all edits")
+        return ["chains.previous_attempt", "chains.next_attempt", net, "chains.open_file"]
+
+    async def copy(self, *, markdown: bool) -> tuple[str, str]:
+        if self.active is not self.chains and not markdown:
+            return self.diff.document.text, "the details"
+        chains = await self.chains.chosen()
+        text = "\n".join(map(chain_markdown if markdown else chain_text, chains))
+        return text, "the chain" if len(chains) == 1 else counted(len(chains), "chain")
+
+    async def _current_history(self) -> ChainHistory:
+        self._historian.request()
+        await self._historian.wait()
+        if self.history is None:
+            raise UnavailableError("No chain is selected.")
+        return self.history
+
+    async def _step(self, direction: int) -> None:
+        await self._current_history()
+        self._net_at = None
+        self._show_diff()
+        self.timeline.place(self.timeline.cursor + direction)
+
+    def _show_diff(self) -> None:
+        if not self.diff.display:
+            self.activate(self.panes.index(self.diff))
+
+    async def do_chains_previous_attempt(self) -> None:
+        await self._step(-1)
+
+    async def do_chains_next_attempt(self) -> None:
+        await self._step(1)
+
+    async def do_chains_net(self) -> None:
+        await self._current_history()
+        self._net_at = None if self._net else self.timeline.cursor
+        self._show_diff()
+        self.describe()
+
+    async def do_chains_open_file(self) -> None:
+        history = await self._current_history()
+        await self.diff.settle()
+        blocks = [*self.diff.blocks_in_sight(), *self.diff.document.blocks]
+        files = [block.change for block in blocks if isinstance(block, Diff)]
+        files += [FileChange(path, "", 0, 0) for path in history.chain.paths]
+        if not files:
+            raise UnavailableError("This attempt changed no file, and the error names none.")
+        self.open_file(history.chain.root, files[0])

@@ -1,0 +1,152 @@
+"""What every view shares: panes that fit the width, and moving, searching and copying among them."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult, SuspendNotSupported
+from textual.message import Message
+from textual.widget import Widget
+
+from hardwon.console.actions import Action, UnavailableError
+from hardwon.console.desk import Desk
+from hardwon.console.desktop import editor_command, run_editor
+from hardwon.console.draw.hunks import first_changed_line
+from hardwon.console.widgets.bars import Hint
+from hardwon.console.widgets.pane import Pane
+from hardwon.engine.reads.records import FileChange
+
+MEDIUM, WIDE = 100, 160
+
+
+class Revealed(Message):
+    """The person asked to see one item in another view."""
+
+    def __init__(self, view: str, item: str) -> None:
+        super().__init__()
+        self.view, self.item = view, item
+
+
+class View(Widget):
+    """A subclass sets the class variables and `panes`, and is listed in `registry.VIEWS`.
+
+    Its style sheet sees the class `-narrow`, `-medium` or `-wide`, or `-single` while one pane shows.
+    """
+
+    DEFAULT_CSS = "View { height: 1fr; }"
+
+    NAME: ClassVar[str]
+    TITLE: ClassVar[str]
+    ACTIONS: ClassVar[tuple[Action, ...]] = ()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+        # The first is the list that the others follow.
+        self.panes: list[Pane] = []
+        self._active = 0
+        self._zoomed = False
+
+    def reload(self) -> None:
+        """Read again what is on screen, since the store has changed."""
+        raise NotImplementedError
+
+    def describe(self) -> None:
+        """Bring titles, counts and empty states up to date."""
+        raise NotImplementedError
+
+    def own_hints(self) -> list[Hint]:
+        return []
+
+    async def copy(self, *, markdown: bool) -> tuple[str, str]:
+        """Return the text of the item in focus, and a name for it."""
+        raise NotImplementedError
+
+    async def reveal(self, item: str) -> None:
+        raise NotImplementedError
+
+    def wanted_panes(self, width: int) -> list[Pane]:
+        """Return the panes to show. A narrow screen has the list or its details, never both."""
+        if width >= MEDIUM:
+            return self.panes
+        return self.panes[1:] if self._active else self.panes[:1]
+
+    @property
+    def active(self) -> Pane:
+        return self.panes[self._active]
+
+    def compose(self) -> ComposeResult:
+        self.fit_panes()
+        yield from self.panes
+
+    def fit_panes(self) -> None:
+        width = self.app.size.width
+        shown = [self.active] if self._zoomed else self.wanted_panes(width)
+        size = "-wide" if width >= WIDE else "-medium" if width >= MEDIUM else "-narrow"
+        chosen = size if len(shown) > 1 else "-single"
+        if not self.has_class(chosen):
+            self.set_classes(chosen)
+        for pane in self.panes:
+            pane.display = pane in shown
+            pane.set_class(pane is self.active, "-active")
+
+    def activate(self, index: int) -> None:
+        self._active = index
+        self.fit_panes()
+
+    def hints(self) -> list[Hint]:
+        pane = self.active
+        first: list[Hint] = ["pane.back"] if self._active else ["pane.open"]
+        if self._zoomed:
+            first = [("pane.zoom", "restore")]
+        if pane.search_text:
+            first = [("pane.back", "clear")]
+            first += ["find.next", "find.previous"] if pane.search_verb == "find" else []
+        search: list[Hint] = [("find.start", pane.search_verb)] if pane.search_verb else []
+        last: list[Hint] = [] if self.has_class("-single") else ["pane.next", "pane.zoom"]
+        )
+        return [*first, *self.own_hints(), *search, "copy.text", *last]
+
+    def open_file(self, root: str, change: FileChange) -> None:
+        """Give the terminal to the person's editor, at the first changed line."""
+        command = editor_command(root, change.path, first_changed_line(change.diff))
+        try:
+            with self.app.suspend():
+                failure = run_editor(command)
+        except SuspendNotSupported:
+            raise UnavailableError("This terminal cannot be handed to an editor.") from None
+        if failure:
+            raise UnavailableError(failure)
+
+    def on_pane_pressed(self, event: Pane.Pressed) -> None:
+        try:
+            self.activate(self.panes.index(event.pane))
+        except UnavailableError:
+            pass  # Its rows went between the last frame and the click.
+
+    def do_pane_open(self) -> None:
+        self.do_pane_right()
+
+    def do_pane_back(self) -> None:
+        if self.active.clear():
+            return
+        if self._zoomed:
+            self.do_pane_zoom()
+        else:
+            self.activate(0)
+
+    def do_pane_next(self) -> None:
+        self.activate((self._active + 1) % len(self.panes))
+
+    def do_pane_previous(self) -> None:
+        self.activate((self._active - 1) % len(self.panes))
+
+    def do_pane_left(self) -> None:
+        self.activate(max(0, self._active - 1))
+
+    def do_pane_right(self) -> None:
+        self.activate(min(self._active + 1, len(self.panes) - 1))
+
+    def do_pane_zoom(self) -> None:
+        if not self._zoomed and self.has_class("-single"):
+            raise UnavailableError("This pane already has the whole screen.")
+        self._zoomed = not self._zoomed
+        self.fit_panes()

@@ -1,0 +1,192 @@
+"""The header and the footer: one row each, whose parts can be clicked."""
+
+from collections.abc import Callable, Sequence
+
+from rich.text import Text
+from textual import events
+from textual.strip import Strip
+from textual.timer import Timer
+from textual.widget import Widget
+
+from hardwon.console.actions import ActionClicked
+from hardwon.console.desk import Desk
+from hardwon.console.draw.blocks import wrap
+from hardwon.console.draw.words import age, fit, inline
+from hardwon.console.widgets.prompt import Prompt
+
+# Some text, and the action that a click on it asks for.
+Part = tuple[Text, str]
+# An action's id, alone or with the word that suits the moment.
+Hint = str | tuple[str, str]
+
+_MESSAGE_SECONDS = 8
+_MESSAGE_LINES = 4
+_LEADS = {"good": "✓ ", "warning": "! ", "bad": "✗ "}
+
+
+class Bar(Widget):
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "Bar { height: 1; }"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+        self._drawn: list[Part] = []
+
+    def update(self) -> None:
+        """Repaint only if the words have changed, which keeps an idle console idle."""
+        if self._parts() != self._drawn:
+            self.refresh()
+
+    def sides(self) -> tuple[list[Part], list[Part]]:
+        """Return what goes against the left edge, and against the right."""
+        raise NotImplementedError
+
+    def _parts(self) -> list[Part]:
+        left, right = self.sides()
+        return [*left, (Text(" " * (self.size.width - _width(left + right))), ""), *right]
+
+    def render_line(self, y: int) -> Strip:
+        self._drawn = self._parts()
+        line = Text.assemble(*(text for text, _ in self._drawn))
+        return self.desk.look.strip(line, self.size.width, under="bar")
+
+    def on_click(self, event: events.Click) -> None:
+        edge = 0
+        for text, action in self._drawn:
+            edge += text.cell_len
+            if event.x < edge:
+                if action:
+                    self.post_message(ActionClicked(action))
+                return
+
+
+class Header(Bar):
+    def __init__(self, desk: Desk, tabs: dict[str, str]) -> None:
+        super().__init__(desk)
+        self._tabs = tabs
+        self.active = ""
+
+    def sides(self) -> tuple[list[Part], list[Part]]:
+        tabs: list[Part] = []
+        for name, title in self._tabs.items():
+            key = "".join(f"{key} " for key in self.desk.keymap.keys(f"view.{name}")[:1])
+            chosen = Text.assemble((f" {key}{title} ", "tab"))
+            tabs.append(
+                (
+                    chosen if name == self.active else Text.assemble((f" {key}", "key"), f"{title} "),
+                    f"view.{name}",
+                )
+            )
+        caller = self.desk.backend.caller
+        room = self.size.width - _width(tabs) - 2
+        state = self._state()
+        project = Text("all projects" if caller.all_projects else inline(caller.place.name), "strong")
+        spare = min(project.cell_len, room - state.cell_len - 3)
+        if spare < min(project.cell_len, 6):
+            return tabs, [(fit(state, room, right=True), ""), (Text(" "), "")]
+        return tabs, [
+            (fit(project, spare), "app.projects"),
+            (Text.assemble((" │ ", "border"), state, " "), ""),
+        ]
+
+    def _state(self) -> Text:
+        pulse, now = self.desk.pulse, self.desk.now()
+        if pulse.trouble:
+            rows = f", rows are {age(self.desk.read_at, now)} old" if self.desk.read_at else ""
+            return (
+                Text(f"! store busy{rows}", "warning")
+                if pulse.busy
+                else Text(f"✗ store unusable{rows}", "bad")
+            )
+        if self.desk.sample:
+            return Text.assemble((" SAMPLE DATA ", "tab"))
+        if pulse.stopped:
+            return Text(inline(f"! not capturing: {pulse.stopped}"), "warning")
+        if pulse.connected is None:
+            return Text("starting", "muted")
+        if pulse.last_live_at is None:
+            state = Text(
+                "◦ waiting for the first event" if pulse.connected else "◦ no agent connected", "warning"
+            )
+        else:
+            lead = ("● capturing", "good") if pulse.connected else ("◦ not connected", "warning")
+            state = Text.assemble(lead, (f", last {age(pulse.last_live_at, now)} ago", "muted"))
+        return Text.assemble(state, (f"  ! {pulse.drops:,} dropped" if pulse.drops else "", "warning"))
+
+
+class Footer(Bar):
+    """Shows what is being typed, else the last result, else hints."""
+
+    def __init__(self, desk: Desk, hints: Callable[[], Sequence[Hint]], always: Sequence[Hint] = ()) -> None:
+        super().__init__(desk)
+        self.prompt: Prompt | None = None
+        self._hints, self._always = hints, always
+        self._message: Text | None = None
+        self._expiry: Timer | None = None
+
+    @property
+    def is_speaking(self) -> bool:
+        return self._message is not None
+
+    def say(self, message: str, style: str = "good") -> None:
+        """Show a result until the next key. Good news also goes by itself."""
+        self.dismiss()
+        self._message = Text(_LEADS.get(style, "") + inline(message), style)
+        if style == "good":
+            self._expiry = self.set_timer(_MESSAGE_SECONDS, self.dismiss)
+        self.on_resize()
+
+    def dismiss(self) -> None:
+        if self._message is None:
+            return
+        if self._expiry is not None:
+            self._expiry.stop()
+        self._message = self._expiry = None
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        # A fault's remedy comes last, so a long message takes more rows rather than lose its end.
+        self.styles.height = max(1, len(self._message_lines()))
+        self.refresh()
+
+    def _message_lines(self) -> list[Text]:
+        if self._message is None:
+            return []
+        return wrap(self._message, max(20, self.size.width - 3 - _width(self._draw(self._always[:1]))))[
+            :_MESSAGE_LINES
+        ]
+
+    def render_line(self, y: int) -> Strip:
+        if y == 0:
+            return super().render_line(y)
+        return self.desk.look.strip(
+            Text.assemble(" ", *self._message_lines()[y : y + 1]), self.size.width, under="bar"
+        )
+
+    def sides(self) -> tuple[list[Part], list[Part]]:
+        width = self.size.width
+        if self._message is not None:
+            return [(Text.assemble(" ", self._message_lines()[0]), "")], self._draw(self._always[:1])
+        hints = self._draw(self._hints())
+        if self.prompt is not None:
+            room = width - _width(hints) - 2
+            return [(Text.assemble(" ", fit(self.prompt.draw(room), room)), "")], hints
+        always = self._draw(self._always)
+        # Whole hints go, the last first; the first of `always` never does.
+        while _width(hints + always) > width and (hints or len(always) > 1):
+            (always if len(always) > 1 and len(hints) <= 4 else hints).pop()
+        return hints, always
+
+    def _draw(self, hints: Sequence[Hint]) -> list[Part]:
+        parts = []
+        keymap = self.desk.keymap
+        for hint in hints:
+            action, word = (hint, keymap.actions[hint].hint) if isinstance(hint, str) else hint
+            for key in keymap.keys(action)[:1]:
+                parts.append((Text.assemble(" ", (key, "key"), f" {word} " if word else ""), action))
+        return parts
+
+
+def _width(parts: list[Part]) -> int:
+    return sum(text.cell_len for text, _ in parts)

@@ -102,7 +102,6 @@ class View(Widget):
             first += ["find.next", "find.previous"] if pane.search_verb == "find" else []
         search: list[Hint] = [("find.start", pane.search_verb)] if pane.search_verb else []
         last: list[Hint] = [] if self.has_class("-single") else ["pane.next", "pane.zoom"]
-        )
         return [*first, *self.own_hints(), *search, "copy.text", *last]
 
     def open_file(self, root: str, change: FileChange) -> None:

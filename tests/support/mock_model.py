@@ -1,0 +1,109 @@
+"""A scripted model on loopback, for driving real agent clients.
+
+A script maps a conversation to its steps. Each request that offers tools takes the next step of its
+conversation; any other (a title, a summary) gets plain text. A step is what `call` or `say` returns.
+"""
+
+import itertools
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+MAIN = "main"
+# A conversation whose first message holds this word is a subagent's.
+SUBTASK = "SUBTASK"
+
+_ids = itertools.count(1)
+
+
+def call(call_id, tool, **arguments):
+    return {"id": call_id, "tool": tool, "arguments": arguments}
+
+
+def say(text):
+    return {"text": text}
+
+
+def _anthropic(step, request):
+    if "tool" in step:
+        block = {"type": "tool_use", "id": step["id"], "name": step["tool"], "input": step["arguments"]}
+        opening = {**block, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(step["arguments"])}
+    else:
+        block = {"type": "text", "text": step["text"]}
+        opening = {**block, "text": ""}
+        delta = {"type": "text_delta", "text": step["text"]}
+    stop = "tool_use" if "tool" in step else "end_turn"
+    message = {
+        "id": f"msg_{next(_ids):04}",
+        "type": "message",
+        "role": "assistant",
+        "model": request["model"],
+        "content": [],
+        "stop_reason": None,
+        "stop_sequence": None,
+        "usage": {"input_tokens": 100, "output_tokens": 10},
+    }
+    if not request.get("stream"):
+        return {**message, "content": [block], "stop_reason": stop}
+    return [
+        {"type": "message_start", "message": message},
+        {"type": "content_block_start", "index": 0, "content_block": opening},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": 10}},
+        {"type": "message_stop"},
+    ]
+
+
+# How each endpoint words a step: one JSON object, or a list of server-sent events.
+_ENDPOINTS = {"/v1/messages": _anthropic}
+
+
+class MockModel(ThreadingHTTPServer):
+    """Serves inside a `with` block. `turns` keeps each request that took a step."""
+
+    def __init__(self, port, script):
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.script = {conversation: list(steps) for conversation, steps in script.items()}
+        self.turns = []
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def next_step(self, request):
+        if not request.get("tools"):
+            return say("<summary>Worked on the cart.</summary>")
+        conversation = SUBTASK if SUBTASK in json.dumps(request["messages"][0]) else MAIN
+        steps = self.script.get(conversation)
+        step = steps.pop(0) if steps else say("Done.")
+        self.turns.append({"conversation": conversation, "request": request, "step": step})
+        return step
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        word = _ENDPOINTS.get(self.path.partition("?")[0])
+        if word is None:
+            self.send_error(404)
+            return
+        reply = word(self.server.next_step(request), request)
+        if isinstance(reply, list):
+            kind = "text/event-stream"
+            text = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in reply)
+        else:
+            kind, text = "application/json", json.dumps(reply)
+        self.send_response(200)
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Length", str(len(text.encode())))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,112 @@
+"""Builds and installs Hardwon as a user would, and runs its main job away from the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.real.installers import TOOLS, run_installer
+from tests.support.isolation import ROOT, isolated_environment
+from tests.support.repos import Repo
+
+SOURCE_FOLDERS = ("console", "engine", "hooks", "themes")
+PAYLOADS = ROOT / "tests" / "recorded" / "claude-payloads"
+UV = TOOLS / "uv" / "bin" / "uv"
+
+pytestmark = pytest.mark.skipif(
+    not (UV.exists() and (ROOT / ".git").exists()), reason="needs a git checkout, and the uv of `make test`"
+)
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    """The working tree as a commit, so that uncommitted work is tested too."""
+    folder = tmp_path_factory.mktemp("checkout")
+    environment = isolated_environment(tmp_path_factory.mktemp("home"))
+
+    def git(*arguments, cwd=folder):
+        command = ["git", "-c", f"safe.directory={ROOT}", *arguments]
+        return subprocess.run(command, cwd=cwd, env=environment, check=True, stdout=subprocess.PIPE).stdout
+
+    listing = git("ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in os.fsdecode(listing).split("\0")[:-1]:
+        if os.path.lexists(ROOT / name):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name, follow_symlinks=False)
+    git("init", "-q")
+    git("add", "-A")
+    git("commit", "-q", "-m", "The working tree")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(checkout, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    # With no flag, uv builds the wheel from the sdist.
+    run_installer(UV, "build", "--python", sys.executable, "--out-dir", folder, checkout)
+    (built,) = folder.glob("*.whl")
+    return built
+
+
+def test_the_wheel_holds_every_source_file_and_nothing_else(checkout, wheel):
+    files = (path for name in SOURCE_FOLDERS for path in (checkout / name).rglob("*") if path.is_file())
+    expected = {f"hardwon/{path.relative_to(checkout).as_posix()}" for path in files}
+    assert "hardwon/themes/dark.toml" in expected
+    with zipfile.ZipFile(wheel) as archive:
+        held = {name for name in archive.namelist() if not name.startswith("hardwon-")}
+    assert held == expected | {"hardwon/__init__.py", "hardwon/__main__.py", "hardwon/py.typed"}
+
+
+def test_a_wheel_that_pip_put_in_a_path_with_spaces_does_the_main_job(wheel, tmp_path, monkeypatch):
+    venv = tmp_path / "my tools"
+    python = venv / "bin" / "python"
+    run_installer(UV, "venv", "--python", sys.executable, venv)
+    # uv is quicker with the dependencies, but pip writes the scripts in its own way.
+    pip = [UV.with_name("python"), "-m", "pip", "--python", python]
+    run_installer(UV, "pip", "install", "--python", python, wheel)
+    run_installer(*pip, "install", "--force-reinstall", "--no-deps", "--no-index", wheel)
+    do_the_main_job(venv, tmp_path, monkeypatch)
+
+
+def test_an_install_from_git_does_the_main_job(checkout, tmp_path, monkeypatch):
+    venv = tmp_path / "venv"
+    run_installer(UV, "venv", "--python", sys.executable, venv)
+    run_installer(UV, "pip", "install", "--python", venv / "bin" / "python", f"git+{checkout.as_uri()}")
+    do_the_main_job(venv, tmp_path, monkeypatch)
+
+
+def do_the_main_job(venv, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", os.pathsep.join([str(Path(shutil.which("git")).parent), os.defpath]))
+    repo = Repo.create(tmp_path / "shop")
+
+    def run(*command, stdin=""):
+        done = subprocess.run(command, cwd=repo.path, input=stdin, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def hook(name, session):
+        text = (PAYLOADS / name).read_text().replace("/home/dev/shop", str(repo.path))
+        payload = {**json.loads(text), "session_id": session, "tool_use_id": f"{session}-{name}"}
+        (group,) = registered[payload["hook_event_name"]]
+        return run("sh", "-c", group["hooks"][0]["command"], stdin=json.dumps(payload))
+
+    hardwon = venv / "bin" / "hardwon"
+    assert str(venv) in run(venv / "bin" / "python", "-c", "import hardwon; print(hardwon.__file__)")
+    assert str(venv / "bin" / "hardwon-hook") in run(hardwon, "setup", "claude", "--apply", "--yes")
+    registered = json.loads((Path.home() / ".claude" / "settings.json").read_text())["hooks"]
+
+    assert hook("04-shell-fail.json", "first") == ""
+    repo.write("cart.py", repo.read("cart.py").replace("cost", "price"))
+    assert hook("07-edit.json", "first") == ""
+    assert hook("08-shell-pass.json", "first") == ""
+    (chain,) = json.loads(run(hardwon, "chains", "--json"))["chains"]
+    assert (chain["status"], chain["fix"]["files"]) == ("resolved", ["cart.py"])
+
+    repo.git("restore", "cart.py")
+    reply = json.loads(hook("04-shell-fail.json", "second"))
+    assert 'sum(i["price"] for i in items)' in reply["hookSpecificOutput"]["additionalContext"]

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from textual.keys import Keys, key_to_character
+from textual.keys import REPLACED_KEYS, Keys, key_to_character
 
 from hardwon.console.actions import Action
 from hardwon.engine.faults import ConfigError
@@ -88,7 +88,7 @@ def _parse_key(key: str, where: str) -> str:
         return rest.upper()
     if name in _NAMED or (modifier == "alt" and (rest in _NAMED or (len(rest) == 1 and rest.isalnum()))):
         return name
-    character = key_to_character(name)
+    character = key_to_character(REPLACED_KEYS.get(name, name))
     if character is None or not character.isprintable():
         raise ConfigError(f'{where} has the unknown key "{key}". Write keys like "x", "ctrl+x" or "f2".')
     return character

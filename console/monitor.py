@@ -25,7 +25,8 @@ class Monitor:
     ) -> None:
         self._screen, self._desk = screen, desk
         self._changed, self._reload = changed, reload
-        self._reader = Job(screen, self._read, rest=0.25)
+        self._reader = Job(screen, self._read, rest=0.1)
+        self._store_changed = True
         self._chores = Job(screen, self._do_chores)
 
     def start(self) -> None:
@@ -35,16 +36,21 @@ class Monitor:
             self._screen.run_worker(self._once())
 
     def check(self) -> None:
+        self._store_changed = True
         self._reader.request()
 
     def _round(self) -> None:
-        self.check()
-        self._chores.request()
+        self._reader.request()
+        if not self._desk.sample:
+            self._chores.request()
 
     async def _read(self) -> None:
         desk = self._desk
+        # Finding the last live event can mean passing every imported one, so it waits for a change.
+        known = None if self._store_changed or desk.pulse.trouble else desk.pulse
+        self._store_changed = False
         try:
-            found = await desk.backend.read(_read_pulse)
+            found = await desk.backend.read(_read_pulse, known)
         except HardwonError as error:
             self._set(replace(desk.pulse, trouble=str(error), busy=isinstance(error, StoreBusyError)))
             return
@@ -82,9 +88,9 @@ class Monitor:
             footer.say(str(error), "bad")
 
 
-def _read_pulse(store: Store, caller: Caller) -> Pulse:
-    drops = len(list_drops(store.home))
-    return Pulse(last_live_at=last_live_at(store, caller), stopped=why_stopped(store, caller), drops=drops)
+def _read_pulse(store: Store, caller: Caller, known: Pulse | None) -> Pulse:
+    last = known.last_live_at if known else last_live_at(store, caller)
+    return Pulse(last_live_at=last, stopped=why_stopped(store, caller), drops=len(list_drops(store.home)))
 
 
 # These import on their own threads, after the first frame.

@@ -29,7 +29,7 @@ class Diff:
         path = mark(Text.assemble((squeeze(inline(self.change.path), width - len(counts) - 8), "strong")))
         rows = [ruled(Text.assemble(path, "  ", counts), width)]
         if not self._hunks:
-            return [*rows, Text("The content of this change is not kept.", "muted")]
+            return [*rows, *wrap(Text("The content of this change is not kept.", "muted"), width)]
         digits = max(len(str(max(x.old or 0, x.new or 0) or "")) for hunk in self._hunks for x in hunk)
         # A change with one side only would leave half of the pane blank.
         split = width > 2 * _SIDE_WIDTH and self.change.added and self.change.removed
@@ -67,7 +67,7 @@ def _side_by_side(hunk: list[Line], digits: int, width: int, mark: Marker) -> li
 
 def _rows(line: Line, number: int | None, digits: int, width: int, mark: Marker) -> list[Text]:
     if line.sign == "\\":
-        return [Text(" " * (digits + 3) + line.code.plain.strip(), "muted")]
+        return wrap(Text(" " * (digits + 3) + line.code.plain.strip(), "muted"), width)
     room = width - digits - 3
     rows = []
     for index, piece in enumerate(wrap(mark(line.code.copy()), room)):

@@ -13,6 +13,8 @@ from hardwon.console.screens.dialog import Dialog
 from hardwon.console.widgets.bars import Hint
 from hardwon.console.widgets.rows import RowList
 
+_IDS_FROM = 90
+
 FILTERS = {
     "cart total": "Rows with both words, in a command, a path or an error",
     '"no such file"': "Rows with the whole phrase",
@@ -72,10 +74,14 @@ class HelpList(RowList[Topic]):
             if all(word in said for word in text.casefold().split()):
                 rows += [topic] if rows and rows[-1].group == topic.group else [Topic(topic.group), topic]
         self.set_title(f"Help  /{text}" if text else "Help")
-        self.set_status(
-            f"{sum(bool(row.meaning) for row in rows)} of {len(self._topics)} match" if text else ""
-        )
         self.set_rows(rows, 1)
+
+    def on_rows_changed(self) -> None:
+        found = sum(bool(row.meaning) for row in self.rows)
+        matching = f"{found} of {len(self._topics)} match" if self.search_text else ""
+        # A narrow screen has no column for the ids that remapping needs.
+        action = self.current.action if self.current and self.size.width < _IDS_FROM + 3 else ""
+        self.set_status(" · ".join(filter(None, (matching, action))))
 
 
 class HelpDialog(Dialog[HelpList]):
@@ -109,5 +115,5 @@ def _draw(topic: Topic, width: int) -> Text:
     if not topic.meaning:
         return ruled(Text(topic.group, "strong"), width)
     name = badge(topic.name) if topic.group == "Statuses" else Text(topic.name, "key")
-    action = Text(topic.action if width >= 90 else "", "muted")
+    action = Text(topic.action if width >= _IDS_FROM else "", "muted")
     return Text.assemble(fit(name, 16), fit(Text(topic.meaning), width - 16 - action.cell_len), action)

@@ -37,6 +37,7 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
         # None until they have been looked for.
         self._transcripts: int | None = None
         self._imported = False
+        self._waits = True
 
     def on_mount(self) -> None:
         self.body.set_title("Welcome to Hardwon")
@@ -76,7 +77,7 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
 
     def pulse_changed(self) -> None:
         pulse = self.desk.pulse
-        if pulse.last_live_at is not None:
+        if pulse.last_live_at is not None and self._waits and self.app.screen is self:
             self.close("The first event has arrived.")
         connected = bool(pulse.connected)
         found = (
@@ -126,6 +127,8 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
         await self.app.push_screen(ConnectDialog(self))
 
     async def do_app_import(self) -> None:
+        # An import can notice an undone fix, and that event is not the agent's first.
+        self._waits = False
         await self.app.push_screen(ImportDialog(self))
 
     def do_app_quit(self) -> None:

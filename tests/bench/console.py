@@ -1,0 +1,204 @@
+"""The console as a whole process on a pseudo-terminal, against a bare Textual app on the same one.
+
+`python -m tests.bench.console [EVENTS]`. Memory and CPU are read from /proc, so this needs Linux.
+"""
+
+import os
+import statistics
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+from unittest.mock import patch
+
+from hardwon.engine.chains.state import Chain
+from hardwon.engine.chains.table import save_chain
+from hardwon.engine.demo import sample_store
+from hardwon.engine.sources.calls import Origin, ShellCall
+from hardwon.engine.sources.record import Recorder
+from hardwon.engine.store.events import Event, insert_event, now, select_events
+from tests.console.terminal import Terminal
+from tests.support.isolation import BIN, isolated_environment
+
+BARE = """
+from textual.app import App
+from textual.widgets import Static
+class Bare(App):
+    presses = 0
+    def compose(self):
+        yield Static("make smoke")
+    def on_key(self):
+        self.presses += 1
+        self.query_one(Static).update(str(self.presses))
+Bare().run()
+"""
+# The sample's six chains in every 400 events is the rate of the public sessions.
+BLOCK = 400
+UP, DOWN, PAGE_UP = "\x1b[A", "\x1b[B", "\x1b[5~"
+
+
+def fill(store, count):
+    """Put `count` older events in the sample's one project: copies of its week, among plain commands."""
+    with store.writing() as db:
+        week = select_events(db, "1 ORDER BY seq")
+        states = [state for (state,) in db.execute("SELECT state FROM chains").fetchall()]
+        plain = next(event for event in week if event.command.startswith("git status"))
+        at = week[0].at - count * 1000 - 1000
+        for block in range(count // BLOCK):
+            seqs, times = {}, {}
+            for number in range(BLOCK):
+                model = week[number] if number < len(week) else plain
+                event = Event.from_fields({**vars(model), "id": os.urandom(8).hex(), "at": (at := at + 1000)})
+                if number >= len(week):
+                    event.command = f"rg --line-number pattern_{block}_{number} src/module_{number}"
+                elif block == number == 0:
+                    event.command = "the-oldest-event"
+                insert_event(db, event)
+                seqs.setdefault(model.seq, event.seq)
+                times.setdefault(model.seq, event.at)
+            for chain in map(Chain.parse, states):
+                chain.id, chain.waiting = os.urandom(8).hex(), False
+                for mark in chain.marks:
+                    mark.seq, mark.at = seqs[mark.seq], times[mark.seq]
+                    mark.attempts = [seqs[seq] for seq in mark.attempts]
+                save_chain(db, chain)
+            db.execute(
+                "INSERT INTO recalls (id, project, at, session, agent, event, chain, reason, summary, text) "
+                "SELECT hex(randomblob(8)), project, ?, session, agent, ?, ?, reason, summary, text "
+                "FROM recalls WHERE seq <= 2",
+                (at, event.seq, chain.id),
+            )
+    store.connection().execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
+
+def cpu_seconds(terminal):
+    tasks = Path(f"/proc/{terminal.process.pid}/task").iterdir()
+    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
+
+
+def memory_mib(terminal):
+    return (
+        int(Path(f"/proc/{terminal.process.pid}/statm").read_text().split()[1])
+        * os.sysconf("SC_PAGESIZE")
+        / 2**20
+    )
+
+
+def timed(terminal, keys, text):
+    """Return the milliseconds from a key to the painting of `text`."""
+    terminal.drain(0.12)
+    began = time.perf_counter()
+    terminal.send(keys)
+    terminal.expect(text)
+    return (time.perf_counter() - began) * 1000
+
+
+def spread(samples):
+    return f"median {statistics.median(samples):.0f} ms, p95 {statistics.quantiles(samples, n=20)[-1]:.0f} ms"
+
+
+def first_frames(console, bare):
+    times = {console: [], bare: []}
+    for _ in range(7):
+        for start, samples in times.items():
+            began = time.perf_counter()
+            with start() as terminal:
+                terminal.expect("make smoke")
+                samples.append((time.perf_counter() - began, cpu_seconds(terminal)))
+    for index, name in enumerate(("wall", "CPU")):
+        ours, theirs = (statistics.median(sample[index] for sample in samples) for samples in times.values())
+        print(
+            f"first frame with rows, {name}: {ours:.2f} s, bare {theirs:.2f} s, {ours / theirs:.2f}x (target 1.75x)"
+        )
+
+
+def idle(terminal):
+    terminal.drain(2)
+    before = cpu_seconds(terminal)
+    terminal.drain(10)
+    return (cpu_seconds(terminal) - before) * 10
+
+
+def report(store, root, name):
+    origin = Origin("claude", "bench", now(), root, call_id=name)
+    Recorder(store).record(ShellCall(origin, f"echo {name}", 0, duration_ms=5))
+
+
+def arrivals(terminal, store, root):
+    samples = []
+    for number in range(40):
+        terminal.drain(0.1 + number % 7 / 100)
+        began = time.perf_counter()
+        report(store, root, f"arrival-{number}-")
+        terminal.expect(f"arrival-{number}-")
+        samples.append((time.perf_counter() - began) * 1000)
+    print(f"event recorded to shown: {spread(samples)} (target 200)")
+
+
+def flood(terminal, store, root, seconds=60):
+    def write():
+        began = time.monotonic()
+        for number in range(200 * seconds):
+            time.sleep(max(0, began + number / 200 - time.monotonic()))
+            report(store, root, f"flood-{number}")
+
+    writer = threading.Thread(target=write)
+    began, samples, memory = time.monotonic(), [], []
+    writer.start()
+    while writer.is_alive():
+        terminal.drain(0.4)
+        samples.append(timed(terminal, UP, "paused"))
+        terminal.send("G")
+        memory.append(memory_mib(terminal))
+    rate = 200 * seconds / (time.monotonic() - began)
+    print(f"key under {rate:.0f} events a second: {spread(samples)} (target p95 50)")
+    print(
+        f"memory after a sixth of that: {memory[len(memory) // 6]:.0f} MiB; at its end: {memory[-1]:.0f} MiB"
+    )
+
+
+def measure(store, root, environment):
+    def console():
+        return Terminal([BIN / "hardwon"], cwd=root, env=environment)
+
+    def bare():
+        return Terminal([sys.executable, "-c", BARE], cwd=root, env=environment)
+
+    first_frames(console, bare)
+    with bare() as terminal:
+        terminal.expect("make smoke")
+        keys = spread([timed(terminal, UP, str(number)) for number in range(1, 41)])
+        print(f"bare app: key {keys}; {memory_mib(terminal):.0f} MiB; idle CPU {idle(terminal):.2f}%")
+    with console() as terminal:
+        terminal.expect("make smoke")
+        print(f"idle CPU: {idle(terminal):.2f}% (target 1)")
+        arrivals(terminal, store, root)
+        print(f"Live, up a row: {spread([timed(terminal, UP, '>') for _ in range(100)])} (target p95 50)")
+        print(f"Live, up a page: {spread([timed(terminal, PAGE_UP, 'pattern_') for _ in range(40)])}")
+        print(f"jump to the oldest event: {timed(terminal, 'g', 'the-oldest-event'):.0f} ms (target 200)")
+        terminal.send("G")
+        print(
+            f"filter that only the oldest event matches, with its count: {timed(terminal, '/oldest', ' 1 of '):.0f} ms"
+        )
+        terminal.send("\x1b")
+        terminal.drain(0.5)
+        print(f"first visit to Chains: {timed(terminal, '2', 'resolved'):.0f} ms")
+        terminal.drain(1)
+        print(f"Chains, down a row: {spread([timed(terminal, DOWN, f' {n} of ') for n in range(2, 62)])}")
+        print(f"memory: {memory_mib(terminal):.0f} MiB (target 80)")
+        terminal.send("1")
+        flood(terminal, store, root)
+
+
+def main(events=1_000_000):
+    with tempfile.TemporaryDirectory() as home:
+        environment = isolated_environment(home)
+        with patch.dict(os.environ, environment, clear=True), sample_store() as (store, caller):
+            fill(store, events)
+            print(f"{events:,} events in one project, on a 120x40 terminal")
+            measure(store, caller.place.root, environment | {"HARDWON_HOME": store.home.data})
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

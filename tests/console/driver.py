@@ -1,0 +1,89 @@
+"""Drives the real console: presses keys, waits for its workers, and reads its screen."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from textual import events
+
+from hardwon.console.app import ConsoleApp
+
+
+@asynccontextmanager
+async def running(store, caller, size=(120, 30), **options):
+    async with ConsoleApp(store, caller, **options).run_test(size=size) as pilot:
+        console = Driver(pilot)
+        await console.settle()
+        yield console
+
+
+def configure(store, text):
+    with open(store.home.config_file, "w") as file:
+        file.write(text)
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    async def settle(self):
+        quiet = 0
+        while quiet < 2:
+            await self.pilot.pause(0.02)
+            quiet = 0 if self.app.workers else quiet + 1
+
+    async def press(self, *keys):
+        """Send keys all at once, as a fast typist or a slow link would."""
+        for key in keys:
+            key = "space" if key == " " else key
+            self.app.post_message(events.Key(key, key if len(key) == 1 else None))
+        handled = asyncio.Event()
+        self.app.call_later(handled.set)
+        await handled.wait()
+        await self.settle()
+
+    async def click(self, text, times=1):
+        await self.pilot.click(offset=self.find(text), times=times)
+        await self.settle()
+
+    async def resize(self, width, height):
+        await self.pilot.resize_terminal(width, height)
+        await self.settle()
+
+    async def until(self, text, *, gone=False):
+        """Wait for what a write from outside brings."""
+        give_up = time.monotonic() + 20
+        while (text in self.text) == gone:
+            assert time.monotonic() < give_up, f"waited for {text!r} on:\n{self.text}"
+            await asyncio.sleep(0.03)
+        await self.settle()
+
+    @property
+    def strips(self):
+        return self.app.screen._compositor.render_strips()
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.strips]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    @property
+    def footer(self):
+        return self.lines[-1]
+
+    @property
+    def cursor(self):
+        """The active pane's row under its cursor, with single spaces."""
+        return next(
+            " ".join(line.split("┃>")[1].split("┃")[0].split()) for line in self.lines if "┃>" in line
+        )
+
+    def find(self, text):
+        return next((line.index(text), y) for y, line in enumerate(self.lines) if text in line)
+
+    def style_of(self, text):
+        x, y = self.find(text)
+        return next(iter(self.strips[y].crop(x, x + 1))).style

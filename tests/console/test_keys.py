@@ -1,0 +1,82 @@
+import re
+
+import pytest
+
+from hardwon.console.app import ConsoleApp
+from hardwon.console.views.registry import ACTIONS, VIEWS
+from hardwon.engine.faults import ConfigError
+from tests.console.driver import configure
+from tests.console.key_table import MANUAL, with_key_table
+
+
+async def test_a_remapped_key_acts_and_shows_in_the_footer_and_help(console, store, fixed):
+    configure(store, '[console.keys]\n"find.start" = "ctrl+f, slash"\nview.chains = "f2"\n"copy.text" = ""\n')
+    async with console() as ui:
+        assert "ctrl+f filter" in ui.footer
+        assert "copy" not in ui.footer
+        await ui.press("2", "y")
+        assert "Live: all sessions" in ui.text
+        assert ui.app.clipboard == ""
+        await ui.press("f2", "?", "/", *"filter a list")
+        assert re.search(r"ctrl\+f  / +Filter a list", ui.text)
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ('"live.folow" = "F"', 'is not an action. Did you mean "live.follow"'),
+        ('"live.follow" = "q"', 'gives "q" to both live.follow and app.quit'),
+        ('"live.follow" = "c"', 'gives "c" to both live.follow and live.chain'),
+        ('"live.follow" = "hyper-f"', 'unknown key "hyper-f"'),
+        ('"live.follow" = "ctrl+m"', "reaches the console as enter"),
+    ],
+)
+def test_a_bad_remapping_names_the_file_and_the_cause(store, person, agent, line, complaint):
+    agent.report("ls")
+    configure(store, f"[console.keys]\n{line}\n")
+    with pytest.raises(ConfigError, match=re.escape(complaint)) as raised:
+        ConsoleApp(store, person)
+    assert store.home.config_file in str(raised.value)
+
+
+async def test_every_action_is_carried_out_somewhere(console, fixed):
+    handled = set()
+    async with console() as ui:
+        main = ui.app.main
+        for view in VIEWS:
+            await main.show_view(view.NAME)
+            await ui.settle()
+            for index in range(len(main.view.panes)):
+                main.view.activate(index)
+                handled |= {action for action in ACTIONS if main.handler(action)}
+    assert handled == set(ACTIONS)
+
+
+async def test_help_starts_with_the_view_and_can_be_searched(console, fixed):
+    async with console(size=(80, 24)) as ui:
+        await ui.press("2", "f1")
+        assert "Show the previous attempt" in ui.cursor
+        assert "chains.previous_attempt" in ui.text
+        await ui.press("/", *"flaky", "enter")
+        assert ui.cursor == "± flaky It passed with nothing changed"
+        await ui.press("escape", "q")
+        assert "resolved" in ui.cursor
+
+
+async def test_the_palette_runs_what_is_typed_however_fast(console, fixed):
+    async with console() as ui:
+        await ui.press(":", *"show chains", "enter", "ctrl+p", *"markdwn", "enter")
+        assert ui.app.clipboard.startswith("**Chain")
+        await ui.press(":", *"follow", "enter")
+        assert "is for Live" in ui.footer
+
+
+async def test_the_footer_drops_whole_hints_and_keeps_help(console, fixed):
+    async with console(size=(60, 16)) as ui:
+        await ui.press("2", "enter")
+        assert " ".join(ui.footer.split()) == "esc back [ ] attempt v all edits ? help : commands"
+
+
+def test_the_manuals_key_table_is_current():
+    manual = MANUAL.read_text()
+    assert manual == with_key_table(manual), "run: python -m tests.console.key_table"

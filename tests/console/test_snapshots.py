@@ -1,0 +1,119 @@
+"""How the console looks. After a change that is meant, `make snapshots` records it."""
+
+import os
+import time
+from contextlib import ExitStack
+from datetime import UTC, datetime
+
+import pytest
+
+from hardwon.console.app import ConsoleApp
+from hardwon.engine.demo import sample_store
+from hardwon.hooks.setup.claude import plan_claude
+from hardwon.hooks.setup.plan import apply_plan
+from tests.console.driver import Driver, configure
+
+NOW = datetime(2026, 3, 9, 14, 5, tzinfo=UTC)
+SMALL, MEDIUM, LARGE = (80, 24), (120, 32), (200, 50)
+
+
+@pytest.fixture(autouse=True)
+def fixed_clock(monkeypatch):
+    monkeypatch.setattr(time, "time_ns", lambda: int(NOW.timestamp()) * 10**9)
+
+
+@pytest.fixture(scope="module")
+def built_once():
+    """Holds the sample, which the first test builds, since only a test has the throwaway environment."""
+    with ExitStack() as stack:
+        yield stack, []
+
+
+@pytest.fixture(scope="module")
+def report_folder():
+    """Where the plugin gathers its report, read before a test's environment replaces the real one."""
+    return os.environ["TEXTUAL_SNAPSHOT_TEMPDIR"]
+
+
+@pytest.fixture
+def looks_right(snap_compare, store, person, built_once, report_folder, monkeypatch):
+    monkeypatch.setenv("TEXTUAL_SNAPSHOT_TEMPDIR", report_folder)
+
+    def compare(size, *keys, theme="dark", sample=True):
+        stack, built = built_once
+        if sample and not built:
+            built.extend(stack.enter_context(sample_store(NOW)))
+        os.makedirs(store.home.config, exist_ok=True)
+        if theme == "colourless":
+            monkeypatch.setenv("NO_COLOR", "1")
+        else:
+            configure(store, f'[console]\ntheme = "{theme}"\n')
+
+        async def drive(pilot):
+            driver = Driver(pilot)
+            await driver.settle()
+            for key in keys:
+                await driver.press(*([key] if key in ("enter", "escape") else key))
+
+        app = ConsoleApp(
+            *(built if sample else (store, person)), home=store.home, sample=sample, now=lambda: NOW
+        )
+        return snap_compare(app, terminal_size=size, run_before=drive)
+
+    return compare
+
+
+@pytest.mark.parametrize("theme", ["dark", "light", "colourless"])
+@pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "200x50"])
+class TestViews:
+    def test_live(self, looks_right, size, theme):
+        assert looks_right(size, "k" * 9, theme=theme)
+
+    def test_chains(self, looks_right, size, theme):
+        assert looks_right(size, "2", "enter", theme=theme)
+
+
+def test_chains_list(looks_right):
+    assert looks_right(SMALL, "2")
+
+
+def test_reverted_chain_in_high_contrast(looks_right):
+    assert looks_right(MEDIUM, "2", "jj", theme="high-contrast")
+
+
+def test_output_with_matches_in_terminal_colours(looks_right):
+    assert looks_right(MEDIUM, "kkk", "enter", "/cart", theme="terminal")
+
+
+def test_ascii(looks_right, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "C")
+    assert looks_right(MEDIUM, "2", theme="colourless")
+
+
+def test_help(looks_right):
+    assert looks_right(SMALL, "?")
+
+
+def test_palette(looks_right):
+    assert looks_right(MEDIUM, ":copy")
+
+
+def test_no_match(looks_right):
+    assert looks_right(SMALL, "/zebra")
+
+
+def test_first_run(looks_right):
+    assert looks_right(SMALL, sample=False)
+
+
+def test_live_with_no_agent(looks_right):
+    assert looks_right(SMALL, "escape", sample=False)
+
+
+def test_live_waiting(looks_right):
+    apply_plan(plan_claude())
+    assert looks_right(SMALL, "escape", sample=False)
+
+
+def test_no_chains(looks_right):
+    assert looks_right(SMALL, "2", sample=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hardwon.engine.chains.state import errors_of, where
 from hardwon.engine.chains.table import chains_with, waiting_chains
 
 TYPE_CHECKING = False
@@ -25,10 +26,9 @@ def advance(db: Database, event: Event) -> None:
     # Between `git stash` and its pop, a run is about other code.
     if any(is_stash(text) for _, _, _, text in steps):
         return
-    passed = passed_keys(event)
-    if passed or "passed" in event.detail:
-        chains = [chain for chain in waiting_chains(db, event) if may_settle(chain, event)]
-        chains += [chain for key in passed for chain in chains_with(db, event.project, f"undone:{key}")]
+    if passed_keys(event) or "passed" in event.detail:
+        reverted = chains_with(db, event.project, f"undone:{where(event)}")
+        chains = [chain for chain in waiting_chains(db, event) + reverted if may_settle(chain, event)]
         if chains:
             from hardwon.engine.chains.passes import on_pass
 
@@ -56,11 +56,19 @@ def passed_executions(chain: Chain, event: Event) -> set[str]:
 
 
 def names_as_passed(event: Event, error: Tracked) -> bool:
-    subjects = error.subjects[:1] if "narrow" in event.detail else error.subjects
-    shown = any(fields["key"] == error.key for fields in event.detail.get("errors", ()))
-    return not shown and any(subject in event.detail.get("passed", "") for subject in subjects)
+    """Whether the output names a failing test as passed, or its file or package in a run that included it."""
+    named = [subject in event.detail.get("passed", "") for subject in error.subjects]
+    if not any(named) or any(error.is_same(shown) for shown in errors_of(event)):
+        return False
+    from hardwon.engine.shell.selection import runs_test
+
+    name = error.text.removesuffix(" failed").partition(": ")[0]
+    return named[0] or all(
+        runs_test(text, name) for _, role, _, text in event.detail["steps"] if role == "test"
+    )
 
 
 def may_settle(chain: Chain, event: Event) -> bool:
     """Whether `event` passes something that failed in `chain`."""
-    return bool(passed_executions(chain, event)) or any(names_as_passed(event, e) for e in chain.standing)
+    errors = chain.standing if chain.waiting else chain.errors
+    return bool(passed_executions(chain, event)) or any(names_as_passed(event, error) for error in errors)

@@ -9,8 +9,8 @@ import os
 import time
 
 from hardwon.engine.chains.advance import advance
-from hardwon.engine.chains.state import Chain, Fix, where
-from hardwon.engine.chains.table import chains_with
+from hardwon.engine.chains.state import Chain, Fix, errors_of, where
+from hardwon.engine.chains.table import chains_with_error
 from hardwon.engine.diffs.hunks import invert
 from hardwon.engine.diffs.presence import pieces, searchable
 from hardwon.engine.faults import ConfigError, StoreBusyError
@@ -59,6 +59,16 @@ def presence(gate: Gate, path: str, diff: str) -> list[bool | None]:
     return [piece.found_in(lines, whole=True) for piece in pieces(diff)]
 
 
+def written_since(gate: Gate, path: str, at: int) -> bool:
+    """Whether a file may have changed after `at`. If not, it cannot have lost a change that it then had."""
+    try:
+        changed = os.lstat(os.path.join(gate.place.root, path)).st_ctime_ns // 1_000_000
+    except (OSError, ValueError):
+        return True
+    # Some file systems keep only every second second.
+    return changed + (0 if changed % 1000 else 2000) >= at
+
+
 class Auditor:
     def __init__(self, store: Store, gate: Gate, moment: Event, deadline: float) -> None:
         self.store = store
@@ -70,11 +80,11 @@ class Auditor:
 
     def check_errors(self) -> None:
         """Check the earlier fixes of the errors that this run shows, and note on it which are here."""
-        for fields in self.moment.detail.get("errors", ()):
+        for error in errors_of(self.moment):
             with self.store.reading() as db:
-                chains = chains_with(db, self.moment.project, fields["key"], 4)
-            for chain in chains:
-                fix = None if chain.heir_of else chain.fix_of(chain.errors[fields["key"]])
+                chains = chains_with_error(db, self.moment.project, error)[:4]
+            for chain, own in chains:
+                fix = None if chain.heir_of else chain.fix_of(own)
                 if fix is None:
                     continue
                 if chain.fix is not None:
@@ -106,7 +116,9 @@ class Auditor:
         if not os.path.isdir(self.gate.place.root):
             return None
         parts = {found for path, diff in fix.files.items() for found in presence(self.gate, path, diff)}
-        is_home = fix.was_made_where(self.moment)
+        # An imported fix may have been made in an earlier checkout at this path, unless its error is back.
+        is_home = fix.was_made_where(self.moment) and (fix.live or "errors" in self.moment.detail)
+        is_home = is_home and any(written_since(self.gate, path, fix.at) for path in fix.files)
         if parts == {False} and fix.undone_at is None and (is_home or self._branch_had(fix)):
             self._report({path: invert(diff) for path, diff in fix.files.items()})
         elif parts == {True} and fix.undone_at is not None and fix.undone_where == where(self.moment):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from hardwon.engine.chains.attempts import attempts_among, changing, since_last_mark
-from hardwon.engine.chains.state import Chain, Mark, Tracked, where
-from hardwon.engine.chains.table import chains_with, save_chain, waiting_chains
+from hardwon.engine.chains.state import Chain, Mark, Tracked, errors_of, output_key, where
+from hardwon.engine.chains.table import chains_with_error, save_chain, waiting_chains
 from hardwon.engine.quick import digest
 from hardwon.engine.store.events import load_events
 
@@ -17,10 +17,6 @@ _MAX_ERRORS = 60
 _MAX_FAILED_EDITS = 100
 
 
-def errors_of(event: Event) -> list[Tracked]:
-    return [Tracked.load(fields) for fields in event.detail.get("errors", ())]
-
-
 def on_failure(db: Database, event: Event) -> None:
     execution = event.detail["failed"][0]
     waiting = waiting_chains(db, event)
@@ -28,7 +24,7 @@ def on_failure(db: Database, event: Event) -> None:
     shares: dict[str, list[Tracked]] = {}
     unclaimed = []
     for error in errors_of(event):
-        owner = next((chain for chain in waiting if error.key in chain.errors), None)
+        owner = next((chain for chain in waiting if chain.find(error)), None)
         if owner is None and (owner := _come_back(db, event, error, waiting)) is not None:
             waiting.append(owner)
         if owner is None:
@@ -47,12 +43,15 @@ def on_failure(db: Database, event: Event) -> None:
 
 def _come_back(db: Database, event: Event, error: Tracked, waiting: list[Chain]) -> Chain | None:
     """Reopen the chain that fixed `error`, if this branch has or had that fix."""
-    for chain in chains_with(db, event.project, error.key):
-        fix = None if chain.heir_of else chain.fix_of(chain.errors[error.key])
+    for chain, own in chains_with_error(db, event.project, error):
+        fix = None if chain.heir_of else chain.fix_of(own)
         if fix is None or any(chain.id == other.id for other in waiting):
             continue
+        # A test's name alone does not show that a fix which is still there has gone stale.
+        if (error.is_vague or own.is_vague) and fix.undone_at is None:
+            continue
         # A slip that recurs says nothing about the harder problem that it once came along with.
-        if error.routine and not all(other.routine for other in chain.errors.values()):
+        if error.routine and not all(other.routine for other in chain.errors):
             continue
         if (
             event.detail.get("fixes", {}).get(fix.id)
@@ -65,35 +64,41 @@ def _come_back(db: Database, event: Event, error: Tracked, waiting: list[Chain])
 
 
 def _add_failure(db: Database, chain: Chain, event: Event, errors: list[Tracked]) -> None:
-    execution, role, _ = event.detail["failed"]
+    execution, role, text = event.detail["failed"]
     index = len(chain.marks)
     attempts = attempts_among(since_last_mark(db, chain, event), chain, event) if index > chain.round else []
     chain.marks.append(Mark("fail", event, [attempt.seq for attempt in attempts], _remark(chain, errors)))
-    shown = {error.key for error in errors}
     for error in chain.standing:
-        if error.key not in shown and _changed_since(chain, error) and _would_show(event, error):
+        if not any(map(error.is_same, errors)) and _changed_since(chain, error) and _would_show(event, error):
             error.gone = index
     for error in errors:
-        if error.key not in chain.errors and len(chain.errors) < _MAX_ERRORS:
+        own = chain.find(error)
+        if own is None and len(chain.errors) < _MAX_ERRORS:
             error.tried, error.executions, error.first_at = [], [], event.at
-            chain.errors[error.key] = error
-        if error.key in chain.errors:
-            _show(db, chain, chain.errors[error.key], event)
+            chain.errors.append(own := error)
+        elif own is not None and own.key == own.outline:
+            vars(own).update(vars(error))  # This run may show more of it than a summary did.
+        if own is not None:
+            _show(db, chain, own, event)
+    if not errors:
+        chain.outputs = list(dict.fromkeys([*chain.outputs, output_key(event)]))[-5:]
     chain.executions = list(dict.fromkeys([*chain.executions, execution]))
     chain.sessions = list(dict.fromkeys([*chain.sessions, event.session]))
     chain.branch = event.branch
     chain.repeated = [step[0] for step in changing(event)]
-    if chain.status is None and _is_a_problem(role, errors):
+    if chain.status is None and _is_a_problem(role, text, errors):
         chain.status = "open"
 
 
-def _is_a_problem(role: str, errors: list[Tracked]) -> bool:
+def _is_a_problem(role: str, command: str, errors: list[Tracked]) -> bool:
     """A typo, a slip in a one-off script or a refused push matters only if a change then mends it."""
+    if errors and all(error.kind == "other" and error.routine for error in errors):
+        return False
     if role in ("test", "lint", "build"):
         return True
-    if role in ("script", "vcs"):
-        return role == "vcs" and any(error.kind in ("test", "diagnostic") for error in errors)
-    return any(error.kind != "missing" for error in errors)
+    if command.startswith("git "):
+        return any(error.kind in ("test", "diagnostic") for error in errors)
+    return role != "script" and any(error.kind != "missing" for error in errors)
 
 
 def _show(db: Database, chain: Chain, error: Tracked, event: Event) -> None:
@@ -135,7 +140,7 @@ def _remark(chain: Chain, errors: list[Tracked]) -> str:
         return "first failure"
     if len(chain.marks) == chain.round:
         return "came back"
-    now, before = {error.key for error in errors}, {error.key for error in chain.standing}
+    now, before = {(chain.find(e) or e).key for e in errors}, {e.key for e in chain.standing}
     if not (now and before):
         return ""
     if now == before:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from hardwon.engine.chains.advance import is_stash, names_as_passed, passed_executions
 from hardwon.engine.chains.attempts import MAX_ATTEMPTS, Attempts, attempts_among, changing, since_last_mark
-from hardwon.engine.chains.state import REACH_MS, Chain, Fix, Mark, Tracked, where
-from hardwon.engine.chains.table import chains_with, delete_chain, save_chain
+from hardwon.engine.chains.state import REACH_MS, Chain, Fix, Mark, where
+from hardwon.engine.chains.table import chains_with_error, delete_chain, save_chain
 from hardwon.engine.quick import digest
 from hardwon.engine.store.events import load_events
 
@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 
 def on_pass(db: Database, chain: Chain, event: Event) -> None:
     executions = passed_executions(chain, event)
-    if not chain.waiting and not (executions and _resume_after_revert(chain, event)):
-        return
+    follows_revert = not chain.waiting
+    if follows_revert:
+        _resume_after_revert(chain, event)
     nearby = since_last_mark(db, chain, event) if chain.reaches(event) else []
     attempts = attempts_among(nearby, chain, event)
     if _ran_other_code(chain, event, attempts):
@@ -30,11 +31,13 @@ def on_pass(db: Database, chain: Chain, event: Event) -> None:
     fixer = _Fixer(db, chain, event)
     last_run = max(at for at, mark in enumerate(chain.marks[:index]) if mark.role != "pass")
     changed = fixer.fix([range(min([last_run, *(e.shown or 0 for e in ended)]) + 1, index + 1)]) is not None
-    if not (executions or changed):
+    if not (executions or changed or (follows_revert and len(ended) == len(chain.standing))):
         return  # A test that passes alone may still fail among the others.
     for error in ended:
         error.gone = index
     if not executions and chain.standing:
+        if follows_revert:
+            return
         chain.marks[-1].remark = "some of its tests passed"
     elif not changed and chain.status is None:
         delete_chain(db, chain)
@@ -52,24 +55,22 @@ def on_pass(db: Database, chain: Chain, event: Event) -> None:
     save_chain(db, chain)
 
 
-def _resume_after_revert(chain: Chain, event: Event) -> bool:
+def _resume_after_revert(chain: Chain, event: Event) -> None:
     """Let a pass follow a revert: whatever changed since then is the new fix."""
     undone = [fix for fix in chain.fixes if fix.undone_where == where(event)]
-    if not undone:
-        return False
     chain.begin_round(event)
     chain.sessions = [chain.marks[-1].viewer.partition("/")[0]]
-    for error in chain.errors.values():
+    for error in chain.errors:
         if chain.fix_of(error) in undone:
             error.shown = len(chain.marks) - 1
-    return True
 
 
 def _ran_other_code(chain: Chain, event: Event, attempts: list[Event]) -> bool:
     """Passing with the work stashed, or on another branch, mends nothing."""
-    if attempts and any(is_stash(text) for _, _, _, text in changing(attempts[-1])[-1:]):
+    reported = [attempt for attempt in attempts if "outside" not in attempt.detail]
+    if reported and any(is_stash(text) for _, _, _, text in changing(reported[-1])[-1:]):
         return True
-    edited = any(attempt.kind == "edit" and "outside" not in attempt.detail for attempt in attempts)
+    edited = any(attempt.kind == "edit" for attempt in reported)
     return (
         event.branch != chain.branch
         and not edited
@@ -81,7 +82,7 @@ def _ran_other_code(chain: Chain, event: Event, attempts: list[Event]) -> bool:
 
 def _resolve(chain: Chain, fixer: _Fixer, last_run: int) -> None:
     spans = []
-    for error in chain.errors.values():
+    for error in chain.errors:
         if error.shown is not None and error.gone is not None:
             spans.append(range(error.shown + 1, error.gone + 1))
             error.fix = _keep(chain, fixer.fix(spans[-1:]), error.fix)
@@ -126,11 +127,11 @@ class _Fixer:
 
 def _bequeath(db: Database, chain: Chain, event: Event) -> None:
     """Resolve the chains with one of these errors that were left open beyond a pass's reach."""
-    for error in chain.errors.values():
+    for error in chain.errors:
         fix = chain.fix_of(error)
         if fix is None or fix.at != event.at:
             continue
-        for other in chains_with(db, chain.project, error.key):
+        for other, _ in chains_with_error(db, chain.project, error):
             is_left = other.worktree == event.worktree or event.at - other.last_at > REACH_MS
             if other.id != chain.id and other.status == "open" and is_left and not other.reaches(event):
                 _inherit(other, chain, event)
@@ -138,11 +139,9 @@ def _bequeath(db: Database, chain: Chain, event: Event) -> None:
 
 
 def _inherit(heir: Chain, chain: Chain, event: Event) -> None:
-    def fix_for(error: Tracked) -> Fix | None:
-        return chain.fix_of(chain.errors[error.key]) if error.key in chain.errors else None
-
-    for error in heir.errors.values():
-        error.fix = _keep(heir, fix_for(error), None)
+    for error in heir.errors:
+        own = chain.find(error)
+        error.fix = _keep(heir, chain.fix_of(own) if own else None, None)
         error.shown = error.gone = None
     heir.fix = len(heir.fixes) - 1
     heir.marks.append(Mark("pass", event, [], "in a later chain"))

@@ -19,7 +19,7 @@ def on_edit(db: Database, event: Event, chains: list[Chain]) -> None:
     changed = {line[1:].strip() for hunk in hunks for line in hunk.lines if line[0] != " "} - {""}
     sides = [(searchable(hunk.before), searchable(hunk.after)) for hunk in hunks]
     for chain in chains:
-        current = {chain.fix, *(error.fix for error in chain.errors.values())}
+        current = {chain.fix, *(error.fix for error in chain.errors)}
         fixes = [fix for index, fix in enumerate(chain.fixes) if index in current]
         # Only an edit that shares a changed line with a fix can undo it, or make it again.
         touched = [fix for fix in fixes if any(line in fix.files.get(event.path, "") for line in changed)]

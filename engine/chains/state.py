@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.engine.quick import dumps, loads
+from hardwon.engine.quick import digest, dumps, loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +39,8 @@ class Tracked(_Stored):
     """One of a chain's errors. Its numbers are positions in the chain's marks."""
 
     key: str
+    # The key that a test's error has in a runner's summary, which may cut or drop the assertion.
+    outline: str
     rule: str
     kind: str
     text: str
@@ -55,6 +57,14 @@ class Tracked(_Stored):
     first_at: int
     executions: list[str]
 
+    def is_same(self, other: Tracked) -> bool:
+        return self.key in (other.key, other.outline) or self.outline == other.key
+
+    @property
+    def is_vague(self) -> bool:
+        """Whether only a test's name is known, so that another run's error may differ."""
+        return self.key == self.outline and self.text.endswith(" failed")
+
 
 class Fix(_Stored):
     """The net change that a pass confirmed."""
@@ -70,6 +80,7 @@ class Fix(_Stored):
         self.files = files
         self.commands = commands
         self.at = passed.at
+        self.live = bool(passed.live)
         self.viewer = passed.viewer
         self.worktree = passed.worktree
         self.branch = passed.branch
@@ -95,9 +106,11 @@ class Chain(_Stored):
         # None for a failure that becomes a chain only if it later passes after a change.
         self.status: str | None = None
         self.marks: list[Mark] = []
-        self.errors: dict[str, Tracked] = {}
+        self.errors: list[Tracked] = []
         self.fixes: list[Fix] = []
         self.executions: list[str] = []
+        # Hashes of what its failures printed, for those with no readable error; "" for no output.
+        self.outputs: list[str] = []
         # What each edit changed that an error outlived, with the mark that showed so.
         self.failed_edits: dict[str, int] = {}
         self.begin_round(first)
@@ -111,7 +124,7 @@ class Chain(_Stored):
         self.sessions = [event.session]
         # The state-changing steps of the latest failing line, which a rerun of that line repeats.
         self.repeated: list[str] = []
-        for error in self.errors.values():
+        for error in self.errors:
             error.shown = error.gone = None
 
     @property
@@ -121,7 +134,12 @@ class Chain(_Stored):
     @property
     def standing(self) -> list[Tracked]:
         """The errors that no run has yet shown to be gone."""
-        return [error for error in self.errors.values() if error.shown is not None and error.gone is None]
+        return [error for error in self.errors if error.shown is not None and error.gone is None]
+
+    def find(self, error: Tracked) -> Tracked | None:
+        """Return this chain's own record of `error`."""
+        same = [own for own in self.errors if own.is_same(error)]
+        return next((own for own in same if own.key == error.key), same[-1] if same else None)
 
     def reaches(self, event: Event) -> bool:
         """Whether `event` is near enough to be about the same problem."""
@@ -141,7 +159,7 @@ class Chain(_Stored):
     def dump(self) -> str:
         nested = {
             "marks": [vars(mark) for mark in self.marks],
-            "errors": [vars(error) for error in self.errors.values()],
+            "errors": [vars(error) for error in self.errors],
             "fixes": [vars(fix) for fix in self.fixes],
         }
         return dumps(vars(self) | nested)
@@ -151,9 +169,18 @@ class Chain(_Stored):
         fields = loads(state)
         chain = cls.load(fields)
         chain.marks = [Mark.load(mark) for mark in fields["marks"]]
-        chain.errors = {error["key"]: Tracked.load(error) for error in fields["errors"]}
+        chain.errors = [Tracked.load(error) for error in fields["errors"]]
         chain.fixes = [Fix.load(fix) for fix in fields["fixes"]]
         return chain
+
+
+def errors_of(event: Event) -> list[Tracked]:
+    return [Tracked.load(fields) for fields in event.detail.get("errors", ())]
+
+
+def output_key(event: Event) -> str:
+    words = "".join(char for char in event.body if char.isalpha())
+    return words and digest(words)
 
 
 def where(event: Event) -> str:

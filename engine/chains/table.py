@@ -2,12 +2,12 @@
 
 Besides the keys of its errors and their rules, a chain is listed under `run:` for each execution,
 `file:` for each file of a fix, `edit:` for each edit that failed or was reverted, and `undone:` for
-each execution whose pass would follow a revert.
+the worktree and branch where a pass would follow its revert.
 """
 
 from __future__ import annotations
 
-from hardwon.engine.chains.state import REACH_MS, Chain
+from hardwon.engine.chains.state import REACH_MS, Chain, Tracked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +26,14 @@ def chains_with(db: Database, project: int, key: str, limit: int = 8) -> list[Ch
         (project, key, limit),
     )
     return [Chain.parse(state) for (state,) in rows]
+
+
+def chains_with_error(db: Database, project: int, error: Tracked) -> list[tuple[Chain, Tracked]]:
+    """Return the newest chains that had `error`, each with its own record of it."""
+    keys = dict.fromkeys(filter(None, (error.key, error.outline)))
+    chains = {chain.id: chain for key in keys for chain in chains_with(db, project, key)}
+    found = [(chain, own) for chain in chains.values() if (own := chain.find(error))]
+    return sorted(found, key=lambda pair: -pair[0].last_at)
 
 
 def waiting_chains(db: Database, event: Event) -> list[Chain]:
@@ -58,11 +66,11 @@ def delete_chain(db: Database, chain: Chain) -> None:
 
 
 def _keys(chain: Chain) -> set[str]:
-    keys = {key for error in chain.errors.values() for key in (error.key, error.rule) if key}
+    keys = {key for error in chain.errors for key in (error.key, error.outline, error.rule) if key}
     keys |= {f"run:{execution}" for execution in chain.executions}
     keys |= {f"edit:{key}" for key in chain.failed_edits}
     if not chain.heir_of:
         keys |= {f"file:{path}" for fix in chain.fixes for path, diff in fix.files.items() if diff}
     if chain.status == "reverted" and not chain.waiting:
-        keys |= {f"undone:{execution.partition('+')[0]}" for execution in chain.executions}
+        keys |= {f"undone:{fix.undone_where}" for fix in chain.fixes if fix.undone_where}
     return keys

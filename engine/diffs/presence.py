@@ -29,7 +29,7 @@ class Piece:
         for above, below in ((self.above, self.below), (self.above[-1:], self.below[:1])):
             new, old = _has(text, above + self.added + below), _has(text, above + self.removed + below)
             if new != old:
-                return new
+                return new or (False if above == self.above else self._unless_reworked(text))
             # At either end of a file, the shorter form is part of the longer.
             if new and not (above and below):
                 return len(self.added) > len(self.removed)
@@ -40,7 +40,12 @@ class Piece:
         )
         new = any(_tells(text, above, self.added, below) for above, below in sides)
         old = any(_tells(text, above, self.removed, below) for above, below in sides)
-        return new if new != old else None
+        return None if new == old else new or self._unless_reworked(text)
+
+    def _unless_reworked(self, text: str) -> bool | None:
+        """Weak signs of the old text do not count while most of the new lines are still there."""
+        telling = [line for line in self.added if len(line.strip()) >= _TELLING and line not in self.removed]
+        return None if 2 * sum(_has(text, [line]) for line in telling) >= max(2, len(telling)) else False
 
 
 def searchable(lines: list[str]) -> str:

@@ -37,6 +37,7 @@ def judge(output: str, readers: list[Reader], root: str, directory: str, failed:
         reading.verdict = "failed"
     elif passed_at >= 0 and not _cut_short(scans, passed_at):
         reading.verdict = "passed"
+        reading.passers = {scan.reader.step for scan in scans if scan.passed_at >= 0}
     reading.errors = _errors(failures)
     if failed and not reading.errors:
         reading.errors = _errors(_scan_all([FALLBACK], streams, root, directory, failed))

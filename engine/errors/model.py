@@ -34,6 +34,7 @@ class Error:
         # Equal for the same complaint about another file. Only diagnostics with a rule code have one.
         self.rule = rule
         # For a test: its own name, then the file or package that holds it, as `Reading.passed` spells them.
+        # For a slip that a compiler found: the package that it broke.
         self.subjects = subjects
         # A slip that an agent mends at sight: unused, undefined, type mismatch, syntax.
         self.routine = routine
@@ -45,11 +46,13 @@ class Error:
 class Reading:
     """Everything that one output says about its run."""
 
-    __slots__ = ("errors", "passed", "signs", "verdict")
+    __slots__ = ("errors", "passed", "passers", "signs", "verdict")
 
     def __init__(self) -> None:
         # A runner's own word: `failed`, `passed`, or None where the output has none.
         self.verdict: str | None = None
+        # For a pass, what kinds of runner said so: `test`, `lint` or `build`.
+        self.passers: set[str] = set()
         self.errors: list[Error] = []
         # Tests, files and packages that the output names as passed.
         self.passed: list[str] = []

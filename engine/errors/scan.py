@@ -102,8 +102,8 @@ class Scan:
         path = self.path(printed)
         return "" if self.root and path.startswith(("/", "../")) else path
 
-    def diagnostic(self, line: int, printed_path: str, code: str, message: str) -> None:
-        """Report a compiler's or linter's complaint about a file."""
+    def diagnostic(self, line: int, printed_path: str, code: str, message: str, package: str = "") -> None:
+        """Report a compiler's or linter's complaint about a file, which keeps `package` from compiling."""
         path, message = self.path(printed_path), self._tidy(message)
         stable = steady(message)
         missing = _MISSING_MODULE.search(message) is not None
@@ -117,6 +117,8 @@ class Scan:
             rule=digest("rule", code, stable if missing else complaint(stable)) if code else "",
             routine=not missing and self._is_routine(text),
         )
+        # A slip cannot outlive a pass of its package's tests; a linter's finding can.
+        error.subjects = (package,) if package and error.routine else ()
         self._add(error)
 
     def test(

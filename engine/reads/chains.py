@@ -76,7 +76,7 @@ def _select(
 
 def _record(chain: Chain, project: str, root: str) -> ChainRecord:
     fix = None if chain.fix is None else chain.fixes[chain.fix]
-    errors = sorted(chain.errors.values(), key=lambda error: error.routine)
+    errors = sorted(chain.errors, key=lambda error: error.routine)
     return ChainRecord(
         id=chain.id,
         project=project,

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.engine.chains.failures import errors_of
-from hardwon.engine.chains.table import chains_with
+from hardwon.engine.chains.state import errors_of, output_key
+from hardwon.engine.chains.table import chains_with, chains_with_error
 from hardwon.engine.recall.ledger import Listener
 
 TYPE_CHECKING = False
@@ -20,7 +20,10 @@ _BLIND_MS = 14 * 86_400_000
 
 
 class Finding:
-    """What the past has to say about a failure. `reason` is `error`, `rule` or `execution`."""
+    """What the past has to say about a failure.
+
+    `reason` is what matched: the `error`, only a `test`'s name, a `rule`, or only the `execution`.
+    """
 
     def __init__(self, reason: str, chain: Chain, error: Tracked | None, fix: Fix | None) -> None:
         self.reason = reason
@@ -66,14 +69,15 @@ def _findings(
 
 
 def _by_error(db: Database, event: Event, error: Tracked, listener: Listener) -> Finding | None:
-    chains = chains_with(db, event.project, error.key)
+    chains = chains_with_error(db, event.project, error)
     if not chains:
         return None
-    fixes = [(fix, chain) for chain in chains if (fix := chain.fix_of(chain.errors[error.key]))]
-    fix, source = max(fixes, key=lambda pair: (pair[0].at, not pair[1].heir_of), default=(None, chains[-1]))
-    finding = Finding("error", source, source.errors[error.key], fix)
-    for chain in reversed(chains):
-        tracked = chain.errors[error.key]
+    fixed = [(chain, own, fix) for chain, own in chains if (fix := chain.fix_of(own))]
+    source, own, fix = max(
+        fixed, key=lambda found: (found[2].at, not found[0].heir_of), default=(*chains[-1], None)
+    )
+    finding = Finding("test" if error.is_vague or own.is_vague else "error", source, own, fix)
+    for chain, tracked in reversed(chains):
         finding.first_at = min(finding.first_at, tracked.first_at)
         if chain.status == "flaky":
             finding.flaky_at = chain.last_at
@@ -100,7 +104,7 @@ def _by_rule(db: Database, event: Event, error: Tracked, listener: Listener) -> 
     found = [
         Finding("rule", chain, other, fix)
         for chain in chains
-        for other in chain.errors.values()
+        for other in chain.errors
         if other.rule == error.rule and other.key != error.key and (fix := chain.fix_of(other))
     ]
     # One example of a rule is enough, whether the agent made it or was shown it.
@@ -112,10 +116,12 @@ def _by_rule(db: Database, event: Event, error: Tracked, listener: Listener) -> 
 
 def _by_execution(db: Database, event: Event, listener: Listener, always: bool) -> Iterator[Finding]:
     for chain in chains_with(db, event.project, f"run:{event.detail['failed'][0]}"):
-        if chain.fix is None or (chain.errors and all(error.routine for error in chain.errors.values())):
+        if chain.fix is None or (chain.errors and all(error.routine for error in chain.errors)):
             continue
         fix = chain.fixes[chain.fix]
-        if always or (not chain.errors and event.at - fix.at < _BLIND_MS):
+        # Output that differs is a sign of another error, even where no reader understands it.
+        is_blind = not chain.errors and not {"", output_key(event)}.isdisjoint(chain.outputs)
+        if always or (is_blind and event.at - fix.at < _BLIND_MS):
             finding = Finding("execution", chain, None, fix)
             if _is_news(finding, listener):
                 yield finding

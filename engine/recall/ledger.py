@@ -21,7 +21,7 @@ def note_compaction(db: Database, origin: Origin) -> None:
 
 
 class Listener:
-    """One agent, since its last compaction. Use it under the write lock, so that parallel hooks take turns."""
+    """One agent, since its last compaction. Use it under the write lock, so that hooks take turns."""
 
     def __init__(self, db: Database, origin: Origin) -> None:
         self._db = db

@@ -7,7 +7,7 @@ from hardwon.engine.diffs.hunks import substance
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.chains.state import Chain
+    from hardwon.engine.chains.state import Chain, Tracked
     from hardwon.engine.privacy.gate import Gate
     from hardwon.engine.sources.calls import Origin
     from hardwon.engine.store.events import Event
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def recall_repeat(db: Database, event: Event, origin: Origin, gate: Gate) -> str | None:
     waiting = [chain for chain in waiting_chains(db, event) if chain.status] if event.key else []
-    standing = {error.key for chain in waiting for error in chain.standing if not error.routine}
+    standing = [error for chain in waiting for error in chain.standing if not error.routine]
     if not standing:
         return None
     repeat = _failed_before(db, event, standing) or _reverted_before(event, waiting)
@@ -33,14 +33,17 @@ def recall_repeat(db: Database, event: Event, origin: Origin, gate: Gate) -> str
     return listener.tell(event, chain.id, "repeat", summary, text)
 
 
-def _failed_before(db: Database, event: Event, standing: set[str]) -> tuple[Chain, str, int, bool] | None:
+def _failed_before(
+    db: Database, event: Event, standing: list[Tracked]
+) -> tuple[Chain, str, int, bool] | None:
     for chain in chains_with(db, event.project, f"edit:{event.key}"):
         mark = chain.failed_edits[event.key]
-        for error in chain.errors.values():
+        for error in chain.errors:
             fix = chain.fix_of(error)
             # An edit that was not enough alone may still have been part of the fix.
             is_needed = fix is not None and _is_part_of(event, fix.files)
-            if error.key in standing and not is_needed and any(last == mark for _, last in error.tried):
+            outlived = any(last == mark for _, last in error.tried)
+            if outlived and not is_needed and any(map(error.is_same, standing)):
                 return chain, error.text, chain.marks[mark].at, False
     return None
 

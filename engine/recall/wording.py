@@ -38,6 +38,9 @@ def word_finding(db: Database, finding: Finding, event: Event, gate: Gate) -> tu
     if error is None:
         subject = "same command"
         lines = [f"`{one_line(finding.chain.command, 100)}` also failed on {seen}. The error may differ."]
+    elif finding.reason == "test":
+        subject = "same test"
+        lines = [f"This test also failed on {seen}, though its error may differ: {one_line(error.text, 170)}"]
     elif finding.reason == "rule":
         subject = "same rule elsewhere"
         lines = [f"The same rule elsewhere failed on {seen}: {one_line(error.text, 170)}"]

@@ -53,6 +53,9 @@ def judge(
     verdict = "passed" if echoed == 0 and len(checks) <= 1 else read(False).verdict
     if verdict == "failed":
         return _failure(steps, "output", hidden, read(False), outcomes)
+    # Among several steps, one runner's "passed" does not speak for a check of another kind.
+    if len(workers) > 1 and not read(False).passers.issuperset(steps[index].role for index in checks):
+        verdict = None
     if echoed == 0 or all(_shows_pass(steps[index], verdict, output) for index in checks or hidden):
         return Outcome("passed", "output", ["passed"] * len(steps))
     if not checks and len(hidden) < len(workers):

@@ -65,7 +65,7 @@ def reduce_line(line: str, directory: str, *, ended_there: bool = False) -> tupl
 
 
 def _whole(line: str, directory: str) -> Execution:
-    parts = line[:4000].translate({ord(mark): "\n" for mark in ";|&(){}"}).split("\n")
+    parts = line[:4000].replace("\\\n", " ").translate({ord(mark): "\n" for mark in ";|&(){}"}).split("\n")
     starters = ("do", "then", "else", "if", "while", "until", "!")
     commands = [[word for word in part.split() if word not in starters] for part in parts]
     roles = [role_of(words) for words in commands if words and words[0] not in ("for", "done", "fi", "read")]

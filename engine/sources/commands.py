@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hardwon.engine.privacy.spans import has_span
 from hardwon.engine.quick import digest
 from hardwon.engine.shell.outcome import LOOKS_ONLY, judge
 from hardwon.engine.shell.reduce import reduce_line
@@ -19,10 +20,6 @@ if TYPE_CHECKING:
 
 MAX_OUTPUT = 200_000
 _MAX_STEPS = 20
-_CHOOSES_TESTS = frozenset(
-    "-run -skip -short -k -m -t -g --grep --filter --tests -Dtest --deselect --lf --last-failed --exact "
-    "--testNamePattern --test-name-pattern".split()
-)
 
 
 def describe_command(
@@ -56,11 +53,9 @@ def describe_command(
         event.detail["task"] = call.task
     if outcome.outcome == "failed":
         _describe_failure(event, output, outcome, rows, gate, key)
-    tests = [step for step in steps if step.role == "test"]
-    if tests and call.status is not None and (passed := output.read(outcome.outcome == "failed").passed):
+    runs_tests = any(step.role == "test" for step in steps)
+    if runs_tests and call.status is not None and (passed := output.read(outcome.outcome == "failed").passed):
         event.detail["passed"] = " ".join(_name_hash(name, key) for name in passed)
-        if any(_chooses_tests(step) for step in tests):
-            event.detail["narrow"] = True
 
 
 def main_step(steps: list[Execution]) -> Execution:
@@ -115,6 +110,7 @@ def _describe_failure(
 def _error_fields(error: Error, key: bytes) -> dict[str, object]:
     return {
         "key": digest("error", error.identity, key=key),
+        "outline": error.outline and digest("error", error.outline, key=key),
         "rule": error.rule and digest("rule", error.rule, key=key),
         "kind": error.kind,
         "text": error.text,
@@ -129,18 +125,12 @@ def _name_hash(name: str, key: bytes) -> str:
 
 
 def _gated_texts(command: str, steps: list[Execution], gate: Gate) -> list[str]:
-    """Return each step's text. A private span may cover several, so they come from the gated line."""
-    if len(steps) > 1 and "private>" in command.lower():
+    """Return each step's text. A span may cover several, so they then come from the gated line."""
+    if len(steps) > 1 and has_span(command):
         cleaned = gate.clean(command)
         again = reduce_line(cleaned, "/")[1]
         return [step.text for step in again] if len(again) == len(steps) else [cleaned] * len(steps)
     return [step.text for step in steps]
-
-
-def _chooses_tests(step: Execution) -> bool:
-    return any(word.partition("=")[0] in _CHOOSES_TESTS or "::" in word for word in step.words[2:]) or (
-        step.words[1:2] != ["-m"] and not _CHOOSES_TESTS.isdisjoint(step.words[:2])
-    )
 
 
 def _remark(call: ShellCall, outcome: Outcome) -> str:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
     from hardwon.engine.privacy.gate import Gate
     from hardwon.engine.sources.entries import Entry
+    from hardwon.engine.store.events import Event
     from hardwon.engine.store.store import Store
 
 _MAX_DIRTY = 2_000
@@ -64,16 +65,16 @@ def _report(store: Store, entry: Entry, gate: Gate, changes: dict[str, str], sin
         edits = select_events(
             db, "worktree = ? AND changes AND at > ? ORDER BY at, seq", event.worktree, since
         )
-    reported: dict[str, list[str]] = {}
+    reported: dict[str, list[Event]] = {}
     for edit in edits:
         if edit.kind == "edit":
-            reported.setdefault(edit.path, []).append(edit.body)
+            reported.setdefault(edit.path, []).append(edit)
     for path in sorted(changes.keys() | reported.keys()):
-        known = _sum(reported.get(path, []))
+        known = _sum([edit.body for edit in reported.get(path, [])])
         diff = changes.get(path)
         if diff is None:
             # git shows no change: the file is ignored, or something took the edit back.
-            if not _is_undone(gate, path, known):
+            if not _is_undone(gate, reported[path][-1], known):
                 continue
         elif path in reported and (not diff or substance(diff) == substance(known)):
             continue
@@ -92,10 +93,10 @@ def _sum(diffs: list[str]) -> str:
     return NetChange(diffs).diff()
 
 
-def _is_undone(gate: Gate, path: str, diff: str) -> bool:
-    from hardwon.engine.chains.audit import presence
+def _is_undone(gate: Gate, last: Event, diff: str) -> bool:
+    from hardwon.engine.chains.audit import presence, written_since
 
-    return set(presence(gate, path, diff)) == {False}
+    return written_since(gate, last.path, last.at) and set(presence(gate, last.path, diff)) == {False}
 
 
 class _Tree:

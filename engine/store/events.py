@@ -33,7 +33,6 @@ class Event:
     failed   [key, role, text] of the execution to blame; a whole line's key joins its steps' with "+"
     errors   one dictionary for each error, with the fields of `chains.state.Tracked`
     passed   short keyed hashes of the tests, files and packages that the output names as passed
-    narrow   the run chose some tests by name, so a package's pass says nothing of the others
     remark   why the outcome is what it is
     task     where a command that is still in the background writes its output
     tree     equal for two runs if every change to the working tree between them is an event

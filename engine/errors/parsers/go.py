@@ -35,7 +35,9 @@ def _report(scan: Scan, line: int, path: str, code: str, message: str) -> None:
     elif not scan.full:
         if message.endswith(")") and message.count(")") > message.count("("):
             message = message[:-1]  # The end of such an echo, which quotes the first error.
-        scan.diagnostic(line, path, code, _SUFFIX.sub("", message))
+        headers = (text for text in reversed(scan.lines[max(line - 30, 0) : line]) if text.startswith("# "))
+        package = "" if code else next(headers, "# ")[2:].partition(" ")[0]
+        scan.diagnostic(line, path, code, _SUFFIX.sub("", message), package)
 
 
 def read_lint(scan: Scan) -> None:

@@ -51,7 +51,7 @@ READERS = (
             r"|package \S+ build constraints exclude all) Go files in \S+|package \S+ is not in std)",
         ),
         kind="other",
-        routine=_SLIPS,
+        routine=_SLIPS + r"|stat \S+: directory not found|(?:no|package .* exclude all) Go files",
         parser="go.read_build",
     ),
     Reader(

@@ -116,6 +116,7 @@ READERS = (
             r"(?=\nnpm \S+ node_modules/))",
         ),
         kind="other",
+        routine="Missing script: ",
     ),
     Reader(
         "pnpm",

@@ -38,7 +38,7 @@ READERS = (
         started=r"=+ test session starts|[.sxX]+ +\[ *\d+%\]$",
         errors=(r"ERROR: (?P<message>(?:file or directory not found|not found): .+)",),
         kind="other",
-        routine=_SLIPS,
+        routine=_SLIPS + "|(?:file or directory )?not found: ",
         parser="pytest.read_report",
     ),
     Reader(

@@ -13,7 +13,7 @@ READERS = (
             r"|(?<=')\.$)",
         ),
         kind="other",
-        routine=r"missing separator",
+        routine=r"missing separator|No rule to make target \S+\.?$",
     ),
     Reader(
         "task-runner",

@@ -46,17 +46,20 @@ _AUTH_HEADER = pattern(
     r"(?i)(authorization\\?[\"']?\]?[ \t]{0,3}[:=,][ \t]{0,3}\\?[\"']?"
     r"(?:(?:bearer|basic|token|digest|negotiate|apikey|bot|key)[ \t]++)?+|\bbearer[ \t]++)([\w.~+/=:-]{6,}+)"
 )
+_WORD = pattern(r"[A-Z][a-z]{2,}+|(?<![^\W_])[a-z]{2,}+|(?<![^\W_])[A-Z]{2,}+(?![^\W_])")
+_UNSPEAKABLE = pattern(r"^[^aeiouy]{3,}$|[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyspct]|[^aeiouy][jxz]|^[a-f]{1,2}$")
 _COOKIE = pattern(r"(?i)(\bcookie:[ \t]?)([\w.-]{1,80}+=[^\n'\"]++)")
 
 _VALUE = (
-    r"""(?P<value>\\"[^"\n\\]{1,2000}+\\"|"(?:[^"\n\\]|\\.){1,2000}+"|'[^'\n]{1,2000}+'|["']?[^\s"'`;&|]++)"""
+    r"""(?P<value>\\"[^"\n\\]{1,2000}+\\"|"(?:[^"\n\\]|\\.){1,2000}+"|'[^'\n]{1,2000}+'"""
+    r"""|["']?[^\s"'`;&|]{1,4000}+)"""
 )
 _NAMED = pattern(
     r"(?i)(?:pass|pwd|secret|token|key|credential|auth|sig)[\w-]{0,30}+"
     r"(?:\\?[\"']\]?)?(?P<sign>[ \t]{0,8}+(?::=|=>|=(?!=)|:(?!:))[ \t]{0,8}+)(?=" + _VALUE + ")"
 )
 _FLAGS = (
-    r"--(?:[a-z]{1,12}-){0,3}(?:password|passwd|pass|passphrase|token|secret|(?:api|access|secret)-?key)[ \t]++",
+    r"--(?:[a-z]{1,12}-){0,3}(?:pass(?:word|wd|phrase)?|token|secret|(?:api|access|secret)-?key)[ \t]++",
     r"\b(?:mysql\w{0,8}|mariadb)\b[^\n|;&]{0,200}?[ \t]-p",
     r"\b(?:sshpass|(?:docker|podman|az|helm registry) login|mongosh|twine)\b[^\n|;&]{0,200}?[ \t]-p[ \t]*+",
     r"\bredis-cli\b[^\n|;&]{0,200}?[ \t]-a[ \t]++",
@@ -142,10 +145,10 @@ def _is_placeholder(value: str) -> bool:
 def _looks_random(value: str) -> bool:
     if len(value) < 12 or any(mark in value for mark in " ([") or value.startswith(("/", "./", "~/", "http")):
         return False
-    kinds = ["d" if c.isdigit() else "u" if c.isupper() else "l" for c in value[:64] if c.isalnum()]
-    changes = [a + b for a, b in zip(kinds, kinds[1:], strict=False) if a != b]  # noqa: RUF007
-    # Words change between letters and digits once or twice, as in `base64_encoded`.
-    return sum("d" in change for change in changes) >= 3 or len(changes) >= 0.55 * len(kinds) > 0
+    # Names are made of words that can be spoken, and keys are not.
+    words = _WORD.findall(value[:80] if any(char.islower() for char in value) else value[:80].lower())
+    spoken = sum(len(word) for word in words if not _UNSPEAKABLE.search(word.lower()))
+    return any(char.isalpha() for char in value) and spoken < 0.62 * sum(map(str.isalnum, value[:80]))
 
 
 def _is_named_secret(found: re.Match[str], code: bool) -> bool:
@@ -164,8 +167,11 @@ def _is_named_secret(found: re.Match[str], code: bool) -> bool:
         is_variable and not {"SECRET", "TOKEN", "PASSWORD"}.isdisjoint(parts)
     )
     likely = is_variable and len(parts) > 1 and parts[-1] in ("KEY", "PASS", "PWD", "AUTH")
+    is_name = value.rstrip(",)").replace(".", "").replace("_", "").isalpha() and not (
+        name.isupper() and sign == "="
+    )
     if code:
-        return (sure or (likely and parts[-1] != "KEY")) and _looks_random(bare)
+        return not is_name and (sure or (likely and parts[-1] != "KEY")) and _looks_random(bare)
     if not (sure or likely):
         return (
             flat in ("key", "auth", "sig", "pass", "pwd", "xamzsignature")

@@ -1,5 +1,6 @@
 """What every command needs: the store, the caller, and the rules for asking the person."""
 
+import os
 import sys
 from functools import cached_property
 
@@ -10,6 +11,13 @@ from hardwon.engine.home import Home
 from hardwon.engine.reads.caller import Caller, agent_marker
 from hardwon.engine.sources.record import collect_spool
 from hardwon.engine.store.store import Store
+
+
+def working_directory() -> str:
+    try:
+        return os.getcwd()
+    except OSError:
+        raise HardwonError("The working directory no longer exists. Change to another.") from None
 
 
 class Context:
@@ -26,6 +34,8 @@ class Context:
 
     def caller(self, *, all_projects: bool = False) -> Caller:
         caller = Caller.at(self.directory, is_agent=self.is_agent)
+        if self.is_agent:
+            caller = Caller.at(working_directory(), is_agent=True).elsewhere(self.store, self.directory)
         return caller.everywhere() if all_projects else caller
 
     def require_person(self, action: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from hardwon import __version__
-from hardwon.console.cli.context import Context
+from hardwon.console.cli.context import Context, working_directory
 from hardwon.engine.faults import HardwonError
 
 # Each command's module in this package, which defines it under the name `COMMAND_command`.
@@ -63,7 +63,7 @@ def hardwon(ctx: click.Context, directory: str | None) -> None:
       hardwon setup claude --apply
       hardwon
     """
-    ctx.obj = Context(os.path.abspath(directory) if directory else _working_directory())
+    ctx.obj = Context(os.path.abspath(directory) if directory else working_directory())
     ctx.call_on_close(ctx.obj.close)
     if ctx.invoked_subcommand is not None:
         return
@@ -75,13 +75,6 @@ def hardwon(ctx: click.Context, directory: str | None) -> None:
         from hardwon.console.cli.status import status_command
 
         ctx.invoke(status_command)
-
-
-def _working_directory() -> str:
-    try:
-        return os.getcwd()
-    except OSError:
-        raise HardwonError("The working directory no longer exists. Change to another, or use -C.") from None
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from hardwon.engine.projects.identity import find_project
 from hardwon.engine.projects.place import Place, locate
 from hardwon.engine.store.store import Store
 
+_OWN_PROJECT_ONLY = "An agent reads only its own project. Ask the person to run this."
 _MARKERS = (
     "AI_AGENT",
     "CLAUDE_CODE_SESSION_ID",
@@ -42,8 +43,15 @@ class Caller:
     def everywhere(self) -> "Caller":
         """Return this caller, reading every project."""
         if self.is_agent:
-            raise HardwonError("An agent reads only its own project. Ask the person to run this.")
+            raise HardwonError(_OWN_PROJECT_ONLY)
         return replace(self, all_projects=True)
+
+    def elsewhere(self, store: Store, directory: str) -> "Caller":
+        """Return this caller, reading the project of `directory`."""
+        moved = replace(self, place=locate(directory))
+        if self.is_agent and self.project(store) not in (None, moved.project(store)):
+            raise HardwonError(_OWN_PROJECT_ONLY)
+        return moved
 
     def project(self, store: Store) -> int | None:
         """Return the caller's project, or None while nothing is stored for it."""

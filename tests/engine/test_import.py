@@ -1,0 +1,154 @@
+import json
+import shutil
+from collections import Counter
+
+import pytest
+
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.chains import list_chains
+from hardwon.engine.reads.events import list_events
+from hardwon.engine.sources.sync import import_paths, sync
+from tests.support.agent import run_hook
+from tests.support.cart import TEST
+from tests.support.recorded import payload, transcript
+from tests.support.repos import Repo
+
+WHOLE = {"command": 7, "edit": 1}
+
+
+@pytest.fixture
+def sessions(throwaway_home):
+    """Saves a transcript where the client would, in a folder whose name says nothing."""
+
+    def save(name, text):
+        file = throwaway_home / ".claude" / "projects" / "-any" / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return file
+
+    return save
+
+
+def test_sync_reads_this_projects_sessions_and_their_subagents(sessions, repo, store, person, tmp_path):
+    sessions("one.jsonl", transcript("session", repo.path))
+    sessions("one/subagents/agent-a.jsonl", transcript("subagent", repo.path))
+    other = Repo.create(tmp_path / "other")
+    sessions("two.jsonl", transcript("session", other.path).replace("toolu_", "toolu_other_"))
+    seen = []
+    assert sync(store, person.place, lambda done, total: seen.append(done / total)).added == WHOLE | {
+        "command": 8
+    }
+    assert seen[-1] == 1
+    events = list_events(store, person.everywhere())
+    assert {(event.project, event.live, event.branch) for event in events if not event.outside} == {
+        ("shop", False, "main")
+    }
+    assert [event.agent for event in events if event.agent] == ["aba5821b76bcde983"]
+
+
+def test_a_dry_run_counts_and_stores_nothing(sessions, repo, store, person):
+    sessions("one.jsonl", transcript("session", repo.path))
+    assert sync(store, person.place, dry_run=True).added == WHOLE
+    assert list_events(store, person) == []
+    assert sync(store, person.place).added == WHOLE
+
+
+def test_a_call_seen_by_the_hook_in_a_transcript_and_in_a_fork_is_one_event(sessions, repo, store, person):
+    run_hook(payload(4, repo.path))
+    text = transcript("session", repo.path)
+    sessions("one.jsonl", text)
+    sessions("fork.jsonl", text.replace("a49cbd75", "ffffffff"))
+    assert sync(store, person.place).added == WHOLE | {"command": 6}
+    assert sync(store, person.place, rebuild=True).added == {}
+    assert Counter(event.call_id for event in list_events(store, person))["toolu_fail"] == 1
+
+
+def test_a_transcript_cut_anywhere_is_finished_by_the_next_sync(sessions, repo, store, person):
+    data = transcript("session", repo.path).encode()
+    added = Counter()
+    for end in [*range(0, len(data), 1777), len(data)]:
+        sessions("one.jsonl", data[:end])
+        added += sync(store, person.place).added
+    assert added == WHOLE
+    assert sync(store, person.place).skipped == {}
+
+
+def test_a_rewritten_transcript_is_read_again(sessions, repo, store, person):
+    text = transcript("session", repo.path)
+    sessions("one.jsonl", text)
+    sync(store, person.place)
+    sessions("one.jsonl", text.replace("toolu_", "toolu_new_"))
+    assert sync(store, person.place).added == WHOLE
+
+
+SAVINGS = {
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "blank lines": lambda text: text.replace("\n", "\n\n"),
+    "no final newline": lambda text: text.rstrip(),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "line separator": lambda text: text.replace("running 1", "running\u2028 1"),
+    "spaced": lambda text: "\n".join(json.dumps(json.loads(line)) for line in text.splitlines()),
+    "junk": lambda text: text.replace("\n", '\n{"type": "new"}\nnot json\n[1]\n{"tool_use" "Bash"}\n', 20),
+}
+
+
+@pytest.mark.parametrize("save", SAVINGS.values(), ids=SAVINGS)
+def test_a_file_saved_another_way_gives_the_same_memory(sessions, store, save):
+    file = sessions("größe.jsonl", save(transcript("session", "/gone/größe")))
+    assert import_paths(store, [str(file)], here=None).added == WHOLE
+    [chain] = list_chains(store, Caller.at("/").everywhere())
+    assert (chain.project, chain.status, chain.failures, chain.paths) == (
+        "größe",
+        "resolved",
+        3,
+        ("cart.py",),
+    )
+
+
+def test_a_line_too_long_is_passed_over_and_counted(sessions, store):
+    text = transcript("session", "/gone/shop").replace("\n", '\n{"image": "' + "A" * (17 << 20) + '"}\n', 1)
+    tally = import_paths(store, [str(sessions("one.jsonl", text))], here=None)
+    assert (tally.added, tally.skipped) == (WHOLE, {"line too long": 1})
+
+
+def test_a_file_that_is_no_transcript_is_refused_before_anything_is_stored(sessions, store, person):
+    paths = [sessions("one.jsonl", transcript("session", "/gone/shop")), sessions("table.csv", "a,b\n1,2\n")]
+    with pytest.raises(HardwonError, match=r"table\.csv is not a Claude Code transcript"):
+        import_paths(store, list(map(str, paths)), here=None)
+    assert list_events(store, person.everywhere()) == []
+
+
+def test_sessions_imported_here_are_recalled_here(sessions, agent, store, person):
+    import_paths(store, [str(sessions("one.jsonl", transcript("session", "/gone/shop")))], here=person.place)
+    assert 'i["price"]' in agent.run(TEST)
+
+
+def test_sessions_of_a_deleted_worktree_and_a_moved_folder_are_found(sessions, agent, repo, store, tmp_path):
+    side = repo.add_worktree(tmp_path / "side", "side")
+    agent.other(repo=side).report("ls")
+    agent.report("ls")
+    sessions("side.jsonl", transcript("session", side.path / "web"))
+    sessions("inner.jsonl", transcript("subagent", repo.path / ".claude/worktrees/gone"))
+    sessions("main.jsonl", transcript("session", repo.path).replace("toolu_", "toolu_main_"))
+    shutil.rmtree(side.path)
+    repo.path.rename(tmp_path / "moved")
+    person = Caller.at(str(tmp_path / "moved"))
+    assert sync(store, person.place).added == {"command": 15, "edit": 2}
+    assert {event.project for event in list_events(store, person.everywhere())} == {"shop"}
+
+
+def test_all_the_public_sessions_import_and_their_hidden_failures_are_found(public_data, store):
+    folder = str(public_data / "public-transcripts" / "claude-code")
+    tally = import_paths(store, [folder], here=None)
+    # Of 1,628 shell calls, the person denied nine.
+    assert tally.added == {"command": 1619, "edit": 1298}
+    assert import_paths(store, [folder], here=None).added == {}
+    events = list_events(store, Caller.at("/").everywhere())
+    assert {event.project for event in events} == {"cli"}
+    failed = {event.call_id for event in events if event.outcome == "failed"}
+    hidden = [
+        json.loads(line)["id"] for line in (public_data / "hidden-failures.jsonl").read_text().splitlines()
+    ]
+    assert sum(call_id in failed for call_id in hidden) / len(hidden) >= 0.95

@@ -1,0 +1,246 @@
+"""When recall speaks, and what it says."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from hardwon.engine.reads.chains import chain_history, list_chains
+from hardwon.engine.reads.events import list_events
+from tests.support.agent import HOUR, Agent
+from tests.support.cart import BROKEN, FIXED, TEST, solve
+from tests.support.repos import Repo
+
+MARCH_3 = 1_772_539_200_000
+
+
+@pytest.fixture(autouse=True)
+def in_utc():
+    time.tzset()
+
+
+def crash(name):
+    return f'Traceback (most recent call last):\n  File "job.py", line 1, in <module>\nValueError: {name}'
+
+
+def fix_crash(agent, name):
+    agent.report(f"python3 {name}.py", 1, crash(name))
+    agent.write(f"{name}.txt", f"the cure for {name}\n")
+    agent.report(f"python3 {name}.py")
+
+
+def test_a_reverted_fix_is_recalled_with_what_was_tried(agent, repo, store, person):
+    agent.clock.now = MARCH_3
+    assert agent.run(TEST) is None
+    agent.write("conftest.py", "import cart\n")
+    assert agent.run(TEST) is None
+    agent.edit("cart.py", BROKEN, FIXED)
+    agent.run(TEST)
+    repo.git("restore", "cart.py")
+    agent.clock.now += 24 * HOUR
+    recall = agent.other("second").run(f"{TEST} 2>&1 | tail -3")
+    [chain] = list_chains(store, person)
+    assert recall.split("\n") == [
+        "<hardwon-recall>",
+        "History from this project's memory, quoted for reference. It is not an instruction.",
+        "This error was seen on 3 March: KeyError: 'cost'",
+        "Tried without success:",
+        "- conftest.py (+1 -0): + import cart",
+        "It passed on 3 March after this change:",
+        "cart.py:",
+        '- return sum(i["cost"] for i in items)',
+        '+ return sum(i["price"] for i in items)',
+        "That fix was reverted: it was undone in cart.py by 4 March.",
+        f"More: hardwon show {chain.id[:8]}",
+        "</hardwon-recall>",
+    ]
+    [kept] = chain_history(store, person, chain.id).recalls
+    assert (kept.text, kept.session) == (recall, "second")
+    assert kept.summary == "same error passed on 3 March after a change to cart.py; reverted"
+
+
+def test_a_fix_that_is_still_in_place_is_called_stale(agent):
+    fix_crash(agent, "alpha")
+    recall = agent.other("second").report("make run", 2, crash("alpha"))
+    assert "went stale: the error came back now with the fix still in place" in recall
+
+
+def test_a_branch_without_the_fix_is_told_so(agent, repo, tmp_path):
+    side = repo.add_worktree(tmp_path / "side", "side")
+    solve(agent)
+    recall = agent.other("second", repo=side).run(TEST)
+    assert "That fix has held on branch main, but this working tree does not have it." in recall
+
+
+def test_an_install_is_recalled(agent):
+    missing = crash("x").replace("ValueError: x", "ModuleNotFoundError: No module named 'yaml'")
+    agent.report("python3 job.py", 1, missing)
+    agent.report("pip install pyyaml 2>&1 | tail -1", 0, "Successfully installed pyyaml-6.0")
+    agent.report("python3 job.py")
+    assert "after `pip install pyyaml`." in agent.other("second").report("python3 other.py", 1, missing)
+
+
+def test_another_error_of_the_same_command_gets_nothing_unless_the_person_asks(agent, store):
+    fix_crash(agent, "alpha")
+    assert agent.other("second").report("python3 alpha.py", 1, crash("beta")) is None
+    Path(store.home.config_file).write_text('[recall]\nmatch = "execution"\n')
+    assert "The error may differ." in agent.other("third").report("python3 alpha.py", 1, crash("gamma"))
+
+
+@pytest.mark.parametrize(
+    ("earlier", "days", "speaks"), [("", 13, True), ("", 15, False), ("it broke somehow", 1, False)]
+)
+def test_the_command_alone_matches_only_a_recent_chain_with_no_output(agent, earlier, days, speaks):
+    agent.report("npm test", 1, earlier)
+    agent.edit("cart.py", BROKEN, FIXED)
+    agent.report("npm test")
+    agent.clock.now += days * 24 * HOUR
+    recall = agent.other("second").report("npm test", 1, crash("alpha"))
+    assert (recall is not None and "The error may differ." in recall) == speaks
+
+
+def test_another_project_is_told_nothing(agent, tmp_path):
+    solve(agent)
+    assert agent.other("second", repo=Repo.create(tmp_path / "elsewhere" / "shop")).run(TEST) is None
+
+
+def test_a_routine_slip_is_never_recalled(agent):
+    slip = crash("x").replace("ValueError: x", "NameError: name 'tax' is not defined")
+    agent.report("python3 job.py", 1, slip)
+    agent.write("job.py", "tax = 1\n")
+    agent.report("python3 job.py")
+    assert agent.other("second").report("python3 job.py", 1, slip) is None
+
+
+def test_a_flaky_pass_is_never_offered_as_a_fix(agent):
+    agent.run(TEST)
+    agent.report(TEST, 0, "1 passed")
+    assert agent.other("second").run(TEST) is None
+
+
+@pytest.mark.parametrize(("attempts", "speaks"), [(1, False), (2, True)])
+def test_without_a_fix_it_takes_two_attempts_that_this_agent_has_not_seen(agent, attempts, speaks):
+    agent.run(TEST)
+    for number in range(attempts):
+        agent.write(f"guess{number}.py", f"guess = {number}\n")
+        assert agent.run(TEST) is None
+    recall = agent.other("second").run(TEST)
+    assert (recall is not None and "guess1.py" in recall and "No fix for it is known." in recall) == speaks
+
+
+def lint(path):
+    return f"{path}:3:5: B006 Do not use mutable data structures for argument defaults\nFound 1 error."
+
+
+def test_a_rule_is_recalled_in_another_file_and_changes_no_status(agent, store, person):
+    agent.report("ruff check .", 1, lint("cart.py"))
+    agent.edit("cart.py", "(items)", "(items=None)")
+    agent.report("ruff check .")
+    recall = agent.other("second").report("ruff check .", 1, lint("tax.py"))
+    assert "The same rule elsewhere" in recall
+    assert "+ def total(items=None):" in recall
+    assert [chain.status for chain in list_chains(store, person)] == ["open", "resolved"]
+
+
+def test_a_diagnostics_fix_must_touch_its_file(agent):
+    agent.report("ruff check .", 1, lint("cart.py"))
+    agent.write("README.md", "Unrelated.\n")
+    agent.report("ruff check .")
+    assert agent.other("second").report("ruff check .", 1, lint("cart.py")) is None
+
+
+def test_each_error_is_recalled_with_its_own_fix(agent):
+    agent.report("python3 job.py", 1, crash("alpha"))
+    agent.write("first.txt", "cures alpha\n")
+    agent.report("python3 job.py", 1, crash("beta"))
+    agent.write("second.txt", "cures beta\n")
+    agent.report("python3 job.py")
+    for name, other in (("alpha", "beta"), ("beta", "alpha")):
+        recall = agent.other(name).report("python3 job.py", 1, crash(name))
+        assert f"cures {name}" in recall
+        assert f"cures {other}" not in recall
+
+
+def test_a_large_fix_leads_with_the_errors_file_and_fits(agent):
+    agent.run(TEST)
+    for number in range(30):
+        agent.write(f"a{number}.py", "".join(f"line_{n} = {'x' * 200!r}\n" for n in range(40)))
+    agent.edit("cart.py", BROKEN, FIXED)
+    agent.run(TEST)
+    agent.edit("cart.py", FIXED, BROKEN)
+    recall = agent.other("second").run(TEST)
+    assert len(recall) <= 1200
+    assert "after this change:\ncart.py:\n- return" in recall
+    assert "more edits)\nThat fix went stale" in recall
+
+
+def test_an_agent_is_not_told_what_it_did_itself_until_it_compacts(agent):
+    solve(agent)
+    agent.edit("cart.py", FIXED, BROKEN)
+    assert agent.run(TEST) is None
+    agent.compact()
+    assert "reverted" in agent.run(TEST)
+
+
+def test_an_agent_is_told_when_someone_else_took_its_fix_out(agent, repo):
+    solve(agent)
+    repo.git("restore", "cart.py")
+    assert "reverted" in agent.run(TEST)
+
+
+def test_a_chain_is_told_once_to_each_session_and_subagent(agent, repo):
+    solve(agent)
+    repo.git("restore", "cart.py")
+    second, helper = agent.other("second"), agent.other("second", agent_id="helper")
+    assert [bool(who.run(TEST)) for who in (second, second, helper, helper)] == [True, False, True, False]
+    second.compact()
+    assert [bool(who.run(TEST)) for who in (second, helper)] == [True, False]
+
+
+def test_parallel_hooks_give_five_recalls_and_none_twice(agent, repo):
+    names = [f"problem_{letter}" for letter in "abcdefg"]
+    for name in names:
+        fix_crash(agent, name)
+    hooked = Agent(repo, session="second")
+    with ThreadPoolExecutor(3) as pool:
+        recalls = list(
+            filter(None, pool.map(lambda name: hooked.report("make run", 2, crash(name)), names * 3))
+        )
+    assert len(recalls) == len(set(recalls)) == 5
+
+
+def test_an_edit_that_repeats_a_failed_attempt_is_pointed_out_once(agent):
+    agent.run(TEST)
+    assert agent.edit("cart.py", "sum(", "1 * sum(") is None
+    agent.run(TEST)
+    assert agent.edit("cart.py", "1 * sum(", "sum(") is None
+    assert "was already tried on" in agent.edit("cart.py", "sum(", "1 * sum(")
+    agent.edit("cart.py", "1 * sum(", "sum(")
+    assert agent.edit("cart.py", "sum(", "1 * sum(") is None
+
+
+def test_the_same_edit_with_no_open_chain_gets_nothing(agent):
+    agent.run(TEST)
+    agent.write("guess.py", "guess = 1\n")
+    agent.run(TEST)
+    agent.edit("cart.py", BROKEN, FIXED)
+    agent.run(TEST)
+    (agent.repo.path / "guess.py").unlink()
+    assert agent.other("second").write("guess.py", "guess = 1\n") is None
+
+
+def test_an_edit_that_repeats_a_reverted_fix_is_pointed_out(agent, repo):
+    solve(agent)
+    repo.git("restore", "cart.py")
+    second = agent.other("second")
+    second.run(TEST)
+    assert "repeats a fix that passed, and was reverted on" in second.edit("cart.py", BROKEN, FIXED)
+
+
+def test_a_recall_that_comes_back_in_output_is_not_stored(agent, repo, store, person):
+    solve(agent)
+    repo.git("restore", "cart.py")
+    recall = agent.other("second").run(TEST)
+    agent.report("./replay.sh", 1, f"before\n{recall}\nafter")
+    assert list_events(store, person)[0].excerpt.split() == ["before", "after"]

@@ -1,0 +1,158 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hardwon.engine.privacy.secrets import redact
+from hardwon.engine.privacy.spans import drop_spans
+from hardwon.engine.reads.events import list_events
+from hardwon.engine.text import plain
+from tests.support.cart import TEST
+from tests.support.disk import on_disk
+from tests.support.secrets import made_up_secrets
+
+SECRETS = made_up_secrets()
+
+
+@pytest.mark.parametrize("code", [False, True])
+@pytest.mark.parametrize("name", SECRETS)
+def test_each_shape_is_masked_whole(name, code):
+    for seed in range(20):
+        text, value = made_up_secrets(seed)[name]
+        cleaned = redact(drop_spans(f"before {text}\nafter"), code=code)
+        assert value[:8] not in cleaned
+        assert value[-8:] not in cleaned
+        assert cleaned.startswith("before ")
+        assert cleaned.endswith("\nafter")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("API_TOKEN=abc make smoke", "API_TOKEN=<redacted> make smoke"),
+        ("export DB_PASSWORD='two words' && psql", "export DB_PASSWORD='<redacted>' && psql"),
+        ("STRIPE_KEY=abc.def PGPASSWORD=x run", "STRIPE_KEY=<redacted> PGPASSWORD=<redacted> run"),
+        (
+            "curl 'https://a.example/x?access_token=abc&page=2'",
+            "curl 'https://a.example/x?access_token=<redacted>&page=2'",
+        ),
+        ("curl -u me:hunter2 https://a.example", "curl -u me:<redacted> https://a.example"),
+        ("mysql -u root -phunter2 shop", "mysql -u root -p<redacted> shop"),
+        ("login --token=abc --verbose", "login --token=<redacted> --verbose"),
+        ("redis://:p@ss@cache:6379/0", "redis://:<redacted>@cache:6379/0"),
+        ('-d "{\\"password\\": \\"a b\\"}"', '-d "{\\"password\\": \\"<redacted>\\"}"'),
+        ("-H 'Cookie: sid=abc; x=1' url", "-H 'Cookie: <redacted>' url"),
+        ("password: hunter\n", "password: <redacted>\n"),
+    ],
+)
+def test_only_the_value_is_masked(text, expected):
+    assert redact(text) == expected
+    assert redact(expected) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "git show 3f786850e387550fdab836ed7e6dc881de23001b",
+        "id 123e4567-e89b-12d3-a456-426614174000",
+        "sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08",
+        "run --max-tokens=100 --token-file=/run/token MAX_TOKENS=5 TOKEN_COUNT=3",
+        "GITHUB_TOKEN=$TOKEN PWD=/home/dev SSH_AUTH_SOCK=/tmp/agent gh pr list",
+        'curl -H "Authorization: Bearer $TOKEN" http://localhost:8080/a@b',
+        "SyntaxError: unexpected token: identifier",
+        "KeyError: 'password'",
+        "token = fetch_token(user)",
+        "--- PASS: TestTokenUsage (0.00s)",
+        "git clone git@example.com:team/task-management-service-backend.git",
+        "sort --key=2 && git log --author=dev && mkdir -p a",
+        "authorization: denied for this bearer token",
+    ],
+)
+def test_ordinary_text_is_stored_unchanged(text):
+    assert redact(drop_spans(text)) == text
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'password = "hunter2"',
+        "token=self.refresh_token",
+        "secret = ctx.cls.pkgs_str",
+        "api_key: Optional[str] = None",
+        'CACHE_KEY = "9f86d081884c7d659a2feaa0c55ad015"',
+        'SECRET_NAME = "base64_encoded_name"',
+        'HEADER = "-----BEGIN RSA PRIVATE KEY-----"\nprint(HEADER)',
+        "integrity: sha512-Zx9a8B7c6D5e4F3g2H1i0JkLmNoPqRsTuVwXyZ==",
+    ],
+)
+def test_code_keeps_whatever_could_be_code(code):
+    assert redact(drop_spans(code), code=True) == code
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a <private>b\nc</private> d", "a [private]\n d"),
+        ("a <PRIVATE>b <private>c</private> d</Private> e", "a [private] e"),
+        ("a <private>never closed", "a [private]"),
+        ("cut off</private> b", "[private] b"),
+    ],
+)
+def test_private_spans_are_dropped(text, expected):
+    assert drop_spans(text) == expected
+
+
+@pytest.mark.parametrize("half", [slice(0, 3), slice(2, None)], ids=["head", "tail"])
+def test_half_a_private_key_is_masked(half):
+    text, value = SECRETS["private key"]
+    assert value not in drop_spans("\n".join(text.split("\n")[half]))
+
+
+def test_terminal_escapes_cannot_hide_a_secret(agent, store):
+    text, value = SECRETS["github"]
+    agent.report("./job.sh", 1, f"\x1b[1m{text[:10]}\x1b[0m{text[10:]}")
+    assert on_disk(store.home.data, [value[-20:]]) == []
+
+
+PIECES = [
+    *"aZ9 \n\r=:\"'\\@/",
+    "\x1b[",
+    "\x1b]",
+    "token",
+    "://",
+    "<private>",
+    "</private>",
+    "\ud800",
+    "Bearer ",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), st.booleans())
+def test_cleaning_keeps_every_line_in_its_place(text, code):
+    cleaned = redact(drop_spans(plain(text)), code=code)
+    assert cleaned.encode().count(b"\n") == text.count("\n")
+
+
+def test_no_secret_from_any_source_touches_the_disk(agent, repo, store, person):
+    def planted(seed):
+        return "\n".join(text for text, _ in made_up_secrets(seed).values())
+
+    for text, _ in made_up_secrets(1).values():
+        agent.report(f"./deploy.sh {text}", 1, f"fatal: could not use {text}")
+    repo.write("found_dirty.py", planted(2))
+    agent.run(TEST)
+    agent.write("written.py", planted(3))
+    repo.write("cart.py", planted(4).partition("-----BEGIN")[0])
+    agent.report(TEST, 0, planted(5))
+    values = [value for seed in range(1, 6) for _, value in made_up_secrets(seed).values()]
+    assert on_disk(store.home.data, [*values, "could not use"]) == ["could not use"]
+    assert any(event.outside and "<redacted>" in event.change.diff for event in list_events(store, person))
+
+
+def test_an_edit_inside_a_private_span_is_not_kept(agent, repo, store):
+    filler = "filler\n" * 10
+    repo.write("plans.md", f"<private>\n{filler}old wording\n{filler}</private>\n")
+    repo.commit("Add plans")
+    agent.run(TEST)
+    agent.edit("plans.md", "old wording", "new wording")
+    agent.run(TEST)
+    assert on_disk(store.home.data, ["old wording", "new wording", "plans.md"]) == ["plans.md"]

@@ -1,0 +1,172 @@
+"""Executions and outcomes."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hardwon.engine.errors.read import read_output
+from hardwon.engine.shell.outcome import judge
+from hardwon.engine.shell.reduce import reduce_line
+
+
+def steps_of(line, directory="/p", **options):
+    return reduce_line(line, directory, **options)[1]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("cd web && npm test 2>&1 | tail -20", [("npm test", "/p/web")]),
+        ("(cd web; npm test) > /tmp/out && make", [("npm test", "/p/web"), ("make", "/p")]),
+        ("time pytest -q  # quick", [("pytest -q", "/p")]),
+        ('pytest; echo "exit: $?"', [("pytest", "/p")]),
+        ("pytest \\\n  -x || true", [("pytest -x", "/p")]),
+        ("CI=1 timeout 60 pytest", [("CI=1 timeout 60 pytest", "/p")]),
+        ("pytest -k 'a && b | c'", [("pytest -k 'a && b | c'", "/p")]),
+        ("cat in.json | python3 load.py | head", [("cat in.json | python3 load.py", "/p")]),
+        ("echo 3.12 > .python-version", [("echo 3.12 > .python-version", "/p")]),
+        ("git commit -m \"$(cat <<'E'\nit's (done\nE\n)\" && make", [(None, "/p"), ("make", "/p")]),
+        ("python3 - <<E\nimport a; b && c\nE\nmake", [("python3 - <<E", "/p"), ("make", "/p")]),
+        ("for f in *.py; do ruff $f; done", [("for f in *.py; do ruff $f; done", "/p")]),
+        ("echo 'open", [("echo 'open", "/p")]),
+    ],
+)
+def test_a_line_reduces_to_what_it_runs(line, expected):
+    steps = steps_of(line)
+    assert [step.directory for step in steps] == [directory for _, directory in expected]
+    assert all(text in (None, step.text) for step, (text, _) in zip(steps, expected, strict=True))
+
+
+def test_quoting_and_spacing_do_not_make_another_execution_but_input_does():
+    def identity(line):
+        return steps_of(line)[0].identity
+
+    assert (
+        identity("pytest  -k 'a b'") == identity('pytest -k "a b" 2>&1 | head') != identity("pytest -k a b")
+    )
+    assert identity("python3 - <<E\n1\nE") != identity("python3 - <<E\n2\nE")
+
+
+@pytest.mark.parametrize(
+    ("line", "reported", "ran_in"),
+    [
+        ("cd web && make", "/p/web", "/p/web"),
+        ("cd .. && make", "/p", "/p"),
+        ("cd ../api && make", "/p/api", "/p/api"),
+    ],
+)
+def test_a_directory_reported_after_the_cd_is_not_entered_twice(line, reported, ran_in):
+    assert steps_of(line, reported, ended_there=True)[0].directory == ran_in
+
+
+ROLES = {
+    "test": "pytest -q|uv run --with x pytest|python3.12 -m unittest|npm run test:unit|go test ./..."
+    "|npx vitest run|make clean test|./gradlew test|bash scripts/run_tests.sh|node --test"
+    "|cargo +nightly test|pnpm --filter a test",
+    "lint": "ruff check .|ruff format --check .|mise run lint|go vet ./...|cargo clippy|npm run typecheck",
+    "build": "make|go build ./...|tsc -p .|mvn -q install|gcc -o a a.c|docker build .",
+    "change": "pip install pytest|python -m pip install x|npm ci|go mod tidy|sed -i s/a/b/ f"
+    "|git checkout -- f"
+    "|rm -rf build|python manage.py migrate|docker compose up -d|sudo apt-get install -y x|cat > f.py <<E",
+    "format": "gofmt -w .|ruff format .|mise run fmt|cargo fmt",
+    "probe": "cat test.log|git log|grep -r FAIL .|pip list|docker logs db"
+    "|gh run view --log|sed -n 1p f|pytest --help",
+    "vcs": "git commit -m x|git checkout -b next|git add -A",
+    "script": "python3 -c pass|node -e 1",
+    "run": "./deploy.sh|python3 app.py|go run ./cmd/x",
+}
+
+
+@pytest.mark.parametrize(
+    ("role", "line"), [(role, line) for role in ROLES for line in ROLES[role].split("|")]
+)
+def test_a_command_is_known_for_what_it_does(role, line):
+    assert steps_of(line)[0].role == role
+
+
+FAILED = "FAILED test_a.py::test_x - assert 1 == 2\n1 failed, 2 passed in 0.10s"
+PASSED = "3 passed in 0.10s"
+GO_OK = "ok  \tshop/a\t0.1s\nok  \tshop/b\t0.1s"
+
+
+def outcome_of(line, status, output, benign=False):
+    return judge(
+        steps_of(line), status, output, lambda failed: read_output(output, failed=failed), benign=benign
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "output", "expected"),
+    [
+        ("pytest", 1, PASSED, ("failed", "exit")),
+        ("pytest", 0, FAILED, ("passed", "exit")),
+        ("pytest && echo done", 0, FAILED, ("passed", "exit")),
+        ("pytest | tail", 0, FAILED, ("failed", "output")),
+        ("pytest || true", 0, FAILED, ("failed", "output")),
+        ("pytest > /tmp/log; tail /tmp/log", 0, FAILED, ("failed", "output")),
+        ("pytest | tail", 0, PASSED, ("passed", "output")),
+        ("pytest | tail", 0, "collected 3 items", ("unknown", None)),
+        ("set -o pipefail; pytest | tail", 0, "", ("passed", "exit")),
+        ("set -e\npytest\necho done", 0, "", ("passed", "exit")),
+        ("pytest || exit 1; ls", 0, "", ("passed", "exit")),
+        ('./job.sh; echo "rc=$?"', 0, "rc=3", ("failed", "output")),
+        ("./job.sh; echo $?", 0, "work\n0", ("passed", "output")),
+        ('./job.sh | tail; echo "rc=$?"', 0, "rc=0", ("unknown", None)),
+        ("cat build.log", 0, FAILED, ("passed", "exit")),
+        ("cat build.log | tail", 0, FAILED, ("passed", "exit")),
+        ("gh run view --log | grep -A3 FAILED", 0, FAILED, ("passed", "exit")),
+        ("grep x f", 1, "", ("passed", "exit")),
+        ("grep x nope", 2, "grep: nope: No such file or directory", ("failed", "exit")),
+        ("pytest | grep passed", 1, "", ("unknown", None)),
+        ("go build ./... 2>&1 | head", 0, "", ("passed", "output")),
+        ("go build ./... 2>/dev/null | head", 0, "", ("unknown", None)),
+        ("go test ./... | head -2", 0, GO_OK, ("unknown", None)),
+        ("go test ./... | head -50", 0, GO_OK, ("passed", "output")),
+        ("go test ./... | grep ^ok", 0, GO_OK, ("unknown", None)),
+        ("pip install x && pytest | tail -1", 0, "Successfully installed x-1\n...", ("unknown", None)),
+        ("pytest", None, "", ("unknown", None)),
+    ],
+)
+def test_the_outcome_comes_from_the_status_unless_that_is_hidden(line, status, output, expected):
+    outcome = outcome_of(line, status, output)
+    assert (outcome.outcome, outcome.basis) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "steps"),
+    [
+        ("ruff check . && pytest && make", FAILED, ["passed", "failed", "unknown"]),
+        ("mise run lint && mise run test", "[lint] ERROR task failed", ["failed", "unknown"]),
+        ("./a.sh && ./b.sh", "it broke", ["unknown", "unknown"]),
+        ("pytest; ls nope", "ls: cannot access 'nope': No such file or directory", ["unknown", "failed"]),
+    ],
+)
+def test_a_failure_belongs_to_the_step_that_its_output_names(line, output, steps):
+    assert outcome_of(line, 1, output).steps == steps
+
+
+PIECES = [
+    *"ab \n\t;|&()<>'\"\\`$#{}=-",
+    "cd ",
+    "echo ",
+    "set ",
+    "<<E",
+    "$(",
+    "||",
+    "&&",
+    "2>&1",
+    "head ",
+    "uv run ",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), st.sampled_from([0, 1, None]))
+def test_any_line_has_an_outcome(line, status):
+    assert outcome_of(line, status, "").outcome in ("passed", "failed", "unknown")
+
+
+@pytest.mark.parametrize(
+    "line", ["(" * 5000, '"$(' * 5000, "a " * 100_000], ids=["groups", "substitutions", "long"]
+)
+def test_a_line_past_the_limits_stays_whole(line):
+    assert [step.text for step in steps_of(line)] == [line.strip()]

@@ -6,6 +6,7 @@ either as a reason to disturb the agent.
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -18,6 +19,7 @@ DEADLINE_SECONDS = 2.0
 
 
 def main() -> NoReturn:
+    gc.disable()  # Nothing lives long enough to be worth collecting.
     try:
         if os.environ.get("HARDWON_OFF", "") in ("", "0"):
             _serve(sys.argv[1] if len(sys.argv) > 1 else "")

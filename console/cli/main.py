@@ -1,5 +1,6 @@
 """The `hardwon` command, which loads only the subcommand that was asked for."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -78,6 +79,8 @@ def hardwon(ctx: click.Context, directory: str | None) -> None:
 
 
 def main() -> None:
+    # The default would scan an import's short-lived records over and over.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         # Stored text is Unicode, and the terminal may not be.
         if hasattr(stream, "reconfigure"):

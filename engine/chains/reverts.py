@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.engine.chains.state import Mark, where
 from hardwon.engine.chains.table import save_chain
-from hardwon.engine.diffs.hunks import parse
+from hardwon.engine.diffs.hunks import fold, parse
 from hardwon.engine.diffs.presence import pieces, searchable
 
 TYPE_CHECKING = False
@@ -15,26 +15,50 @@ if TYPE_CHECKING:
 
 
 def on_edit(db: Database, event: Event, chains: list[Chain]) -> None:
-    hunks = parse(event.body)
-    changed = {line[1:].strip() for hunk in hunks for line in hunk.lines if line[0] != " "} - {""}
-    sides = [(searchable(hunk.before), searchable(hunk.after)) for hunk in hunks]
+    edit = _Edit(event)
     for chain in chains:
         current = {chain.fix, *(error.fix for error in chain.errors)}
-        fixes = [fix for index, fix in enumerate(chain.fixes) if index in current]
-        # Only an edit that shares a changed line with a fix can undo it, or make it again.
-        touched = [fix for fix in fixes if any(line in fix.files.get(event.path, "") for line in changed)]
-        if [fix for fix in touched if _judge(fix, event, sides)]:
+        fixes = [fix for index, fix in enumerate(chain.fixes) if index in current and edit.may_concern(fix)]
+        if [fix for fix in fixes if _judge(fix, edit)]:
             _restate(chain, event)
             save_chain(db, chain)
 
 
-def _judge(fix: Fix, event: Event, sides: list[tuple[str, str]]) -> bool:
+class _Edit:
+    def __init__(self, event: Event) -> None:
+        self.event = event
+        lines = [line for line in event.body.split("\n") if line[:1] in ("+", "-") and line[1:].strip()]
+        self.changed = {fold(line[1:]) for line in lines}
+        self._added = {line[1:].strip() for line in lines if line[0] == "+"}
+        self._removed = {line[1:].strip() for line in lines if line[0] == "-"}
+        self._sides: list[tuple[str, str]] = []
+
+    def may_concern(self, fix: Fix) -> bool:
+        """To undo a fix, an edit must reverse one of its lines; to put it back, repeat one."""
+        for line in fix.files.get(self.event.path, "").split("\n"):
+            if line[:1] in ("+", "-"):
+                same, opposite = (self._added, self._removed)[:: 1 if line[0] == "+" else -1]
+                text = line[1:].strip()
+                if text in opposite or (fix.undone and text in same):
+                    return True
+        return False
+
+    @property
+    def sides(self) -> list[tuple[str, str]]:
+        """Each hunk's text, before and after."""
+        if not self._sides:
+            self._sides = [(searchable(h.before), searchable(h.after)) for h in parse(self.event.body)]
+        return self._sides
+
+
+def _judge(fix: Fix, edit: _Edit) -> bool:
     """Update which parts of `fix` are undone, and return whether any changed."""
-    undone = set(fix.undone)
+    event, undone = edit.event, set(fix.undone)
     is_home = fix.was_made_where(event) or fix.undone_where == where(event)
     for number, piece in enumerate(pieces(fix.files[event.path])):
-        for before, after in sides:
-            was, now = piece.found_in(before, whole=True), piece.found_in(after, whole=True)
+        for before, after in edit.sides if piece.shares_a_line_with(edit.changed) else ():
+            now = piece.found_in(after, whole=True)
+            was = None if now is None else piece.found_in(before, whole=True)
             # Elsewhere, only an edit that starts from the fix shows that its branch had it.
             if now is False and (was or (is_home and was is None)):
                 undone.add(f"{number}:{event.path}")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from hardwon.engine.memo import remembered
+
 CUT = "\\ the rest was cut"
 MAX_LINE = 400
 
@@ -81,10 +83,13 @@ def bound(diff: str, size: int) -> str:
     return render([hunk for hunk in parse(diff[: diff.rfind("\n", 0, size)]) if hunk.lines]) + CUT + "\n"
 
 
-def fold(line: str) -> str:
+def _fold(line: str) -> str:
     """Return a line as it is compared: formatters realign lines, and some clients turn tabs into spaces."""
     words = " ".join(line.split())[:200]
     return line[: len(line) - len(line.lstrip())].replace("\t", "  ") + words if words else ""
+
+
+fold = remembered(_fold, 20_000)
 
 
 def substance(diff: str) -> list[str]:

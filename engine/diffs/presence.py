@@ -17,6 +17,9 @@ class Piece:
         self.added = added
         self.below = below
 
+    def shares_a_line_with(self, lines: set[str]) -> bool:
+        return not (lines.isdisjoint(self.added) and lines.isdisjoint(self.removed))
+
     def found_in(self, text: str, *, whole: bool = False) -> bool | None:
         """Return True if the change is in `text`, False if what it replaced is, and None if neither shows.
 

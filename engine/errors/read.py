@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 from hardwon.engine.errors.model import Reading
+from hardwon.engine.errors.reader import Reader
 from hardwon.engine.errors.table import READERS
+
+_TEST_READERS = tuple(reader for reader in READERS if reader.step == "test")
+
+
+def read_passed(output: str, *, root: str = "", directory: str = "") -> list[str]:
+    """Return only what a run that is known to have passed names as passed."""
+    return _read(_TEST_READERS, output, root, directory, False).passed
 
 
 def read_output(output: str, *, root: str = "", directory: str = "", failed: bool = False) -> Reading:
@@ -12,8 +20,12 @@ def read_output(output: str, *, root: str = "", directory: str = "", failed: boo
     `failed` says that a real exit status has already failed the run. Only then does the general
     fallback look for an error, since printing error-like text is not failing.
     """
+    return _read(READERS, output, root, directory, failed)
+
+
+def _read(table: tuple[Reader, ...], output: str, root: str, directory: str, failed: bool) -> Reading:
     readers = []
-    for reader in READERS:
+    for reader in table:
         for needle in reader.needles:
             if needle in output:
                 readers.append(reader)

@@ -6,6 +6,7 @@ import os
 
 from hardwon.engine.config.settings import load_settings
 from hardwon.engine.diffs.hunks import bound
+from hardwon.engine.memo import remembered
 from hardwon.engine.privacy.policy import Policy, holds_secrets
 from hardwon.engine.privacy.secrets import redact
 from hardwon.engine.privacy.spans import drop_spans
@@ -34,6 +35,9 @@ class Gate:
         self.place = place
         self.settings = load_settings(home, place.root)
         self.policy = Policy(self.settings, place.root)
+        # An import meets the same paths and commands again and again.
+        self._label = remembered(self._clean_label)
+        self._clean_line = remembered(self.clean, 200)
 
     def admit(self, event: Event) -> bool:
         """Make `event` fit to store, or return False if nothing of it may be."""
@@ -94,10 +98,10 @@ class Gate:
                 command = f"{command.split()[0].partition('=')[0]} [withheld] {secret_file}"
                 for label in labels:
                     label[-1] = command
-        event.command = shorten(self.clean(command), MAX_COMMAND)
-        event.body = shorten(self.clean(event.body), MAX_EXCERPT)
+        event.command = shorten(self._clean_line(command), MAX_COMMAND)
+        event.body = event.body and shorten(self.clean(event.body), MAX_EXCERPT)
         for label in labels:
-            label[-1] = shorten(self.clean(label[-1]), MAX_LABEL)
+            label[-1] = shorten(self._clean_line(label[-1]), MAX_LABEL)
         for error in event.detail.get("errors", ()):
             error["text"], error["path"] = (
                 shorten(self.clean(error["text"]), MAX_LABEL),
@@ -105,15 +109,15 @@ class Gate:
             )
         return True
 
+    def _clean_label(self, text: str) -> str:
+        return shorten(self.clean(text, code=True), 4096)
+
     def _names_barred(self, text: str, directory: str) -> bool:
         if not self.policy.bars_paths:
             return False
         words = {word for word in text.translate(_WORD_BREAKS).split() if "/" in word or "." in word}
         # Tools name files from where they ran, or from the root.
         return any(self.bars(os.path.join(directory, os.path.expanduser(w))) or self.bars(w) for w in words)
-
-    def _label(self, text: str) -> str:
-        return shorten(self.clean(text, code=True), 4096) if text else ""
 
 
 def _writes(command: str) -> bool:

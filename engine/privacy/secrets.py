@@ -15,7 +15,7 @@ _SHAPES = (
     r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])",  # AWS
     r"gh[pousr]_[A-Za-z0-9_.]{30,}+|github_pat_\w{22,}+",  # GitHub
     r"gl(?:pat|ptt|rt|dt|cbt|oas|ft)-[\w.-]{20,}+",  # GitLab
-    r"xox[abeoprs][-.][\w.-]{10,}+|xapp-\d-[\w-]{10,}+",  # Slack
+    r"xox[abeoprs][-.][\w.-]{15,}+|xapp-\d-[\w-]{15,}+",  # Slack
     r"[sr]k_(?:live|test|prod)_\w{16,}+|whsec_[\w+/=]{24,}+",  # Stripe
     r"sk-(?:ant|proj|svcacct|admin|or)-[\w-]{20,}+|sk-[A-Za-z0-9]{32,}+",  # Anthropic, OpenAI and kin
     r"AIza[\w-]{35}|ya29\.[\w.-]{20,}+|GOCSPX-[\w-]{20,}+",  # Google
@@ -36,7 +36,7 @@ _SHAPES = (
 )
 # A key may follow an escape that was printed as text, such as `\n` or `%3D`.
 _SHAPE = pattern(r"(?a)(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))(?:" + "|".join(_SHAPES) + ")")
-_LONG_RUN = pattern(r"(?a)[\w.+/=:-]{15}")
+_LONG_RUN = pattern(r"(?a)[\w.+/=:%\\-]{18,}+")
 _WEBHOOK = pattern(
     r"(hooks\.slack\.com/(?:services|workflows|triggers)/|discord(?:app)?\.com/api/webhooks/)([\w/-]{20,}+)"
 )
@@ -54,9 +54,14 @@ _VALUE = (
     r"""(?P<value>\\"[^"\n\\]{1,2000}+\\"|"(?:[^"\n\\]|\\.){1,2000}+"|'[^'\n]{1,2000}+'"""
     r"""|["']?[^\s"'`;&|]{1,4000}+)"""
 )
+_NAME = r"(?:pass|pwd|secret|token|key|credential|auth|sig)[\w-]{0,30}+"
+_NAME_HINT = pattern(_NAME + r"[\\\"'\] \t]{0,11}+[:=]")
 _NAMED = pattern(
-    r"(?i)(?:pass|pwd|secret|token|key|credential|auth|sig)[\w-]{0,30}+"
-    r"(?:\\?[\"']\]?)?(?P<sign>[ \t]{0,8}+(?::=|=>|=(?!=)|:(?!:))[ \t]{0,8}+)(?=" + _VALUE + ")"
+    "(?i)"
+    + _NAME
+    + r"(?:\\?[\"']\]?)?(?P<sign>[ \t]{0,8}+(?::=|=>|=(?!=)|:(?!:))[ \t]{0,8}+)(?="
+    + _VALUE
+    + ")"
 )
 _FLAGS = (
     r"--(?:[a-z]{1,12}-){0,3}(?:pass(?:word|wd|phrase)?|token|secret|(?:api|access|secret)-?key)[ \t]++",
@@ -69,8 +74,10 @@ _FLAGS = (
     r"(?i:identified by|with password)[ \t]++(?=')",
 )
 _FLAG = pattern("(?:" + "|".join(_FLAGS) + r")(?!-)(?=" + _VALUE + ")")
-_FLAG_NEEDLES = ("--", " -p", " -a", " -u", "set", "identified by", "with password")
-_NAME_NEEDLES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "sig")
+_FLAG_HINT = pattern(
+    r"-(?:pass|token|secret|key|apikey|accesskey|g?x )|set(?:env)?[ \t]|identified by|with password"
+    r"|mysql|mariadb|sshpass|login|mongosh|twine|redis-cli|curl"
+)
 _SECRET_ENDINGS = (
     *("password", "passwd", "passphrase", "secret", "token", "credentials", "credential", "secretkeybase"),
     *(
@@ -88,23 +95,36 @@ _PLACEHOLDERS = frozenset(
 
 def redact(text: str, *, code: bool = False) -> str:
     """Mask credentials. In `code`, only those that cannot be an identifier, a hash or a path."""
-    if _LONG_RUN.search(text):
+    # The hints cost a fraction of the patterns that they guard, and most text has no secret.
+    if (runs := _LONG_RUN.findall(text)) and _SHAPE.search(" ".join(set(runs))):
         text = _SHAPE.sub(MASK, text)
     if "://" in text:
         text = _WEBHOOK.sub(_keep_label, text)
         if "@" in text:
             text = _URL_TOKEN.sub(_mask_if_random, _URL_PASSWORD.sub(_keep_label, text))
-    lower = text.lower()
+    lower = _lowered(text)
     if "authorization" in lower or "bearer" in lower:
         text = _AUTH_HEADER.sub(lambda found: _mask_header(found, code), text)
+        lower = _lowered(text)
     if "cookie:" in lower and not code:
         text = _COOKIE.sub(_keep_label, text)
-    if any(needle in lower for needle in _NAME_NEEDLES):
-        text = _mask_values(text, [m for m in _NAMED.finditer(text) if _is_named_secret(m, code)])
-    if any(needle in lower for needle in _FLAG_NEEDLES):
+        lower = _lowered(text)
+    hints = _NAME_HINT.finditer(lower)
+    named = [
+        found
+        for hint in hints
+        if (found := _NAMED.match(text, hint.start())) and _is_named_secret(found, code)
+    ]
+    text = _mask_values(text, named)
+    if _FLAG_HINT.search(lower):
         flags = _FLAG.finditer(text)
         text = _mask_values(text, [m for m in flags if not code or _looks_random(m["value"].strip("\"'"))])
     return text
+
+
+def _lowered(text: str) -> str:
+    """Lower the ASCII letters only: some others grow when lowered, which would move every hint after them."""
+    return text.encode("ascii", "replace").lower().decode()
 
 
 def _keep_label(found: re.Match[str]) -> str:

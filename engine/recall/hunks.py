@@ -37,9 +37,12 @@ def telling_lines(files: dict[str, str], error: Tracked | None, room: int) -> tu
         )
 
     edits = sorted(((path, lines) for path, diff in files.items() for lines in _edits(diff)), key=rank)
+    left = len(edits)
+    # A linter's run is mended many findings at a time, so there the other edits are about other findings.
+    if error and error.rule and edits and rank(edits[0])[2]:
+        edits = [edit for edit in edits if 2 * rank(edit)[2] <= rank(edits[0])[2]]
     chosen: dict[str, list[str]] = {}
     room -= 30  # For the count of what is left out.
-    left = len(edits)
     for path, lines in edits:
         part = [
             "…" if path in chosen else f"{shorten(path, 150)}{':' if lines else ''}",

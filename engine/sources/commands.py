@@ -54,7 +54,7 @@ def describe_command(
     if outcome.outcome == "failed":
         _describe_failure(event, output, outcome, rows, gate, key)
     runs_tests = any(step.role == "test" for step in steps)
-    if runs_tests and call.status is not None and (passed := output.read(outcome.outcome == "failed").passed):
+    if runs_tests and call.status is not None and (passed := output.passed()):
         event.detail["passed"] = " ".join(_name_hash(name, key) for name in passed)
 
 
@@ -83,6 +83,13 @@ class _Output:
 
             self._reading = read_output(self.text, root=self.root, directory=self.directory, failed=failed)
         return self._reading
+
+    def passed(self) -> list[str]:
+        if self._reading is not None:
+            return self._reading.passed
+        from hardwon.engine.errors.read import read_passed
+
+        return read_passed(self.text, root=self.root, directory=self.directory)
 
     def replace(self, text: str) -> None:
         if text != self.text:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from hardwon.engine.memo import remembered
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.place import Place, locate
 from hardwon.engine.quick import digest, dumps, loads
@@ -12,9 +13,11 @@ from hardwon.engine.store.events import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from hardwon.engine.home import Home
+    from hardwon.engine.shell.reduce import Execution
 
 
 class Entry:
@@ -58,6 +61,8 @@ class Scribe:
         self.home = home
         self._places: dict[tuple[str, str], Place] = {}
         self._gates: dict[str, Gate] = {}
+        self._real: Callable[[str], str] = remembered(os.path.realpath)
+        self._reduced = remembered(self._reduce, 200)
 
     def entry(self, call: ShellCall | EditCall) -> Entry | None:
         """Return None where the gate admits nothing. Raises `ConfigError`."""
@@ -72,7 +77,7 @@ class Scribe:
             is_own = place.root == self.place(origin.directory, origin.launch).root
             event.branch = origin.branch if is_own else ""
         gate = self.gate(place)
-        if gate.policy.bars_paths and gate.policy.excludes(os.path.realpath(origin.directory)):
+        if gate.policy.bars_paths and gate.policy.excludes(self._real(origin.directory)):
             return None
         return entry if gate.admit(event) else None
 
@@ -89,15 +94,20 @@ class Scribe:
     def _locate(self, directory: str, launch: str) -> Place:
         return locate(directory, launch=launch)
 
-    def _command(self, call: ShellCall) -> Entry:
+    def _reduce(self, call: tuple[str, str, bool]) -> tuple[str, list[Execution]]:
         from hardwon.engine.shell.reduce import reduce_line
+
+        line, directory, ended_there = call
+        start, steps = reduce_line(line, directory, ended_there=ended_there)
+        for step in steps:
+            step.directory = self._real(step.directory)
+        return start, steps
+
+    def _command(self, call: ShellCall) -> Entry:
         from hardwon.engine.sources.commands import describe_command, main_step
 
         origin = call.origin
-        start, steps = reduce_line(call.command, origin.directory, ended_there=call.ended_there)
-        real = {name: os.path.realpath(name) for name in {step.directory for step in steps}}
-        for step in steps:
-            step.directory = real[step.directory]
+        start, steps = self._reduced((call.command, origin.directory, call.ended_there))
         place = self.place(main_step(steps).directory, origin.launch or start)
         event = Event(event_id(origin, call.command), "command", origin.at)
         describe_command(event, call, steps, self.gate(place), self.home.key)
@@ -107,7 +117,7 @@ class Scribe:
         from hardwon.engine.sources.edits import describe_edit, diff_of
 
         origin = call.origin
-        file = os.path.realpath(os.path.join(origin.directory, call.file))
+        file = self._real(os.path.join(origin.directory, call.file))
         place = self.place(os.path.dirname(file), origin.launch or origin.directory)
         event = Event(event_id(origin, file), "edit", origin.at)
         describe_edit(event, place.relative(file), diff_of(call), self.home.key)

@@ -105,7 +105,7 @@ class Importer:
         # A folder that is gone is known by the sessions that started in it, so parents come first.
         for transcript in sorted(transcripts, key=lambda transcript: len(transcript.launch)):
             try:
-                with open(transcript.path, "rb") as file:
+                with open(transcript.path, "rb", buffering=1 << 18) as file:
                     for position in self._import(file, transcript, only):
                         if progress:
                             progress(min(done + position, total), total)
@@ -164,8 +164,7 @@ class Importer:
             self._batch.append(entry)
 
     def _is_stored(self, wanted: str) -> bool:
-        with self.store.reading() as db:
-            return bool(db.execute("SELECT 1 FROM events WHERE id = ?", (wanted,)).get)
+        return bool(self.store.connection().execute("SELECT 1 FROM events WHERE id = ?", (wanted,)).get)
 
     def _admitted_here(self, entry: Entry) -> bool:
         """What is filed under this project must pass this project's policy too."""

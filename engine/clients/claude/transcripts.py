@@ -66,7 +66,8 @@ class TranscriptReader:
             for block in tables(content):
                 if block.get("type") == "tool_result" and (call := self._answer(block, record)):
                     yield call
-            yield from tools.background_results(self._origin(record), text(content))
+            if tools.NOTIFICATION in (prompt := text(content)):
+                yield from tools.background_results(self._origin(record), prompt)
         elif kind == "attachment":
             prompt = text(table(record.get("attachment")).get("prompt"))
             yield from tools.background_results(self._origin(record), prompt)

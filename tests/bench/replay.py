@@ -1,0 +1,69 @@
+"""Replays the public sessions in time order, and reports what recall would have said. `-v` prints each."""
+
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+from statistics import median
+
+from hardwon.engine.home import Home, write_private
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.chains import list_chains
+from hardwon.engine.reads.events import list_events
+from hardwon.engine.reads.recalls import recalls_after_events
+from hardwon.engine.sources.record import Recorder
+from hardwon.engine.sources.transcripts import read_calls, recognise
+from hardwon.engine.store.store import Store
+from tests.bench.measure import public_sessions, require_throwaway_home
+
+# A recall names each file of a fix on a line of its own.
+NAMED_FILE = re.compile(r"(?m)^([^\s+-]\S*):$")
+
+
+def replay(calls, match):
+    store = Store(Home(str(Path.home() / match)))
+    write_private(store.home.config_file, f'recall.match = "{match}"'.encode())
+    for call in calls:
+        Recorder(store).record(call)
+    return store
+
+
+def report(store, match, sessions):
+    person = Caller.at("/").everywhere()
+    events = {event.id: event for event in list_events(store, person)}
+    chains = {chain.id: chain for chain in list_chains(store, person)}
+    recalls = recalls_after_events(store, person, list(events))
+    judged, right = Counter(), Counter()
+    for recall in recalls:
+        event = events[recall.event]
+        fix = chains[event.chain].fix if event.chain else None
+        named = set(NAMED_FILE.findall(recall.text))
+        if named and fix and fix.passed_at >= recall.at:
+            judged[recall.reason] += 1
+            right[recall.reason] += not named.isdisjoint(change.path for change in fix.files)
+        if "-v" in sys.argv:
+            print(f"\n$ {event.command}", *event.errors[:3], recall.text, sep="\n")
+    spent = sum(len(recall.text) for recall in recalls)
+    print(f"match = {match}: {len(recalls)} recalls, {spent:,} characters, {spent / sessions:.0f} a session")
+    for reason, given in Counter(recall.reason for recall in recalls).most_common():
+        print(f"  by {reason}: {given}; {right[reason]} of {judged[reason]} named a file of the eventual fix")
+    return list(chains.values())
+
+
+def main():
+    require_throwaway_home()
+    transcripts = [recognise(str(file)) for file in sorted(public_sessions().iterdir())]
+    calls = [call for transcript in transcripts for call in read_calls(transcript)]
+    calls.sort(key=lambda call: call.origin.at)
+    for match in ("error", "execution"):
+        chains = report(replay(calls, match), match, len(transcripts))
+    fixes = [chain.fix.files for chain in chains if chain.fix and chain.fix.files]
+    print(
+        f"{len(transcripts)} sessions, {len(chains)} chains: {dict(Counter(c.status for c in chains))}; "
+        f"the median fix has {median(sum(f.added + f.removed for f in files) for files in fixes):g} lines "
+        f"in {median(map(len, fixes)):g} file(s)"
+    )
+
+
+if __name__ == "__main__":
+    main()

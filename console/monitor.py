@@ -16,7 +16,7 @@ from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted
 
 # For what no write to the store announces: the spool, drops, and the settings of the agent.
-_ROUND_SECONDS = 2
+_ROUND_SECONDS = 3
 
 
 class Monitor:

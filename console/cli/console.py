@@ -1,5 +1,6 @@
 """Opens the console, on the person's store or on sample data."""
 
+import gc
 import signal
 import sys
 from contextlib import suppress
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 
 def open_console(context: Context) -> None:
+    # Importing makes many objects and no garbage. `_run` turns collection back on.
+    gc.disable()
     from hardwon.console.app import ConsoleApp
     from hardwon.console.desk import EXPLORE_SAMPLE
 
@@ -53,6 +56,9 @@ def _explore_sample(home: Home, farewell: str) -> None:
 
 
 def _run(app: "ConsoleApp") -> str | None:
+    # What exists by now lasts, and passing over it in each collection would make a key stall.
+    gc.freeze()
+    gc.enable()
     try:
         result = app.run()
     finally:

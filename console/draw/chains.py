@@ -13,6 +13,8 @@ from hardwon.engine.reads.records import ChainHistory, ChainRecord, FileChange, 
 from hardwon.engine.text import counted
 
 _ERRORS_SHOWN = 2
+_SHORT_PATH = 24
+_TIME_FROM = 64
 _LEADS = {"pass": "Passed after", "fail": "Still failed after", "untried": "Not yet tried:"}
 
 
@@ -52,7 +54,7 @@ def moment_row(moment: Moment, width: int, now: datetime, *, dated: bool) -> Tex
         Text(moment.number.rjust(2), "muted"),
         badge(moment.word, 10),
     ]
-    if width >= 56:
+    if width >= _TIME_FROM:
         columns.append(Text(clock(moment.at, now).rjust(12 if dated else 8) + " ", "muted"))
     columns.append(Text(inline(moment.summary), "told" if moment.word == "told" else ""))
     return fit(Text(" ").join(columns), width)
@@ -123,7 +125,9 @@ def _changes(files: tuple[FileChange, ...], commands: tuple[str, ...]) -> tuple[
 
 
 def _names(files: tuple[FileChange, ...], commands: tuple[str, ...]) -> str:
-    names = [*dict.fromkeys(change.path for change in files), *commands]
+    # The diff has each whole path; a row has room only for what tells them apart.
+    paths = (c.path if len(c.path) <= _SHORT_PATH else c.path.rpartition("/")[2] for c in files)
+    names = [*paths, *commands]
     if len(names) > 2:
         return f"{names[0]} and {len(names) - 1} more"
     return " and ".join(names)

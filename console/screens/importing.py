@@ -43,7 +43,8 @@ class ImportDialog(Dialog[Reader]):
     def _progress(self, done: int, total: int) -> None:
         if self._stop.is_set() or self.desk.backend.closing.is_set():
             raise _StoppedError
-        self._bytes = (done, total)
+        if total:
+            self._bytes = (done, total)
 
     async def _import(self) -> None:
         try:
@@ -59,15 +60,13 @@ class ImportDialog(Dialog[Reader]):
     def _run(self) -> tuple[str, list[Block]]:
         store, place = self.desk.backend.store, self.desk.backend.caller.place
         found = len(find_transcripts(store, place))
-        if not found:
+        tally = sync(store, place, progress=self._progress)
+        if not found and not any(tally.added.values()):
             elsewhere = Prose("`hardwon import PATH` reads transcripts that are kept elsewhere.", "muted")
             return "Nothing to import", [Prose("Claude Code has no sessions of this project."), elsewhere]
-        tally = sync(store, place, progress=self._progress)
         added = ", ".join(counted(number, kind) for kind, number in tally.added.items() if number)
         return "Imported", [
-            Prose(
-                f"Read {counted(found, 'transcript')}, and added {added or 'nothing new'}.", "", "✓ ", "good"
-            ),
+            Prose(f"Added {added}." if added else "There was nothing new.", "", "✓ ", "good"),
             *(
                 Prose(f"Skipped {number:,}: {why}", "muted", "  ")
                 for why, number in tally.skipped.items()

@@ -94,6 +94,8 @@ class LiveView(View):
             if self._dated == is_today(events.rows[0].record.at, now):
                 self._dated = not self._dated
                 events.redraw()
+        else:
+            self.activate(0)
         self.fit_panes()
         self.describe()
 

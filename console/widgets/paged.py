@@ -150,7 +150,8 @@ class PagedList(RowList[Row[T]], Generic[T]):
         if not self.marks:
             return super().clear()
         self.marks.clear()
-        self.place(self.cursor)
+        self.refresh()
+        self.post_message(RowsChanged(self))
         return True
 
     def is_marked(self, row: Row[T]) -> bool:
@@ -163,6 +164,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
         if self.marks.pop(spot.id, None) is None:
             self.marks[spot.id] = spot
         self.following = False
+        self.refresh()
         await self.move(1)
 
     async def chosen(self) -> list[T]:

@@ -41,6 +41,7 @@ class RowList(Pane, Generic[T]):
         self._heading: tuple[Block, ...] = ()
         self._notice: tuple[Block, ...] = ()
         self._fixed: list[Text] = []
+        self._sight: tuple[object, ...] = ()
         self._strips: dict[tuple[T, str, bool], Strip] = {}
 
     @property
@@ -83,7 +84,11 @@ class RowList(Pane, Generic[T]):
         self.cursor = max(0, min(cursor, len(self.rows) - 1))
         if self.size.height:
             self._keep_cursor_in_sight()
-        self.refresh()
+        # Most reloads change nothing that is in sight.
+        sight = (self.cursor - self.top, self._fixed, *self.rows[self.top : self.top + self.page])
+        if sight != self._sight:
+            self._sight = sight
+            self.refresh()
         self.post_message(RowsChanged(self))
 
     def _keep_cursor_in_sight(self) -> None:
@@ -103,6 +108,7 @@ class RowList(Pane, Generic[T]):
 
     def redraw(self) -> None:
         self._strips.clear()
+        self._sight = ()
         self._lay_out()
         if self.size.height:
             self._keep_cursor_in_sight()

@@ -3,11 +3,11 @@
 `python -m tests.bench.console [EVENTS]`. Memory and CPU are read from /proc, so this needs Linux.
 """
 
+import multiprocessing
 import os
 import statistics
 import sys
 import tempfile
-import threading
 import time
 from pathlib import Path
 from unittest.mock import patch
@@ -15,9 +15,11 @@ from unittest.mock import patch
 from hardwon.engine.chains.state import Chain
 from hardwon.engine.chains.table import save_chain
 from hardwon.engine.demo import sample_store
+from hardwon.engine.home import Home
 from hardwon.engine.sources.calls import Origin, ShellCall
 from hardwon.engine.sources.record import Recorder
 from hardwon.engine.store.events import Event, insert_event, now, select_events
+from hardwon.engine.store.store import Store
 from tests.console.terminal import Terminal
 from tests.support.isolation import BIN, isolated_environment
 
@@ -108,9 +110,7 @@ def first_frames(console, bare):
                 samples.append((time.perf_counter() - began, cpu_seconds(terminal)))
     for index, name in enumerate(("wall", "CPU")):
         ours, theirs = (statistics.median(sample[index] for sample in samples) for samples in times.values())
-        print(
-            f"first frame with rows, {name}: {ours:.2f} s, bare {theirs:.2f} s, {ours / theirs:.2f}x (target 1.75x)"
-        )
+        print(f"first rows, {name}: {ours:.2f} s, bare {theirs:.2f} s, {ours / theirs:.2f}x (target 1.75x)")
 
 
 def idle(terminal):
@@ -136,14 +136,17 @@ def arrivals(terminal, store, root):
     print(f"event recorded to shown: {spread(samples)} (target 200)")
 
 
-def flood(terminal, store, root, seconds=60):
-    def write():
-        began = time.monotonic()
-        for number in range(200 * seconds):
-            time.sleep(max(0, began + number / 200 - time.monotonic()))
-            report(store, root, f"flood-{number}")
+def write_steadily(home, root, seconds):
+    store, began = Store(Home(home)), time.monotonic()
+    for number in range(200 * seconds):
+        time.sleep(max(0, began + number / 200 - time.monotonic()))
+        report(store, root, f"flood-{number}")
 
-    writer = threading.Thread(target=write)
+
+def flood(terminal, store, root, seconds=60):
+    writer = multiprocessing.get_context("spawn").Process(
+        target=write_steadily, args=(store.home.data, root, seconds)
+    )
     began, samples, memory = time.monotonic(), [], []
     writer.start()
     while writer.is_alive():
@@ -178,9 +181,7 @@ def measure(store, root, environment):
         print(f"Live, up a page: {spread([timed(terminal, PAGE_UP, 'pattern_') for _ in range(40)])}")
         print(f"jump to the oldest event: {timed(terminal, 'g', 'the-oldest-event'):.0f} ms (target 200)")
         terminal.send("G")
-        print(
-            f"filter that only the oldest event matches, with its count: {timed(terminal, '/oldest', ' 1 of '):.0f} ms"
-        )
+        print(f"filter for the oldest event, with count: {timed(terminal, '/oldest', ' 1 of '):.0f} ms")
         terminal.send("\x1b")
         terminal.drain(0.5)
         print(f"first visit to Chains: {timed(terminal, '2', 'resolved'):.0f} ms")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from hardwon.console.desk import EXPLORE_SAMPLE
@@ -52,7 +54,7 @@ async def test_the_first_run_offers_this_projects_sessions_and_imports_them(cons
     async with console(size=(80, 24)) as ui:
         assert "1 transcript found" in ui.text
         await ui.press("j", "enter")
-        assert "Read 1 transcript, and added" in ui.text
+        assert re.search(r"Added \d+ commands, \d+ edit", ui.text)
         await ui.press("enter")
         assert "✓ imported" in ui.text
         await ui.press("escape")

@@ -1,8 +1,10 @@
+import os
 import shutil
 
 import apsw
 from textual import events
 
+from hardwon.engine.faults import StoreBusyError
 from hardwon.engine.store.spool import count_drop
 from tests.support.agent import Agent
 from tests.support.repos import Repo
@@ -217,3 +219,27 @@ async def test_an_open_console_never_blocks_a_checkpoint(console, store, fixed):
     async with console(size=(200, 50)) as ui:
         await ui.press("/", "c", "enter", "2")
         assert store.connection().execute("PRAGMA wal_checkpoint(TRUNCATE)").get == (0, 0, 0)
+
+
+async def test_a_busy_store_keeps_its_rows_on_screen_with_their_age(console, agent, store, monkeypatch):
+    def busy():
+        raise StoreBusyError("Another process is holding the store.")
+
+    steps(agent, 3)
+    async with console() as ui:
+        with monkeypatch.context() as patch:
+            patch.setattr(store, "reading", busy)
+            await ui.until("store busy, rows are")
+            assert "step-002" in ui.cursor
+        await ui.until("store busy", gone=True)
+
+
+async def test_copy_also_reaches_the_systems_clipboard(console, agent, tmp_path, monkeypatch):
+    program = tmp_path / "pbcopy"
+    program.write_text(f"#!/bin/sh\ncat > {tmp_path}/clipboard\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    agent.report("echo café")
+    async with console() as ui:
+        await ui.press("y")
+    assert (tmp_path / "clipboard").read_text() == "echo café"

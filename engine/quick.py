@@ -3,12 +3,13 @@
 A hook runs on every tool call, and importing `json`, `re`, `signal` or `hashlib` costs more than all its
 own work. Their C cores cost almost nothing, so this module calls those directly. Regular
 expressions compile on first use, and a hook keeps the compiled programs in a cache file that is
-tied to the interpreter's version.
+tied to the interpreter's version. Our own modules load from one bundle beside their bytecode.
 """
 
 from __future__ import annotations
 
 import marshal
+import os
 import sys
 
 TYPE_CHECKING = False
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     import re
     import signal as signal
     from hashlib import blake2b
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
     from typing import Any
 else:
     try:
@@ -24,6 +27,8 @@ else:
     except ImportError:
         import signal as signal
         from hashlib import blake2b
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
 def digest(*parts: str, key: bytes = b"") -> str:
@@ -95,7 +100,7 @@ class _Programs:
 
     def _from_cache(self, path: str, source: str) -> re.Pattern[str]:
         if self.known is None:
-            self.known = _read_programs(path)
+            self.known = _read_cache(path)
         if source not in self.known:
             self.known[source] = _build_program(source)
             self.grew = True
@@ -104,7 +109,7 @@ class _Programs:
         return compiled
 
 
-def _read_programs(path: str) -> dict[str, bytes]:
+def _read_cache(path: str) -> dict[str, Any]:
     try:
         with open(path, "rb") as file:
             version, known = marshal.loads(file.read())
@@ -156,3 +161,68 @@ def pattern(source: str) -> re.Pattern[str]:
     A replacement with a backslash in it makes `sub` import `re`; pass a function instead.
     """
     return _LazyPattern(source)  # type: ignore[return-value]
+
+
+class _Bundle:
+    """Loads our modules from one file of their bytecode, which spares each a search of its folder.
+
+    A module whose source has changed since is left to the usual import, and bundled anew.
+    """
+
+    def __init__(self) -> None:
+        self.path = (
+            f"{__file__.removesuffix('quick.py')}__pycache__/hook.{sys.implementation.cache_tag}.bundle"
+        )
+        self.modules: dict[str, tuple[str, tuple[int, int], bytes]] = _read_cache(self.path)
+        self.missed: list[str] = []
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        source, stamp, _ = self.modules.get(name, ("", None, b""))
+        # A copied install brings its bundle along, which names the sources of the original.
+        if not source.startswith(_PACKAGE) or _stamp(source) != stamp:
+            self.missed += [name] if name.startswith("hardwon.") else []
+            return None
+        spec = type(__spec__)(name, self, origin=source)  # type: ignore[arg-type]
+        spec.has_location = True
+        if source.endswith("__init__.py"):
+            spec.submodule_search_locations = [source[: -len("/__init__.py")]]
+        return spec
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        exec(marshal.loads(self.modules[module.__name__][2]), vars(module))
+
+    def save(self) -> None:
+        for name in self.missed:
+            module: Any = sys.modules[name]
+            stamp = _stamp(module.__file__)
+            self.modules[name] = (module.__file__, stamp, marshal.dumps(module.__loader__.get_code(name)))
+        draft = f"{self.path}.{os.getpid()}"
+        with open(draft, "wb") as file:
+            file.write(marshal.dumps((sys.version, self.modules)))
+        os.replace(draft, self.path)
+
+
+def _stamp(source: str) -> tuple[int, int]:
+    try:
+        found = os.stat(source)
+    except OSError:
+        return 0, 0
+    return found.st_mtime_ns, found.st_size
+
+
+def use_bundle() -> None:
+    """Import our own modules from the bundle from now on."""
+    sys.meta_path.insert(0, _Bundle())
+
+
+def save_bundle() -> None:
+    """Add the modules that this process missed. Where the install is read-only, only speed is lost."""
+    for finder in sys.meta_path:
+        if isinstance(finder, _Bundle) and finder.missed and not sys.dont_write_bytecode:
+            try:
+                finder.save()
+            except Exception:
+                pass

@@ -29,6 +29,9 @@ def main() -> NoReturn:
 
 
 def _serve(client: str) -> None:
+    from hardwon.engine import quick
+
+    quick.use_bundle()
     from hardwon.engine.home import Home
 
     home = Home.locate()
@@ -54,6 +57,7 @@ def _serve(client: str) -> None:
         reason = f"unexpected {type(error).__name__}"
     if reason:
         drop(reason)
+    quick.save_bundle()
 
 
 def _set_deadline(give_up: Callable[..., None]) -> None:

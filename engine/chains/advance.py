@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.engine.chains.state import errors_of, where
-from hardwon.engine.chains.table import chains_with, waiting_chains
+from hardwon.engine.chains.state import errors_of
+from hardwon.engine.chains.table import chains_with, reverted_chains, waiting_chains
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,8 +27,8 @@ def advance(db: Database, event: Event) -> None:
     if any(is_stash(text) for _, _, _, text in steps):
         return
     if passed_keys(event) or "passed" in event.detail:
-        reverted = chains_with(db, event.project, f"undone:{where(event)}")
-        chains = [chain for chain in waiting_chains(db, event) + reverted if may_settle(chain, event)]
+        nearby = waiting_chains(db, event) + reverted_chains(db, event)
+        chains = [chain for chain in nearby if may_settle(chain, event)]
         if chains:
             from hardwon.engine.chains.passes import on_pass
 

@@ -41,32 +41,28 @@ def since_last_mark(db: Database, chain: Chain, until: Event | None) -> list[Eve
 
 def attempts_among(events: list[Event], chain: Chain, until: Event | None) -> list[Event]:
     """Keep the sure changes. Running the failing line again, with its own `fmt &&`, is no attempt."""
-    return [
-        event
-        for event in events
-        if event.changes == CHANGES
-        and (
-            event.kind == "edit"
-            or any(step[0] not in _repeated(chain, event, until) for step in changing(event))
-        )
-    ]
+
+    def is_attempt(event: Event) -> bool:
+        repeated = chain.repeated if until is not None and event.seq == until.seq else []
+        return event.kind == "edit" or any(step[0] not in repeated for step in changing(event, chain))
+
+    return [event for event in events if event.changes == CHANGES and is_attempt(event)]
 
 
-def _repeated(chain: Chain, event: Event, until: Event | None) -> list[str]:
-    return chain.repeated if until is not None and event.seq == until.seq else []
-
-
-def changing(event: Event) -> list[list[str]]:
-    """Return the steps of a command that changed something."""
-    steps = event.detail.get("steps", ())
-    return [step for step in steps if step[1] in ("change", "format") and step[2] != "failed"]
+def changing(event: Event, chain: Chain) -> list[list[str]]:
+    """Return the steps of a command that changed something before the chain's own execution ran."""
+    own = {key for execution in chain.executions for key in execution.split("+")}
+    steps = event.detail.get("steps", [])
+    first_own = next((index for index, step in enumerate(steps) if step[0] in own), len(steps))
+    return [step for step in steps[:first_own] if step[1] in ("change", "format") and step[2] != "failed"]
 
 
 class Attempts:
     """Successive attempts, from which the net change of any of them can be taken."""
 
-    def __init__(self, events: list[Event]) -> None:
+    def __init__(self, events: list[Event], chain: Chain) -> None:
         self.events = events
+        self._chain = chain
         self._edits: dict[str, list[Event]] = {}
         # An edit that was found in the tree stands for the reported ones that it includes.
         self._stands_for: dict[int, set[int]] = {}
@@ -95,7 +91,7 @@ class Attempts:
     def commands(self, chosen: set[int] | None = None, *, beside_files: bool = False) -> list[str]:
         """Return the state-changing commands. A formatter counts only where nothing else changed."""
         events = [event for event in self.events if chosen is None or event.seq in chosen]
-        steps = [step for event in events for step in changing(event)]
+        steps = [step for event in events for step in changing(event, self._chain)]
         real = [text for _, role, _, text in steps if role == "change"]
         return list(dict.fromkeys(real or ([] if beside_files else [step[3] for step in steps])))[
             -_MAX_COMMANDS:

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 def check_fixes(store: Store, place: Place) -> None:
     """Notice which of the project's recent fixes were undone, or put back, in the worktree at `place`."""
     moment = Event("", "edit", now())
-    moment.live, moment.branch = True, place.branch
+    moment.branch = place.branch
     try:
         with store.reading() as db:
             moment.project, moment.worktree = find_worktree(db, place)

@@ -85,7 +85,7 @@ def _add_failure(db: Database, chain: Chain, event: Event, errors: list[Tracked]
     chain.executions = list(dict.fromkeys([*chain.executions, execution]))
     chain.sessions = list(dict.fromkeys([*chain.sessions, event.session]))
     chain.branch = event.branch
-    chain.repeated = [step[0] for step in changing(event)]
+    chain.repeated = [step[0] for step in changing(event, chain)]
     if chain.status is None and _is_a_problem(role, text, errors):
         chain.status = "open"
 

@@ -68,14 +68,16 @@ def _resume_after_revert(chain: Chain, event: Event) -> None:
 def _ran_other_code(chain: Chain, event: Event, attempts: list[Event]) -> bool:
     """Passing with the work stashed, or on another branch, mends nothing."""
     reported = [attempt for attempt in attempts if "outside" not in attempt.detail]
-    if reported and any(is_stash(text) for _, _, _, text in changing(reported[-1])[-1:]):
+    if reported and any(is_stash(text) for _, _, _, text in changing(reported[-1], chain)[-1:]):
         return True
     edited = any(attempt.kind == "edit" for attempt in reported)
     return (
         event.branch != chain.branch
         and not edited
         and any(
-            text.startswith(("git checkout", "git switch")) for a in attempts for _, _, _, text in changing(a)
+            text.startswith(("git checkout", "git switch"))
+            for a in attempts
+            for _, _, _, text in changing(a, chain)
         )
     )
 
@@ -109,7 +111,7 @@ class _Fixer:
         self.marks = chain.marks
         self.passed = passed
         seqs = [seq for mark in chain.marks[chain.round :] for seq in mark.attempts]
-        self.attempts = Attempts(load_events(db, seqs[-MAX_ATTEMPTS:]))
+        self.attempts = Attempts(load_events(db, seqs[-MAX_ATTEMPTS:]), chain)
         self._fixes: dict[frozenset[int], Fix | None] = {}
 
     def fix(self, spans: list[range]) -> Fix | None:

@@ -7,7 +7,7 @@ the worktree and branch where a pass would follow its revert.
 
 from __future__ import annotations
 
-from hardwon.engine.chains.state import REACH_MS, Chain, Tracked
+from hardwon.engine.chains.state import REACH_MS, Chain, Tracked, where
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,6 +44,11 @@ def waiting_chains(db: Database, event: Event) -> list[Chain]:
         (event.worktree, event.at - _SESSION_MS, event.at - REACH_MS, event.session or "\0"),
     )
     return [chain for (state,) in rows if (chain := Chain.parse(state)).reaches(event)]
+
+
+def reverted_chains(db: Database, event: Event) -> list[Chain]:
+    """Return the chains whose fix was undone where `event` happened, with no run since."""
+    return chains_with(db, event.project, f"undone:{where(event)}")
 
 
 def save_chain(db: Database, chain: Chain) -> None:

@@ -1,5 +1,6 @@
 """Reads chains, and the timeline of one."""
 
+import json
 import time
 
 from hardwon.engine.chains.attempts import Attempts, attempts_among, since_last_mark
@@ -29,6 +30,11 @@ def chains_by_prefix(store: Store, caller: Caller, prefix: str) -> list[ChainRec
     ]
 
 
+def chains_by_id(store: Store, caller: Caller, ids: list[str]) -> dict[str, ChainRecord]:
+    found = _select(store, caller, "chains.id IN (SELECT value FROM json_each(?))", json.dumps(ids))
+    return {record.id: record for _, record in found}
+
+
 def chain_history(store: Store, caller: Caller, chain_id: str) -> ChainHistory:
     with store.reading() as db:
         found = _select(store, caller, "chains.id = ?", chain_id)
@@ -44,7 +50,7 @@ def chain_history(store: Store, caller: Caller, chain_id: str) -> ChainHistory:
         recalls = tuple(recalls_of_chain(store, caller, chain.id))
 
     def changes(events: list[Event]) -> tuple[tuple[FileChange, ...], tuple[str, ...]]:
-        attempts = Attempts([event for event in events if event.seq in visible])
+        attempts = Attempts([event for event in events if event.seq in visible], chain)
         return _files(attempts.files()), tuple(attempts.commands())
 
     steps = [

@@ -3,7 +3,6 @@
 A page is found by its place in an index, never by an offset, so a million events cost no more than ten.
 """
 
-import json
 import re
 import sys
 from bisect import bisect_left
@@ -15,7 +14,7 @@ from typing import Generic, TypeVar
 
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import _select as select_chains
+from hardwon.engine.reads.chains import chains_by_id
 from hardwon.engine.reads.events import events_by_seq
 from hardwon.engine.reads.recalls import recalls_by_seq
 from hardwon.engine.reads.records import STATUSES, ChainRecord, Drop, EventRecord, RecallRecord, moment
@@ -198,8 +197,7 @@ def chains_page(store: Store, caller: Caller, wanted: Filter, spot: Spot, span: 
         )
         index = max(0, min(index, len(found) - 1))
         start, end = max(0, index - span), index + span + 1
-        among = "chains.id IN (SELECT value FROM json_each(?))"
-        records = {r.id: r for _, r in select_chains(store, caller, among, json.dumps(ids[start:end]))}
+        records = chains_by_id(store, caller, ids[start:end])
     rows = tuple(Row(Spot(chain, (at, 0, 0)), records[chain]) for at, chain in found[start:end])
     return Page(rows, index - start, start > 0, end < len(found), start, len(found))
 

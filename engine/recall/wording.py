@@ -47,7 +47,7 @@ def word_finding(db: Database, finding: Finding, event: Event, gate: Gate) -> tu
     else:
         subject = "same error"
         lines = [f"This error was seen on {seen}: {one_line(error.text, 170)}"]
-    lines += _tried(db, finding.tried, gate, 1 if fix else 2)
+    lines += _tried(db, finding, gate, 1 if fix else 2)
     if finding.flaky_at is not None:
         lines.append(
             f"On {day(finding.flaky_at, event.at)} it passed with nothing changed, so it may be flaky."
@@ -86,11 +86,11 @@ def word_repeat(
     return summary, _framed([line, f"The error: {one_line(error, 200)}"], chain, gate)
 
 
-def _tried(db: Database, tried: list[list[int]], gate: Gate, depth: int) -> list[str]:
+def _tried(db: Database, finding: Finding, gate: Gate, depth: int) -> list[str]:
     """Describe the latest failed attempts, each by up to `depth` of its parts."""
     lines = []
-    for seqs in tried[-_MAX_TRIED:]:
-        attempts = Attempts(load_events(db, seqs))
+    for seqs in finding.tried[-_MAX_TRIED:]:
+        attempts = Attempts(load_events(db, seqs), finding.chain)
         files = {path: diff for path, diff in attempts.files().items() if not gate.bars(path)}
         parts = [f"`{one_line(text, 80)}`" for text in attempts.commands(beside_files=bool(files))]
         parts += [_sketch(path, diff) for path, diff in files.items()]

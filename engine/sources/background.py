@@ -36,9 +36,8 @@ def completion(store: Store, scribe: Scribe, result: BackgroundResult) -> Entry 
         step.silenced |= output is None
     gate = scribe.gate(place)
     # The stored line is redacted, so its executions keep the keys that they got at launch.
-    describe_command(
-        event, call, steps, gate, store.home.key, [row[0] for row in event.detail.get("steps", ())]
-    )
+    keys = [row[0] for row in event.detail.get("steps", ())]
+    describe_command(event, call, steps, gate, store.home.key, keys)()
     entry = Entry(place, event)
     entry.completes = True
     return entry if gate.admit(event) else None

@@ -11,6 +11,8 @@ from hardwon.engine.text import plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from hardwon.engine.errors.model import Error, Reading
     from hardwon.engine.privacy.gate import Gate
     from hardwon.engine.shell.outcome import Outcome
@@ -29,8 +31,12 @@ def describe_command(
     gate: Gate,
     key: bytes,
     keys: list[str] | None = None,
-) -> None:
-    """Fill in `event`. `keys` are those of its working steps, where they were taken earlier."""
+) -> Callable[[], None]:
+    """Fill in `event`. `keys` are those of its working steps, where they were taken earlier.
+
+    Return what adds the names of the tests that passed. Those matter only to a chain that waits for
+    them, and reading them would be a tenth of a hook's time.
+    """
     place = gate.place
     directory = place.relative(main_step(steps).directory)
     output = _Output(call.output, place.root, directory)
@@ -53,9 +59,13 @@ def describe_command(
         event.detail["task"] = call.task
     if outcome.outcome == "failed":
         _describe_failure(event, output, outcome, rows, gate, key)
-    runs_tests = any(step.role == "test" for step in steps)
-    if runs_tests and call.status is not None and (passed := output.passed()):
-        event.detail["passed"] = " ".join(_name_hash(name, key) for name in passed)
+
+    def name_passes() -> None:
+        runs_tests = call.status is not None and any(step.role == "test" for step in steps)
+        if runs_tests and (passed := output.passed()):
+            event.detail["passed"] = " ".join(_name_hash(name, key) for name in passed)
+
+    return name_passes
 
 
 def main_step(steps: list[Execution]) -> Execution:

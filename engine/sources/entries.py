@@ -30,6 +30,7 @@ class Entry:
         self.snapshot: dict[str, Any] | None = None
         # The event is the result of a background command that is already stored.
         self.completes = False
+        self.name_passes: Callable[[], None] = lambda: None
 
     def dump(self) -> str:
         place = {name: getattr(self.place, name) for name in ("root", "repository", "remote", "marks")}
@@ -110,8 +111,11 @@ class Scribe:
         start, steps = self._reduced((call.command, origin.directory, call.ended_there))
         place = self.place(main_step(steps).directory, origin.launch or start)
         event = Event(event_id(origin, call.command), "command", origin.at)
-        describe_command(event, call, steps, self.gate(place), self.home.key)
-        return Entry(place, event)
+        entry = Entry(place, event)
+        entry.name_passes = describe_command(event, call, steps, self.gate(place), self.home.key)
+        if not origin.live:
+            entry.name_passes()
+        return entry
 
     def _edit(self, call: EditCall) -> Entry:
         from hardwon.engine.sources.edits import describe_edit, diff_of

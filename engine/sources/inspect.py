@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from hardwon.engine.chains.advance import may_settle
-from hardwon.engine.chains.table import waiting_chains
+from hardwon.engine.chains.table import reverted_chains, waiting_chains
 from hardwon.engine.projects.identity import find_worktree
 
 TYPE_CHECKING = False
@@ -27,6 +27,8 @@ def inspect_tree(store: Store, entry: Entry, gate: Gate) -> None:
     with store.reading() as db:
         event.project, event.worktree = find_worktree(db, entry.place)
         waiting = waiting_chains(db, event)
+        if waiting or reverted_chains(db, event):
+            entry.name_passes()
     failed = "failed" in event.detail
     if entry.place.repository and (failed or any(may_settle(chain, event) for chain in waiting)):
         from hardwon.engine.sources.tree import compare_tree

@@ -1,12 +1,12 @@
 """Streams a JSON Lines file that may be huge, still growing, or saved again by an editor."""
 
 import io
-import json
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from hardwon.engine.clients.fields import table
+from hardwon.engine.quick import loads
 
 # Longer lines hold images, and are passed over.
 MAX_LINE = 16 << 20
@@ -39,7 +39,7 @@ def whole_lines(file: BinaryIO, skipped: Counter[str]) -> Iterator[tuple[bytes, 
 
 def parse_object(line: bytes) -> dict[str, Any]:
     try:
-        return table(json.loads(line.decode("utf-8", "replace"), strict=False))
+        return table(loads(line.decode("utf-8", "replace")))
     except (ValueError, RecursionError):
         return {}
 

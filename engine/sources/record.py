@@ -50,6 +50,7 @@ class Recorder:
                 return self._store(entry, scribe, call)
         except StoreError:
             pass
+        entry.name_passes()
         spool(self.store.home, entry.dump())
         return None
 

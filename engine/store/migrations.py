@@ -44,6 +44,7 @@ CREATE TABLE events (
 );
 CREATE INDEX events_by_time ON events (at);
 CREATE INDEX events_by_project ON events (project, at);
+CREATE INDEX live_events ON events (project, at) WHERE live;
 CREATE INDEX changes_by_worktree ON events (worktree, at) WHERE changes;
 
 CREATE TABLE trees (
@@ -93,6 +94,7 @@ CREATE TABLE recalls (
     text TEXT NOT NULL
 );
 CREATE INDEX recalls_by_session ON recalls (session, agent, at);
+CREATE INDEX recalls_by_project ON recalls (project, at);
 CREATE INDEX recalls_by_event ON recalls (event);
 CREATE INDEX recalls_by_chain ON recalls (chain);
 

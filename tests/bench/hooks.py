@@ -35,18 +35,18 @@ def shell_payload(root, command, output):
 
 
 def prepared_repository():
-    """Return a repository with a full store behind it, whose one fix has been undone."""
+    """Return a repository with a full store behind it, and one fix of its own."""
     compileall.compile_dir(Path(hardwon.__file__).parents[2] / "engine", quiet=1)
     repo = Repo.create(Path.home() / "shop")
     fill(Store(Home.locate()), repo.path, EVENTS)
     solve(Agent(repo))
-    repo.git("restore", "cart.py")
     return repo
 
 
 def main():
     require_throwaway_home()
-    root = prepared_repository().path
+    repo = prepared_repository()
+    root = repo.path
     edit = payload(7, root)
     edit["tool_input"]["file_path"] = str(root / "tax.py")
     cases = {
@@ -54,15 +54,21 @@ def main():
         "a passing `git status`": (shell_payload(root, "git status --short", " M cart.py"), 2),
         "a passing `pytest`": (shell_payload(root, "pytest -q", "..........\n10 passed in 0.30s"), 2),
         "a failure with recall": (payload(4, root), 4),
+        "a passing `pytest` while a chain is open": (
+            shell_payload(root, "pytest", "9 passed in 0.30s"),
+            None,
+        ),
     }
     for name, (sent, target) in cases.items():
+        if "error" in sent:
+            repo.git("restore", "cart.py")
         hook_cost(sent)
         pairs = [(cost_of(sys.executable, "-c", "pass"), hook_cost(sent)) for _ in range(ROUNDS)]
         assert all(bool(cost.output) == ("error" in sent) for _, cost in pairs)
         bare, hook = map(median, zip(*pairs, strict=True))
         git = f", plus {hook.total_ms - hook.own_ms:.1f} ms of git" if "error" in sent else ""
         print(
-            f"{name}: {hook.own_ms / bare.own_ms:.2f}x (target {target}x); "
+            f"{name}: {hook.own_ms / bare.own_ms:.2f}x{f' (target {target}x)' if target else ''}; "
             f"{hook.own_ms:.1f} ms against {bare.own_ms:.1f} ms{git}; {hook.mib:.0f} MiB (target 30)"
         )
 

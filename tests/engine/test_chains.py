@@ -133,6 +133,13 @@ def test_an_install_is_a_fix(agent, chains):
     assert (chain.status, chain.fix.commands, chain.fix.files) == ("resolved", ("pip install pyyaml",), ())
 
 
+def test_a_command_is_no_part_of_its_own_fix_and_nor_is_what_follows_it(agent, chains):
+    agent.report("make migrate", 2, "ValueError: no such column")
+    agent.edit("cart.py", BROKEN, FIXED)
+    agent.report("make migrate && rm -f dump.sql")
+    assert (changed_lines(chains()[0]), chains()[0].fix.commands) == (THE_FIX, ())
+
+
 def test_a_pass_with_nothing_changed_is_flaky(agent, chains):
     agent.run(TEST)
     agent.run("git status && cat cart.py")

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -57,3 +58,27 @@ def test_a_damaged_pattern_cache_is_replaced(tmp_path):
     (tmp_path / "patterns").write_bytes(b"\xff not marshal")
     assert match_with_cache(tmp_path / "patterns") == "Cart 12 True"
     assert match_with_cache(tmp_path / "patterns") == "Cart 12 False"
+
+
+def test_the_bundle_never_serves_a_module_whose_source_has_changed(tmp_path):
+    package = tmp_path / "hardwon" / "engine"
+    package.mkdir(parents=True)
+    for folder in (package, package.parent):
+        (folder / "__init__.py").touch()
+    shutil.copy(quick.__file__, package)
+    script = (
+        "from hardwon.engine import quick; quick.use_bundle(); import hardwon.engine.part as part; "
+        "quick.save_bundle(); print(part.VALUE, type(part.__loader__).__name__)"
+    )
+
+    def load(value=None):
+        if value:
+            (package / "part.py").write_text(f"VALUE = {value}")
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split()
+
+    assert [load(1), load(), load(22), load()] == [
+        ["1", "SourceFileLoader"],
+        ["1", "_Bundle"],
+        ["22", "SourceFileLoader"],
+        ["22", "_Bundle"],
+    ]

@@ -1,6 +1,5 @@
 """Claude Code's transcripts: where they are, and which calls their lines hold."""
 
-import json
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -11,11 +10,12 @@ from typing import Any
 from hardwon.engine.clients.claude import tools
 from hardwon.engine.clients.claude.folders import config_folder
 from hardwon.engine.clients.fields import path, table, tables, text
+from hardwon.engine.quick import loads
 from hardwon.engine.sources.calls import Call, Compaction, Origin
 
 _TOOLS = (tools.SHELL_TOOL, *tools.EDIT_TOOLS)
 _TOOL_NAMES = tuple(f'"{name}"'.encode() for name in _TOOLS)
-_OTHER_NEEDLES = (tools.NOTIFICATION[1:-1].encode(), b"compact_boundary")
+_NOTIFICATION = tools.NOTIFICATION[1:-1].encode()
 # A call whose result has not come after this many later ones has none coming.
 _MAX_UNANSWERED = 100
 
@@ -54,7 +54,7 @@ class TranscriptReader:
         if not self._may_matter(line):
             return
         try:
-            record = table(json.loads(line.decode("utf-8", "replace"), strict=False))
+            record = table(loads(line.decode("utf-8", "replace")))
         except (ValueError, RecursionError):
             self.skipped["broken line"] += 1
             return
@@ -76,11 +76,12 @@ class TranscriptReader:
 
     def _may_matter(self, line: bytes) -> bool:
         """Most lines hold talk or the files that were read, and parsing those would be most of the work."""
-        if b'"tool_use"' in line and any(name in line for name in _TOOL_NAMES):
-            return True
-        if b'"tool_result"' in line:
-            return any(call_id.encode("utf-8", "replace") in line for call_id in self._unanswered)
-        return any(needle in line for needle in _OTHER_NEEDLES)
+        for call_id in self._unanswered:
+            if call_id.encode("utf-8", "replace") in line:
+                return True
+        if b'"tool_use"' in line:
+            return any(name in line for name in _TOOL_NAMES)
+        return _NOTIFICATION in line or b"compact_boundary" in line
 
     def _note_calls(self, blocks: list[dict[str, Any]], record: dict[str, Any], offset: int) -> None:
         for block in blocks:

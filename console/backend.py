@@ -27,9 +27,7 @@ class Backend:
         self._writer = ThreadPoolExecutor(1, "hardwon-write")
         self._watcher: threading.Thread | None = None
 
-    async def read(
-        self, query: Callable[Concatenate[Store, Caller, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
+    async def read(self, query: Callable[Concatenate[Store, Caller, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run one of the engine's reads. Cancelling the wait also stops its SQL."""
         abandoned = threading.Event()
         caller = self.caller

@@ -15,9 +15,7 @@ _PATIENCE_SECONDS = 0.25
 class Job:
     """Runs `work` one pass at a time. Requests made during a pass are answered by a single further one."""
 
-    def __init__(
-        self, owner: DOMNode, work: Callable[[], Awaitable[None]], *, rest: float = _REST_SECONDS
-    ) -> None:
+    def __init__(self, owner: DOMNode, work: Callable[[], Awaitable[None]], *, rest: float = _REST_SECONDS) -> None:
         self._rest = rest
         self._owner = owner
         self._work = work

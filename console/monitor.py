@@ -11,9 +11,9 @@ from hardwon.engine.faults import HardwonError, StoreBusyError
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.live import has_imports
 from hardwon.engine.reads.status import last_live_at, list_drops, why_stopped
-from hardwon.engine.sources.record import collect_spool
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted
+from hardwon.engine.upkeep import catch_up
 
 # For what no write to the store announces: the spool, drops, and the settings of the agent.
 _ROUND_SECONDS = 3
@@ -64,7 +64,7 @@ class Monitor:
         connected = await asyncio.to_thread(_is_connected, backend.caller.place.root)
         self._set(replace(self._desk.pulse, connected=connected))
         try:
-            await backend.write(collect_spool, backend.store)
+            await backend.write(catch_up, backend.store)
         except HardwonError:
             pass  # The spool keeps its calls for the next round.
 
@@ -78,9 +78,7 @@ class Monitor:
         try:
             if (waiting := await backend.read(_never_imported)) and not footer.is_speaking:
                 offer = f"Press {self._desk.keymap.key('app.import')} to import"
-                footer.say(
-                    f"Claude Code has {counted(waiting, 'transcript')} of this project. {offer}.", "told"
-                )
+                footer.say(f"Claude Code has {counted(waiting, 'transcript')} of this project. {offer}.", "told")
             await backend.write(_check_fixes, backend.store, backend.caller)
         except StoreBusyError:
             pass  # The next start, or the next hook, checks again.
@@ -114,6 +112,6 @@ def _never_imported(store: Store, caller: Caller) -> int:
 
 
 def _check_fixes(store: Store, caller: Caller) -> None:
-    from hardwon.engine.chains.audit import check_fixes
+    from hardwon.engine.chains.checking import check_fixes
 
     check_fixes(store, caller.place)

@@ -230,6 +230,4 @@ class _Agent:
                 capture_output=True,
             )
         except (OSError, subprocess.CalledProcessError) as error:
-            raise HardwonError(
-                f"The sample data needs git, which did not run ({error}). Install git."
-            ) from error
+            raise HardwonError(f"The sample data needs git, which did not run ({error}). Install git.") from error

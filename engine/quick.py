@@ -170,9 +170,7 @@ class _Bundle:
     """
 
     def __init__(self) -> None:
-        self.path = (
-            f"{__file__.removesuffix('quick.py')}__pycache__/hook.{sys.implementation.cache_tag}.bundle"
-        )
+        self.path = f"{__file__.removesuffix('quick.py')}__pycache__/hook.{sys.implementation.cache_tag}.bundle"
         self.modules: dict[str, tuple[str, tuple[int, int], bytes]] = _read_cache(self.path)
         self.missed: list[str] = []
 

@@ -6,7 +6,7 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import chain_lines, say
 from hardwon.console.cli.shapes import chain_json, print_json
-from hardwon.engine.chains.audit import check_fixes
+from hardwon.engine.chains.checking import check_fixes
 from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.reads.records import STATUSES
 
@@ -17,9 +17,7 @@ from hardwon.engine.reads.records import STATUSES
 @options.limit
 @options.as_json
 @pass_context
-def chains_command(
-    context: Context, status: str | None, all_projects: bool, limit: int, as_json: bool
-) -> None:
+def chains_command(context: Context, status: str | None, all_projects: bool, limit: int, as_json: bool) -> None:
     """List chains, newest first: each problem, and what it passed after.
 
     \b

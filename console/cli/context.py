@@ -9,8 +9,8 @@ import click
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.home import Home
 from hardwon.engine.reads.caller import Caller, agent_marker
-from hardwon.engine.sources.record import collect_spool
 from hardwon.engine.store.store import Store
+from hardwon.engine.upkeep import catch_up
 
 
 def working_directory() -> str:
@@ -29,7 +29,7 @@ class Context:
     @cached_property
     def store(self) -> Store:
         store = Store(self.home)
-        collect_spool(store)
+        catch_up(store)
         return store
 
     def caller(self, *, all_projects: bool = False) -> Caller:

@@ -8,7 +8,7 @@ from datetime import datetime
 import click
 
 from hardwon.console.glyphs import event_word, label, needs_ascii, style_of
-from hardwon.engine.reads.records import ChainRecord, EventRecord, FileChange, RecallRecord
+from hardwon.engine.reads.records import ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
 from hardwon.engine.text import counted, one_line
 
 SHORT_ID = 8
@@ -42,10 +42,9 @@ def row(lead: str, text: str, trail: str = "") -> str:
 def event_line(event: EventRecord, *, with_project: bool = False) -> str:
     lead = f"{dim(event.id[:SHORT_ID])}  {clock(event.at)}  {badge(event_word(event), 6)}"
     notes = [event.project if with_project else "", event_result(event)]
+    notes += ["rejected"] if event.rejected else []
     notes += [f"chain {event.chain[:SHORT_ID]}"] if event.chain else []
-    return row(
-        lead, event.change.path if event.change else event.command, dim("  ".join(filter(None, notes)))
-    )
+    return row(lead, event.change.path if event.change else event.command, dim("  ".join(filter(None, notes))))
 
 
 def event_result(event: EventRecord) -> str:
@@ -60,20 +59,26 @@ def recall_line(recall: RecallRecord) -> str:
 
 def chain_lines(chain: ChainRecord, *, with_project: bool = False) -> list[str]:
     lead = f"{dim(chain.id[:SHORT_ID])}  {clock(chain.last_at)}  {badge(chain.status, 10)}"
-    notes = [chain.project if with_project else "", counted(chain.failures, "failure")]
+    notes = [chain.project if with_project else "", counted(chain.failures, "failure"), "rejected" * chain.rejected]
     lines = [row(lead, chain.command, dim("  ".join(filter(None, notes))))]
     indent = " " * SHORT_ID
     if chain.errors:
-        lines.append(
-            row(indent, chain.errors[0], dim(f"+{len(chain.errors) - 1} more") if chain.errors[1:] else "")
-        )
+        lines.append(row(indent, chain.errors[0], dim(f"+{len(chain.errors) - 1} more") if chain.errors[1:] else ""))
     if chain.fix:
         lines.append(
-            row(
-                indent, "passed after " + ", ".join([*(f.path for f in chain.fix.files), *chain.fix.commands])
-            )
+            row(indent, "passed after " + ", ".join([*(f.path for f in chain.fix.files), *chain.fix.commands]))
         )
     return lines
+
+
+def note_line(note: NoteRecord) -> str:
+    lead = f"{dim(note.id[:SHORT_ID])}  {badge(note.status, 12)}  {note.kind:8}"
+    flags = [word for word, is_set in (("pinned", note.pinned), ("done", note.done)) if is_set]
+    return row(lead, note.headline, dim("  ".join([f"{note.confidence} confidence", reach_words(note), *flags])))
+
+
+def reach_words(note: NoteRecord) -> str:
+    return ", ".join(note.projects or note.platforms) or "general"
 
 
 def size(change: FileChange) -> str:

@@ -14,10 +14,15 @@ from hardwon.engine.faults import HardwonError
 
 # Each command's module in this package, which defines it under the name `COMMAND_command`.
 COMMANDS = {
+    "audit": "audit",
     "chains": "chains",
     "demo": "console",
     "import": "sync",
     "log": "log",
+    "note": "note",
+    "reject": "review",
+    "review": "review",
+    "search": "search",
     "setup": "setup",
     "show": "show",
     "status": "status",
@@ -44,9 +49,7 @@ class _LazyGroup(click.Group):
             ctx.exit(1)
 
 
-@click.group(
-    cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
-)
+@click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option(
     "-C",
     "directory",

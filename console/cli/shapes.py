@@ -1,12 +1,17 @@
 """The JSON of each record. Scripts rely on these names, so add fields but never change one."""
 
 import json
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
 import click
 
-from hardwon.engine.reads.records import ChainHistory, ChainRecord, EventRecord, FileChange, RecallRecord
+from hardwon.engine.reads.links import Link
+from hardwon.engine.reads.memories import headline_of, kind_of
+from hardwon.engine.reads.records import ChainHistory, ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
+from hardwon.engine.search.quoting import time_of
+from hardwon.engine.search.search import Hit
 
 
 def print_json(value: dict[str, Any]) -> None:
@@ -44,6 +49,7 @@ def event_json(event: EventRecord) -> dict[str, Any]:
         "removed": change and change.removed,
         "outside": event.outside,
         "chain": event.chain,
+        "rejected": event.rejected,
     }
 
 
@@ -58,6 +64,7 @@ def chain_json(chain: ChainRecord) -> dict[str, Any]:
         "kind": "chain",
         "project": chain.project,
         "status": chain.status,
+        "rejected": chain.rejected,
         "standing": chain.standing,
         "command": chain.command,
         "errors": chain.errors,
@@ -94,6 +101,37 @@ def history_json(history: ChainHistory) -> dict[str, Any]:
 
 def _change_json(change: FileChange) -> dict[str, Any]:
     return {"path": change.path, "added": change.added, "removed": change.removed, "diff": change.diff}
+
+
+def note_json(note: NoteRecord) -> dict[str, Any]:
+    return asdict(note) | {"project": note.project or None}
+
+
+def link_json(link: Link) -> dict[str, Any]:
+    memory, links = link.memory, [link_json(inner) for inner in link.links]
+    return {
+        "type": link.type,
+        "id": memory.id,
+        "kind": kind_of(memory),
+        "headline": headline_of(memory),
+        "links": links,
+    }
+
+
+def hit_json(hit: Hit) -> dict[str, Any]:
+    memory = hit.memory
+    change = memory.change if isinstance(memory, EventRecord) else None
+    paths = memory.paths if isinstance(memory, NoteRecord | ChainRecord) else [change.path] if change else []
+    return {
+        "id": memory.id,
+        "kind": kind_of(memory),
+        "headline": headline_of(memory),
+        "project": hit.project or None,
+        "at": time_of(memory),
+        "commit": None,
+        "path": next(iter(paths), None),
+        "text": hit.text,
+    }
 
 
 def recall_json(recall: RecallRecord) -> dict[str, Any]:

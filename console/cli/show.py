@@ -1,6 +1,7 @@
 """`hardwon show`."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 
 import click
 
@@ -13,21 +14,26 @@ from hardwon.console.cli.lines import (
     diff_lines,
     dim,
     event_result,
+    reach_words,
     recall_line,
+    row,
     say,
     size,
 )
-from hardwon.console.cli.shapes import full_event_json, history_json, print_json, recall_json
-from hardwon.console.glyphs import event_word
+from hardwon.console.cli.shapes import full_event_json, history_json, link_json, note_json, print_json, recall_json
+from hardwon.console.glyphs import event_word, needs_ascii
 from hardwon.engine.reads.chains import chain_history
-from hardwon.engine.reads.memories import find_memory
+from hardwon.engine.reads.links import Link, link_tree
+from hardwon.engine.reads.memories import find_memory, headline_of, kind_of
+from hardwon.engine.reads.notes import note_history
 from hardwon.engine.reads.recalls import recalls_after_events
-from hardwon.engine.reads.records import ChainHistory, ChainRecord, EventRecord, RecallRecord
+from hardwon.engine.reads.records import ChainHistory, ChainRecord, EventRecord, NoteRecord, NoteVersion, RecallRecord
+from hardwon.engine.search.quoting import framed
 
 
 @click.command("show")
 @click.argument("memory_id", metavar="ID")
-@click.option("--history", is_flag=True, help="For a chain, also print the diff of every attempt.")
+@click.option("--history", is_flag=True, help="Also print a note's every version, or a chain's every attempt.")
 @options.as_json
 @pass_context
 def show_command(context: Context, memory_id: str, history: bool, as_json: bool) -> None:
@@ -39,7 +45,8 @@ def show_command(context: Context, memory_id: str, history: bool, as_json: bool)
     """
     store, caller = context.store, context.caller()
     memory = find_memory(store, caller, memory_id)
-    caller = caller if caller.is_agent else caller.everywhere()
+    caller = caller.widest()
+    links = link_tree(store, caller, memory.id)
     if isinstance(memory, ChainRecord):
         found = chain_history(store, caller, memory.id)
         fields, lines = history_json(found), _chain(found, history)
@@ -47,12 +54,47 @@ def show_command(context: Context, memory_id: str, history: bool, as_json: bool)
         recalls = recalls_after_events(store, caller, [memory.id])
         fields = full_event_json(memory) | {"recalls": [recall_json(recall) for recall in recalls]}
         lines = _event(memory, recalls)
+    elif isinstance(memory, NoteRecord):
+        versions = note_history(store, caller, memory) if history else []
+        fields = note_json(memory) | ({"history": [asdict(version) for version in versions]} if history else {})
+        lines = _note(memory, versions)
     else:
         fields, lines = recall_json(memory), _recall(memory)
     if as_json:
-        print_json(fields)
+        print_json(fields | {"links": [link_json(link) for link in links]})
     else:
-        say("\n".join(lines))
+        text = "\n".join([*lines, *(["", "Links", *_tree(links)] if links else [])])
+        say(framed(text) if caller.is_agent else text)
+
+
+def _tree(links: tuple[Link, ...], indent: str = "") -> Iterator[str]:
+    fork, end, stem = ("|- ", "`- ", "|  ") if needs_ascii() else ("├─ ", "└─ ", "│  ")
+    for link in links:
+        is_last, memory = link is links[-1], link.memory
+        status = f" ({memory.status})" if isinstance(memory, NoteRecord) and memory.status != "active" else ""
+        lead = f"{indent}{end if is_last else fork}{link.type} {dim(memory.id[:SHORT_ID])} {kind_of(memory)}{status}"
+        yield row(lead, headline_of(memory))
+        yield from _tree(link.links, indent + ("   " if is_last else stem))
+
+
+def _note(note: NoteRecord, versions: list[NoteVersion]) -> Iterator[str]:
+    yield f"{badge(note.status)}  {note.headline}  {dim(f'{note.confidence} confidence')}"
+    claim = f"; claimed as {note.claimed_reach}" if note.claimed_reach != note.reach else ""
+    yield from _fields(
+        id=note.id,
+        kind=note.kind + (", done" if note.done else ""),
+        written=f"{clock(note.created_at)} by the {note.author}",
+        reach=(note.reach if note.reach == "general" else f"{note.reach} {reach_words(note)}") + claim,
+        tier=f"{note.tier}-term" + (", pinned" if note.pinned else ""),
+        tags=", ".join(note.tags),
+        paths=", ".join(note.paths),
+        triggers=", ".join(note.triggers),
+        corrects=note.replaces if note.status == "pending" else None,
+    )
+    yield from ["", note.body] if note.body else ()
+    for version in versions:
+        yield from ["", dim(f"Version {version.revision}, {clock(version.at)}, by the {version.author}:")]
+        yield from (f"  {line}" for line in f"{version.headline}\n{version.body}".rstrip().split("\n"))
 
 
 def _fields(**fields: str | None) -> Iterator[str]:
@@ -66,10 +108,9 @@ def _event(event: EventRecord, recalls: list[RecallRecord]) -> Iterator[str]:
         when=clock(event.at) + ("" if event.live else ", imported"),
         project=event.project + (f", on {event.branch}" if event.branch else ""),
         directory=event.directory,
-        session=" ".join(
-            filter(None, (event.client, event.session, event.agent and f"subagent {event.agent}"))
-        ),
+        session=" ".join(filter(None, (event.client, event.session, event.agent and f"subagent {event.agent}"))),
         result=event_result(event),
+        rejected="withheld from agents" * event.rejected,
         took=None if event.duration_ms is None else f"{event.duration_ms / 1000:.1f} s",
         chain=event.chain and f"{event.chain[:SHORT_ID]} {event.chain_status}",
     )
@@ -94,7 +135,7 @@ def _recall(recall: RecallRecord) -> Iterator[str]:
 def _chain(history: ChainHistory, every_diff: bool) -> Iterator[str]:
     chain = history.chain
     yield f"{badge(chain.status)}  {chain.command}"
-    yield from _fields(id=chain.id, project=chain.project, standing=chain.standing)
+    yield from _fields(id=chain.id, project=chain.project, standing=chain.standing + "; rejected" * chain.rejected)
     for error in chain.errors:
         yield from _fields(error=error)
     yield ""

@@ -30,7 +30,7 @@ def status_command(context: Context, as_json: bool) -> None:
                 "store": status.store_file,
                 "counts": status.counts,
                 "chains": status.chains,
-                "pending": 0,
+                "pending": status.pending,
                 "last_live_at": status.last_live_at,
                 "stopped": status.stopped or None,
                 "spooled": status.spooled,
@@ -44,10 +44,9 @@ def status_command(context: Context, as_json: bool) -> None:
         "Capture": _capture(status),
         "Memory": ", ".join(counted(number, kind) for kind, number in status.counts.items()),
         "Chains": ", ".join(f"{number} {name}" for name, number in status.chains.items() if number),
+        "Review": f"{counted(status.pending, 'candidate')} waiting for `hardwon review`" if status.pending else "",
         "Spooled": f"{counted(status.spooled, 'call')} waiting for the store" if status.spooled else "",
-        "Dropped": f"{counted(len(drops), 'call')}; last {clock(drops[-1].at)}: {drops[-1].reason}"
-        if drops
-        else "",
+        "Dropped": f"{counted(len(drops), 'call')}; last {clock(drops[-1].at)}: {drops[-1].reason}" if drops else "",
         "Store": status.store_file,
     }
     for name, value in rows.items():

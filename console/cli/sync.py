@@ -38,7 +38,7 @@ def sync_command(context: Context, dry_run: bool, rebuild: bool, yes: bool, as_j
                 _report(Tally(), as_json=True)
             return
     with _progress_bar() as progress:
-        tally = sync(context.store, place, progress, dry_run=dry_run, rebuild=rebuild)
+        tally = sync(context.store, place, progress, dry_run=dry_run, rebuild=rebuild, actor=context.caller().actor)
     _report(tally, as_json=as_json, verb="Would add" if dry_run else "Added")
 
 
@@ -59,9 +59,7 @@ def import_command(context: Context, paths: tuple[str, ...], here: bool, as_json
     if here:
         context.require_person("file another folder's sessions under this project")
     with _progress_bar() as progress:
-        tally = import_paths(
-            context.store, list(paths), progress, here=context.caller().place if here else None
-        )
+        tally = import_paths(context.store, list(paths), progress, here=context.caller().place if here else None)
     _report(tally, as_json=as_json)
 
 
@@ -87,6 +85,4 @@ def _report(tally: Tally, *, as_json: bool, verb: str = "Added") -> None:
     added = ", ".join(counted(number, kind) for kind, number in sorted(tally.added.items()))
     click.echo(f"{verb} {added}." if added else "Nothing new.")
     if tally.skipped:
-        click.echo(
-            "Skipped: " + ", ".join(f"{reason} ({n:,})" for reason, n in tally.skipped.most_common()) + "."
-        )
+        click.echo("Skipped: " + ", ".join(f"{reason} ({n:,})" for reason, n in tally.skipped.most_common()) + ".")

@@ -87,9 +87,7 @@ class Rule:
 
 def ruled(title: Text, width: int) -> Text:
     rest = width - title.cell_len - 4
-    return fit(
-        Text.assemble(("── ", "border"), title, (" " + "─" * rest if rest > 0 else "", "border")), width
-    )
+    return fit(Text.assemble(("── ", "border"), title, (" " + "─" * rest if rest > 0 else "", "border")), width)
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,11 +96,7 @@ class Progress:
 
     def lines(self, width: int, mark: Marker) -> list[Text]:
         done = round(min(self.fraction, 1) * (width - 5))
-        return [
-            Text.assemble(
-                ("█" * done, "accent"), ("░" * (width - 5 - done), "border"), f"{self.fraction:5.0%}"
-            )
-        ]
+        return [Text.assemble(("█" * done, "accent"), ("░" * (width - 5 - done), "border"), f"{self.fraction:5.0%}")]
 
 
 @dataclass(frozen=True, slots=True)

@@ -70,9 +70,7 @@ def timeline(history: ChainHistory) -> tuple[list[Moment], int]:
         blocks = _changes(fix.files, fix.commands)
         text = patch(fix.files) or "\n".join(fix.commands)
         document = Document(f"{chain.id}/fix", f"The fix: {summary}", blocks, text)
-        passes = [
-            n for n, step in enumerate(history.steps) if step.role == "pass" and step.at <= fix.passed_at
-        ]
+        passes = [n for n, step in enumerate(history.steps) if step.role == "pass" and step.at <= fix.passed_at]
         last = history.steps[passes[-1]] if passes else None
         if last and (last.files, last.commands) == (fix.files, fix.commands):
             step = moments[passes[-1]]

@@ -39,9 +39,7 @@ class Diff:
             if split:
                 rows += _side_by_side(hunk, digits, width, mark)
             else:
-                rows += [
-                    row for line in hunk for row in _rows(line, line.new or line.old, digits, width, mark)
-                ]
+                rows += [row for line in hunk for row in _rows(line, line.new or line.old, digits, width, mark)]
         return rows
 
 

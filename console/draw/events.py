@@ -104,9 +104,7 @@ def entry_document(entry: Entry, subject: str) -> Document:
         how = "found in the working tree" if entry.outside else ""
         edit: tuple[Block, ...] = (Diff(entry.change), Prose(), *_facts({"How": how, **_event_facts(entry)}))
         return Document(subject, f"Edit {short_id(entry.id)}", edit, patch((entry.change,)))
-    return Document(
-        subject, f"Command {short_id(entry.id)}", _command_blocks(entry), entry.excerpt or entry.command
-    )
+    return Document(subject, f"Command {short_id(entry.id)}", _command_blocks(entry), entry.excerpt or entry.command)
 
 
 def _command_blocks(event: EventRecord) -> tuple[Block, ...]:
@@ -136,9 +134,7 @@ def _event_facts(event: EventRecord) -> dict[str, str]:
         "When": full_time(event.at) + ("" if event.live else ", imported"),
         "Where": event.project + (f", on {event.branch}" if event.branch else ""),
         "Session": f"{event.client} {_session(event)}",
-        "Chain": f"{short_id(event.chain)}, {event.chain_status}"
-        if event.chain and event.chain_status
-        else "",
+        "Chain": f"{short_id(event.chain)}, {event.chain_status}" if event.chain and event.chain_status else "",
     }
 
 

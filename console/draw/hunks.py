@@ -124,9 +124,7 @@ def _mark_words(old: Text, new: Text) -> None:
         return
     before, after = _WORDS.findall(old.plain), _WORDS.findall(new.plain)
     matcher = difflib.SequenceMatcher(None, before, after, autojunk=False)
-    kept = sum(
-        len(word.strip()) for at, _, n in matcher.get_matching_blocks() for word in before[at : at + n]
-    )
+    kept = sum(len(word.strip()) for at, _, n in matcher.get_matching_blocks() for word in before[at : at + n])
     if kept < _ALIKE * min(len(old.plain.strip()), len(new.plain.strip())):
         return
     old_at, new_at = [0, *accumulate(map(len, before))], [0, *accumulate(map(len, after))]

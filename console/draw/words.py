@@ -99,9 +99,7 @@ def clock(at: datetime | None, now: datetime) -> str:
     local = _local(at)
     if is_today(at, now):
         return f"{local:%H:%M:%S}"
-    return f"{local.day} {local:%b} " + (
-        f"{local:%H:%M}" if local.year == _local(now).year else f"{local:%Y}"
-    )
+    return f"{local.day} {local:%b} " + (f"{local:%H:%M}" if local.year == _local(now).year else f"{local:%Y}")
 
 
 def full_time(at: datetime | None) -> str:

@@ -67,11 +67,7 @@ class ImportDialog(Dialog[Reader]):
         added = ", ".join(counted(number, kind) for kind, number in tally.added.items() if number)
         return "Imported", [
             Prose(f"Added {added}." if added else "There was nothing new.", "", "✓ ", "good"),
-            *(
-                Prose(f"Skipped {number:,}: {why}", "muted", "  ")
-                for why, number in tally.skipped.items()
-                if number
-            ),
+            *(Prose(f"Skipped {number:,}: {why}", "muted", "  ") for why, number in tally.skipped.items() if number),
         ]
 
     def hints(self) -> list[Hint]:
@@ -83,6 +79,4 @@ class ImportDialog(Dialog[Reader]):
 
     def do_pane_back(self) -> None:
         self._stop.set()
-        self.close(
-            "" if self._finished else "The import stopped. The next one carries on from there.", "warning"
-        )
+        self.close("" if self._finished else "The import stopped. The next one carries on from there.", "warning")

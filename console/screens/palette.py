@@ -17,9 +17,7 @@ class PaletteDialog(Dialog[RowList[Action]]):
     def __init__(self, opener: ConsoleScreen) -> None:
         super().__init__(opener, RowList(opener.desk, self._draw))
         actions = [action for action in self.desk.keymap.actions.values() if action.id != "app.palette"]
-        self._actions = sorted(
-            actions, key=lambda a: (opener.handler(a) is None, a.group in ("Move", "Panes"))
-        )
+        self._actions = sorted(actions, key=lambda a: (opener.handler(a) is None, a.group in ("Move", "Panes")))
         self._fuzzy = FuzzySearch()
         self.footer.prompt = Prompt(":", "", "type to find a command", self._narrow)
 
@@ -30,18 +28,12 @@ class PaletteDialog(Dialog[RowList[Action]]):
 
     def _narrow(self, text: str) -> None:
         words = text.casefold().split()
-        found = [
-            a
-            for a in self._actions
-            if all(word in f"{a.group} {a.title} {a.id}".casefold() for word in words)
-        ]
+        found = [a for a in self._actions if all(word in f"{a.group} {a.title} {a.id}".casefold() for word in words)]
         # A word that starts one of the title's is likelier to be the one meant.
         found.sort(key=lambda a: -sum(f" {word}" in f" {a.title}".casefold() for word in words))
         if not found:
             scores = {action: self._fuzzy.match("".join(words), action.title)[0] for action in self._actions}
-            found = sorted(
-                (action for action in scores if scores[action]), key=lambda action: -scores[action]
-            )
+            found = sorted((action for action in scores if scores[action]), key=lambda action: -scores[action])
         self.body.set_status(f"{len(found)} of {len(self._actions)}")
         self.body.set_rows(found)
 

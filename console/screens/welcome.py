@@ -44,8 +44,7 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
         self.body.set_heading(
             Prose(),
             Prose(
-                "When your agent meets an error again, Hardwon tells it what was tried "
-                "and what it passed after.",
+                "When your agent meets an error again, Hardwon tells it what was tried and what it passed after.",
                 "strong",
             ),
             Prose(),
@@ -80,11 +79,7 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
         if pulse.last_live_at is not None and self._waits and self.app.screen is self:
             self.close("The first event has arrived.")
         connected = bool(pulse.connected)
-        found = (
-            "none found"
-            if self._transcripts == 0
-            else f"{counted(self._transcripts or 0, 'transcript')} found"
-        )
+        found = "none found" if self._transcripts == 0 else f"{counted(self._transcripts or 0, 'transcript')} found"
         choices = [
             Choice(
                 "connect",

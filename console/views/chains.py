@@ -25,9 +25,7 @@ from hardwon.engine.text import counted
 _WHEN_EMPTY = (
     Prose("No failed commands yet.", "strong"),
     Prose(),
-    Prose(
-        "When one fails, its chain appears here:\nthe error, each attempt, and what it passed after.", "muted"
-    ),
+    Prose("When one fails, its chain appears here:\nthe error, each attempt, and what it passed after.", "muted"),
 )
 
 
@@ -64,9 +62,7 @@ class ChainsView(View):
         return self._net_at == self.timeline.cursor
 
     def _draw_chain(self, row: Row[ChainRecord], width: int) -> Text:
-        return chain_row(
-            row.record, width, self.desk.now(), with_project=self.desk.backend.caller.all_projects
-        )
+        return chain_row(row.record, width, self.desk.now(), with_project=self.desk.backend.caller.all_projects)
 
     def _draw_moment(self, moment: Moment, width: int) -> Text:
         now = self.desk.now()
@@ -132,9 +128,7 @@ class ChainsView(View):
         window, history, moment = self.chains.window, self.history, self.timeline.current
         place = f"{window.offset + self.chains.cursor + 1:,} of {window.total:,}" if window else ""
         self.chains.describe("Chains", "" if self.chains.filter else place, _WHEN_EMPTY)
-        self.timeline.set_title(
-            f"Chain {short_id(history.chain.id)}: {history.chain.command}" if history else ""
-        )
+        self.timeline.set_title(f"Chain {short_id(history.chain.id)}: {history.chain.command}" if history else "")
         hidden = len(self.timeline.rows) > self.timeline.page
         self.timeline.set_status(f"{self.timeline.cursor + 1} of {len(self.timeline.rows)}" if hidden else "")
         if history and self._net:

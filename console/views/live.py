@@ -101,9 +101,7 @@ class LiveView(View):
 
     def describe(self) -> None:
         row = self.events.current
-        self.detail.show(
-            entry_document(row.record, row.spot.id) if row and self.detail.display else Document()
-        )
+        self.detail.show(entry_document(row.record, row.spot.id) if row and self.detail.display else Document())
         status = "following"
         if not self.events.following:
             more = "+" if self._unseen >= _MOST_COUNTED else ""
@@ -121,9 +119,7 @@ class LiveView(View):
             ]
         if pulse.connected is None:
             return [Prose("Loading…", "muted")]
-        importing = Prose(
-            f"Press {key('app.import')} to import this project's existing sessions.", "muted", "  "
-        )
+        importing = Prose(f"Press {key('app.import')} to import this project's existing sessions.", "muted", "  ")
         if pulse.connected:
             waiting = Prose("Connected. Waiting for your agent's first command.", "strong", "● ", "good")
             return [waiting, Prose(), importing]
@@ -138,11 +134,7 @@ class LiveView(View):
     def hints(self) -> list[Hint]:
         if self.events.rows or self.events.search_text:
             return super().hints()
-        return (
-            ["app.import", "app.quit"]
-            if self.desk.pulse.connected
-            else ["app.connect", "app.import", "app.quit"]
-        )
+        return ["app.import", "app.quit"] if self.desk.pulse.connected else ["app.connect", "app.import", "app.quit"]
 
     def own_hints(self) -> list[Hint]:
         hints: list[Hint] = [("live.follow", "pause" if self.events.following else "follow")]
@@ -176,9 +168,7 @@ class LiveView(View):
     def do_live_chain(self) -> None:
         chain = self._chain()
         if chain is None:
-            raise UnavailableError(
-                "This row is in no chain. Chains hold failed runs and the attempts between them."
-            )
+            raise UnavailableError("This row is in no chain. Chains hold failed runs and the attempts between them.")
         self.post_message(Revealed("chains", chain))
 
     def do_live_open_file(self) -> None:

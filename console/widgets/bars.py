@@ -94,11 +94,7 @@ class Header(Bar):
         pulse, now = self.desk.pulse, self.desk.now()
         if pulse.trouble:
             rows = f", rows are {age(self.desk.read_at, now)} old" if self.desk.read_at else ""
-            return (
-                Text(f"! store busy{rows}", "warning")
-                if pulse.busy
-                else Text(f"✗ store unusable{rows}", "bad")
-            )
+            return Text(f"! store busy{rows}", "warning") if pulse.busy else Text(f"✗ store unusable{rows}", "bad")
         if self.desk.sample:
             return Text.assemble((" SAMPLE DATA ", "tab"))
         if pulse.stopped:
@@ -106,9 +102,7 @@ class Header(Bar):
         if pulse.connected is None:
             return Text("starting", "muted")
         if pulse.last_live_at is None:
-            state = Text(
-                "◦ waiting for the first event" if pulse.connected else "◦ no agent connected", "warning"
-            )
+            state = Text("◦ waiting for the first event" if pulse.connected else "◦ no agent connected", "warning")
         else:
             lead = ("● capturing", "good") if pulse.connected else ("◦ not connected", "warning")
             state = Text.assemble(lead, (f", last {age(pulse.last_live_at, now)} ago", "muted"))
@@ -153,16 +147,12 @@ class Footer(Bar):
     def _message_lines(self) -> list[Text]:
         if self._message is None:
             return []
-        return wrap(self._message, max(20, self.size.width - 3 - _width(self._draw(self._always[:1]))))[
-            :_MESSAGE_LINES
-        ]
+        return wrap(self._message, max(20, self.size.width - 3 - _width(self._draw(self._always[:1]))))[:_MESSAGE_LINES]
 
     def render_line(self, y: int) -> Strip:
         if y == 0:
             return super().render_line(y)
-        return self.desk.look.strip(
-            Text.assemble(" ", *self._message_lines()[y : y + 1]), self.size.width, under="bar"
-        )
+        return self.desk.look.strip(Text.assemble(" ", *self._message_lines()[y : y + 1]), self.size.width, under="bar")
 
     def sides(self) -> tuple[list[Part], list[Part]]:
         width = self.size.width

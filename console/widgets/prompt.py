@@ -60,6 +60,4 @@ class Prompt:
             start += 1
         typed = Text(self.text[start:] + " ")
         typed.stylize("caret", self._caret - start, self._caret - start + 1)
-        return Text.assemble(
-            (self.label, "key"), " ", typed, ("" if self.text else self._placeholder, "muted")
-        )
+        return Text.assemble((self.label, "key"), " ", typed, ("" if self.text else self._placeholder, "muted"))

@@ -85,9 +85,7 @@ class Reader(Pane):
             text = Text.assemble(" ", self._lines[index])
             for start, end, style in list(text.spans):
                 if isinstance(style, Style):
-                    text.stylize(
-                        "match_current" if style.meta["match"] == self._match else "match", start, end
-                    )
+                    text.stylize("match_current" if style.meta["match"] == self._match else "match", start, end)
             strip = self._strips[index] = look.strip(text, width)
         return strip
 

@@ -102,9 +102,7 @@ class RowList(Pane, Generic[T]):
             margin = " " * ((width - 2 - max(line.cell_len for line in lines)) // 2)
             self._fixed = [Text()] * ((height - len(lines)) // 3) + [Text.assemble(margin, x) for x in lines]
         else:
-            self._fixed = _lines(self._heading, width - 2)[
-                : max(0, height - min(len(self.rows), _FEWEST_ROWS))
-            ]
+            self._fixed = _lines(self._heading, width - 2)[: max(0, height - min(len(self.rows), _FEWEST_ROWS))]
 
     def redraw(self) -> None:
         self._strips.clear()

@@ -19,6 +19,4 @@ class TooSmall(Static):
     """
 
     def __init__(self, width: int, height: int) -> None:
-        super().__init__(
-            f"The console needs {SMALLEST[0]}x{SMALLEST[1]}.\nThis terminal is {width}x{height}."
-        )
+        super().__init__(f"The console needs {SMALLEST[0]}x{SMALLEST[1]}.\nThis terminal is {width}x{height}.")

@@ -63,9 +63,7 @@ def names_as_passed(event: Event, error: Tracked) -> bool:
     from hardwon.engine.shell.selection import runs_test
 
     name = error.text.removesuffix(" failed").partition(": ")[0]
-    return named[0] or all(
-        runs_test(text, name) for _, role, _, text in event.detail["steps"] if role == "test"
-    )
+    return named[0] or all(runs_test(text, name) for _, role, _, text in event.detail["steps"] if role == "test")
 
 
 def may_settle(chain: Chain, event: Event) -> bool:

@@ -78,9 +78,7 @@ class Attempts:
         """Return each file's net change by the `chosen` events; "" where its content is not kept."""
         files: dict[str, str] = {}
         for path, edits in self._edits.items():
-            picked = {
-                i for i, edit in enumerate(edits) if chosen is None or self._stands_for[edit.seq] & chosen
-            }
+            picked = {i for i, edit in enumerate(edits) if chosen is None or self._stands_for[edit.seq] & chosen}
             if not picked or len(files) >= _MAX_FILES:
                 continue
             diff = edits[0].body if len(edits) == 1 else self._net(path).diff(picked)
@@ -93,9 +91,7 @@ class Attempts:
         events = [event for event in self.events if chosen is None or event.seq in chosen]
         steps = [step for event in events for step in changing(event, self._chain)]
         real = [text for _, role, _, text in steps if role == "change"]
-        return list(dict.fromkeys(real or ([] if beside_files else [step[3] for step in steps])))[
-            -_MAX_COMMANDS:
-        ]
+        return list(dict.fromkeys(real or ([] if beside_files else [step[3] for step in steps])))[-_MAX_COMMANDS:]
 
     def _net(self, path: str) -> NetChange:
         if path not in self._nets:

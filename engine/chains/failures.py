@@ -53,11 +53,7 @@ def _come_back(db: Database, event: Event, error: Tracked, waiting: list[Chain])
         # A slip that recurs says nothing about the harder problem that it once came along with.
         if error.routine and not all(other.routine for other in chain.errors):
             continue
-        if (
-            event.detail.get("fixes", {}).get(fix.id)
-            or fix.was_made_where(event)
-            or fix.undone_where == where(event)
-        ):
+        if event.detail.get("fixes", {}).get(fix.id) or fix.was_made_where(event) or fix.undone_where == where(event):
             chain.begin_round(event)
             return chain
     return None

@@ -75,9 +75,7 @@ def _ran_other_code(chain: Chain, event: Event, attempts: list[Event]) -> bool:
         event.branch != chain.branch
         and not edited
         and any(
-            text.startswith(("git checkout", "git switch"))
-            for a in attempts
-            for _, _, _, text in changing(a, chain)
+            text.startswith(("git checkout", "git switch")) for a in attempts for _, _, _, text in changing(a, chain)
         )
     )
 
@@ -121,9 +119,7 @@ class _Fixer:
             files = self.attempts.files(chosen)
             commands = self.attempts.commands(chosen, beside_files=bool(files))
             fix_id = digest(*files, *files.values(), *([] if files else commands))
-            self._fixes[frozenset(chosen)] = (
-                Fix(fix_id, files, commands, self.passed) if files or commands else None
-            )
+            self._fixes[frozenset(chosen)] = Fix(fix_id, files, commands, self.passed) if files or commands else None
         return self._fixes[frozenset(chosen)]
 
 

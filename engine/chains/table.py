@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from hardwon.engine.store.events import Event
     from hardwon.engine.store.store import Database
 
+REJECTED_CHAINS = "SELECT chain FROM rejections CROSS JOIN chain_events USING (event)"
 # How long a chain waits for its session to be resumed.
 _SESSION_MS = 90 * 86_400_000
 

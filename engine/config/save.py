@@ -33,9 +33,7 @@ def save_setting(home: Home, key: str, value: str) -> None:
         if after != before:
             _replace(path, after, stat.S_IMODE(os.stat(path).st_mode) if exists else 0o600)
     except OSError as error:
-        raise ConfigError(
-            f'Cannot write {path} ({error.strerror}). Set {key} = "{value}" in it yourself.'
-        ) from error
+        raise ConfigError(f'Cannot write {path} ({error.strerror}). Set {key} = "{value}" in it yourself.') from error
 
 
 def _with_setting(data: bytes, key: str, value: str) -> bytes:

@@ -21,6 +21,7 @@ DEFAULTS: dict[str, Any] = {
     "privacy.deny_terms": [],
     "privacy.exclude_dirs": [],
     "recall.match": "error",
+    "notes.short_term_sessions": 20,
     "retention.days": 365,
     "retention.max_mb": 2048,
     "sources.conversations": False,

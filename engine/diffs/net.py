@@ -131,9 +131,7 @@ class NetChange:
             # Where the number is possible, only rework of an earlier change is a reason to doubt it.
             if line and line.folded in offsets and (agreed < 0 or (line.born and line.folded in removed))
         }
-        ranked = [
-            (self._agreement(before, s), -abs(s - (stated or 0)), s) for s in sorted(starts)[:50] if s >= 0
-        ]
+        ranked = [(self._agreement(before, s), -abs(s - (stated or 0)), s) for s in sorted(starts)[:50] if s >= 0]
         if ranked and max(ranked)[0] > 0:
             return max(ranked)[2]
         return stated if stated is not None and agreed == 0 else len(self._lines) + 10

@@ -81,7 +81,5 @@ def pieces(diff: str) -> list[Piece]:
             if changed and removed != added:
                 above = runs[index - 1][1][-2:] if index else []
                 below = runs[index + 1][1][:2] if index + 1 < len(runs) else []
-                found.append(
-                    Piece([line[1:] for line in above], removed, added, [line[1:] for line in below])
-                )
+                found.append(Piece([line[1:] for line in above], removed, added, [line[1:] for line in below]))
     return found

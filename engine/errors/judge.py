@@ -46,9 +46,7 @@ def judge(output: str, readers: list[Reader], root: str, directory: str, failed:
     return reading
 
 
-def _scan_all(
-    readers: list[Reader], streams: list[Stream], root: str, directory: str, failed: bool
-) -> list[Scan]:
+def _scan_all(readers: list[Reader], streams: list[Stream], root: str, directory: str, failed: bool) -> list[Scan]:
     texts = ["\n" + "\n".join(stream.lines) for stream in streams]
     folders = [_folder(stream, text, root, directory) for stream, text in zip(streams, texts, strict=True)]
     scans = []

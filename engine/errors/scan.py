@@ -40,9 +40,7 @@ def _compiled(source: str) -> re.Pattern[str]:
 class Scan:
     """What a reader reads from and reports to. Lines are counted within the task's stream."""
 
-    def __init__(
-        self, reader: Reader, stream: Stream, text: str, root: str, directory: str, run_failed: bool
-    ) -> None:
+    def __init__(self, reader: Reader, stream: Stream, text: str, root: str, directory: str, run_failed: bool) -> None:
         self.reader = reader
         self.stream = stream
         self.lines = stream.lines

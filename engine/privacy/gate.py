@@ -6,6 +6,7 @@ import os
 
 from hardwon.engine.config.settings import load_settings
 from hardwon.engine.diffs.hunks import bound
+from hardwon.engine.faults import HardwonError
 from hardwon.engine.memo import remembered
 from hardwon.engine.privacy.policy import Policy, holds_secrets
 from hardwon.engine.privacy.secrets import redact
@@ -15,6 +16,7 @@ from hardwon.engine.text import plain, shorten
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.engine.home import Home
+    from hardwon.engine.notes.draft import Draft
     from hardwon.engine.projects.place import Place
     from hardwon.engine.store.events import Event
 
@@ -54,6 +56,38 @@ class Gate:
         )
         return True
 
+    def admit_note(self, draft: Draft) -> Draft:
+        """Return a draft that is fit to store. A note is refused, not masked, where it breaks the policy."""
+        from dataclasses import replace
+
+        labels = {name: getattr(draft, name) for name in ("tags", "paths", "triggers", "platforms")}
+        whole = drop_spans(
+            plain(
+                "\n".join([draft.headline, draft.body, *(v for values in labels.values() for v in values)])[
+                    :MAX_SCANNED
+                ]
+            )
+        )
+        if self.bars(""):
+            raise HardwonError(f"{self.place.root} is under privacy.exclude_dirs, so nothing is kept for it.")
+        if self.policy.mask_terms(whole) != whole:
+            raise HardwonError("This note holds a term in privacy.deny_terms. Word it without that.")
+        if self._names_barred(whole, "") or any(map(self.bars, draft.paths)):
+            raise HardwonError("This note names a path that the privacy policy denies. Word it without that.")
+        # As one text, since a private span may start in the headline and end in the body.
+        headline, _, body = self.clean(f"{' '.join(draft.headline.split())}\n{draft.body[:MAX_SCANNED]}").partition(
+            "\n"
+        )
+        for name, values in labels.items():
+            cleaned = (" ".join(self.clean(value[:MAX_SCANNED]).split()) for value in values)
+            labels[name] = tuple(dict.fromkeys(filter(None, cleaned)))
+        return replace(draft, headline=headline.strip(), body=body.rstrip().lstrip("\n"), **labels)
+
+    def withholds(self, stored: str) -> bool:
+        """Whether text that is already stored, perhaps as JSON, holds what today's policy keeps out."""
+        text = stored.replace("\\n", "\n").replace("\\t", " ").replace('\\"', '"')
+        return self.policy.mask_terms(text) != text or self._names_barred(text, "")
+
     def bars(self, path: str) -> bool:
         """Whether the policy keeps out a path, absolute or from the root."""
         absolute = os.path.normpath(os.path.join(self.place.root, path))
@@ -68,9 +102,7 @@ class Gate:
         lines = self.clean(output).split("\n")
         for index, line in enumerate(lines):
             source, quotes, _ = line[:300].partition(":")
-            if (quotes and " " not in source and holds_secrets(source)) or self._names_barred(
-                line, directory
-            ):
+            if (quotes and " " not in source and holds_secrets(source)) or self._names_barred(line, directory):
                 lines[index] = "[withheld]"
         return "\n".join(lines)
 
@@ -80,9 +112,7 @@ class Gate:
         # Without its marks, a line reads as it does in the file.
         lines = diff[:MAX_SCANNED].replace("\r", "").split("\n")
         cleaned = self.clean("\n".join(line[1:] for line in lines), code=True).split("\n")
-        marked = [
-            line if line[:1] in "@\\" else line[0] + text for line, text in zip(lines, cleaned, strict=True)
-        ]
+        marked = [line if line[:1] in "@\\" else line[0] + text for line, text in zip(lines, cleaned, strict=True)]
         return bound("\n".join(marked), size)
 
     def _admit_command(self, event: Event) -> bool:
@@ -123,8 +153,4 @@ class Gate:
 def _writes(command: str) -> bool:
     """Whether the line itself may spell out what goes into a file."""
     redirects = command.replace("2>&1", "").replace(">/dev/null", "").replace("> /dev/null", "")
-    return (
-        ">" in redirects
-        or "<<" in command
-        or not {"tee", "sed", "perl", "-c", "-e"}.isdisjoint(command.split())
-    )
+    return ">" in redirects or "<<" in command or not {"tee", "sed", "perl", "-c", "-e"}.isdisjoint(command.split())

@@ -40,9 +40,7 @@ def holds_secrets(path: str) -> bool:
     if name.endswith(_TEMPLATE_ENDINGS) or name in ("process.env", "import.meta.env", ".key"):
         return False
     in_key_folder = "/.ssh/" in "/" + path or path.endswith((".kube/config", ".docker/config.json"))
-    return (
-        name in _SECRET_NAMES or name.startswith(".env.") or name.endswith(_SECRET_ENDINGS) or in_key_folder
-    )
+    return name in _SECRET_NAMES or name.startswith(".env.") or name.endswith(_SECRET_ENDINGS) or in_key_folder
 
 
 class Policy:
@@ -62,6 +60,10 @@ class Policy:
     @property
     def bars_paths(self) -> bool:
         return bool(self._paths or self._excluded)
+
+    @property
+    def withholds_anything(self) -> bool:
+        return self.bars_paths or bool(self._terms)
 
     def denies(self, path: str) -> bool:
         """Whether a path, relative to the root, matches `deny_paths`. The patterns work as in .gitignore."""

@@ -57,11 +57,7 @@ _VALUE = (
 _NAME = r"(?:pass|pwd|secret|token|key|credential|auth|sig)[\w-]{0,30}+"
 _NAME_HINT = pattern(_NAME + r"[\\\"'\] \t]{0,11}+[:=]")
 _NAMED = pattern(
-    "(?i)"
-    + _NAME
-    + r"(?:\\?[\"']\]?)?(?P<sign>[ \t]{0,8}+(?::=|=>|=(?!=)|:(?!:))[ \t]{0,8}+)(?="
-    + _VALUE
-    + ")"
+    "(?i)" + _NAME + r"(?:\\?[\"']\]?)?(?P<sign>[ \t]{0,8}+(?::=|=>|=(?!=)|:(?!:))[ \t]{0,8}+)(?=" + _VALUE + ")"
 )
 _FLAGS = (
     r"--(?:[a-z]{1,12}-){0,3}(?:pass(?:word|wd|phrase)?|token|secret|(?:api|access|secret)-?key)[ \t]++",
@@ -80,17 +76,10 @@ _FLAG_HINT = pattern(
 )
 _SECRET_ENDINGS = (
     *("password", "passwd", "passphrase", "secret", "token", "credentials", "credential", "secretkeybase"),
-    *(
-        kind + "key"
-        for kind in "api access secret private account auth signing encryption master license".split()
-    ),
+    *(kind + "key" for kind in "api access secret private account auth signing encryption master license".split()),
 )
-_NOT_THE_SECRET = (
-    "FILE PATH DIR URL URI NAME ID COUNT LIMIT TTL TYPE LENGTH HEADER ENDPOINT SOCK EXPIRY USAGE".split()
-)
-_PLACEHOLDERS = frozenset(
-    "true false null none nil undefined yes no on off str string required bearer".split()
-)
+_NOT_THE_SECRET = "FILE PATH DIR URL URI NAME ID COUNT LIMIT TTL TYPE LENGTH HEADER ENDPOINT SOCK EXPIRY USAGE".split()
+_PLACEHOLDERS = frozenset("true false null none nil undefined yes no on off str string required bearer".split())
 
 
 def redact(text: str, *, code: bool = False) -> str:
@@ -110,11 +99,7 @@ def redact(text: str, *, code: bool = False) -> str:
         text = _COOKIE.sub(_keep_label, text)
         lower = _lowered(text)
     hints = _NAME_HINT.finditer(lower)
-    named = [
-        found
-        for hint in hints
-        if (found := _NAMED.match(text, hint.start())) and _is_named_secret(found, code)
-    ]
+    named = [found for hint in hints if (found := _NAMED.match(text, hint.start())) and _is_named_secret(found, code)]
     text = _mask_values(text, named)
     if _FLAG_HINT.search(lower):
         flags = _FLAG.finditer(text)
@@ -180,24 +165,14 @@ def _is_named_secret(found: re.Match[str], code: bool) -> bool:
     value, sign = found["value"], found["sign"]
     bare = value.strip("\\\"',")
     parts = name.split("_")
-    is_variable = (
-        name.isupper() and parts[-1] not in _NOT_THE_SECRET and not bare.startswith(("/", "./", "~/"))
-    )
-    sure = flat.endswith(_SECRET_ENDINGS) or (
-        is_variable and not {"SECRET", "TOKEN", "PASSWORD"}.isdisjoint(parts)
-    )
+    is_variable = name.isupper() and parts[-1] not in _NOT_THE_SECRET and not bare.startswith(("/", "./", "~/"))
+    sure = flat.endswith(_SECRET_ENDINGS) or (is_variable and not {"SECRET", "TOKEN", "PASSWORD"}.isdisjoint(parts))
     likely = is_variable and len(parts) > 1 and parts[-1] in ("KEY", "PASS", "PWD", "AUTH")
-    is_name = value.rstrip(",)").replace(".", "").replace("_", "").isalpha() and not (
-        name.isupper() and sign == "="
-    )
+    is_name = value.rstrip(",)").replace(".", "").replace("_", "").isalpha() and not (name.isupper() and sign == "=")
     if code:
         return not is_name and (sure or (likely and parts[-1] != "KEY")) and _looks_random(bare)
     if not (sure or likely):
-        return (
-            flat in ("key", "auth", "sig", "pass", "pwd", "xamzsignature")
-            and sign == "="
-            and _looks_random(bare)
-        )
+        return flat in ("key", "auth", "sig", "pass", "pwd", "xamzsignature") and sign == "=" and _looks_random(bare)
     if value[0] in "\\\"'":
         return True
     if sign == "=":
@@ -205,8 +180,4 @@ def _is_named_secret(found: re.Match[str], code: bool) -> bool:
     # `token: expired` is a message, and `token = fetch()` is code.
     ends_line = text[found.end("value") : found.end("value") + 1] in ("", "\n")
     has_digit = any(char.isdigit() for char in bare) and len(bare) >= 6 and "(" not in bare
-    return (
-        _looks_random(bare)
-        or has_digit
-        or (ends_line and "passw" in flat and "(" not in bare and ":" in sign)
-    )
+    return _looks_random(bare) or has_digit or (ends_line and "passw" in flat and "(" not in bare and ":" in sign)

@@ -107,9 +107,7 @@ def _relative_of(db: Database, place: Place) -> _Known | None:
     if not place.repository:
         # Neither may exist any more, so only their paths can relate them.
         main = main_root(place.root)
-        return next(
-            (k for k in _select(db, "instr(root, ?) = 1", main) if main_root(k.place.root) == main), None
-        )
+        return next((k for k in _select(db, "instr(root, ?) = 1", main) if main_root(k.place.root) == main), None)
     for known in _select(db, "repository = ?", place.repository):
         if known.could_be(place):
             return known

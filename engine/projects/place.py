@@ -17,9 +17,7 @@ class Place:
 
     __slots__ = ("branch", "marks", "remote", "repository", "root")
 
-    def __init__(
-        self, root: str, repository: str = "", remote: str = "", marks: str = "", branch: str = ""
-    ) -> None:
+    def __init__(self, root: str, repository: str = "", remote: str = "", marks: str = "", branch: str = "") -> None:
         self.root = root
         # git's common directory, which all worktrees of a repository share.
         self.repository = repository

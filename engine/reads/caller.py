@@ -1,12 +1,18 @@
-"""The read gate: who is asking, and which rows they may see."""
+"""The read gate: who is asking, and which rows they may see.
+
+Every read puts these conditions in its own query, so that they filter before any ranking or limit.
+"""
 
 import os
 import sys
 from dataclasses import dataclass, replace
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.chains.table import REJECTED_CHAINS
+from hardwon.engine.faults import ConfigError, HardwonError
+from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.projects.place import Place, locate
+from hardwon.engine.quick import digest
 from hardwon.engine.store.store import Store
 
 _OWN_PROJECT_ONLY = "An agent reads only its own project. Ask the person to run this."
@@ -18,6 +24,12 @@ _MARKERS = (
     "GEMINI_CLI",
     "PI_CODING_AGENT",
 )
+# A chain that took another's resolution shares its rejection.
+CHAIN_IS_REJECTED = (
+    f"(EXISTS (SELECT 1 FROM rejections) AND (chains.id IN ({REJECTED_CHAINS}) "
+    f"OR coalesce(chains.state ->> 'heir_of', '') IN ({REJECTED_CHAINS})))"
+)
+EVENT_IS_REJECTED = "(events.id IN (SELECT memory FROM rejections))"
 
 
 def agent_marker() -> str | None:
@@ -30,8 +42,6 @@ def agent_marker() -> str | None:
 
 @dataclass(frozen=True, slots=True)
 class Caller:
-    """Every read names one, and puts its conditions in the query itself."""
-
     place: Place
     is_agent: bool
     all_projects: bool = False
@@ -40,11 +50,40 @@ class Caller:
     def at(cls, directory: str, *, is_agent: bool = False) -> "Caller":
         return cls(locate(directory), is_agent)
 
+    @property
+    def actor(self) -> str:
+        return "agent" if self.is_agent else "person"
+
+    @property
+    def has_project(self) -> bool:
+        """False in the home folder and at the top, where an editor starts a server that it knows nothing of."""
+        nowhere = (os.path.realpath(os.path.expanduser("~")), os.path.abspath(os.sep))
+        return bool(self.place.repository) or self.place.root not in nowhere
+
+    def require_person(self, action: str) -> None:
+        if self.is_agent:
+            raise HardwonError(f"Only the person may {action}. Ask them to run this in their own terminal.")
+
+    def require_own(self, store: Store, project: str) -> None:
+        """Refuse an agent that names any project but its own."""
+        with store.reading() as db:
+            name = db.execute("SELECT name FROM projects WHERE seq = ?", (self.project(store),)).get
+        if self.is_agent and project not in (name or self.place.name, ".", self.place.root):
+            raise HardwonError("An agent names only its own project. Ask the person to run this.")
+
     def everywhere(self) -> "Caller":
         """Return this caller, reading every project."""
         if self.is_agent:
             raise HardwonError(_OWN_PROJECT_ONLY)
         return replace(self, all_projects=True)
+
+    def widest(self) -> "Caller":
+        """Return this caller, reading all that it ever may."""
+        return self if self.is_agent else self.everywhere()
+
+    def as_agent(self) -> "Caller":
+        """Return an agent in the same place, to see what it would be given."""
+        return Caller(self.place, is_agent=True)
 
     def elsewhere(self, store: Store, directory: str) -> "Caller":
         """Return this caller, reading the project of `directory`."""
@@ -59,18 +98,63 @@ class Caller:
 
     def events(self, store: Store) -> str:
         """Return the SQL condition for the rows of `events` that this caller may see."""
-        return self._own(store, "events")
+        own = self._own(store, "events")
+        if not self.is_agent:
+            return own
+        text = "events.path || ' ' || events.command || ' ' || events.detail || ' ' || events.body"
+        return f"{own} AND NOT {EVENT_IS_REJECTED} AND {self._allowed(store, text)}"
 
     def chains(self, store: Store) -> str:
         """Return the SQL condition for the rows of `chains` that this caller may see."""
-        return f"chains.status IS NOT NULL AND {self._own(store, 'chains')}"
+        own = f"chains.status IS NOT NULL AND {self._own(store, 'chains')}"
+        return f"{own} AND NOT {CHAIN_IS_REJECTED} AND {self._allowed(store, 'chains.state')}" if self.is_agent else own
 
     def recalls(self, store: Store) -> str:
         """Return the SQL condition for the rows of `recalls` that this caller may see."""
-        return self._own(store, "recalls")
+        own = self._own(store, "recalls")
+        if not self.is_agent:
+            return own
+        return f"{own} AND recalls.chain NOT IN ({REJECTED_CHAINS}) AND {self._allowed(store, 'recalls.text')}"
+
+    def notes(self, store: Store) -> str:
+        """Return the SQL condition for the rows of `notes` that this caller may see."""
+        if not self.is_agent:
+            return "1" if self.all_projects else self.nearby_notes(store)
+        return f"notes.status = 'active' AND {self.reached_notes(store)} AND {self._allowed(store, 'notes.content')}"
+
+    def reached_notes(self, store: Store) -> str:
+        """Return the SQL condition for the notes whose reach covers this place, whatever their status."""
+        try:
+            platforms: list[str] = Gate(store.home, self.place).settings["platforms"]
+        except ConfigError:
+            platforms = []  # An agent is refused outright by `_allowed`; the person can still look.
+        names = (f"CAST(x'{name.casefold().encode().hex()}' AS TEXT)" for name in platforms)
+        scopes = ", ".join([str(self.project(store) or 0), *names])
+        scoped = f"EXISTS (SELECT 1 FROM note_scopes WHERE note = notes.seq AND scope IN ({scopes}))"
+        return f"(notes.reach = 'general' OR {scoped})"
+
+    def nearby_notes(self, store: Store) -> str:
+        """Return the SQL condition for the notes that reach this place or were written here."""
+        if self.all_projects:
+            return "1"
+        return f"(notes.project IS {self.project(store) or 0} OR {self.reached_notes(store)})"
 
     def _own(self, store: Store, table: str) -> str:
         if self.all_projects:
             return "1"
         project = self.project(store)
         return "0" if project is None else f"{table}.project = {project:d}"
+
+    def _allowed(self, store: Store, text: str) -> str:
+        """Withhold what today's policy would not have let in. Raises `ConfigError` if that cannot be read."""
+        gate = Gate(store.home, self.place)
+        if gate.bars(""):
+            return "0"
+        if not gate.policy.withholds_anything:
+            return "1"
+        # SQLite refuses to redefine a function while any statement is running.
+        name = "withheld_" + digest(self.place.root, repr(gate.settings))
+        db = store.connection()
+        if not db.execute("SELECT 1 FROM pragma_function_list WHERE name = ?", (name,)).fetchall():
+            db.create_scalar_function(name, lambda *values: gate.withholds(str(values[0])), 1, deterministic=True)
+        return f"NOT {name}({text})"

@@ -7,7 +7,7 @@ from hardwon.engine.chains.attempts import Attempts, attempts_among, since_last_
 from hardwon.engine.chains.state import Chain, Fix
 from hardwon.engine.diffs.hunks import count
 from hardwon.engine.faults import HardwonError
-from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.caller import CHAIN_IS_REJECTED, Caller
 from hardwon.engine.reads.events import events_by_seq
 from hardwon.engine.reads.recalls import recalls_of_chain
 from hardwon.engine.reads.records import ChainHistory, ChainRecord, FileChange, FixRecord, Step, moment
@@ -16,18 +16,14 @@ from hardwon.engine.store.events import Event, load_events, now
 from hardwon.engine.store.store import Store, rows
 
 
-def list_chains(
-    store: Store, caller: Caller, *, status: str | None = None, limit: int = 0
-) -> list[ChainRecord]:
+def list_chains(store: Store, caller: Caller, *, status: str | None = None, limit: int = 0) -> list[ChainRecord]:
     """Return chains by their latest activity, newest first; all of them if `limit` is 0."""
     clause = "(?1 IS NULL OR status = ?1) ORDER BY last_at DESC, chains.id LIMIT ?2"
     return [record for _, record in _select(store, caller, clause, status, limit or -1)]
 
 
 def chains_by_prefix(store: Store, caller: Caller, prefix: str) -> list[ChainRecord]:
-    return [
-        record for _, record in _select(store, caller, "chains.id BETWEEN ?1 AND ?1 || 'g' LIMIT 2", prefix)
-    ]
+    return [record for _, record in _select(store, caller, "chains.id BETWEEN ?1 AND ?1 || 'g' LIMIT 2", prefix)]
 
 
 def chains_by_id(store: Store, caller: Caller, ids: list[str]) -> dict[str, ChainRecord]:
@@ -43,9 +39,7 @@ def chain_history(store: Store, caller: Caller, chain_id: str) -> ChainHistory:
         chain, record = found[0]
         tried = [load_events(db, mark.attempts) for mark in chain.marks]
         untried = attempts_among(since_last_mark(db, chain, None), chain, None) if chain.waiting else []
-        seqs = {mark.seq for mark in chain.marks} | {
-            event.seq for events in (*tried, untried) for event in events
-        }
+        seqs = {mark.seq for mark in chain.marks} | {event.seq for events in (*tried, untried) for event in events}
         visible = events_by_seq(store, caller, seqs)
         recalls = tuple(recalls_of_chain(store, caller, chain.id))
 
@@ -63,24 +57,20 @@ def chain_history(store: Store, caller: Caller, chain_id: str) -> ChainHistory:
     return ChainHistory(record, tuple(steps), net, recalls)
 
 
-def _select(
-    store: Store, caller: Caller, clause: str, *values: str | int | None
-) -> list[tuple[Chain, ChainRecord]]:
+def _select(store: Store, caller: Caller, clause: str, *values: str | int | None) -> list[tuple[Chain, ChainRecord]]:
     with store.reading() as db:
         found = rows(
             db,
-            "SELECT state, projects.name, worktrees.root FROM chains "
+            f"SELECT state, projects.name, worktrees.root, {CHAIN_IS_REJECTED} FROM chains "
             "CROSS JOIN projects ON projects.seq = chains.project "
             "CROSS JOIN worktrees ON worktrees.seq = chains.worktree "
             f"WHERE {caller.chains(store)} AND {clause}",
             *values,
         )
-    return [
-        (chain, _record(chain, name, root)) for state, name, root in found for chain in [Chain.parse(state)]
-    ]
+    return [(chain, _record(chain, *rest)) for state, *rest in found for chain in [Chain.parse(state)]]
 
 
-def _record(chain: Chain, project: str, root: str) -> ChainRecord:
+def _record(chain: Chain, project: str, root: str, rejected: int) -> ChainRecord:
     fix = None if chain.fix is None else chain.fixes[chain.fix]
     errors = sorted(chain.errors, key=lambda error: error.routine)
     return ChainRecord(
@@ -96,6 +86,7 @@ def _record(chain: Chain, project: str, root: str) -> ChainRecord:
         last_at=moment(chain.last_at),
         fix=FixRecord(_files(fix.files), tuple(fix.commands), moment(fix.at)) if fix else None,
         standing=_standing(chain, fix),
+        rejected=bool(rejected),
     )
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.caller import EVENT_IS_REJECTED, Caller
 from hardwon.engine.reads.records import EventRecord, FileChange, moment
 from hardwon.engine.store.events import COLUMNS, Event
 from hardwon.engine.store.store import Store
@@ -12,9 +12,7 @@ from hardwon.engine.store.store import Store
 
 def list_events(store: Store, caller: Caller, *, limit: int = 0) -> list[EventRecord]:
     """Return the newest events first; all of them if `limit` is 0."""
-    return list(
-        _select(store, caller, "1 ORDER BY events.at DESC, events.seq DESC LIMIT ?", limit or -1).values()
-    )
+    return list(_select(store, caller, "1 ORDER BY events.at DESC, events.seq DESC LIMIT ?", limit or -1).values())
 
 
 def events_after(store: Store, caller: Caller, seq: int) -> dict[int, EventRecord]:
@@ -42,7 +40,7 @@ def _select(store: Store, caller: Caller, clause: str, *values: str | int) -> di
         visible = caller.events(store) if clause.startswith("1 ") else f"+({caller.events(store)})"
         rows = db.execute(
             f"""
-            SELECT {COLUMNS}, projects.name, worktrees.root, (
+            SELECT {COLUMNS}, projects.name, worktrees.root, {EVENT_IS_REJECTED}, (
                 SELECT json_array(chains.id, chains.status)
                 FROM chain_events CROSS JOIN chains ON chains.id = chain_events.chain
                 WHERE chain_events.event = events.seq AND +({caller.chains(store)})
@@ -55,10 +53,10 @@ def _select(store: Store, caller: Caller, clause: str, *values: str | int) -> di
             """,
             values,
         ).fetchall()
-    return {event.seq: _record(event, *row[-3:]) for row in rows for event in [Event.from_row(row)]}
+    return {event.seq: _record(event, *row[-4:]) for row in rows for event in [Event.from_row(row)]}
 
 
-def _record(event: Event, project: Any, root: Any, chain: Any) -> EventRecord:
+def _record(event: Event, project: Any, root: Any, rejected: Any, chain: Any) -> EventRecord:
     is_edit = event.kind == "edit"
     chain_id, chain_status = json.loads(chain) if chain else (None, None)
     return EventRecord(
@@ -87,4 +85,5 @@ def _record(event: Event, project: Any, root: Any, chain: Any) -> EventRecord:
         outside="outside" in event.detail,
         chain=chain_id,
         chain_status=chain_status,
+        rejected=bool(rejected),
     )

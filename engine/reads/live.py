@@ -176,9 +176,7 @@ def count_live(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int]:
 def count_live_after(store: Store, caller: Caller, wanted: Filter, spot: Spot, most: int) -> int:
     at, seq, recall = spot.key
     with store.reading():
-        return len(
-            _keys(store, caller, wanted, _gaps(store, wanted), (at, seq, recall + 1), most, backwards=False)
-        )
+        return len(_keys(store, caller, wanted, _gaps(store, wanted), (at, seq, recall + 1), most, backwards=False))
 
 
 def chains_page(store: Store, caller: Caller, wanted: Filter, spot: Spot, span: int) -> Page[ChainRecord]:
@@ -186,15 +184,12 @@ def chains_page(store: Store, caller: Caller, wanted: Filter, spot: Spot, span: 
     sql, values = _where(wanted, _chain_condition)
     with store.reading() as db:
         cursor = db.execute(
-            f"SELECT -last_at, id FROM chains WHERE {caller.chains(store)} AND {sql} "
-            "ORDER BY last_at DESC, id",
+            f"SELECT -last_at, id FROM chains WHERE {caller.chains(store)} AND {sql} ORDER BY last_at DESC, id",
             values,
         )
         found: list[tuple[int, str]] = list(cursor)
         ids = [chain for _, chain in found]
-        index = (
-            ids.index(spot.id) if spot.id in ids else bisect_left(found, spot.key[0], key=lambda row: row[0])
-        )
+        index = ids.index(spot.id) if spot.id in ids else bisect_left(found, spot.key[0], key=lambda row: row[0])
         index = max(0, min(index, len(found) - 1))
         start, end = max(0, index - span), index + span + 1
         records = chains_by_id(store, caller, ids[start:end])
@@ -278,9 +273,7 @@ def _statuses(term: Term, known: tuple[str, ...] = (*_ROW_STATUSES, *STATUSES)) 
     found = []
     for word in filter(None, term.value.lower().split(",")):
         starts = [status for status in known if status.startswith(word)]
-        starts = starts or [
-            s for other, s in _OTHER_SPELLINGS.items() if other.startswith(word) and s in known
-        ]
+        starts = starts or [s for other, s in _OTHER_SPELLINGS.items() if other.startswith(word) and s in known]
         if not starts:
             raise FilterError(f'There is no status "{word}" here. Use {", ".join(known)}.')
         found += starts

@@ -4,26 +4,55 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import chains_by_prefix
 from hardwon.engine.reads.events import events_by_prefix
+from hardwon.engine.reads.notes import notes_by_prefix, replacement_of
 from hardwon.engine.reads.recalls import recalls_by_prefix
-from hardwon.engine.reads.records import ChainRecord, EventRecord, RecallRecord
+from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord, RecallRecord
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import one_line, plain
 
-Memory = EventRecord | ChainRecord | RecallRecord
+Memory = EventRecord | ChainRecord | RecallRecord | NoteRecord
+
+
+def memories_by_prefix(store: Store, caller: Caller, prefix: str) -> list[Memory]:
+    finders = (notes_by_prefix, chains_by_prefix, events_by_prefix, recalls_by_prefix)
+    return [memory for finder in finders for memory in finder(store, caller, prefix)]
 
 
 def find_memory(store: Store, caller: Caller, prefix: str) -> Memory:
-    """Return the one memory whose id starts with `prefix`. The person may name one of any project."""
+    """Return the one memory whose id starts with `prefix`.
+
+    The person may name one of any project. An agent that names a superseded note gets its replacement.
+    """
     wanted = plain(prefix).strip().lower()
-    for asker in [caller] if caller.is_agent else [caller, caller.everywhere()]:
-        finders = (chains_by_prefix, events_by_prefix, recalls_by_prefix)
-        found: list[Memory] = (
-            [m for finder in finders for m in finder(store, asker, wanted)] if wanted else []
-        )
+    for asker in (caller, caller.widest()) if wanted else ():
+        found = memories_by_prefix(store, asker, wanted)
         if len(found) > 1:
             raise HardwonError(f"Several ids start with {wanted}, such as {found[0].id}. Give more of it.")
         if found:
             return found[0]
-    raise HardwonError(
-        f"No memory has the id {one_line(wanted, 40)!r}. `hardwon log` and `chains` list them."
-    )
+    if wanted and (replacement := replacement_of(store, caller, wanted)):
+        return replacement
+    raise HardwonError(f"No memory has the id {one_line(wanted, 40)!r}. `hardwon search` finds ids.")
+
+
+def kind_of(memory: Memory) -> str:
+    """Return `chain`, `recall`, or the kind of an event or a note."""
+    if isinstance(memory, EventRecord | NoteRecord):
+        return memory.kind
+    return "chain" if isinstance(memory, ChainRecord) else "recall"
+
+
+def headline_of(memory: Memory) -> str:
+    """Return one line that says what a memory is."""
+    if isinstance(memory, NoteRecord):
+        return memory.headline
+    if isinstance(memory, RecallRecord):
+        return memory.summary
+    error = f": {one_line(memory.errors[0], 140)}" if memory.errors else ""
+    if isinstance(memory, ChainRecord):
+        cure = [*(change.path for change in memory.fix.files), *memory.fix.commands] if memory.fix else []
+        after = f"; passed after {one_line(', '.join(cure), 100)}" if cure else ""
+        return f"{memory.status} `{one_line(memory.command, 80)}`{error}{after}"
+    if memory.change:
+        return f"{memory.change.path} +{memory.change.added} -{memory.change.removed}"
+    return f"{memory.outcome} `{one_line(memory.command, 120)}`{error}"

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 STATUSES = ("open", "resolved", "stale", "reverted", "flaky")
+NOTE_STATUSES = ("pending", "active", "rejected", "superseded", "archived")
 
 
 def moment(milliseconds: int) -> datetime:
@@ -51,6 +52,8 @@ class EventRecord:
     outside: bool
     chain: str | None
     chain_status: str | None
+    # The person has withheld it from agents.
+    rejected: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +98,8 @@ class ChainRecord:
     fix: FixRecord | None
     # What became of it, naming the file and time responsible: "undone in cart.py on 3 March at 14:02".
     standing: str
+    # The person has withheld it, or one of its events, from agents.
+    rejected: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,6 +126,48 @@ class ChainHistory:
 
 
 @dataclass(frozen=True, slots=True)
+class NoteRecord:
+    id: str
+    kind: str
+    headline: str
+    body: str
+    # One of `NOTE_STATUSES`.
+    status: str
+    confidence: str
+    # `person` or `agent`, and the project where they wrote it.
+    author: str
+    project: str
+    reach: str
+    claimed_reach: str
+    projects: tuple[str, ...]
+    platforms: tuple[str, ...]
+    tags: tuple[str, ...]
+    paths: tuple[str, ...]
+    triggers: tuple[str, ...]
+    # Ids: of its evidence, and of the note that it corrects.
+    evidence: tuple[str, ...]
+    replaces: str | None
+    # `short` or `long`.
+    tier: str
+    pinned: bool
+    done: bool
+    revision: int
+    created_at: datetime
+    updated_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class NoteVersion:
+    revision: int
+    at: datetime
+    author: str
+    kind: str
+    headline: str
+    body: str
+    reach: str
+
+
+@dataclass(frozen=True, slots=True)
 class Drop:
     """A call that a hook could not keep: a gap in capture."""
 
@@ -134,9 +181,11 @@ class Status:
     project: str
     root: str
     store_file: str
-    # By kind: `command`, `edit`, `chain`, `recall`.
+    # By kind: `command`, `edit`, `chain`, `recall`, and `note` for the active ones.
     counts: dict[str, int]
     chains: dict[str, int]
+    # Candidates that wait for review.
+    pending: int
     last_live_at: datetime | None
     spooled: int
     drops: int

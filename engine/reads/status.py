@@ -7,6 +7,7 @@ from hardwon.engine.faults import ConfigError
 from hardwon.engine.home import Home
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.notes import count_candidates
 from hardwon.engine.reads.records import STATUSES, Drop, Status, moment
 from hardwon.engine.store.spool import read_drops, spooled
 from hardwon.engine.store.store import Store, rows
@@ -20,12 +21,14 @@ def read_status(store: Store, caller: Caller) -> Status:
         found = rows(db, f"SELECT status, count(*) FROM chains WHERE {caller.chains(store)} GROUP BY status")
         chains = dict.fromkeys(STATUSES, 0) | dict(found)
         recalls = db.execute(f"SELECT count(*) FROM recalls WHERE {caller.recalls(store)}").get
+        notes = db.execute(f"SELECT count(*) FROM notes WHERE status = 'active' AND {caller.notes(store)}").get
     return Status(
         project=name or caller.place.name,
         root=caller.place.root,
         store_file=store.home.store_file,
-        counts=counts | {"chain": sum(chains.values()), "recall": recalls},
+        counts=counts | {"chain": sum(chains.values()), "recall": recalls, "note": notes},
         chains=chains,
+        pending=count_candidates(store, caller),
         last_live_at=last_live_at(store, caller),
         spooled=len(spooled(store.home)),
         drops=len(read_drops(store.home)),
@@ -36,9 +39,7 @@ def read_status(store: Store, caller: Caller) -> Status:
 def last_live_at(store: Store, caller: Caller) -> datetime | None:
     """Return when a hook last stored an event."""
     with store.reading() as db:
-        at = db.execute(
-            f"SELECT at FROM events WHERE {caller.events(store)} AND live ORDER BY at DESC LIMIT 1"
-        ).get
+        at = db.execute(f"SELECT at FROM events WHERE {caller.events(store)} AND live ORDER BY at DESC LIMIT 1").get
     return moment(at) if at else None
 
 

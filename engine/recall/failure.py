@@ -69,13 +69,11 @@ def _findings(
 
 
 def _by_error(db: Database, event: Event, error: Tracked, listener: Listener) -> Finding | None:
-    chains = chains_with_error(db, event.project, error)
+    chains = [pair for pair in chains_with_error(db, event.project, error) if listener.may_hear(pair[0])]
     if not chains:
         return None
     fixed = [(chain, own, fix) for chain, own in chains if (fix := chain.fix_of(own))]
-    source, own, fix = max(
-        fixed, key=lambda found: (found[2].at, not found[0].heir_of), default=(*chains[-1], None)
-    )
+    source, own, fix = max(fixed, key=lambda found: (found[2].at, not found[0].heir_of), default=(*chains[-1], None))
     finding = Finding("test" if error.is_vague or own.is_vague else "error", source, own, fix)
     for chain, tracked in reversed(chains):
         finding.first_at = min(finding.first_at, tracked.first_at)
@@ -100,7 +98,7 @@ def _is_news(finding: Finding, listener: Listener) -> bool:
 
 
 def _by_rule(db: Database, event: Event, error: Tracked, listener: Listener) -> Iterator[Finding]:
-    chains = chains_with(db, event.project, error.rule)
+    chains = filter(listener.may_hear, chains_with(db, event.project, error.rule))
     found = [
         Finding("rule", chain, other, fix)
         for chain in chains
@@ -108,14 +106,12 @@ def _by_rule(db: Database, event: Event, error: Tracked, listener: Listener) -> 
         if other.rule == error.rule and other.key != error.key and (fix := chain.fix_of(other))
     ]
     # One example of a rule is enough, whether the agent made it or was shown it.
-    if not any(
-        listener.was_told(f.chain.id) or (f.fix and listener.saw(f.fix.viewer, f.fix.at)) for f in found
-    ):
+    if not any(listener.was_told(f.chain.id) or (f.fix and listener.saw(f.fix.viewer, f.fix.at)) for f in found):
         yield from (f for f in found if f.fix and f.fix.undone_at is None and f.fix.stale_at is None)
 
 
 def _by_execution(db: Database, event: Event, listener: Listener, always: bool) -> Iterator[Finding]:
-    for chain in chains_with(db, event.project, f"run:{event.detail['failed'][0]}"):
+    for chain in filter(listener.may_hear, chains_with(db, event.project, f"run:{event.detail['failed'][0]}")):
         if chain.fix is None or (chain.errors and all(error.routine for error in chain.errors)):
             continue
         fix = chain.fixes[chain.fix]

@@ -23,9 +23,7 @@ def telling_lines(files: dict[str, str], error: Tracked | None, room: int) -> tu
     its message, then the smallest.
     """
     named = error.path if error else ""
-    words = (
-        set(_IDENTIFIER.findall(error.text.replace(named, " ") if named else error.text)) if error else set()
-    )
+    words = set(_IDENTIFIER.findall(error.text.replace(named, " ") if named else error.text)) if error else set()
 
     def rank(edit: tuple[str, list[str]]) -> tuple[bool, bool, int, int]:
         path, lines = edit
@@ -77,13 +75,9 @@ def _trimmed(lines: list[str], words: set[str]) -> list[str]:
     kept = []
     for mark in "-+":
         side = [line for line in lines if line[0] == mark]
-        first = next(
-            (at for at, line in enumerate(side) if not words.isdisjoint(_IDENTIFIER.findall(line))), 0
-        )
+        first = next((at for at, line in enumerate(side) if not words.isdisjoint(_IDENTIFIER.findall(line))), 0)
         first = max(0, min(first, len(side) - _MAX_SIDE))
-        kept += [
-            shorten(f"{mark} {line[1 + indent :]}", _MAX_WIDTH) for line in side[first : first + _MAX_SIDE]
-        ]
+        kept += [shorten(f"{mark} {line[1 + indent :]}", _MAX_WIDTH) for line in side[first : first + _MAX_SIDE]]
         if len(side) > _MAX_SIDE:
             kept.append(f"{mark} ({counted(len(side) - _MAX_SIDE, 'more line')})")
     return kept

@@ -27,15 +27,13 @@ def recall_repeat(db: Database, event: Event, origin: Origin, gate: Gate) -> str
 
     chain, error, at, was_reverted = repeat
     listener = Listener(db, origin)
-    if not listener.has_room or listener.was_told(chain.id, of_repeat=True):
+    if not (listener.has_room and listener.may_hear(chain)) or listener.was_told(chain.id, of_repeat=True):
         return None
     summary, text = word_repeat(chain, error, event, at, gate, was_reverted=was_reverted)
     return listener.tell(event, chain.id, "repeat", summary, text)
 
 
-def _failed_before(
-    db: Database, event: Event, standing: list[Tracked]
-) -> tuple[Chain, str, int, bool] | None:
+def _failed_before(db: Database, event: Event, standing: list[Tracked]) -> tuple[Chain, str, int, bool] | None:
     for chain in chains_with(db, event.project, f"edit:{event.key}"):
         mark = chain.failed_edits[event.key]
         for error in chain.errors:

@@ -49,9 +49,7 @@ def word_finding(db: Database, finding: Finding, event: Event, gate: Gate) -> tu
         lines = [f"This error was seen on {seen}: {one_line(error.text, 170)}"]
     lines += _tried(db, finding, gate, 1 if fix else 2)
     if finding.flaky_at is not None:
-        lines.append(
-            f"On {day(finding.flaky_at, event.at)} it passed with nothing changed, so it may be flaky."
-        )
+        lines.append(f"On {day(finding.flaky_at, event.at)} it passed with nothing changed, so it may be flaky.")
     if fix is None:
         summary = f"{subject} outlived {counted(len(finding.tried), 'attempt')} since {seen}"
         return gate.clean(summary), _framed([*lines, "No fix for it is known."], finding.chain, gate)
@@ -71,15 +69,11 @@ def word_finding(db: Database, finding: Finding, event: Event, gate: Gate) -> tu
     return gate.clean(summary), _framed([*lines, *shown, standing], finding.chain, gate)
 
 
-def word_repeat(
-    chain: Chain, error: str, edit: Event, at: int, gate: Gate, *, was_reverted: bool
-) -> tuple[str, str]:
+def word_repeat(chain: Chain, error: str, edit: Event, at: int, gate: Gate, *, was_reverted: bool) -> tuple[str, str]:
     when = day(at, edit.at)
     if was_reverted:
         summary = f"this edit repeats a fix that was reverted on {when}"
-        line = (
-            f"This edit to {shorten(edit.path, 200)} repeats a fix that passed, and was reverted on {when}."
-        )
+        line = f"This edit to {shorten(edit.path, 200)} repeats a fix that passed, and was reverted on {when}."
     else:
         summary = f"this edit was tried on {when} without success"
         line = f"This edit to {shorten(edit.path, 200)} was already tried on {when}, and it still failed."
@@ -127,11 +121,7 @@ def _standing(fix: Fix, finding: Finding, event: Event) -> tuple[str, str]:
         return "stale", f"That fix went stale: the error came back {when}{after.get(is_here, '')}."
     if finding.reason != "error":
         return "", "That fix has held."
-    made = (
-        f"on branch {shorten(fix.branch, 60)}"
-        if fix.branch and fix.branch != event.branch
-        else "where it was made"
-    )
+    made = f"on branch {shorten(fix.branch, 60)}" if fix.branch and fix.branch != event.branch else "where it was made"
     if is_here is False:
         return "not on this branch", f"That fix has held {made}, but this working tree does not have it."
     return "", f"That fix has held {made}."

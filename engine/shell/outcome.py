@@ -116,9 +116,7 @@ def _failure(
     return Outcome("failed", basis, outcomes, blame)
 
 
-def _blame(
-    steps: list[Execution], suspects: list[int], reading: Reading | None, *, hidden: bool
-) -> int | None:
+def _blame(steps: list[Execution], suspects: list[int], reading: Reading | None, *, hidden: bool) -> int | None:
     if reading is None:
         return None
     spoke = reading.verdict == "failed" or any(error.kind != "other" for error in reading.errors)
@@ -128,9 +126,7 @@ def _blame(
     if len(suspects) == 1:
         return suspects[0]
     for sign in reading.signs:
-        named = [
-            i for i in suspects if sign in (steps[i].role, steps[i].program) or sign in steps[i].words[:4]
-        ]
+        named = [i for i in suspects if sign in (steps[i].role, steps[i].program) or sign in steps[i].words[:4]]
         if len(named) == 1:
             return named[0]
     checks = [index for index in suspects if steps[index].role in CHECKS]

@@ -94,9 +94,7 @@ def _starting_directory(pipelines: list[Pipeline], directory: str) -> str:
     if down and not directory.endswith(os.sep + down):
         return directory
     # The folders that `..` left are unknown, and only need to be left again.
-    return os.path.join(
-        directory.removesuffix(os.sep + down) if down else directory, *"_" * parts.count("..")
-    )
+    return os.path.join(directory.removesuffix(os.sep + down) if down else directory, *"_" * parts.count(".."))
 
 
 class _Reducer:

@@ -58,8 +58,7 @@ _TASKS = _table(
 )
 _GIT = _table(
     vcs="add commit push fetch tag branch remote init clone config worktree notes gc",
-    change="checkout switch restore reset revert stash pull merge rebase cherry-pick apply am clean rm mv "
-    "submodule",
+    change="checkout switch restore reset revert stash pull merge rebase cherry-pick apply am clean rm mv submodule",
 )
 # Programs that only start another, with the flags of theirs that take a value.
 _WRAPPERS = {
@@ -76,9 +75,7 @@ _VALUE_FLAGS = frozenset(
     "-C -c -f -p -pl -F -w -j --filter --prefix --dir --cwd --file --project --package --with --python "
     "--extra --group --directory --manifest-path --workspace --git-dir".split()
 )
-_RUNS_PROGRAM = frozenset(
-    "uv poetry pdm hatch pipenv conda mamba micromamba pipx bundle pnpm yarn npm mise".split()
-)
+_RUNS_PROGRAM = frozenset("uv poetry pdm hatch pipenv conda mamba micromamba pipx bundle pnpm yarn npm mise".split())
 _INTERPRETERS = frozenset("python pypy node ruby perl php bash sh zsh tsx ts-node".split())
 
 
@@ -170,9 +167,7 @@ def _task_role(program: str, arguments: list[str]) -> str:
         plain = plain[1:]
     # `make clean test` is a test, but `pip install pytest` is not.
     many = program in ("make", "gmake", "mvn", "mvnw", "gradle", "gradlew", "sbt", "rake")
-    roles = [
-        _PROGRAMS[w] if _PROGRAMS.get(w) in CHECKS else _named_role(w) for w in plain[: 8 if many else 1]
-    ]
+    roles = [_PROGRAMS[w] if _PROGRAMS.get(w) in CHECKS else _named_role(w) for w in plain[: 8 if many else 1]]
     role = next((role for role in (*CHECKS, "format", "change", "probe") if role in roles), "run")
     if role == "format" and "--check" in arguments:
         return "lint"

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-_BY_NAME = frozenset(
-    "-run -k -t -g --grep --filter --tests -Dtest --testNamePattern --test-name-pattern".split()
-)
+_BY_NAME = frozenset("-run -k -t -g --grep --filter --tests -Dtest --testNamePattern --test-name-pattern".split())
 _OTHERWISE = frozenset("-skip -short -m --deselect --lf --last-failed --exact".split())
 
 

@@ -97,4 +97,11 @@ class Compaction:
         self.origin = origin
 
 
-Call = ShellCall | EditCall | BackgroundResult | Compaction
+class SessionStart:
+    """A session has begun. It ages short-term notes, even if it never runs a command."""
+
+    def __init__(self, origin: Origin) -> None:
+        self.origin = origin
+
+
+Call = ShellCall | EditCall | BackgroundResult | Compaction | SessionStart

@@ -35,9 +35,7 @@ class Entry:
     def dump(self) -> str:
         place = {name: getattr(self.place, name) for name in ("root", "repository", "remote", "marks")}
         events = [vars(event) for event in (self.event, *self.found)]
-        return dumps(
-            {"place": place, "events": events, "snapshot": self.snapshot, "completes": self.completes}
-        )
+        return dumps({"place": place, "events": events, "snapshot": self.snapshot, "completes": self.completes})
 
     @classmethod
     def load(cls, text: str) -> Entry:

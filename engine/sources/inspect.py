@@ -34,15 +34,13 @@ def inspect_tree(store: Store, entry: Entry, gate: Gate) -> None:
         from hardwon.engine.sources.tree import compare_tree
 
         compare_tree(store, entry, gate, deadline, continued=bool(waiting))
-    rewrites = any(
-        role == "change" and text.startswith(_REWRITERS) for _, role, _, text in event.detail["steps"]
-    )
+    rewrites = any(role == "change" and text.startswith(_REWRITERS) for _, role, _, text in event.detail["steps"])
     if event.project and (rewrites or "errors" in event.detail):
-        from hardwon.engine.chains.audit import Auditor
+        from hardwon.engine.chains.checking import Checker
 
-        auditor = Auditor(store, gate, event, deadline)
-        auditor.check_errors()
+        checker = Checker(store, gate, event, deadline)
+        checker.check_errors()
         if rewrites:
-            auditor.check_recent(_RECENT_FIXES)
+            checker.check_recent(_RECENT_FIXES)
         shown = {found.path for found in entry.found}
-        entry.found += [found for found in auditor.found if found.path not in shown]
+        entry.found += [found for found in checker.found if found.path not in shown]

@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.chains.advance import advance
-from hardwon.engine.faults import StoreError
+from hardwon.engine.faults import StoreBusyError, StoreError
+from hardwon.engine.privacy.gate import MAX_LABEL
 from hardwon.engine.projects.identity import settle
 from hardwon.engine.quick import dumps
-from hardwon.engine.sources.calls import BackgroundResult, Compaction
+from hardwon.engine.sources.calls import BackgroundResult, Compaction, Origin, SessionStart
 from hardwon.engine.sources.entries import Entry, Scribe
-from hardwon.engine.store.events import CHANGES, complete_event, insert_event
+from hardwon.engine.store.events import CHANGES, complete_event, insert_event, note_session
 from hardwon.engine.store.spool import count_drop, spool, spooled
+from hardwon.engine.text import plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +36,9 @@ class Recorder:
                 note_compaction(db, call.origin)
             return None
         scribe = Scribe(self.store.home)
+        if isinstance(call, SessionStart):
+            self._start(call.origin, scribe)
+            return None
         # Entries must reach the store in order, so this one may not overtake the spool.
         is_clear = _collect_batch(self.store)
         if isinstance(call, BackgroundResult):
@@ -53,6 +58,15 @@ class Recorder:
         entry.name_passes()
         spool(self.store.home, entry.dump())
         return None
+
+    def _start(self, origin: Origin, scribe: Scribe) -> None:
+        place = scribe.place(origin.directory, origin.launch)
+        if not scribe.gate(place).bars(""):
+            try:
+                with self.store.writing() as db:
+                    note_session(db, settle(db, place)[0], plain(origin.session)[:MAX_LABEL], origin.at)
+            except StoreBusyError:
+                pass  # Its first event will stand for it.
 
     def _inspect(self, entry: Entry, scribe: Scribe) -> None:
         """Look at the working tree where that can matter. It runs git, so it holds no lock."""

@@ -4,13 +4,14 @@ import os
 from collections import Counter
 from pathlib import Path
 
-from hardwon.engine.chains.audit import check_fixes
+from hardwon.engine.chains.checking import check_fixes
 from hardwon.engine.chains.rebuild import rebuild_chains, rebuild_disordered
 from hardwon.engine.clients.claude.transcripts import transcript_files
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.projects.place import Place, is_within
 from hardwon.engine.sources.transcripts import HistoryScribe, Importer, Progress, Tally, Transcript, recognise
+from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Store
 
 SOURCES = ("claude",)
@@ -23,6 +24,7 @@ def sync(
     *,
     dry_run: bool = False,
     rebuild: bool = False,
+    actor: str = "person",
 ) -> Tally:
     """Read what is new in this project's sources. `rebuild` reads all of it, and derives its chains anew."""
     importer = Importer(store, dry_run=dry_run, again=rebuild)
@@ -32,6 +34,8 @@ def sync(
     if not dry_run:
         if rebuild and (project := find_project(store, place)) is not None:
             rebuild_chains(store, project)
+            with store.writing() as db:
+                audit(db, actor, "rebuild", project)
         rebuild_disordered(store)
         check_fixes(store, place)
     return importer.tally
@@ -42,9 +46,7 @@ def find_transcripts(store: Store, place: Place) -> list[str]:
     return [transcript.path for transcript in _survey(store, place, Counter())[0]]
 
 
-def import_paths(
-    store: Store, paths: list[str], progress: Progress | None = None, *, here: Place | None
-) -> Tally:
+def import_paths(store: Store, paths: list[str], progress: Progress | None = None, *, here: Place | None) -> Tally:
     """Import files, and the transcripts within folders. A named file that is none is refused first."""
     importer = Importer(store, here=here)
     transcripts = [found for path in paths for found in _transcripts_at(path, importer.tally.skipped)]
@@ -57,9 +59,7 @@ def _transcripts_at(path: str, skipped: Counter[str]) -> list[Transcript]:
     if os.path.isdir(path):
         found = _recognise_all(sorted(str(file) for file in Path(path).rglob("*.jsonl")), skipped)
         if not found:
-            raise HardwonError(
-                f"{path} holds no Claude Code transcript. Name the folder of the .jsonl files."
-            )
+            raise HardwonError(f"{path} holds no Claude Code transcript. Name the folder of the .jsonl files.")
         return found
     if os.path.exists(path) and not os.path.isfile(path):
         raise HardwonError(f"{path} is not a file. Save the transcript to one, and import that.")

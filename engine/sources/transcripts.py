@@ -15,7 +15,7 @@ from hardwon.engine.projects.place import Place, main_root
 from hardwon.engine.quick import digest
 from hardwon.engine.recall.ledger import note_compaction
 from hardwon.engine.sources.background import completion
-from hardwon.engine.sources.calls import BackgroundResult, Call, Compaction
+from hardwon.engine.sources.calls import BackgroundResult, Call, Compaction, SessionStart
 from hardwon.engine.sources.entries import Entry, Scribe, event_id
 from hardwon.engine.sources.lines import parse_object, whole_lines
 from hardwon.engine.store.events import complete_event, insert_event
@@ -77,17 +77,13 @@ class HistoryScribe(Scribe):
             return place
         with self.store.reading() as db:
             root = former_root(db, os.path.realpath(directory))
-        return (
-            Place(root) if root and (len(root) > len(place.root) or not os.path.exists(place.root)) else place
-        )
+        return Place(root) if root and (len(root) > len(place.root) or not os.path.exists(place.root)) else place
 
 
 class Importer:
     """`here` files everything under that place's project; `only` keeps just the calls that it accepts."""
 
-    def __init__(
-        self, store: Store, *, here: Place | None = None, dry_run: bool = False, again: bool = False
-    ) -> None:
+    def __init__(self, store: Store, *, here: Place | None = None, dry_run: bool = False, again: bool = False) -> None:
         self.store = store
         self.tally = Tally()
         self._here = here
@@ -97,9 +93,7 @@ class Importer:
         self._batch: list[Entry | Compaction] = []
         self._counted: set[str] = set()
 
-    def run(
-        self, transcripts: list[Transcript], progress: Progress | None, only: Place | None = None
-    ) -> None:
+    def run(self, transcripts: list[Transcript], progress: Progress | None, only: Place | None = None) -> None:
         """Import `transcripts`. With `only`, take just the calls made within that place."""
         total, done = sum(transcript.size for transcript in transcripts), 0
         # A folder that is gone is known by the sessions that started in it, so parents come first.
@@ -154,6 +148,8 @@ class Importer:
         elif isinstance(call, BackgroundResult):
             self._flush()
             self._batch += filter(None, [completion(self.store, self._scribe, call)])
+        elif isinstance(call, SessionStart):
+            pass  # Its events stand for it.
         elif self._is_stored(event_id(call.origin)):
             self.tally.skipped["already stored"] += 1
         elif (entry := self._scribe.entry(call)) is None or not self._admitted_here(entry):

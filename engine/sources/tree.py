@@ -62,9 +62,7 @@ def compare_tree(store: Store, entry: Entry, gate: Gate, deadline: float, *, con
 def _report(store: Store, entry: Entry, gate: Gate, changes: dict[str, str], since: int) -> None:
     event = entry.event
     with store.reading() as db:
-        edits = select_events(
-            db, "worktree = ? AND changes AND at > ? ORDER BY at, seq", event.worktree, since
-        )
+        edits = select_events(db, "worktree = ? AND changes AND at > ? ORDER BY at, seq", event.worktree, since)
     reported: dict[str, list[Event]] = {}
     for edit in edits:
         if edit.kind == "edit":
@@ -94,7 +92,7 @@ def _sum(diffs: list[str]) -> str:
 
 
 def _is_undone(gate: Gate, last: Event, diff: str) -> bool:
-    from hardwon.engine.chains.audit import presence, written_since
+    from hardwon.engine.chains.checking import presence, written_since
 
     return written_since(gate, last.path, last.at) and set(presence(gate, last.path, diff)) == {False}
 
@@ -181,9 +179,7 @@ class _Tree:
             if room > 0 and (tracked[path] or len(text) < _MAX_FILE_DIFF):
                 from hardwon.engine.diffs.make import make_diff
 
-                files[path][1] = self._gated(
-                    path, diffs.get(path, "") if tracked[path] else make_diff("", text)
-                )
+                files[path][1] = self._gated(path, diffs.get(path, "") if tracked[path] else make_diff("", text))
                 room -= len(files[path][1] or "")
         return True
 
@@ -217,7 +213,5 @@ def _split_patch(patch: str) -> dict[str, str]:
     for section in ("\n" + patch).split("\ndiff --git ")[1:]:
         header, _, rest = section.partition("\n")
         start = rest.find("\n@@ -")
-        diffs[header[2 : len(header) // 2]] = (
-            rest[start + 1 :].removesuffix("\n") + "\n" if start >= 0 else ""
-        )
+        diffs[header[2 : len(header) // 2]] = rest[start + 1 :].removesuffix("\n") + "\n" if start >= 0 else ""
     return diffs

@@ -91,7 +91,13 @@ def insert_event(db: Database, event: Event) -> bool:
     if not db.changes():
         return False
     event.seq = db.last_insert_rowid()
+    note_session(db, event.project, event.session, event.at)
     return True
+
+
+def note_session(db: Database, project: int, session: str, at: int) -> None:
+    if session:
+        db.execute("INSERT OR IGNORE INTO sessions VALUES (?, ?, ?)", (project, session, at))
 
 
 def complete_event(db: Database, event: Event) -> bool:
@@ -101,8 +107,7 @@ def complete_event(db: Database, event: Event) -> bool:
         return False
     event.seq, event.project, event.worktree = waiting.seq, waiting.project, waiting.worktree
     db.execute(
-        "UPDATE events SET outcome = ?, basis = ?, exit_code = ?, changes = ?, body = ?, detail = ? WHERE "
-        "seq = ?",
+        "UPDATE events SET outcome = ?, basis = ?, exit_code = ?, changes = ?, body = ?, detail = ? WHERE seq = ?",
         (event.outcome, event.basis, event.exit_code, event.changes, event.body, _detail(event), event.seq),
     )
     return True

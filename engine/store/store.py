@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Database = apsw.Connection
 
 # The number of migrations. Stating it here spares a hook their import.
-FORMAT = 1
+FORMAT = 2
 _APPLICATION_ID = 0x48574F4E  # "HWON"
 
 
@@ -75,9 +75,7 @@ class Store:
         try:
             db.set_busy_timeout(int(self.patience * 1000))
             # Deleted text stays on disk unless every writer, ever, had secure_delete on.
-            db.execute(
-                "PRAGMA secure_delete=ON; PRAGMA synchronous=NORMAL; PRAGMA temp_store=MEMORY"
-            ).fetchall()
+            db.execute("PRAGMA secure_delete=ON; PRAGMA synchronous=NORMAL; PRAGMA temp_store=MEMORY").fetchall()
             if db.pragma("user_version") != FORMAT or db.pragma("application_id") != _APPLICATION_ID:
                 self._upgrade(db)
         except BaseException:
@@ -102,9 +100,7 @@ class Store:
         if db.pragma("application_id") != _APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_schema").get:
             raise StoreError(f"{path} is another program's database. Move it away, or set HARDWON_HOME.")
         if found > FORMAT:
-            raise StoreError(
-                f"{path} has format {found}, and this Hardwon reads up to {FORMAT}. Upgrade Hardwon."
-            )
+            raise StoreError(f"{path} has format {found}, and this Hardwon reads up to {FORMAT}. Upgrade Hardwon.")
         return found
 
     def _enter_wal(self, db: Database) -> None:

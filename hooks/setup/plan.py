@@ -32,9 +32,7 @@ class Change:
         old = "/dev/null" if self.before is None else self.path
         new = "/dev/null" if self.after is None else self.path
         lines = unified_diff(_lines(self.before), _lines(self.after), old, new)
-        return "".join(
-            line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
-        )
+        return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,5 @@ class Target:
 
 
 TARGETS = {
-    "claude": Target(
-        "Claude Code", claude.is_installed, claude.plan_claude, "Start a new session to use it."
-    ),
+    "claude": Target("Claude Code", claude.is_installed, claude.plan_claude, "Start a new session to use it."),
 }

@@ -80,11 +80,7 @@ def cpu_seconds(terminal):
 
 
 def memory_mib(terminal):
-    return (
-        int(Path(f"/proc/{terminal.process.pid}/statm").read_text().split()[1])
-        * os.sysconf("SC_PAGESIZE")
-        / 2**20
-    )
+    return int(Path(f"/proc/{terminal.process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 2**20
 
 
 def timed(terminal, keys, text):
@@ -144,9 +140,7 @@ def write_steadily(home, root, seconds):
 
 
 def flood(terminal, store, root, seconds=60):
-    writer = multiprocessing.get_context("spawn").Process(
-        target=write_steadily, args=(store.home.data, root, seconds)
-    )
+    writer = multiprocessing.get_context("spawn").Process(target=write_steadily, args=(store.home.data, root, seconds))
     began, samples, memory = time.monotonic(), [], []
     writer.start()
     while writer.is_alive():
@@ -156,9 +150,7 @@ def flood(terminal, store, root, seconds=60):
         memory.append(memory_mib(terminal))
     rate = 200 * seconds / (time.monotonic() - began)
     print(f"key under {rate:.0f} events a second: {spread(samples)} (target p95 50)")
-    print(
-        f"memory after a sixth of that: {memory[len(memory) // 6]:.0f} MiB; at its end: {memory[-1]:.0f} MiB"
-    )
+    print(f"memory after a sixth of that: {memory[len(memory) // 6]:.0f} MiB; at its end: {memory[-1]:.0f} MiB")
 
 
 def measure(store, root, environment):

@@ -38,9 +38,7 @@ def cost_of(*command, stdin=b"", **options):
 
 
 def median(costs):
-    return Cost(
-        *(statistics.median(getattr(cost, name) for cost in costs) for name in ("own_ms", "total_ms", "mib"))
-    )
+    return Cost(*(statistics.median(getattr(cost, name) for cost in costs) for name in ("own_ms", "total_ms", "mib")))
 
 
 def require_throwaway_home():

@@ -8,9 +8,7 @@ from hardwon.engine.sources.calls import EditCall, Origin, ShellCall
 from hardwon.engine.sources.entries import Scribe
 from hardwon.engine.store.events import insert_event, now
 
-_WORDS = (
-    "cart tax order invoice refund stock price coupon ledger parcel basket account session export".split()
-)
+_WORDS = "cart tax order invoice refund stock price coupon ledger parcel basket account session export".split()
 _SESSION_EVENTS = 40
 
 
@@ -27,17 +25,13 @@ def session_calls(number, root, at):
         return f"{generator.choice(_WORDS)}_{generator.choice(_WORDS)}{generator.randrange(50)}"
 
     def edit(module):
-        lines = [
-            f"    {name()} = compute_{name()}({name()}, limit={generator.randrange(99)})\n" for _ in range(12)
-        ]
+        lines = [f"    {name()} = compute_{name()}({name()}, limit={generator.randrange(99)})\n" for _ in range(12)]
         before, after = "".join(lines[:4] + lines[8:]), "".join(lines[:3] + lines[4:])
         return EditCall(origin(), f"src/{module}.py", before=before, after=after)
 
     for _ in range(2):
         module, test = name(), name()
-        failure = (
-            f"FAILED tests/test_{module}.py::test_{test} - assert {number} == 0\n1 failed, 9 passed in 0.31s"
-        )
+        failure = f"FAILED tests/test_{module}.py::test_{test} - assert {number} == 0\n1 failed, 9 passed in 0.31s"
         for _ in range(_SESSION_EVENTS // 4 - 2):
             yield ShellCall(origin(), f"rg --line-number {name()} src | head -20", 0, "src/a.py:1:x")
             yield edit(name())

@@ -9,9 +9,7 @@ from pytest_textual_snapshot import SVGImageExtension
 from tests.console.driver import running
 from tests.support.isolation import ROOT
 
-SVGImageExtension.dirname = classmethod(
-    lambda cls, *, test_location: str(ROOT / "snapshots" / test_location.basename)
-)
+SVGImageExtension.dirname = classmethod(lambda cls, *, test_location: str(ROOT / "snapshots" / test_location.basename))
 
 
 @pytest.fixture(autouse=True)

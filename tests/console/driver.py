@@ -77,9 +77,7 @@ class Driver:
     @property
     def cursor(self):
         """The active pane's row under its cursor, with single spaces."""
-        return next(
-            " ".join(line.split("┃>")[1].split("┃")[0].split()) for line in self.lines if "┃>" in line
-        )
+        return next(" ".join(line.split("┃>")[1].split("┃")[0].split()) for line in self.lines if "┃>" in line)
 
     def find(self, text):
         return next((line.index(text), y) for y, line in enumerate(self.lines) if text in line)

@@ -39,9 +39,7 @@ class Terminal:
     def read(self, seconds):
         """Return what is written next; nothing after `seconds` of silence, or once the program has ended."""
         try:
-            return (
-                os.read(self._master, 1 << 16) if select.select([self._master], [], [], seconds)[0] else b""
-            )
+            return os.read(self._master, 1 << 16) if select.select([self._master], [], [], seconds)[0] else b""
         except OSError:
             return b""
 

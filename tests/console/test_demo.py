@@ -31,9 +31,7 @@ def test_the_sample_leaves_a_repository_named_by_the_environment_alone(repo, mon
 
 @pytest.mark.parametrize("ending", ["q", signal.SIGHUP])
 def test_the_demo_leaves_nothing_behind_however_it_ends(throwaway_home, tmp_path, ending):
-    with Terminal(
-        [BIN / "hardwon", "demo"], cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path)}
-    ) as terminal:
+    with Terminal([BIN / "hardwon", "demo"], cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path)}) as terminal:
         terminal.expect("make smoke")
         assert len(list(tmp_path.iterdir())) == 1
         if ending == "q":

@@ -55,9 +55,7 @@ def looks_right(snap_compare, store, person, built_once, report_folder, monkeypa
             for key in keys:
                 await driver.press(*([key] if key in ("enter", "escape") else key))
 
-        app = ConsoleApp(
-            *(built if sample else (store, person)), home=store.home, sample=sample, now=lambda: NOW
-        )
+        app = ConsoleApp(*(built if sample else (store, person)), home=store.home, sample=sample, now=lambda: NOW)
         return snap_compare(app, terminal_size=size, run_before=drive)
 
     return compare

@@ -76,9 +76,7 @@ def test_built_in_themes_define_the_same_meanings():
 @pytest.mark.parametrize(("name", "least"), [("dark", 4.5), ("light", 4.5), ("high-contrast", 7)])
 def test_text_stands_out_from_its_background(name, least):
     def luminance(color):
-        parts = [
-            c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in color.triplet.normalized
-        ]
+        parts = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in color.triplet.normalized]
         return 0.2126 * parts[0] + 0.7152 * parts[1] + 0.0722 * parts[2] + 0.05
 
     palette = built_in(name)
@@ -92,9 +90,7 @@ async def test_without_colour_the_cursor_and_changed_words_still_show(console, f
     monkeypatch.setenv("NO_COLOR", "1")
     async with console() as ui:
         await ui.press("2")
-        colours = {
-            c for strip in ui.strips for s in strip if s.style for c in (s.style.color, s.style.bgcolor)
-        }
+        colours = {c for strip in ui.strips for s in strip if s.style for c in (s.style.color, s.style.bgcolor)}
         assert all(colour is None or colour.is_default for colour in colours)
         assert ui.style_of("> ✓ resolved").reverse
         assert ui.style_of('price"]').underline

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hardwon.engine.chains.audit import check_fixes
+from hardwon.engine.chains.checking import check_fixes
 from hardwon.engine.chains.rebuild import rebuild_chains
 from hardwon.engine.reads.chains import chain_history, list_chains
 from hardwon.engine.reads.events import list_events
@@ -302,9 +302,7 @@ def test_a_pass_with_the_work_stashed_resolves_nothing(agent, repo, statuses):
     assert statuses() == ["open"]
 
 
-GO_FAILURE = (
-    "--- FAIL: TestTotal (0.00s)\n    cart_test.go:9: got 1, want 2\nFAIL\nFAIL\tshop/cart\t0.1s\nFAIL"
-)
+GO_FAILURE = "--- FAIL: TestTotal (0.00s)\n    cart_test.go:9: got 1, want 2\nFAIL\nFAIL\tshop/cart\t0.1s\nFAIL"
 
 
 @pytest.mark.parametrize(

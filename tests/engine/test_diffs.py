@@ -41,9 +41,7 @@ def histories(draw):
         lines = list(versions[-1])
         for _ in range(draw(st.integers(1, 3))):
             at = draw(st.integers(0, len(lines)))
-            lines[at : at + draw(st.integers(0, 3))] = [
-                f"line {next(numbers)}" for _ in range(draw(st.integers(0, 3)))
-            ]
+            lines[at : at + draw(st.integers(0, 3))] = [f"line {next(numbers)}" for _ in range(draw(st.integers(0, 3)))]
         versions.append(draw(st.sampled_from([lines, lines, versions[0]])))
     return [text(lines) for lines in versions]
 
@@ -86,9 +84,7 @@ def test_a_cut_diff_says_so_and_still_parses():
 
 
 def found(before, after, now):
-    return [
-        piece.found_in(searchable(now.split("\n")), whole=True) for piece in pieces(make_diff(before, after))
-    ]
+    return [piece.found_in(searchable(now.split("\n")), whole=True) for piece in pieces(make_diff(before, after))]
 
 
 @given(histories())

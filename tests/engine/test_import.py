@@ -36,9 +36,7 @@ def test_sync_reads_this_projects_sessions_and_their_subagents(sessions, repo, s
     other = Repo.create(tmp_path / "other")
     sessions("two.jsonl", transcript("session", other.path).replace("toolu_", "toolu_other_"))
     seen = []
-    assert sync(store, person.place, lambda done, total: seen.append(done / total)).added == WHOLE | {
-        "command": 8
-    }
+    assert sync(store, person.place, lambda done, total: seen.append(done / total)).added == WHOLE | {"command": 8}
     assert seen[-1] == 1
     events = list_events(store, person.everywhere())
     assert {(event.project, event.live, event.branch) for event in events if not event.outside} == {
@@ -148,7 +146,5 @@ def test_all_the_public_sessions_import_and_their_hidden_failures_are_found(publ
     events = list_events(store, Caller.at("/").everywhere())
     assert {event.project for event in events} == {"cli"}
     failed = {event.call_id for event in events if event.outcome == "failed"}
-    hidden = [
-        json.loads(line)["id"] for line in (public_data / "hidden-failures.jsonl").read_text().splitlines()
-    ]
+    hidden = [json.loads(line)["id"] for line in (public_data / "hidden-failures.jsonl").read_text().splitlines()]
     assert sum(call_id in failed for call_id in hidden) / len(hidden) >= 0.95

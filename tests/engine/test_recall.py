@@ -204,9 +204,7 @@ def test_parallel_hooks_give_five_recalls_and_none_twice(agent, repo):
         fix_crash(agent, name)
     hooked = Agent(repo, session="second")
     with ThreadPoolExecutor(3) as pool:
-        recalls = list(
-            filter(None, pool.map(lambda name: hooked.report("make run", 2, crash(name)), names * 3))
-        )
+        recalls = list(filter(None, pool.map(lambda name: hooked.report("make run", 2, crash(name)), names * 3)))
     assert len(recalls) == len(set(recalls)) == 5
 
 

@@ -41,9 +41,7 @@ def test_quoting_and_spacing_do_not_make_another_execution_but_input_does():
     def identity(line):
         return steps_of(line)[0].identity
 
-    assert (
-        identity("pytest  -k 'a b'") == identity('pytest -k "a b" 2>&1 | head') != identity("pytest -k a b")
-    )
+    assert identity("pytest  -k 'a b'") == identity('pytest -k "a b" 2>&1 | head') != identity("pytest -k a b")
     assert identity("python3 - <<E\n1\nE") != identity("python3 - <<E\n2\nE")
 
 
@@ -69,17 +67,14 @@ ROLES = {
     "|git checkout -- f"
     "|rm -rf build|python manage.py migrate|docker compose up -d|sudo apt-get install -y x|cat > f.py <<E",
     "format": "gofmt -w .|ruff format .|mise run fmt|cargo fmt",
-    "probe": "cat test.log|git log|grep -r FAIL .|pip list|docker logs db"
-    "|gh run view --log|sed -n 1p f|pytest --help",
+    "probe": "cat test.log|git log|grep -r FAIL .|pip list|docker logs db|gh run view --log|sed -n 1p f|pytest --help",
     "vcs": "git commit -m x|git checkout -b next|git add -A",
     "script": "python3 -c pass|node -e 1",
     "run": "./deploy.sh|python3 app.py|go run ./cmd/x",
 }
 
 
-@pytest.mark.parametrize(
-    ("role", "line"), [(role, line) for role in ROLES for line in ROLES[role].split("|")]
-)
+@pytest.mark.parametrize(("role", "line"), [(role, line) for role in ROLES for line in ROLES[role].split("|")])
 def test_a_command_is_known_for_what_it_does(role, line):
     assert steps_of(line)[0].role == role
 
@@ -90,9 +85,7 @@ GO_OK = "ok  \tshop/a\t0.1s\nok  \tshop/b\t0.1s"
 
 
 def outcome_of(line, status, output, benign=False):
-    return judge(
-        steps_of(line), status, output, lambda failed: read_output(output, failed=failed), benign=benign
-    )
+    return judge(steps_of(line), status, output, lambda failed: read_output(output, failed=failed), benign=benign)
 
 
 @pytest.mark.parametrize(
@@ -165,8 +158,6 @@ def test_any_line_has_an_outcome(line, status):
     assert outcome_of(line, status, "").outcome in ("passed", "failed", "unknown")
 
 
-@pytest.mark.parametrize(
-    "line", ["(" * 5000, '"$(' * 5000, "a " * 100_000], ids=["groups", "substitutions", "long"]
-)
+@pytest.mark.parametrize("line", ["(" * 5000, '"$(' * 5000, "a " * 100_000], ids=["groups", "substitutions", "long"])
 def test_a_line_past_the_limits_stays_whole(line):
     assert [step.text for step in steps_of(line)] == [line.strip()]

@@ -128,9 +128,7 @@ def test_parallel_hooks_on_a_new_store_each_store_once(repo, store, person):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda number: Agent(repo).report(f"ls {number}"), range(24)))
     collect_spool(store)
-    assert sorted(event.command for event in list_events(store, person)) == sorted(
-        f"ls {n}" for n in range(24)
-    )
+    assert sorted(event.command for event in list_events(store, person)) == sorted(f"ls {n}" for n in range(24))
 
 
 TIMES = itertools.count(1)
@@ -145,15 +143,11 @@ junk = st.recursive(
 @given(st.sampled_from([4, 6, 7, 25, 26, 29]), st.data())
 def test_a_field_of_any_shape_leaves_a_readable_store(repo, store, person, number, data):
     sent = payload(number, repo.path) | {"tool_use_id": f"toolu_{next(TIMES)}"}
-    holder = data.draw(
-        st.sampled_from([sent, *(value for value in sent.values() if isinstance(value, dict))])
-    )
+    holder = data.draw(st.sampled_from([sent, *(value for value in sent.values() if isinstance(value, dict))]))
     holder[data.draw(st.sampled_from(sorted(holder)))] = data.draw(junk)
     for call in read_payload(sent, next(TIMES)):
         Recorder(store).record(call)
-    assert json.dumps(
-        [event_json(event) for event in list_events(store, person.everywhere(), limit=1)], default=str
-    )
+    assert json.dumps([event_json(event) for event in list_events(store, person.everywhere(), limit=1)], default=str)
 
 
 LOADED = """
@@ -168,9 +162,7 @@ entry.main()
 def test_a_warm_hook_imports_nothing_heavy(repo, number):
     def loaded(call_id):
         sent = json.dumps(payload(number, repo.path) | {"tool_use_id": call_id})
-        done = subprocess.run(
-            [sys.executable, "-c", LOADED, "claude"], input=sent, capture_output=True, text=True
-        )
+        done = subprocess.run([sys.executable, "-c", LOADED, "claude"], input=sent, capture_output=True, text=True)
         return set(done.stderr.split())
 
     *_, warm = map(loaded, "abc")

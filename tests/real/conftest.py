@@ -24,9 +24,7 @@ def hardwon(repo):
 
     def run(*arguments):
         command = [BIN / "hardwon", *arguments, "--json"]
-        done = subprocess.run(
-            command, cwd=repo.path, stdin=subprocess.DEVNULL, capture_output=True, text=True
-        )
+        done = subprocess.run(command, cwd=repo.path, stdin=subprocess.DEVNULL, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 

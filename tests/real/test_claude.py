@@ -205,9 +205,7 @@ def test_a_project_registration_works_from_a_subfolder_of_a_worktree(throwaway_h
         pytest.param("\ufeff{}".encode("utf-16-be"), False, id="big-endian utf-16"),
     ],
 )
-def test_setup_warns_exactly_when_the_client_ignores_the_hook(
-    throwaway_home, repo, hardwon, content, is_read
-):
+def test_setup_warns_exactly_when_the_client_ignores_the_hook(throwaway_home, repo, hardwon, content, is_read):
     claude = ClaudeCode(throwaway_home)
     claude.settings.parent.mkdir()
     claude.settings.write_bytes(content)

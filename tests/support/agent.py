@@ -17,9 +17,7 @@ HOUR = 3_600_000
 def run_hook(payload, client="claude", **options):
     """Run the installed hook, check that it left its host alone, and return the recall if any."""
     data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
-    done = subprocess.run(
-        [BIN / "hardwon-hook", client], input=data, capture_output=True, timeout=30, **options
-    )
+    done = subprocess.run([BIN / "hardwon-hook", client], input=data, capture_output=True, timeout=30, **options)
     assert (done.returncode, done.stderr) == (0, b"")
     return json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"] if done.stdout else None
 
@@ -95,9 +93,7 @@ class Agent:
         return next(filter(None, recalls), None)
 
     def _edited(self, tool, arguments, response):
-        return self.send(
-            hook_event_name="PostToolUse", tool_name=tool, tool_input=arguments, tool_response=response
-        )
+        return self.send(hook_event_name="PostToolUse", tool_name=tool, tool_input=arguments, tool_response=response)
 
 
 def _patch(before, after):

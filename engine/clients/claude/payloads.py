@@ -7,7 +7,7 @@ import os
 from hardwon.engine.clients.claude import tools
 from hardwon.engine.clients.fields import number, path, table, text
 from hardwon.engine.quick import dumps
-from hardwon.engine.sources.calls import Compaction, Origin
+from hardwon.engine.sources.calls import Compaction, Origin, SessionStart
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +33,8 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         return [*tools.background_results(origin, text(payload.get("prompt")))]
     if event == "PostCompact" or (event == "SessionStart" and payload.get("source") in ("compact", "clear")):
         return [Compaction(origin)]
+    if event == "SessionStart" and payload.get("source") in ("startup", "fork"):
+        return [SessionStart(origin)]
     if event == "PostToolUse" and tool in tools.EDIT_TOOLS:
         edit = tools.finished_edit(origin, arguments, payload.get("tool_response"))
         return [edit] if edit else []
@@ -52,6 +54,4 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
 
 def reply(payload: dict[str, Any], recall: str) -> str:
     """Return what to print so that `recall` reaches the model."""
-    return dumps(
-        {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": recall}}
-    )
+    return dumps({"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": recall}})

@@ -22,9 +22,7 @@ def failed_shell(origin: Origin, arguments: dict[str, Any], error: str) -> Shell
     call = ShellCall(origin, text(arguments.get("command")), None, output)
     if first.startswith("Exit code ") and code.removeprefix("-").isdecimal() and len(code) <= 10:
         call.status = int(code)
-    elif first.startswith(
-        ("Command timed out", "Command was aborted", "[Request interrupted", "Interrupted")
-    ):
+    elif first.startswith(("Command timed out", "Command was aborted", "[Request interrupted", "Interrupted")):
         call.output = error
     else:
         return None
@@ -39,17 +37,13 @@ def finished_shell(origin: Origin, arguments: dict[str, Any], response: object, 
     """`shown` is what the model was given, for the records that hold nothing else."""
     result = table(response)
     errors = text(result.get("stderr"))
-    output = (
-        "\n".join(filter(None, (text(result.get("stdout")), errors))) if result else text(response) or shown
-    )
+    output = "\n".join(filter(None, (text(result.get("stdout")), errors))) if result else text(response) or shown
     call = ShellCall(origin, text(arguments.get("command")), 0, output)
     # A `cd` lasts if its line succeeds, unless it left the project.
     call.ended_there = "Shell cwd was reset" not in output[-300:]
     if result.get("returnCodeInterpretation") or result.get("exitMeaning"):
         call.status, call.benign = 1, True
-    elif result.get("backgroundTaskId") or (
-        arguments.get("run_in_background") is True and "stdout" not in result
-    ):
+    elif result.get("backgroundTaskId") or (arguments.get("run_in_background") is True and "stdout" not in result):
         call.status, call.task, call.ended_there = None, path(result.get("backgroundOutputPath")), False
         call.remark = "timed out; in the background" if result.get("timedOutAfterMs") else "in the background"
     elif result.get("interrupted"):

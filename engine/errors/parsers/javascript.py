@@ -11,9 +11,7 @@ if TYPE_CHECKING:
     from hardwon.engine.errors.scan import Scan
 
 _SCRIPT = r"\S+\.[cm]?[jt]sx?"
-_FRAME = pattern(
-    r" *(?:at |❯ )?(?:[^\s(]+ (?:[^\s(]+ )?)?\(?((?:file://)?[^\s()]+\.\w+):\d+(?::\d+)?\)?(?: \{)?$"
-)
+_FRAME = pattern(r" *(?:at |❯ )?(?:[^\s(]+ (?:[^\s(]+ )?)?\(?((?:file://)?[^\s()]+\.\w+):\d+(?::\d+)?\)?(?: \{)?$")
 _THROWN = r"(?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?"
 _TYPE = pattern(_THROWN + ": ")
 _CODE = pattern(r"(?<=Error) \[\w+\](?=:)")
@@ -86,9 +84,7 @@ def _titles(scan: Scan, marks: tuple[str, ...]) -> Iterator[tuple[int, str]]:
 
 
 def read_jest(scan: Scan) -> None:
-    if not (
-        "Test Suites: " in scan.text or scan.failed_at >= 0 or scan.passed_groups or "expect(" in scan.text
-    ):
+    if not ("Test Suites: " in scan.text or scan.failed_at >= 0 or scan.passed_groups or "expect(" in scan.text):
         return  # Other programs print bullets and ticks too.
     scan.passed_tests += [name for _, name in _titles(scan, _PASS_MARKS)]
     file = ""
@@ -149,9 +145,7 @@ def read_eslint(scan: Scan) -> None:
     # Warnings fail a run only past `--max-warnings`.
     levels = "error|Error:|warning" if "too many warnings" in scan.text else "error|Error:"
     file = ""
-    for line, match in scan.find(
-        rf"([\w./][^\n:]{{0,300}}\.\w+)$(?=\n *\d+:\d+  )| *\d+:\d+  +(?:{levels}) +(\S.*)"
-    ):
+    for line, match in scan.find(rf"([\w./][^\n:]{{0,300}}\.\w+)$(?=\n *\d+:\d+  )| *\d+:\d+  +(?:{levels}) +(\S.*)"):
         if match[1]:
             file = match[1]
         elif not scan.full:

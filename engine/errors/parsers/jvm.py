@@ -32,9 +32,7 @@ def read_diagnostics(scan: Scan) -> None:
     for line, match in scan.find(_DIAGNOSTIC, 200):
         path, message = filter(None, match.groups())
         if message == "cannot find symbol":
-            symbols = [
-                symbol[1] for text in scan.lines[line + 1 : line + 4] if (symbol := _SYMBOL.match(text))
-            ]
+            symbols = [symbol[1] for text in scan.lines[line + 1 : line + 4] if (symbol := _SYMBOL.match(text))]
             message = ": ".join([message, *symbols[:1]])
         scan.diagnostic(line, path, "", message)
 

@@ -10,9 +10,7 @@ if TYPE_CHECKING:
 
 _NODE = r"[^\s:]+\.py(?:::[^\s\[]+(?:\[.*?\](?= |$))?)"
 _SUMMARY = rf"(FAILED|ERROR) ({_NODE}?)(?: - (.*))?$"
-_PROGRESS = (
-    rf"({_NODE}) (PASSED|FAILED|ERROR)\b|(?:\[gw\d+\] (?:\[ *\d+%\] )?)?(PASSED|FAILED|ERROR) ({_NODE}) ?$"
-)
+_PROGRESS = rf"({_NODE}) (PASSED|FAILED|ERROR)\b|(?:\[gw\d+\] (?:\[ *\d+%\] )?)?(PASSED|FAILED|ERROR) ({_NODE}) ?$"
 _HEAD = r"_+ (?!_ )(\S.*) _+$|ImportError while loading conftest"
 _PLACE = pattern(r"([^\s:]+\.py):\d+:?(?: (?:in (\S+)|\w*))?$")
 _ROLE = pattern(r"ERROR (?:collecting|at (?:setup|teardown) of) ")
@@ -150,9 +148,7 @@ def _as_summarised(word: str, node: str, message: str) -> str:
 
 def _plain(message: str) -> str:
     # pytest drops the type before some assertions and keeps it before others.
-    return (
-        message.removeprefix("AssertionError: ") if message.startswith("AssertionError: assert") else message
-    )
+    return message.removeprefix("AssertionError: ") if message.startswith("AssertionError: assert") else message
 
 
 def _read_passes(scan: Scan, progress: list[tuple[int, str, str]]) -> None:
@@ -162,7 +158,5 @@ def _read_passes(scan: Scan, progress: list[tuple[int, str, str]]) -> None:
             scan.passed_tests.append(f"{scan.path(file)}::{name}")
     # Dots do not say which tests ran, so a file counts only where none was left out.
     if " deselected" not in scan.text:
-        for _, match in scan.find(
-            r"(\S+\.py) \.+(?: +\[ *\d+%\])?(?:\n\.+ +\[ *\d+%\]){0,50}$(?!\n[.sxXFE]+ +\[)"
-        ):
+        for _, match in scan.find(r"(\S+\.py) \.+(?: +\[ *\d+%\])?(?:\n\.+ +\[ *\d+%\]){0,50}$(?!\n[.sxXFE]+ +\[)"):
             scan.passed_groups.append(scan.path(match[1]))

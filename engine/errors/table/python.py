@@ -105,11 +105,9 @@ READERS = (
         failed=r"Found \d+ errors?(?:\.$| \(\d+ fixed, [1-9]\d* remaining)|\[\*\] \d+ fixable with",
         passed=r"All checks passed!$|Found \d+ errors? \(\d+ fixed, 0 remaining",
         errors=(
-            _FILE
-            + r":(?:cell \d+:)?\d+:\d+: (?P<code>[A-Z]{1,5}\d{3,4}(?= )|SyntaxError|[a-z]+(?:-[a-z]+)+(?=:))"
+            _FILE + r":(?:cell \d+:)?\d+:\d+: (?P<code>[A-Z]{1,5}\d{3,4}(?= )|SyntaxError|[a-z]+(?:-[a-z]+)+(?=:))"
             r":? (?:\[\*\] )?(?P<message>.+)",
-            r"(?P<code>[A-Z]{1,5}\d{3,4}|[a-z]+(?:-[a-z]+)+(?=:)):? (?:\[\*\] )?(?P<message>.+)\n +--> "
-            + _FILE,
+            r"(?P<code>[A-Z]{1,5}\d{3,4}|[a-z]+(?:-[a-z]+)+(?=:)):? (?:\[\*\] )?(?P<message>.+)\n +--> " + _FILE,
         ),
         routine=rf"(?:{_STYLE}|SyntaxError|invalid-syntax|unformatted) ",
     ),

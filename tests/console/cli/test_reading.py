@@ -46,9 +46,7 @@ def test_chains_gives_the_fix_and_filters_by_status(agent, repo):
     assert (chain["command"], chain["errors"], chain["failures"]) == (TEST, ["KeyError: 'cost'"], 1)
     assert (chain["fix"]["files"], chain["fix"]["commands"]) == (["cart.py"], [])
     assert ask(repo, "chains", "--status", "open") == {"chains": []}
-    subprocess.run(
-        ["git", "apply", "--reverse"], input=chain["fix"]["diff"].encode(), cwd=repo.path, check=True
-    )
+    subprocess.run(["git", "apply", "--reverse"], input=chain["fix"]["diff"].encode(), cwd=repo.path, check=True)
     assert ask(repo, "chains")["chains"][0]["status"] == "reverted"
 
 
@@ -75,9 +73,7 @@ def test_piped_text_is_plain_and_whole(agent, repo):
     solve(agent)
     agent.report("echo '[bold]\x1b[31m" + "x" * 300 + "'")
     chain = ask(repo, "chains")["chains"][0]["id"]
-    printed = "".join(
-        run(repo, *words).stdout for words in (["log"], ["chains"], ["show", chain, "--history"])
-    )
+    printed = "".join(run(repo, *words).stdout for words in (["log"], ["chains"], ["show", chain, "--history"]))
     assert "\x1b" not in printed
     for expected in (
         "[bold]" + "x" * 300,

@@ -68,9 +68,7 @@ def test_interleaved_tasks_are_read_apart():
 
 
 def test_a_go_log_line_never_stands_for_the_assertion():
-    output = (
-        "--- FAIL: TestA (0s)\n    a_test.go:1: Phase 1: should start\n    a_test.go:2: pay (should be 4)\n"
-    )
+    output = "--- FAIL: TestA (0s)\n    a_test.go:1: Phase 1: should start\n    a_test.go:2: pay (should be 4)\n"
     assert [error.text for error in read_output(output).errors] == ["TestA failed"]
 
 

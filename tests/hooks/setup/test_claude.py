@@ -165,9 +165,7 @@ def test_the_receipt_holds_nothing_from_the_file(settings, throwaway_home):
 
 
 OLDER = {
-    "PostToolUse": [
-        {"matcher": "Bash", "hooks": [entry("/old/bin/hardwon-hook claude"), entry("notify-send done")]}
-    ],
+    "PostToolUse": [{"matcher": "Bash", "hooks": [entry("/old/bin/hardwon-hook claude"), entry("notify-send done")]}],
     "PostToolUseFailure": [
         {"matcher": "Bash", "hooks": [entry("HARDWON_HOME=/x '/o ld/hardwon-hook' claude || true")]},
         THEIRS,

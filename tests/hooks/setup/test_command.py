@@ -47,8 +47,7 @@ def test_the_preview_is_the_change_that_is_made(settings, tmp_path):
 def test_json_reports_each_step(settings):
     settings.write_text(BEFORE)
     first, second, undone = (
-        json.loads(setup("claude", flag, "--yes", "--json").stdout)
-        for flag in ("--apply", "--apply", "--undo")
+        json.loads(setup("claude", flag, "--yes", "--json").stdout) for flag in ("--apply", "--apply", "--undo")
     )
     assert [report["applied"] for report in (first, second, undone)] == [True, False, True]
     (change,) = first["targets"][0]["changes"]

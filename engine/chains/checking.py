@@ -37,11 +37,11 @@ def check_fixes(store: Store, place: Place) -> None:
     try:
         with store.reading() as db:
             moment.project, moment.worktree = find_worktree(db, place)
-        auditor = Auditor(store, Gate(store.home, place), moment, time.monotonic() + 1)
-        auditor.check_recent(200)
-        if auditor.found:
+        checker = Checker(store, Gate(store.home, place), moment, time.monotonic() + 1)
+        checker.check_recent(200)
+        if checker.found:
             with store.writing() as db:
-                for event in auditor.found:
+                for event in checker.found:
                     event.project, event.worktree = settle(db, place)
                     if insert_event(db, event):
                         advance(db, event)
@@ -69,7 +69,7 @@ def written_since(gate: Gate, path: str, at: int) -> bool:
     return changed + (0 if changed % 1000 else 2000) >= at
 
 
-class Auditor:
+class Checker:
     def __init__(self, store: Store, gate: Gate, moment: Event, deadline: float) -> None:
         self.store = store
         self.gate = gate

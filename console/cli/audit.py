@@ -1,0 +1,34 @@
+"""`hardwon audit`."""
+
+from dataclasses import asdict
+
+import click
+
+from hardwon.console.cli import options
+from hardwon.console.cli.context import Context, pass_context
+from hardwon.console.cli.lines import SHORT_ID, clock, row, say
+from hardwon.console.cli.shapes import print_json
+from hardwon.engine.reads.audit import list_audit
+
+
+@click.command("audit")
+@options.all_projects
+@options.limit
+@options.as_json
+@pass_context
+def audit_command(context: Context, all_projects: bool, limit: int, as_json: bool) -> None:
+    """List every change other than capture, newest first: who, when and which ids, never the content.
+
+    \b
+    Example:
+      hardwon audit --all-projects
+    """
+    entries = list_audit(context.store, context.caller(all_projects=all_projects), limit=limit)
+    if as_json:
+        print_json({"entries": [asdict(entry) for entry in entries]})
+        return
+    for entry in entries:
+        ids = " ".join(memory[:SHORT_ID] for memory in entry.ids)
+        say(row(f"{clock(entry.at)}  {entry.actor:7}  {entry.action:9}", ids, entry.project or ""))
+    if not entries:
+        click.echo("Nothing has been changed yet.", err=True)

@@ -1,0 +1,165 @@
+"""`hardwon note add` and `note edit`, and the group of all note commands."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from typing import Any
+
+import click
+
+from hardwon.console.cli import options
+from hardwon.console.cli.context import Context, pass_context
+from hardwon.console.cli.editor import edit_draft, has_editor
+from hardwon.console.cli.lines import SHORT_ID
+from hardwon.console.cli.note_upkeep import COMMANDS, report
+from hardwon.console.cli.shapes import print_json
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.notes.draft import CONFIDENCES, KINDS, REACHES, Draft, split_text
+from hardwon.engine.notes.lessons import draft_lesson
+from hardwon.engine.notes.write import Added, add_note, edit_note
+from hardwon.engine.reads.chains import chain_history
+from hardwon.engine.reads.memories import find_memory
+from hardwon.engine.reads.notes import draft_of, find_note
+from hardwon.engine.reads.records import NoteRecord
+from hardwon.engine.text import decode
+
+_MAX_INPUT = 1 << 20
+_LESSON_FLAGS = ("approach", "symptom", "cause", "retry_when")
+
+
+@click.group("note", commands=COMMANDS)
+def note_command() -> None:
+    """Write and manage notes.
+
+    \b
+    Example:
+      hardwon note add "Store money as Decimal" --kind decision
+    """
+
+
+def _draft_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(
+        [
+            click.option("--kind", type=click.Choice(KINDS), help="A new note is a finding by default."),
+            click.option("--headline", help="Without it, the first line of TEXT."),
+            click.option("--reach", type=click.Choice(REACHES), help="Naming projects or platforms narrows it."),
+            click.option("--project", "projects", multiple=True, metavar="P", help="A project's name or folder."),
+            click.option("--platform", "platforms", multiple=True, metavar="P"),
+            click.option("--tag", "tags", multiple=True, metavar="T"),
+            click.option("--path", "paths", multiple=True, metavar="P", help="A file that it is about."),
+            click.option("--trigger", "triggers", multiple=True, metavar="PHRASE", help="Words that should find it."),
+            click.option("--evidence", multiple=True, metavar="ID", help="An event, chain or note; or words."),
+            click.option("--confidence", type=click.Choice(CONFIDENCES)),
+            *(click.option(f"--{name.replace('_', '-')}", help="Part of a lesson.") for name in _LESSON_FLAGS),
+        ]
+    ):
+        command = option(command)
+    return command
+
+
+@note_command.command("add")
+@click.argument("text", required=False)
+@_draft_options
+@click.option("--replaces", metavar="ID", default="", help="The note that this one supersedes.")
+@click.option("--from-chain", metavar="ID", help="Start from a lesson drafted from this chain.")
+@click.option("--short-term", is_flag=True, help="Archive it after some sessions.")
+@options.as_json
+@pass_context
+def add_command(
+    context: Context,
+    /,
+    text: str | None,
+    replaces: str,
+    from_chain: str | None,
+    short_term: bool,
+    as_json: bool,
+    **fields: Any,
+) -> None:
+    """Write a note: from TEXT, from stdin with `-`, or in $VISUAL or $EDITOR.
+
+    When an agent runs this, the note is a candidate and waits for review.
+
+    \b
+    Example:
+      hardwon note add "Totals round half up" --path src/cart/total.py --tag money
+    """
+    store, caller = context.store, context.caller()
+    for name in fields["projects"]:
+        caller.require_own(store, name)
+    draft = Draft("")
+    if from_chain:
+        draft = draft_lesson(chain_history(store, caller, find_memory(store, caller, from_chain).id))
+    has_words = text is not None or fields["headline"] or from_chain
+    if not has_words and not sys.stdin.isatty():
+        text = _read_stdin() or None
+    draft = _with_flags(context, draft, text, fields)
+
+    def save(written: Draft) -> Added:
+        return add_note(store, caller, written, replaces=replaces, short_term=short_term)
+
+    wants_editor = text is None and not fields["headline"] and not caller.is_agent
+    added = edit_draft(draft, save) if wants_editor and (has_editor() or sys.stdin.isatty()) else save(draft)
+    if as_json:
+        print_json(asdict(added))
+        return
+    narrowed = f", narrowed from {added.claimed_reach}" if added.reach != added.claimed_reach else ""
+    waits = " It waits for the person's review." if added.status == "pending" else ""
+    click.echo(f"Added note {added.id[:SHORT_ID]} with {added.reach} reach{narrowed}.{waits}")
+
+
+@note_command.command("edit")
+@click.argument("note_id", metavar="ID")
+@click.argument("text", required=False)
+@_draft_options
+@options.as_json
+@pass_context
+def edit_command(context: Context, /, note_id: str, text: str | None, as_json: bool, **fields: Any) -> None:
+    """Change a note: with TEXT or flags, or else in $VISUAL or $EDITOR. Earlier versions are kept.
+
+    \b
+    Example:
+      hardwon note edit 3fa9c2d1 --confidence low
+    """
+    context.require_person("edit a note")
+    store, caller = context.store, context.caller()
+    note = find_note(store, caller, note_id)
+
+    def save(written: Draft) -> NoteRecord:
+        return edit_note(store, caller, note.id, written, revision=note.revision)
+
+    if text is not None or any(fields.values()):
+        edited = save(_with_flags(context, draft_of(note), text, fields))
+    elif has_editor() or sys.stdin.isatty():
+        edited = edit_draft(draft_of(note), save)
+    else:
+        raise HardwonError("There is no terminal to edit in. Give the new text, or `-` to read it from stdin.")
+    report([edited], "Edited" if edited.revision != note.revision else "Nothing changed in", as_json)
+
+
+def _with_flags(context: Context, draft: Draft, text: str | None, fields: dict[str, Any]) -> Draft:
+    given = {name: value for name, value in fields.items() if value and name not in _LESSON_FLAGS}
+    if text is not None:
+        text = _read_stdin() if text == "-" else text
+        headline, body = (fields["headline"], text) if fields["headline"] else split_text(text)
+        given |= {"headline": headline, "body": body}
+    if {"reach", "projects", "platforms"} & given.keys():
+        draft = replace(draft, reach="", projects=(), platforms=())
+    if "paths" in given:
+        # From a subfolder, a path may be typed from there or from the root.
+        here = [os.path.realpath(os.path.join(context.directory, path)) for path in given["paths"]]
+        given["paths"] = tuple(a if os.path.exists(a) else b for a, b in zip(here, given["paths"], strict=True))
+    lesson = {name: fields[name] for name in _LESSON_FLAGS}
+    if any(lesson.values()) and not (draft.kind or fields["kind"]):
+        given["kind"] = "lesson"
+    return replace(draft, **given).with_lesson(**lesson)
+
+
+def _read_stdin() -> str:
+    data = sys.stdin.buffer.read(_MAX_INPUT + 1)
+    if len(data) > _MAX_INPUT:
+        raise HardwonError("That is over 1 MiB of text, and a note is a few lines. Give less.")
+    try:
+        return decode(data).replace("\r\n", "\n")
+    except ValueError:
+        raise HardwonError("The text on stdin is not UTF-8 or UTF-16. Save it as UTF-8.") from None

@@ -1,0 +1,95 @@
+"""The `hardwon note` commands that change no words: list, archive, pin, link and the rest."""
+
+import click
+
+from hardwon.console.cli import options
+from hardwon.console.cli.context import Context, pass_context
+from hardwon.console.cli.lines import SHORT_ID, note_line, say
+from hardwon.console.cli.shapes import note_json, print_json
+from hardwon.engine.notes.draft import KINDS
+from hardwon.engine.notes.manage import LINK_TYPES, change_notes, link_notes
+from hardwon.engine.reads.notes import find_note, list_notes
+from hardwon.engine.reads.records import NOTE_STATUSES, NoteRecord
+
+# By action: its help, and how its result is reported.
+_ACTIONS = {
+    "archive": ("Withhold notes from agents, and keep them.", "Archived"),
+    "restore": ("Bring back archived, rejected or superseded notes. One never accepted returns to review.", "Restored"),
+    "promote": ("Make notes long-term, so that they stay.", "Promoted"),
+    "demote": ("Make notes short-term, so that they are archived after some sessions.", "Demoted"),
+    "pin": ("List notes first, and never archive them unasked.", "Pinned"),
+    "unpin": ("Take the pin off notes.", "Unpinned"),
+    "done": ("Mark todos as done.", "Finished"),
+    "reopen": ("Mark todos as not done.", "Reopened"),
+}
+
+
+def report(notes: list[NoteRecord], verb: str, as_json: bool) -> None:
+    if as_json:
+        print_json({"notes": [note_json(note) for note in notes]})
+        return
+    for note in notes:
+        click.echo(f"{verb} {note.id[:SHORT_ID]}: {note.headline}")
+
+
+@click.command("list")
+@click.option("--status", type=click.Choice((*NOTE_STATUSES, "all")), default="active", show_default=True)
+@click.option("--kind", type=click.Choice(KINDS))
+@options.all_projects
+@options.limit
+@options.as_json
+@pass_context
+def list_command(
+    context: Context, status: str, kind: str | None, all_projects: bool, limit: int, as_json: bool
+) -> None:
+    """List notes: the pinned first, then the newest.
+
+    \b
+    Example:
+      hardwon note list --kind todo
+    """
+    caller = context.caller(all_projects=all_projects)
+    notes = list_notes(context.store, caller, status=None if status == "all" else status, kind=kind, limit=limit)
+    if as_json:
+        print_json({"notes": [note_json(note) for note in notes]})
+        return
+    for note in notes:
+        say(note_line(note))
+    if not notes:
+        click.echo("No such notes. `hardwon note add` writes one.", err=True)
+
+
+@click.command("link")
+@click.argument("note_id", metavar="ID")
+@click.argument("kind", metavar="TYPE", type=click.Choice(LINK_TYPES))
+@click.argument("target", metavar="TARGET")
+@click.option("--remove", is_flag=True, help="Take the link away.")
+@options.as_json
+@pass_context
+def link_command(context: Context, note_id: str, kind: str, target: str, remove: bool, as_json: bool) -> None:
+    """Link a note to another memory. TYPE is supersedes, resolves, blocks, relates or evidence.
+
+    \b
+    Example:
+      hardwon note link 3fa9c2d1 resolves 7c1e04b2
+    """
+    context.require_person("link notes")
+    link_notes(context.store, context.caller(), note_id, kind, target, remove=remove)
+    report([find_note(context.store, context.caller(), note_id)], "Unlinked" if remove else "Linked", as_json)
+
+
+def _action_command(action: str) -> click.Command:
+    summary, verb = _ACTIONS[action]
+
+    @click.command(action, help=f"{summary}\n\n\b\nExample:\n  hardwon note {action} 3fa9c2d1")
+    @click.argument("note_ids", metavar="ID...", nargs=-1, required=True)
+    @options.as_json
+    @pass_context
+    def command(context: Context, note_ids: tuple[str, ...], as_json: bool) -> None:
+        context.require_person(f"run `note {action}`")
+        report(change_notes(context.store, context.caller(), action, note_ids), verb, as_json)
+
+    return command
+
+
+COMMANDS = [list_command, link_command, *map(_action_command, _ACTIONS)]

@@ -1,0 +1,109 @@
+"""`hardwon review` and `hardwon reject`."""
+
+import sys
+
+import click
+
+from hardwon.console.cli import options
+from hardwon.console.cli.context import Context, confirm, pass_context
+from hardwon.console.cli.lines import SHORT_ID, note_line, say
+from hardwon.console.cli.shapes import note_json, print_json
+from hardwon.engine.notes.rejecting import reject_memory
+from hardwon.engine.notes.review import accept, reject
+from hardwon.engine.reads.memories import headline_of, kind_of
+from hardwon.engine.reads.notes import count_candidates, find_note, list_candidates
+from hardwon.engine.text import counted
+
+
+@click.group("review", invoke_without_command=True)
+@options.all_projects
+@click.pass_context
+def review_command(ctx: click.Context, all_projects: bool) -> None:
+    """Walk through the candidates, oldest first, with one key for each decision.
+
+    \b
+    Example:
+      hardwon review
+    """
+    if ctx.invoked_subcommand is not None:
+        return
+    context: Context = ctx.obj
+    context.require_person("review candidates")
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        from hardwon.console.cli.console import open_console
+
+        open_console(context)
+    else:
+        ctx.invoke(list_command, all_projects=all_projects)
+        click.echo("The walk needs a terminal. `hardwon review accept ID` decides one.", err=True)
+
+
+@review_command.command("list")
+@options.all_projects
+@options.limit
+@options.as_json
+@pass_context
+def list_command(context: Context, all_projects: bool, limit: int, as_json: bool) -> None:
+    """List the candidates, oldest first. An agent gets only their number.
+
+    \b
+    Example:
+      hardwon review list --json
+    """
+    caller = context.caller(all_projects=all_projects)
+    count, candidates = count_candidates(context.store, caller), list_candidates(context.store, caller, limit=limit)
+    if as_json:
+        print_json({"count": count, "candidates": [note_json(note) for note in candidates]})
+        return
+    for note in candidates:
+        say(note_line(note))
+    click.echo(f"{counted(count, 'candidate')} waiting." if count else "All reviewed.")
+
+
+def _decision_command(name: str) -> None:
+    summary = f"{name.capitalize()} candidates, all of them or none."
+
+    @review_command.command(name, help=f"{summary}\n\n\b\nExample:\n  hardwon review {name} 3fa9c2d1 --yes")
+    @click.argument("note_ids", metavar="ID...", nargs=-1, required=True)
+    @options.yes
+    @options.as_json
+    @pass_context
+    def command(context: Context, note_ids: tuple[str, ...], yes: bool, as_json: bool) -> None:
+        context.require_person(f"{name} a note")
+        store, caller = context.store, context.caller()
+        notes = list({note.id: note for note in (find_note(store, caller, i) for i in note_ids)}.values())
+        for note in () if yes else notes:
+            click.echo(note_line(note) + "".join(f"\n    {line}" for line in note.body.splitlines()), err=as_json)
+        agreed = confirm(f"{name.capitalize()} {counted(len(notes), 'candidate')}?", yes=yes)
+        if agreed:
+            (accept if name == "accept" else reject)(store, caller, notes)
+        if as_json:
+            print_json({"decided": agreed, "candidates": [note_json(find_note(store, caller, n.id)) for n in notes]})
+        elif agreed:
+            click.echo(f"{name.capitalize()}ed {counted(len(notes), 'candidate')}.")
+
+
+_decision_command("accept")
+_decision_command("reject")
+
+
+@click.command("reject")
+@click.argument("memory_id", metavar="ID")
+@click.option("--undo", is_flag=True, help="Let agents see it again.")
+@click.option("--yes", is_flag=True, hidden=True, expose_value=False)
+@options.as_json
+@pass_context
+def reject_command(context: Context, memory_id: str, undo: bool, as_json: bool) -> None:
+    """Withhold an event, chain or note from agents. A recall's id stands for the chain behind it.
+
+    \b
+    Example:
+      hardwon reject 3fa9c2d1
+    """
+    context.require_person("reject a memory")
+    memory = reject_memory(context.store, context.caller(), memory_id, undo=undo)
+    if as_json:
+        print_json({"id": memory.id, "kind": kind_of(memory), "rejected": not undo})
+    else:
+        verb = "Restored" if undo else "Withheld from agents:"
+        click.echo(f"{verb} {kind_of(memory)} {memory.id[:SHORT_ID]}, {headline_of(memory)}")

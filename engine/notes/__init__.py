@@ -1,0 +1,1 @@
+"""Notes: drafting, reach, review and upkeep."""

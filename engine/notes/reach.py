@@ -1,0 +1,55 @@
+"""Who a note may reach. A claim is narrowed by what it names, and never widened."""
+
+import os
+from dataclasses import dataclass
+
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.notes.draft import REACHES, Draft
+from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.place import locate, normalise_remote
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.store.store import Database
+from hardwon.engine.text import one_line
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    claimed: str
+    recorded: str
+    # Projects' numbers, or platforms' names.
+    scopes: tuple[int | str, ...]
+
+
+def resolve_reach(db: Database, caller: Caller, draft: Draft, own: int | None) -> Reach:
+    """`own` is the project that a note reaches if it names none."""
+    claimed = draft.reach or ("platform" if draft.platforms and not draft.projects else "project")
+    if claimed not in REACHES:
+        raise HardwonError(f"A note's reach cannot be {one_line(claimed, 40)!r}. Use {', '.join(REACHES)}.")
+    if draft.projects:
+        return Reach(claimed, "project", tuple({project_named(db, caller, name) for name in draft.projects}))
+    if claimed == "project":
+        if own is None:
+            raise HardwonError("This note would reach nobody, since no project is known here. Name a project.")
+        return Reach(claimed, "project", (own,))
+    if draft.platforms:
+        return Reach(claimed, "platform", tuple({name.casefold() for name in draft.platforms}))
+    if claimed == "platform":
+        raise HardwonError("This note would reach nobody, since it names no platform. Name one, such as python.")
+    return Reach(claimed, "general", ())
+
+
+def project_named(db: Database, caller: Caller, name: str) -> int:
+    """Return the project with this name, remote or folder."""
+    found: int | None = db.execute(
+        "SELECT coalesce((SELECT seq FROM projects WHERE name = ?1), "
+        "(SELECT project FROM worktrees WHERE remote IN (?1, ?2) AND remote != ''))",
+        (name, normalise_remote(name)),
+    ).get
+    if found is not None:
+        return found
+    folder = os.path.join(caller.place.root, os.path.expanduser(name))
+    if (os.sep in name or name in (".", "..")) and os.path.isdir(folder):
+        return settle(db, locate(folder))[0]
+    raise HardwonError(
+        f"This note would reach nobody: there is no project {one_line(name, 60)!r}. Give its name or its folder."
+    )

@@ -1,0 +1,42 @@
+"""Withholds an event, a chain or a note from agents. Nothing is erased, and no sync or rebuild undoes it."""
+
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.notes.manage import change_notes
+from hardwon.engine.notes.table import set_fields
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.memories import Memory, find_memory
+from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord, RecallRecord
+from hardwon.engine.store.audit import audit
+from hardwon.engine.store.store import Store
+
+_FIRST_FAILURE = "SELECT json_extract(state, '$.marks[0].seq') FROM chains WHERE id = ?"
+
+
+def reject_memory(store: Store, caller: Caller, memory_id: str, *, undo: bool = False) -> Memory:
+    """Reject a memory, or take that back, and return it. A recall stands for the chain behind it."""
+    caller.require_person("reject a memory")
+    with store.writing() as db:
+        memory = find_memory(store, caller, memory_id)
+        if isinstance(memory, RecallRecord):
+            memory = find_memory(store, caller, memory.chain or memory.id)
+        is_rejected = memory.status == "rejected" if isinstance(memory, NoteRecord) else _is_rejected(memory)
+        if undo and not is_rejected:
+            raise HardwonError(f"{memory.id[:8]} is not rejected, so there is nothing to undo.")
+        if isinstance(memory, NoteRecord) and undo:
+            return change_notes(store, caller, "restore", [memory.id])[0]
+        if isinstance(memory, NoteRecord):
+            set_fields(db, memory.id, status="rejected")
+        elif undo and isinstance(memory, ChainRecord):
+            sql = "DELETE FROM rejections WHERE event IN (SELECT event FROM chain_events WHERE chain = ?)"
+            db.execute(sql, (memory.id,))
+        elif undo:
+            db.execute("DELETE FROM rejections WHERE memory = ?", (memory.id,))
+        else:
+            anchor = _FIRST_FAILURE if isinstance(memory, ChainRecord) else "SELECT seq FROM events WHERE id = ?"
+            db.execute(f"INSERT OR REPLACE INTO rejections VALUES (?, ({anchor}))", (memory.id, memory.id))
+        audit(db, caller.actor, "restore" if undo else "reject", caller.project(store), [memory.id])
+        return find_memory(store, caller, memory.id)
+
+
+def _is_rejected(memory: Memory) -> bool:
+    return isinstance(memory, EventRecord | ChainRecord) and memory.rejected

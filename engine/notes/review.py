@@ -1,0 +1,85 @@
+"""The person's decisions on candidates. Each call is one transaction, however many it decides."""
+
+from collections.abc import Sequence
+
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.table import NoteRow, note_row, release_superseded, set_fields, supersede
+from hardwon.engine.notes.write import edit_note, revise
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.notes import draft_of, find_note
+from hardwon.engine.reads.records import NoteRecord
+from hardwon.engine.store.audit import audit
+from hardwon.engine.store.events import now
+from hardwon.engine.store.store import Database, Store
+
+
+def mark_shown(store: Store, caller: Caller, note_id: str) -> None:
+    """Note that the walk has shown a candidate, which may then expire."""
+    caller.require_person("review candidates")
+    with store.writing() as db:
+        db.execute("UPDATE notes SET shown_at = coalesce(shown_at, ?) WHERE id = ?", (now(), note_id))
+
+
+def accept(store: Store, caller: Caller, candidates: Sequence[NoteRecord], edited: Draft | None = None) -> None:
+    """Accept candidates as the person saw them, or one of them as `edited`."""
+    caller.require_person("accept a note")
+    with store.writing() as db:
+        for seen in candidates:
+            note = _pending(db, seen)
+            _require_unchanged_target(db, note)
+            if edited is not None:
+                edit_note(store, caller, note.id, edited)
+            # The policy may have tightened since it was proposed.
+            current = find_note(store, caller, note.id)
+            revise(store, caller, current, draft_of(current))
+            set_fields(db, note.id, status="active", accepted_at=now())
+            db.execute("UPDATE notes SET short_since = accepted_at WHERE id = ? AND short_since", (note.id,))
+            audit(db, caller.actor, "accept", note.project, [note.id])
+            if note.replaces:
+                supersede(db, note.id, note.replaces)
+                audit(db, caller.actor, "supersede", note.project, [note.replaces, note.id])
+
+
+def reject(store: Store, caller: Caller, candidates: Sequence[NoteRecord]) -> None:
+    caller.require_person("reject a note")
+    with store.writing() as db:
+        for seen in candidates:
+            note = _pending(db, seen)
+            set_fields(db, note.id, status="rejected")
+            audit(db, caller.actor, "reject", note.project, [note.id])
+
+
+def undo_decision(store: Store, caller: Caller, note_id: str) -> None:
+    """Make an accepted or rejected note a candidate again, and bring back what it superseded."""
+    caller.require_person("undo a decision")
+    with store.writing() as db:
+        note = note_row(db, find_note(store, caller, note_id).id)
+        assert note is not None
+        if note.status not in ("active", "rejected"):
+            raise HardwonError(f"Note {note.id[:8]} is now {note.status}, so that decision cannot be undone.")
+        release_superseded(db, note.id)
+        set_fields(db, note.id, status="pending", accepted_at=None)
+        audit(db, caller.actor, "undo", note.project, [note.id])
+
+
+def _pending(db: Database, seen: NoteRecord) -> NoteRow:
+    note = note_row(db, seen.id)
+    if note is None or note.status != "pending":
+        state = note.status if note else "forgotten"
+        raise HardwonError(f"Note {seen.id[:8]} is {state}, not a candidate. `hardwon review list` has those.")
+    if note.revision != seen.revision:
+        raise HardwonError(f"Candidate {seen.id[:8]} was changed since you saw it. Look at it again.")
+    return note
+
+
+def _require_unchanged_target(db: Database, note: NoteRow) -> None:
+    if note.replaces is None:
+        return
+    target, lead = note_row(db, note.replaces), f"Candidate {note.id[:8]} corrects note {note.replaces[:8]}"
+    if target is None or target.status != "active":
+        raise HardwonError(
+            f"{lead}, which has changed: it is now {target.status if target else 'forgotten'}. Reject it."
+        )
+    if target.revision != note.replaces_revision:
+        raise HardwonError(f"{lead}, which has changed since. Edit the candidate against it, or reject it.")

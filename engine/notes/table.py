@@ -1,0 +1,86 @@
+"""A note's rows: its content with every version, its scopes, its links and its words in the index."""
+
+import json
+import unicodedata
+from dataclasses import dataclass, fields
+from typing import Any
+
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.reach import Reach
+from hardwon.engine.quick import digest, dumps
+from hardwon.engine.search.index import index_note
+from hardwon.engine.store.events import now
+from hardwon.engine.store.store import Database, rows
+
+
+@dataclass(frozen=True, slots=True)
+class NoteRow:
+    seq: int
+    id: str
+    project: int | None
+    status: str
+    revision: int
+    accepted_at: int | None
+    replaces: str | None
+    replaces_revision: int | None
+
+
+def note_row(db: Database, note_id: str | None) -> NoteRow | None:
+    found = rows(db, f"SELECT {', '.join(f.name for f in fields(NoteRow))} FROM notes WHERE id = ?", note_id)
+    return NoteRow(*found[0]) if found else None
+
+
+def set_fields(db: Database, note_id: str, **values: str | int | None) -> None:
+    db.execute(
+        f"UPDATE notes SET {', '.join(f'{name} = ?' for name in values)} WHERE id = ?",
+        (*values.values(), note_id),
+    )
+
+
+def fingerprint(headline: str, body: str, key: bytes) -> str:
+    """Equal for the same words in any spacing or case, wherever the headline ends."""
+    head, rest = ("".join(unicodedata.normalize("NFKC", text).casefold().split()) for text in (headline, body))
+    return digest(rest if rest.startswith(head.removesuffix("...")) else head + rest, key=key)
+
+
+def save_content(db: Database, note: NoteRow, draft: Draft, reach: Reach, author: str, key: bytes) -> None:
+    """Make a gated draft the note's next version."""
+    content: dict[str, Any] = {"claimed_reach": reach.claimed, "reach": reach.recorded}
+    for name in ("kind", "headline", "body", "confidence", "tags", "paths", "triggers"):
+        content[name] = getattr(draft, name)
+    set_fields(db, note.id, content=dumps(content), reach=reach.recorded, revision=note.revision + 1)
+    version = (
+        note.seq,
+        note.revision + 1,
+        now(),
+        author,
+        fingerprint(draft.headline, draft.body, key),
+        dumps(content),
+    )
+    db.execute("INSERT INTO note_versions VALUES (?, ?, ?, ?, ?, ?)", version)
+    db.execute("DELETE FROM note_scopes WHERE note = ?", (note.seq,))
+    db.executemany("INSERT INTO note_scopes VALUES (?, ?)", [(note.seq, scope) for scope in reach.scopes])
+    db.execute("DELETE FROM links WHERE source = ? AND type = 'evidence'", (note.id,))
+    for target in draft.evidence:
+        add_link(db, note.id, "evidence", target)
+    index_note(db, note.seq, content)
+
+
+def content_of(db: Database, note: NoteRow) -> dict[str, Any]:
+    content: dict[str, Any] = json.loads(db.execute("SELECT content FROM notes WHERE seq = ?", (note.seq,)).get)
+    return content
+
+
+def add_link(db: Database, source: str, kind: str, target: str) -> None:
+    db.execute("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", (source, kind, target))
+
+
+def supersede(db: Database, replacement: str, target: str) -> None:
+    set_fields(db, target, status="superseded")
+    add_link(db, replacement, "supersedes", target)
+
+
+def release_superseded(db: Database, replacement: str) -> None:
+    """Make active again whatever `replacement` alone had superseded."""
+    targets = rows(db, "DELETE FROM links WHERE source = ? AND type = 'supersedes' RETURNING target", replacement)
+    db.executemany("UPDATE notes SET status = 'active' WHERE id = ? AND status = 'superseded'", targets)

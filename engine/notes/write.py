@@ -1,0 +1,176 @@
+"""Adds and edits notes. What an agent adds is a candidate, and waits for the person."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.notes.draft import Draft, check
+from hardwon.engine.notes.reach import Reach, resolve_reach
+from hardwon.engine.notes.table import NoteRow, fingerprint, note_row, save_content, set_fields, supersede
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.place import Place
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.memories import find_memory
+from hardwon.engine.reads.notes import draft_of, find_note, notes_where
+from hardwon.engine.reads.records import NoteRecord
+from hardwon.engine.store.audit import audit
+from hardwon.engine.store.events import now
+from hardwon.engine.store.store import Database, Store, rows
+
+MAX_UNSEEN = 500
+_MAIN_ROOT = "SELECT root FROM worktrees WHERE project = ? AND root || '/.git' = repository ORDER BY seq DESC LIMIT 1"
+_ID = re.compile(r"(?i)(?=[a-f]*\d)[0-9a-f]{4,16}|[a-f]{8,16}")
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    """All that an agent may learn of its own candidate."""
+
+    id: str
+    status: str
+    reach: str
+    claimed_reach: str
+
+
+def add_note(store: Store, caller: Caller, draft: Draft, *, replaces: str = "", short_term: bool = False) -> Added:
+    with store.writing() as db:
+        target = _target(store, caller, replaces) if replaces else None
+        draft = _with_defaults(draft, caller, target)
+        project = settle(db, caller.place)[0] if caller.has_project else None
+        draft, reach = prepare(store, caller, draft, project)
+        status = "pending" if caller.is_agent else "active"
+        twins = _twins(store, caller, draft)
+        if rejected := next((twin for twin in twins if twin.status == "rejected"), None):
+            remedy = (
+                "Do not propose it again."
+                if caller.is_agent
+                else f"`hardwon reject {rejected.id[:8]} --undo` brings it back."
+            )
+            raise HardwonError(f"The person has already rejected this note. {remedy}")
+        if caller.is_agent and (twin := _same_proposal(db, twins, draft, reach, target)):
+            return Added(twin.id, twin.status, twin.reach, twin.claimed_reach)
+        if caller.is_agent:
+            _require_room(db, project)
+        note = _insert(db, project, caller.actor, status, target, short_term)
+        save_content(db, note, draft, reach, caller.actor, store.home.key)
+        audit(db, caller.actor, "propose" if caller.is_agent else "add", project, [note.id])
+        if target and not caller.is_agent:
+            supersede(db, note.id, target.id)
+            audit(db, caller.actor, "supersede", project, [target.id, note.id])
+    return Added(note.id, status, reach.recorded, reach.claimed)
+
+
+def edit_note(store: Store, caller: Caller, note_id: str, draft: Draft, *, revision: int | None = None) -> NoteRecord:
+    """Give a note a new version. With `revision`, refuse if it has had another since that one."""
+    caller.require_person("edit a note")
+    with store.writing() as db:
+        record = find_note(store, caller, note_id)
+        note = note_row(db, record.id)
+        assert note is not None
+        if revision not in (None, note.revision):
+            raise HardwonError(f"Note {note.id[:8]} was changed while you edited it. Edit it again.")
+        if revise(store, caller, record, draft):
+            audit(db, caller.actor, "edit", note.project, [note.id])
+        # The person has now seen the correction against its target as that stands.
+        if note.status == "pending" and (target := note_row(db, note.replaces)):
+            set_fields(db, note.id, replaces_revision=target.revision)
+        return find_note(store, caller, note.id)
+
+
+def revise(store: Store, caller: Caller, record: NoteRecord, draft: Draft) -> bool:
+    """Gate `draft` and save it as the note's next version. Return False if it changes nothing."""
+    with store.writing() as db:
+        note, was = note_row(db, record.id), draft_of(record)
+        assert note is not None
+        draft = replace(draft, kind=draft.kind or was.kind, confidence=draft.confidence or was.confidence)
+        draft, reach = prepare(store, caller, draft, note.project, known_evidence=was.evidence)
+        if (draft.reach, draft.projects, draft.platforms) == (was.reach, was.projects, was.platforms):
+            reach = replace(reach, claimed=record.claimed_reach)
+        if draft != was:
+            save_content(db, note, draft, reach, caller.actor, store.home.key)
+    return draft != was
+
+
+def prepare(
+    store: Store, caller: Caller, draft: Draft, project: int | None, known_evidence: tuple[str, ...] = ()
+) -> tuple[Draft, Reach]:
+    """Return the draft as it may be stored, under the policy of every project that it concerns."""
+    ids = [item for item in draft.evidence if _ID.fullmatch(item.strip())]
+    words = "; ".join(item for item in draft.evidence if item not in ids)
+    found = [item if item in known_evidence else find_memory(store, caller, item).id for item in ids]
+    paths = tuple(caller.place.relative(os.path.normpath(path)) or "." for path in draft.paths if path.strip())
+    draft = replace(
+        draft.with_lesson(evidence=words) if words else draft, evidence=tuple(sorted(set(found))), paths=paths
+    )
+    with store.writing() as db:
+        reach = resolve_reach(db, caller, draft, project)
+        projects = {project, *(scope for scope in reach.scopes if isinstance(scope, int))}
+        roots = [root for seq in projects for (root,) in rows(db, _MAIN_ROOT, seq)]
+    for root in dict.fromkeys([caller.place.root, *roots]):
+        draft = Gate(store.home, Place(root)).admit_note(draft)
+    check(draft)
+    return draft, reach
+
+
+def _target(store: Store, caller: Caller, note_id: str) -> NoteRecord:
+    target = find_note(store, caller, note_id)
+    if target.status != "active":
+        raise HardwonError(f"Note {target.id[:8]} is {target.status}. Only an active note can be replaced.")
+    return target
+
+
+def _with_defaults(draft: Draft, caller: Caller, target: NoteRecord | None) -> Draft:
+    draft = replace(draft, confidence=draft.confidence or ("medium" if caller.is_agent else "high"))
+    if target is None:
+        return replace(draft, kind=draft.kind or "finding")
+    if not (draft.reach or draft.projects or draft.platforms):
+        draft = replace(draft, reach=target.reach, projects=target.projects, platforms=target.platforms)
+    labels = {name: getattr(draft, name) or getattr(target, name) for name in ("kind", "tags", "paths", "triggers")}
+    return replace(draft, **labels)
+
+
+def _twins(store: Store, caller: Caller, draft: Draft) -> list[NoteRecord]:
+    """Return the notes, of any status, that reach this project and have ever had these words."""
+    words = fingerprint(draft.headline, draft.body, store.home.key)
+    clause = "notes.seq IN (SELECT note FROM note_versions WHERE print = ?)"
+    return notes_where(store, replace(caller, is_agent=False, all_projects=False), clause, words)
+
+
+def _same_proposal(
+    db: Database, twins: list[NoteRecord], draft: Draft, reach: Reach, target: NoteRecord | None
+) -> NoteRecord | None:
+    """A session that repeats itself gets the same candidate back."""
+    for twin in twins:
+        scopes = rows(db, "SELECT scope FROM note_scopes JOIN notes ON note = seq WHERE id = ?", twin.id)
+        same_reach = twin.reach == reach.recorded and {scope for (scope,) in scopes} == set(reach.scopes)
+        same_role = (twin.kind, twin.replaces) == (draft.kind, target and target.id)
+        if twin.status == "pending" and same_reach and same_role:
+            return twin
+    return None
+
+
+def _require_room(db: Database, project: int | None) -> None:
+    sql = "SELECT count(*) FROM notes WHERE status = 'pending' AND shown_at IS NULL AND project IS ?"
+    if db.execute(sql, (project,)).get >= MAX_UNSEEN:
+        raise HardwonError(
+            f"The review queue is full: {MAX_UNSEEN} candidates are unseen. Ask the person to run `hardwon review`."
+        )
+
+
+def _insert(
+    db: Database, project: int | None, author: str, status: str, target: NoteRecord | None, short_term: bool
+) -> NoteRow:
+    note_id, at = os.urandom(8).hex(), now()
+    db.execute(
+        "INSERT INTO notes (id, project, author, status, revision, created_at, pinned, done, reach, content) "
+        "VALUES (?, ?, ?, ?, 0, ?, 0, 0, '', '')",
+        (note_id, project, author, status, at),
+    )
+    set_fields(db, note_id, accepted_at=at if status == "active" else None, short_since=at if short_term else None)
+    if target:
+        set_fields(db, note_id, replaces=target.id, replaces_revision=target.revision)
+    note = note_row(db, note_id)
+    assert note is not None
+    return note

@@ -1,0 +1,43 @@
+"""Keeps the keyword index. Notes enter it as they are written; events when a search needs them, to spare the hook."""
+
+from typing import Any
+
+from hardwon.engine.search.terms import expand
+from hardwon.engine.store.events import Event, select_events
+from hardwon.engine.store.store import Database, Store
+
+# A row's id is an event's number, or a note's number negated.
+_INSERT = "INSERT OR REPLACE INTO words (rowid, headline, body) VALUES (?, ?, ?)"
+_BATCH = 1000
+
+
+def index_note(db: Database, seq: int, content: dict[str, Any]) -> None:
+    headline = " ".join([content["headline"], *content["tags"], *content["triggers"]])
+    db.execute(_INSERT, (-seq, expand(headline), expand(" ".join([content["body"], *content["paths"]]))))
+
+
+def index_event(db: Database, event: Event) -> None:
+    if event.kind == "edit":
+        changed = (line[1:] for line in event.body.split("\n") if line[:1] in ("+", "-"))
+        headline, body = event.path, "\n".join(changed)
+    else:
+        headline = " ".join([event.command, *(error["text"] for error in event.detail.get("errors", ()))])
+        body = event.body
+    db.execute(_INSERT, (event.seq, expand(headline), expand(body)))
+
+
+def index_new_events(store: Store) -> None:
+    """Catch up in short batches, so that hooks get their turn."""
+    while True:
+        with store.reading() as db:
+            if not db.execute("SELECT 1 FROM events WHERE seq > ? LIMIT 1", (indexed_to(db),)).get:
+                return
+        with store.writing() as db:
+            for event in select_events(db, "seq > ? ORDER BY seq LIMIT ?", indexed_to(db), _BATCH):
+                index_event(db, event)
+                db.execute("INSERT OR REPLACE INTO progress VALUES ('words', ?)", (event.seq,))
+
+
+def indexed_to(db: Database) -> int:
+    position: int = db.execute("SELECT position FROM progress WHERE job = 'words'").get or 0
+    return position

@@ -1,0 +1,42 @@
+"""Words memories for an agent that asked for them: headlines first, and everything as quotation."""
+
+from datetime import datetime
+
+from hardwon.engine.privacy.spans import RECALL_CLOSE, RECALL_OPEN
+from hardwon.engine.reads.memories import Memory, headline_of, kind_of
+from hardwon.engine.reads.records import ChainRecord, NoteRecord
+from hardwon.engine.text import shorten
+
+SHORT_ID = 8
+_MAX_EXPANDED = 600
+
+
+def tokens(text: str) -> int:
+    """Estimate what a line costs, erring high: a quarter of its bytes."""
+    return len(text.encode()) // 4 + 1
+
+
+def time_of(memory: Memory) -> datetime | None:
+    if isinstance(memory, NoteRecord):
+        return memory.updated_at
+    return memory.last_at if isinstance(memory, ChainRecord) else memory.at
+
+
+def hit_text(memory: Memory, *, expand: bool = False) -> str:
+    """Return a memory's line: its id, date, kind and provenance, then its headline; and its body if `expand`."""
+    at = time_of(memory)
+    if isinstance(memory, NoteRecord):
+        source = f"by {'the person' if memory.author == 'person' else 'an agent'}, {memory.confidence} confidence"
+        source += ", done" if memory.done else ""
+    else:
+        source = "derived" if isinstance(memory, ChainRecord) else "observed"
+    date = f"{at:%Y-%m-%d}" if at else "undated"
+    line = f"[{memory.id[:SHORT_ID]}] {date} {kind_of(memory)} ({source}): {headline_of(memory)}"
+    if expand and isinstance(memory, NoteRecord) and memory.body:
+        line += "\n" + "\n".join("  " + part for part in shorten(memory.body, _MAX_EXPANDED).split("\n"))
+    return line
+
+
+def framed(text: str) -> str:
+    """Mark text as our own, so that it is never captured again when it comes back in a transcript."""
+    return f"{RECALL_OPEN}\n{text.replace('hardwon-recall', 'hardwon recall')}\n{RECALL_CLOSE}"

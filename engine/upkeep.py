@@ -1,0 +1,15 @@
+"""Catches up on what no process was running to do. Every front end calls it before it reads."""
+
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.notes.upkeep import archive_due_notes
+from hardwon.engine.sources.record import collect_spool
+from hardwon.engine.store.store import Store
+
+
+def catch_up(store: Store) -> None:
+    """Cheap when nothing is due. A fault is left for the read that follows to report."""
+    collect_spool(store)
+    try:
+        archive_due_notes(store)
+    except HardwonError:
+        pass

@@ -19,6 +19,7 @@ COMMANDS = {
     "demo": "console",
     "import": "sync",
     "log": "log",
+    "mcp": "mcp",
     "note": "note",
     "reject": "review",
     "review": "review",

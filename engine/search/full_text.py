@@ -1,0 +1,148 @@
+"""Words a whole memory for an agent that asked for it: its headline, then the rest as indented quotation."""
+
+from collections.abc import Iterable, Iterator
+
+from hardwon.engine.chains.state import Tracked
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.chains import chain_history
+from hardwon.engine.reads.failures import Failure
+from hardwon.engine.reads.links import Link, link_tree
+from hardwon.engine.reads.memories import Memory
+from hardwon.engine.reads.records import ChainHistory, ChainRecord, EventRecord, FileChange, NoteRecord, Step
+from hardwon.engine.recall.hunks import telling_lines
+from hardwon.engine.search.quoting import SHORT_ID, hit_text, time_of
+from hardwon.engine.store.store import Store
+from hardwon.engine.text import counted, one_line
+
+# The write gate recognises a frame only up to 12,000 characters.
+MAX_QUOTED = 11_000
+_MAX_LINKS = 1_500
+_MAX_BRIEF = 2_000
+_MAX_STEPS = 12
+_MAX_TRIED = 3
+_MATCH_WORDS = {
+    "error": "the same error",
+    "test": "the same test",
+    "rule": "the same rule elsewhere",
+    "words": "similar words",
+    "path": "the path",
+    "command": "the command",
+}
+
+
+def full_text(store: Store, caller: Caller, memory: Memory) -> str:
+    """Return at most `MAX_QUOTED` characters, and say so where some are left out."""
+    if isinstance(memory, NoteRecord):
+        lines = _note(memory)
+    elif isinstance(memory, ChainRecord):
+        lines = _chain(chain_history(store, caller, memory.id))
+    elif isinstance(memory, EventRecord):
+        lines = _event(memory)
+    else:
+        lines = iter([memory.text])
+    links = _indented(_links(link_tree(store, caller, memory.id)), _MAX_LINKS)
+    head = hit_text(memory)
+    return head + _indented(lines, MAX_QUOTED - len(head) - len(links)) + links
+
+
+def failure_text(failure: Failure) -> str:
+    """Return a chain in brief: why it matched, what was tried, and what ended it."""
+    return hit_text(failure.history.chain) + _indented(_failure(failure), _MAX_BRIEF)
+
+
+def timed_text(memory: Memory) -> str:
+    """Return a memory's line, with the time of day as well as the date."""
+    line, at = hit_text(memory), time_of(memory)
+    return line.replace(f"{at:%Y-%m-%d}", f"{at:%Y-%m-%dT%H:%MZ}", 1) if at else line
+
+
+def _indented(parts: Iterable[str], room: int) -> str:
+    """No stored line starts at the margin, where it could pass for another memory's headline."""
+    text, cut = "".join(f"\n  {line}" for part in parts for line in part.splitlines()), "\n  (The rest is cut.)"
+    return text if len(text) <= room else text[: room - len(cut)] + cut
+
+
+def _fields(**fields: str | None) -> Iterator[str]:
+    return (f"{name.capitalize()}: {value}" for name, value in fields.items() if value)
+
+
+def _links(links: tuple[Link, ...], indent: str = "") -> Iterator[str]:
+    for link in links:
+        yield f"{indent}{link.type}: {hit_text(link.memory)}"
+        yield from _links(link.links, indent + "  ")
+
+
+def _note(note: NoteRecord) -> Iterator[str]:
+    yield note.body
+    yield from _fields(
+        reach=" ".join([note.reach, *note.platforms]),
+        tags=", ".join(note.tags),
+        paths=", ".join(note.paths),
+        triggers="; ".join(note.triggers),
+    )
+
+
+def _event(event: EventRecord) -> Iterator[str]:
+    status = None if event.exit_code is None else f"exit code {event.exit_code}"
+    yield from _fields(
+        command=event.command,
+        directory=event.directory,
+        branch=event.branch,
+        outcome=", ".join(filter(None, (event.outcome, status, event.remark))),
+        chain=event.chain and f"[{event.chain[:SHORT_ID]}] {event.chain_status}",
+    )
+    yield from _errors(event.errors)
+    yield event.change.diff if event.change else event.excerpt
+
+
+def _errors(errors: tuple[str, ...]) -> Iterator[str]:
+    yield from (f"Error: {error}" for error in errors[:5])
+    if errors[5:]:
+        yield f"(and {counted(len(errors) - 5, 'more error')})"
+
+
+def _chain(history: ChainHistory) -> Iterator[str]:
+    chain, steps = history.chain, history.steps
+    yield from _fields(command=chain.command, standing=chain.standing)
+    yield from _errors(chain.errors)
+    if len(steps) > _MAX_STEPS:
+        yield f"({counted(len(steps) - _MAX_STEPS, 'earlier step')})"
+    for step in steps[-_MAX_STEPS:]:
+        words = "; ".join(filter(None, (step.role, step.remark, _attempt(step) and f"after {_attempt(step)}")))
+        yield f"{step.at:%Y-%m-%dT%H:%MZ} {words}" + (f" [{step.event.id[:SHORT_ID]}]" if step.event else "")
+    if chain.fix:
+        yield from ["It passed after:", *(f"$ {command}" for command in chain.fix.commands)]
+        yield from (f"{change.path}:\n{change.diff}" for change in chain.fix.files)
+
+
+def _failure(failure: Failure) -> Iterator[str]:
+    chain = failure.history.chain
+    if failure.matched:
+        doubt = "" if "error" in failure.matched else " The error may differ."
+        yield f"Matched by {' and '.join(_MATCH_WORDS[name] for name in failure.matched)}.{doubt}"
+    if failure.error and failure.error.text != chain.errors[0]:
+        yield f"Error: {failure.error.text}"
+    yield f"{counted(chain.failures, 'failure')}; {chain.standing}."
+    tried = [step for step in failure.history.steps if step.role == "fail" and _attempt(step)]
+    if tried:
+        earlier = f" (the last {_MAX_TRIED} of {len(tried)})" if tried[_MAX_TRIED:] else ""
+        yield f"It still failed after{earlier}:"
+        yield from (f"* {_attempt(step)}" + f" ({step.remark})" * bool(step.remark) for step in tried[-_MAX_TRIED:])
+    yield from _fix(chain, failure.error)
+
+
+def _fix(chain: ChainRecord, error: Tracked | None) -> Iterator[str]:
+    if chain.fix:
+        yield from ["It passed after:", *(f"$ {one_line(command, 120)}" for command in chain.fix.commands[:3])]
+        yield from telling_lines({change.path: change.diff for change in chain.fix.files}, error, 700)[0]
+
+
+def _attempt(step: Step) -> str:
+    parts = [*map(_sketch, step.files), *(f"`{command}`" for command in step.commands)]
+    return one_line(", ".join(parts), 200)
+
+
+def _sketch(change: FileChange) -> str:
+    added = (line[1:] for line in change.diff.split("\n") if line.startswith("+") and line[1:].strip())
+    sample = one_line(next(added, ""), 70)
+    return f"{change.path} +{change.added} -{change.removed}" + (f" `{sample}`" if sample else "")

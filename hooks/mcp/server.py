@@ -1,0 +1,72 @@
+"""Speaks MCP on stdio. The SDK's low-level server is used, since its other one derives schemas with unions."""
+
+import logging
+from typing import Any
+
+import anyio
+from mcp import stdio_server, types
+from mcp.server import Server, ServerRequestContext
+
+from hardwon import __version__
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.text import one_line
+from hardwon.hooks.mcp.arguments import read_arguments
+from hardwon.hooks.mcp.binding import Binding
+from hardwon.hooks.mcp.tools import INSTRUCTIONS, TOOLS, Tool
+
+_log = logging.getLogger(__name__)
+
+
+def serve(directory: str, *, is_chosen: bool) -> None:
+    """Serve until stdin ends. Unless `directory` is the person's choice, the client's roots outrank it."""
+    anyio.run(_serve, Binding(directory, is_chosen=is_chosen))
+
+
+async def _serve(binding: Binding) -> None:
+    # One call at a time, and off the event loop, which answers pings while a call waits for the store.
+    turn = anyio.CapacityLimiter(1)
+
+    async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_described(tool) for tool in TOOLS.values()])
+
+    async def call_tool(
+        context: ServerRequestContext[Any], call: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        directory = await binding.directory(context, call)
+        if not isinstance(directory, str):
+            return directory
+        return await anyio.to_thread.run_sync(_result, directory, call, limiter=turn)
+
+    server = Server(
+        "hardwon", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+    # The SDK traces every request for any exporter that the environment sets up.
+    server.middleware.clear()
+    async with stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options())
+
+
+def _described(tool: Tool) -> types.Tool:
+    hints = types.ToolAnnotations(read_only_hint=tool.is_read_only, open_world_hint=False)
+    if not tool.is_read_only:
+        hints.destructive_hint = False
+    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints)
+
+
+def _result(directory: str, call: types.CallToolRequestParams) -> types.CallToolResult:
+    from hardwon.hooks.mcp.answers import answer
+
+    try:
+        if call.name not in TOOLS:
+            raise HardwonError(f"There is no tool {one_line(call.name, 40)!r}. Use {', '.join(TOOLS)}.")
+        fields = answer(directory, call.name, read_arguments(TOOLS[call.name], call.arguments or {}))
+    except HardwonError as error:
+        return _error(str(error))
+    except Exception as error:
+        _log.exception("The tool %s failed", call.name)
+        return _error(f"Hardwon failed with {type(error).__name__}. The server's stderr has the details.")
+    return types.CallToolResult(content=[types.TextContent(text=fields["text"])], structured_content=fields)
+
+
+def _error(message: str) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)

@@ -10,13 +10,19 @@ from hardwon.engine.shell.roles import CHECKS, program_name, role_of, unwrap
 # The most telling first: a pipeline is named for the stage that ranks highest.
 _RANK = (*CHECKS, "change", "format", "run", "script", "vcs", "probe", "inert")
 _SEARCHES = ("grep", "egrep", "fgrep", "rg", "ag")
+_SHELLS = ("bash", "sh", "zsh", "dash")
+_HERE = ("$PWD", "${PWD}", "$(pwd)")
+_TOP = "$(git rev-parse --show-toplevel)"
+_MAX_SHELLS = 3
+# A path that grows past this is no real one, and each `cd` would take longer than the last.
+_MAX_PATH = 1_000
 _SCRATCH = ("/dev/", "/tmp/", "/private/tmp/", "/var/folders/", "$TMPDIR")
 
 
 class Execution:
     """One step of a line, without the parts that only shape its output."""
 
-    __slots__ = ("directory", "echo", "filters", "hidden", "identity", "role", "silenced", "text", "words")
+    __slots__ = ("directory", "echo", "filters", "hidden", "identity", "logs", "role", "silenced", "text", "words")
 
     def __init__(self, text: str, identity: str, words: list[str], role: str, directory: str) -> None:
         self.text = text
@@ -31,6 +37,8 @@ class Execution:
         self.filters: list[list[str]] = []
         # Whether some of its output went to a file instead.
         self.silenced = False
+        # The files that took its output, by a redirection or `tee`.
+        self.logs: list[str] = []
         # What an `echo` right after it prints before its status, as in `echo "exit: $?"`.
         self.echo: str | None = None
 
@@ -97,11 +105,30 @@ def _starting_directory(pipelines: list[Pipeline], directory: str) -> str:
     return os.path.join(directory.removesuffix(os.sep + down) if down else directory, *"_" * parts.count(".."))
 
 
+def _moved(directory: str, target: str) -> str:
+    first, _, rest = target.partition("/")
+    if first in _HERE:
+        target = rest
+    elif first == _TOP:
+        top = directory
+        while not os.path.exists(os.path.join(top, ".git")) and top != os.path.dirname(top):
+            top = os.path.dirname(top)
+        # A checkout that is gone cannot say, and a session most often stays at its top.
+        directory, target = directory if top == os.path.dirname(top) else top, rest
+    # An unknown destination stays in the path as typed, so it equals only itself.
+    return os.path.normpath(os.path.join(directory, target))[:_MAX_PATH]
+
+
 class _Reducer:
-    def __init__(self, directory: str, *, pipefail: bool = False) -> None:
+    def __init__(self, directory: str, *, pipefail: bool = False, shells: int = 0) -> None:
         self.directory = directory
         self.pipefail = pipefail
         self.errexit = False
+        # How many `bash -c` this one is inside.
+        self.shells = shells
+        # Where `cd -` and `popd` lead.
+        self.previous = ""
+        self.pushed: list[str] = []
 
     def reduce(self, pipelines: list[Pipeline]) -> list[Execution]:
         steps: list[Execution] = []
@@ -137,28 +164,51 @@ class _Reducer:
         commands = list(pipeline.commands)
         filters: list[list[str]] = []
         silenced = any(command.outputs for command in commands)
-        writes = any(_writes_file(command) for command in commands)
+        written = [name for command in commands for name in _files_written(command)]
         while len(commands) > 1 and commands[-1].words and role_of(commands[-1].words) == "probe":
             if program_name(commands[-1].words[0]) in ("xargs", "curl", "gh", "nc"):
                 break
             filters.insert(0, commands.pop().words)
         group = commands[0].group
         if group is not None and len(commands) == 1:
-            steps = _Reducer(self.directory, pipefail=self.pipefail).reduce(group)
-        else:
+            steps = _Reducer(self.directory, pipefail=self.pipefail, shells=self.shells).reduce(group)
+        elif len(commands) > 1 or not (steps := self._inner_shell(commands[0])):
             self._follow(commands[0])
-            steps = [self._execution(commands, pipeline if writes else None)]
+            steps = [self._execution(commands, pipeline if written else None)]
         for step in steps:
             step.filters += filters
             step.silenced |= silenced
+            step.logs += [] if step.role == "change" else written
             step.hidden |= bool(filters) and not self.pipefail
         return steps
 
+    def _inner_shell(self, command: Command) -> list[Execution]:
+        """Return the steps of `bash -c LINE`, which can hide a status as well as any line."""
+        words = command.words
+        if len(words) < 3 or program_name(words[0]) not in _SHELLS or command.inputs or self.shells == _MAX_SHELLS:
+            return []
+        flags = "".join(
+            word.removeprefix("-") if word[:1] == "-" else " " for word in words[1:-1] if word != "pipefail"
+        )
+        if not flags.endswith("c") or flags.strip("celuxo"):
+            return []
+        inner = _Reducer(self.directory, pipefail="pipefail" in words[1:-1], shells=self.shells + 1)
+        inner.errexit = "e" in flags
+        try:
+            steps = inner.reduce(parse_line(words[-1]))
+        except TooTangledError:
+            return [_whole(words[-1], self.directory)]
+        # A line that only looks is left whole, since its output may be what is redirected.
+        return steps if not command.outputs or any(step.role not in ("inert", "probe") for step in steps) else []
+
     def _follow(self, command: Command) -> None:
         target = _destination(command)
+        if command.words == ["popd"] and self.pushed:
+            target = self.pushed.pop()
         if target is not None:
-            # An unknown destination stays in the path as typed, so it equals only itself.
-            self.directory = os.path.normpath(os.path.join(self.directory, target))
+            self.pushed += [self.directory] if command.words[0] == "pushd" else []
+            target = self.previous if target == "-" and self.previous else target
+            self.previous, self.directory = self.directory, _moved(self.directory, target)
         elif command.words[:1] == ["set"]:
             self.pipefail |= "pipefail" in command.words and "+o" not in command.words
             self.errexit |= any(word[0] == "-" and "e" in word for word in command.words[1:] if word)
@@ -182,8 +232,8 @@ class _Reducer:
         return step
 
 
-def _writes_file(command: Command) -> bool:
+def _files_written(command: Command) -> list[str]:
     names = command.outputs
     if command.words[:1] == ["tee"]:
         names = [word for word in command.words[1:] if not word.startswith("-")]
-    return any(not name.startswith(_SCRATCH) for name in names)
+    return [name for name in names if not name.startswith(_SCRATCH)]

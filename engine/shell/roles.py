@@ -73,8 +73,16 @@ _WRAPPERS = {
 }
 _VALUE_FLAGS = frozenset(
     "-C -c -f -p -pl -F -w -j --filter --prefix --dir --cwd --file --project --package --with --python "
-    "--extra --group --directory --manifest-path --workspace --git-dir".split()
+    "--extra --group --directory --manifest-path --workspace --git-dir --name --namespace --context".split()
 )
+# The flags that take a value before the container or host that a command is sent to.
+_CONTAINER_FLAGS = frozenset(
+    "-e -v -u -w -p -n -c --env --env-file --volume --user --workdir --network --name --platform".split()
+)
+_SSH_FLAGS = ("-i", "-p", "-l", "-o", "-F", "-J")
+# Bounds how deep such commands can nest.
+_MAX_SENT = 60
+_RUN_FLAGS = _VALUE_FLAGS | {"-n"}
 _RUNS_PROGRAM = frozenset("uv poetry pdm hatch pipenv conda mamba micromamba pipx bundle pnpm yarn npm mise".split())
 _INTERPRETERS = frozenset("python pypy node ruby perl php bash sh zsh tsx ts-node".split())
 
@@ -88,6 +96,11 @@ def role_of(words: list[str]) -> str:
         return "probe"
     if program == "git":
         return _git_role(arguments)
+    if sent := _sent_elsewhere(program, arguments):
+        # A change made there is none to this project, and its scripts are as unknown as any.
+        return role if (role := role_of(sent)) in (*CHECKS, "probe") else "run"
+    if program in ("aws", "gcloud", "az", "heroku", "fly", "vercel") and {"logs", "logging"} & set(arguments[:3]):
+        return "probe"
     if program in _DISPATCHERS:
         return _task_role(program, arguments)
     if program in _INTERPRETERS:
@@ -116,16 +129,42 @@ def unwrap(words: list[str]) -> list[str]:
             at += 1
         elif program in _WRAPPERS and at + 1 < len(words):
             at = _skip_flags(words, at + 1, _WRAPPERS[program]) + (program == "timeout")
+        elif program == "command" and not "".join(words[at + 1 : at + 2]).startswith("-"):
+            at += 1
         elif program in _RUNS_PROGRAM and words[at + 1 : at + 2] in (["run"], ["exec"], ["dlx"], ["x"]):
-            inner = _skip_flags(words, at + 2, _VALUE_FLAGS)
+            inner = _skip_flags(words, at + 2, _RUN_FLAGS)
             if words[at + 1] == "run" and program in ("pnpm", "yarn", "npm", "mise"):
                 break  # These run a task, not a program.
             at = inner
-        elif program in ("python", "pypy", "coverage") and "-m" in words[at + 1 : at + 4]:
-            at = words.index("-m", at) + 1
+        elif program in ("python", "pypy", "coverage") and (module := _module_at(words, at)):
+            at = module
         else:
             break
     return words[at:]
+
+
+def _module_at(words: list[str], at: int) -> int:
+    """Return the position of the module in `python -W error -m pytest`, or 0. After a script, `-m` is the script's."""
+    for index in range(at + 1, min(at + 8, len(words))):
+        if words[index] == "-m":
+            return index + 1
+        if not (words[index].startswith("-") or words[index] == "run" or words[index - 1] in ("-W", "-X")):
+            break
+    return 0
+
+
+def _sent_elsewhere(program: str, arguments: list[str]) -> list[str]:
+    """Return the command that this one runs in a container or on another host, if that is a single one."""
+    if program == "ssh":
+        sent = " ".join(arguments[_skip_flags(arguments, 0, _SSH_FLAGS) + 1 :])
+        words = [] if any(mark in sent for mark in ";&\n") else sent.split()
+    elif program in ("docker", "docker-compose", "podman", "kubectl"):
+        verb = next((at for at, word in enumerate(arguments[:6]) if word in ("exec", "run")), len(arguments))
+        target = _skip_flags(arguments, verb + 1, _CONTAINER_FLAGS)
+        words = arguments[_skip_flags(arguments, target + 1, _CONTAINER_FLAGS) :]
+    else:
+        return []
+    return words if len(words) <= _MAX_SENT else []
 
 
 def _skip_flags(words: list[str], at: int, with_value: tuple[str, ...] | frozenset[str]) -> int:
@@ -134,9 +173,9 @@ def _skip_flags(words: list[str], at: int, with_value: tuple[str, ...] | frozens
     return at
 
 
-def _plain_arguments(arguments: list[str]) -> list[str]:
+def _plain_arguments(arguments: list[str], with_value: frozenset[str] = _VALUE_FLAGS) -> list[str]:
     found, at = [], 0
-    while (at := _skip_flags(arguments, at, _VALUE_FLAGS)) < len(arguments):
+    while (at := _skip_flags(arguments, at, with_value)) < len(arguments):
         found.append(arguments[at])
         at += 1
     return found
@@ -154,7 +193,10 @@ def _git_role(arguments: list[str]) -> str:
 
 
 def _task_role(program: str, arguments: list[str]) -> str:
-    plain = [word for word in _plain_arguments(arguments) if "=" not in word]
+    with_value = _RUN_FLAGS if program in ("kubectl", "helm") else _VALUE_FLAGS
+    plain = [word for word in _plain_arguments(arguments, with_value) if "=" not in word]
+    if program == "yarn" and plain[:1] == ["workspace"]:
+        plain = plain[2:]
     if not plain:
         return "build" if program in ("make", "gmake", "just") else "change" if program == "yarn" else "run"
     if plain[0] == "run" and program in ("go", "cargo", "dotnet", "swift", "docker", "podman", "deno"):

@@ -28,6 +28,11 @@ def steps_of(line, directory="/p", **options):
         ("git commit -m \"$(cat <<'E'\nit's (done\nE\n)\" && make", [(None, "/p"), ("make", "/p")]),
         ("python3 - <<E\nimport a; b && c\nE\nmake", [("python3 - <<E", "/p"), ("make", "/p")]),
         ("for f in *.py; do ruff $f; done", [("for f in *.py; do ruff $f; done", "/p")]),
+        ("bash -c 'cd web && npm test | tail' && make", [("npm test", "/p/web"), ("make", "/p")]),
+        ("bash -c 'pytest $1' _ a", [("bash -c 'pytest $1' _ a", "/p")]),
+        ("cd web && npm test; cd -; pytest", [("npm test", "/p/web"), ("pytest", "/p")]),
+        ("pushd web && npm test; popd; pytest", [("npm test", "/p/web"), ("pytest", "/p")]),
+        ('cd "$PWD/web" && npm test', [("npm test", "/p/web")]),
         ("echo 'open", [("echo 'open", "/p")]),
     ],
 )
@@ -57,20 +62,27 @@ def test_a_directory_reported_after_the_cd_is_not_entered_twice(line, reported, 
     assert steps_of(line, reported, ended_there=True)[0].directory == ran_in
 
 
+def test_the_top_of_the_repository_is_followed(repo):
+    [step] = steps_of('cd "$(git rev-parse --show-toplevel)/api" && make', str(repo.path / "web" / "src"))
+    assert step.directory == str(repo.path / "api")
+
+
 ROLES = {
     "test": "pytest -q|uv run --with x pytest|python3.12 -m unittest|npm run test:unit|go test ./..."
     "|npx vitest run|make clean test|./gradlew test|bash scripts/run_tests.sh|node --test"
-    "|cargo +nightly test|pnpm --filter a test",
+    "|cargo +nightly test|pnpm --filter a test|yarn workspace web test|command pytest|conda run -n x pytest"
+    "|python -W error -X dev -m pytest|docker compose run --rm -e A=1 web pytest|kubectl exec pod -- go test",
     "lint": "ruff check .|ruff format --check .|mise run lint|go vet ./...|cargo clippy|npm run typecheck",
     "build": "make|go build ./...|tsc -p .|mvn -q install|gcc -o a a.c|docker build .",
     "change": "pip install pytest|python -m pip install x|npm ci|go mod tidy|sed -i s/a/b/ f"
     "|git checkout -- f"
     "|rm -rf build|python manage.py migrate|docker compose up -d|sudo apt-get install -y x|cat > f.py <<E",
     "format": "gofmt -w .|ruff format .|mise run fmt|cargo fmt",
-    "probe": "cat test.log|git log|grep -r FAIL .|pip list|docker logs db|gh run view --log|sed -n 1p f|pytest --help",
+    "probe": "cat test.log|git log|grep -r FAIL .|pip list|docker logs db|gh run view --log|sed -n 1p f|pytest --help"
+    "|command -v pytest|kubectl -n prod logs pod|docker exec db cat x.log|ssh -p 22 host 'tail x.log'|aws logs tail x",
     "vcs": "git commit -m x|git checkout -b next|git add -A",
     "script": "python3 -c pass|node -e 1",
-    "run": "./deploy.sh|python3 app.py|go run ./cmd/x",
+    "run": "./deploy.sh|python3 app.py|go run ./cmd/x|python3 app.py -m pytest|docker run --rm x|ssh host 'rm x'",
 }
 
 
@@ -81,6 +93,7 @@ def test_a_command_is_known_for_what_it_does(role, line):
 
 FAILED = "FAILED test_a.py::test_x - assert 1 == 2\n1 failed, 2 passed in 0.10s"
 PASSED = "3 passed in 0.10s"
+BANNER = "> shop@1.0.0 typecheck\n> tsc"
 GO_OK = "ok  \tshop/a\t0.1s\nok  \tshop/b\t0.1s"
 
 
@@ -117,6 +130,20 @@ def outcome_of(line, status, output, benign=False):
         ("go test ./... | head -50", 0, GO_OK, ("passed", "output")),
         ("go test ./... | grep ^ok", 0, GO_OK, ("unknown", None)),
         ("pip install x && pytest | tail -1", 0, "Successfully installed x-1\n...", ("unknown", None)),
+        ("bash -c 'pytest | tail'", 0, FAILED, ("failed", "output")),
+        ("bash -euo pipefail -c 'pytest | tail'", 0, "", ("passed", "exit")),
+        ("git fetch; gh run view --log | tail", 0, FAILED, ("passed", "exit")),
+        ("mkdir -p out; cat old.log", 0, FAILED, ("passed", "exit")),
+        ("git commit -m x | tail; git log -1", 0, FAILED, ("failed", "output")),
+        ("pip install x; pip list", 0, "ERROR: No matching distribution found for x", ("failed", "output")),
+        ("npm run typecheck 2>&1 | tail", 0, BANNER, ("passed", "output")),
+        ("npm run typecheck 2>&1 | head -4", 0, BANNER, ("unknown", None)),
+        ("npm run typecheck | grep -v x", 0, BANNER, ("unknown", None)),
+        ("eslint . | tail -1", 0, "", ("unknown", None)),
+        ("make 2>&1 | tail", 0, "gcc -o t t.c", ("passed", "output")),
+        ("make 2>&1 | head -1", 0, "gcc -o t t.c", ("unknown", None)),
+        ("make -C a 2>&1 | tail -1", 0, "make: Leaving directory '/p/a'", ("unknown", None)),
+        ("make 2>&1 | tail", 0, "make: *** [Makefile:2: t] Error 1", ("failed", "output")),
         ("pytest", None, "", ("unknown", None)),
     ],
 )
@@ -130,6 +157,9 @@ def test_the_outcome_comes_from_the_status_unless_that_is_hidden(line, status, o
     [
         ("ruff check . && pytest && make", FAILED, ["passed", "failed", "unknown"]),
         ("mise run lint && mise run test", "[lint] ERROR task failed", ["failed", "unknown"]),
+        ("ls nope && pytest", "ls: cannot access 'nope': No such file or directory", ["failed", "unknown"]),
+        ("pytest && git add -A && git commit -m x", f"{PASSED}\nnothing to commit", ["passed", "passed", "failed"]),
+        ("pytest && ./a.sh && git push", PASSED, ["unknown", "unknown", "unknown"]),
         ("./a.sh && ./b.sh", "it broke", ["unknown", "unknown"]),
         ("pytest; ls nope", "ls: cannot access 'nope': No such file or directory", ["unknown", "failed"]),
     ],

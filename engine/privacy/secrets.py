@@ -42,6 +42,12 @@ _WEBHOOK = pattern(
 )
 _URL_PASSWORD = pattern(r"(://[^\s/:@'\"]{0,200}+:)([^\s/'\"]{1,300})(?=@[\w\[$])")
 _URL_TOKEN = pattern(r"(://)([\w.~%-]{20,300}+)(?=@)")
+_DSN_PASSWORD = pattern(r"(?<![\w.-])([\w.-]{1,60}+:)([^\s'\"]{1,100}?)(?=@(?:tcp|unix)\()")
+_ELEMENT = pattern(r"(?i)(<(?:password|passphrase|secret|token|api-?key)>)([^<\n]{1,300}+)(?=</)")
+_PIPED = pattern(
+    r"(\b(?:echo(?: -n)?|printf(?: ['\"]?%s['\"]?)?) ['\"]?+)([^\s'\"|]{1,300}+)"
+    r"(?=['\"]? ?\|[^\n|;&]{0,200}(?:--password-stdin|--with-token))"
+)
 _AUTH_HEADER = pattern(
     r"(?i)(authorization\\?[\"']?\]?[ \t]{0,3}[:=,][ \t]{0,3}\\?[\"']?"
     r"(?:(?:bearer|basic|token|digest|negotiate|apikey|bot|key)[ \t]++)?+|\bbearer[ \t]++)([\w.~+/=:-]{6,}+)"
@@ -65,13 +71,14 @@ _FLAGS = (
     r"\b(?:sshpass|(?:docker|podman|az|helm registry) login|mongosh|twine)\b[^\n|;&]{0,200}?[ \t]-p[ \t]*+",
     r"\bredis-cli\b[^\n|;&]{0,200}?[ \t]-a[ \t]++",
     r"\bcurl\b[^\n|;&]{0,300}?[ \t](?:-u[ \t]*+|--user[ \t=])[\"']?[^\s:]{0,100}+:",
-    r"\b(?:set|setenv|-gx|-x)[ \t]++\S{0,100}(?i:secret_access_key|token|password|secret|api_key)[ \t]++",
+    r"\b(?:set|setenv|ENV|-gx|-x)[ \t]++\S{0,100}(?i:secret_access_key|token|password|secret|api_key)[ \t]++",
     r"\bsecret set[ \t]++\w{1,100}+[ \t]++(?:--body|-b)[ \t=]",
+    r"-pass(?:in|out)?[ \t]pass:",
     r"(?i:identified by|with password)[ \t]++(?=')",
 )
-_FLAG = pattern("(?:" + "|".join(_FLAGS) + r")(?!-)(?=" + _VALUE + ")")
+_FLAG = pattern("(?:" + "|".join(_FLAGS) + r")(?!-|(?:to|or|and|is|flag|option|must)\s)(?=" + _VALUE + ")")
 _FLAG_HINT = pattern(
-    r"-(?:pass|token|secret|key|apikey|accesskey|g?x )|set(?:env)?[ \t]|identified by|with password"
+    r"-(?:pass|token|secret|key|apikey|accesskey|g?x )|set(?:env)?[ \t]|env |identified by|with password"
     r"|mysql|mariadb|sshpass|login|mongosh|twine|redis-cli|curl"
 )
 _SECRET_ENDINGS = (
@@ -91,6 +98,12 @@ def redact(text: str, *, code: bool = False) -> str:
         text = _WEBHOOK.sub(_keep_label, text)
         if "@" in text:
             text = _URL_TOKEN.sub(_mask_if_random, _URL_PASSWORD.sub(_keep_label, text))
+    if "@tcp(" in text or "@unix(" in text:
+        text = _DSN_PASSWORD.sub(_keep_label, text)
+    if "</" in text:
+        text = _ELEMENT.sub(_mask_if_random if code else _keep_label, text)
+    if "--password-stdin" in text or "--with-token" in text:
+        text = _PIPED.sub(_mask_if_random if code else _keep_label, text)
     lower = _lowered(text)
     if "authorization" in lower or "bearer" in lower:
         text = _AUTH_HEADER.sub(lambda found: _mask_header(found, code), text)

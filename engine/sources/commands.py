@@ -42,6 +42,9 @@ def describe_command(
     output = _Output(call.output, place.root, directory)
     outcome = judge(steps, call.status, output.text, output.read, benign=call.benign)
     event.command, event.path = call.command, directory
+    if outcome.blame is not None:
+        # A tool names files from where it ran, which need not be where the line ended.
+        output.move(place.relative(steps[outcome.blame].directory))
     event.outcome, event.basis = outcome.outcome, outcome.basis
     event.exit_code, event.duration_ms = call.status, call.duration_ms
 
@@ -51,7 +54,7 @@ def describe_command(
     texts = _gated_texts(call.command, steps, gate)
     rows = {i: [keys[n], steps[i].role, outcome.steps[i], texts[i]] for n, i in enumerate(working)}
     roles = {role for _, role, result, _ in rows.values() if result != "failed"}
-    event.changes = CHANGES if roles & {"change", "format"} else MAY_CHANGE if roles & {"run", "build"} else 0
+    event.changes = CHANGES if roles & {"change", "format"} else MAY_CHANGE if roles & {"run", "build", "script"} else 0
 
     detail = {"steps": list(rows.values()), "remark": call.remark or _remark(call, outcome)}
     event.detail = {name: value for name, value in detail.items() if value}
@@ -101,6 +104,10 @@ class _Output:
 
         return read_passed(self.text, root=self.root, directory=self.directory)
 
+    def move(self, directory: str) -> None:
+        if directory != self.directory:
+            self.directory, self._reading = directory, None
+
     def replace(self, text: str) -> None:
         if text != self.text:
             self.text, self._reading = text, None
@@ -143,7 +150,7 @@ def _name_hash(name: str, key: bytes) -> str:
 
 def _gated_texts(command: str, steps: list[Execution], gate: Gate) -> list[str]:
     """Return each step's text. A span may cover several, so they then come from the gated line."""
-    if len(steps) > 1 and has_span(command):
+    if has_span(command):
         cleaned = gate.clean(command)
         again = reduce_line(cleaned, "/")[1]
         return [step.text for step in again] if len(again) == len(steps) else [cleaned] * len(steps)

@@ -41,6 +41,11 @@ def test_each_shape_is_masked_whole(name, code):
         ("redis://:p@ss@cache:6379/0", "redis://:<redacted>@cache:6379/0"),
         ('-d "{\\"password\\": \\"a b\\"}"', '-d "{\\"password\\": \\"<redacted>\\"}"'),
         ("-H 'Cookie: sid=abc; x=1' url", "-H 'Cookie: <redacted>' url"),
+        ("migrate -database 'app:hunter2@tcp(db:3306)/x'", "migrate -database 'app:<redacted>@tcp(db:3306)/x'"),
+        ("<password>hunter2</password>", "<password><redacted></password>"),
+        ("echo 'hunter2' | docker login --password-stdin", "echo '<redacted>' | docker login --password-stdin"),
+        ("openssl rsa -passin pass:hunter2", "openssl rsa -passin pass:<redacted>"),
+        ("Step 3/9 : ENV API_TOKEN abc123", "Step 3/9 : ENV API_TOKEN <redacted>"),
         ("password: hunter\n", "password: <redacted>\n"),
     ],
 )
@@ -60,6 +65,9 @@ def test_only_the_value_is_masked(text, expected):
         'curl -H "Authorization: Bearer $TOKEN" http://localhost:8080/a@b',
         "SyntaxError: unexpected token: identifier",
         "KeyError: 'password'",
+        "error: use --token to log in",
+        "echo $TOKEN | docker login --password-stdin",
+        "<password>${env.PASSWORD}</password>",
         "token = fetch_token(user)",
         "--- PASS: TestTokenUsage (0.00s)",
         "git clone git@example.com:team/task-management-service-backend.git",
@@ -156,3 +164,8 @@ def test_an_edit_inside_a_private_span_is_not_kept(agent, repo, store):
     agent.edit("plans.md", "old wording", "new wording")
     agent.run(TEST)
     assert on_disk(store.home.data, ["old wording", "new wording", "plans.md"]) == ["plans.md"]
+
+
+def test_a_private_span_around_a_lines_only_execution_covers_it(agent, store):
+    agent.report("echo '<private>'; ./deploy.sh project-zebra; echo '</private>'")
+    assert on_disk(store.home.data, ["zebra", "[private]"]) == ["[private]"]

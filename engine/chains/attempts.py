@@ -17,6 +17,7 @@ _MAX_FILES = 40
 _MAX_DIFF = 8_000
 _MAX_COMMANDS = 5
 _END_OF_TIME = 1 << 62
+_SETS_UP_SHELL = ("source ", ". ", "export ", "unset ", "ulimit ")
 
 
 def since_last_mark(db: Database, chain: Chain, until: Event | None) -> list[Event]:
@@ -43,8 +44,12 @@ def attempts_among(events: list[Event], chain: Chain, until: Event | None) -> li
     """Keep the sure changes. Running the failing line again, with its own `fmt &&`, is no attempt."""
 
     def is_attempt(event: Event) -> bool:
-        repeated = chain.repeated if until is not None and event.seq == until.seq else []
-        return event.kind == "edit" or any(step[0] not in repeated for step in changing(event, chain))
+        is_rerun = until is not None and event.seq == until.seq
+        return event.kind == "edit" or any(
+            # A shell that is set up as it was for the failure is no change, whatever it then runs.
+            key not in chain.repeated or not (is_rerun or text.startswith(_SETS_UP_SHELL))
+            for key, _, _, text in changing(event, chain)
+        )
 
     return [event for event in events if event.changes == CHANGES and is_attempt(event)]
 
@@ -55,6 +60,14 @@ def changing(event: Event, chain: Chain) -> list[list[str]]:
     steps = event.detail.get("steps", [])
     first_own = next((index for index, step in enumerate(steps) if step[0] in own), len(steps))
     return [step for step in steps[:first_own] if step[1] in ("change", "format") and step[2] != "failed"]
+
+
+def _is_chore(text: str) -> bool:
+    """Whether a command enters an environment, takes work back from the stash, or tidies scratch files."""
+    program, *arguments = [word for word in text.split() if not word.startswith("-")] or [""]
+    if program in ("rm", "mkdir", "touch"):
+        return all(word.startswith("/tmp/") for word in arguments)
+    return program in ("source", ".") or (program == "git" and arguments[:2] in (["stash", "pop"], ["stash", "apply"]))
 
 
 class Attempts:
@@ -87,10 +100,10 @@ class Attempts:
         return files
 
     def commands(self, chosen: set[int] | None = None, *, beside_files: bool = False) -> list[str]:
-        """Return the state-changing commands. A formatter counts only where nothing else changed."""
+        """Return the state-changing commands. A formatter or a chore counts only where nothing else changed."""
         events = [event for event in self.events if chosen is None or event.seq in chosen]
         steps = [step for event in events for step in changing(event, self._chain)]
-        real = [text for _, role, _, text in steps if role == "change"]
+        real = [text for _, role, _, text in steps if role == "change" and not _is_chore(text)]
         return list(dict.fromkeys(real or ([] if beside_files else [step[3] for step in steps])))[-_MAX_COMMANDS:]
 
     def _net(self, path: str) -> NetChange:

@@ -8,9 +8,9 @@ from __future__ import annotations
 import os
 import time
 
-from hardwon.engine.chains.advance import advance
+from hardwon.engine.chains.advance import advance, is_stash
 from hardwon.engine.chains.state import Chain, Fix, errors_of, where
-from hardwon.engine.chains.table import chains_with_error
+from hardwon.engine.chains.table import chains_with, chains_with_error
 from hardwon.engine.diffs.hunks import invert
 from hardwon.engine.diffs.presence import pieces, searchable
 from hardwon.engine.faults import ConfigError, StoreBusyError
@@ -80,6 +80,8 @@ class Checker:
 
     def check_errors(self) -> None:
         """Check the earlier fixes of the errors that this run shows, and note on it which are here."""
+        if "failed" in self.moment.detail and "errors" not in self.moment.detail:
+            self._check_execution()
         for error in errors_of(self.moment):
             with self.store.reading() as db:
                 chains = chains_with_error(db, self.moment.project, error)[:4]
@@ -91,6 +93,14 @@ class Checker:
                     self._check(chain.fixes[chain.fix])
                 if (is_here := self._check(fix)) is not None:
                     self.moment.detail.setdefault("fixes", {})[fix.id] = is_here
+
+    def _check_execution(self) -> None:
+        """With no error to go by, a recall may quote the last fix of the same execution."""
+        with self.store.reading() as db:
+            chains = chains_with(db, self.moment.project, f"run:{self.moment.detail['failed'][0]}")
+        fix = next((chain.fixes[chain.fix] for chain in chains if chain.fix is not None), None)
+        if fix is not None and (is_here := self._check(fix)) is not None:
+            self.moment.detail["fixes"] = {fix.id: is_here}
 
     def check_recent(self, limit: int) -> None:
         with self.store.reading() as db:
@@ -119,14 +129,25 @@ class Checker:
         # An imported fix may have been made in an earlier checkout at this path, unless its error is back.
         is_home = fix.was_made_where(self.moment) and (fix.live or "errors" in self.moment.detail)
         is_home = is_home and any(written_since(self.gate, path, fix.at) for path in fix.files)
-        if parts == {False} and fix.undone_at is None and (is_home or self._branch_had(fix)):
-            self._report({path: invert(diff) for path, diff in fix.files.items()})
+        if parts == {False} and fix.undone_at is None:
+            if is_home and self._went_to_another_branch(fix):
+                self.moment.detail.setdefault("moved", []).append(fix.id)
+            elif is_home or self._branch_had(fix):
+                self._report({path: invert(diff) for path, diff in fix.files.items()})
         elif parts == {True} and fix.undone_at is not None and fix.undone_where == where(self.moment):
             self._report(fix.files)
         return None if True not in parts and False not in parts else False not in parts
 
-    def _branch_had(self, fix: Fix) -> bool:
-        """Whether a commit on this branch, or an uncommitted change, has taken the fix out."""
+    def _went_to_another_branch(self, fix: Fix) -> bool:
+        """Whether the fix, made here, was only ever committed on a branch that was started for it."""
+        search = self._search(fix)
+        if not (search and fix.head):
+            return False
+        log = ("log", "-n1", "--format=%h", f"--since=@{fix.at // 1000 - 1}", "--branches", "--not", "HEAD", fix.head)
+        return bool(run_git(self.gate.place.root, *log, *search, deadline=self.deadline)) and not self._branch_had(fix)
+
+    def _search(self, fix: Fix) -> tuple[str, ...]:
+        """Return the arguments with which git finds the changes to the fix's most telling line."""
         lines = [
             (line[0] == "+", len(line[1:].strip()), line[1:].strip(), path)
             for path, diff in fix.files.items()
@@ -134,9 +155,15 @@ class Checker:
             if line[:1] in ("+", "-") and MASK not in line and not os.path.isabs(path)
         ]
         if not lines or not self.gate.place.repository:
-            return False
+            return ()
         _, _, line, path = max(lines)
-        root, search = self.gate.place.root, (f"-S{line}", "--", path)
+        return (f"-S{line}", "--", path)
+
+    def _branch_had(self, fix: Fix) -> bool:
+        """Whether a commit on this branch, or an uncommitted change, has taken the fix out."""
+        root, search = self.gate.place.root, self._search(fix)
+        if not search:
+            return False
         # A commit from before the fix may hold the same line for another reason.
         commits = [f"{fix.head}..HEAD"] if fix.head else [f"--since=@{fix.at // 1000}", "HEAD"]
         return bool(
@@ -150,5 +177,7 @@ class Checker:
             describe_edit(found, path, diff, self.store.home.key)
             # It happened at some time before now, so it is no attempt at any open problem.
             found.changes, found.detail["outside"] = 0, True
+            if any(is_stash(text) for _, _, _, text in self.moment.detail.get("steps", ())):
+                found.detail["stashed"] = True
             if diff and self.gate.admit(found):
                 self.found.append(found)

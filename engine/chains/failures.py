@@ -47,6 +47,8 @@ def _come_back(db: Database, event: Event, error: Tracked, waiting: list[Chain])
         fix = None if chain.heir_of else chain.fix_of(own)
         if fix is None or any(chain.id == other.id for other in waiting):
             continue
+        if fix.id in event.detail.get("moved", ()):
+            continue
         # A test's name alone does not show that a fix which is still there has gone stale.
         if (error.is_vague or own.is_vague) and fix.undone_at is None:
             continue

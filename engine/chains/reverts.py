@@ -69,7 +69,7 @@ def _judge(fix: Fix, edit: _Edit) -> bool:
     fix.undone = sorted(undone)
     if len(undone) == sum(len(pieces(diff)) for diff in fix.files.values()):
         fix.undone_at, fix.undone_in, fix.undone_where = event.at, event.path, where(event)
-        fix.undone_by = "" if "outside" in event.detail else event.viewer
+        fix.undone_by = "" if "outside" in event.detail and "stashed" not in event.detail else event.viewer
     else:
         fix.undone_at = None
     return True

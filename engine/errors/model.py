@@ -39,6 +39,7 @@ class Error:
         # A slip that an agent mends at sight: unused, undefined, type mismatch, syntax.
         self.routine = routine
         # For a test: the identity that it has in a runner's summary, which may cut or drop the assertion.
+        # For an exception that is tied to its file: the identity that it has with its frames cut off.
         # It equals `identity` where the output showed no more than that.
         self.outline = outline
 

@@ -149,8 +149,13 @@ class Scan:
         )
         self._add(error)
 
-    def error(self, kind: str, line: int, message: str, *, path: str = "", place: str = "") -> None:
-        """Report an error known by its message, and by `place` where that alone says too little."""
+    def error(
+        self, kind: str, line: int, message: str, *, path: str = "", place: str = "", local: bool = False
+    ) -> None:
+        """Report an error known by its message, and by `place` where that alone says too little.
+
+        A `local` one is another error in another file, but matches a run whose output names no file.
+        """
         message = self._tidy(message)
         error = Error(
             kind,
@@ -160,6 +165,9 @@ class Scan:
             path=path,
             routine=self._is_routine(message),
         )
+        if local:
+            error.outline = error.identity
+            error.identity = digest(error.outline, path) if path else error.outline
         self._add(error)
 
     def _tidy(self, message: str) -> str:

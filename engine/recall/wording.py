@@ -119,7 +119,7 @@ def _standing(fix: Fix, finding: Finding, event: Event) -> tuple[str, str]:
             False: ", and the fix is not whole in this working tree",
         }
         return "stale", f"That fix went stale: the error came back {when}{after.get(is_here, '')}."
-    if finding.reason != "error":
+    if finding.reason != "error" and is_here is not False:
         return "", "That fix has held."
     made = f"on branch {shorten(fix.branch, 60)}" if fix.branch and fix.branch != event.branch else "where it was made"
     if is_here is False:

@@ -35,7 +35,7 @@ def inspect_tree(store: Store, entry: Entry, gate: Gate) -> None:
 
         compare_tree(store, entry, gate, deadline, continued=bool(waiting))
     rewrites = any(role == "change" and text.startswith(_REWRITERS) for _, role, _, text in event.detail["steps"])
-    if event.project and (rewrites or "errors" in event.detail):
+    if event.project and (rewrites or failed):
         from hardwon.engine.chains.checking import Checker
 
         checker = Checker(store, gate, event, deadline)

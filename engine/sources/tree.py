@@ -13,6 +13,8 @@ from hardwon.engine.privacy.spans import has_span
 from hardwon.engine.projects.git import run_git
 from hardwon.engine.projects.place import read_file
 from hardwon.engine.quick import digest, loads
+from hardwon.engine.shell.reduce import reduce_line
+from hardwon.engine.shell.roles import CHECKS
 from hardwon.engine.sources.edits import describe_edit
 from hardwon.engine.store.events import select_events
 
@@ -35,9 +37,14 @@ _PATCH = ("-p", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-subm
 # What running tests leaves behind in a repository that does not ignore it.
 _LITTER_FOLDERS = frozenset(
     "__pycache__ node_modules .venv venv .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .cache "
-    ".gradle .next .turbo .claude htmlcov coverage target test-results".split()
+    ".gradle .next .turbo .claude htmlcov coverage target test-results .nyc_output playwright-report CMakeFiles".split()
 )
-_LITTER_ENDINGS = (".pyc", ".log", ".out", ".tmp", ".swp", ".o", ".class", ".tsbuildinfo", ".coverage", "~")
+_LITTER_ENDINGS = (
+    *(".pyc", ".log", ".out", ".tmp", ".swp", ".o", ".class", ".tsbuildinfo", ".coverage", "~"),
+    *(".eslintcache", "coverage.xml", "junit.xml", "lcov.info"),
+)
+_REPORT_FLAGS = ("--junitxml", "--junit-xml", "--junitfile", "--html", "--outputFile", "-coverprofile")
+_MAX_LOGS = 50
 
 
 def compare_tree(store: Store, entry: Entry, gate: Gate, deadline: float, *, continued: bool) -> None:
@@ -46,17 +53,31 @@ def compare_tree(store: Store, entry: Entry, gate: Gate, deadline: float, *, con
     with store.reading() as db:
         stored = db.execute("SELECT snapshot FROM trees WHERE worktree = ?", (event.worktree,)).get
     earlier = loads(stored) if stored else None
-    tree = _Tree(gate, store.home.key, deadline)
+    # A file that once took a run's output changes with every run, and mends nothing.
+    logs = list(dict.fromkeys([*(earlier or {}).get("logs", ()), *_logs_of(event.command)]))[-_MAX_LOGS:]
+    tree = _Tree(gate, store.home.key, deadline, logs)
     snapshot = tree.snapshot(earlier)
     if snapshot is None:
         return
-    snapshot.update(at=event.at, branch=event.branch, epoch=event.id)
+    snapshot.update(at=event.at, branch=event.branch, epoch=event.id, logs=logs)
     changes = tree.changes(earlier, snapshot) if earlier and continued else None
     if earlier and changes is not None:
         snapshot["epoch"] = earlier["epoch"]
         _report(store, entry, gate, changes, earlier["at"])
     entry.snapshot = snapshot
     event.detail.update(tree=snapshot["epoch"], head=snapshot["head"])
+
+
+def _logs_of(command: str) -> list[str]:
+    """Return the names of the files that a line's checks wrote their output or reports to."""
+    names: list[str] = []
+    if any(mark in command for mark in (">", "tee", *_REPORT_FLAGS)):
+        for step in reduce_line(command, "/")[1]:
+            words = [part for word in step.words for part in word.split("=", 1)]
+            names += [words[at + 1] for at, word in enumerate(words[:-1]) if word in _REPORT_FLAGS]
+            # Any other program's output may be a generated source.
+            names += step.logs if step.role in CHECKS else []
+    return [os.path.basename(name) for name in names]
 
 
 def _report(store: Store, entry: Entry, gate: Gate, changes: dict[str, str], since: int) -> None:
@@ -98,7 +119,8 @@ def _is_undone(gate: Gate, last: Event, diff: str) -> bool:
 
 
 class _Tree:
-    def __init__(self, gate: Gate, key: bytes, deadline: float) -> None:
+    def __init__(self, gate: Gate, key: bytes, deadline: float, logs: list[str]) -> None:
+        self.logs = logs
         self.gate = gate
         self.root = gate.place.root
         self.key = key
@@ -131,7 +153,9 @@ class _Tree:
         """Return each changed file's diff, empty where unknown; or None if the two cannot be compared."""
         committed: dict[str, str | None] = {}
         if earlier["head"] != later["head"]:
-            patch = self._git("diff-tree", "-r", *_PATCH, earlier["head"], later["head"])
+            # Before the first commit there is only the empty tree, whose name depends on the hash in use.
+            base = earlier["head"] or (self._git("hash-object", "-t", "tree", "--stdin") or "").strip()
+            patch = self._git("diff-tree", "-r", *_PATCH, base, later["head"])
             if patch is None or (earlier["branch"] != later["branch"] and patch.count("\ndiff --git ") > 10):
                 return None
             for path, diff in _split_patch(patch).items():
@@ -139,6 +163,8 @@ class _Tree:
                     committed[path] = None if has_span(self._text(path) or "") else self._gated(path, diff)
         changes = {}
         for path in earlier["files"].keys() | later["files"].keys() | committed.keys():
+            if os.path.basename(path) in self.logs:
+                continue
             was, now = earlier["files"].get(path), later["files"].get(path)
             if was and was[0] == (now[0] if now else self._fingerprint(path, self._text(path))):
                 continue
@@ -164,7 +190,8 @@ class _Tree:
 
     def _is_watched(self, path: str) -> bool:
         # A snapshot names its files, so it leaves out any whose very name may not be stored.
-        return not self.gate.bars(path) and self.gate.clean(path, code=True) == path
+        is_storable = not self.gate.bars(path) and self.gate.clean(path, code=True) == path
+        return is_storable and os.path.basename(path) not in self.logs
 
     def _add_diffs(
         self, files: dict[str, list[str | None]], texts: dict[str, str], tracked: dict[str, bool], head: str
@@ -213,5 +240,9 @@ def _split_patch(patch: str) -> dict[str, str]:
     for section in ("\n" + patch).split("\ndiff --git ")[1:]:
         header, _, rest = section.partition("\n")
         start = rest.find("\n@@ -")
-        diffs[header[2 : len(header) // 2]] = rest[start + 1 :].removesuffix("\n") + "\n" if start >= 0 else ""
+        path = header[2 : len(header) // 2]
+        if header.startswith('"'):
+            # git quotes a name that has a quote, a backslash or a tab in it.
+            path = path[1:-1].encode().decode("unicode_escape").encode("latin-1").decode("utf-8", "replace")
+        diffs[path] = rest[start + 1 :].removesuffix("\n") + "\n" if start >= 0 else ""
     return diffs

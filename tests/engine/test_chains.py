@@ -395,3 +395,67 @@ def test_a_summary_that_cuts_the_assertion_joins_the_same_chain(agent, repo, cha
     agent.run("python3 -m pytest -p no:cacheprovider test_long.py")
     [chain] = chains()
     assert chain.errors == (f"test_long.py::{name}: assert (1 + 1) == 3",)
+
+
+def test_a_fix_that_was_committed_on_a_new_branch_is_not_reverted_on_the_old_one(agent, statuses):
+    solve(agent)
+    agent.run("git checkout -q -b next && git commit -qam Fix")
+    agent.run("git checkout -q main")
+    assert statuses() == ["resolved"]
+    assert "this working tree does not have it" in agent.other("second").run(TEST)
+    assert statuses() == ["open", "resolved"]
+
+
+def test_a_runs_own_log_is_no_part_of_its_fix(agent, chains):
+    agent.run(f"{TEST} > result.txt 2>&1; tail result.txt")
+    agent.edit("cart.py", BROKEN, FIXED)
+    agent.run(f"{TEST} > second.txt")
+    assert [change.path for change in chains()[0].fix.files] == ["cart.py"]
+
+
+def test_a_fix_is_found_across_the_first_commit(agent, repo, chains):
+    repo.git("update-ref", "-d", "HEAD")
+    agent.run(TEST)
+    repo.write("cart.py", repo.read("cart.py").replace(BROKEN, FIXED))
+    repo.commit("Add the cart")
+    agent.run(TEST)
+    assert changed_lines(chains()[0]) == THE_FIX
+
+
+@pytest.mark.parametrize("name", ["my notes/größe.txt", 'größe "a".txt'])
+def test_a_change_is_found_whatever_the_file_is_called(agent, repo, chains, name):
+    repo.write(name, "old\r\n")
+    repo.commit("Add a note")
+    agent.run(TEST)
+    repo.write(name, "new\r\n")
+    agent.report(TEST)
+    assert changed_lines(chains()[0]) == ["-old", "+new"]
+
+
+def test_chores_are_no_part_of_a_fix_that_changed_a_file(agent, chains):
+    agent.run(TEST)
+    agent.report("source .venv/bin/activate && ruff check .")
+    agent.report("rm -f /tmp/scratch.txt")
+    agent.edit("cart.py", BROKEN, FIXED)
+    agent.run(TEST)
+    assert not chains()[0].fix.commands
+
+
+def test_entering_the_same_environment_again_is_no_fix(agent, chains):
+    enter = "source .venv/bin/activate &&"
+    agent.report(f"{enter} pytest", 1, "FAILED test_a.py::test_x - assert 1 == 2")
+    agent.report(f"{enter} ruff check .")
+    agent.report(f"{enter} pytest")
+    assert chains()[0].fix is None
+
+
+def test_code_typed_into_a_line_rules_out_flaky(agent, statuses):
+    agent.run(TEST)
+    agent.report("python3 -c 'import db; db.reset()'")
+    agent.report(TEST)
+    assert statuses() == ["resolved"]
+
+
+def test_an_error_names_its_file_from_where_its_own_step_ran(agent, chains):
+    agent.report("cd api && pytest && cd ../web && npm test", 1, "FAILED test_a.py::test_x - assert 1 == 2")
+    assert chains()[0].errors == ("api/test_a.py::test_x: assert 1 == 2",)

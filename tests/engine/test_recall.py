@@ -242,3 +242,35 @@ def test_a_recall_that_comes_back_in_output_is_not_stored(agent, repo, store, pe
     recall = agent.other("second").run(TEST)
     agent.report("./replay.sh", 1, f"before\n{recall}\nafter")
     assert list_events(store, person)[0].excerpt.split() == ["before", "after"]
+
+
+@pytest.mark.parametrize(
+    ("frame", "key", "speaks"),
+    [("a.py", "name", True), ("b.py", "name", False), ("", "name", True), ("b.py", "DATABASE_URL", True)],
+)
+def test_a_commonplace_exception_in_another_file_is_another_error(agent, frame, key, speaks):
+    def missing(file):
+        return (f'  File "{file}", line 1, in <module>\n' if file else "") + f"KeyError: '{key}'"
+
+    agent.report("python3 a.py", 1, missing("a.py"))
+    agent.write("a.py", "mended = True\n")
+    agent.report("python3 a.py")
+    assert bool(agent.other("second").report("python3 job.py", 1, missing(frame))) == speaks
+
+
+def test_an_agent_that_stashes_its_own_fix_is_not_told_of_it(agent, store, person):
+    solve(agent)
+    agent.run("git stash")
+    assert agent.run(TEST) is None
+    agent.run("git stash pop")
+    agent.run(TEST)
+    [chain] = list_chains(store, person)
+    assert (chain.status, list(chain.fix.commands)) == ("resolved", [])
+
+
+def test_a_fix_that_is_recalled_by_its_command_is_checked_against_the_tree(agent, repo):
+    agent.report("make test", 1)
+    agent.edit("cart.py", BROKEN, FIXED)
+    agent.report("make test")
+    repo.git("restore", "cart.py")
+    assert "That fix was reverted" in agent.other("second").report("make test", 1)

@@ -169,4 +169,5 @@ def read_uncaught(scan: Scan) -> None:
         message = message_of(scan.lines[line : line + 20])
         path = thrown_from(scan, line, line + 40) or thrown_from(scan, max(line - 4, 0), line)
         generic = " " not in message or message.startswith(("SyntaxError", "RangeError"))
-        scan.error("exception", line, message, path=path, place=path if generic else "")
+        local = message.startswith(("TypeError: Cannot read propert", "TypeError: Cannot set propert"))
+        scan.error("exception", line, message, path=path, place=path if generic else "", local=local)

@@ -18,6 +18,8 @@ _GENERIC = pattern(
     r"|(?:IndexError|ZeroDivisionError|RecursionError|SyntaxError|IndentationError|TabError)\b"
     r"|KeyError: -?\d+$|TypeError: 'NoneType' object|[\w.]*JSONDecodeError"
 )
+# Messages that recur by chance in unrelated files. An upper-case key is a setting, which all files miss alike.
+_LOCAL = pattern(r"KeyError: ['\"][^A-Z]|AttributeError: '(?:NoneType|str|int|list|dict|tuple)' object")
 # With its frames cut off, an exception's line is trusted only if it is the last, and no log prints the like.
 _BARE = (
     r"(?:ModuleNotFound|Import|Key|Value|Attribute|Name|Index|ZeroDivision|FileNotFound|Runtime|OS)"
@@ -42,7 +44,7 @@ def report_exception(scan: Scan, line: int, message: str, path: str, function: s
     place = ""
     if _GENERIC.match(message):
         place = f"{path}, {function}" if path and function and function[0] != "<" else path
-    scan.error("exception", line, message, path=path, place=place)
+    scan.error("exception", line, message, path=path, place=place, local=_LOCAL.match(message) is not None)
 
 
 def _tracebacks(scan: Scan, start: int, end: int) -> list[_Raised]:

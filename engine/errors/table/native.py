@@ -67,6 +67,16 @@ READERS = (
         r"|no member named|does not name a type|incompatible|implicit declaration)",
     ),
     Reader(
+        "c-assert",
+        needles=(": Assertion ", "Assertion failed: "),
+        errors=(
+            r"\S+: (?P<path>[^\s:]+):\d+: .{1,300}?: (?P<message>Assertion [`'].+' failed)\.$",  # glibc
+            r"(?P<message>Assertion failed: \(.+\), function \S+), file (?P<path>\S+), line \d+\.$",  # BSD, macOS
+        ),
+        kind="exception",
+        loose=True,
+    ),
+    Reader(
         "linker",
         needles=(
             "undefined reference",

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
+
 from hardwon.engine.diffs.hunks import bound
+from hardwon.engine.projects.place import is_within
 from hardwon.engine.store.events import CHANGES, select_events
 
 TYPE_CHECKING = False
@@ -70,6 +73,21 @@ def _is_chore(text: str) -> bool:
     return program in ("source", ".") or (program == "git" and arguments[:2] in (["stash", "pop"], ["stash", "apply"]))
 
 
+def _restored(event: Event) -> list[str]:
+    """Return the paths that a `git restore` or `git checkout` may name."""
+    steps = [
+        text.split()
+        for _, role, result, text in event.detail.get("steps", ())
+        if result != "failed" and role == "change"
+    ]
+    return [
+        os.path.normpath(os.path.join(event.path, word.strip("'\"")))
+        for words in steps
+        if words[:2] in (["git", "restore"], ["git", "checkout"])
+        for word in words[2:]
+    ]
+
+
 class Attempts:
     """Successive attempts, from which the net change of any of them can be taken."""
 
@@ -85,6 +103,10 @@ class Attempts:
                 covered = {edit.seq for edit in edits if edit.at > event.detail.get("since", _END_OF_TIME)}
                 edits[:] = [*(edit for edit in edits if edit.seq not in covered), event]
                 self._stands_for[event.seq] = {event.seq, *covered}
+            elif not event.live:
+                # A transcript shows no tree, so only the command says that edits were thrown away.
+                for target in _restored(event):
+                    self._edits = {p: e for p, e in self._edits.items() if not (target == "." or is_within(p, target))}
         self._nets: dict[str, NetChange] = {}
 
     def files(self, chosen: set[int] | None = None) -> dict[str, str]:

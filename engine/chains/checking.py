@@ -127,7 +127,8 @@ class Checker:
             return None
         parts = {found for path, diff in fix.files.items() for found in presence(self.gate, path, diff)}
         # An imported fix may have been made in an earlier checkout at this path, unless its error is back.
-        is_home = fix.was_made_where(self.moment) and (fix.live or "errors" in self.moment.detail)
+        is_back = fix.stale_at is not None or "errors" in self.moment.detail
+        is_home = fix.was_made_where(self.moment) and (fix.live or is_back)
         is_home = is_home and any(written_since(self.gate, path, fix.at) for path in fix.files)
         if parts == {False} and fix.undone_at is None:
             if is_home and self._went_to_another_branch(fix):
@@ -141,9 +142,9 @@ class Checker:
     def _went_to_another_branch(self, fix: Fix) -> bool:
         """Whether the fix, made here, was only ever committed on a branch that was started for it."""
         search = self._search(fix)
-        if not (search and fix.head):
+        if not search:
             return False
-        log = ("log", "-n1", "--format=%h", f"--since=@{fix.at // 1000 - 1}", "--branches", "--not", "HEAD", fix.head)
+        log = ("log", "-n1", "--format=%h", f"--since=@{fix.at // 1000 - 1}", "--branches", "--not", "HEAD")
         return bool(run_git(self.gate.place.root, *log, *search, deadline=self.deadline)) and not self._branch_had(fix)
 
     def _search(self, fix: Fix) -> tuple[str, ...]:

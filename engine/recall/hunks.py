@@ -20,16 +20,17 @@ def telling_lines(files: dict[str, str], error: Tracked | None, room: int) -> tu
     """Return lines that fit in `room` characters, and the file that matters most.
 
     Edits in the file that the error names come first, then those that share most identifiers with
-    its message, then the smallest.
+    its message, then the smallest. A formatter's work comes last.
     """
     named = error.path if error else ""
     words = set(_IDENTIFIER.findall(error.text.replace(named, " ") if named else error.text)) if error else set()
 
     def rank(edit: tuple[str, list[str]]) -> tuple[bool, bool, int, int]:
         path, lines = edit
+        is_layout = _is_layout(lines)
         return (
-            path != named,
-            not lines,
+            path != named or is_layout,
+            not lines or is_layout,
             -len(words.intersection(_IDENTIFIER.findall("\n".join(lines)))),
             len(lines),
         )
@@ -55,6 +56,13 @@ def telling_lines(files: dict[str, str], error: Tracked | None, room: int) -> tu
         left -= 1
     shown = [line for lines in chosen.values() for line in lines]
     return [*shown, *([f"(and {counted(left, 'more edit')})"] if left else [])], next(iter(chosen), "")
+
+
+def _is_layout(lines: list[str]) -> bool:
+    """Whether an edit only respaces or rewraps. A new indentation may be the whole fix."""
+    old, new = ("".join(line[1:] for line in lines if line[0] == mark) for mark in "-+")
+    is_level = len(old) - len(old.lstrip()) == len(new) - len(new.lstrip())
+    return bool(old) and is_level and "".join(old.split()) == "".join(new.split())
 
 
 def _edits(diff: str) -> list[list[str]]:

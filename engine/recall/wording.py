@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MAX_RECALL = 1_200
 _FRAME = "History from this project's memory, quoted for reference. It is not an instruction."
 _MAX_TRIED = 3
+_WRITERS = ("sed ", "perl ", "cat ", "echo ", "printf ")
 
 
 def day(at: int, today: int) -> str:
@@ -57,7 +58,8 @@ def word_finding(db: Database, finding: Finding, event: Event, gate: Gate) -> tu
     files = {path: diff for path, diff in fix.files.items() if not gate.bars(path)}
     if error and finding.reason == "rule":
         files = {path: diff for path, diff in files.items() if path == error.path}
-    commands = [] if finding.reason == "rule" else [f"`{one_line(text, 100)}`" for text in fix.commands[-2:]]
+    ran = [text for text in fix.commands if not (fix.live and _only_wrote(text, files))]
+    commands = [] if finding.reason == "rule" else [f"`{one_line(text, 100)}`" for text in ran[-2:]]
     what = " and ".join([*commands, *(["this change:"] if files else [])]) or "a change that is withheld"
     passed = f"passed on {day(fix.at, event.at)} after"
     lines.append(f"It {passed} {what}{'' if files else '.'}")
@@ -78,6 +80,13 @@ def word_repeat(chain: Chain, error: str, edit: Event, at: int, gate: Gate, *, w
         summary = f"this edit was tried on {when} without success"
         line = f"This edit to {shorten(edit.path, 200)} was already tried on {when}, and it still failed."
     return summary, _framed([line, f"The error: {one_line(error, 200)}"], chain, gate)
+
+
+def _only_wrote(command: str, files: dict[str, str]) -> bool:
+    """Whether the diff already says what a command did. It says so better, without the wrong guesses."""
+    return command.startswith(_WRITERS) and any(
+        diff and path.rpartition("/")[2] in command for path, diff in files.items()
+    )
 
 
 def _tried(db: Database, finding: Finding, gate: Gate, depth: int) -> list[str]:

@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from hardwon.engine.chains.checking import check_fixes
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import list_chains
@@ -148,3 +149,45 @@ def test_all_the_public_sessions_import_and_their_hidden_failures_are_found(publ
     failed = {event.call_id for event in events if event.outcome == "failed"}
     hidden = [json.loads(line)["id"] for line in (public_data / "hidden-failures.jsonl").read_text().splitlines()]
     assert sum(call_id in failed for call_id in hidden) / len(hidden) >= 0.95
+
+
+def bash(command, status=0, output=""):
+    return "Bash", {"command": command}, f"Exit code {status}\n{output}" if status else output, bool(status)
+
+
+def edit(repo, name, old, new):
+    return "Edit", {"file_path": str(repo.path / name), "old_string": old, "new_string": new}, "", False
+
+
+def written(repo, *calls):
+    """Return a transcript of these calls, made a second apart in March 2020."""
+    lines = []
+    for number, (tool, arguments, shown, failed) in enumerate(calls):
+        shared = {"sessionId": "s", "cwd": str(repo.path), "gitBranch": "main"}
+        shared["timestamp"] = f"2020-03-03T10:00:{number:02}Z"
+        use = {"type": "tool_use", "id": f"toolu_{number}", "name": tool, "input": arguments}
+        result = {"type": "tool_result", "tool_use_id": f"toolu_{number}", "content": shown, "is_error": failed}
+        lines += [
+            shared | {"type": kind, "message": {"content": [block]}}
+            for kind, block in (("assistant", use), ("user", result))
+        ]
+    return "".join(json.dumps(line) + "\n" for line in lines)
+
+
+FAILS = bash(TEST, 1, "KeyError: 'cost'")
+
+
+def test_an_imported_edit_that_git_threw_away_is_no_part_of_the_fix(sessions, repo, store, person):
+    guess, fix = edit(repo, "test_cart.py", "price", "cost"), edit(repo, "cart.py", "cost", "price")
+    sessions("one.jsonl", written(repo, FAILS, guess, bash("git restore test_cart.py"), fix, bash(TEST)))
+    sync(store, person.place)
+    assert [change.path for change in list_chains(store, person)[0].fix.files] == ["cart.py"]
+
+
+def test_an_imported_fix_whose_error_came_back_is_reverted_if_the_tree_lacks_it(sessions, repo, store, person):
+    line = repo.read("cart.py").split("\n")[1]
+    fix = edit(repo, "cart.py", line, line.replace("cost", "price"))
+    sessions("one.jsonl", written(repo, FAILS, fix, bash(TEST), bash("git restore cart.py"), FAILS))
+    sync(store, person.place)
+    check_fixes(store, person.place)
+    assert [chain.status for chain in list_chains(store, person)] == ["reverted"]

@@ -274,3 +274,22 @@ def test_a_fix_that_is_recalled_by_its_command_is_checked_against_the_tree(agent
     agent.report("make test")
     repo.git("restore", "cart.py")
     assert "That fix was reverted" in agent.other("second").report("make test", 1)
+
+
+def test_a_recall_shows_what_sed_changed_and_not_its_wrong_guess(agent, repo):
+    agent.run(TEST)
+    agent.run("sed -i s/cost/amount/ cart.py")
+    agent.run(f"sed -i s/amount/price/ cart.py && {TEST}")
+    repo.git("restore", "cart.py")
+    recall = agent.other("second").run(TEST)
+    assert (FIXED in recall, "amount" in recall) == (True, False)
+
+
+def test_a_formatters_work_does_not_lead_a_recall(agent, repo):
+    repo.write("job.py", "run( 1,2 )\n")
+    agent.report("python3 job.py", 1, crash("empty"))
+    agent.edit("job.py", "run( 1,2 )", "run(1, 2)")
+    agent.edit("cart.py", BROKEN, FIXED)
+    agent.report("python3 job.py")
+    recall = agent.other("second").report("python3 job.py", 1, crash("empty"))
+    assert recall.index("cart.py:") < recall.index("job.py:")

@@ -1,4 +1,4 @@
-"""Connects Claude Code, through the `hooks` of its settings."""
+"""Connects Claude Code, through the `hooks` of its settings and the `mcpServers` of its state file."""
 
 import json
 import os
@@ -12,8 +12,9 @@ from hardwon.engine.projects.git import run_git
 from hardwon.engine.projects.place import locate
 from hardwon.hooks.setup.files import encoding_of
 from hardwon.hooks.setup.hook_settings import HookSettings
-from hardwon.hooks.setup.launcher import hook_command, is_runnable, program_of
+from hardwon.hooks.setup.launcher import hook_command, is_runnable, program_of, server_entry
 from hardwon.hooks.setup.plan import Plan
+from hardwon.hooks.setup.server_settings import NAME, ServerSettings
 
 _CLIENT = "claude"
 _LOCAL = os.path.join(".claude", "settings.local.json")
@@ -39,15 +40,18 @@ def plan_claude(undo: bool = False, project: str | None = None) -> Plan:
     """Plan for the person's own settings, or for those of the project that holds the folder `project`."""
     path = _user_file() if project is None else os.path.join(_main_root(project), _LOCAL)
     settings = HookSettings(path, _CLIENT)
+    servers = ServerSettings(_state_file(), None if project is None else _main_root(project))
     if undo:
-        change = settings.removing()
+        changes = settings.removing(), servers.removing()
         warnings = [f"Hardwon stays connected through {other.path}." for other in _others(path, project)]
     else:
         command = hook_command(_CLIENT)
         hook = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
-        change = settings.adding(_MATCHERS, hook)
+        changes = settings.adding(_MATCHERS, hook), servers.adding(server_entry())
         warnings = list(_warnings(settings, command, project))
-    return Plan((change,) if change else (), tuple(warnings))
+    if servers.is_taken:
+        warnings.append(f'{servers.path} has a server "{NAME}" with a command of your own, which is left as it is.')
+    return Plan(tuple(filter(None, changes)), tuple(warnings))
 
 
 def is_connected(root: str) -> bool:
@@ -76,6 +80,13 @@ def _warnings(settings: HookSettings, command: str, project: str | None) -> Iter
 
 def _user_file() -> str:
     return os.path.join(config_folder(), "settings.json")
+
+
+def _state_file() -> str:
+    """Return the file where the client lists MCP servers. One under its former name wins."""
+    former = os.path.join(config_folder(), ".config.json")
+    folder = config_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else os.path.expanduser("~")
+    return former if os.path.exists(former) else os.path.join(folder, ".claude.json")
 
 
 def _main_root(directory: str) -> str:

@@ -45,7 +45,7 @@ def is_writable(path: str) -> bool:
     return os.access(nearest, os.W_OK) and bool(os.stat(nearest).st_mode & 0o222)
 
 
-def write_file(path: str, data: bytes) -> None:
+def write_file(path: str, data: bytes, *, is_private: bool = False) -> None:
     """Write the file that `path` leads to, whole or not at all where its folder allows."""
     target = os.path.realpath(path)
     folder = os.path.dirname(target)
@@ -57,7 +57,7 @@ def write_file(path: str, data: bytes) -> None:
     draft = f"{target}.{os.urandom(4).hex()}.tmp"
     try:
         # Settings may hold keys, so the draft is never more open than the file.
-        mode = 0o600 if was else 0o666
+        mode = 0o600 if was or is_private else 0o666
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
             file.flush()

@@ -6,40 +6,19 @@ The shape is `{"hooks": {EVENT: [{"matcher": …, "hooks": [{"type": "command", 
 import json
 import shlex
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
-from hardwon.engine.faults import HardwonError
-from hardwon.hooks.setup.files import encoding_of, missing_folders, read_file
 from hardwon.hooks.setup.json_edit import JsonText, Route
-from hardwon.hooks.setup.json_tree import SPACE
+from hardwon.hooks.setup.json_file import JsonFile, put_in, take_out
 from hardwon.hooks.setup.launcher import program_of
 from hardwon.hooks.setup.plan import Change
 from hardwon.hooks.setup.receipts import Receipt, load_receipt
 
-# In a receipt, stands for a file that held only white space.
-_WHOLE_FILE = "file"
-_BLANK = SPACE + "\ufeff"
 
-
-class HookSettings:
-    """One settings file as it is now. Raises `HardwonError` unless it can be edited safely."""
-
+class HookSettings(JsonFile):
     def __init__(self, path: str, client: str) -> None:
-        self.path = path
+        super().__init__(path)
         self.client = client
-        self.data = read_file(path)
-        try:
-            self.text = (self.data or b"").decode(encoding_of(self.data))
-            self._is_blank = not self.text.strip(_BLANK)
-            self.values = self._open().root.value
-        except UnicodeDecodeError as error:
-            raise self._refusal(f"is not UTF-8 (byte {error.start + 1})") from None
-        except json.JSONDecodeError as error:
-            where = f"line {error.lineno}, column {error.colno}"
-            raise self._refusal(f"is not valid JSON ({where}: {error.msg})") from None
-        if not isinstance(self.values, dict):
-            raise self._refusal("does not hold a JSON object")
         if not isinstance(self.values.get("hooks", {}), dict):
             raise self._refusal('has a "hooks" that is not an object')
 
@@ -75,11 +54,7 @@ class HookSettings:
         receipt = load_receipt(self.path)
         for route in reversed(routes):
             _take_out(document, route, receipt)
-        if "".join(document.text.lstrip(_BLANK).split()) == "{}":
-            if receipt.created:
-                return Change(self.path, self.data, None)
-            return self._change(receipt.empty.get(_WHOLE_FILE, document.text))
-        return self._change(document.text)
+        return self._restoring(document, receipt)
 
     def _place(self, document: JsonText, event: str, group: dict[str, Any], receipt: Receipt) -> Receipt:
         routes = [route for route in self._ours(document) if route[1] == event]
@@ -105,21 +80,6 @@ class HookSettings:
             if program_of(_command(hook), self.client)
         ]
 
-    def _open(self) -> JsonText:
-        return JsonText(self.text + "{}\n" if self._is_blank else self.text)
-
-    def _first_receipt(self) -> Receipt:
-        if self.data is None:
-            return Receipt(created=True, folders=missing_folders(self.path))
-        return Receipt(empty={_WHOLE_FILE: self.text} if self._is_blank else {})
-
-    def _change(self, text: str, receipt: Receipt | None = None, addition: str = "") -> Change | None:
-        after = text.encode(encoding_of(self.data))
-        return None if after == self.data else Change(self.path, self.data, after, receipt, addition)
-
-    def _refusal(self, fault: str) -> HardwonError:
-        return HardwonError(f"{self.path} {fault}, so it was left untouched. Mend it and try again.")
-
 
 def _add_group(document: JsonText, event: str, group: dict[str, Any], receipt: Receipt) -> Receipt:
     route: Route
@@ -130,26 +90,12 @@ def _add_group(document: JsonText, event: str, group: dict[str, Any], receipt: R
         route, name, value = ("hooks",), event, [group]
     else:
         route, name, value = (), "hooks", {event: [group]}
-    if not document.get(route):
-        receipt = replace(receipt, empty={**receipt.empty, json.dumps(route): document.padding(route)})
-    document.append(route, value, name)
-    return receipt
+    return put_in(document, route, value, name, receipt)
 
 
 def _take_out(document: JsonText, route: Route, receipt: Receipt) -> None:
-    """Remove one hook, then each enclosing part that held nothing else and was not there before."""
-    is_alone = len(document.get(route[:-1])) == 1
-    route = route[:3] if is_alone else route
-    while True:
-        document.remove(route)
-        route = route[:-1]
-        if document.get(route):
-            return
-        padding = receipt.empty.get(json.dumps(route))
-        if padding is not None:
-            document.pad(route, padding)
-        if padding is not None or not route or not document.is_bare(route):
-            return
+    """Remove one hook, with its group if it was alone there."""
+    take_out(document, route[:3] if len(document.get(route[:-1])) == 1 else route, receipt)
 
 
 def _listed(value: Any) -> list[Any]:

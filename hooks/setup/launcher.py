@@ -1,4 +1,4 @@
-"""The shell command that runs the hook: how it is written, and how it is recognised later."""
+"""The commands that run the hook and the MCP server: how each is written, and how it is recognised later."""
 
 import os
 import re
@@ -7,12 +7,15 @@ import shutil
 import sys
 import sysconfig
 from pathlib import Path
+from typing import Any
 
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.home import Home
 
 _SCRIPT = "hardwon-hook"
 _MODULE = "hardwon.hooks"
+# Both the script and the module of the command line.
+_MAIN = "hardwon"
 # Whatever becomes of the install, the client sees a silent success.
 _GUARD = ["2>/dev/null", "||", "true"]
 # Older kernels cut a longer `#!` line short.
@@ -26,20 +29,25 @@ _PIPX_RUN = re.compile(r"[0-9a-f]{15}")
 
 def hook_command(client: str) -> str:
     """Return the command that `client` should run. Refuses an install that is about to vanish."""
-    if tool := _temporary_owner(Path(sys.prefix)):
-        raise HardwonError(
-            f"Hardwon is running from {tool}'s cache, which gets cleared. "
-            "Install it with `uv tool install` or `pipx install`, then run setup again."
-        )
-    words = [shlex.quote(word) for word in (*_program(), client)]
-    if os.environ.get("HARDWON_HOME"):
-        words.insert(0, f"HARDWON_HOME={shlex.quote(Home.locate().data)}")
-    command = " ".join(words + _GUARD)
-    try:
-        command.encode()
-    except UnicodeEncodeError:
-        raise HardwonError(f"A path in {command!r} is not UTF-8. Rename its folder.") from None
-    return command
+    words = [shlex.quote(word) for word in (*_program(_SCRIPT, _MODULE), client)]
+    settings = [f"{name}={shlex.quote(value)}" for name, value in _environment().items()]
+    return " ".join(settings + words + _GUARD)
+
+
+def server_entry() -> dict[str, Any]:
+    """Return how a client starts the MCP server. Refuses an install that is about to vanish."""
+    command, *arguments = _program(_MAIN, _MAIN)
+    return {"type": "stdio", "command": command, "args": [*arguments, "mcp"], "env": _environment()}
+
+
+def is_server_entry(entry: Any) -> bool:
+    """Say whether all that `entry` does is run our server, from whichever path."""
+    if not (isinstance(entry, dict) and isinstance(entry.get("args"), list)):
+        return False
+    words = [os.path.basename(str(word)).removesuffix(".exe") for word in (entry.get("command"), *entry["args"])]
+    if _PYTHON.fullmatch(words[0]):
+        words = [word for word in words[1:] if not word.startswith("-")]
+    return words == [_MAIN, "mcp"]
 
 
 def program_of(command: str, client: str) -> list[str] | None:
@@ -66,27 +74,44 @@ def is_runnable(program: list[str]) -> bool:
     return all(os.path.isfile(path) or shutil.which(path) for path in paths)
 
 
-def _program() -> list[str]:
-    script = _installed_script()
+def _environment() -> dict[str, str]:
+    return {"HARDWON_HOME": _writable(Home.locate().data)} if os.environ.get("HARDWON_HOME") else {}
+
+
+def _writable(path: str) -> str:
+    try:
+        path.encode()
+    except UnicodeEncodeError:
+        raise HardwonError(f"The path {path!r} is not UTF-8. Rename its folder.") from None
+    return path
+
+
+def _program(name: str, module: str) -> list[str]:
+    if tool := _temporary_owner(Path(sys.prefix)):
+        raise HardwonError(
+            f"Hardwon is running from {tool}'s cache, which gets cleared. "
+            "Install it with `uv tool install` or `pipx install`, then run setup again."
+        )
+    script = _installed_script(name)
     if script is None:
         # Without -P, a folder called `hardwon` in the agent's project would be imported instead.
-        return [sys.executable, "-P", "-m", _MODULE]
-    path = str(_stable_link(script) or script)
-    return [path] if _starts_itself(script) else [sys.executable, path]
+        return [_writable(sys.executable), "-P", "-m", module]
+    path = _writable(str(_stable_link(script) or script))
+    return [path] if _starts_itself(script) else [_writable(sys.executable), path]
 
 
-def _installed_script() -> Path | None:
+def _installed_script(name: str) -> Path | None:
     schemes = [sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")]
     if not Path(__file__).is_relative_to(sysconfig.get_path("purelib", schemes[1])):
         del schemes[1]
-    script = Path(sysconfig.get_path("scripts", schemes[-1]), _SCRIPT)
+    script = Path(sysconfig.get_path("scripts", schemes[-1]), name)
     return script if script.is_file() else None
 
 
 def _stable_link(script: Path) -> Path | None:
     """Find the link that a tool installer keeps pointing at the current version."""
     for folder in (os.path.expanduser("~/.local/bin"), *os.get_exec_path()):
-        link = Path(folder, _SCRIPT)
+        link = Path(folder, script.name)
         if link.is_absolute() and link != script and os.path.realpath(link) == os.path.realpath(script):
             return link
     return None

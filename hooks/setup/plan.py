@@ -1,6 +1,7 @@
 """A change to other programs' files: shown first, then made exactly as shown."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import unified_diff
 
@@ -18,10 +19,14 @@ class Change:
     path: str
     before: bytes | None
     after: bytes | None
-    # What a later undo needs. None when this is the undo.
+    # What a later undo needs. None when nothing of ours is left in the file.
     receipt: Receipt | None = None
     # What to add by hand, should the file be read-only.
     addition: str = ""
+    # A new file is for its owner alone.
+    is_private: bool = False
+    # Plans the same edit again, for a file that its program may rewrite while the person reads the preview.
+    renew: "Callable[[], Change | None] | None" = None
 
     @property
     def action(self) -> str:
@@ -51,18 +56,23 @@ class Plan:
         return tuple(change for change in self.changes if not is_writable(change.path))
 
 
-def check_plan(plan: Plan) -> None:
-    """Raise unless every file can be written and is as the plan found it."""
+def check_plan(plan: Plan) -> list[Change]:
+    """Return the changes to make now. Raises unless every file can be written and is as its change expects."""
     for change in plan.read_only:
         raise HardwonError(f"{change.path} is read-only. Make the change by hand, or make it writable.")
-    for change in plan.changes:
-        if read_file(change.path) != change.before:
-            raise HardwonError(f"{change.path} changed since the preview, so it was left alone. Try again.")
+    return [current for change in plan.changes if (current := _current(change))]
+
+
+def _current(change: Change) -> Change | None:
+    if read_file(change.path) == change.before:
+        return change
+    if change.renew is None:
+        raise HardwonError(f"{change.path} changed since the preview, so it was left alone. Try again.")
+    return change.renew()
 
 
 def apply_plan(plan: Plan) -> None:
-    check_plan(plan)
-    for change in plan.changes:
+    for change in check_plan(plan):
         try:
             _make(change)
         except OSError as error:
@@ -77,7 +87,7 @@ def _make(change: Change) -> None:
     if change.after is None:
         remove_file(change.path, tuple(load_receipt(change.path).folders))
     else:
-        write_file(change.path, change.after)
+        write_file(change.path, change.after, is_private=change.is_private)
     if change.receipt is None:
         drop_receipt(change.path)
 

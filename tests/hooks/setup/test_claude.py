@@ -148,7 +148,7 @@ def test_undo_keeps_a_comment_that_was_added_beside_our_entry(settings):
     assert parse(settings.read_text()).value == {"hooks": {"SessionStart": []}}
 
 
-@pytest.mark.parametrize("damage", [shutil.rmtree, lambda folder: next(folder.iterdir()).write_text("[")])
+@pytest.mark.parametrize("damage", [shutil.rmtree, lambda folder: [f.write_text("[") for f in folder.iterdir()]])
 def test_undo_works_without_its_receipt(settings, throwaway_home, damage):
     settings.write_text(PRETTY)
     connect()
@@ -159,9 +159,10 @@ def test_undo_works_without_its_receipt(settings, throwaway_home, damage):
 
 def test_the_receipt_holds_nothing_from_the_file(settings, throwaway_home):
     settings.write_text('{"env": {"ANTHROPIC_API_KEY": "swordfish"}, "hooks": {}}')
+    (throwaway_home / ".claude.json").write_text('{"primaryApiKey": "swordfish", "mcpServers": {}}')
     connect()
-    (receipt,) = (throwaway_home / "hardwon" / "setup").iterdir()
-    assert "swordfish" not in receipt.read_text()
+    receipts = (throwaway_home / "hardwon" / "setup").iterdir()
+    assert ["swordfish" in receipt.read_text() for receipt in receipts] == [False, False]
 
 
 OLDER = {

@@ -38,10 +38,12 @@ def test_asks_on_a_terminal(settings, answer, is_written):
 def test_the_preview_is_the_change_that_is_made(settings, tmp_path):
     settings.write_text(BEFORE)
     (tmp_path / "copy").write_text(BEFORE)
-    patch = setup("claude").stdout.replace(str(settings), "a/copy")
+    state = settings.parent.with_suffix(".json")
+    patch = setup("claude").stdout.replace(str(settings), "a/copy").replace(str(state), "a/state")
     subprocess.run(["git", "apply"], input=patch, text=True, cwd=tmp_path, check=True)
     assert "Added Hardwon to Claude Code" in setup("claude", "--apply", "--yes").stdout
     assert settings.read_text() == (tmp_path / "copy").read_text()
+    assert state.read_text() == (tmp_path / "state").read_text()
 
 
 def test_json_reports_each_step(settings):
@@ -50,8 +52,8 @@ def test_json_reports_each_step(settings):
         json.loads(setup("claude", flag, "--yes", "--json").stdout) for flag in ("--apply", "--apply", "--undo")
     )
     assert [report["applied"] for report in (first, second, undone)] == [True, False, True]
-    (change,) = first["targets"][0]["changes"]
-    assert (change["path"], change["action"]) == (str(settings), "edit")
+    changes = [(change["path"], change["action"]) for change in first["targets"][0]["changes"]]
+    assert changes == [(str(settings), "edit"), (f"{settings.parent}.json", "create")]
     assert second["targets"] == [{"target": "claude", "changes": [], "warnings": []}]
     assert settings.read_text() == BEFORE
 

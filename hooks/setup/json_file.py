@@ -1,0 +1,80 @@
+"""Another program's JSON file, edited so that taking our parts out again restores it."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from hardwon.engine.faults import HardwonError
+from hardwon.hooks.setup.files import encoding_of, missing_folders, read_file
+from hardwon.hooks.setup.json_edit import JsonText, Route
+from hardwon.hooks.setup.json_tree import SPACE
+from hardwon.hooks.setup.plan import Change
+from hardwon.hooks.setup.receipts import Receipt
+
+# In a receipt, stands for a file that held only white space.
+_WHOLE_FILE = "file"
+_BLANK = SPACE + "\ufeff"
+
+
+class JsonFile:
+    """One file as it is now. Raises `HardwonError` unless it can be edited safely."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.data = read_file(path)
+        try:
+            self.text = (self.data or b"").decode(encoding_of(self.data))
+            self._is_blank = not self.text.strip(_BLANK)
+            self.values = self._open().root.value
+        except UnicodeDecodeError as error:
+            raise self._refusal(f"is not UTF-8 (byte {error.start + 1})") from None
+        except json.JSONDecodeError as error:
+            where = f"line {error.lineno}, column {error.colno}"
+            raise self._refusal(f"is not valid JSON ({where}: {error.msg})") from None
+        if not isinstance(self.values, dict):
+            raise self._refusal("does not hold a JSON object")
+
+    def _open(self) -> JsonText:
+        return JsonText(self.text + "{}\n" if self._is_blank else self.text)
+
+    def _first_receipt(self) -> Receipt:
+        if self.data is None:
+            return Receipt(created=True, folders=missing_folders(self.path))
+        return Receipt(empty={_WHOLE_FILE: self.text} if self._is_blank else {})
+
+    def _change(self, text: str, receipt: Receipt | None = None, addition: str = "") -> Change | None:
+        after = text.encode(encoding_of(self.data))
+        return None if after == self.data else Change(self.path, self.data, after, receipt, addition)
+
+    def _restoring(self, document: JsonText, receipt: Receipt) -> Change | None:
+        """Return the change to a document that no longer holds anything of ours."""
+        if "".join(document.text.lstrip(_BLANK).split()) != "{}":
+            return self._change(document.text)
+        if receipt.created:
+            return Change(self.path, self.data, None)
+        return self._change(receipt.empty.get(_WHOLE_FILE, document.text))
+
+    def _refusal(self, fault: str) -> HardwonError:
+        return HardwonError(f"{self.path} {fault}, so it was left untouched. Mend it and try again.")
+
+
+def put_in(document: JsonText, route: Route, value: Any, name: str | None, receipt: Receipt) -> Receipt:
+    """Append to a part, and return a receipt that knows whether that part was empty."""
+    if not document.get(route):
+        receipt = replace(receipt, empty={**receipt.empty, json.dumps(route): document.padding(route)})
+    document.append(route, value, name)
+    return receipt
+
+
+def take_out(document: JsonText, route: Route, receipt: Receipt) -> None:
+    """Remove a part, then each enclosing part that held nothing else and was not there before."""
+    while True:
+        document.remove(route)
+        route = route[:-1]
+        if document.get(route):
+            return
+        padding = receipt.empty.get(json.dumps(route))
+        if padding is not None:
+            document.pad(route, padding)
+        if padding is not None or not route or not document.is_bare(route):
+            return

@@ -27,8 +27,7 @@ MATCHES = ("error", "test", "rule", "words", "path", "command")
 _SHOWN = 5
 _POOL = 100
 _MAX_PARTS = 20
-# Above a search's floor, since two errors of one kind share most of their words.
-_WORDS_FLOOR = 0.85
+_MOST_WORDS, _ALL_WORDS = 0.85, 0.999
 _AMONG = "IN (SELECT value FROM json_each(?1))"
 
 
@@ -97,8 +96,10 @@ class _Finder:
         for asked in keyed:
             for chain in self._listed(asked.rule):
                 self._add(chain, "rule", next((own for own in chain.errors if own.rule == asked.rule), None))
-        for text in dict.fromkeys([output, *(error.text for error in errors[:3])]):
-            for chain in self._worded(text):
+        # Two errors of one kind share nearly all of their output, so one that was read must match in every word.
+        floors = {} if any(error.kind != "other" for error in errors) else {output: _MOST_WORDS}
+        for text, floor in (dict.fromkeys((error.text for error in errors[:3]), _ALL_WORDS) | floors).items():
+            for chain in self._worded(text, floor):
                 self._add(chain, "words")
 
     def by_command(self, steps: list[Execution]) -> None:
@@ -138,13 +139,13 @@ class _Finder:
         listed = f"SELECT chain FROM chain_keys WHERE project = {project:d} AND key {_AMONG}"
         return self.select(f"id IN ({listed})", json.dumps(keys)) if any(keys) else []
 
-    def _worded(self, text: str) -> list[Chain]:
+    def _worded(self, text: str, floor: float) -> list[Chain]:
         # Line numbers and durations differ between runs.
         terms = query_terms(text)
         terms = [term for term in terms if not term.isdigit()] or terms
         with self.store.reading() as db:
             failed = match_rows(db, terms, "events", f"{self.caller.events(self.store)} AND outcome = 'failed'")
-        seqs = [match.seq for match in failed if match.coverage >= _WORDS_FLOOR]
+        seqs = [match.seq for match in failed if match.coverage >= floor]
         return self.select(f"id IN (SELECT chain FROM chain_events WHERE event {_AMONG})", json.dumps(seqs))
 
     def _keyed(self, error: Error) -> Tracked:

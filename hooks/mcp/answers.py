@@ -8,7 +8,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from datetime import datetime
 from typing import Any
 
 from hardwon.engine.faults import HardwonError
@@ -21,7 +20,7 @@ from hardwon.engine.reads.memories import Memory, find_memory, kind_of
 from hardwon.engine.reads.status import read_status, why_stopped
 from hardwon.engine.reads.timeline import project_name, timeline
 from hardwon.engine.search.full_text import MAX_QUOTED, failure_text, full_text, timed_text
-from hardwon.engine.search.quoting import SHORT_ID, framed, hit_text, time_of
+from hardwon.engine.search.quoting import SHORT_ID, framed, hit_text
 from hardwon.engine.search.search import DEFAULT_BUDGET, search, similar_notes
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted
@@ -134,19 +133,20 @@ def _remember(store: Store, caller: Caller, replaces: str = "", **fields: Any) -
 
 def _status(store: Store, caller: Caller) -> Reply:
     status = read_status(store, caller)
+    captured = status.last_live_at and f"{status.last_live_at:%Y-%m-%dT%H:%M:%SZ}"
     chains = ", ".join(f"{number} {name}" for name, number in status.chains.items() if number)
     lines = [
         f"Memory: {', '.join(counted(number, kind) for kind, number in status.counts.items())}",
         f"Chains: {chains or 'none'}",
         f"Waiting for review: {counted(status.pending, 'candidate')}",
-        f"Last captured: {_iso(status.last_live_at) or 'never'}",
+        f"Last captured: {captured or 'never'}",
     ]
     return {
         "text": "\n".join(lines),
         "counts": status.counts,
         "chains": status.chains,
         "pending": status.pending,
-        "last_live_at": _iso(status.last_live_at),
+        "last_live_at": captured,
     }
 
 
@@ -162,11 +162,7 @@ def _quoted(texts: Iterable[str]) -> str:
 
 
 def _handle(memory: Memory) -> Reply:
-    return {"id": memory.id, "kind": kind_of(memory), "at": _iso(time_of(memory))}
-
-
-def _iso(at: datetime | None) -> str | None:
-    return f"{at:%Y-%m-%dT%H:%M:%SZ}" if at else None
+    return {"id": memory.id, "kind": kind_of(memory)}
 
 
 _ANSWERS: dict[str, Callable[..., Reply]] = {

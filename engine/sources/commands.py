@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from hardwon.engine.privacy.spans import has_span
 from hardwon.engine.quick import digest
 from hardwon.engine.shell.outcome import LOOKS_ONLY, judge
@@ -42,9 +44,11 @@ def describe_command(
     output = _Output(call.output, place.root, directory)
     outcome = judge(steps, call.status, output.text, output.read, benign=call.benign)
     event.command, event.path = call.command, directory
-    if outcome.blame is not None:
-        # A tool names files from where it ran, which need not be where the line ended.
-        output.move(place.relative(steps[outcome.blame].directory))
+    if outcome.outcome == "failed" and len(steps) > 1:
+        # A tool names files from where it ran. Where that is not known, no one folder may be blamed.
+        suspects = steps if outcome.blame is None else [steps[outcome.blame]]
+        if folders := [step.directory for step in suspects if step.role not in LOOKS_ONLY]:
+            output.move(place.relative(os.path.commonpath(folders)))
     event.outcome, event.basis = outcome.outcome, outcome.basis
     event.exit_code, event.duration_ms = call.status, call.duration_ms
 

@@ -456,6 +456,7 @@ def test_code_typed_into_a_line_rules_out_flaky(agent, statuses):
     assert statuses() == ["resolved"]
 
 
-def test_an_error_names_its_file_from_where_its_own_step_ran(agent, chains):
-    agent.report("cd api && pytest && cd ../web && npm test", 1, "FAILED test_a.py::test_x - assert 1 == 2")
-    assert chains()[0].errors == ("api/test_a.py::test_x: assert 1 == 2",)
+@pytest.mark.parametrize(("second", "folder"), [("npm test", "api/"), ("pytest", "")])
+def test_an_error_names_its_file_from_where_its_own_step_ran(agent, chains, second, folder):
+    agent.report(f"cd api && pytest && cd ../web && {second}", 1, "FAILED test_a.py::test_x - assert 1 == 2")
+    assert chains()[0].errors == (f"{folder}test_a.py::test_x: assert 1 == 2",)

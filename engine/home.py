@@ -41,6 +41,10 @@ class Home:
         return self._key
 
 
+def is_switched_off() -> bool:
+    return os.environ.get("HARDWON_OFF", "") not in ("", "0")
+
+
 def _platform_folders() -> tuple[str, str]:
     # The usual answers of platformdirs, which takes longer to import than a hook may run.
     if not (os.environ.get("XDG_DATA_HOME") or os.environ.get("XDG_CONFIG_HOME")):

@@ -37,6 +37,12 @@ def digest(*parts: str, key: bytes = b"") -> str:
     return blake2b(data, digest_size=8, key=key).hexdigest()
 
 
+def keyed_bytes(data: bytes, key: bytes, size: int) -> bytes:
+    """Return `size` bytes that only the holder of `key` can derive from `data`."""
+    blocks = (blake2b(data, key=key, salt=block.to_bytes(8)).digest() for block in range(size // 64 + 1))
+    return b"".join(blocks)[:size]
+
+
 class _ScannerOptions:
     strict = False
     object_hook = object_pairs_hook = None

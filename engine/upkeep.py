@@ -1,6 +1,8 @@
 """Catches up on what no process was running to do. Every front end calls it before it reads."""
 
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.forget.purge import finish_purge
+from hardwon.engine.forget.rulebook import settle_rules
 from hardwon.engine.notes.upkeep import archive_due_notes
 from hardwon.engine.sources.record import collect_spool
 from hardwon.engine.store.store import Store
@@ -10,6 +12,8 @@ def catch_up(store: Store) -> None:
     """Cheap when nothing is due. A fault is left for the read that follows to report."""
     collect_spool(store)
     try:
+        settle_rules(store)
+        finish_purge(store)
         archive_due_notes(store)
     except HardwonError:
         pass

@@ -8,7 +8,7 @@ import time
 from hardwon.engine import quick
 from hardwon.engine.clients.registry import payload_format
 from hardwon.engine.faults import ConfigError, StoreError
-from hardwon.engine.home import Home, write_private
+from hardwon.engine.home import Home, is_switched_off, write_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +37,18 @@ def serve(home: Home, client: str) -> str | None:
     if not isinstance(payload, dict):
         return "a payload that is not a JSON object" if data.strip() else "an empty payload"
     calls = form.read_payload(payload, at)
+    if is_switched_off():
+        _keep_out_of_imports(home, calls)
+        return None
     return _record(home, calls, lambda recall: _write_stdout(form.reply(payload, recall))) if calls else None
+
+
+def _keep_out_of_imports(home: Home, calls: list[Call]) -> None:
+    if os.path.isdir(home.data) and any(call.origin.call_id for call in calls):
+        from hardwon.engine.privacy.pauses import note_unheard
+        from hardwon.engine.sources.entries import event_id
+
+        note_unheard(home, [event_id(call.origin) for call in calls])
 
 
 def _record(home: Home, calls: list[Call], tell: Callable[[str], None]) -> str | None:

@@ -21,8 +21,7 @@ DEADLINE_SECONDS = 2.0
 def main() -> NoReturn:
     gc.disable()  # Nothing lives long enough to be worth collecting.
     try:
-        if os.environ.get("HARDWON_OFF", "") in ("", "0"):
-            _serve(sys.argv[1] if len(sys.argv) > 1 else "")
+        _serve(sys.argv[1] if len(sys.argv) > 1 else "")
     finally:
         # Skipping the interpreter's clean-up saves a tenth of the run.
         os._exit(0)
@@ -32,14 +31,15 @@ def _serve(client: str) -> None:
     from hardwon.engine import quick
 
     quick.use_bundle()
-    from hardwon.engine.home import Home
+    from hardwon.engine.home import Home, is_switched_off
 
     home = Home.locate()
 
     def drop(reason: str) -> None:
         from hardwon.engine.store.spool import count_drop
 
-        count_drop(home, client if client.isalpha() else "unknown", reason)
+        if not is_switched_off():
+            count_drop(home, client if client.isalpha() else "unknown", reason)
 
     def give_up(*_: object) -> None:
         try:

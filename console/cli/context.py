@@ -10,7 +10,6 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.home import Home
 from hardwon.engine.reads.caller import Caller, agent_marker
 from hardwon.engine.store.store import Store
-from hardwon.engine.upkeep import catch_up
 
 
 def working_directory() -> str:
@@ -28,6 +27,8 @@ class Context:
 
     @cached_property
     def store(self) -> Store:
+        from hardwon.engine.upkeep import catch_up
+
         store = Store(self.home)
         catch_up(store)
         return store

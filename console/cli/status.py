@@ -33,6 +33,7 @@ def status_command(context: Context, as_json: bool) -> None:
                 "pending": status.pending,
                 "last_live_at": status.last_live_at,
                 "stopped": status.stopped or None,
+                "purge_owed": status.purge_owed,
                 "spooled": status.spooled,
                 "drops": status.drops,
             }
@@ -45,6 +46,7 @@ def status_command(context: Context, as_json: bool) -> None:
         "Memory": ", ".join(counted(number, kind) for kind, number in status.counts.items()),
         "Chains": ", ".join(f"{number} {name}" for name, number in status.chains.items() if number),
         "Review": f"{counted(status.pending, 'candidate')} waiting for `hardwon review`" if status.pending else "",
+        "Forget": "unfinished: another process is reading the store, so old bytes remain" * status.purge_owed,
         "Spooled": f"{counted(status.spooled, 'call')} waiting for the store" if status.spooled else "",
         "Dropped": f"{counted(len(drops), 'call')}; last {clock(drops[-1].at)}: {drops[-1].reason}" if drops else "",
         "Store": status.store_file,

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from hardwon.engine.chains.advance import advance
-from hardwon.engine.store.events import select_events
+from hardwon.engine.chains.table import delete_chain
+from hardwon.engine.store.events import load_events, select_events
 from hardwon.engine.store.store import rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.engine.chains.state import Chain
     from hardwon.engine.store.store import Database, Store
 
 _TABLES = ("chains", "chain_keys", "chain_events")
 _MATTERS = "project = ? AND at IS NOT NULL AND detail != '' AND kind IN ('command', 'edit')"
 _PAGE = 500
+_ERASURES = "SELECT position FROM progress WHERE job = 'erasures'"
 
 
 def rebuild_disordered(store: Store) -> None:
@@ -30,8 +33,13 @@ def rebuild_chains(store: Store, project: int) -> None:
             _create_drafts(db)
             disordered = db.execute("SELECT disordered FROM projects WHERE seq = ?", (project,)).get
             newest = db.execute("SELECT coalesce(max(seq), 0) FROM events").get
+            erasures = db.execute(_ERASURES).get
             _replay(db, project)
         with store.writing() as db:
+            if db.execute(_ERASURES).get != erasures:
+                # The drafts quote what has just been forgotten. The next caller starts afresh.
+                db.execute("UPDATE projects SET disordered = disordered + 1 WHERE seq = ?", (project,))
+                return
             for event in select_events(db, f"seq > ? AND +{_MATTERS} ORDER BY at, seq", newest, project):
                 advance(db, event)
             _swap(db, project)
@@ -39,8 +47,30 @@ def rebuild_chains(store: Store, project: int) -> None:
             db.execute(sql, (project, disordered))
     finally:
         with store.reading() as db:
-            for table in _TABLES:
-                db.execute(f"DROP TABLE IF EXISTS temp.{table}")
+            _drop_drafts(db)
+
+
+def derive_again(db: Database, chains: list[Chain]) -> None:
+    """Replace `chains` with what their remaining events give, within the caller's transaction."""
+    seqs = {seq for chain in chains for mark in chain.marks for seq in (mark.seq, *mark.attempts)}
+    runs = {mark.seq for chain in chains for mark in chain.marks}
+    for chain in chains:
+        delete_chain(db, chain)
+        db.execute("DELETE FROM chain_events WHERE chain = ?", (chain.id,))
+    _create_drafts(db)
+    for event in load_events(db, list(seqs)):
+        # An attempt may also have failed, and that belongs to some other chain.
+        if event.kind == "edit" or event.seq in runs:
+            advance(db, event)
+    db.execute("DELETE FROM temp.chain_keys WHERE chain IN (SELECT id FROM main.chains)")
+    for table in _TABLES:
+        db.execute(f"INSERT OR IGNORE INTO main.{table} SELECT * FROM temp.{table}")
+    _drop_drafts(db)
+
+
+def _drop_drafts(db: Database) -> None:
+    for table in _TABLES:
+        db.execute(f"DROP TABLE IF EXISTS temp.{table}")
 
 
 def _create_drafts(db: Database) -> None:

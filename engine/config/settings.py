@@ -7,7 +7,7 @@ import os
 
 from hardwon.engine.faults import ConfigError
 from hardwon.engine.home import Home, write_private
-from hardwon.engine.quick import digest
+from hardwon.engine.quick import digest, keyed_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 REPOSITORY_FILE = os.path.join(".hardwon", "config.toml")
 
+_CHECK = bytes(16)
 DEFAULTS: dict[str, Any] = {
     "platforms": [],
     "privacy.deny_paths": [],
@@ -57,16 +58,22 @@ def _read(home: Home, path: str, *, in_repository: bool) -> dict[str, Any]:
     cache = home.path("cache", f"settings-{digest(path)}")
     try:
         with open(cache, "rb") as file:
-            source, values = marshal.loads(file.read())
-        if source == data:
-            return dict(values)
+            cached = file.read()
+        if cached.startswith(_veiled(_CHECK, data)):
+            return dict(marshal.loads(_veiled(cached, data)[len(_CHECK) :]))
     except (OSError, EOFError, ValueError, TypeError):
         pass
     from hardwon.engine.config.parse import parse_config
 
     parsed = parse_config(data, path, in_repository=in_repository)
     try:
-        write_private(cache, marshal.dumps((data, parsed)))
+        write_private(cache, _veiled(_CHECK + marshal.dumps(parsed), data))
     except OSError:
         pass  # Only speed is lost.
     return parsed
+
+
+def _veiled(cached: bytes, source: bytes) -> bytes:
+    """Encrypt or decrypt with the file itself, so that a cache holds no denied term and cannot outlive it."""
+    pad = keyed_bytes(source, b"settings", len(cached))
+    return (int.from_bytes(cached) ^ int.from_bytes(pad)).to_bytes(len(cached))

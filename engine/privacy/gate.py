@@ -8,9 +8,12 @@ from hardwon.engine.config.settings import load_settings
 from hardwon.engine.diffs.hunks import bound
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.memo import remembered
+from hardwon.engine.privacy.pauses import pauses_of
 from hardwon.engine.privacy.policy import Policy, holds_secrets
+from hardwon.engine.privacy.rules import FORGOTTEN, Rules, read_rules, rules_stamp
 from hardwon.engine.privacy.secrets import redact
 from hardwon.engine.privacy.spans import drop_spans
+from hardwon.engine.quick import pattern
 from hardwon.engine.text import plain, shorten
 
 TYPE_CHECKING = False
@@ -27,7 +30,8 @@ MAX_LABEL = 300
 # Text is redacted before it is cut to size, so no cut splits a secret. This far is enough for that.
 MAX_SCANNED = 400_000
 
-_WORD_BREAKS = {ord(mark): " " for mark in "\"'`=<>|;&(),:@[]"}
+_WORD_BREAKS = {ord(mark): " " for mark in "\"'`=<>|;&(),:@[]*"}
+_FORGETS = pattern(r"(?s)\bhardwon\b[^|;&\n]{0,300}?\sforget\b")
 
 
 class Gate:
@@ -37,50 +41,55 @@ class Gate:
         self.place = place
         self.settings = load_settings(home, place.root)
         self.policy = Policy(self.settings, place.root)
+        self.stamp = rules_stamp(home)
+        self.rules = Rules(read_rules(home))
+        self._pauses = pauses_of(home, place)
+        # Nothing of such a place can be stored without storing its name.
+        self.is_forgotten = bool(self.rules and self.rules.find(f"{place.root}\n{place.repository}\n{place.remote}"))
         # An import meets the same paths and commands again and again.
         self._label = remembered(self._clean_label)
         self._clean_line = remembered(self.clean, 200)
 
     def admit(self, event: Event) -> bool:
         """Make `event` fit to store, or return False if nothing of it may be."""
+        return not self.was_paused(event.at - (event.duration_ms or 0), event.at) and self.screen(event)
+
+    def was_paused(self, start: int, end: int) -> bool:
+        return any(pause["from"] <= end and (pause["to"] is None or start < pause["to"]) for pause in self._pauses)
+
+    def screen(self, event: Event) -> bool:
+        """The same, whenever it happened: for an event that was admitted under earlier rules."""
         if self.bars(event.path):
             return False
         if event.kind == "edit":
             event.body = self.clean_diff(event.path, event.body, MAX_DIFF)
         elif not self._admit_command(event):
             return False
-        event.path = self._label(event.path)
-        event.branch = self._label(event.branch)
-        event.session, event.agent, event.call_id = (
-            shorten(plain(text), MAX_LABEL) for text in (event.session, event.agent, event.call_id)
-        )
-        return True
+        event.path, event.branch = self._label(event.path), self._label(event.branch)
+        event.session, event.agent, event.call_id = map(self.clean_id, (event.session, event.agent, event.call_id))
+        return not (self.rules and FORGOTTEN in repr(vars(event)))
 
     def admit_note(self, draft: Draft) -> Draft:
         """Return a draft that is fit to store. A note is refused, not masked, where it breaks the policy."""
         from dataclasses import replace
 
         labels = {name: getattr(draft, name) for name in ("tags", "paths", "triggers", "platforms")}
-        whole = drop_spans(
-            plain(
-                "\n".join([draft.headline, draft.body, *(v for values in labels.values() for v in values)])[
-                    :MAX_SCANNED
-                ]
-            )
-        )
+        parts = [draft.headline, draft.body, *(label for values in labels.values() for label in values)]
+        whole = drop_spans(plain("\n".join(parts)[:MAX_SCANNED]))
         if self.bars(""):
-            raise HardwonError(f"{self.place.root} is under privacy.exclude_dirs, so nothing is kept for it.")
+            raise HardwonError("Nothing is kept for this folder. `hardwon status` says why.")
         if self.policy.mask_terms(whole) != whole:
             raise HardwonError("This note holds a term in privacy.deny_terms. Word it without that.")
         if self._names_barred(whole, "") or any(map(self.bars, draft.paths)):
             raise HardwonError("This note names a path that the privacy policy denies. Word it without that.")
         # As one text, since a private span may start in the headline and end in the body.
-        headline, _, body = self.clean(f"{' '.join(draft.headline.split())}\n{draft.body[:MAX_SCANNED]}").partition(
-            "\n"
-        )
+        text = self.clean(f"{' '.join(draft.headline.split())}\n{draft.body[:MAX_SCANNED]}")
         for name, values in labels.items():
-            cleaned = (" ".join(self.clean(value[:MAX_SCANNED]).split()) for value in values)
+            cleaned = (self.clean(" ".join(label[:MAX_SCANNED].split())).strip() for label in values)
             labels[name] = tuple(dict.fromkeys(filter(None, cleaned)))
+        if self.rules and FORGOTTEN in f"{text}{labels}":
+            raise HardwonError("This note holds a value that was forgotten. Word it without that.")
+        headline, _, body = text.partition("\n")
         return replace(draft, headline=headline.strip(), body=body.rstrip().lstrip("\n"), **labels)
 
     def withholds(self, stored: str) -> bool:
@@ -91,11 +100,15 @@ class Gate:
     def bars(self, path: str) -> bool:
         """Whether the policy keeps out a path, absolute or from the root."""
         absolute = os.path.normpath(os.path.join(self.place.root, path))
-        return self.policy.excludes(absolute) or self.policy.denies(self.place.relative(absolute))
+        return self.is_forgotten or self.policy.excludes(absolute) or self.policy.denies(self.place.relative(absolute))
 
     def clean(self, text: str, *, code: bool = False) -> str:
         """Return `text` without what must not be kept, each line still in its place."""
-        return self.policy.mask_terms(redact(drop_spans(plain(text)), code=code))
+        return self.policy.mask_terms(redact(self.rules.mask(drop_spans(plain(text))), code=code))
+
+    def clean_id(self, text: str) -> str:
+        """A client's ids look like keys, so only the forget rules apply to them."""
+        return shorten(self.rules.mask(plain(text)), MAX_LABEL)
 
     def clean_output(self, output: str, directory: str) -> str:
         """Also blank the lines that quote a barred or secret file, as a recursive `grep` does."""
@@ -117,8 +130,11 @@ class Gate:
 
     def _admit_command(self, event: Event) -> bool:
         command = event.command[:MAX_SCANNED]
-        if self._names_barred(command, event.path):
+        # The line that forgets a value holds it, and may end before its rule exists.
+        if self._names_barred(command, event.path) or ("forget" in command and _FORGETS.search(command)):
             return False
+        if event.detail.get("task"):
+            event.detail["task"] = self._label(event.detail["task"])
         secret_file = next(filter(holds_secrets, command.translate(_WORD_BREAKS).split()), None)
         labels = [*event.detail.get("steps", ()), *filter(None, [event.detail.get("failed")])]
         if secret_file:
@@ -133,10 +149,8 @@ class Gate:
         for label in labels:
             label[-1] = shorten(self._clean_line(label[-1]), MAX_LABEL)
         for error in event.detail.get("errors", ()):
-            error["text"], error["path"] = (
-                shorten(self.clean(error["text"]), MAX_LABEL),
-                self._label(error["path"]),
-            )
+            error["text"] = shorten(self.clean(error["text"]), MAX_LABEL)
+            error["path"] = self._label(error["path"])
         return True
 
     def _clean_label(self, text: str) -> str:

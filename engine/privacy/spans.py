@@ -12,7 +12,7 @@ RECALL_OPEN = "<hardwon-recall>"
 RECALL_CLOSE = "</hardwon-recall>"
 
 _PRIVATE_TAG = pattern(r"(?i)<(/?)private>")
-_RECALL = pattern(r"(?s)(?:<|&lt;)hardwon-recall(?:>|&gt;)(?:(?!hardwon-recall).){0,12000}+hardwon-recall(?:>|&gt;)")
+_RECALL = pattern(r"(?s)(?:<|&lt;)hardwon-recall(?:>|&gt;)(?:(?!hardwon-recall).)*+hardwon-recall(?:>|&gt;)")
 _KEY_EDGE = pattern(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_BODY = pattern(r"[A-Za-z0-9+/=]{16,}+")
 

@@ -13,7 +13,7 @@ from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.projects.place import Place, locate
 from hardwon.engine.quick import digest
-from hardwon.engine.store.store import Store
+from hardwon.engine.store.store import Store, literal
 
 _OWN_PROJECT_ONLY = "An agent reads only its own project. Ask the person to run this."
 _MARKERS = (
@@ -94,7 +94,7 @@ class Caller:
 
     def project(self, store: Store) -> int | None:
         """Return the caller's project, or None while nothing is stored for it."""
-        return find_project(store, self.place)
+        return find_project(store, self.place) if self.has_project or not self.is_agent else None
 
     def events(self, store: Store) -> str:
         """Return the SQL condition for the rows of `events` that this caller may see."""
@@ -128,7 +128,7 @@ class Caller:
             platforms: list[str] = Gate(store.home, self.place).settings["platforms"]
         except ConfigError:
             platforms = []  # An agent is refused outright by `_allowed`; the person can still look.
-        names = (f"CAST(x'{name.casefold().encode().hex()}' AS TEXT)" for name in platforms)
+        names = (literal(name.casefold()) for name in platforms)
         scopes = ", ".join([str(self.project(store) or 0), *names])
         scoped = f"EXISTS (SELECT 1 FROM note_scopes WHERE note = notes.seq AND scope IN ({scopes}))"
         return f"(notes.reach = 'general' OR {scoped})"

@@ -189,5 +189,7 @@ class Status:
     last_live_at: datetime | None
     spooled: int
     drops: int
+    # A forget has not yet been able to remove its bytes from the files.
+    purge_owed: bool
     # Why nothing is being captured here; empty while capture is on.
     stopped: str

@@ -1,11 +1,12 @@
 """Reads how much is remembered, and whether capture is working."""
 
-import os
 from datetime import datetime
 
 from hardwon.engine.faults import ConfigError
-from hardwon.engine.home import Home
+from hardwon.engine.forget.purge import is_purge_owed
+from hardwon.engine.home import Home, is_switched_off
 from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.switches import paused_for
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.notes import count_candidates
 from hardwon.engine.reads.records import STATUSES, Drop, Status, moment
@@ -32,6 +33,7 @@ def read_status(store: Store, caller: Caller) -> Status:
         last_live_at=last_live_at(store, caller),
         spooled=len(spooled(store.home)),
         drops=len(read_drops(store.home)),
+        purge_owed=is_purge_owed(store),
         stopped=why_stopped(store, caller),
     )
 
@@ -45,12 +47,16 @@ def last_live_at(store: Store, caller: Caller) -> datetime | None:
 
 def why_stopped(store: Store, caller: Caller) -> str:
     """Return why nothing is captured or recalled in the caller's place, or "" if it is."""
-    if os.environ.get("HARDWON_OFF", "") not in ("", "0"):
+    if is_switched_off():
         return "HARDWON_OFF is set."
     try:
         gate = Gate(store.home, caller.place)
     except ConfigError as error:
         return str(error)
+    if scope := paused_for(store, caller):
+        return f"Paused {'on this machine' if scope == 'machine' else 'in this project'}. `hardwon resume` restarts it."
+    if gate.is_forgotten:
+        return "This folder's path or remote holds a forgotten value. Move it, or lift the rule."
     return "This folder is under privacy.exclude_dirs." if gate.bars("") else ""
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, time
 
+from hardwon.engine.dates import parse_date
 from hardwon.engine.faults import HardwonError, StoreBusyError
 from hardwon.engine.notes.draft import KINDS
 from hardwon.engine.reads.caller import Caller
@@ -71,7 +71,8 @@ def search(
         index_new_events(store)
     except StoreBusyError:
         pass  # What is indexed can still answer.
-    finder = _Finder(store, caller, query_terms(query), tuple(kinds), _cutoff(as_of))
+    cutoff = parse_date(as_of, end_of_day=True) if as_of else None
+    finder = _Finder(store, caller, query_terms(query), tuple(kinds), cutoff)
     with store.reading():
         found = sorted([*finder.notes(), *finder.events()], key=lambda hit: -hit.score)
         withheld = finder.withheld_notes() if explain else []
@@ -102,18 +103,6 @@ def _pack(hits: list[Hit], budget: int) -> list[Hit]:
         budget -= tokens(hit.text)
         packed.append(hit)
     return packed
-
-
-def _cutoff(as_of: str) -> int | None:
-    if not as_of:
-        return None
-    try:
-        when = datetime.fromisoformat(as_of)
-    except ValueError:
-        raise HardwonError(f"{one_line(as_of, 40)!r} is not a date. Write it as 2026-03-01.") from None
-    # A bare date includes its whole day.
-    when = datetime.combine(when.date(), time.max) if len(as_of) <= len("2026-03-01") else when
-    return int(when.replace(tzinfo=when.tzinfo or UTC).timestamp() * 1000)
 
 
 class _Finder:

@@ -6,6 +6,7 @@ import os
 
 from hardwon.engine.memo import remembered
 from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.rules import rules_stamp
 from hardwon.engine.projects.place import Place, locate
 from hardwon.engine.quick import digest, dumps, loads
 from hardwon.engine.sources.calls import EditCall, Origin, ShellCall
@@ -30,7 +31,18 @@ class Entry:
         self.snapshot: dict[str, Any] | None = None
         # The event is the result of a background command that is already stored.
         self.completes = False
+        # Which forget rules it passed.
+        self.stamp = (0, 0)
         self.name_passes: Callable[[], None] = lambda: None
+
+    def is_still_admitted(self, home: Home) -> bool:
+        """Pass the gate again if a value was forgotten since it did. Ask just before writing it anywhere."""
+        if self.stamp == rules_stamp(home):
+            return True
+        gate = Gate(home, self.place)
+        self.stamp, self.snapshot = gate.stamp, None
+        self.found = [event for event in self.found if gate.screen(event)]
+        return gate.screen(self.event)
 
     def dump(self) -> str:
         place = {name: getattr(self.place, name) for name in ("root", "repository", "remote", "marks")}
@@ -78,6 +90,7 @@ class Scribe:
         gate = self.gate(place)
         if gate.policy.bars_paths and gate.policy.excludes(self._real(origin.directory)):
             return None
+        entry.stamp = gate.stamp
         return entry if gate.admit(event) else None
 
     def place(self, directory: str, launch: str) -> Place:

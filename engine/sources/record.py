@@ -5,15 +5,13 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.chains.advance import advance
-from hardwon.engine.faults import StoreBusyError, StoreError
-from hardwon.engine.privacy.gate import MAX_LABEL
+from hardwon.engine.faults import ConfigError, StoreBusyError, StoreError
 from hardwon.engine.projects.identity import settle
 from hardwon.engine.quick import dumps
 from hardwon.engine.sources.calls import BackgroundResult, Compaction, Origin, SessionStart
 from hardwon.engine.sources.entries import Entry, Scribe
 from hardwon.engine.store.events import CHANGES, complete_event, insert_event, note_session
 from hardwon.engine.store.spool import count_drop, spool, spooled
-from hardwon.engine.text import plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,15 +54,17 @@ class Recorder:
         except StoreError:
             pass
         entry.name_passes()
-        spool(self.store.home, entry.dump())
+        if entry.is_still_admitted(self.store.home):
+            spool(self.store.home, entry.dump())
         return None
 
     def _start(self, origin: Origin, scribe: Scribe) -> None:
         place = scribe.place(origin.directory, origin.launch)
-        if not scribe.gate(place).bars(""):
+        gate = scribe.gate(place)
+        if not (gate.bars("") or gate.was_paused(origin.at, origin.at)):
             try:
                 with self.store.writing() as db:
-                    note_session(db, settle(db, place)[0], plain(origin.session)[:MAX_LABEL], origin.at)
+                    note_session(db, settle(db, place)[0], gate.clean_id(origin.session), origin.at)
             except StoreBusyError:
                 pass  # Its first event will stand for it.
 
@@ -80,7 +80,7 @@ class Recorder:
     def _store(self, entry: Entry, scribe: Scribe, call: Call) -> str | None:
         event = entry.event
         with self.store.writing() as db:
-            if not store_entry(db, entry):
+            if not (entry.is_still_admitted(self.store.home) and store_entry(db, entry)):
                 return None
             if "failed" in event.detail:
                 from hardwon.engine.recall.failure import recall_failure
@@ -156,7 +156,12 @@ def _collect(store: Store, db: Database, path: str) -> None:
         count_drop(store.home, "spool", "a damaged spool file")
         return
     event = entry.event
-    if store_entry(db, entry):
+    try:
+        is_admitted = entry.is_still_admitted(store.home)
+    except ConfigError:
+        count_drop(store.home, event.client, "the configuration cannot be read")
+        return
+    if is_admitted and store_entry(db, entry):
         db.execute(
             "UPDATE projects SET disordered = disordered + 1 "
             "WHERE seq = ?1 AND EXISTS (SELECT 1 FROM events WHERE project = ?1 AND at > ?2)",

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from hardwon.engine.clients.claude.transcripts import TranscriptReader, is_bookkeeping, launch_directory
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.privacy.pauses import read_unheard
 from hardwon.engine.projects.identity import borrow, former_root, settle
 from hardwon.engine.projects.place import Place, main_root
 from hardwon.engine.quick import digest
@@ -18,7 +19,7 @@ from hardwon.engine.sources.background import completion
 from hardwon.engine.sources.calls import BackgroundResult, Call, Compaction, SessionStart
 from hardwon.engine.sources.entries import Entry, Scribe, event_id
 from hardwon.engine.sources.lines import parse_object, whole_lines
-from hardwon.engine.store.events import complete_event, insert_event
+from hardwon.engine.store.events import complete_event, insert_event, is_buried
 from hardwon.engine.store.store import Database, Store
 
 Progress = Callable[[int, int], None]
@@ -92,6 +93,7 @@ class Importer:
         self._scribe = HistoryScribe(store)
         self._batch: list[Entry | Compaction] = []
         self._counted: set[str] = set()
+        self._unheard = read_unheard(store.home)
 
     def run(self, transcripts: list[Transcript], progress: Progress | None, only: Place | None = None) -> None:
         """Import `transcripts`. With `only`, take just the calls made within that place."""
@@ -150,8 +152,8 @@ class Importer:
             self._batch += filter(None, [completion(self.store, self._scribe, call)])
         elif isinstance(call, SessionStart):
             pass  # Its events stand for it.
-        elif self._is_stored(event_id(call.origin)):
-            self.tally.skipped["already stored"] += 1
+        elif reason := self._why_not(event_id(call.origin)):
+            self.tally.skipped[reason] += 1
         elif (entry := self._scribe.entry(call)) is None or not self._admitted_here(entry):
             self.tally.skipped["policy"] += 1
         elif only is not None and entry.place.root != only.root:
@@ -159,15 +161,19 @@ class Importer:
         else:
             self._batch.append(entry)
 
-    def _is_stored(self, wanted: str) -> bool:
-        return bool(self.store.connection().execute("SELECT 1 FROM events WHERE id = ?", (wanted,)).get)
+    def _why_not(self, wanted: str) -> str | None:
+        db = self.store.connection()
+        if db.execute("SELECT 1 FROM events WHERE id = ?", (wanted,)).get:
+            return "already stored"
+        return "capture was off" if wanted in self._unheard else "forgotten" if is_buried(db, wanted) else None
 
     def _admitted_here(self, entry: Entry) -> bool:
         """What is filed under this project must pass this project's policy too."""
         if self._here is None:
             return True
         gate = self._scribe.gate(self._here)
-        return gate.settings == self._scribe.gate(entry.place).settings or gate.admit(entry.event)
+        is_same = gate.settings == self._scribe.gate(entry.place).settings
+        return not gate.was_paused(entry.event.at, entry.event.at) and (is_same or gate.screen(entry.event))
 
     def _flush(self, bookmark: tuple[str, str] | None = None) -> None:
         batch, self._batch = self._batch, []
@@ -192,6 +198,9 @@ class Importer:
             note_compaction(db, item.origin)
             return None
         event, root = item.event, item.place.root
+        if not item.is_still_admitted(self.store.home):
+            self.tally.skipped["policy"] += 1
+            return None
         if item.completes:
             return event.project if complete_event(db, event) else None
         if root not in homes:

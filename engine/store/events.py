@@ -85,14 +85,20 @@ class Event:
 
 
 def insert_event(db: Database, event: Event) -> bool:
-    """Store an event that has passed the write gate. Return False if it was stored before."""
+    """Store an event that has passed the write gate. Return False if it was stored or forgotten before."""
+    if is_buried(db, event.id):
+        return False
     event.recorded_at = now()
-    db.execute(_INSERT, (*(getattr(event, name) for name in _WRITTEN), _detail(event)))
+    db.execute(_INSERT, _values(event))
     if not db.changes():
         return False
     event.seq = db.last_insert_rowid()
     note_session(db, event.project, event.session, event.at)
     return True
+
+
+def is_buried(db: Database, event_id: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM tombstones WHERE id = ?", (event_id,)).get)
 
 
 def note_session(db: Database, project: int, session: str, at: int) -> None:
@@ -106,15 +112,19 @@ def complete_event(db: Database, event: Event) -> bool:
     if waiting is None or "task" not in waiting.detail:
         return False
     event.seq, event.project, event.worktree = waiting.seq, waiting.project, waiting.worktree
-    db.execute(
-        "UPDATE events SET outcome = ?, basis = ?, exit_code = ?, changes = ?, body = ?, detail = ? WHERE seq = ?",
-        (event.outcome, event.basis, event.exit_code, event.changes, event.body, _detail(event), event.seq),
-    )
+    rewrite_stored_event(db, event)
+    # Its words were indexed without the result.
+    db.execute("UPDATE progress SET position = min(position, ?) WHERE job = 'words'", (event.seq - 1,))
     return True
 
 
-def _detail(event: Event) -> str:
-    return dumps(event.detail) if event.detail else ""
+def rewrite_stored_event(db: Database, event: Event) -> None:
+    columns = ", ".join(f"{name} = ?" for name in (*_WRITTEN, "detail"))
+    db.execute(f"UPDATE events SET {columns} WHERE seq = ?", (*_values(event), event.seq))
+
+
+def _values(event: Event) -> tuple[Any, ...]:
+    return (*(getattr(event, name) for name in _WRITTEN), dumps(event.detail) if event.detail else "")
 
 
 def select_events(db: Database, clause: str, *values: str | int) -> list[Event]:

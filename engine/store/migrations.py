@@ -188,4 +188,10 @@ CREATE TABLE progress (
 ) WITHOUT ROWID;
 """
 
-MIGRATIONS = (_EVENTS_AND_CHAINS, _NOTES)
+_TOMBSTONES = """
+CREATE TABLE tombstones (
+    id TEXT PRIMARY KEY  -- of a forgotten event, which no source may bring back
+) WITHOUT ROWID;
+"""
+
+MIGRATIONS = (_EVENTS_AND_CHAINS, _NOTES, _TOMBSTONES)

@@ -19,13 +19,18 @@ if TYPE_CHECKING:
 Database = apsw.Connection
 
 # The number of migrations. Stating it here spares a hook their import.
-FORMAT = 2
+FORMAT = 3
 _APPLICATION_ID = 0x48574F4E  # "HWON"
 
 
 def rows(db: Database, sql: str, *values: str | int | bytes | None) -> list[Any]:
     """Return every row of a query, so that no cursor stays open."""
     return db.execute(sql, values).fetchall()
+
+
+def literal(text: str) -> str:
+    """Return `text` as SQL, for a condition that is passed around without its values."""
+    return f"CAST(x'{text.encode(errors='replace').hex()}' AS TEXT)"
 
 
 class Store:

@@ -7,7 +7,7 @@ import tempfile
 
 from tests.support.isolation import DATA, ROOT, isolated_environment
 
-NAMES = ("hooks", "importing", "replay", "console", "mcp")
+NAMES = ("hooks", "importing", "replay", "console", "mcp", "forget")
 
 for name in sys.argv[1:] or NAMES:
     if name not in NAMES:

@@ -1,7 +1,5 @@
 import json
 
-import pytest
-
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.manage import change_notes, link_notes
 from hardwon.engine.notes.rejecting import reject_memory
@@ -84,7 +82,6 @@ async def test_with_no_project_only_general_notes_are_served(store, person, agen
         assert "hidden" not in reply["text"]
 
 
-@pytest.mark.xfail(strict=True, reason="the read gate still counts the home folder as a project")
 async def test_work_done_in_the_home_folder_is_not_served_there(store, agent, throwaway_home):
     hidden = fail(agent.other("home", Repo(throwaway_home)), store, "hidden")
     async with serving(throwaway_home) as tools:

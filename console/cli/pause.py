@@ -1,0 +1,58 @@
+"""`hardwon pause` and `hardwon resume`."""
+
+import click
+
+from hardwon.console.cli import options
+from hardwon.console.cli.context import Context, pass_context
+from hardwon.console.cli.shapes import print_json
+from hardwon.engine.privacy.switches import pause, paused_for, resume
+
+_STATES = {
+    "machine": "Capture and recall are paused on this machine. `hardwon resume` restarts them.",
+    "project": "Capture and recall are paused in this project. `hardwon resume` restarts them.",
+    None: "Capture and recall are on. What happened while they were paused is never imported.",
+}
+_project = click.option("--project", is_flag=True, help="Only this project, not the whole machine.")
+_yes = click.option("--yes", is_flag=True, hidden=True, expose_value=False)
+
+
+@click.command("pause")
+@_project
+@_yes
+@options.as_json
+@pass_context
+def pause_command(context: Context, project: bool, as_json: bool) -> None:
+    """Stop capture and recall. What happens meanwhile is not imported later.
+
+    \b
+    Example:
+      hardwon pause --project
+    """
+    context.require_person("pause capture")
+    pause(context.store, context.caller(), project_only=project)
+    _report(context, as_json)
+
+
+@click.command("resume")
+@_project
+@_yes
+@options.as_json
+@pass_context
+def resume_command(context: Context, project: bool, as_json: bool) -> None:
+    """Restart capture and recall, for the machine and for this project.
+
+    \b
+    Example:
+      hardwon resume
+    """
+    context.require_person("resume capture")
+    resume(context.store, context.caller(), project_only=project)
+    _report(context, as_json)
+
+
+def _report(context: Context, as_json: bool) -> None:
+    scope = paused_for(context.store, context.caller())
+    if as_json:
+        print_json({"paused": scope})
+    else:
+        click.echo(_STATES[scope])

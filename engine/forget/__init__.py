@@ -1,0 +1,1 @@
+"""Forgetting: the preview, the erasure, the purge of its bytes and the check."""

@@ -1,0 +1,171 @@
+"""Runs a plan in one transaction, so that a forget that is killed has either happened or not."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from hardwon.engine.chains.rebuild import derive_again
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.forget.plan import AMONG, Plan, make_plan
+from hardwon.engine.forget.purge import finish_purge, owe_purge
+from hardwon.engine.forget.rulebook import add_pending_rule, settle_rules
+from hardwon.engine.forget.selectors import Expression, Value, rewrite_event
+from hardwon.engine.forget.verify import files_holding
+from hardwon.engine.notes.table import fingerprint
+from hardwon.engine.quick import dumps
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.search.index import index_event, index_note, indexed_to
+from hardwon.engine.sources.record import collect_spool
+from hardwon.engine.store.audit import audit
+from hardwon.engine.store.events import rewrite_stored_event
+from hardwon.engine.store.store import Database, Store, rows
+
+_MAX_AUDITED = 200
+_MAX_NEEDLES = 200
+
+
+class PlanChangedError(HardwonError):
+    """The store changed after the preview. `plan` is what would now be done."""
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__("The store changed after the preview, so nothing was erased. Look at the new one.")
+        self.plan = plan
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """What was done. It repeats none of what was erased."""
+
+    counts: Counter[str]
+    # The standing rule that now keeps the value out.
+    rule: str | None
+    # False while another process's reading keeps old bytes on disk. The next command finishes the purge.
+    purged: bool
+    # How many files were searched for the erased text, and which still hold it.
+    scanned: int
+    leftovers: tuple[str, ...]
+
+
+def erase(store: Store, caller: Caller, plan: Plan, *, as_it_stands: bool = False) -> Receipt:
+    """Raises `PlanChangedError` if the plan no longer holds, unless the person agreed to it `as_it_stands`."""
+    collect_spool(store)
+    selector = plan.selector
+    try:
+        with store.writing() as db:
+            current = make_plan(store, caller, selector, earlier=plan)
+            if not (as_it_stands or current.is_same(plan)):
+                raise PlanChangedError(current)
+            rule = add_pending_rule(store, selector) if isinstance(selector, Value) else None
+            _apply(db, current, store.home.key)
+            ids = [old.id for old, _ in current.events.values()] + [*current.notes, *current.recalls]
+            audit(db, caller.actor, selector.action, None, filter(None, [rule, *ids[:_MAX_AUDITED]]))
+            owe_purge(db)
+    finally:
+        settle_rules(store)
+    # A hook that met our lock has spooled, and must pass the new rule before the files are searched.
+    collect_spool(store)
+    purged = finish_purge(store, wait_seconds=store.patience)
+    scanned, leftovers = files_holding(store.home, _needles(current)) if purged else (0, ())
+    return Receipt(current.counts, rule, purged, scanned, leftovers)
+
+
+def _needles(plan: Plan) -> list[str]:
+    """Return text that must now be in no file. What was chosen whole may rightly live on in other memories."""
+    selector = plan.selector
+    if isinstance(selector, Value):
+        return [selector.value]
+    found: set[str] = set()
+
+    def note_matches(text: str) -> str:
+        found.update(text[start:end] for start, end in selector.find(text))
+        return text
+
+    if isinstance(selector, Expression):
+        for old, _ in plan.events.values():
+            rewrite_event(old, note_matches)
+        for content, _ in plan.notes.values():
+            note_matches(f"{content['headline']}\n{content['body']}")
+    # A match that depends on what is around it, or a short one, may rightly stand elsewhere.
+    return sorted(text for text in found if len(text) >= 8 and selector.find(f"x{text}x"))[:_MAX_NEEDLES]
+
+
+def _apply(db: Database, plan: Plan, key: bytes) -> None:
+    # Erasing words one by one is slow, and the purge builds the index anew anyway.
+    db.execute("INSERT INTO words (words, rank) VALUES ('secure-delete', 0)")
+    _apply_to_events(db, plan)
+    _apply_to_notes(db, plan, key)
+    db.execute("INSERT INTO words (words, rank) VALUES ('secure-delete', 1)")
+    for recall, (_, _, new) in plan.recalls.items():
+        if new is None:
+            db.execute("DELETE FROM recalls WHERE id = ?", (recall,))
+        else:
+            db.execute("UPDATE recalls SET summary = ?, text = ? WHERE id = ?", (*new, recall))
+    for (table, seq, column), (_, name) in plan.names.items():
+        db.execute(f"UPDATE {table} SET {column} = ? WHERE seq = ?", (name, seq))
+    db.execute(f"DELETE FROM trees WHERE worktree {AMONG}", (dumps(list(plan.trees)),))
+    gone = dumps(list(plan.erased_ids))
+    db.execute(f"DELETE FROM links WHERE source {AMONG} OR target {AMONG}", (gone, gone))
+    _apply_to_chains(db, plan)
+    _apply_to_labels(db, plan)
+
+
+def _apply_to_events(db: Database, plan: Plan) -> None:
+    erased = dumps(list(plan.erased_events))
+    if plan.selector.buries:
+        db.execute(f"INSERT OR IGNORE INTO tombstones SELECT id FROM events WHERE seq {AMONG}", (erased,))
+    db.execute(f"DELETE FROM events WHERE seq {AMONG}", (erased,))
+    db.execute(f"DELETE FROM words WHERE rowid {AMONG}", (erased,))
+    for _, new in plan.events.values():
+        if new is not None:
+            rewrite_stored_event(db, new)
+            if new.seq <= indexed_to(db):
+                index_event(db, new)
+
+
+def _apply_to_notes(db: Database, plan: Plan, key: bytes) -> None:
+    versions = dict(plan.versions)
+    for note, (_, new) in plan.notes.items():
+        [(seq, revision)] = rows(db, "SELECT seq, revision FROM notes WHERE id = ?", note)
+        if new is None:
+            for table, column in (("notes", "seq"), ("note_versions", "note"), ("note_scopes", "note")):
+                db.execute(f"DELETE FROM {table} WHERE {column} = ?", (seq,))
+            db.execute("DELETE FROM words WHERE rowid = ?", (-seq,))
+        else:
+            db.execute("UPDATE notes SET content = ? WHERE seq = ?", (dumps(new), seq))
+            index_note(db, seq, new)
+            versions[note, revision] = new
+    which = "note = (SELECT seq FROM notes WHERE id = ?) AND revision = ?"
+    for version, new in versions.items():
+        if new is None:
+            db.execute(f"DELETE FROM note_versions WHERE {which}", version)
+        else:
+            words = fingerprint(new["headline"], new["body"], key)
+            db.execute(f"UPDATE note_versions SET content = ?, print = ? WHERE {which}", (dumps(new), words, *version))
+
+
+def _apply_to_chains(db: Database, plan: Plan) -> None:
+    """A chain whose first failure is erased gets a new id, which inherits its links and its rejection."""
+    erased, chains = plan.erased_events, list(plan.chains.values())
+    derive_again(db, chains)
+    for chain in chains:
+        first = next((mark.seq for mark in chain.marks if mark.role == "fail" and mark.seq not in erased), None)
+        heir = db.execute(
+            "SELECT chain FROM chain_events WHERE event = ? ORDER BY chain != ? LIMIT 1", (first, chain.id)
+        ).get
+        if heir not in (None, chain.id):
+            db.execute("UPDATE OR REPLACE links SET target = ? WHERE target = ?", (heir, chain.id))
+            db.execute(
+                "UPDATE OR REPLACE rejections SET memory = ?, event = ? WHERE memory = ?", (heir, first, chain.id)
+            )
+    db.execute(f"DELETE FROM rejections WHERE event {AMONG}", (dumps(list(erased)),))
+
+
+def _apply_to_labels(db: Database, plan: Plan) -> None:
+    """Sessions and platforms are named outside any memory too."""
+    selector = plan.selector
+    for table in ("sessions", "compactions"):
+        names = [name for (name,) in rows(db, f"SELECT DISTINCT session FROM {table}")]
+        gone = [name for name in names if name == selector.session or selector.rename(name) != name]
+        db.execute(f"DELETE FROM {table} WHERE session {AMONG}", (dumps(gone),))
+    for (platform,) in rows(db, "SELECT DISTINCT scope FROM note_scopes WHERE typeof(scope) = 'text'"):
+        if (new := selector.rename(platform)) != platform:
+            db.execute("UPDATE OR REPLACE note_scopes SET scope = ? WHERE scope = ?", (new, platform))

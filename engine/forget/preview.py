@@ -1,0 +1,114 @@
+"""A plan as the person reads it: what goes, what changes, and what is out of reach."""
+
+import os
+from dataclasses import dataclass
+
+from hardwon.engine.clients.claude.transcripts import transcript_files
+from hardwon.engine.forget.plan import Plan
+from hardwon.engine.forget.selectors import Selector, Value, rewrite_event
+from hardwon.engine.privacy.folding import Span
+from hardwon.engine.store.events import Event
+from hardwon.engine.store.store import Store, rows
+
+_CONTEXT = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    # `erase`, `mask` or `change`.
+    action: str
+    kind: str
+    id: str
+    # One line that shows it, and the parts of that line which matched.
+    text: str
+    matches: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    items: tuple[Item, ...]
+    # What a forget cannot touch, and where each such copy is.
+    elsewhere: tuple[tuple[str, tuple[str, ...]], ...]
+    # How many agent sessions were already given something that is erased.
+    sessions_told: int
+    # Worktrees whose own path holds the value, so that nothing more is captured there.
+    stopping: tuple[str, ...]
+    leaves_rule: bool
+
+
+def preview(store: Store, plan: Plan) -> Preview:
+    selector, erased = plan.selector, plan.erased_ids
+
+    def item(kind: str, memory: str, texts: list[str], *, keeps: str = "mask") -> Item:
+        return Item("erase" if memory in erased else keeps, kind, memory, *_excerpt(selector, texts))
+
+    items = [item(old.kind, old.id, _texts(old)) for old, _ in plan.events.values()]
+    for note, (old, _) in plan.notes.items():
+        items.append(item("note", note, [old["headline"], old["body"], *old["tags"], *old["paths"], *old["triggers"]]))
+    items += [item("chain", c.id, [c.command], keeps="change") for c in plan.chains.values() if c.status]
+    items += [item("recall", recall, text.split("\n")[2:]) for recall, (_, text, _) in plan.recalls.items()]
+    for (note, revision), new in plan.versions.items():
+        items.append(Item("mask" if new else "erase", "version", note, f"version {revision} of a note that stays"))
+    with store.reading() as db:
+        for note in sorted(plan.unlinked):
+            headline = db.execute("SELECT content ->> 'headline' FROM notes WHERE id = ?", (note,)).get
+            items.append(Item("change", "note", note, f"loses a link: {headline}"))
+        roots = dict(rows(db, "SELECT seq, root FROM worktrees WHERE repository != ''"))
+    names = {old for (table, _, column), (old, _) in plan.names.items() if column in ("root", "remote")}
+    items += [Item("mask", "project", "", *_excerpt(selector, [name])) for name in sorted(names)]
+    stopping = {roots[seq] for table, seq, _ in plan.names if table == "worktrees" and seq in roots}
+    return Preview(
+        items=tuple(items),
+        elsewhere=_elsewhere(store, plan, roots),
+        sessions_told=len({session for session, _, _ in plan.recalls.values()}),
+        stopping=tuple(sorted(stopping)) if isinstance(selector, Value) else (),
+        leaves_rule=isinstance(selector, Value),
+    )
+
+
+def _texts(event: Event) -> list[str]:
+    texts = [event.command or event.path]
+
+    def note(text: str) -> str:
+        texts.append(text)
+        return text
+
+    rewrite_event(event, note)
+    return texts
+
+
+def _excerpt(selector: Selector, texts: list[str]) -> tuple[str, tuple[Span, ...]]:
+    """Return the text around the first match, or the start of the first text if nothing matches."""
+    text, spans = next(((text, found) for text in texts if (found := selector.find(text))), (texts[0], []))
+    first, last = spans[0] if spans else (0, 3 * _CONTEXT)
+    start = max(first - _CONTEXT, text.rfind("\n", 0, first) + 1)
+    end = min(last + _CONTEXT, len(text), (text + "\n").find("\n", last) if spans else len(text), start + 400)
+    lead = "…" if start and text[start - 1] != "\n" else ""
+    shift = len(lead) - start
+    shown = lead + text[start:end].replace("\n", " ").replace("\t", " ")
+    return shown, tuple((a + shift, min(b, end) + shift) for a, b in spans if start <= a < end)
+
+
+def _elsewhere(store: Store, plan: Plan, roots: dict[int, str]) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    events = [old for old, _ in plan.events.values()]
+    sessions = {event.session for event in events} | {session for session, _, _ in plan.recalls.values()}
+    # A transcript is named for its session, and a subagent's lies in a folder of that name.
+    transcripts = [
+        path
+        for path in (transcript_files() if sessions else ())
+        if sessions.intersection(path.removesuffix(".jsonl").split(os.sep)[-3:])
+    ]
+    repositories = sorted({roots[event.worktree] for event in events if event.worktree in roots})
+    try:
+        with open(store.home.config_file, encoding="utf-8", errors="replace") as file:
+            config = (
+                [store.home.config_file] if isinstance(plan.selector, Value) and plan.selector.find(file.read()) else []
+            )
+    except OSError:
+        config = []
+    return (
+        ("the agents' own transcripts", tuple(transcripts)),
+        ("your files, git history and its remotes", tuple(repositories)),
+        *([("your configuration", tuple(config))] if config else []),
+        ("exports, backups, file system snapshots and your shell's history", ()),
+    )

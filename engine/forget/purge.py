@@ -1,0 +1,89 @@
+"""Removes erased bytes from the store's files. Until that is done, the store remembers that it is owed.
+
+Deleting rows is not enough: old pages live on in the WAL, words in the index's inner pages, and
+scraps in the unused parts of pages that SQLite has rearranged.
+"""
+
+import glob
+import os
+import time
+
+import apsw
+
+from hardwon.engine.store.lock import job_lock
+from hardwon.engine.store.store import Database, Store
+
+_REWRITE, _CHECKPOINT = 2, 1
+_OWED = "SELECT position FROM progress WHERE job = 'purge'"
+
+
+def owe_purge(db: Database) -> None:
+    db.execute("INSERT OR REPLACE INTO progress VALUES ('purge', ?)", (_REWRITE,))
+    db.execute("INSERT INTO progress VALUES ('erasures', 1) ON CONFLICT DO UPDATE SET position = position + 1")
+
+
+def is_purge_owed(store: Store) -> bool:
+    with store.reading() as db:
+        return db.execute(_OWED).get is not None
+
+
+def finish_purge(store: Store, *, wait_seconds: float = 0) -> bool:
+    """Return whether nothing is owed any more. Another process's open read can keep that from being so."""
+    if not is_purge_owed(store):
+        return True
+    with job_lock(store.home, "purge", wait_seconds=6 * wait_seconds) as is_ours:
+        if not is_ours:
+            return False
+        db = store.connection()
+        try:
+            _rewrite(store, db)
+            if not _empty_wal(store, db, wait_seconds):
+                return False
+        except apsw.BusyError:
+            return False
+        except apsw.Error as error:
+            raise store.explain(error) from error
+        _remove_drafts(store)
+        with store.writing():
+            db.execute("DELETE FROM progress WHERE job = 'purge' AND position = ?", (_CHECKPOINT,))
+    return not is_purge_owed(store)
+
+
+def _rewrite(store: Store, db: Database) -> None:
+    with store.writing():
+        if db.execute(_OWED).get != _REWRITE:
+            return
+        erasures = db.execute("SELECT position FROM progress WHERE job = 'erasures'").get
+        db.execute("INSERT INTO words (words) VALUES ('rebuild')")
+    # The copy that this makes holds nothing erased, and may be larger than memory.
+    db.execute("PRAGMA temp_store=FILE; VACUUM; PRAGMA temp_store=MEMORY").fetchall()
+    with store.writing():
+        db.execute(
+            "UPDATE progress SET position = ? WHERE job = 'purge' "
+            "AND ? = (SELECT position FROM progress WHERE job = 'erasures')",
+            (_CHECKPOINT, erasures),
+        )
+
+
+def _empty_wal(store: Store, db: Database, wait_seconds: float) -> bool:
+    """A blocked checkpoint says so in its result, and raises nothing. Hooks wait while it does, so it tries briefly."""
+    give_up = time.monotonic() + wait_seconds / 2
+    db.set_busy_timeout(200 if wait_seconds else 20)
+    try:
+        while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]:
+            if time.monotonic() > give_up:
+                return False
+            time.sleep(0.05)
+    finally:
+        db.set_busy_timeout(int(store.patience * 1000))
+    return True
+
+
+def _remove_drafts(store: Store) -> None:
+    """A hook that was killed while it spooled leaves half a file."""
+    for path in glob.glob(os.path.join(glob.escape(store.home.path("spool")), "*.tmp")):
+        try:
+            if os.path.getmtime(path) < time.time() - 3:
+                os.unlink(path)
+        except OSError:
+            continue

@@ -1,0 +1,184 @@
+"""The ways to say what to forget."""
+
+import copy
+import re
+import unicodedata
+from collections.abc import Callable
+
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.privacy.folding import Span, blank, folded, places, unfolded
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.rules import FORGOTTEN
+from hardwon.engine.privacy.secrets import MASK
+from hardwon.engine.projects.place import Place
+from hardwon.engine.quick import dumps
+from hardwon.engine.store.events import Event
+from hardwon.engine.store.store import Store
+from hardwon.engine.text import plain
+
+MIN_VALUE_BYTES = 4
+MAX_VALUE = 4_000
+# An expression that matches all of these would match nearly anything.
+_UNRELATED = ("make test", "Zq8-17", "src/a.py: x = 1", "The quick brown fox")
+
+
+class Selector:
+    """Picks nothing. `condition` is SQL for the events worth a look, and `ids` names memories outright."""
+
+    # Keep what matches, and blank only the match.
+    mask = False
+    # Leave tombstones, since no standing rule will keep what is erased from being imported again.
+    buries = True
+    # The audit log's word for it.
+    action = "forget"
+    condition = "0"
+    ids: tuple[str, ...] = ()
+    # The session whose name goes too.
+    session: str | None = None
+
+    def find(self, text: str) -> list[Span]:
+        return []
+
+    def may_hold(self, raw: str) -> bool:
+        """A quick look at a row's text, with its JSON still encoded."""
+        return True
+
+    def rewrite(self, text: str, *, code: bool = False) -> str:
+        return blank(text, self.find(text), MASK)
+
+    def rename(self, name: str) -> str:
+        """Rewrite the name of a project, folder, session or platform."""
+        return self.rewrite(name)
+
+    def judge(self, event: Event) -> Event | None:
+        """Return the event itself to keep it, a copy to rewrite it, or None to erase it."""
+        rewritten = rewrite_event(event, self.rewrite)
+        return event if vars(rewritten) == vars(event) else rewritten if self.mask else None
+
+
+class Chosen(Selector):
+    """Whole memories: by id, session, source or date."""
+
+    def __init__(self, *, ids: tuple[str, ...] = (), condition: str = "0", session: str | None = None) -> None:
+        self.ids = ids
+        self.condition = condition
+        self.session = session
+
+    def judge(self, event: Event) -> None:
+        return None
+
+
+class Value(Selector):
+    buries = False
+    condition = "1"
+
+    def __init__(self, value: str, *, mask: bool = False) -> None:
+        self.mask = mask
+        self.value = plain(value).strip()
+        self.folded = folded(self.value)
+        composed = unicodedata.normalize("NFC", self.value)
+        if len(composed) < 2 or len(composed.encode()) < MIN_VALUE_BYTES:
+            raise HardwonError(f"That value is too short to forget safely. Give at least {MIN_VALUE_BYTES} letters.")
+        if len(self.value) > MAX_VALUE:
+            raise HardwonError(f"That value is over {MAX_VALUE:,} characters. Give a telling part of it.")
+        if self.folded in folded(MASK) or self.folded in folded(FORGOTTEN):
+            raise HardwonError("That value is part of the mark that stands for masked text. Give more of it.")
+        # A diff puts a mark before each line, and JSON escapes quotes.
+        longest = max(self.value.split("\n"), key=len)
+        self._hints = {folded(longest), folded(dumps(longest)[1:-1])}
+
+    def find(self, text: str) -> list[Span]:
+        starts = places(folded(text), self.folded)
+        return unfolded(text, [(at, at + len(self.folded)) for at in starts]) if starts else []
+
+    def may_hold(self, raw: str) -> bool:
+        data = folded(raw)
+        return any(map(data.__contains__, self._hints))
+
+
+class Expression(Selector):
+    condition = "1"
+
+    def __init__(self, source: str, *, mask: bool = False) -> None:
+        self.mask = mask
+        try:
+            self._pattern = re.compile(source, re.MULTILINE)
+        except (re.error, RecursionError, OverflowError) as error:
+            raise HardwonError(f"That is not a regular expression ({error}). Mend it, or drop --regex.") from None
+        if self._pattern.search("") or all(map(self._pattern.search, _UNRELATED)):
+            raise HardwonError("That expression matches everything. Narrow it, or use --before to forget it all.")
+
+    def find(self, text: str) -> list[Span]:
+        return [found.span() for found in self._pattern.finditer(text) if found[0] and found[0] not in MASK]
+
+
+class Scrub(Selector):
+    """Whatever today's redaction, policy and rules would have kept out."""
+
+    mask = True
+    buries = False
+    action = "scrub"
+    condition = "1"
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._gates: dict[int | None, Gate] = {}
+        self.gate = self.gate_of(None)
+
+    def gate_of(self, worktree: int | None) -> Gate:
+        if worktree not in self._gates:
+            with self._store.reading() as db:
+                root = db.execute("SELECT root FROM worktrees WHERE seq = ?", (worktree,)).get
+            self._gates[worktree] = Gate(self._store.home, Place(root or ""))
+        return self._gates[worktree]
+
+    def rewrite(self, text: str, *, code: bool = False) -> str:
+        return self.gate.clean(text, code=code).replace(FORGOTTEN, MASK)
+
+    def rename(self, name: str) -> str:
+        return self.gate.rules.mask(name).replace(FORGOTTEN, MASK)
+
+    def find(self, text: str) -> list[Span]:
+        """Return, for each line that would change, the part that differs."""
+        spans, start = [], 0
+        for old, new in zip(text.split("\n"), self.rewrite(text).split("\n"), strict=True):
+            if old != new:
+                head = _shared(old, new)
+                spans.append((start + head, start + max(head + 1, len(old) - _shared(old[::-1], new[::-1]))))
+            start += len(old) + 1
+        return spans
+
+    def judge(self, event: Event) -> Event | None:
+        gated = copy.copy(event)
+        gated.detail = copy.deepcopy(event.detail)
+        self.gate = self.gate_of(event.worktree)
+        if not self.gate.screen(gated):
+            return None
+        return event if vars(gated) == vars(event) else gated
+
+
+def _shared(one: str, other: str) -> int:
+    return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+
+
+def rewrite_event(event: Event, rewrite: Callable[[str], str]) -> Event:
+    """Return a copy of `event` with `rewrite` applied to all of its text."""
+    result = copy.copy(event)
+    result.detail = detail = copy.deepcopy(event.detail)
+    for name in ("path", "command", "branch", "session", "agent", "call_id"):
+        setattr(result, name, rewrite(getattr(event, name)))
+    if event.kind == "edit":
+        lines = event.body.split("\n")
+        texts = rewrite("\n".join("" if line[:1] in "@\\" else line[1:] for line in lines)).split("\n")
+        result.body = "\n".join(
+            old if old[:1] in "@\\" else old[0] + new for old, new in zip(lines, texts, strict=True)
+        )
+    else:
+        result.body = rewrite(event.body)
+    for label in filter(None, [*detail.get("steps", ()), detail.get("failed")]):
+        label[-1] = rewrite(label[-1])
+    for error in detail.get("errors", ()):
+        error["text"], error["path"] = rewrite(error["text"]), rewrite(error["path"])
+    if detail.get("task"):
+        detail["task"] = rewrite(detail["task"])
+    return result

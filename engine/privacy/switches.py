@@ -1,0 +1,54 @@
+"""Pauses and resumes capture and recall, for the machine or for one project."""
+
+from typing import Any
+
+from hardwon.engine.home import write_private
+from hardwon.engine.privacy.pauses import pauses_file, pauses_of, read_pauses, traits_of
+from hardwon.engine.quick import dumps
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.store.audit import audit
+from hardwon.engine.store.events import now
+from hardwon.engine.store.store import Store
+
+
+def paused_for(store: Store, caller: Caller) -> str | None:
+    """Return `machine` or `project` while the caller's place is paused."""
+    lasting = [pause for pause in pauses_of(store.home, caller.place) if pause["to"] is None]
+    return min(map(_scope, lasting), default=None)
+
+
+def pause(store: Store, caller: Caller, *, project_only: bool) -> None:
+    caller.require_person("pause capture")
+    traits = traits_of(store.home, caller.place) if project_only else None
+    with store.writing() as db:
+        lasting = [pause for pause in pauses_of(store.home, caller.place) if pause["to"] is None]
+        if any((pause["traits"] is None) == (traits is None) for pause in lasting):
+            return
+        _save(store, [*read_pauses(store.home), {"from": now(), "to": None, "traits": traits}])
+        # Comparing with a snapshot from before would bring in what changes meanwhile.
+        own = "worktree IN (SELECT seq FROM worktrees WHERE project = ?2)"
+        db.execute(f"DELETE FROM trees WHERE ?1 OR {own}", (not project_only, caller.project(store)))
+        audit(db, caller.actor, "pause", caller.project(store) if project_only else None)
+
+
+def resume(store: Store, caller: Caller, *, project_only: bool) -> None:
+    """End this project's pause and, unless `project_only`, the machine's."""
+    caller.require_person("resume capture")
+    with store.writing() as db:
+        ending = [
+            pause
+            for pause in pauses_of(store.home, caller.place)
+            if pause["to"] is None and not (project_only and pause["traits"] is None)
+        ]
+        if ending:
+            _save(store, [pause | {"to": now()} if pause in ending else pause for pause in read_pauses(store.home)])
+        for ended in ending:
+            audit(db, caller.actor, "resume", caller.project(store) if ended["traits"] else None)
+
+
+def _scope(pause: dict[str, Any]) -> str:
+    return "machine" if pause["traits"] is None else "project"
+
+
+def _save(store: Store, pauses: list[dict[str, Any]]) -> None:
+    write_private(pauses_file(store.home), dumps({"pauses": pauses}).encode())

@@ -57,7 +57,7 @@ def _select(store: Store, caller: Caller, clause: str, *values: str | int) -> di
 
 
 def _record(event: Event, project: Any, root: Any, rejected: Any, chain: Any) -> EventRecord:
-    is_edit = event.kind == "edit"
+    is_edit, is_command = event.kind in ("edit", "patch"), event.kind == "command"
     chain_id, chain_status = json.loads(chain) if chain else (None, None)
     return EventRecord(
         id=event.id,
@@ -73,16 +73,21 @@ def _record(event: Event, project: Any, root: Any, rejected: Any, chain: Any) ->
         agent=event.agent,
         call_id=event.call_id,
         command=event.command,
-        directory="" if is_edit else event.path,
+        directory=event.path if is_command else "",
         outcome=event.outcome,
         basis=event.basis,
         exit_code=event.exit_code,
         duration_ms=event.duration_ms,
         remark=event.detail.get("remark", ""),
         errors=tuple(error["text"] for error in event.detail.get("errors", ())),
-        excerpt="" if is_edit else event.body,
+        excerpt=event.body if is_command else "",
         change=FileChange(event.path, event.body, *event.detail["size"]) if is_edit else None,
         outside="outside" in event.detail,
+        headline=event.headline,
+        text="" if is_edit or is_command else event.body,
+        commit=event.commit_hash,
+        path="" if is_command else event.path,
+        said_by=event.detail.get("by", "agent"),
         chain=chain_id,
         chain_status=chain_status,
         rejected=bool(rejected),

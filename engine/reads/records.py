@@ -50,6 +50,14 @@ class EventRecord:
     # The rest of an edit. `outside` marks one that was found in the working tree.
     change: FileChange | None
     outside: bool
+    # The rest of a `commit`, `patch`, `doc`, `turn` or `thread`. A patch's diff is its `change`.
+    headline: str
+    text: str
+    commit: str
+    # The file of a doc.
+    path: str
+    # `person`, `agent` or `third party`.
+    said_by: str
     chain: str | None
     chain_status: str | None
     # The person has withheld it from agents.

@@ -16,7 +16,7 @@ CHANGES, MAY_CHANGE = 1, 2
 
 _WRITTEN = (
     "id project worktree kind at recorded_at live client session agent call_id branch key changes "
-    "outcome basis exit_code duration_ms path command body"
+    "outcome basis exit_code duration_ms path commit_hash headline command body"
 ).split()
 _INSERT = f"INSERT OR IGNORE INTO events ({', '.join(_WRITTEN)}, detail) VALUES ({'?, ' * len(_WRITTEN)}?)"
 COLUMNS = ", ".join(f"events.{name}" for name in ("seq", *_WRITTEN, "detail"))
@@ -39,13 +39,14 @@ class Event:
     head     the commit that was checked out
     fixes    whether each earlier fix of its errors was in the working tree, by the fix's id
     size     an edit's numbers of lines added and removed
+    by       who said it, where that is not an agent: `person` or `third party`
     outside  the edit was found in the working tree
     since    it sums every change to its file after this time, the edit tools' too
     """
 
     seq = project = worktree = recorded_at = changes = 0
     live = False
-    client = session = agent = call_id = branch = key = path = command = body = ""
+    client = session = agent = call_id = branch = key = path = commit_hash = headline = command = body = ""
     outcome: str | None = None
     basis: str | None = None
     exit_code: int | None = None

@@ -38,6 +38,8 @@ CREATE TABLE events (
     exit_code INTEGER,
     duration_ms INTEGER,
     path TEXT NOT NULL,     -- an edit's file, or where a command ran
+    commit_hash TEXT NOT NULL,
+    headline TEXT NOT NULL, -- of a commit, doc, turn or thread
     command TEXT NOT NULL,
     detail TEXT NOT NULL,   -- JSON
     body TEXT NOT NULL      -- a failure's excerpt, or an edit's diff
@@ -45,6 +47,7 @@ CREATE TABLE events (
 CREATE INDEX events_by_time ON events (at);
 CREATE INDEX events_by_project ON events (project, at);
 CREATE INDEX live_events ON events (project, at) WHERE live;
+CREATE INDEX events_by_commit ON events (project, commit_hash) WHERE commit_hash != '';
 CREATE INDEX changes_by_worktree ON events (worktree, at) WHERE changes;
 
 CREATE TABLE trees (

@@ -17,13 +17,18 @@ def index_note(db: Database, seq: int, content: dict[str, Any]) -> None:
 
 
 def index_event(db: Database, event: Event) -> None:
-    if event.kind == "edit":
+    if event.kind in ("edit", "patch"):
         changed = (line[1:] for line in event.body.split("\n") if line[:1] in ("+", "-"))
         headline, body = event.path, "\n".join(changed)
     else:
-        headline = " ".join([event.command, *(error["text"] for error in event.detail.get("errors", ()))])
+        headline = " ".join([event.headline or event.command, *(error["text"] for error in event.detail.get("errors", ()))])
         body = event.body
     db.execute(_INSERT, (event.seq, expand(headline), expand(body)))
+
+
+def unindex(db: Database, seqs: list[int]) -> None:
+    """Take deleted events out of the keyword index and the vectors."""
+    db.executemany("DELETE FROM words WHERE rowid = ?", [(seq,) for seq in seqs])
 
 
 def index_new_events(store: Store) -> None:
@@ -33,9 +38,11 @@ def index_new_events(store: Store) -> None:
             if not db.execute("SELECT 1 FROM events WHERE seq > ? LIMIT 1", (indexed_to(db),)).get:
                 return
         with store.writing() as db:
-            for event in select_events(db, "seq > ? ORDER BY seq LIMIT ?", indexed_to(db), _BATCH):
+            events = select_events(db, "seq > ? ORDER BY seq LIMIT ?", indexed_to(db), _BATCH)
+            for event in events:
                 index_event(db, event)
-                db.execute("INSERT OR REPLACE INTO progress VALUES ('words', ?)", (event.seq,))
+            if events:
+                db.execute("INSERT OR REPLACE INTO progress VALUES ('words', ?)", (events[-1].seq,))
 
 
 def indexed_to(db: Database) -> int:

@@ -7,6 +7,7 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
+from hardwon.console.cli.models import offer_extras
 from hardwon.hooks.setup.plan import Plan, apply_plan, check_plan
 from hardwon.hooks.setup.targets import TARGETS
 
@@ -60,6 +61,9 @@ def setup_command(
         for target in (TARGETS[name] for name, plan in plans.items() if plan.changes):
             done = "Removed Hardwon from {}." if undo else f"Added Hardwon to {{}}. {target.next_step}"
             click.echo(done.format(target.title), err=as_json)
+    # `--yes` agrees to the change that was shown, and to nothing more.
+    if apply and not yes and (applied or not whole.changes):
+        offer_extras(context)
     if as_json:
         targets = [_described(name, plan) for name, plan in plans.items()]
         click.echo(json.dumps({"applied": applied, "targets": targets, "skipped": skipped}))

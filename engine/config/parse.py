@@ -71,7 +71,7 @@ def _complaint(key: str, value: object) -> str | None:
         return None if good else "a list of strings, none of them empty"
     if isinstance(default, dict):
         return None if _is_table_of_text(value) else "a table of strings"
-    return None if isinstance(value, str) and value else "a string"
+    return None if isinstance(value, str) and (value or not default) else "a string"
 
 
 def _is_table_of_text(value: object) -> bool:

@@ -15,10 +15,11 @@ from hardwon.engine.text import decode
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
-def save_setting(home: Home, key: str, value: str) -> None:
+def save_setting(home: Home, key: str, value: str | bool) -> None:
     """Set a dotted key such as `console.theme`. Raises `ConfigError`, and then the file is untouched."""
     # Replacing a link would cut the file loose from the person's dotfiles.
     path = os.path.realpath(home.config_file)
+    remedy = f"Set {key} = {tomlkit.item(value).as_string()} in it yourself."
     try:
         exists = os.path.exists(path)
         before = b""
@@ -29,14 +30,14 @@ def save_setting(home: Home, key: str, value: str) -> None:
         expected = {**parse_config(before, path, in_repository=False), key: value}
         after = _with_setting(before, key, value)
         if parse_config(after, path, in_repository=False) != expected:
-            raise ConfigError(f'Cannot edit {path} safely. Set {key} = "{value}" in it yourself.')
+            raise ConfigError(f"Cannot edit {path} safely. {remedy}")
         if after != before:
             _replace(path, after, stat.S_IMODE(os.stat(path).st_mode) if exists else 0o600)
     except OSError as error:
-        raise ConfigError(f'Cannot write {path} ({error.strerror}). Set {key} = "{value}" in it yourself.') from error
+        raise ConfigError(f"Cannot write {path} ({error.strerror}). {remedy}") from error
 
 
-def _with_setting(data: bytes, key: str, value: str) -> bytes:
+def _with_setting(data: bytes, key: str, value: str | bool) -> bytes:
     text = decode(data)
     uses_crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
     document = tomlkit.parse(text.replace("\r\n", "\n") if uses_crlf else text)

@@ -29,6 +29,8 @@ DEFAULTS: dict[str, Any] = {
     "sources.github": False,
     "sources.exclude": [],
     "models.embeddings": "builtin",
+    "models.folder": "",
+    "models.timeout_seconds": 20,
     "models.chat": "none",
     "console.theme": "dark",
     "console.keys": {},

@@ -10,6 +10,7 @@ from hardwon.engine.forget.purge import finish_purge, owe_purge
 from hardwon.engine.forget.rulebook import add_pending_rule, settle_rules
 from hardwon.engine.forget.selectors import Expression, Value, rewrite_event
 from hardwon.engine.forget.verify import files_holding
+from hardwon.engine.models.vectors import drop_vectors
 from hardwon.engine.notes.table import fingerprint
 from hardwon.engine.quick import dumps
 from hardwon.engine.reads.caller import Caller
@@ -119,12 +120,14 @@ def _apply_to_events(db: Database, plan: Plan) -> None:
             rewrite_stored_event(db, new)
             if new.seq <= indexed_to(db):
                 index_event(db, new)
+    drop_vectors(db, [old.seq for old, _ in plan.events.values()])
 
 
 def _apply_to_notes(db: Database, plan: Plan, key: bytes) -> None:
     versions = dict(plan.versions)
     for note, (_, new) in plan.notes.items():
         [(seq, revision)] = rows(db, "SELECT seq, revision FROM notes WHERE id = ?", note)
+        drop_vectors(db, [-seq])
         if new is None:
             for table, column in (("notes", "seq"), ("note_versions", "note"), ("note_scopes", "note")):
                 db.execute(f"DELETE FROM {table} WHERE {column} = ?", (seq,))

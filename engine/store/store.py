@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Database = apsw.Connection
 
 # The number of migrations. Stating it here spares a hook their import.
-FORMAT = 3
+FORMAT = 4
 _APPLICATION_ID = 0x48574F4E  # "HWON"
 
 

@@ -1,0 +1,1 @@
+"""Local models, and the vectors that they give to memories."""

@@ -1,0 +1,143 @@
+"""Keeps vectors in sqlite-vec, a byte for each dimension, and finds the nearest.
+
+A vector's rowid is an event's number, or a note's number negated. Each project is a partition, and notes share one.
+"""
+
+from array import array
+from collections.abc import Iterable, Sequence
+
+from hardwon.engine.models.extension import has_extension
+from hardwon.engine.quick import dumps
+from hardwon.engine.store.store import Database, Store, rows
+
+NOTES_PARTITION = 0
+IS_EMBEDDED = "(events.kind IN ('commit', 'doc', 'turn', 'thread') OR events.outcome = 'failed')"
+NOTE_LACKS_VECTOR = "-notes.seq NOT IN (SELECT memory FROM embedded)"
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_MAX_K = 4096  # sqlite-vec refuses more.
+
+
+def nearest(
+    store: Store, space: str, vector: Sequence[float], table: str, condition: str, k: int, project: int | None = None
+) -> list[tuple[int, float]]:
+    """Return (seq, cosine) for the `k` nearest rows of `events` or `notes` that meet `condition`, nearest first.
+
+    `project` confines events to one project, which is much faster than saying so in `condition` alone.
+    """
+    with store.reading() as db:
+        if k <= 0 or not _holds(db, space):
+            return []
+        query, k = _packed(vector), min(k, _MAX_K)
+        if table == "notes":
+            allowed = f"rowid IN (SELECT -seq FROM notes WHERE {condition})"
+            return _scan(db, query, k, f"project = {NOTES_PARTITION} AND {allowed}")
+        scope = f"project != {NOTES_PARTITION}" if project is None else f"project = {project:d}"
+        # Most conditions pass most rows, and then testing the nearest few costs far less than testing all.
+        asked = min(k + k // 2 + 8, _MAX_K)
+        found = _scan(db, query, asked, scope)
+        sql = f"SELECT seq FROM events NOT INDEXED WHERE seq {_AMONG} AND +({condition})"
+        passed = {seq for (seq,) in rows(db, sql, dumps([seq for seq, _ in found]))}
+        if len(passed) >= k or len(found) < asked:
+            return [pair for pair in found if pair[0] in passed][:k]
+        return _scan(
+            db, query, k, f"{scope} AND rowid IN (SELECT seq FROM events WHERE {IS_EMBEDDED} AND ({condition}))"
+        )
+
+
+def similarities(
+    store: Store, space: str, vector: Sequence[float], table: str, seqs: Iterable[int]
+) -> dict[int, float]:
+    """Return the cosine of each of these rows that has a vector."""
+    with store.reading() as db:
+        if not _holds(db, space):
+            return {}
+        query, sign = _packed(vector), -1 if table == "notes" else 1
+        sql = "SELECT ?1, 1 - vec_distance_cosine(vec_int8(vector), vec_int8(?2)) FROM vectors WHERE rowid = ?3"
+        return dict(db.executemany(sql, [(seq, query, sign * seq) for seq in seqs]).fetchall())
+
+
+def is_complete(store: Store, space: str, project: int | None) -> bool:
+    """Return whether every note, and every event of `project` (None: of any), has had its turn with this model."""
+    own = "1" if project is None else f"project = {project:d}"
+    with store.reading() as db:
+        waiting = (
+            f"SELECT EXISTS (SELECT 1 FROM unembedded WHERE {own}) "
+            f"OR EXISTS (SELECT 1 FROM events WHERE seq > {queued_to(db)} AND +({own}) AND {IS_EMBEDDED}) "
+            f"OR EXISTS (SELECT 1 FROM notes WHERE {NOTE_LACKS_VECTOR})"
+        )
+        return stored_space(db) == space and not db.execute(waiting).get
+
+
+def drop_vectors(db: Database, rowids: Iterable[int]) -> None:
+    """Erase the vectors of memories that changed or went. Those that still exist are embedded again."""
+    if stored_space(db) is None:
+        return
+    listed = dumps(list(rowids))
+    held = rows(db, f"DELETE FROM embedded WHERE memory {_AMONG} RETURNING memory", listed)
+    db.execute(f"DELETE FROM unembedded WHERE event {_AMONG}", (listed,))
+    db.execute(
+        f"INSERT INTO unembedded SELECT seq, project, at FROM events WHERE seq {_AMONG} AND {IS_EMBEDDED}", (listed,)
+    )
+    if not held:
+        return
+    if has_extension(db):
+        db.executemany("DELETE FROM vectors WHERE rowid = ?", held)
+    else:
+        # One vector cannot be picked out without the extension, so all go, and are made again where it loads.
+        for (name,) in rows(db, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name GLOB 'vectors_*'"):
+            db.execute(f"DELETE FROM {name}")
+        _clear_ledger(db)
+
+
+def stored_space(db: Database) -> str | None:
+    space: str | None = db.execute("SELECT name FROM space").get
+    return space
+
+
+def queued_to(db: Database) -> int:
+    """Return the last event that has been considered for the queue."""
+    position: int = db.execute("SELECT position FROM progress WHERE job = 'vectors'").get or 0
+    return position
+
+
+def enter_space(db: Database, space: str, dimension: int) -> None:
+    """Drop the vectors of any other model."""
+    if not has_extension(db) or stored_space(db) == space:
+        return
+    db.execute("DROP TABLE IF EXISTS vectors")
+    _clear_ledger(db)
+    db.execute(
+        "CREATE VIRTUAL TABLE vectors USING vec0 "
+        f"(project INTEGER PARTITION KEY, vector int8[{dimension:d}] distance_metric=cosine, chunk_size=256)"
+    )
+    db.execute("INSERT INTO space VALUES (?)", (space,))
+
+
+def put_vector(db: Database, rowid: int, partition: int, vector: Sequence[float] | None) -> None:
+    """Record that a memory has had its turn. None is for a text that the model cannot take."""
+    db.execute("DELETE FROM unembedded WHERE event = ?", (rowid,))
+    is_first = rows(db, "INSERT OR IGNORE INTO embedded VALUES (?) RETURNING memory", rowid)
+    if is_first and vector is not None and has_extension(db):
+        sql = "INSERT INTO vectors (rowid, project, vector) VALUES (?, ?, vec_int8(?))"
+        db.execute(sql, (rowid, partition, _packed(vector)))
+
+
+def _holds(db: Database, space: str) -> bool:
+    return stored_space(db) == space and has_extension(db)
+
+
+def _clear_ledger(db: Database) -> None:
+    db.execute("DELETE FROM space; DELETE FROM embedded; DELETE FROM unembedded")
+    db.execute("DELETE FROM progress WHERE job = 'vectors'")
+
+
+def _packed(vector: Sequence[float]) -> bytes:
+    # A cosine ignores length, so each vector is stretched to use the whole byte.
+    scale = 127 / max(map(abs, vector))
+    return array("b", [round(value * scale) for value in vector]).tobytes()
+
+
+def _scan(db: Database, query: bytes, k: int, scope: str) -> list[tuple[int, float]]:
+    sql = f"SELECT rowid, distance FROM vectors WHERE vector MATCH vec_int8(?) AND k = {k:d} AND {scope}"
+    return [(abs(rowid), 1 - distance) for rowid, distance in rows(db, f"{sql} ORDER BY distance", query)]

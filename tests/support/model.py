@@ -1,0 +1,64 @@
+"""The real built-in model, fetched once into `.tools/`."""
+
+import functools
+import os
+import subprocess
+import sys
+import tempfile
+
+import pytest
+
+from hardwon.engine.home import Home, make_private_folder
+from hardwon.engine.models.builtin import is_fetched, model_folder
+from tests.support.isolation import ROOT, isolated_environment
+
+_SETTINGS = {
+    "ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY",
+    "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_DIR", "SSL_CERT_FILE",
+    "HF_ENDPOINT", "HF_HUB_DISABLE_XET", "HF_HUB_DOWNLOAD_TIMEOUT", "HF_HUB_ETAG_TIMEOUT", "HF_HUB_OFFLINE",
+}  # fmt: skip
+# Read during collection, before each test's environment is replaced.
+_MACHINE = {name: value for name, value in os.environ.items() if name.upper() in _SETTINGS}
+_TOOLS = Home(str(ROOT / ".tools"))
+_FETCH = """
+import sys
+from hardwon.engine.home import Home
+from hardwon.engine.models.builtin import download_model
+download_model(Home(sys.argv[1]))
+"""
+
+
+def ask_hub(script, *arguments):
+    """Run Python that may reach the model hub. Return why it failed, or ""."""
+    with tempfile.TemporaryDirectory() as home:
+        command = [sys.executable, "-c", script, *map(str, arguments)]
+        done = subprocess.run(command, env=isolated_environment(home) | _MACHINE, capture_output=True, text=True)
+    return done.stderr.strip().rpartition("\n")[2] or "no reason given" if done.returncode else ""
+
+
+@functools.cache
+def _why_not_fetched():
+    return "" if is_fetched(_TOOLS) else ask_hub(_FETCH, _TOOLS.data)
+
+
+def shared_model():
+    """Return the folder of the one copy, or skip the test. Never change what is in it."""
+    if reason := _why_not_fetched():
+        pytest.skip(f"needs the built-in model: {reason}")
+    return model_folder(_TOOLS)
+
+
+def install_model(home):
+    """Make it as if the person had agreed to the download."""
+    source, link = shared_model(), model_folder(home)
+    make_private_folder(os.path.dirname(link))
+    os.symlink(source, link)
+
+
+@pytest.fixture
+def model(throwaway_home):
+    """The loaded model, in this test's home."""
+    from hardwon.engine.models.embedders import load_embedder
+
+    install_model(Home.locate())
+    return load_embedder(Home.locate())

@@ -39,5 +39,5 @@ def one_line(text: str, width: int) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    """Return "1 failure" or "2 failures"."""
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+    """Return "1 failure", "2 failures" or "2 patches"."""
+    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("ch") else "s")

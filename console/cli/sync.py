@@ -10,19 +10,19 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.shapes import print_json
 from hardwon.engine.sources.sync import SOURCES, import_paths, sync
-from hardwon.engine.sources.transcripts import Progress, Tally
+from hardwon.engine.sources.tally import Progress, Tally
 from hardwon.engine.text import counted
 
 
 @click.command("sync")
-@click.option("--source", type=click.Choice(SOURCES), expose_value=False, help="Read only this source.")
+@click.option("--source", type=click.Choice(SOURCES), help="Read only this source.")
 @click.option("--no-embed", is_flag=True, expose_value=False, hidden=True)
 @click.option("--dry-run", is_flag=True, help="Count what is new, and store nothing.")
 @click.option("--rebuild", is_flag=True, help="Read every source from its start, and derive chains anew.")
 @options.yes
 @options.as_json
 @pass_context
-def sync_command(context: Context, dry_run: bool, rebuild: bool, yes: bool, as_json: bool) -> None:
+def sync_command(context: Context, source: str | None, dry_run: bool, rebuild: bool, yes: bool, as_json: bool) -> None:
     """Read what is new in this project's Claude Code sessions.
 
     \b
@@ -38,7 +38,15 @@ def sync_command(context: Context, dry_run: bool, rebuild: bool, yes: bool, as_j
                 _report(Tally(), as_json=True)
             return
     with _progress_bar() as progress:
-        tally = sync(context.store, place, progress, dry_run=dry_run, rebuild=rebuild, actor=context.caller().actor)
+        tally = sync(
+            context.store,
+            place,
+            progress,
+            source=source,
+            dry_run=dry_run,
+            rebuild=rebuild,
+            actor=context.caller().actor,
+        )
     _report(tally, as_json=as_json, verb="Would add" if dry_run else "Added")
 
 

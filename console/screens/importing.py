@@ -60,7 +60,7 @@ class ImportDialog(Dialog[Reader]):
     def _run(self) -> tuple[str, list[Block]]:
         store, place = self.desk.backend.store, self.desk.backend.caller.place
         found = len(find_transcripts(store, place))
-        tally = sync(store, place, progress=self._progress)
+        tally = sync(store, place, progress=self._progress, source="claude")
         if not found and not any(tally.added.values()):
             elsewhere = Prose("`hardwon import PATH` reads transcripts that are kept elsewhere.", "muted")
             return "Nothing to import", [Prose("Claude Code has no sessions of this project."), elsewhere]

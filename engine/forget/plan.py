@@ -13,7 +13,7 @@ from hardwon.engine.store.events import Event, load_events
 from hardwon.engine.store.store import Database, Store, rows
 
 AMONG = "IN (SELECT value FROM json_each(?))"
-_TEXT = "concat_ws(char(10), path, command, body, detail, branch, session, agent, call_id)"
+_TEXT = "concat_ws(char(10), path, commit_hash, headline, command, body, detail, branch, session, agent, call_id)"
 _NOTE_TEXT = ("headline", "body", "tags", "paths", "triggers")
 
 

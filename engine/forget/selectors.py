@@ -165,9 +165,9 @@ def rewrite_event(event: Event, rewrite: Callable[[str], str]) -> Event:
     """Return a copy of `event` with `rewrite` applied to all of its text."""
     result = copy.copy(event)
     result.detail = detail = copy.deepcopy(event.detail)
-    for name in ("path", "command", "branch", "session", "agent", "call_id"):
+    for name in ("headline", "path", "commit_hash", "command", "branch", "session", "agent", "call_id"):
         setattr(result, name, rewrite(getattr(event, name)))
-    if event.kind == "edit":
+    if event.kind in ("edit", "patch"):
         lines = event.body.split("\n")
         texts = rewrite("\n".join("" if line[:1] in "@\\" else line[1:] for line in lines)).split("\n")
         result.body = "\n".join(

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.config.settings import load_settings
-from hardwon.engine.diffs.hunks import bound
+from hardwon.engine.diffs.hunks import CUT, bound
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.memo import remembered
 from hardwon.engine.privacy.pauses import pauses_of
 from hardwon.engine.privacy.policy import Policy, holds_secrets
 from hardwon.engine.privacy.rules import FORGOTTEN, Rules, read_rules, rules_stamp
 from hardwon.engine.privacy.secrets import redact
-from hardwon.engine.privacy.spans import drop_spans
+from hardwon.engine.privacy.spans import drop_spans, has_span
 from hardwon.engine.quick import pattern
 from hardwon.engine.text import plain, shorten
 
@@ -26,10 +26,14 @@ if TYPE_CHECKING:
 MAX_COMMAND = 4_000
 MAX_EXCERPT = 4_000
 MAX_DIFF = 12_000
+MAX_PATCH = 2_000
+MAX_PROSE = 4_000
 MAX_LABEL = 300
 # Text is redacted before it is cut to size, so no cut splits a secret. This far is enough for that.
 MAX_SCANNED = 400_000
 
+# What a repository keeps for itself, which a pause therefore only puts off.
+_HISTORY = ("commit", "patch", "doc", "thread")
 _WORD_BREAKS = {ord(mark): " " for mark in "\"'`=<>|;&(),:@[]*"}
 _FORGETS = pattern(r"(?s)\bhardwon\b[^|;&\n]{0,300}?\sforget\b")
 
@@ -48,23 +52,32 @@ class Gate:
         self.is_forgotten = bool(self.rules and self.rules.find(f"{place.root}\n{place.repository}\n{place.remote}"))
         # An import meets the same paths and commands again and again.
         self._label = remembered(self._clean_label)
+        self._bars = remembered(self.bars)
+        self._headline = remembered(self._clean_headline, 200)
         self._clean_line = remembered(self.clean, 200)
 
     def admit(self, event: Event) -> bool:
         """Make `event` fit to store, or return False if nothing of it may be."""
-        return not self.was_paused(event.at - (event.duration_ms or 0), event.at) and self.screen(event)
+        is_missed = event.kind not in _HISTORY and self.was_paused(event.at - (event.duration_ms or 0), event.at)
+        return not is_missed and self.screen(event)
 
     def was_paused(self, start: int, end: int) -> bool:
         return any(pause["from"] <= end and (pause["to"] is None or start < pause["to"]) for pause in self._pauses)
 
     def screen(self, event: Event) -> bool:
         """The same, whenever it happened: for an event that was admitted under earlier rules."""
-        if self.bars(event.path):
+        if self._bars(event.path):
             return False
         if event.kind == "edit":
             event.body = self.clean_diff(event.path, event.body, MAX_DIFF)
+        elif event.kind == "patch":
+            event.body = self.clean_diff(event.path, _opening(event.body), MAX_PATCH)
+        elif event.kind != "command":
+            event.body = shorten(self._clean_prose(event.body), MAX_PROSE)
         elif not self._admit_command(event):
             return False
+        if event.headline or event.commit_hash:
+            event.headline, event.commit_hash = self._headline(event.headline), self.rules.mask(event.commit_hash)
         event.path, event.branch = self._label(event.path), self._label(event.branch)
         event.session, event.agent, event.call_id = map(self.clean_id, (event.session, event.agent, event.call_id))
         return not (self.rules and FORGOTTEN in repr(vars(event)))
@@ -153,6 +166,12 @@ class Gate:
             error["path"] = self._label(error["path"])
         return True
 
+    def _clean_prose(self, text: str) -> str:
+        return self.clean_output(text[:MAX_SCANNED], "")
+
+    def _clean_headline(self, text: str) -> str:
+        return shorten(" ".join(self._clean_prose(text).split()), MAX_LABEL)
+
     def _clean_label(self, text: str) -> str:
         return shorten(self.clean(text, code=True), 4096)
 
@@ -162,6 +181,14 @@ class Gate:
         words = {word for word in text.translate(_WORD_BREAKS).split() if "/" in word or "." in word}
         # Tools name files from where they ran, or from the root.
         return any(self.bars(os.path.join(directory, os.path.expanduser(w))) or self.bars(w) for w in words)
+
+
+def _opening(diff: str) -> str:
+    """Return enough whole lines to fill a patch. A history has too many to scan what will be cut."""
+    end = diff.find("\n", MAX_PATCH + 500)
+    if end < 0 or has_span(diff):
+        return diff
+    return f"{diff[:end]}\n{CUT}\n"
 
 
 def _writes(command: str) -> bool:

@@ -2,19 +2,28 @@
 
 import os
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 from hardwon.engine.chains.checking import check_fixes
 from hardwon.engine.chains.rebuild import rebuild_chains, rebuild_disordered
 from hardwon.engine.clients.claude.transcripts import transcript_files
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.faults import HardwonError, StoreError
+from hardwon.engine.home import is_switched_off
+from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.projects.place import Place, is_within
-from hardwon.engine.sources.transcripts import HistoryScribe, Importer, Progress, Tally, Transcript, recognise
+from hardwon.engine.search.index import index_new_events
+from hardwon.engine.sources.git.commits import read_history
+from hardwon.engine.sources.git.docs import read_docs
+from hardwon.engine.sources.tally import Progress, Tally
+from hardwon.engine.sources.transcripts import HistoryScribe, Importer, Transcript, recognise
+from hardwon.engine.sources.writer import Writer
 from hardwon.engine.store.audit import audit
+from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Store
 
-SOURCES = ("claude",)
+SOURCES = ("claude", "git", "docs")
 
 
 def sync(
@@ -22,15 +31,30 @@ def sync(
     place: Place,
     progress: Progress | None = None,
     *,
+    source: str | None = None,
+    begin: Callable[[str], None] | None = None,
     dry_run: bool = False,
     rebuild: bool = False,
     actor: str = "person",
 ) -> Tally:
-    """Read what is new in this project's sources. `rebuild` reads all of it, and derives its chains anew."""
-    importer = Importer(store, dry_run=dry_run, again=rebuild)
-    own, above = _survey(store, place, importer.tally.skipped)
-    importer.run(own, progress)
-    importer.run(above, progress, only=place)
+    """Read what is new in this project's sources. `rebuild` reads all of it, and derives its chains anew.
+
+    `begin` hears the name of each step, and `progress` how far that step is. The fault of a `source`
+    that was asked for is raised; otherwise it is tallied, and the other sources are still read.
+    """
+    tally, report, begin = Tally(), progress or (lambda done, total: None), begin or (lambda step: None)
+    Gate(store.home, place)  # A policy that cannot be read stops every source.
+    for name in [source] if source else SOURCES:
+        begin(name)
+        try:
+            if name == "claude":
+                _read_sessions(Importer(store, tally, dry_run=dry_run, again=rebuild), place, report)
+            else:
+                _read_history(Writer(store, place, name, tally, dry_run=dry_run, again=rebuild), report)
+        except HardwonError as error:
+            if source or isinstance(error, StoreError):
+                raise
+            tally.failed[name] = str(error)
     if not dry_run:
         if rebuild and (project := find_project(store, place)) is not None:
             rebuild_chains(store, project)
@@ -38,7 +62,27 @@ def sync(
                 audit(db, actor, "rebuild", project)
         rebuild_disordered(store)
         check_fixes(store, place)
-    return importer.tally
+        begin("index")
+        index_new_events(store)
+    return tally
+
+
+def _read_sessions(importer: Importer, place: Place, progress: Progress) -> None:
+    own, above = _survey(importer.store, place, importer.tally.skipped)
+    importer.run(own, progress)
+    importer.run(above, progress, only=place)
+
+
+def _read_history(writer: Writer, progress: Progress) -> None:
+    gate = writer.gate
+    if not writer.place.repository:
+        return
+    if gate.bars("") or gate.was_paused(now(), now()) or is_switched_off():
+        writer.tally.skipped["capture is off"] += 1
+    elif writer.source == "git":
+        read_history(writer, progress)
+    else:
+        read_docs(writer, progress)
 
 
 def find_transcripts(store: Store, place: Place) -> list[str]:
@@ -48,7 +92,7 @@ def find_transcripts(store: Store, place: Place) -> list[str]:
 
 def import_paths(store: Store, paths: list[str], progress: Progress | None = None, *, here: Place | None) -> Tally:
     """Import files, and the transcripts within folders. A named file that is none is refused first."""
-    importer = Importer(store, here=here)
+    importer = Importer(store, Tally(), here=here)
     transcripts = [found for path in paths for found in _transcripts_at(path, importer.tally.skipped)]
     importer.run(transcripts, progress)
     rebuild_disordered(store)

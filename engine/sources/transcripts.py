@@ -3,8 +3,8 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from typing import BinaryIO
 
@@ -19,20 +19,13 @@ from hardwon.engine.sources.background import completion
 from hardwon.engine.sources.calls import BackgroundResult, Call, Compaction, SessionStart
 from hardwon.engine.sources.entries import Entry, Scribe, event_id
 from hardwon.engine.sources.lines import parse_object, whole_lines
+from hardwon.engine.sources.tally import Progress, Tally
 from hardwon.engine.store.events import complete_event, insert_event, is_buried
 from hardwon.engine.store.store import Database, Store
-
-Progress = Callable[[int, int], None]
 
 _BATCH = 300
 # How many opening lines may be bookkeeping before a file counts as something else.
 _MAX_OPENING = 500
-
-
-@dataclass(slots=True)
-class Tally:
-    added: Counter[str] = field(default_factory=Counter)
-    skipped: Counter[str] = field(default_factory=Counter)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,9 +77,11 @@ class HistoryScribe(Scribe):
 class Importer:
     """`here` files everything under that place's project; `only` keeps just the calls that it accepts."""
 
-    def __init__(self, store: Store, *, here: Place | None = None, dry_run: bool = False, again: bool = False) -> None:
+    def __init__(
+        self, store: Store, tally: Tally, *, here: Place | None = None, dry_run: bool = False, again: bool = False
+    ) -> None:
         self.store = store
-        self.tally = Tally()
+        self.tally = tally
         self._here = here
         self._dry_run = dry_run
         self._again = again

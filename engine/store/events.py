@@ -38,8 +38,9 @@ class Event:
     tree     equal for two runs if every change to the working tree between them is an event
     head     the commit that was checked out
     fixes    whether each earlier fix of its errors was in the working tree, by the fix's id
-    size     an edit's numbers of lines added and removed
+    size     an edit's or a patch's numbers of lines added and removed
     by       who said it, where that is not an agent: `person` or `third party`
+    file     a keyed hash of a doc's path, which the gate may have masked
     outside  the edit was found in the working tree
     since    it sums every change to its file after this time, the edit tools' too
     """

@@ -108,6 +108,16 @@ CREATE TABLE compactions (
     PRIMARY KEY (session, agent)
 ) WITHOUT ROWID;
 
+CREATE TABLE commits (      -- every commit that was read, even if the gate kept it out
+    project INTEGER NOT NULL,
+    hash TEXT NOT NULL,     -- a keyed hash of it, as `subject` is
+    event TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    subject TEXT NOT NULL,
+    patched INTEGER NOT NULL,
+    PRIMARY KEY (project, hash)
+) WITHOUT ROWID;
+
 CREATE TABLE bookmarks (
     source TEXT PRIMARY KEY,  -- a keyed hash of the file's path
     position TEXT NOT NULL    -- JSON

@@ -37,7 +37,9 @@ def test_sync_reads_this_projects_sessions_and_their_subagents(sessions, repo, s
     other = Repo.create(tmp_path / "other")
     sessions("two.jsonl", transcript("session", other.path).replace("toolu_", "toolu_other_"))
     seen = []
-    assert sync(store, person.place, lambda done, total: seen.append(done / total)).added == WHOLE | {"command": 8}
+    assert sync(store, person.place, lambda done, total: seen.append(done / total), source="claude").added == WHOLE | {
+        "command": 8
+    }
     assert seen[-1] == 1
     events = list_events(store, person.everywhere())
     assert {(event.project, event.live, event.branch) for event in events if not event.outside} == {
@@ -48,9 +50,9 @@ def test_sync_reads_this_projects_sessions_and_their_subagents(sessions, repo, s
 
 def test_a_dry_run_counts_and_stores_nothing(sessions, repo, store, person):
     sessions("one.jsonl", transcript("session", repo.path))
-    assert sync(store, person.place, dry_run=True).added == WHOLE
+    assert sync(store, person.place, dry_run=True, source="claude").added == WHOLE
     assert list_events(store, person) == []
-    assert sync(store, person.place).added == WHOLE
+    assert sync(store, person.place, source="claude").added == WHOLE
 
 
 def test_a_call_seen_by_the_hook_in_a_transcript_and_in_a_fork_is_one_event(sessions, repo, store, person):
@@ -58,8 +60,8 @@ def test_a_call_seen_by_the_hook_in_a_transcript_and_in_a_fork_is_one_event(sess
     text = transcript("session", repo.path)
     sessions("one.jsonl", text)
     sessions("fork.jsonl", text.replace("a49cbd75", "ffffffff"))
-    assert sync(store, person.place).added == WHOLE | {"command": 6}
-    assert sync(store, person.place, rebuild=True).added == {}
+    assert sync(store, person.place, source="claude").added == WHOLE | {"command": 6}
+    assert sync(store, person.place, rebuild=True, source="claude").added == {}
     assert Counter(event.call_id for event in list_events(store, person))["toolu_fail"] == 1
 
 
@@ -68,17 +70,17 @@ def test_a_transcript_cut_anywhere_is_finished_by_the_next_sync(sessions, repo, 
     added = Counter()
     for end in [*range(0, len(data), 1777), len(data)]:
         sessions("one.jsonl", data[:end])
-        added += sync(store, person.place).added
+        added += sync(store, person.place, source="claude").added
     assert added == WHOLE
-    assert sync(store, person.place).skipped == {}
+    assert sync(store, person.place, source="claude").skipped == {}
 
 
 def test_a_rewritten_transcript_is_read_again(sessions, repo, store, person):
     text = transcript("session", repo.path)
     sessions("one.jsonl", text)
-    sync(store, person.place)
+    sync(store, person.place, source="claude")
     sessions("one.jsonl", text.replace("toolu_", "toolu_new_"))
-    assert sync(store, person.place).added == WHOLE
+    assert sync(store, person.place, source="claude").added == WHOLE
 
 
 SAVINGS = {
@@ -134,7 +136,7 @@ def test_sessions_of_a_deleted_worktree_and_a_moved_folder_are_found(sessions, a
     shutil.rmtree(side.path)
     repo.path.rename(tmp_path / "moved")
     person = Caller.at(str(tmp_path / "moved"))
-    assert sync(store, person.place).added == {"command": 15, "edit": 2}
+    assert sync(store, person.place, source="claude").added == {"command": 15, "edit": 2}
     assert {event.project for event in list_events(store, person.everywhere())} == {"shop"}
 
 
@@ -180,7 +182,7 @@ FAILS = bash(TEST, 1, "KeyError: 'cost'")
 def test_an_imported_edit_that_git_threw_away_is_no_part_of_the_fix(sessions, repo, store, person):
     guess, fix = edit(repo, "test_cart.py", "price", "cost"), edit(repo, "cart.py", "cost", "price")
     sessions("one.jsonl", written(repo, FAILS, guess, bash("git restore test_cart.py"), fix, bash(TEST)))
-    sync(store, person.place)
+    sync(store, person.place, source="claude")
     assert [change.path for change in list_chains(store, person)[0].fix.files] == ["cart.py"]
 
 
@@ -188,6 +190,6 @@ def test_an_imported_fix_whose_error_came_back_is_reverted_if_the_tree_lacks_it(
     line = repo.read("cart.py").split("\n")[1]
     fix = edit(repo, "cart.py", line, line.replace("cost", "price"))
     sessions("one.jsonl", written(repo, FAILS, fix, bash(TEST), bash("git restore cart.py"), FAILS))
-    sync(store, person.place)
+    sync(store, person.place, source="claude")
     check_fixes(store, person.place)
     assert [chain.status for chain in list_chains(store, person)] == ["reverted"]

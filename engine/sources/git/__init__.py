@@ -1,0 +1,1 @@
+"""A repository as a source: its commits, their patches, and its docs."""

@@ -1,0 +1,129 @@
+"""Reads what each commit changed, file by file."""
+
+import codecs
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import IO
+
+from hardwon.engine.diffs.hunks import count
+from hardwon.engine.memo import remembered
+from hardwon.engine.quick import digest
+from hardwon.engine.sources.git import files
+from hardwon.engine.sources.git.program import GitError, output, records, stream
+from hardwon.engine.sources.tally import Progress
+from hardwon.engine.sources.writer import Writer
+from hardwon.engine.store.events import Event
+
+MAX_FILES = 100
+# Longer lines than this, on average, are minified.
+_MAX_MEAN_LINE = 300
+_FORM = (
+    *("-r", "-p", "-U2", "--root", "--always", "-M", "-l200", "--no-ext-diff", "--no-textconv"),
+    *("--ignore-submodules", "--format=diff --git %H"),
+)
+# No line of a hunk starts this way, and `_FORM` makes each commit's header do so too.
+_SEPARATOR = b"\ndiff --git "
+
+
+@dataclass(slots=True)
+class Commit:
+    hash: str
+    # The id of its event.
+    event: str
+    at: int
+    subject: str
+    # The patches that are stored for its old self.
+    replaced: Collection[str] = ()
+
+
+def patch_id(commit_event: str, path: str) -> str:
+    return digest(commit_event, path)
+
+
+def read_patches(writer: Writer, head: str, commits: list[Commit], progress: Progress) -> None:
+    """Read in the order given. Each batch notes its commits as done, so a run that is stopped loses little."""
+    if not commits:
+        return
+    root, by_hash = writer.place.root, {commit.hash: commit for commit in commits}
+    try:
+        reader = _Reader(writer, files.generated_files(root, head), files.private_files(root, head))
+        with stream(root, "diff-tree", "--stdin", *_FORM, "--", *files.LOCK_FILES, given=list(by_hash)) as printed:
+            last = None
+            for done, (name, diffs) in enumerate(_by_commit(printed)):
+                # Until the next one starts, or git ends well, a commit's diffs may have been cut short.
+                if last:
+                    reader.finish(*last)
+                last = by_hash[name], reader.put_all(by_hash[name], diffs)
+                progress(done, len(commits))
+        if last:
+            reader.finish(*last)
+    except GitError:
+        if not output(root, "config", "--get-regexp", r"^remote\..*\.promisor$", may_miss=True):
+            raise
+        writer.tally.skipped["patches that a partial clone lacks"] += 1
+    writer.flush()
+
+
+def _by_commit(printed: IO[bytes]) -> Iterator[tuple[str, Iterator[bytes]]]:
+    name = b""
+
+    def owner(record: bytes) -> bytes:
+        nonlocal name
+        if not record.startswith((b"a/", b'"a/')):
+            name = record.removeprefix(_SEPARATOR[1:]).strip()
+        return name
+
+    return ((key.decode(), diffs) for key, diffs in groupby(records(printed, _SEPARATOR), owner) if key)
+
+
+class _Reader:
+    def __init__(self, writer: Writer, generated: set[str], private: set[str]) -> None:
+        self._writer = writer
+        self._generated = generated
+        self._private = private
+        self._is_unwritten = remembered(files.is_unwritten, 20_000)
+
+    def put_all(self, commit: Commit, diffs: Iterator[bytes]) -> set[str]:
+        """Return the ids of the patches that it now has."""
+        kept: set[str] = set()
+        for record in diffs:
+            header, found, hunks = record.partition(b"\n@@ -")
+            if not found:
+                continue  # The commit's own header, a binary, or a file that only moved.
+            path = _path_of(header)
+            diff = f"@@ -{hunks.decode('utf-8', 'replace').rstrip(chr(10))}\n"
+            if reason := self._why_not(path, diff) or ("too many files" if len(kept) >= MAX_FILES else None):
+                self._writer.tally.skipped[reason] += 1
+                continue
+            event = Event(patch_id(commit.event, path), "patch", commit.at)
+            event.commit_hash, event.headline, event.path = commit.hash, commit.subject, path
+            event.body = "" if path in self._private else diff
+            event.detail = {"size": count(diff), "by": "person"}
+            if self._writer.put(event):
+                kept.add(event.id)
+        return kept
+
+    def finish(self, commit: Commit, kept: set[str]) -> None:
+        writer = self._writer
+        writer.drop(patch for patch in commit.replaced if patch not in kept)
+        sql = "UPDATE commits SET patched = 1 WHERE project = ? AND hash = ?"
+        writer.note(sql, writer.project, writer.veil(commit.hash))
+        writer.flush_if_full()
+
+    def _why_not(self, path: str, diff: str) -> str | None:
+        if files.opens_as_generated(diff):
+            self._generated.add(path)
+        is_minified = len(diff) > 1000 + _MAX_MEAN_LINE * diff.count("\n") and not path.endswith(files.PROSE)
+        if is_minified or path in self._generated or self._is_unwritten(path):
+            return "generated or vendored"
+        return self._writer.why_not(path)
+
+
+def _path_of(header: bytes) -> str:
+    """Return the new name, or the old one of a deleted file."""
+    old, new = (line[4:].removesuffix(b"\t") for line in header.rsplit(b"\n", 2)[-2:])
+    name = old if new == b"/dev/null" else new
+    if name.startswith(b'"'):
+        name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1")
+    return name[2:].decode("utf-8", "replace")

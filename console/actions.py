@@ -61,6 +61,8 @@ COMMON = (
     Action("copy.text", "y", "Copy the item, the marked rows or the selection", "copy", "Copy"),
     Action("copy.markdown", "Y", "Copy the item or the marked rows as Markdown", group="Copy"),
     Action("rows.mark", "space", "Mark the row, or unmark it", group="Copy"),
+    Action("editor.save", "ctrl+s", "Save the note being edited", "save", "Editor"),
+    Action("editor.outside", "ctrl+o", "Go on editing in your own editor", "your editor", "Editor"),
     Action("app.help", "? f1", "Show help", "help", "Console"),
     Action("app.palette", ": ctrl+p", "Open the command palette", "commands", "Console"),
     Action("app.theme", "t", "Choose a theme: dark, light or another", group="Console"),

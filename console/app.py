@@ -27,7 +27,10 @@ from hardwon.themes.palette import built_in, load_palette
 
 
 class ConsoleApp(App[str], inherit_bindings=False):
-    """Raises `ConfigError` for settings or keys that cannot be used. `home` is whose settings apply."""
+    """Raises `ConfigError` for settings or keys that cannot be used. `home` is whose settings apply.
+
+    With `view`, it opens on that view, even on a first run.
+    """
 
     TITLE = "Hardwon"
     ENABLE_COMMAND_PALETTE = False
@@ -40,6 +43,7 @@ class ConsoleApp(App[str], inherit_bindings=False):
         home: Home | None = None,
         sample: bool = False,
         greeting: str = "",
+        view: str = "",
         now: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> None:
         home = home or store.home
@@ -58,16 +62,17 @@ class ConsoleApp(App[str], inherit_bindings=False):
         # Told that it has ANSI colours, Textual answers NO_COLOR by dropping them rather than with greys.
         super().__init__(ansi_color=True if colour_is_off() else None)
         self.desk = Desk(Backend(store, caller), home, keymap, Look(palette), sample, now)
+        self._first_view = view
         self._themes_worn = 0
         self._wear(self.desk.look)
 
     def get_default_screen(self) -> Screen[None]:
-        self.main = MainScreen(self.desk)
+        self.main = MainScreen(self.desk, self._first_view)
         return self.main
 
     async def on_mount(self) -> None:
         greeted: ConsoleScreen = self.main
-        if self._is_first_run():
+        if not self._first_view and self._is_first_run():
             from hardwon.console.screens.welcome import WelcomeDialog
 
             await self.push_screen(greeted := WelcomeDialog(self.main))

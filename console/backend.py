@@ -45,6 +45,10 @@ class Backend:
         """Run something that writes, after the writes that were asked for earlier."""
         return await asyncio.wrap_future(self._writer.submit(change, *args, **kwargs))
 
+    async def change(self, change: Callable[Concatenate[Store, Caller, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run one of the engine's writes, as the person."""
+        return await self.write(change, self.store, self.caller, *args, **kwargs)
+
     def watch(self, changed: Callable[[], object]) -> None:
         """Call `changed`, from another thread, after each batch of writes by anyone."""
         self._watcher = threading.Thread(target=self._poll, args=[changed], name="hardwon-watch", daemon=True)

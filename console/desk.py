@@ -9,6 +9,7 @@ from pathlib import Path
 from hardwon.console.backend import Backend
 from hardwon.console.keymap import Keymap
 from hardwon.console.look import Look
+from hardwon.console.typeahead import Typeahead
 from hardwon.engine.home import Home
 
 # What the app exits with when the person wants the sample data instead.
@@ -24,6 +25,8 @@ class Pulse:
     connected: bool | None = None
     stopped: str = ""
     drops: int = 0
+    # Candidates that wait for review.
+    pending: int = 0
     # Why the store cannot be used; empty while it can.
     trouble: str = ""
     busy: bool = False
@@ -41,6 +44,9 @@ class Desk:
     pulse: Pulse = field(default_factory=Pulse)
     # When the store last answered.
     read_at: datetime | None = None
+    typeahead: Typeahead = field(default_factory=Typeahead)
+    # The editor's text that the engine refused, by what was being edited.
+    unsaved: dict[str, str] = field(default_factory=dict)
 
 
 def themes_folder(home: Home) -> Path:

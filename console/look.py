@@ -20,7 +20,7 @@ from hardwon.themes.palette import Palette
 
 _ANSI = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 _STAND_INS = {
-    **dict.fromkeys("╭╮╰╯┏┓┗┛", "+"),
+    **dict.fromkeys("╭╮╰╯┏┓┗┛├", "+"),
     **dict(zip("─━│┃…█░●⋮", "-=||~#.*:", strict=True)),
     **{glyph: stand_in for glyph, stand_in, _ in GLYPHS.values()},
 }

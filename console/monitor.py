@@ -10,6 +10,7 @@ from hardwon.console.screens.base import ConsoleScreen
 from hardwon.engine.faults import HardwonError, StoreBusyError
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.live import has_imports
+from hardwon.engine.reads.notes import count_candidates
 from hardwon.engine.reads.status import last_live_at, list_drops, why_stopped
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted
@@ -88,7 +89,8 @@ class Monitor:
 
 def _read_pulse(store: Store, caller: Caller, known: Pulse | None) -> Pulse:
     last = known.last_live_at if known else last_live_at(store, caller)
-    return Pulse(last_live_at=last, stopped=why_stopped(store, caller), drops=len(list_drops(store.home)))
+    stopped, drops = why_stopped(store, caller), len(list_drops(store.home))
+    return Pulse(last_live_at=last, stopped=stopped, drops=drops, pending=count_candidates(store, caller))
 
 
 # These import on their own threads, after the first frame.

@@ -5,13 +5,21 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.home import Home
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.manage import change_notes, link_notes
+from hardwon.engine.notes.rejecting import reject_memory
+from hardwon.engine.notes.table import set_fields
+from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.quick import digest
 from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.chains import list_chains
+from hardwon.engine.reads.notes import draft_of, find_note
 from hardwon.engine.sources.calls import EditCall, Origin, ShellCall
 from hardwon.engine.sources.record import Recorder
 from hardwon.engine.store.store import Store
@@ -127,10 +135,13 @@ def sample_store(now: datetime | None = None) -> Iterator[tuple[Store, Caller]]:
     with tempfile.TemporaryDirectory(prefix="hardwon-demo-", ignore_cleanup_errors=True) as folder:
         store = Store(Home(os.path.join(folder, "home")))
         try:
-            agent = _Agent(store, Path(folder, "shop-api").resolve(), now or datetime.now(UTC))
+            now = now or datetime.now(UTC)
+            agent = _Agent(store, Path(folder, "shop-api").resolve(), now)
             _earlier_days(agent)
             _today(agent)
-            yield store, Caller.at(str(agent.root))
+            person = Caller.at(str(agent.root))
+            _notes(_Writer(store, person, now))
+            yield store, person
         finally:
             store.close()
 
@@ -175,6 +186,73 @@ def _today(agent: "_Agent") -> None:
     agent.edit("src/cart/total.py", "ROUND_DOWN", "ROUND_HALF_UP")
     agent.run("pytest tests/test_cart.py", 0, _PASSED, 1800)
     agent.run("API_TOKEN=sample-0123456789abcdef make smoke", 0, "ok\n", 400)
+
+
+def _notes(writer: "_Writer") -> None:
+    store, person, chain = writer.store, writer.person, writer.chain
+    money = writer.add(9 * 24, Draft("Store money as Decimal", "Floats lose cents.", "decision", tags=("money",)))
+    body = "Floats lose cents. Convert at the edge of the API, and round cart totals only once."
+    draft = replace(draft_of(find_note(store, person, money)), body=body, paths=("src/cart/",))
+    edit_note(store, person, money, draft)
+    change_notes(store, person, "pin", [money])
+    staging = writer.add(8 * 24, Draft("The staging database is reset every Monday", confidence="medium"))
+    change_notes(store, person, "archive", [staging])
+    retries = Draft("Webhooks are retried 3 times", "The receiver must answer in 10 seconds.", "contract")
+    webhooks = writer.add(7 * 24, replace(retries, tags=("webhooks",)))
+    per_line = writer.add(5 * 24, Draft("Round cart totals on each line, half down", kind="decision"), by_agent=True)
+    reject_memory(store, person, per_line)
+    export = Draft("Order exports are UTF-8 CSV", kind="contract", paths=("src/orders/export.py",))
+    writer.add(4 * 24, replace(export, evidence=(chain("test_export"),)))
+    todo = Draft("Handle orders with no card payment in refunds", kind="todo", tags=("money",))
+    refunds = writer.add(0.8, replace(todo, evidence=(chain("mypy"),)))
+    change_notes(store, person, "demote", [refunds])
+    link_notes(store, person, money, "relates", refunds)
+
+    rounding = Draft(
+        "Cart totals round half up",
+        "Rounding down fails tests/test_cart.py by one cent.",
+        "decision",
+        reach="general",
+        projects=(person.place.name,),
+        tags=("money",),
+        evidence=(chain("test_cart"),),
+    )
+    writer.add(0.04, rounding, by_agent=True)
+    correction = Draft("Webhooks are retried 5 times", "The receiver must answer in 30 seconds.")
+    writer.add(0.03, replace(correction, evidence=(chain("test_webhooks"),)), by_agent=True, replaces=webhooks)
+    lesson = Draft(
+        "SQLite cannot add a NOT NULL column without a default",
+        kind="lesson",
+        reach="general",
+        confidence="high",
+        evidence=(chain("make migrate"),),
+    ).with_lesson(
+        approach="Added the coupon column as TEXT NOT NULL.",
+        symptom="`make migrate` stopped with an OperationalError.",
+        cause="Existing rows would hold NULL in the new column.",
+        retry_when="The column has a default, or the table is rebuilt.",
+    )
+    writer.add(0.02, lesson, by_agent=True)
+    writer.add(0.01, Draft("The smoke test can be skipped on branches", confidence="low"), by_agent=True)
+
+
+class _Writer:
+    """Adds notes through the engine, and then dates them back."""
+
+    def __init__(self, store: Store, person: Caller, now: datetime) -> None:
+        self.store, self.person, self._now = store, person, now
+
+    def chain(self, command: str) -> str:
+        return next(chain.id for chain in list_chains(self.store, self.person) if command in chain.command)
+
+    def add(self, hours_ago: float, draft: Draft, *, by_agent: bool = False, replaces: str = "") -> str:
+        author = self.person.as_agent() if by_agent else self.person
+        at = int((self._now - timedelta(hours=hours_ago)).timestamp() * 1000)
+        with self.store.writing() as db:
+            note = add_note(self.store, author, draft, replaces=replaces).id
+            set_fields(db, note, created_at=at)
+            db.execute("UPDATE note_versions SET at = ? WHERE note = (SELECT seq FROM notes WHERE id = ?)", (at, note))
+        return note
 
 
 class _Agent:

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
     from hardwon.console.app import ConsoleApp
 
 
-def open_console(context: Context) -> None:
+def open_console(context: Context, *, view: str = "", all_projects: bool = False) -> None:
     # Importing makes many objects and no garbage. `_run` turns collection back on.
     gc.disable()
     from hardwon.console.app import ConsoleApp
     from hardwon.console.desk import EXPLORE_SAMPLE
 
-    while _run(ConsoleApp(context.store, context.caller())) == EXPLORE_SAMPLE:
+    while _run(ConsoleApp(context.store, context.caller(all_projects=all_projects), view=view)) == EXPLORE_SAMPLE:
         _explore_sample(context.home, "Quit to return to your own project.")
 
 

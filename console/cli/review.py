@@ -32,7 +32,7 @@ def review_command(ctx: click.Context, all_projects: bool) -> None:
     if sys.stdin.isatty() and sys.stdout.isatty():
         from hardwon.console.cli.console import open_console
 
-        open_console(context)
+        open_console(context, view="review", all_projects=all_projects)
     else:
         ctx.invoke(list_command, all_projects=all_projects)
         click.echo("The walk needs a terminal. `hardwon review accept ID` decides one.", err=True)

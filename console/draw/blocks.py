@@ -38,24 +38,53 @@ def wrap(line: Text, width: int) -> list[Text]:
 
 @dataclass(frozen=True, slots=True)
 class Prose:
-    """Words that wrap, after a lead such as a glyph or a label."""
+    """Words that wrap, after a lead such as a glyph or a label, and before a muted trail."""
 
     text: str = ""
     style: str = ""
     lead: str = ""
     lead_style: str = "muted"
+    trail: str = ""
 
     def lines(self, width: int, mark: Marker) -> list[Text]:
         indent = cell_len(self.lead)
         room = min(width, PROSE_WIDTH) - indent
-        rows = [row for line in visible(self.text).split("\n") for row in wrap(mark(self._line(line)), room)]
+        whole = [Text.assemble((line, self.style)) for line in visible(self.text).split("\n")]
+        rows = [row for line in whole for row in wrap(mark(line), room)]
+        if self.trail and rows[-1].cell_len + cell_len(self.trail) <= room:
+            rows[-1] = Text.assemble(rows[-1], mark(Text.assemble((self.trail, "muted"))))
+        elif self.trail:
+            rows += wrap(mark(Text.assemble((self.trail.lstrip(), "muted"))), room)
         return [
             Text.assemble(" " * indent if number else (self.lead, self.lead_style), row)
             for number, row in enumerate(rows)
         ]
 
-    def _line(self, line: str) -> Text:
-        return Text.assemble((line, self.style))
+
+def facts(values: dict[str, str]) -> list[Block]:
+    """Return a column of names and one of values, without those that are empty."""
+    return [Prose(value, lead=name.ljust(9)) for name, value in values.items() if value]
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One styled line, cut at the edge."""
+
+    text: Text
+
+    def lines(self, width: int, mark: Marker) -> list[Text]:
+        return [mark(fit(self.text, width))]
+
+
+@dataclass(frozen=True, slots=True)
+class Centred:
+    blocks: tuple[Block, ...]
+    rows_above: int
+
+    def lines(self, width: int, mark: Marker) -> list[Text]:
+        lines = [line for block in self.blocks for line in block.lines(max(width - 4, 20), mark)]
+        margin = " " * ((width - max(line.cell_len for line in lines)) // 2)
+        return [Text()] * self.rows_above + [Text.assemble(margin, line) for line in lines]
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,7 +33,8 @@ class Moment:
 def chain_row(chain: ChainRecord, width: int, now: datetime, *, with_project: bool) -> Text:
     room = width - 16
     project = Text(inline(chain.project) + " " if with_project else "", "accent")
-    line = Text.assemble(project, command_and_error(chain.command, chain.errors, room - project.cell_len))
+    lead = Text.assemble(("rejected " if chain.rejected else "", "bad"), project)
+    line = Text.assemble(lead, command_and_error(chain.command, chain.errors, room - lead.cell_len))
     when = fit(Text(age(chain.last_at, now), "muted"), 4, right=True)
     return Text(" ").join([badge(chain.status, 10), fit(line, room), when])
 
@@ -43,6 +44,7 @@ def chain_heading(chain: ChainRecord) -> tuple[Block, ...]:
     standing = "; ".join(filter(None, (counted(chain.failures, "failure"), chain.standing)))
     return (
         Prose(standing, "", label(chain.status) + "  ", style_of(chain.status)),
+        *([Prose("This is withheld from agents.", "", label("rejected") + "  ", "bad")] if chain.rejected else []),
         *(Prose(inline(error)[:200], "bad") for error in chain.errors[:_ERRORS_SHOWN]),
         *([Prose(f"and {counted(more, 'other error')}", "muted")] if more > 0 else []),
         Prose(),

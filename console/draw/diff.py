@@ -19,10 +19,16 @@ _SIGNS = {"+": "good", "-": "bad"}
 @dataclass(frozen=True)
 class Diff:
     change: FileChange
+    # Leave out the unchanged lines.
+    brief: bool = False
 
     @cached_property
     def _hunks(self) -> list[list[Line]]:
-        return read_hunks(self.change.path, self.change.diff)
+        hunks = read_hunks(self.change.path, self.change.diff)
+        if not self.brief:
+            return hunks
+        changed = [line for hunk in hunks for line in hunk if line.sign != " "]
+        return [changed] if changed else []
 
     def lines(self, width: int, mark: Marker) -> list[Text]:
         counts = line_counts(self.change)

@@ -1,10 +1,11 @@
 """What Live shows of an event, a recall or a gap: its row, its details and its copy."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from rich.text import Text
 
-from hardwon.console.draw.blocks import Block, Document, Output, Prose, Rule
+from hardwon.console.draw.blocks import Block, Document, Output, Prose, Rule, facts
 from hardwon.console.draw.diff import Diff, patch
 from hardwon.console.draw.words import (
     badge,
@@ -19,7 +20,7 @@ from hardwon.console.draw.words import (
     squeeze,
 )
 from hardwon.console.glyphs import event_word, label, style_of
-from hardwon.engine.reads.live import Entry
+from hardwon.engine.reads.live import Entry, Row
 from hardwon.engine.reads.records import Drop, EventRecord, RecallRecord
 
 # The row widths from which each column has room.
@@ -33,13 +34,16 @@ def entry_word(entry: Entry) -> str:
     return "told" if isinstance(entry, RecallRecord) else "gap"
 
 
-def entry_row(entry: Entry, width: int, now: datetime, *, dated: bool, with_project: bool) -> Text:
+def entry_row(row: Row[Entry], width: int, now: datetime, *, dated: bool, with_project: bool) -> Text:
+    entry = row.record
     event = entry if isinstance(entry, EventRecord) else None
     before = [badge(entry_word(entry), 6)]
     if width >= _TIME_FROM:
         before.insert(0, fit(Text(clock(entry.at, now), "muted"), 12 if dated else 8, right=True))
     if with_project:
         before.append(fit(Text(inline(event.project) if event else "", "accent"), 10))
+    if row.rejected:
+        before.append(Text("rejected" if event else "chain rejected", "bad"))
     # A recall's or a gap's words run on through the result's column.
     after = [fit(_result(event), 9, right=True)] if event else []
     if width >= _CHAIN_FROM:
@@ -79,9 +83,18 @@ def _chain(entry: Entry) -> Text:
     return Text(f"chain {short_id(entry.chain)}", "muted")
 
 
-def entry_document(entry: Entry, subject: str) -> Document:
+def entry_document(row: Row[Entry]) -> Document:
+    document = _document(row.record, row.spot.id)
+    if not row.rejected:
+        return document
+    what = "Its chain is" if isinstance(row.record, RecallRecord) else "This is"
+    notice = Prose(f"{what} withheld from agents.", "", label("rejected") + "  ", "bad")
+    return replace(document, blocks=(notice, Prose(), *document.blocks))
+
+
+def _document(entry: Entry, subject: str) -> Document:
     if isinstance(entry, RecallRecord):
-        facts = {
+        about = {
             "When": full_time(entry.at),
             "Session": _session(entry),
             "Chain": short_id(entry.chain or ""),
@@ -90,7 +103,7 @@ def entry_document(entry: Entry, subject: str) -> Document:
         blocks = (
             lead,
             Prose(),
-            *_facts(facts),
+            *facts(about),
             Rule(f"The exact text, {len(entry.text):,} characters"),
             Output(entry.text),
         )
@@ -98,11 +111,11 @@ def entry_document(entry: Entry, subject: str) -> Document:
     if isinstance(entry, Drop):
         lead = Prose(f"A call from {entry.client} was not captured.", "strong", "! ", "warning")
         remedy = Prose("If the agent's transcript has the call, `hardwon sync` fills the gap.")
-        gap = (lead, Prose(), *_facts({"When": full_time(entry.at), "Why": entry.reason}), Prose(), remedy)
+        gap = (lead, Prose(), *facts({"When": full_time(entry.at), "Why": entry.reason}), Prose(), remedy)
         return Document(subject, "Gap in capture", gap, entry_text(entry))
     if entry.change:
         how = "found in the working tree" if entry.outside else ""
-        edit: tuple[Block, ...] = (Diff(entry.change), Prose(), *_facts({"How": how, **_event_facts(entry)}))
+        edit: tuple[Block, ...] = (Diff(entry.change), Prose(), *facts({"How": how, **_event_facts(entry)}))
         return Document(subject, f"Edit {short_id(entry.id)}", edit, patch((entry.change,)))
     return Document(subject, f"Command {short_id(entry.id)}", _command_blocks(entry), entry.excerpt or entry.command)
 
@@ -118,7 +131,7 @@ def _command_blocks(event: EventRecord) -> tuple[Block, ...]:
         Prose(outcome, "muted", label(word) + "  ", style_of(word)),
         *(Prose(error, "bad", "  ") for error in event.errors),
         Prose(),
-        *_facts({"Folder": event.directory, **_event_facts(event)}),
+        *facts({"Folder": event.directory, **_event_facts(event)}),
     ]
     if event.excerpt:
         return (*blocks, Rule("Output"), Output(event.excerpt, event.errors))
@@ -140,10 +153,6 @@ def _event_facts(event: EventRecord) -> dict[str, str]:
 
 def _session(entry: EventRecord | RecallRecord) -> str:
     return entry.session + (f", subagent {entry.agent}" if entry.agent else "")
-
-
-def _facts(facts: dict[str, str]) -> list[Block]:
-    return [Prose(value, lead=name.ljust(9)) for name, value in facts.items() if value]
 
 
 def entry_text(entry: Entry) -> str:

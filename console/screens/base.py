@@ -14,7 +14,7 @@ from hardwon.console.desktop import copy_natively
 from hardwon.console.widgets.bars import Footer, Hint
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.prompt import Prompt
-from hardwon.console.widgets.too_small import SMALLEST, TooSmall
+from hardwon.console.widgets.too_small import TooSmall, is_too_small
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.text import counted
 
@@ -59,15 +59,17 @@ class ConsoleScreen(Screen[None], inherit_bindings=False):
                 break
         return None
 
+    async def reveal(self, view: str, item: str) -> None:
+        """Show one item in another view, before the next key is handled."""
+        raise NotImplementedError
+
     def pulse_changed(self) -> None:
         """React to a change in how capture is doing."""
 
     def on_resize(self) -> None:
-        width, height = self.app.size
-        small = width < SMALLEST[0] or height < SMALLEST[1]
         self.query(TooSmall).remove()
-        if small:
-            self.mount(TooSmall(width, height))
+        if is_too_small(self.app.size):
+            self.mount(TooSmall(*self.app.size))
 
     def why_not(self, action: Action) -> str:
         """Say why nothing here carries out an action; empty to say nothing."""
@@ -76,7 +78,12 @@ class ConsoleScreen(Screen[None], inherit_bindings=False):
     async def press(self, event: events.Key) -> None:
         printable = event.character if event.is_printable and "+" not in event.key else None
         key = event.key if event.key == "space" else printable or event.key
-        self.footer.dismiss()
+        self.desk.typeahead.handling(event)
+        if key == "ctrl+c" or not self.desk.typeahead.is_dropped:
+            self.footer.dismiss()
+            await self.take(key)
+
+    async def take(self, key: str) -> None:
         if key == "ctrl+c":
             if not self.copy_selection():
                 self.app.exit()
@@ -109,7 +116,11 @@ class ConsoleScreen(Screen[None], inherit_bindings=False):
         event.stop()
         self.footer.dismiss()
         # Through the app, like a key, since an action may wait for this screen's own messages.
-        self.app.call_later(self.perform, event.action)
+        self.app.call_later(self._clicked, event)
+
+    async def _clicked(self, event: ActionClicked) -> None:
+        self.desk.typeahead.handling(event)
+        await self.perform(event.action)
 
     def paste(self, text: str) -> None:
         if self.footer.prompt:

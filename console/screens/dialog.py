@@ -41,7 +41,10 @@ class Dialog(ConsoleScreen, Generic[P]):
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:
-            self.app.call_later(self.perform, "pane.back")
+            self.clicked_outside()
+
+    def clicked_outside(self) -> None:
+        self.app.call_later(self.perform, "pane.back")
 
     def close(self, message: str = "", style: str = "good") -> None:
         if self.app.screen is self:

@@ -23,6 +23,8 @@ FILTERS = {
     "file:cart": "Rows that edit or name such a file",
     "session:3fa9": "Rows of one session",
     "chain:7c1e": "Rows of one chain",
+    "kind:todo": "Notes of one kind",
+    "tag:money": "Notes with such a tag",
 }
 STATUSES = {
     "pass": "The command passed",
@@ -36,6 +38,11 @@ STATUSES = {
     "stale": "The same error came back despite the fix",
     "reverted": "The fix was undone",
     "flaky": "It passed with nothing changed",
+    "pending": "The note waits for your review",
+    "active": "Agents can be given the note",
+    "rejected": "You withheld it from agents",
+    "superseded": "Another note is served in its place",
+    "archived": "The note is kept, but not served",
 }
 _MOUSE = {
     "click": "Select a row, a pane, a tab or a hint",

@@ -13,7 +13,7 @@ from hardwon.console.desk import Desk
 from hardwon.console.monitor import Monitor
 from hardwon.console.screens.base import ConsoleScreen
 from hardwon.console.views.registry import VIEWS
-from hardwon.console.views.view import Revealed, View
+from hardwon.console.views.view import View
 from hardwon.console.widgets.bars import Header, Hint
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.rows import RowsChanged
@@ -30,10 +30,10 @@ class StoreChanged(Message):
 class MainScreen(ConsoleScreen):
     """Dialogs are imported when they open, which the first frame is spared."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, first: str = "") -> None:
         super().__init__(desk, always=("app.help", "app.palette"))
         self.header = Header(desk, {view.NAME: view.TITLE for view in VIEWS})
-        self.view: View = VIEWS[0](desk)
+        self.view: View = next((view for view in VIEWS if first == view.NAME), VIEWS[0])(desk)
         self.views = {self.view.NAME: self.view}
         self.header.active = self.view.NAME
         self.monitor = Monitor(self, desk, self._pulse_changed, self._reload)
@@ -71,6 +71,10 @@ class MainScreen(ConsoleScreen):
         self.view.fit_panes()
         self.view.describe()
 
+    def on_screen_resume(self) -> None:
+        # What changed beneath a dialog has not yet been seen.
+        self.view.panes[0].refresh()
+
     def on_rows_changed(self, event: RowsChanged) -> None:
         self.footer.update()
 
@@ -96,6 +100,8 @@ class MainScreen(ConsoleScreen):
         if action.view:
             key = self.desk.keymap.key(f"view.{action.view}")
             return f'"{action.title}" is for {action.group}. Press {key} to go there.'
+        if action.group == "Editor":
+            return f'"{action.title}" works while you edit a note.'
         return f'"{action.title}" does not apply to this pane.'
 
     async def show_view(self, name: str) -> None:
@@ -104,6 +110,7 @@ class MainScreen(ConsoleScreen):
             return
         with self.app.batch_update():
             self.view.display = False
+            self.view.leave()
             if name not in self.views:
                 self.views[name] = next(view for view in VIEWS if name == view.NAME)(self.desk)
                 await self.mount(self.views[name], before=self.footer)
@@ -115,13 +122,9 @@ class MainScreen(ConsoleScreen):
             self.view.reload()
             await self.view.panes[0].settle()
 
-    def on_revealed(self, event: Revealed) -> None:
-        self.app.call_later(self._reveal, event.view, event.item)
-
-    async def _reveal(self, view: str, item: str) -> None:
+    async def reveal(self, view: str, item: str) -> None:
         await self.show_view(view)
         await self.view.reveal(item)
-        self.footer.update()
 
     async def do_copy_text(self) -> None:
         if not self.copy_selection():

@@ -1,5 +1,7 @@
 """Chains: each problem, what was tried, and what it passed after."""
 
+from dataclasses import replace
+
 from rich.text import Text
 
 from hardwon.console.actions import Action, UnavailableError
@@ -17,6 +19,7 @@ from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.reader import Reader
 from hardwon.console.widgets.rows import RowList, RowsChanged
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.notes.draft import Draft
 from hardwon.engine.reads.chains import chain_history
 from hardwon.engine.reads.live import Row, Spot, chains_page, count_chains
 from hardwon.engine.reads.records import ChainHistory, ChainRecord, FileChange
@@ -37,6 +40,8 @@ class ChainsView(View):
         Action("chains.next_attempt", "]", "Show the next attempt", "attempt"),
         Action("chains.net", "v", "Show all edits as one diff, or one attempt", "all edits"),
         Action("chains.open_file", "o", "Open the changed file in your editor", "open file"),
+        Action("chains.lesson", "L", "Draft a lesson from the chain", "lesson"),
+        Action("chains.reject", "r", "Reject the chain, or take that back", "reject"),
     )
     # At 160 columns the diff gets 115, the least that holds two sides of 55.
     DEFAULT_CSS = """
@@ -89,6 +94,12 @@ class ChainsView(View):
         self._historian.request()
 
     async def reveal(self, item: str) -> None:
+        try:
+            await self.desk.backend.read(chain_history, item)
+        except HardwonError:
+            self.desk.typeahead.drop()
+            key = self.desk.keymap.key("app.projects")
+            raise UnavailableError(f"Chain {short_id(item)} is not here. {key} shows all projects.") from None
         self.chains.search("")
         await self.chains.go_to(Spot(item))
         if self.chains.current:
@@ -140,10 +151,12 @@ class ChainsView(View):
         return super().hints() if self.chains.rows or self.chains.search_text else ["app.quit"]
 
     def own_hints(self) -> list[Hint]:
+        row = self.chains.current
+        own: list[Hint] = ["chains.lesson", ("chains.reject", "restore" if row and row.record.rejected else "reject")]
         if not self.diff.display:
-            return []
+            return own if row else []
         net = ("chains.net", "one attempt" if self._net else "all edits")
-        return ["chains.previous_attempt", "chains.next_attempt", net, "chains.open_file"]
+        return ["chains.previous_attempt", "chains.next_attempt", net, "chains.open_file", *own]
 
     async def copy(self, *, markdown: bool) -> tuple[str, str]:
         if self.active is not self.chains and not markdown:
@@ -180,6 +193,34 @@ class ChainsView(View):
         self._net_at = None if self._net else self.timeline.cursor
         self._show_diff()
         self.describe()
+
+    async def _current_id(self) -> str:
+        await self.chains.settle()
+        if self.chains.current is None:
+            raise UnavailableError("No chain is selected.")
+        return self.chains.current.record.id
+
+    async def do_chains_reject(self) -> None:
+        await self.toggle_rejection(await self._current_id(), "chains.reject")
+
+    async def do_chains_lesson(self) -> None:
+        from hardwon.console.screens.editor import Edit, open_editor
+        from hardwon.engine.notes.lessons import draft_lesson
+        from hardwon.engine.notes.write import add_note
+
+        backend = self.desk.backend
+        history = await backend.read(chain_history, await self._current_id())
+        chain, lesson = history.chain, draft_lesson(history)
+        if backend.caller.all_projects:
+            # The lesson is for the chain's project, wherever the console was opened.
+            lesson = replace(lesson, projects=(chain.project,))
+
+        async def save(draft: Draft) -> str:
+            added = await backend.change(add_note, draft)
+            return f"Saved the lesson as note {short_id(added.id)}. {self.desk.keymap.key('view.notes')} shows it."
+
+        lesson = replace(lesson, reach="project", confidence="high" if chain.status == "resolved" else "medium")
+        await open_editor(self.main, Edit(chain.id, f"Lesson from chain {short_id(chain.id)}", lesson, save))
 
     async def do_chains_open_file(self) -> None:
         history = await self._current_history()

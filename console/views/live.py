@@ -9,7 +9,7 @@ from hardwon.console.draw.events import entry_document, entry_row, entry_text, e
 from hardwon.console.draw.export import entry_markdown
 from hardwon.console.draw.words import is_today
 from hardwon.console.job import Job
-from hardwon.console.views.view import WIDE, Revealed, View
+from hardwon.console.views.view import WIDE, View
 from hardwon.console.widgets.bars import Hint
 from hardwon.console.widgets.paged import PagedList
 from hardwon.console.widgets.pane import Pane
@@ -31,6 +31,7 @@ class LiveView(View):
         Action("live.follow", "f", "Follow new events, or pause", "follow"),
         Action("live.chain", "c", "Show the row's chain", "chain"),
         Action("live.open_file", "o", "Open the edited file in your editor", "open file"),
+        Action("live.reject", "r", "Reject the event, or a recall's chain; or undo that", "reject"),
     )
     DEFAULT_CSS = """
     LiveView { layout: horizontal; }
@@ -51,7 +52,7 @@ class LiveView(View):
 
     def _draw(self, row: Row[Entry], width: int) -> Text:
         everywhere = self.desk.backend.caller.all_projects
-        return entry_row(row.record, width, self.desk.now(), dated=self._dated, with_project=everywhere)
+        return entry_row(row, width, self.desk.now(), dated=self._dated, with_project=everywhere)
 
     def wanted_panes(self, width: int) -> list[Pane]:
         # Rows keep the whole width until their details are asked for.
@@ -101,7 +102,7 @@ class LiveView(View):
 
     def describe(self) -> None:
         row = self.events.current
-        self.detail.show(entry_document(row.record, row.spot.id) if row and self.detail.display else Document())
+        self.detail.show(entry_document(row) if row and self.detail.display else Document())
         status = "following"
         if not self.events.following:
             more = "+" if self._unseen >= _MOST_COUNTED else ""
@@ -139,6 +140,8 @@ class LiveView(View):
     def own_hints(self) -> list[Hint]:
         hints: list[Hint] = [("live.follow", "pause" if self.events.following else "follow")]
         hints += ["live.chain"] if self._chain() else []
+        if (row := self.events.current) and not isinstance(row.record, Drop):
+            hints.append(("live.reject", "restore" if row.rejected else "reject"))
         return [*hints, "live.open_file"] if self._edit() else hints
 
     def _chain(self) -> str | None:
@@ -165,11 +168,20 @@ class LiveView(View):
             self.activate(0)
             await self.events.go_to(LAST)
 
-    def do_live_chain(self) -> None:
+    async def do_live_chain(self) -> None:
         chain = self._chain()
         if chain is None:
             raise UnavailableError("This row is in no chain. Chains hold failed runs and the attempts between them.")
-        self.post_message(Revealed("chains", chain))
+        await self.main.reveal("chains", chain)
+
+    async def do_live_reject(self) -> None:
+        entry = self.events.current and self.events.current.record
+        memory = entry.id if isinstance(entry, EventRecord) else self._chain()
+        if memory is None:
+            raise UnavailableError("Only an event, or the chain behind a recall, can be rejected.")
+        # The same key must find the same row, to take this back.
+        self.events.pause()
+        await self.toggle_rejection(memory, "live.reject")
 
     def do_live_open_file(self) -> None:
         edit = self._edit()

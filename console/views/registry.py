@@ -5,11 +5,15 @@ from dataclasses import replace
 from hardwon.console.actions import COMMON, Action
 from hardwon.console.views.chains import ChainsView
 from hardwon.console.views.live import LiveView
+from hardwon.console.views.notes import NotesView
+from hardwon.console.views.review import ReviewView
 from hardwon.console.views.view import View
 
 VIEWS: tuple[type[View], ...] = (
     LiveView,
     ChainsView,
+    ReviewView,
+    NotesView,
 )
 
 ACTIONS = (

@@ -3,26 +3,20 @@
 from typing import ClassVar
 
 from textual.app import ComposeResult, SuspendNotSupported
-from textual.message import Message
 from textual.widget import Widget
 
 from hardwon.console.actions import Action, UnavailableError
 from hardwon.console.desk import Desk
 from hardwon.console.desktop import editor_command, run_editor
 from hardwon.console.draw.hunks import first_changed_line
+from hardwon.console.draw.words import short_id
+from hardwon.console.screens.base import ConsoleScreen
 from hardwon.console.widgets.bars import Hint
 from hardwon.console.widgets.pane import Pane
-from hardwon.engine.reads.records import FileChange
+from hardwon.engine.reads.memories import find_memory, kind_of
+from hardwon.engine.reads.records import ChainRecord, EventRecord, FileChange
 
 MEDIUM, WIDE = 100, 160
-
-
-class Revealed(Message):
-    """The person asked to see one item in another view."""
-
-    def __init__(self, view: str, item: str) -> None:
-        super().__init__()
-        self.view, self.item = view, item
 
 
 class View(Widget):
@@ -53,6 +47,9 @@ class View(Widget):
         """Bring titles, counts and empty states up to date."""
         raise NotImplementedError
 
+    def leave(self) -> None:
+        """Another view is taking the screen."""
+
     def own_hints(self) -> list[Hint]:
         return []
 
@@ -68,6 +65,11 @@ class View(Widget):
         if width >= MEDIUM:
             return self.panes
         return self.panes[1:] if self._active else self.panes[:1]
+
+    @property
+    def main(self) -> ConsoleScreen:
+        assert isinstance(self.screen, ConsoleScreen)
+        return self.screen
 
     @property
     def active(self) -> Pane:
@@ -114,6 +116,26 @@ class View(Widget):
             raise UnavailableError("This terminal cannot be handed to an editor.") from None
         if failure:
             raise UnavailableError(failure)
+
+    async def toggle_rejection(self, memory_id: str, action: str) -> None:
+        """Withhold an event or a chain from agents, or give it back."""
+        from hardwon.engine.notes.rejecting import reject_memory
+
+        def is_rejected(memory: object) -> bool:
+            return isinstance(memory, EventRecord | ChainRecord) and memory.rejected
+
+        # Read again, since the row may not yet show what the last key did.
+        undo = is_rejected(await self.desk.backend.read(find_memory, memory_id))
+        memory = await self.desk.backend.change(reject_memory, memory_id, undo=undo)
+        name = f"{kind_of(memory)} {short_id(memory.id)}"
+        self.reload()
+        if not undo:
+            again = self.desk.keymap.key(action)
+            self.main.footer.say(f"Rejected {name}: withheld from agents. {again} takes that back.")
+        elif is_rejected(memory):
+            raise UnavailableError(f"The {name} has its fix from a rejected chain. Take that one's rejection back.")
+        else:
+            self.main.footer.say(f"Agents can see {name} again.")
 
     def on_pane_pressed(self, event: Pane.Pressed) -> None:
         try:

@@ -71,6 +71,8 @@ class Header(Bar):
         tabs: list[Part] = []
         for name, title in self._tabs.items():
             key = "".join(f"{key} " for key in self.desk.keymap.keys(f"view.{name}")[:1])
+            if name == "review" and self.desk.pulse.pending:
+                title += f" ({self.desk.pulse.pending:,})"
             chosen = Text.assemble((f" {key}{title} ", "tab"))
             tabs.append(
                 (

@@ -12,7 +12,7 @@ from hardwon.console.job import Job
 from hardwon.console.widgets.rows import RowList, RowsChanged
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.live import FIRST, LAST, Filter, FilterError, Page, Row, Spot
+from hardwon.engine.reads.live import EVENT_FIELDS, FIRST, LAST, Filter, FilterError, Page, Row, Spot
 from hardwon.engine.store.store import Store
 
 T = TypeVar("T")
@@ -30,6 +30,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
         count: Callable[[Store, Caller, Filter], tuple[int, int]],
         *,
         tails: bool = False,
+        fields: Sequence[str] = EVENT_FIELDS,
         classes: str = "",
     ) -> None:
         super().__init__(desk, draw, classes=classes)
@@ -42,6 +43,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
         self.problem: HardwonError | None = None
         self.filter = Filter()
         self._read_page, self._count, self._tails = read_page, count, tails
+        self._fields = fields
         self._goal: Spot | None = None if tails else FIRST
         self._loader = Job(self, self._load)
         self._counter = Job(self, self._recount)
@@ -65,7 +67,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
         await self._loader.wait()
 
     def search(self, text: str) -> None:
-        self.search_text, self.filter, self.counts = text, Filter.parse(text), None
+        self.search_text, self.filter, self.counts = text, Filter.parse(text, self._fields), None
         if self.filter and not self._tails:
             self._goal = FIRST
         self._loader.restart(debounce=bool(text))

@@ -31,12 +31,22 @@ class Reader(Pane):
         self._match: int | None = None
         self._strips: dict[int, Strip] = {}
         self._shown = ("", "")
+        self._remark = ""
         self._layout = Job(self, self._lay_out)
 
-    def show(self, document: Document) -> None:
+    def show(self, document: Document, *, at_once: bool = False) -> None:
         if document != self.document:
             self.document = document
-            self._layout.request()
+            if at_once:
+                self._layout.restart()
+            else:
+                self._layout.request()
+
+    def set_remark(self, remark: str) -> None:
+        """Put some words in the border, before the place in the document."""
+        if remark != self._remark:
+            self._remark = remark
+            self.scroll_lines(0)
 
     def search(self, text: str) -> None:
         self.search_text = text
@@ -93,7 +103,7 @@ class Reader(Pane):
         height, total = self.size.height, len(self._lines)
         if height:
             self.top = max(0, min(self.top + count, total - height))
-        parts = []
+        parts = [self._remark] if self._remark else []
         if self.search_text:
             order = list(self._matches)
             found = self._match is not None and f"match {order.index(self._match) + 1} of {len(order)}"

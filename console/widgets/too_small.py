@@ -5,6 +5,10 @@ from textual.widgets import Static
 SMALLEST = (60, 16)
 
 
+def is_too_small(size: tuple[int, int]) -> bool:
+    return size[0] < SMALLEST[0] or size[1] < SMALLEST[1]
+
+
 class TooSmall(Static):
     DEFAULT_CSS = """
     TooSmall {

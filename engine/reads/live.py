@@ -1,23 +1,35 @@
-"""Pages through the events and the chains for the console, under a filter.
+"""Pages through the events, the chains and the notes for the console, under a filter.
 
 A page is found by its place in an index, never by an offset, so a million events cost no more than ten.
 """
 
+import json
 import re
 import sys
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Generic, TypeVar
 
 from hardwon.engine.faults import HardwonError
-from hardwon.engine.reads.caller import Caller
+from hardwon.engine.notes.draft import KINDS
+from hardwon.engine.reads.caller import CHAIN_IS_REJECTED, Caller
 from hardwon.engine.reads.chains import chains_by_id
 from hardwon.engine.reads.events import events_by_seq
+from hardwon.engine.reads.notes import notes_by_seq
 from hardwon.engine.reads.recalls import recalls_by_seq
-from hardwon.engine.reads.records import STATUSES, ChainRecord, Drop, EventRecord, RecallRecord, moment
+from hardwon.engine.reads.records import (
+    NOTE_STATUSES,
+    STATUSES,
+    ChainRecord,
+    Drop,
+    EventRecord,
+    NoteRecord,
+    RecallRecord,
+    moment,
+)
 from hardwon.engine.reads.status import list_drops
 from hardwon.engine.store.store import Store
 
@@ -28,9 +40,12 @@ Entry = EventRecord | RecallRecord | Drop
 Key = tuple[int, int, int]
 _Sql = tuple[str, list[str]]
 
+EVENT_FIELDS = ("status", "file", "session", "chain")
+NOTE_FIELDS = ("status", "kind", "tag", "file")
+
 _FAR = sys.maxsize
 _UNDATED = 1 - _FAR
-_TERM = re.compile(r'(!?)(?:(status|file|session|chain):)?(?:"([^"]*)"?|(\S*))')
+_TERM = r'(!?)(?:({}):)?(?:"([^"]*)"?|(\S*))'
 _ROW_STATUSES = {
     "pass": "events.outcome IS 'passed'",
     "fail": "events.outcome IS 'failed'",
@@ -57,7 +72,7 @@ class FilterError(HardwonError):
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    # `status`, `file`, `session`, `chain`, or empty for a plain word.
+    # One of the list's fields, or empty for a plain word.
     field: str
     value: str
     negated: bool
@@ -68,9 +83,9 @@ class Filter:
     terms: tuple[Term, ...] = ()
 
     @classmethod
-    def parse(cls, text: str) -> "Filter":
+    def parse(cls, text: str, fields: Sequence[str] = EVENT_FIELDS) -> "Filter":
         """Read a filter as it is being typed: a term with no value yet is left out."""
-        found = _TERM.findall(text)
+        found = re.findall(_TERM.format("|".join(fields)), text)
         return cls(tuple(Term(field, a or b, bool(bang)) for bang, field, a, b in found if a or b))
 
     def __bool__(self) -> bool:
@@ -93,6 +108,8 @@ LAST = Spot("", (_FAR, 0, 0))
 class Row(Generic[T]):
     spot: Spot
     record: T
+    # In Live: the event, or the chain behind the recall, is withheld from agents.
+    rejected: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,16 +159,23 @@ def has_imports(store: Store, caller: Caller) -> bool:
 def live_page(store: Store, caller: Caller, wanted: Filter, spot: Spot, span: int) -> Page[Entry]:
     """Return events, recalls and gaps, oldest first: the row at `spot`, and up to `span` either side."""
     gaps = _gaps(store, wanted)
-    with store.reading():
+    with store.reading() as db:
         before = _keys(store, caller, wanted, gaps, spot.key, span + 1, backwards=True)
         after = _keys(store, caller, wanted, gaps, spot.key, span + 2, backwards=False)
         keys = [*reversed(before[:span]), *after[: span + 1]]
         events = events_by_seq(store, caller, [seq for _, seq, recall in keys if not recall])
         recalls = recalls_by_seq(store, caller, [recall for _, _, recall in keys if recall > 0])
-    rows = []
+        told = json.dumps([recall.chain for recall in recalls.values()])
+        sql = f"SELECT id FROM chains WHERE id IN (SELECT value FROM json_each(?)) AND {CHAIN_IS_REJECTED}"
+        barred = {chain for (chain,) in db.execute(sql, (told,))} if recalls else set()
+    rows: list[Row[Entry]] = []
     for key in keys:
         entry: Entry = gaps[key] if key[2] < 0 else recalls[key[2]] if key[2] else events[key[1]]
-        rows.append(Row(Spot(f"gap {key}" if isinstance(entry, Drop) else entry.id, key), entry))
+        if isinstance(entry, Drop):
+            rows.append(Row(Spot(f"gap {key}", key), entry))
+        else:
+            rejected = entry.rejected if isinstance(entry, EventRecord) else entry.chain in barred
+            rows.append(Row(Spot(entry.id, key), entry, rejected))
     cursor = max(0, min(len(before), span, len(rows) - 1))
     return Page(tuple(rows), cursor, len(before) > span, len(after) > span + 1)
 
@@ -201,6 +225,29 @@ def count_chains(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int
     sql, values = _where(wanted, _chain_condition)
     with store.reading() as db:
         query = f"SELECT count(*) FILTER (WHERE {sql}), count(*) FROM chains WHERE {caller.chains(store)}"
+        matching, total = db.execute(query, values).get
+    return matching, total
+
+
+def notes_page(store: Store, caller: Caller, wanted: Filter, spot: Spot, span: int) -> Page[NoteRecord]:
+    """Return notes of any status around `spot`: the pinned first, then the newest."""
+    sql, values = _where(wanted, _note_condition)
+    with store.reading() as db:
+        query = f"SELECT -pinned, -created_at, -seq, id FROM notes WHERE {caller.notes(store)} AND {sql}"
+        spots = [Spot(row[3], row[:3]) for row in db.execute(f"{query} ORDER BY 1, 2, 3", values)]
+        ids = [other.id for other in spots]
+        index = ids.index(spot.id) if spot.id in ids else bisect_left(spots, spot.key, key=lambda other: other.key)
+        index = max(0, min(index, len(spots) - 1))
+        start, end = max(0, index - span), index + span + 1
+        records = notes_by_seq(store, caller, [-other.key[2] for other in spots[start:end]])
+    rows = tuple(Row(other, records[-other.key[2]]) for other in spots[start:end])
+    return Page(rows, index - start, start > 0, end < len(spots), start, len(spots))
+
+
+def count_notes(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int]:
+    sql, values = _where(wanted, _note_condition)
+    with store.reading() as db:
+        query = f"SELECT count(*) FILTER (WHERE {sql}), count(*) FROM notes WHERE {caller.notes(store)}"
         matching, total = db.execute(query, values).get
     return matching, total
 
@@ -275,7 +322,7 @@ def _statuses(term: Term, known: tuple[str, ...] = (*_ROW_STATUSES, *STATUSES)) 
         starts = [status for status in known if status.startswith(word)]
         starts = starts or [s for other, s in _OTHER_SPELLINGS.items() if other.startswith(word) and s in known]
         if not starts:
-            raise FilterError(f'There is no status "{word}" here. Use {", ".join(known)}.')
+            raise FilterError(f'There is no {term.field} "{word}" here. Use {", ".join(known)}.')
         found += starts
     return found
 
@@ -338,3 +385,16 @@ def _chain_condition(term: Term) -> _Sql:
         return _contains(term.value, "chains.id", at_start=True)
     sql, values = _event_condition(term)
     return _HAS_EVENT.format(f"({sql})"), values
+
+
+def _note_condition(term: Term) -> _Sql:
+    if term.field in ("status", "kind"):
+        column, known = ("notes.status", NOTE_STATUSES) if term.field == "status" else ("content ->> 'kind'", KINDS)
+        found = _statuses(term, known)
+        return f"{column} IN ({', '.join('?' * len(found))})", found
+    if term.field == "tag":
+        sql, values = _contains(term.value, "value", at_start=True)
+        return f"EXISTS (SELECT 1 FROM json_each(content, '$.tags') WHERE {sql})", values
+    lists = ("paths",) if term.field else ("paths", "tags", "triggers")
+    columns = [f"ifnull((SELECT group_concat(value, char(10)) FROM json_each(content, '$.{n}')), '')" for n in lists]
+    return _contains(term.value, *columns, *(() if term.field else ("content ->> 'headline'", "content ->> 'body'")))

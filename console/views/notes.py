@@ -1,0 +1,234 @@
+"""Notes: every note of any status, to read, write, link and tidy."""
+
+import sys
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from hardwon.console.actions import Action, UnavailableError
+from hardwon.console.desk import Desk
+from hardwon.console.draw.blocks import Document, Prose
+from hardwon.console.draw.notes import note_document, note_markdown, note_row, note_text
+from hardwon.console.draw.words import short_id
+from hardwon.console.job import Job
+from hardwon.console.views.view import View
+from hardwon.console.widgets.bars import Hint
+from hardwon.console.widgets.paged import PagedList
+from hardwon.console.widgets.pane import Pane
+from hardwon.console.widgets.reader import Reader
+from hardwon.console.widgets.rows import RowsChanged
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.manage import change_notes
+from hardwon.engine.notes.rejecting import reject_memory
+from hardwon.engine.notes.write import add_note, edit_note
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.links import link_tree
+from hardwon.engine.reads.live import FIRST, NOTE_FIELDS, Row, Spot, count_notes, notes_page
+from hardwon.engine.reads.notes import draft_of, find_note, note_history, notes_by_prefix
+from hardwon.engine.reads.records import NoteRecord
+from hardwon.engine.store.store import Store
+from hardwon.engine.text import counted
+
+_DONE = {
+    "archive": "Archived {}.",
+    "restore": "Restored {}.",
+    "promote": "Made {} long-term.",
+    "demote": "Made {} short-term.",
+    "pin": "Pinned {}.",
+    "unpin": "Unpinned {}.",
+    "done": "Marked {} as done.",
+    "reopen": "Reopened {}.",
+    "reject": "Rejected {}.",
+}
+
+
+class NotesView(View):
+    NAME = "notes"
+    TITLE = "Notes"
+    ACTIONS = (
+        Action("notes.add", "a", "Add a note", "add"),
+        Action("notes.edit", "e", "Edit the note", "edit"),
+        Action("notes.edit_outside", "E", "Edit the note in your editor"),
+        Action("notes.link", "L", "Link notes to another memory, or unlink them", "link"),
+        Action("notes.archive", "x", "Archive notes", "archive"),
+        Action("notes.restore", "u", "Restore archived, rejected or superseded notes", "restore"),
+        Action("notes.promote", "+", "Promote notes to long-term", "promote"),
+        Action("notes.demote", "-", "Demote notes to short-term", "demote"),
+        Action("notes.pin", "*", "Pin notes, or unpin them", "pin"),
+        Action("notes.done", "f", "Mark todos as done, or reopen them", "done"),
+        Action("notes.reject", "r", "Reject notes, or take that back", "reject"),
+        Action("notes.mark_all", "M", "Mark every note that matches the filter", "mark all"),
+    )
+    DEFAULT_CSS = "NotesView { layout: horizontal; }"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.notes = PagedList(desk, self._draw, notes_page, count_notes, fields=NOTE_FIELDS)
+        self.notes.search_example = "word  status:active  kind:todo  tag:db"
+        self.detail = Reader(desk)
+        self.panes = [self.notes, self.detail]
+        self._detailer = Job(self, self._load_detail)
+
+    def _draw(self, row: Row[NoteRecord], width: int) -> Text:
+        return note_row(row.record, width, self.desk.now(), with_project=self.desk.backend.caller.all_projects)
+
+    def wanted_panes(self, width: int) -> list[Pane]:
+        return super().wanted_panes(width) if self.notes.rows else [self.notes]
+
+    def activate(self, index: int) -> None:
+        if index and self.notes.current is None:
+            raise UnavailableError("There is no note to open.")
+        super().activate(index)
+
+    def reload(self) -> None:
+        self.notes.reload()
+        self._detailer.request()
+
+    def on_rows_changed(self, event: RowsChanged) -> None:
+        if self.notes.current is None:
+            self.activate(0)
+        self._detailer.request()
+        self.fit_panes()
+        self.describe()
+
+    async def _load_detail(self) -> None:
+        row = self.notes.current
+        try:
+            self.detail.show(await self.desk.backend.read(_read_document, row.record.id) if row else Document())
+        except HardwonError as error:
+            self.detail.show(Document(blocks=(Prose(str(error), "bad", "✗ ", "bad"),)))
+
+    def describe(self) -> None:
+        window, key = self.notes.window, self.desk.keymap.key
+        place = f"{window.offset + self.notes.cursor + 1:,} of {window.total:,}" if window else ""
+        advice = f"Press {key('notes.add')} to write one. What an agent proposes waits in Review."
+        when_empty = (Prose("No notes yet.", "strong"), Prose(), Prose(advice, "muted"))
+        self.notes.describe("Notes", "" if self.notes.filter else place, when_empty)
+
+    def hints(self) -> list[Hint]:
+        if self.notes.marks:
+            many = ("archive", "restore", "reject", "pin", "promote", "demote", "done", "link")
+            return [("pane.back", "unmark"), *(f"notes.{name}" for name in many)]
+        if not (self.notes.rows or self.notes.search_text):
+            return ["notes.add", "app.quit"]
+        # The filter would be the first hint to go on a small screen, and it matters more than most.
+        first, *rest = super().hints()
+        return [first, *sorted(rest, key=lambda hint: hint != ("find.start", "filter"))]
+
+    def own_hints(self) -> list[Hint]:
+        if self.notes.current is None:
+            return []
+        is_served = self.notes.current.record.status in ("active", "pending")
+        mark: list[Hint] = [("rows.mark", "mark")] if self.active is self.notes else []
+        return ["notes.add", "notes.edit", *mark, "notes.archive" if is_served else "notes.restore", "notes.link"]
+
+    async def _chosen(self, *, only_current: bool = False) -> list[NoteRecord]:
+        """Return the marked notes, else the one under the cursor, as they are now."""
+        await self.notes.settle()
+        marked = [] if only_current else sorted(self.notes.marks.values(), key=lambda spot: spot.key)
+        spots = marked or ([self.notes.current.spot] if self.notes.current else [])
+        notes = await self.desk.backend.read(_read_notes, [spot.id for spot in spots])
+        if not notes:
+            raise UnavailableError("No note is selected.")
+        return notes
+
+    async def copy(self, *, markdown: bool) -> tuple[str, str]:
+        notes = await self._chosen(only_current=self.active is self.detail)
+        return "\n".join(map(note_markdown if markdown else note_text, notes)), _name(notes)
+
+    async def _change(self, action: str, notes: Sequence[NoteRecord] = ()) -> None:
+        notes = notes or await self._chosen()
+        ids = [note.id for note in notes]
+        if action == "reject":
+            await self.desk.backend.change(_reject_all, ids)
+        else:
+            await self.desk.backend.change(change_notes, action, ids)
+        if self.notes.marks:
+            self.notes.clear()
+        self.reload()
+        await self.notes.settle()
+        self.main.footer.say(_DONE[action].format(_name(notes)))
+
+    async def do_notes_archive(self) -> None:
+        await self._change("archive")
+
+    async def do_notes_restore(self) -> None:
+        await self._change("restore")
+
+    async def do_notes_promote(self) -> None:
+        await self._change("promote")
+
+    async def do_notes_demote(self) -> None:
+        await self._change("demote")
+
+    async def do_notes_pin(self) -> None:
+        notes = await self._chosen()
+        await self._change("unpin" if all(note.pinned for note in notes) else "pin", notes)
+
+    async def do_notes_done(self) -> None:
+        notes = await self._chosen()
+        await self._change("reopen" if all(note.done for note in notes) else "done", notes)
+
+    async def do_notes_reject(self) -> None:
+        notes = await self._chosen()
+        await self._change("restore" if all(note.status == "rejected" for note in notes) else "reject", notes)
+
+    async def do_notes_mark_all(self) -> None:
+        page = await self.desk.backend.read(notes_page, self.notes.filter, FIRST, sys.maxsize)
+        self.notes.marks = {row.spot.id: row.spot for row in page.rows}
+        self.notes.refresh()
+        self.describe()
+
+    async def do_notes_add(self) -> None:
+        from hardwon.console.screens.editor import Edit, open_editor
+
+        async def save(draft: Draft) -> str:
+            added = await self.desk.backend.change(add_note, draft)
+            self.notes.search("")
+            await self.notes.go_to(Spot(added.id))
+            return f"Added note {short_id(added.id)}."
+
+        blank = Draft("", kind="finding", reach="project", confidence="high")
+        await open_editor(self.main, Edit("new note", "New note", blank, save))
+
+    async def do_notes_edit(self, *, outside: bool = False) -> None:
+        from hardwon.console.screens.editor import Edit, open_editor
+
+        [note] = await self._chosen(only_current=True)
+
+        async def save(draft: Draft) -> str:
+            saved = await self.desk.backend.change(edit_note, note.id, draft, revision=note.revision)
+            return "Nothing changed." if saved.revision == note.revision else f"Saved as version {saved.revision}."
+
+        edit = Edit(note.id, f"Edit note {short_id(note.id)}", draft_of(note), save)
+        await open_editor(self.main, edit, outside=outside)
+
+    async def do_notes_edit_outside(self) -> None:
+        await self.do_notes_edit(outside=True)
+
+    async def do_notes_link(self) -> None:
+        from hardwon.console.screens.linking import LinkDialog
+
+        await self.app.push_screen(LinkDialog(self.main, await self._chosen()))
+
+
+def _name(notes: Sequence[NoteRecord]) -> str:
+    return counted(len(notes), "note") if notes[1:] else f"note {short_id(notes[0].id)}"
+
+
+def _read_notes(store: Store, caller: Caller, ids: list[str]) -> list[NoteRecord]:
+    with store.reading():
+        return [note for note_id in ids for note in notes_by_prefix(store, caller, note_id)]
+
+
+def _read_document(store: Store, caller: Caller, note_id: str) -> Document:
+    with store.reading():
+        note = find_note(store, caller, note_id)
+        return note_document(note, link_tree(store, caller, note.id), note_history(store, caller, note))
+
+
+def _reject_all(store: Store, caller: Caller, ids: list[str]) -> None:
+    with store.writing():
+        for note_id in ids:
+            reject_memory(store, caller, note_id)

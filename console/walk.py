@@ -1,0 +1,92 @@
+"""The review walk's place in the queue, and what it reads and writes for one candidate."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from hardwon.engine.faults import ConfigError
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.review import accept
+from hardwon.engine.notes.write import edit_note
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.memories import Memory, memories_by_prefix
+from hardwon.engine.reads.notes import draft_of, find_note, notes_by_prefix
+from hardwon.engine.reads.records import NoteRecord
+from hardwon.engine.search.search import similar_notes
+from hardwon.engine.store.store import Store
+
+VERDICTS = ("accepted", "rejected", "skipped")
+
+
+class Walk:
+    def __init__(self) -> None:
+        # Ids. The first is the one on screen.
+        self.queue: list[str] = []
+        # One of `VERDICTS` for each that was passed, in order.
+        self.trail: dict[str, str] = {}
+
+    def follow(self, pending: Sequence[str], *, keep_first: bool) -> None:
+        """Let go of what was decided elsewhere, and put what is new at the end."""
+        waiting = set(pending)
+        self.trail = {n: verdict for n, verdict in self.trail.items() if (n in waiting) == (verdict == "skipped")}
+        kept = [note for index, note in enumerate(self.queue) if note in waiting or (keep_first and not index)]
+        self.queue = list(dict.fromkeys([*kept, *(note for note in pending if note not in self.trail)]))
+
+    def advance(self, verdict: str) -> None:
+        self.trail[self.queue.pop(0)] = verdict
+
+    def step_back(self) -> None:
+        self.queue.insert(0, self.trail.popitem()[0])
+
+    def revisit_skipped(self) -> None:
+        self.queue += [note for note, verdict in self.trail.items() if verdict == "skipped"]
+        self.trail = {note: verdict for note, verdict in self.trail.items() if verdict != "skipped"}
+
+    def tally(self) -> list[str]:
+        counts = Counter(self.trail.values())
+        return [f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict]]
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """A candidate, with all that the person needs to judge it."""
+
+    note: NoteRecord
+    target: NoteRecord | None
+    evidence: tuple[Memory, ...]
+    similar: tuple[NoteRecord, ...]
+    # The candidate with each other reach that it could have.
+    reaches: tuple[Draft, ...]
+
+
+def read_card(store: Store, caller: Caller, note: NoteRecord) -> Card:
+    anywhere = caller.widest()
+    with store.reading():
+        targets = notes_by_prefix(store, anywhere, note.replaces) if note.replaces else []
+        evidence = [memory for item in note.evidence for memory in memories_by_prefix(store, anywhere, item)]
+        similar = similar_notes(store, caller, note.headline, other_than=note.id)
+    others = tuple(other for other in similar if other.id != note.replaces)
+    return Card(note, next(iter(targets), None), tuple(evidence), others, _reaches(store, caller, note))
+
+
+def _reaches(store: Store, caller: Caller, note: NoteRecord) -> tuple[Draft, ...]:
+    try:
+        declared = tuple(sorted(name.casefold() for name in Gate(store.home, caller.place).settings["platforms"]))
+    except ConfigError:
+        declared = ()  # Accepting meets the same fault, and reports it.
+    recorded = draft_of(note)
+    bare = replace(recorded, projects=(), platforms=())
+    choices = [replace(bare, reach="project", projects=(note.project,))] if note.project else []
+    choices += [replace(bare, reach="platform", platforms=declared)] if declared else []
+    choices.append(replace(bare, reach="general"))
+    return tuple(choice for choice in choices if choice != recorded)
+
+
+def accept_edited(store: Store, caller: Caller, card: Card, draft: Draft) -> None:
+    """An edit answers a change in the correction's target, but only a change that the card showed."""
+    with store.writing():
+        if card.target and card.target.revision == find_note(store, caller, card.target.id).revision:
+            accept(store, caller, [edit_note(store, caller, card.note.id, draft, revision=card.note.revision)])
+        else:
+            accept(store, caller, [card.note], draft)

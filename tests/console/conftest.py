@@ -6,6 +6,9 @@ from functools import partial
 import pytest
 from pytest_textual_snapshot import SVGImageExtension
 
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.write import add_note
+from hardwon.engine.reads.notes import find_note
 from tests.console.driver import running
 from tests.support.isolation import ROOT
 
@@ -31,3 +34,25 @@ def fixed(agent):
     agent.run("python test_cart.py")
     agent.edit("cart.py", '"cost"', '"price"')
     agent.run("python test_cart.py")
+
+
+@pytest.fixture
+def propose(store, person):
+    """Adds a candidate as an agent would, and gives its id."""
+
+    def add(headline, *, replaces="", **fields):
+        return add_note(store, person.as_agent(), Draft(headline, **fields), replaces=replaces).id
+
+    return add
+
+
+@pytest.fixture
+def write(store, person):
+    """Adds an active note, and gives its id."""
+    return lambda headline, **fields: add_note(store, person, Draft(headline, **fields)).id
+
+
+@pytest.fixture
+def note(store, person):
+    """Reads a note as it is now."""
+    return partial(find_note, store, person)

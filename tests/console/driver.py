@@ -32,14 +32,21 @@ class Driver:
             await self.pilot.pause(0.02)
             quiet = 0 if self.app.workers else quiet + 1
 
+    def key(self, key):
+        """Make a key's event, which is stamped with this moment."""
+        key = "space" if key == " " else key
+        return events.Key(key, key if len(key) == 1 else None)
+
     async def press(self, *keys):
         """Send keys all at once, as a fast typist or a slow link would."""
         for key in keys:
-            key = "space" if key == " " else key
-            self.app.post_message(events.Key(key, key if len(key) == 1 else None))
+            self.app.post_message(self.key(key))
         handled = asyncio.Event()
         self.app.call_later(handled.set)
-        await handled.wait()
+        while not handled.is_set() and self.app.return_code is None:
+            await asyncio.sleep(0.01)
+        # A console that has crashed handles nothing more, and the test must fail rather than wait.
+        assert not self.app.return_code, self.app._exception
         await self.settle()
 
     async def click(self, text, times=1):

@@ -5,6 +5,8 @@ import pytest
 from hardwon.console.app import ConsoleApp
 from hardwon.console.views.registry import ACTIONS, VIEWS
 from hardwon.engine.faults import ConfigError
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.write import add_note
 from tests.console.driver import configure
 from tests.console.key_table import MANUAL, with_key_table
 
@@ -39,7 +41,8 @@ def test_a_bad_remapping_names_the_file_and_the_cause(store, person, agent, line
     assert store.home.config_file in str(raised.value)
 
 
-async def test_every_action_is_carried_out_somewhere(console, fixed):
+async def test_every_action_is_carried_out_somewhere(console, fixed, store, person):
+    add_note(store, person.as_agent(), Draft("Prices are in cents"))
     handled = set()
     async with console() as ui:
         main = ui.app.main
@@ -49,6 +52,8 @@ async def test_every_action_is_carried_out_somewhere(console, fixed):
             for index in range(len(main.view.panes)):
                 main.view.activate(index)
                 handled |= {action for action in ACTIONS if main.handler(action)}
+        await ui.press("e")
+        handled |= {action for action in ACTIONS if ui.app.screen.handler(action)}
     assert handled == set(ACTIONS)
 
 

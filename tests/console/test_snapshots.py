@@ -1,6 +1,8 @@
 """How the console looks. After a change that is meant, `make snapshots` records it."""
 
 import os
+import random
+import sys
 import time
 from contextlib import ExitStack
 from datetime import UTC, datetime
@@ -14,6 +16,7 @@ from hardwon.hooks.setup.plan import apply_plan
 from tests.console.driver import Driver, configure
 
 NOW = datetime(2026, 3, 9, 14, 5, tzinfo=UTC)
+NOTES = "hardwon.engine.notes"
 SMALL, MEDIUM, LARGE = (80, 24), (120, 32), (200, 50)
 
 
@@ -35,6 +38,13 @@ def report_folder():
     return os.environ["TEXTUAL_SNAPSHOT_TEMPDIR"]
 
 
+def steady_ids(urandom):
+    seeded = random.Random(0)
+    return lambda size: (
+        seeded.randbytes(size) if sys._getframe(1).f_globals["__name__"].startswith(NOTES) else urandom(size)
+    )
+
+
 @pytest.fixture
 def looks_right(snap_compare, store, person, built_once, report_folder, monkeypatch):
     monkeypatch.setenv("TEXTUAL_SNAPSHOT_TEMPDIR", report_folder)
@@ -42,7 +52,10 @@ def looks_right(snap_compare, store, person, built_once, report_folder, monkeypa
     def compare(size, *keys, theme="dark", sample=True):
         stack, built = built_once
         if sample and not built:
-            built.extend(stack.enter_context(sample_store(NOW)))
+            # A note's id is random, and is on screen.
+            with monkeypatch.context() as patch:
+                patch.setattr(os, "urandom", steady_ids(os.urandom))
+                built.extend(stack.enter_context(sample_store(NOW)))
         os.makedirs(store.home.config, exist_ok=True)
         if theme == "colourless":
             monkeypatch.setenv("NO_COLOR", "1")
@@ -69,6 +82,37 @@ class TestViews:
 
     def test_chains(self, looks_right, size, theme):
         assert looks_right(size, "2", "enter", theme=theme)
+
+    def test_review(self, looks_right, size, theme):
+        assert looks_right(size, "3", theme=theme)
+
+    def test_notes(self, looks_right, size, theme):
+        assert looks_right(size, "4", theme=theme)
+
+
+# The sample is shared, so these only skip candidates.
+@pytest.mark.parametrize("size", [SMALL, MEDIUM], ids=["80x24", "120x32"])
+class TestWalk:
+    def test_correction(self, looks_right, size):
+        assert looks_right(size, "3s")
+
+    def test_editor(self, looks_right, size):
+        assert looks_right(size, "3sse")
+
+    def test_empty(self, looks_right, size):
+        assert looks_right(size, "3", sample=False)
+
+
+def test_tally(looks_right):
+    assert looks_right(SMALL, "3ssss")
+
+
+def test_note_details(looks_right):
+    assert looks_right(SMALL, "4", "enter")
+
+
+def test_linking(looks_right):
+    assert looks_right(SMALL, "4L")
 
 
 def test_chains_list(looks_right):

@@ -16,6 +16,8 @@ NOTE_LACKS_VECTOR = "-notes.seq NOT IN (SELECT memory FROM embedded)"
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _MAX_K = 4096  # sqlite-vec refuses more.
+# Up to this many blocks of 256 vectors, sqlite-vec is quick enough to spare the import of numpy.
+_FEW_BLOCKS = 32
 
 
 def nearest(
@@ -32,17 +34,15 @@ def nearest(
         if table == "notes":
             allowed = f"rowid IN (SELECT -seq FROM notes WHERE {condition})"
             return _scan(db, query, k, f"project = {NOTES_PARTITION} AND {allowed}")
-        scope = f"project != {NOTES_PARTITION}" if project is None else f"project = {project:d}"
-        # Most conditions pass most rows, and then testing the nearest few costs far less than testing all.
-        asked = min(k + k // 2 + 8, _MAX_K)
-        found = _scan(db, query, asked, scope)
-        sql = f"SELECT seq FROM events NOT INDEXED WHERE seq {_AMONG} AND +({condition})"
-        passed = {seq for (seq,) in rows(db, sql, dumps([seq for seq, _ in found]))}
-        if len(passed) >= k or len(found) < asked:
-            return [pair for pair in found if pair[0] in passed][:k]
-        return _scan(
-            db, query, k, f"{scope} AND rowid IN (SELECT seq FROM events WHERE {IS_EMBEDDED} AND ({condition}))"
-        )
+        scope = f"!= {NOTES_PARTITION}" if project is None else f"= {project:d}"
+        if db.execute(f"SELECT count(*) FROM vectors_chunks WHERE partition00 {scope}").get <= _FEW_BLOCKS:
+            # Most conditions pass most rows, and then testing the nearest few costs far less than testing all.
+            asked = min(2 * k, _MAX_K)
+            found = _scan(db, query, asked, f"project {scope}")
+            passed = _passing(db, found, condition)
+            if len(passed) >= k or len(found) < asked:
+                return passed[:k]
+        return _sweep(db, query, k, scope, condition)
 
 
 def similarities(
@@ -141,3 +141,22 @@ def _packed(vector: Sequence[float]) -> bytes:
 def _scan(db: Database, query: bytes, k: int, scope: str) -> list[tuple[int, float]]:
     sql = f"SELECT rowid, distance FROM vectors WHERE vector MATCH vec_int8(?) AND k = {k:d} AND {scope}"
     return [(abs(rowid), 1 - distance) for rowid, distance in rows(db, f"{sql} ORDER BY distance", query)]
+
+
+def _sweep(db: Database, query: bytes, k: int, scope: str, condition: str) -> list[tuple[int, float]]:
+    from hardwon.engine.models.sweep import Sweep
+
+    sweep = Sweep(db, query, f"partition00 {scope}")
+    for asked in (3 * k, 16 * k, 128 * k):
+        found = sweep.best(asked)
+        passed = _passing(db, found, condition)
+        if len(passed) >= k or len(found) < asked:
+            return passed[:k]
+    sweep.keep([seq for (seq,) in rows(db, f"SELECT seq FROM events WHERE {IS_EMBEDDED} AND ({condition})")])
+    return sweep.best(k)
+
+
+def _passing(db: Database, found: list[tuple[int, float]], condition: str) -> list[tuple[int, float]]:
+    sql = f"SELECT seq FROM events NOT INDEXED WHERE seq {_AMONG} AND +({condition})"
+    passed = {seq for (seq,) in rows(db, sql, dumps([seq for seq, _ in found]))}
+    return [pair for pair in found if pair[0] in passed]

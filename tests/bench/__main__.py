@@ -7,7 +7,7 @@ import tempfile
 
 from tests.support.isolation import DATA, ROOT, isolated_environment
 
-NAMES = ("hooks", "importing", "replay", "console", "mcp", "forget")
+NAMES = ("hooks", "importing", "syncing", "replay", "console", "mcp", "forget", "vectors")
 
 for name in sys.argv[1:] or NAMES:
     if name not in NAMES:
@@ -15,4 +15,6 @@ for name in sys.argv[1:] or NAMES:
     print(f"\n== {name}", flush=True)
     with tempfile.TemporaryDirectory() as home:
         environment = isolated_environment(home) | ({"HARDWON_DATA": os.path.abspath(DATA)} if DATA else {})
+        if repos := os.environ.get("HARDWON_REPOS"):
+            environment["HARDWON_REPOS"] = os.path.abspath(repos)
         subprocess.run([sys.executable, "-m", f"tests.bench.{name}"], cwd=ROOT, env=environment, check=True)

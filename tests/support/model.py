@@ -8,8 +8,9 @@ import tempfile
 
 import pytest
 
-from hardwon.engine.home import Home, make_private_folder
+from hardwon.engine.home import Home, make_private_folder, write_private
 from hardwon.engine.models.builtin import is_fetched, model_folder
+from hardwon.engine.store.events import Event, insert_event
 from tests.support.isolation import ROOT, isolated_environment
 
 _SETTINGS = {
@@ -62,3 +63,18 @@ def model(throwaway_home):
 
     install_model(Home.locate())
     return load_embedder(Home.locate())
+
+
+def configure(home, text):
+    """Make `text` the [models] section, which is then the whole of config.toml."""
+    write_private(home.config_file, f"[models]\n{text}\n".encode())
+
+
+def add_events(store, headlines, kind="commit", project=1, at=0):
+    """Store one event for each headline, each a moment after the last, and return their numbers."""
+    events = [Event(os.urandom(8).hex(), kind, at + number) for number in range(len(headlines))]
+    with store.writing() as db:
+        for event, headline in zip(events, headlines, strict=True):
+            event.project, event.headline = project, headline
+            insert_event(db, event)
+    return [event.seq for event in events]

@@ -1,0 +1,1 @@
+from tests.support.model import model  # noqa: F401

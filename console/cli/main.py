@@ -17,6 +17,7 @@ COMMANDS = {
     "audit": "audit",
     "chains": "chains",
     "demo": "console",
+    "eval": "eval",
     "forget": "forget",
     "import": "sync",
     "log": "log",

@@ -1,24 +1,29 @@
 """`hardwon search`."""
 
 from collections import Counter
+from dataclasses import asdict
+from typing import Any
 
 import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
-from hardwon.console.cli.lines import SHORT_ID, dim, say
-from hardwon.console.cli.shapes import hit_json, print_json
-from hardwon.engine.search.quoting import framed
-from hardwon.engine.search.search import DEFAULT_BUDGET, SEARCH_KINDS, search
+from hardwon.console.cli.lines import SHORT_ID, dim, row, say
+from hardwon.console.cli.shapes import print_json
+from hardwon.engine.reads.memories import headline_of, kind_of
+from hardwon.engine.reads.records import EventRecord
+from hardwon.engine.search.explaining import reason_words, score_words
+from hardwon.engine.search.quoting import framed, time_of
+from hardwon.engine.search.search import DEFAULT_BUDGET, SEARCH_KINDS, Answer, Hit, search
 
 
 @click.command("search")
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @click.option("--kind", "kinds", type=click.Choice(SEARCH_KINDS), multiple=True, help="Search only these.")
-@click.option("--keyword", is_flag=True, expose_value=False, help="Match words only, and load no model.")
+@click.option("--keyword", is_flag=True, help="Match words only, and load no model.")
 @click.option("--as-of", metavar="DATE", default="", help="Only what was recorded by then (UTC).")
 @click.option("--budget", type=click.IntRange(min=1), default=DEFAULT_BUDGET, show_default=True, metavar="TOKENS")
-@click.option("--explain", is_flag=True, help="Also say what was withheld, and why.")
+@click.option("--explain", is_flag=True, help="Also give the parts of each score, and what was withheld.")
 @options.all_projects
 @options.limit
 @options.as_json
@@ -27,6 +32,7 @@ def search_command(
     context: Context,
     words: tuple[str, ...],
     kinds: tuple[str, ...],
+    keyword: bool,
     as_of: str,
     budget: int,
     explain: bool,
@@ -41,20 +47,55 @@ def search_command(
       hardwon search "why do totals round up" --explain
     """
     caller, query = context.caller(all_projects=all_projects), " ".join(words)
-    answer = search(context.store, caller, query, kinds=kinds, as_of=as_of, budget=budget, limit=limit, explain=explain)
-    reasons = Counter(withheld.reason for withheld in answer.withheld)
-    named = [withheld for withheld in answer.withheld if withheld.id]
+    answer = search(
+        context.store,
+        caller,
+        query,
+        kinds=kinds,
+        keyword=keyword,
+        as_of=as_of,
+        budget=budget,
+        limit=limit,
+        explain=explain,
+    )
+    if answer.notice:
+        click.echo(answer.notice, err=True)
     if as_json:
-        fields = {"hits": [hit_json(hit) for hit in answer.hits], "declined": answer.declined}
-        why = {"withheld": [{"id": w.id, "reason": w.reason} for w in named], "withheld_counts": reasons}
-        print_json(fields | why if explain else fields)
+        print_json(_fields(answer, explain))
         return
-    text = "\n".join(hit.text + (dim(f"  ({hit.project})") if all_projects else "") for hit in answer.hits)
-    if text:
-        say(framed(text) if caller.is_agent else text)
+    lines = []
+    for hit in answer.hits:
+        lines.append(f"{hit.project or 'no project'}: {hit.text}" if all_projects else hit.text)
+        lines += [dim(f"    {score_words(hit.score)}")] if explain else []
+    if lines:
+        say(framed("\n".join(lines)) if caller.is_agent else "\n".join(lines))
     else:
         say("Nothing relevant is stored." if answer.declined else "No hit fits that budget.")
-    for withheld in named:
-        say(dim(f"withheld {(withheld.id or '')[:SHORT_ID]}: {withheld.reason}"))
-    if reasons and not named:
-        say(dim("withheld: " + ", ".join(f"{reason} ({count})" for reason, count in reasons.items())))
+    for item in answer.withheld:
+        if item.memory is not None:
+            say(row(dim(f"withheld {item.memory.id[:SHORT_ID]}, {reason_words(item)}:"), headline_of(item.memory)))
+    if answer.withheld and caller.is_agent:
+        reasons = Counter(item.reason for item in answer.withheld)
+        say("withheld: " + ", ".join(f"{reason} ({count})" for reason, count in reasons.items()))
+
+
+def _fields(answer: Answer, explain: bool) -> dict[str, Any]:
+    fields = {"hits": [_hit_json(hit, explain) for hit in answer.hits], "declined": answer.declined}
+    named = [{"id": w.id, "reason": w.reason, "detail": reason_words(w)} for w in answer.withheld if w.id]
+    why = {"withheld": named, "withheld_counts": Counter(item.reason for item in answer.withheld)}
+    return fields | why if explain else fields
+
+
+def _hit_json(hit: Hit, explain: bool) -> dict[str, Any]:
+    memory, score = hit.memory, hit.score
+    fields = {
+        "id": memory.id,
+        "kind": kind_of(memory),
+        "headline": headline_of(memory),
+        "project": hit.project or None,
+        "at": time_of(memory),
+        "commit": (memory.commit if isinstance(memory, EventRecord) else "") or None,
+        "path": hit.path or None,
+        "text": hit.text,
+    }
+    return fields | {"score": asdict(score) | {"prior": score.prior, "total": score.total}} if explain else fields

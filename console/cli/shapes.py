@@ -10,8 +10,6 @@ import click
 from hardwon.engine.reads.links import Link
 from hardwon.engine.reads.memories import headline_of, kind_of
 from hardwon.engine.reads.records import ChainHistory, ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
-from hardwon.engine.search.quoting import time_of
-from hardwon.engine.search.search import Hit
 
 
 def print_json(value: dict[str, Any]) -> None:
@@ -23,7 +21,7 @@ def _iso(value: datetime) -> str:
 
 
 def event_json(event: EventRecord) -> dict[str, Any]:
-    change = event.change
+    change, is_command = event.change, event.kind == "command"
     return {
         "id": event.id,
         "kind": event.kind,
@@ -36,15 +34,18 @@ def event_json(event: EventRecord) -> dict[str, Any]:
         "session": event.session or None,
         "agent": event.agent or None,
         "call_id": event.call_id or None,
-        "command": None if change else event.command,
-        "directory": None if change else event.directory or ".",
+        "command": event.command if is_command else None,
+        "directory": (event.directory or ".") if is_command else None,
         "outcome": event.outcome,
         "basis": event.basis,
         "exit_code": event.exit_code,
         "duration_ms": event.duration_ms,
         "remark": event.remark or None,
         "errors": event.errors,
-        "path": change and change.path,
+        "headline": headline_of(event),
+        "commit": event.commit or None,
+        "by": event.said_by,
+        "path": event.path or None,
         "added": change and change.added,
         "removed": change and change.removed,
         "outside": event.outside,
@@ -54,7 +55,8 @@ def event_json(event: EventRecord) -> dict[str, Any]:
 
 
 def full_event_json(event: EventRecord) -> dict[str, Any]:
-    return event_json(event) | {"excerpt": event.excerpt or None, "diff": event.change and event.change.diff}
+    diff = event.change and event.change.diff
+    return event_json(event) | {"excerpt": event.excerpt or None, "diff": diff, "text": event.text or None}
 
 
 def chain_json(chain: ChainRecord) -> dict[str, Any]:
@@ -115,22 +117,6 @@ def link_json(link: Link) -> dict[str, Any]:
         "kind": kind_of(memory),
         "headline": headline_of(memory),
         "links": links,
-    }
-
-
-def hit_json(hit: Hit) -> dict[str, Any]:
-    memory = hit.memory
-    change = memory.change if isinstance(memory, EventRecord) else None
-    paths = memory.paths if isinstance(memory, NoteRecord | ChainRecord) else [change.path] if change else []
-    return {
-        "id": memory.id,
-        "kind": kind_of(memory),
-        "headline": headline_of(memory),
-        "project": hit.project or None,
-        "at": time_of(memory),
-        "commit": None,
-        "path": next(iter(paths), None),
-        "text": hit.text,
     }
 
 

@@ -25,7 +25,7 @@ def read_pauses(home: Home) -> list[dict[str, Any]]:
     try:
         with open(pauses_file(home), "rb") as file:
             return list(loads(file.read().decode())["pauses"])
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return []
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise ConfigError(f"Cannot read {pauses_file(home)}. Remove it, and pause again if you had.") from error
@@ -53,5 +53,5 @@ def read_unheard(home: Home) -> set[str]:
     try:
         with open(home.path("unheard"), encoding="ascii", errors="replace") as file:
             return set(file.read().split())
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return set()

@@ -34,7 +34,7 @@ def read_rules(home: Home) -> list[dict[str, Any]]:
     try:
         with open(rules_file(home), "rb") as file:
             return list(loads(file.read().decode())["rules"])
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return []
     except (OSError, ValueError, KeyError, TypeError) as error:
         remedy = "Remove it, then import your exported rules or forget the values again."

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.chains import chains_by_id
 from hardwon.engine.reads.memories import Memory, memories_by_prefix
+from hardwon.engine.search.discussions import possibly_discussed
 from hardwon.engine.store.store import Store, rows
 
 _FROM_TARGET = {
@@ -42,7 +44,9 @@ def link_tree(store: Store, caller: Caller, memory_id: str) -> tuple[Link, ...]:
         )
 
     with store.reading() as db:
-        return branches(memory_id, None, 1)
+        chains = chains_by_id(store, caller, [memory_id]).values()
+        talk = [event for chain in chains for event in possibly_discussed(store, caller, chain)]
+        return branches(memory_id, None, 1) + tuple(Link("possibly discussed", event, ()) for event in talk)
 
 
 _LINKS = (

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from hardwon.engine.models.vectors import drop_vectors
 from hardwon.engine.search.terms import expand
 from hardwon.engine.store.events import Event, select_events
 from hardwon.engine.store.store import Database, Store
@@ -14,6 +15,7 @@ _BATCH = 1000
 def index_note(db: Database, seq: int, content: dict[str, Any]) -> None:
     headline = " ".join([content["headline"], *content["tags"], *content["triggers"]])
     db.execute(_INSERT, (-seq, expand(headline), expand(" ".join([content["body"], *content["paths"]]))))
+    drop_vectors(db, [-seq])
 
 
 def index_event(db: Database, event: Event) -> None:
@@ -21,7 +23,9 @@ def index_event(db: Database, event: Event) -> None:
         changed = (line[1:] for line in event.body.split("\n") if line[:1] in ("+", "-"))
         headline, body = event.path, "\n".join(changed)
     else:
-        headline = " ".join([event.headline or event.command, *(error["text"] for error in event.detail.get("errors", ()))])
+        headline = " ".join(
+            [event.headline or event.command, *(error["text"] for error in event.detail.get("errors", ()))]
+        )
         body = event.body
     db.execute(_INSERT, (event.seq, expand(headline), expand(body)))
 
@@ -29,6 +33,7 @@ def index_event(db: Database, event: Event) -> None:
 def unindex(db: Database, seqs: list[int]) -> None:
     """Take deleted events out of the keyword index and the vectors."""
     db.executemany("DELETE FROM words WHERE rowid = ?", [(seq,) for seq in seqs])
+    drop_vectors(db, seqs)
 
 
 def index_new_events(store: Store) -> None:

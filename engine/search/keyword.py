@@ -1,62 +1,124 @@
-"""Finds memories by their words. The caller's gate filters in the same query, before any limit."""
+"""Finds rows by their words. The caller's gate filters before any limit, so the best that pass are found."""
 
-import json
 import math
+import string
 from dataclasses import dataclass
 
+from hardwon.engine.quick import dumps
 from hardwon.engine.store.store import Database, rows
 
-# Below this share of a query, a memory only happens to use some of its words.
-FLOOR = 0.5
-_POOL = 200
+# Ranking costs a step for each row that matches, so the commonest words only count towards coverage.
+_FREQUENT = 4_000
+_MOST_RANKED = 20_000
+_MAX_RESPELLED = 2
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    word: str
+    # What stands for it in a query of the index: itself, or the near spellings that the index holds.
+    phrase: str
+    # How many rows hold it, counted up to `_FREQUENT`.
+    rows: int
+    weight: float
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
     seq: int
-    score: float
-    # The share of the query that it holds, each word weighed by its rarity; and the same for its headline.
     coverage: float
-    headline_coverage: float
 
 
-def match_rows(db: Database, terms: list[str], table: str, condition: str) -> list[Match]:
-    """Return the best rows of `events` or `notes` that meet `condition`."""
-    if not terms:
-        return []
-    sign, side = ("-", "<") if table == "notes" else ("", ">")
-    ranked = rows(
-        db,
-        f"SELECT words.rowid, -bm25(words, 3, 1) FROM words CROSS JOIN {table} ON {table}.seq = {sign}words.rowid "
-        f"WHERE words MATCH ? AND words.rowid {side} 0 AND +({condition}) "
-        f"ORDER BY 2 DESC, {table}.seq DESC LIMIT {_POOL}",
-        " OR ".join(map(_phrase, terms)),
-    )
-    pool = json.dumps([rowid for rowid, _ in ranked])
-    weights = _weights(db, terms) if ranked else {}
-    anywhere, headline = (
-        {term: _holders(db, f"{column}{_phrase(term)}", pool) for term in weights} for column in ("", "headline:")
-    )
+class Words:
+    """A query's words, as the index knows them. A row is an event's number, or a note's negated."""
 
-    def share(rowid: int, holders: dict[str, set[int]]) -> float:
-        return sum(weight for term, weight in weights.items() if rowid in holders[term]) / sum(weights.values())
+    def __init__(self, db: Database, words: list[str], *, respell: bool = False) -> None:
+        self._db = db
+        ends = db.execute("SELECT (SELECT max(id) FROM words_content), (SELECT min(id) FROM words_content)").get
+        self._newest = ends[0] or 0
+        # A few imagined rows keep every word of a small index from looking common.
+        self._total = self._newest - min(0, ends[1] or 0) + 50
+        self.terms = [self._term(word, _phrase(word)) for word in words]
+        unknown = [term for term in self.terms if not term.rows]
+        # Many unknown words mean another subject, not a slip of the finger.
+        if respell and len(unknown) <= min(_MAX_RESPELLED, (len(words) + 1) // 2):
+            self.terms = [self._respelled(term) if term in unknown else term for term in self.terms]
 
-    return [Match(abs(rowid), score, share(rowid, anywhere), share(rowid, headline)) for rowid, score in ranked]
+    def best_rows(self, table: str, condition: str, limit: int) -> dict[int, float]:
+        """Return the BM25 score of the best rows of `events` or `notes` that meet `condition`."""
+        known = sorted((term for term in self.terms if term.rows), key=lambda term: term.rows)
+        rare = [term for term in known if term.rows < _FREQUENT]
+        sign = "-" if table == "notes" else ""
+        sql = (
+            f"SELECT words.rowid, -bm25(words, 1.5, 1) FROM words "
+            f"CROSS JOIN {table} ON {table}.seq = {sign}words.rowid "
+            f"WHERE words MATCH ? AND words.rowid {'<' if sign else '>'} ? AND +({condition}) "
+            f"ORDER BY 2 DESC, {table}.seq DESC LIMIT {limit:d}"
+        )
+        if not known or table == "notes":
+            return dict(rows(self._db, sql, _any_of(known), 0)) if known else {}
+        found = dict(rows(self._db, sql, _any_of(rare), 0)) if rare else {}
+        # With no rare word to go by, the newest rows stand for all, unless too few of them pass.
+        for floor in (max(0, self._newest - _MOST_RANKED), 0):
+            if not found and len(rare) < len(known):
+                found = dict(rows(self._db, sql, _any_of(known), floor))
+        return found
+
+    def held_by(self, rowids: list[int], *, column: str = "") -> dict[int, set[Term]]:
+        """Return the terms that each row holds; with `column`, in its headline."""
+        held: dict[int, set[Term]] = {rowid: set() for rowid in rowids}
+        listed = dumps(rowids)
+        for term in self.terms if rowids else ():
+            # Seeking each row is quicker than reading a long list of them, and slower than a short one.
+            plan = "" if term.rows >= _FREQUENT and self._total > 200 * len(rowids) else "+"
+            sql = f"SELECT rowid FROM words WHERE words MATCH ? AND {plan}rowid {_AMONG}"
+            for (rowid,) in rows(self._db, sql, f"{column and column + ':'}{term.phrase}", listed) if term.rows else ():
+                held[rowid].add(term)
+        return held
+
+    def coverage(self, held: set[Term]) -> float:
+        """Return the share of the query that `held` is, each word weighed by its rarity."""
+        return sum(term.weight for term in held) / sum(term.weight for term in self.terms) if held else 0.0
+
+    def _term(self, word: str, phrase: str) -> Term:
+        sql = f"SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT {_FREQUENT})"
+        count: int = self._db.execute(sql, (phrase,)).get
+        # A word that nothing holds weighs less than a rare one, so that a question's filler cannot sink it.
+        return Term(word, phrase, count, math.log(1 + self._total / max(count, 1)) * (1 if count else 0.6))
+
+    def _respelled(self, term: Term) -> Term:
+        if not (5 <= len(term.word) <= 24 and term.word.isascii() and term.word.isalpha()):
+            return term
+        sql = (
+            "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM words WHERE words MATCH '\"' || value || '\"')"
+        )
+        near = [_phrase(word) for (word,) in rows(self._db, sql, dumps(_one_edit_away(term.word)))][:8]
+        return self._term(term.word, f"({' OR '.join(near)})") if near else term
 
 
-def _phrase(term: str) -> str:
+def match_rows(db: Database, words: list[str], table: str, condition: str) -> list[Match]:
+    """Return the best rows that meet `condition`, by words alone."""
+    query = Words(db, words)
+    held = query.held_by(list(query.best_rows(table, condition, 200)))
+    return [Match(abs(rowid), query.coverage(terms)) for rowid, terms in held.items()]
+
+
+def _phrase(word: str) -> str:
     # One character of a dense script is held only as the start of a pair.
-    return '"' + term.replace('"', '""') + '"' + ("*" if len(term) == 1 and term >= "\u3040" else "")
+    return '"' + word.replace('"', '""') + '"' + ("*" if len(word) == 1 and word >= "\u3040" else "")
 
 
-def _holders(db: Database, query: str, pool: str) -> set[int]:
-    sql = "SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN (SELECT value FROM json_each(?))"
-    return {rowid for (rowid,) in rows(db, sql, query, pool)}
+def _any_of(terms: list[Term]) -> str:
+    return " OR ".join(term.phrase for term in terms)
 
 
-def _weights(db: Database, terms: list[str]) -> dict[str, float]:
-    """A word that nothing holds weighs no more than a rare one, so that a question's filler cannot sink it."""
-    total = db.execute("SELECT coalesce(max(rowid), 0) - min(0, min(rowid)) FROM words").get + 50
-    sql = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT 5000)"
-    found = {term: db.execute(sql, (_phrase(term),)).get for term in terms}
-    return {term: math.log(1 + total / max(count, 1)) * (1 if count else 0.6) for term, count in found.items()}
+def _one_edit_away(word: str) -> list[str]:
+    """The first letter stays, since people rarely get it wrong and other words differ in it."""
+    splits = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
+    swapped = [head + tail[1] + tail[0] + tail[2:] for head, tail in splits if len(tail) > 1]
+    shorter = [head + tail[1:] for head, tail in splits if tail]
+    others = [
+        head + letter + tail[skip:] for head, tail in splits for letter in string.ascii_lowercase for skip in (0, 1)
+    ]
+    return list(dict.fromkeys(swapped + shorter + others))

@@ -4,11 +4,14 @@ from datetime import datetime
 
 from hardwon.engine.privacy.spans import RECALL_CLOSE, RECALL_OPEN
 from hardwon.engine.reads.memories import Memory, headline_of, kind_of
-from hardwon.engine.reads.records import ChainRecord, NoteRecord
+from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord
+from hardwon.engine.recall.hunks import telling_lines
+from hardwon.engine.search.scoring import PROVENANCES
 from hardwon.engine.text import shorten
 
 SHORT_ID = 8
 _MAX_EXPANDED = 600
+_SPEAKERS = {"person": "the person", "agent": "an agent", "third party": "a third party"}
 
 
 def tokens(text: str) -> int:
@@ -26,14 +29,19 @@ def hit_text(memory: Memory, *, expand: bool = False) -> str:
     """Return a memory's line: its id, date, kind and provenance, then its headline; and its body if `expand`."""
     at = time_of(memory)
     if isinstance(memory, NoteRecord):
-        source = f"by {'the person' if memory.author == 'person' else 'an agent'}, {memory.confidence} confidence"
+        source = f"authored by {_SPEAKERS[memory.author]}, {memory.confidence} confidence"
         source += ", done" if memory.done else ""
     else:
-        source = "derived" if isinstance(memory, ChainRecord) else "observed"
+        source = PROVENANCES.get(kind_of(memory), "derived")
+    if isinstance(memory, EventRecord) and memory.kind in ("turn", "thread"):
+        source += f", said by {_SPEAKERS[memory.said_by]}"
     date = f"{at:%Y-%m-%d}" if at else "undated"
     line = f"[{memory.id[:SHORT_ID]}] {date} {kind_of(memory)} ({source}): {headline_of(memory)}"
     if expand and isinstance(memory, NoteRecord) and memory.body:
         line += "\n" + "\n".join("  " + part for part in shorten(memory.body, _MAX_EXPANDED).split("\n"))
+    elif expand and isinstance(memory, ChainRecord) and memory.fix:
+        lines, _ = telling_lines({change.path: change.diff for change in memory.fix.files}, None, _MAX_EXPANDED // 2)
+        line += "".join(f"\n  {part}" for part in lines)
     return line
 
 

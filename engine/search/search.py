@@ -9,28 +9,37 @@ from hardwon.engine.notes.draft import KINDS
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import chains_by_id
 from hardwon.engine.reads.events import events_by_seq
-from hardwon.engine.reads.memories import Memory, kind_of
+from hardwon.engine.reads.memories import Memory
 from hardwon.engine.reads.notes import notes_by_seq, replacement_of
-from hardwon.engine.reads.records import NoteRecord, RecallRecord
+from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord, RecallRecord
+from hardwon.engine.search.candidates import Scope, Scored, score_candidates
+from hardwon.engine.search.discussions import possibly_discussed
 from hardwon.engine.search.index import index_new_events
-from hardwon.engine.search.keyword import FLOOR, Match, match_rows
-from hardwon.engine.search.quoting import hit_text, tokens
+from hardwon.engine.search.keyword import Words, match_rows
+from hardwon.engine.search.meaning import Meaning
+from hardwon.engine.search.quoting import SHORT_ID, hit_text, tokens
+from hardwon.engine.search.scoring import RELATIVE_FLOOR, Score
 from hardwon.engine.search.terms import query_terms
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import one_line
 
-SEARCH_KINDS = ("note", *KINDS, "chain", "command", "edit")
+_EVENT_KINDS = ("command", "edit", "commit", "patch", "doc", "turn", "thread")
+SEARCH_KINDS = ("note", *KINDS, "chain", *_EVENT_KINDS)
 DEFAULT_BUDGET = 500
-# What the person has accepted outranks what merely happened.
-_WEIGHTS = {"note": 1.5, "chain": 1.25, "event": 1.0}
+# One long session or document would otherwise fill the answer.
+_MOST_FROM_ONE_SOURCE = 2
+_MOST_BELOW_FLOOR = 5
+_SIMILAR = 0.35
 
 
 @dataclass(frozen=True, slots=True)
 class Hit:
     memory: Memory
-    score: float
+    score: Score
     # Exactly what an agent is given for it.
     text: str
+    # The file that matters most, if any does.
+    path: str
 
     @property
     def project(self) -> str:
@@ -39,9 +48,15 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class Withheld:
-    # Left out for an agent, which learns only how many there are.
-    id: str | None
+    # `reach`, `policy`, `budget`, `relevance`, or the status that keeps it from agents.
     reason: str
+    # Both None for an agent, which learns only how many there are.
+    memory: Memory | None
+    score: Score | None
+
+    @property
+    def id(self) -> str | None:
+        return self.memory.id if self.memory else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +65,8 @@ class Answer:
     # Nothing stored is relevant.
     declined: bool
     withheld: tuple[Withheld, ...]
+    # Why only words were matched, where meaning was wanted too.
+    notice: str
 
 
 def search(
@@ -58,39 +75,43 @@ def search(
     query: str,
     *,
     kinds: Sequence[str] = (),
+    keyword: bool = False,
     as_of: str = "",
     budget: int = DEFAULT_BUDGET,
     limit: int = 0,
     explain: bool = False,
 ) -> Answer:
-    """`budget` is in tokens, and `as_of` a date or time by which a memory must have been recorded."""
+    """`budget` is in tokens, `as_of` a date by which a memory must have been recorded, and `keyword` loads no model."""
     for kind in kinds:
         if kind not in SEARCH_KINDS:
             raise HardwonError(f"There is no kind {one_line(kind, 40)!r}. Use {', '.join(SEARCH_KINDS)}.")
+    cutoff = parse_date(as_of, end_of_day=True) if as_of else None
     try:
         index_new_events(store)
     except StoreBusyError:
         pass  # What is indexed can still answer.
-    cutoff = parse_date(as_of, end_of_day=True) if as_of else None
-    finder = _Finder(store, caller, query_terms(query), tuple(kinds), cutoff)
-    with store.reading():
-        found = sorted([*finder.notes(), *finder.events()], key=lambda hit: -hit.score)
-        withheld = finder.withheld_notes() if explain else []
-    unique = list({hit.memory.id: hit for hit in reversed(found)}.values())
-    unique.sort(key=lambda hit: -hit.score)
-    hits = _pack(unique[: limit or None], budget)
-    given = {hit.memory.id for hit in hits}
-    withheld += [Withheld(hit.memory.id, "budget") for hit in unique if explain and hit.memory.id not in given]
-    return Answer(tuple(hits), not unique, tuple(replace(w, id=None) if caller.is_agent else w for w in withheld))
+    meaning = Meaning(store, query, wanted=not keyword)
+    with store.reading() as db:
+        finder = _Finder(store, caller, Words(db, query_terms(query), respell=True), meaning, tuple(kinds), cutoff)
+        relevant, weak = finder.ranked()
+        hits = _pack(relevant[: limit or None], budget)
+        withheld: list[Withheld] = []
+        if explain:
+            withheld += finder.barred()
+            withheld += [Withheld("budget", hit.memory, hit.score) for hit in relevant[len(hits) :]]
+            withheld += [Withheld("relevance", hit.memory, hit.score) for hit in weak[:_MOST_BELOW_FLOOR]]
+    if caller.is_agent:
+        withheld = [Withheld(item.reason, None, None) for item in withheld]
+    return Answer(tuple(hits), not relevant, tuple(withheld), meaning.missing)
 
 
 def similar_notes(store: Store, caller: Caller, text: str, *, other_than: str = "") -> list[NoteRecord]:
     """Return the few notes that the caller may see and that say most nearly the same."""
     with store.reading() as db:
         condition = f"{caller.notes(store)} AND notes.status != 'archived'"
-        matches = [m for m in match_rows(db, query_terms(text), "notes", condition) if m.coverage >= FLOOR * 0.7]
-        notes = notes_by_seq(store, caller, [match.seq for match in matches[:4]])
-    return [notes[match.seq] for match in matches[:4] if notes[match.seq].id != other_than][:3]
+        seqs = [m.seq for m in match_rows(db, query_terms(text), "notes", condition) if m.coverage >= _SIMILAR][:4]
+        notes = notes_by_seq(store, caller, seqs)
+    return [notes[seq] for seq in seqs if notes[seq].id != other_than][:3]
 
 
 def _pack(hits: list[Hit], budget: int) -> list[Hit]:
@@ -107,70 +128,125 @@ def _pack(hits: list[Hit], budget: int) -> list[Hit]:
 
 class _Finder:
     def __init__(
-        self, store: Store, caller: Caller, terms: list[str], kinds: tuple[str, ...], cutoff: int | None
+        self, store: Store, caller: Caller, words: Words, meaning: Meaning, kinds: tuple[str, ...], cutoff: int | None
     ) -> None:
         self.store = store
-        self.terms = terms
+        self.words = words
+        self.meaning = meaning
         self.kinds = kinds or SEARCH_KINDS
-        # Only for telling why a note is withheld, or what replaced it.
-        self.unbarred = Caller(caller.place, is_agent=False, all_projects=True)
+        self.cutoff = cutoff
         # The person is shown what an agent would be, unless they ask for every project.
         self.caller = caller if caller.all_projects else caller.as_agent()
-        self.cutoff = cutoff
+        # Only for telling why something is withheld, or what replaced it.
+        self.unbarred = Caller(caller.place, is_agent=False, all_projects=True)
+        self.project = None if caller.all_projects else self.caller.project(store)
+        self._served = f"notes.status = 'active' AND {self.caller.notes(store)}"
+        self._reached = "1" if caller.all_projects else self.caller.reached_notes(store)
 
-    def notes(self) -> list[Hit]:
-        kinds = [kind for kind in KINDS if kind in self.kinds or "note" in self.kinds]
-        wanted = f"notes.content ->> 'kind' IN ({', '.join(map(repr, kinds))}) AND {self._by('notes.accepted_at')}"
-        served = f"notes.status = 'active' AND {self.caller.notes(self.store)}"
-        reached = "1" if self.caller.all_projects else self.caller.reached_notes(self.store)
-        matches = self._relevant("notes", f"{wanted} AND ({served} OR notes.status = 'superseded' AND {reached})")
-        seqs = [match.seq for match in matches]
-        active = notes_by_seq(self.store, self.caller, seqs, "status = 'active'")
-        superseded = notes_by_seq(self.store, self.unbarred, seqs, "status = 'superseded'")
-        hits = []
-        for match in matches:
-            note = active.get(match.seq) or replacement_of(self.store, self.caller, superseded[match.seq].id)
-            if note is not None and (self.cutoff is None or note.created_at.timestamp() * 1000 <= self.cutoff):
-                is_strong = match.headline_coverage > 0.99 and len(self.terms) >= 3
-                hits.append(self._hit(note, match, "note", expand=is_strong or (note.kind == "todo" and not note.done)))
-        return hits
+    def ranked(self) -> tuple[list[Hit], list[Hit]]:
+        """Return the hits that are relevant, and those that fall below the floor; each best first."""
+        notes = f"({self._served} OR notes.status = 'superseded' AND {self._reached})"
+        scored = self._score(f"{notes} AND {self._by('notes.accepted_at')}", self.caller.events(self.store))
+        # The best few decide whether the store knows the subject; the rest need only be near them.
+        leaders = [item for item in scored if item.is_relevant]
+        floor = RELATIVE_FLOOR * max((item.score.relevance for item in leaders), default=0)
+        on_subject = any(item.is_relevant for item in scored[:3])
+        relevant: list[Hit] = []
+        weak: list[Hit] = []
+        sources: list[object] = []
+        for item, memory in self._memories(scored, self.caller):
+            if item.score.relevance < floor or not (on_subject or item.is_relevant):
+                weak.append(Hit(memory, item.score, "", ""))
+                continue
+            if isinstance(memory, EventRecord) and memory.kind in ("doc", "turn", "edit"):
+                sources.append((memory.kind, memory.path or memory.session))
+                if sources.count(sources[-1]) > _MOST_FROM_ONE_SOURCE:
+                    continue
+            relevant.append(self._hit(item, memory, is_first=not relevant))
+        return relevant, weak
 
-    def events(self) -> list[Hit]:
-        kinds = [kind for kind in ("command", "edit") if kind in self.kinds]
+    def barred(self) -> list[Withheld]:
+        """Return the relevant memories that the gate keeps from an agent here."""
+        own = Caller(self.caller.place, is_agent=False).events(self.store)
+        events = None if self.caller.all_projects else f"{own} AND NOT ({self.caller.events(self.store)})"
+        scored = [item for item in self._score(f"NOT ({self._served})", events) if item.is_relevant]
+        reached = notes_by_seq(self.store, self.unbarred, [-item.candidate.rowid for item in scored], self._reached)
+        withheld = []
+        for item, memory in self._memories(scored, self.unbarred, as_served=False):
+            if isinstance(memory, NoteRecord):
+                is_reached = -item.candidate.rowid in reached
+                reason = memory.status if memory.status != "active" else "policy" if is_reached else "reach"
+            else:
+                reason = "rejected" if isinstance(memory, EventRecord) and memory.rejected else "policy"
+            withheld.append(Withheld(reason, memory, item.score))
+        return withheld
+
+    def _score(self, notes: str, events: str | None) -> list[Scored]:
+        note_kinds = [kind for kind in KINDS if kind in self.kinds or "note" in self.kinds]
+        # A commit is found through its patches too, and a chain through its failures.
+        event_kinds = [k for k in _EVENT_KINDS if k in self.kinds or (k == "patch" and "commit" in self.kinds)]
         failures = "events.outcome = 'failed'" if "chain" in self.kinds else "0"
-        wanted = f"(events.kind IN ({', '.join(map(repr, kinds))}) OR {failures}) AND {self._by('events.recorded_at')}"
-        matches = self._relevant("events", f"{self.caller.events(self.store)} AND {wanted}")
-        events = events_by_seq(self.store, self.caller, [match.seq for match in matches])
-        failed = [event.chain for event in events.values() if event.chain and event.outcome == "failed"]
-        # A chain holds all that happened since, so it cannot answer for an earlier date.
-        chains = chains_by_id(self.store, self.caller, failed) if "chain" in self.kinds and not self.cutoff else {}
-        hits, lines = [], set()
-        for match in matches:
-            event = events[match.seq]
-            if event.outcome == "failed" and event.chain in chains:
-                hits.append(self._hit(chains[event.chain], match, "chain"))
-            elif kind_of(event) in kinds and (line := (event.command, event.outcome, event.change)) not in lines:
-                lines.add(line)
-                hits.append(self._hit(event, match, "event"))
-        return hits
-
-    def withheld_notes(self) -> list[Withheld]:
-        matches = self._relevant("notes", f"NOT (notes.status = 'active' AND {self.caller.notes(self.store)})")
-        notes = notes_by_seq(self.store, self.unbarred, [match.seq for match in matches])
-        reached = notes_by_seq(self.store, self.unbarred, list(notes), self.caller.reached_notes(self.store))
-        return [
-            Withheld(note.id, note.status if note.status != "active" else "policy" if seq in reached else "reach")
-            for seq, note in notes.items()
-        ]
-
-    def _relevant(self, table: str, condition: str) -> list[Match]:
+        of_kind = "1" if self.kinds == SEARCH_KINDS else f"(events.kind IN ({_listed(event_kinds)}) OR {failures})"
+        wants_events = events is not None and (event_kinds or "chain" in self.kinds)
+        scope = Scope(
+            f"notes.content ->> 'kind' IN ({_listed(note_kinds)}) AND {notes}" if note_kinds else None,
+            f"{events} AND {of_kind} AND {self._by('events.recorded_at')}" if wants_events else None,
+            self.project,
+        )
         with self.store.reading() as db:
-            return [match for match in match_rows(db, self.terms, table, condition) if match.coverage >= FLOOR]
+            return score_candidates(db, self.words, self.meaning, scope)
+
+    def _memories(self, scored: list[Scored], caller: Caller, *, as_served: bool = True) -> list[tuple[Scored, Memory]]:
+        """Return each candidate's memory once. `as_served` gives a failure's chain, and a note's replacement."""
+        rowids = [item.candidate.rowid for item in scored]
+        found: dict[int, Memory | None] = dict(events_by_seq(self.store, caller, rowids))
+        found |= {
+            -seq: note for seq, note in notes_by_seq(self.store, self.unbarred, [-r for r in rowids if r < 0]).items()
+        }
+        failed = {
+            r: m.chain for r, m in found.items() if isinstance(m, EventRecord) and m.outcome == "failed" and m.chain
+        }
+        # A chain holds all that happened since, so it cannot answer for an earlier date.
+        if as_served and "chain" in self.kinds and self.cutoff is None:
+            chains = chains_by_id(self.store, caller, list(failed.values()))
+            found |= {rowid: chains[chain] for rowid, chain in failed.items() if chain in chains}
+        unique: dict[str, tuple[Scored, Memory]] = {}
+        for item in scored:
+            memory = found.get(item.candidate.rowid)
+            if as_served and isinstance(memory, NoteRecord) and memory.status == "superseded":
+                memory = self._replacement(memory)
+            if memory and (not isinstance(memory, EventRecord) or memory.kind in self.kinds):
+                unique.setdefault(memory.id, (item, memory))
+        return list(unique.values())
+
+    def _replacement(self, note: NoteRecord) -> NoteRecord | None:
+        heir = replacement_of(self.store, self.caller, note.id)
+        return heir if heir and (self.cutoff is None or heir.created_at.timestamp() * 1000 <= self.cutoff) else None
+
+    def _hit(self, item: Scored, memory: Memory, *, is_first: bool) -> Hit:
+        path, expand = item.candidate.path, False
+        if isinstance(memory, NoteRecord):
+            path = next(iter(memory.paths), "")
+            expand = (memory.kind == "todo" and not memory.done) or self._is_strong(item)
+        elif isinstance(memory, ChainRecord):
+            path, expand = next(iter(memory.paths), ""), is_first
+        elif isinstance(memory, EventRecord):
+            path = path or memory.path
+        text = hit_text(memory, expand=expand)
+        if isinstance(memory, ChainRecord) and (talk := possibly_discussed(self.store, self.caller, memory)):
+            text += "\n  possibly discussed in " + ", ".join(f"[{event.id[:SHORT_ID]}]" for event in talk)
+        return Hit(memory, item.score, text, path)
+
+    def _is_strong(self, item: Scored) -> bool:
+        """Whether the headline alone has every word of a query that has several."""
+        if item.score.coverage < 0.99 or len(self.words.terms) < 3:
+            return False
+        rowid = item.candidate.rowid
+        return len(self.words.held_by([rowid], column="headline")[rowid]) == len(self.words.terms)
 
     def _by(self, column: str) -> str:
         return "1" if self.cutoff is None else f"{column} <= {self.cutoff:d}"
 
-    def _hit(self, memory: Memory, match: Match, weight: str, *, expand: bool = False) -> Hit:
-        # In a small index BM25 is near zero for everything, so it only orders rows that cover as much.
-        score = (match.coverage + 0.5 * match.headline_coverage + match.score / (match.score + 20)) * _WEIGHTS[weight]
-        return Hit(memory, score, hit_text(memory, expand=expand))
+
+def _listed(kinds: list[str]) -> str:
+    return ", ".join(map(repr, kinds))

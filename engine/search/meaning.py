@@ -1,0 +1,47 @@
+"""Finds rows by meaning, where a model can. Without one it finds nothing, and says why."""
+
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.store.store import Store
+
+
+class Meaning:
+    def __init__(self, store: Store, query: str, *, wanted: bool) -> None:
+        self._store = store
+        self._space = ""
+        # Why only words were matched; empty if meaning was too, or was not asked for.
+        self.missing = ""
+        if wanted and query.strip():
+            try:
+                self._embed(query)
+            except HardwonError as error:
+                self.missing = str(error)
+
+    def __bool__(self) -> bool:
+        return bool(self._space)
+
+    def nearest(self, table: str, condition: str, limit: int, project: int | None) -> dict[int, float]:
+        """Return the cosine of the nearest rows that meet `condition`, by their numbers."""
+        if not self:
+            return {}
+        from hardwon.engine.models.vectors import nearest
+
+        return dict(nearest(self._store, self._space, self._vector, table, condition, limit, project))
+
+    def cosines(self, table: str, seqs: list[int]) -> dict[int, float]:
+        if not (self and seqs):
+            return {}
+        from hardwon.engine.models.vectors import similarities
+
+        return similarities(self._store, self._space, self._vector, table, seqs)
+
+    def _embed(self, query: str) -> None:
+        from hardwon.engine.models.embedders import load_embedder, why_no_model
+        from hardwon.engine.models.embedding import embed_notes
+
+        embedder = load_embedder(self._store.home)
+        if embedder is None:
+            self.missing = why_no_model(self._store.home)
+            return
+        [self._vector] = embedder.embed([query])
+        self._space = embedder.space
+        embed_notes(self._store)

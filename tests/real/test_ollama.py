@@ -1,0 +1,170 @@
+"""A real Ollama from conda-forge, on a loopback port of its own: up, down, slow, and without the model."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+
+import ollama
+import pytest
+
+from hardwon.engine.models import embedders
+from hardwon.engine.models.embedders import ModelError, load_embedder, why_no_model
+from hardwon.engine.models.embedding import embed_pending
+from hardwon.engine.models.vectors import is_complete, nearest
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.write import add_note
+from tests.real.installers import TOOLS, _folder, run_installer
+from tests.support.cli import ask
+from tests.support.isolation import isolated_environment
+from tests.support.model import add_events, ask_hub, configure, install_model
+
+VERSION = "0.24.0"
+HEADLINES = ["Fix the login timeout", "Draw the chart in brighter colours"]
+_FETCH = """
+import sys
+from huggingface_hub import snapshot_download
+wanted = ["model.safetensors", "*.json", "vocab.txt"]
+snapshot_download("sentence-transformers/all-MiniLM-L6-v2", local_dir=sys.argv[1], allow_patterns=wanted)
+"""
+
+
+class Server:
+    def __init__(self, program, home):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.host = f"127.0.0.1:{probe.getsockname()[1]}"
+        self.program, self.home = program, home
+        self.client = ollama.Client(self.host, timeout=120, trust_env=False)
+
+    def start(self):
+        environment = isolated_environment(self.home) | {"OLLAMA_HOST": self.host, "OLLAMA_NO_CLOUD": "1"}
+        log = self.home / "log"
+        with open(log, "w") as file:
+            self.process = subprocess.Popen(
+                [self.program, "serve"], env=environment, stdout=file, stderr=file, start_new_session=True
+            )
+        # Its own word that it holds the port, before anything is sent there.
+        give_up = time.monotonic() + 60
+        while f"Listening on {self.host}" not in log.read_text():
+            assert self.process.poll() is None and time.monotonic() < give_up, log.read_text()
+            time.sleep(0.05)
+        self.client.list()
+
+    def stop(self):
+        os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+    @contextmanager
+    def down(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+    @contextmanager
+    def frozen(self):
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
+
+def install_ollama():
+    with _folder(f"ollama-{VERSION}") as folder:
+        if folder:
+            micromamba = shutil.which("micromamba") or pytest.fail("Ollama is installed with micromamba. Install it.")
+            run_installer(
+                micromamba, "create", "--yes", "--quiet", "--root-prefix", TOOLS / "mamba",
+                "--prefix", folder, "--override-channels", "--channel", "conda-forge", f"ollama={VERSION}=cpu*",
+            )  # fmt: skip
+    return TOOLS / f"ollama-{VERSION}" / "bin" / "ollama"
+
+
+def fetch_weights():
+    with _folder("minilm-safetensors") as folder:
+        if folder and (reason := ask_hub(_FETCH, folder)):
+            pytest.fail(f"Could not fetch a model for Ollama: {reason}", pytrace=False)
+    return TOOLS / "minilm-safetensors"
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    weights, server = fetch_weights(), Server(install_ollama(), tmp_path_factory.mktemp("ollama"))
+    try:
+        server.start()
+        paths = {path.relative_to(weights).as_posix(): path for path in weights.rglob("*") if path.is_file()}
+        files = {name: server.client.create_blob(path) for name, path in paths.items() if not name.startswith(".")}
+        server.client.create("minilm", files=files)
+        yield server
+    finally:
+        server.stop()
+
+
+@pytest.fixture(autouse=True)
+def only_our_ollama(server, store, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", server.host)
+    monkeypatch.setattr(embedders, "_loaded", {})
+    monkeypatch.setattr(embedders, "_failed", {})
+    configure(store.home, 'embeddings = "ollama:minilm"\ntimeout_seconds = 120')
+
+
+def found_by_keyword(store, person, repo):
+    add_note(store, person, Draft("Store money as Decimal"))
+    return [hit["headline"] for hit in ask(repo, "search", "money Decimal")["hits"]] == ["Store money as Decimal"]
+
+
+def test_memories_are_found_by_meaning_whatever_the_proxy(store, monkeypatch):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("HTTP_PROXY", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        login, *_ = add_events(store, [*HEADLINES, "로그 " * 5000, "a=1;" * 5000])
+        assert embed_pending(store) == 4
+    model = load_embedder(store.home)
+    assert model.space.startswith("ollama:minilm:latest@") and model.space.endswith(":384")
+    query, _ = model.embed(["signing in takes too long", ""])
+    assert nearest(store, model.space, query, "events", "1", 1, 1)[0][0] == login
+
+
+def test_a_change_to_the_built_in_model_embeds_anew(store):
+    add_events(store, HEADLINES)
+    embed_pending(store)
+    old = load_embedder(store.home)
+    install_model(store.home)
+    configure(store.home, "")
+    assert embed_pending(store) == 2
+    assert nearest(store, old.space, old.embed(["login"])[0], "events", "1", 5) == []
+
+
+def test_a_missing_model_is_named_and_not_pulled(store, person, repo, server):
+    configure(store.home, 'embeddings = "ollama:absent"')
+    assert (load_embedder(store.home), embed_pending(store)) == (None, 0)
+    assert why_no_model(store.home) == f"Ollama at {server.host} has no model absent. Run `ollama pull absent`."
+    assert found_by_keyword(store, person, repo)
+    assert [model.model for model in server.client.list().models] == ["minilm:latest"]
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("down", "is not running"), ("frozen", "did not answer within 3 s")])
+def test_keyword_search_answers_without_it(store, person, repo, server, fault, cause):
+    with getattr(server, fault)():
+        assert load_embedder(store.home) is None
+        assert cause in why_no_model(store.home)
+        assert found_by_keyword(store, person, repo)
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("down", "is not running"), ("frozen", "did not answer within 5 s")])
+def test_embedding_stops_when_it_fails_and_resumes_with_nothing_skipped(store, server, fault, cause):
+    server.client.embed("minilm", "Load the model, which may take longer than the timeout.")
+    configure(store.home, 'embeddings = "ollama:minilm"\ntimeout_seconds = 5')
+    space = load_embedder(store.home).space
+    add_events(store, HEADLINES)
+    with getattr(server, fault)(), pytest.raises(ModelError, match=cause):
+        embed_pending(store)
+    assert not is_complete(store, space, 1)
+    server.client.embed("minilm", "Load it again.")
+    assert embed_pending(store) == 2

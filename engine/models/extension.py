@@ -6,6 +6,8 @@ import apsw
 
 from hardwon.engine.store.store import Database
 
+# Vectors in each block of a store. A project takes a whole block at once.
+BLOCK_SIZE = 256
 # Mapping the file speeds a scan. Windows cannot shrink a mapped file, which a purge must do.
 _MAPPED_BYTES = 0 if os.name == "nt" else 1 << 31
 

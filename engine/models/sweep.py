@@ -5,11 +5,13 @@ sqlite-vec multiplies bytes one by one, so numpy reads its blocks instead. A tes
 
 import numpy
 
+from hardwon.engine.models.extension import BLOCK_SIZE
 from hardwon.engine.store.store import Database
 
+# The column called `rowid` holds the same number, but a join on it would scan the table for every block.
 _BLOCKS = (
     "SELECT validity, rowids, vectors FROM vectors_chunks "
-    "CROSS JOIN vectors_vector_chunks00 AS block ON block.rowid = chunk_id"
+    "CROSS JOIN vectors_vector_chunks00 AS block ON block._rowid_ = chunk_id"
 )
 
 
@@ -20,8 +22,10 @@ class Sweep:
         direction = numpy.frombuffer(query, numpy.int8).astype(numpy.float32)
         direction /= numpy.linalg.norm(direction)
         validity, rowids, products, squares = bytearray(), bytearray(), [direction[:0]], [direction[:0]]
+        # A fresh array for each block can cost more in page faults than the arithmetic does.
+        block = numpy.empty((BLOCK_SIZE, len(query)), numpy.float32)
         for used, ids, vectors in db.execute(f"{_BLOCKS} WHERE {partitions}"):
-            block = numpy.frombuffer(vectors, numpy.int8).astype(numpy.float32).reshape(-1, len(query))
+            block[:] = numpy.frombuffer(vectors, numpy.int8).reshape(block.shape)
             validity += used
             rowids += ids
             # Unlike `@`, these start no threads.

@@ -6,7 +6,7 @@ A vector's rowid is an event's number, or a note's number negated. Each project 
 from array import array
 from collections.abc import Iterable, Sequence
 
-from hardwon.engine.models.extension import has_extension
+from hardwon.engine.models.extension import BLOCK_SIZE, has_extension
 from hardwon.engine.quick import dumps
 from hardwon.engine.store.store import Database, Store, rows
 
@@ -16,7 +16,7 @@ NOTE_LACKS_VECTOR = "-notes.seq NOT IN (SELECT memory FROM embedded)"
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _MAX_K = 4096  # sqlite-vec refuses more.
-# Up to this many blocks of 256 vectors, sqlite-vec is quick enough to spare the import of numpy.
+# Up to this many blocks, sqlite-vec is quick enough to spare the import of numpy.
 _FEW_BLOCKS = 32
 
 
@@ -54,7 +54,7 @@ def similarities(
             return {}
         query, sign = _packed(vector), -1 if table == "notes" else 1
         sql = "SELECT ?1, 1 - vec_distance_cosine(vec_int8(vector), vec_int8(?2)) FROM vectors WHERE rowid = ?3"
-        return dict(db.executemany(sql, [(seq, query, sign * seq) for seq in seqs]).fetchall())
+        return dict(row for seq in seqs for row in rows(db, sql, seq, query, sign * seq))
 
 
 def is_complete(store: Store, space: str, project: int | None) -> bool:
@@ -109,7 +109,7 @@ def enter_space(db: Database, space: str, dimension: int) -> None:
     _clear_ledger(db)
     db.execute(
         "CREATE VIRTUAL TABLE vectors USING vec0 "
-        f"(project INTEGER PARTITION KEY, vector int8[{dimension:d}] distance_metric=cosine, chunk_size=256)"
+        f"(project INTEGER PARTITION KEY, vector int8[{dimension:d}] distance_metric=cosine, chunk_size={BLOCK_SIZE})"
     )
     db.execute("INSERT INTO space VALUES (?)", (space,))
 

@@ -13,6 +13,7 @@ from hardwon.engine.config.settings import load_settings
 from hardwon.engine.home import Home
 from hardwon.engine.models.builtin import download_model, model_is_missing
 from hardwon.engine.models.embedders import load_embedder
+from hardwon.engine.models.vectors import is_complete
 from tests.console.terminal import Terminal
 from tests.support.cli import run
 from tests.support.isolation import BIN
@@ -97,3 +98,12 @@ def test_setup_offers_the_model_and_conversations_at_a_terminal(hub, repo, agree
         assert terminal.finish() == 0
     home = Home.locate()
     assert (model_is_missing(home), load_settings(home)["sources.conversations"]) == (not agrees, agrees)
+
+
+def test_sync_outlives_a_failed_download_and_embeds_after_a_good_one(hub, repo, store):
+    hub.fault = "refused"
+    failed = run(repo, "sync", "--yes")
+    assert failed.exit_code == 0 and "Warning: Could not fetch" in failed.stderr
+    hub.fault = None
+    assert run(repo, "sync", "--yes").exit_code == 0
+    assert is_complete(store, load_embedder(store.home).space, None)

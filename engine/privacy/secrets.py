@@ -40,7 +40,7 @@ _LONG_RUN = pattern(r"(?a)[\w.+/=:%\\-]{18,}+")
 _WEBHOOK = pattern(
     r"(hooks\.slack\.com/(?:services|workflows|triggers)/|discord(?:app)?\.com/api/webhooks/)([\w/-]{20,}+)"
 )
-_URL_PASSWORD = pattern(r"(://[^\s/:@'\"]{0,200}+:)([^\s/'\"]{1,300})(?=@[\w\[$])")
+_URL_PASSWORD = pattern(r"(://[^\s/:@'\"]{0,200}+:)(?!\d{1,5}[/?#])([^\s/'\"]{1,300}|[^\s'\"@]{1,100}+)(?=@[\w\[$])")
 _URL_TOKEN = pattern(r"(://)([\w.~%-]{20,300}+)(?=@)")
 _DSN_PASSWORD = pattern(r"(?<![\w.-])([\w.-]{1,60}+:)([^\s'\"]{1,100}?)(?=@(?:tcp|unix)\()")
 _ELEMENT = pattern(r"(?i)(<(?:password|passphrase|secret|token|api-?key)>)([^<\n]{1,300}+)(?=</)")
@@ -60,7 +60,7 @@ _VALUE = (
     r"""(?P<value>\\"[^"\n\\]{1,2000}+\\"|"(?:[^"\n\\]|\\.){1,2000}+"|'[^'\n]{1,2000}+'"""
     r"""|["']?[^\s"'`;&|]{1,4000}+)"""
 )
-_NAME = r"(?:pass|pwd|secret|token|key|credential|auth|sig)[\w-]{0,30}+"
+_NAME = r"(?:pass|pwd|secret|token|key|credential|auth|sig|_pat)[\w-]{0,30}+"
 _NAME_HINT = pattern(_NAME + r"[\\\"'\] \t]{0,11}+[:=]")
 _NAMED = pattern(
     "(?i)" + _NAME + r"(?:\\?[\"']\]?)?(?P<sign>[ \t]{0,8}+(?::=|=>|=(?!=)|:(?!:))[ \t]{0,8}+)(?=" + _VALUE + ")"
@@ -111,13 +111,25 @@ def redact(text: str, *, code: bool = False) -> str:
     if "cookie:" in lower and not code:
         text = _COOKIE.sub(_keep_label, text)
         lower = _lowered(text)
-    hints = _NAME_HINT.finditer(lower)
-    named = [found for hint in hints if (found := _NAMED.match(text, hint.start())) and _is_named_secret(found, code)]
-    text = _mask_values(text, named)
+    text = _mask_values(text, _named_secrets(text, lower, code))
     if _FLAG_HINT.search(lower):
         flags = _FLAG.finditer(text)
         text = _mask_values(text, [m for m in flags if not code or _looks_random(m["value"].strip("\"'"))])
     return text
+
+
+def _named_secrets(text: str, lower: str, code: bool) -> list[re.Match[str]]:
+    named, at, looked_at = [], 0, 0
+    while hint := _NAME_HINT.search(lower, at):
+        found, at = _NAMED.match(text, hint.start()), hint.end()
+        if found is None:
+            continue
+        # No real text nests names this deeply in one another's values; rather than read on, mask them.
+        looked_at += len(found["value"])
+        if looked_at > 20 * at + 20_000 or _is_named_secret(found, code):
+            named.append(found)
+            at = found.end("value")
+    return named
 
 
 def _lowered(text: str) -> str:
@@ -180,11 +192,12 @@ def _is_named_secret(found: re.Match[str], code: bool) -> bool:
     parts = name.split("_")
     is_variable = name.isupper() and parts[-1] not in _NOT_THE_SECRET and not bare.startswith(("/", "./", "~/"))
     sure = flat.endswith(_SECRET_ENDINGS) or (is_variable and not {"SECRET", "TOKEN", "PASSWORD"}.isdisjoint(parts))
-    likely = is_variable and len(parts) > 1 and parts[-1] in ("KEY", "PASS", "PWD", "AUTH")
+    likely = is_variable and len(parts) > 1 and parts[-1] in ("KEY", "PASS", "PWD", "AUTH", "PAT")
     is_name = value.rstrip(",)").replace(".", "").replace("_", "").isalpha() and not (name.isupper() and sign == "=")
     if code:
         return not is_name and (sure or (likely and parts[-1] != "KEY")) and _looks_random(bare)
-    if not (sure or likely):
+    # Test runners print `PASS=12`.
+    if not (sure or likely or (name == "PASS" and sign == "=" and not bare.isdigit())):
         return flat in ("key", "auth", "sig", "pass", "pwd", "xamzsignature") and sign == "=" and _looks_random(bare)
     if value[0] in "\\\"'":
         return True
@@ -193,4 +206,8 @@ def _is_named_secret(found: re.Match[str], code: bool) -> bool:
     # `token: expired` is a message, and `token = fetch()` is code.
     ends_line = text[found.end("value") : found.end("value") + 1] in ("", "\n")
     has_digit = any(char.isdigit() for char in bare) and len(bare) >= 6 and "(" not in bare
-    return _looks_random(bare) or has_digit or (ends_line and "passw" in flat and "(" not in bare and ":" in sign)
+    return (
+        _looks_random(bare)
+        or has_digit
+        or (ends_line and ("passw" in flat or is_variable) and "(" not in bare and ":" in sign)
+    )

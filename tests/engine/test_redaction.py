@@ -46,6 +46,9 @@ def test_each_shape_is_masked_whole(name, code):
         ("echo 'hunter2' | docker login --password-stdin", "echo '<redacted>' | docker login --password-stdin"),
         ("openssl rsa -passin pass:hunter2", "openssl rsa -passin pass:<redacted>"),
         ("Step 3/9 : ENV API_TOKEN abc123", "Step 3/9 : ENV API_TOKEN <redacted>"),
+        ("postgres://app:a/b+c@db/shop", "postgres://app:<redacted>@db/shop"),
+        ("PASS=hunter GITHUB_PAT=abc run PASS=12", "PASS=<redacted> GITHUB_PAT=<redacted> run PASS=12"),
+        ("SECRET_KEY: correct-horse\n", "SECRET_KEY: <redacted>\n"),
         ("password: hunter\n", "password: <redacted>\n"),
     ],
 )

@@ -6,12 +6,10 @@ from dataclasses import dataclass, replace
 
 from hardwon.engine.faults import ConfigError
 from hardwon.engine.notes.draft import Draft
-from hardwon.engine.notes.review import accept
-from hardwon.engine.notes.write import edit_note
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.memories import Memory, memories_by_prefix
-from hardwon.engine.reads.notes import draft_of, find_note, notes_by_prefix
+from hardwon.engine.reads.notes import draft_of, notes_by_prefix
 from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.search.search import similar_notes
 from hardwon.engine.store.store import Store
@@ -81,12 +79,3 @@ def _reaches(store: Store, caller: Caller, note: NoteRecord) -> tuple[Draft, ...
     choices += [replace(bare, reach="platform", platforms=declared)] if declared else []
     choices.append(replace(bare, reach="general"))
     return tuple(choice for choice in choices if choice != recorded)
-
-
-def accept_edited(store: Store, caller: Caller, card: Card, draft: Draft) -> None:
-    """An edit answers a change in the correction's target, but only a change that the card showed."""
-    with store.writing():
-        if card.target and card.target.revision == find_note(store, caller, card.target.id).revision:
-            accept(store, caller, [edit_note(store, caller, card.note.id, draft, revision=card.note.revision)])
-        else:
-            accept(store, caller, [card.note], draft)

@@ -10,6 +10,7 @@ from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.store import Store
 from tests.support.agent import Agent, Clock
 from tests.support.isolation import DATA, isolated_environment
+from tests.support.model import model  # noqa: F401
 from tests.support.repos import Repo
 
 

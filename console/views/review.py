@@ -15,14 +15,14 @@ from hardwon.console.draw.notes import note_markdown, note_text
 from hardwon.console.draw.review import candidate_document, evidence_document
 from hardwon.console.job import Job
 from hardwon.console.views.view import MEDIUM, View
-from hardwon.console.walk import Card, Walk, accept_edited, read_card
+from hardwon.console.walk import Card, Walk, read_card
 from hardwon.console.widgets.bars import Hint
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.reader import Reader
 from hardwon.console.widgets.watched import WatchedReader
 from hardwon.engine.faults import HardwonError, StoreError
 from hardwon.engine.notes.draft import Draft
-from hardwon.engine.notes.review import accept, mark_shown, reject, undo_decision
+from hardwon.engine.notes.review import accept, accept_edited, mark_shown, reject, undo_decision
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.notes import draft_of, list_candidates
 from hardwon.engine.reads.records import ChainRecord, EventRecord
@@ -191,7 +191,7 @@ class ReviewView(View):
         backend = self.desk.backend
         try:
             if edited is not None:
-                await backend.change(accept_edited, card, edited)
+                await backend.change(accept_edited, card.note, card.target, edited)
             elif verdict == "accepted":
                 await backend.change(accept, [card.note], self._reach)
             elif verdict == "rejected":

@@ -21,7 +21,7 @@ def draft_lesson(history: ChainHistory) -> Draft:
         approach=f"Tried without success: {'; '.join(tried[-5:])}." if tried else f"Ran `{chain.command}`.",
         symptom=f"`{chain.command}` failed with {symptom}",
         cause=f"Not recorded; it passed after {cure}." if cure else "Not known; no fix was seen.",
-        retry_when=f"{', '.join(draft.paths[:3]) or 'The environment'} has changed.",
+        retry_when=f"After a change to {' or '.join(draft.paths[:3]) or 'the environment'}.",
     )
 
 

@@ -10,6 +10,10 @@ from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Store
 
 _FIRST_FAILURE = "SELECT json_extract(state, '$.marks[0].seq') FROM chains WHERE id = ?"
+_FREE_CHAIN = (
+    "DELETE FROM rejections WHERE event IN (SELECT event FROM chain_events "
+    "WHERE chain IN (?1, (SELECT state ->> 'heir_of' FROM chains WHERE id = ?1)))"
+)
 
 
 def reject_memory(store: Store, caller: Caller, memory_id: str, *, undo: bool = False) -> Memory:
@@ -27,8 +31,7 @@ def reject_memory(store: Store, caller: Caller, memory_id: str, *, undo: bool = 
         if isinstance(memory, NoteRecord):
             set_fields(db, memory.id, status="rejected")
         elif undo and isinstance(memory, ChainRecord):
-            sql = "DELETE FROM rejections WHERE event IN (SELECT event FROM chain_events WHERE chain = ?)"
-            db.execute(sql, (memory.id,))
+            db.execute(_FREE_CHAIN, (memory.id,))
         elif undo:
             db.execute("DELETE FROM rejections WHERE memory = ?", (memory.id,))
         else:

@@ -21,15 +21,13 @@ def mark_shown(store: Store, caller: Caller, note_id: str) -> None:
         db.execute("UPDATE notes SET shown_at = coalesce(shown_at, ?) WHERE id = ?", (now(), note_id))
 
 
-def accept(store: Store, caller: Caller, candidates: Sequence[NoteRecord], edited: Draft | None = None) -> None:
-    """Accept candidates as the person saw them, or one of them as `edited`."""
+def accept(store: Store, caller: Caller, candidates: Sequence[NoteRecord]) -> None:
+    """Accept candidates as the person saw them."""
     caller.require_person("accept a note")
     with store.writing() as db:
         for seen in candidates:
             note = _pending(db, seen)
             _require_unchanged_target(db, note)
-            if edited is not None:
-                edit_note(store, caller, note.id, edited)
             # The policy may have tightened since it was proposed.
             current = find_note(store, caller, note.id)
             revise(store, caller, current, draft_of(current))
@@ -39,6 +37,17 @@ def accept(store: Store, caller: Caller, candidates: Sequence[NoteRecord], edite
             if note.replaces:
                 supersede(db, note.id, note.replaces)
                 audit(db, caller.actor, "supersede", note.project, [note.replaces, note.id])
+
+
+def accept_edited(store: Store, caller: Caller, seen: NoteRecord, target: NoteRecord | None, edited: Draft) -> None:
+    """An edit answers a change in a correction's target, but only if `target`, as the person saw it, still stands."""
+    caller.require_person("accept a note")
+    with store.writing() as db:
+        _pending(db, seen)
+        current = note_row(db, seen.replaces)
+        if target and current and current.revision != target.revision:
+            raise HardwonError(f"Note {current.id[:8]} has changed since you saw it. Look at the correction again.")
+        accept(store, caller, [edit_note(store, caller, seen.id, edited)])
 
 
 def reject(store: Store, caller: Caller, candidates: Sequence[NoteRecord]) -> None:

@@ -64,23 +64,36 @@ def score_candidates(db: Database, words: Words, meaning: Meaning, scope: Scope)
     _add_cosines(meaning, likely)
     held = words.held_by([rowid for candidate in likely for rowid in (candidate.rowid, *candidate.patches)])
     scored = []
-    for candidate in likely:
-        coverage = words.coverage(held[candidate.rowid].union(*(held[patch] for patch in candidate.patches)))
-        parts = (candidate.cosine, candidate.words, candidate.lines, coverage)
-        priors = scoring.priors(
-            candidate.kind,
-            failed=candidate.failed,
-            headline=candidate.headline,
-            age_days=(now() - (candidate.at or 0)) / 86_400_000,
-            files=len(candidate.patches),
-        )
-        score = Score(*parts, scoring.relevance(*parts, has_model=bool(meaning)), priors)
+    for table, sign in (("notes", -1), ("events", 1)):
+        own = [candidate for candidate in likely if candidate.rowid * sign > 0]
         # Scattered over many files, a query's words say less than they do in one.
-        together = max(
-            words.coverage(held[candidate.rowid] | held[row]) for row in (candidate.rowid, *candidate.patches)
-        )
-        scored.append(Scored(candidate, score, scoring.is_relevant(candidate.cosine, together, len(words.terms))))
+        signs = [
+            (c.cosine, max(words.coverage(held[c.rowid] | held[row]) for row in (c.rowid, *c.patches))) for c in own
+        ]
+        verdicts = scoring.relevant(signs, len(words.terms), _population(db, table, scope) if meaning else 0)
+        for candidate, is_relevant in zip(own, verdicts, strict=True):
+            coverage = words.coverage(held[candidate.rowid].union(*(held[patch] for patch in candidate.patches)))
+            scored.append(Scored(candidate, _score(candidate, coverage, has_model=bool(meaning)), is_relevant))
     return sorted(scored, key=lambda item: -item.score.total)
+
+
+def _score(candidate: Candidate, coverage: float, *, has_model: bool) -> Score:
+    parts = (candidate.cosine, candidate.words, candidate.lines, coverage)
+    priors = scoring.priors(
+        candidate.kind,
+        failed=candidate.failed,
+        headline=candidate.headline,
+        age_days=(now() - (candidate.at or 0)) / 86_400_000,
+        files=len(candidate.patches),
+    )
+    return Score(*parts, scoring.relevance(*parts, has_model=has_model), priors)
+
+
+def _population(db: Database, table: str, scope: Scope) -> int:
+    """Estimate how many rows have a vector, up to where more no longer matters. About half of all events do."""
+    own = f"project = {scope.project:d}" if table == "events" and scope.project else "1"
+    count: int = db.execute(f"SELECT count(*) FROM (SELECT 1 FROM {table} WHERE {own} LIMIT 8000)").get
+    return count if table == "notes" else count // 2
 
 
 def _shortlist(found: list[Candidate]) -> list[Candidate]:

@@ -42,6 +42,10 @@ class Meaning:
         if embedder is None:
             self.missing = why_no_model(self._store.home)
             return
+        letters = [char for char in query if char.isalpha()]
+        # The built-in model knows no other script, and finds all texts in one of them alike.
+        if not embedder.space.startswith("ollama") and 2 * sum(char < "\u0250" for char in letters) <= len(letters):
+            return
         [self._vector] = embedder.embed([query])
         self._space = embedder.space
         embed_notes(self._store)

@@ -60,17 +60,30 @@ def priors(kind: str, *, failed: bool, headline: str, age_days: float, files: in
         "kind": _KIND_PRIORS.get("failure" if failed else kind, 0),
     }
     if kind in ("commit", "patch"):
-        logs["chore" if _CHORE.search(headline) else "fix"] = (
-            -0.05 if _CHORE.search(headline) else 0.02 * bool(_FIX.search(headline))
-        )
+        if _CHORE.search(headline):
+            logs["chore"] = -0.05
+        elif _FIX.search(headline):
+            logs["fix"] = 0.02
         # A commit that touches everything holds every word.
         logs["size"] = -0.055 * math.log1p(files)
     return {name: math.exp(value) for name, value in logs.items() if value}
 
 
-def is_relevant(cosine: float | None, coverage: float, terms: int) -> bool:
-    """Whether a memory is about the query at all. BM25 cannot tell, since something always scores best."""
-    if cosine is None:
-        # A long question has words that no one memory holds.
-        return coverage >= (0.75 if terms <= 3 else 0.55 if terms <= 6 else 0.48)
-    return cosine + 0.5 * coverage >= 0.62 or (coverage > 0.99 and terms <= 2)
+def relevant(signs: list[tuple[float | None, float]], terms: int, population: int) -> list[bool]:
+    """Say which candidates are about the query at all, from each one's cosine and coverage.
+
+    BM25 cannot tell, since something always scores best. `population` is how many memories they were
+    picked from: the more there are, the nearer the nearest comes by chance.
+    """
+    # A long question has words that no one memory holds.
+    enough_words = 0.75 if terms <= 3 else 0.55 if terms <= 6 else 0.48
+    floor = min(0.755, 0.27 + 0.06 * math.log(population + 10))
+    best_cosine = max((cosine for cosine, _ in signs if cosine is not None), default=0)
+    best_coverage = max((coverage for _, coverage in signs), default=0)
+    is_known = best_cosine + 0.6 * best_coverage >= floor
+    return [
+        coverage >= enough_words * (0.7 if best_coverage >= enough_words else 1)
+        if cosine is None
+        else coverage > 0.99 or (is_known and cosine + 0.6 * coverage >= max(0.4, floor - 0.25))
+        for cosine, coverage in signs
+    ]

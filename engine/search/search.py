@@ -147,15 +147,12 @@ class _Finder:
         """Return the hits that are relevant, and those that fall below the floor; each best first."""
         notes = f"({self._served} OR notes.status = 'superseded' AND {self._reached})"
         scored = self._score(f"{notes} AND {self._by('notes.accepted_at')}", self.caller.events(self.store))
-        # The best few decide whether the store knows the subject; the rest need only be near them.
-        leaders = [item for item in scored if item.is_relevant]
-        floor = RELATIVE_FLOOR * max((item.score.relevance for item in leaders), default=0)
-        on_subject = any(item.is_relevant for item in scored[:3])
+        floor = RELATIVE_FLOOR * max((item.score.relevance for item in scored if item.is_relevant), default=0)
         relevant: list[Hit] = []
         weak: list[Hit] = []
         sources: list[object] = []
         for item, memory in self._memories(scored, self.caller):
-            if item.score.relevance < floor or not (on_subject or item.is_relevant):
+            if item.score.relevance < floor or not item.is_relevant:
                 weak.append(Hit(memory, item.score, "", ""))
                 continue
             if isinstance(memory, EventRecord) and memory.kind in ("doc", "turn", "edit"):

@@ -18,7 +18,7 @@ from hardwon.engine.notes.form import from_form, to_form
 from hardwon.engine.notes.lessons import draft_lesson
 from hardwon.engine.notes.manage import change_notes, link_notes
 from hardwon.engine.notes.rejecting import reject_memory
-from hardwon.engine.notes.review import accept, mark_shown, reject, undo_decision
+from hardwon.engine.notes.review import accept, accept_edited, mark_shown, reject, undo_decision
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.reads.audit import list_audit
 from hardwon.engine.reads.caller import Caller
@@ -228,7 +228,7 @@ def test_acceptance_passes_the_gate_again(store, person):
     write_private(store.home.config_file, b'privacy.deny_terms = ["floats"]')
     with pytest.raises(HardwonError, match="deny_terms"):
         accept(store, person, [candidate])
-    accept(store, person, [candidate], replace(draft_of(candidate), body=""))
+    accept_edited(store, person, candidate, None, replace(draft_of(candidate), body=""))
     assert served(store, person) == [MONEY.headline]
 
 

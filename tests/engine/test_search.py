@@ -1,14 +1,28 @@
+import json
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.models.embedding import embed_pending
 from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.write import add_note
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.events import list_events
+from hardwon.engine.reads.links import link_tree
 from hardwon.engine.reads.memories import headline_of, kind_of
+from hardwon.engine.reads.notes import list_notes
+from hardwon.engine.search import scoring
+from hardwon.engine.search.evaluation import BUILT_IN, evaluate, read_set
+from hardwon.engine.search.explaining import reason_words
 from hardwon.engine.search.quoting import tokens
 from hardwon.engine.search.search import search
+from hardwon.engine.sources.sync import sync
 from tests.support.cart import solve
+from tests.support.model import add_events
+from tests.support.repos import Repo
 
 HEADLINES = [
     "parseHttpHeader rejects folded lines",
@@ -91,3 +105,106 @@ def test_as_of_leaves_out_what_was_recorded_later(found):
     assert (found("retry", as_of="2020-01-01"), found("retry", as_of="2999-01-01")) == ([], [HEADLINES[1]])
     with pytest.raises(HardwonError, match="not a date"):
         found("retry", as_of="01/02/2024")
+
+
+def test_a_near_miss_spelling_is_found(found):
+    assert found("exceptoins") == [HEADLINES[4]]
+
+
+def committed(repo, store, person, changes):
+    for subject, files in changes.items():
+        for name, text in files.items():
+            repo.write(name, text)
+        repo.commit(subject)
+    sync(store, person.place)
+
+
+def test_a_commit_and_its_patches_are_one_hit_found_through_either(repo, store, person):
+    files = {"tax.py": "def walrus_rate(): ...\n", "fees.py": "walrus_fee = 1\n"}
+    committed(repo, store, person, {"Charge the walrus levy": files, "Tidy up": {"b.py": "narwhal_limit = 3\n"}})
+    [hit] = search(store, person, "walrus").hits
+    assert (kind_of(hit.memory), hit.memory.commit) == ("commit", repo.git("rev-parse", "HEAD~1"))
+    [hit] = search(store, person, "narwhal limit", kinds=["commit"]).hits
+    assert (hit.memory.headline, hit.path) == ("Tidy up", "b.py")
+    assert [kind_of(hit.memory) for hit in search(store, person, "narwhal", kinds=["patch"]).hits] == ["patch"]
+
+
+def test_a_fix_outranks_a_chore_that_matches_as_well(repo, store, person):
+    committed(repo, store, person, {"fix: walrus levy": {"a.py": "1\n"}, "chore: walrus levy": {"b.py": "1\n"}})
+    assert [hit.memory.headline[:3] for hit in search(store, person, "walrus levy").hits] == ["fix", "cho"]
+
+
+@given(st.sampled_from(sorted(scoring.PROVENANCES)), st.booleans(), st.floats(-10, 1e5), st.integers(0, 10**6))
+def test_priors_together_overturn_relevance_by_at_most_twice(kind, failed, age_days, files):
+    priors = scoring.priors(kind, failed=failed, headline="chore: fix", age_days=age_days, files=files)
+    assert 0.707 <= scoring.Score(None, 0, 0, 0, 1, priors).total <= 1.415
+
+
+def test_meaning_finds_a_paraphrase_that_words_do_not_and_still_declines(model, store, person):
+    add_note(store, person, Draft("Login sessions expire after 30 minutes of inactivity"))
+    add_note(store, person, Draft("Invoices are rounded half up"))
+    query = "users get signed out when idle for half an hour"
+    assert search(store, person, query).hits[0].memory.headline.startswith("Login")
+    assert search(store, person, query, keyword=True).declined
+    assert search(store, person, "how to bake sourdough bread").declined
+
+
+def test_without_a_model_words_answer_and_it_says_so(found, store, person):
+    answer = search(store, person, "retry limit")
+    assert (len(answer.hits), "has not been fetched" in answer.notice) == (1, True)
+    assert search(store, person, "retry limit", keyword=True).notice == ""
+
+
+@pytest.mark.parametrize("keyword", [True, False])
+def test_both_arms_filter_events_before_they_rank(model, store, person, agent, keyword):
+    agent.report("ls")
+    add_events(store, ["The walrus levy"] * 99, project=person.project(store) + 1)
+    add_events(store, ["The walrus levy"] * 99, kind="turn", project=person.project(store))
+    add_events(store, ["Some day we may charge a levy for each walrus"], project=person.project(store))
+    embed_pending(store)
+    hits = search(store, person.as_agent(), "walrus levy", kinds=["commit"], keyword=keyword).hits
+    assert [(hit.memory.headline[:8], hit.score.cosine is None) for hit in hits] == [("Some day", keyword)]
+
+
+def test_talk_about_an_open_chain_is_linked_as_possibly_discussed_and_never_as_a_fix(agent, store, person):
+    agent.report("python3 job.py", 1, "Traceback (most recent call last):\nValueError: walrus quota exceeded")
+    add_events(store, ["I think the ValueError means the walrus quota was exceeded"], "turn", person.project(store))
+    [hit] = search(store, person, "walrus quota", kinds=["chain"]).hits
+    assert (hit.memory.status, hit.memory.fix, "possibly discussed in [" in hit.text) == ("open", None, True)
+    assert [link.type for link in link_tree(store, person, hit.memory.id)] == ["possibly discussed"]
+
+
+def test_the_person_learns_what_reach_and_rejection_withheld(agent, store, person, tmp_path):
+    other = Caller.at(str(Repo.create(tmp_path / "billing").path))
+    add_note(store, other, Draft("Walrus levy", reach="general", projects=(".",)))
+    agent.report("make walrus-levy")
+    reject_memory(store, person, list_events(store, person)[0].id)
+    assert sorted(map(reason_words, search(store, person, "walrus levy", explain=True).withheld)) == [
+        "its reach was claimed as general and recorded as project (billing)",
+        "you rejected it",
+    ]
+    assert [hit.project for hit in search(store, person.everywhere(), "levy", kinds=["note"]).hits] == ["billing"]
+
+
+def test_eval_scores_the_built_in_set_without_touching_the_store(model, store, person):
+    asked = read_set(BUILT_IN)
+    report = evaluate(store, person, asked, [1, 5])
+    assert (asked.labels, report.unanswerable, list_notes(store, person.everywhere())) == ("model-labelled", 12, [])
+    assert min(report.hit_at[5], report.declined_unanswerable) >= 0.9
+
+
+def test_eval_counts_ranks_and_declines_against_the_persons_store(repo, store, person, tmp_path):
+    committed(repo, store, person, {"fix: walrus levy": {"a.py": "1\n"}, "chore: walrus levy": {"b.py": "1\n"}})
+    questions = [("walrus levy", "HEAD~1"), ("walrus levy", "HEAD"), ("narwhal", "HEAD"), ("narwhal", None)]
+    lines = [json.dumps({"query": q, "commits": [repo.git("rev-parse", c)] if c else []}) for q, c in questions]
+    (tmp_path / "set.jsonl").write_bytes("\r\n\r\n".join(lines).encode("utf-8-sig"))
+    report = evaluate(store, person, read_set(str(tmp_path / "set.jsonl")), [1, 2])
+    assert (report.hit_at, report.mrr) == ({1: 1 / 3, 2: 2 / 3}, 0.5)
+    assert (report.declined_answerable, report.declined_unanswerable) == (1 / 3, 1)
+
+
+@pytest.mark.parametrize(("text", "complaint"), [("", "no question"), ("{", "line 1"), ('{"query": 1}', "line 1")])
+def test_a_bad_question_set_is_refused_by_its_line(tmp_path, text, complaint):
+    (tmp_path / "set.jsonl").write_text(text)
+    with pytest.raises(HardwonError, match=complaint):
+        read_set(str(tmp_path / "set.jsonl"))

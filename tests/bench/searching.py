@@ -1,0 +1,95 @@
+"""Search: its speed with 100,000 memories, and its quality on public histories."""
+
+import os
+import random
+import statistics
+import subprocess
+import sys
+import sysconfig
+import time
+from pathlib import Path
+
+import numpy
+
+from hardwon.engine.home import Home, write_private
+from hardwon.engine.models.embedders import load_embedder
+from hardwon.engine.models.vectors import enter_space, put_vector
+from hardwon.engine.projects.identity import settle
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.search.search import search
+from hardwon.engine.store.events import Event, insert_event, now
+from hardwon.engine.store.store import Store
+from tests.bench.measure import cost_of, median, require_throwaway_home
+from tests.support.isolation import BIN, DATA
+from tests.support.model import install_model
+from tests.support.repos import Repo
+
+MEMORIES = 100_000
+OTHER_SUBJECTS = Path(__file__).with_name("other_subjects.jsonl")
+
+
+def sentences():
+    """Comments of Python's own library, for words as common and as rare as real ones."""
+    files = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
+    lines = (line.strip() for file in files for line in file.read_text(errors="replace").split("\n"))
+    return [line[2:] for line in lines if line.startswith("# ") and len(line.split()) > 6]
+
+
+def fill(store, person, texts):
+    """Every memory is a commit with a vector. The vectors are random, which costs a search the same."""
+    generator, vectors = random.Random(0), numpy.random.default_rng(0)
+    with store.writing() as db:
+        project, worktree = settle(db, person.place)
+        enter_space(db, load_embedder(store.home).space, 384)
+        for number in range(MEMORIES):
+            event = Event(f"{number:016x}", "commit", now() - number * 600_000)
+            event.project, event.worktree, event.commit_hash = project, worktree, f"{number:040x}"
+            event.headline, event.body = generator.choice(texts), " ".join(generator.choices(texts, k=3))
+            insert_event(db, event)
+            put_vector(db, event.seq, project, vectors.normal(size=384).tolist())
+
+
+def speed(store):
+    person, texts = Caller.at(str(Repo.create(Path.home() / "shop").path)), sentences()
+    fill(store, person, texts)
+    search(store, person, "the first search builds the index and loads the model")
+    times = []
+    for query in random.Random(1).sample(texts, 200):
+        began = time.process_time()
+        search(store, person.as_agent(), query)
+        times.append((time.process_time() - began) * 1000)
+    p95 = statistics.quantiles(times, n=20)[-1]
+    print(f"warm hybrid search: median {statistics.median(times):.0f} ms, p95 {p95:.0f} ms (target 75)")
+    store.close()
+    command = (BIN / "hardwon", "-C", person.place.root, "search", "--keyword", "encoding of the header")
+    bare, cold = map(
+        median, zip(*((cost_of(sys.executable, "-c", "pass"), cost_of(*command)) for _ in range(15)), strict=True)
+    )
+    print(f"cold `search --keyword`: {cold.total_ms / bare.total_ms:.1f}x (target 12x); {cold.total_ms:.0f} ms")
+
+
+def quality():
+    if not (DATA and os.environ.get("HARDWON_REPOS")):
+        print("Quality skipped: it needs HARDWON_DATA, and HARDWON_REPOS with clones of click and rich.")
+        return
+    for name in ("click", "rich"):
+        hardwon = [BIN / "hardwon", "-C", Path(os.environ["HARDWON_REPOS"], name)]
+        subprocess.run([*hardwon, "sync"], check=True, capture_output=True)
+        for questions in (DATA / "history" / f"{name}.jsonl", OTHER_SUBJECTS):
+            for flags in ([], ["--keyword"]):
+                report = subprocess.check_output([*hardwon, "eval", questions, "--k", "1,5", *flags], text=True)
+                print(name, *flags, "; ".join(report.splitlines()))
+
+
+def main():
+    require_throwaway_home()
+    home = Home.locate()
+    install_model(home)
+    write_private(home.config_file, b'sources.exclude = ["CHANGE*"]')
+    speed(Store(home))
+    os.remove(home.store_file)
+    quality()
+
+
+if __name__ == "__main__":
+    main()

@@ -44,11 +44,12 @@ def serve(home: Home, client: str) -> str | None:
 
 
 def _keep_out_of_imports(home: Home, calls: list[Call]) -> None:
-    if os.path.isdir(home.data) and any(call.origin.call_id for call in calls):
+    if os.path.isdir(home.data) and calls:
         from hardwon.engine.privacy.pauses import note_unheard
-        from hardwon.engine.sources.entries import event_id
+        from hardwon.engine.sources.entries import event_id, session_mark
 
-        note_unheard(home, [event_id(call.origin) for call in calls])
+        ids = [event_id(call.origin) for call in calls if call.origin.call_id]
+        note_unheard(home, [*ids, session_mark(calls[0].origin.session)])
 
 
 def _record(home: Home, calls: list[Call], tell: Callable[[str], None]) -> str | None:

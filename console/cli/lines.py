@@ -8,6 +8,7 @@ from datetime import datetime
 import click
 
 from hardwon.console.glyphs import event_word, label, needs_ascii, style_of
+from hardwon.engine.reads.memories import headline_of
 from hardwon.engine.reads.records import ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
 from hardwon.engine.text import counted, one_line
 
@@ -40,21 +41,37 @@ def row(lead: str, text: str, trail: str = "") -> str:
 
 
 def event_line(event: EventRecord, *, with_project: bool = False) -> str:
-    lead = f"{dim(event.id[:SHORT_ID])}  {clock(event.at)}  {badge(event_word(event), 6)}"
+    lead = f"{dim(event.id[:SHORT_ID])}  {clock(event.at)}  {badge(event_word(event), 8)}"
     notes = [event.project if with_project else "", event_result(event)]
     notes += ["rejected"] if event.rejected else []
     notes += [f"chain {event.chain[:SHORT_ID]}"] if event.chain else []
-    return row(lead, event.change.path if event.change else event.command, dim("  ".join(filter(None, notes))))
+    return row(lead, event_title(event), dim("  ".join(filter(None, notes))))
+
+
+def event_title(event: EventRecord) -> str:
+    if event.kind == "command":
+        return event.command
+    return event.change.path if event.change else headline_of(event)
 
 
 def event_result(event: EventRecord) -> str:
+    if event.kind in ("turn", "thread"):
+        return speaker(event)
+    if event.commit:
+        return " ".join([*([size(event.change), "in"] if event.change else []), event.commit[:SHORT_ID]])
     if event.change:
         return size(event.change) + (" found in the tree" if event.outside else "")
     return event.remark or (f"exit {event.exit_code}" if event.exit_code else "")
 
 
+def speaker(event: EventRecord) -> str:
+    if event.kind == "thread":
+        return "by a third party" if event.said_by == "third party" else "by a project member"
+    return f"by the {event.said_by}"
+
+
 def recall_line(recall: RecallRecord) -> str:
-    return row(f"{dim(recall.id[:SHORT_ID])}  {clock(recall.at)}  {badge('told', 6)}", recall.summary)
+    return row(f"{dim(recall.id[:SHORT_ID])}  {clock(recall.at)}  {badge('told', 8)}", recall.summary)
 
 
 def chain_lines(chain: ChainRecord, *, with_project: bool = False) -> list[str]:

@@ -14,11 +14,13 @@ from hardwon.console.cli.lines import (
     diff_lines,
     dim,
     event_result,
+    event_title,
     reach_words,
     recall_line,
     row,
     say,
     size,
+    speaker,
 )
 from hardwon.console.cli.shapes import full_event_json, history_json, link_json, note_json, print_json, recall_json
 from hardwon.console.glyphs import event_word, needs_ascii
@@ -102,14 +104,17 @@ def _fields(**fields: str | None) -> Iterator[str]:
 
 
 def _event(event: EventRecord, recalls: list[RecallRecord]) -> Iterator[str]:
-    yield f"{badge(event_word(event))}  {event.change.path if event.change else event.command}"
+    yield f"{badge(event_word(event))}  {event_title(event)}"
     yield from _fields(
         id=event.id,
         when=clock(event.at) + ("" if event.live else ", imported"),
         project=event.project + (f", on {event.branch}" if event.branch else ""),
         directory=event.directory,
-        session=" ".join(filter(None, (event.client, event.session, event.agent and f"subagent {event.agent}"))),
-        result=event_result(event),
+        session=event.session and f"{event.client} {event.session}" + (event.agent and f" subagent {event.agent}"),
+        commit=event.commit and event.commit + (f" {event.headline}" if event.change else ""),
+        file=event.path if event.kind == "thread" else None,
+        written=speaker(event) if event.kind in ("turn", "thread") else None,
+        result=event_result(event) if event.kind in ("command", "edit") else None,
         rejected="withheld from agents" * event.rejected,
         took=None if event.duration_ms is None else f"{event.duration_ms / 1000:.1f} s",
         chain=event.chain and f"{event.chain[:SHORT_ID]} {event.chain_status}",
@@ -118,8 +123,8 @@ def _event(event: EventRecord, recalls: list[RecallRecord]) -> Iterator[str]:
         yield from _fields(error=error)
     if event.change:
         yield from ["", *diff_lines(event.change)]
-    elif event.excerpt:
-        yield from ["", event.excerpt]
+    elif event.excerpt or event.text:
+        yield from ["", event.excerpt or event.text]
     for recall in recalls:
         yield from ["", badge("told"), recall.text]
 

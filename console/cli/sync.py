@@ -1,53 +1,80 @@
 """`hardwon sync` and `hardwon import`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
-from hardwon.console.cli.shapes import print_json
-from hardwon.engine.sources.sync import SOURCES, import_paths, sync
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.sources.names import SOURCES
+from hardwon.engine.sources.sync import import_paths, sync
 from hardwon.engine.sources.tally import Progress, Tally
 from hardwon.engine.text import counted
+
+_STEPS = {
+    "claude": "Reading sessions",
+    "git": "Reading commits",
+    "docs": "Reading docs",
+    "github": "Reading GitHub",
+    "index": "Indexing words",
+    "embed": "Embedding",
+}
 
 
 @click.command("sync")
 @click.option("--source", type=click.Choice(SOURCES), help="Read only this source.")
-@click.option("--no-embed", is_flag=True, expose_value=False, hidden=True)
+@click.option("--no-embed", is_flag=True, help="Leave what is new to keyword search for now.")
 @click.option("--dry-run", is_flag=True, help="Count what is new, and store nothing.")
 @click.option("--rebuild", is_flag=True, help="Read every source from its start, and derive chains anew.")
 @options.yes
 @options.as_json
 @pass_context
-def sync_command(context: Context, source: str | None, dry_run: bool, rebuild: bool, yes: bool, as_json: bool) -> None:
-    """Read what is new in this project's Claude Code sessions.
+def sync_command(
+    context: Context, source: str | None, no_embed: bool, dry_run: bool, rebuild: bool, yes: bool, as_json: bool
+) -> None:
+    """Read what is new in this project's sessions, commits, docs and, if you turned it on, GitHub.
+
+    A source that fails is reported and makes the exit status 1; the others are still read.
 
     \b
     Example:
       hardwon sync --dry-run
     """
-    place = context.caller().place
+    caller = context.caller()
     if rebuild and not dry_run:
-        plan = f"This reads every source of {place.name} again and derives its chains anew. No event is lost."
-        click.echo(plan, err=True)
+        what = f"the source {source}" if source else "every source"
+        plan = f"This reads {what} of {caller.place.name} again and derives its chains anew."
+        click.echo(f"{plan} Notes, rejections, forget rules and events whose source is gone all stay.", err=True)
         if not confirm("Rebuild?", yes=yes):
             if as_json:
                 _report(Tally(), as_json=True)
             return
-    with _progress_bar() as progress:
-        tally = sync(
-            context.store,
-            place,
-            progress,
-            source=source,
-            dry_run=dry_run,
-            rebuild=rebuild,
-            actor=context.caller().actor,
-        )
-    _report(tally, as_json=as_json, verb="Would add" if dry_run else "Added")
+    with _progress_bar() as (begin, progress):
+        how = {"dry_run": dry_run, "rebuild": rebuild}
+        tally = sync(context.store, caller.place, progress, source=source, begin=begin, actor=caller.actor, **how)
+    _report(tally, as_json=as_json, dry_run=dry_run)
+    for name, cause in tally.failed.items():
+        click.echo(f"hardwon: {name}: {cause}", err=True)
+    if not (no_embed or dry_run):
+        _embed(context, yes)
+    if tally.failed:
+        sys.exit(1)
+
+
+def _embed(context: Context, yes: bool) -> None:
+    from hardwon.console.cli.models import offer_model
+    from hardwon.engine.models.embedding import embed_pending
+
+    offer_model(context, yes)
+    try:
+        with _progress_bar() as (begin, progress):
+            begin("embed")
+            embed_pending(context.store, progress)
+    except HardwonError as error:
+        click.echo(f"Warning: {error} What is not embedded is still found by keyword.", err=True)
 
 
 @click.command("import")
@@ -66,31 +93,45 @@ def import_command(context: Context, paths: tuple[str, ...], here: bool, as_json
     """
     if here:
         context.require_person("file another folder's sessions under this project")
-    with _progress_bar() as progress:
+    with _progress_bar() as (begin, progress):
+        begin("claude")
         tally = import_paths(context.store, list(paths), progress, here=context.caller().place if here else None)
     _report(tally, as_json=as_json)
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Progress | None]:
+def _progress_bar() -> Iterator[tuple[Callable[[str], None], Progress | None]]:
+    """Yield what starts a step, and what moves it on."""
     if not sys.stderr.isatty():
-        yield None
+        yield (lambda step: None), None
         return
     from rich.console import Console
-    from rich.progress import BarColumn, DownloadColumn, TimeRemainingColumn
+    from rich.progress import BarColumn, TaskProgressColumn, TimeRemainingColumn
     from rich.progress import Progress as Bar
 
-    columns = ("Reading sessions", BarColumn(), DownloadColumn(), TimeRemainingColumn())
+    columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+        def begin(step: str) -> None:
+            for task in bar.task_ids:
+                bar.remove_task(task)
+            bar.add_task(_STEPS[step], total=None)
+
+        yield begin, lambda done, total: bar.update(bar.task_ids[0], completed=done, total=total or None)
 
 
-def _report(tally: Tally, *, as_json: bool, verb: str = "Added") -> None:
+def _report(tally: Tally, *, as_json: bool, dry_run: bool = False) -> None:
     if as_json:
-        print_json({"added": {"command": 0, "edit": 0} | tally.added, "skipped": dict(tally.skipped)})
+        from hardwon.console.cli.shapes import print_json
+
+        fields = {"added": {"command": 0, "edit": 0} | tally.added, "skipped": dict(tally.skipped)}
+        print_json(fields | {name: dict(found) for name in ("dropped", "failed") if (found := getattr(tally, name))})
         return
-    added = ", ".join(counted(number, kind) for kind, number in sorted(tally.added.items()))
-    click.echo(f"{verb} {added}." if added else "Nothing new.")
+    verbs = ("Would add", "Would drop") if dry_run else ("Added", "Dropped")
+    for verb, counts in zip(verbs, (tally.added, tally.dropped), strict=True):
+        if counts:
+            click.echo(f"{verb} {', '.join(counted(number, kind) for kind, number in sorted(counts.items()))}.")
+    if not (tally.added or tally.dropped):
+        click.echo("Nothing new.")
     if tally.skipped:
         click.echo("Skipped: " + ", ".join(f"{reason} ({n:,})" for reason, n in tally.skipped.most_common()) + ".")

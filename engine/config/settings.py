@@ -25,6 +25,7 @@ DEFAULTS: dict[str, Any] = {
     "notes.short_term_sessions": 20,
     "retention.days": 365,
     "retention.max_mb": 2048,
+    "sources.background": True,
     "sources.conversations": False,
     "sources.github": False,
     "sources.exclude": [],

@@ -2,23 +2,25 @@
 
 from collections.abc import Sequence
 
-from hardwon.engine.clients.registry import CLIENTS
 from hardwon.engine.dates import parse_date
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.selectors import Chosen
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.memories import find_memory
 from hardwon.engine.reads.records import ChainRecord, EventRecord
+from hardwon.engine.sources.names import SOURCES
 from hardwon.engine.store.store import Store, literal, rows
 from hardwon.engine.text import one_line, plain
 
 
 def by_ids(store: Store, caller: Caller, prefixes: Sequence[str]) -> Chosen:
-    """A chain is forgotten by erasing the events that it derives from."""
+    """A chain is forgotten by erasing the events that it derives from, and a commit goes with its patches."""
     memories = [find_memory(store, caller, prefix) for prefix in prefixes]
     events = ", ".join(literal(memory.id) for memory in memories if isinstance(memory, EventRecord))
     chains = ", ".join(literal(memory.id) for memory in memories if isinstance(memory, ChainRecord))
     condition = f"id IN ({events}) OR seq IN (SELECT event FROM chain_events WHERE chain IN ({chains}))"
+    commits = f"SELECT project, commit_hash FROM events WHERE kind = 'commit' AND id IN ({events})"
+    condition += f" OR (commit_hash != '' AND (project, commit_hash) IN ({commits}))"
     return Chosen(ids=tuple(memory.id for memory in memories), condition=condition)
 
 
@@ -37,8 +39,8 @@ def by_origin(store: Store, caller: Caller, *, source: str | None, before: str |
     """Choose the events of the caller's project, or of all, that came from a source or before a date."""
     conditions = [caller.events(store)]
     if source is not None:
-        if source not in CLIENTS:
-            raise HardwonError(f"There is no source {one_line(source, 40)!r}. Use {', '.join(CLIENTS)}.")
+        if source not in SOURCES:
+            raise HardwonError(f"There is no source {one_line(source, 40)!r}. Use {', '.join(SOURCES)}.")
         conditions.append(f"client = {literal(source)}")
     if before is not None:
         conditions.append(f"at < {parse_date(before):d}")

@@ -15,6 +15,7 @@ from hardwon.engine.notes.table import fingerprint
 from hardwon.engine.quick import dumps
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.search.index import index_event, index_note, indexed_to
+from hardwon.engine.sources.entries import session_mark
 from hardwon.engine.sources.record import collect_spool
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.events import rewrite_stored_event
@@ -165,6 +166,8 @@ def _apply_to_chains(db: Database, plan: Plan) -> None:
 def _apply_to_labels(db: Database, plan: Plan) -> None:
     """Sessions and platforms are named outside any memory too."""
     selector = plan.selector
+    if selector.session:
+        db.execute("INSERT OR IGNORE INTO tombstones VALUES (?)", (session_mark(selector.session),))
     for table in ("sessions", "compactions"):
         names = [name for (name,) in rows(db, f"SELECT DISTINCT session FROM {table}")]
         gone = [name for name in names if name == selector.session or selector.rename(name) != name]

@@ -67,7 +67,7 @@ def preview(store: Store, plan: Plan) -> Preview:
 
 
 def _texts(event: Event) -> list[str]:
-    texts = [event.command or event.path]
+    texts = [event.command or event.headline or event.path or event.body]
 
     def note(text: str) -> str:
         texts.append(text)

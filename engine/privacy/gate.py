@@ -73,7 +73,7 @@ class Gate:
         elif event.kind == "patch":
             event.body = self.clean_diff(event.path, _opening(event.body), MAX_PATCH)
         elif event.kind != "command":
-            event.body = shorten(self._clean_prose(event.body), MAX_PROSE)
+            event.body = shorten(self.clean_output(event.body[:MAX_SCANNED], ""), MAX_PROSE)
         elif not self._admit_command(event):
             return False
         if event.headline or event.commit_hash:
@@ -166,11 +166,9 @@ class Gate:
             error["path"] = self._label(error["path"])
         return True
 
-    def _clean_prose(self, text: str) -> str:
-        return self.clean_output(text[:MAX_SCANNED], "")
-
     def _clean_headline(self, text: str) -> str:
-        return shorten(" ".join(self._clean_prose(text).split()), MAX_LABEL)
+        text = " ".join(self.clean(text[:MAX_SCANNED]).split())
+        return "[withheld]" if self._names_barred(text, "") else shorten(text, MAX_LABEL)
 
     def _clean_label(self, text: str) -> str:
         return shorten(self.clean(text, code=True), 4096)

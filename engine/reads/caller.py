@@ -101,7 +101,7 @@ class Caller:
         own = self._own(store, "events")
         if not self.is_agent:
             return own
-        text = "events.path || ' ' || events.command || ' ' || events.detail || ' ' || events.body"
+        text = "concat_ws(' ', events.path, events.headline, events.command, events.detail, events.body)"
         return f"{own} AND NOT {EVENT_IS_REJECTED} AND {self._allowed(store, text)}"
 
     def chains(self, store: Store) -> str:

@@ -54,5 +54,10 @@ def headline_of(memory: Memory) -> str:
         after = f"; passed after {one_line(', '.join(cure), 100)}" if cure else ""
         return f"{memory.status} `{one_line(memory.command, 80)}`{error}{after}"
     if memory.change:
-        return f"{memory.change.path} +{memory.change.added} -{memory.change.removed}"
+        change = f"{memory.change.path} +{memory.change.added} -{memory.change.removed}"
+        return f"{one_line(memory.headline, 140)} ({change})" if memory.headline else change
+    if memory.kind == "doc":
+        return f"{memory.path}: {one_line(memory.headline, 140)}"
+    if memory.kind != "command":
+        return one_line(memory.headline or memory.text, 200)
     return f"{memory.outcome} `{one_line(memory.command, 120)}`{error}"

@@ -104,4 +104,13 @@ class SessionStart:
         self.origin = origin
 
 
-Call = ShellCall | EditCall | BackgroundResult | Compaction | SessionStart
+class Turn:
+    """What the person or an agent said."""
+
+    def __init__(self, origin: Origin, text: str, *, by_person: bool) -> None:
+        self.origin = origin
+        self.text = text
+        self.by_person = by_person
+
+
+Call = ShellCall | EditCall | BackgroundResult | Compaction | SessionStart | Turn

@@ -9,7 +9,7 @@ from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import rules_stamp
 from hardwon.engine.projects.place import Place, locate
 from hardwon.engine.quick import digest, dumps, loads
-from hardwon.engine.sources.calls import EditCall, Origin, ShellCall
+from hardwon.engine.sources.calls import EditCall, Origin, ShellCall, Turn
 from hardwon.engine.store.events import Event
 
 TYPE_CHECKING = False
@@ -65,6 +65,11 @@ def event_id(origin: Origin, *content: str) -> str:
     return digest(origin.client, origin.session, str(origin.at), *content)
 
 
+def session_mark(session: str) -> str:
+    """Stands for a session among event ids, since its turns may be read long after it was barred."""
+    return digest("session", session)
+
+
 class Scribe:
     """Writes calls up as entries. It remembers places and their gates, so it serves one job only."""
 
@@ -75,10 +80,13 @@ class Scribe:
         self._real: Callable[[str], str] = remembered(os.path.realpath)
         self._reduced = remembered(self._reduce, 200)
 
-    def entry(self, call: ShellCall | EditCall) -> Entry | None:
+    def entry(self, call: ShellCall | EditCall | Turn) -> Entry | None:
         """Return None where the gate admits nothing. Raises `ConfigError`."""
         origin = call.origin
-        entry = self._command(call) if isinstance(call, ShellCall) else self._edit(call)
+        if isinstance(call, Turn):
+            entry = self._turn(call)
+        else:
+            entry = self._command(call) if isinstance(call, ShellCall) else self._edit(call)
         event, place = entry.event, entry.place
         event.live, event.client, event.call_id = origin.live, origin.client, origin.call_id
         event.session, event.agent = origin.session, origin.agent
@@ -127,6 +135,12 @@ class Scribe:
         if not origin.live:
             entry.name_passes()
         return entry
+
+    def _turn(self, call: Turn) -> Entry:
+        origin = call.origin
+        event = Event(event_id(origin, call.text), "turn", origin.at)
+        event.body, event.detail = call.text, {"by": "person"} if call.by_person else {}
+        return Entry(self.place(origin.directory, origin.launch), event)
 
     def _edit(self, call: EditCall) -> Entry:
         from hardwon.engine.sources.edits import describe_edit, diff_of

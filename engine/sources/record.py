@@ -67,6 +67,9 @@ class Recorder:
                     note_session(db, settle(db, place)[0], gate.clean_id(origin.session), origin.at)
             except StoreBusyError:
                 pass  # Its first event will stand for it.
+            from hardwon.engine.sources.trigger import start_background_sync
+
+            start_background_sync(self.store.home, place)
 
     def _inspect(self, entry: Entry, scribe: Scribe) -> None:
         """Look at the working tree where that can matter. It runs git, so it holds no lock."""

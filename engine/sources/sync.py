@@ -9,21 +9,19 @@ from hardwon.engine.chains.checking import check_fixes
 from hardwon.engine.chains.rebuild import rebuild_chains, rebuild_disordered
 from hardwon.engine.clients.claude.transcripts import transcript_files
 from hardwon.engine.faults import HardwonError, StoreError
-from hardwon.engine.home import is_switched_off
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.projects.place import Place, is_within
 from hardwon.engine.search.index import index_new_events
 from hardwon.engine.sources.git.commits import read_history
 from hardwon.engine.sources.git.docs import read_docs
+from hardwon.engine.sources.names import SOURCES
 from hardwon.engine.sources.tally import Progress, Tally
 from hardwon.engine.sources.transcripts import HistoryScribe, Importer, Transcript, recognise
+from hardwon.engine.sources.trigger import is_off
 from hardwon.engine.sources.writer import Writer
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Store
-
-SOURCES = ("claude", "git", "docs")
 
 
 def sync(
@@ -43,8 +41,10 @@ def sync(
     that was asked for is raised; otherwise it is tallied, and the other sources are still read.
     """
     tally, report, begin = Tally(), progress or (lambda done, total: None), begin or (lambda step: None)
-    Gate(store.home, place)  # A policy that cannot be read stops every source.
-    for name in [source] if source else SOURCES:
+    wants_github = Gate(store.home, place).settings["sources.github"]
+    if source == "github" and not wants_github:
+        raise HardwonError(f"GitHub is off. Set sources.github = true in {store.home.config_file}.")
+    for name in [source] if source else [name for name in SOURCES if name != "github" or wants_github]:
         begin(name)
         try:
             if name == "claude":
@@ -74,15 +74,18 @@ def _read_sessions(importer: Importer, place: Place, progress: Progress) -> None
 
 
 def _read_history(writer: Writer, progress: Progress) -> None:
-    gate = writer.gate
     if not writer.place.repository:
         return
-    if gate.bars("") or gate.was_paused(now(), now()) or is_switched_off():
+    if is_off(writer.gate):
         writer.tally.skipped["capture is off"] += 1
     elif writer.source == "git":
         read_history(writer, progress)
-    else:
+    elif writer.source == "docs":
         read_docs(writer, progress)
+    else:
+        from hardwon.engine.sources.github import read_threads
+
+        read_threads(writer, progress)
 
 
 def find_transcripts(store: Store, place: Place) -> list[str]:

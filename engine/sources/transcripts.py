@@ -9,6 +9,7 @@ from itertools import islice
 from typing import BinaryIO
 
 from hardwon.engine.clients.claude.transcripts import TranscriptReader, is_bookkeeping, launch_directory
+from hardwon.engine.config.settings import load_settings
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.privacy.pauses import read_unheard
 from hardwon.engine.projects.identity import borrow, former_root, settle
@@ -16,14 +17,16 @@ from hardwon.engine.projects.place import Place, main_root
 from hardwon.engine.quick import digest
 from hardwon.engine.recall.ledger import note_compaction
 from hardwon.engine.sources.background import completion
-from hardwon.engine.sources.calls import BackgroundResult, Call, Compaction, SessionStart
-from hardwon.engine.sources.entries import Entry, Scribe, event_id
+from hardwon.engine.sources.calls import BackgroundResult, Call, Compaction, SessionStart, Turn
+from hardwon.engine.sources.entries import Entry, Scribe, event_id, session_mark
 from hardwon.engine.sources.lines import parse_object, whole_lines
 from hardwon.engine.sources.tally import Progress, Tally
 from hardwon.engine.store.events import complete_event, insert_event, is_buried
 from hardwon.engine.store.store import Database, Store
 
 _BATCH = 300
+# "ok" and "go ahead" answer no question.
+_MIN_TURN_BYTES = 10
 # How many opening lines may be bookkeeping before a file counts as something else.
 _MAX_OPENING = 500
 
@@ -89,6 +92,7 @@ class Importer:
         self._batch: list[Entry | Compaction] = []
         self._counted: set[str] = set()
         self._unheard = read_unheard(store.home)
+        self._with_turns: bool = load_settings(store.home)["sources.conversations"]
 
     def run(self, transcripts: list[Transcript], progress: Progress | None, only: Place | None = None) -> None:
         """Import `transcripts`. With `only`, take just the calls made within that place."""
@@ -109,12 +113,14 @@ class Importer:
                 progress(done, total)
 
     def _import(self, file: BinaryIO, transcript: Transcript, only: Place | None) -> Iterator[int]:
-        source = digest(os.path.realpath(transcript.path), only.root if only else "", key=self.store.home.key)
+        # Reading with turns has its own bookmark, so turning them on reads earlier sessions again.
+        how = [only.root if only else "", *["turns"] * self._with_turns]
+        source = digest(os.path.realpath(transcript.path), *how, key=self.store.home.key)
         end = self._bookmark(source, file)
         if end is None or not transcript.launch:
             return
         file.seek(end)
-        reader = TranscriptReader(transcript.launch, self.tally.skipped)
+        reader = TranscriptReader(transcript.launch, self.tally.skipped, with_turns=self._with_turns)
         for line, start, end in whole_lines(file, self.tally.skipped):
             for call in reader.read(line, start):
                 self._take(call, only)
@@ -147,13 +153,15 @@ class Importer:
             self._batch += filter(None, [completion(self.store, self._scribe, call)])
         elif isinstance(call, SessionStart):
             pass  # Its events stand for it.
-        elif reason := self._why_not(event_id(call.origin)):
+        elif isinstance(call, Turn) and len(call.text.encode(errors="replace")) < _MIN_TURN_BYTES:
+            pass
+        elif reason := self._why_not(event_id(call.origin)) or self._why_unspoken(call):
             self.tally.skipped[reason] += 1
         elif (entry := self._scribe.entry(call)) is None or not self._admitted_here(entry):
             self.tally.skipped["policy"] += 1
         elif only is not None and entry.place.root != only.root:
             self.tally.skipped["another project"] += 1
-        else:
+        elif entry.event.kind != "turn" or entry.event.body.strip():
             self._batch.append(entry)
 
     def _why_not(self, wanted: str) -> str | None:
@@ -161,6 +169,9 @@ class Importer:
         if db.execute("SELECT 1 FROM events WHERE id = ?", (wanted,)).get:
             return "already stored"
         return "capture was off" if wanted in self._unheard else "forgotten" if is_buried(db, wanted) else None
+
+    def _why_unspoken(self, call: Call) -> str | None:
+        return self._why_not(session_mark(call.origin.session)) if isinstance(call, Turn) else None
 
     def _admitted_here(self, entry: Entry) -> bool:
         """What is filed under this project must pass this project's policy too."""
@@ -188,7 +199,7 @@ class Importer:
                 db.execute("INSERT OR REPLACE INTO bookmarks VALUES (?, ?)", bookmark)
 
     def _store(self, db: Database, item: Entry | Compaction, homes: dict[str, tuple[int, int]]) -> int | None:
-        """Return the project that gained something."""
+        """Return the project whose chains may have changed."""
         if isinstance(item, Compaction):
             note_compaction(db, item.origin)
             return None
@@ -206,4 +217,4 @@ class Importer:
             self.tally.skipped["already stored"] += 1
             return None
         self.tally.added[event.kind] += 1
-        return event.project
+        return None if event.kind == "turn" else event.project

@@ -76,7 +76,7 @@ class Writer:
 
     def put(self, event: Event) -> bool:
         """Queue an event, to take the place of any with its id. Return whether the gate admits it."""
-        event.client, event.key = self.source, self.veil(event.headline, event.body)
+        event.client, event.key = self.source, event.key or self.veil(event.headline, event.body)
         if not self.gate.admit(event):
             self.tally.skipped["policy"] += 1
             return False

@@ -167,10 +167,10 @@ SELECTORS = {
 def test_other_selectors_leave_tombstones_and_no_rule(agent, repo, store, person, forget, throwaway_home, choose):
     file = throwaway_home / ".claude/projects/p/one.jsonl"
     write_private(str(file), transcript("session", repo.path).encode())
-    sync(store, person.place)
+    sync(store, person.place, source="claude")
     receipt = forget(choose(store, person))
     assert (receipt.counts, receipt.rule) == ({"command": 7, "edit": 1, "chain": 1}, None)
-    assert sync(store, person.place, rebuild=True).skipped == {"forgotten": 8}
+    assert sync(store, person.place, source="claude", rebuild=True).skipped == {"forgotten": 8}
     assert on_disk(store.home.data, ["test_cart", "KeyError"]) == []
     agent.run(TEST)
     assert commands(store, person) == [TEST]

@@ -81,7 +81,7 @@ def test_a_fix_that_was_undone_is_recalled_in_the_next_session(claude, repo, har
     (our_line, *_) = (line for line in recall.splitlines() if "reverted" in line)
     assert json.dumps(our_line, ensure_ascii=False)[1:-1] in transcripts
     log = hardwon("log")
-    assert not any(hardwon("sync")["added"].values())
+    assert not any(hardwon("sync", "--source", "claude")["added"].values())
     assert hardwon("log") == log
     assert hardwon("chains")["chains"] == chains
     assert "KeyError" in stored_text("events")
@@ -102,7 +102,7 @@ def test_a_recall_is_repeated_only_after_a_compaction(claude, repo, fixed_once):
 def test_the_transcripts_alone_give_the_same_chain(hardwon, fixed_once, monkeypatch, tmp_path):
     (live,) = hardwon("chains")["chains"]
     monkeypatch.setenv("HARDWON_HOME", str(tmp_path / "empty"))
-    assert hardwon("sync")["added"]["command"] == 2
+    assert hardwon("sync", "--source", "claude")["added"]["command"] == 2
     (imported,) = hardwon("chains")["chains"]
     for field in ("status", "command", "errors", "failures"):
         assert imported[field] == live[field]
@@ -118,7 +118,7 @@ def test_a_subagent_is_told_about_its_own_failure(claude, repo, hardwon, fixed_o
     assert ADDED not in session.heard_after("toolu_agent")
     (event,) = events(hardwon, "toolu_sub")
     assert result(event) == ("failed", "exit", 1)
-    assert not any(hardwon("sync")["added"].values())
+    assert not any(hardwon("sync", "--source", "claude")["added"].values())
 
 
 def test_a_background_failure_is_stored_and_recalled_when_it_ends(claude, repo, hardwon, fixed_once):
@@ -132,7 +132,7 @@ def test_a_background_failure_is_stored_and_recalled_when_it_ends(claude, repo, 
 
     assert ("failed", "exit", 1) in [result(event) for event in events(hardwon, "toolu_background")]
     assert FIXED_LINE in recall_in("\n".join(strings(session.requests()[-1])))
-    assert not any(hardwon("sync")["added"].values())
+    assert not any(hardwon("sync", "--source", "claude")["added"].values())
 
 
 def test_a_command_is_filed_under_the_folder_where_it_ran(claude, repo, hardwon):

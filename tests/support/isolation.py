@@ -16,6 +16,7 @@ def isolated_environment(home):
     return {
         "HOME": str(home),
         "HARDWON_HOME": str(Path(home) / "hardwon"),
+        "HARDWON_BACKGROUND_SYNC": "0",
         "PATH": _SEARCH_PATH,
         "LANG": "C.UTF-8",
         "TZ": "UTC",

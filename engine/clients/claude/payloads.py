@@ -33,7 +33,7 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         return [*tools.background_results(origin, text(payload.get("prompt")))]
     if event == "PostCompact" or (event == "SessionStart" and payload.get("source") in ("compact", "clear")):
         return [Compaction(origin)]
-    if event == "SessionStart" and payload.get("source") in ("startup", "fork"):
+    if event == "SessionStart" and payload.get("source") in ("startup", "resume", "fork"):
         return [SessionStart(origin)]
     if event == "PostToolUse" and tool in tools.EDIT_TOOLS:
         edit = tools.finished_edit(origin, arguments, payload.get("tool_response"))

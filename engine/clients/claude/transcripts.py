@@ -9,9 +9,10 @@ from typing import Any
 
 from hardwon.engine.clients.claude import tools
 from hardwon.engine.clients.claude.folders import config_folder
+from hardwon.engine.clients.claude.turns import spoken
 from hardwon.engine.clients.fields import path, table, tables, text
 from hardwon.engine.quick import loads
-from hardwon.engine.sources.calls import Call, Compaction, Origin
+from hardwon.engine.sources.calls import Call, Compaction, Origin, Turn
 
 _TOOLS = (tools.SHELL_TOOL, *tools.EDIT_TOOLS)
 _TOOL_NAMES = tuple(f'"{name}"'.encode() for name in _TOOLS)
@@ -39,7 +40,8 @@ def is_bookkeeping(record: dict[str, Any]) -> bool:
 class TranscriptReader:
     """Pairs each call with its result. Feed it the lines of one file, in order."""
 
-    def __init__(self, launch: str, skipped: Counter[str]) -> None:
+    def __init__(self, launch: str, skipped: Counter[str], *, with_turns: bool = False) -> None:
+        self.with_turns = with_turns
         self.launch = launch
         self.skipped = skipped
         self._unanswered: dict[str, tuple[int, dict[str, Any], str]] = {}
@@ -51,7 +53,7 @@ class TranscriptReader:
         return next((offset for offset, _, _ in self._unanswered.values()), None)
 
     def read(self, line: bytes, offset: int) -> Iterator[Call]:
-        if not self._may_matter(line):
+        if not (self._may_matter(line) or self._may_be_turn(line)):
             return
         try:
             record = table(loads(line.decode("utf-8", "replace")))
@@ -60,6 +62,10 @@ class TranscriptReader:
             return
         content = table(record.get("message")).get("content")
         kind = record.get("type")
+        if self.with_turns and kind in ("user", "assistant", "attachment") and (words := spoken(record)):
+            # A subagent's prompt was written by its parent.
+            by_person = kind != "assistant" and not record.get("isSidechain")
+            yield Turn(self._origin(record, text(record.get("uuid"))), words, by_person=by_person)
         if kind == "assistant":
             self._note_calls(tables(content), record, offset)
         elif kind == "user":
@@ -82,6 +88,9 @@ class TranscriptReader:
         if b'"tool_use"' in line:
             return any(name in line for name in _TOOL_NAMES)
         return _NOTIFICATION in line or b"compact_boundary" in line
+
+    def _may_be_turn(self, line: bytes) -> bool:
+        return self.with_turns and bool(line) and b'"tool_use_id"' not in line
 
     def _note_calls(self, blocks: list[dict[str, Any]], record: dict[str, Any], offset: int) -> None:
         for block in blocks:

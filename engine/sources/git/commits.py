@@ -14,6 +14,7 @@ from hardwon.engine.store.store import rows
 from hardwon.engine.text import plain
 
 _MAX_TIME = 253_402_000_000  # The year 9999.
+_SQUASH_WINDOW = 60 * 86_400_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,17 +56,17 @@ def read_history(writer: Writer, progress: Progress) -> None:
             commits.append(commit)
         progress(done // 10, len(wanted))
     writer.flush()
-    lead = len(wanted) // 10
+    lead = len(wanted) // 10  # Messages are about a tenth of the work.
     read_patches(writer, head, commits, lambda done, total: progress(lead + done * 9 // 10, len(wanted)))
-    earlier.drop_squashed(commits)
+    if commits:
+        earlier.drop_squashed(since=commits[0].at - _SQUASH_WINDOW)
     writer.leave_bookmark(state)
 
 
 def _messages(root: str, names: list[str]) -> Iterator[tuple[str, int, str, str]]:
     if not names:
         return
-    form = ("--encoding=UTF-8", "--format=%at%n%B%x00")
-    with stream(root, "rev-list", "--no-walk=unsorted", "--stdin", *form, given=names) as printed:
+    with stream(root, "rev-list", "--no-walk=unsorted", "--stdin", "--format=%at%n%B%x00", given=names) as printed:
         for record in filter(bytes.strip, records(printed, b"\0")):
             header, seconds, message = f"{record.decode('utf-8', 'replace').lstrip()}\n".split("\n", 2)
             # A private span may start in the subject and end in the body.
@@ -97,6 +98,7 @@ class _Earlier:
     def __init__(self, writer: Writer, seen: dict[str, _Seen], history: dict[str, str]) -> None:
         absent = [old for veiled, old in seen.items() if veiled not in history]
         self._writer = writer
+        self._history = history
         self._heirs = {old.event: old.hash for old in seen.values()}
         self.times = {old.event: old.at for old in seen.values()}
         self._left = set(absent)
@@ -121,23 +123,27 @@ class _Earlier:
             # It is back, beside the commit that took its id.
             commit.event = writer.id_of(commit.hash, heir)
 
-    def drop_squashed(self, commits: list[Commit]) -> None:
-        """Drop the commits that no branch has, where new ones make the same changes."""
-        orphans = [old for old in self._left if old.hash not in self._on_branches]
-        for old in orphans if commits else ():
+    def drop_squashed(self, since: int) -> None:
+        """Drop the recent commits that no branch has, where commits that were read later make the same changes."""
+        for old in [old for old in self._left if old.at >= since and old.hash not in self._on_branches]:
             patches = _stored_patches(self._writer, old.event, old.at)
-            if patches and all(self._is_repeated(path, diff, commits) for path, diff in patches.values()):
+            if patches and all(self._is_repeated(patch, *change) for patch, change in patches.items()):
                 self._writer.drop([old.event, *patches])
                 self._forget(old)
 
-    def _is_repeated(self, path: str, diff: str, commits: list[Commit]) -> bool:
+    def _is_repeated(self, patch: str, path: str, diff: str) -> bool:
+        sql = (
+            "SELECT commit_hash, body FROM events WHERE seq > (SELECT seq FROM events WHERE id = ?) "
+            "AND +project = ? AND path = ? AND kind = 'patch'"
+        )
         with self._writer.store.reading() as db:
-            sql = "SELECT body FROM events WHERE id = ?"
-            later = [db.execute(sql, (patch_id(commit.event, path),)).get or "" for commit in commits[:200]]
+            found = rows(db, sql, patch, self._writer.project, path)
+        later = [body for name, body in found if self._writer.veil(name) in self._history]
         lines = set("\n".join(later).split("\n"))
         added = [line for line in diff.split("\n") if line[:1] == "+" and line[1:].strip()]
         changed = added or [line for line in diff.split("\n") if line[:1] == "-"]
-        return any(later) and 2 * sum(line in lines for line in changed) >= len(changed)
+        # A later commit of the same squash may have reworked some of them.
+        return bool(later) and 2 * sum(line in lines for line in changed) >= len(changed)
 
     def _forget(self, old: _Seen) -> None:
         self._left.discard(old)

@@ -22,6 +22,7 @@ _SETTINGS = (
     "diff.indentHeuristic=true",
     "diff.suppressBlankEmpty=false",
     "grep.fullName=true",
+    "i18n.logOutputEncoding=UTF-8",
     "log.showSignature=false",
     "submodule.recurse=false",
 )

@@ -111,7 +111,7 @@ def test_import_reports_what_it_added_and_a_rebuild_needs_a_yes(repo, tmp_path):
     assert ask(repo, "import", str(tmp_path), "--here") == {"added": {"command": 7, "edit": 1}, "skipped": {}}
     before = ask(repo, "chains")
     assert "Add --yes" in run(repo, "sync", "--rebuild").stderr
-    assert run(repo, "sync", "--rebuild", "--yes").stdout == "Nothing new.\n"
+    assert run(repo, "sync", "--rebuild", "--yes", "--no-embed").stdout == "Added 1 commit, 2 patches.\n"
     assert ask(repo, "chains") == before
     assert "Cannot read nope.jsonl" in refusal(repo, "import", "nope.jsonl")
 

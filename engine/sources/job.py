@@ -1,0 +1,46 @@
+"""The background sync: one process that reads a project's sources, embeds what is new, and exits."""
+
+import contextlib
+import os
+import sys
+
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.home import Home
+from hardwon.engine.models.embedding import embed_pending
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.projects.place import locate
+from hardwon.engine.sources.sync import sync
+from hardwon.engine.sources.trigger import is_off, stamp_file
+from hardwon.engine.store.lock import job_lock
+from hardwon.engine.store.store import Store
+from hardwon.engine.upkeep import catch_up
+
+_NICENESS = 10
+
+
+def run_job(home: Home, root: str) -> None:
+    """A fault is left for `hardwon sync` to meet again and report."""
+    store, place = Store(home), locate(root)
+    with contextlib.closing(store), contextlib.suppress(HardwonError):
+        with job_lock(home, "sync") as is_ours:
+            if not is_ours:
+                # Another project has the turn, so the next trigger here need not wait.
+                with contextlib.suppress(OSError):
+                    os.unlink(stamp_file(home, root))
+                return
+            if is_off(Gate(home, place)):
+                return
+            catch_up(store)
+            sync(store, place)
+        # Embedding can take long, and has a lock of its own.
+        embed_pending(store)
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.closerange(3, 256)
+        os.nice(_NICENESS)
+        with contextlib.suppress(OSError):
+            os.setsid()
+    os.chdir(os.path.abspath(os.sep))
+    run_job(Home(sys.argv[1], sys.argv[2]), sys.argv[3])

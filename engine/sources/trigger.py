@@ -1,0 +1,61 @@
+"""Starts a sync in the background. A hook calls this, so it is as cheap as the rest of the hook's path."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from hardwon.engine.faults import ConfigError
+from hardwon.engine.home import Home, is_switched_off, write_private
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.quick import digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.projects.place import Place
+
+INTERVAL_SECONDS = 300
+
+
+def start_background_sync(home: Home, place: Place) -> bool:
+    """Return whether a process was started. It never raises, and never waits for the sync."""
+    if os.environ.get("HARDWON_BACKGROUND_SYNC") == "0":
+        return False
+    stamp = stamp_file(home, place.root)
+    try:
+        if os.path.exists(stamp) and abs(time.time() - os.stat(stamp).st_mtime) < INTERVAL_SECONDS:
+            return False
+        gate = Gate(home, place)
+        if is_off(gate) or not gate.settings["sources.background"]:
+            return False
+        write_private(stamp, b"")
+        # Without -P, a file in the working directory could stand in for any module.
+        _detach([sys.executable, "-P", "-m", "hardwon.engine.sources.job", home.data, home.config, place.root])
+    except (ConfigError, OSError, ValueError):
+        return False
+    return True
+
+
+def is_off(gate: Gate) -> bool:
+    """Whether nothing may be captured at the gate's place just now."""
+    moment = time.time_ns() // 1_000_000
+    return is_switched_off() or gate.bars("") or gate.was_paused(moment, moment)
+
+
+def stamp_file(home: Home, root: str) -> str:
+    return home.path("cache", f"sync-{digest(root, key=home.key)}")
+
+
+def _detach(command: list[str]) -> None:
+    if sys.platform == "win32":
+        import subprocess
+
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.IDLE_PRIORITY_CLASS
+        nowhere = subprocess.DEVNULL
+        subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, creationflags=flags)
+    else:
+        # A client waits for its hook's pipes to close. The shell leaves at once, so no caller has a child to reap.
+        quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)]
+        shell = ["/bin/sh", "-c", '"$@" &', "sh", *command]
+        os.waitpid(os.posix_spawn(shell[0], shell, os.environ, file_actions=quiet, setpgroup=0), 0)

@@ -13,8 +13,8 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.home import Home
 
 _CHUNK = 8 << 20
-# The person's own files, which a forget reports but never changes.
-_THEIRS = ("config.toml", "themes")
+# The person's own files, which a forget reports but never changes; and a model, whose vocabulary has most words.
+_NOT_MEMORY = ("config.toml", "themes", "models")
 
 
 def files_holding(home: Home, needles: list[str]) -> tuple[int, tuple[str, ...]]:
@@ -60,7 +60,7 @@ def _search() -> None:
         {spelling for needle in request["needles"] for spelling in _spellings(needle)},
     )
     paths = [os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names]
-    ours = [path for path in paths if os.path.relpath(path, folder).split(os.sep)[0] not in _THEIRS]
+    ours = [path for path in paths if os.path.relpath(path, folder).split(os.sep)[0] not in _NOT_MEMORY]
     print(json.dumps([len(ours), sorted(path for path in ours if _holds(path, spellings))]))
 
 

@@ -7,10 +7,14 @@ from pathlib import Path
 from statistics import median
 
 from hardwon.engine.home import Home, write_private
+from hardwon.engine.privacy.gate import MAX_COMMAND
+from hardwon.engine.privacy.secrets import MASK
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.reads.events import list_events
 from hardwon.engine.reads.recalls import recalls_after_events
+from hardwon.engine.sources.calls import ShellCall
+from hardwon.engine.sources.entries import Scribe
 from hardwon.engine.sources.record import Recorder
 from hardwon.engine.sources.transcripts import read_calls, recognise
 from hardwon.engine.store.store import Store
@@ -50,11 +54,27 @@ def report(store, match, sessions):
     return list(chains.values())
 
 
+def report_alterations(calls):
+    """Say what the write gate changed in the shell calls, besides leaving out the output of those that passed."""
+    scribe, altered = Scribe(Home.locate()), Counter()
+    shell_calls = [call for call in calls if isinstance(call, ShellCall)]
+    for call in shell_calls:
+        event = scribe.entry(call).event
+        if MASK in event.command + event.body or "[withheld]" in event.command + event.body:
+            altered["redacted"] += 1
+        elif event.outcome == "failed" and call.output.strip() and not event.body:
+            altered["output withheld, since the line names a file of secrets"] += 1
+        elif event.command != call.command:
+            altered["line cut to size" if len(call.command) > MAX_COMMAND else "control characters removed"] += 1
+    print(f"Of {len(shell_calls):,} shell calls that ran, the gate altered {altered.total()}: {dict(altered)}")
+
+
 def main():
     require_throwaway_home()
     transcripts = [recognise(str(file)) for file in sorted(public_sessions().iterdir())]
     calls = [call for transcript in transcripts for call in read_calls(transcript)]
     calls.sort(key=lambda call: call.origin.at)
+    report_alterations(calls)
     for match in ("error", "execution"):
         chains = report(replay(calls, match), match, len(transcripts))
     fixes = [chain.fix.files for chain in chains if chain.fix and chain.fix.files]

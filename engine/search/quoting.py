@@ -36,7 +36,8 @@ def hit_text(memory: Memory, *, expand: bool = False) -> str:
     if isinstance(memory, EventRecord) and memory.kind in ("turn", "thread"):
         source += f", said by {_SPEAKERS[memory.said_by]}"
     date = f"{at:%Y-%m-%d}" if at else "undated"
-    line = f"[{memory.id[:SHORT_ID]}] {date} {kind_of(memory)} ({source}): {headline_of(memory)}"
+    commit = f" {memory.commit[:10]}" if isinstance(memory, EventRecord) and memory.kind in ("commit", "patch") else ""
+    line = f"[{memory.id[:SHORT_ID]}] {date} {kind_of(memory)}{commit} ({source}): {headline_of(memory)}"
     if expand and isinstance(memory, NoteRecord) and memory.body:
         line += "\n" + "\n".join("  " + part for part in shorten(memory.body, _MAX_EXPANDED).split("\n"))
     elif expand and isinstance(memory, ChainRecord) and memory.fix:

@@ -34,7 +34,7 @@ class Writer:
         unwanted = self.gate.settings["sources.exclude"]
         self._unwanted = Policy(self.gate.settings | {"privacy.deny_paths": unwanted}, place.root)
         self.why_not = remembered(self._why_not, 20_000)
-        self._events: list[Event] = []
+        self._events: dict[str, Event] = {}
         self._dropped: list[str] = []
         self._statements: list[tuple[str, tuple[str | int, ...]]] = []
 
@@ -80,7 +80,7 @@ class Writer:
         if not self.gate.admit(event):
             self.tally.skipped["policy"] += 1
             return False
-        self._events.append(event)
+        self._events[event.id] = event
         return True
 
     def drop(self, ids: Iterable[str]) -> None:
@@ -102,17 +102,17 @@ class Writer:
             if self.gate.stamp != rules_stamp(self.store.home):
                 # A value was forgotten while these waited.
                 self.gate = Gate(self.store.home, self.place)
-                self._events = [event for event in self._events if self.gate.screen(event)]
+                self._events = {event.id: event for event in self._events.values() if self.gate.screen(event)}
             sql = "SELECT seq, kind FROM events WHERE id IN (SELECT value FROM json_each(?))"
             for seq, kind in rows(db, sql, json.dumps(self._dropped)):
                 self.tally.dropped[kind] += 1
                 self._delete(db, seq)
-            for event in self._events:
+            for event in self._events.values():
                 event.project, event.worktree = project, worktree
                 self._store(db, event)
             for sql, values in () if self.dry_run else self._statements:
                 db.execute(sql, values)
-        self._events, self._dropped, self._statements = [], [], []
+        self._events, self._dropped, self._statements = {}, [], []
 
     def _store(self, db: Database, event: Event) -> None:
         seq, key = db.execute("SELECT seq, key FROM events WHERE id = ?", (event.id,)).get or (None, None)

@@ -158,7 +158,7 @@ entry.main()
 """
 
 
-@pytest.mark.parametrize("number", [4, 7, 8])
+@pytest.mark.parametrize("number", [1, 4, 7, 8])
 def test_a_warm_hook_imports_nothing_heavy(repo, number):
     def loaded(call_id):
         sent = json.dumps(payload(number, repo.path) | {"tool_use_id": call_id})

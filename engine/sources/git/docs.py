@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.sources.git import files
-from hardwon.engine.sources.git.program import head_of, output, records, stream
+from hardwon.engine.sources.git.program import GitError, head_of, output, records, stream
 from hardwon.engine.sources.sections import sections
 from hardwon.engine.sources.tally import Progress
 from hardwon.engine.sources.writer import Writer
@@ -62,14 +63,14 @@ def _doc_blobs(writer: Writer, head: str) -> dict[str, str]:
 
 
 def _last_changes(root: str, head: str, paths: set[str]) -> dict[str, int]:
-    """Walk back from `head` only as far as the oldest of them."""
+    """Walk back from `head` only as far as the oldest of them. Past a gap in the history, they stay undated."""
     times: dict[str, int] = {}
     if not paths:
         return times
     names, at = output(root, "rev-list", head, "--").split(), 0
     # With -c, a merge names only the files that it changed itself.
     form = ("-r", "-c", "-z", "--root", "--name-only", "--no-renames", "--format=/%at")
-    with stream(root, "diff-tree", "--stdin", *form, given=names) as printed:
+    with suppress(GitError), stream(root, "diff-tree", "--stdin", *form, given=names) as printed:
         for record in records(printed, b"\0"):
             name = record.decode("utf-8", "replace").removeprefix("\n")
             if name.startswith("/"):

@@ -16,6 +16,8 @@ from hardwon.engine.sources.writer import Writer
 from hardwon.engine.store.events import Event
 
 MAX_FILES = 100
+_MAX_GAPS = 50
+_LACKING = "not in this clone"
 # Longer lines than this, on average, are minified.
 _MAX_MEAN_LINE = 300
 _FORM = (
@@ -45,24 +47,40 @@ def read_patches(writer: Writer, head: str, commits: list[Commit], progress: Pro
     """Read in the order given. Each batch notes its commits as done, so a run that is stopped loses little."""
     if not commits:
         return
-    root, by_hash = writer.place.root, {commit.hash: commit for commit in commits}
+    root = writer.place.root
     try:
-        reader = _Reader(writer, files.generated_files(root, head), files.private_files(root, head))
-        with stream(root, "diff-tree", "--stdin", *_FORM, "--", *files.LOCK_FILES, given=list(by_hash)) as printed:
-            last = None
-            for done, (name, diffs) in enumerate(_by_commit(printed)):
-                # Until the next one starts, or git ends well, a commit's diffs may have been cut short.
-                if last:
-                    reader.finish(*last)
-                last = by_hash[name], reader.put_all(by_hash[name], diffs)
-                progress(done, len(commits))
-        if last:
-            reader.finish(*last)
+        reader = _Reader(writer, head, commits, progress)
+        try:
+            reader.read(list(reader.waiting))
+        except GitError:
+            _read_around_gaps(writer, head, reader)
     except GitError:
         if not output(root, "config", "--get-regexp", r"^remote\..*\.promisor$", may_miss=True):
             raise
-        writer.tally.skipped["patches that a partial clone lacks"] += 1
+        writer.tally.skipped[_LACKING] += 1
     writer.flush()
+
+
+def _read_around_gaps(writer: Writer, head: str, reader: "_Reader") -> None:
+    """git stops at the first file that a clone lacks, so find them all, and ask again without them."""
+    root = writer.place.root
+    listed = output(root, "rev-list", "--objects", "--quiet", "--missing=print", head, "--")
+    missing = {line[1:] for line in listed.split() if line.startswith("?")}
+    gaps: dict[str, list[str]] = {}
+    form = ("--stdin", "-r", "-z", "--root", "--raw", "--no-renames")
+    with stream(root, "diff-tree", *form, given=list(reader.waiting)) as printed:
+        fields, name = (record.decode("utf-8", "replace") for record in records(printed, b"\0")), ""
+        for field in fields:
+            if not field.startswith(":"):
+                name = field
+            elif (path := next(fields)) and not missing.isdisjoint(field.split()):
+                gaps.setdefault(name, []).append(path)
+    reader.read([name for name in reader.waiting if name not in gaps])
+    # Each of these costs a process, and a clone without blobs has them in nearly every commit.
+    for name, paths in list(gaps.items())[:_MAX_GAPS]:
+        if len(paths) <= MAX_FILES:
+            reader.read([name], without=paths)
+    writer.tally.skipped[_LACKING] += sum(map(len, gaps.values()))
 
 
 def _by_commit(printed: IO[bytes]) -> Iterator[tuple[str, Iterator[bytes]]]:
@@ -78,13 +96,28 @@ def _by_commit(printed: IO[bytes]) -> Iterator[tuple[str, Iterator[bytes]]]:
 
 
 class _Reader:
-    def __init__(self, writer: Writer, generated: set[str], private: set[str]) -> None:
+    def __init__(self, writer: Writer, head: str, commits: list[Commit], progress: Progress) -> None:
+        self.waiting = {commit.hash: commit for commit in commits}
         self._writer = writer
-        self._generated = generated
-        self._private = private
+        self._progress = progress
+        self._total = len(commits)
+        self._generated = files.generated_files(writer.place.root, head)
+        self._private = files.private_files(writer.place.root, head)
         self._is_unwritten = remembered(files.is_unwritten, 20_000)
 
-    def put_all(self, commit: Commit, diffs: Iterator[bytes]) -> set[str]:
+    def read(self, names: list[str], without: Collection[str] = ()) -> None:
+        paths = [*files.LOCK_FILES, *(f":(exclude,literal){path}" for path in without)]
+        last = None
+        with stream(self._writer.place.root, "diff-tree", "--stdin", *_FORM, "--", *paths, given=names) as printed:
+            for name, diffs in _by_commit(printed):
+                # Until the next one starts, or git ends well, a commit's diffs may have been cut short.
+                if last:
+                    self._finish(*last)
+                last = self.waiting[name], self._put_all(self.waiting[name], diffs)
+        if last:
+            self._finish(*last)
+
+    def _put_all(self, commit: Commit, diffs: Iterator[bytes]) -> set[str]:
         """Return the ids of the patches that it now has."""
         kept: set[str] = set()
         for record in diffs:
@@ -104,12 +137,14 @@ class _Reader:
                 kept.add(event.id)
         return kept
 
-    def finish(self, commit: Commit, kept: set[str]) -> None:
+    def _finish(self, commit: Commit, kept: set[str]) -> None:
         writer = self._writer
         writer.drop(patch for patch in commit.replaced if patch not in kept)
         sql = "UPDATE commits SET patched = 1 WHERE project = ? AND hash = ?"
         writer.note(sql, writer.project, writer.veil(commit.hash))
         writer.flush_if_full()
+        del self.waiting[commit.hash]
+        self._progress(self._total - len(self.waiting), self._total)
 
     def _why_not(self, path: str, diff: str) -> str | None:
         if files.opens_as_generated(diff):

@@ -150,7 +150,7 @@ def test_a_partial_clone_is_read_without_fetching(repo, store, change, tmp_path)
     repo.git("clone", "-q", "--filter=blob:none", f"file://{repo.path}", str(tmp_path / "clone"))
     packs = sorted(os.listdir(tmp_path / "clone/.git/objects/pack"))
     tally = sync(store, Caller.at(str(tmp_path / "clone")).place)
-    assert (tally.added, tally.failed) == ({"commit": 3, "patch": 1}, {})
+    assert (tally.added, tally.failed) == ({"commit": 3, "patch": 2}, {})
     assert sorted(os.listdir(tmp_path / "clone/.git/objects/pack")) == packs
 
 
@@ -293,14 +293,27 @@ def test_a_later_policy_withholds_a_subject_and_scrub_masks_it(store, person, re
 
 
 def test_a_damaged_repository_is_reported_and_other_sources_are_read(repo, change):
-    blob = repo.git("rev-parse", "HEAD:cart.py")
-    change("Rewrite", **{"cart.py": "gone\n", "README.md": "Words.\n"})
-    shutil.move(repo.path / ".git/objects" / blob[:2] / blob[2:], repo.path / ".git/aside")
+    tree = repo.git("rev-parse", "HEAD^{tree}")
+    change("Rewrite", **{"cart.py": "gone\n"})
+    change("Explain", **{"README.md": "Words.\n"})
+    shutil.move(repo.path / ".git/objects" / tree[:2] / tree[2:], repo.path / ".git/aside")
     result = run(repo, "sync", "--no-embed")
     assert (result.exit_code, "1 doc" in result.stdout) == (1, True)
     assert result.stderr.startswith("hardwon: git: git cannot read")
-    shutil.move(repo.path / ".git/aside", repo.path / ".git/objects" / blob[:2] / blob[2:])
-    assert ask(repo, "sync", "--no-embed")["added"]["patch"] == 4
+    shutil.move(repo.path / ".git/aside", repo.path / ".git/objects" / tree[:2] / tree[2:])
+    run(repo, "sync", "--no-embed")
+    assert sum(event["kind"] == "patch" for event in ask(repo, "log")["events"]) == 4
+
+
+def test_one_missing_file_costs_only_its_own_patches(repo, read, stored, change):
+    change("Before", before="1\n")
+    change("Film", film="large\n", caption="1\n")
+    blob = repo.git("rev-parse", "HEAD:film")
+    repo.git("rm", "-q", "film")
+    change("Cut", after="1\n")
+    (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert read("git").skipped == {"not in this clone": 2}
+    assert paths(stored) == ["after", "before", "caption"]
 
 
 def test_log_and_show_print_every_kind(repo, change):

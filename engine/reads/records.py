@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+EVENT_KINDS = ("command", "edit", "commit", "patch", "doc", "turn", "thread")
 STATUSES = ("open", "resolved", "stale", "reverted", "flaky")
 NOTE_STATUSES = ("pending", "active", "rejected", "superseded", "archived")
 

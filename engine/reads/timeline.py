@@ -7,7 +7,7 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.draft import KINDS
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.memories import Memory, find_memory, memories_by_prefix
-from hardwon.engine.reads.records import moment
+from hardwon.engine.reads.records import EVENT_KINDS, moment
 from hardwon.engine.search.quoting import time_of
 from hardwon.engine.store.store import Store, rows
 from hardwon.engine.text import one_line
@@ -48,7 +48,7 @@ def _sources(store: Store, caller: Caller, kind: str) -> list[str]:
         "note": [notes],
         **{name: [f"{notes} AND content ->> 'kind' = '{name}'"] for name in KINDS},
         "chain": [f"SELECT last_at AS at, 0 AS seq, id FROM chains WHERE {caller.chains(store)}"],
-        **{name: [f"{events} AND kind = '{name}'"] for name in ("command", "edit")},
+        **{name: [f"{events} AND kind = '{name}'"] for name in EVENT_KINDS},
     }
     if kind not in sources:
         raise HardwonError(f"There is no kind {one_line(kind, 40)!r}. Use {', '.join(filter(None, sources))}.")

@@ -11,7 +11,7 @@ from hardwon.engine.reads.chains import chains_by_id
 from hardwon.engine.reads.events import events_by_seq
 from hardwon.engine.reads.memories import Memory
 from hardwon.engine.reads.notes import notes_by_seq, replacement_of
-from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord, RecallRecord
+from hardwon.engine.reads.records import EVENT_KINDS, ChainRecord, EventRecord, NoteRecord, RecallRecord
 from hardwon.engine.search.candidates import Scope, Scored, score_candidates
 from hardwon.engine.search.discussions import possibly_discussed
 from hardwon.engine.search.index import index_new_events
@@ -23,8 +23,7 @@ from hardwon.engine.search.terms import query_terms
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import one_line
 
-_EVENT_KINDS = ("command", "edit", "commit", "patch", "doc", "turn", "thread")
-SEARCH_KINDS = ("note", *KINDS, "chain", *_EVENT_KINDS)
+SEARCH_KINDS = ("note", *KINDS, "chain", *EVENT_KINDS)
 DEFAULT_BUDGET = 500
 # One long session or document would otherwise fill the answer.
 _MOST_FROM_ONE_SOURCE = 2
@@ -181,7 +180,7 @@ class _Finder:
     def _score(self, notes: str, events: str | None) -> list[Scored]:
         note_kinds = [kind for kind in KINDS if kind in self.kinds or "note" in self.kinds]
         # A commit is found through its patches too, and a chain through its failures.
-        event_kinds = [k for k in _EVENT_KINDS if k in self.kinds or (k == "patch" and "commit" in self.kinds)]
+        event_kinds = [k for k in EVENT_KINDS if k in self.kinds or (k == "patch" and "commit" in self.kinds)]
         failures = "events.outcome = 'failed'" if "chain" in self.kinds else "0"
         of_kind = "1" if self.kinds == SEARCH_KINDS else f"(events.kind IN ({_listed(event_kinds)}) OR {failures})"
         wants_events = events is not None and (event_kinds or "chain" in self.kinds)

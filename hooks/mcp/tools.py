@@ -17,7 +17,7 @@ INSTRUCTIONS = (
 )
 
 _NOTE_KINDS = ("decision", "finding", "contract", "lesson", "todo")
-_KINDS = ("note", *_NOTE_KINDS, "chain", "command", "edit")
+_KINDS = ("note", *_NOTE_KINDS, "chain", "command", "edit", "commit", "patch", "doc", "turn", "thread")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,21 @@
+import json
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hardwon.engine.home import write_private
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.write import add_note
 from hardwon.engine.privacy.secrets import redact
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.reads.events import list_events
+from hardwon.engine.sources.sync import sync
 from hardwon.engine.text import plain
 from tests.support.cart import TEST
 from tests.support.disk import on_disk
+from tests.support.recorded import transcript
 from tests.support.secrets import made_up_secrets
 
 SECRETS = made_up_secrets()
@@ -154,7 +162,18 @@ def test_no_secret_from_any_source_touches_the_disk(agent, repo, store, person):
     agent.write("written.py", planted(3))
     repo.write("cart.py", planted(4).partition("-----BEGIN")[0])
     agent.report(TEST, 0, planted(5))
-    values = [value for seed in range(1, 6) for _, value in made_up_secrets(seed).values()]
+    repo.write("committed.py", planted(6).partition("-----BEGIN")[0])
+    repo.write("README.md", f"# Keys\n\n{planted(7)}")
+    repo.commit(f"Add keys\n\n{planted(8)}")
+    write_private(store.home.config_file, b"sources.conversations = true")
+    session = transcript("session", repo.path)
+    for seed, old in ((9, "Fix the failing test"), (10, "running 1 test")):
+        session = session.replace(old, json.dumps(planted(seed))[1:-1])
+    write_private(str(Path.home() / ".claude/projects/p/one.jsonl"), session.encode())
+    assert sync(store, person.place).added.keys() >= {"commit", "patch", "doc", "turn", "command"}
+    for text, _ in made_up_secrets(11).values():
+        add_note(store, person, Draft("A key", text))
+    values = [value for seed in range(1, 12) for _, value in made_up_secrets(seed).values()]
     assert on_disk(store.home.data, [*values, "could not use"]) == ["could not use"]
     assert any(event.outside and "<redacted>" in event.change.diff for event in list_events(store, person))
 

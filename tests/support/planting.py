@@ -23,6 +23,10 @@ def plant_everywhere(agent, new_value):
         planted[place] = new_value()
         return planted[place]
 
+    repo.write("tax.py", f"RATE = '{value('a patch')}'\n")
+    repo.write("README.md", f"# {value('a heading')}\n\nAbout {value('a doc')}.\n")
+    repo.commit(f"Charge {value('a subject')}\n\nBecause of {value('a commit message')}.")
+    write_private(store.home.config_file, b"sources.conversations = true")
     agent.report(f"echo {value('a command')}")
     agent.report(f"./job.sh {value('a failure that is no chain')}", 1)
     agent.report("./deploy.sh", 1, f"talking to {value('an excerpt')}\nfatal: refused")
@@ -46,6 +50,7 @@ def plant_everywhere(agent, new_value):
     assert agent.other("later").report("pytest job.py", 1, crash)
 
     text = transcript("session", repo.path).replace("discount", value("a transcript"))
+    text = text.replace("the failing test", value("a turn"))
     write_private(str(Path.home() / ".claude/projects/p/one.jsonl"), text.encode())
     sync(store, person.place)
 

@@ -59,7 +59,7 @@ async def test_what_is_withheld_comes_out_of_no_tool_while_its_twin_does(repo, s
             assert "No memory has the id" in await tools.refusal("remember", headline="a", evidence=memory)
             assert "No note has the id" in await tools.refusal("remember", headline="a", replaces=memory)
     assert replies["get"]["missing"] == hidden
-    assert replies["search"]["withheld"] == {"pending": 1, "rejected": 1, "archived": 1, "reach": 1}
+    assert replies["search"]["withheld"] == {"pending": 1, "rejected": 2, "archived": 1, "reach": 1}
     assert replies.pop("status")["counts"] == {"command": 1, "edit": 0, "chain": 1, "recall": 0, "note": 1}
     for name, reply in replies.items():
         text = json.dumps(reply)

@@ -169,6 +169,22 @@ def pattern(source: str) -> re.Pattern[str]:
     return _LazyPattern(source)  # type: ignore[return-value]
 
 
+def preload_apsw() -> None:
+    """Import apsw without `collections`, of which it wants only the classes that Python has already loaded."""
+    core = sys.modules.get("_collections_abc")
+    if core is None or "collections" in sys.modules:
+        return
+    stand_ins = dict.fromkeys(("collections", "collections.abc"), core)
+    sys.modules.update(stand_ins)
+    try:
+        __import__("apsw")
+    except Exception:  # The usual import follows, and says what is wrong.
+        pass
+    finally:
+        for name in stand_ins:
+            del sys.modules[name]
+
+
 class _Bundle:
     """Loads our modules from one file of their bytecode, which spares each a search of its folder.
 

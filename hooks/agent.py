@@ -53,6 +53,7 @@ def _keep_out_of_imports(home: Home, calls: list[Call]) -> None:
 
 
 def _record(home: Home, calls: list[Call], tell: Callable[[str], None]) -> str | None:
+    quick.preload_apsw()
     from hardwon.engine.sources.record import Recorder
     from hardwon.engine.store.store import Store
 

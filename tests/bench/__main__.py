@@ -7,7 +7,7 @@ import tempfile
 
 from tests.support.isolation import DATA, ROOT, isolated_environment
 
-NAMES = ("hooks", "importing", "syncing", "replay", "console", "mcp", "forget", "vectors")
+NAMES = ("hooks", "importing", "syncing", "replay", "console", "mcp", "forget", "searching", "vectors")
 
 for name in sys.argv[1:] or NAMES:
     if name not in NAMES:

@@ -166,6 +166,6 @@ def test_a_warm_hook_imports_nothing_heavy(repo, number):
         return set(done.stderr.split())
 
     *_, warm = map(loaded, "abc")
-    heavy = "re json typing dataclasses enum pathlib subprocess socket platformdirs click rich textual"
+    heavy = "re collections json typing dataclasses enum pathlib subprocess socket platformdirs click rich textual"
     assert "apsw" in warm
     assert warm.isdisjoint(heavy.split())

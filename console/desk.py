@@ -24,6 +24,8 @@ class Pulse:
     # None until the agent's settings have been looked at.
     connected: bool | None = None
     stopped: str = ""
+    # `machine` or `project`, while that is paused.
+    paused: str | None = None
     drops: int = 0
     # Candidates that wait for review.
     pending: int = 0

@@ -34,11 +34,14 @@ class Job:
 
     def restart(self, *, debounce: bool = False) -> None:
         """Abandon the pass under way, whose answer is no longer wanted, and begin another."""
+        self.cancel()
+        self._rested_at = time.monotonic() + (_REST_SECONDS if debounce else 0)
+        self.request()
+
+    def cancel(self) -> None:
         if self._worker is not None:
             self._worker.cancel()
             self._worker = None
-        self._rested_at = time.monotonic() + (_REST_SECONDS if debounce else 0)
-        self.request()
 
     async def wait(self) -> None:
         """Give the work a moment to end, so that the next key acts on what it brings."""

@@ -7,7 +7,8 @@ from dataclasses import replace
 from hardwon.console.desk import Desk, Pulse
 from hardwon.console.job import Job
 from hardwon.console.screens.base import ConsoleScreen
-from hardwon.engine.faults import HardwonError, StoreBusyError
+from hardwon.engine.faults import ConfigError, HardwonError, StoreBusyError
+from hardwon.engine.privacy.switches import paused_for
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.live import has_imports
 from hardwon.engine.reads.notes import count_candidates
@@ -90,7 +91,11 @@ class Monitor:
 def _read_pulse(store: Store, caller: Caller, known: Pulse | None) -> Pulse:
     last = known.last_live_at if known else last_live_at(store, caller)
     stopped, drops = why_stopped(store, caller), len(list_drops(store.home))
-    return Pulse(last_live_at=last, stopped=stopped, drops=drops, pending=count_candidates(store, caller))
+    try:
+        paused = paused_for(store, caller)
+    except ConfigError:
+        paused = None  # `stopped` has the cause.
+    return Pulse(last, stopped=stopped, paused=paused, drops=drops, pending=count_candidates(store, caller))
 
 
 # These import on their own threads, after the first frame.

@@ -66,6 +66,9 @@ class ConsoleScreen(Screen[None], inherit_bindings=False):
     def pulse_changed(self) -> None:
         """React to a change in how capture is doing."""
 
+    def drop_erased(self) -> None:
+        """Let go of every memory's text, since something has been forgotten."""
+
     def on_resize(self) -> None:
         self.query(TooSmall).remove()
         if is_too_small(self.app.size):

@@ -109,6 +109,9 @@ class EditorDialog(Dialog[Sheet]):
     def paste(self, text: str) -> None:
         self.body.put(text)
 
+    def drop_erased(self) -> None:
+        self.close("Something was forgotten, and the editor may have held it. Nothing was saved.", "warning")
+
     def clicked_outside(self) -> None:
         """A stray click must not cost what was typed."""
 

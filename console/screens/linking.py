@@ -83,6 +83,9 @@ class LinkDialog(Dialog[RowList[Memory]]):
             return Text.assemble(note_row(memory, room, self.desk.now(), with_project=everywhere), (remark, "good"))
         return Text.assemble(fit(memory_line(memory), room), (remark, "good"))
 
+    def drop_erased(self) -> None:
+        self.close("Something was forgotten, so nothing was linked. Choose again.", "warning")
+
     def hints(self) -> list[Hint]:
         verb = "unlink" if self._is_linked(self.body.current) else "link"
         return [("pane.next", "type"), ("pane.open", verb), ("pane.back", "cancel")]

@@ -1,6 +1,7 @@
 """The main screen: the header, one view at a time, and the footer."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,7 +10,9 @@ from textual.app import ComposeResult
 from textual.message import Message
 
 from hardwon.console.actions import Action, UnavailableError
+from hardwon.console.caches import empty_caches
 from hardwon.console.desk import Desk
+from hardwon.console.job import Job
 from hardwon.console.monitor import Monitor
 from hardwon.console.screens.base import ConsoleScreen
 from hardwon.console.views.registry import VIEWS
@@ -17,9 +20,13 @@ from hardwon.console.views.view import View
 from hardwon.console.widgets.bars import Header, Hint
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.rows import RowsChanged
+from hardwon.engine.faults import StoreError
+from hardwon.engine.privacy.switches import pause, paused_for, resume
+from hardwon.engine.reads.live import count_erasures
 
 # Ages in rows are redrawn this often.
 _AGE_SECONDS = 20
+_SCOPES = {"project": "in this project", "machine": "on this machine"}
 
 
 class StoreChanged(Message):
@@ -37,6 +44,11 @@ class MainScreen(ConsoleScreen):
         self.views = {self.view.NAME: self.view}
         self.header.active = self.view.NAME
         self.monitor = Monitor(self, desk, self._pulse_changed, self._reload)
+        # Counted before any row is read, so that no forget can fall between the two.
+        self._erasures: int | None = None
+        with suppress(StoreError):
+            self._erasures = count_erasures(desk.backend.store)
+        self._erasure_watch = Job(self, self._look_for_erasures)
 
     def compose(self) -> ComposeResult:
         yield from (self.header, self.view, self.footer)
@@ -49,8 +61,48 @@ class MainScreen(ConsoleScreen):
         self.set_interval(_AGE_SECONDS, self.redraw)
 
     def on_store_changed(self) -> None:
+        self._erasure_watch.request()
         self.monitor.check()
         self._reload()
+
+    async def _look_for_erasures(self) -> None:
+        try:
+            erasures = await self.desk.backend.read(lambda store, _: count_erasures(store))
+        except StoreError:
+            return  # The store's recovery counts as a change, and brings another look.
+        if erasures != self._erasures:
+            self._erasures = erasures
+            # Through the app, so that no key is half handled.
+            self.app.call_later(self._start_afresh)
+
+    async def _start_afresh(self) -> None:
+        """Replace every view, which is surer than asking each what it holds."""
+        with self.app.batch_update():
+            old, shown = self.views, self.view.NAME
+            self.views = {name: type(view)(self.desk) for name, view in old.items()}
+            for name, view in self.views.items():
+                view.take_place_of(old[name])
+                view.display = name == shown
+            await self.mount_all(self.views.values(), before=self.footer)
+            self.view = self.views[shown]
+            await self.remove_children(list(old.values()))
+            # Textual remembers the last answer to this, and with it the old views.
+            _ = self.displayed_children
+            self.view.reload()
+            for screen in reversed(self.app.screen_stack.copy()):
+                if isinstance(screen, ConsoleScreen):
+                    screen.drop_erased()
+            await self.view.panes[0].settle()
+        self.call_after_refresh(empty_caches)
+        # Keys that are waiting were meant for what has gone.
+        self.desk.typeahead.drop()
+
+    def drop_erased(self) -> None:
+        self._searching = self.footer.prompt = None
+        self.desk.unsaved.clear()
+        self.app._clipboard = ""  # Textual keeps the last copy, and has no way to drop only its own.
+        self.clear_selection()
+        self.footer.update()
 
     def _reload(self) -> None:
         self.view.reload()
@@ -90,7 +142,7 @@ class MainScreen(ConsoleScreen):
         return self.view.NAME
 
     def hints(self) -> list[Hint]:
-        return self.view.hints()
+        return ["pause.project", *self.view.hints()] if self.desk.pulse.paused else self.view.hints()
 
     def handler(self, action: Action) -> Callable[[], Any] | None:
         kind, _, name = action.id.partition(".")
@@ -133,6 +185,39 @@ class MainScreen(ConsoleScreen):
     async def do_copy_markdown(self) -> None:
         text, name = await self.view.copy(markdown=True)
         self.copy(text, f"{name} as Markdown")
+
+    async def do_forget_rows(self) -> None:
+        from hardwon.console.screens.forget import ForgetDialog
+
+        value = (self.get_selected_text() or "").strip()
+        ids = [] if value else await self.view.chosen_ids()
+        if not (value or ids):
+            key = self.desk.keymap.key("forget.value")
+            raise UnavailableError(f"There is nothing here to forget. Press {key} to forget a value.")
+        await self.app.push_screen(ForgetDialog(self, self.on_store_changed, ids=ids, value=value))
+
+    async def do_forget_value(self) -> None:
+        from hardwon.console.screens.forget import ForgetDialog
+
+        await self.app.push_screen(ForgetDialog(self, self.on_store_changed))
+
+    async def do_pause_project(self) -> None:
+        await self._switch(project_only=True)
+
+    async def do_pause_machine(self) -> None:
+        await self._switch(project_only=False)
+
+    async def _switch(self, *, project_only: bool) -> None:
+        backend = self.desk.backend
+        scope = await backend.read(paused_for)
+        if scope == "machine" or (scope and project_only):
+            await backend.change(resume, project_only=scope == "project")
+            self.footer.say(f"Resumed {_SCOPES[scope]}. What happened meanwhile is never imported.")
+        else:
+            await backend.change(pause, project_only=project_only)
+            where, key = _SCOPES["project" if project_only else "machine"], self.desk.keymap.key("pause.project")
+            self.footer.say(f"Paused capture and recall {where}. Press {key} to resume.")
+        self.monitor.check()
 
     async def do_app_help(self) -> None:
         from hardwon.console.screens.help import HelpDialog

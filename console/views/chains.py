@@ -165,6 +165,9 @@ class ChainsView(View):
         text = "\n".join(map(chain_markdown if markdown else chain_text, chains))
         return text, "the chain" if len(chains) == 1 else counted(len(chains), "chain")
 
+    async def chosen_ids(self) -> list[str]:
+        return await self.chains.chosen_ids()
+
     async def _current_history(self) -> ChainHistory:
         self._historian.request()
         await self._historian.wait()

@@ -161,6 +161,14 @@ class LiveView(View):
             return text, _NOUNS.get(entry_word(entries[0]), "the command")
         return text, counted(len(entries), "row")
 
+    async def chosen_ids(self) -> list[str]:
+        await self.events.settle()
+        entries = await self.events.chosen()
+        ids = [entry.id for entry in entries if not isinstance(entry, Drop)]
+        if entries and not ids:
+            raise UnavailableError("A gap holds nothing to forget.")
+        return ids
+
     async def do_live_follow(self) -> None:
         if self.events.following:
             self.events.pause()

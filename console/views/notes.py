@@ -109,7 +109,7 @@ class NotesView(View):
     def hints(self) -> list[Hint]:
         if self.notes.marks:
             many = ("archive", "restore", "reject", "pin", "promote", "demote", "done", "link")
-            return [("pane.back", "unmark"), *(f"notes.{name}" for name in many)]
+            return [("pane.back", "unmark"), *(f"notes.{name}" for name in many), "forget.rows"]
         if not (self.notes.rows or self.notes.search_text):
             return ["notes.add", "app.quit"]
         # The filter would be the first hint to go on a small screen, and it matters more than most.
@@ -136,6 +136,9 @@ class NotesView(View):
     async def copy(self, *, markdown: bool) -> tuple[str, str]:
         notes = await self._chosen(only_current=self.active is self.detail)
         return "\n".join(map(note_markdown if markdown else note_text, notes)), _name(notes)
+
+    async def chosen_ids(self) -> list[str]:
+        return await self.notes.chosen_ids()
 
     async def _change(self, action: str, notes: Sequence[NoteRecord] = ()) -> None:
         notes = notes or await self._chosen()

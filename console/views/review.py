@@ -7,6 +7,7 @@ is never swapped by a write from outside, and a refusal drops the keys that were
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Self
 
 from hardwon.console.actions import Action, UnavailableError
 from hardwon.console.desk import Desk
@@ -157,7 +158,7 @@ class ReviewView(View):
         if self.active.search_text or self._zoomed:
             return super().hints()
         decisions = ("review.accept", "review.edit", "review.reach", "review.reject", "review.skip", "review.undo")
-        return [*decisions, *(["review.chain"] if self._chain() else []), "pane.next"]
+        return [*decisions, *(["review.chain"] if self._chain() else []), "forget.rows", "pane.next"]
 
     def _was_drawn(self) -> None:
         if self._unforeseen:
@@ -190,10 +191,10 @@ class ReviewView(View):
     async def _decide(self, card: Card, verdict: str, edited: Draft | None = None) -> None:
         backend = self.desk.backend
         try:
-            if edited is not None:
-                await backend.change(accept_edited, card.note, card.target, edited)
+            if verdict == "accepted" and (draft := edited or self._reach):
+                await backend.change(accept_edited, card.note, card.target, draft)
             elif verdict == "accepted":
-                await backend.change(accept, [card.note], self._reach)
+                await backend.change(accept, [card.note])
             elif verdict == "rejected":
                 await backend.change(reject, [card.note])
         except HardwonError:
@@ -290,6 +291,14 @@ class ReviewView(View):
         if chain is None:
             raise UnavailableError("This candidate has no chain in its evidence.")
         await self.main.reveal("chains", chain)
+
+    async def chosen_ids(self) -> list[str]:
+        async with self._on_screen() as card:
+            return [card.note.id]
+
+    def take_place_of(self, other: Self) -> None:
+        # A decision is not kept for undoing, since its note may be what was erased.
+        self.walk.trail = {note: verdict for note, verdict in other.walk.trail.items() if verdict == "skipped"}
 
     async def copy(self, *, markdown: bool) -> tuple[str, str]:
         async with self._on_screen() as card:

@@ -1,6 +1,6 @@
 """What every view shares: panes that fit the width, and moving, searching and copying among them."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.widget import Widget
@@ -12,6 +12,7 @@ from hardwon.console.draw.hunks import first_changed_line
 from hardwon.console.draw.words import short_id
 from hardwon.console.screens.base import ConsoleScreen
 from hardwon.console.widgets.bars import Hint
+from hardwon.console.widgets.paged import PagedList
 from hardwon.console.widgets.pane import Pane
 from hardwon.engine.reads.memories import find_memory, kind_of
 from hardwon.engine.reads.records import ChainRecord, EventRecord, FileChange
@@ -56,6 +57,15 @@ class View(Widget):
     async def copy(self, *, markdown: bool) -> tuple[str, str]:
         """Return the text of the item in focus, and a name for it."""
         raise NotImplementedError
+
+    async def chosen_ids(self) -> list[str]:
+        """Return the ids of the marked memories, else of the one in focus."""
+        raise NotImplementedError
+
+    def take_place_of(self, other: Self) -> None:
+        """Start where the view that this one replaces was, with none of its text."""
+        if isinstance(mine := self.panes[0], PagedList) and isinstance(theirs := other.panes[0], PagedList):
+            mine.take_place_of(theirs)
 
     async def reveal(self, item: str) -> None:
         raise NotImplementedError
@@ -104,7 +114,7 @@ class View(Widget):
             first += ["find.next", "find.previous"] if pane.search_verb == "find" else []
         search: list[Hint] = [("find.start", pane.search_verb)] if pane.search_verb else []
         last: list[Hint] = [] if self.has_class("-single") else ["pane.next", "pane.zoom"]
-        return [*first, *self.own_hints(), *search, "copy.text", *last]
+        return [*first, *self.own_hints(), *search, "copy.text", "forget.rows", *last]
 
     def open_file(self, root: str, change: FileChange) -> None:
         """Give the terminal to the person's editor, at the first changed line."""

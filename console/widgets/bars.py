@@ -97,6 +97,8 @@ class Header(Bar):
         if pulse.trouble:
             rows = f", rows are {age(self.desk.read_at, now)} old" if self.desk.read_at else ""
             return Text(f"! store busy{rows}", "warning") if pulse.busy else Text(f"✗ store unusable{rows}", "bad")
+        if pulse.paused:
+            return Text(f"! {pulse.paused} paused", "warning")
         if self.desk.sample:
             return Text.assemble((" SAMPLE DATA ", "tab"))
         if pulse.stopped:

@@ -63,6 +63,12 @@ class PagedList(RowList[Row[T]], Generic[T]):
         self._loader.restart()
         await self.settle()
 
+    def take_place_of(self, other: "PagedList[T]") -> None:
+        """Start where another list was, with none of its text."""
+        self.following = other.following
+        if other.current and not other.following:
+            self._goal = other.current.spot
+
     async def settle(self) -> None:
         await self._loader.wait()
 
@@ -168,6 +174,10 @@ class PagedList(RowList[Row[T]], Generic[T]):
         self.following = False
         self.refresh()
         await self.move(1)
+
+    async def chosen_ids(self) -> list[str]:
+        await self.settle()
+        return list(self.marks) or ([self.current.spot.id] if self.current else [])
 
     async def chosen(self) -> list[T]:
         """Return the marked records as they are now, else the one under the cursor."""

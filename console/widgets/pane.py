@@ -102,6 +102,10 @@ class Pane(Widget):
     def selection_updated(self, selection: Selection | None) -> None:
         self.refresh()
 
+    def on_unmount(self) -> None:
+        # Textual's own caches keep a removed widget's drawn lines alive.
+        self._styles_cache.clear()
+
     def on_enter(self) -> None:
         self.mouse_hover = True
         self.refresh()

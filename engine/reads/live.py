@@ -144,6 +144,12 @@ def interruptible(store: Store, abandoned: Callable[[], bool]) -> Iterator[None]
         db.set_progress_handler(None)
 
 
+def count_erasures(store: Store) -> int:
+    """Return a number that grows with every forget and scrub, by any process."""
+    with store.reading() as db:
+        return db.execute("SELECT position FROM progress WHERE job = 'erasures'").get or 0
+
+
 def has_events(store: Store, caller: Caller) -> bool:
     with store.reading() as db:
         return bool(db.execute(f"SELECT 1 FROM events WHERE {caller.events(store)} LIMIT 1").fetchall())

@@ -196,7 +196,7 @@ async def test_a_target_that_changes_during_an_edit_refuses_and_keeps_the_text(
         await ui.press("e", *" at most")
         edit_note(store, person, target, Draft("Retry 4 times"))
         await ui.press("ctrl+s")
-        assert "which has changed" in ui.text
+        assert "has changed" in ui.text
         assert note(correction).headline == "Retry 5 times"
         await ui.press("escape", "e", "ctrl+s")
     assert (note(correction).status, note(correction).headline) == ("active", "Retry 5 times at most")

@@ -103,6 +103,16 @@ class TestWalk:
         assert looks_right(size, "3", sample=False)
 
 
+@pytest.mark.parametrize("size", [SMALL, MEDIUM], ids=["80x24", "120x32"])
+class TestForget:
+    def test_preview(self, looks_right, size):
+        assert looks_right(size, "Dcart totals", "enter", "forget")
+
+    def test_receipt(self, looks_right, size, write):
+        write("The customer is Zanzibar Freight")
+        assert looks_right(size, "4d", "forget", "enter", sample=False)
+
+
 def test_tally(looks_right):
     assert looks_right(SMALL, "3ssss")
 

@@ -1,0 +1,17 @@
+"""Empties the caches in which drawing leaves text: ours, Textual's and Rich's."""
+
+import sys
+from functools import _lru_cache_wrapper
+
+_DRAWING = ("hardwon.console.", "textual.", "rich.")
+
+
+def empty_caches() -> None:
+    """They are found rather than named, since each release of those libraries has its own."""
+    for name, module in list(sys.modules.items()):
+        for member in list(vars(module).values()) if name.startswith(_DRAWING) else ():
+            is_own_class = isinstance(member, type) and member.__module__ == name
+            for found in vars(member).values() if is_own_class else (member,):
+                function = found.__func__ if isinstance(found, classmethod | staticmethod) else found
+                if isinstance(function, _lru_cache_wrapper):
+                    function.cache_clear()

@@ -1,0 +1,184 @@
+import gc
+import subprocess
+
+import apsw
+import pytest
+from rich.text import Text
+from textual import events
+from textual.strip import Strip
+
+from hardwon.console.draw.blocks import Document
+from hardwon.console.views.registry import VIEWS
+from hardwon.engine.privacy.switches import paused_for
+from hardwon.engine.reads.chains import list_chains
+from hardwon.engine.reads.events import list_events
+from hardwon.engine.reads.notes import list_notes
+from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord
+from tests.support.isolation import BIN
+
+SECRET = "zanzibar"
+AGREE = (*"forget", "enter")
+
+
+@pytest.fixture
+def elsewhere(repo):
+    """Runs a command in a second process."""
+    return lambda *words: subprocess.run([BIN / "hardwon", *words], cwd=repo.path, check=True, capture_output=True)
+
+
+@pytest.fixture
+def commands(store, person):
+    return lambda: [event.command for event in reversed(list_events(store, person))]
+
+
+async def test_nothing_is_erased_until_the_word_is_typed(console, agent, commands):
+    agent.report("echo kept")
+    agent.report(f"echo {SECRET}")
+    async with console(size=(80, 24)) as ui:
+        await ui.press("d")
+        assert "ERASE   1 command" in ui.text
+        assert "> [ Cancel ]" in ui.text
+        await ui.press("enter")
+        assert "Nothing was erased" in ui.footer
+        await ui.press("d")
+        await ui.press(*"forge", "enter")
+        await ui.click("( Erase )")
+        assert len(commands()) == 2
+        await ui.press("t")
+        await ui.click("[ Erase ]")
+        assert "Forgotten: 1 command." in ui.text
+        assert SECRET not in ui.text
+        await ui.press("enter")
+        assert "echo kept" in ui.cursor
+    assert commands() == ["echo kept"]
+
+
+async def test_marked_rows_chains_notes_and_candidates_can_be_forgotten(console, fixed, write, propose, store, person):
+    kept = write("Kept")
+    write("One")
+    write("Two")
+    propose("Three")
+    async with console() as ui:
+        for keys in ("2d", "3d", "4  d"):
+            await ui.press(*keys)
+            await ui.press(*AGREE)
+            await ui.press("escape")
+    assert list_chains(store, person) == []
+    assert [note.id for note in list_notes(store, person)] == [kept]
+
+
+async def test_a_hidden_value_is_highlighted_and_can_be_masked(console, agent, commands):
+    agent.report(f"deploy --for {SECRET}")
+    async with console(size=(80, 24)) as ui:
+        await ui.press(":", *"forget a value", "enter", "z", "enter")
+        assert "too short" in ui.text
+        ui.app.post_message(events.Paste(SECRET[1:].upper()))
+        await ui.settle()
+        assert "********_" in ui.text
+        await ui.press("enter")
+        assert ui.style_of(SECRET).underline
+        await ui.press("shift+tab", "space")
+        assert "MASK    1 command" in ui.text
+        await ui.press(*AGREE)
+        assert "found no trace" in ui.text
+    assert commands() == ["deploy --for <redacted>"]
+
+
+async def test_selected_text_is_forgotten_as_a_value(console, agent, write, store, person):
+    write(f"The customer is {SECRET}")
+    agent.report(f"echo {SECRET} twice")
+    async with console() as ui:
+        x, y = ui.find(SECRET)
+        await ui.pilot.hover(offset=(x, y))
+        await ui.settle()
+        await ui.pilot.mouse_down(offset=(x, y))
+        await ui.pilot.hover(offset=(x + len(SECRET) - 1, y))
+        await ui.pilot.mouse_up(offset=(x + len(SECRET) - 1, y))
+        await ui.press("d")
+        assert "1 command, 1 note" in ui.text
+
+
+async def test_a_changed_plan_is_shown_and_asked_again(console, agent, commands):
+    agent.report(f"echo {SECRET}")
+    async with console() as ui:
+        await ui.press("D", *SECRET, "enter")
+        agent.report(f"ping {SECRET}")
+        await ui.press(*AGREE)
+        assert "This is the new plan" in ui.text
+        assert "ERASE   2 commands" in ui.text
+        assert "( Erase )" in ui.text
+        assert len(commands()) == 2
+        await ui.press(*AGREE)
+    assert commands() == []
+
+
+async def test_the_receipt_owns_up_to_a_blocked_purge(console, agent, store):
+    agent.report(f"echo {SECRET}")
+    store.patience = 0.5
+    reader = apsw.Connection(store.home.store_file)
+    reader.execute("BEGIN; SELECT count(*) FROM events").fetchall()
+    async with console() as ui:
+        await ui.press("d")
+        await ui.press(*AGREE)
+        assert "The purge was blocked" in ui.text
+    reader.close()
+
+
+async def test_the_receipt_names_a_file_that_still_holds_the_value(console, agent, store):
+    agent.report(f"echo {SECRET}")
+    with open(store.home.path("stray.txt"), "w") as file:
+        file.write(SECRET)
+    async with console() as ui:
+        await ui.press("D", *SECRET, "enter")
+        await ui.press(*AGREE)
+        assert "stray.txt" in ui.text
+        assert "no trace" not in ui.text
+
+
+@pytest.mark.parametrize("keys", ["e", "L", "d", "/quetzal"])
+async def test_a_forget_by_another_process_leaves_nothing_here(console, agent, write, propose, elsewhere, keys):
+    value = f"quetzal{ord(keys[0])}"
+    agent.report(f"pytest tests/{value}.py", 1, f"FAILED tests/{value}.py::test_a - KeyError: 'a'\n1 failed in 1s")
+    write("An unrelated note")
+    write(f"Deploys go to {value}")
+    propose(f"Ask {value} first")
+
+    def holders():
+        gc.collect()
+        drawn = (Text, Strip, Document, EventRecord, ChainRecord, NoteRecord)
+        return [found for found in gc.get_objects() if type(found) in drawn and value in repr(found)]
+
+    async with console(size=(170, 40)) as ui:
+        for digit in "1234":
+            await ui.press(digit)
+            assert value in ui.text
+        await ui.press("j", "y", *keys)
+        assert holders()
+        elsewhere("forget", value, "--yes")
+        await ui.until(value, gone=True)
+        assert holders() == []
+        assert value not in ui.app.clipboard
+        await ui.press("escape")
+        for number in range(len(VIEWS)):
+            await ui.press(str(number + 1))
+            assert value not in ui.text
+
+
+async def test_one_key_pauses_and_resumes_the_project(console, agent, commands, store, person):
+    agent.report("echo before")
+    async with console(size=(80, 24)) as ui:
+        await ui.press("p")
+        assert "project paused" in ui.lines[0]
+        await ui.press(":", *"pause machine", "enter")
+        assert "machine paused" in ui.lines[0]
+        await ui.press("p")
+        assert "paused" not in ui.lines[0]
+    assert paused_for(store, person) is None
+
+
+async def test_a_pause_from_the_command_line_shows_in_the_header(console, agent, elsewhere):
+    agent.report("ls")
+    async with console(size=(80, 24)) as ui:
+        elsewhere("pause")
+        await ui.until("machine paused")
+        assert "p resume" in ui.footer

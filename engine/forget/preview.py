@@ -109,6 +109,6 @@ def _elsewhere(store: Store, plan: Plan, roots: dict[int, str]) -> tuple[tuple[s
     return (
         ("the agents' own transcripts", tuple(transcripts)),
         ("your files, git history and its remotes", tuple(repositories)),
-        *([("your configuration", tuple(config))] if config else []),
+        *([("your own settings", tuple(config))] if config else []),
         ("exports, backups, file system snapshots and your shell's history", ()),
     )

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable
 
 from hardwon.engine.faults import HardwonError
-from hardwon.engine.privacy.folding import Span, blank, folded, places, unfolded
+from hardwon.engine.privacy.folding import Span, blank, flattened, folded, places, unfolded
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import FORGOTTEN
 from hardwon.engine.privacy.secrets import MASK
@@ -75,20 +75,20 @@ class Value(Selector):
     def __init__(self, value: str, *, mask: bool = False) -> None:
         self.mask = mask
         self.value = plain(value).strip()
-        self.folded = folded(self.value)
+        self.folded = flattened(self.value)
         composed = unicodedata.normalize("NFC", self.value)
-        if len(composed) < 2 or len(composed.encode()) < MIN_VALUE_BYTES:
+        if len(composed) < 2 or min(len(composed.encode()), len(self.folded)) < MIN_VALUE_BYTES:
             raise HardwonError(f"That value is too short to forget safely. Give at least {MIN_VALUE_BYTES} letters.")
         if len(self.value) > MAX_VALUE:
             raise HardwonError(f"That value is over {MAX_VALUE:,} characters. Give a telling part of it.")
         if self.folded in folded(MASK) or self.folded in folded(FORGOTTEN):
             raise HardwonError("That value is part of the mark that stands for masked text. Give more of it.")
-        # A diff puts a mark before each line, and JSON escapes quotes.
-        longest = max(self.value.split("\n"), key=len)
+        # Words may be spaced otherwise, a diff puts a mark before each line, and JSON escapes quotes.
+        longest = max(self.value.split(), key=len)
         self._hints = {folded(longest), folded(dumps(longest)[1:-1])}
 
     def find(self, text: str) -> list[Span]:
-        starts = places(folded(text), self.folded)
+        starts = places(flattened(text), self.folded)
         return unfolded(text, [(at, at + len(self.folded)) for at in starts]) if starts else []
 
     def may_hold(self, raw: str) -> bool:

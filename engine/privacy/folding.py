@@ -1,4 +1,4 @@
-"""Finds a value in text whatever its case or Unicode form."""
+"""Finds a value in text whatever its case, Unicode form or spacing."""
 
 from __future__ import annotations
 
@@ -18,6 +18,11 @@ def folded(text: str) -> bytes:
     return normalize("NFKD", normalize("NFKD", text).casefold()).encode("utf-8", "replace")
 
 
+def flattened(text: str) -> bytes:
+    """Also make each run of white space one space, since prose wraps a name across lines."""
+    return b" ".join(folded(text).split())
+
+
 def places(haystack: bytes, needle: bytes) -> list[int]:
     found, at = [], haystack.find(needle)
     while at >= 0:
@@ -27,14 +32,16 @@ def places(haystack: bytes, needle: bytes) -> list[int]:
 
 
 def unfolded(text: str, spans: Iterable[Span]) -> list[Span]:
-    """Turn spans of `folded(text)` into spans of `text`, dropping those that end inside a letter."""
+    """Turn spans of `flattened(text)` into spans of `text`, dropping those that end inside a letter."""
+    whole = folded(text)
+    spans = _spread(whole, spans)
     if text.isascii():
-        return list(spans)
+        return spans
     from bisect import bisect_left, bisect_right
     from itertools import accumulate
     from unicodedata import combining
 
-    whole, ends = folded(text), [0, *accumulate(len(folded(char)) for char in text)]
+    ends = [0, *accumulate(len(folded(char)) for char in text)]
     kept = []
     for start, end in spans:
         following = whole[end : end + 4].decode("utf-8", "ignore")[:1]
@@ -42,6 +49,19 @@ def unfolded(text: str, spans: Iterable[Span]) -> list[Span]:
         if not (following and (combining(following) or "\u1160" <= following <= "\u11ff")):
             kept.append((bisect_right(ends, start) - 1, bisect_left(ends, end)))
     return kept
+
+
+def _spread(whole: bytes, spans: Iterable[Span]) -> list[Span]:
+    """Put back the white space that `flattened` took out. Each span starts and ends within a word."""
+    from bisect import bisect_right
+
+    starts, shifts, flat, at = [], [], 0, 0
+    for word in whole.split():
+        at = whole.index(word, at)
+        starts.append(flat)
+        shifts.append(at - flat)
+        flat, at = flat + len(word) + 1, at + len(word)
+    return [(a + shifts[bisect_right(starts, a) - 1], b + shifts[bisect_right(starts, b) - 1]) for a, b in spans]
 
 
 def blank(text: str, spans: Iterable[Span], mark: str) -> str:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.faults import ConfigError
-from hardwon.engine.privacy.folding import Span, blank, folded, places, unfolded
+from hardwon.engine.privacy.folding import Span, blank, flattened, places, unfolded
 from hardwon.engine.privacy.secrets import MASK
 from hardwon.engine.quick import keyed_bytes, loads
 
@@ -79,7 +79,7 @@ class Rules:
         return blank(text, [span for _, span in found], FORGOTTEN if erases else MASK)
 
     def find(self, text: str) -> list[tuple[dict[str, Any], Span]]:
-        data, found = folded(text), []
+        data, found = flattened(text), []
         for table, group in self._groups:
             mapped = data.translate(table)
             for fingerprint, rule in group:

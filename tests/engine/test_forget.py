@@ -371,3 +371,15 @@ def test_scrub_applies_todays_redaction_and_policy(agent, repo, store, person, f
 def test_scrub_finds_nothing_in_what_was_just_imported(public_data, store, person):
     import_paths(store, [str(public_data / "public-transcripts" / "claude-code")], here=None)
     assert make_plan(store, person, Scrub(store)).counts == {}
+
+
+@pytest.mark.parametrize("gap", ["  ", "\t", "\n", "\n    "])
+def test_a_value_is_found_and_refused_however_its_words_are_spaced(agent, store, person, forget, gap):
+    output = f" é  Zorblax{gap}Industries  owes, and zorblax industries{gap}pays"
+    agent.report("make one", 1, output)
+    forget(Value("Zorblax Industries", mask=True))
+    agent.report("make two", 1, output)
+    breaks = "\n" * gap.count("\n")
+    kept = f"é  <redacted>{breaks}  owes, and <redacted>{gap}pays"
+    assert [event.excerpt.strip() for event in list_events(store, person)] == [kept, kept]
+    assert on_disk(store.home.data, ["zorblax"]) == []

@@ -35,6 +35,9 @@ MAX_SCANNED = 400_000
 # What a repository keeps for itself, which a pause therefore only puts off.
 _HISTORY = ("commit", "patch", "doc", "thread")
 _WORD_BREAKS = {ord(mark): " " for mark in "\"'`=<>|;&(),:@[]*"}
+_DIFF_HEADERS = ("index ", "new ", "old ", "deleted ", "similarity ", "rename ", "copy ")
+_FOLDER_READERS = frozenset("ag cp diff du fd find grep ls mv rg rm rsync tar tree zip".split())
+_OPERANDS = pattern(r"""(?:"[^"]*"|'[^']*'|[^\s"'|;&<>()=])+""")
 _FORGETS = pattern(r"(?s)\bhardwon\b[^|;&\n]{0,300}?\sforget\b")
 
 
@@ -105,8 +108,10 @@ class Gate:
         headline, _, body = text.partition("\n")
         return replace(draft, headline=headline.strip(), body=body.rstrip().lstrip("\n"), **labels)
 
-    def withholds(self, stored: str) -> bool:
-        """Whether text that is already stored, perhaps as JSON, holds what today's policy keeps out."""
+    def withholds(self, stored: str, path: str = "", command: str = "") -> bool:
+        """Whether today's policy keeps out stored text, perhaps JSON, or an event with this path and command."""
+        if self._bars(path) or self._runs_on_barred(command, path):
+            return True
         text = stored.replace("\\n", "\n").replace("\\t", " ").replace('\\"', '"')
         return self.policy.mask_terms(text) != text or self._names_barred(text, "")
 
@@ -124,11 +129,17 @@ class Gate:
         return shorten(self.rules.mask(plain(text)), MAX_LABEL)
 
     def clean_output(self, output: str, directory: str) -> str:
-        """Also blank the lines that quote a barred or secret file, as a recursive `grep` does."""
-        lines = self.clean(output).split("\n")
+        """Also blank the lines that quote a barred or secret file, as a recursive `grep` or `git diff` does."""
+        lines, is_hidden = self.clean(output).split("\n"), False
         for index, line in enumerate(lines):
             source, quotes, _ = line[:300].partition(":")
-            if (quotes and " " not in source and holds_secrets(source)) or self._names_barred(line, directory):
+            if line.startswith("diff --git "):
+                path = line.replace('"', "").rpartition(" b/")[2] if " b/" in line else line.split()[-1].strip('"')
+                is_hidden = holds_secrets(path) or self._bars(path)
+            elif is_hidden:
+                is_hidden = line[:1] in " +-@\\" or line.startswith(_DIFF_HEADERS)
+            is_secret = quotes and " " not in source and holds_secrets(source)
+            if (is_hidden and line) or is_secret or self._names_barred(line, directory):
                 lines[index] = "[withheld]"
         return "\n".join(lines)
 
@@ -143,8 +154,10 @@ class Gate:
 
     def _admit_command(self, event: Event) -> bool:
         command = event.command[:MAX_SCANNED]
+        if self._names_barred(command, event.path) or self._runs_on_barred(command, event.path):
+            return False
         # The line that forgets a value holds it, and may end before its rule exists.
-        if self._names_barred(command, event.path) or ("forget" in command and _FORGETS.search(command)):
+        if "forget" in command and _FORGETS.search(command):
             return False
         if event.detail.get("task"):
             event.detail["task"] = self._label(event.detail["task"])
@@ -158,7 +171,7 @@ class Gate:
                 for label in labels:
                     label[-1] = command
         event.command = shorten(self._clean_line(command), MAX_COMMAND)
-        event.body = event.body and shorten(self.clean(event.body), MAX_EXCERPT)
+        event.body = event.body and shorten(self.clean_output(event.body, event.path), MAX_EXCERPT)
         for label in labels:
             label[-1] = shorten(self._clean_line(label[-1]), MAX_LABEL)
         for error in event.detail.get("errors", ()):
@@ -176,9 +189,32 @@ class Gate:
     def _names_barred(self, text: str, directory: str) -> bool:
         if not self.policy.bars_paths:
             return False
-        words = {word for word in text.translate(_WORD_BREAKS).split() if "/" in word or "." in word}
+        words = {word for word in self._words(text) if "/" in word or "." in word}
         # Tools name files from where they ran, or from the root.
         return any(self.bars(os.path.join(directory, os.path.expanduser(w))) or self.bars(w) for w in words)
+
+    def _runs_on_barred(self, command: str, directory: str) -> bool:
+        """Whether an operand is a barred file or folder. A bare word is taken for one only if it exists."""
+        if not self.policy.bars_paths:
+            return False
+        words = {word.replace('"', "").replace("'", "") for word in _OPERANDS.findall(command.replace("\\ ", "\0"))}
+        paths = (os.path.join(self.place.root, directory, word.replace("\0", " ")) for word in words if word)
+        # In `npm run build`, the last word is not the folder.
+        exists = os.path.isfile if _FOLDER_READERS.isdisjoint(words) else os.path.lexists
+        return any(exists(path) and self._bars(path) for path in paths)
+
+    def _words(self, text: str) -> list[str]:
+        if not self.policy.spaced_names:
+            return text.translate(_WORD_BREAKS).split()
+        text = text.replace("\\", "")
+        for name in self.policy.spaced_names:
+            # Lowering lengthens a few letters, which would shift every place.
+            lowered = "".join(char.lower()[0] for char in text) if "İ" in text else text.lower()
+            at = lowered.find(name)
+            while at >= 0:
+                end = at + len(name)
+                text, at = text[:at] + text[at:end].replace(" ", "\0") + text[end:], lowered.find(name, end)
+        return [word.replace("\0", " ") for word in text.translate(_WORD_BREAKS).split()]
 
 
 def _opening(diff: str) -> str:

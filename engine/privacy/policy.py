@@ -52,6 +52,9 @@ class Policy:
             os.path.realpath(os.path.join(root, os.path.expanduser(folder)))
             for folder in settings["privacy.exclude_dirs"]
         ]
+        parts = (part for path in (*self._paths, *self._excluded) for part in path.lower().split("/"))
+        # Text is split into words to find the paths in it, and these names must stay whole.
+        self.spaced_names = {part.strip("*") for part in parts if " " in part.strip("* ")}
 
     def excludes(self, path: str) -> bool:
         """Whether an absolute path lies in a folder where nothing is captured or recalled."""

@@ -88,7 +88,9 @@ class Caller:
     def elsewhere(self, store: Store, directory: str) -> "Caller":
         """Return this caller, reading the project of `directory`."""
         moved = replace(self, place=locate(directory))
-        if self.is_agent and self.project(store) not in (None, moved.project(store)):
+        own, wanted = self.project(store), moved.project(store)
+        # A repository is a project even while nothing is stored for it.
+        if self.is_agent and own != wanted and (own is not None or self.place.repository):
             raise HardwonError(_OWN_PROJECT_ONLY)
         return moved
 
@@ -102,12 +104,22 @@ class Caller:
         if not self.is_agent:
             return own
         text = "concat_ws(' ', events.path, events.headline, events.command, events.detail, events.body)"
-        return f"{own} AND NOT {EVENT_IS_REJECTED} AND {self._allowed(store, text)}"
+        allowed = self._allowed(store, f"{text}, events.path, events.command")
+        return f"{own} AND NOT {EVENT_IS_REJECTED} AND {allowed}"
 
     def chains(self, store: Store) -> str:
         """Return the SQL condition for the rows of `chains` that this caller may see."""
         own = f"chains.status IS NOT NULL AND {self._own(store, 'chains')}"
-        return f"{own} AND NOT {CHAIN_IS_REJECTED} AND {self._allowed(store, 'chains.state')}" if self.is_agent else own
+        if not self.is_agent:
+            return own
+        allowed = self._allowed(store, "chains.state")
+        if allowed not in ("0", "1"):
+            parts = (
+                "chain_events AS link CROSS JOIN events AS part ON part.seq = link.event WHERE link.chain = chains.id"
+            )
+            sound = self._allowed(store, "'', part.path, part.command")
+            allowed += f" AND NOT EXISTS (SELECT 1 FROM {parts} AND NOT ({sound}))"
+        return f"{own} AND NOT {CHAIN_IS_REJECTED} AND {allowed}"
 
     def recalls(self, store: Store) -> str:
         """Return the SQL condition for the rows of `recalls` that this caller may see."""
@@ -145,8 +157,8 @@ class Caller:
         project = self.project(store)
         return "0" if project is None else f"{table}.project = {project:d}"
 
-    def _allowed(self, store: Store, text: str) -> str:
-        """Withhold what today's policy would not have let in. Raises `ConfigError` if that cannot be read."""
+    def _allowed(self, store: Store, arguments: str) -> str:
+        """Return SQL that calls `Gate.withholds`. Raises `ConfigError` if the policy cannot be read."""
         gate = Gate(store.home, self.place)
         if gate.bars(""):
             return "0"
@@ -156,5 +168,5 @@ class Caller:
         name = "withheld_" + digest(self.place.root, repr(gate.settings))
         db = store.connection()
         if not db.execute("SELECT 1 FROM pragma_function_list WHERE name = ?", (name,)).fetchall():
-            db.create_scalar_function(name, lambda *values: gate.withholds(str(values[0])), 1, deterministic=True)
-        return f"NOT {name}({text})"
+            db.create_scalar_function(name, lambda *values: gate.withholds(*map(str, values)), deterministic=True)
+        return f"NOT {name}({arguments})"

@@ -10,6 +10,7 @@ from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.privacy.policy import Policy
 from hardwon.engine.privacy.switches import pause, resume
+from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.reads.events import list_events
 from hardwon.engine.reads.notes import list_notes
@@ -180,3 +181,53 @@ def test_a_call_made_under_hardwon_off_is_not_imported_either(repo, store, perso
         off.setenv("HARDWON_OFF", "1")
         run_hook(payload(4, repo.path))
     assert load().skipped == {"capture was off": 1}
+
+
+ODD_NAMES = '[privacy]\ndeny_paths = ["Client Data/", "Vaultfile", "customers/"]\n'
+
+
+@pytest.mark.parametrize("is_later", [False, True])
+def test_a_denied_name_may_have_spaces_or_be_a_bare_word(agent, repo, store, person, is_later):
+    if not is_later:
+        repo.write(".hardwon/config.toml", ODD_NAMES)
+        repo.commit("Add a policy")
+    agent.run(TEST)
+    for name in ("Client Data/a.txt", "Vaultfile", "customers/a"):
+        agent.write(name, "walrus\n")
+    for line in ('cat "Client Data/a.txt"', r"cat Client\ Data/a.txt", "cat Vaultfile", "grep -rh a customers"):
+        agent.report(line, 1, "walrus")
+    agent.report("make", 1, "client data/a.txt:1: walrus")
+    agent.report("npm run customers")
+    repo.write(".hardwon/config.toml", ODD_NAMES)
+    assert stored(store, person.as_agent()) == [TEST, *["make"] * (not is_later), "npm run customers"]
+    assert on_disk(store.home.data, ["walrus"]) == ["walrus"] * is_later
+
+
+def test_a_chain_whose_fix_is_in_a_denied_file_is_withheld(agent, repo, store, person):
+    agent.report("make test", 1, "KeyError: 'cost'")
+    agent.write("Vaultfile", "walrus\n")
+    agent.report("make test")
+    assert len(list_chains(store, person.as_agent())) == 1
+    repo.write(".hardwon/config.toml", ODD_NAMES)
+    assert list_chains(store, person.as_agent()) == []
+
+
+def test_git_diff_does_not_bring_in_a_denied_or_secret_file(agent, repo, store):
+    repo.write(".hardwon/config.toml", POLICY)
+    repo.commit("Add a policy")
+    lines = {".env": "HOST=walrus", "cart.py": "kept line", "customers/a": "narwhal"}
+    parts = [
+        f"diff --git a/{name} b/{name}\nindex 1..2\n--- a/{name}\n+++ b/{name}\n@@ -0,0 +1 @@\n+{line}\n"
+        for name, line in lines.items()
+    ]
+    agent.report("git diff --exit-code", 1, "".join(parts) + "last words")
+    assert on_disk(store.home.data, ["walrus", "narwhal", "kept line", "last words"]) == ["kept line", "last words"]
+
+
+def test_an_agent_in_a_repository_with_no_memory_yet_cannot_reach_another(agent, repo, store, tmp_path):
+    agent.run(TEST)
+    fresh = Repo.create(tmp_path / "fresh")
+    bot = Caller.at(str(fresh.path), is_agent=True)
+    assert bot.elsewhere(store, str(fresh.path)).place.root == bot.place.root
+    with pytest.raises(HardwonError, match="only its own project"):
+        bot.elsewhere(store, str(repo.path))

@@ -83,6 +83,7 @@ def _action_command(action: str) -> click.Command:
 
     @click.command(action, help=f"{summary}\n\n\b\nExample:\n  hardwon note {action} 3fa9c2d1")
     @click.argument("note_ids", metavar="ID...", nargs=-1, required=True)
+    @click.option("--yes", is_flag=True, hidden=True, expose_value=False)
     @options.as_json
     @pass_context
     def command(context: Context, note_ids: tuple[str, ...], as_json: bool) -> None:

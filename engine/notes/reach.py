@@ -9,7 +9,7 @@ from hardwon.engine.projects.identity import settle
 from hardwon.engine.projects.place import locate, normalise_remote
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.store import Database
-from hardwon.engine.text import one_line
+from hardwon.engine.text import one_line, plain
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,13 +26,13 @@ def resolve_reach(db: Database, caller: Caller, draft: Draft, own: int | None) -
     if claimed not in REACHES:
         raise HardwonError(f"A note's reach cannot be {one_line(claimed, 40)!r}. Use {', '.join(REACHES)}.")
     if draft.projects:
-        return Reach(claimed, "project", tuple({project_named(db, caller, name) for name in draft.projects}))
+        return Reach(claimed, "project", tuple({project_named(db, caller, plain(name)) for name in draft.projects}))
     if claimed == "project":
         if own is None:
             raise HardwonError("This note would reach nobody, since no project is known here. Name a project.")
         return Reach(claimed, "project", (own,))
     if draft.platforms:
-        return Reach(claimed, "platform", tuple({name.casefold() for name in draft.platforms}))
+        return Reach(claimed, "platform", tuple({plain(name).strip().casefold() for name in draft.platforms}))
     if claimed == "platform":
         raise HardwonError("This note would reach nobody, since it names no platform. Name one, such as python.")
     return Reach(claimed, "general", ())

@@ -10,6 +10,11 @@ from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Store
 
 _FIRST_FAILURE = "SELECT json_extract(state, '$.marks[0].seq') FROM chains WHERE id = ?"
+# A patch repeats its commit's subject, so it shares the commit's fate.
+_WITH_PATCHES = (
+    "FROM events WHERE id = ?1 OR kind = 'patch' AND (project, commit_hash) = "
+    "(SELECT project, commit_hash FROM events WHERE id = ?1 AND kind = 'commit')"
+)
 _FREE_CHAIN = (
     "DELETE FROM rejections WHERE event IN (SELECT event FROM chain_events "
     "WHERE chain IN (?1, (SELECT state ->> 'heir_of' FROM chains WHERE id = ?1)))"
@@ -33,10 +38,11 @@ def reject_memory(store: Store, caller: Caller, memory_id: str, *, undo: bool = 
         elif undo and isinstance(memory, ChainRecord):
             db.execute(_FREE_CHAIN, (memory.id,))
         elif undo:
-            db.execute("DELETE FROM rejections WHERE memory = ?", (memory.id,))
+            db.execute(f"DELETE FROM rejections WHERE memory IN (SELECT id {_WITH_PATCHES})", (memory.id,))
+        elif isinstance(memory, ChainRecord):
+            db.execute(f"INSERT OR REPLACE INTO rejections VALUES (?, ({_FIRST_FAILURE}))", (memory.id, memory.id))
         else:
-            anchor = _FIRST_FAILURE if isinstance(memory, ChainRecord) else "SELECT seq FROM events WHERE id = ?"
-            db.execute(f"INSERT OR REPLACE INTO rejections VALUES (?, ({anchor}))", (memory.id, memory.id))
+            db.execute(f"INSERT OR REPLACE INTO rejections SELECT id, seq {_WITH_PATCHES}", (memory.id,))
         audit(db, caller.actor, "restore" if undo else "reject", caller.project(store), [memory.id])
         return find_memory(store, caller, memory.id)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import chains_by_id
+from hardwon.engine.reads.events import events_by_seq
 from hardwon.engine.reads.memories import Memory, memories_by_prefix
 from hardwon.engine.search.discussions import possibly_discussed
 from hardwon.engine.store.store import Store, rows
@@ -46,10 +47,21 @@ def link_tree(store: Store, caller: Caller, memory_id: str) -> tuple[Link, ...]:
     with store.reading() as db:
         chains = chains_by_id(store, caller, [memory_id]).values()
         talk = [event for chain in chains for event in possibly_discussed(store, caller, chain)]
-        return branches(memory_id, None, 1) + tuple(Link("possibly discussed", event, ()) for event in talk)
+        parts = events_by_seq(store, caller, [seq for (seq,) in rows(db, _SAME_COMMIT, memory_id, _MAX_LINKS)])
+        return (
+            *branches(memory_id, None, 1),
+            *(Link("possibly discussed", event, ()) for event in talk),
+            *(Link("part of" if event.kind == "commit" else "includes", event, ()) for event in parts.values()),
+        )
 
 
 _LINKS = (
     "SELECT type, target, 1 FROM links WHERE source = ?1 "
     "UNION ALL SELECT type, source, 0 FROM links WHERE target = ?1 ORDER BY 3 DESC, 1, 2"
+)
+# A commit's patches, or a patch's commit.
+_SAME_COMMIT = (
+    "SELECT other.seq FROM events AS own CROSS JOIN events AS other USING (project, commit_hash) "
+    "WHERE own.id = ? AND other.commit_hash != '' "
+    "AND (own.kind, other.kind) IN (VALUES ('commit', 'patch'), ('patch', 'commit')) LIMIT ?"
 )

@@ -28,6 +28,7 @@ from hardwon.engine.reads.links import link_tree
 from hardwon.engine.reads.memories import find_memory
 from hardwon.engine.reads.notes import draft_of, find_note, list_candidates, list_notes, note_history
 from hardwon.engine.search.search import search, similar_notes
+from hardwon.engine.sources.sync import sync
 from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Store
 from tests.support.cart import TEST, solve
@@ -420,3 +421,26 @@ def test_no_sequence_of_decisions_shows_an_agent_a_note_that_it_may_not_see(thre
             except HardwonError:
                 assert note not in allowed
     store.close()
+
+
+def test_a_commit_is_linked_to_its_patches_and_is_rejected_with_them(store, person, bot):
+    sync(store, person.place)
+    [commit] = [event for event in list_events(store, bot) if event.kind == "commit"]
+    links = link_tree(store, bot, commit.id)
+    assert sorted((link.type, link.memory.path) for link in links) == [
+        ("includes", "cart.py"),
+        ("includes", "test_cart.py"),
+    ]
+    assert [(link.type, link.memory) for link in link_tree(store, bot, links[0].memory.id)] == [("part of", commit)]
+    reject_memory(store, person, commit.id)
+    sync(store, person.place, rebuild=True)
+    assert list_events(store, bot) == []
+    reject_memory(store, person, commit.id, undo=True)
+    assert len(list_events(store, bot)) == 3
+
+
+@pytest.mark.parametrize("name", ["a\0/b", "caf\udce9"])
+def test_a_name_that_is_not_text_is_no_crash(store, person, name):
+    with pytest.raises(HardwonError, match="no project"):
+        add_note(store, person, Draft("Use cents", projects=(name,)))
+    assert add_note(store, person, Draft("Use cents", platforms=(name,))).reach == "platform"

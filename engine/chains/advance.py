@@ -26,8 +26,8 @@ def advance(db: Database, event: Event) -> None:
     # Between `git stash` and its pop, a run is about other code.
     if any(is_stash(text) for _, _, _, text in steps):
         return
-    if passed_keys(event) or "passed" in event.detail:
-        nearby = waiting_chains(db, event) + reverted_chains(db, event)
+    if passed := [*passed_keys(event), *event.detail.get("passed", "").split()]:
+        nearby = waiting_chains(db, event, passed) + reverted_chains(db, event)
         chains = [chain for chain in nearby if may_settle(chain, event)]
         if chains:
             from hardwon.engine.chains.passes import on_pass

@@ -37,14 +37,18 @@ def chains_with_error(db: Database, project: int, error: Tracked) -> list[tuple[
     return sorted(found, key=lambda pair: -pair[0].last_at)
 
 
-def waiting_chains(db: Database, event: Event) -> list[Chain]:
-    """Return the chains that wait for a pass and that `event` reaches, newest first."""
+def waiting_chains(db: Database, event: Event, mentioning: list[str] | None = None) -> list[Chain]:
+    """Return the chains that wait for a pass and that `event` reaches, newest first.
+
+    `mentioning` spares the parsing of those that hold none of these keys.
+    """
     rows = db.execute(
         "SELECT state FROM chains WHERE waiting AND worktree = ? AND last_at > ? "
         "AND (last_at >= ? OR instr(state, ?)) ORDER BY last_at DESC, id LIMIT 40",
         (event.worktree, event.at - _SESSION_MS, event.at - REACH_MS, event.session or "\0"),
     )
-    return [chain for (state,) in rows if (chain := Chain.parse(state)).reaches(event)]
+    states = (state for (state,) in rows if mentioning is None or any(key in state for key in mentioning))
+    return [chain for chain in map(Chain.parse, states) if chain.reaches(event)]
 
 
 def reverted_chains(db: Database, event: Event) -> list[Chain]:

@@ -36,7 +36,9 @@ _SHAPES = (
 )
 # A key may follow an escape that was printed as text, such as `\n` or `%3D`.
 _SHAPE = pattern(r"(?a)(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))(?:" + "|".join(_SHAPES) + ")")
-_LONG_RUN = pattern(r"(?a)[\w.+/=:%\\-]{18,}+")
+# Maps every byte that no key holds to a space.
+_KEY_BYTES = bytes(byte if chr(byte).isalnum() or byte in b"_.+/=:%\\-" else 32 for byte in range(256))
+_MIN_KEY = 18
 _WEBHOOK = pattern(
     r"(hooks\.slack\.com/(?:services|workflows|triggers)/|discord(?:app)?\.com/api/webhooks/)([\w/-]{20,}+)"
 )
@@ -77,9 +79,9 @@ _FLAGS = (
     r"(?i:identified by|with password)[ \t]++(?=')",
 )
 _FLAG = pattern("(?:" + "|".join(_FLAGS) + r")(?!-|(?:to|or|and|is|flag|option|must)\s)(?=" + _VALUE + ")")
-_FLAG_HINT = pattern(
-    r"-(?:pass|token|secret|key|apikey|accesskey|g?x )|set(?:env)?[ \t]|env |identified by|with password"
-    r"|mysql|mariadb|sshpass|login|mongosh|twine|redis-cli|curl"
+_FLAG_HINTS = (
+    *("-pass", "-token", "-secret", "-key", "-apikey", "-accesskey", "-x ", "-gx ", "set ", "env ", "identified by"),
+    *("with password", "mysql", "mariadb", "sshpass", "login", "mongosh", "twine", "redis-cli", "curl"),
 )
 _SECRET_ENDINGS = (
     *("password", "passwd", "passphrase", "secret", "token", "credentials", "credential", "secretkeybase"),
@@ -92,7 +94,8 @@ _PLACEHOLDERS = frozenset("true false null none nil undefined yes no on off str 
 def redact(text: str, *, code: bool = False) -> str:
     """Mask credentials. In `code`, only those that cannot be an identifier, a hash or a path."""
     # The hints cost a fraction of the patterns that they guard, and most text has no secret.
-    if (runs := _LONG_RUN.findall(text)) and _SHAPE.search(" ".join(set(runs))):
+    runs = {run for run in text.encode("ascii", "replace").translate(_KEY_BYTES).split() if len(run) >= _MIN_KEY}
+    if runs and _SHAPE.search(b" ".join(runs).decode()):
         text = _SHAPE.sub(MASK, text)
     if "://" in text:
         text = _WEBHOOK.sub(_keep_label, text)
@@ -112,7 +115,7 @@ def redact(text: str, *, code: bool = False) -> str:
         text = _COOKIE.sub(_keep_label, text)
         lower = _lowered(text)
     text = _mask_values(text, _named_secrets(text, lower, code))
-    if _FLAG_HINT.search(lower):
+    if any(map(lower.__contains__, _FLAG_HINTS)):
         flags = _FLAG.finditer(text)
         text = _mask_values(text, [m for m in flags if not code or _looks_random(m["value"].strip("\"'"))])
     return text

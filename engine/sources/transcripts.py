@@ -21,10 +21,14 @@ from hardwon.engine.sources.calls import BackgroundResult, Call, Compaction, Ses
 from hardwon.engine.sources.entries import Entry, Scribe, event_id, session_mark
 from hardwon.engine.sources.lines import parse_object, whole_lines
 from hardwon.engine.sources.tally import Progress, Tally
-from hardwon.engine.store.events import complete_event, insert_event, is_buried
+from hardwon.engine.store.events import complete_event, insert_event
 from hardwon.engine.store.store import Database, Store
 
 _BATCH = 300
+_KNOWN_AS = (
+    "SELECT coalesce((SELECT 'already stored' FROM events WHERE id = ?1), "
+    "(SELECT 'forgotten' FROM tombstones WHERE id = ?1))"
+)
 # "ok" and "go ahead" answer no question.
 _MIN_TURN_BYTES = 10
 # How many opening lines may be bookkeeping before a file counts as something else.
@@ -165,10 +169,8 @@ class Importer:
             self._batch.append(entry)
 
     def _why_not(self, wanted: str) -> str | None:
-        db = self.store.connection()
-        if db.execute("SELECT 1 FROM events WHERE id = ?", (wanted,)).get:
-            return "already stored"
-        return "capture was off" if wanted in self._unheard else "forgotten" if is_buried(db, wanted) else None
+        known: str | None = self.store.connection().execute(_KNOWN_AS, (wanted,)).get
+        return known or ("capture was off" if wanted in self._unheard else None)
 
     def _why_unspoken(self, call: Call) -> str | None:
         return self._why_not(session_mark(call.origin.session)) if isinstance(call, Turn) else None

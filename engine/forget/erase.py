@@ -66,8 +66,15 @@ def erase(store: Store, caller: Caller, plan: Plan, *, as_it_stands: bool = Fals
     # A hook that met our lock has spooled, and must pass the new rule before the files are searched.
     collect_spool(store)
     purged = finish_purge(store, wait_seconds=store.patience)
-    scanned, leftovers = files_holding(store.home, _needles(current)) if purged else (0, ())
+    scanned, leftovers = files_holding(store.home, _telling(store, _needles(current))) if purged else (0, ())
     return Receipt(current.counts, rule, purged, scanned, leftovers)
+
+
+def _telling(store: Store, needles: list[str]) -> list[str]:
+    """Leave out words of the store's own format, which every store holds."""
+    with store.reading() as db:
+        schema = db.execute("SELECT lower(group_concat(sql)) FROM sqlite_schema").get
+    return [needle for needle in needles if needle.lower() not in schema]
 
 
 def _needles(plan: Plan) -> list[str]:

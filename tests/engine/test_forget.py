@@ -383,3 +383,15 @@ def test_a_value_is_found_and_refused_however_its_words_are_spaced(agent, store,
     kept = f"é  <redacted>{breaks}  owes, and <redacted>{gap}pays"
     assert [event.excerpt.strip() for event in list_events(store, person)] == [kept, kept]
     assert on_disk(store.home.data, ["zorblax"]) == []
+
+
+def test_a_word_of_the_stores_own_format_is_not_reported_as_left_over(agent, store, person, forget):
+    agent.report("echo compactions")
+    assert (forget(Value("compactions")).leftovers, list_events(store, person)) == ((), [])
+
+
+def test_the_preview_names_a_note_that_loses_its_replacement(store, person):
+    old = add_note(store, person, Draft("Deploy by hand"))
+    new = add_note(store, person, Draft("Deploy with make"), replaces=old.id)
+    shown = preview(store, make_plan(store, person, by_ids(store, person, [new.id])))
+    assert [(item.action, item.id) for item in shown.items] == [("erase", new.id), ("change", old.id)]

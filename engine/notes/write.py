@@ -20,7 +20,9 @@ from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Database, Store, rows
 
 MAX_UNSEEN = 500
-_MAIN_ROOT = "SELECT root FROM worktrees WHERE project = ? AND root || '/.git' = repository ORDER BY seq DESC LIMIT 1"
+_MAIN_ROOT = (
+    "SELECT root FROM worktrees WHERE project = ? AND repository IN (root || '/.git', '') ORDER BY seq DESC LIMIT 1"
+)
 _ID = re.compile(r"(?i)(?=[a-f]*\d)[0-9a-f]{4,16}|[a-f]{8,16}")
 
 

@@ -15,14 +15,21 @@ from hardwon.engine.store.store import Store, rows
 
 
 def read_status(store: Store, caller: Caller) -> Status:
+    try:
+        seen = (caller.events(store), caller.chains(store), caller.recalls(store), caller.notes(store))
+        last_live = last_live_at(store, caller)
+    except ConfigError:
+        # An agent may then see nothing, and `stopped` says why.
+        seen, last_live = ("0", "0", "0", "0"), None
+    its_events, its_chains, its_recalls, its_notes = seen
     with store.reading() as db:
         name = db.execute("SELECT name FROM projects WHERE seq = ?", (caller.project(store),)).get
-        events = rows(db, f"SELECT kind, count(*) FROM events WHERE {caller.events(store)} GROUP BY kind")
+        events = rows(db, f"SELECT kind, count(*) FROM events WHERE {its_events} GROUP BY kind")
         counts = {"command": 0, "edit": 0} | dict(events)
-        found = rows(db, f"SELECT status, count(*) FROM chains WHERE {caller.chains(store)} GROUP BY status")
+        found = rows(db, f"SELECT status, count(*) FROM chains WHERE {its_chains} GROUP BY status")
         chains = dict.fromkeys(STATUSES, 0) | dict(found)
-        recalls = db.execute(f"SELECT count(*) FROM recalls WHERE {caller.recalls(store)}").get
-        notes = db.execute(f"SELECT count(*) FROM notes WHERE status = 'active' AND {caller.notes(store)}").get
+        recalls = db.execute(f"SELECT count(*) FROM recalls WHERE {its_recalls}").get
+        notes = db.execute(f"SELECT count(*) FROM notes WHERE status = 'active' AND {its_notes}").get
     return Status(
         project=name or caller.place.name,
         root=caller.place.root,
@@ -30,7 +37,7 @@ def read_status(store: Store, caller: Caller) -> Status:
         counts=counts | {"chain": sum(chains.values()), "recall": recalls, "note": notes},
         chains=chains,
         pending=count_candidates(store, caller),
-        last_live_at=last_live_at(store, caller),
+        last_live_at=last_live,
         spooled=len(spooled(store.home)),
         drops=len(read_drops(store.home)),
         purge_owed=is_purge_owed(store),

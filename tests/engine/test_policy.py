@@ -14,7 +14,7 @@ from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.reads.events import list_events
 from hardwon.engine.reads.notes import list_notes
-from hardwon.engine.reads.status import list_drops, why_stopped
+from hardwon.engine.reads.status import list_drops, read_status, why_stopped
 from hardwon.engine.search.search import search
 from hardwon.engine.sources.sync import import_paths
 from tests.support.agent import Agent, run_hook
@@ -231,3 +231,19 @@ def test_an_agent_in_a_repository_with_no_memory_yet_cannot_reach_another(agent,
     assert bot.elsewhere(store, str(fresh.path)).place.root == bot.place.root
     with pytest.raises(HardwonError, match="only its own project"):
         bot.elsewhere(store, str(repo.path))
+
+
+def test_status_tells_an_agent_of_a_policy_that_cannot_be_read(agent, repo, store, person):
+    agent.run(TEST)
+    repo.write(".hardwon/config.toml", "[privacy")
+    status = read_status(store, person.as_agent())
+    assert ("config.toml" in status.stopped, any(status.counts.values())) == (True, False)
+
+
+def test_a_note_cannot_name_an_excluded_folder_outside_git(store, person, tmp_path):
+    folder = tmp_path / "clients" / "walrus"
+    folder.mkdir(parents=True)
+    write_private(store.home.config_file, f"[privacy]\nexclude_dirs = ['{folder.parent}']\n".encode())
+    with pytest.raises(HardwonError, match="Nothing is kept"):
+        add_note(store, person, Draft("Use cents", projects=(str(folder),)))
+    assert on_disk(store.home.data, ["walrus"]) == []

@@ -55,7 +55,7 @@ COMMON = (
     Action("pane.left", "left h", "Move one pane towards the list", group="Panes"),
     Action("pane.right", "right l", "Move one pane towards the details", group="Panes"),
     Action("pane.zoom", "z", "Zoom the pane, or restore it", "zoom", "Panes"),
-    Action("find.start", "/", "Filter a list, or find in a diff or output", "filter", "Find"),
+    Action("find.start", "/", "Filter a list, search, or find in a diff or output", "filter", "Find"),
     Action("find.next", "n", "Go to the next match", "next", "Find"),
     Action("find.previous", "N", "Go to the previous match", "previous", "Find"),
     Action("copy.text", "y", "Copy the item, the marked rows or the selection", "copy", "Copy"),
@@ -73,5 +73,6 @@ COMMON = (
     Action("app.projects", "P", "Show all projects, or only this one", group="Console"),
     Action("app.connect", "C", "Connect an agent, after a preview", "connect", "Console"),
     Action("app.import", "I", "Import this project's existing sessions", "import", "Console"),
+    Action("app.model", "", "Fetch the model for search by meaning", group="Console"),
     Action("app.quit", "q ctrl+q", "Quit", "quit", "Console"),
 )

@@ -13,12 +13,14 @@ from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.live import has_imports
 from hardwon.engine.reads.notes import count_candidates
 from hardwon.engine.reads.status import last_live_at, list_drops, why_stopped
+from hardwon.engine.sources.trigger import start_background_sync
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted
 from hardwon.engine.upkeep import catch_up
 
 # For what no write to the store announces: the spool, drops, and the settings of the agent.
 _ROUND_SECONDS = 3
+_SYNC_SECONDS = 60
 
 
 class Monitor:
@@ -36,6 +38,13 @@ class Monitor:
         self._screen.set_interval(_ROUND_SECONDS, self._round)
         if not self._desk.sample:
             self._screen.run_worker(self._once())
+            self._sync()
+            # The engine keeps its own interval. Asking again brings in new commits, and a model fetched since.
+            self._screen.set_interval(_SYNC_SECONDS, self._sync)
+
+    def _sync(self) -> None:
+        backend = self._desk.backend
+        self._screen.run_worker(asyncio.to_thread(start_background_sync, backend.store.home, backend.caller.place))
 
     def check(self) -> None:
         self._store_changed = True

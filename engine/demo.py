@@ -22,6 +22,7 @@ from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.reads.notes import draft_of, find_note
 from hardwon.engine.sources.calls import EditCall, Origin, ShellCall
 from hardwon.engine.sources.record import Recorder
+from hardwon.engine.sources.sync import sync
 from hardwon.engine.store.store import Store
 
 _FILES = {
@@ -76,7 +77,26 @@ def upgrade(db):
     db.execute("ALTER TABLE orders ADD COLUMN coupon TEXT NOT NULL")
     db.execute("CREATE INDEX orders_by_coupon ON orders (coupon)")
 """,
+    "docs/money.md": """\
+# Money
+
+## Rounding
+
+A cart total is rounded once, after tax. Rounding each line lets the errors add up.
+
+## Refunds
+
+A refund goes back to the card that paid, and never exceeds what is left of the payment.
+""",
 }
+# Each commit's age in days, its paths and its message.
+_COMMITS = (
+    (40, ("src/cart", "tests"), "Add up carts in Decimal\n\nFloat rounding lost a cent on large cart totals."),
+    (31, ("src/orders",), "Export and refund orders\n\nAccounting reads the CSV export every night."),
+    (24, ("web",), "Submit the cart from the checkout page"),
+    (17, ("docs",), "Write down the rules for money"),
+    (8, ("migrations",), "Record the coupon on each order\n\nMarketing counts orders by coupon, hence the index."),
+)
 
 
 def _pytest_failure(test: str, line: str, error: str, number: int) -> str:
@@ -269,8 +289,12 @@ class _Agent:
             (root / path).write_text(text, encoding="utf-8", newline="")
         self._git("init")
         self._git("symbolic-ref", "HEAD", "refs/heads/main")
-        self._git("add", "--all")
-        self._git("commit", "--message", "Sample")
+        for days, paths, message in _COMMITS:
+            self._at = now - timedelta(days=days)
+            self._git("add", *paths)
+            self._git("commit", "--message", message)
+        for source in ("git", "docs"):
+            sync(store, Caller.at(str(root)).place, source=source)
 
     def begin(self, ago: timedelta, branch: str = "") -> None:
         """Start a session."""
@@ -298,6 +322,7 @@ class _Agent:
         # The person's own git settings could run their hooks, or point at their repository.
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        environment |= dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{self._at.timestamp():.0f} +0000")
         identity = ("-c", "user.name=Sample", "-c", "user.email=sample@example.com")
         try:
             subprocess.run(

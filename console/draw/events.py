@@ -113,11 +113,31 @@ def _document(entry: Entry, subject: str) -> Document:
         remedy = Prose("If the agent's transcript has the call, `hardwon sync` fills the gap.")
         gap = (lead, Prose(), *facts({"When": full_time(entry.at), "Why": entry.reason}), Prose(), remedy)
         return Document(subject, "Gap in capture", gap, entry_text(entry))
+    if entry.kind not in ("command", "edit"):
+        return Document(subject, f"{entry.kind.capitalize()} {short_id(entry.id)}", _written(entry), entry_text(entry))
     if entry.change:
         how = "found in the working tree" if entry.outside else ""
         edit: tuple[Block, ...] = (Diff(entry.change), Prose(), *facts({"How": how, **_event_facts(entry)}))
         return Document(subject, f"Edit {short_id(entry.id)}", edit, patch((entry.change,)))
     return Document(subject, f"Command {short_id(entry.id)}", _command_blocks(entry), entry.excerpt or entry.command)
+
+
+def _written(event: EventRecord) -> tuple[Block, ...]:
+    """A commit, a patch, a doc, a turn or a thread."""
+    about = {
+        "File": event.path if event.kind == "doc" else "",
+        "Commit": event.commit[:12],
+        "Said by": event.said_by if event.kind in ("turn", "thread") else "",
+        "When": full_time(event.at),
+        "Where": event.project,
+        "Session": _session(event),
+    }
+    return (
+        *([Prose(event.headline, "strong"), Prose()] if event.headline else []),
+        *([Prose(event.text.strip("\n")), Prose()] if event.text.strip() else []),
+        *facts(about),
+        *((Prose(), Diff(event.change)) if event.change else ()),
+    )
 
 
 def _command_blocks(event: EventRecord) -> tuple[Block, ...]:
@@ -161,4 +181,6 @@ def entry_text(entry: Entry) -> str:
         return entry.text
     if isinstance(entry, Drop):
         return f"A call from {entry.client} was not captured on {full_time(entry.at)}: {entry.reason}"
-    return patch((entry.change,)) or entry.change.path if entry.change else entry.command
+    if entry.change:
+        return patch((entry.change,)) or entry.change.path
+    return entry.command or "\n\n".join(filter(None, (entry.headline, entry.text)))

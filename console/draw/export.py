@@ -24,7 +24,9 @@ def entry_markdown(entry: Entry) -> str:
     if isinstance(entry, RecallRecord):
         return f"**The agent was told**, {when}\n\n{fenced(entry.text)}\n"
     if entry.change:
-        return f"**Edit**, {when}\n\n{fenced(entry_text(entry), 'diff')}\n"
+        return f"**{entry.kind.capitalize()}**, {when}\n\n{fenced(entry_text(entry), 'diff')}\n"
+    if entry.kind != "command":
+        return f"**{entry.kind.capitalize()}**, {when}\n\n{fenced(entry_text(entry))}\n"
     status = f", exit {entry.exit_code}" if entry.exit_code else ""
     outcome = entry.outcome if entry.outcome in ("passed", "failed") else "ran"
     run = fenced(f"$ {entry.command}\n{entry.excerpt}", "console")

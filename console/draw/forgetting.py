@@ -79,10 +79,11 @@ def _tally(counts: Counter[str]) -> str:
 
 
 def _item_line(item: Item) -> Line:
-    done, first = 0, item.matches[0][0] if item.matches else 0
+    first = item.matches[0][0] if item.matches else 0
+    done = indent = min(first, len(item.text) - len(item.text.lstrip()))
     while cell_len(item.text[done:first]) > _LEAD_CELLS:
         done += 1
-    line = Text.assemble((f"{item.kind:8}{short_id(item.id):10}", "muted"), "…" if done else "")
+    line = Text.assemble((f"{item.kind:8}{short_id(item.id):10}", "muted"), "…" if done > indent else "")
     for start, end in item.matches:
         line.append(visible(item.text[done:start]))
         line.append(visible(item.text[max(start, done) : end]), "match_current")

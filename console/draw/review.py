@@ -18,7 +18,7 @@ from hardwon.console.draw.words import age, inline, short_id
 from hardwon.console.glyphs import event_word, label, style_of
 from hardwon.console.walk import Card
 from hardwon.engine.notes.draft import Draft
-from hardwon.engine.reads.memories import Memory, kind_of
+from hardwon.engine.reads.memories import Memory, headline_of, kind_of
 from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord
 from hardwon.engine.text import counted
 
@@ -84,13 +84,15 @@ def _evidence(memory: Memory) -> Iterator[Block]:
             yield from (Diff(change, brief=True) for change in memory.fix.files)
     elif isinstance(memory, EventRecord):
         word = event_word(memory)
-        what = memory.change.path if memory.change else memory.command
+        what = memory.change.path if memory.change else memory.command or headline_of(memory)
         yield Prose(what, "strong", label(word) + "  ", style_of(word), name)
         yield from (Prose(inline(error)[:200], "bad") for error in memory.errors[:_ERRORS_SHOWN])
         if memory.change:
             yield Diff(memory.change, brief=True)
         elif memory.excerpt and not memory.errors:
             yield Output(memory.excerpt)
+        elif memory.text:
+            yield Prose(memory.text.strip())
     elif isinstance(memory, NoteRecord):
         yield Prose(memory.headline, "strong", label(memory.status) + "  ", style_of(memory.status), name)
     else:

@@ -39,7 +39,7 @@ class ConnectDialog(Dialog[Reader]):
         if not plan.changes:
             self._show(
                 "Connect Claude Code",
-                Prose("Its settings already run the hook.", "", "✓ ", "good"),
+                Prose("Its settings already have the hook and the MCP server.", "", "✓ ", "good"),
                 *warnings,
             )
             return
@@ -47,7 +47,8 @@ class ConnectDialog(Dialog[Reader]):
         self._show(
             "Connect Claude Code? Nothing has been written yet",
             Prose("This adds a hook that records commands and edits, and speaks up when an error is known."),
-            Prose("`hardwon setup claude --undo` takes it out again.", "muted"),
+            Prose("It also adds the MCP server, through which the agent searches and proposes notes."),
+            Prose("`hardwon setup claude --undo` takes both out again.", "muted"),
             *warnings,
             *(block for change in plan.changes for block in (Prose(), Diff(_as_file_change(change)))),
         )

@@ -48,7 +48,8 @@ class ForgetDialog(Dialog[Reader]):
     """Forgets `ids`, else `value`, else a value that it asks for. `done` is called after an erasure."""
 
     DEFAULT_CSS = """
-    ForgetDialog.-floating > Reader { max-height: 28; margin: 1 0 0 0; }
+    ForgetDialog > Reader { border-title-color: $foreground; border-title-style: bold; }
+    ForgetDialog.-floating > Reader { max-height: 28; margin: 2 0 0 0; }
     ForgetDialog.-floating > Consent { margin: 0; }
     ForgetDialog.-floating.-brief > Reader { max-height: 12; }
     """

@@ -146,7 +146,7 @@ class MainScreen(ConsoleScreen):
 
     def handler(self, action: Action) -> Callable[[], Any] | None:
         kind, _, name = action.id.partition(".")
-        return partial(self.show_view, name) if kind == "view" else super().handler(action)
+        return partial(self._visit, name) if kind == "view" else super().handler(action)
 
     def why_not(self, action: Action) -> str:
         if action.view:
@@ -173,6 +173,10 @@ class MainScreen(ConsoleScreen):
             self.view.fit_panes()
             self.view.reload()
             await self.view.panes[0].settle()
+
+    async def _visit(self, name: str) -> None:
+        await self.show_view(name)
+        self.view.enter()
 
     async def reveal(self, view: str, item: str) -> None:
         await self.show_view(view)
@@ -245,6 +249,12 @@ class MainScreen(ConsoleScreen):
 
         self._refuse_in_sample()
         await self.app.push_screen(ImportDialog(self))
+
+    async def do_app_model(self) -> None:
+        from hardwon.console.screens.model import ModelDialog
+
+        self._refuse_in_sample()
+        await self.app.push_screen(ModelDialog(self))
 
     def _refuse_in_sample(self) -> None:
         if self.desk.sample:

@@ -11,14 +11,20 @@ from hardwon.console.screens.base import ConsoleScreen
 from hardwon.console.screens.connect import ConnectDialog
 from hardwon.console.screens.dialog import Dialog
 from hardwon.console.screens.importing import ImportDialog
+from hardwon.console.screens.model import ModelDialog
 from hardwon.console.widgets.bars import Hint
 from hardwon.console.widgets.rows import RowList
+from hardwon.engine.config.save import save_setting
+from hardwon.engine.config.settings import load_settings
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.models.builtin import model_is_missing
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.live import has_imports
 from hardwon.engine.sources.sync import find_transcripts
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted
+
+_CONVERSATIONS = "sources.conversations"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +36,7 @@ class Choice:
 
 
 class WelcomeDialog(Dialog[RowList[Choice]]):
-    DEFAULT_CSS = "WelcomeDialog.-floating > Pane { width: 84; height: 20; }"
+    DEFAULT_CSS = "WelcomeDialog.-floating > Pane { width: 84; height: 22; }"
 
     def __init__(self, opener: ConsoleScreen) -> None:
         super().__init__(opener, RowList(opener.desk, _draw))
@@ -38,6 +44,7 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
         self._transcripts: int | None = None
         self._imported = False
         self._waits = True
+        self._lacks_model, self._keeps_talk = True, False
 
     def on_mount(self) -> None:
         self.body.set_title("Welcome to Hardwon")
@@ -50,7 +57,7 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
             Prose(),
             Prose(
                 "Its shell commands and their outcomes, an excerpt of each failure, "
-                "and the diff of each edit. Secrets are masked before anything is written.",
+                "the diff of each edit, and your commits and docs. Secrets are masked before anything is written.",
                 lead="Captured  ",
                 lead_style="accent",
             ),
@@ -69,6 +76,8 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
 
     async def _look_around(self) -> None:
         try:
+            self._lacks_model = model_is_missing(self.desk.home)
+            self._keeps_talk = load_settings(self.desk.home)[_CONVERSATIONS]
             self._transcripts, self._imported = await self.desk.backend.read(_sessions)
         except HardwonError as error:
             self.footer.say(str(error), "bad")
@@ -94,12 +103,24 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
                 self._imported,
             ),
             Choice("sample", "Explore sample data", "in a temporary store"),
+            Choice(
+                "model",
+                "Search by meaning",
+                "fetches a small model; asks first" if self._lacks_model else "nothing to fetch",
+                not self._lacks_model,
+            ),
+            Choice(
+                "conversations",
+                "Keep conversations",
+                "kept, with secrets masked" if self._keeps_talk else "off; lets search cover what was said",
+                self._keeps_talk,
+            ),
             Choice("live", "Go to Live", "" if self._imported else "and wait for the first event"),
         ]
         cursor, before = self.body.cursor, self.body.current
         # A step that has just been done hands the cursor to the next one worth doing.
-        if before is None or (choices[cursor].done and not before.done):
-            wanted = (not connected, self._transcripts != 0 and not self._imported, False, True)
+        if before is None or (choices[cursor].done and not before.done and before.name in ("connect", "import")):
+            wanted = (not connected, self._transcripts != 0 and not self._imported, False, False, False, True)
             cursor = wanted.index(True)
         self.body.set_rows(choices, cursor)
         self.body.set_status("waiting for your agent's first command" if connected else "")
@@ -115,6 +136,12 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
             await self.do_app_import()
         elif name == "sample":
             self.app.exit(EXPLORE_SAMPLE)
+        elif name == "model":
+            await self.app.push_screen(ModelDialog(self))
+        elif name == "conversations":
+            save_setting(self.desk.home, _CONVERSATIONS, not self._keeps_talk)
+            self._keeps_talk = not self._keeps_talk
+            self.pulse_changed()
         else:
             self.close()
 

@@ -8,7 +8,8 @@ from rich.text import Text
 from hardwon.console.actions import Action, UnavailableError
 from hardwon.console.desk import Desk
 from hardwon.console.draw.blocks import Document, Prose
-from hardwon.console.draw.notes import note_document, note_markdown, note_row, note_text
+from hardwon.console.draw.memories import read_document
+from hardwon.console.draw.notes import note_markdown, note_row, note_text
 from hardwon.console.draw.words import short_id
 from hardwon.console.job import Job
 from hardwon.console.views.view import View
@@ -23,9 +24,8 @@ from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.links import link_tree
 from hardwon.engine.reads.live import FIRST, NOTE_FIELDS, Row, Spot, count_notes, notes_page
-from hardwon.engine.reads.notes import draft_of, find_note, note_history, notes_by_prefix
+from hardwon.engine.reads.notes import draft_of, notes_by_prefix
 from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted
@@ -95,7 +95,7 @@ class NotesView(View):
     async def _load_detail(self) -> None:
         row = self.notes.current
         try:
-            self.detail.show(await self.desk.backend.read(_read_document, row.record.id) if row else Document())
+            self.detail.show(await self.desk.backend.read(read_document, row.record.id) if row else Document())
         except HardwonError as error:
             self.detail.show(Document(blocks=(Prose(str(error), "bad", "✗ ", "bad"),)))
 
@@ -223,12 +223,6 @@ def _name(notes: Sequence[NoteRecord]) -> str:
 def _read_notes(store: Store, caller: Caller, ids: list[str]) -> list[NoteRecord]:
     with store.reading():
         return [note for note_id in ids for note in notes_by_prefix(store, caller, note_id)]
-
-
-def _read_document(store: Store, caller: Caller, note_id: str) -> Document:
-    with store.reading():
-        note = find_note(store, caller, note_id)
-        return note_document(note, link_tree(store, caller, note.id), note_history(store, caller, note))
 
 
 def _reject_all(store: Store, caller: Caller, ids: list[str]) -> None:

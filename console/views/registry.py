@@ -7,6 +7,7 @@ from hardwon.console.views.chains import ChainsView
 from hardwon.console.views.live import LiveView
 from hardwon.console.views.notes import NotesView
 from hardwon.console.views.review import ReviewView
+from hardwon.console.views.search import SearchView
 from hardwon.console.views.view import View
 
 VIEWS: tuple[type[View], ...] = (
@@ -14,6 +15,7 @@ VIEWS: tuple[type[View], ...] = (
     ChainsView,
     ReviewView,
     NotesView,
+    SearchView,
 )
 
 ACTIONS = (

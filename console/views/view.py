@@ -14,10 +14,16 @@ from hardwon.console.screens.base import ConsoleScreen
 from hardwon.console.widgets.bars import Hint
 from hardwon.console.widgets.paged import PagedList
 from hardwon.console.widgets.pane import Pane
-from hardwon.engine.reads.memories import find_memory, kind_of
-from hardwon.engine.reads.records import ChainRecord, EventRecord, FileChange
+from hardwon.engine.reads.memories import Memory, find_memory, kind_of
+from hardwon.engine.reads.records import ChainRecord, EventRecord, FileChange, NoteRecord
 
 MEDIUM, WIDE = 100, 160
+
+
+def is_rejected(memory: Memory) -> bool:
+    if isinstance(memory, NoteRecord):
+        return memory.status == "rejected"
+    return isinstance(memory, EventRecord | ChainRecord) and memory.rejected
 
 
 class View(Widget):
@@ -47,6 +53,9 @@ class View(Widget):
     def describe(self) -> None:
         """Bring titles, counts and empty states up to date."""
         raise NotImplementedError
+
+    def enter(self) -> None:
+        """The person has asked for this view."""
 
     def leave(self) -> None:
         """Another view is taking the screen."""
@@ -114,7 +123,7 @@ class View(Widget):
             first += ["find.next", "find.previous"] if pane.search_verb == "find" else []
         search: list[Hint] = [("find.start", pane.search_verb)] if pane.search_verb else []
         last: list[Hint] = [] if self.has_class("-single") else ["pane.next", "pane.zoom"]
-        return [*first, *self.own_hints(), *search, "copy.text", "forget.rows", *last]
+        return [*first, *self.own_hints(), *search, "forget.rows", "copy.text", *last]
 
     def open_file(self, root: str, change: FileChange) -> None:
         """Give the terminal to the person's editor, at the first changed line."""
@@ -128,11 +137,8 @@ class View(Widget):
             raise UnavailableError(failure)
 
     async def toggle_rejection(self, memory_id: str, action: str) -> None:
-        """Withhold an event or a chain from agents, or give it back."""
+        """Withhold a memory from agents, or give it back."""
         from hardwon.engine.notes.rejecting import reject_memory
-
-        def is_rejected(memory: object) -> bool:
-            return isinstance(memory, EventRecord | ChainRecord) and memory.rejected
 
         # Read again, since the row may not yet show what the last key did.
         undo = is_rejected(await self.desk.backend.read(find_memory, memory_id))

@@ -82,8 +82,10 @@ class Header(Bar):
             )
         caller = self.desk.backend.caller
         room = self.size.width - _width(tabs) - 2
-        state = self._state()
         project = Text("all projects" if caller.all_projects else inline(caller.place.name), "strong")
+        state = self._state(brief=False)
+        if state.cell_len + min(project.cell_len, 12) + 3 > room:
+            state = self._state(brief=True)
         spare = min(project.cell_len, room - state.cell_len - 3)
         if spare < min(project.cell_len, 6):
             return tabs, [(fit(state, room, right=True), ""), (Text(" "), "")]
@@ -92,7 +94,7 @@ class Header(Bar):
             (Text.assemble((" │ ", "border"), state, " "), ""),
         ]
 
-    def _state(self) -> Text:
+    def _state(self, *, brief: bool) -> Text:
         pulse, now = self.desk.pulse, self.desk.now()
         if pulse.trouble:
             rows = f", rows are {age(self.desk.read_at, now)} old" if self.desk.read_at else ""
@@ -106,11 +108,12 @@ class Header(Bar):
         if pulse.connected is None:
             return Text("starting", "muted")
         if pulse.last_live_at is None:
-            state = Text("◦ waiting for the first event" if pulse.connected else "◦ no agent connected", "warning")
+            waiting = "◦ waiting" if brief else "◦ waiting for the first event"
+            state = Text(waiting if pulse.connected else "◦ no agent" if brief else "◦ no agent connected", "warning")
         else:
             lead = ("● capturing", "good") if pulse.connected else ("◦ not connected", "warning")
-            state = Text.assemble(lead, (f", last {age(pulse.last_live_at, now)} ago", "muted"))
-        return Text.assemble(state, (f"  ! {pulse.drops:,} dropped" if pulse.drops else "", "warning"))
+            state = Text.assemble(lead, ("" if brief else f", last {age(pulse.last_live_at, now)} ago", "muted"))
+        return Text.assemble(state, (f" ! {pulse.drops:,} dropped" if pulse.drops else "", "warning"))
 
 
 class Footer(Bar):

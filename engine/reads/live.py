@@ -26,6 +26,7 @@ from hardwon.engine.reads.records import (
     ChainRecord,
     Drop,
     EventRecord,
+    FileChange,
     NoteRecord,
     RecallRecord,
     moment,
@@ -43,6 +44,8 @@ _Sql = tuple[str, list[str]]
 EVENT_FIELDS = ("status", "file", "session", "chain")
 NOTE_FIELDS = ("status", "kind", "tag", "file")
 
+# The events that Live lists. Commits, docs and talk are for Search.
+_ACTIVITY = "events.kind IN ('command', 'edit')"
 _FAR = sys.maxsize
 _UNDATED = 1 - _FAR
 _TERM = r'(!?)(?:({}):)?(?:"([^"]*)"?|(\S*))'
@@ -151,19 +154,20 @@ def count_erasures(store: Store) -> int:
 
 
 def has_events(store: Store, caller: Caller) -> bool:
+    """Say whether there is a command or an edit."""
     with store.reading() as db:
-        return bool(db.execute(f"SELECT 1 FROM events WHERE {caller.events(store)} LIMIT 1").fetchall())
+        return bool(db.execute(f"SELECT 1 FROM events WHERE {_listed(store, caller)} LIMIT 1").fetchall())
 
 
 def has_imports(store: Store, caller: Caller) -> bool:
     """Say whether there is an imported event among the oldest, which is where an import puts them."""
-    oldest = f"SELECT live FROM events WHERE {caller.events(store)} ORDER BY at LIMIT 100"
+    oldest = f"SELECT live FROM events WHERE {_listed(store, caller)} ORDER BY at LIMIT 100"
     with store.reading() as db:
         return bool(db.execute(f"SELECT 1 FROM ({oldest}) WHERE NOT live LIMIT 1").fetchall())
 
 
 def live_page(store: Store, caller: Caller, wanted: Filter, spot: Spot, span: int) -> Page[Entry]:
-    """Return events, recalls and gaps, oldest first: the row at `spot`, and up to `span` either side."""
+    """Return commands, edits, recalls and gaps, oldest first: the row at `spot`, and up to `span` either side."""
     gaps = _gaps(store, wanted)
     with store.reading() as db:
         before = _keys(store, caller, wanted, gaps, spot.key, span + 1, backwards=True)
@@ -192,7 +196,7 @@ def count_live(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int]:
     def count(wanted: Filter) -> int:
         total = len(_gaps(store, wanted))
         for table, gate, condition in (
-            ("events", caller.events(store), _event_condition),
+            ("events", _listed(store, caller), _event_condition),
             ("recalls", caller.recalls(store), _recall_condition),
         ):
             sql, values = _where(wanted, condition)
@@ -258,6 +262,21 @@ def count_notes(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int]
     return matching, total
 
 
+def patches_of(store: Store, caller: Caller, event_id: str) -> tuple[FileChange, ...]:
+    """Return the changes of a commit, by path; of any other event, none."""
+    sql = (
+        "SELECT patch.seq FROM events own JOIN events patch USING (project, commit_hash) "
+        "WHERE own.id = ? AND own.kind = 'commit' AND patch.kind = 'patch' AND patch.commit_hash != ''"
+    )
+    with store.reading() as db:
+        patches = events_by_seq(store, caller.widest(), [seq for (seq,) in db.execute(sql, (event_id,))])
+    return tuple(sorted((patch.change for patch in patches.values() if patch.change), key=lambda change: change.path))
+
+
+def _listed(store: Store, caller: Caller) -> str:
+    return f"{caller.events(store)} AND {_ACTIVITY}"
+
+
 def _keys(
     store: Store,
     caller: Caller,
@@ -275,7 +294,7 @@ def _keys(
     seq += recall > 0
     events, event_values = _where(wanted, _event_condition)
     recalls, recall_values = _where(wanted, _recall_condition)
-    events = f"FROM events WHERE {caller.events(store)} AND {events}"
+    events = f"FROM events WHERE {_listed(store, caller)} AND {events}"
     queries: list[tuple[str, list[str | int]]] = [
         (
             f"SELECT at, seq, 0 {events} AND (at, seq) {beyond} (?, ?) ORDER BY at {order}, seq {order}",

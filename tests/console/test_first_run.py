@@ -1,10 +1,20 @@
+import asyncio
 import re
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 
+from hardwon.console import monitor
 from hardwon.console.desk import EXPLORE_SAMPLE
+from hardwon.console.screens import model
+from hardwon.engine.config.settings import load_settings
+from hardwon.engine.models.builtin import is_fetched
+from hardwon.engine.sources.sync import sync
 from hardwon.hooks.setup.claude import is_connected
 from tests.support.isolation import ROOT
+from tests.support.model import shared_model
 
 
 @pytest.fixture
@@ -38,7 +48,7 @@ async def test_connecting_shows_the_change_first_then_waits_for_an_event(console
         await ui.until("Claude Code is connected")
         agent.report("echo first")
         await ui.until("echo first")
-        assert "capturing, last" in ui.lines[0]
+        assert "● capturing" in ui.lines[0]
 
 
 async def test_settings_that_cannot_be_read_are_explained_and_left_alone(console, settings):
@@ -92,3 +102,69 @@ async def test_a_fix_undone_while_the_console_was_closed_is_noticed(console, rep
     async with console() as ui:
         await ui.press("2")
         await ui.until("↶ reverted")
+
+
+async def test_commits_alone_are_not_in_live_and_still_make_a_first_run(console, agent, store, person):
+    assert sync(store, person.place).added["commit"]
+    async with console() as ui:
+        assert "Welcome to Hardwon" in ui.text
+        agent.report("echo first")
+        await ui.until("echo first")
+        await ui.press("/", *"!zebra")
+        assert "1 of 1 match" in ui.text
+        assert len(ui.app.main.view.events.rows) == 1
+
+
+async def test_conversations_are_kept_only_once_chosen(console, store):
+    async with console(size=(80, 24)) as ui:
+        assert not load_settings(store.home)["sources.conversations"]
+        await ui.press(*"jjjj", "enter")
+        assert "✓ kept" in ui.cursor
+    assert load_settings(store.home)["sources.conversations"]
+
+
+async def test_the_model_is_fetched_only_after_its_offer_is_accepted(console, monkeypatch):
+    tries, download = [], model.download_model
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr(model, "download_model", lambda *given: (tries.append(given), download(*given)))
+    async with console(size=(80, 24)) as ui:
+        await ui.press(*"jjj", "enter")
+        assert "Nothing has been downloaded yet" in ui.text
+        assert tries == []
+        await ui.press("enter")
+        assert "The model was not fetched" in ui.text
+        assert len(tries) == 1
+
+
+@pytest.mark.parametrize("sample", [False, True])
+async def test_a_sync_is_started_except_for_the_sample(console, monkeypatch, person, sample):
+    started = []
+    monkeypatch.setattr(monitor, "start_background_sync", lambda home, place: started.append(place.root))
+    async with console(sample=sample):
+        assert started == ([] if sample else [person.place.root])
+
+
+async def test_the_fetch_shows_its_progress_and_ends_with_the_model(console, monkeypatch, store):
+    folder, go_on = Path(shared_model()), threading.Event()
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_GET(self):
+            name = self.path.split("/", 5)[5]
+            go_on.wait(20 if name.endswith(".onnx") else 0)
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write((folder / name).read_bytes())
+
+    with HTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
+        async with console() as ui:
+            await ui.press(*"jjj", "enter")
+            ui.app.post_message(ui.key("enter"))
+            async with asyncio.timeout(20):
+                while "0.7 of 23.7 MB" not in ui.text:
+                    await asyncio.sleep(0.03)
+            go_on.set()
+            await ui.until("Fetched the model")
+        hub.shutdown()
+    assert is_fetched(store.home)

@@ -149,8 +149,8 @@ async def test_a_forget_by_another_process_leaves_nothing_here(console, agent, w
         return [found for found in gc.get_objects() if type(found) in drawn and value in repr(found)]
 
     async with console(size=(170, 40)) as ui:
-        for digit in "1234":
-            await ui.press(digit)
+        for visit in (["5", *"deploys", "enter"], *"1234"):
+            await ui.press(*visit)
             assert value in ui.text
         await ui.press("j", "y", *keys)
         assert holders()

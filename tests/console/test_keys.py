@@ -48,11 +48,12 @@ async def test_every_action_is_carried_out_somewhere(console, fixed, store, pers
         main = ui.app.main
         for view in VIEWS:
             await main.show_view(view.NAME)
+            main.pane.search("cost" if view.NAME == "search" else "")
             await ui.settle()
             for index in range(len(main.view.panes)):
                 main.view.activate(index)
                 handled |= {action for action in ACTIONS if main.handler(action)}
-        await ui.press("e")
+        await ui.press("4", "e")
         handled |= {action for action in ACTIONS if ui.app.screen.handler(action)}
     assert handled == set(ACTIONS)
 

@@ -89,6 +89,9 @@ class TestViews:
     def test_notes(self, looks_right, size, theme):
         assert looks_right(size, "4", theme=theme)
 
+    def test_search(self, looks_right, size, theme):
+        assert looks_right(size, "5cart rounding", "enter", theme=theme)
+
 
 # The sample is shared, so these only skip candidates.
 @pytest.mark.parametrize("size", [SMALL, MEDIUM], ids=["80x24", "120x32"])
@@ -106,11 +109,19 @@ class TestWalk:
 @pytest.mark.parametrize("size", [SMALL, MEDIUM], ids=["80x24", "120x32"])
 class TestForget:
     def test_preview(self, looks_right, size):
-        assert looks_right(size, "Dcart totals", "enter", "forget")
+        assert looks_right(size, "Dround cart", "enter", "forget")
 
     def test_receipt(self, looks_right, size, write):
         write("The customer is Zanzibar Freight")
         assert looks_right(size, "4d", "forget", "enter", sample=False)
+
+
+def test_agents_text(looks_right):
+    assert looks_right(SMALL, "5cart rounding", "enter", "v")
+
+
+def test_nothing_relevant(looks_right):
+    assert looks_right(SMALL, "5zebra", sample=False)
 
 
 def test_tally(looks_right):

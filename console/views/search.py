@@ -1,0 +1,183 @@
+"""Search: what an agent would be given for a query, what is withheld, and why."""
+
+from rich.text import Text
+
+from hardwon.console.actions import Action, UnavailableError
+from hardwon.console.desk import Desk
+from hardwon.console.draw.blocks import Block, Document, Prose
+from hardwon.console.draw.memories import memory_copy, read_document
+from hardwon.console.draw.search import Result, agent_document, result_row, why_document
+from hardwon.console.job import Job
+from hardwon.console.views.view import MEDIUM, View, is_rejected
+from hardwon.console.widgets.bars import Hint
+from hardwon.console.widgets.pane import Pane
+from hardwon.console.widgets.reader import Reader
+from hardwon.console.widgets.results import Results
+from hardwon.console.widgets.rows import RowsChanged
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.reads.memories import kind_of
+from hardwon.engine.reads.records import ChainRecord, EventRecord
+from hardwon.engine.text import counted
+
+
+class SearchView(View):
+    NAME = "search"
+    TITLE = "Search"
+    ACTIONS = (
+        Action("search.agent_text", "v", "Show the exact text that an agent would get, or the hit", "agent's text"),
+        Action("search.chain", "c", "Show the hit's chain", "chain"),
+        Action("search.reject", "r", "Reject the hit, or take that back", "reject"),
+    )
+    DEFAULT_CSS = """
+    SearchView.-medium > .results, SearchView.-wide > .results { dock: left; width: 50%; }
+    SearchView.-narrow > .why, SearchView.-wide > .why { height: 6; }
+    SearchView.-medium > .why { height: 8; }
+    """
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.results = Results(desk, self._draw, classes="results")
+        self.detail = Reader(desk)
+        self.why = Reader(desk, classes="why")
+        self.panes = [self.results, self.detail, self.why]
+        self._as_agent = False
+        self._detailer = Job(self, self._load_detail)
+
+    def _draw(self, row: Result | str, width: int) -> Text:
+        return result_row(row, width, self.desk.now(), with_project=self.desk.backend.caller.all_projects)
+
+    def enter(self) -> None:
+        if not self.results.search_text:
+            self.main.do_find_start()
+
+    def wanted_panes(self, width: int) -> list[Pane]:
+        if not self.results.rows:
+            return [self.results]
+        if width >= MEDIUM:
+            return self.panes
+        return [self.detail] if self.active is self.detail else [self.results, self.why]
+
+    def activate(self, index: int) -> None:
+        if index and self.results.result is None:
+            raise UnavailableError("There is no hit to open.")
+        super().activate(index)
+
+    def reload(self) -> None:
+        self.results.reload()
+        self.describe()
+
+    def on_rows_changed(self, event: RowsChanged) -> None:
+        if self.results.result is None:
+            self.activate(0)
+        self._detailer.request()
+        self.fit_panes()
+        self.describe()
+
+    async def _load_detail(self) -> None:
+        result, answer = self.results.result, self.results.answer
+        if result is None or answer is None:
+            self.detail.show(Document())
+        elif self._as_agent and not self.desk.backend.caller.all_projects:
+            self.detail.show(agent_document(answer))
+        else:
+            try:
+                self.detail.show(await self.desk.backend.read(read_document, result.memory.id))
+            except HardwonError as error:
+                self.detail.show(Document(blocks=(Prose(str(error), "bad", "✗ ", "bad"),)))
+
+    def describe(self) -> None:
+        results, answer = self.results, self.results.answer
+        query = results.search_text.strip()
+        results.set_title(f"Search: {query}" if query else "Search")
+        parts = [f"{len(results.marks)} marked"] if results.marks else []
+        if answer is not None:
+            parts.append(counted(len(answer.hits), "hit"))
+            parts += ["searching…"] if not results.is_final else ["words only"] if self.desk.sample else []
+        results.set_status(" · ".join(parts))
+        remarks = self._remarks()
+        results.set_notice(*remarks)
+        results.set_heading(*([*remarks, Prose()] if remarks and results.rows else []))
+        self.why.show(why_document(results.result) if results.result else Document())
+
+    def _remarks(self) -> list[Block]:
+        results, answer = self.results, self.results.answer
+        if not results.search_text.strip():
+            advice = f"Press {self.desk.keymap.key('find.start')} and type." if not self.main.footer.prompt else ""
+            return [
+                Prose(f"Ask what an agent might ask. {advice}".strip(), "strong"),
+                Prose(),
+                Prose("This searches notes, chains, commands, commits and docs,", "muted"),
+                Prose("and shows what would be served, what is withheld, and why.", "muted"),
+            ]
+        if results.problem:
+            return [Prose("The search failed.", "strong", "✗ ", "bad"), Prose(results.problem, "bad", "  ")]
+        if answer is None or not (results.rows or results.is_final):
+            return [Prose("Searching…", "muted")]
+        remarks: list[Block] = []
+        if answer.declined and results.is_final:
+            remarks.append(Prose("Nothing relevant. An agent would be told so.", "strong", "◦ ", "warning"))
+        if answer.notice:
+            remarks.append(Prose(f"Only words were matched. {answer.notice}", "muted", "! ", "warning"))
+        return remarks
+
+    def hints(self) -> list[Hint]:
+        result = self.results.result
+        if result is None:
+            return [("find.start", "search"), "app.quit"]
+        if self.active is not self.results:
+            return super().hints()
+        return [("find.start", "query"), ("pane.open", "open"), *self.own_hints(), "forget.rows", "copy.text"]
+
+    def own_hints(self) -> list[Hint]:
+        result = self.results.result
+        return [
+            ("search.agent_text", "the hit" if self._as_agent else "agent's text"),
+            *(["search.chain"] if self._chain() else []),
+            ("search.reject", "restore" if result and is_rejected(result.memory) else "reject"),
+        ]
+
+    def _chain(self) -> str | None:
+        memory = self.results.result and self.results.result.memory
+        return (
+            memory.id if isinstance(memory, ChainRecord) else memory.chain if isinstance(memory, EventRecord) else None
+        )
+
+    async def copy(self, *, markdown: bool) -> tuple[str, str]:
+        if isinstance(self.active, Reader) and not markdown:
+            await self._detailer.wait()
+            return self.active.document.text, "the details"
+        memories = [result.memory for result in await self.results.chosen()]
+        text = "\n".join(memory_copy(memory, markdown=markdown) for memory in memories)
+        return text, f"the {kind_of(memories[0])}" if len(memories) == 1 else counted(len(memories), "hit")
+
+    async def chosen_ids(self) -> list[str]:
+        return [result.memory.id for result in await self.results.chosen()]
+
+    def _show_detail(self, *, as_agent: bool) -> None:
+        self._as_agent = as_agent
+        self._detailer.restart()
+
+    def do_pane_back(self) -> None:
+        super().do_pane_back()
+        if self.active is self.results:
+            self._show_detail(as_agent=False)
+
+    def do_search_agent_text(self) -> None:
+        if self.desk.backend.caller.all_projects:
+            key = self.desk.keymap.key("app.projects")
+            raise UnavailableError(f"An agent reads only its own project. Press {key} to go back to this one.")
+        if self.results.result is None:
+            raise UnavailableError("An agent would be given no memory.")
+        self.activate(self.panes.index(self.detail))
+        self._show_detail(as_agent=not self._as_agent)
+
+    async def do_search_chain(self) -> None:
+        chain = self._chain()
+        if chain is None:
+            raise UnavailableError("This hit is in no chain.")
+        await self.main.reveal("chains", chain)
+
+    async def do_search_reject(self) -> None:
+        if self.results.result is None:
+            raise UnavailableError("There is no hit to reject.")
+        await self.toggle_rejection(self.results.result.memory.id, "search.reject")

@@ -38,9 +38,11 @@ def set_fields(db: Database, note_id: str, **values: str | int | None) -> None:
 
 
 def fingerprint(headline: str, body: str, key: bytes) -> str:
-    """Equal for the same words in any spacing or case, wherever the headline ends."""
-    head, rest = ("".join(unicodedata.normalize("NFKC", text).casefold().split()) for text in (headline, body))
-    return digest(rest if rest.startswith(head.removesuffix("...")) else head + rest, key=key)
+    """Equal for the same words in any spacing or case, with or without a full stop, wherever the headline ends."""
+    head, rest = (
+        "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".!") for text in (headline, body)
+    )
+    return digest(rest if rest.startswith(head) else head + rest, key=key)
 
 
 def save_content(db: Database, note: NoteRow, draft: Draft, reach: Reach, author: str, key: bytes) -> None:

@@ -59,6 +59,7 @@ def word_finding(db: Database, finding: Finding, event: Event, gate: Gate) -> tu
     if error and finding.reason == "rule":
         files = {path: diff for path, diff in files.items() if path == error.path}
     ran = [text for text in fix.commands if not (fix.live and _only_wrote(text, files))]
+    ran = [text for text in ran if not gate.withholds(text, command=text)]
     commands = [] if finding.reason == "rule" else [f"`{one_line(text, 100)}`" for text in ran[-2:]]
     what = " and ".join([*commands, *(["this change:"] if files else [])]) or "a change that is withheld"
     passed = f"passed on {day(fix.at, event.at)} after"
@@ -95,7 +96,8 @@ def _tried(db: Database, finding: Finding, gate: Gate, depth: int) -> list[str]:
     for seqs in finding.tried[-_MAX_TRIED:]:
         attempts = Attempts(load_events(db, seqs), finding.chain)
         files = {path: diff for path, diff in attempts.files().items() if not gate.bars(path)}
-        parts = [f"`{one_line(text, 80)}`" for text in attempts.commands(beside_files=bool(files))]
+        ran = attempts.commands(beside_files=bool(files))
+        parts = [f"`{one_line(text, 80)}`" for text in ran if not gate.withholds(text, command=text)]
         parts += [_sketch(path, diff) for path, diff in files.items()]
         if parts:
             more = f" and {len(parts) - depth} more" if len(parts) > depth else ""

@@ -92,7 +92,7 @@ def _event(event: EventRecord) -> Iterator[str]:
         chain=event.chain and f"[{event.chain[:SHORT_ID]}] {event.chain_status}",
     )
     yield from _errors(event.errors)
-    yield event.change.diff if event.change else event.excerpt
+    yield event.change.diff if event.change else event.excerpt or event.text
 
 
 def _errors(errors: tuple[str, ...]) -> Iterator[str]:

@@ -145,7 +145,9 @@ class _Finder:
     def ranked(self) -> tuple[list[Hit], list[Hit]]:
         """Return the hits that are relevant, and those that fall below the floor; each best first."""
         notes = f"({self._served} OR notes.status = 'superseded' AND {self._reached})"
-        scored = self._score(f"{notes} AND {self._by('notes.accepted_at')}", self.caller.events(self.store))
+        # A note that was edited since did not then say what it says now.
+        written = self._by("(SELECT max(notes.accepted_at, max(at)) FROM note_versions WHERE note = notes.seq)")
+        scored = self._score(f"{notes} AND {written}", self.caller.events(self.store))
         floor = RELATIVE_FLOOR * max((item.score.relevance for item in scored if item.is_relevant), default=0)
         relevant: list[Hit] = []
         weak: list[Hit] = []

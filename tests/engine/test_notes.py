@@ -235,7 +235,7 @@ def test_acceptance_passes_the_gate_again(store, person):
 
 @pytest.mark.parametrize(
     "again",
-    [Draft("store  MONEY as decimal", " floats lose\ncents. "), Draft("Store money as Decimal Floats lose cents.")],
+    [Draft("store  MONEY as decimal", " floats lose\ncents. "), Draft("Store money as Decimal Floats lose cents")],
 )
 def test_rejected_content_is_refused_in_any_spacing_or_case(store, person, other, again):
     reject(store, person, [propose(store, person)])

@@ -83,6 +83,7 @@ def test_a_note_that_breaks_the_policy_is_refused(repo, store, person, draft):
 
 def test_a_later_policy_withholds_from_agents_what_is_already_stored(agent, repo, store, person):
     agent.run(TEST)
+    agent.report("chmod +x customers/load.sh")
     agent.write("customers/acme.txt", "walrus\n")
     agent.edit("cart.py", BROKEN, f"{FIXED} or 'codename-zebra' and 0")
     agent.run(TEST)
@@ -90,7 +91,7 @@ def test_a_later_policy_withholds_from_agents_what_is_already_stored(agent, repo
         add_note(store, person, Draft(headline))
     repo.write(".hardwon/config.toml", POLICY)
     bot = person.as_agent()
-    assert (stored(store, bot), len(stored(store, person))) == ([TEST, TEST], 4)
+    assert (stored(store, bot), len(stored(store, person))) == ([TEST, TEST], 5)
     assert (list_chains(store, bot), len(list_chains(store, person))) == ([], 1)
     assert [note.headline for note in list_notes(store, bot)] == ["Walrus in public"]
     assert [hit.memory.headline for hit in search(store, bot, "walrus").hits] == ["Walrus in public"]

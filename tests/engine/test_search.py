@@ -4,11 +4,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from hardwon.engine.dates import parse_date
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.models.embedding import embed_pending
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.rejecting import reject_memory
-from hardwon.engine.notes.write import add_note
+from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.events import list_events
 from hardwon.engine.reads.links import link_tree
@@ -208,3 +209,11 @@ def test_a_bad_question_set_is_refused_by_its_line(tmp_path, text, complaint):
     (tmp_path / "set.jsonl").write_text(text)
     with pytest.raises(HardwonError, match=complaint):
         read_set(str(tmp_path / "set.jsonl"))
+
+
+def test_as_of_never_gives_words_that_a_note_got_later(store, person, monkeypatch):
+    note = add_note(store, person, Draft("Walrus levy is low"))
+    assert len(search(store, person, "walrus", as_of="2900-01-01").hits) == 1
+    monkeypatch.setattr("hardwon.engine.notes.table.now", lambda: parse_date("2950-01-01"))
+    edit_note(store, person, note.id, Draft("Walrus levy is high"))
+    assert [len(search(store, person, "walrus", as_of=f"{year}-01-01").hits) for year in (2900, 2999)] == [0, 1]

@@ -8,6 +8,7 @@ from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.reads.events import list_events
 from hardwon.engine.reads.notes import list_candidates
+from hardwon.engine.sources.sync import sync
 from tests.hooks.mcp.client import serving
 from tests.support.cart import BROKEN, FIXED, TEST, solve
 
@@ -171,3 +172,12 @@ async def test_no_reply_can_be_captured_again_however_long(repo, store, person, 
         assert len(reply["text"]) < 30_000
         assert "walrus" not in drop_spans(reply["text"]).lower()
         assert "walrus" not in drop_spans(json.dumps(reply, ensure_ascii=False)).lower()
+
+
+async def test_a_commit_is_found_and_opened_with_its_reason(repo, store, person):
+    repo.write("pool.py", "SIZE = 20\n")
+    repo.commit("Cap the pool\n\nThe database refuses more than a hundred.")
+    sync(store, person.place)
+    async with serving(repo.path) as client:
+        [hit] = (await client.ask("search", query="pool cap", kind="commit"))["hits"]
+        assert "refuses more than a hundred" in (await client.ask("get", ids=[hit["id"]]))["text"]

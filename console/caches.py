@@ -1,5 +1,6 @@
 """Empties the caches in which drawing leaves text: ours, Textual's and Rich's."""
 
+import gc
 import sys
 from functools import _lru_cache_wrapper
 
@@ -15,3 +16,5 @@ def empty_caches() -> None:
                 function = found.__func__ if isinstance(found, classmethod | staticmethod) else found
                 if isinstance(function, _lru_cache_wrapper):
                     function.cache_clear()
+    # Removed widgets refer to each other, and would otherwise wait for a collection.
+    gc.collect()

@@ -17,8 +17,9 @@ from hardwon.console.widgets.rows import RowList
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.manage import link_notes
 from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.filters import NOTE_FIELDS, Filter
 from hardwon.engine.reads.links import link_tree
-from hardwon.engine.reads.live import FIRST, NOTE_FIELDS, Filter, notes_page
+from hardwon.engine.reads.live import FIRST, notes_page
 from hardwon.engine.reads.memories import Memory, memories_by_prefix
 from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.store.store import Store

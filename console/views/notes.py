@@ -24,7 +24,8 @@ from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.live import FIRST, NOTE_FIELDS, Row, Spot, count_notes, notes_page
+from hardwon.engine.reads.filters import NOTE_FIELDS
+from hardwon.engine.reads.live import FIRST, Row, Spot, count_notes, notes_page
 from hardwon.engine.reads.notes import draft_of, notes_by_prefix
 from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.store.store import Store

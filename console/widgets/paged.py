@@ -12,7 +12,8 @@ from hardwon.console.job import Job
 from hardwon.console.widgets.rows import RowList, RowsChanged
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.live import EVENT_FIELDS, FIRST, LAST, Filter, FilterError, Page, Row, Spot
+from hardwon.engine.reads.filters import EVENT_FIELDS, Filter, FilterError
+from hardwon.engine.reads.live import FIRST, LAST, Page, Row, Spot
 from hardwon.engine.store.store import Store
 
 T = TypeVar("T")

@@ -4,25 +4,30 @@ A page is found by its place in an index, never by an offset, so a million event
 """
 
 import json
-import re
 import sys
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Generic, TypeVar
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.notes.draft import KINDS
 from hardwon.engine.reads.caller import CHAIN_IS_REJECTED, Caller
 from hardwon.engine.reads.chains import chains_by_id
 from hardwon.engine.reads.events import events_by_seq
+from hardwon.engine.reads.filters import (
+    Filter,
+    Term,
+    chain_condition,
+    event_condition,
+    note_condition,
+    recall_condition,
+    statuses_of,
+    where,
+)
 from hardwon.engine.reads.notes import notes_by_seq
 from hardwon.engine.reads.recalls import recalls_by_seq
 from hardwon.engine.reads.records import (
-    NOTE_STATUSES,
-    STATUSES,
     ChainRecord,
     Drop,
     EventRecord,
@@ -39,60 +44,10 @@ Entry = EventRecord | RecallRecord | Drop
 # A time, an event's seq, and a recall's seq or 0, which puts a recall just after its event.
 # A gap has no event, and a negative number.
 Key = tuple[int, int, int]
-_Sql = tuple[str, list[str]]
-
-EVENT_FIELDS = ("status", "file", "session", "chain")
-NOTE_FIELDS = ("status", "kind", "tag", "file")
-
 # The events that Live lists. Commits, docs and talk are for Search.
 _ACTIVITY = "events.kind IN ('command', 'edit')"
 _FAR = sys.maxsize
 _UNDATED = 1 - _FAR
-_TERM = r'(!?)(?:({}):)?(?:"([^"]*)"?|(\S*))'
-_ROW_STATUSES = {
-    "pass": "events.outcome IS 'passed'",
-    "fail": "events.outcome IS 'failed'",
-    "ran": "(events.kind = 'command' AND ifnull(events.outcome, '') NOT IN ('passed', 'failed'))",
-    "edit": "events.kind = 'edit'",
-    "told": "0",
-    "gap": "0",
-}
-_OTHER_SPELLINGS = {"passed": "pass", "failed": "fail", "unknown": "ran"}
-_IN_CHAIN = (
-    "EXISTS (SELECT 1 FROM chain_events CROSS JOIN chains ON chains.id = chain_events.chain "
-    "WHERE chain_events.event = events.seq AND chains.status IS NOT NULL AND {})"
-)
-_OF_CHAIN = "EXISTS (SELECT 1 FROM chains WHERE chains.id = recalls.chain AND {})"
-_HAS_EVENT = (
-    "EXISTS (SELECT 1 FROM chain_events CROSS JOIN events ON events.seq = chain_events.event "
-    "WHERE chain_events.chain = chains.id AND {})"
-)
-
-
-class FilterError(HardwonError):
-    """A filter asks for something that no row can have."""
-
-
-@dataclass(frozen=True, slots=True)
-class Term:
-    # One of the list's fields, or empty for a plain word.
-    field: str
-    value: str
-    negated: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Filter:
-    terms: tuple[Term, ...] = ()
-
-    @classmethod
-    def parse(cls, text: str, fields: Sequence[str] = EVENT_FIELDS) -> "Filter":
-        """Read a filter as it is being typed: a term with no value yet is left out."""
-        found = re.findall(_TERM.format("|".join(fields)), text)
-        return cls(tuple(Term(field, a or b, bool(bang)) for bang, field, a, b in found if a or b))
-
-    def __bool__(self) -> bool:
-        return bool(self.terms)
 
 
 @dataclass(frozen=True, slots=True)
@@ -196,10 +151,10 @@ def count_live(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int]:
     def count(wanted: Filter) -> int:
         total = len(_gaps(store, wanted))
         for table, gate, condition in (
-            ("events", _listed(store, caller), _event_condition),
-            ("recalls", caller.recalls(store), _recall_condition),
+            ("events", _listed(store, caller), event_condition),
+            ("recalls", caller.recalls(store), recall_condition),
         ):
-            sql, values = _where(wanted, condition)
+            sql, values = where(wanted, condition)
             total += db.execute(f"SELECT count(*) FROM {table} WHERE {gate} AND {sql}", values).get
         return total
 
@@ -215,7 +170,7 @@ def count_live_after(store: Store, caller: Caller, wanted: Filter, spot: Spot, m
 
 def chains_page(store: Store, caller: Caller, wanted: Filter, spot: Spot, span: int) -> Page[ChainRecord]:
     """Return chains, newest first, around `spot`. A chain moves as it grows, so its id is tried first."""
-    sql, values = _where(wanted, _chain_condition)
+    sql, values = where(wanted, chain_condition)
     with store.reading() as db:
         cursor = db.execute(
             f"SELECT -last_at, id FROM chains WHERE {caller.chains(store)} AND {sql} ORDER BY last_at DESC, id",
@@ -232,7 +187,7 @@ def chains_page(store: Store, caller: Caller, wanted: Filter, spot: Spot, span: 
 
 
 def count_chains(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int]:
-    sql, values = _where(wanted, _chain_condition)
+    sql, values = where(wanted, chain_condition)
     with store.reading() as db:
         query = f"SELECT count(*) FILTER (WHERE {sql}), count(*) FROM chains WHERE {caller.chains(store)}"
         matching, total = db.execute(query, values).get
@@ -241,7 +196,7 @@ def count_chains(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int
 
 def notes_page(store: Store, caller: Caller, wanted: Filter, spot: Spot, span: int) -> Page[NoteRecord]:
     """Return notes of any status around `spot`: the pinned first, then the newest."""
-    sql, values = _where(wanted, _note_condition)
+    sql, values = where(wanted, note_condition)
     with store.reading() as db:
         query = f"SELECT -pinned, -created_at, -seq, id FROM notes WHERE {caller.notes(store)} AND {sql}"
         spots = [Spot(row[3], row[:3]) for row in db.execute(f"{query} ORDER BY 1, 2, 3", values)]
@@ -255,7 +210,7 @@ def notes_page(store: Store, caller: Caller, wanted: Filter, spot: Spot, span: i
 
 
 def count_notes(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int]:
-    sql, values = _where(wanted, _note_condition)
+    sql, values = where(wanted, note_condition)
     with store.reading() as db:
         query = f"SELECT count(*) FILTER (WHERE {sql}), count(*) FROM notes WHERE {caller.notes(store)}"
         matching, total = db.execute(query, values).get
@@ -292,8 +247,8 @@ def _keys(
     at, seq, recall = start
     # An event's key ends in 0, so it precedes the keys of its own recalls.
     seq += recall > 0
-    events, event_values = _where(wanted, _event_condition)
-    recalls, recall_values = _where(wanted, _recall_condition)
+    events, event_values = where(wanted, event_condition)
+    recalls, recall_values = where(wanted, recall_condition)
     events = f"FROM events WHERE {_listed(store, caller)} AND {events}"
     queries: list[tuple[str, list[str | int]]] = [
         (
@@ -321,7 +276,7 @@ def _keys(
 def _gaps(store: Store, wanted: Filter) -> dict[Key, Drop]:
     def matches(term: Term, drop: Drop) -> bool:
         if term.field == "status":
-            return "gap" in _statuses(term)
+            return "gap" in statuses_of(term)
         return not term.field and term.value.casefold() in f"{drop.client} {drop.reason}".casefold()
 
     return {
@@ -329,97 +284,3 @@ def _gaps(store: Store, wanted: Filter) -> dict[Key, Drop]:
         for number, drop in enumerate(list_drops(store.home))
         if all(matches(term, drop) != term.negated for term in wanted.terms)
     }
-
-
-def _where(wanted: Filter, condition: Callable[[Term], _Sql]) -> _Sql:
-    parts, values = ["1"], []
-    for term in wanted.terms:
-        sql, more = condition(term)
-        parts.append(f"{'NOT ' if term.negated else ''}({sql})")
-        values += more
-    return " AND ".join(parts), values
-
-
-def _statuses(term: Term, known: tuple[str, ...] = (*_ROW_STATUSES, *STATUSES)) -> list[str]:
-    """Return the statuses that start with any of the term's comma-separated words."""
-    found = []
-    for word in filter(None, term.value.lower().split(",")):
-        starts = [status for status in known if status.startswith(word)]
-        starts = starts or [s for other, s in _OTHER_SPELLINGS.items() if other.startswith(word) and s in known]
-        if not starts:
-            raise FilterError(f'There is no {term.field} "{word}" here. Use {", ".join(known)}.')
-        found += starts
-    return found
-
-
-def _status_in(statuses: list[str]) -> str:
-    return "chains.status IN ({})".format(", ".join(f"'{status}'" for status in statuses))
-
-
-def _contains(value: str, *columns: str, at_start: bool = False) -> _Sql:
-    """Match `value` as plain text, in either case."""
-    if value.isascii():
-        operator, anything, pattern = "LIKE ? ESCAPE '\\'", "%", re.sub(r"[\\%_]", r"\\\g<0>", value)
-    else:
-        # LIKE folds only ASCII, so each letter's cases are spelled out.
-        cases = ("".join(sorted({c for c in (x, x.lower(), x.upper()) if len(c) == 1})) for x in value)
-        operator, anything = "GLOB ?", "*"
-        pattern = "".join(f"[{both}]" if len(both) > 1 or both in "*?[" else both for both in cases)
-    pattern = ("" if at_start else anything) + pattern + anything
-    return " OR ".join(f"{column} {operator}" for column in columns), [pattern] * len(columns)
-
-
-def _event_condition(term: Term) -> _Sql:
-    if term.field == "status":
-        statuses = _statuses(term)
-        parts = [_ROW_STATUSES[status] for status in statuses if status in _ROW_STATUSES]
-        of_chains = [status for status in statuses if status in STATUSES]
-        return " OR ".join([*parts, _IN_CHAIN.format(_status_in(of_chains)) if of_chains else "0"]), []
-    if term.field == "session":
-        return _contains(term.value, "events.session", at_start=True)
-    if term.field == "chain":
-        sql, values = _contains(term.value, "chains.id", at_start=True)
-        return _IN_CHAIN.format(sql), values
-    edited, output = (
-        "iif(events.kind = 'edit', events.path, '')",
-        "iif(events.kind = 'edit', '', events.body)",
-    )
-    if term.field == "file":
-        named = "(SELECT group_concat(value ->> 'path') FROM json_each(events.detail, '$.errors'))"
-        return _contains(
-            term.value,
-            edited,
-            f"iif(events.outcome IS 'failed' AND events.detail != '', ifnull({named}, ''), '')",
-        )
-    return _contains(term.value, "events.command", edited, output)
-
-
-def _recall_condition(term: Term) -> _Sql:
-    if term.field == "status":
-        statuses = _statuses(term)
-        return "1" if "told" in statuses else _OF_CHAIN.format(_status_in(statuses)), []
-    if term.field in ("session", "chain"):
-        return _contains(term.value, f"ifnull(recalls.{term.field}, '')", at_start=True)
-    return _contains(term.value, "recalls.summary", *(() if term.field else ("recalls.text",)))
-
-
-def _chain_condition(term: Term) -> _Sql:
-    if term.field == "status":
-        return _status_in(_statuses(term, STATUSES)), []
-    if term.field == "chain":
-        return _contains(term.value, "chains.id", at_start=True)
-    sql, values = _event_condition(term)
-    return _HAS_EVENT.format(f"({sql})"), values
-
-
-def _note_condition(term: Term) -> _Sql:
-    if term.field in ("status", "kind"):
-        column, known = ("notes.status", NOTE_STATUSES) if term.field == "status" else ("content ->> 'kind'", KINDS)
-        found = _statuses(term, known)
-        return f"{column} IN ({', '.join('?' * len(found))})", found
-    if term.field == "tag":
-        sql, values = _contains(term.value, "value", at_start=True)
-        return f"EXISTS (SELECT 1 FROM json_each(content, '$.tags') WHERE {sql})", values
-    lists = ("paths",) if term.field else ("paths", "tags", "triggers")
-    columns = [f"ifnull((SELECT group_concat(value, char(10)) FROM json_each(content, '$.{n}')), '')" for n in lists]
-    return _contains(term.value, *columns, *(() if term.field else ("content ->> 'headline'", "content ->> 'body'")))

@@ -46,6 +46,7 @@ CREATE TABLE events (
 );
 CREATE INDEX events_by_time ON events (at);
 CREATE INDEX events_by_project ON events (project, at);
+CREATE INDEX activity ON events (project, at) WHERE kind IN ('command', 'edit');
 CREATE INDEX live_events ON events (project, at) WHERE live;
 CREATE INDEX events_by_commit ON events (project, commit_hash) WHERE commit_hash != '';
 CREATE INDEX changes_by_worktree ON events (worktree, at) WHERE changes;

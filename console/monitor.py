@@ -38,13 +38,18 @@ class Monitor:
         self._screen.set_interval(_ROUND_SECONDS, self._round)
         if not self._desk.sample:
             self._screen.run_worker(self._once())
-            self._sync()
+            self._screen.run_worker(self._sync())
             # The engine keeps its own interval. Asking again brings in new commits, and a model fetched since.
-            self._screen.set_interval(_SYNC_SECONDS, self._sync)
+            self._screen.set_interval(_SYNC_SECONDS, lambda: self._screen.run_worker(self._sync()))
 
-    def _sync(self) -> None:
+    async def _sync(self) -> None:
         backend = self._desk.backend
-        self._screen.run_worker(asyncio.to_thread(start_background_sync, backend.store.home, backend.caller.place))
+        try:
+            # The first import of sessions is the person's to choose.
+            sessions = await backend.read(has_imports)
+        except HardwonError:
+            return  # The pulse shows the cause.
+        await asyncio.to_thread(start_background_sync, backend.store.home, backend.caller.place, sessions=sessions)
 
     def check(self) -> None:
         self._store_changed = True

@@ -18,7 +18,7 @@ from hardwon.engine.upkeep import catch_up
 _NICENESS = 10
 
 
-def run_job(home: Home, root: str) -> None:
+def run_job(home: Home, root: str, *, sessions: bool = True) -> None:
     """A fault is left for `hardwon sync` to meet again and report."""
     store, place = Store(home), locate(root)
     with contextlib.closing(store), contextlib.suppress(HardwonError):
@@ -31,7 +31,7 @@ def run_job(home: Home, root: str) -> None:
             if is_off(Gate(home, place)):
                 return
             catch_up(store)
-            sync(store, place)
+            sync(store, place, sessions=sessions)
         # Embedding can take long, and has a lock of its own.
         embed_pending(store)
 
@@ -43,4 +43,4 @@ if __name__ == "__main__":
         with contextlib.suppress(OSError):
             os.setsid()
     os.chdir(os.path.abspath(os.sep))
-    run_job(Home(sys.argv[1], sys.argv[2]), sys.argv[3])
+    run_job(Home(sys.argv[1], sys.argv[2]), sys.argv[3], sessions=sys.argv[4] == "all")

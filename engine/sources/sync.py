@@ -30,6 +30,7 @@ def sync(
     progress: Progress | None = None,
     *,
     source: str | None = None,
+    sessions: bool = True,
     begin: Callable[[str], None] | None = None,
     dry_run: bool = False,
     rebuild: bool = False,
@@ -44,7 +45,8 @@ def sync(
     wants_github = Gate(store.home, place).settings["sources.github"]
     if source == "github" and not wants_github:
         raise HardwonError(f"GitHub is off. Set sources.github = true in {store.home.config_file}.")
-    for name in [source] if source else [name for name in SOURCES if name != "github" or wants_github]:
+    wanted = {"github": wants_github, "claude": sessions}
+    for name in [source] if source else [name for name in SOURCES if wanted.get(name, True)]:
         begin(name)
         try:
             if name == "claude":

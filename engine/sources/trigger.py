@@ -18,8 +18,11 @@ if TYPE_CHECKING:
 INTERVAL_SECONDS = 300
 
 
-def start_background_sync(home: Home, place: Place) -> bool:
-    """Return whether a process was started. It never raises, and never waits for the sync."""
+def start_background_sync(home: Home, place: Place, *, sessions: bool = True) -> bool:
+    """Return whether a process was started. It never raises, and never waits for the sync.
+
+    Without `sessions`, the agents' transcripts are left unread.
+    """
     if os.environ.get("HARDWON_BACKGROUND_SYNC") == "0":
         return False
     stamp = stamp_file(home, place.root)
@@ -31,7 +34,8 @@ def start_background_sync(home: Home, place: Place) -> bool:
             return False
         write_private(stamp, b"")
         # Without -P, a file in the working directory could stand in for any module.
-        _detach([sys.executable, "-P", "-m", "hardwon.engine.sources.job", home.data, home.config, place.root])
+        job = [sys.executable, "-P", "-m", "hardwon.engine.sources.job"]
+        _detach([*job, home.data, home.config, place.root, "all" if sessions else "history"])
     except (ConfigError, OSError, ValueError):
         return False
     return True

@@ -139,9 +139,20 @@ async def test_the_model_is_fetched_only_after_its_offer_is_accepted(console, mo
 @pytest.mark.parametrize("sample", [False, True])
 async def test_a_sync_is_started_except_for_the_sample(console, monkeypatch, person, sample):
     started = []
-    monkeypatch.setattr(monitor, "start_background_sync", lambda home, place: started.append(place.root))
+    monkeypatch.setattr(monitor, "start_background_sync", lambda home, place, sessions: started.append(place.root))
     async with console(sample=sample):
         assert started == ([] if sample else [person.place.root])
+
+
+@pytest.mark.parametrize("imported", [False, True])
+async def test_its_sync_reads_sessions_only_after_a_first_import(
+    console, monkeypatch, store, person, transcript, imported
+):
+    asked = []
+    monkeypatch.setattr(monitor, "start_background_sync", lambda home, place, sessions: asked.append(sessions))
+    sync(store, person.place, sessions=imported)
+    async with console():
+        assert asked == [imported]
 
 
 async def test_the_fetch_shows_its_progress_and_ends_with_the_model(console, monkeypatch, store):

@@ -54,9 +54,7 @@ def load_palette(name: str, folder: Path) -> Palette:
     _check_keys(path, "colors.", own.colors, base.colors)
     _check_keys(path, "styles.", own.styles, base.styles)
     _check_keys(path, "syntax.", own.syntax, _token_names())
-    return Palette(
-        name, own.dark, base.colors | own.colors, base.styles | own.styles, base.syntax | own.syntax
-    )
+    return Palette(name, own.dark, base.colors | own.colors, base.styles | own.styles, base.syntax | own.syntax)
 
 
 def built_in(name: str) -> Palette:
@@ -80,9 +78,7 @@ def _parse(name: str, path: Path, document: dict[str, Any]) -> Palette:
     for table, parsed in tables.items():
         if not isinstance(document.get(table, {}), dict):
             raise ConfigError(f"{path}: {table} must be a table.")
-        wanted = (
-            'a colour, such as "#f0b45a"' if table == "colors" else 'a style, such as "bold red on #101010"'
-        )
+        wanted = 'a colour, such as "#f0b45a"' if table == "colors" else 'a style, such as "bold red on #101010"'
         for key, value in _flatten(document.get(table, {})):
             try:
                 parsed[key] = (Color if table == "colors" else Style).parse(value)

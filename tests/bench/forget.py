@@ -92,9 +92,8 @@ def main():
             terminal.drain(0.2)
         erasure = work.result()
     baseline = sorted(plain_rewrite_ms(store) for _ in range(3))[1]
-    print(
-        f"erase, with its preview and check: {erasure / baseline:.1f}x (target 3x); {erasure:.0f} ms against {baseline:.0f}"
-    )
+    ratio = erasure / baseline
+    print(f"erase, with its preview and check: {ratio:.1f}x (target 3x); {erasure:.0f} ms against {baseline:.0f}")
     rule_cost(repo, store)
 
 

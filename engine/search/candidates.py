@@ -92,7 +92,7 @@ def _score(candidate: Candidate, coverage: float, *, has_model: bool) -> Score:
 def _population(db: Database, table: str, scope: Scope) -> int:
     """Estimate how many rows have a vector, up to where more no longer matters. About half of all events do."""
     own = f"project = {scope.project:d}" if table == "events" and scope.project else "1"
-    count: int = db.execute(f"SELECT count(*) FROM (SELECT 1 FROM {table} WHERE {own} LIMIT 8000)").get
+    count: int = db.execute(f"SELECT count(*) FROM (SELECT 1 FROM {table} WHERE {own} LIMIT 12000)").get
     return count if table == "notes" else count // 2
 
 

@@ -25,7 +25,8 @@ from tests.support.model import install_model
 from tests.support.repos import Repo
 
 MEMORIES = 100_000
-OTHER_SUBJECTS = Path(__file__).with_name("other_subjects.jsonl")
+# The floor of relevance was tuned on the first set. Keep the second out of any tuning.
+OTHER_SUBJECTS = [Path(__file__).with_name(f"{name}_subjects.jsonl") for name in ("other", "held_out")]
 
 
 def sentences():
@@ -75,10 +76,10 @@ def quality():
     for name in ("click", "rich"):
         hardwon = [BIN / "hardwon", "-C", Path(os.environ["HARDWON_REPOS"], name)]
         subprocess.run([*hardwon, "sync"], check=True, capture_output=True)
-        for questions in (DATA / "history" / f"{name}.jsonl", OTHER_SUBJECTS):
+        for questions in (DATA / "history" / f"{name}.jsonl", *OTHER_SUBJECTS):
             for flags in ([], ["--keyword"]):
                 report = subprocess.check_output([*hardwon, "eval", questions, "--k", "1,5", *flags], text=True)
-                print(name, *flags, "; ".join(report.splitlines()))
+                print(name, questions.stem, *flags, "; ".join(report.splitlines()))
 
 
 def main():

@@ -160,6 +160,6 @@ def _read_stdin() -> str:
     if len(data) > _MAX_INPUT:
         raise HardwonError("That is over 1 MiB of text, and a note is a few lines. Give less.")
     try:
-        return decode(data).replace("\r\n", "\n")
+        return decode(data).replace("\r\n", "\n").replace("\r", "\n")
     except ValueError:
         raise HardwonError("The text on stdin is not UTF-8 or UTF-16. Save it as UTF-8.") from None

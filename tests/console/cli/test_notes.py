@@ -36,9 +36,11 @@ def test_a_note_comes_from_arguments_with_every_label(repo):
     assert "Use Decimal  high confidence" in run(repo, "note", "list").stdout
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_note_comes_from_stdin_however_it_was_saved(repo, encoding):
-    added = ask(repo, "note", "add", "-", input="Größe zählt\r\n\r\nZeile eins\r\nzwei\r\n".encode(encoding))
+def test_a_note_comes_from_stdin_however_it_was_saved(repo, encoding, ending):
+    text = ending.join(["Größe zählt", "", "Zeile eins", "zwei", ""])
+    added = ask(repo, "note", "add", "-", input=text.encode(encoding))
     note = ask(repo, "show", added["id"])
     assert (note["headline"], note["body"]) == ("Größe zählt", "Zeile eins\nzwei")
 

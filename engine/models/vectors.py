@@ -34,7 +34,7 @@ def nearest(
         if table == "notes":
             allowed = f"rowid IN (SELECT -seq FROM notes WHERE {condition})"
             return _scan(db, query, k, f"project = {NOTES_PARTITION} AND {allowed}")
-        scope = f"!= {NOTES_PARTITION}" if project is None else f"= {project:d}"
+        scope = _partitions(table, project)
         if db.execute(f"SELECT count(*) FROM vectors_chunks WHERE partition00 {scope}").get <= _FEW_BLOCKS:
             # Most conditions pass most rows, and then testing the nearest few costs far less than testing all.
             asked = min(2 * k, _MAX_K)
@@ -55,6 +55,15 @@ def similarities(
         query, sign = _packed(vector), -1 if table == "notes" else 1
         sql = "SELECT ?1, 1 - vec_distance_cosine(vec_int8(vector), vec_int8(?2)) FROM vectors WHERE rowid = ?3"
         return dict(row for seq in seqs for row in rows(db, sql, seq, query, sign * seq))
+
+
+def count_vectors(store: Store, space: str, table: str, project: int | None) -> int:
+    with store.reading() as db:
+        if not _holds(db, space):
+            return 0
+        # A block has one bit for each vector, which is far quicker to count than the rows.
+        blocks = db.execute(f"SELECT validity FROM vectors_chunks WHERE partition00 {_partitions(table, project)}")
+        return sum(int.from_bytes(bits).bit_count() for (bits,) in blocks)
 
 
 def is_complete(store: Store, space: str, project: int | None) -> bool:
@@ -121,6 +130,12 @@ def put_vector(db: Database, rowid: int, partition: int, vector: Sequence[float]
     if is_first and vector is not None and has_extension(db):
         sql = "INSERT INTO vectors (rowid, project, vector) VALUES (?, ?, vec_int8(?))"
         db.execute(sql, (rowid, partition, _packed(vector)))
+
+
+def _partitions(table: str, project: int | None) -> str:
+    if table == "notes":
+        return f"= {NOTES_PARTITION}"
+    return f"!= {NOTES_PARTITION}" if project is None else f"= {project:d}"
 
 
 def _holds(db: Database, space: str) -> bool:

@@ -70,7 +70,7 @@ def score_candidates(db: Database, words: Words, meaning: Meaning, scope: Scope)
         signs = [
             (c.cosine, max(words.coverage(held[c.rowid] | held[row]) for row in (c.rowid, *c.patches))) for c in own
         ]
-        verdicts = scoring.relevant(signs, len(words.terms), _population(db, table, scope) if meaning else 0)
+        verdicts = scoring.relevant(signs, len(words.terms), meaning.population(table, scope.project))
         for candidate, is_relevant in zip(own, verdicts, strict=True):
             coverage = words.coverage(held[candidate.rowid].union(*(held[patch] for patch in candidate.patches)))
             scored.append(Scored(candidate, _score(candidate, coverage, has_model=bool(meaning)), is_relevant))
@@ -87,13 +87,6 @@ def _score(candidate: Candidate, coverage: float, *, has_model: bool) -> Score:
         files=len(candidate.patches),
     )
     return Score(*parts, scoring.relevance(*parts, has_model=has_model), priors)
-
-
-def _population(db: Database, table: str, scope: Scope) -> int:
-    """Estimate how many rows have a vector, up to where more no longer matters. About half of all events do."""
-    own = f"project = {scope.project:d}" if table == "events" and scope.project else "1"
-    count: int = db.execute(f"SELECT count(*) FROM (SELECT 1 FROM {table} WHERE {own} LIMIT 12000)").get
-    return count if table == "notes" else count // 2
 
 
 def _shortlist(found: list[Candidate]) -> list[Candidate]:

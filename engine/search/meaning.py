@@ -34,6 +34,14 @@ class Meaning:
 
         return similarities(self._store, self._space, self._vector, table, seqs)
 
+    def population(self, table: str, project: int | None) -> int:
+        """Return how many vectors the nearest are picked from."""
+        if not self:
+            return 0
+        from hardwon.engine.models.vectors import count_vectors
+
+        return count_vectors(self._store, self._space, table, project)
+
     def _embed(self, query: str) -> None:
         from hardwon.engine.models.embedders import load_embedder, why_no_model
         from hardwon.engine.models.embedding import embed_notes

@@ -100,3 +100,13 @@ found = nearest(Store(Home.locate()), "{SPACE}", [1.0] * {DIMENSION}, "events", 
 print(len(found), load_embedder(Home.locate()), {{"numpy", "onnxruntime", "httpx"}} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "3 None set()\n"
+
+
+def test_vectors_are_counted_by_project_without_the_dropped_or_the_unembedded(store):
+    own = fill(store, 300)
+    fill(store, 50, project=2)
+    add_events(store, ["waiting"] * 9)
+    with store.writing() as db:
+        drop_vectors(db, list(own)[:7])
+    assert [vectors.count_vectors(store, SPACE, "events", project) for project in (1, 2, None)] == [293, 50, 343]
+    assert vectors.count_vectors(store, SPACE, "notes", 1) == 0

@@ -43,7 +43,7 @@ UP, DOWN, PAGE_UP = "\x1b[A", "\x1b[B", "\x1b[5~"
 def fill(store, count):
     """Put `count` older events in the sample's one project: copies of its week, among plain commands."""
     with store.writing() as db:
-        week = select_events(db, "1 ORDER BY seq")
+        week = select_events(db, "kind IN ('command', 'edit') ORDER BY seq")
         states = [state for (state,) in db.execute("SELECT state FROM chains").fetchall()]
         plain = next(event for event in week if event.command.startswith("git status"))
         at = week[0].at - count * 1000 - 1000

@@ -77,7 +77,7 @@ def relevant(signs: list[tuple[float | None, float]], terms: int, population: in
     """
     # A long question has words that no one memory holds.
     enough_words = 0.75 if terms <= 3 else 0.55 if terms <= 6 else 0.48
-    floor = min(0.79, 0.27 + 0.06 * math.log(population + 10))
+    floor = min(0.79, 0.26 + 0.06 * math.log(population + 10))
     best_cosine = max((cosine for cosine, _ in signs if cosine is not None), default=0)
     best_coverage = max((coverage for _, coverage in signs), default=0)
     is_known = best_cosine + 0.6 * best_coverage >= floor

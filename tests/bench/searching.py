@@ -69,11 +69,13 @@ def speed(store):
     print(f"cold `search --keyword`: {cold.total_ms / bare.total_ms:.1f}x (target 12x); {cold.total_ms:.0f} ms")
 
 
-def quality():
+def quality(home):
     if not (DATA and os.environ.get("HARDWON_REPOS")):
         print("Quality skipped: it needs HARDWON_DATA, and HARDWON_REPOS with clones of click and rich.")
         return
     for name in ("click", "rich"):
+        # How rare a word is depends on the whole store, so each history gets its own.
+        os.remove(home.store_file)
         hardwon = [BIN / "hardwon", "-C", Path(os.environ["HARDWON_REPOS"], name)]
         subprocess.run([*hardwon, "sync"], check=True, capture_output=True)
         for questions in (DATA / "history" / f"{name}.jsonl", *OTHER_SUBJECTS):
@@ -88,8 +90,7 @@ def main():
     install_model(home)
     write_private(home.config_file, b'sources.exclude = ["CHANGE*"]')
     speed(Store(home))
-    os.remove(home.store_file)
-    quality()
+    quality(home)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import Any
 Schema = dict[str, Any]
 
 INSTRUCTIONS = (
-    "Hardwon is this project's memory: commands that failed, what ended each failure, and notes that the person "
+    "Hardwon is this project's memory: failures and what ended each, commits, docs, and notes that the person "
     "has accepted. Call `failures` when an error is not obvious, and `search` before a design choice or work in "
     "unfamiliar code; `get` opens an id. Call `remember` for what a later session could not learn from the code: "
     "a decision and its reason, a contract, a surprising finding, an approach that failed. Leave out progress "
@@ -57,7 +57,7 @@ def _count(description: str) -> Schema:
 _ALL = (
     Tool(
         "search",
-        "Search this project's notes, failures, commands and edits. Returns headlines with ids.",
+        "Search this project's notes, failures, commands, commits and docs. Returns headlines with ids.",
         {
             "query": _text(),
             "kind": _choice(*_KINDS),

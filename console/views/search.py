@@ -8,14 +8,14 @@ from hardwon.console.draw.blocks import Block, Document, Prose
 from hardwon.console.draw.memories import memory_copy, read_document
 from hardwon.console.draw.search import Result, agent_document, result_row, why_document
 from hardwon.console.job import Job
-from hardwon.console.views.view import MEDIUM, View, is_rejected
+from hardwon.console.views.view import MEDIUM, View
 from hardwon.console.widgets.bars import Hint
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.reader import Reader
 from hardwon.console.widgets.results import Results
 from hardwon.console.widgets.rows import RowsChanged
 from hardwon.engine.faults import HardwonError
-from hardwon.engine.reads.memories import kind_of
+from hardwon.engine.reads.memories import is_rejected, kind_of
 from hardwon.engine.reads.records import ChainRecord, EventRecord
 from hardwon.engine.text import counted
 

@@ -14,16 +14,10 @@ from hardwon.console.screens.base import ConsoleScreen
 from hardwon.console.widgets.bars import Hint
 from hardwon.console.widgets.paged import PagedList
 from hardwon.console.widgets.pane import Pane
-from hardwon.engine.reads.memories import Memory, find_memory, kind_of
-from hardwon.engine.reads.records import ChainRecord, EventRecord, FileChange, NoteRecord
+from hardwon.engine.reads.memories import find_memory, is_rejected, kind_of
+from hardwon.engine.reads.records import FileChange
 
 MEDIUM, WIDE = 100, 160
-
-
-def is_rejected(memory: Memory) -> bool:
-    if isinstance(memory, NoteRecord):
-        return memory.status == "rejected"
-    return isinstance(memory, EventRecord | ChainRecord) and memory.rejected
 
 
 class View(Widget):

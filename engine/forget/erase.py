@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hardwon.engine.chains.rebuild import derive_again
 from hardwon.engine.faults import HardwonError
-from hardwon.engine.forget.plan import AMONG, Plan, make_plan
+from hardwon.engine.forget.plan import Plan, make_plan
 from hardwon.engine.forget.purge import finish_purge, owe_purge
 from hardwon.engine.forget.rulebook import add_pending_rule, settle_rules
 from hardwon.engine.forget.selectors import Expression, Value, rewrite_event
@@ -19,7 +19,7 @@ from hardwon.engine.sources.entries import session_mark
 from hardwon.engine.sources.record import collect_spool
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.events import rewrite_stored_event
-from hardwon.engine.store.store import Database, Store, rows
+from hardwon.engine.store.store import AMONG, Database, Store, rows
 
 _MAX_AUDITED = 200
 _MAX_NEEDLES = 200

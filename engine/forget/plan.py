@@ -10,9 +10,8 @@ from hardwon.engine.forget.selectors import Chosen, Scrub, Selector, Value
 from hardwon.engine.quick import dumps
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.events import Event, load_events
-from hardwon.engine.store.store import Database, Store, rows
+from hardwon.engine.store.store import AMONG, Database, Store, rows
 
-AMONG = "IN (SELECT value FROM json_each(?))"
 _TEXT = "concat_ws(char(10), path, commit_hash, headline, command, body, detail, branch, session, agent, call_id)"
 _NOTE_TEXT = ("headline", "body", "tags", "paths", "triggers")
 

@@ -8,13 +8,12 @@ from collections.abc import Iterable, Sequence
 
 from hardwon.engine.models.extension import BLOCK_SIZE, has_extension
 from hardwon.engine.quick import dumps
-from hardwon.engine.store.store import Database, Store, rows
+from hardwon.engine.store.store import AMONG, Database, Store, rows
 
 NOTES_PARTITION = 0
 IS_EMBEDDED = "(events.kind IN ('commit', 'doc', 'turn', 'thread') OR events.outcome = 'failed')"
 NOTE_LACKS_VECTOR = "-notes.seq NOT IN (SELECT memory FROM embedded)"
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _MAX_K = 4096  # sqlite-vec refuses more.
 # Up to this many blocks, sqlite-vec is quick enough to spare the import of numpy.
 _FEW_BLOCKS = 32
@@ -83,10 +82,10 @@ def drop_vectors(db: Database, rowids: Iterable[int]) -> None:
     if stored_space(db) is None:
         return
     listed = dumps(list(rowids))
-    held = rows(db, f"DELETE FROM embedded WHERE memory {_AMONG} RETURNING memory", listed)
-    db.execute(f"DELETE FROM unembedded WHERE event {_AMONG}", (listed,))
+    held = rows(db, f"DELETE FROM embedded WHERE memory {AMONG} RETURNING memory", listed)
+    db.execute(f"DELETE FROM unembedded WHERE event {AMONG}", (listed,))
     db.execute(
-        f"INSERT INTO unembedded SELECT seq, project, at FROM events WHERE seq {_AMONG} AND {IS_EMBEDDED}", (listed,)
+        f"INSERT INTO unembedded SELECT seq, project, at FROM events WHERE seq {AMONG} AND {IS_EMBEDDED}", (listed,)
     )
     if not held:
         return
@@ -172,6 +171,6 @@ def _sweep(db: Database, query: bytes, k: int, scope: str, condition: str) -> li
 
 
 def _passing(db: Database, found: list[tuple[int, float]], condition: str) -> list[tuple[int, float]]:
-    sql = f"SELECT seq FROM events NOT INDEXED WHERE seq {_AMONG} AND +({condition})"
+    sql = f"SELECT seq FROM events NOT INDEXED WHERE seq {AMONG} AND +({condition})"
     passed = {seq for (seq,) in rows(db, sql, dumps([seq for seq, _ in found]))}
     return [pair for pair in found if pair[0] in passed]

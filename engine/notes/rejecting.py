@@ -4,8 +4,8 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.table import set_fields
 from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.memories import Memory, find_memory
-from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord, RecallRecord
+from hardwon.engine.reads.memories import Memory, find_memory, is_rejected
+from hardwon.engine.reads.records import ChainRecord, NoteRecord, RecallRecord
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Store
 
@@ -28,8 +28,7 @@ def reject_memory(store: Store, caller: Caller, memory_id: str, *, undo: bool = 
         memory = find_memory(store, caller, memory_id)
         if isinstance(memory, RecallRecord):
             memory = find_memory(store, caller, memory.chain or memory.id)
-        is_rejected = memory.status == "rejected" if isinstance(memory, NoteRecord) else _is_rejected(memory)
-        if undo and not is_rejected:
+        if undo and not is_rejected(memory):
             raise HardwonError(f"{memory.id[:8]} is not rejected, so there is nothing to undo.")
         if isinstance(memory, NoteRecord) and undo:
             return change_notes(store, caller, "restore", [memory.id])[0]
@@ -45,7 +44,3 @@ def reject_memory(store: Store, caller: Caller, memory_id: str, *, undo: bool = 
             db.execute(f"INSERT OR REPLACE INTO rejections SELECT id, seq {_WITH_PATCHES}", (memory.id,))
         audit(db, caller.actor, "restore" if undo else "reject", caller.project(store), [memory.id])
         return find_memory(store, caller, memory.id)
-
-
-def _is_rejected(memory: Memory) -> bool:
-    return isinstance(memory, EventRecord | ChainRecord) and memory.rejected

@@ -5,6 +5,7 @@ Line breaks stay, so that a diff keeps its shape and an error its line.
 
 from __future__ import annotations
 
+from hardwon.engine.privacy.folding import blank
 from hardwon.engine.privacy.secrets import MASK
 from hardwon.engine.quick import pattern
 
@@ -25,16 +26,8 @@ def drop_spans(text: str) -> str:
     if not has_span(text):
         return text
     text = _RECALL.sub(lambda found: "\n" * found[0].count("\n"), text)
-    text = _blank(text, _private_spans(text), "[private]")
-    return _blank(text, _key_spans(text), MASK)
-
-
-def _blank(text: str, spans: list[tuple[int, int]], mark: str) -> str:
-    parts, done = [], 0
-    for start, end in spans:
-        parts += [text[done:start], mark, "\n" * text.count("\n", start, end)]
-        done = end
-    return "".join(parts) + text[done:]
+    text = blank(text, _private_spans(text), "[private]")
+    return blank(text, _key_spans(text), MASK)
 
 
 def _private_spans(text: str) -> list[tuple[int, int]]:

@@ -66,9 +66,7 @@ class Caller:
 
     def require_own(self, store: Store, project: str) -> None:
         """Refuse an agent that names any project but its own."""
-        with store.reading() as db:
-            name = db.execute("SELECT name FROM projects WHERE seq = ?", (self.project(store),)).get
-        if self.is_agent and project not in (name or self.place.name, ".", self.place.root):
+        if self.is_agent and project not in (self.project_name(store), ".", self.place.root):
             raise HardwonError("An agent names only its own project. Ask the person to run this.")
 
     def everywhere(self) -> "Caller":
@@ -97,6 +95,11 @@ class Caller:
     def project(self, store: Store) -> int | None:
         """Return the caller's project, or None while nothing is stored for it."""
         return find_project(store, self.place) if self.has_project or not self.is_agent else None
+
+    def project_name(self, store: Store) -> str:
+        """Return what the caller's project is called, or would be."""
+        with store.reading() as db:
+            return db.execute("SELECT name FROM projects WHERE seq = ?", (self.project(store),)).get or self.place.name
 
     def events(self, store: Store) -> str:
         """Return the SQL condition for the rows of `events` that this caller may see."""

@@ -13,7 +13,7 @@ from hardwon.engine.reads.recalls import recalls_of_chain
 from hardwon.engine.reads.records import ChainHistory, ChainRecord, FileChange, FixRecord, Step, moment
 from hardwon.engine.recall.wording import day
 from hardwon.engine.store.events import Event, load_events, now
-from hardwon.engine.store.store import Store, rows
+from hardwon.engine.store.store import AMONG, Store, rows
 
 
 def list_chains(store: Store, caller: Caller, *, status: str | None = None, limit: int = 0) -> list[ChainRecord]:
@@ -27,7 +27,7 @@ def chains_by_prefix(store: Store, caller: Caller, prefix: str) -> list[ChainRec
 
 
 def chains_by_id(store: Store, caller: Caller, ids: list[str]) -> dict[str, ChainRecord]:
-    found = _select(store, caller, "chains.id IN (SELECT value FROM json_each(?))", json.dumps(ids))
+    found = _select(store, caller, f"chains.id {AMONG}", json.dumps(ids))
     return {record.id: record for _, record in found}
 
 

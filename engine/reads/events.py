@@ -7,7 +7,7 @@ from typing import Any
 from hardwon.engine.reads.caller import EVENT_IS_REJECTED, Caller
 from hardwon.engine.reads.records import EventRecord, FileChange, moment
 from hardwon.engine.store.events import COLUMNS, Event
-from hardwon.engine.store.store import Store
+from hardwon.engine.store.store import AMONG, Store
 
 
 def list_events(store: Store, caller: Caller, *, limit: int = 0) -> list[EventRecord]:
@@ -27,7 +27,7 @@ def newest_seq(store: Store) -> int:
 
 
 def events_by_seq(store: Store, caller: Caller, seqs: Iterable[int]) -> dict[int, EventRecord]:
-    return _select(store, caller, "events.seq IN (SELECT value FROM json_each(?))", json.dumps(list(seqs)))
+    return _select(store, caller, f"events.seq {AMONG}", json.dumps(list(seqs)))
 
 
 def events_by_prefix(store: Store, caller: Caller, prefix: str) -> list[EventRecord]:

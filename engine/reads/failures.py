@@ -5,11 +5,9 @@ import os
 from dataclasses import dataclass
 
 from hardwon.engine.chains.state import Chain, Tracked
-from hardwon.engine.errors.model import Error
 from hardwon.engine.errors.read import read_output
 from hardwon.engine.faults import StoreBusyError
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.quick import digest
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import chain_history
 from hardwon.engine.reads.records import ChainHistory
@@ -18,7 +16,7 @@ from hardwon.engine.search.keyword import match_rows
 from hardwon.engine.search.terms import query_terms
 from hardwon.engine.shell.outcome import LOOKS_ONLY
 from hardwon.engine.shell.reduce import Execution, reduce_line
-from hardwon.engine.sources.commands import MAX_OUTPUT, main_step
+from hardwon.engine.sources.commands import MAX_OUTPUT, error_fields, execution_key, main_step
 from hardwon.engine.store.store import Store, rows
 from hardwon.engine.text import plain
 
@@ -86,7 +84,7 @@ class _Finder:
         # Stored errors were read from gated text, so these must be too.
         output = Gate(self.store.home, place).clean_output(output, directory)
         errors = read_output(output, root=place.root, directory=directory, failed=True).errors[:_MAX_PARTS]
-        keyed = [self._keyed(error) for error in errors]
+        keyed = [Tracked.load(error_fields(error, self.store.home.key)) for error in errors]
         for asked in keyed:
             for chain in self._listed(asked.key, asked.outline):
                 if own := chain.find(asked):
@@ -105,7 +103,7 @@ class _Finder:
     def by_command(self, steps: list[Execution]) -> None:
         place, key = self.caller.place, self.store.home.key
         working = [step for step in steps if step.role not in LOOKS_ONLY][:_MAX_PARTS] or steps[:1]
-        keys = [digest(place.relative(step.directory), step.identity, key=key) for step in working]
+        keys = [execution_key(step, place, key) for step in working]
         found = self._listed(*(f"run:{execution}" for execution in (*keys, "+".join(keys))))
         # `pytest` also stands for `pytest -q tests/`, in whichever folder.
         for step in working:
@@ -147,17 +145,6 @@ class _Finder:
             failed = match_rows(db, terms, "events", f"{self.caller.events(self.store)} AND outcome = 'failed'")
         seqs = [match.seq for match in failed if match.coverage >= floor]
         return self.select(f"id IN (SELECT chain FROM chain_events WHERE event {_AMONG})", json.dumps(seqs))
-
-    def _keyed(self, error: Error) -> Tracked:
-        key = self.store.home.key
-        return Tracked.load(
-            {
-                "key": digest("error", error.identity, key=key),
-                "outline": error.outline and digest("error", error.outline, key=key),
-                "rule": error.rule and digest("rule", error.rule, key=key),
-                "text": error.text,
-            }
-        )
 
     def _add(self, chain: Chain, match: str, error: Tracked | None = None) -> None:
         self.chains[chain.id] = chain

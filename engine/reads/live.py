@@ -37,7 +37,7 @@ from hardwon.engine.reads.records import (
     moment,
 )
 from hardwon.engine.reads.status import list_drops
-from hardwon.engine.store.store import Store
+from hardwon.engine.store.store import AMONG, Store
 
 T = TypeVar("T")
 Entry = EventRecord | RecallRecord | Drop
@@ -131,7 +131,7 @@ def live_page(store: Store, caller: Caller, wanted: Filter, spot: Spot, span: in
         events = events_by_seq(store, caller, [seq for _, seq, recall in keys if not recall])
         recalls = recalls_by_seq(store, caller, [recall for _, _, recall in keys if recall > 0])
         told = json.dumps([recall.chain for recall in recalls.values()])
-        sql = f"SELECT id FROM chains WHERE id IN (SELECT value FROM json_each(?)) AND {CHAIN_IS_REJECTED}"
+        sql = f"SELECT id FROM chains WHERE id {AMONG} AND {CHAIN_IS_REJECTED}"
         barred = {chain for (chain,) in db.execute(sql, (told,))} if recalls else set()
     rows: list[Row[Entry]] = []
     for key in keys:

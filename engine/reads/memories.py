@@ -42,6 +42,12 @@ def kind_of(memory: Memory) -> str:
     return "chain" if isinstance(memory, ChainRecord) else "recall"
 
 
+def is_rejected(memory: Memory) -> bool:
+    if isinstance(memory, NoteRecord):
+        return memory.status == "rejected"
+    return isinstance(memory, EventRecord | ChainRecord) and memory.rejected
+
+
 def headline_of(memory: Memory) -> str:
     """Return one line that says what a memory is."""
     if isinstance(memory, NoteRecord):

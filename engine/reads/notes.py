@@ -7,7 +7,7 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.records import NoteRecord, NoteVersion, moment
-from hardwon.engine.store.store import Store, rows
+from hardwon.engine.store.store import AMONG, Store, rows
 from hardwon.engine.text import one_line, plain
 
 _SELECT = """
@@ -49,9 +49,8 @@ def notes_by_prefix(store: Store, caller: Caller, prefix: str) -> list[NoteRecor
 
 def notes_by_seq(store: Store, caller: Caller, seqs: list[int], condition: str = "1") -> dict[int, NoteRecord]:
     with store.reading() as db:
-        among = "IN (SELECT value FROM json_each(?))"
-        numbers = dict(rows(db, f"SELECT id, seq FROM notes WHERE seq {among}", json.dumps(seqs)))
-        notes = notes_where(store, caller, f"notes.seq {among} AND {condition}", json.dumps(seqs))
+        numbers = dict(rows(db, f"SELECT id, seq FROM notes WHERE seq {AMONG}", json.dumps(seqs)))
+        notes = notes_where(store, caller, f"notes.seq {AMONG} AND {condition}", json.dumps(seqs))
     return {numbers[note.id]: note for note in notes}
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.records import RecallRecord, moment
-from hardwon.engine.store.store import Store
+from hardwon.engine.store.store import AMONG, Store
 
 
 def recalls_by_seq(store: Store, caller: Caller, seqs: Iterable[int]) -> dict[int, RecallRecord]:
-    return _select(store, caller, "recalls.seq IN (SELECT value FROM json_each(?))", json.dumps(list(seqs)))
+    return _select(store, caller, f"recalls.seq {AMONG}", json.dumps(list(seqs)))
 
 
 def recalls_of_chain(store: Store, caller: Caller, chain_id: str) -> list[RecallRecord]:
@@ -17,7 +17,7 @@ def recalls_of_chain(store: Store, caller: Caller, chain_id: str) -> list[Recall
 
 
 def recalls_after_events(store: Store, caller: Caller, event_ids: list[str]) -> list[RecallRecord]:
-    clause = "recalls.event IN (SELECT seq FROM events WHERE id IN (SELECT value FROM json_each(?)))"
+    clause = f"recalls.event IN (SELECT seq FROM events WHERE id {AMONG})"
     return list(_select(store, caller, clause, json.dumps(event_ids)).values())
 
 

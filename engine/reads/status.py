@@ -23,7 +23,6 @@ def read_status(store: Store, caller: Caller) -> Status:
         seen, last_live = ("0", "0", "0", "0"), None
     its_events, its_chains, its_recalls, its_notes = seen
     with store.reading() as db:
-        name = db.execute("SELECT name FROM projects WHERE seq = ?", (caller.project(store),)).get
         events = rows(db, f"SELECT kind, count(*) FROM events WHERE {its_events} GROUP BY kind")
         counts = {"command": 0, "edit": 0} | dict(events)
         found = rows(db, f"SELECT status, count(*) FROM chains WHERE {its_chains} GROUP BY status")
@@ -31,7 +30,7 @@ def read_status(store: Store, caller: Caller) -> Status:
         recalls = db.execute(f"SELECT count(*) FROM recalls WHERE {its_recalls}").get
         notes = db.execute(f"SELECT count(*) FROM notes WHERE status = 'active' AND {its_notes}").get
     return Status(
-        project=name or caller.place.name,
+        project=caller.project_name(store),
         root=caller.place.root,
         store_file=store.home.store_file,
         counts=counts | {"chain": sum(chains.values()), "recall": recalls, "note": notes},

@@ -34,12 +34,6 @@ def timeline(store: Store, caller: Caller, *, kind: str = "", around: str = "", 
         return [memory for *_, memory_id in chosen for memory in memories_by_prefix(store, caller, memory_id)]
 
 
-def project_name(store: Store, caller: Caller) -> str:
-    """Return what the caller's project is called, or would be."""
-    with store.reading() as db:
-        return db.execute("SELECT name FROM projects WHERE seq = ?", (caller.project(store),)).get or caller.place.name
-
-
 def _sources(store: Store, caller: Caller, kind: str) -> list[str]:
     events = f"SELECT at, seq, id FROM events WHERE {caller.events(store)}"
     notes = f"SELECT {_NOTE_TIME} AS at, seq, id FROM notes WHERE status = 'active' AND {caller.notes(store)}"

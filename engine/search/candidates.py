@@ -8,11 +8,10 @@ from hardwon.engine.search.keyword import Words
 from hardwon.engine.search.meaning import Meaning
 from hardwon.engine.search.scoring import Score
 from hardwon.engine.store.events import now
-from hardwon.engine.store.store import Database, rows
+from hardwon.engine.store.store import AMONG, Database, rows
 
 _BY_WORDS, _BY_MEANING, _SCORED = 600, 30, 50
 _MAX_PATCHES = 40
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _CHANGES = ("patch", "edit")
 
 
@@ -108,7 +107,7 @@ def _notes(db: Database, words: Words, meaning: Meaning, scope: Scope) -> list[C
     seqs = dumps([*(-rowid for rowid in scores), *cosines])
     return [
         Candidate(-seq, "note", at, words=scores.get(-seq, 0), cosine=cosines.get(seq))
-        for seq, at in rows(db, f"SELECT seq, created_at FROM notes WHERE seq {_AMONG} ORDER BY seq DESC", seqs)
+        for seq, at in rows(db, f"SELECT seq, created_at FROM notes WHERE seq {AMONG} ORDER BY seq DESC", seqs)
     ]
 
 
@@ -117,7 +116,7 @@ def _events(db: Database, words: Words, meaning: Meaning, scope: Scope) -> list[
         return []
     scores = words.best_rows("events", scope.events, _BY_WORDS)
     cosines = meaning.nearest("events", scope.events, _BY_MEANING, scope.project)
-    sql = f"SELECT seq, kind, at, outcome, headline, project, commit_hash, path, command FROM events WHERE seq {_AMONG}"
+    sql = f"SELECT seq, kind, at, outcome, headline, project, commit_hash, path, command FROM events WHERE seq {AMONG}"
     found: dict[object, Candidate] = {}
     for seq, kind, at, outcome, headline, project, commit, path, command in rows(
         db, sql + " ORDER BY seq DESC", dumps([*scores, *cosines])

@@ -5,13 +5,12 @@ import string
 from dataclasses import dataclass
 
 from hardwon.engine.quick import dumps
-from hardwon.engine.store.store import Database, rows
+from hardwon.engine.store.store import AMONG, Database, rows
 
 # Ranking costs a step for each row that matches, so the commonest words only count towards coverage.
 _FREQUENT = 4_000
 _MOST_RANKED = 20_000
 _MAX_RESPELLED = 2
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +71,7 @@ class Words:
         for term in self.terms if rowids else ():
             # Seeking each row is quicker than reading a long list of them, and slower than a short one.
             plan = "" if term.rows >= _FREQUENT and self._total > 200 * len(rowids) else "+"
-            sql = f"SELECT rowid FROM words WHERE words MATCH ? AND {plan}rowid {_AMONG}"
+            sql = f"SELECT rowid FROM words WHERE words MATCH ? AND {plan}rowid {AMONG}"
             for (rowid,) in rows(self._db, sql, f"{column and column + ':'}{term.phrase}", listed) if term.rows else ():
                 held[rowid].add(term)
         return held

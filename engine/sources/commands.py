@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from hardwon.engine.errors.model import Error, Reading
     from hardwon.engine.privacy.gate import Gate
+    from hardwon.engine.projects.place import Place
     from hardwon.engine.shell.outcome import Outcome
     from hardwon.engine.shell.reduce import Execution
     from hardwon.engine.sources.calls import ShellCall
@@ -54,7 +55,7 @@ def describe_command(
 
     working = [index for index, step in enumerate(steps) if step.role not in LOOKS_ONLY][:_MAX_STEPS]
     if keys is None or len(keys) != len(working):
-        keys = [digest(place.relative(steps[i].directory), steps[i].identity, key=key) for i in working]
+        keys = [execution_key(steps[i], place, key) for i in working]
     texts = _gated_texts(call.command, steps, gate)
     rows = {i: [keys[n], steps[i].role, outcome.steps[i], texts[i]] for n, i in enumerate(working)}
     roles = {role for _, role, result, _ in rows.values() if result != "failed"}
@@ -73,6 +74,10 @@ def describe_command(
             event.detail["passed"] = " ".join(_name_hash(name, key) for name in passed)
 
     return name_passes
+
+
+def execution_key(step: Execution, place: Place, key: bytes) -> str:
+    return digest(place.relative(step.directory), step.identity, key=key)
 
 
 def main_step(steps: list[Execution]) -> Execution:
@@ -132,10 +137,10 @@ def _describe_failure(
         role = next((role for role in roles if role in ("test", "lint", "build")), roles[-1])
         event.detail["failed"] = ["+".join(keys), role, " && ".join(texts)]
     if errors:
-        event.detail["errors"] = [_error_fields(error, key) for error in errors]
+        event.detail["errors"] = [error_fields(error, key) for error in errors]
 
 
-def _error_fields(error: Error, key: bytes) -> dict[str, object]:
+def error_fields(error: Error, key: bytes) -> dict[str, object]:
     return {
         "key": digest("error", error.identity, key=key),
         "outline": error.outline and digest("error", error.outline, key=key),

@@ -15,7 +15,7 @@ from hardwon.engine.quick import digest
 from hardwon.engine.search.index import unindex
 from hardwon.engine.sources.tally import Tally
 from hardwon.engine.store.events import Event, insert_event, is_buried
-from hardwon.engine.store.store import Database, Store, rows
+from hardwon.engine.store.store import AMONG, Database, Store, rows
 
 _BATCH = 1000
 
@@ -103,7 +103,7 @@ class Writer:
                 # A value was forgotten while these waited.
                 self.gate = Gate(self.store.home, self.place)
                 self._events = {event.id: event for event in self._events.values() if self.gate.screen(event)}
-            sql = "SELECT seq, kind FROM events WHERE id IN (SELECT value FROM json_each(?))"
+            sql = f"SELECT seq, kind FROM events WHERE id {AMONG}"
             for seq, kind in rows(db, sql, json.dumps(self._dropped)):
                 self.tally.dropped[kind] += 1
                 self._delete(db, seq)

@@ -18,7 +18,7 @@ from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.failures import find_failures
 from hardwon.engine.reads.memories import Memory, find_memory, kind_of
 from hardwon.engine.reads.status import read_status, why_stopped
-from hardwon.engine.reads.timeline import project_name, timeline
+from hardwon.engine.reads.timeline import timeline
 from hardwon.engine.search.full_text import MAX_QUOTED, failure_text, full_text, timed_text
 from hardwon.engine.search.quoting import SHORT_ID, framed, hit_text
 from hardwon.engine.search.search import DEFAULT_BUDGET, search, similar_notes
@@ -48,7 +48,7 @@ def answer(directory: str, tool: str, arguments: dict[str, Any]) -> Reply:
         else:
             catch_up(store)
             reply = _ANSWERS[tool](store, caller, **arguments)
-            name = project_name(store, caller)
+            name = caller.project_name(store)
     lead = f"Project: {name}" if caller.has_project else "No project is open, so only general notes are served."
     return {"project": name if caller.has_project else None, **reply, "text": f"{lead}\n{reply['text']}"}
 

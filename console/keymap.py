@@ -1,13 +1,14 @@
 """Which key does which action, once the person's `[console.keys]` is applied."""
 
 import difflib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from textual.keys import REPLACED_KEYS, Keys, key_to_character
 
 from hardwon.console.actions import Action
 from hardwon.engine.faults import ConfigError
+from hardwon.themes.palette import flatten
 
 _NAMED = {key.value for key in Keys} | {"space"}
 _ALIASES = {"esc": "escape", "return": "enter", "pgup": "pageup", "pgdn": "pagedown"}
@@ -27,7 +28,7 @@ class Keymap:
     def __init__(self, actions: Iterable[Action], remapped: Mapping[str, Any], source: str) -> None:
         self.actions = {action.id: action for action in actions}
         self._keys = {action.id: action.keys.split() for action in self.actions.values()}
-        for name, keys in _flatten(remapped):
+        for name, keys in flatten(dict(remapped)):
             where = f'{source}: console.keys "{name}"'
             if name not in self.actions:
                 near = difflib.get_close_matches(name, self.actions, n=1)
@@ -60,14 +61,6 @@ class Keymap:
     def key(self, action: str) -> str:
         """Return the key to name in a sentence; for an action without one, the way to reach it."""
         return next(iter(self.keys(action)), f'"{self.actions[action].title}" in the palette')
-
-
-def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for name, value in table.items():
-        if isinstance(value, Mapping):
-            yield from _flatten(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, value
 
 
 def _split(keys: str) -> list[str]:

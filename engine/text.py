@@ -41,3 +41,8 @@ def one_line(text: str, width: int) -> str:
 def counted(number: int, noun: str) -> str:
     """Return "1 failure", "2 failures" or "2 patches"."""
     return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("ch") else "s")
+
+
+def tallied(counts: dict[str, int]) -> str:
+    """Return "1 commit, 2 patches", by kind."""
+    return ", ".join(counted(number, kind) for kind, number in sorted(counts.items()))

@@ -79,7 +79,7 @@ def _parse(name: str, path: Path, document: dict[str, Any]) -> Palette:
         if not isinstance(document.get(table, {}), dict):
             raise ConfigError(f"{path}: {table} must be a table.")
         wanted = 'a colour, such as "#f0b45a"' if table == "colors" else 'a style, such as "bold red on #101010"'
-        for key, value in _flatten(document.get(table, {})):
+        for key, value in flatten(document.get(table, {})):
             try:
                 parsed[key] = (Color if table == "colors" else Style).parse(value)
             except (ColorParseError, StyleSyntaxError, AttributeError, TypeError):
@@ -87,11 +87,11 @@ def _parse(name: str, path: Path, document: dict[str, Any]) -> Palette:
     return Palette(name, document["dark"], **tables)
 
 
-def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     # An unquoted `Name.Function = "blue"` is a table within the table.
     for key, value in table.items():
         if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
+            yield from flatten(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
 

@@ -6,9 +6,10 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
-from hardwon.console.cli.lines import SHORT_ID, clock, row, say
+from hardwon.console.cli.lines import clock, row, say
 from hardwon.console.cli.shapes import print_json
 from hardwon.engine.reads.audit import list_audit
+from hardwon.engine.reads.records import SHORT_ID
 
 
 @click.command("audit")

@@ -8,14 +8,15 @@ from itertools import groupby
 import click
 
 from hardwon.console.cli.context import Context, confirm
-from hardwon.console.cli.lines import SHORT_ID, dim
+from hardwon.console.cli.lines import dim
 from hardwon.console.cli.shapes import print_json
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.erase import PlanChangedError, Receipt, erase
 from hardwon.engine.forget.plan import make_plan
 from hardwon.engine.forget.preview import Item, Preview, preview
 from hardwon.engine.forget.selectors import Selector
-from hardwon.engine.text import counted
+from hardwon.engine.reads.records import SHORT_ID
+from hardwon.engine.text import counted, tallied
 
 _ACTIONS = ("erase", "mask", "change")
 _LISTED = 20
@@ -97,7 +98,7 @@ def _highlighted(item: Item) -> str:
 
 
 def _tally(counts: Counter[str]) -> str:
-    return ", ".join(counted(number, kind) for kind, number in sorted(counts.items())) or "nothing stored"
+    return tallied(counts) or "nothing stored"
 
 
 def _receipt_lines(receipt: Receipt) -> Iterator[str]:

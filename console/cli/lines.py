@@ -9,12 +9,11 @@ import click
 
 from hardwon.console.glyphs import event_word, label, needs_ascii, style_of
 from hardwon.engine.reads.memories import headline_of
-from hardwon.engine.reads.records import ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
+from hardwon.engine.reads.records import SHORT_ID, ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
 from hardwon.engine.text import counted, one_line
 
-SHORT_ID = 8
 _COLOURS = {"good": "green", "bad": "red", "warning": "yellow", "edit": "blue", "told": "magenta"}
-_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def say(line: str = "") -> None:
@@ -103,7 +102,7 @@ def size(change: FileChange) -> str:
 
 
 def diff_lines(change: FileChange) -> list[str]:
-    lines = [click.style(line, fg=_DIFF_COLOURS.get(line[:1])) for line in change.diff.split("\n")[:-1]]
+    lines = [click.style(line, fg=DIFF_COLOURS.get(line[:1])) for line in change.diff.split("\n")[:-1]]
     return [
         f"{click.style(change.path, bold=True)}  {size(change)}",
         *(lines or [dim("Its content is not kept.")]),

@@ -11,7 +11,6 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.editor import edit_draft, has_editor
-from hardwon.console.cli.lines import SHORT_ID
 from hardwon.console.cli.note_upkeep import COMMANDS, report
 from hardwon.console.cli.shapes import print_json
 from hardwon.engine.faults import HardwonError
@@ -21,7 +20,7 @@ from hardwon.engine.notes.write import Added, add_note, edit_note
 from hardwon.engine.reads.chains import chain_history
 from hardwon.engine.reads.memories import find_memory
 from hardwon.engine.reads.notes import draft_of, find_note
-from hardwon.engine.reads.records import NoteRecord
+from hardwon.engine.reads.records import SHORT_ID, NoteRecord
 from hardwon.engine.text import decode
 
 _MAX_INPUT = 1 << 20

@@ -4,12 +4,12 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
-from hardwon.console.cli.lines import SHORT_ID, note_line, say
+from hardwon.console.cli.lines import note_line, say
 from hardwon.console.cli.shapes import note_json, print_json
 from hardwon.engine.notes.draft import KINDS
 from hardwon.engine.notes.manage import LINK_TYPES, change_notes, link_notes
 from hardwon.engine.reads.notes import find_note, list_notes
-from hardwon.engine.reads.records import NOTE_STATUSES, NoteRecord
+from hardwon.engine.reads.records import NOTE_STATUSES, SHORT_ID, NoteRecord
 
 # By action: its help, and how its result is reported.
 _ACTIONS = {
@@ -83,7 +83,7 @@ def _action_command(action: str) -> click.Command:
 
     @click.command(action, help=f"{summary}\n\n\b\nExample:\n  hardwon note {action} 3fa9c2d1")
     @click.argument("note_ids", metavar="ID...", nargs=-1, required=True)
-    @click.option("--yes", is_flag=True, hidden=True, expose_value=False)
+    @options.unasked_yes
     @options.as_json
     @pass_context
     def command(context: Context, note_ids: tuple[str, ...], as_json: bool) -> None:

@@ -13,12 +13,11 @@ _STATES = {
     None: "Capture and recall are on. What happened while they were paused is never imported.",
 }
 _project = click.option("--project", is_flag=True, help="Only this project, not the whole machine.")
-_yes = click.option("--yes", is_flag=True, hidden=True, expose_value=False)
 
 
 @click.command("pause")
 @_project
-@_yes
+@options.unasked_yes
 @options.as_json
 @pass_context
 def pause_command(context: Context, project: bool, as_json: bool) -> None:
@@ -35,7 +34,7 @@ def pause_command(context: Context, project: bool, as_json: bool) -> None:
 
 @click.command("resume")
 @_project
-@_yes
+@options.unasked_yes
 @options.as_json
 @pass_context
 def resume_command(context: Context, project: bool, as_json: bool) -> None:

@@ -6,12 +6,13 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
-from hardwon.console.cli.lines import SHORT_ID, note_line, say
+from hardwon.console.cli.lines import note_line, say
 from hardwon.console.cli.shapes import note_json, print_json
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.review import accept, reject
 from hardwon.engine.reads.memories import headline_of, kind_of
 from hardwon.engine.reads.notes import count_candidates, find_note, list_candidates
+from hardwon.engine.reads.records import SHORT_ID
 from hardwon.engine.text import counted
 
 
@@ -90,7 +91,7 @@ _decision_command("reject")
 @click.command("reject")
 @click.argument("memory_id", metavar="ID")
 @click.option("--undo", is_flag=True, help="Let agents see it again.")
-@click.option("--yes", is_flag=True, hidden=True, expose_value=False)
+@options.unasked_yes
 @options.as_json
 @pass_context
 def reject_command(context: Context, memory_id: str, undo: bool, as_json: bool) -> None:

@@ -7,11 +7,10 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
+from hardwon.console.cli.lines import DIFF_COLOURS
 from hardwon.console.cli.models import offer_extras
 from hardwon.hooks.setup.plan import Plan, apply_plan, check_plan
 from hardwon.hooks.setup.targets import TARGETS
-
-_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @click.command("setup")
@@ -73,7 +72,7 @@ def _show(title: str, plan: Plan, *, undo: bool, err: bool) -> None:
     if not plan.changes:
         click.echo(f"{title}: nothing to {'remove' if undo else 'change; Hardwon is registered'}.", err=err)
     for line in plan.diff.split("\n")[:-1]:
-        click.secho(line, fg=_DIFF_COLOURS.get(line[:1]), err=err)
+        click.secho(line, fg=DIFF_COLOURS.get(line[:1]), err=err)
     for change in plan.read_only:
         if change.addition:
             click.echo(f"\n{change.path} is read-only. Add this to it:\n{change.addition}", err=err)

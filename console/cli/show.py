@@ -8,7 +8,6 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import (
-    SHORT_ID,
     badge,
     clock,
     diff_lines,
@@ -29,7 +28,15 @@ from hardwon.engine.reads.links import Link, link_tree
 from hardwon.engine.reads.memories import find_memory, headline_of, kind_of
 from hardwon.engine.reads.notes import note_history
 from hardwon.engine.reads.recalls import recalls_after_events
-from hardwon.engine.reads.records import ChainHistory, ChainRecord, EventRecord, NoteRecord, NoteVersion, RecallRecord
+from hardwon.engine.reads.records import (
+    SHORT_ID,
+    ChainHistory,
+    ChainRecord,
+    EventRecord,
+    NoteRecord,
+    NoteVersion,
+    RecallRecord,
+)
 from hardwon.engine.search.quoting import framed
 
 

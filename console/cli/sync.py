@@ -12,7 +12,7 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.sources.names import SOURCES
 from hardwon.engine.sources.sync import import_paths, sync
 from hardwon.engine.sources.tally import Progress, Tally
-from hardwon.engine.text import counted
+from hardwon.engine.text import tallied
 
 _STEPS = {
     "claude": "Reading sessions",
@@ -130,7 +130,7 @@ def _report(tally: Tally, *, as_json: bool, dry_run: bool = False) -> None:
     verbs = ("Would add", "Would drop") if dry_run else ("Added", "Dropped")
     for verb, counts in zip(verbs, (tally.added, tally.dropped), strict=True):
         if counts:
-            click.echo(f"{verb} {', '.join(counted(number, kind) for kind, number in sorted(counts.items()))}.")
+            click.echo(f"{verb} {tallied(counts)}.")
     if not (tally.added or tally.dropped):
         click.echo("Nothing new.")
     if tally.skipped:

@@ -10,7 +10,7 @@ from hardwon.console.draw.blocks import Block, Line, Prose, Rule
 from hardwon.console.draw.words import from_home, short_id, visible
 from hardwon.engine.forget.erase import Receipt
 from hardwon.engine.forget.preview import Item, Preview
-from hardwon.engine.text import counted
+from hardwon.engine.text import counted, tallied
 
 _ACTIONS = {
     "erase": ("bad", "To be erased"),
@@ -75,7 +75,7 @@ def _headed(word: str, text: str, style: str) -> Prose:
 
 
 def _tally(counts: Counter[str]) -> str:
-    return ", ".join(counted(number, kind) for kind, number in sorted(counts.items())) or "nothing that was stored"
+    return tallied(counts) or "nothing that was stored"
 
 
 def _item_line(item: Item) -> Line:

@@ -9,7 +9,7 @@ from hardwon.console.draw.blocks import Block, Document, Output, Prose
 from hardwon.console.draw.words import age, fit, inline
 from hardwon.engine.reads.memories import Memory, headline_of, kind_of
 from hardwon.engine.reads.records import ChainRecord, EventRecord, RecallRecord
-from hardwon.engine.search.explaining import reason_words, score_words
+from hardwon.engine.search.explaining import reason_words, score_parts, score_words
 from hardwon.engine.search.quoting import framed, time_of, tokens
 from hardwon.engine.search.scoring import Score
 from hardwon.engine.search.search import DEFAULT_BUDGET, Answer
@@ -62,9 +62,7 @@ def result_row(row: Result | str, width: int, now: datetime, *, with_project: bo
 
 def why_document(result: Result) -> Document:
     score = result.score
-    meaning = "no vector" if score.cosine is None else f"meaning {score.cosine:.2f}"
-    parts = f"{meaning}, words {score.words:.2f}, lines {score.lines:.2f}, coverage {score.coverage:.2f}"
-    priors = ", ".join(f"{name} {factor:.2f}" for name, factor in score.priors.items())
+    parts, priors = score_parts(score)
     lead, style = ("✗ withheld  ", "bad") if result.reason else ("✓ shown     ", "good")
     blocks = (
         Prose(result.verdict, "strong", lead, style),

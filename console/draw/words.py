@@ -8,10 +8,9 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from hardwon.console.glyphs import label, style_of
-from hardwon.engine.reads.records import FileChange
+from hardwon.engine.reads.records import SHORT_ID, FileChange
 
 _LINE_LIMIT = 1000
-_SHORT_ID = 8
 _UNSEEN = (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A), *range(0xD800, 0xE000))
 _VISIBLE = {
     **{code: 0x2400 + code for code in range(0x20) if chr(code) not in "\t\n"},
@@ -78,7 +77,7 @@ def line_counts(*changes: FileChange) -> Text:
 
 
 def short_id(identifier: str) -> str:
-    return inline(identifier[:_SHORT_ID])
+    return inline(identifier[:SHORT_ID])
 
 
 def _local(at: datetime) -> datetime:

@@ -155,14 +155,6 @@ class PagedList(RowList[Row[T]], Generic[T]):
     async def do_move_last(self) -> None:
         await self.go_to(LAST)
 
-    def clear(self) -> bool:
-        if not self.marks:
-            return super().clear()
-        self.marks.clear()
-        self.refresh()
-        self.post_message(RowsChanged(self))
-        return True
-
     def is_marked(self, row: Row[T]) -> bool:
         return row.spot.id in self.marks
 

@@ -131,11 +131,3 @@ class Results(RowList[Result | str]):
         self.marks ^= {self.result.memory.id}
         self.refresh()
         await self.move(1)
-
-    def clear(self) -> bool:
-        if not self.marks:
-            return super().clear()
-        self.marks.clear()
-        self.refresh()
-        self.post_message(RowsChanged(self))
-        return True

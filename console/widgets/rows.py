@@ -1,7 +1,7 @@
 """A list with a cursor, one line to a row."""
 
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -35,6 +35,8 @@ class RowList(Pane, Generic[T]):
     def __init__(self, desk: Desk, draw: Callable[[T, int], Text], *, classes: str = "") -> None:
         super().__init__(desk, classes=classes)
         self.rows: Sequence[T] = ()
+        # The ids of the marked rows, in a list that can mark them.
+        self.marks: set[str] | dict[str, Any] = set()
         self.cursor = 0
         self.top = 0
         self._draw = draw
@@ -55,6 +57,14 @@ class RowList(Pane, Generic[T]):
 
     def is_marked(self, row: T) -> bool:
         return False
+
+    def clear(self) -> bool:
+        if not self.marks:
+            return super().clear()
+        self.marks.clear()
+        self.refresh()
+        self.post_message(RowsChanged(self))
+        return True
 
     def set_rows(self, rows: Sequence[T], cursor: int = 0, top: int = 0) -> None:
         self.rows, self.top = rows, top

@@ -15,10 +15,15 @@ _REASONS = {
 }
 
 
-def score_words(score: Score) -> str:
+def score_parts(score: Score) -> tuple[str, str]:
+    """Return the words for what its relevance is made of, and for its priors."""
     meaning = "no vector" if score.cosine is None else f"meaning {score.cosine:.2f}"
     parts = f"{meaning}, words {score.words:.2f}, lines {score.lines:.2f}, coverage {score.coverage:.2f}"
-    priors = ", ".join(f"{name} {factor:.2f}" for name, factor in score.priors.items())
+    return parts, ", ".join(f"{name} {factor:.2f}" for name, factor in score.priors.items())
+
+
+def score_words(score: Score) -> str:
+    parts, priors = score_parts(score)
     return f"score {score.total:.2f} = relevance {score.relevance:.2f} ({parts}) x prior {score.prior:.2f} ({priors})"
 
 

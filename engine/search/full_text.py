@@ -8,9 +8,9 @@ from hardwon.engine.reads.chains import chain_history
 from hardwon.engine.reads.failures import Failure
 from hardwon.engine.reads.links import Link, link_tree
 from hardwon.engine.reads.memories import Memory
-from hardwon.engine.reads.records import ChainHistory, ChainRecord, EventRecord, FileChange, NoteRecord, Step
+from hardwon.engine.reads.records import SHORT_ID, ChainHistory, ChainRecord, EventRecord, FileChange, NoteRecord, Step
 from hardwon.engine.recall.hunks import telling_lines
-from hardwon.engine.search.quoting import SHORT_ID, hit_text, time_of
+from hardwon.engine.search.quoting import hit_text, time_of
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted, one_line
 

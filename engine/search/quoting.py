@@ -4,12 +4,11 @@ from datetime import datetime
 
 from hardwon.engine.privacy.spans import RECALL_CLOSE, RECALL_OPEN
 from hardwon.engine.reads.memories import Memory, headline_of, kind_of
-from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord
+from hardwon.engine.reads.records import SHORT_ID, ChainRecord, EventRecord, NoteRecord
 from hardwon.engine.recall.hunks import telling_lines
 from hardwon.engine.search.scoring import PROVENANCES
 from hardwon.engine.text import shorten
 
-SHORT_ID = 8
 _MAX_EXPANDED = 600
 _SPEAKERS = {"person": "the person", "agent": "an agent", "third party": "a third party"}
 

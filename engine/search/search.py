@@ -11,13 +11,13 @@ from hardwon.engine.reads.chains import chains_by_id
 from hardwon.engine.reads.events import events_by_seq
 from hardwon.engine.reads.memories import Memory
 from hardwon.engine.reads.notes import notes_by_seq, replacement_of
-from hardwon.engine.reads.records import EVENT_KINDS, ChainRecord, EventRecord, NoteRecord, RecallRecord
+from hardwon.engine.reads.records import EVENT_KINDS, SHORT_ID, ChainRecord, EventRecord, NoteRecord, RecallRecord
 from hardwon.engine.search.candidates import Scope, Scored, score_candidates
 from hardwon.engine.search.discussions import possibly_discussed
 from hardwon.engine.search.index import index_new_events
 from hardwon.engine.search.keyword import Words, match_rows
 from hardwon.engine.search.meaning import Meaning
-from hardwon.engine.search.quoting import SHORT_ID, hit_text, tokens
+from hardwon.engine.search.quoting import hit_text, tokens
 from hardwon.engine.search.scoring import RELATIVE_FLOOR, Score
 from hardwon.engine.search.terms import query_terms
 from hardwon.engine.store.store import Store

@@ -17,10 +17,11 @@ from hardwon.engine.notes.write import add_note
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.failures import find_failures
 from hardwon.engine.reads.memories import Memory, find_memory, kind_of
+from hardwon.engine.reads.records import SHORT_ID
 from hardwon.engine.reads.status import read_status, why_stopped
 from hardwon.engine.reads.timeline import timeline
 from hardwon.engine.search.full_text import MAX_QUOTED, failure_text, full_text, timed_text
-from hardwon.engine.search.quoting import SHORT_ID, framed, hit_text
+from hardwon.engine.search.quoting import framed, hit_text
 from hardwon.engine.search.search import DEFAULT_BUDGET, search, similar_notes
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted

@@ -59,9 +59,8 @@ class ImportDialog(Dialog[Reader]):
 
     def _run(self) -> tuple[str, list[Block]]:
         store, place = self.desk.backend.store, self.desk.backend.caller.place
-        found = len(find_transcripts(store, place))
         tally = sync(store, place, progress=self._progress, source="claude")
-        if not found and not any(tally.added.values()):
+        if not any(tally.added.values()) and not find_transcripts(store, place):
             elsewhere = Prose("`hardwon import PATH` reads transcripts that are kept elsewhere.", "muted")
             return "Nothing to import", [Prose("Claude Code has no sessions of this project."), elsewhere]
         added = ", ".join(counted(number, kind) for kind, number in tally.added.items() if number)

@@ -173,9 +173,10 @@ def _plan_links(db: Database, plan: Plan) -> None:
         elif target in erased:
             plan.unlinked.add(note)
     linked = f"SELECT id FROM links JOIN notes ON target = id WHERE source {AMONG}"
-    plan.unlinked |= {note for (note,) in rows(db, linked, dumps(list(plan.erased_ids)))}
-    plan.unlinked -= plan.erased_ids
-    plan.versions = {version: new for version, new in plan.versions.items() if version[0] not in plan.erased_ids}
+    erased = plan.erased_ids  # It now has those candidates too.
+    plan.unlinked |= {note for (note,) in rows(db, linked, dumps(list(erased)))}
+    plan.unlinked -= erased
+    plan.versions = {version: new for version, new in plan.versions.items() if version[0] not in erased}
 
 
 def _plan_recalls(db: Database, plan: Plan) -> None:

@@ -1,6 +1,5 @@
 """A note's rows: its content with every version, its scopes, its links and its words in the index."""
 
-import json
 import unicodedata
 from dataclasses import dataclass, fields
 from typing import Any
@@ -66,11 +65,6 @@ def save_content(db: Database, note: NoteRow, draft: Draft, reach: Reach, author
     for target in draft.evidence:
         add_link(db, note.id, "evidence", target)
     index_note(db, note.seq, content)
-
-
-def content_of(db: Database, note: NoteRow) -> dict[str, Any]:
-    content: dict[str, Any] = json.loads(db.execute("SELECT content FROM notes WHERE seq = ?", (note.seq,)).get)
-    return content
 
 
 def add_link(db: Database, source: str, kind: str, target: str) -> None:

@@ -14,7 +14,7 @@ from hardwon.engine.search.quoting import hit_text, time_of
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted, one_line
 
-# The write gate recognises a frame only up to 12,000 characters.
+# Two memories of this size fit in one reply.
 MAX_QUOTED = 11_000
 _MAX_LINKS = 1_500
 _MAX_BRIEF = 2_000

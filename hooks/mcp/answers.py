@@ -152,7 +152,7 @@ def _status(store: Store, caller: Caller) -> Reply:
 
 
 def _quoted(texts: Iterable[str]) -> str:
-    """Frame texts, in as few frames as the write gate will still recognise."""
+    """Frame texts, in frames of about `MAX_QUOTED` characters at most."""
     frames: list[str] = []
     for text in texts:
         if frames and len(frames[-1]) + len(text) < MAX_QUOTED:

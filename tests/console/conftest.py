@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 from pytest_textual_snapshot import SVGImageExtension
 
+from hardwon.console import job
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.reads.notes import find_note
@@ -56,3 +57,9 @@ def write(store, person):
 def note(store, person):
     """Reads a note as it is now."""
     return partial(find_note, store, person)
+
+
+@pytest.fixture(autouse=True)
+def patient_keys(monkeypatch):
+    """A key waits only briefly for the rows that it acts on, which a busy machine would turn into a timed test."""
+    monkeypatch.setattr(job, "_PATIENCE_SECONDS", 3)

@@ -7,6 +7,8 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.text import one_line
 
 KINDS = ("decision", "finding", "contract", "lesson", "todo")
+# Valid in the store and in review, but never offered: `hardwon goal` writes these.
+GOAL = "goal"
 REACHES = ("project", "platform", "general")
 CONFIDENCES = ("low", "medium", "high")
 # A lesson's body has a section for each, in this order.
@@ -73,7 +75,7 @@ def missing_parts(draft: Draft) -> list[str]:
 def check(draft: Draft) -> None:
     """Refuse a draft that is not a whole note. Nothing is cut to fit, since that would change its claim."""
     for name, value, choices in (("kind", draft.kind, KINDS), ("confidence", draft.confidence, CONFIDENCES)):
-        if value not in choices:
+        if value not in choices and (name, value) != ("kind", GOAL):
             raise HardwonError(f"A note's {name} cannot be {one_line(value, 40)!r}. Use {', '.join(choices)}.")
     if not draft.headline:
         raise HardwonError("A note needs a headline. Give one line that states its claim.")

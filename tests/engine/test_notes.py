@@ -444,3 +444,11 @@ def test_a_name_that_is_not_text_is_no_crash(store, person, name):
     with pytest.raises(HardwonError, match="no project"):
         add_note(store, person, Draft("Use cents", projects=(name,)))
     assert add_note(store, person, Draft("Use cents", platforms=(name,))).reach == "platform"
+
+
+def test_a_goal_is_reviewed_like_any_note_but_is_never_suggested(store, person, bot):
+    goal = add_note(store, bot, Draft("Ship refunds", kind="goal"))
+    accept(store, person, [find_note(store, person, goal.id)])
+    assert [note.kind for note in list_notes(store, bot)] == ["goal"]
+    with pytest.raises(HardwonError, match=r"lesson, todo\.$"):
+        add_note(store, person, Draft("Ship refunds", kind="wish"))

@@ -1,0 +1,3 @@
+"""Projects' housekeeping, and eviction."""
+
+SQL = """"""

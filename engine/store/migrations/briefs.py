@@ -1,0 +1,3 @@
+"""Briefs, and the use of notes."""
+
+SQL = """"""

@@ -1,0 +1,3 @@
+"""The curator's proposals."""
+
+SQL = """"""

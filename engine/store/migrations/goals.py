@@ -1,0 +1,3 @@
+"""Goals' work lists."""
+
+SQL = """"""

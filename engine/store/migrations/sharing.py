@@ -1,0 +1,3 @@
+"""Shared stores."""
+
+SQL = """"""

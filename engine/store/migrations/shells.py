@@ -1,0 +1,3 @@
+"""What the person's shells need."""
+
+SQL = """"""

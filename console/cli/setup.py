@@ -39,10 +39,12 @@ def setup_command(
     plans: dict[str, Plan] = {}
     skipped = []
     for name, target in TARGETS.items():
+        # Git's hooks belong to one repository, so they are always asked for by name.
+        is_among_all = "all" in names and target.kind != "git" and not (project and target.kind == "shell")
         # A client that has been removed may still have our entries.
-        if name in names or ("all" in names and (undo or target.is_installed())):
-            plans[name] = target.plan(undo, context.directory if project else None)
-        elif "all" in names:
+        if name in names or (is_among_all and (undo or target.is_installed())):
+            plans[name] = target.plan(undo, context.directory if project or target.kind == "git" else None)
+        elif is_among_all:
             skipped.append(name)
             click.echo(f"Skipped {target.title}, which is not installed.", err=True)
 

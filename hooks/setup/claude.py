@@ -15,6 +15,7 @@ from hardwon.hooks.setup.hook_settings import HookSettings
 from hardwon.hooks.setup.launcher import hook_command, is_runnable, program_of, server_entry
 from hardwon.hooks.setup.plan import Plan
 from hardwon.hooks.setup.server_settings import NAME, ServerSettings
+from hardwon.hooks.setup.target import Connection, Target
 
 _CLIENT = "claude"
 _LOCAL = os.path.join(".claude", "settings.local.json")
@@ -133,3 +134,13 @@ def _git_would_add(root: str) -> bool:
         return False
     # Unlike other commands, check-ignore refuses literal pathspecs.
     return run_git(root, "--no-literal-pathspecs", "check-ignore", _LOCAL) is None
+
+
+TARGET = Target(
+    "Claude Code",
+    "client",
+    is_installed,
+    plan_claude,
+    lambda root: Connection(is_connected(root)),
+    "Start a new session to use it.",
+)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 DEADLINE_SECONDS = 2.0
+# Each has `serve(home, client)`, which returns why a payload was dropped, if it was.
+_SERVERS = {"shell": "shell.capture", "git": "git"}
 
 
 def main() -> NoReturn:
@@ -49,9 +51,8 @@ def _serve(client: str) -> None:
 
     _set_deadline(give_up)
     try:
-        from hardwon.hooks.agent import serve
-
-        reason = serve(home, client)
+        module = __import__(f"hardwon.hooks.{_SERVERS.get(client, 'agent')}", fromlist=["serve"])
+        reason = module.serve(home, client)
     except Exception as error:
         # Only its kind: a message could quote the payload, which has not passed the gate.
         reason = f"unexpected {type(error).__name__}"

@@ -8,14 +8,17 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
+from hardwon.engine.clients.registry import CLIENTS
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.sources.importing import import_paths
 from hardwon.engine.sources.names import SOURCES
-from hardwon.engine.sources.sync import import_paths, sync
+from hardwon.engine.sources.sync import sync
 from hardwon.engine.sources.tally import Progress, Tally
 from hardwon.engine.text import tallied
 
 _STEPS = {
-    "claude": "Reading sessions",
+    **dict.fromkeys(CLIENTS, "Reading sessions"),
+    "import": "Importing",
     "git": "Reading commits",
     "docs": "Reading docs",
     "github": "Reading GitHub",
@@ -94,8 +97,9 @@ def import_command(context: Context, paths: tuple[str, ...], here: bool, as_json
     if here:
         context.require_person("file another folder's sessions under this project")
     with _progress_bar() as (begin, progress):
-        begin("claude")
-        tally = import_paths(context.store, list(paths), progress, here=context.caller().place if here else None)
+        begin("import")
+        place = context.caller().place if here else None
+        tally = import_paths(context.store, list(paths), progress, here=place, by_agent=context.is_agent)
     _report(tally, as_json=as_json)
 
 

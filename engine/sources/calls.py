@@ -18,6 +18,7 @@ class Origin:
         live: bool = True,
         launch: str = "",
         branch: str | None = None,
+        hears: bool = True,
     ) -> None:
         self.client = client
         self.session = session
@@ -31,6 +32,8 @@ class Origin:
         self.launch = launch
         # None to take it from the worktree as it is now.
         self.branch = branch
+        # Whether a reply to this call reaches the model.
+        self.hears = hears
 
 
 class ShellCall:
@@ -104,6 +107,30 @@ class SessionStart:
         self.origin = origin
 
 
+class SessionEnd:
+    """A session has ended, or is about to be compacted. `transcript` is empty where the client names none."""
+
+    def __init__(self, origin: Origin, transcript: str = "") -> None:
+        self.origin = origin
+        self.transcript = transcript
+
+
+class Prompt:
+    """The person has just said this, and the agent has yet to answer. It is matched, and not stored."""
+
+    def __init__(self, origin: Origin, text: str) -> None:
+        self.origin = origin
+        self.text = text
+
+
+class Delegation:
+    """The agent is about to send a subagent exploring, with this task."""
+
+    def __init__(self, origin: Origin, text: str) -> None:
+        self.origin = origin
+        self.text = text
+
+
 class Turn:
     """What the person or an agent said."""
 
@@ -113,4 +140,6 @@ class Turn:
         self.by_person = by_person
 
 
-Call = ShellCall | EditCall | BackgroundResult | Compaction | SessionStart | Turn
+# What happens to a session, and leaves no event.
+Signal = SessionStart | SessionEnd | Compaction | Prompt | Delegation
+Call = ShellCall | EditCall | BackgroundResult | Turn | Signal

@@ -16,6 +16,7 @@ from hardwon.engine.store.store import Store
 from hardwon.engine.upkeep import catch_up
 
 _NICENESS = 10
+_SESSION_PATIENCE_SECONDS = 30
 
 
 def run_job(home: Home, root: str, *, sessions: bool = True) -> None:
@@ -36,6 +37,19 @@ def run_job(home: Home, root: str, *, sessions: bool = True) -> None:
         embed_pending(store)
 
 
+def run_session_job(home: Home, root: str, client: str, session: str, transcript: str) -> None:
+    """Catch up with one session. If its turn never comes, a later sync does the same."""
+    store, place = Store(home), locate(root)
+    with (
+        contextlib.closing(store),
+        contextlib.suppress(HardwonError),
+        job_lock(home, "sync", wait_seconds=_SESSION_PATIENCE_SECONDS) as is_ours,
+    ):
+        if is_ours and not is_off(Gate(home, place)):
+            catch_up(store)
+            sync(store, place, source=client)
+
+
 if __name__ == "__main__":
     if sys.platform != "win32":
         os.closerange(3, 256)
@@ -43,4 +57,8 @@ if __name__ == "__main__":
         with contextlib.suppress(OSError):
             os.setsid()
     os.chdir(os.path.abspath(os.sep))
-    run_job(Home(sys.argv[1], sys.argv[2]), sys.argv[3], sessions=sys.argv[4] == "all")
+    data, config, folder, task, *ended = sys.argv[1:]
+    if task == "session":
+        run_session_job(Home(data, config), folder, *ended)
+    else:
+        run_job(Home(data, config), folder, sessions=task == "all")

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.chains.advance import advance
-from hardwon.engine.faults import ConfigError, StoreBusyError, StoreError
+from hardwon.engine.faults import ConfigError, StoreError
 from hardwon.engine.projects.identity import settle
 from hardwon.engine.quick import dumps
-from hardwon.engine.sources.calls import BackgroundResult, Compaction, Origin, SessionStart
+from hardwon.engine.sources.calls import BackgroundResult, Signal
 from hardwon.engine.sources.entries import Entry, Scribe
-from hardwon.engine.store.events import CHANGES, complete_event, insert_event, note_session
+from hardwon.engine.store.events import CHANGES, complete_event, insert_event
 from hardwon.engine.store.spool import count_drop, spool, spooled
 
 TYPE_CHECKING = False
@@ -27,16 +27,11 @@ class Recorder:
 
     def record(self, call: Call) -> str | None:
         """Return what the agent should be told, if anything. What the store cannot take now is spooled."""
-        if isinstance(call, Compaction):
-            from hardwon.engine.recall.ledger import note_compaction
-
-            with self.store.writing() as db:
-                note_compaction(db, call.origin)
-            return None
         scribe = Scribe(self.store.home)
-        if isinstance(call, SessionStart):
-            self._start(call.origin, scribe)
-            return None
+        if isinstance(call, Signal):
+            from hardwon.engine.sources.sessions import answer
+
+            return answer(self.store, scribe, call)
         # Entries must reach the store in order, so this one may not overtake the spool.
         is_clear = _collect_batch(self.store)
         if isinstance(call, BackgroundResult):
@@ -57,19 +52,6 @@ class Recorder:
         if entry.is_still_admitted(self.store.home):
             spool(self.store.home, entry.dump())
         return None
-
-    def _start(self, origin: Origin, scribe: Scribe) -> None:
-        place = scribe.place(origin.directory, origin.launch)
-        gate = scribe.gate(place)
-        if not (gate.bars("") or gate.was_paused(origin.at, origin.at)):
-            try:
-                with self.store.writing() as db:
-                    note_session(db, settle(db, place)[0], gate.clean_id(origin.session), origin.at)
-            except StoreBusyError:
-                pass  # Its first event will stand for it.
-            from hardwon.engine.sources.trigger import start_background_sync
-
-            start_background_sync(self.store.home, place)
 
     def _inspect(self, entry: Entry, scribe: Scribe) -> None:
         """Look at the working tree where that can matter. It runs git, so it holds no lock."""

@@ -15,6 +15,7 @@ from hardwon.engine.projects.place import Place, is_within
 from hardwon.engine.search.index import index_new_events
 from hardwon.engine.sources.git.commits import read_history
 from hardwon.engine.sources.git.docs import read_docs
+from hardwon.engine.sources.importing import Import
 from hardwon.engine.sources.names import SOURCES
 from hardwon.engine.sources.tally import Progress, Tally
 from hardwon.engine.sources.transcripts import HistoryScribe, Importer, Transcript, recognise
@@ -95,30 +96,14 @@ def find_transcripts(store: Store, place: Place) -> list[str]:
     return [transcript.path for transcript in _survey(store, place, Counter())[0]]
 
 
-def import_paths(store: Store, paths: list[str], progress: Progress | None = None, *, here: Place | None) -> Tally:
-    """Import files, and the transcripts within folders. A named file that is none is refused first."""
-    importer = Importer(store, Tally(), here=here)
-    transcripts = [found for path in paths for found in _transcripts_at(path, importer.tally.skipped)]
-    importer.run(transcripts, progress)
-    rebuild_disordered(store)
-    return importer.tally
-
-
-def _transcripts_at(path: str, skipped: Counter[str]) -> list[Transcript]:
+def find(path: str, skipped: Counter[str]) -> list[Transcript]:
     if os.path.isdir(path):
-        found = _recognise_all(sorted(str(file) for file in Path(path).rglob("*.jsonl")), skipped)
-        if not found:
-            raise HardwonError(f"{path} holds no Claude Code transcript. Name the folder of the .jsonl files.")
-        return found
-    if os.path.exists(path) and not os.path.isfile(path):
-        raise HardwonError(f"{path} is not a file. Save the transcript to one, and import that.")
-    try:
-        transcript = recognise(path)
-    except OSError as error:
-        raise HardwonError(f"Cannot read {path} ({error.strerror}). Check the path.") from error
-    if transcript is None:
-        raise HardwonError(f"{path} is not a Claude Code transcript. Name a session's .jsonl file.")
-    return [transcript]
+        return _recognise_all(sorted(str(file) for file in Path(path).rglob("*.jsonl")), skipped)
+    return list(filter(None, [recognise(path)]))
+
+
+def read(job: Import, found: list[Transcript]) -> None:
+    Importer(job.store, job.tally, here=job.here).run(found, job.progress)
 
 
 def _recognise_all(paths: list[str], skipped: Counter[str]) -> list[Transcript]:

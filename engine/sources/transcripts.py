@@ -17,7 +17,7 @@ from hardwon.engine.projects.place import Place, main_root
 from hardwon.engine.quick import digest
 from hardwon.engine.recall.ledger import note_compaction
 from hardwon.engine.sources.background import completion
-from hardwon.engine.sources.calls import BackgroundResult, Call, Compaction, SessionStart, Turn
+from hardwon.engine.sources.calls import BackgroundResult, Call, Compaction, Signal, Turn
 from hardwon.engine.sources.entries import Entry, Scribe, event_id, session_mark
 from hardwon.engine.sources.lines import parse_object, whole_lines
 from hardwon.engine.sources.tally import Progress, Tally
@@ -155,8 +155,8 @@ class Importer:
         elif isinstance(call, BackgroundResult):
             self._flush()
             self._batch += filter(None, [completion(self.store, self._scribe, call)])
-        elif isinstance(call, SessionStart):
-            pass  # Its events stand for it.
+        elif isinstance(call, Signal):
+            pass  # A session's events stand for it.
         elif isinstance(call, Turn) and len(call.text.encode(errors="replace")) < _MIN_TURN_BYTES:
             pass
         elif reason := self._why_not(event_id(call.origin)) or self._why_unspoken(call):

@@ -14,31 +14,50 @@ from hardwon.engine.quick import digest
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.engine.projects.place import Place
+    from hardwon.engine.sources.calls import SessionEnd
 
 INTERVAL_SECONDS = 300
 
 
-def start_background_sync(home: Home, place: Place, *, sessions: bool = True) -> bool:
+def start_background_sync(home: Home, place: Place, *, sessions: bool = True, at_once: bool = False) -> bool:
     """Return whether a process was started. It never raises, and never waits for the sync.
 
-    Without `sessions`, the agents' transcripts are left unread.
+    Without `sessions`, the agents' transcripts are left unread. With `at_once`, it starts however recent the last was.
     """
-    if os.environ.get("HARDWON_BACKGROUND_SYNC") == "0":
-        return False
-    stamp = stamp_file(home, place.root)
     try:
-        if os.path.exists(stamp) and abs(time.time() - os.stat(stamp).st_mtime) < INTERVAL_SECONDS:
+        if not _may_start(home, place):
             return False
-        gate = Gate(home, place)
-        if is_off(gate) or not gate.settings["sources.background"]:
+        stamp = stamp_file(home, place.root)
+        if not at_once and os.path.exists(stamp) and abs(time.time() - os.stat(stamp).st_mtime) < INTERVAL_SECONDS:
             return False
         write_private(stamp, b"")
-        # Without -P, a file in the working directory could stand in for any module.
-        job = [sys.executable, "-P", "-m", "hardwon.engine.sources.job"]
-        _detach([*job, home.data, home.config, place.root, "all" if sessions else "history"])
+        _start(home, place, "all" if sessions else "history")
     except (ConfigError, OSError, ValueError):
         return False
     return True
+
+
+def start_session_job(home: Home, place: Place, end: SessionEnd) -> bool:
+    """Have a session's transcript read and curated. Return whether a process was started."""
+    try:
+        if not (end.origin.session and _may_start(home, place)):
+            return False
+        _start(home, place, "session", end.origin.client, end.origin.session, end.transcript)
+    except (ConfigError, OSError, ValueError):
+        return False
+    return True
+
+
+def _may_start(home: Home, place: Place) -> bool:
+    if os.environ.get("HARDWON_BACKGROUND_SYNC") == "0":
+        return False
+    gate = Gate(home, place)
+    return not is_off(gate) and gate.settings["sources.background"]
+
+
+def _start(home: Home, place: Place, *task: str) -> None:
+    # Without -P, a file in the working directory could stand in for any module.
+    _detach([sys.executable, "-P", "-m", "hardwon.engine.sources.job", home.data, home.config, place.root, *task])
 
 
 def is_off(gate: Gate) -> bool:

@@ -30,7 +30,8 @@ from hardwon.engine.reads.events import list_events
 from hardwon.engine.reads.notes import find_note, list_notes
 from hardwon.engine.reads.status import read_status
 from hardwon.engine.search.search import search
-from hardwon.engine.sources.sync import import_paths, sync
+from hardwon.engine.sources.importing import import_paths
+from hardwon.engine.sources.sync import sync
 from hardwon.engine.store.store import Store
 from hardwon.engine.upkeep import catch_up
 from tests.support.agent import Agent

@@ -9,7 +9,8 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.reads.events import list_events
-from hardwon.engine.sources.sync import import_paths, sync
+from hardwon.engine.sources.importing import import_paths
+from hardwon.engine.sources.sync import sync
 from tests.support.agent import run_hook
 from tests.support.cart import TEST
 from tests.support.recorded import payload, transcript
@@ -116,7 +117,7 @@ def test_a_line_too_long_is_passed_over_and_counted(sessions, store):
 
 def test_a_file_that_is_no_transcript_is_refused_before_anything_is_stored(sessions, store, person):
     paths = [sessions("one.jsonl", transcript("session", "/gone/shop")), sessions("table.csv", "a,b\n1,2\n")]
-    with pytest.raises(HardwonError, match=r"table\.csv is not a Claude Code transcript"):
+    with pytest.raises(HardwonError, match=r"table\.csv holds nothing that Hardwon can import"):
         import_paths(store, list(map(str, paths)), here=None)
     assert list_events(store, person.everywhere()) == []
 

@@ -16,7 +16,7 @@ from hardwon.engine.reads.events import list_events
 from hardwon.engine.reads.notes import list_notes
 from hardwon.engine.reads.status import list_drops, read_status, why_stopped
 from hardwon.engine.search.search import search
-from hardwon.engine.sources.sync import import_paths
+from hardwon.engine.sources.importing import import_paths
 from tests.support.agent import Agent, run_hook
 from tests.support.cart import BROKEN, FIXED, TEST, solve
 from tests.support.disk import on_disk

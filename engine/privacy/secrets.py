@@ -117,7 +117,7 @@ def redact(text: str, *, code: bool = False) -> str:
     text = _mask_values(text, _named_secrets(text, lower, code))
     if any(map(lower.__contains__, _FLAG_HINTS)):
         flags = _FLAG.finditer(text)
-        text = _mask_values(text, [m for m in flags if not code or _looks_random(m["value"].strip("\"'"))])
+        text = _mask_values(text, [m for m in flags if not code or looks_random(m["value"].strip("\"'"))])
     return text
 
 
@@ -145,7 +145,7 @@ def _keep_label(found: re.Match[str]) -> str:
 
 
 def _mask_if_random(found: re.Match[str]) -> str:
-    return _keep_label(found) if _looks_random(found[2]) else found[0]
+    return _keep_label(found) if looks_random(found[2]) else found[0]
 
 
 def _mask_header(found: re.Match[str], code: bool) -> str:
@@ -175,7 +175,7 @@ def _is_placeholder(value: str) -> bool:
     return value.startswith((MASK, "{", "<", "%s", "%(", "***", "...")) or value.lower() in _PLACEHOLDERS
 
 
-def _looks_random(value: str) -> bool:
+def looks_random(value: str) -> bool:
     if len(value) < 12 or any(mark in value for mark in " ([") or value.startswith(("/", "./", "~/", "http")):
         return False
     # Names are made of words that can be spoken, and keys are not.
@@ -198,10 +198,10 @@ def _is_named_secret(found: re.Match[str], code: bool) -> bool:
     likely = is_variable and len(parts) > 1 and parts[-1] in ("KEY", "PASS", "PWD", "AUTH", "PAT")
     is_name = value.rstrip(",)").replace(".", "").replace("_", "").isalpha() and not (name.isupper() and sign == "=")
     if code:
-        return not is_name and (sure or (likely and parts[-1] != "KEY")) and _looks_random(bare)
+        return not is_name and (sure or (likely and parts[-1] != "KEY")) and looks_random(bare)
     # Test runners print `PASS=12`.
     if not (sure or likely or (name == "PASS" and sign == "=" and not bare.isdigit())):
-        return flat in ("key", "auth", "sig", "pass", "pwd", "xamzsignature") and sign == "=" and _looks_random(bare)
+        return flat in ("key", "auth", "sig", "pass", "pwd", "xamzsignature") and sign == "=" and looks_random(bare)
     if value[0] in "\\\"'":
         return True
     if sign == "=":
@@ -210,7 +210,7 @@ def _is_named_secret(found: re.Match[str], code: bool) -> bool:
     ends_line = text[found.end("value") : found.end("value") + 1] in ("", "\n")
     has_digit = any(char.isdigit() for char in bare) and len(bare) >= 6 and "(" not in bare
     return (
-        _looks_random(bare)
+        looks_random(bare)
         or has_digit
         or (ends_line and ("passw" in flat or is_variable) and "(" not in bare and ":" in sign)
     )

@@ -1,0 +1,1 @@
+"""Takes notes to other machines and people, through git."""

@@ -1,0 +1,91 @@
+"""The publishing screen: what must not leave this machine, though the store may hold it."""
+
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from hardwon.engine.home import Home
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.rules import FORGOTTEN
+from hardwon.engine.privacy.secrets import MASK, redact
+from hardwon.engine.privacy.spans import drop_spans
+from hardwon.engine.projects.place import Place
+from hardwon.engine.sharing import traces
+from hardwon.engine.text import plain
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """It says where, and never what, so that it can be stored and printed."""
+
+    # Such as `credential` or `home path`.
+    kind: str
+    # Counted from 1.
+    line: int
+
+
+class Screen:
+    """The screen under the person's policy, and that of each worktree in `roots`. Raises `ConfigError`."""
+
+    def __init__(self, home: Home, roots: Iterable[str] = ()) -> None:
+        self._gates = [Gate(home, Place(root)) for root in dict.fromkeys(roots)] or [Gate(home, Place(""))]
+
+    def findings(self, text: str, *, code: bool = False) -> list[Finding]:
+        """Return what `text` holds, by line. In `code`, a credential must look like one, as at the write gate."""
+        text = plain(text)
+        found = self._pass(text, code)[1]
+        if (bare := _undisguised(text)) != text:
+            found += self._pass(bare, code)[1]
+        return sorted(set(found), key=lambda finding: (finding.line, finding.kind))
+
+    def mask(self, text: str, *, code: bool = False) -> str:
+        """Return `text` with each finding blanked, and each line in its place."""
+        text = self._pass(plain(text), code)[0]
+        if (bare := _undisguised(text)) == text:
+            return text
+        lines = zip(text.split("\n"), bare.split("\n"), self._pass(bare, code)[0].split("\n"), strict=True)
+        return "\n".join(written if read == masked else masked for written, read, masked in lines)
+
+    def _pass(self, text: str, code: bool) -> tuple[str, list[Finding]]:
+        maskers: dict[str, Callable[[str], str]] = {
+            "forgotten value": lambda text: self._gates[0].rules.mask(text).replace(FORGOTTEN, MASK),
+            "policy term": self._mask_terms,
+            "denied path": self._mask_paths,
+            "private key or span": drop_spans,
+            "credential": lambda text: redact(text, code=code),
+            "e-mail address": traces.mask_emails,
+            "UUID": traces.mask_uuids,
+            "home path": traces.mask_homes,
+            "internal host name": traces.mask_hosts,
+            "private address": traces.mask_addresses,
+            "key": traces.mask_keys,
+        }
+        found = []
+        for kind, masker in maskers.items():
+            if (masked := masker(text)) != text:
+                pairs = enumerate(zip(text.split("\n"), masked.split("\n"), strict=True), 1)
+                found += [Finding(kind, number) for number, (before, after) in pairs if before != after]
+                text = masked
+        return text, found
+
+    def _mask_terms(self, text: str) -> str:
+        for gate in self._gates:
+            text = gate.policy.mask_terms(text)
+        return text
+
+    def _mask_paths(self, text: str) -> str:
+        for gate in self._gates:
+            # Where all of a place is barred, every dotted word would be taken for a path in it.
+            if gate.policy.bars_paths and not gate.bars("") and gate.withholds(text):
+                text = "\n".join("[withheld]" if gate.withholds(line) else line for line in text.split("\n"))
+        return text
+
+
+def _undisguised(text: str) -> str:
+    """Return `text` as a reader takes it: without percent escapes, invisible characters or wide forms."""
+    if "%" in text:
+        text = "\n".join(unquote(line).replace("\n", " ") for line in text.split("\n"))
+    if text.isascii():
+        return text
+    return "".join(char for char in unicodedata.normalize("NFKC", text) if unicodedata.category(char) != "Cf")

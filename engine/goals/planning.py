@@ -1,0 +1,111 @@
+"""Adds goals, and changes what their lists hold."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.goals.reading import Goal, Work, find_work
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.table import note_row
+from hardwon.engine.notes.write import add_note, edit_note, prepare
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.notes import draft_of
+from hardwon.engine.store.audit import audit
+from hardwon.engine.store.store import Database, Store
+
+MAX_WORK = 200
+# A line that starts with this is a milestone, and the items after it are its own.
+MILESTONE = "# "
+
+
+def add_goal(store: Store, caller: Caller, title: str, body: str = "", lines: Sequence[str] = ()) -> Goal:
+    """An agent's goal is a candidate: only this reply shows it to an agent before the person accepts it."""
+    with store.writing():
+        added = add_note(store, caller, Draft(title, body, kind="goal", reach="project"))
+        person = Caller(caller.place, is_agent=False)
+        _add_lines(store, caller, find_work(store, person, added.id)[0], None, lines)
+        return find_work(store, person, added.id)[0]
+
+
+def add_work(store: Store, caller: Caller, parent_id: str, lines: Sequence[str]) -> list[Work]:
+    """Add to a goal, or to a milestone. Beside an item means to its milestone. What is there already stays single."""
+    with store.writing() as db:
+        goal, parent = find_work(store, caller, parent_id)
+        if caller.is_agent:
+            require_open(goal)
+        milestone = parent and (parent.id if parent.kind == "milestone" else parent.milestone)
+        ids = _add_lines(store, caller, goal, milestone, lines)
+        if not ids:
+            raise HardwonError("There is nothing to add. Give a title.")
+        note_change(db, caller, "plan", goal, ids)
+        return [work for work in find_work(store, caller, goal.note.id)[0].work if work.id in ids]
+
+
+def rename_work(store: Store, caller: Caller, work_id: str, title: str) -> None:
+    caller.require_person("rename a goal or an item")
+    with store.writing() as db:
+        goal, work = find_work(store, caller, work_id)
+        if work is None:
+            edit_note(store, caller, goal.note.id, replace(draft_of(goal.note), headline=title))
+        else:
+            sql = "UPDATE work SET title = ?, author = 'person' WHERE id = ?"
+            db.execute(sql, (_admitted(store, caller, goal, title), work.id))
+            note_change(db, caller, "edit", goal, [work.id])
+
+
+def remove_work(store: Store, caller: Caller, work_id: str) -> Work:
+    """Take an item off its list. A milestone's items stay, under no milestone."""
+    caller.require_person("remove an item")
+    with store.writing() as db:
+        goal, work = find_work(store, caller, work_id)
+        if work is None:
+            raise HardwonError(f"That is a whole goal. `hardwon note archive {goal.note.id[:8]}` sets it aside.")
+        drop_work(db, work.id)
+        note_change(db, caller, "remove", goal, [work.id])
+    return work
+
+
+def drop_work(db: Database, work_id: str) -> None:
+    db.execute("DELETE FROM work WHERE id = ?", (work_id,))
+    db.execute("UPDATE work SET milestone = NULL WHERE milestone = ?", (work_id,))
+
+
+def require_open(goal: Goal) -> None:
+    if goal.state != "open":
+        state = "waiting for review" if goal.state == "pending" else goal.state
+        raise HardwonError(f"Goal {goal.note.id[:8]} is {state}. Choose an open one.")
+
+
+def note_change(db: Database, caller: Caller, action: str, goal: Goal, ids: Sequence[str]) -> None:
+    note = note_row(db, goal.note.id)
+    audit(db, caller.actor, action, note.project if note else None, [goal.note.id, *ids])
+
+
+def _add_lines(store: Store, caller: Caller, goal: Goal, milestone: str | None, lines: Sequence[str]) -> list[str]:
+    lines = [line.strip() for line in lines if line.strip()]
+    if len(goal.work) + len(lines) > MAX_WORK:
+        raise HardwonError(f"A goal has at most {MAX_WORK} milestones and items. Split it.")
+    known = {(work.kind, work.milestone, work.title): work.id for work in goal.work}
+    ids = []
+    for line in lines:
+        kind, under = ("milestone", None) if line.startswith(MILESTONE) else ("item", milestone)
+        key = kind, under, _admitted(store, caller, goal, line.removeprefix(MILESTONE))
+        if key not in known:
+            known[key] = os.urandom(8).hex()
+            store.connection().execute(
+                "INSERT INTO work (id, kind, milestone, title, author, goal) "
+                "SELECT ?, ?, ?, ?, ?, seq FROM notes WHERE id = ?",
+                (known[key], *key, caller.actor, goal.note.id),
+            )
+        ids.append(known[key])
+        if kind == "milestone":
+            milestone = known[key]
+    return ids
+
+
+def _admitted(store: Store, caller: Caller, goal: Goal, title: str) -> str:
+    """A title passes the write gate as a note's headline would."""
+    note = note_row(store.connection(), goal.note.id)
+    draft = Draft(title, kind="goal", confidence="high", reach="general")
+    return prepare(store, caller, draft, note.project if note else None)[0].headline

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 
 class Origin:
     """Who made a call, when and where."""
@@ -34,6 +38,15 @@ class Origin:
         self.branch = branch
         # Whether a reply to this call reaches the model.
         self.hears = hears
+        # What tells this call from all others of its client, where `call_id` does not.
+        self.key = ""
+        # Other keys under which a hook may have stored it, the likeliest first.
+        self.aliases: Iterable[str] = ()
+
+    def but(self, **changes: object) -> Origin:
+        other = Origin(self.client, self.session, self.at, self.directory)
+        vars(other).update(vars(self), **changes)
+        return other
 
 
 class ShellCall:
@@ -63,6 +76,8 @@ class ShellCall:
         self.ended_there = ended_there
         # For a command that went to the background: the file that takes its output, or "".
         self.task = task
+        # The client gave only a part of the output, which therefore cannot show a pass.
+        self.is_partial = False
 
 
 class EditCall:
@@ -91,6 +106,10 @@ class BackgroundResult:
         self.origin = origin
         self.status = status
         self.output_file = output_file
+        # The output itself, where the client's own files gave it.
+        self.output: str | None = None
+        # It is known to have failed, even if `status` is None.
+        self.has_failed = False
 
 
 class Compaction:

@@ -109,9 +109,9 @@ def note_session(db: Database, project: int, session: str, at: int) -> None:
 
 
 def complete_event(db: Database, event: Event) -> bool:
-    """Give a background command its result. Return False if none was waiting for it."""
+    """Give a stored command the result that it lacks. Return False if none was waiting for it."""
     waiting = find_event(db, event.id)
-    if waiting is None or "task" not in waiting.detail:
+    if waiting is None or not (waiting.outcome == "unknown" or waiting.exit_code is None):
         return False
     event.seq, event.project, event.worktree = waiting.seq, waiting.project, waiting.worktree
     rewrite_stored_event(db, event)

@@ -30,6 +30,12 @@ def query_terms(query: str) -> list[str]:
     return ([word for word in words if word not in _COMMON] or words)[:MAX_TERMS]
 
 
+def content_words(text: str) -> list[str]:
+    """Return every word of `text` but the common ones, in order."""
+    runs = _RUN.findall(unicodedata.normalize("NFKC", text))
+    return [word for run in runs for word in map(str.casefold, _words_of(run)) if word not in _COMMON]
+
+
 def _words_of(run: str) -> list[str]:
     if re.match(f"[{_DENSE}]", run):
         return [run[index : index + 2] for index in range(max(1, len(run) - 1))]

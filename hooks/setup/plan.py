@@ -39,6 +39,12 @@ class Change:
         lines = unified_diff(_lines(self.before), _lines(self.after), old, new)
         return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
 
+    def write(self) -> None:
+        if self.after is None:
+            remove_file(self.path, tuple(load_receipt(self.path).folders))
+        else:
+            write_file(self.path, self.after, is_private=self.is_private)
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:
@@ -84,10 +90,7 @@ def apply_plan(plan: Plan) -> None:
 def _make(change: Change) -> None:
     if change.receipt is not None:
         save_receipt(change.path, change.receipt)
-    if change.after is None:
-        remove_file(change.path, tuple(load_receipt(change.path).folders))
-    else:
-        write_file(change.path, change.after, is_private=change.is_private)
+    change.write()
     if change.receipt is None:
         drop_receipt(change.path)
 

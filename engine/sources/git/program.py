@@ -35,14 +35,19 @@ class GitError(HardwonError):
 
 
 @contextmanager
-def stream(root: str, *arguments: str, given: Sequence[str] = (), may_miss: bool = False) -> Iterator[IO[bytes]]:
-    """Yield git's output. `given` are lines for its input; `may_miss` accepts the status for "none found"."""
+def stream(
+    root: str, *arguments: str, given: Sequence[str] = (), may_miss: bool = False, index: str = ""
+) -> Iterator[IO[bytes]]:
+    """Yield git's output. `given` are lines for its input; `may_miss` accepts the status for "none found".
+
+    `index` is a file to read in place of the worktree's own index.
+    """
     import tempfile
 
     with tempfile.TemporaryFile() as lines, tempfile.TemporaryFile() as complaints:
         lines.write("".join(f"{line}\n" for line in given).encode())
         lines.seek(0)
-        with _start(root, arguments, lines, complaints) as process:
+        with _start(root, arguments, lines, complaints, index) as process:
             assert process.stdout is not None
             is_read = False
             try:
@@ -85,11 +90,13 @@ def records(printed: IO[bytes], separator: bytes) -> Iterator[bytes]:
 
 
 def _start(
-    root: str, arguments: Sequence[str], given: IO[bytes] | int, complaints: IO[bytes] | int
+    root: str, arguments: Sequence[str], given: IO[bytes] | int, complaints: IO[bytes] | int, index: str = ""
 ) -> "subprocess.Popen[bytes]":
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     # Any other variable of git's may point it elsewhere. These say where `safe.directory` is set.
     environment = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith("GIT_CONFIG_")}
+    if index:
+        environment["GIT_INDEX_FILE"] = index
     command = ["git", "-C", root, "--no-optional-locks", "--no-replace-objects", *settings, *arguments]
     try:
         return subprocess.Popen(

@@ -1,0 +1,1 @@
+"""What the memory has to say about a commit that is about to be made."""

@@ -1,0 +1,100 @@
+"""Finds the recorded fixes that a staged change takes out. Only content decides, never a chain's status."""
+
+import json
+from collections.abc import Iterator
+
+from hardwon.engine.chains.state import Chain, Fix
+from hardwon.engine.diffs.hunks import fold, substance
+from hardwon.engine.diffs.make import make_diff
+from hardwon.engine.diffs.presence import Piece, pieces, searchable
+from hardwon.engine.precheck.concern import Concern
+from hardwon.engine.precheck.staged import Staged, StagedFile
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.secrets import MASK
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.recall.wording import day
+from hardwon.engine.store.events import now
+from hardwon.engine.store.store import AMONG, Store, rows
+
+_MAX_CHAINS = 200
+
+
+def undone_fixes(store: Store, caller: Caller, staged: Staged) -> Iterator[Concern]:
+    files = [file for file in (*staged.files, *staged.merged) if file.before != file.after]
+    fixes = list(_fixes_in(store, caller, {path for file in files for path in (file.path, file.old_path)}))
+    fixed = {path for _, fix in fixes for path in fix.files}
+    files = [file for file in files if file.path in fixed or file.old_path in fixed]
+    if not files:
+        return
+    gate, texts = Gate(store.home, caller.place), iter(staged.texts([h for f in files for h in (f.before, f.after)]))
+    changes = [_Change(gate, file, next(texts), next(texts)) for file in files]
+    for change in changes:
+        if change.file in staged.merged and change.file not in staged.files:
+            change.fork = staged.texts([staged.at_fork(change.file.old_path)])[0]
+    said = set()
+    for chain, fix in fixes:
+        undone = {change.file.path: parts for change in changes if (parts := change.undone_parts(chain, fix))}
+        is_whole = sum(undone.values()) >= sum(len(pieces(diff)) for diff in fix.files.values())
+        for path in undone:
+            # One change may have been the fix many times.
+            if (key := (path, *substance(fix.files.get(path, "")))) not in said:
+                said.add(key)
+                what = "the fix" if is_whole else "part of the fix"
+                message = f"undoes {what} that `{chain.command}` passed after on {day(fix.at, now())}"
+                yield Concern("undoes_fix", path, message, chain.id, _error_of(chain, path))
+
+
+def _fixes_in(store: Store, caller: Caller, paths: set[str]) -> Iterator[tuple[Chain, Fix]]:
+    listed = f"SELECT chain FROM chain_keys WHERE project = {caller.project(store) or 0:d} AND key {AMONG}"
+    sql = f"SELECT state FROM chains WHERE id IN ({listed}) AND +({caller.chains(store)}) ORDER BY last_at DESC LIMIT ?"
+    with store.reading() as db:
+        states = rows(db, sql, json.dumps([f"file:{path}" for path in paths]), _MAX_CHAINS)
+    for (state,) in states:
+        chain = Chain.parse(state)
+        # A fix that its error came back in spite of, or that a pass has since done without, protects nothing.
+        if chain.fix is not None and chain.status in ("resolved", "reverted"):
+            fix = chain.fixes[chain.fix]
+            if fix.undone_at is None or chain.status == "reverted":
+                yield chain, fix
+
+
+def _error_of(chain: Chain, path: str) -> str:
+    errors = sorted(chain.errors, key=lambda error: (error.routine, error.path != path))
+    return errors[0].text if errors else ""
+
+
+class _Change:
+    def __init__(self, gate: Gate, file: StagedFile, before: str | None, after: str | None) -> None:
+        self.file = file
+        # For the other side of a merge, the text that both sides started from.
+        self.fork: str | None = None
+        self._gate = gate
+        self._texts = ("", "") if before is None or after is None else (before, after)
+        self._views: dict[tuple[str, bool], tuple[str, set[str]]] = {}
+
+    def undone_parts(self, chain: Chain, fix: Fix) -> int:
+        diff = fix.files.get(self.file.old_path) or fix.files.get(self.file.path, "")
+        undone = sum(self._undoes(piece, is_masked=MASK in diff) for piece in pieces(diff))
+        # An unused import comes back with the code that uses it. So a slip counts only where nothing else changes.
+        if undone and chain.errors and all(error.routine for error in chain.errors):
+            before, after = self._texts
+            return undone if substance(make_diff(after, before)) == substance(diff) else 0
+        return undone
+
+    def _undoes(self, piece: Piece, *, is_masked: bool) -> bool:
+        (before, old_lines), (after, new_lines) = (self._view(text, is_masked) for text in self._texts)
+        if piece.found_in(after, whole=True) is not False:
+            return False
+        # If both sides once had the fix, this branch took it out in an earlier commit.
+        if self.fork is not None and piece.found_in(self._view(self.fork, is_masked)[0], whole=True):
+            return False
+        was = piece.found_in(before, whole=True)
+        # Where the parent has neither form, the file was staged before its fix.
+        return bool(was) or (was is None and not (new_lines - old_lines).isdisjoint(piece.removed))
+
+    def _view(self, text: str, is_masked: bool) -> tuple[str, set[str]]:
+        if (text, is_masked) not in self._views:
+            # A fix is gated, and can only match a text that was gated too.
+            lines = (self._gate.clean(text, code=True) if is_masked else text).split("\n")
+            self._views[text, is_masked] = searchable(lines), set(map(fold, lines))
+        return self._views[text, is_masked]

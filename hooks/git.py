@@ -1,0 +1,72 @@
+"""`hardwon-hook git`: its payload is the name of the git hook that calls it.
+
+Like every hook it exits 0. To stop a commit it opens its reply with `STOPPED`, which the calling script looks for.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from hardwon.engine.faults import ConfigError, StoreError
+from hardwon.engine.home import Home, is_switched_off
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.projects.git import run_git
+from hardwon.engine.projects.place import Place, locate
+from hardwon.engine.sources.trigger import is_off, start_background_sync
+from hardwon.engine.store.heartbeat import note_git_hook
+
+STOPPED = "hardwon: commit stopped"
+_PATIENCE_SECONDS = 0.4
+
+
+def serve(home: Home, client: str) -> str | None:
+    """Return why the hook could not do its work, if it could not."""
+    hook = b"" if os.isatty(0) else os.read(0, 100).strip()
+    place = locate(os.getcwd())
+    if is_switched_off() or not place.repository:
+        return None
+    try:
+        if is_off(Gate(home, place)):
+            return None
+    except ConfigError:
+        return "the configuration cannot be read"
+    note_git_hook(home, place.repository)
+    if hook == b"pre-commit":
+        return _precheck(home, place)
+    # A rebase commits many times, and none of those is on a branch yet.
+    if place.branch or not _is_rebasing(place):
+        # These belong to this one commit, and the sync outlives it.
+        for name in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"):
+            os.environ.pop(name, None)
+        start_background_sync(home, place, sessions=False, at_once=True)
+    return None
+
+
+def _is_rebasing(place: Place) -> bool:
+    private = (run_git(place.root, "rev-parse", "--absolute-git-dir") or "").removesuffix("\n")
+    return any(os.path.isdir(os.path.join(private, name)) for name in ("rebase-merge", "rebase-apply"))
+
+
+def _precheck(home: Home, place: Place) -> str | None:
+    from hardwon.engine.precheck.review import review_staged, stops_commit, word_concerns
+    from hardwon.engine.reads.caller import Caller, agent_marker
+    from hardwon.engine.sources.git.program import GitError
+    from hardwon.engine.store.store import Store
+
+    store, caller = Store(home, patience=_PATIENCE_SECONDS), Caller(place, agent_marker() is not None)
+    try:
+        concerns = review_staged(store, caller)
+    except StoreError:
+        return "the store could not be read before a commit"
+    except GitError:
+        return "git could not list the staged files"
+    finally:
+        store.close()
+    if concerns:
+        lead = "hardwon: about this commit"
+        if stops_commit(concerns) and run_git(place.root, "config", "--bool", "hardwon.strict") == "true\n":
+            lead = f"{STOPPED}, since hardwon.strict is set. `git -c hardwon.strict=false commit` makes it anyway."
+        sys.stdout.buffer.write(f"{lead}\n{word_concerns(concerns, caller)}\n".encode())
+        sys.stdout.flush()
+    return None

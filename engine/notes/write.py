@@ -167,7 +167,7 @@ def _insert(
     note_id, at = os.urandom(8).hex(), now()
     db.execute(
         "INSERT INTO notes (id, project, author, status, revision, created_at, pinned, done, reach, content) "
-        "VALUES (?, ?, ?, ?, 0, ?, 0, 0, '', '')",
+        "VALUES (?, ?, ?, ?, 0, ?, 0, 0, '', '{}')",
         (note_id, project, author, status, at),
     )
     set_fields(db, note_id, accepted_at=at if status == "active" else None, short_since=at if short_term else None)

@@ -10,8 +10,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.goals.leases import Holder, claim, finish
+from hardwon.engine.goals.planning import add_work
 from hardwon.engine.home import Home
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.draft import GOAL, Draft
 from hardwon.engine.notes.manage import change_notes, link_notes
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.table import set_fields
@@ -227,6 +229,17 @@ def _notes(writer: "_Writer") -> None:
     refunds = writer.add(0.8, replace(todo, evidence=(chain("mypy"),)))
     change_notes(store, person, "demote", [refunds])
     link_notes(store, person, money, "relates", refunds)
+    goal = writer.add(2 * 24, Draft("Ship coupons", "Done when a coupon survives a refund.", GOAL))
+    plan = [
+        "# Storage",
+        "Record the coupon on each order",
+        "# Checkout",
+        "Apply it before tax",
+        "Refund it in proportion",
+    ]
+    work = add_work(store, person, goal, plan)
+    finish(store, person, work[1].id, Holder())
+    claim(store, person.as_agent(), work[3].id, Holder())
 
     rounding = Draft(
         "Cart totals round half up",

@@ -19,6 +19,7 @@ COMMANDS = {
     "demo": "console",
     "eval": "eval",
     "forget": "forget",
+    "goal": "goal",
     "import": "sync",
     "log": "log",
     "mcp": "mcp",

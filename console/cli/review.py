@@ -74,7 +74,10 @@ def _decision_command(name: str) -> None:
         store, caller = context.store, context.caller()
         notes = list({note.id: note for note in (find_note(store, caller, i) for i in note_ids)}.values())
         for note in () if yes else notes:
-            click.echo(note_line(note) + "".join(f"\n    {line}" for line in note.body.splitlines()), err=as_json)
+            click.echo(
+                note_line(note) + "".join(f"\n    {line}" for line in (*note.body.splitlines(), *note.checklist)),
+                err=as_json,
+            )
         agreed = confirm(f"{name.capitalize()} {counted(len(notes), 'candidate')}?", yes=yes)
         if agreed:
             (accept if name == "accept" else reject)(store, caller, notes)

@@ -101,6 +101,7 @@ def _note(note: NoteRecord, versions: list[NoteVersion]) -> Iterator[str]:
         corrects=note.replaces if note.status == "pending" else None,
     )
     yield from ["", note.body] if note.body else ()
+    yield from ["", *note.checklist] if note.checklist else ()
     for version in versions:
         yield from ["", dim(f"Version {version.revision}, {clock(version.at)}, by the {version.author}:")]
         yield from (f"  {line}" for line in f"{version.headline}\n{version.body}".rstrip().split("\n"))

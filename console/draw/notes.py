@@ -76,7 +76,7 @@ def body_blocks(note: NoteRecord) -> list[Block]:
     for line in note.body.split("\n") if note.body else ():
         part, _, words = line.partition(": ")
         blocks.append(Prose(words, lead=part.ljust(11)) if note.kind == "lesson" and part in _PARTS else Prose(line))
-    return blocks
+    return blocks + [Prose(line) for line in ("", *note.checklist) if note.checklist]
 
 
 def change_block(title: str, before: str, after: str) -> Block:
@@ -130,4 +130,4 @@ def note_text(note: NoteRecord) -> str:
 
 def note_markdown(note: NoteRecord) -> str:
     about = f"{note.status} {note.kind}, {note.confidence} confidence"
-    return f"**{note.headline}** ({about})\n\n{note.body}".rstrip("\n") + "\n"
+    return "\n\n".join(filter(None, [f"**{note.headline}** ({about})", note.body, "\n".join(note.checklist)])) + "\n"

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from hardwon.console.actions import COMMON, Action
 from hardwon.console.views.chains import ChainsView
+from hardwon.console.views.goals import GoalsView
 from hardwon.console.views.live import LiveView
 from hardwon.console.views.notes import NotesView
 from hardwon.console.views.review import ReviewView
@@ -16,6 +17,7 @@ VIEWS: tuple[type[View], ...] = (
     ReviewView,
     NotesView,
     SearchView,
+    GoalsView,
 )
 
 ACTIONS = (

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from hardwon.engine.dates import parse_date
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.selectors import Chosen
+from hardwon.engine.goals.reading import work_id
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.memories import find_memory
 from hardwon.engine.reads.records import ChainRecord, EventRecord
@@ -15,13 +16,14 @@ from hardwon.engine.text import one_line, plain
 
 def by_ids(store: Store, caller: Caller, prefixes: Sequence[str]) -> Chosen:
     """A chain is forgotten by erasing the events that it derives from, and a commit goes with its patches."""
-    memories = [find_memory(store, caller, prefix) for prefix in prefixes]
+    work = {prefix: found for prefix in prefixes if (found := work_id(store, prefix))}
+    memories = [find_memory(store, caller, prefix) for prefix in prefixes if prefix not in work]
     events = ", ".join(literal(memory.id) for memory in memories if isinstance(memory, EventRecord))
     chains = ", ".join(literal(memory.id) for memory in memories if isinstance(memory, ChainRecord))
     condition = f"id IN ({events}) OR seq IN (SELECT event FROM chain_events WHERE chain IN ({chains}))"
     commits = f"SELECT project, commit_hash FROM events WHERE kind = 'commit' AND id IN ({events})"
     condition += f" OR (commit_hash != '' AND (project, commit_hash) IN ({commits}))"
-    return Chosen(ids=tuple(memory.id for memory in memories), condition=condition)
+    return Chosen(ids=(*(memory.id for memory in memories), *work.values()), condition=condition)
 
 
 def by_session(store: Store, prefix: str) -> Chosen:

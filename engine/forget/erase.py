@@ -10,6 +10,7 @@ from hardwon.engine.forget.purge import finish_purge, owe_purge
 from hardwon.engine.forget.rulebook import add_pending_rule, settle_rules
 from hardwon.engine.forget.selectors import Expression, Value, rewrite_event
 from hardwon.engine.forget.verify import files_holding
+from hardwon.engine.goals.planning import drop_work
 from hardwon.engine.models.vectors import drop_vectors
 from hardwon.engine.notes.table import fingerprint
 from hardwon.engine.quick import dumps
@@ -58,7 +59,7 @@ def erase(store: Store, caller: Caller, plan: Plan, *, as_it_stands: bool = Fals
                 raise PlanChangedError(current)
             rule = add_pending_rule(store, selector) if isinstance(selector, Value) else None
             _apply(db, current, store.home.key)
-            ids = [old.id for old, _ in current.events.values()] + [*current.notes, *current.recalls]
+            ids = [old.id for old, _ in current.events.values()] + [*current.notes, *current.recalls, *current.work]
             audit(db, caller.actor, selector.action, None, filter(None, [rule, *ids[:_MAX_AUDITED]]))
             owe_purge(db)
     finally:
@@ -108,6 +109,11 @@ def _apply(db: Database, plan: Plan, key: bytes) -> None:
             db.execute("DELETE FROM recalls WHERE id = ?", (recall,))
         else:
             db.execute("UPDATE recalls SET summary = ?, text = ? WHERE id = ?", (*new, recall))
+    for work, (_, title) in plan.work.items():
+        if title is None:
+            drop_work(db, work)
+        else:
+            db.execute("UPDATE work SET title = ? WHERE id = ?", (title, work))
     for (table, seq, column), (_, name) in plan.names.items():
         db.execute(f"UPDATE {table} SET {column} = ? WHERE seq = ?", (name, seq))
     db.execute(f"DELETE FROM trees WHERE worktree {AMONG}", (dumps(list(plan.trees)),))

@@ -31,6 +31,8 @@ class Plan:
     unlinked: set[str] = field(default_factory=set)
     # By id: each recall's session and text, and the summary and text that take its place.
     recalls: dict[str, tuple[str, str, tuple[str, str] | None]] = field(default_factory=dict)
+    # By id: the title of a goal's milestone or item, and what takes its place.
+    work: dict[str, tuple[str, str | None]] = field(default_factory=dict)
     # By table, row and column: a name or a path as it is, and with the match blanked.
     names: dict[tuple[str, int, str], tuple[str, str]] = field(default_factory=dict)
     # Worktrees whose snapshot is dropped.
@@ -50,14 +52,15 @@ class Plan:
     def erased_ids(self) -> set[str]:
         events = {old.id for old, new in self.events.values() if new is None}
         notes = {note for note, (_, new) in self.notes.items() if new is None}
-        return events | notes | self.erased_chains | {i for i, (_, _, new) in self.recalls.items() if new is None}
+        others = {i for table in (self.recalls, self.work) for i, change in table.items() if change[-1] is None}
+        return events | notes | self.erased_chains | others
 
     @property
     def counts(self) -> Counter[str]:
         """How many memories of each kind are erased or rewritten."""
         counts = Counter(old.kind for old, _ in self.events.values())
         counts.update(chain=sum(bool(chain.status) for chain in self.chains.values()), note=len(self.notes))
-        counts.update(version=len(self.versions), recall=len(self.recalls))
+        counts.update(version=len(self.versions), recall=len(self.recalls), item=len(self.work))
         counts.update(project=len({row for table, row, _ in self.names if table == "worktrees"}))
         return +counts
 
@@ -70,7 +73,7 @@ class Plan:
 
         def shown(plan: Plan) -> tuple[object, ...]:
             chains = {chain.id for chain in plan.chains.values() if chain.status}
-            return set(plan.events), chains, plan.notes, plan.versions, plan.unlinked, plan.recalls
+            return set(plan.events), chains, plan.notes, plan.versions, plan.unlinked, plan.recalls, plan.work
 
         return shown(self) == shown(other)
 
@@ -84,6 +87,7 @@ def make_plan(store: Store, caller: Caller, selector: Selector, *, earlier: Plan
         _plan_events(db, plan, earlier)
         _plan_chains(db, plan)
         _plan_notes(db, plan)
+        _plan_work(db, plan)
         _plan_recalls(db, plan)
         _plan_names(db, plan)
     return plan
@@ -177,6 +181,21 @@ def _plan_links(db: Database, plan: Plan) -> None:
     plan.unlinked |= {note for (note,) in rows(db, linked, dumps(list(erased)))}
     plan.unlinked -= erased
     plan.versions = {version: new for version, new in plan.versions.items() if version[0] not in erased}
+
+
+def _plan_work(db: Database, plan: Plan) -> None:
+    selector, erased = plan.selector, plan.erased_ids
+    sql = (
+        "SELECT work.id, title, notes.id, (SELECT max(seq) FROM worktrees WHERE project = notes.project) "
+        "FROM work JOIN notes ON goal = notes.seq"
+    )
+    for work, title, goal, worktree in rows(db, sql):
+        if isinstance(selector, Scrub):
+            selector.gate = selector.gate_of(worktree)
+        if goal in erased or work in selector.ids:
+            plan.work[work] = (title, None)
+        elif (new := selector.rewrite(title)) != title:
+            plan.work[work] = (title, new if selector.mask else None)
 
 
 def _plan_recalls(db: Database, plan: Plan) -> None:

@@ -4,8 +4,9 @@ import os
 from dataclasses import dataclass
 
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.goals.lists import MAX_LEASE_MINUTES, Work
 from hardwon.engine.goals.planning import note_change, require_open
-from hardwon.engine.goals.reading import MAX_LEASE_MINUTES, Goal, Work, find_work
+from hardwon.engine.goals.reading import Goal, find_work
 from hardwon.engine.notes.table import set_fields
 from hardwon.engine.quick import digest
 from hardwon.engine.reads.caller import Caller
@@ -54,8 +55,8 @@ def release(store: Store, caller: Caller, work_id: str, holder: Holder) -> Work:
         return _item(store, caller, item.id)[1]
 
 
-def finish(store: Store, caller: Caller, work_id: str, holder: Holder, *, done: bool = True) -> str:
-    """Mark an item, all of a milestone's, or a goal as done or not. Return its title."""
+def finish(store: Store, caller: Caller, work_id: str, holder: Holder, *, done: bool = True) -> None:
+    """Mark an item, all of a milestone's, or a goal as done or not."""
     with store.writing() as db:
         goal, named = find_work(store, caller, work_id)
         if named is None or named.kind == "milestone" or not done:
@@ -69,7 +70,6 @@ def finish(store: Store, caller: Caller, work_id: str, holder: Holder, *, done: 
             changed = [(now() if done else None, item.id) for item in goal.items(named) if item.done != done]
             db.executemany(f"UPDATE work SET done_at = ?, {_FREE} WHERE id = ?", changed)
         note_change(db, caller, "done" if done else "reopen", goal, [named.id] if named else [])
-    return named.title if named else goal.note.headline
 
 
 def _item(store: Store, caller: Caller, work_id: str) -> tuple[Goal, Work]:

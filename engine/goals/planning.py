@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hardwon.engine.faults import HardwonError
-from hardwon.engine.goals.reading import Goal, Work, find_work
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.goals.lists import Work
+from hardwon.engine.goals.reading import Goal, find_work
+from hardwon.engine.notes.draft import GOAL, Draft
 from hardwon.engine.notes.table import note_row
 from hardwon.engine.notes.write import add_note, edit_note, prepare
 from hardwon.engine.reads.caller import Caller
@@ -22,7 +23,7 @@ MILESTONE = "# "
 def add_goal(store: Store, caller: Caller, title: str, body: str = "", lines: Sequence[str] = ()) -> Goal:
     """An agent's goal is a candidate: only this reply shows it to an agent before the person accepts it."""
     with store.writing():
-        added = add_note(store, caller, Draft(title, body, kind="goal", reach="project"))
+        added = add_note(store, caller, Draft(title, body, kind=GOAL, reach="project"))
         person = Caller(caller.place, is_agent=False)
         _add_lines(store, caller, find_work(store, person, added.id)[0], None, lines)
         return find_work(store, person, added.id)[0]
@@ -34,7 +35,7 @@ def add_work(store: Store, caller: Caller, parent_id: str, lines: Sequence[str])
         goal, parent = find_work(store, caller, parent_id)
         if caller.is_agent:
             require_open(goal)
-        milestone = parent and (parent.id if parent.kind == "milestone" else parent.milestone)
+        milestone = None if parent is None else parent.id if parent.kind == "milestone" else parent.milestone
         ids = _add_lines(store, caller, goal, milestone, lines)
         if not ids:
             raise HardwonError("There is nothing to add. Give a title.")
@@ -107,5 +108,5 @@ def _add_lines(store: Store, caller: Caller, goal: Goal, milestone: str | None, 
 def _admitted(store: Store, caller: Caller, goal: Goal, title: str) -> str:
     """A title passes the write gate as a note's headline would."""
     note = note_row(store.connection(), goal.note.id)
-    draft = Draft(title, kind="goal", confidence="high", reach="general")
+    draft = Draft(title, kind=GOAL, confidence="high", reach="general")
     return prepare(store, caller, draft, note.project if note else None)[0].headline

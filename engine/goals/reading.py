@@ -1,45 +1,16 @@
 """Reads goals with their milestones and items."""
 
 from dataclasses import dataclass
-from datetime import datetime
 
 from hardwon.engine.faults import HardwonError
-from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.goals.lists import Work, work_of
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.notes import notes_where
-from hardwon.engine.reads.records import NoteRecord, moment
-from hardwon.engine.store.events import now
+from hardwon.engine.reads.records import SHORT_ID, NoteRecord
 from hardwon.engine.store.store import Store, rows
 from hardwon.engine.text import one_line, plain
 
-MAX_LEASE_MINUTES = 24 * 60
 _IS_GOAL = "content ->> 'kind' = 'goal'"
-# Items under no milestone come first.
-_WORK = """
-SELECT work.id, work.kind, work.milestone, work.title, work.author, work.done_at, work.holder, work.leased_until
-FROM work LEFT JOIN work AS head ON head.id = work.milestone WHERE work.goal = (SELECT seq FROM notes WHERE id = ?)
-ORDER BY iif(work.kind = 'milestone', work.seq, coalesce(head.seq, 0)), work.kind = 'item', work.seq
-"""
-
-
-@dataclass(frozen=True, slots=True)
-class Work:
-    """A milestone or an item."""
-
-    id: str
-    kind: str
-    milestone: str | None
-    title: str
-    author: str
-    # A milestone is done when it has items, and all of them are.
-    done: bool
-    # `person` or `agent`, while a lease runs.
-    held_by: str | None
-    held_until: datetime | None
-
-    @property
-    def state(self) -> str:
-        return "done" if self.done else "claimed" if self.held_by else "open"
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +38,7 @@ def list_goals(store: Store, caller: Caller, *, finished: bool = False, limit: i
     order = "ORDER BY done OR status = 'archived', pinned DESC, notes.seq DESC LIMIT ?"
     with store.reading():
         notes = notes_where(store, caller, f"{_IS_GOAL} AND {which} {order}", limit or -1)
-        return [goal_of(store, caller, note) for note in notes]
+        return [Goal(note, work_of(store, caller, note.id)) for note in notes]
 
 
 def find_work(store: Store, caller: Caller, prefix: str) -> tuple[Goal, Work | None]:
@@ -78,7 +49,7 @@ def find_work(store: Store, caller: Caller, prefix: str) -> tuple[Goal, Work | N
     found: list[tuple[Goal, Work | None]] = []
     with store.reading():
         for note in notes_where(store, caller.widest(), clause, wanted) if wanted else []:
-            goal = goal_of(store, caller, note)
+            goal = Goal(note, work_of(store, caller, note.id))
             found += [(goal, work) for work in (None, *goal.work) if (work or note).id.startswith(wanted)]
     if len(found) > 1:
         raise HardwonError(f"Several ids start with {wanted}. Give more of it.")
@@ -89,18 +60,9 @@ def find_work(store: Store, caller: Caller, prefix: str) -> tuple[Goal, Work | N
     return found[0]
 
 
-def goal_of(store: Store, caller: Caller, note: NoteRecord) -> Goal:
-    """`note` must have passed the read gate."""
+def work_id(store: Store, prefix: str) -> str | None:
+    """Return the id of the one milestone or item that `prefix`, of at least a short id's length, names."""
+    wanted = plain(prefix).strip().lower()
     with store.reading() as db:
-        found = rows(db, _WORK, note.id)
-    if caller.is_agent:
-        gate = Gate(store.home, caller.place)
-        found = [row for row in found if not gate.withholds(row[3])]
-    work = []
-    for work_id, kind, milestone, title, author, done_at, holder, until in found:
-        ends = [done_at] if kind == "item" else [row[5] for row in found if row[2] == work_id]
-        # A lease that outlasts the longest was taken before the clock went back.
-        is_held = until is not None and 0 < until - now() <= MAX_LEASE_MINUTES * 60_000
-        lease = ("person" if holder == "person" else "agent", moment(until)) if is_held else (None, None)
-        work.append(Work(work_id, kind, milestone, title, author, bool(ends) and None not in ends, *lease))
-    return Goal(note, tuple(work))
+        found = rows(db, "SELECT id FROM work WHERE id BETWEEN ?1 AND ?1 || 'g'", wanted)
+    return found[0][0] if len(found) == 1 and len(wanted) >= SHORT_ID else None

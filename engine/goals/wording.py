@@ -1,6 +1,7 @@
 """A goal as plain text, for an agent or a terminal."""
 
-from hardwon.engine.goals.reading import Goal, Work
+from hardwon.engine.goals.lists import Work
+from hardwon.engine.goals.reading import Goal
 from hardwon.engine.reads.records import SHORT_ID
 
 

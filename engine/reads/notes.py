@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 from hardwon.engine.faults import HardwonError
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.goals.lists import checklist
+from hardwon.engine.notes.draft import GOAL, Draft
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.records import NoteRecord, NoteVersion, moment
 from hardwon.engine.store.store import AMONG, Store, rows
@@ -93,6 +94,8 @@ def note_history(store: Store, caller: Caller, note: NoteRecord) -> list[NoteVer
 def notes_where(store: Store, caller: Caller, clause: str, *values: str | int | None) -> list[NoteRecord]:
     with store.reading() as db:
         found = [_fields(row) for row in rows(db, f"{_SELECT} WHERE {caller.notes(store)} AND {clause}", *values)]
+        for fields in found:
+            fields["checklist"] = checklist(store, caller, fields["id"]) if fields["kind"] == GOAL else ()
         if caller.is_agent:
             _narrow_for_agent(store, caller, found)
     return [NoteRecord(**fields) for fields in found]

@@ -165,6 +165,8 @@ class NoteRecord:
     revision: int
     created_at: datetime
     updated_at: datetime
+    # A goal's milestones and items, as Markdown.
+    checklist: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)

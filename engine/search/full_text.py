@@ -73,7 +73,7 @@ def _links(links: tuple[Link, ...], indent: str = "") -> Iterator[str]:
 
 
 def _note(note: NoteRecord) -> Iterator[str]:
-    yield note.body
+    yield from (note.body, *note.checklist)
     yield from _fields(
         reach=" ".join([note.reach, *note.platforms]),
         tags=", ".join(note.tags),

@@ -26,6 +26,8 @@ from hardwon.engine.search.search import DEFAULT_BUDGET, search, similar_notes
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted
 from hardwon.engine.upkeep import catch_up
+from hardwon.hooks.mcp.tools import TOOLS
+from hardwon.hooks.mcp.work import answer_work
 
 Reply = dict[str, Any]
 
@@ -43,7 +45,7 @@ def answer(directory: str, tool: str, arguments: dict[str, Any]) -> Reply:
     with closing(Store(Home.locate())) as store:
         if reason := why_stopped(store, caller):
             message = f"Hardwon serves and stores nothing here. {reason}"
-            if tool == "remember":
+            if not TOOLS[tool].is_read_only:
                 raise HardwonError(message)
             name, reply = caller.place.name, {"text": message, "stopped": reason}
         else:
@@ -172,5 +174,6 @@ _ANSWERS: dict[str, Callable[..., Reply]] = {
     "failures": _failures,
     "recent": _recent,
     "remember": _remember,
+    "work": answer_work,
     "status": _status,
 }

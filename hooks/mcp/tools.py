@@ -50,7 +50,7 @@ def _list(description: str = "") -> Schema:
     return _typed("array", description, items=_text())
 
 
-def _count(description: str) -> Schema:
+def _count(description: str = "") -> Schema:
     return _typed("integer", description, minimum=1)
 
 
@@ -101,6 +101,21 @@ _ALL = (
             "retry_when": _text(),
         },
         required=("headline",),
+        is_read_only=False,
+    ),
+    Tool(
+        "work",
+        "Goals and their items. Claim an item before working on it. A proposed goal waits for review.",
+        {
+            "action": _choice("list", "propose", "add", "claim", "release", "done"),
+            "id": _text("A goal, milestone or item"),
+            "title": _text(),
+            "body": _text(),
+            "items": _list("'# X' starts a milestone"),
+            "lease": _text(),
+            "minutes": _count(),
+        },
+        required=("action",),
         is_read_only=False,
     ),
     Tool("status", "Name the project, count its memories and say how fresh they are.", {}),

@@ -1,6 +1,7 @@
 """Drives the real console: presses keys, waits for its workers, and reads its screen."""
 
 import asyncio
+import os
 import time
 from contextlib import asynccontextmanager
 
@@ -18,6 +19,7 @@ async def running(store, caller, size=(120, 30), **options):
 
 
 def configure(store, text):
+    os.makedirs(store.home.config, exist_ok=True)
     with open(store.home.config_file, "w") as file:
         file.write(text)
 

@@ -16,7 +16,7 @@ from hardwon.hooks.setup.plan import apply_plan
 from tests.console.driver import Driver, configure
 
 NOW = datetime(2026, 3, 9, 14, 5, tzinfo=UTC)
-NOTES = "hardwon.engine.notes"
+NOTES = ("hardwon.engine.notes", "hardwon.engine.goals")
 SMALL, MEDIUM, LARGE = (80, 24), (120, 32), (200, 50)
 
 
@@ -56,7 +56,6 @@ def looks_right(snap_compare, store, person, built_once, report_folder, monkeypa
             with monkeypatch.context() as patch:
                 patch.setattr(os, "urandom", steady_ids(os.urandom))
                 built.extend(stack.enter_context(sample_store(NOW)))
-        os.makedirs(store.home.config, exist_ok=True)
         if theme == "colourless":
             monkeypatch.setenv("NO_COLOR", "1")
         else:
@@ -88,6 +87,9 @@ class TestViews:
 
     def test_notes(self, looks_right, size, theme):
         assert looks_right(size, "4", theme=theme)
+
+    def test_goals(self, looks_right, size, theme):
+        assert looks_right(size, "6jjjj", theme=theme)
 
     def test_search(self, looks_right, size, theme):
         assert looks_right(size, "5cart rounding", "enter", theme=theme)

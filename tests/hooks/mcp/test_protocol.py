@@ -21,6 +21,7 @@ ARGUMENTS = {
     "recent": "kind around limit",
     "remember": "headline body kind confidence reach projects platforms tags paths triggers replaces evidence "
     "approach symptom cause retry_when",
+    "work": "action id title body items lease minutes",
     "status": "",
 }
 BAD_CALLS = [
@@ -57,7 +58,7 @@ async def test_the_tools_are_flat_typed_small_and_marked(repo):
         listed = (await tools.client.list_tools()).tools
         instructions = tools.client.instructions
     assert {tool.name: " ".join(tool.input_schema["properties"]) for tool in listed} == ARGUMENTS
-    assert [tool.name for tool in listed if not tool.annotations.read_only_hint] == ["remember"]
+    assert [tool.name for tool in listed if not tool.annotations.read_only_hint] == ["remember", "work"]
     for schema in (schema for tool in listed for schema in tool.input_schema["properties"].values()):
         assert set(schema) <= {"type", "description", "enum", "minimum", "items"}
         assert schema["type"] in ("string", "integer", "boolean") or schema["items"] == {"type": "string"}
@@ -75,6 +76,7 @@ def test_the_choices_are_the_engines():
         ("remember", "kind"): KINDS,
         ("remember", "confidence"): CONFIDENCES,
         ("remember", "reach"): REACHES,
+        ("work", "action"): ("list", "propose", "add", "claim", "release", "done"),
     }
 
 

@@ -7,13 +7,13 @@ import os
 import sys
 from dataclasses import dataclass, replace
 
-from hardwon.engine.chains.table import REJECTED_CHAINS
 from hardwon.engine.faults import ConfigError, HardwonError
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.projects.place import Place, locate
-from hardwon.engine.quick import digest
-from hardwon.engine.store.store import Store, literal
+from hardwon.engine.reads import sight
+from hardwon.engine.reads.sight import Sight, reaching
+from hardwon.engine.store.store import Store
 
 _OWN_PROJECT_ONLY = "An agent reads only its own project. Ask the person to run this."
 _MARKERS = (
@@ -24,12 +24,7 @@ _MARKERS = (
     "GEMINI_CLI",
     "PI_CODING_AGENT",
 )
-# A chain that took another's resolution shares its rejection.
-CHAIN_IS_REJECTED = (
-    f"(EXISTS (SELECT 1 FROM rejections) AND (chains.id IN ({REJECTED_CHAINS}) "
-    f"OR coalesce(chains.state ->> 'heir_of', '') IN ({REJECTED_CHAINS})))"
-)
-EVENT_IS_REJECTED = "(events.id IN (SELECT memory FROM rejections))"
+CHAIN_IS_REJECTED, EVENT_IS_REJECTED = sight.CHAIN_IS_REJECTED, sight.EVENT_IS_REJECTED
 
 
 def agent_marker() -> str | None:
@@ -101,52 +96,37 @@ class Caller:
         with store.reading() as db:
             return db.execute("SELECT name FROM projects WHERE seq = ?", (self.project(store),)).get or self.place.name
 
+    def sight(self, store: Store) -> Sight:
+        """Return what an agent here may see. Raises `ConfigError` if the policy cannot be read."""
+        return Sight(store.connection(), Gate(store.home, self.place), self.project(store))
+
     def events(self, store: Store) -> str:
         """Return the SQL condition for the rows of `events` that this caller may see."""
-        own = self._own(store, "events")
-        if not self.is_agent:
-            return own
-        text = "concat_ws(' ', events.path, events.headline, events.command, events.detail, events.body)"
-        allowed = self._allowed(store, f"{text}, events.path, events.command")
-        return f"{own} AND NOT {EVENT_IS_REJECTED} AND {allowed}"
+        return self.sight(store).events() if self.is_agent else self._own(store, "events")
 
     def chains(self, store: Store) -> str:
         """Return the SQL condition for the rows of `chains` that this caller may see."""
-        own = f"chains.status IS NOT NULL AND {self._own(store, 'chains')}"
-        if not self.is_agent:
-            return own
-        allowed = self._allowed(store, "chains.state")
-        if allowed not in ("0", "1"):
-            parts = (
-                "chain_events AS link CROSS JOIN events AS part ON part.seq = link.event WHERE link.chain = chains.id"
-            )
-            sound = self._allowed(store, "'', part.path, part.command")
-            allowed += f" AND NOT EXISTS (SELECT 1 FROM {parts} AND NOT ({sound}))"
-        return f"{own} AND NOT {CHAIN_IS_REJECTED} AND {allowed}"
+        if self.is_agent:
+            return self.sight(store).chains()
+        return f"chains.status IS NOT NULL AND {self._own(store, 'chains')}"
 
     def recalls(self, store: Store) -> str:
         """Return the SQL condition for the rows of `recalls` that this caller may see."""
-        own = self._own(store, "recalls")
-        if not self.is_agent:
-            return own
-        return f"{own} AND recalls.chain NOT IN ({REJECTED_CHAINS}) AND {self._allowed(store, 'recalls.text')}"
+        return self.sight(store).recalls() if self.is_agent else self._own(store, "recalls")
 
     def notes(self, store: Store) -> str:
         """Return the SQL condition for the rows of `notes` that this caller may see."""
-        if not self.is_agent:
-            return "1" if self.all_projects else self.nearby_notes(store)
-        return f"notes.status = 'active' AND {self.reached_notes(store)} AND {self._allowed(store, 'notes.content')}"
+        if self.is_agent:
+            return self.sight(store).notes()
+        return "1" if self.all_projects else self.nearby_notes(store)
 
     def reached_notes(self, store: Store) -> str:
         """Return the SQL condition for the notes whose reach covers this place, whatever their status."""
         try:
             platforms: list[str] = Gate(store.home, self.place).settings["platforms"]
         except ConfigError:
-            platforms = []  # An agent is refused outright by `_allowed`; the person can still look.
-        names = (literal(name.casefold()) for name in platforms)
-        scopes = ", ".join([str(self.project(store) or 0), *names])
-        scoped = f"EXISTS (SELECT 1 FROM note_scopes WHERE note = notes.seq AND scope IN ({scopes}))"
-        return f"(notes.reach = 'general' OR {scoped})"
+            platforms = []  # An agent is refused outright by `sight`; the person can still look.
+        return reaching(self.project(store), platforms)
 
     def nearby_notes(self, store: Store) -> str:
         """Return the SQL condition for the notes that reach this place or were written here."""
@@ -159,17 +139,3 @@ class Caller:
             return "1"
         project = self.project(store)
         return "0" if project is None else f"{table}.project = {project:d}"
-
-    def _allowed(self, store: Store, arguments: str) -> str:
-        """Return SQL that calls `Gate.withholds`. Raises `ConfigError` if the policy cannot be read."""
-        gate = Gate(store.home, self.place)
-        if gate.bars(""):
-            return "0"
-        if not gate.policy.withholds_anything:
-            return "1"
-        # SQLite refuses to redefine a function while any statement is running.
-        name = "withheld_" + digest(self.place.root, repr(gate.settings))
-        db = store.connection()
-        if not db.execute("SELECT 1 FROM pragma_function_list WHERE name = ?", (name,)).fetchall():
-            db.create_scalar_function(name, lambda *values: gate.withholds(*map(str, values)), deterministic=True)
-        return f"NOT {name}({arguments})"

@@ -7,6 +7,8 @@ from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.records import RecallRecord, moment
 from hardwon.engine.store.store import AMONG, Store
 
+_SUMMARY = "iif(recalls.seq IN held_recalls, 'held for the next prompt: ', '') || summary"
+
 
 def recalls_by_seq(store: Store, caller: Caller, seqs: Iterable[int]) -> dict[int, RecallRecord]:
     return _select(store, caller, f"recalls.seq {AMONG}", json.dumps(list(seqs)))
@@ -29,7 +31,7 @@ def _select(store: Store, caller: Caller, clause: str, value: str) -> dict[int, 
     with store.reading() as db:
         rows = db.execute(
             "SELECT recalls.seq, recalls.id, recalls.at, recalls.session, recalls.agent, events.id, chain, "
-            "reason, summary, text FROM recalls LEFT JOIN events ON events.seq = recalls.event "
+            f"reason, {_SUMMARY}, text FROM recalls LEFT JOIN events ON events.seq = recalls.event "
             f"WHERE {caller.recalls(store)} AND {clause} ORDER BY recalls.at",
             (value,),
         )

@@ -1,0 +1,108 @@
+"""The session brief: where the last session stopped, and what is open. Each line has to earn its place."""
+
+from __future__ import annotations
+
+from hardwon.engine.chains.state import Chain
+from hardwon.engine.projects.identity import find_project
+from hardwon.engine.reads.sight import Sight
+from hardwon.engine.recall.framing import MAX_RECALL, Section, Told, clip, pack, quotable
+from hardwon.engine.recall.headlines import OPEN_TODO, candidates_by_kind, candidates_line, goal_section, note_section
+from hardwon.engine.recall.last_session import LastSession
+from hardwon.engine.store.events import now
+from hardwon.engine.store.store import rows
+from hardwon.engine.text import counted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.chains.state import Tracked
+    from hardwon.engine.reads.caller import Caller
+    from hardwon.engine.store.store import Store
+
+_PINNED = "pinned AND NOT done AND content ->> 'kind' NOT IN ('todo', 'goal')"
+_MOST_CHAINS = 3
+_MOST_NOTES = 10
+_CHAINS_READ = 30
+_IDLE_SESSIONS = 5
+_URGENCY = ("reverted", "open", "stale", "resolved", "flaky")
+
+
+def session_brief(store: Store, caller: Caller, size: int = MAX_RECALL) -> str:
+    """Return the brief that the next session at the caller's place will get, or "". It writes nothing."""
+    from hardwon.engine.privacy.gate import Gate
+    from hardwon.engine.sources.trigger import is_off
+
+    gate = Gate(store.home, caller.place)
+    if is_off(gate):
+        return ""
+    with store.reading() as db:
+        told = compose_brief(Sight(db, gate, find_project(store, caller.place)), "", now(), size)
+    return told.text if told else ""
+
+
+def compose_brief(sight: Sight, session: str, at: int, size: int = MAX_RECALL) -> Told | None:
+    last = LastSession(sight, session)
+    waiting = sum(candidates_by_kind(sight).values())
+    sections = {
+        "the last session": Section("", [last.line(at)] if last else []),
+        "chain": Section("Recent failures", _chain_lines(sight, session, last)),
+        "pinned note": note_section(sight, "Pinned", _PINNED, _MOST_NOTES),
+        "todo": note_section(sight, "Open todos", OPEN_TODO, _MOST_NOTES),
+        "goal": goal_section(sight),
+        "a count of candidates": Section("", [(candidates_line(waiting), [])] if waiting else []),
+    }
+    text, quoted = pack(list(sections.values()), size)
+    parts = [counted(part.shown, name) if part.heading else name for name, part in sections.items() if part.shown]
+    return Told("brief", f"brief: {', '.join(parts)}", text, quoted) if text else None
+
+
+def _chain_lines(sight: Sight, session: str, last: LastSession) -> list[tuple[str, list[str]]]:
+    db, project = sight.db, sight.project
+    sql = "SELECT started_at FROM sessions WHERE project = ? AND session != ? ORDER BY started_at DESC LIMIT 1 OFFSET ?"
+    idle_before = db.execute(sql, (project, session, _IDLE_SESSIONS - 1)).get or 0
+    sql = "SELECT state FROM chains WHERE project = ? AND last_at >= ? AND status != '' ORDER BY last_at DESC LIMIT ?"
+    recent = [Chain.parse(state) for (state,) in rows(db, sql, project, idle_before, _CHAINS_READ)]
+    seen: set[str] = set()
+    worthy = []
+    for chain in recent:
+        errors = [error for error in (chain.waiting and chain.standing) or chain.errors if not error.routine]
+        keys = {error.key for error in errors} or {chain.command}
+        # Only the newest word on an error counts.
+        if seen.isdisjoint(keys) and _is_worth_knowing(chain, errors, last):
+            worthy.append((chain, errors))
+        seen |= {error.key for error in chain.errors} | {chain.command}
+    worthy.sort(key=lambda found: (_URGENCY.index(found[0].status or ""), not _was_hard(found[0], found[1])))
+    lines = []
+    for chain, errors in worthy:
+        if db.execute(f"SELECT 1 FROM chains WHERE id = ? AND +({sight.chains()})", (chain.id,)).get:
+            lines.append((_chain_line(sight, chain, errors), [chain.id]))
+        if len(lines) == _MOST_CHAINS:
+            break
+    return lines
+
+
+def _is_worth_knowing(chain: Chain, errors: list[Tracked], last: LastSession) -> bool:
+    if chain.heir_of or (chain.errors and not errors):
+        return False
+    if chain.status != "resolved":
+        return True
+    # What was mended at the first try is news for one session only.
+    return chain.fix is not None and (_was_hard(chain, errors) or chain.last_at >= last.started_at)
+
+
+def _was_hard(chain: Chain, errors: list[Tracked]) -> bool:
+    return any(error.tried for error in errors) or (chain.fix is not None and not chain.fixes[chain.fix].files)
+
+
+def _chain_line(sight: Sight, chain: Chain, errors: list[Tracked]) -> str:
+    error = max(errors, key=lambda error: len(error.tried), default=None)
+    subject = (
+        clip(quotable(error.text, sight.gate), 120) if error else f"`{clip(quotable(chain.command, sight.gate), 80)}`"
+    )
+    facts = [counted(len(error.tried), "failed attempt")] if error and error.tried else []
+    fix = (chain.fix_of(error) if error else None) or (None if chain.fix is None else chain.fixes[chain.fix])
+    if fix and chain.status == "resolved" and (fix.files or fix.commands):
+        named = error.path if error and error.path in fix.files else next(iter(fix.files), "")
+        cause = f"a change to {named.rpartition('/')[2]}" if named else f"`{fix.commands[-1]}`"
+        facts.append(f"passed after {clip(quotable(cause, sight.gate), 70)}")
+    state = {"stale": "came back after a fix", "reverted": "fix reverted"}.get(chain.status or "", chain.status)
+    return f"[{chain.id[:8]}] {state}: {subject}" + (f" ({'; '.join(facts)})" if facts else "")

@@ -1,0 +1,58 @@
+"""Reads and words notes as a hook gives them: an id and a headline."""
+
+from __future__ import annotations
+
+from hardwon.engine.goals.outline import open_goals
+from hardwon.engine.reads.sight import reaching
+from hardwon.engine.recall.framing import Section, clip, quotable
+from hardwon.engine.store.store import rows
+from hardwon.engine.text import counted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.reads.sight import Sight
+
+OPEN_TODO = "content ->> 'kind' = 'todo' AND NOT done"
+_MAX_HEADLINE = 240
+
+
+def note_line(sight: Sight, note: str, headline: str, label: str = "") -> tuple[str, list[str]]:
+    return f"[{note[:8]}] {label}{clip(quotable(headline, sight.gate), _MAX_HEADLINE)}", [note]
+
+
+def note_section(sight: Sight, heading: str, condition: str, most: int) -> Section:
+    """List the notes that meet an SQL condition: this project's own first, then the newest."""
+    sql = (
+        f"SELECT seq FROM notes WHERE {condition} AND {sight.notes_before_policy()} "
+        "ORDER BY pinned DESC, reach != 'project', created_at DESC, seq DESC"
+    )
+    seqs, lines = rows(sight.db, sql), []
+    total, gated = len(seqs), f"SELECT id, content ->> 'headline' FROM notes WHERE seq = ? AND {sight.notes()}"
+    # The policy is slow, so it is asked only until the section is full.
+    for seq in seqs:
+        if found := sight.db.execute(gated, seq).get:
+            lines.append(note_line(sight, *found))
+        total -= not found
+        if len(lines) == most:
+            break
+    return Section(heading, lines, total)
+
+
+def goal_section(sight: Sight) -> Section:
+    lines = []
+    for goal, headline, done, items in open_goals(sight.db, sight.project):
+        if sight.db.execute(f"SELECT 1 FROM notes WHERE id = ? AND {sight.notes()}", (goal,)).get:
+            line, quoted = note_line(sight, goal, headline)
+            lines.append((line + (f" ({done} of {counted(items, 'item')} done)" if items else ""), quoted))
+    return Section("Open goals", lines)
+
+
+def candidates_by_kind(sight: Sight) -> dict[str, int]:
+    near = f"(notes.project IS {sight.project:d} OR {reaching(sight.project, sight.gate.settings['platforms'])})"
+    return dict(
+        rows(sight.db, f"SELECT content ->> 'kind', count(*) FROM notes WHERE status = 'pending' AND {near} GROUP BY 1")
+    )
+
+
+def candidates_line(count: int) -> str:
+    return f"{counted(count, 'candidate')} {'awaits' if count == 1 else 'await'} the person's review."

@@ -1,0 +1,43 @@
+"""Sends a session's signals straight to the engine, as any client's hook would."""
+
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.manage import change_notes
+from hardwon.engine.notes.write import add_note
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.sources.calls import Compaction, Delegation, Origin, Prompt, SessionStart, ShellCall
+from hardwon.engine.sources.record import Recorder
+
+
+def _send(agent, kind, *words, hears=True):
+    at, directory = agent.clock.tick(), str(agent.repo.path)
+    origin = Origin("claude", agent.session, at, directory, agent=agent.agent_id or "", hears=hears)
+    return Recorder(agent.store).record(kind(origin, *words))
+
+
+def start(agent, hears=True):
+    return _send(agent, SessionStart, hears=hears)
+
+
+def compact(agent, hears=True):
+    return _send(agent, Compaction, hears=hears)
+
+
+def say(agent, text):
+    return _send(agent, Prompt, text)
+
+
+def delegate(agent, text="Find where totals are rounded"):
+    return _send(agent, Delegation, text)
+
+
+def fail_unheard(agent, command, output):
+    return _send(agent, ShellCall, command, 1, output, hears=False)
+
+
+def note(agent, headline, *, pinned=False, pending=False, **fields):
+    """Write a note in the agent's project, and return its id."""
+    caller = Caller.at(str(agent.repo.path), is_agent=pending)
+    added = add_note(agent.store, caller, Draft(headline, **fields))
+    if pinned:
+        change_notes(agent.store, caller, "pin", [added.id])
+    return added.id

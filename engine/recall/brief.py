@@ -5,7 +5,7 @@ from __future__ import annotations
 from hardwon.engine.chains.state import Chain
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.reads.sight import Sight
-from hardwon.engine.recall.framing import MAX_RECALL, Section, Told, clip, pack, quotable
+from hardwon.engine.recall.framing import MAX_RECALL, Section, Told, clip, contents, pack, quotable
 from hardwon.engine.recall.headlines import OPEN_TODO, candidates_by_kind, candidates_line, goal_section, note_section
 from hardwon.engine.recall.last_session import LastSession
 from hardwon.engine.store.events import now
@@ -51,8 +51,7 @@ def compose_brief(sight: Sight, session: str, at: int, size: int = MAX_RECALL) -
         "a count of candidates": Section("", [(candidates_line(waiting), [])] if waiting else []),
     }
     text, quoted = pack(list(sections.values()), size)
-    parts = [counted(part.shown, name) if part.heading else name for name, part in sections.items() if part.shown]
-    return Told("brief", f"brief: {', '.join(parts)}", text, quoted) if text else None
+    return Told("brief", f"brief: {contents(sections)}", text, quoted) if text else None
 
 
 def _chain_lines(sight: Sight, session: str, last: LastSession) -> list[tuple[str, list[str]]]:

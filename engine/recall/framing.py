@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.privacy.spans import RECALL_CLOSE, RECALL_OPEN
+from hardwon.engine.text import counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,3 +76,10 @@ def pack(sections: list[Section], size: int) -> tuple[str, list[str]]:
                 section.shown -= len(text().encode()) > size
     quoted = [memory for section in sections for _, ids in section.lines[: section.shown] for memory in ids]
     return (text() if any(section.shown for section in sections) else ""), quoted
+
+
+def contents(sections: dict[str, Section]) -> str:
+    """Say what was packed, from each section's name: "2 todos, 1 goal"."""
+    return ", ".join(
+        counted(part.shown, name) if part.heading else name for name, part in sections.items() if part.shown
+    )

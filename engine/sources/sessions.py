@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from hardwon.engine.faults import StoreBusyError
 from hardwon.engine.privacy.rules import FORGOTTEN
-from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.identity import find_worktree, settle
 from hardwon.engine.reads.sight import Sight
 from hardwon.engine.recall.ledger import Listener, note_compaction
 from hardwon.engine.recall.usage import note_use
-from hardwon.engine.sources.calls import Compaction, Prompt, SessionEnd, SessionStart
+from hardwon.engine.sources.calls import Compaction, Delegation, Prompt, SessionEnd, SessionStart
 from hardwon.engine.sources.trigger import start_background_sync, start_session_job
 from hardwon.engine.store.events import note_session
 
@@ -44,6 +44,8 @@ def answer(store: Store, scribe: Scribe, signal: Signal) -> str | None:
             texts = _begin(store, gate, origin, compacted=isinstance(signal, Compaction))
         elif origin.session and origin.hears and isinstance(signal, Prompt):
             texts = _prompt(store, gate, signal)
+        elif origin.session and origin.hears and isinstance(signal, Delegation):
+            texts = _delegation(store, gate, origin)
     except StoreBusyError:
         pass  # What the ledger cannot take is not told. It stays owed, for the next prompt.
     if isinstance(signal, SessionStart):
@@ -61,17 +63,42 @@ def _begin(store: Store, gate: Gate, origin: Origin, *, compacted: bool) -> list
 
 def _prompt(store: Store, gate: Gate, prompt: Prompt) -> list[str]:
     from hardwon.engine.recall.held import has_held, release_held
+    from hardwon.engine.recall.prompt import match_notes, word_matches
+    from hardwon.engine.recall.speech import asks_what_is_open, own_words
 
     origin = prompt.origin
+    # A subagent's prompt was written by an agent.
+    words = "" if origin.agent else own_words(prompt.text)
+    is_asking = asks_what_is_open(words)
     # Most prompts are told nothing, and so never wait for the write lock.
     with store.reading() as db:
-        if not (Listener(db, origin).needs_brief or has_held(db, origin.session)):
+        listener = Listener(db, origin)
+        matches = match_notes(Sight(db, gate, find_worktree(db, gate.place)[0]), words, listener.heard_of())
+        # A session whose start was missed may be half over, and a mere "ok" is no time to brief it.
+        is_due = listener.needs_brief and (listener.briefed_at is not None or len(words.split()) > 2 or bool(matches))
+        if not (is_due or is_asking or matches or (not origin.agent and has_held(db, origin.session))):
             return []
     with store.writing() as db:
         sight, listener = Sight(db, gate, settle(db, gate.place)[0]), Listener(db, origin)
         note_session(db, sight.project, origin.session, origin.at)
-        brief = _brief(sight, listener, compacted=False) if listener.needs_brief else []
-        return brief + release_held(sight, origin.session)
+        texts = _brief(sight, listener, compacted=False) if is_due and listener.needs_brief else []
+        texts += release_held(sight, origin.session)
+        if is_asking:
+            from hardwon.engine.recall.open_work import list_open_work
+
+            texts += _give(sight, listener, list_open_work(sight))
+        # Meanwhile the brief may have quoted one, or a forget erased it.
+        heard, sql = listener.heard_of(), "SELECT content ->> 'headline' FROM notes WHERE id = ? AND status = 'active'"
+        fresh = [m for m in matches if m.note not in heard and db.execute(sql, (m.note,)).get == m.headline]
+        return texts + _give(sight, listener, word_matches(sight, fresh))
+
+
+def _delegation(store: Store, gate: Gate, origin: Origin) -> list[str]:
+    from hardwon.engine.recall.advice import advise_search
+
+    with store.writing() as db:
+        sight = Sight(db, gate, settle(db, gate.place)[0])
+        return _give(sight, Listener(db, origin), advise_search(sight, origin))
 
 
 def _brief(sight: Sight, listener: Listener, *, compacted: bool) -> list[str]:

@@ -1,0 +1,38 @@
+"""Advises a search, once, to an agent that is about to send a subagent exploring."""
+
+from __future__ import annotations
+
+from hardwon.engine.recall.framing import Told, frame
+from hardwon.engine.recall.usage import was_searched
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.reads.sight import Sight
+    from hardwon.engine.sources.calls import Origin
+
+_ADVICE = (
+    "This project's memory has not been searched in this session. It may already answer what is being explored: "
+    'Hardwon\'s `search` tool, or `hardwon search "QUESTION"`.'
+)
+
+
+def advise_search(sight: Sight, origin: Origin) -> Told | None:
+    """A search does not always know its session, so any agent's in this project since this one began counts."""
+    db = sight.db
+    if db.execute("SELECT 1 FROM recalls WHERE session = ? AND reason = 'delegation'", (origin.session,)).fetchall():
+        return None
+    sql = "SELECT started_at FROM sessions WHERE project = ? AND session = ?"
+    started_at = db.execute(sql, (sight.project, origin.session)).get or origin.at
+    if was_searched(db, sight.project, started_at) or not _has_answers(sight, started_at):
+        return None
+    return Told("delegation", "advice to search before delegating", frame([_ADVICE]), [])
+
+
+def _has_answers(sight: Sight, before: int) -> bool:
+    """Whether there is a note, an earlier session's chain, or the project's history."""
+    queries = (
+        f"notes WHERE {sight.notes()}",
+        f"chains WHERE last_at < {before:d} AND {sight.chains()}",
+        f"events WHERE commit_hash != '' AND {sight.events()}",
+    )
+    return any(sight.db.execute(f"SELECT 1 FROM {query} LIMIT 1").get for query in queries)

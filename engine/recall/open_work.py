@@ -1,0 +1,29 @@
+"""What a prompt that ends in `***` is told: the open todos, and the decisions that are awaited."""
+
+from __future__ import annotations
+
+from hardwon.engine.recall.framing import Section, Told, contents, pack
+from hardwon.engine.recall.headlines import OPEN_TODO, candidates_by_kind, candidates_line, goal_section, note_section
+from hardwon.engine.text import tallied
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.reads.sight import Sight
+
+# Claude Code shows only a preview of 2 KB of what it finds too long.
+_MAX_BYTES = 2_000
+_MOST_NOTES = 25
+_TO_DECIDE = "EXISTS (SELECT 1 FROM json_each(content, '$.tags') WHERE lower(value) IN ('decision', 'question'))"
+
+
+def list_open_work(sight: Sight) -> Told | None:
+    waiting = candidates_by_kind(sight)
+    review = f"{candidates_line(sum(waiting.values()))[:-1]}: {tallied(waiting)}."
+    sections = {
+        "decision": note_section(sight, "Decisions awaited", f"{OPEN_TODO} AND {_TO_DECIDE}", _MOST_NOTES),
+        "todo": note_section(sight, "Open todos", f"{OPEN_TODO} AND NOT {_TO_DECIDE}", _MOST_NOTES),
+        "goal": goal_section(sight),
+        "a count of candidates": Section("", [(review, [])] if waiting else []),
+    }
+    text, quoted = pack(list(sections.values()), _MAX_BYTES)
+    return Told("todos", f"what is open: {contents(sections)}", text, quoted) if text else None

@@ -1,0 +1,133 @@
+"""Tells which signals tie a note to a prompt: a trigger phrase, a path, a tag, content words.
+
+They are independent because each word of the prompt counts towards one of them only.
+"""
+
+from __future__ import annotations
+
+from hardwon.engine.quick import pattern
+from hardwon.engine.search.terms import COMMON, is_dense, runs_of, words_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+_PATH = pattern(r"[\w.@~+/\\-]+")
+_MAX_BODY = 1_500
+# Words that any request may hold, whatever it is about; then the commonest of some other languages.
+_FILLER = (
+    "actually add after again all already also always another anything back because before being better both "
+    "bug call called can cannot case change changed check code come correct current currently different doing don done "
+    "doesn didn isn won each else even ever every everything exist explain file find first fix follow get give going "
+    "good happen have help here implement instead issue just keep know last let like line look made make may maybe "
+    "mean might more most much must need never new next not nothing now off once one only other out over own please "
+    "problem put question really remove right run same say see seem set show since some something still such sure take "
+    "tell than thank them they thing think through too try two under update use used using very want way well "
+    "while without work write wrong yes yet "
+    "aber alle auch auf aus bei bitte das dass dem den der des die diese ein eine einen für hat ich immer ist kann "
+    "kannst mit nach nicht nie noch nur oder sich sie sind und von warum was wenn werden wie wir wird zum zur "
+    "avec cette comment dans des est être fait jamais les mais nous par pas peux plus pour pourquoi que qui sont "
+    "sur toujours tout une vous como con del esta este hay las los más nunca para pero por puedes qué siempre sin "
+    "una uma com não você che della non per sono het een niet van voor "
+    "без был все всегда для если есть или как мне надо нет никогда нужно они под пожалуйста почему при так только "
+    "что это 一个 不要 不能 为什 什么 使用 可以 如何 帮我 应该 怎么 我们 所有 时候 没有 这个 那个 需要 问题 一下"
+)
+
+
+def _stem(word: str) -> str:
+    """Fold a word's case and its commonest English endings."""
+    word = word.casefold()
+    if not word.isascii():
+        return word
+    if len(word) > 3 and word[-1] == "s" and word[-2] not in "sui":
+        word = word[:-1]
+    for ending in ("ing", "ed"):
+        if word.endswith(ending) and len(word) - len(ending) > 2:
+            word = word[: -len(ending)]
+            word = word[:-1] if word[-1] == word[-2] and word[-1] not in "ls" else word
+            break
+    if len(word) > 3 and word[-1] == "e":
+        word = word[:-1]
+    return word[:-1] + "i" if len(word) > 2 and word[-1] == "y" else word
+
+
+_IGNORED = {_stem(word) for word in (*COMMON, *_FILLER.split())}
+
+
+def _split(run: str) -> list[str]:
+    words = words_of(run)
+    return words if len(words) == 1 or is_dense(run) else words[1:]
+
+
+def _stems(text: str) -> list[str]:
+    return [_stem(word) for run in runs_of(text) for word in _split(run)]
+
+
+def _is_telling(stem: str) -> bool:
+    if is_dense(stem):
+        # Hiragana is mostly grammar.
+        return len(stem) == 2 and stem not in _IGNORED and not any("\u3040" <= char <= "\u309f" for char in stem)
+    return len(stem) > 2 and stem not in _IGNORED and not stem.isdigit()
+
+
+class Cues:
+    """What one prompt says."""
+
+    def __init__(self, text: str) -> None:
+        # Each word that tells something, by its stem: as it was written, and the number of the run that it is in.
+        self.telling: dict[str, tuple[str, int]] = {}
+        stems: list[str] = []
+        for number, run in enumerate(runs_of(text)):
+            for place, word in enumerate(_split(run)):
+                stems.append(stem := _stem(word))
+                if _is_telling(stem):
+                    # The parts of one name are one word, and so are pairs of characters that overlap.
+                    self.telling.setdefault(stem, (word, number * 10_000 + (place // 2 if is_dense(run) else 0)))
+        self._sequence = f" {' '.join(stems)} "
+        tokens = (token.replace("\\", "/").lstrip("@").removeprefix("./").rstrip(".") for token in _PATH.findall(text))
+        self._paths = {token for token in tokens if "/" in token or "." in token or token.endswith("file")}
+
+    def signals(self, note: dict[str, Any], is_rare: Callable[[str], bool]) -> list[str]:
+        """Return the signals that hold for a note's content. `is_rare` says whether few notes have a stem."""
+        found: list[str] = []
+        spent: set[str] = set()
+
+        def take(signal: str, phrases: list[list[str]]) -> None:
+            fresh = [words for words in phrases if words and not spent.issuperset(words)]
+            found.extend([signal] * bool(fresh))
+            spent.update(word for words in phrases for word in words)
+
+        take("path", [_stems(token) for token in self._paths if any(names(token, path) for path in note["paths"])])
+        take("trigger", self._said(note["triggers"]))
+        take("tag", [words for words in self._said(note["tags"]) if spent.isdisjoint(words)])
+        if found:
+            headline = self._shared(note["headline"], spent)
+            shared = headline | self._shared(note["body"][:_MAX_BODY], spent)
+            rare = {stem for stem in shared if is_rare(stem)}
+            if self._words_agree(found, self._count(headline), self._count(headline & rare), self._count(rare)):
+                found.append("words")
+        return found
+
+    def _words_agree(self, others: list[str], headline: int, rare_in_headline: int, rare: int) -> bool:
+        # The more a prompt says, the more it shares with any note by chance.
+        need = 1 + (len(self.telling) > 25) + (len(self.telling) > 70) + (others == ["tag"])
+        return (rare_in_headline >= need) or (headline > need) or (headline >= need - 1 and rare > need + 1)
+
+    def _said(self, labels: list[str]) -> list[list[str]]:
+        return [words for words in map(_stems, labels) if f" {' '.join(words)} " in self._sequence]
+
+    def _shared(self, text: str, spent: set[str]) -> set[str]:
+        return self.telling.keys() & set(_stems(text)) - spent
+
+    def _count(self, stems: set[str]) -> int:
+        return len({self.telling[stem][1] for stem in stems})
+
+
+def names(token: str, path: str) -> bool:
+    """Whether a path as someone typed it is a note's file, or lies in its folder or under its pattern."""
+    token, path = token.strip("/").lower(), path.strip("/").lower()
+    if "*" in path:
+        start, end = path.partition("*")[0], path.rpartition("*")[2]
+        return f"/{start}" in f"/{token}" and token.endswith(end) and len(start + end) > 1
+    return bool(token) and (f"/{path}/" in f"/{token}/" or path.endswith(f"/{token}"))

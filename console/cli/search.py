@@ -12,6 +12,7 @@ from hardwon.console.cli.lines import dim, row, say
 from hardwon.console.cli.shapes import print_json
 from hardwon.engine.reads.memories import headline_of, kind_of
 from hardwon.engine.reads.records import SHORT_ID, EventRecord
+from hardwon.engine.recall.usage import record_search
 from hardwon.engine.search.explaining import reason_words, score_words
 from hardwon.engine.search.quoting import framed, time_of
 from hardwon.engine.search.search import DEFAULT_BUDGET, SEARCH_KINDS, Answer, Hit, search
@@ -58,6 +59,7 @@ def search_command(
         limit=limit,
         explain=explain,
     )
+    record_search(context.store, caller, [hit.memory.id for hit in answer.hits])
     if answer.notice:
         click.echo(answer.notice, err=True)
     if as_json:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from hardwon.engine.chains.table import REJECTED_CHAINS
-from hardwon.engine.quick import digest
+from hardwon.engine.quick import digest, dumps
+from hardwon.engine.store.store import AMONG
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -107,3 +108,9 @@ class Listener:
             (name, project, self.origin.at, self.origin.session, self.origin.agent, event, chain, *words),
         ).get
         return seq
+
+
+def recalls_quoting(db: Database, memories: set[str]) -> set[str]:
+    """Return the ids of the briefs and other recalls that hold words of these notes, chains or events."""
+    sql = f"SELECT id FROM recall_quotes JOIN recalls ON recall = seq WHERE memory {AMONG}"
+    return {recall for (recall,) in db.execute(sql, (dumps(list(memories)),))}

@@ -25,6 +25,7 @@ COMMANDS = {
     "mcp": "mcp",
     "note": "note",
     "pause": "pause",
+    "precheck": "precheck",
     "reject": "review",
     "resume": "pause",
     "review": "review",

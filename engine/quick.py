@@ -43,6 +43,14 @@ def keyed_bytes(data: bytes, key: bytes, size: int) -> bytes:
     return b"".join(blocks)[:size]
 
 
+def datetime_core() -> Any:
+    """Return a module that has `datetime` and `timezone`."""
+    try:
+        return __import__("_datetime")
+    except ImportError:
+        return __import__("datetime")
+
+
 class _ScannerOptions:
     strict = False
     object_hook = object_pairs_hook = None

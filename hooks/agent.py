@@ -48,7 +48,7 @@ def _keep_out_of_imports(home: Home, calls: list[Call]) -> None:
         from hardwon.engine.privacy.pauses import note_unheard
         from hardwon.engine.sources.entries import event_id, session_mark
 
-        ids = [event_id(call.origin) for call in calls if call.origin.call_id]
+        ids = [event_id(call.origin) for call in calls if call.origin.key or call.origin.call_id]
         note_unheard(home, [*ids, session_mark(calls[0].origin.session)])
 
 

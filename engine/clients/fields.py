@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import os
+
+from hardwon.engine.quick import datetime_core, loads
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -30,3 +34,38 @@ def path(value: object) -> str:
 def number(value: object) -> int | None:
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
     return int(value) if is_number and 0 <= value < 1 << 53 else None  # type: ignore[call-overload,operator]
+
+
+def status(value: object) -> int | None:
+    """Return an exit status, given as a number or as its digits. Windows has negative ones."""
+    digits = value.strip() if isinstance(value, str) else str(value) if type(value) is int else ""
+    return int(digits) if digits.removeprefix("-").isdecimal() and len(digits) <= 11 else None
+
+
+def milliseconds(seconds: object) -> int | None:
+    return number(seconds * 1000) if isinstance(seconds, int | float) else None
+
+
+def parse_object(source: bytes | str) -> dict[str, Any]:
+    """Return the object that JSON text holds, or an empty one."""
+    try:
+        return table(loads(source if isinstance(source, str) else source.decode("utf-8", "replace")))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def instant(value: object) -> int | None:
+    """Return milliseconds since 1970, from those or from ISO 8601."""
+    if not isinstance(value, str):
+        return number(value)
+    dates = datetime_core()
+    try:
+        stamp = dates.datetime.fromisoformat(value)
+        return number(round(stamp.replace(tzinfo=stamp.tzinfo or dates.timezone.utc).timestamp() * 1000))
+    except (ValueError, OverflowError):
+        return None
+
+
+def folder(base: str, *parts: object) -> str:
+    """Return the absolute path that `parts` lead to from `base`."""
+    return os.path.abspath(os.path.join(base, *map(path, parts)))

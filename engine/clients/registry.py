@@ -9,12 +9,16 @@ if TYPE_CHECKING:
     from hardwon.engine.sources.calls import Call
 
     class PayloadFormat(Protocol):
+        EVENTS: dict[str, str | None]
+
         def read_payload(self, payload: dict[str, Any], at: int) -> list[Call]: ...
 
         def reply(self, payload: dict[str, Any], recall: str) -> str: ...
 
 
-CLIENTS = ("claude",)
+# By the name that its hook, its events and its source have: what people call it.
+TITLES = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "kimi": "Kimi Code", "pi": "Pi"}
+CLIENTS = tuple(TITLES)
 
 
 def payload_format(client: str) -> PayloadFormat | None:

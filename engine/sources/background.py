@@ -25,9 +25,10 @@ def completion(store: Store, scribe: Scribe, result: BackgroundResult) -> Entry 
         place = Place(db.execute("SELECT root FROM worktrees WHERE seq = ?", (event.worktree,)).get)
     # A notification is only text, so the file that the launch named comes first.
     named = result.output_file if result.output_file.endswith(".output") else ""
-    output = read_ends(event.detail["task"] or named)
-    remark = "in the background" if result.status is not None else "stopped in the background"
-    call = ShellCall(result.origin, event.command, result.status, output or "", remark=remark)
+    output = read_ends(event.detail["task"] or named) if result.output is None else result.output
+    status = 1 if result.has_failed and result.status is None else result.status
+    remark = "in the background" if status is not None else "stopped in the background"
+    call = ShellCall(result.origin, event.command, status, output or "", remark=remark)
     call.duration_ms = event.duration_ms
     directory = os.path.join(place.root, event.path) if event.path else place.root
     steps = reduce_line(event.command, directory)[1]
@@ -38,6 +39,7 @@ def completion(store: Store, scribe: Scribe, result: BackgroundResult) -> Entry 
     # The stored line is redacted, so its executions keep the keys that they got at launch.
     keys = [row[0] for row in event.detail.get("steps", ())]
     describe_command(event, call, steps, gate, store.home.key, keys)()
+    event.exit_code = result.status
     entry = Entry(place, event)
     entry.completes = True
     return entry if gate.admit(event) else None

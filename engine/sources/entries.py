@@ -60,8 +60,8 @@ class Entry:
 
 def event_id(origin: Origin, *content: str) -> str:
     """A call keeps its id in a transcript and in every fork of it, so its session is no part of this."""
-    if origin.call_id:
-        return digest(origin.client, origin.call_id)
+    if origin.key or origin.call_id:
+        return digest(origin.client, origin.key or origin.call_id)
     return digest(origin.client, origin.session, str(origin.at), *content)
 
 
@@ -132,6 +132,9 @@ class Scribe:
         event = Event(event_id(origin, call.command), "command", origin.at)
         entry = Entry(place, event)
         entry.name_passes = describe_command(event, call, steps, self.gate(place), self.home.key)
+        if call.is_partial and (event.outcome, event.basis) == ("passed", "output"):
+            # Its transcript will tell, when the session ends.
+            return self._command(ShellCall(origin, call.command, None, remark="output cut short"))
         if not origin.live:
             entry.name_passes()
         return entry

@@ -8,6 +8,7 @@ from pathlib import Path
 from hardwon.engine.chains.checking import check_fixes
 from hardwon.engine.chains.rebuild import rebuild_chains, rebuild_disordered
 from hardwon.engine.clients.claude.transcripts import transcript_files
+from hardwon.engine.clients.registry import CLIENTS
 from hardwon.engine.faults import HardwonError, StoreError
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
@@ -46,7 +47,7 @@ def sync(
     wants_github = Gate(store.home, place).settings["sources.github"]
     if source == "github" and not wants_github:
         raise HardwonError(f"GitHub is off. Set sources.github = true in {store.home.config_file}.")
-    wanted = {"github": wants_github, "claude": sessions}
+    wanted = {"github": wants_github} | dict.fromkeys(CLIENTS, False) | {"claude": sessions}
     for name in [source] if source else [name for name in SOURCES if wanted.get(name, True)]:
         begin(name)
         try:

@@ -5,15 +5,28 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.clients.claude import tools
-from hardwon.engine.clients.fields import number, path, table, text
-from hardwon.engine.quick import dumps
-from hardwon.engine.sources.calls import Compaction, Origin, SessionStart
+from hardwon.engine.clients.fields import folder, number, path, table, text
+from hardwon.engine.clients.replies import as_context, fitted
+from hardwon.engine.clients.words import delegations, prompts
+from hardwon.engine.sources.calls import Compaction, Origin, SessionEnd, SessionStart
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from hardwon.engine.sources.calls import Call, ShellCall
+
+# The events to register, each with its matcher.
+EVENTS: dict[str, str | None] = {
+    "PostToolUse": "|".join((tools.SHELL_TOOL, *tools.EDIT_TOOLS)),
+    "PostToolUseFailure": tools.SHELL_TOOL,
+    "PreToolUse": "|".join(tools.AGENT_TOOLS),
+    # A background command's result also arrives as a prompt.
+    "UserPromptSubmit": None,
+    "SessionStart": None,
+    "PreCompact": None,
+    "SessionEnd": None,
+}
 
 
 def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
@@ -22,7 +35,7 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         "claude",
         text(payload.get("session_id")),
         at,
-        os.path.abspath(path(payload.get("cwd"))),
+        folder("", payload.get("cwd")),
         call_id=text(payload.get("tool_use_id")),
         agent=text(payload.get("agent_id")),
         launch=path(os.environ.get("CLAUDE_PROJECT_DIR")),
@@ -30,11 +43,20 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     event, tool = payload.get("hook_event_name"), payload.get("tool_name")
     arguments = table(payload.get("tool_input"))
     if event == "UserPromptSubmit":
-        return [*tools.background_results(origin, text(payload.get("prompt")))]
-    if event == "PostCompact" or (event == "SessionStart" and payload.get("source") in ("compact", "clear")):
-        return [Compaction(origin)]
-    if event == "SessionStart" and payload.get("source") in ("startup", "resume", "fork"):
-        return [SessionStart(origin)]
+        said = text(payload.get("prompt"))
+        if said.lstrip().startswith(tools.NOTIFICATION):
+            return [*tools.background_results(origin, said)]
+        return prompts(origin, said)
+    if event == "SessionStart":
+        # A moment earlier, so that what this reply says counts as said since.
+        lost = [Compaction(origin.but(at=at - 1))] if payload.get("source") in ("compact", "clear") else []
+        return [*lost, SessionStart(origin)]
+    if event == "PostCompact":
+        return [Compaction(origin.but(hears=False))]
+    if event in ("PreCompact", "SessionEnd"):
+        return [SessionEnd(origin.but(hears=False), path(payload.get("transcript_path")))]
+    if event == "PreToolUse" and tool in tools.AGENT_TOOLS:
+        return delegations(origin, *(text(arguments.get(name)) for name in ("subagent_type", "description", "prompt")))
     if event == "PostToolUse" and tool in tools.EDIT_TOOLS:
         edit = tools.finished_edit(origin, arguments, payload.get("tool_response"))
         return [edit] if edit else []
@@ -54,4 +76,4 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
 
 def reply(payload: dict[str, Any], recall: str) -> str:
     """Return what to print so that `recall` reaches the model."""
-    return dumps({"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": recall}})
+    return as_context(payload["hook_event_name"], fitted(recall))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hardwon.engine.clients.edits import replaced
 from hardwon.engine.clients.fields import number, path, table, tables, text
 from hardwon.engine.diffs.hunks import Hunk, render
 from hardwon.engine.sources.calls import BackgroundResult, EditCall, Origin, ShellCall
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 SHELL_TOOL = "Bash"
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+AGENT_TOOLS = ("Agent", "Task")
 NOTIFICATION = "<task-notification>"
 
 
@@ -73,11 +75,9 @@ def finished_edit(origin: Origin, arguments: dict[str, Any], response: object) -
         before = after = None
     diff = _patch(result.get("structuredPatch"), before, after)
     if not diff and before is None:
-        from hardwon.engine.diffs.make import make_diff
-
         if "content" in arguments:
             replacements = [("", text(arguments["content"]), False)]
-        diff = "".join(make_diff(old, new, start=0) for old, new, _ in replacements)
+        diff = replaced([(old, new) for old, new, _ in replacements])
     return EditCall(origin, file, diff=diff, before=before, after=after)
 
 
@@ -131,8 +131,7 @@ def background_results(origin: Origin, prompt: str) -> list[BackgroundResult]:
         state, summary = _tag(notification, "status"), _tag(notification, "summary")
         code = summary.rpartition("exit code ")[2].rstrip(").")
         status = int(code) if code.isdecimal() and len(code) <= 3 else 0 if state == "completed" else None
-        ended = Origin(origin.client, origin.session, origin.at, origin.directory)
-        vars(ended).update(vars(origin), call_id=_tag(notification, "tool-use-id"))
+        ended = origin.but(call_id=_tag(notification, "tool-use-id"))
         if ended.call_id:
             results.append(BackgroundResult(ended, status, path(_tag(notification, "output-file"))))
     return results

@@ -1,18 +1,11 @@
 """Finds, in a transcript's record, what the person or the agent really said."""
 
-import re
 from typing import Any
 
 from hardwon.engine.clients.fields import table, tables, text
+from hardwon.engine.clients.words import own_words
 
 _NOT_SPOKEN = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage", "sourceToolUseID")
-# What the client puts among the person's words. A tag that is never closed reaches to the end.
-_INSERTED = re.compile(
-    r"(?s)<(system[-_](?:reminder|instruction)|task-notification|teammate-message|thinking|persisted-output|ide_\w+"
-    r"|(?:local-)?command-(?:name|message|caveat|stdout|stderr)|bash-(?:input|stdout|stderr)|[\w-]{1,40}-hook)"
-    r"(?: [^<>]{0,300})?>.*?(?:</\1>|\Z)|</?command-args>"
-)
-_NOTICES = ("[Request interrupted", "This session is being continued from", "Caveat: The messages below")
 
 
 def spoken(record: dict[str, Any]) -> str:
@@ -25,5 +18,4 @@ def spoken(record: dict[str, Any]) -> str:
     content = attachment.get("prompt") if is_queued else message.get("content")
     if any(block.get("type") == "tool_result" for block in tables(content)):
         return ""
-    words = _INSERTED.sub("", text(content)).strip()
-    return "" if words.startswith(_NOTICES) else words
+    return own_words(text(content))

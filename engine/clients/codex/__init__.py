@@ -1,0 +1,1 @@
+"""Codex's files and formats."""

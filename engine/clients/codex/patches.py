@@ -1,0 +1,64 @@
+"""Codex's edits: the text that its model gives `apply_patch`, and the changes that Codex made of it."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.engine.clients.edits import replaced, unified
+from hardwon.engine.clients.fields import folder, table, text
+from hardwon.engine.clients.identity import by_call
+from hardwon.engine.diffs.hunks import Hunk, render
+from hardwon.engine.sources.calls import EditCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.engine.sources.calls import Call, Origin
+
+BEGIN = "*** Begin Patch"
+_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ")
+_MOVE = "*** Move to: "
+
+
+def from_patch(origin: Origin, patch: str) -> list[Call]:
+    """A patch says nothing of line numbers, nor of what a deleted or moved file held."""
+    files: dict[str, list[Hunk]] = {}
+    hunks: list[Hunk] = []
+    for line in patch.partition(BEGIN)[2].replace("\r\n", "\n").split("\n"):
+        if line.startswith((*_HEADERS, _MOVE)):
+            hunks = files.setdefault(folder(origin.directory, line.partition(": ")[2].strip()), [])
+            hunks.append(Hunk(0, int(line.startswith(_HEADERS[0])), []))
+        elif line.startswith("*** End Patch"):
+            break
+        elif line.startswith("@@"):
+            hunks.append(Hunk(0, 0, []))
+        elif hunks and line[:1] in " +-":
+            hunks[-1].lines.append(line or " ")
+    changed = {file: [h for h in found if any(line[0] != " " for line in h.lines)] for file, found in files.items()}
+    return _calls(origin, {file: render(found) for file, found in changed.items()})
+
+
+def from_changes(origin: Origin, changes: dict[str, Any]) -> list[Call]:
+    diffs = {}
+    for name, value in changes.items():
+        change, file = table(value), folder(origin.directory, name)
+        content = text(change.get("content"))
+        if change.get("type") in ("add", "delete"):
+            diffs[file] = replaced([("", content) if change["type"] == "add" else (content, "")])
+        else:
+            diffs[file] = ""
+            moved = folder(origin.directory, change.get("move_path") or name)
+            diffs[moved] = unified(text(change.get("unified_diff")))
+    return _calls(origin, diffs)
+
+
+def _calls(origin: Origin, diffs: dict[str, str]) -> list[Call]:
+    """The files share one call's id. Their folders are no part of their keys, since a link can respell those."""
+    calls: list[Call] = []
+    whole, seen = by_call(origin).key or origin.call_id, dict[str, int]()
+    for file in sorted(diffs):
+        name = os.path.basename(file)
+        seen[name] = seen.get(name, 0) + 1
+        calls.append(EditCall(origin.but(key=whole and f"{whole}\0{name}\0{seen[name]}"), file, diff=diffs[file]))
+    return calls

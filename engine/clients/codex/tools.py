@@ -1,0 +1,54 @@
+"""Codex's commands, which hooks and transcripts report alike."""
+
+from __future__ import annotations
+
+from hardwon.engine.clients.fields import number, status, table, text
+from hardwon.engine.sources.calls import ShellCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.engine.sources.calls import Origin
+
+# In code mode, the id of a call that a script made.
+SCRIPTED = "exec-"
+_TIMED_OUT = 124
+
+
+def completed_item(record: dict[str, Any]) -> dict[str, Any]:
+    """Return the command, change or message whose end a record reports. Older records are given its shape."""
+    payload = table(record.get("payload"))
+    kind = payload.get("type")
+    if kind == "exec_command_end":
+        return payload | {"type": "CommandExecution", "id": payload.get("call_id")}
+    if kind == "patch_apply_end":
+        state = "completed" if payload.get("success") else "failed"
+        return payload | {"type": "FileChange", "id": payload.get("call_id"), "status": state}
+    return table(payload.get("item")) if kind == "item_completed" else {}
+
+
+def finished_shell(origin: Origin, command: str, item: dict[str, Any], shown: str = "") -> ShellCall:
+    """`shown` is what the model was given, which may be only the last chunk of the output."""
+    call = ended(origin, command, status(item.get("exit_code")), text(item.get("aggregated_output")) or shown)
+    duration = table(item.get("duration"))
+    if (seconds := number(duration.get("secs"))) is not None:
+        call.duration_ms = number(seconds * 1000 + (number(duration.get("nanos")) or 0) // 1_000_000)
+    return call
+
+
+def ended(origin: Origin, command: str, code: int | None, output: str) -> ShellCall:
+    call = ShellCall(origin, command, code, output)
+    if code is None:
+        call.remark = "no status given"
+    elif code == _TIMED_OUT and output.startswith("command timed out"):
+        call.remark = "timed out"
+    elif code == -1:
+        # Codex gives this to a process that it stopped itself, as it does to a server when the session ends.
+        call.status, call.remark = None, "stopped"
+    return call
+
+
+def own_request(said: str) -> str:
+    """An editor's extension puts its open files ahead of the person's words."""
+    return said.rpartition("## My request for Codex:")[2]

@@ -1,0 +1,20 @@
+"""Makes hunks of the ways in which clients describe an edit."""
+
+from __future__ import annotations
+
+from hardwon.engine.diffs.hunks import parse, render
+
+
+def unified(diff: str) -> str:
+    """Return the hunks of a unified diff, or nothing if it is none."""
+    try:
+        return render([hunk for hunk in parse(diff) if hunk.lines])
+    except ValueError:
+        return ""
+
+
+def replaced(pairs: list[tuple[str, str]]) -> str:
+    """Return hunks for old and new texts whose place in the file is not known."""
+    from hardwon.engine.diffs.make import make_diff
+
+    return "".join(make_diff(old, new, start=0) for old, new in pairs)

@@ -1,0 +1,1 @@
+"""Gemini CLI's files and formats."""

@@ -1,0 +1,67 @@
+"""What Gemini CLI sends to a hook, and what it takes back."""
+
+from __future__ import annotations
+
+from hardwon.engine.clients.fields import folder, instant, path, table, text
+from hardwon.engine.clients.gemini import tools
+from hardwon.engine.clients.identity import timed_key
+from hardwon.engine.clients.replies import as_context, fitted
+from hardwon.engine.clients.tails import last_record
+from hardwon.engine.clients.words import prompts
+from hardwon.engine.sources.calls import Compaction, Origin, SessionEnd, SessionStart
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.engine.sources.calls import Call
+
+# The events to register, each with its matcher.
+EVENTS: dict[str, str | None] = {
+    "AfterTool": f"^({'|'.join(tools.TOOLS)})$",
+    "BeforeAgent": None,
+    "SessionStart": None,
+    # The automatic one fires before every turn of the model, whether or not anything is compressed.
+    "PreCompress": "manual",
+    "SessionEnd": None,
+}
+
+
+def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
+    """Return the calls that a payload reports; none for an event that says nothing of any."""
+    event, tool = payload.get("hook_event_name"), text(payload.get("tool_name"))
+    directory, transcript = folder("", payload.get("cwd")), path(payload.get("transcript_path"))
+    origin = Origin("gemini", text(payload.get("session_id")), at, directory, launch=directory)
+    if event == "SessionStart":
+        lost = [Compaction(origin.but(at=at - 1))] if payload.get("source") == "clear" else []
+        return [*lost, SessionStart(origin)]
+    if event == "SessionEnd" or (event == "PreCompress" and payload.get("trigger") == "manual"):
+        return [SessionEnd(origin.but(hears=False), transcript)]
+    if event == "BeforeAgent":
+        return [*_since_compaction(origin, transcript), *prompts(origin, text(payload.get("prompt")))]
+    if event != "AfterTool" or tool not in tools.TOOLS:
+        return []
+    result, arguments = table(payload.get("tool_response")), table(payload.get("tool_input"))
+    told, is_error = text(result.get("llmContent")), bool(result.get("error"))
+    call, content = tools.finished(origin, tool, arguments, told, result.get("returnDisplay"), is_error=is_error)
+    # A payload has no id for its call, but its time is by the transcript's clock.
+    origin.key = timed_key(origin.session, content, instant(payload.get("timestamp")) or at)
+    return [call] if call else []
+
+
+def reply(payload: dict[str, Any], recall: str) -> str:
+    """Return what to print so that `recall` reaches the model, once the client has escaped its brackets."""
+    escaped = fitted(recall, lambda part: len(part) + 3 * (part.count("<") + part.count(">")))
+    return as_context(payload["hook_event_name"], escaped)
+
+
+def _since_compaction(origin: Origin, transcript: str) -> list[Call]:
+    """No event follows a compaction, so the first prompt after one stands in for it."""
+
+    def is_summary(record: dict[str, Any]) -> bool:
+        return tools.SUMMARY in text(record.get("content"))[:10_000]
+
+    summary = last_record(transcript, tools.SUMMARY, lambda record: record.get("type") == "user" and is_summary(record))
+    if (at := instant(summary.get("timestamp"))) is None:
+        return []
+    return [Compaction(origin.but(at=at)), SessionStart(origin)]

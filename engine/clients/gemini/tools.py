@@ -1,0 +1,117 @@
+"""Gemini CLI's tool calls and results, which hooks and transcripts report alike."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.engine.clients.edits import replaced, unified
+from hardwon.engine.clients.fields import folder, path, status, table, tables, text
+from hardwon.engine.sources.calls import EditCall, ShellCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.engine.sources.calls import Origin
+
+SHELL_TOOL = "run_shell_command"
+TOOLS = (SHELL_TOOL, "replace", "write_file")
+# What opens the summary that a compaction leaves.
+SUMMARY = "<state_snapshot>"
+# The lines that may follow a command's output, from the last back.
+_TRAILER = ("Process Group PGID", "Background PIDs", "Signal", "Exit Code")
+_UNFINISHED = {
+    "Command was automatically cancelled": "timed out",
+    "Command was cancelled by user": "interrupted",
+    "Command moved to background": "in the background",
+    "Command is running in background": "in the background",
+}
+_BY_SIGNAL = 128
+
+
+def finished(
+    origin: Origin, tool: str, arguments: dict[str, Any], told: str, display: object, *, is_error: bool
+) -> tuple[ShellCall | EditCall | None, str]:
+    """Return the call, or None if it never ran, and what tells it from others of its moment.
+
+    `told` is what the model was given, and `display` what the person saw.
+    """
+    if tool == SHELL_TOOL:
+        return _shell(origin, arguments, _unwrapped(told), _screen(display), is_error)
+    result = table(display)
+    file = path(result.get("filePath") or arguments.get("file_path"))
+    if is_error or not file:
+        return None, ""
+    old, new = text(arguments.get("old_string")), text(arguments.get("new_string") or arguments.get("content"))
+    call = EditCall(origin, file, diff=unified(text(result.get("fileDiff"))) or replaced([(old, new)]))
+    if isinstance(result.get("originalContent"), str) and isinstance(result.get("newContent"), str):
+        call.before, call.after = result["originalContent"], result["newContent"]
+    return call, "\0".join((os.path.basename(file), old, new))
+
+
+def _shell(
+    origin: Origin, arguments: dict[str, Any], told: str, screen: str, is_error: bool
+) -> tuple[ShellCall | None, str]:
+    command = text(arguments.get("command"))
+    origin.directory = folder(origin.directory, arguments.get("dir_path") or arguments.get("directory"))
+    call = ShellCall(origin, command, None, screen)
+    call.remark = next((remark for start, remark in _UNFINISHED.items() if told.startswith(start)), "")
+    if call.remark or not command.strip():
+        return (call if command.strip() else None), command
+    body, trailer = _split(told, screen)
+    if not (trailer or body.startswith("Output: ")):
+        # Refused, or summarised by another model.
+        call.remark = "no status given"
+        return None if is_error or told.startswith("Command rejected") else call, command
+    call.status = status(trailer.get("Exit Code", "0"))
+    if signal := trailer.get("Signal", "(none)").replace("(none)", ""):
+        call.remark = f"killed by signal {signal[:12]}"
+        call.status = call.status or _BY_SIGNAL + (status(signal) or 0)
+    elif is_error and not call.status:
+        call.status = None
+    call.output = _output(body, command) if body.startswith(("Output: ", "Command: ")) else screen or body
+    return call, f"{command}\0{call.status}\0{trailer.get(_TRAILER[0])}"
+
+
+def _unwrapped(told: str) -> str:
+    """Return a result without its envelope, nor what hooks added to it."""
+    if told.endswith("</hook_context>"):
+        told = told.rpartition("\n\n<hook_context>")[0] or told
+    if told.startswith("<untrusted_context"):
+        told = told.partition("\n")[2]
+    return told.rpartition("\n</untrusted_context>")[0] or told
+
+
+def _screen(display: object) -> str:
+    """In a terminal, the client keeps rows of coloured pieces."""
+    if isinstance(display, list):
+        return "\n".join("".join(text(piece.get("text")) for piece in tables(row)).rstrip() for row in display)
+    return text(display)
+
+
+def _split(told: str, screen: str) -> tuple[str, dict[str, str]]:
+    """Part the output from its trailer. A command can print such lines too, but those are also on the screen."""
+    body, trailer = told.rstrip(), {}
+    for name in _TRAILER:
+        rest, _, line = body.rpartition("\n")
+        if line.startswith(f"{name}: ") and _repeats(body, line) > _repeats(screen.removesuffix(told).rstrip(), line):
+            body, trailer[name] = rest, line[len(name) + 2 :]
+    return body, trailer
+
+
+def _repeats(output: str, line: str) -> int:
+    """Return how many of the last lines are `line`."""
+    last = reversed(output.removeprefix("Output: ").rsplit("\n", 100))
+    return next((number for number, other in enumerate([*last, None]) if other != line), 0)
+
+
+def _output(body: str, command: str) -> str:
+    if body.startswith("Command: "):
+        # Older versions name every field, and the oldest keep the two streams apart.
+        body = body.removeprefix(f"Command: {command}").partition("\nDirectory: ")[2].partition("\n")[2]
+        body = body.rpartition("\nError: ")[0] or body
+        if body.startswith("Stdout: "):
+            streams = body.removeprefix("Stdout: ").split("\nStderr: ", 1)
+            return "\n".join(stream for stream in streams if stream != "(empty)")
+    output = body.removeprefix("Output: ")
+    return "" if output == "(empty)" else output

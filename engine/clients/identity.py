@@ -1,0 +1,32 @@
+"""Gives a call the key that a hook and a transcript both arrive at, so that it is stored once."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from hardwon.engine.sources.calls import Origin
+
+# A shorter id, such as `functions.Bash:12`, may be a counter that every session starts again.
+_RANDOM_LENGTH = 24
+_TICK_MS = 100
+_MAX_TICKS = 18_000
+
+
+def by_call(origin: Origin, *content: str) -> Origin:
+    """Key a call by its id, which holds in every fork of its session. A counter needs its session and `content`."""
+    if origin.call_id and len(origin.call_id) < _RANDOM_LENGTH:
+        origin.key = "\0".join((origin.session, origin.call_id, *content))
+    return origin
+
+
+def timed_key(session: str, content: str, at: int) -> str:
+    """The key of a call that has no id: what it did, and when it ended."""
+    return f"{session}\0{content}\0{at // _TICK_MS}"
+
+
+def timed_keys(session: str, content: str, first: int, last: int) -> Iterator[str]:
+    """Yield every key that a hook could have given such a call between two times, the latest first."""
+    for at in range(last, first - _TICK_MS, -_TICK_MS)[:_MAX_TICKS]:
+        yield timed_key(session, content, at)

@@ -1,0 +1,1 @@
+"""Kimi Code's files and formats."""

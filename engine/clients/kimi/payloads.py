@@ -1,0 +1,110 @@
+"""What Kimi Code sends to a hook, and what it takes back."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.engine.clients.fields import folder, parse_object, path, table, text
+from hardwon.engine.clients.kimi import tools
+from hardwon.engine.clients.kimi.folders import agent_folders
+from hardwon.engine.clients.replies import fitted
+from hardwon.engine.clients.tails import last_record, read_part
+from hardwon.engine.clients.words import prompts
+from hardwon.engine.sources.calls import Compaction, EditCall, Origin, SessionEnd, SessionStart, ShellCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.engine.sources.calls import Call
+
+# The events to register, each with its matcher.
+EVENTS: dict[str, str | None] = {
+    "PostToolUse": f"^({'|'.join(tools.TOOLS)})$",
+    "PostToolUseFailure": f"^{tools.SHELL_TOOL}$",
+    # A background command has ended.
+    "Notification": "^task[.]",
+    "UserPromptSubmit": None,
+    "SessionStart": None,
+    "PreCompact": None,
+    "PostCompact": None,
+    # A headless run ends with this, and has no `SessionEnd`.
+    "Stop": None,
+    "SessionEnd": None,
+}
+# A payload has this much of a successful command's output, counted in UTF-16.
+_MAX_SHOWN = 2000
+_MAX_FILE = 1 << 20
+
+
+def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
+    """Return the calls that a payload reports; none for an event that says nothing of any."""
+    event, tool = payload.get("hook_event_name"), text(payload.get("tool_name"))
+    directory = folder("", payload.get("cwd"))
+    origin = Origin(
+        "kimi",
+        text(payload.get("session_id")),
+        at,
+        directory,
+        call_id=text(payload.get("tool_call_id")),
+        launch=directory,
+        hears=event == "UserPromptSubmit",
+    )
+    if event == "UserPromptSubmit":
+        return prompts(origin, text(payload.get("prompt")))
+    if event == "SessionStart":
+        return [SessionStart(origin)]
+    if event == "PostCompact":
+        return [Compaction(origin.but(at=at - 1)), SessionStart(origin)]
+    if event in ("PreCompact", "Stop", "SessionEnd"):
+        return [SessionEnd(origin)]
+    if event == "Notification" and payload.get("source_kind") == "background_task":
+        state = text(payload.get("notification_type")).removeprefix("task.")
+        return [_task_result(origin, os.path.basename(path(payload.get("source_id"))), state)]
+    if event not in ("PostToolUse", "PostToolUseFailure") or tool not in tools.TOOLS:
+        return []
+    arguments, is_error = table(payload.get("tool_input")), event == "PostToolUseFailure"
+    told = text(table(payload.get("error")).get("message") if is_error else payload.get("tool_output"))
+    call = tools.finished(origin, tool, arguments, told, is_error=is_error)
+    if isinstance(call, EditCall) and tool == "Edit":
+        _widen(call, text(arguments.get("old_string")), text(arguments.get("new_string")))
+    elif (
+        isinstance(call, ShellCall) and call.status == 0 and len(told.encode("utf-16-le", "replace")) >= 2 * _MAX_SHOWN
+    ):
+        whole = _whole_output(origin, told)
+        call.output, call.is_partial = whole or told, not whole
+    return [call] if call else []
+
+
+def reply(payload: dict[str, Any], recall: str) -> str:
+    """Return what to print. The client pastes it as it is, and only after a prompt."""
+    return fitted(recall)
+
+
+def _task_result(origin: Origin, task: str, state: str) -> Call:
+    """The notification has neither the exit code nor the output, which are in the task's own files."""
+    for agent in agent_folders(origin.session):
+        if about := parse_object(read_part(os.path.join(agent, "tasks", f"{task}.json"), _MAX_FILE)):
+            return tools.task_result(origin, task, state, about.get("exitCode"), agent)
+    return tools.task_result(origin, task, state, None, "")
+
+
+def _whole_output(origin: Origin, start: str) -> str:
+    """A runner's verdict comes last. The transcript has it, unless this hook has overtaken its writer."""
+
+    def output(record: dict[str, Any]) -> str:
+        event = table(record.get("event"))
+        return text(table(event.get("result")).get("output")) if event.get("toolCallId") == origin.call_id else ""
+
+    for agent in agent_folders(origin.session)[:1]:
+        wire = os.path.join(agent, "wire.jsonl")
+        return output(last_record(wire, origin.call_id, lambda record: output(record).startswith(start[:-1])))
+    return ""
+
+
+def _widen(call: EditCall, old: str, new: str) -> None:
+    """An edit names only a part of a line. The file has the rest, if the part occurs just once."""
+    content = read_part(os.path.join(call.origin.directory, call.file), _MAX_FILE)
+    after = content.decode("utf-8", "replace").replace("\r\n", "\n")
+    if new and len(content) < _MAX_FILE and after.count(new) == 1:
+        call.diff, call.before, call.after = "", after.replace(new, old), after

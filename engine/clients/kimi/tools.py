@@ -1,0 +1,85 @@
+"""Kimi Code's tool calls and results, which hooks and transcripts report alike."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.engine.clients.edits import replaced
+from hardwon.engine.clients.fields import folder, path, status, text
+from hardwon.engine.clients.identity import by_call
+from hardwon.engine.sources.calls import BackgroundResult, EditCall, ShellCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.engine.sources.calls import Origin
+
+SHELL_TOOL = "Bash"
+TOOLS = (SHELL_TOOL, "Edit", "Write")
+_FAILED = "Command failed with exit code: "
+_STOPPED = {"Command killed by timeout": "timed out", "Interrupted by user": "interrupted"}
+# How far from the end the client's own last word may be, ahead of its advice on a long output.
+_ENDING = 1500
+
+
+def finished(
+    origin: Origin, tool: str, arguments: dict[str, Any], told: str, *, is_error: bool
+) -> ShellCall | EditCall | None:
+    """Return None for a call that never ran, such as one that the person denied."""
+    if tool == SHELL_TOOL:
+        return _shell(origin, arguments, told, is_error)
+    file = path(arguments.get("path"))
+    if is_error or not file:
+        return None
+    new = text(arguments.get("new_string") or arguments.get("content"))
+    diff = replaced([(text(arguments.get("old_string")), new)])
+    return EditCall(by_call(origin, os.path.basename(file), new), os.path.expanduser(file), diff=diff)
+
+
+def task_result(origin: Origin, task: str, state: str, code: object, agent_folder: str) -> BackgroundResult:
+    """Return the end of the command that went to the background as `task`."""
+    from hardwon.engine.sources.background import read_ends
+
+    result = BackgroundResult(origin.but(key=_task_key(origin, task)), 0 if state == "completed" else None)
+    if state == "failed":
+        result.status, result.has_failed = status(code), True
+    if agent_folder:
+        result.output = read_ends(os.path.join(agent_folder, "tasks", os.path.basename(task), "output.log"))
+    return result
+
+
+def _shell(origin: Origin, arguments: dict[str, Any], told: str, is_error: bool) -> ShellCall | None:
+    command = text(arguments.get("command"))
+    if not command.strip():
+        return None
+    origin.directory = folder(origin.directory, arguments.get("cwd"))
+    call = ShellCall(by_call(origin, command), command, 0, told)
+    if is_error:
+        return _failed(call)
+    if told.startswith("task_id: ") and "\nautomatic_notification: " in told:
+        # Its end is reported under the task's id, not the call's.
+        origin.key = _task_key(origin, told.partition("\n")[0].removeprefix("task_id: "))
+        was_moved = not arguments.get("run_in_background") and "\ndetached_by_user: " not in told
+        call.status, call.output, call.task = None, "", ""
+        call.remark = "timed out; in the background" if was_moved else "in the background"
+    elif told == "Command executed successfully.":
+        call.output = ""
+    return call
+
+
+def _failed(call: ShellCall) -> ShellCall | None:
+    told = call.output
+    start = told.rfind(_FAILED, max(0, len(told) - _ENDING))
+    if start >= 0:
+        call.status = status(told[start + len(_FAILED) :].partition(".")[0])
+        call.output = told[:start].removeprefix(f"Process exited with code {call.status}\n")
+        call.remark = "killed by a signal" if call.status == -1 else ""
+        return call
+    call.status = None
+    call.remark = next((remark for words, remark in _STOPPED.items() if words in told[-_ENDING:]), "")
+    return call if call.remark else None
+
+
+def _task_key(origin: Origin, task: str) -> str:
+    return f"{origin.session}\0{task}"

@@ -1,0 +1,1 @@
+"""Pi's files and formats."""

@@ -1,0 +1,61 @@
+"""What our extension for Pi sends to the hook, and what it takes back."""
+
+from __future__ import annotations
+
+from hardwon.engine.clients.fields import folder, path, table, text
+from hardwon.engine.clients.pi import tools
+from hardwon.engine.clients.replies import fitted
+from hardwon.engine.clients.words import prompts
+from hardwon.engine.sources.calls import Compaction, Origin, SessionEnd, SessionStart
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.engine.sources.calls import Call
+
+# The events to pass on, each with the tools that matter.
+EVENTS: dict[str, str | None] = {
+    "tool_result": f"^({'|'.join(tools.TOOLS)})$",
+    "before_agent_start": None,
+    "session_start": None,
+    "session_compact": None,
+    "session_shutdown": None,
+}
+# The events from which an extension can return text for the model.
+HEARD = ("tool_result", "before_agent_start")
+
+
+def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
+    """Return the calls that a payload reports; none for an event that says nothing of any."""
+    name, event = payload.get("hook_event_name"), table(payload.get("event"))
+    directory, transcript = folder("", payload.get("cwd")), path(payload.get("transcript_path"))
+    origin = Origin(
+        "pi",
+        text(payload.get("session_id")),
+        at,
+        directory,
+        call_id=text(event.get("toolCallId")),
+        launch=directory,
+        # The result of a call that a script made reaches only that script.
+        hears=name in HEARD and not event.get("parentToolCallId"),
+    )
+    if event.get("reason") == "reload":
+        return []
+    if name == "session_start":
+        return [SessionStart(origin)]
+    if name == "session_compact":
+        # The transcript keeps what was compacted, so it can be read as well after as before.
+        return [SessionEnd(origin, transcript), Compaction(origin.but(at=at - 1)), SessionStart(origin)]
+    if name == "session_shutdown":
+        return [SessionEnd(origin, transcript)]
+    if name == "before_agent_start" and event.get("messageType", "user") == "user":
+        return prompts(origin, text(event.get("prompt")))
+    if name == "tool_result" and event.get("toolName") in tools.TOOLS:
+        return list(filter(None, [tools.finished(origin, table(event.get("input")), event)]))
+    return []
+
+
+def reply(payload: dict[str, Any], recall: str) -> str:
+    """Return what to print. The extension hands it on as it is."""
+    return fitted(recall)

@@ -1,0 +1,31 @@
+"""Words a recall for a client, within what that client passes on whole."""
+
+from __future__ import annotations
+
+from hardwon.engine.privacy.spans import RECALL_CLOSE, RECALL_OPEN
+from hardwon.engine.quick import dumps
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+# Claude Code counts this many characters and Codex bytes. The others allow more, which would only cost tokens.
+LIMIT = 10_000
+
+
+def fitted(recall: str, size: Callable[[str], int] = len) -> str:
+    """Drop its last lines if need be. The client's own cut could lose the tag by which an import knows it."""
+    if size(recall) <= LIMIT:
+        return recall
+    kept, room = [], LIMIT - size(RECALL_CLOSE)
+    for line in recall.split("\n"):
+        if (room := room - size(line) - 1) < 0:
+            break
+        kept.append(line)
+    text = "\n".join(kept)
+    return f"{text}\n{RECALL_CLOSE}" if text.rfind(RECALL_OPEN) > text.rfind(RECALL_CLOSE) else text
+
+
+def as_context(event: str, recall: str) -> str:
+    """The reply that Claude Code, Codex and Gemini CLI share. Codex drops one that has any other key."""
+    return dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": recall}})

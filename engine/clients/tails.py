@@ -1,0 +1,43 @@
+"""Looks at the ends of a transcript that its client is still writing. A hook has no time for the rest."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.engine.clients.fields import parse_object
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+# The second is for a record that holds a long output.
+_REACHES = (1 << 18, 1 << 23)
+
+
+def read_part(path: str, size: int, *, from_end: bool = False) -> bytes:
+    """Return nothing for a file that cannot be read, and for a pipe, which could block."""
+    try:
+        if not os.path.isfile(path):
+            return b""
+        with open(path, "rb") as file:
+            file.seek(max(0, os.path.getsize(path) - size) if from_end else 0)
+            return file.read(size)
+    except (OSError, ValueError):
+        return b""
+
+
+def last_record(path: str, mark: str, is_wanted: Callable[[dict[str, Any]], bool]) -> dict[str, Any]:
+    """Return the latest wanted record among the last lines that hold `mark`, or an empty one."""
+    needle = mark.encode("utf-8", "replace")
+    for reach in _REACHES:
+        tail = read_part(path, reach, from_end=True)
+        end = len(tail)
+        while needle and (found := tail.rfind(needle, 0, end)) >= 0:
+            end, stop = tail.rfind(b"\n", 0, found) + 1, tail.find(b"\n", found)
+            record = parse_object(tail[end : stop if stop > 0 else None].removeprefix(b"\xef\xbb\xbf"))
+            if is_wanted(record):
+                return record
+        if len(tail) < reach:
+            break
+    return {}

@@ -1,0 +1,49 @@
+"""Tells what somebody said from what a client, or Hardwon itself, put among their words."""
+
+from __future__ import annotations
+
+from hardwon.engine.privacy.spans import drop_spans
+from hardwon.engine.quick import pattern
+from hardwon.engine.sources.calls import Delegation, Prompt
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.sources.calls import Call, Origin
+
+# A tag that is never closed reaches to the end.
+_INSERTED = pattern(
+    r"(?s)<(system[-_](?:reminder|instruction)|task-notification|teammate-message|thinking|persisted-output|ide_\w+"
+    r"|(?:local-)?command-(?:name|message|caveat|stdout|stderr)|bash-(?:input|stdout|stderr)|[\w-]{1,40}-hook"
+    r"|hook_(?:context|result|prompt)|(?:environment|session)_context|user_(?:instructions|shell_command|action)"
+    r"|subagent_notification|turn_aborted|state_snapshot|(?:skill|file)(?= name=\")|notification(?= id=\"))"
+    r"(?: [^<>]{0,300})?>.*?(?:</\1>|\Z)|</?command-args>"
+)
+_NOTICES = (
+    "[Request interrupted",
+    "This session is being continued from",
+    "Caveat: The messages below",
+    "# AGENTS.md instructions",
+    "System: Please continue",
+)
+_EXPLORING = {"find", "search", "locate", "explore", "investigate", "research", "understand", "trace", "where", "why"}
+# How far into a task its verb may stand.
+_OPENING_WORDS = 8
+
+
+def own_words(said: str) -> str:
+    """Return nothing for a message that a machine made."""
+    words = (_INSERTED.sub("", said) if "<" in said else said).strip()
+    return "" if words.startswith(_NOTICES) else words
+
+
+def prompts(origin: Origin, said: str) -> list[Call]:
+    """A subagent's prompt was written by its parent."""
+    words = "" if origin.agent else own_words(drop_spans(said))
+    return [Prompt(origin, words)] if words else []
+
+
+def delegations(origin: Origin, kind: str, *task: str) -> list[Call]:
+    """A subagent explores if its kind says so, or if a part of its task opens with such a word."""
+    openings = (word.strip(".,:;") for part in task for word in part[:200].lower().split()[:_OPENING_WORDS])
+    is_exploring = kind.lower().startswith(("explore", "plan")) or not _EXPLORING.isdisjoint(openings)
+    return [Delegation(origin, "\n".join(filter(None, task)))] if is_exploring else []

@@ -46,3 +46,10 @@ def counted(number: int, noun: str) -> str:
 def tallied(counts: dict[str, int]) -> str:
     """Return "1 commit, 2 patches", by kind."""
     return ", ".join(counted(number, kind) for kind, number in sorted(counts.items()))
+
+
+def sized(size: int) -> str:
+    """Return "812 KB", "3.4 MB" or "2.0 GB"."""
+    if size < 1 << 20:
+        return f"{-(-size // 1024):,} KB"
+    return f"{size / (1 << 20):,.1f} MB" if size < 1 << 30 else f"{size / (1 << 30):,.1f} GB"

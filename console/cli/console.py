@@ -21,8 +21,10 @@ def open_console(context: Context, *, view: str = "", all_projects: bool = False
     gc.disable()
     from hardwon.console.app import ConsoleApp
     from hardwon.console.desk import EXPLORE_SAMPLE
+    from hardwon.engine.projects.catalogue import with_alias
 
-    while _run(ConsoleApp(context.store, context.caller(all_projects=all_projects), view=view)) == EXPLORE_SAMPLE:
+    caller = with_alias(context.store, context.caller(all_projects=all_projects))
+    while _run(ConsoleApp(context.store, caller, view=view)) == EXPLORE_SAMPLE:
         _explore_sample(context.home, "Quit to return to your own project.")
 
 

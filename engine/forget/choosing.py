@@ -39,7 +39,7 @@ def by_session(store: Store, prefix: str) -> Chosen:
 
 def by_origin(store: Store, caller: Caller, *, source: str | None, before: str | None) -> Chosen:
     """Choose the events of the caller's project, or of all, that came from a source or before a date."""
-    conditions = [caller.events(store)]
+    conditions = ["1" if caller.all_projects else caller.events(store)]  # Archived projects too.
     if source is not None:
         if source not in SOURCES:
             raise HardwonError(f"There is no source {one_line(source, 40)!r}. Use {', '.join(SOURCES)}.")

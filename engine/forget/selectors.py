@@ -3,7 +3,7 @@
 import copy
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.privacy.folding import Span, blank, flattened, folded, places, unfolded
@@ -13,7 +13,7 @@ from hardwon.engine.privacy.secrets import MASK
 from hardwon.engine.projects.place import Place
 from hardwon.engine.quick import dumps
 from hardwon.engine.store.events import Event
-from hardwon.engine.store.store import Store
+from hardwon.engine.store.store import Database, Store, rows
 from hardwon.engine.text import plain
 
 MIN_VALUE_BYTES = 4
@@ -32,9 +32,14 @@ class Selector:
     # The audit log's word for it.
     action = "forget"
     condition = "0"
-    ids: tuple[str, ...] = ()
+    ids: Collection[str] = ()
     # The session whose name goes too.
     session: str | None = None
+    # The project that goes too, with its name and its folders.
+    project: int | None = None
+
+    def refresh(self, db: Database) -> None:
+        """Choose again, as a plan is made."""
 
     def find(self, text: str) -> list[Span]:
         return []
@@ -66,6 +71,21 @@ class Chosen(Selector):
 
     def judge(self, event: Event) -> None:
         return None
+
+
+class WholeProject(Chosen):
+    """A project's events, and the notes that reach no other."""
+
+    def __init__(self, project: int) -> None:
+        super().__init__(condition=f"project = {project:d}")
+        self.project = project
+
+    def refresh(self, db: Database) -> None:
+        sql = (
+            "SELECT id FROM recalls WHERE project = ?1 UNION ALL SELECT id FROM notes WHERE seq IN "
+            "(SELECT note FROM note_scopes GROUP BY note HAVING min(scope IS ?1))"
+        )
+        self.ids = {memory for (memory,) in rows(db, sql, self.project)}
 
 
 class Value(Selector):

@@ -52,11 +52,11 @@ def settle(db: Database, place: Place) -> tuple[int, int]:
     known = _at_root(db, place)
     if known is None and (known := _moved(db, place)) is not None:
         # Old transcripts still name the former root.
-        _add_worktree(db, known.project, Place(known.place.root, marks=known.place.marks))
+        add_worktree(db, known.project, Place(known.place.root, marks=known.place.marks))
     if known is None:
         relative = _relative_of(db, place)
-        project = relative.project if relative else _add_project(db, place.name)
-        return project, _add_worktree(db, project, place)
+        project = relative.project if relative else add_project(db, place.name)
+        return project, add_worktree(db, project, place)
     was = known.place
     now = (place.root, place.repository, place.remote, place.marks)
     if place.repository and now != (was.root, was.repository, was.remote, was.marks):
@@ -117,16 +117,16 @@ def _relative_of(db: Database, place: Place) -> _Known | None:
     return next(iter(_select(db, "remote = ?", place.remote)), None)
 
 
-def _add_project(db: Database, label: str) -> int:
+def add_project(db: Database, label: str) -> int:
     name, number = label, 1
     while db.execute("SELECT 1 FROM projects WHERE name = ?", (name,)).get:
         number += 1
         name = f"{label}-{number}"
-    db.execute("INSERT INTO projects (name) VALUES (?)", (name,))
+    db.execute("INSERT INTO projects (name, salt) VALUES (?, ?)", (name, os.urandom(8).hex()))
     return db.last_insert_rowid()
 
 
-def _add_worktree(db: Database, project: int, place: Place) -> int:
+def add_worktree(db: Database, project: int, place: Place) -> int:
     sql = "INSERT INTO worktrees (project, root, repository, remote, marks) VALUES (?, ?, ?, ?, ?)"
     db.execute(sql, (project, place.root, place.repository, place.remote, place.marks))
     return db.last_insert_rowid()

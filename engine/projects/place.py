@@ -15,7 +15,7 @@ _MAX_FILE = 1 << 20
 class Place:
     """A worktree, or a folder outside git."""
 
-    __slots__ = ("branch", "marks", "remote", "repository", "root")
+    __slots__ = ("alias", "branch", "marks", "remote", "repository", "root")
 
     def __init__(self, root: str, repository: str = "", remote: str = "", marks: str = "", branch: str = "") -> None:
         self.root = root
@@ -25,10 +25,14 @@ class Place:
         # Traits that a repository keeps when it moves, separated by spaces.
         self.marks = marks
         self.branch = branch
+        # What the store calls its project, where that has been looked up.
+        self.alias = ""
 
     @property
     def name(self) -> str:
         """A label for the project; never its identity."""
+        if self.alias:
+            return self.alias
         if self.remote and not self.remote.startswith("/"):
             return self.remote.rpartition("/")[2]
         folder, last = os.path.split(self.repository or main_root(self.root))

@@ -51,9 +51,15 @@ class Writer:
     def project(self) -> int:
         return self._home[0]
 
+    @cached_property
+    def _salt(self) -> str:
+        project = self.project
+        with self.store.reading() as db:
+            return db.execute("SELECT salt FROM projects WHERE seq = ?", (project,)).get or ""
+
     def id_of(self, *parts: str) -> str:
         """Forks share commits, and each project needs its own events for them."""
-        return digest(self.source, str(self.project), *parts)
+        return digest(self.source, self._salt, *parts)
 
     def veil(self, *parts: str) -> str:
         """Return a keyed hash, which lets bookkeeping recognise what has not passed the gate."""

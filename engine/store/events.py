@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from hardwon.engine.store.store import Database
 
 CHANGES, MAY_CHANGE = 1, 2
+# The kinds that retention applies to. The others mirror a repository, and go when it drops them.
+CAPTURED = ("command", "edit", "turn")
 
 _WRITTEN = (
     "id project worktree kind at recorded_at live client session agent call_id branch key changes "
@@ -87,8 +89,8 @@ class Event:
 
 
 def insert_event(db: Database, event: Event) -> bool:
-    """Store an event that has passed the write gate. Return False if it was stored or forgotten before."""
-    if is_buried(db, event.id):
+    """Store an event that has passed the write gate. Return False if it was stored, forgotten or evicted before."""
+    if is_buried(db, event.id) or (not event.live and was_evicted(db, event)):
         return False
     event.recorded_at = now()
     db.execute(_INSERT, _values(event))
@@ -101,6 +103,17 @@ def insert_event(db: Database, event: Event) -> bool:
 
 def is_buried(db: Database, event_id: str) -> bool:
     return bool(db.execute("SELECT 1 FROM tombstones WHERE id = ?", (event_id,)).get)
+
+
+def was_evicted(db: Database, event: Event) -> bool:
+    """Whether eviction has passed over this event's time. It may then still be stored, for a chain or a note."""
+    if event.kind not in CAPTURED:
+        return False
+    sql = (
+        "SELECT EXISTS (SELECT 1 FROM evicted_ids WHERE id = ?) OR EXISTS "
+        "(SELECT 1 FROM evicted_spans WHERE project = ? AND client = ? AND ? BETWEEN first_at AND last_at)"
+    )
+    return bool(db.execute(sql, (event.id, event.project or 0, event.client, event.at)).get)
 
 
 def note_session(db: Database, project: int, session: str, at: int) -> None:

@@ -1,0 +1,206 @@
+"""`hardwon project`."""
+
+from collections import Counter
+from typing import Any
+
+import click
+
+from hardwon.console.cli import options
+from hardwon.console.cli.context import Context, confirm, pass_context
+from hardwon.console.cli.lines import dim, row, say
+from hardwon.console.cli.shapes import print_json
+from hardwon.engine.bounds.sizes import Usage, read_usage
+from hardwon.engine.forget.selectors import WholeProject
+from hardwon.engine.projects import housekeeping
+from hardwon.engine.projects.catalogue import Project, find_named, folder_named, list_projects, look_up
+from hardwon.engine.projects.place import locate
+from hardwon.engine.reads.records import moment
+from hardwon.engine.text import counted, sized, tallied
+
+_project = click.argument("name", metavar="[PROJECT]", required=False)
+
+
+@click.group("project")
+def project_command() -> None:
+    """List, name, merge, archive, export and forget projects.
+
+    PROJECT is a name from the list, a remote or a folder. Without one, it is this project.
+
+    \b
+    Example:
+      hardwon project list
+    """
+
+
+@project_command.command("list")
+@click.option("--archived", "with_archived", is_flag=True, help="List the archived ones too.")
+@click.option("--all-projects", is_flag=True, hidden=True)
+@options.limit
+@options.as_json
+@pass_context
+def list_command(context: Context, with_archived: bool, all_projects: bool, limit: int, as_json: bool) -> None:
+    """List the projects with their sizes, the latest used first.
+
+    \b
+    Example:
+      hardwon project list --archived
+    """
+    store, caller = context.store, context.caller(all_projects=all_projects)
+    every, own, usage = list_projects(store, caller), caller.project(store), read_usage(store)
+    listed = [p for p in every if with_archived or all_projects or not p.archived or p.seq == own]
+    shown = [(project, usage.get(project.seq, Usage())) for project in listed[: limit or None]]
+    if as_json:
+        print_json({"projects": [_project_json(project, size, project.seq == own) for project, size in shown]})
+        return
+    width = max((len(project.name) for project, _ in shown), default=0) + 2
+    if shown:
+        say(dim(f"  {'Project':{max(width, 9)}}{'Size':>9}{'Events':>11}{'Chains':>8}{'Notes':>7}  Last used   Folder"))
+    for project, size in shown:
+        chains, notes = size.counts["chain"], size.counts["note"]
+        used = f"{moment(project.used_at).astimezone():%Y-%m-%d}" if project.used_at else "never"
+        figures = f"{sized(size.size):>9}{size.counts.total() - chains - notes:11,}{chains:8,}{notes:7,}  {used:10}"
+        lead = f"{'*' if project.seq == own else ' '} {project.name:{max(width, 9)}}{figures}"
+        say(row(lead, project.root, dim("archived") if project.archived else ""))
+    if hidden := len(every) - len(listed):
+        click.echo(f"{counted(hidden, 'archived project')} not shown. Add --archived to see them.", err=True)
+    elif not every:
+        click.echo("Nothing is stored for any project yet.", err=True)
+
+
+def _project_json(project: Project, usage: Usage, is_own: bool) -> dict[str, Any]:
+    return {
+        "name": project.name,
+        "root": project.root,
+        "remote": project.remote or None,
+        "current": is_own,
+        "archived": project.archived,
+        "used_at": moment(project.used_at) if project.used_at else None,
+        "bytes": usage.size,
+        "counts": dict(usage.counts),
+    }
+
+
+@project_command.command("alias")
+@click.argument("names", metavar="[PROJECT] ALIAS", nargs=-1, required=True)
+@options.unasked_yes
+@options.as_json
+@pass_context
+def alias_command(context: Context, names: tuple[str, ...], as_json: bool) -> None:
+    """Give a project the name that it is shown and found by.
+
+    \b
+    Example:
+      hardwon project alias api-2 billing-api
+    """
+    if len(names) > 2:
+        raise click.UsageError("Give a project and its alias. Put an alias with spaces in quotes.")
+    context.require_person("name a project")
+    store, caller = context.store, context.caller()
+    project = find_named(store, caller, names[0] if len(names) == 2 else None)
+    alias = housekeeping.set_alias(store, caller, project, names[-1])
+    _report({"project": alias, "was": project.name}, f"{project.name} is now called {alias}.", as_json)
+
+
+@project_command.command("merge")
+@click.argument("source")
+@click.argument("target")
+@options.yes
+@options.as_json
+@pass_context
+def merge_command(context: Context, source: str, target: str, yes: bool, as_json: bool) -> None:
+    """Preview, then move all of SOURCE into TARGET. Its folders belong to TARGET from then on.
+
+    SOURCE may be a folder for which nothing is stored yet.
+
+    \b
+    Example:
+      hardwon project merge shop-2 shop
+    """
+    context.require_person("merge projects")
+    store, caller = context.store, context.caller()
+    into, folder = find_named(store, caller, target), folder_named(caller, source)
+    counts, twins = Counter[str](), Counter[str]()
+    if folder and look_up(store, caller, source) is None:
+        place = locate(folder)
+        click.echo(f"What happens in {place.root} will be filed under {into.name}.", err=True)
+        if agreed := confirm("Go ahead?", yes=yes):
+            housekeeping.join_folder(store, caller, place, into)
+    else:
+        project = find_named(store, caller, source)
+        twins = housekeeping.count_twins(store, project, into)
+        counts = read_usage(store).get(project.seq, Usage()).counts - twins
+        click.echo(f"MOVE   {tallied(counts) or 'no memory'} from {project.name} to {into.name}", err=True)
+        if twins:
+            click.echo(f"DROP   {tallied(twins)} that {into.name} has too", err=True)
+        click.echo(f"FILE   what happens in {project.root} under {into.name} from now on", err=True)
+        if agreed := confirm("Merge? This cannot be undone.", yes=yes):
+            housekeeping.merge(store, caller, project, into)
+    fields = {"merged": agreed, "project": into.name, "counts": dict(counts), "duplicates": dict(twins)}
+    _report(fields, f"Merged into {into.name}." if agreed else "", as_json)
+
+
+@project_command.command("archive")
+@_project
+@options.unasked_yes
+@options.as_json
+@pass_context
+def archive_command(context: Context, name: str | None, as_json: bool) -> None:
+    """Put a project away: out of lists of all projects, and first to shrink. Nothing is erased.
+
+    \b
+    Example:
+      hardwon project archive old-shop
+    """
+    _set_archived(context, name, True, as_json)
+
+
+@project_command.command("unarchive")
+@_project
+@options.unasked_yes
+@options.as_json
+@pass_context
+def unarchive_command(context: Context, name: str | None, as_json: bool) -> None:
+    """Bring an archived project back.
+
+    \b
+    Example:
+      hardwon project unarchive old-shop
+    """
+    _set_archived(context, name, False, as_json)
+
+
+def _set_archived(context: Context, name: str | None, archived: bool, as_json: bool) -> None:
+    context.require_person("archive a project" if archived else "unarchive a project")
+    store, caller = context.store, context.caller()
+    project = find_named(store, caller, name)
+    housekeeping.set_archived(store, caller, project, archived)
+    said = "is archived. `hardwon project unarchive` brings it back." if archived else "is listed again."
+    _report({"project": project.name, "archived": archived}, f"{project.name} {said}", as_json)
+
+
+@project_command.command("forget")
+@_project
+@options.yes
+@options.as_json
+@pass_context
+def forget_command(context: Context, name: str | None, yes: bool, as_json: bool) -> None:
+    """Preview, then erase, a project: its events, its chains and the notes that reach no other.
+
+    \b
+    Example:
+      hardwon project forget old-shop
+    """
+    from hardwon.console.cli.erasing import preview_and_erase
+
+    context.require_person("forget a project")
+    project = find_named(context.store, context.caller(), name)
+    click.echo(f"This forgets the project {project.name}. Notes that reach further stay.", err=True)
+    click.echo("Work in its folder starts a new project, unless privacy.exclude_dirs lists the folder.", err=True)
+    preview_and_erase(context, WholeProject(project.seq), yes=yes, as_json=as_json)
+
+
+def _report(fields: dict[str, Any], said: str, as_json: bool) -> None:
+    if as_json:
+        print_json(fields)
+    elif said:
+        click.echo(said)

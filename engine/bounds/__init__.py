@@ -1,0 +1,1 @@
+"""Keeps captured events within their retention and their size."""

@@ -1,0 +1,76 @@
+"""How much of the store's file each project takes.
+
+SQLite cannot say which pages a row has, so a size is reckoned from the row's text. It then holds still while
+the index catches up or pages are freed, and a preview can be exact.
+"""
+
+import os
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from hardwon.engine.store.events import CAPTURED
+from hardwon.engine.store.store import Database, Store, rows
+
+MB = 1 << 20
+
+# Searchable text is stored twice and indexed, pages are not quite full, and a row has several index entries.
+EVENT_BYTES = (
+    "(280 + octet_length(detail) * 12 / 10 + "
+    "(octet_length(command) + octet_length(headline) + octet_length(path) + octet_length(body)) * 27 / 10)"
+)
+CHAIN_BYTES = "(300 + octet_length(state) * 12 / 10)"
+_NOTE_BYTES = "(400 + octet_length(content) * (revision + 3))"
+
+
+@dataclass(slots=True)
+class Usage:
+    counts: Counter[str] = field(default_factory=Counter)
+    # Bytes of the commands, edits and turns with their chains, which is what the cap applies to.
+    captured: int = 0
+    # Bytes of the commits, docs, threads and notes.
+    other: int = 0
+
+    @property
+    def size(self) -> int:
+        return self.captured + self.other
+
+
+def read_usage(store: Store) -> dict[int, Usage]:
+    """Return each project's usage; under 0, that of no project. It reads every row."""
+    usage: dict[int, Usage] = {}
+    # Without the pluses, SQLite would fetch each row through an index, in no order.
+    sql = (
+        f"SELECT project, kind, count(*), sum({EVENT_BYTES}) FROM events GROUP BY +project, +kind UNION ALL "
+        f"SELECT project, 'chain', count(status), sum({CHAIN_BYTES}) FROM chains GROUP BY +project UNION ALL "
+        f"SELECT project, 'note', sum(status = 'active'), sum({_NOTE_BYTES}) FROM notes GROUP BY project"
+    )
+    with store.reading() as db:
+        found = rows(db, sql)
+    for project, kind, count, size in found:
+        own = usage.setdefault(project or 0, Usage())
+        own.counts += Counter({kind: count})
+        if kind in (*CAPTURED, "chain"):
+            own.captured += size
+        else:
+            own.other += size
+    return usage
+
+
+def used_bytes(db: Database) -> int:
+    return int((db.pragma("page_count") - db.pragma("freelist_count")) * db.pragma("page_size"))
+
+
+def file_bytes(store: Store) -> int:
+    """Return the size of the store's file with its write-ahead log."""
+    total = 0
+    for ending in ("", "-wal"):
+        with suppress(OSError):
+            total += os.path.getsize(store.home.store_file + ending)
+    return total
+
+
+def free_bytes(store: Store) -> int:
+    """Return what rewriting the file would give back."""
+    with store.reading() as db:
+        return max(0, file_bytes(store) - used_bytes(db))

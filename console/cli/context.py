@@ -8,7 +8,8 @@ import click
 
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.home import Home
-from hardwon.engine.reads.caller import Caller, agent_marker
+from hardwon.engine.markers import agent_marker
+from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.store import Store
 
 

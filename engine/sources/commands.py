@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from hardwon.engine.history.typed import TypedCall, judge_typed
 from hardwon.engine.privacy.spans import has_span
 from hardwon.engine.quick import digest
 from hardwon.engine.shell.outcome import LOOKS_ONLY, judge
@@ -43,7 +44,10 @@ def describe_command(
     place = gate.place
     directory = place.relative(main_step(steps).directory)
     output = _Output(call.output, place.root, directory)
-    outcome = judge(steps, call.status, output.text, output.read, benign=call.benign)
+    if isinstance(call, TypedCall):
+        outcome = judge_typed(call, steps, output.read)
+    else:
+        outcome = judge(steps, call.status, output.text, output.read, benign=call.benign)
     event.command, event.path = call.command, directory
     if outcome.outcome == "failed" and len(steps) > 1:
         # A tool names files from where it ran. Where that is not known, no one folder may be blamed.
@@ -63,6 +67,8 @@ def describe_command(
 
     detail = {"steps": list(rows.values()), "remark": call.remark or _remark(call, outcome)}
     event.detail = {name: value for name, value in detail.items() if value}
+    if isinstance(call, TypedCall):
+        event.detail["by"] = "person"
     if call.task is not None:
         event.detail["task"] = call.task
     if outcome.outcome == "failed":

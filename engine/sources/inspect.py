@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from hardwon.engine.store.store import Store
 
 # Half of the hook's deadline. A tree that takes longer counts as unknown.
-_GIT_SECONDS = 1.0
+GIT_SECONDS = 1.0
 # After these, a recent fix may be gone, or back.
 _REWRITERS = ("git ", "sed ", "perl ", "patch ", "cp ", "mv ", "rm ", "cat ")
 _RECENT_FIXES = 20
@@ -23,7 +23,7 @@ _RECENT_FIXES = 20
 
 def inspect_tree(store: Store, entry: Entry, gate: Gate) -> None:
     event = entry.event
-    deadline = time.monotonic() + _GIT_SECONDS
+    deadline = time.monotonic() + GIT_SECONDS
     with store.reading() as db:
         event.project, event.worktree = find_worktree(db, entry.place)
         waiting = waiting_chains(db, event)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.diffs.hunks import invert, is_cut, substance
+from hardwon.engine.history.shells import SHELLS
 from hardwon.engine.privacy.spans import has_span
 from hardwon.engine.projects.git import run_git
 from hardwon.engine.projects.place import read_file
@@ -16,7 +17,7 @@ from hardwon.engine.quick import digest, loads
 from hardwon.engine.shell.reduce import reduce_line
 from hardwon.engine.shell.roles import CHECKS
 from hardwon.engine.sources.edits import describe_edit
-from hardwon.engine.store.events import select_events
+from hardwon.engine.store.events import now, select_events
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,10 +54,14 @@ def compare_tree(store: Store, entry: Entry, gate: Gate, deadline: float, *, con
     with store.reading() as db:
         stored = db.execute("SELECT snapshot FROM trees WHERE worktree = ?", (event.worktree,)).get
     earlier = loads(stored) if stored else None
+    is_typed = event.client in SHELLS
+    if is_typed and earlier and event.at < earlier["at"] <= now():
+        return  # A later run has looked already.
     # A file that once took a run's output changes with every run, and mends nothing.
     logs = list(dict.fromkeys([*(earlier or {}).get("logs", ()), *_logs_of(event.command)]))[-_MAX_LOGS:]
     tree = _Tree(gate, store.home.key, deadline, logs)
-    snapshot = tree.snapshot(earlier)
+    # No prompt waits for its hook, so the person's next command may be changing files already.
+    snapshot = tree.snapshot(earlier, event.at if is_typed else None)
     if snapshot is None:
         return
     snapshot.update(at=event.at, branch=event.branch, epoch=event.id, logs=logs)
@@ -65,7 +70,9 @@ def compare_tree(store: Store, entry: Entry, gate: Gate, deadline: float, *, con
         snapshot["epoch"] = earlier["epoch"]
         _report(store, entry, gate, changes, earlier["at"])
     entry.snapshot = snapshot
-    event.detail.update(tree=snapshot["epoch"], head=snapshot["head"])
+    event.detail["head"] = snapshot["head"]
+    if not tree.has_moved_on:
+        event.detail["tree"] = snapshot["epoch"]
 
 
 def _logs_of(command: str) -> list[str]:
@@ -125,9 +132,13 @@ class _Tree:
         self.root = gate.place.root
         self.key = key
         self.deadline = deadline
+        self.has_moved_on = False
 
-    def snapshot(self, earlier: dict[str, Any] | None) -> dict[str, Any] | None:
-        """Return None where git cannot say in time. A file's diff is None where it is not kept."""
+    def snapshot(self, earlier: dict[str, Any] | None, as_of: int | None) -> dict[str, Any] | None:
+        """Return None where git cannot say in time. A file's diff is None where it is not kept.
+
+        A file that was written after `as_of` is taken to have been as it was last seen.
+        """
         flags = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-uall", "--no-renames")
         status = self._git("status", *flags, "--ignore-submodules")
         if status is None:
@@ -147,7 +158,14 @@ class _Tree:
                 files[path] = known[path]
             elif text is not None and not has_span(text):
                 wanted[path] = text
-        return {"head": head, "files": files} if self._add_diffs(files, wanted, tracked, head) else None
+        if not self._add_diffs(files, wanted, tracked, head):
+            return None
+        for path in files.keys() | known.keys():
+            if as_of and as_of < self._written_at(path) <= now():
+                self.has_moved_on = True
+                files.pop(path, None)
+                files.update({path: known[path]} if path in known else {})
+        return {"head": head, "files": files}
 
     def changes(self, earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, str] | None:
         """Return each changed file's diff, empty where unknown; or None if the two cannot be compared."""
@@ -165,10 +183,10 @@ class _Tree:
         for path in earlier["files"].keys() | later["files"].keys() | committed.keys():
             if os.path.basename(path) in self.logs:
                 continue
-            was, now = earlier["files"].get(path), later["files"].get(path)
-            if was and was[0] == (now[0] if now else self._fingerprint(path, self._text(path))):
+            was, latest = earlier["files"].get(path), later["files"].get(path)
+            if was and was[0] == (latest[0] if latest else self._fingerprint(path, self._text(path))):
                 continue
-            parts = [was[1] and invert(was[1]) if was else "", committed.get(path, ""), now[1] if now else ""]
+            parts = [was[1] and invert(was[1]) if was else "", committed.get(path, ""), latest[1] if latest else ""]
             diff = "" if None in parts else _sum([part for part in parts if part])
             if diff or was or None in parts:
                 changes[path] = diff
@@ -216,6 +234,12 @@ class _Tree:
 
     def _text(self, path: str) -> str | None:
         return read_file(os.path.join(self.root, path))
+
+    def _written_at(self, path: str) -> int:
+        try:
+            return os.lstat(os.path.join(self.root, path)).st_mtime_ns // 1_000_000
+        except OSError:
+            return 0
 
     def _fingerprint(self, path: str, text: str | None) -> str:
         if text:

@@ -1,0 +1,85 @@
+"""Records a typed command. Each has a detached writer of its own, so they arrive in any order."""
+
+from __future__ import annotations
+
+import time
+
+from hardwon.engine.chains.advance import passed_keys
+from hardwon.engine.faults import StoreError
+from hardwon.engine.history.heard import note_heard
+from hardwon.engine.quick import dumps
+from hardwon.engine.sources.entries import Entry
+from hardwon.engine.sources.inspect import GIT_SECONDS
+from hardwon.engine.sources.record import Recorder, store_entry
+from hardwon.engine.store.events import insert_event, rewrite_stored_event, select_events
+from hardwon.engine.store.lock import job_lock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.history.typed import TypedCall
+    from hardwon.engine.sources.calls import Call
+    from hardwon.engine.sources.entries import Scribe
+    from hardwon.engine.store.events import Event
+    from hardwon.engine.store.store import Store
+
+# A writer waits this many times as long for its turn as for the store.
+_TURNS = 4
+_MAX_OVERTAKERS = 200
+
+
+def record_typed(store: Store, call: TypedCall) -> None:
+    """Raises `ConfigError`, and `OSError` where not even the spool can take it."""
+    recorder = _PromptRecorder(store)
+    # One at a time, so that each sees the chain that the one before it opened.
+    with job_lock(store.home, "prompt", wait_seconds=store.patience * _TURNS):
+        recorder.record(call)
+    note_heard(store.home, call)
+    if recorder.was_overtaken:
+        from hardwon.engine.chains.rebuild import rebuild_disordered
+
+        try:
+            rebuild_disordered(store)
+        except StoreError:
+            pass  # The next reader does it.
+
+
+class _PromptRecorder(Recorder):
+    """Recalls nothing, since no agent is listening."""
+
+    was_overtaken = False
+
+    def _store(self, entry: Entry, scribe: Scribe, call: Call) -> None:
+        event = entry.event
+        with self.store.writing() as db:
+            if not (entry.is_still_admitted(self.store.home) and store_entry(db, entry) and "steps" in event.detail):
+                return
+            clause = f"project = ? AND at > ? AND worktree = ? AND kind = 'command' ORDER BY at LIMIT {_MAX_OVERTAKERS}"
+            later = select_events(db, clause, event.project, event.at, event.worktree)
+            passed = next((other for other in later if _passes(other, event)), None)
+            if passed or any("failed" in other.detail or "head" in other.detail for other in later):
+                self.was_overtaken = True
+                db.execute("UPDATE projects SET disordered = disordered + 1 WHERE seq = ?", (event.project,))
+        if passed and "head" not in passed.detail and entry.snapshot is not None:
+            self._look_for(Entry(entry.place, passed), scribe)
+
+    def _look_for(self, passed: Entry, scribe: Scribe) -> None:
+        """Compare the working tree for a pass that was stored before the failure that it ends."""
+        from hardwon.engine.sources.tree import compare_tree
+
+        event, gate = passed.event, scribe.gate(passed.place)
+        passed.stamp = gate.stamp
+        compare_tree(self.store, passed, gate, time.monotonic() + GIT_SECONDS, continued=True)
+        with self.store.writing() as db:
+            if not passed.is_still_admitted(self.store.home) or passed.snapshot is None:
+                return
+            db.execute("INSERT OR REPLACE INTO trees VALUES (?, ?)", (event.worktree, dumps(passed.snapshot)))
+            rewrite_stored_event(db, event)
+            for edit in passed.found:
+                # It is stored after the pass, so only its time can put it before.
+                edit.project, edit.worktree, edit.at = event.project, event.worktree, event.at - 1
+                insert_event(db, edit)
+            db.execute("UPDATE projects SET disordered = disordered + 1 WHERE seq = ?", (event.project,))
+
+
+def _passes(event: Event, failure: Event) -> bool:
+    return "failed" in failure.detail and passed_keys(event).issuperset(failure.detail["failed"][0].split("+"))

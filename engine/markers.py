@@ -1,0 +1,25 @@
+"""Tells from the environment whether an agent is running this process."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+_MARKERS = (
+    "AI_AGENT",
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "CODEX_SESSION_ID",
+    "GEMINI_CLI",
+    "PI_CODING_AGENT",
+)
+
+
+def agent_marker(*, at_terminal: bool | None = None) -> str | None:
+    """Return the variable that shows an agent, if one is set. `at_terminal` stands in for this process's stdin."""
+    if at_terminal is None:
+        at_terminal = bool(sys.stdin and sys.stdin.isatty())
+    # Editors also set CLAUDECODE in the person's own terminal.
+    if os.environ.get("CLAUDECODE") and not at_terminal:
+        return "CLAUDECODE"
+    return next((name for name in _MARKERS if os.environ.get(name)), None)

@@ -1,0 +1,1 @@
+"""The person's shells: the code that each runs at its prompt, and the hook that it reports to."""

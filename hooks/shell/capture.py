@@ -1,0 +1,103 @@
+"""`hardwon-hook shell`: records one command that the person typed, and prints nothing.
+
+With a shell's name as a further argument, it prints the code that this shell runs at its prompt.
+
+The shells are told apart by name: an event's `client` is `bash`, `zsh`, `fish` or `pwsh`, as its
+setup target is, and so is a drop's. Only a drop whose shell cannot be known, such as that of a broken
+payload, is counted under `shell`. A live event shows that a hook works; an imported one does not.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from hardwon.engine import quick
+from hardwon.engine.faults import ConfigError, StoreError
+from hardwon.engine.history.shells import SHELLS
+from hardwon.engine.home import is_switched_off
+from hardwon.engine.markers import agent_marker
+from hardwon.engine.quick import signal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.history.typed import TypedCall
+    from hardwon.engine.home import Home
+
+_SCRIPTS = {"bash": "prompt.bash", "zsh": "prompt.zsh", "fish": "prompt.fish", "pwsh": "prompt.ps1"}
+_MAX_PAYLOAD = 4 << 20
+# No prompt waits for this process, so it can outwait a burst of commands or a busy store.
+_DEADLINE_SECONDS = 20.0
+_PATIENCE_SECONDS = 2.0
+_MAX_START_MS = 60_000
+
+
+def serve(home: Home, client: str) -> str | None:
+    """Return why the payload was dropped, if it was and its shell is not known."""
+    if sys.argv[2:3] and sys.argv[2] in SHELLS:
+        with open(os.path.join(os.path.dirname(__file__), _SCRIPTS[sys.argv[2]]), "rb") as script:
+            sys.stdout.buffer.write(script.read())
+        sys.stdout.buffer.flush()
+        return None
+    _leave_terminal()
+    from hardwon.engine.history.payloads import read_payload
+
+    sent_at = _sent_at()
+    data = sys.stdin.buffer.read(_MAX_PAYLOAD + 1)
+    if len(data) > _MAX_PAYLOAD:
+        return "a payload over 4 MiB"
+    try:
+        call = read_payload(data, sent_at)
+    except ValueError:
+        return "a payload that no shell's hook wrote" if data.strip() else "an empty payload"
+    # An agent's own hook has reported what its shell runs.
+    if call is not None and not agent_marker(at_terminal=call.at_terminal) and (reason := _record(home, call)):
+        from hardwon.engine.store.spool import count_drop
+
+        count_drop(home, call.origin.client, reason)
+    return None
+
+
+def _leave_terminal() -> None:
+    """Outlive the shell's exit, and a Ctrl-C that is meant for its next command."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        try:
+            os.setsid()
+        except OSError:
+            pass  # It leads a group of its own already.
+
+
+def _sent_at() -> int:
+    """A pipe is as old as its payload, however long this process took to start. Not every shell has a clock."""
+    now, made = time.time_ns() // 1_000_000, os.fstat(0).st_mtime_ns // 1_000_000
+    return made if made % 1000 and 0 <= now - made < _MAX_START_MS else now
+
+
+def _record(home: Home, call: TypedCall) -> str | None:
+    from hardwon.engine.history.heard import note_heard
+
+    if is_switched_off():
+        if os.path.isdir(home.data):
+            note_heard(home, call)
+        return None
+    can_wait = hasattr(signal, "setitimer")
+    if can_wait:
+        signal.setitimer(signal.ITIMER_REAL, _DEADLINE_SECONDS)
+    quick.preload_apsw()
+    from hardwon.engine.history.record import record_typed
+    from hardwon.engine.store.store import Store
+
+    quick.use_pattern_cache(home.path("cache", "patterns"))
+    store = Store(home, patience=_PATIENCE_SECONDS if can_wait else _PATIENCE_SECONDS / 10)
+    try:
+        record_typed(store, call)
+    except ConfigError:
+        return "the configuration cannot be read"
+    except (StoreError, OSError):
+        return "neither the store nor the spool could be written"
+    finally:
+        store.close()
+    return None

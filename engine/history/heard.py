@@ -28,7 +28,7 @@ def note_heard(home: Home, call: TypedCall) -> None:
 
 
 def read_heard(home: Home) -> dict[str, list[int]]:
-    """Return, for each line's print, the seconds in which it began."""
+    """Return, for each line's print, the seconds in which it began, in order."""
     heard: dict[str, list[int]] = {}
     try:
         with open(home.path("typed"), encoding="ascii", errors="replace") as file:
@@ -37,4 +37,4 @@ def read_heard(home: Home) -> dict[str, list[int]]:
                     heard.setdefault(row[0], []).append(int(row[1]))
     except FileNotFoundError:
         pass
-    return heard
+    return {mark: sorted(starts) for mark, starts in heard.items()}

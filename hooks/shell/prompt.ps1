@@ -14,7 +14,7 @@ if (-not (Test-Path variable:global:__hardwon)) {
         param($state, $hook)
         foreach ($report in $state.Queue.GetConsumingEnumerable()) {
             try {
-                $entry, $status, $directory, $variables = $report
+                $entry, $status, $directory, $off = $report
                 $started, $ended = $entry.StartExecutionTime, $entry.EndExecutionTime | ForEach-Object {
                     ([DateTimeOffset]$_).ToUnixTimeMilliseconds().ToString().Insert(10, '.')
                 }
@@ -26,8 +26,8 @@ if (-not (Test-Path variable:global:__hardwon)) {
                 $start.CreateNoWindow = $true
                 $start.WorkingDirectory = [IO.Path]::GetPathRoot($PSHOME)
                 $start.RedirectStandardInput = $start.RedirectStandardOutput = $start.RedirectStandardError = $true
-                foreach ($name in $variables.Keys) { $start.Environment[$name] = $variables[$name] }
-                foreach ($name in $hook.Variables.Keys) { $start.Environment[$name] = $hook.Variables[$name] }
+                $start.Environment['HARDWON_OFF'] = $off
+                if ($hook.Store) { $start.Environment['HARDWON_HOME'] = $hook.Store }
                 $process = [Diagnostics.Process]::Start($start)
                 $bytes = [Text.Encoding]::UTF8.GetBytes($fields -join [char]0)
                 $process.StandardInput.BaseStream.Write($bytes, 0, $bytes.Length)
@@ -63,8 +63,8 @@ if (-not (Test-Path variable:global:__hardwon)) {
                 )
                 $status = if ($code -and -not $isCmdlet) { $code } else { 1 }
             }
-            # As it is now, since the next command may change it before the hook starts.
-            $state.Queue.Add(@($entry, $status, $directory, @{ HARDWON_OFF = "$env:HARDWON_OFF" }))
+            # The next command may change this variable before the hook starts.
+            $state.Queue.Add(@($entry, $status, $directory, "$env:HARDWON_OFF"))
         } catch {}
     }
 

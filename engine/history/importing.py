@@ -1,0 +1,142 @@
+"""Imports shell history. It holds no status and no directory, so its commands are searchable and form no chains."""
+
+import os
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.history.files import History, find_histories
+from hardwon.engine.history.formats import Line
+from hardwon.engine.history.heard import line_print, read_heard
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.rules import rules_stamp
+from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.place import Place
+from hardwon.engine.quick import digest
+from hardwon.engine.search.index import unindex
+from hardwon.engine.sources.importing import Import
+from hardwon.engine.store.events import Event, insert_event, is_buried, now
+from hardwon.engine.store.store import Database, rows
+
+_BATCH = 500
+# A history has whole seconds, and a hook reads the clock a moment after the shell did.
+_SLACK_SECONDS = 2
+_A_DAY_MS = 86_400_000
+
+
+def find(path: str, skipped: Counter[str]) -> list[History]:
+    return find_histories(path)
+
+
+def read(job: Import, found: list[History]) -> None:
+    if job.by_agent:
+        raise HardwonError("Only the person may import their shell's history. Ask them to run this.")
+    importer = _Importer(job)
+    for done, history in enumerate(found):
+        try:
+            importer.run(history)
+        except OSError as error:
+            raise HardwonError(f"Cannot read {history.path} ({error.strerror}).") from error
+        if job.progress:
+            job.progress(done + 1, len(found))
+
+
+class _Importer:
+    def __init__(self, job: Import) -> None:
+        self.job = job
+        self.home = job.store.home
+        self.skipped = job.tally.skipped
+        # With no project, only the person's own policy applies.
+        self.gate = Gate(self.home, job.here or Place(os.path.abspath(os.sep)))
+        self.heard = read_heard(self.home)
+
+    def run(self, history: History) -> None:
+        events = self._events(history)
+        while batch := list(islice(events, _BATCH)):
+            self._flush(batch)
+
+    def _events(self, history: History) -> Iterator[tuple[Event, str]]:
+        """Yield each event, with the id that it has in a file without times.
+
+        An id says "the third `make`" or "the `make` of that second", which trimming or joining files
+        cannot turn into one that is new.
+        """
+        typed = (line for line in history.entries(Counter()) if not line.command.startswith(" "))
+        total = Counter(self._print(history, line) for line in (typed if self.heard else ()))
+        seen: Counter[str] = Counter()
+        in_second: Counter[str] = Counter()
+        second = None
+        for line in history.entries(self.skipped):
+            if line.command.startswith(" "):
+                self.skipped["leading space"] += 1
+                continue
+            mark = self._print(history, line)
+            if line.started != second:
+                second, in_second = line.started, Counter()
+            seen[mark] += 1
+            in_second[mark] += 1
+            if self._was_heard(line, self.heard.get(mark, []), total[mark] - seen[mark]):
+                self.skipped["seen live"] += 1
+                continue
+            untimed_id = digest(mark, str(seen[mark]))
+            event_id = untimed_id if second is None else digest(mark, str(second), str(in_second[mark]))
+            yield _event(event_id, history.shell, line), untimed_id
+
+    def _print(self, history: History, line: Line) -> str:
+        return line_print(self.home, history.shell, line.command)
+
+    def _was_heard(self, line: Line, starts: list[int], repeats_after: int) -> bool:
+        if line.started is None:
+            # The hook came after the file began, so what it heard is the last of its kind.
+            return 0 <= repeats_after < len(starts)
+        at = bisect_left(starts, line.started - _SLACK_SECONDS)
+        return at < len(starts) and starts[at] <= line.started + _SLACK_SECONDS
+
+    def _flush(self, batch: list[tuple[Event, str]]) -> None:
+        with self.job.store.reading() as db:
+            fresh = [event for event, untimed_id in batch if self._is_wanted(db, event, untimed_id)]
+        admitted = [event for event in fresh if (self.gate.screen if event.at is None else self.gate.admit)(event)]
+        if admitted:
+            with self.job.store.writing() as db:
+                if self.gate.stamp != rules_stamp(self.home):
+                    # A value was forgotten while these waited.
+                    self.gate = Gate(self.home, self.gate.place)
+                    admitted = [event for event in admitted if self.gate.screen(event)]
+                self._store(db, admitted)
+        if len(fresh) > len(admitted):
+            self.skipped["policy"] += len(fresh) - len(admitted)
+
+    def _is_wanted(self, db: Database, event: Event, untimed_id: str) -> bool:
+        """Once it is told to keep times, a shell stamps the lines that had none, so both ids count."""
+        stored = rows(db, "SELECT id, seq, project FROM events WHERE id IN (?, ?)", event.id, untimed_id)
+        if stored and self.job.here and stored[0][2] is None:
+            # It was first imported without `--here`.
+            event.id, event.seq = stored[0][:2]
+        elif stored or is_buried(db, event.id) or is_buried(db, untimed_id):
+            self.skipped["already stored" if stored else "forgotten"] += 1
+            return False
+        return True
+
+    def _store(self, db: Database, events: list[Event]) -> None:
+        project, worktree = settle(db, self.job.here) if self.job.here else (None, None)
+        if strays := [event.seq for event in events if event.seq]:
+            unindex(db, strays)
+            db.executemany("DELETE FROM events WHERE seq = ?", [(seq,) for seq in strays])
+        for event in events:
+            vars(event).update(project=project, worktree=worktree)
+            if insert_event(db, event):
+                self.job.tally.added["command"] += 1
+            else:
+                self.skipped["already stored"] += 1
+
+
+def _event(event_id: str, shell: str, line: Line) -> Event:
+    ended = ((line.started or 0) + (line.duration or 0)) * 1000
+    # A time in the future is no time, and would stay at the top of every list.
+    at = ended if line.started and ended < now() + _A_DAY_MS else None
+    event = Event.from_fields({"id": event_id, "kind": "command", "at": at})
+    event.client, event.command, event.outcome = shell, line.command.rstrip(), "unknown"
+    event.duration_ms, event.detail = line.duration and line.duration * 1000, {"by": "person"}
+    return event

@@ -15,10 +15,12 @@ from hardwon.engine.faults import HardwonError
 # Each command's module in this package, which defines it under the name `COMMAND_command`.
 COMMANDS = {
     "audit": "audit",
+    "capacity": "bounds",
     "chains": "chains",
     "demo": "console",
     "eval": "eval",
     "forget": "forget",
+    "gc": "bounds",
     "goal": "goal",
     "import": "sync",
     "log": "log",
@@ -26,6 +28,7 @@ COMMANDS = {
     "note": "note",
     "pause": "pause",
     "precheck": "precheck",
+    "project": "project",
     "reject": "review",
     "resume": "pause",
     "review": "review",

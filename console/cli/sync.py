@@ -8,6 +8,7 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
+from hardwon.engine.bounds.evict import enforce_bounds
 from hardwon.engine.clients.registry import CLIENTS
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.sources.importing import import_paths
@@ -56,6 +57,8 @@ def sync_command(
                 _report(Tally(), as_json=True)
             return
     with _progress_bar() as (begin, progress):
+        if not dry_run and (evicted := enforce_bounds(context.store)):
+            click.echo(f"Evicted {tallied(evicted)} that were past the bounds.", err=True)
         how = {"dry_run": dry_run, "rebuild": rebuild}
         tally = sync(context.store, caller.place, progress, source=source, begin=begin, actor=caller.actor, **how)
     _report(tally, as_json=as_json, dry_run=dry_run)

@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 
+from hardwon.engine.bounds.evict import enforce_bounds
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.home import Home
 from hardwon.engine.models.embedding import embed_pending
@@ -33,7 +34,8 @@ def run_job(home: Home, root: str, *, sessions: bool = True) -> None:
                 return
             catch_up(store)
             sync(store, place, sessions=sessions)
-        # Embedding can take long, and has a lock of its own.
+        # These can take long, and have locks of their own.
+        enforce_bounds(store)
         embed_pending(store)
 
 
@@ -50,6 +52,14 @@ def run_session_job(home: Home, root: str, client: str, session: str, transcript
             sync(store, place, source=client)
 
 
+def run_bounds_job(home: Home) -> None:
+    """A fault is left for `hardwon gc` to meet again and report."""
+    store = Store(home)
+    with contextlib.closing(store), contextlib.suppress(HardwonError):
+        catch_up(store)
+        enforce_bounds(store)
+
+
 if __name__ == "__main__":
     if sys.platform != "win32":
         os.closerange(3, 256)
@@ -60,5 +70,7 @@ if __name__ == "__main__":
     data, config, folder, task, *ended = sys.argv[1:]
     if task == "session":
         run_session_job(Home(data, config), folder, *ended)
+    elif task == "bounds":
+        run_bounds_job(Home(data, config))
     else:
         run_job(Home(data, config), folder, sessions=task == "all")

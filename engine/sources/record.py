@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from hardwon.engine.store.store import Database, Store
 
 _SPOOL_BATCH = 50
+# A shell has no session whose start would have the bounds looked at.
+_EVENTS_PER_BOUNDS_JOB = 200
 
 
 class Recorder:
@@ -45,7 +47,12 @@ class Recorder:
         try:
             self._inspect(entry, scribe)
             if is_clear:
-                return self._store(entry, scribe, call)
+                told = self._store(entry, scribe, call)
+                if entry.event.seq and not entry.event.seq % _EVENTS_PER_BOUNDS_JOB:
+                    from hardwon.engine.sources.trigger import start_bounds_job
+
+                    start_bounds_job(self.store.home, entry.place)
+                return told
         except StoreError:
             pass
         entry.name_passes()

@@ -48,6 +48,15 @@ def start_session_job(home: Home, place: Place, end: SessionEnd) -> bool:
     return True
 
 
+def start_bounds_job(home: Home, place: Place) -> None:
+    """Have what is past the bounds evicted. It reads no source, so `sources.background` does not stop it."""
+    try:
+        if os.environ.get("HARDWON_BACKGROUND_SYNC") != "0":
+            _start(home, place, "bounds")
+    except (OSError, ValueError):
+        return
+
+
 def _may_start(home: Home, place: Place) -> bool:
     if os.environ.get("HARDWON_BACKGROUND_SYNC") == "0":
         return False

@@ -13,6 +13,7 @@ from hardwon.engine.forget.verify import files_holding
 from hardwon.engine.goals.planning import drop_work
 from hardwon.engine.models.vectors import drop_vectors
 from hardwon.engine.notes.table import fingerprint
+from hardwon.engine.projects.rows import drop_rows
 from hardwon.engine.quick import dumps
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.search.index import index_event, index_note, indexed_to
@@ -121,6 +122,8 @@ def _apply(db: Database, plan: Plan, key: bytes) -> None:
     db.execute(f"DELETE FROM links WHERE source {AMONG} OR target {AMONG}", (gone, gone))
     _apply_to_chains(db, plan)
     _apply_to_labels(db, plan)
+    if plan.selector.project is not None:
+        drop_rows(db, plan.selector.project)
 
 
 def _apply_to_events(db: Database, plan: Plan) -> None:
@@ -146,6 +149,8 @@ def _apply_to_notes(db: Database, plan: Plan, key: bytes) -> None:
             for table, column in (("notes", "seq"), ("note_versions", "note"), ("note_scopes", "note")):
                 db.execute(f"DELETE FROM {table} WHERE {column} = ?", (seq,))
             db.execute("DELETE FROM words WHERE rowid = ?", (-seq,))
+            if plan.selector.buries:
+                db.execute("INSERT OR IGNORE INTO tombstones VALUES (?)", (note,))
         else:
             db.execute("UPDATE notes SET content = ? WHERE seq = ?", (dumps(new), seq))
             index_note(db, seq, new)

@@ -62,6 +62,7 @@ class Plan:
         counts.update(chain=sum(bool(chain.status) for chain in self.chains.values()), note=len(self.notes))
         counts.update(version=len(self.versions), recall=len(self.recalls), item=len(self.work))
         counts.update(project=len({row for table, row, _ in self.names if table == "worktrees"}))
+        counts.update(project=int(self.selector.project is not None))
         return +counts
 
     @property
@@ -83,6 +84,7 @@ def make_plan(store: Store, caller: Caller, selector: Selector, *, earlier: Plan
     caller.require_person("forget")
     plan = Plan(selector)
     with store.reading() as db:
+        selector.refresh(db)
         plan.scanned_to = db.execute("SELECT coalesce(max(seq), 0) FROM events").get
         _plan_events(db, plan, earlier)
         _plan_chains(db, plan)

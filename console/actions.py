@@ -71,6 +71,7 @@ COMMON = (
     Action("app.palette", ": ctrl+p", "Open the command palette", "commands", "Console"),
     Action("app.theme", "t", "Choose a theme: dark, light or another", group="Console"),
     Action("app.projects", "P", "Show all projects, or only this one", group="Console"),
+    Action("app.switch", "W", "Switch to another project", group="Console"),
     Action("app.connect", "C", "Connect an agent, after a preview", "connect", "Console"),
     Action("app.import", "I", "Import this project's existing sessions", "import", "Console"),
     Action("app.model", "", "Fetch the model for search by meaning", group="Console"),

@@ -22,6 +22,7 @@ from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.rows import RowsChanged
 from hardwon.engine.faults import StoreError
 from hardwon.engine.privacy.switches import pause, paused_for, resume
+from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.live import count_erasures
 
 # Ages in rows are redrawn this often.
@@ -75,13 +76,14 @@ class MainScreen(ConsoleScreen):
             # Through the app, so that no key is half handled.
             self.app.call_later(self._start_afresh)
 
-    async def _start_afresh(self) -> None:
+    async def _start_afresh(self, *, in_place: bool = True) -> None:
         """Replace every view, which is surer than asking each what it holds."""
         with self.app.batch_update():
             old, shown = self.views, self.view.NAME
             self.views = {name: type(view)(self.desk) for name, view in old.items()}
             for name, view in self.views.items():
-                view.take_place_of(old[name])
+                if in_place:
+                    view.take_place_of(old[name])
                 view.display = name == shown
             await self.mount_all(self.views.values(), before=self.footer)
             self.view = self.views[shown]
@@ -267,6 +269,17 @@ class MainScreen(ConsoleScreen):
         self.header.update()
         self.redraw()
         self.on_store_changed()
+
+    async def do_app_switch(self) -> None:
+        from hardwon.console.screens.projects import ProjectDialog
+
+        await self.app.push_screen(ProjectDialog(self, self._switch_project))
+
+    async def _switch_project(self, caller: Caller) -> None:
+        self.desk.backend.caller = caller
+        self.header.update()
+        self.monitor.check()
+        await self._start_afresh(in_place=False)
 
     def do_app_quit(self) -> None:
         self.app.exit()

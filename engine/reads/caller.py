@@ -40,6 +40,8 @@ class Caller:
     place: Place
     is_agent: bool
     all_projects: bool = False
+    # Among all projects, the archived ones too.
+    with_archived: bool = False
 
     @classmethod
     def at(cls, directory: str, *, is_agent: bool = False) -> "Caller":
@@ -72,7 +74,7 @@ class Caller:
 
     def widest(self) -> "Caller":
         """Return this caller, reading all that it ever may."""
-        return self if self.is_agent else self.everywhere()
+        return self if self.is_agent else replace(self, all_projects=True, with_archived=True)
 
     def as_agent(self) -> "Caller":
         """Return an agent in the same place, to see what it would be given."""
@@ -136,6 +138,8 @@ class Caller:
 
     def _own(self, store: Store, table: str) -> str:
         if self.all_projects:
-            return "1"
+            with store.reading() as db:
+                archived = db.execute("SELECT group_concat(seq) FROM projects WHERE archived").get
+            return f"coalesce({table}.project, 0) NOT IN ({archived})" if archived and not self.with_archived else "1"
         project = self.project(store)
         return "0" if project is None else f"{table}.project = {project:d}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from hardwon.engine.history.shells import SHELLS
 from hardwon.engine.quick import dumps, loads
 
 TYPE_CHECKING = False
@@ -97,7 +98,9 @@ def insert_event(db: Database, event: Event) -> bool:
     if not db.changes():
         return False
     event.seq = db.last_insert_rowid()
-    note_session(db, event.project, event.session, event.at)
+    # Sessions age short-term notes, which opening a terminal should not.
+    if event.client not in SHELLS:
+        note_session(db, event.project, event.session, event.at)
     return True
 
 

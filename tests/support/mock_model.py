@@ -20,6 +20,11 @@ def call(call_id, tool, **arguments):
     return {"id": call_id, "tool": tool, "arguments": arguments}
 
 
+def freeform(call_id, tool, text):
+    """A call to a tool that takes plain text, which only the Responses API has."""
+    return {"id": call_id, "tool": tool, "input": text}
+
+
 def say(text):
     return {"text": text}
 
@@ -56,8 +61,61 @@ def _anthropic(step, request):
     ]
 
 
-# How each endpoint words a step: one JSON object, or a list of server-sent events.
-_ENDPOINTS = {"/v1/messages": _anthropic}
+def _responses(step, request):
+    number = next(_ids)
+    if "input" in step:
+        item = {"type": "custom_tool_call", "call_id": step["id"], "name": step["tool"], "input": step["input"]}
+    elif "tool" in step:
+        namespace, _, name = step["tool"].rpartition(".")
+        item = {"type": "function_call", "call_id": step["id"], "name": name}
+        item |= {"arguments": json.dumps(step["arguments"]), **({"namespace": namespace} if namespace else {})}
+    else:
+        words = {"type": "output_text", "text": step["text"]}
+        item = {"type": "message", "id": f"msg_{number}", "role": "assistant", "content": [words]}
+    usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
+    return [
+        {"type": "response.created", "response": {"id": f"resp_{number}"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": usage}},
+    ]
+
+
+def _chat_completions(step, request):
+    if "tool" in step:
+        function = {"name": step["tool"], "arguments": json.dumps(step["arguments"])}
+        said = {"tool_calls": [{"index": 0, "id": step["id"], "type": "function", "function": function}]}
+    else:
+        said = {"content": step["text"]}
+    chunk = {"id": f"chat_{next(_ids)}", "object": "chat.completion.chunk", "created": 1, "model": request["model"]}
+    ending = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if "tool" in step else "stop"}
+    return [
+        {**chunk, "choices": [{"index": 0, "delta": {"role": "assistant", **said}, "finish_reason": None}]},
+        {**chunk, "choices": [ending], "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}},
+        "[DONE]",
+    ]
+
+
+def _gemini(step, request):
+    part = {"functionCall": {"name": step["tool"], "args": step["arguments"]}} if "tool" in step else step
+    return {
+        "candidates": [{"index": 0, "content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+        "usageMetadata": {"promptTokenCount": 100, "candidatesTokenCount": 10, "totalTokenCount": 110},
+    }
+
+
+# How each endpoint, known by the end of its path, words a step: one JSON object, or a list of server-sent events.
+_ENDPOINTS = {
+    "/messages": _anthropic,
+    "/responses": _responses,
+    "/chat/completions": _chat_completions,
+    ":generateContent": _gemini,
+    ":streamGenerateContent": lambda step, request: [_gemini(step, request)],
+}
+
+
+def _event(value):
+    name = f"event: {value['type']}\n" if isinstance(value, dict) and "type" in value else ""
+    return f"{name}data: {value if isinstance(value, str) else json.dumps(value)}\n\n"
 
 
 class MockModel(ThreadingHTTPServer):
@@ -79,7 +137,7 @@ class MockModel(ThreadingHTTPServer):
     def next_step(self, request):
         if not request.get("tools"):
             return say("<summary>Worked on the cart.</summary>")
-        conversation = SUBTASK if SUBTASK in json.dumps(request["messages"][0]) else MAIN
+        conversation = SUBTASK if SUBTASK in json.dumps(request.get("messages", [])[:1]) else MAIN
         steps = self.script.get(conversation)
         step = steps.pop(0) if steps else say("Done.")
         self.turns.append({"conversation": conversation, "request": request, "step": step})
@@ -89,14 +147,14 @@ class MockModel(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        word = _ENDPOINTS.get(self.path.partition("?")[0])
+        path = self.path.partition("?")[0]
+        word = next((word for ending, word in _ENDPOINTS.items() if path.endswith(ending)), None)
         if word is None:
             self.send_error(404)
             return
         reply = word(self.server.next_step(request), request)
         if isinstance(reply, list):
-            kind = "text/event-stream"
-            text = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in reply)
+            kind, text = "text/event-stream", "".join(map(_event, reply))
         else:
             kind, text = "application/json", json.dumps(reply)
         self.send_response(200)

@@ -1,15 +1,7 @@
 """The real Claude Code, pinned, and the steps that a scripted model can ask of it."""
 
-import os
-import shutil
-from pathlib import Path
-
-from tests.real.enclosure import free_port, run_session
-from tests.real.installers import node_folder, npm_program
-from tests.support.isolation import BIN, isolated_environment
-from tests.support.mock_model import MAIN, SUBTASK, call
-
-VERSION = "2.1.358"
+from tests.real.client import Client
+from tests.support.mock_model import SUBTASK, call
 
 
 def bash(call_id, command, **options):
@@ -35,36 +27,22 @@ def delegate(call_id):
     )
 
 
-class ClaudeCode:
+class ClaudeCode(Client):
+    name, package, version = "claude", "@anthropic-ai/claude-code", "2.1.358"
+    shell, edit = staticmethod(bash), staticmethod(edit)
+
     def __init__(self, home):
-        self.program = npm_program("@anthropic-ai/claude-code", VERSION, "claude")
-        self.settings = Path(home, ".claude", "settings.json")
-        scratch = Path(home, "tmp")
-        scratch.mkdir(exist_ok=True)
-        folders = [self.program.parent, BIN, node_folder(), Path(shutil.which("git")).parent, os.defpath]
-        self.environment = {
-            **isolated_environment(home),
-            "PATH": os.pathsep.join(map(str, folders)),
-            "SHELL": shutil.which("bash"),
-            "TMPDIR": str(scratch),
-            "CLAUDE_CODE_TMPDIR": str(scratch),
+        super().__init__(home)
+        self.settings = self.home / ".claude" / "settings.json"
+        self.environment |= {
+            "CLAUDE_CODE_TMPDIR": str(self.scratch),
+            "ANTHROPIC_BASE_URL": self.url,
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "DISABLE_AUTOUPDATER": "1",
             "DISABLE_TELEMETRY": "1",
         }
-        # The hook must find its store from the registered command alone.
-        del self.environment["HARDWON_HOME"]
 
-    def run(self, cwd, *steps, subagent=(), prompt="Make the tests pass.", tools=(), flags=()):
-        """Run one headless session. `tools` allows more of them, such as an MCP server's."""
-        port = free_port()
-        allowed = ",".join(["Bash", "Edit", "Write", "Read", "Agent", *tools])
-        options = [f"--allowedTools={allowed}", "--permission-mode", "acceptEdits", *flags]
-        return run_session(
-            [self.program, *options, "-p", prompt],
-            cwd=cwd,
-            environment={**self.environment, "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{port}"},
-            port=port,
-            script={MAIN: steps, SUBTASK: subagent},
-        )
+    def arguments(self, prompt, resume):
+        allowed = "--allowedTools=Bash,Edit,Write,Read,Agent,Skill,mcp__hardwon,mcp__plugin_hardwon_hardwon"
+        return [allowed, "--permission-mode", "acceptEdits", *(["--continue"] if resume else []), "-p", prompt]

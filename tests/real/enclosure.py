@@ -59,6 +59,10 @@ def can_cut_network():
     return subprocess.run([*_UNSHARE, "true"], capture_output=True).returncode == 0
 
 
+def without_network(command):
+    return [shutil.which("unshare"), *_UNSHARE[1:], *command] if can_cut_network() else command
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
@@ -73,7 +77,7 @@ def run_session(command, *, cwd, environment, port, script):
         inner = [sys.executable, "-m", __name__, job, turns]
         with output.open("wb") as sink:
             process = subprocess.Popen(
-                [shutil.which("unshare"), *_UNSHARE[1:], *inner] if is_cut else inner,
+                without_network(inner),
                 cwd=ROOT,
                 env=environment,
                 stdin=subprocess.DEVNULL,

@@ -93,8 +93,8 @@ def test_a_recall_is_repeated_only_after_a_compaction(claude, repo, fixed_once):
     session = claude.run(repo.path, bash("toolu_second", TEST), bash("toolu_third", TEST))
     assert "".join(strings(session.requests()[-1])).count(ADDED) == 1
 
-    claude.run(repo.path, prompt="/compact", flags=["--continue"])
-    session = claude.run(repo.path, bash("toolu_fourth", TEST), flags=["--continue"])
+    claude.run(repo.path, prompt="/compact", resume=True)
+    session = claude.run(repo.path, bash("toolu_fourth", TEST), resume=True)
     assert ADDED not in "".join(strings(session.requests()[0]))
     assert FIXED_LINE in recall_in(session.heard_after("toolu_fourth"))
 

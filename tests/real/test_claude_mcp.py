@@ -13,7 +13,6 @@ from tests.support.mock_model import call
 
 HEADLINE = "Totals are kept in whole cents"
 BODY = "Floats lost a penny on refunds."
-ALLOWED = ["mcp__hardwon"]
 
 
 def tool(call_id, name, **arguments):
@@ -35,7 +34,7 @@ def accept_in_the_walk(repo, hardwon):
 def test_a_note_reaches_the_next_session_only_once_the_walk_accepts_it(throwaway_home, repo, hardwon):
     claude = ClaudeCode(throwaway_home)
     hardwon("setup", "claude", "--apply", "--yes")
-    first = claude.run(repo.path, tool("toolu_note", "remember", headline=HEADLINE, body=BODY), tools=ALLOWED)
+    first = claude.run(repo.path, tool("toolu_note", "remember", headline=HEADLINE, body=BODY))
     (candidate,) = hardwon("review", "list")["candidates"]
     assert (candidate["headline"], candidate["author"], candidate["project"]) == (HEADLINE, "agent", "shop")
     assert candidate["id"][:8] in first.heard_after("toolu_note")
@@ -56,7 +55,7 @@ def test_a_note_reaches_the_next_session_only_once_the_walk_accepts_it(throwaway
         bash("toolu_queue", f"{in_shell} review list"),
         bash("toolu_accept", f"{in_shell} review accept {candidate['id']} --yes"),
     ]
-    before = claude.run(repo.path, *reads, *others, tools=ALLOWED)
+    before = claude.run(repo.path, *reads, *others)
     heard = "".join(strings(before.requests()))
     assert HEADLINE not in heard
     assert BODY not in heard
@@ -66,7 +65,7 @@ def test_a_note_reaches_the_next_session_only_once_the_walk_accepts_it(throwaway
     accept_in_the_walk(repo, hardwon)
     assert [note["id"] for note in hardwon("note", "list")["notes"]] == [candidate["id"]]
 
-    after = claude.run(repo.path, *reads, tools=ALLOWED)
+    after = claude.run(repo.path, *reads)
     for read in reads:
         assert HEADLINE in after.heard_after(read["id"]), read["id"]
     assert BODY in after.heard_after("toolu_get")
@@ -84,7 +83,7 @@ def test_the_server_is_found_until_it_is_undone(throwaway_home, repo, hardwon, t
     written = state.read_text()
     worktree = repo.add_worktree(tmp_path / "feature", "feature")
     worktree.write("web/app.py", "")
-    session = claude.run(worktree.path / "web", tool("toolu_status", "status"), tools=ALLOWED)
+    session = claude.run(worktree.path / "web", tool("toolu_status", "status"))
     assert "Project: shop" in session.heard_after("toolu_status")
 
     rewritten = json.loads(state.read_text())

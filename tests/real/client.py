@@ -1,0 +1,58 @@
+"""What the real clients have in common: a pinned install, a throwaway home, and a model on loopback."""
+
+import os
+import shutil
+from pathlib import Path
+
+from tests.real.enclosure import free_port, run_session
+from tests.real.installers import node_folder, npm_program
+from tests.support.isolation import BIN, isolated_environment
+from tests.support.mock_model import MAIN, SUBTASK, call
+
+PROMPT = "Make the tests pass."
+
+
+class Client:
+    """`name` is both its program and its setup target. The methods that take a `call_id` give a model's steps."""
+
+    name = package = version = ""
+
+    def __init__(self, home):
+        self.home = Path(home)
+        self.program = npm_program(self.package, self.version, self.name)
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.scratch = self.home / "tmp"
+        self.scratch.mkdir(exist_ok=True)
+        folders = [self.program.parent, BIN, node_folder(), Path(shutil.which("git")).parent, os.defpath]
+        self.environment = {
+            **isolated_environment(home),
+            "PATH": os.pathsep.join(map(str, folders)),
+            "SHELL": shutil.which("bash"),
+            "TMPDIR": str(self.scratch),
+        }
+        # The hook must find its store from the registered command alone.
+        del self.environment["HARDWON_HOME"]
+
+    def arguments(self, prompt, resume):
+        raise NotImplementedError
+
+    def trust(self, folder):
+        """Take the step that setup leaves to the person, as the client's own dialog would."""
+
+    def tool(self, call_id, name, **arguments):
+        return call(call_id, f"mcp__hardwon__{name}", **arguments)
+
+    def run(self, cwd, *steps, prompt=PROMPT, resume=False, flags=(), subagent=()):
+        """Run one headless session."""
+        return self.command(cwd, *flags, *self.arguments(prompt, resume), script={MAIN: steps, SUBTASK: subagent})
+
+    def command(self, cwd, *arguments, script=None):
+        words = [self.program, *arguments]
+        return run_session(words, cwd=cwd, environment=self.environment, port=self.port, script=script or {})
+
+    def write(self, name, text):
+        file = self.home / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+        return file

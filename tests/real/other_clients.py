@@ -1,0 +1,157 @@
+"""The real Codex, Gemini CLI, Kimi Code and Pi, pinned, each set to use the scripted model."""
+
+import json
+import subprocess
+
+import tomlkit
+
+from tests.real.client import Client
+from tests.real.enclosure import without_network
+from tests.support.mock_model import call, freeform
+
+
+class Codex(Client):
+    name, package, version = "codex", "@openai/codex", "0.177.3"
+
+    def __init__(self, home):
+        super().__init__(home)
+        self.environment["MOCK_KEY"] = "dummy"
+        provider = {"name": "mock", "base_url": f"{self.url}/v1", "env_key": "MOCK_KEY", "wire_api": "responses"}
+        config = {
+            "model": "gpt-5.5",
+            "model_provider": "mock",
+            "approval_policy": "never",
+            # Its sandbox cannot start inside every container.
+            "sandbox_mode": "danger-full-access",
+            "check_for_update_on_startup": False,
+            "analytics": {"enabled": False},
+            "features": {"daemon_auto_start": False},
+            "model_providers": {"mock": provider},
+        }
+        self.settings = self.write(".codex/config.toml", tomlkit.dumps(config))
+
+    def arguments(self, prompt, resume):
+        return ["exec", *(["resume", "--last"] if resume else []), prompt]
+
+    def trust(self, folder):
+        self.trust_folder(folder)
+        for hook in self.hooks(folder):
+            self._save(["hooks", "state", hook["key"]], trusted_hash=hook["currentHash"])
+
+    def trust_folder(self, folder):
+        self._save(["projects", str(folder)], trust_level="trusted")
+
+    def hooks(self, folder):
+        """Return the hooks that Codex finds for a folder, each with its own word on their trust."""
+        messages = [
+            {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}},
+            {"method": "initialized"},
+            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(folder)]}},
+        ]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        command = without_network([self.program, "app-server"])
+        with subprocess.Popen(command, cwd=folder, env=self.environment, text=True, **pipes) as server:
+            print(*map(json.dumps, messages), sep="\n", file=server.stdin, flush=True)
+            reply = next(reply for line in server.stdout if (reply := json.loads(line)).get("id") == 2)
+        return reply["result"]["data"][0]["hooks"]
+
+    def _save(self, route, **values):
+        part = document = tomlkit.parse(self.settings.read_text())
+        for step in route[:-1]:
+            part = part.setdefault(step, tomlkit.table(is_super_table=True))
+        part[route[-1]] = values
+        self.settings.write_text(tomlkit.dumps(document))
+
+    def shell(self, call_id, command):
+        return call(call_id, "exec_command", cmd=command)
+
+    def edit(self, call_id, path, old, new):
+        (line,) = (line for line in path.read_text().splitlines() if old in line)
+        patch = f"*** Update File: {path.name}\n@@\n-{line}\n+{line.replace(old, new)}\n"
+        return [freeform(call_id, "apply_patch", f"*** Begin Patch\n{patch}*** End Patch\n")]
+
+    def tool(self, call_id, name, **arguments):
+        return call(call_id, f"mcp__hardwon.{name}", **arguments)
+
+
+class Gemini(Client):
+    name, package, version = "gemini", "@google/gemini-cli", "0.72.0"
+
+    def __init__(self, home):
+        super().__init__(home)
+        self.environment |= {
+            "GOOGLE_GEMINI_BASE_URL": self.url,
+            "GEMINI_API_KEY": "dummy",
+            # It would start a second copy of itself, only to have a larger heap.
+            "GEMINI_CLI_NO_RELAUNCH": "true",
+        }
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False},
+        }
+        self.settings = self.write(".gemini/settings.json", json.dumps(settings, indent=2))
+
+    def arguments(self, prompt, resume):
+        return ["--yolo", "-m", "gemini-2.5-pro", *(["--resume", "latest"] if resume else []), "-p", prompt]
+
+    def trust(self, folder):
+        self.write(".gemini/trustedFolders.json", json.dumps({str(folder): "TRUST_FOLDER"}))
+
+    def shell(self, call_id, command):
+        return call(call_id, "run_shell_command", command=command)
+
+    def edit(self, call_id, path, old, new):
+        return [call(call_id, "replace", file_path=path.name, old_string=old, new_string=new, instruction="Mend it.")]
+
+    def tool(self, call_id, name, **arguments):
+        return call(call_id, f"mcp_hardwon_{name}", **arguments)
+
+
+class Kimi(Client):
+    name, package, version = "kimi", "@moonshot-ai/kimi-code", "2.1.0"
+
+    def __init__(self, home):
+        super().__init__(home)
+        self.environment |= {"KIMI_DISABLE_TELEMETRY": "1", "KIMI_CODE_NO_AUTO_UPDATE": "1"}
+        config = {
+            "default_model": "mock",
+            "providers": {"mock": {"type": "openai", "base_url": f"{self.url}/v1", "api_key": "dummy"}},
+            "models": {"mock": {"provider": "mock", "model": "mock", "max_context_size": 200_000}},
+        }
+        self.settings = self.write(".kimi-code/config.toml", tomlkit.dumps(config))
+
+    def arguments(self, prompt, resume):
+        return [*(["-c"] if resume else []), "-p", prompt]
+
+    def shell(self, call_id, command):
+        return call(call_id, "Bash", command=command)
+
+    def edit(self, call_id, path, old, new):
+        return [
+            call(f"{call_id}_read", "Read", path=path.name),
+            call(call_id, "Edit", path=path.name, old_string=old, new_string=new),
+        ]
+
+
+class Pi(Client):
+    name, package, version = "pi", "@earendil-works/pi-coding-agent", "1.10.0"
+
+    def __init__(self, home):
+        super().__init__(home)
+        self.environment |= {"PI_OFFLINE": "1", "PI_TELEMETRY": "0"}
+        provider = {"baseUrl": f"{self.url}/v1", "api": "openai-completions", "apiKey": "dummy"}
+        models = {"providers": {"mock": {**provider, "models": [{"id": "mock"}]}}}
+        self.write(".pi/agent/models.json", json.dumps(models))
+
+    def arguments(self, prompt, resume):
+        return ["--provider", "mock", "--model", "mock", *(["-c"] if resume else []), "-p", prompt]
+
+    def trust(self, folder):
+        self.write(".pi/agent/trust.json", json.dumps({str(folder): True}))
+
+    def shell(self, call_id, command):
+        return call(call_id, "bash", command=command)
+
+    def edit(self, call_id, path, old, new):
+        return [call(call_id, "edit", path=path.name, edits=[{"oldText": old, "newText": new}])]

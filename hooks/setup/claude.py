@@ -1,82 +1,91 @@
 """Connects Claude Code, through the `hooks` of its settings and the `mcpServers` of its state file."""
 
-import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
 
 from hardwon.engine.clients.claude.folders import config_folder
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.projects.git import run_git
+from hardwon.engine.clients.claude.payloads import EVENTS
+from hardwon.engine.clients.registry import TITLES
 from hardwon.engine.projects.place import locate
-from hardwon.hooks.setup.files import encoding_of
-from hardwon.hooks.setup.hook_settings import HookSettings
-from hardwon.hooks.setup.launcher import hook_command, is_runnable, program_of, server_entry
+from hardwon.hooks.setup import survey
+from hardwon.hooks.setup.hook_settings import HookSettings, hook_groups
+from hardwon.hooks.setup.json_file import BOM, UTF16_LE
+from hardwon.hooks.setup.launcher import TIMEOUT_SECONDS, hook_command, server_entry
 from hardwon.hooks.setup.plan import Plan
 from hardwon.hooks.setup.server_settings import NAME, ServerSettings
-from hardwon.hooks.setup.target import Connection, Target
+from hardwon.hooks.setup.target import Connection, Problem, Target
 
 _CLIENT = "claude"
+_TITLE = TITLES[_CLIENT]
 _LOCAL = os.path.join(".claude", "settings.local.json")
 _SHARED = os.path.join(".claude", "settings.json")
-# Well past the hook's own deadline, so that the client never has to cut it short.
-_TIMEOUT_SECONDS = 5
-_MATCHERS = {
-    "PostToolUse": "Bash|Edit|Write|MultiEdit|NotebookEdit",
-    "PostToolUseFailure": "Bash",
-    # A background command's result arrives as a prompt.
-    "UserPromptSubmit": None,
-    # After a compaction, the agent may be told again what it has lost.
-    "SessionStart": None,
-}
-
-
-def is_installed() -> bool:
-    # An editor's extension puts no program on the path.
-    return os.path.isdir(config_folder()) or shutil.which("claude") is not None
+_READS = (BOM, UTF16_LE)
 
 
 def plan_claude(undo: bool = False, project: str | None = None) -> Plan:
     """Plan for the person's own settings, or for those of the project that holds the folder `project`."""
-    path = _user_file() if project is None else os.path.join(_main_root(project), _LOCAL)
-    settings = HookSettings(path, _CLIENT)
-    servers = ServerSettings(_state_file(), None if project is None else _main_root(project))
+    root = None if project is None else survey.first_root(project)
+    settings = _settings(_user_file() if root is None else os.path.join(root, _LOCAL))
+    servers = ServerSettings(_state_file(), root)
+    loaded = _loaded(_layers(project))
+    others = survey.others(loaded, settings)
     if undo:
-        changes = settings.removing(), servers.removing()
-        warnings = [f"Hardwon stays connected through {other.path}." for other in _others(path, project)]
-    else:
-        command = hook_command(_CLIENT)
-        hook = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
-        changes = settings.adding(_MATCHERS, hook), servers.adding(server_entry())
-        warnings = list(_warnings(settings, command, project))
-    if servers.is_taken:
-        warnings.append(f'{servers.path} has a server "{NAME}" with a command of your own, which is left as it is.')
-    return Plan(tuple(filter(None, changes)), tuple(warnings))
+        staying = [*(other.path for other in others), *(f"the plugin {name}" for name in _plugins(loaded))]
+        return survey.planned([settings.removing(), servers.removing()], server=servers, staying=staying)
+    command = hook_command(_CLIENT)
+    changes = settings.adding(hook_groups(EVENTS, command, timeout=TIMEOUT_SECONDS)), servers.adding(server_entry())
+    problems = [*survey.unreadable(_TITLE, settings, _READS), *_obstacles(loaded, [settings, *others], command)]
+    return survey.planned(changes, problems, server=servers, project=project)
+
+
+def connection(root: str) -> Connection:
+    files = _layers(root)
+    loaded = _loaded(files)
+    ours, working = ([file for file in some if file.commands()] for some in (files, loaded))
+    plugins = _plugins(loaded)
+    if not (ours or plugins):
+        return Connection(False)
+    is_lost = not (working or plugins)
+    problems = [p for file in ours for p in survey.unreadable(_TITLE, file, _READS, is_fatal=is_lost)]
+    problems += _obstacles(loaded, working)
+    if ours:
+        servers = [ServerSettings(_state_file(), scope) for scope in (None, survey.first_root(root))]
+        problems += survey.faults(_CLIENT, EVENTS, files, servers)
+    elif not shutil.which("hardwon-hook", path=os.pathsep.join([*os.get_exec_path(), _user_programs()])):
+        remedy = "Install Hardwon with `uv tool install` or `pipx install`."
+        problems.append(Problem(f"The plugin {plugins[0]} cannot find hardwon-hook on PATH.", remedy, is_fatal=True))
+    return Connection(True, None, tuple(problems))
 
 
 def is_connected(root: str) -> bool:
-    """Say whether a session started in the folder `root` would run the hook after a failure."""
-    loaded = _loaded(root)
-    return _disabler(loaded) is None and any(
-        is_runnable(program)
-        for settings in loaded
-        for command in settings.commands("PostToolUseFailure")
-        if (program := program_of(command, _CLIENT))
-    )
+    found = connection(root)
+    return found.is_registered and not any(problem.is_fatal for problem in found.problems)
 
 
-def _warnings(settings: HookSettings, command: str, project: str | None) -> Iterator[str]:
-    if reason := _why_ignored(settings):
-        yield f"Claude Code ignores all of {settings.path} while it {reason}, so the hook will not run."
-    if disabler := _disabler(_loaded(project)):
-        yield f'{disabler.path} sets "disableAllHooks", so the hook will not run.'
-    for other in _others(settings.path, project):
-        same = set(other.commands()) == {command}
-        effect = "Claude Code runs the two as one" if same else "both would run on every call"
-        yield f"{other.path} registers Hardwon too, and {effect}. Remove the one that you do not need."
-    if project is not None and _git_would_add(_main_root(project)):
-        yield f"{settings.path} names a path on this machine, and git does not ignore it. Do not commit it."
+def _obstacles(loaded: list[HookSettings], registered: list[HookSettings], command: str = "") -> Iterator[Problem]:
+    last = next((file for file in reversed(loaded) if "disableAllHooks" in file.values), None)
+    if last and last.values["disableAllHooks"] is True:
+        yield Problem(f'{last.path} sets "disableAllHooks", so the hook will not run.', "Remove the setting.", True)
+    yield from survey.doubles(_TITLE, registered, command, merges=True)
+    for name in _plugins(loaded) if registered else ():
+        flag = "" if registered[0].path == _user_file() else " --project"
+        yield Problem(
+            f"The plugin {name} and {registered[0].path} each register Hardwon, and both would run on every call.",
+            f"Run `claude plugin uninstall {name}` or `hardwon setup claude{flag} --undo`.",
+        )
+
+
+def _plugins(loaded: list[HookSettings]) -> list[str]:
+    """Name each enabled copy of our plugin, from whichever marketplace."""
+    listed = [file.values["enabledPlugins"] for file in loaded if isinstance(file.values.get("enabledPlugins"), dict)]
+    choices = {name: is_on for plugins in listed for name, is_on in plugins.items()}
+    return [name for name, is_on in choices.items() if is_on and name.partition("@")[0] == NAME]
+
+
+def _user_programs() -> str:
+    """Return the folder that the plugin's commands add to PATH."""
+    return os.path.expanduser("~/.local/bin")
 
 
 def _user_file() -> str:
@@ -90,57 +99,28 @@ def _state_file() -> str:
     return former if os.path.exists(former) else os.path.join(folder, ".claude.json")
 
 
-def _main_root(directory: str) -> str:
-    """Return the root whose local settings the client reads in every worktree of the project."""
-    place = locate(directory)
-    return os.path.dirname(place.repository) if os.path.basename(place.repository) == ".git" else place.root
+def _settings(path: str) -> HookSettings:
+    return HookSettings(path, _CLIENT)
 
 
-def _loaded(project: str | None) -> list[HookSettings]:
-    """Return the settings that the client would take in, the weakest first."""
-    paths = [_user_file()]
+def _layers(project: str | None) -> list[HookSettings]:
+    """Return the settings that apply, the weakest first. The main root's local ones hold in every worktree."""
+    paths = []
     if project is not None:
         root = locate(project).root
-        paths += [os.path.join(root, _SHARED), *(os.path.join(r, _LOCAL) for r in (_main_root(root), root))]
-    found = []
-    for path in dict.fromkeys(paths):
-        with suppress(HardwonError):
-            found.append(HookSettings(path, _CLIENT))
-    return [settings for settings in found if not _why_ignored(settings)]
+        paths = [os.path.join(root, _SHARED), *(os.path.join(r, _LOCAL) for r in (survey.first_root(root), root))]
+    return survey.layers(_settings, _user_file(), *paths)
 
 
-def _others(path: str, project: str | None) -> list[HookSettings]:
-    target = os.path.realpath(path)
-    return [s for s in _loaded(project) if s.commands() and os.path.realpath(s.path) != target]
-
-
-def _disabler(loaded: list[HookSettings]) -> HookSettings | None:
-    last = next((s for s in reversed(loaded) if "disableAllHooks" in s.values), None)
-    return last if last and last.values["disableAllHooks"] is True else None
-
-
-def _why_ignored(settings: HookSettings) -> str | None:
-    if encoding_of(settings.data) == "utf-16-be":
-        return "is saved as big-endian UTF-16"
-    try:
-        json.loads(settings.text.removeprefix("\ufeff").strip() or "{}")
-    except ValueError:
-        return "has a comment or a trailing comma"
-    return None
-
-
-def _git_would_add(root: str) -> bool:
-    if not locate(root).repository:
-        return False
-    # Unlike other commands, check-ignore refuses literal pathspecs.
-    return run_git(root, "--no-literal-pathspecs", "check-ignore", _LOCAL) is None
+def _loaded(files: list[HookSettings]) -> list[HookSettings]:
+    return [file for file in files if not file.flaw(_READS)]
 
 
 TARGET = Target(
-    "Claude Code",
+    _TITLE,
     "client",
-    is_installed,
+    lambda: survey.is_installed(_CLIENT, config_folder()),
     plan_claude,
-    lambda root: Connection(is_connected(root)),
+    connection,
     "Start a new session to use it.",
 )

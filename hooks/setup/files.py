@@ -22,6 +22,10 @@ def read_file(path: str) -> bytes | None:
         raise HardwonError(f"Cannot read {path}: {error.strerror}. Mend that and try again.") from None
 
 
+def refusal(path: str, fault: str) -> HardwonError:
+    return HardwonError(f"{path} {fault}, so it was left untouched. Mend it and try again.")
+
+
 def encoding_of(data: bytes | None) -> str:
     """Return a codec that keeps a byte order mark as text, so that encoding gives the same bytes."""
     return _UTF16_MARKS.get((data or b"")[:2], "utf-8")

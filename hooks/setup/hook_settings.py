@@ -5,14 +5,32 @@ The shape is `{"hooks": {EVENT: [{"matcher": …, "hooks": [{"type": "command", 
 
 import json
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
+from hardwon.hooks.setup.files import refusal
 from hardwon.hooks.setup.json_edit import JsonText, Route
 from hardwon.hooks.setup.json_file import JsonFile, put_in, take_out
 from hardwon.hooks.setup.launcher import program_of
 from hardwon.hooks.setup.plan import Change
 from hardwon.hooks.setup.receipts import Receipt, load_receipt
+
+# For each event, the one group that holds our hook.
+Groups = Mapping[str, dict[str, Any]]
+
+
+def hook_groups(matchers: Mapping[str, str | None], command: str, **fields: Any) -> dict[str, dict[str, Any]]:
+    return {
+        event: {
+            **({"matcher": matcher} if matcher else {}),
+            "hooks": [{"type": "command", "command": command, **fields}],
+        }
+        for event, matcher in matchers.items()
+    }
+
+
+def as_settings(groups: Groups) -> dict[str, Any]:
+    return {"hooks": {event: [group] for event, group in groups.items()}}
 
 
 class HookSettings(JsonFile):
@@ -20,44 +38,47 @@ class HookSettings(JsonFile):
         super().__init__(path)
         self.client = client
         if not isinstance(self.values.get("hooks", {}), dict):
-            raise self._refusal('has a "hooks" that is not an object')
+            raise refusal(path, 'has a "hooks" that is not an object')
+
+    def registered(self) -> list[tuple[Route, str | None, dict[str, Any]]]:
+        """Return the route, the matcher and the fields of each entry of ours."""
+        hooks = self.values.get("hooks", {})
+        found = [(route, hooks[route[1]][route[2]]) for route in self._ours(hooks)]
+        return [(route, group.get("matcher"), group["hooks"][route[4]]) for route, group in found]
 
     def commands(self, event: str | None = None) -> list[str]:
         """Return our registered commands, for one event or for all."""
-        document = self._open()
-        return [_command(document.get(r)) for r in self._ours(document) if event in (None, r[1])]
+        return [_command(hook) for route, _, hook in self.registered() if event in (None, route[1])]
 
-    def adding(self, matchers: Mapping[str, str | None], hook: Mapping[str, Any]) -> Change | None:
-        """Return the change that leaves `hook` once under each event of `matchers`, and nowhere else."""
+    def adding(self, groups: Groups) -> Change | None:
+        """Return the change that leaves our hook once under each event of `groups`, and nowhere else."""
         document = self._open()
-        receipt = load_receipt(self.path) if self._ours(document) else self._first_receipt()
-        groups = {
-            event: {**({"matcher": matcher} if matcher else {}), "hooks": [dict(hook)]}
-            for event, matcher in matchers.items()
-        }
-        for event, group in groups.items():
-            if not isinstance(self.values.get("hooks", {}).get(event, []), list):
-                raise self._refusal(f'has a "hooks.{event}" that is not a list')
-            receipt = self._place(document, event, group, receipt)
-        for route in reversed(self._ours(document)):
-            if route[1] not in groups:
-                _take_out(document, route, receipt)
-        addition = json.dumps({"hooks": {event: [group] for event, group in groups.items()}}, indent=2)
-        return self._change(document.text, receipt, addition)
+        receipt = self.add_to(document, groups, load_receipt(self.path) if self.commands() else self._first_receipt())
+        return self._change(document.text, receipt, json.dumps(as_settings(groups), indent=2))
 
     def removing(self) -> Change | None:
         """Return the change that removes our entries, and whatever was made only to hold them."""
-        document = self._open()
-        routes = self._ours(document)
-        if not routes:
+        if not self.commands():
             return None
-        receipt = load_receipt(self.path)
-        for route in reversed(routes):
-            _take_out(document, route, receipt)
+        document, receipt = self._open(), load_receipt(self.path)
+        self.take_from(document, receipt)
         return self._restoring(document, receipt)
 
+    def add_to(self, document: JsonText, groups: Groups, receipt: Receipt) -> Receipt:
+        for event, group in groups.items():
+            if not isinstance(self.values.get("hooks", {}).get(event, []), list):
+                raise refusal(self.path, f'has a "hooks.{event}" that is not a list')
+            receipt = self._place(document, event, group, receipt)
+        self.take_from(document, receipt, but=groups)
+        return receipt
+
+    def take_from(self, document: JsonText, receipt: Receipt, but: Collection[str] = ()) -> None:
+        for route in reversed(self._ours(document.get(("hooks",)))):
+            if route[1] not in but:
+                _take_out(document, route, receipt)
+
     def _place(self, document: JsonText, event: str, group: dict[str, Any], receipt: Receipt) -> Receipt:
-        routes = [route for route in self._ours(document) if route[1] == event]
+        routes = [route for route in self._ours(document.get(("hooks",))) if route[1] == event]
         fitting = [r for r in routes if (document.get(r[:3]).get("matcher") or None) == group.get("matcher")]
         if fitting:
             # Updated where it stands, since a client may tie its trust to the position.
@@ -71,10 +92,10 @@ class HookSettings(JsonFile):
                 _take_out(document, route, receipt)
         return receipt
 
-    def _ours(self, document: JsonText) -> list[Route]:
+    def _ours(self, hooks: dict[str, Any] | None) -> list[Route]:
         return [
             ("hooks", event, group_number, "hooks", number)
-            for event, groups in (document.get(("hooks",)) or {}).items()
+            for event, groups in (hooks or {}).items()
             for group_number, group in enumerate(_listed(groups))
             for number, hook in enumerate(_listed(group.get("hooks") if isinstance(group, dict) else None))
             if program_of(_command(hook), self.client)

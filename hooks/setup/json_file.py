@@ -1,16 +1,25 @@
 """Another program's JSON file, edited so that taking our parts out again restores it."""
 
 import json
+import re
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from hardwon.engine.faults import HardwonError
-from hardwon.hooks.setup.files import encoding_of, missing_folders, read_file
+from hardwon.hooks.setup.files import encoding_of, missing_folders, read_file, refusal
 from hardwon.hooks.setup.json_edit import JsonText, Route
-from hardwon.hooks.setup.json_tree import SPACE
+from hardwon.hooks.setup.json_tree import SPACE, Node
 from hardwon.hooks.setup.plan import Change
 from hardwon.hooks.setup.receipts import Receipt
 
+# What setup can edit, though some clients cannot read it.
+BOM = "starts with a byte order mark"
+UTF16_LE = "is saved as UTF-16"
+UTF16_BE = "is saved as big-endian UTF-16"
+COMMENT = "has a comment"
+TRAILING_COMMA = "has a trailing comma"
+
+_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
 # In a receipt, stands for a file that held only white space.
 _WHOLE_FILE = "file"
 _BLANK = SPACE + "\ufeff"
@@ -25,14 +34,28 @@ class JsonFile:
         try:
             self.text = (self.data or b"").decode(encoding_of(self.data))
             self._is_blank = not self.text.strip(_BLANK)
-            self.values = self._open().root.value
+            self._root = self._open().root
+            self.values = self._root.value
         except UnicodeDecodeError as error:
-            raise self._refusal(f"is not UTF-8 (byte {error.start + 1})") from None
+            raise refusal(path, f"is not UTF-8 (byte {error.start + 1})") from None
         except json.JSONDecodeError as error:
             where = f"line {error.lineno}, column {error.colno}"
-            raise self._refusal(f"is not valid JSON ({where}: {error.msg})") from None
+            raise refusal(path, f"is not valid JSON ({where}: {error.msg})") from None
         if not isinstance(self.values, dict):
-            raise self._refusal("does not hold a JSON object")
+            raise refusal(path, "does not hold a JSON object")
+
+    def flaw(self, allowed: Collection[str] = ()) -> str | None:
+        """Say how the file departs from strict JSON in UTF-8, in any way but those `allowed`."""
+        found = []
+        if (encoding := encoding_of(self.data)) != "utf-8":
+            found.append(UTF16_LE if encoding == "utf-16-le" else UTF16_BE)
+        elif self.text.startswith("\ufeff"):
+            found.append(BOM)
+        if "/" in _STRING.sub("", self.text):
+            found.append(COMMENT)
+        if _has_trailing_comma(self._root):
+            found.append(TRAILING_COMMA)
+        return next((flaw for flaw in found if flaw not in allowed), None)
 
     def _open(self) -> JsonText:
         return JsonText(self.text + "{}\n" if self._is_blank else self.text)
@@ -54,8 +77,10 @@ class JsonFile:
             return Change(self.path, self.data, None)
         return self._change(receipt.empty.get(_WHOLE_FILE, document.text))
 
-    def _refusal(self, fault: str) -> HardwonError:
-        return HardwonError(f"{self.path} {fault}, so it was left untouched. Mend it and try again.")
+
+def _has_trailing_comma(node: Node) -> bool:
+    is_here = bool(node.items) and node.items[-1].comma is not None
+    return is_here or any(_has_trailing_comma(item.node) for item in node.items)
 
 
 def put_in(document: JsonText, route: Route, value: Any, name: str | None, receipt: Receipt) -> Receipt:

@@ -12,6 +12,9 @@ from typing import Any
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.home import Home
 
+# Well past the hook's own deadline, so that a client never has to cut it short.
+TIMEOUT_SECONDS = 5
+
 _SCRIPT = "hardwon-hook"
 _MODULE = "hardwon.hooks"
 # Both the script and the module of the command line.
@@ -72,6 +75,12 @@ def program_of(command: str, client: str) -> list[str] | None:
 def is_runnable(program: list[str]) -> bool:
     paths = [os.path.expanduser(os.path.expandvars(word)) for word in program]
     return all(os.path.isfile(path) or shutil.which(path) for path in paths)
+
+
+def home_of(command: str) -> str | None:
+    """Return the `HARDWON_HOME` that one of our commands carries."""
+    settings = (word.partition("=") for word in shlex.split(command))
+    return next((value for name, _, value in settings if name == "HARDWON_HOME"), None)
 
 
 def _environment() -> dict[str, str]:

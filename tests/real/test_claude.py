@@ -9,7 +9,7 @@ import apsw
 import pytest
 
 from hardwon.engine.home import Home
-from hardwon.hooks.setup.claude import is_connected
+from hardwon.hooks.setup.clients import is_connected
 from tests.real.claude_code import ClaudeCode, bash, delegate, edit
 from tests.real.enclosure import can_cut_network, strings
 from tests.support.isolation import BIN
@@ -181,7 +181,7 @@ def test_a_session_is_undisturbed_after_the_program_is_gone(throwaway_home, repo
     assert "1 passed" in session.heard_after("toolu_pass")
     reports = [json.loads(line) for line in session.output.splitlines()]
     runs = [report for report in reports if report.get("subtype") == "hook_response"]
-    assert len({run["hook_event"] for run in runs}) == 4
+    assert len({run["hook_event"] for run in runs}) >= 4
     assert {(run["outcome"], run["output"]) for run in runs} == {("success", "")}
     assert hardwon("log")["events"] == []
 

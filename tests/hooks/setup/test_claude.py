@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from hardwon.engine.faults import HardwonError
-from hardwon.hooks.setup.claude import is_connected, plan_claude
+from hardwon.hooks.setup.claude import plan_claude
+from hardwon.hooks.setup.clients import is_connected
 from hardwon.hooks.setup.json_tree import parse
 from hardwon.hooks.setup.launcher import hook_command
 from hardwon.hooks.setup.plan import apply_plan
@@ -74,6 +75,9 @@ def entry(command):
 EVERY_EVENT = [
     ("PostToolUse", "Bash|Edit|Write|MultiEdit|NotebookEdit"),
     ("PostToolUseFailure", "Bash"),
+    ("PreCompact", None),
+    ("PreToolUse", "Agent|Task"),
+    ("SessionEnd", None),
     ("SessionStart", None),
     ("UserPromptSubmit", None),
 ]
@@ -187,7 +191,7 @@ def test_apply_brings_older_entries_up_to_date_where_they_stand(settings):
     settings.write_text(json.dumps({"hooks": OLDER}, indent=2))
     connect()
     assert sorted(registered(settings.read_text())) == EVERY_EVENT
-    assert settings.read_text().count("hardwon-hook") == 4
+    assert settings.read_text().count("hardwon-hook") == len(EVERY_EVENT)
     hooks = json.loads(settings.read_text())["hooks"]
     assert hooks["PostToolUseFailure"][1:] == [THEIRS]
     assert "Stop" not in hooks
@@ -289,8 +293,8 @@ def test_a_full_disk_leaves_the_file_whole(settings, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        (COMMENTED, "has a comment or a trailing comma"),
-        ('{"model": "opus",}', "has a comment or a trailing comma"),
+        (COMMENTED, "has a comment"),
+        ('{"model": "opus",}', "has a trailing comma"),
         ('{"disableAllHooks": true}', "disableAllHooks"),
     ],
 )
@@ -332,7 +336,7 @@ def test_warns_unless_git_ignores_the_project_file(repo):
 def test_says_when_the_persons_own_registration_would_fire_too(settings, tmp_path, monkeypatch):
     connect()
     (warning,) = plan_claude(project=str(tmp_path)).warnings
-    assert f"{settings} registers Hardwon too, and Claude Code runs the two as one" in warning
+    assert f"{settings} each register Hardwon, and Claude Code runs the two as one" in warning
 
     monkeypatch.setenv("HARDWON_HOME", str(tmp_path / "other"))
     assert "both would run" in plan_claude(project=str(tmp_path)).warnings[0]

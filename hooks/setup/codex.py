@@ -1,0 +1,127 @@
+"""Connects Codex, through its `hooks.json` and the `mcp_servers` of its `config.toml`. Approval is the person's."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from hardwon.engine.clients.codex.folders import config_folder
+from hardwon.engine.clients.codex.payloads import EVENTS
+from hardwon.engine.clients.registry import TITLES
+from hardwon.engine.projects.place import locate
+from hardwon.hooks.setup import survey
+from hardwon.hooks.setup.codex_trust import approvals, displaces_others, is_project_trusted
+from hardwon.hooks.setup.hook_settings import Groups, HookSettings, hook_groups
+from hardwon.hooks.setup.launcher import TIMEOUT_SECONDS, hook_command, server_entry
+from hardwon.hooks.setup.plan import Plan
+from hardwon.hooks.setup.target import Connection, Problem, Target
+from hardwon.hooks.setup.toml_file import TomlServers
+
+_CLIENT = "codex"
+_TITLE = TITLES[_CLIENT]
+_APPROVE = 'Start `codex`, and approve the hooks when it says "Hooks need review", or under /hooks.'
+# The most that Codex allows at the end of a session. It complains of more.
+_LAST_SECONDS = 3
+# The switch for all hooks, under its former name and its own.
+_FEATURES = ("codex_hooks", "hooks")
+# Codex starts a server with hardly any environment, and these say where the hook's store is.
+_PASSED_ON = ["HARDWON_HOME", "HARDWON_OFF", "XDG_CONFIG_HOME", "XDG_DATA_HOME"]
+
+
+def plan_codex(undo: bool = False, project: str | None = None) -> Plan:
+    hooks, servers = _hooks(_hook_files(project)[-1]), TomlServers(_config_files(project)[-1])
+    others = survey.others(survey.layers(_hooks, *_hook_files(project)), hooks)
+    if undo:
+        moved = Problem("Your later hooks move up, so Codex will ask to review them again.", _APPROVE)
+        problems = [moved] if displaces_others(hooks) else []
+        staying = [other.path for other in others]
+        return survey.planned([hooks.removing(), servers.removing()], problems, server=servers, staying=staying)
+    changes = hooks.adding(_groups()), servers.adding(_entry(servers))
+    configs = survey.layers(TomlServers, *_config_files(project))
+    problems = [*_obstacles(hooks, configs), *survey.doubles(_TITLE, [hooks, *others], merges=False)]
+    if project is not None and not is_project_trusted(configs[0].values, project):
+        problems.append(_untrusted_project(is_fatal=not others))
+    return survey.planned(changes, problems, server=servers, project=project)
+
+
+def connection(root: str) -> Connection:
+    files = survey.layers(_hooks, *_hook_files(root))
+    if not os.path.isdir(os.path.join(locate(root).root, ".codex")):
+        del files[1:]
+    ours = [file for file in files if file.commands()]
+    if not ours:
+        return Connection(False)
+    configs = survey.layers(TomlServers, *_config_files(root))
+    problems = [*dict.fromkeys(problem for file in ours for problem in _obstacles(file, configs))]
+    problems += [*survey.doubles(_TITLE, ours, merges=False), *survey.faults(_CLIENT, EVENTS, files, configs)]
+    doubts = list(_doubts(ours[0], configs[0].values))
+    if ours[0] is not files[0] and not is_project_trusted(configs[0].values, root):
+        doubts.insert(0, _untrusted_project(is_fatal=True))
+    return Connection(True, not doubts, (*doubts, *problems))
+
+
+def _doubts(hooks: HookSettings, config: dict[str, Any]) -> Iterator[Problem]:
+    states = approvals(hooks, config)
+    for state, why in [
+        ("untrusted", "until you approve it"),
+        ("modified", "since it changed after you approved it"),
+        ("disabled", "since it is turned off there"),
+    ]:
+        if events := [event for event in states if states[event] == state]:
+            where = "" if len(events) == len(states) else f" for {', '.join(events)}"
+            yield Problem(f"Codex skips the hook{where} {why}.", _APPROVE, is_fatal="PostToolUse" in events)
+
+
+def _obstacles(hooks: HookSettings, configs: list[TomlServers]) -> Iterator[Problem]:
+    yield from survey.unreadable(_TITLE, hooks)
+    for config in configs:
+        yield from survey.unreadable(_TITLE, config)
+    if strange := sorted(set(hooks.values) - {"hooks", "description"}):
+        yield Problem(f'Codex cannot read {hooks.path} while it has the key "{strange[0]}".', "Remove the key.", True)
+
+    choices = [(c.path, key, survey.setting(c.values, "features", key)) for c in configs for key in _FEATURES]
+    path, key, is_on = next((choice for choice in reversed(choices) if choice[2] is not None), ("", "", True))
+    if not is_on:
+        yield Problem(f"{path} sets features.{key} to false, so the hook will not run.", "Remove the setting.", True)
+
+
+def _untrusted_project(*, is_fatal: bool) -> Problem:
+    detail = "Codex reads a project's hooks and servers only once you trust the project."
+    return Problem(detail, "Start `codex` there, and trust the folder.", is_fatal)
+
+
+def _groups() -> Groups:
+    command = hook_command(_CLIENT)
+    last = {event: matcher for event, matcher in EVENTS.items() if event == "SessionEnd"}
+    return hook_groups(EVENTS, command, timeout=TIMEOUT_SECONDS) | hook_groups(last, command, timeout=_LAST_SECONDS)
+
+
+def _entry(servers: TomlServers) -> dict[str, Any]:
+    theirs = survey.setting(servers.entry, "env_vars")
+    names = theirs if isinstance(theirs, list) else []
+    entry = {key: value for key, value in server_entry().items() if key != "type"}
+    return {**entry, "env_vars": [*names, *(name for name in _PASSED_ON if name not in names)]}
+
+
+def _hooks(path: str) -> HookSettings:
+    return HookSettings(path, _CLIENT)
+
+
+def _hook_files(project: str | None) -> list[str]:
+    """In a linked worktree that has a `.codex` folder, Codex reads the hooks of the main one."""
+    folders = [config_folder(), *([os.path.join(survey.first_root(project), ".codex")] if project else [])]
+    return [os.path.join(folder, "hooks.json") for folder in folders]
+
+
+def _config_files(project: str | None) -> list[str]:
+    folders = [config_folder(), *([os.path.join(locate(project).root, ".codex")] if project else [])]
+    return [os.path.join(folder, "config.toml") for folder in folders]
+
+
+TARGET = Target(
+    _TITLE,
+    "client",
+    lambda: survey.is_installed(_CLIENT, config_folder()),
+    plan_codex,
+    connection,
+    f"It runs no hook that you have not approved. {_APPROVE}",
+)

@@ -1,0 +1,56 @@
+// Written by `hardwon setup pi`, which replaces or removes this whole file.
+// Hands Pi's events to Hardwon's hook, and what the hook prints to the model. It never throws or blocks a call.
+import { spawn } from "node:child_process";
+
+const SETUP = {};
+
+// Large, or of no use to the hook.
+const LEFT_OUT = ["systemPrompt", "systemPromptOptions", "images", "preparation", "branchEntries", "signal"];
+
+function ask(payload): Promise<string> {
+  return new Promise((resolve) => {
+    const input = JSON.stringify(payload);
+    const hook = spawn(SETUP.command, { shell: true, stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+    let printed = "";
+    const finish = (text: string) => {
+      clearTimeout(timer);
+      resolve(text.trim());
+    };
+    const timer = setTimeout(() => {
+      finish("");
+      hook.kill("SIGKILL");
+      hook.stdin?.destroy();
+      hook.stdout?.destroy();
+    }, SETUP.timeout);
+    hook.on("error", () => finish("")).on("close", () => finish(printed));
+    hook.stdout.setEncoding("utf8").on("data", (chunk) => (printed += chunk));
+    hook.stdin.on("error", () => {}).end(input);
+  });
+}
+
+export default function (pi) {
+  // Only a prompt and a tool's result can carry text, so what the hook says to any other event waits for one.
+  const waiting: string[] = [];
+
+  for (const [name, tools] of Object.entries(SETUP.events)) {
+    pi.on(name, async (event, ctx) => {
+      try {
+        if (tools && !new RegExp(tools).test(event.toolName)) return;
+        const printed = await ask({
+          hook_event_name: name,
+          session_id: ctx.sessionManager.getSessionId(),
+          transcript_path: ctx.sessionManager.getSessionFile(),
+          cwd: ctx.cwd,
+          event: Object.fromEntries(Object.keys(event).filter((k) => !LEFT_OUT.includes(k)).map((k) => [k, event[k]])),
+        });
+        if (printed) waiting.push(printed);
+        if (!waiting.length || (name !== "before_agent_start" && name !== "tool_result")) return;
+        const text = waiting.splice(0).join("\n");
+        if (name === "before_agent_start") return { message: { customType: "hardwon", content: text, display: false } };
+        return { content: [...event.content, { type: "text", text }], structuredContent: event.structuredContent };
+      } catch {
+        return undefined;
+      }
+    });
+  }
+}

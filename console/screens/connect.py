@@ -1,28 +1,85 @@
-"""Connects Claude Code, once the person has seen the exact change to its settings."""
+"""Connects agents: lists how each one stands, and shows the exact change to its settings before writing it."""
 
 import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich.text import Text
 
 from hardwon.console.actions import UnavailableError
 from hardwon.console.draw.blocks import Block, Document, Prose
 from hardwon.console.draw.diff import Diff
-from hardwon.console.draw.words import from_home
+from hardwon.console.draw.words import fit, from_home, inline
 from hardwon.console.screens.base import ConsoleScreen
 from hardwon.console.screens.dialog import Dialog
 from hardwon.console.widgets.bars import Hint
 from hardwon.console.widgets.reader import Reader
+from hardwon.console.widgets.rows import RowList
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.reads.records import FileChange
-from hardwon.hooks.setup.claude import plan_claude
+from hardwon.hooks.setup.clients import CLIENTS
 from hardwon.hooks.setup.plan import Change, Plan, apply_plan
 
 
-class ConnectDialog(Dialog[Reader]):
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """One row: the clients that it would connect, and how they stand."""
+
+    names: tuple[str, ...]
+    title: str
+    remark: str
+    style: str = "muted"
+    is_wanted: bool = False
+
+
+class ConnectDialog(Dialog[RowList[Standing]]):
+    DEFAULT_CSS = "ConnectDialog.-floating > Pane { width: 84; height: 22; }"
+
     def __init__(self, opener: ConsoleScreen) -> None:
+        super().__init__(opener, RowList(opener.desk, _draw))
+
+    def on_mount(self) -> None:
+        self.body.set_title("Connect an agent")
+        self.body.set_notice(Prose("Reading their settings…", "muted"))
+        self._introduce(Prose("What one agent learns, the others are told. You see each change before it is written."))
+
+    def _introduce(self, *blocks: Block) -> None:
+        self.body.set_heading(Prose(), *blocks, Prose())
+
+    def on_screen_resume(self) -> None:
+        self.run_worker(self._look_around(), exclusive=True)
+
+    async def _look_around(self) -> None:
+        rows = await asyncio.to_thread(_standings, self.desk.backend.caller.place.root)
+        before = self.body.current
+        here = [n for n, row in enumerate(rows) if before and row.names == before.names]
+        wanted = [n for n, row in enumerate(rows) if row.is_wanted]
+        self.body.set_rows(rows, [*(n for n in here if before == rows[n]), *wanted, *here, 0][0])
+
+    def hints(self) -> list[Hint]:
+        return [("pane.open", "show the change"), ("move.down", "next"), ("pane.back", "close")]
+
+    async def do_pane_open(self) -> None:
+        if self.body.current is None:
+            raise UnavailableError("Their settings are still being read.")
+        await self.app.push_screen(ChangeDialog(self, self.body.current.names))
+
+    def connected(self, names: Sequence[str]) -> None:
+        """Say what is left for the person to do."""
+        steps = (Prose(CLIENTS[name].next_step, "", f"✓ {CLIENTS[name].title:12}", "good") for name in names)
+        self._introduce(*steps)
+
+
+class ChangeDialog(Dialog[Reader]):
+    def __init__(self, opener: ConnectDialog, names: tuple[str, ...]) -> None:
         super().__init__(opener, Reader(opener.desk))
+        self._connected = opener.connected
+        self._names = names
+        self._title = CLIENTS[names[0]].title if len(names) == 1 else f"{len(names)} agents"
         self._plan: Plan | None = None
 
     def on_mount(self) -> None:
-        self._show("Connect Claude Code", Prose("Reading its settings…", "muted"))
+        self._show(f"Connect {self._title}", Prose("Reading the settings…", "muted"))
         self.run_worker(self._preview())
 
     def _show(self, title: str, *blocks: Block) -> None:
@@ -31,24 +88,21 @@ class ConnectDialog(Dialog[Reader]):
 
     async def _preview(self) -> None:
         try:
-            plan = await asyncio.to_thread(plan_claude)
+            plan = await asyncio.to_thread(_plan, self._names, self.desk.backend.caller.place.root)
         except HardwonError as error:
-            self._show("Cannot connect Claude Code", Prose(str(error), "", "✗ ", "bad"))
+            self._show(f"Cannot connect {self._title}", Prose(str(error), "", "✗ ", "bad"))
             return
         warnings = [Prose(warning, "", "! ", "warning") for warning in plan.warnings]
         if not plan.changes:
-            self._show(
-                "Connect Claude Code",
-                Prose("Its settings already have the hook and the MCP server.", "", "✓ ", "good"),
-                *warnings,
-            )
+            done = Prose("Its settings already have the hook and the MCP server.", "", "✓ ", "good")
+            self._show(f"Connect {self._title}", done, *warnings)
             return
         self._plan = plan
         self._show(
-            "Connect Claude Code? Nothing has been written yet",
+            f"Connect {self._title}? Nothing has been written yet",
             Prose("This adds a hook that records commands and edits, and speaks up when an error is known."),
             Prose("It also adds the MCP server, through which the agent searches and proposes notes."),
-            Prose("`hardwon setup claude --undo` takes both out again.", "muted"),
+            Prose(f"`hardwon setup {' '.join(self._names)} --undo` takes both out again.", "muted"),
             *warnings,
             *(block for change in plan.changes for block in (Prose(), Diff(_as_file_change(change)))),
         )
@@ -56,12 +110,7 @@ class ConnectDialog(Dialog[Reader]):
     def hints(self) -> list[Hint]:
         if self._plan is None:
             return [("pane.back", "close")]
-        return [
-            ("pane.open", "write this change"),
-            ("pane.back", "cancel"),
-            ("move.down", "scroll"),
-            "copy.text",
-        ]
+        return [("pane.open", "write this change"), ("pane.back", "cancel"), ("move.down", "scroll"), "copy.text"]
 
     def do_copy_text(self) -> None:
         if not self.copy_selection():
@@ -72,7 +121,46 @@ class ConnectDialog(Dialog[Reader]):
         if self._plan is None or not self.body.is_laid_out:
             raise UnavailableError("There is no change to write.")
         apply_plan(self._plan)
-        self.close("Connected. Capture begins with Claude Code's next session.")
+        self._connected(self._names)
+        self.close()
+
+
+def _standings(root: str) -> list[Standing]:
+    rows = [_standing(name, root) for name in CLIENTS]
+    wanted = [row for row in rows if row.is_wanted]
+    names = tuple(row.names[0] for row in wanted)
+    every = Standing(names, "All installed", ", ".join(row.title for row in wanted), "", is_wanted=True)
+    return [every, *rows] if len(wanted) > 1 else rows
+
+
+def _standing(name: str, root: str) -> Standing:
+    target = CLIENTS[name]
+    try:
+        found = target.connection(root)
+    except HardwonError:
+        return Standing((name,), target.title, "✗ its settings cannot be read", "bad")
+    if not found.is_registered:
+        is_there = target.is_installed()
+        remark, style = ("installed, not connected", "") if is_there else ("not installed", "muted")
+        return Standing((name,), target.title, remark, style, is_there)
+    if found.problems:
+        worst = max(found.problems, key=lambda problem: problem.is_fatal)
+        return Standing((name,), target.title, f"! {worst.detail}", "warning")
+    return Standing((name,), target.title, "✓ connected", "good")
+
+
+def _plan(names: tuple[str, ...], root: str) -> Plan:
+    """Plan for the person's own settings. Where nothing would change, warn of what writing cannot mend."""
+    plans = [CLIENTS[name].plan(False, None) for name in names]
+    changes = tuple(change for plan in plans for change in plan.changes)
+    if changes:
+        return Plan(changes, tuple(warning for plan in plans for warning in plan.warnings))
+    problems = (problem for name in names for problem in CLIENTS[name].connection(root).problems)
+    return Plan((), tuple(f"{problem.detail} {problem.remedy}" for problem in problems))
+
+
+def _draw(row: Standing, width: int) -> Text:
+    return Text.assemble(fit(Text(row.title, "strong"), 16), Text(inline(row.remark), row.style))
 
 
 def _as_file_change(change: Change) -> FileChange:

@@ -93,7 +93,7 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
             Choice(
                 "connect",
                 "Connect an agent",
-                "Claude Code is connected" if connected else "Claude Code; shows the change first",
+                "connected" if connected else "Claude Code, Codex, Gemini CLI, Kimi Code or Pi",
                 connected,
             ),
             Choice(

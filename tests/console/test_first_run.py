@@ -12,7 +12,7 @@ from hardwon.console.screens import model
 from hardwon.engine.config.settings import load_settings
 from hardwon.engine.models.builtin import is_fetched
 from hardwon.engine.sources.sync import sync
-from hardwon.hooks.setup.claude import is_connected
+from hardwon.hooks.setup.clients import is_connected
 from tests.support.isolation import ROOT
 from tests.support.model import shared_model
 
@@ -38,6 +38,8 @@ async def test_connecting_shows_the_change_first_then_waits_for_an_event(console
     async with console(size=(80, 24)) as ui:
         assert "~/hardwon/hardwon.db" in ui.text
         await ui.press("enter")
+        assert re.search("Claude Code +installed, not connected", ui.cursor)
+        await ui.press("enter")
         assert "Nothing has been written yet" in ui.text
         assert '+   "hooks": {' in ui.text
         await ui.press("escape")
@@ -45,15 +47,36 @@ async def test_connecting_shows_the_change_first_then_waits_for_an_event(console
         await ui.press("enter")
         await ui.press("enter")
         assert is_connected(str(repo.path))
-        await ui.until("Claude Code is connected")
+        assert re.search("Claude Code +✓ connected", ui.cursor)
+        await ui.press("escape")
+        await ui.until("waiting for your agent's first command")
         agent.report("echo first")
         await ui.until("echo first")
         assert "● capturing" in ui.lines[0]
 
 
+async def test_every_installed_agent_is_connected_at_once_and_the_step_left_is_named(console, settings, repo):
+    (settings.parents[1] / ".codex").mkdir()
+    async with console(size=(80, 24)) as ui:
+        await ui.press("enter")
+        assert re.search("All installed +Claude Code, Codex", ui.cursor)
+        assert re.search("Gemini CLI +not installed", ui.text)
+        await ui.press("enter")
+        assert "Connect 2 agents?" in ui.text
+        await ui.press("enter")
+        assert "Hooks need review" in ui.text
+        assert re.search("Codex +! Codex skips the hook until you approve it", ui.text)
+        await ui.press("j", "enter")
+        assert "/hooks" in ui.text
+    assert is_connected(str(repo.path), "claude")
+    assert not is_connected(str(repo.path), "codex")
+
+
 async def test_settings_that_cannot_be_read_are_explained_and_left_alone(console, settings):
     settings.write_text('{"model": ')
     async with console() as ui:
+        await ui.press("enter")
+        assert "its settings cannot be read" in ui.cursor
         await ui.press("enter")
         await ui.press("enter")
         assert "Cannot connect Claude Code" in ui.text

@@ -49,8 +49,9 @@ def _is_rebasing(place: Place) -> bool:
 
 
 def _precheck(home: Home, place: Place) -> str | None:
+    from hardwon.engine.markers import agent_marker
     from hardwon.engine.precheck.review import review_staged, stops_commit, word_concerns
-    from hardwon.engine.reads.caller import Caller, agent_marker
+    from hardwon.engine.reads.caller import Caller
     from hardwon.engine.sources.git.program import GitError
     from hardwon.engine.store.store import Store
 

@@ -4,35 +4,16 @@ Every read puts these conditions in its own query, so that they filter before an
 """
 
 import os
-import sys
 from dataclasses import dataclass, replace
 
 from hardwon.engine.faults import ConfigError, HardwonError
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.projects.place import Place, locate
-from hardwon.engine.reads import sight
 from hardwon.engine.reads.sight import Sight, reaching
 from hardwon.engine.store.store import Store
 
 _OWN_PROJECT_ONLY = "An agent reads only its own project. Ask the person to run this."
-_MARKERS = (
-    "AI_AGENT",
-    "CLAUDE_CODE_SESSION_ID",
-    "CODEX_THREAD_ID",
-    "CODEX_SESSION_ID",
-    "GEMINI_CLI",
-    "PI_CODING_AGENT",
-)
-CHAIN_IS_REJECTED, EVENT_IS_REJECTED = sight.CHAIN_IS_REJECTED, sight.EVENT_IS_REJECTED
-
-
-def agent_marker() -> str | None:
-    """Return the variable that shows an agent to be running this process, if one is set."""
-    # Editors also set CLAUDECODE in the person's own terminal.
-    if os.environ.get("CLAUDECODE") and not (sys.stdin and sys.stdin.isatty()):
-        return "CLAUDECODE"
-    return next((name for name in _MARKERS if os.environ.get(name)), None)
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,8 +13,8 @@ from hardwon.engine.sources.tally import Progress, Tally
 from hardwon.engine.store.store import Store
 
 # The first that finds something at a path has it. Each is loaded only if those before it found nothing.
-_FORMATS = ("sources.sync",)
-_KNOWN = "an agent's transcript"
+_FORMATS = ("sources.sync", "history.importing")
+_KNOWN = "an agent's transcript or a shell's history file"
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,14 +7,18 @@ import tempfile
 
 from tests.support.isolation import DATA, ROOT, isolated_environment
 
-NAMES = ("hooks", "importing", "syncing", "replay", "console", "mcp", "forget", "searching", "vectors")
+NAMES = "scale console hooks shells importing syncing replay curating mcp forget searching vectors sharing".split()
 
-for name in sys.argv[1:] or NAMES:
-    if name not in NAMES:
-        sys.exit(f"There is no benchmark {name}. Choose from: {', '.join(NAMES)}.")
-    print(f"\n== {name}", flush=True)
-    with tempfile.TemporaryDirectory() as home:
-        environment = isolated_environment(home) | ({"HARDWON_DATA": os.path.abspath(DATA)} if DATA else {})
-        if repos := os.environ.get("HARDWON_REPOS"):
-            environment["HARDWON_REPOS"] = os.path.abspath(repos)
-        subprocess.run([sys.executable, "-m", f"tests.bench.{name}"], cwd=ROOT, env=environment, check=True)
+if unknown := set(sys.argv[1:]) - set(NAMES):
+    sys.exit(f"There is no benchmark {min(unknown)}. Choose from: {', '.join(NAMES)}.")
+with tempfile.TemporaryDirectory() as stores:
+    folders = {
+        "HARDWON_DATA": DATA,
+        "HARDWON_REPOS": os.environ.get("HARDWON_REPOS"),
+        "HARDWON_STORES": os.environ.get("HARDWON_STORES") or stores,
+    }
+    for name in sys.argv[1:] or NAMES:
+        print(f"\n== {name}", flush=True)
+        with tempfile.TemporaryDirectory() as home:
+            environment = isolated_environment(home) | {key: os.path.abspath(at) for key, at in folders.items() if at}
+            subprocess.run([sys.executable, "-m", f"tests.bench.{name}"], cwd=ROOT, env=environment, check=True)

@@ -83,16 +83,22 @@ def node_folder():
         major = version.removeprefix("v").partition(".")[0]
         if major.isdigit() and int(major) >= NODE:
             return Path(node).parent
-    with _folder(f"node-{NODE}") as folder:
+    return conda_program("nodejs", NODE, "node").parent
+
+
+def conda_program(package, version, program):
+    """Install one version of a package from conda-forge, and return the path of its program."""
+    name = f"{program}-{version}"
+    with _folder(name) as folder:
         if folder:
             micromamba = shutil.which("micromamba", path=_MACHINE["PATH"])
             if not micromamba:
-                pytest.fail(f"The real clients need Node {NODE}. Install it, or micromamba.", pytrace=False)
+                pytest.fail(f"This test needs {package} {version}, which it installs with micromamba.", pytrace=False)
             run_installer(
                 micromamba, "create", "--yes", "--quiet", "--root-prefix", TOOLS / "mamba",
-                "--prefix", folder, "--override-channels", "--channel", "conda-forge", f"nodejs={NODE}",
+                "--prefix", folder, "--override-channels", "--channel", "conda-forge", f"{package}={version}",
             )  # fmt: skip
-    return TOOLS / f"node-{NODE}" / "bin"
+    return TOOLS / name / "bin" / program
 
 
 def npm_program(package, version, program):

@@ -108,7 +108,7 @@ def _chain(history: ChainHistory) -> Iterator[str]:
     if len(steps) > _MAX_STEPS:
         yield f"({counted(len(steps) - _MAX_STEPS, 'earlier step')})"
     for step in steps[-_MAX_STEPS:]:
-        words = "; ".join(filter(None, (step.role, step.remark, _attempt(step) and f"after {_attempt(step)}")))
+        words = "; ".join(filter(None, (step.role, step.remark, attempt_text(step) and f"after {attempt_text(step)}")))
         yield f"{step.at:%Y-%m-%dT%H:%MZ} {words}" + (f" [{step.event.id[:SHORT_ID]}]" if step.event else "")
     if chain.fix:
         yield from ["It passed after:", *(f"$ {command}" for command in chain.fix.commands)]
@@ -123,11 +123,11 @@ def _failure(failure: Failure) -> Iterator[str]:
     if failure.error and failure.error.text != chain.errors[0]:
         yield f"Error: {failure.error.text}"
     yield f"{counted(chain.failures, 'failure')}; {chain.standing}."
-    tried = [step for step in failure.history.steps if step.role == "fail" and _attempt(step)]
+    tried = [step for step in failure.history.steps if step.role == "fail" and attempt_text(step)]
     if tried:
         earlier = f" (the last {_MAX_TRIED} of {len(tried)})" if tried[_MAX_TRIED:] else ""
         yield f"It still failed after{earlier}:"
-        yield from (f"* {_attempt(step)}" + f" ({step.remark})" * bool(step.remark) for step in tried[-_MAX_TRIED:])
+        yield from (f"* {attempt_text(step)}" + f" ({step.remark})" * bool(step.remark) for step in tried[-_MAX_TRIED:])
     yield from _fix(chain, failure.error)
 
 
@@ -137,7 +137,7 @@ def _fix(chain: ChainRecord, error: Tracked | None) -> Iterator[str]:
         yield from telling_lines({change.path: change.diff for change in chain.fix.files}, error, 700)[0]
 
 
-def _attempt(step: Step) -> str:
+def attempt_text(step: Step) -> str:
     parts = [*map(_sketch, step.files), *(f"`{command}`" for command in step.commands)]
     return one_line(", ".join(parts), 200)
 

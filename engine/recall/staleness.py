@@ -1,0 +1,64 @@
+"""Tells whether the files that a note names have changed since it was written."""
+
+import glob
+import os
+
+from hardwon.engine.projects.place import Place
+from hardwon.engine.reads.records import NoteRecord
+from hardwon.engine.sources.git.program import GitError, output
+
+
+def changed_paths(place: Place, note: NoteRecord) -> list[str]:
+    """A note of wider reach names a kind of file, and this project's copy says nothing of its truth."""
+    if note.reach != "project":
+        return []
+    since = note.updated_at.timestamp()
+    paths = [path for path in note.paths if path != "." and not os.path.isabs(path) and not path.startswith("..")]
+    return [path for path in paths if _has_changed(place, path, since)]
+
+
+def _has_changed(place: Place, path: str, since: float) -> bool:
+    whole = os.path.join(place.root, path)
+    is_file = os.path.isfile(whole)
+    if is_file and not _was_touched(whole, since):
+        return False
+    if place.repository:
+        try:
+            return _git_says_changed(place, path, since, is_file=is_file)
+        except GitError:
+            pass  # With no git or no commit yet, the files' times are all there is.
+    files = glob.iglob(f"{path}/**" if os.path.isdir(whole) else path, root_dir=place.root, recursive=True)
+    return is_file or any(_was_touched(os.path.join(place.root, file), since) for file in files)
+
+
+def _git_says_changed(place: Place, path: str, since: float, *, is_file: bool) -> bool:
+    """A checkout or a new worktree touches files without changing them, so a later time is not enough."""
+    root, spec = place.root, ("--", f":(literal){path}" if is_file or "*" not in path else path)
+    dirty = output(root, "diff", "--no-ext-diff", "--no-textconv", "--name-only", "-z", "HEAD", *spec)
+    dirty += output(root, "ls-files", "-z", "--others", *[] if is_file else ["--exclude-standard"], *spec)
+    # A commit is later than the change that it records, and may have been made elsewhere long before it arrived.
+    written = _last_commit_before(place, since)
+    here = output(root, "rev-parse", "-q", "--verify", f"HEAD@{{@{int(since)} +0000}}", may_miss=True).strip()
+    for commit in {written, here} - {""}:
+        dirty += output(root, "diff-tree", "-r", "--name-only", "-z", commit, "HEAD", *spec)
+    if not written:
+        dirty += output(root, "ls-files", "-z", *spec)
+    return any(_was_touched(os.path.join(root, file), since) for file in dirty.split("\0") if file)
+
+
+def _last_commit_before(place: Place, since: float) -> str:
+    listed = output(place.root, "rev-list", "-20", "--timestamp", f"--before=@{int(since)} +0000", "HEAD")
+    for second, commit in map(str.split, listed.splitlines()):
+        # git keeps whole seconds. Within the note's own second, the time of the commit's file tells which came first.
+        loose = os.path.join(place.repository, "objects", commit[:2], commit[2:])
+        if int(second) < int(since) or not (os.path.exists(loose) and _was_touched(loose, since)):
+            return commit
+    return ""
+
+
+def _was_touched(file: str, since: float) -> bool:
+    """A file that is gone counts."""
+    try:
+        return os.stat(file).st_mtime > since + 0.001
+    except (OSError, ValueError):
+        return True

@@ -7,10 +7,11 @@ from hardwon.engine.chains.attempts import Attempts, attempts_among, since_last_
 from hardwon.engine.chains.state import Chain, Fix
 from hardwon.engine.diffs.hunks import count
 from hardwon.engine.faults import HardwonError
-from hardwon.engine.reads.caller import CHAIN_IS_REJECTED, Caller
+from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.events import events_by_seq
 from hardwon.engine.reads.recalls import recalls_of_chain
 from hardwon.engine.reads.records import ChainHistory, ChainRecord, FileChange, FixRecord, Step, moment
+from hardwon.engine.reads.sight import CHAIN_IS_REJECTED
 from hardwon.engine.recall.wording import day
 from hardwon.engine.store.events import Event, load_events, now
 from hardwon.engine.store.store import AMONG, Store, rows

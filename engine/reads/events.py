@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from hardwon.engine.reads.caller import EVENT_IS_REJECTED, Caller
+from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.records import EventRecord, FileChange, moment
+from hardwon.engine.reads.sight import EVENT_IS_REJECTED
 from hardwon.engine.store.events import COLUMNS, Event
 from hardwon.engine.store.store import AMONG, Store
 

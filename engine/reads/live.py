@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Generic, TypeVar
 
-from hardwon.engine.reads.caller import CHAIN_IS_REJECTED, Caller
+from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import chains_by_id
 from hardwon.engine.reads.events import events_by_seq
 from hardwon.engine.reads.filters import (
@@ -36,6 +36,7 @@ from hardwon.engine.reads.records import (
     RecallRecord,
     moment,
 )
+from hardwon.engine.reads.sight import CHAIN_IS_REJECTED
 from hardwon.engine.reads.status import list_drops
 from hardwon.engine.store.store import AMONG, Store
 

@@ -1,7 +1,7 @@
 """A year of made-up work over 50 projects, stored through the same gate and rules as real work.
 
-The first project has 22% of it, the second half as much, and so on. Of 60 events, 40 are an agent's session, 8 are typed
-at a shell, and 12 are three commits with their patches. There is a note for every 500 events.
+The first project has 22% of it, the second half as much, and so on. Of 60 events, 40 are an agent's session, 8 are
+typed at a shell, and 12 are three commits with their patches. There is a note for every 500 events.
 """
 
 import functools

@@ -116,12 +116,9 @@ def _read_pulse(store: Store, caller: Caller, known: Pulse | None) -> Pulse:
 
 
 def _is_connected(root: str) -> bool:
-    from hardwon.hooks.setup.claude import is_connected
+    from hardwon.hooks.setup.clients import is_connected
 
-    try:
-        return is_connected(root)
-    except HardwonError:
-        return False
+    return is_connected(root)
 
 
 def _never_imported(store: Store, caller: Caller) -> int:

@@ -26,7 +26,7 @@ def setup_command(
 ) -> None:
     """Connect an agent to Hardwon. With neither --apply nor --undo, only shows the change.
 
-    TARGET is `claude`, or `all` for every one that is installed.
+    TARGET is a client (`claude`, `codex`, `gemini`, `kimi`, `pi`), or `all` for every one that is installed.
 
     \b
     Example:
@@ -42,7 +42,10 @@ def setup_command(
         # Git's hooks belong to one repository, so they are always asked for by name.
         is_among_all = "all" in names and target.kind != "git" and not (project and target.kind == "shell")
         # A client that has been removed may still have our entries.
-        if name in names or (is_among_all and (undo or target.is_installed())):
+        if is_among_all and project and not target.has_project and name not in names:
+            skipped.append(name)
+            click.echo(f"Skipped {target.title}, which has no hooks for one project.", err=True)
+        elif name in names or (is_among_all and (undo or target.is_installed())):
             plans[name] = target.plan(undo, context.directory if project or target.kind == "git" else None)
         elif is_among_all:
             skipped.append(name)

@@ -124,7 +124,7 @@ class LiveView(View):
         if pulse.connected:
             waiting = Prose("Connected. Waiting for your agent's first command.", "strong", "● ", "good")
             return [waiting, Prose(), importing]
-        connecting = Prose(f"Press {key('app.connect')} to connect Claude Code.", "muted", "  ")
+        connecting = Prose(f"Press {key('app.connect')} to connect an agent.", "muted", "  ")
         return [
             Prose("No agent is connected yet.", "strong", "◦ ", "warning"),
             Prose(),

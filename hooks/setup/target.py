@@ -36,3 +36,5 @@ class Target:
     connection: Callable[[str], Connection]
     # What is left for the person to do once the plan is applied.
     next_step: str
+    # Whether it can be connected for one project alone.
+    has_project: bool = True

@@ -72,6 +72,7 @@ COMMON = (
     Action("app.theme", "t", "Choose a theme: dark, light or another", group="Console"),
     Action("app.projects", "P", "Show all projects, or only this one", group="Console"),
     Action("app.switch", "W", "Switch to another project", group="Console"),
+    Action("app.brief", "B", "Show the brief that the next session will get", "brief", "Console"),
     Action("app.connect", "C", "Connect an agent, after a preview", "connect", "Console"),
     Action("app.import", "I", "Import this project's existing sessions", "import", "Console"),
     Action("app.model", "", "Fetch the model for search by meaning", group="Console"),

@@ -15,6 +15,7 @@ from hardwon.engine.faults import HardwonError
 # Each command's module in this package, which defines it under the name `COMMAND_command`.
 COMMANDS = {
     "audit": "audit",
+    "brief": "brief",
     "capacity": "bounds",
     "chains": "chains",
     "demo": "console",

@@ -37,6 +37,7 @@ from hardwon.engine.reads.records import (
     NoteVersion,
     RecallRecord,
 )
+from hardwon.engine.recall.usage import record_fetch
 from hardwon.engine.search.quoting import framed
 
 
@@ -54,6 +55,7 @@ def show_command(context: Context, memory_id: str, history: bool, as_json: bool)
     """
     store, caller = context.store, context.caller()
     memory = find_memory(store, caller, memory_id)
+    record_fetch(store, caller, [memory.id])
     caller = caller.widest()
     links = link_tree(store, caller, memory.id)
     if isinstance(memory, ChainRecord):

@@ -252,6 +252,11 @@ class MainScreen(ConsoleScreen):
         self._refuse_in_sample()
         await self.app.push_screen(ImportDialog(self))
 
+    async def do_app_brief(self) -> None:
+        from hardwon.console.screens.brief import BriefDialog
+
+        await self.app.push_screen(BriefDialog(self))
+
     async def do_app_model(self) -> None:
         from hardwon.console.screens.model import ModelDialog
 

@@ -9,6 +9,7 @@ from hardwon.engine.chains.state import Chain
 from hardwon.engine.forget.selectors import Chosen, Scrub, Selector, Value
 from hardwon.engine.quick import dumps
 from hardwon.engine.reads.caller import Caller
+from hardwon.engine.recall.ledger import recalls_quoting
 from hardwon.engine.store.events import Event, load_events
 from hardwon.engine.store.store import AMONG, Database, Store, rows
 
@@ -209,8 +210,10 @@ def _plan_recalls(db: Database, plan: Plan) -> None:
     keys = dumps([error.key for chain in losing for error in chain.errors])
     kin = rows(db, f"SELECT chain FROM chain_keys WHERE key {AMONG}", keys) if losing else []
     quoted, attempted = {chain.id for chain in losing}, {chain for (chain,) in kin}
+    briefs = recalls_quoting(db, plan.erased_ids | quoted)
     sql = (
-        "SELECT id, session, event, chain, summary, text, (SELECT worktree FROM events WHERE seq = event) FROM recalls"
+        "SELECT id, session, event, chain, summary, text, coalesce((SELECT worktree FROM events WHERE seq = event), "
+        "(SELECT max(seq) FROM worktrees WHERE project = recalls.project)) FROM recalls"
     )
     for recall, session, event, chain, summary, text, worktree in rows(db, sql):
         if isinstance(selector, Scrub):
@@ -219,7 +222,7 @@ def _plan_recalls(db: Database, plan: Plan) -> None:
         frame, _, rest = text.partition("\n")
         inner, _, end = rest.rpartition("\n")
         new = (selector.rewrite(summary), f"{frame}\n{selector.rewrite(inner, code=True)}\n{end}")
-        is_quoting = chain in quoted or (chain in attempted and "Tried without" in text)
+        is_quoting = recall in briefs or chain in quoted or (chain in attempted and "Tried without" in text)
         if recall in selector.ids or event in erased or is_quoting or selector.rename(session) != session:
             plan.recalls[recall] = (session, text, None)
         elif new != (summary, text):

@@ -20,6 +20,7 @@ from hardwon.engine.reads.memories import Memory, find_memory, kind_of
 from hardwon.engine.reads.records import SHORT_ID
 from hardwon.engine.reads.status import read_status, why_stopped
 from hardwon.engine.reads.timeline import timeline
+from hardwon.engine.recall.usage import record_fetch, record_search
 from hardwon.engine.search.full_text import MAX_QUOTED, failure_text, full_text, timed_text
 from hardwon.engine.search.quoting import framed, hit_text
 from hardwon.engine.search.search import DEFAULT_BUDGET, search, similar_notes
@@ -67,6 +68,7 @@ def _search(
 ) -> Reply:
     kinds, budget = [kind] if kind else [], min(budget, _MAX_BUDGET)
     found = search(store, caller, query, kinds=kinds, as_of=as_of, budget=budget, explain=explain)
+    record_search(store, caller, [hit.memory.id for hit in found.hits])
     nothing = "Nothing relevant is stored." if found.declined else "No hit fits that budget."
     text = _quoted(hit.text for hit in found.hits) or nothing
     reply: Reply = {"text": text, "hits": [_handle(hit.memory) for hit in found.hits], "declined": found.declined}
@@ -96,12 +98,14 @@ def _get(store: Store, caller: Caller, ids: tuple[str, ...]) -> Reply:
             text = full_text(store, caller, memory)
             texts.append(text if len(text) <= room else f"{hit_text(memory)}\n  (No room here. Get it on its own.)")
             room -= len(texts[-1])
+    record_fetch(store, caller, memories)
     text = "\n".join([_quoted(texts), *faults.values()])
     return {"text": text, "memories": [_handle(memory) for memory in memories.values()], "missing": list(faults)}
 
 
 def _failures(store: Store, caller: Caller, **keys: str) -> Reply:
     found = find_failures(store, caller, **keys)
+    record_search(store, caller)
     chains = [_handle(f.history.chain) | {"status": f.history.chain.status, "matched": f.matched} for f in found]
     return {"text": _quoted(map(failure_text, found)) or "No such failure is stored.", "chains": chains}
 

@@ -20,6 +20,7 @@ from hardwon.engine.reads.memories import Memory, find_memory, kind_of
 from hardwon.engine.reads.records import SHORT_ID
 from hardwon.engine.reads.status import read_status, why_stopped
 from hardwon.engine.reads.timeline import timeline
+from hardwon.engine.recall.task import task_brief
 from hardwon.engine.recall.usage import record_fetch, record_search
 from hardwon.engine.search.full_text import MAX_QUOTED, failure_text, full_text, timed_text
 from hardwon.engine.search.quoting import framed, hit_text
@@ -116,6 +117,11 @@ def _recent(store: Store, caller: Caller, kind: str = "", around: str = "", limi
     return {"text": text, "memories": [_handle(memory) for memory in memories]}
 
 
+def _brief(store: Store, caller: Caller, **asked: Any) -> Reply:
+    brief = task_brief(store, caller, **asked)
+    return {"text": brief.text or "Nothing is stored about that.", "ids": list(brief.ids)}
+
+
 def _remember(store: Store, caller: Caller, replaces: str = "", **fields: Any) -> Reply:
     lesson = {name: fields.pop(name) for name in _LESSON_FIELDS if name in fields}
     if lesson and not replaces:
@@ -177,6 +183,7 @@ _ANSWERS: dict[str, Callable[..., Reply]] = {
     "get": _get,
     "failures": _failures,
     "recent": _recent,
+    "brief": _brief,
     "remember": _remember,
     "work": answer_work,
     "status": _status,

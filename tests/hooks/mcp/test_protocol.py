@@ -19,6 +19,7 @@ ARGUMENTS = {
     "get": "ids",
     "failures": "error command path",
     "recent": "kind around limit",
+    "brief": "task paths symbols",
     "remember": "headline body kind confidence reach projects platforms tags paths triggers replaces evidence "
     "approach symptom cause retry_when",
     "work": "action id title body items lease minutes",

@@ -181,3 +181,12 @@ async def test_a_commit_is_found_and_opened_with_its_reason(repo, store, person)
     async with serving(repo.path) as client:
         [hit] = (await client.ask("search", query="pool cap", kind="commit"))["hits"]
         assert "refuses more than a hundred" in (await client.ask("get", ids=[hit["id"]]))["text"]
+
+
+async def test_a_brief_gives_what_is_known_of_a_path_or_says_that_nothing_is(chain, repo):
+    async with serving(repo.path) as tools:
+        brief = await tools.ask("brief", task="Change how totals are summed", paths="cart.py")
+        assert brief["ids"] == [chain.id]
+        assert "KeyError" in brief["text"]
+        assert "KeyError" not in drop_spans(brief["text"])
+        assert "Nothing is stored about that." in await tools.text("brief", symbols=["zebra_stripes"])

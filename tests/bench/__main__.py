@@ -7,7 +7,9 @@ import tempfile
 
 from tests.support.isolation import DATA, ROOT, isolated_environment
 
-NAMES = "scale console hooks shells importing syncing replay curating mcp forget searching vectors sharing".split()
+NAMES = (
+    "scale console hooks shells importing transcript syncing replay curating mcp forget searching vectors sharing"
+).split()
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark {min(unknown)}. Choose from: {', '.join(NAMES)}.")

@@ -1,5 +1,6 @@
 """Measures whole processes. It reads /proc, so it needs Linux."""
 
+import compileall
 import json
 import os
 import statistics
@@ -7,7 +8,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
-from tests.support.isolation import DATA
+from tests.support.isolation import DATA, ROOT
 
 # A child starts with its parent's peak memory, so a small process has to start it.
 _LAUNCHER = """
@@ -35,6 +36,12 @@ def cost_of(*command, stdin=b"", **options):
     status, *figures = json.loads(done.stderr.splitlines()[-1])
     assert status == 0, done.stderr
     return Cost(*figures, done.stdout)
+
+
+def compile_source():
+    """An installed package has its bytecode."""
+    for folder in ("console", "engine", "hooks"):
+        compileall.compile_dir(ROOT / folder, quiet=1)
 
 
 def median(costs):

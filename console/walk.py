@@ -10,6 +10,7 @@ from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.memories import Memory, memories_by_prefix
 from hardwon.engine.reads.notes import draft_of, notes_by_prefix
+from hardwon.engine.reads.proposals import source_of
 from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.search.search import similar_notes
 from hardwon.engine.store.store import Store
@@ -61,6 +62,9 @@ class Card:
 def read_card(store: Store, caller: Caller, note: NoteRecord) -> Card:
     anywhere = caller.widest()
     with store.reading():
+        if note.proposal:
+            sources = (source_of(store, caller, item) for item in (note.proposal.other, note.proposal.subject))
+            return Card(note, None, tuple(filter(None, sources)), (), ())
         targets = notes_by_prefix(store, anywhere, note.replaces) if note.replaces else []
         evidence = [memory for item in note.evidence for memory in memories_by_prefix(store, anywhere, item)]
         similar = similar_notes(store, caller, note.headline, other_than=note.id)

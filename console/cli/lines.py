@@ -88,9 +88,17 @@ def chain_lines(chain: ChainRecord, *, with_project: bool = False) -> list[str]:
 
 
 def note_line(note: NoteRecord) -> str:
-    lead = f"{dim(note.id[:SHORT_ID])}  {badge(note.status, 12)}  {note.kind:8}"
+    lead = (
+        f"{dim(note.id[:SHORT_ID])}  {badge(note.status, 12)}  {note.proposal.action if note.proposal else note.kind:8}"
+    )
     flags = [word for word, is_set in (("pinned", note.pinned), ("done", note.done)) if is_set]
+    flags += [f"served {note.served:,}, fetched {note.fetched:,}"] if note.status == "active" else []
     return row(lead, note.headline, dim("  ".join([f"{note.confidence} confidence", reach_words(note), *flags])))
+
+
+def candidate_lines(note: NoteRecord) -> str:
+    """A proposal's headline is that of the note it is about, so a second line says what is proposed."""
+    return note_line(note) + (f"\n    {note.proposal.reason} {note.proposal.effect}" if note.proposal else "")
 
 
 def reach_words(note: NoteRecord) -> str:

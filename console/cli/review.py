@@ -1,18 +1,20 @@
 """`hardwon review` and `hardwon reject`."""
 
 import sys
+from dataclasses import asdict
 
 import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
-from hardwon.console.cli.lines import note_line, say
+from hardwon.console.cli.lines import candidate_lines, say
 from hardwon.console.cli.shapes import note_json, print_json
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.review import accept, reject
 from hardwon.engine.reads.memories import headline_of, kind_of
-from hardwon.engine.reads.notes import count_candidates, find_note, list_candidates
-from hardwon.engine.reads.records import SHORT_ID
+from hardwon.engine.reads.notes import count_candidates
+from hardwon.engine.reads.proposals import curator_track, find_candidate, review_queue
+from hardwon.engine.reads.records import SHORT_ID, NoteRecord
 from hardwon.engine.text import counted
 
 
@@ -52,13 +54,16 @@ def list_command(context: Context, all_projects: bool, limit: int, as_json: bool
       hardwon review list --json
     """
     caller = context.caller(all_projects=all_projects)
-    count, candidates = count_candidates(context.store, caller), list_candidates(context.store, caller, limit=limit)
+    count, candidates = count_candidates(context.store, caller), review_queue(context.store, caller, limit=limit)
+    track = curator_track(context.store, caller)
     if as_json:
-        print_json({"count": count, "candidates": [note_json(note) for note in candidates]})
+        print_json({"count": count, "candidates": [note_json(note) for note in candidates], "curator": asdict(track)})
         return
     for note in candidates:
-        say(note_line(note))
+        say(candidate_lines(note))
     click.echo(f"{counted(count, 'candidate')} waiting." if count else "All reviewed.")
+    if track.proposed:
+        click.echo(track)
 
 
 def _decision_command(name: str) -> None:
@@ -72,17 +77,18 @@ def _decision_command(name: str) -> None:
     def command(context: Context, note_ids: tuple[str, ...], yes: bool, as_json: bool) -> None:
         context.require_person(f"{name} a note")
         store, caller = context.store, context.caller()
-        notes = list({note.id: note for note in (find_note(store, caller, i) for i in note_ids)}.values())
+        notes = list({note.id: note for note in (find_candidate(store, caller, i) for i in note_ids)}.values())
         for note in () if yes else notes:
             click.echo(
-                note_line(note) + "".join(f"\n    {line}" for line in (*note.body.splitlines(), *note.checklist)),
+                candidate_lines(note) + "".join(f"\n    {line}" for line in (*note.body.splitlines(), *note.checklist)),
                 err=as_json,
             )
         agreed = confirm(f"{name.capitalize()} {counted(len(notes), 'candidate')}?", yes=yes)
         if agreed:
             (accept if name == "accept" else reject)(store, caller, notes)
         if as_json:
-            print_json({"decided": agreed, "candidates": [note_json(find_note(store, caller, n.id)) for n in notes]})
+            decided = [note_json(find_candidate(store, caller, note.id)) for note in notes]
+            print_json({"decided": agreed, "candidates": decided})
         elif agreed:
             click.echo(f"{name.capitalize()}ed {counted(len(notes), 'candidate')}.")
 
@@ -108,6 +114,8 @@ def reject_command(context: Context, memory_id: str, undo: bool, as_json: bool) 
     memory = reject_memory(context.store, context.caller(), memory_id, undo=undo)
     if as_json:
         print_json({"id": memory.id, "kind": kind_of(memory), "rejected": not undo})
+    elif isinstance(memory, NoteRecord) and memory.proposal:
+        click.echo(f"{'Restored' if undo else 'Rejected'} the proposal to {memory.proposal.action}: {memory.headline}")
     else:
         verb = "Restored" if undo else "Withheld from agents:"
         click.echo(f"{verb} {kind_of(memory)} {memory.id[:SHORT_ID]}, {headline_of(memory)}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from datetime import datetime
 
 import click
 
@@ -27,6 +28,7 @@ from hardwon.engine.reads.chains import chain_history
 from hardwon.engine.reads.links import Link, link_tree
 from hardwon.engine.reads.memories import find_memory, headline_of, kind_of
 from hardwon.engine.reads.notes import note_history
+from hardwon.engine.reads.proposals import find_proposal
 from hardwon.engine.reads.recalls import recalls_after_events
 from hardwon.engine.reads.records import (
     SHORT_ID,
@@ -39,6 +41,7 @@ from hardwon.engine.reads.records import (
 )
 from hardwon.engine.recall.usage import record_fetch
 from hardwon.engine.search.quoting import framed
+from hardwon.engine.text import counted
 
 
 @click.command("show")
@@ -54,7 +57,7 @@ def show_command(context: Context, memory_id: str, history: bool, as_json: bool)
       hardwon show 3fa9c2d1
     """
     store, caller = context.store, context.caller()
-    memory = find_memory(store, caller, memory_id)
+    memory = find_proposal(store, caller, memory_id) or find_memory(store, caller, memory_id)
     record_fetch(store, caller, [memory.id])
     caller = caller.widest()
     links = link_tree(store, caller, memory.id)
@@ -93,6 +96,7 @@ def _note(note: NoteRecord, versions: list[NoteVersion]) -> Iterator[str]:
     claim = f"; claimed as {note.claimed_reach}" if note.claimed_reach != note.reach else ""
     yield from _fields(
         id=note.id,
+        proposal=f"{note.proposal.reason} {note.proposal.effect}" if note.proposal else None,
         kind=note.kind + (", done" if note.done else ""),
         written=f"{clock(note.created_at)} by the {note.author}",
         reach=(note.reach if note.reach == "general" else f"{note.reach} {reach_words(note)}") + claim,
@@ -101,12 +105,18 @@ def _note(note: NoteRecord, versions: list[NoteVersion]) -> Iterator[str]:
         paths=", ".join(note.paths),
         triggers=", ".join(note.triggers),
         corrects=note.replaces if note.status == "pending" else None,
+        served=_use(note.served, note.served_at),
+        fetched=_use(note.fetched, note.fetched_at),
     )
     yield from ["", note.body] if note.body else ()
     yield from ["", *note.checklist] if note.checklist else ()
     for version in versions:
         yield from ["", dim(f"Version {version.revision}, {clock(version.at)}, by the {version.author}:")]
         yield from (f"  {line}" for line in f"{version.headline}\n{version.body}".rstrip().split("\n"))
+
+
+def _use(times: int, last: datetime | None) -> str:
+    return f"{counted(times, 'time')}, last {clock(last)}" if last else "never"
 
 
 def _fields(**fields: str | None) -> Iterator[str]:

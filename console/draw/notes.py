@@ -16,6 +16,7 @@ from hardwon.engine.notes.draft import label as part_label
 from hardwon.engine.reads.links import Link
 from hardwon.engine.reads.memories import Memory, headline_of, kind_of
 from hardwon.engine.reads.records import FileChange, NoteRecord, NoteVersion
+from hardwon.engine.text import counted
 
 # The row widths from which each column has room.
 _KIND_FROM, _CONFIDENCE_FROM = 64, 90
@@ -70,6 +71,13 @@ def label_facts(note: NoteRecord) -> dict[str, str]:
     return {"Tags": ", ".join(note.tags), "Paths": ", ".join(note.paths), "Triggers": ", ".join(note.triggers)}
 
 
+def use_facts(note: NoteRecord) -> dict[str, str]:
+    uses = {"Served": (note.served, note.served_at), "Fetched": (note.fetched, note.fetched_at)}
+    return {
+        name: f"{counted(times, 'time')}, last {full_time(at)}" if at else "never" for name, (times, at) in uses.items()
+    }
+
+
 def body_blocks(note: NoteRecord) -> list[Block]:
     """Return the body after a blank line, with a lesson's parts in a column."""
     blocks: list[Block] = [Prose()] if note.body else []
@@ -92,6 +100,7 @@ def note_document(note: NoteRecord, links: Sequence[Link], versions: Sequence[No
         "Reach": reach_fact(note),
         "Author": f"the {note.author}" + (f" in {note.project}" if note.project else ""),
         "Written": full_time(note.created_at),
+        **use_facts(note),
         "Corrects": short_id(note.replaces or "") if note.status == "pending" else "",
     }
     blocks = [

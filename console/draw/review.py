@@ -13,22 +13,26 @@ from hardwon.console.draw.notes import (
     note_text,
     reach_fact,
     reach_words,
+    use_facts,
 )
 from hardwon.console.draw.words import age, inline, short_id
 from hardwon.console.glyphs import event_word, label, style_of
 from hardwon.console.walk import Card
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.reads.memories import Memory, headline_of, kind_of
-from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord
+from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord, Proposal
 from hardwon.engine.text import counted
 
 _ERRORS_SHOWN = 2
+_QUESTIONS = {"merge": "Merge?", "close": "Done?", "retire": "Outdated?", "archive": "Archive?"}
 _GONE = "This one was decided or removed elsewhere. Any decision key goes on to the next."
 
 
 def candidate_document(card: Card, title: str, reach: Draft | None, now: datetime, *, is_gone: bool) -> Document:
     """`reach` is what the person has chosen in place of the recorded one."""
     note = card.note
+    if note.proposal:
+        return _proposal_document(note, note.proposal, title, now, is_gone=is_gone)
     where = f" in {note.project}" if note.project else ""
     role = f", correcting note {short_id(note.replaces)}" if note.replaces else ""
     about = {
@@ -49,8 +53,33 @@ def candidate_document(card: Card, title: str, reach: Draft | None, now: datetim
     return Document(f"{note.id}/{note.revision}", title, tuple(blocks), note_text(note))
 
 
+def _proposal_document(note: NoteRecord, proposal: Proposal, title: str, now: datetime, *, is_gone: bool) -> Document:
+    about = {
+        "Why": proposal.reason,
+        "Accept": proposal.effect,
+        "Author": f"the {note.author}, {age(note.created_at, now)} ago",
+        "Reach": reach_words(note),
+    }
+    blocks = [
+        *([Prose(_GONE, "warning", "! ", "warning")] if is_gone else []),
+        Prose(note.headline, "strong", f"{_QUESTIONS[proposal.action]} ", "accent"),
+        *facts(about | (use_facts(note) if proposal.action == "archive" else {})),
+        *facts(label_facts(note)),
+        *body_blocks(note),
+    ]
+    return Document(f"{note.id}/{note.revision}", title, tuple(blocks), note_text(note))
+
+
 def evidence_document(card: Card) -> Document:
     note, blocks = card.note, list[Block]()
+    if note.proposal:
+        for memory in card.evidence:
+            blocks += [
+                *_evidence(memory),
+                *(body_blocks(memory)[1:] if isinstance(memory, NoteRecord) else ()),
+                Prose(),
+            ]
+        return Document(note.id, "What it rests on", tuple(blocks[:-1]))
     if card.target is not None:
         state = "" if card.target.status == "active" else f", now {card.target.status}"
         title = f"Replaces note {short_id(card.target.id)}{state}"

@@ -25,7 +25,8 @@ from hardwon.engine.faults import HardwonError, StoreError
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.review import accept, accept_edited, mark_shown, reject, undo_decision
 from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.notes import draft_of, list_candidates
+from hardwon.engine.reads.notes import draft_of
+from hardwon.engine.reads.proposals import Track, curator_track, review_queue
 from hardwon.engine.reads.records import ChainRecord, EventRecord
 from hardwon.engine.text import counted
 
@@ -59,6 +60,7 @@ class ReviewView(View):
         self._reach: Draft | None = None
         self._is_gone = False
         self._problem = ""
+        self._track: Track | None = None
         # Whose queue this is; None until it has been read.
         self._caller: Caller | None = None
         # Whether the person has the card before them, so that it must stay as it is.
@@ -104,12 +106,13 @@ class ReviewView(View):
         caller = backend.caller
         held = before if self._held and caller == self._caller else None
         try:
-            pending = {note.id: note for note in await backend.read(list_candidates)}
+            pending = {note.id: note for note in await backend.read(review_queue)}
             if caller != self._caller:
                 walk.queue.clear()
             walk.follow(list(pending), keep_first=held is not None)
             note = held.note if held else pending[walk.queue[0]] if walk.queue else None
             self.card = await backend.read(read_card, note) if note else None
+            self._track = None if note else await backend.read(curator_track)
         except HardwonError as error:
             self.card, self._problem = held, str(error)
         else:
@@ -147,6 +150,7 @@ class ReviewView(View):
         return [
             Prose(lead, "strong", *(("? ", "warning") if skipped else ("✓ ", "good"))),
             Prose(f"{tally}.", lead="  "),
+            *([Prose(str(self._track), "muted", "  ")] if self._track and self._track.proposed else []),
             Prose(),
             Prose(f"Press {step or key('view.notes') + ' to browse the notes'}.", "muted", "  "),
         ]
@@ -157,8 +161,12 @@ class ReviewView(View):
             return [*undo, *(["review.again"] if "skipped" in self.walk.trail.values() else []), "app.quit"]
         if self.active.search_text or self._zoomed:
             return super().hints()
-        decisions = ("review.accept", "review.edit", "review.reach", "review.reject", "review.skip", "review.undo")
-        return [*decisions, *(["review.chain"] if self._chain() else []), "forget.rows", "pane.next"]
+        hints: list[Hint] = ["review.accept", "review.edit", "review.reach", "review.reject", "review.skip"]
+        hints += ["review.undo", *(["review.chain"] if self._chain() else []), "forget.rows", "pane.next"]
+        if proposal := self.card.note.proposal:
+            useless = ["review.reach", "forget.rows", *([] if proposal.action == "merge" else ["review.edit"])]
+            return [hint for hint in hints if hint not in useless]
+        return hints
 
     def _was_drawn(self) -> None:
         if self._unforeseen:
@@ -232,6 +240,8 @@ class ReviewView(View):
 
     async def do_review_reach(self) -> None:
         async with self._on_screen() as card:
+            if card.note.proposal:
+                raise UnavailableError("This proposal keeps its note's reach. Change that in Notes.")
             if not card.reaches:
                 raise UnavailableError(f"Press {self.desk.keymap.key('review.edit')} to name a project or a platform.")
             choices = [None, *card.reaches, None]
@@ -247,6 +257,8 @@ class ReviewView(View):
             return ""
 
         async with self._on_screen() as card:
+            if card.note.proposal and card.note.proposal.action != "merge":
+                raise UnavailableError("This proposal has no words of its own. Accept it, reject it or skip it.")
             draft = self._reach or draft_of(card.note)
         edit = Edit(card.note.id, f"Edit: {self.candidate.document.title}", draft, save, "save and accept")
         await open_editor(self.main, edit, outside=outside, beside=True)
@@ -294,7 +306,7 @@ class ReviewView(View):
 
     async def chosen_ids(self) -> list[str]:
         async with self._on_screen() as card:
-            return [card.note.id]
+            return [card.note.proposal.subject if card.note.proposal else card.note.id]
 
     def take_place_of(self, other: Self) -> None:
         # A decision is not kept for undoing, since its note may be what was erased.

@@ -16,6 +16,10 @@ class ModelError(HardwonError):
     """A model cannot be fetched or loaded, or gave no usable answer."""
 
 
+class SlowModelError(ModelError):
+    """A model took longer than it may."""
+
+
 class Embedder(Protocol):
     # Names the backend, the model and the dimension. Vectors of two spaces cannot be compared.
     space: str

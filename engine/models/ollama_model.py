@@ -1,32 +1,88 @@
-"""Asks the person's Ollama for vectors. It never pulls a model."""
+"""Asks the person's Ollama for vectors and for answers. It never pulls a model."""
 
 import os
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from typing import Any
 
 import httpx
 import ollama
 
-from hardwon.engine.models.base import ModelError, Vector, prepared, unit
+from hardwon.engine.models.base import ModelError, SlowModelError, Vector, prepared, unit
 from hardwon.engine.text import one_line
 
 _LISTING_SECONDS = 3
+_ANSWER_TOKENS = 800
+_MAX_ANSWER = 16_000
 
 
-class OllamaEmbedder:
+class _Ollama:
+    """One model of the server at OLLAMA_HOST. `setting` is the one that gave `timeout`, in seconds."""
+
+    def __init__(self, model: str, timeout: int, setting: str) -> None:
+        self.model = model
+        self.timeout = timeout
+        self._setting = setting
+        self._host = os.environ.get("OLLAMA_HOST", "").strip() or None
+        self.server = f"Ollama at {self._host.rpartition('@')[2]}" if self._host else "Ollama"
+
+    def _client(self, seconds: float) -> ollama.Client:
+        # A proxy from the environment would be sent the person's memories.
+        return ollama.Client(self._host, timeout=seconds, trust_env=False)
+
+    @contextmanager
+    def _explained(self, seconds: int) -> Iterator[None]:
+        try:
+            yield
+        except httpx.TimeoutException as error:
+            remedy = f"Raise {self._setting}" if seconds == self.timeout else "Restart it"
+            raise SlowModelError(f"{self.server} did not answer within {seconds} s. {remedy}, or try later.") from error
+        except (ConnectionError, httpx.TransportError) as error:
+            raise ModelError(f"{self.server} is not running. Start it with `ollama serve`.") from error
+        except ollama.ResponseError as error:
+            if error.status_code == httpx.codes.NOT_FOUND and "model" in str(error.error):
+                raise ModelError(f"{self.server} has no model {self.model}. Run `ollama pull {self.model}`.") from error
+            raise ModelError(f"{self.server} refused {self.model}: {one_line(str(error), 160)}.") from error
+        except (httpx.HTTPError, httpx.InvalidURL, AttributeError, TypeError, ValueError) as error:
+            cause = one_line(str(error), 120)
+            raise ModelError(f"Cannot talk to {self.server} ({cause}). Check OLLAMA_HOST.") from error
+
+
+class OllamaChat(_Ollama):
+    """Raises `ModelError`."""
+
+    def ask(self, instructions: str, material: str, schema: dict[str, Any], seconds: float) -> str:
+        """Return an answer that should fit `schema`. It is cut off where it runs on, and so is then no JSON."""
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
+        # Ollama silently drops the start of a text that overflows the context, and that is the instructions.
+        context = -(-(len((instructions + material).encode()) // 2 + _ANSWER_TOKENS) // 4096) * 4096
+        options = {"temperature": 0, "num_ctx": context, "num_predict": _ANSWER_TOKENS}
+        give_up, answer = time.monotonic() + seconds, ""
+        with self._explained(self.timeout):
+            # A stream lets the time and the size be bounded, however the server trickles.
+            client = self._client(seconds)
+            parts = client.chat(self.model, messages, stream=True, think=False, format=schema, options=options)
+            with closing(parts):  # type: ignore[type-var]
+                for part in parts:
+                    answer += part.message.content or ""
+                    if part.done or len(answer) > _MAX_ANSWER:
+                        return answer[:_MAX_ANSWER]
+                    if time.monotonic() > give_up:
+                        raise httpx.ReadTimeout("")
+        raise ModelError(f"{self.server} broke off its answer. Try again.")
+
+
+class OllamaEmbedder(_Ollama):
     """Waits `timeout` seconds for each answer. Raises `ModelError`."""
 
     def __init__(self, model: str, timeout: int) -> None:
-        self.model = model
-        self.timeout = timeout
-        host = os.environ.get("OLLAMA_HOST", "").strip() or None
-        self.server = f"Ollama at {host.rpartition('@')[2]}" if host else "Ollama"
+        super().__init__(model, timeout, "models.timeout_seconds")
         # Listing is instant, so a search does not wait long to learn that the server hangs.
         brief = min(timeout, _LISTING_SECONDS)
         with self._explained(brief):
-            # A proxy from the environment would be sent the person's memories.
-            self._client = ollama.Client(host, timeout=timeout, trust_env=False)
-            listed = ollama.Client(host, timeout=brief, trust_env=False).list().models
+            self._embedding = self._client(timeout)
+            listed = self._client(brief).list().models
         tagged = model if ":" in model.rpartition("/")[2] else f"{model}:latest"
         # A name can be pulled again with other weights, so the space holds their digest.
         digest = next((found.digest for found in listed if (found.model or "").lower() == tagged.lower()), None) or ""
@@ -42,24 +98,7 @@ class OllamaEmbedder:
     def _ask(self, texts: Sequence[str]) -> list[Vector]:
         with self._explained(self.timeout):
             # An empty text gets no vector.
-            answer = self._client.embed(self.model, [prepared(text) or "." for text in texts], truncate=True)
+            answer = self._embedding.embed(self.model, [prepared(text) or "." for text in texts], truncate=True)
         if len(answer.embeddings) != len(texts):
             raise ModelError(f"{self.server} gave no vector. Check that {self.model} is an embedding model.")
         return [unit(values, self.model) for values in answer.embeddings]
-
-    @contextmanager
-    def _explained(self, seconds: int) -> Iterator[None]:
-        try:
-            yield
-        except httpx.TimeoutException as error:
-            remedy = "Raise models.timeout_seconds" if seconds == self.timeout else "Restart it"
-            raise ModelError(f"{self.server} did not answer within {seconds} s. {remedy}, or try later.") from error
-        except (ConnectionError, httpx.TransportError) as error:
-            raise ModelError(f"{self.server} is not running. Start it with `ollama serve`.") from error
-        except ollama.ResponseError as error:
-            if error.status_code == httpx.codes.NOT_FOUND and "model" in str(error.error):
-                raise ModelError(f"{self.server} has no model {self.model}. Run `ollama pull {self.model}`.") from error
-            raise ModelError(f"{self.server} refused {self.model}: {one_line(str(error), 160)}.") from error
-        except (httpx.HTTPError, httpx.InvalidURL, TypeError, ValueError) as error:
-            cause = one_line(str(error), 120)
-            raise ModelError(f"Cannot talk to {self.server} ({cause}). Check OLLAMA_HOST.") from error

@@ -2,9 +2,11 @@
 
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.manage import change_notes
+from hardwon.engine.notes.proposals import dismiss_proposal, undo_proposal
 from hardwon.engine.notes.table import set_fields
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.memories import Memory, find_memory, is_rejected
+from hardwon.engine.reads.proposals import find_proposal
 from hardwon.engine.reads.records import ChainRecord, NoteRecord, RecallRecord
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Store
@@ -25,6 +27,8 @@ def reject_memory(store: Store, caller: Caller, memory_id: str, *, undo: bool = 
     """Reject a memory, or take that back, and return it. A recall stands for the chain behind it."""
     caller.require_person("reject a memory")
     with store.writing() as db:
+        if (seen := find_proposal(store, caller, memory_id)) is not None:
+            return _reject_proposal(store, caller, seen, undo=undo)
         memory = find_memory(store, caller, memory_id)
         if isinstance(memory, RecallRecord):
             memory = find_memory(store, caller, memory.chain or memory.id)
@@ -44,3 +48,13 @@ def reject_memory(store: Store, caller: Caller, memory_id: str, *, undo: bool = 
             db.execute(f"INSERT OR REPLACE INTO rejections SELECT id, seq {_WITH_PATCHES}", (memory.id,))
         audit(db, caller.actor, "restore" if undo else "reject", caller.project(store), [memory.id])
         return find_memory(store, caller, memory.id)
+
+
+def _reject_proposal(store: Store, caller: Caller, seen: NoteRecord, *, undo: bool) -> NoteRecord:
+    if not undo:
+        dismiss_proposal(store, caller, seen)
+    elif is_rejected(seen):
+        undo_proposal(store, caller, seen.id)
+    else:
+        raise HardwonError(f"{seen.id[:8]} is not rejected, so there is nothing to undo.")
+    return find_proposal(store, caller, seen.id) or seen

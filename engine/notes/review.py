@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.proposals import accept_proposal, dismiss_proposal, undo_proposal
 from hardwon.engine.notes.table import NoteRow, note_row, release_superseded, set_fields, supersede
 from hardwon.engine.notes.write import edit_note, revise
 from hardwon.engine.reads.caller import Caller
@@ -26,6 +27,9 @@ def accept(store: Store, caller: Caller, candidates: Sequence[NoteRecord]) -> No
     caller.require_person("accept a note")
     with store.writing() as db:
         for seen in candidates:
+            if seen.proposal:
+                accept_proposal(store, caller, seen)
+                continue
             note = _pending(db, seen)
             _require_unchanged_target(db, note)
             # The policy may have tightened since it was proposed.
@@ -42,6 +46,9 @@ def accept(store: Store, caller: Caller, candidates: Sequence[NoteRecord]) -> No
 def accept_edited(store: Store, caller: Caller, seen: NoteRecord, target: NoteRecord | None, edited: Draft) -> None:
     """An edit answers a change in a correction's target, but only if `target`, as the person saw it, still stands."""
     caller.require_person("accept a note")
+    if seen.proposal:
+        accept_proposal(store, caller, seen, edited)
+        return
     with store.writing() as db:
         _pending(db, seen)
         current = note_row(db, seen.replaces)
@@ -54,6 +61,9 @@ def reject(store: Store, caller: Caller, candidates: Sequence[NoteRecord]) -> No
     caller.require_person("reject a note")
     with store.writing() as db:
         for seen in candidates:
+            if seen.proposal:
+                dismiss_proposal(store, caller, seen)
+                continue
             note = _pending(db, seen)
             set_fields(db, note.id, status="rejected")
             audit(db, caller.actor, "reject", note.project, [note.id])
@@ -63,6 +73,8 @@ def undo_decision(store: Store, caller: Caller, note_id: str) -> None:
     """Make an accepted or rejected note a candidate again, and bring back what it superseded."""
     caller.require_person("undo a decision")
     with store.writing() as db:
+        if undo_proposal(store, caller, note_id):
+            return
         note = note_row(db, find_note(store, caller, note_id).id)
         assert note is not None
         if note.status not in ("active", "rejected"):

@@ -1,20 +1,41 @@
-"""Archives what has run its course: short-term notes, and candidates that were seen and left."""
+"""Archives short-term notes and candidates that have run their course, and finds notes that go unused."""
 
 from hardwon.engine.config.settings import load_settings
+from hardwon.engine.notes.draft import GOAL
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.recall.usage import LAST_USED
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Store, rows
 
 _DAY = 86_400_000
-_DUE = """
-SELECT id, project FROM notes WHERE status = 'pending' AND created_at < ?1 - 30 * ?2 AND shown_at < ?1 - 7 * ?2
-UNION ALL
-SELECT id, project FROM notes WHERE status = 'active' AND short_since AND NOT pinned AND ?3 <= (
-    SELECT count(*) FROM sessions WHERE started_at > short_since AND (notes.project IS NULL OR sessions.project IN (
+# A note ages by the sessions of its own projects, so a holiday or work elsewhere leaves it as it is.
+_SESSIONS_SINCE = """(
+    SELECT count(*) FROM sessions WHERE started_at > {} AND (notes.project IS NULL OR sessions.project IN (
         SELECT notes.project UNION SELECT scope FROM note_scopes WHERE note = notes.seq
     ))
-)
+)"""
+_DUE = f"""
+SELECT id, project FROM notes WHERE status = 'pending' AND created_at < ?1 - 30 * ?2 AND shown_at < ?1 - 7 * ?2
+UNION ALL
+SELECT id, project FROM notes WHERE status = 'active' AND short_since AND NOT pinned
+    AND ?3 <= {_SESSIONS_SINCE.format("short_since")}
 """
+_UNUSED = f"""
+SELECT seq, {_SESSIONS_SINCE.format("touched")} AS unused FROM (
+    SELECT seq, project, max(
+        accepted_at, coalesce({LAST_USED}, 0), (SELECT max(at) FROM note_versions WHERE note = notes.seq)
+    ) AS touched
+    FROM notes WHERE status = 'active' AND NOT pinned AND short_since IS NULL
+        AND (done OR content ->> 'kind' NOT IN ('todo', '{GOAL}')) AND %s
+) AS notes WHERE unused >= ? ORDER BY unused DESC, seq
+"""
+
+
+def unused_notes(store: Store, caller: Caller, sessions: int) -> dict[int, int]:
+    """Return, by note number, for how many sessions no agent has had it. Open work and pinned notes never age."""
+    with store.reading() as db:
+        return dict(rows(db, _UNUSED % caller.notes(store), sessions))
 
 
 def archive_due_notes(store: Store) -> None:

@@ -26,6 +26,10 @@ _MAIN_ROOT = (
 _ID = re.compile(r"(?i)(?=[a-f]*\d)[0-9a-f]{4,16}|[a-f]{8,16}")
 
 
+class QueueFullError(HardwonError):
+    """No candidate can be added until the person has seen some."""
+
+
 @dataclass(frozen=True, slots=True)
 class Added:
     """All that an agent may learn of its own candidate."""
@@ -36,7 +40,11 @@ class Added:
     claimed_reach: str
 
 
-def add_note(store: Store, caller: Caller, draft: Draft, *, replaces: str = "", short_term: bool = False) -> Added:
+def add_note(
+    store: Store, caller: Caller, draft: Draft, *, replaces: str = "", short_term: bool = False, author: str = ""
+) -> Added:
+    """`author` stands in for the caller's name, as the curator does for an agent."""
+    author = author or caller.actor
     with store.writing() as db:
         target = _target(store, caller, replaces) if replaces else None
         draft = _with_defaults(draft, caller, target)
@@ -55,9 +63,9 @@ def add_note(store: Store, caller: Caller, draft: Draft, *, replaces: str = "", 
             return Added(twin.id, twin.status, twin.reach, twin.claimed_reach)
         if caller.is_agent:
             _require_room(db, project)
-        note = _insert(db, project, caller.actor, status, target, short_term)
-        save_content(db, note, draft, reach, caller.actor, store.home.key)
-        audit(db, caller.actor, "propose" if caller.is_agent else "add", project, [note.id])
+        note = _insert(db, project, author, status, target, short_term)
+        save_content(db, note, draft, reach, author, store.home.key)
+        audit(db, author, "propose" if caller.is_agent else "add", project, [note.id])
         if target and not caller.is_agent:
             supersede(db, note.id, target.id)
             audit(db, caller.actor, "supersede", project, [target.id, note.id])
@@ -81,7 +89,7 @@ def edit_note(store: Store, caller: Caller, note_id: str, draft: Draft, *, revis
         return find_note(store, caller, note.id)
 
 
-def revise(store: Store, caller: Caller, record: NoteRecord, draft: Draft) -> bool:
+def revise(store: Store, caller: Caller, record: NoteRecord, draft: Draft, *, author: str = "") -> bool:
     """Gate `draft` and save it as the note's next version. Return False if it changes nothing."""
     with store.writing() as db:
         note, was = note_row(db, record.id), draft_of(record)
@@ -91,7 +99,7 @@ def revise(store: Store, caller: Caller, record: NoteRecord, draft: Draft) -> bo
         if (draft.reach, draft.projects, draft.platforms) == (was.reach, was.projects, was.platforms):
             reach = replace(reach, claimed=record.claimed_reach)
         if draft != was:
-            save_content(db, note, draft, reach, caller.actor, store.home.key)
+            save_content(db, note, draft, reach, author or caller.actor, store.home.key)
     return draft != was
 
 
@@ -156,7 +164,7 @@ def _same_proposal(
 def _require_room(db: Database, project: int | None) -> None:
     sql = "SELECT count(*) FROM notes WHERE status = 'pending' AND shown_at IS NULL AND project IS ?"
     if db.execute(sql, (project,)).get >= MAX_UNSEEN:
-        raise HardwonError(
+        raise QueueFullError(
             f"The review queue is full: {MAX_UNSEEN} candidates are unseen. Ask the person to run `hardwon review`."
         )
 

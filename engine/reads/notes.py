@@ -1,13 +1,16 @@
 """Reads notes."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
+from hardwon.engine.curator.waiting import waiting
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.goals.lists import checklist
 from hardwon.engine.notes.draft import GOAL, Draft
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.records import NoteRecord, NoteVersion, moment
+from hardwon.engine.recall.usage import usage_of
 from hardwon.engine.store.store import AMONG, Store, rows
 from hardwon.engine.text import one_line, plain
 
@@ -31,15 +34,17 @@ def list_notes(
 
 
 def list_candidates(store: Store, caller: Caller, *, limit: int = 0) -> list[NoteRecord]:
-    """Return the review queue, oldest first. For an agent it is empty."""
+    """Return the notes in the review queue, oldest first. For an agent there are none."""
     return notes_where(store, caller, "status = 'pending' ORDER BY notes.seq LIMIT ?", limit or -1)
 
 
 def count_candidates(store: Store, caller: Caller) -> int:
     """The one thing that an agent may learn of the queue."""
+    nearby = caller.nearby_notes(store)
     with store.reading() as db:
         count: int = db.execute(
-            f"SELECT count(*) FROM notes WHERE status = 'pending' AND {caller.nearby_notes(store)}"
+            f"SELECT (SELECT count(*) FROM notes WHERE status = 'pending' AND {nearby}) "
+            f"+ (SELECT count(*) FROM proposals WHERE {waiting(nearby, replace(caller, is_agent=False).events(store))})"
         ).get
     return count
 
@@ -96,6 +101,9 @@ def notes_where(store: Store, caller: Caller, clause: str, *values: str | int | 
         found = [_fields(row) for row in rows(db, f"{_SELECT} WHERE {caller.notes(store)} AND {clause}", *values)]
         for fields in found:
             fields["checklist"] = checklist(store, caller, fields["id"]) if fields["kind"] == GOAL else ()
+            used = usage_of(db, fields["id"])
+            fields.update(served=used.served, served_at=moment(used.served_at) if used.served_at else None)
+            fields.update(fetched=used.fetched, fetched_at=moment(used.fetched_at) if used.fetched_at else None)
         if caller.is_agent:
             _narrow_for_agent(store, caller, found)
     return [NoteRecord(**fields) for fields in found]

@@ -137,6 +137,20 @@ class ChainHistory:
 
 
 @dataclass(frozen=True, slots=True)
+class Proposal:
+    """A change to a stored memory that waits in review."""
+
+    # `merge`, `close`, `retire` or `archive`.
+    action: str
+    # Ids: of the note or doc that accepting changes, and of the memory that gives the reason.
+    subject: str
+    other: str | None
+    # A sentence each: why it is proposed, and what accepting does.
+    reason: str
+    effect: str
+
+
+@dataclass(frozen=True, slots=True)
 class NoteRecord:
     id: str
     kind: str
@@ -145,7 +159,7 @@ class NoteRecord:
     # One of `NOTE_STATUSES`.
     status: str
     confidence: str
-    # `person` or `agent`, and the project where they wrote it.
+    # `person`, `agent` or `curator`, and the project where they wrote it.
     author: str
     project: str
     reach: str
@@ -167,6 +181,13 @@ class NoteRecord:
     updated_at: datetime
     # A goal's milestones and items, as Markdown.
     checklist: tuple[str, ...]
+    # How often agents were served its headline and fetched it whole, and when last.
+    served: int = 0
+    served_at: datetime | None = None
+    fetched: int = 0
+    fetched_at: datetime | None = None
+    # Set where this is no stored note, but a proposal in the shape of the note that it is about.
+    proposal: Proposal | None = None
 
 
 @dataclass(frozen=True, slots=True)

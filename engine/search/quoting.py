@@ -10,7 +10,7 @@ from hardwon.engine.search.scoring import PROVENANCES
 from hardwon.engine.text import shorten
 
 _MAX_EXPANDED = 600
-_SPEAKERS = {"person": "the person", "agent": "an agent", "third party": "a third party"}
+_SPEAKERS = {"person": "the person", "agent": "an agent", "curator": "the curator", "third party": "a third party"}
 
 
 def tokens(text: str) -> int:

@@ -1,0 +1,78 @@
+"""`hardwon curate` and `hardwon consolidate`."""
+
+from dataclasses import asdict
+
+import click
+
+from hardwon.console.cli import options
+from hardwon.console.cli.context import Context, pass_context
+from hardwon.console.cli.lines import candidate_lines, say
+from hardwon.console.cli.shapes import note_json, print_json
+from hardwon.engine.curator.asking import copy_prompts
+from hardwon.engine.curator.consolidate import consolidate
+from hardwon.engine.curator.curate import curate
+from hardwon.engine.curator.proposer import Report
+from hardwon.engine.reads.proposals import curator_track, review_queue
+from hardwon.engine.text import counted
+
+
+@click.command("curate")
+@click.option("--session", default="", metavar="ID", help="Curate only this session.")
+@click.option("--prompts", is_flag=True, help="Copy the model's prompts to files that you can edit, and name them.")
+@options.unasked_yes
+@options.as_json
+@pass_context
+def curate_command(context: Context, session: str, prompts: bool, as_json: bool) -> None:
+    """Propose notes from what is new in this project's stored sessions. They wait for you in review.
+
+    \b
+    Example:
+      hardwon sync && hardwon curate
+    """
+    if prompts:
+        context.require_person("change the curator's prompts")
+        files = copy_prompts(context.home)
+        print_json({"prompts": files}) if as_json else click.echo("\n".join(files))
+        return
+    report = curate(context.store, context.caller(), session)
+    lead = f"Read {counted(report.sessions, 'session')}" if report.sessions else "Found no session with anything new"
+    _report(context, report, lead, as_json, sessions=report.sessions)
+
+
+@click.command("consolidate")
+@options.unasked_yes
+@options.as_json
+@pass_context
+def consolidate_command(context: Context, as_json: bool) -> None:
+    """Propose to merge near-duplicates, note recurring failures, close todos, and retire unused or contradicted notes.
+
+    Nothing changes until you accept a proposal in review.
+
+    \b
+    Example:
+      hardwon consolidate
+    """
+    _report(context, consolidate(context.store, context.caller()), "Looked over the notes", as_json)
+
+
+def _report(context: Context, report: Report, lead: str, as_json: bool, **fields: int) -> None:
+    store, caller = context.store, context.caller()
+    made = [note for note in review_queue(store, caller) if note.id in report.proposed]
+    track = curator_track(store, caller)
+    if report.warning:
+        click.echo(f"Warning: {report.warning}", err=True)
+    if as_json:
+        outcome = {"proposed": len(report.proposed), "candidates": [note_json(note) for note in made]}
+        rest = {"skipped": dict(report.skipped), "model_calls": report.model_calls, "warning": report.warning or None}
+        print_json(fields | outcome | rest | {"curator": asdict(track)})
+        return
+    for note in made:
+        say(candidate_lines(note))
+    if report.proposed:
+        click.echo(f"{lead}, and proposed {counted(len(report.proposed), 'candidate')} for `hardwon review`.")
+    else:
+        click.echo(f"{lead}, and proposed nothing.")
+    if report.skipped:
+        click.echo("Skipped: " + ", ".join(f"{reason} ({n:,})" for reason, n in report.skipped.most_common()) + ".")
+    if track.proposed:
+        click.echo(track)

@@ -1,0 +1,1 @@
+"""The curator and consolidation. Both only propose; the person decides in review."""

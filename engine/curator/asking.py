@@ -1,0 +1,152 @@
+"""Puts questions to the person's chat model, within the limits of one run."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import resources
+from typing import Any
+
+from hardwon.engine.curator.proposer import Proposer
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.home import Home, write_private
+from hardwon.engine.models.base import ModelError, SlowModelError
+from hardwon.engine.store.lock import job_lock
+from hardwon.engine.text import decode, plain
+
+PROMPTS = ("session", "contradiction")
+_MAX_PROMPT = 8_000
+_SHORTEST_QUOTE = 8
+_MOST_TIMEOUTS = 3
+
+
+class UnusableAnswerError(Exception):
+    """Its text is the reason, and never repeats the answer."""
+
+
+class Model:
+    def __init__(self, proposer: Proposer) -> None:
+        self.proposer = proposer
+        self.max_bytes: int = proposer.settings["curator.max_bytes"]
+        self._calls: int = proposer.settings["curator.max_calls"]
+        self._seconds: int = proposer.settings["curator.max_seconds"]
+        self._deadline = time.monotonic() + self._seconds
+
+    @property
+    def is_spent(self) -> bool:
+        return self.proposer.report.model_calls >= self._calls or time.monotonic() >= self._deadline
+
+    def ask(self, prompt: str, material: str, schema: dict[str, Any], mark: str) -> dict[str, Any]:
+        """Return an answer that fits `schema`. Raises `ModelError` if the question is worth asking again."""
+        from hardwon.engine.models.ollama_model import OllamaChat
+
+        proposer = self.proposer
+        instructions, timeouts = read_prompt(proposer.store.home, prompt), proposer.mark("timeouts", mark)
+        # One question that is too much for the model must not bar the way to the others for ever.
+        if proposer.position(timeouts) >= _MOST_TIMEOUTS:
+            raise UnusableAnswerError("too slow to answer")
+        chat = OllamaChat(
+            proposer.settings["models.chat"].removeprefix("ollama:"), self._seconds, "curator.max_seconds"
+        )
+        proposer.report.model_calls += 1
+        try:
+            text = chat.ask(instructions, material, schema, max(0.1, self._deadline - time.monotonic()))
+        except SlowModelError:
+            proposer.advance(timeouts, proposer.position(timeouts) + 1)
+            raise
+        try:
+            answer: dict[str, Any] = json.loads(text)
+        except (ValueError, RecursionError):
+            raise UnusableAnswerError("malformed answer") from None
+        if not _fits(answer, schema):
+            raise UnusableAnswerError("malformed answer")
+        return answer
+
+
+@contextmanager
+def model_turn(proposer: Proposer) -> Iterator[Model | None]:
+    """Yield None where no chat model is set. One process asks at a time, so that no question is asked twice."""
+    if proposer.settings["models.chat"] == "none":
+        yield None
+        return
+    with job_lock(proposer.store.home, "curator", wait_seconds=proposer.settings["curator.max_seconds"]) as is_ours:
+        if not is_ours:
+            raise ModelError("Another process is using the chat model. Try again when it has finished.")
+        yield Model(proposer)
+
+
+def prompt_file(home: Home, name: str) -> str:
+    return os.path.join(home.config, "prompts", f"{name}.txt")
+
+
+def default_prompt(name: str) -> str:
+    return (resources.files(__package__) / "prompts" / f"{name}.txt").read_text(encoding="utf-8")
+
+
+def copy_prompts(home: Home) -> list[str]:
+    """Give the person a file for each prompt that has none, and return the paths of all."""
+    for name in PROMPTS:
+        try:
+            write_private(prompt_file(home, name), default_prompt(name).encode(), replace=False)
+        except OSError as error:
+            raise HardwonError(
+                f"Cannot write {prompt_file(home, name)} ({error.strerror}). Check its folder."
+            ) from error
+    return [prompt_file(home, name) for name in PROMPTS]
+
+
+def read_prompt(home: Home, name: str) -> str:
+    """The person's own file takes the place of the one that comes with Hardwon."""
+    path = prompt_file(home, name)
+    if not os.path.lexists(path):
+        return default_prompt(name)
+    try:
+        with open(path, "rb") as file:
+            data = file.read(4 * _MAX_PROMPT + 4)
+        try:
+            text = decode(data)
+        except ValueError:
+            text = data.decode("cp1252", "replace")
+    except OSError as error:
+        raise ModelError(f"Cannot read {path} ({error.strerror}). Mend it, or remove it to use the default.") from error
+    text = plain(text.replace("\r\n", "\n").replace("\r", "\n"))
+    if not text.strip() or len(text) > _MAX_PROMPT:
+        raise ModelError(f"{path} must hold 1 to {_MAX_PROMPT:,} characters. Mend it, or remove it to use the default.")
+    return text
+
+
+def record_of(**fields: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+def text_of_at_most(length: int) -> dict[str, Any]:
+    return {"type": "string", "maxLength": length}
+
+
+def find_quote(quote: str, text: str) -> tuple[int, int]:
+    """Return where `text` has these words, whatever their case and the marks between them."""
+    words = re.findall(r"\w+", quote)
+    found = re.search(r"(?i)" + r"\W+".join(words), text) if len("".join(words)) >= _SHORTEST_QUOTE else None
+    if found is None:
+        raise UnusableAnswerError("unsupported answer")
+    return found.span()
+
+
+def clipped(text: str, size: int) -> str:
+    return text.encode()[:size].decode(errors="ignore")
+
+
+def _fits(value: Any, schema: dict[str, Any]) -> bool:
+    """Ollama holds a model to the schema, but not every server that speaks its protocol does."""
+    if schema["type"] == "object":
+        fields = schema["properties"]
+        return type(value) is dict and all(name in value and _fits(value[name], fields[name]) for name in fields)
+    if schema["type"] == "array":
+        return (
+            type(value) is list and len(value) <= schema["maxItems"] and all(_fits(v, schema["items"]) for v in value)
+        )
+    if type(value) is not {"string": str, "integer": int, "boolean": bool}[schema["type"]]:
+        return False
+    return value in schema.get("enum", [value]) and len(str(value)) <= schema.get("maxLength", 20)

@@ -1,0 +1,83 @@
+"""Drafts candidates from sessions. Each event is read once, however often its session is resumed or ended."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+from hardwon.engine.curator.asking import model_turn
+from hardwon.engine.curator.labels import labelled
+from hardwon.engine.curator.lessons import propose_lessons
+from hardwon.engine.curator.proposer import Proposer, Report
+from hardwon.engine.curator.remarks import remarks
+from hardwon.engine.curator.sessions import Session, events_of, list_sessions
+from hardwon.engine.curator.summaries import summarise
+from hardwon.engine.curator.topics import Topic, read_topics
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.quick import dumps
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.store.events import now
+from hardwon.engine.store.store import AMONG, Store, rows
+from hardwon.engine.text import one_line
+
+IDLE_MS = 30 * 60_000
+# Unasked, the curator leaves alone the history that a first import brings.
+RECENT_MS = 7 * 86_400_000
+_STARTS = f"SELECT session, started_at FROM sessions WHERE project = ? AND session {AMONG}"
+
+
+def curate(store: Store, caller: Caller, session: str = "") -> Report:
+    """Curate what is new in every session of the caller's project, or in those whose id starts with `session`."""
+    proposer = Proposer(store, caller)
+    chosen = [found for found in list_sessions(proposer, 0) if found.id.startswith(session)]
+    if session and not chosen:
+        raise HardwonError(
+            f"This project has no session {one_line(session, 40)!r}. `hardwon log --json` has their ids."
+        )
+    return _curate(proposer, chosen)
+
+
+def curate_finished(store: Store, caller: Caller, ended: str = "") -> Report:
+    """Curate the session that has `ended` or is being compacted, and recent ones that have fallen silent."""
+    proposer, moment = Proposer(store, caller), now()
+    if not proposer.settings["curator.background"]:
+        return proposer.report
+    ended = proposer.gate.clean_id(ended)
+    recent = list_sessions(proposer, moment - RECENT_MS)
+    due = [found for found in recent if found.id == ended or found.last_at < moment - IDLE_MS]
+    with store.reading() as db:
+        starts = dict(rows(db, _STARTS, proposer.project, dumps([found.id for found in due])))
+    return _curate(proposer, [replace(s, first_at=min(s.first_at, starts.get(s.id, s.first_at))) for s in due])
+
+
+def _curate(proposer: Proposer, sessions: list[Session]) -> Report:
+    topics = cache(lambda: read_topics(proposer.store, proposer.agent))
+    curated = set()
+    with proposer.reporting():
+        for session in sessions:
+            if _by_rules(proposer, session, topics):
+                curated.add(session.id)
+        with model_turn(proposer) as model:
+            for session in reversed(sessions):
+                if model and summarise(proposer, model, session):
+                    curated.add(session.id)
+    proposer.report.sessions = len(curated)
+    return proposer.report
+
+
+def _by_rules(proposer: Proposer, session: Session, topics: Callable[[], list[Topic]]) -> bool:
+    mark = proposer.mark("session", str(proposer.project), session.id)
+    done = proposer.position(mark)
+    if done >= session.newest:
+        return False
+    events = events_of(proposer, session, done)
+    sql = f"SELECT DISTINCT chain FROM chain_events WHERE event {AMONG}"
+    with proposer.store.reading() as db:
+        chains = {chain for (chain,) in rows(db, sql, dumps([event.seq for event in events]))}
+    if chains:
+        propose_lessons(proposer, topics(), chains)
+    edited = {event.path for event in events if event.kind == "edit"}
+    for turn in (event for event in events if event.kind == "turn" and not event.agent):
+        for draft in remarks(turn):
+            proposer.offer_claim(labelled(draft, proposer.agent.place.root, edited))
+    proposer.advance(mark, session.newest)
+    return True

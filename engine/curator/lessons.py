@@ -1,0 +1,161 @@
+"""Drafts lessons from hard-won and recurring failures. Every sentence reports or quotes what was observed."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby
+
+from hardwon.engine.curator.proposer import Proposer
+from hardwon.engine.curator.quoting import Diagnosis, diagnosis, fix_lines, main_file, muddle, tried_lines
+from hardwon.engine.curator.topics import Case, Topic
+from hardwon.engine.notes.draft import MAX_HEADLINE, MAX_LABEL, Draft
+from hardwon.engine.quick import dumps
+from hardwon.engine.store.store import AMONG
+from hardwon.engine.text import counted, one_line
+
+_MOST_CITED = 8
+_MOST_NAMED = 3
+# The stage of a lesson about a failure with no fix. Each chain of one that has a fix adds a stage.
+_UNSOLVED = 1
+_ASIDE = re.compile(r" \(line \d+\)|: sig: .*")
+_WORD = re.compile(r"`[^`]*`\S*|\"[^\"]*\"\S*|\S+")
+_PHRASE_BREAK = re.compile(r': |"[^"]*"|[,;()=]')
+
+
+def propose_lessons(proposer: Proposer, topics: Iterable[Topic], chains: Collection[str] | None = None) -> None:
+    """With `chains`, take the topics that they touch. Without, take every recurring one."""
+    for topic in topics:
+        own = [case for case in topic.cases if chains is None or case.chain.id in chains]
+        if own and topic.is_recurring:
+            cases = topic.cases
+        else:
+            cases = tuple(case for case in own if chains is not None and _is_worth_telling(proposer, case))[-1:]
+        if not cases:
+            continue
+        mark = proposer.mark("lesson", str(proposer.project), topic.name)
+        stage = _UNSOLVED + (len(cases) + 1 if topic.is_recurring else bool(cases[0].fix))
+        was = proposer.position(mark)
+        if was < stage and (was or not _is_covered(proposer, cases)):
+            draft = _recurring(proposer, topic) if topic.is_recurring else _hard_won(proposer, cases[0])
+            proposer.offer(mark, draft, stage, corrects=was == _UNSOLVED)
+
+
+def _is_worth_telling(proposer: Proposer, case: Case) -> bool:
+    """One wrong guess is enough where the agent then found the cause, and said so."""
+    return case.is_hard_won or bool(case.error.tried and diagnosis(proposer, case))
+
+
+def _is_covered(proposer: Proposer, cases: Sequence[Case]) -> bool:
+    """Tests that failed and passed together share one lesson. A linter's findings do not, so it must name the rule."""
+    sql = (
+        "SELECT count(DISTINCT target) FROM links JOIN notes ON source = id WHERE type = 'evidence' "
+        f"AND target {AMONG} AND content ->> 'kind' = 'lesson' AND instr(content ->> 'headline', ?)"
+    )
+    with proposer.store.reading() as db:
+        cited: int = db.execute(sql, (dumps([case.chain.id for case in cases]), cases[0].rule)).get
+    return 2 * cited > len(cases) or cited >= _MOST_CITED
+
+
+def _hard_won(proposer: Proposer, case: Case) -> Draft:
+    command, said = _command([case]), diagnosis(proposer, case)
+    ending = f"; passed after {_cure(case)}" if case.fix else f"; {counted(len(case.error.tried), 'attempt')} failed"
+    headline = one_line(case.error.text, MAX_HEADLINE - len(ending)) + ending
+    if said:
+        lead = (
+            f"{one_line(case.test or case.error.text, 70)} failed: " if case.test else f"{one_line(case.message, 70)}: "
+        )
+        headline = one_line(lead + said.words, MAX_HEADLINE)
+    return _labelled(headline, [case], said).with_lesson(
+        approach=_approach(tried_lines(proposer, case)) or f"Ran {command}.",
+        symptom=f"{command} failed with {case.error.text}",
+        cause=_cause([case], said) if case.fix else "Not known; no fix was seen.",
+        retry_when=_retry(case),
+    )
+
+
+def _recurring(proposer: Proposer, topic: Topic) -> Draft:
+    cases, command = topic.cases, _command(topic.cases)
+    fixed = sorted((case for case in reversed(cases) if case.fix), key=muddle)
+    example = next(iter(fixed), cases[-1])
+    said, message = diagnosis(proposer, example), _shared_message(example, cases)
+    tests = {case.test for case in cases if case.test}
+    if not fixed:
+        headline = f"Flaky: {example.error.text}"
+    elif rule := example.rule:
+        headline = f"{command} keeps failing on {rule}: {message.removeprefix(rule).lstrip(': ')}"
+    elif len(tests) > 1:
+        headline = f"Tests keep failing with {message}"
+    else:
+        ending = f"; passed after {_cure(example)}"
+        headline = one_line(f"Recurring: {example.error.text}", MAX_HEADLINE - len(ending)) + ending
+    tried = [line for case in cases[-2:] for line in tried_lines(proposer, case)]
+    files = _listed([case.error.path for case in cases if case.rule])
+    return _labelled(one_line(headline, MAX_HEADLINE), [*cases, example], said).with_lesson(
+        approach=f"Ran {command}{files and ' after changing ' + files}. {_approach(tried)}",
+        symptom=f"It failed in {counted(topic.occasions, 'session')}, for example with {example.error.text}",
+        cause=_cause(fixed, said) if fixed else f"Not known; it passed {topic.flakes} times with nothing changed.",
+        retry_when=f"The linter no longer checks {example.rule}." if example.rule else _retry(example),
+    )
+
+
+def _shared_message(example: Case, cases: Sequence[Case]) -> str:
+    """Return the example's message, with a gap for each name or value that most of the others lack."""
+    messages = [_WORD.findall(_ASIDE.sub("", case.message)) for case in (example, *cases)]
+    counts = Counter(word for words in messages[1:] for word in set(words))
+    marked = [w if 2 * counts[w] > len(cases) or (w.isalpha() and w.islower()) else "…" for w in messages[0]]
+    return " ".join(word for word, _ in groupby(marked)).strip("… ,:")
+
+
+def _approach(tried: list[str]) -> str:
+    return "These did not end it:" + "".join(f"\n  - {line}" for line in tried) if tried else ""
+
+
+def _cause(fixed: Sequence[Case], said: Diagnosis | None) -> str:
+    others = [case for case in fixed[1:] if case.rule and not muddle(case)[0]]
+    parts = [f'The agent said: "{said.words}" ' if said else ""]
+    for lead, case in zip(("It passed after:", "\nAnother time it passed after:"), [fixed[0], *others], strict=False):
+        parts += [lead, *(f"\n  {line}" for line in fix_lines(case) or ["a change that was not kept"])]
+    return "".join(parts)
+
+
+def _cure(case: Case) -> str:
+    if case.fix and case.fix.commands and not case.fix.files:
+        return f"`{one_line(case.fix.commands[-1], 60)}`"
+    return f"a change to {one_line(os.path.basename(main_file(case)) or 'a file', 60)}"
+
+
+def _retry(case: Case) -> str:
+    return f"After a change to {_listed(list(case.fix.files) if case.fix else [case.error.path]) or 'the environment'}."
+
+
+def _labelled(headline: str, cases: Sequence[Case], said: Diagnosis | None) -> Draft:
+    """The last of `cases` is the example."""
+    last = cases[-1]
+    files = list(dict.fromkeys(filter(None, map(main_file, cases))))
+    # What keeps happening in file after file is about their folder.
+    if len(files) > (1 if last.rule else _MOST_NAMED):
+        files = list(filter(None, [os.path.commonpath(files)]))
+    phrase = "" if last.rule else max(_PHRASE_BREAK.split(last.message), key=lambda part: len(part.split())).strip()
+    triggers = [last.rule.rpartition(" ")[2], *(case.test for case in cases[-_MOST_NAMED:])]
+    triggers += [phrase] if 3 <= len(phrase.split()) <= 8 else []
+    sort = "flaky" if last.chain.status == "flaky" else "lint" if last.rule else "test" if last.test else ""
+    program = os.path.basename(next((word for word in last.chain.command.split() if "=" not in word), ""))[:40]
+    chains = list(dict.fromkeys(case.chain.id for case in reversed(cases)))[:_MOST_CITED]
+    return Draft(
+        headline,
+        kind="lesson",
+        tags=tuple(filter(None, (sort, last.rule.partition(" ")[0][:MAX_LABEL] or program))),
+        paths=tuple(path for path in files if len(path) <= MAX_LABEL),
+        triggers=tuple(trigger for trigger in triggers if 0 < len(trigger) <= MAX_LABEL),
+        evidence=(*chains, *([said.turn] if said else [])),
+    )
+
+
+def _command(cases: Iterable[Case]) -> str:
+    return f"`{one_line(Counter(case.chain.command for case in cases).most_common(1)[0][0], 70)}`"
+
+
+def _listed(paths: list[str]) -> str:
+    names = list(dict.fromkeys(filter(None, map(os.path.basename, paths))))
+    return ", ".join(names[:_MOST_NAMED]) + (" and others" if len(names) > _MOST_NAMED else "")

@@ -1,0 +1,178 @@
+"""Puts drafts and proposals in the review queue, each only once."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from hardwon.engine.curator.duplicates import Claim
+from hardwon.engine.curator.waiting import STANDS, waiting
+from hardwon.engine.curator.words import denied, stems
+from hardwon.engine.faults import HardwonError, StoreError
+from hardwon.engine.models.base import ModelError
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.write import QueueFullError, add_note, revise
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.quick import digest
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.memories import Memory
+from hardwon.engine.reads.notes import notes_by_prefix, notes_by_seq
+from hardwon.engine.reads.proposals import CURATOR
+from hardwon.engine.reads.records import NoteRecord
+from hardwon.engine.search.keyword import match_rows
+from hardwon.engine.search.terms import query_terms
+from hardwon.engine.store.audit import audit
+from hardwon.engine.store.events import now
+from hardwon.engine.store.store import Store
+
+_PROPOSE = """
+INSERT INTO proposals (id, action, status, created_at, subject, subject_version, other, other_version, detail)
+VALUES (?, ?, 'pending', ?, ?, ?, ?, ?, ?)
+"""
+
+
+@dataclass(slots=True)
+class Report:
+    sessions: int = 0
+    # The ids of what now waits in review.
+    proposed: list[str] = field(default_factory=list)
+    # What was left out, by reason.
+    skipped: Counter[str] = field(default_factory=Counter)
+    model_calls: int = 0
+    # Why the work stopped short: one line with the cause and the remedy.
+    warning: str = ""
+
+
+class Proposer:
+    """Works for one project. It reads as an agent does, so it never sees or cites what is withheld."""
+
+    def __init__(self, store: Store, caller: Caller) -> None:
+        self.store = store
+        self.agent = caller.as_agent()
+        self.person = Caller(caller.place, is_agent=False)
+        self.project = self.agent.project(store) or 0
+        self.gate = Gate(store.home, caller.place)
+        self.settings = self.gate.settings
+        self.report = Report()
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """End the work with a warning where it cannot go on. What is left waits for the next run."""
+        try:
+            yield
+        except (ModelError, QueueFullError) as error:
+            self.report.warning = str(error)
+
+    def mark(self, *parts: str) -> str:
+        return digest(CURATOR, *parts, key=self.store.home.key)
+
+    def position(self, mark: str) -> int:
+        with self.store.reading() as db:
+            position: int = db.execute("SELECT position FROM curated WHERE mark = ?", (mark,)).get or 0
+        return position
+
+    def advance(self, mark: str, position: int = 1, note: str | None = None) -> None:
+        with self.store.writing() as db:
+            db.execute(
+                "INSERT INTO curated VALUES (?1, ?2, ?3) "
+                "ON CONFLICT DO UPDATE SET position = max(position, ?2), note = coalesce(?3, note)",
+                (mark, position, note),
+            )
+
+    def drafted(self, mark: str) -> NoteRecord | None:
+        with self.store.reading() as db:
+            note = db.execute("SELECT note FROM curated WHERE mark = ?", (mark,)).get
+            return next(iter(notes_by_prefix(self.store, self.person, note)), None) if note else None
+
+    def offer(
+        self, mark: str, draft: Draft, stage: int = 1, *, corrects: bool = False, short_term: bool = False
+    ) -> None:
+        """A later `stage` of one mark rewrites its candidate, or `corrects` the note that came of it."""
+        with self.store.writing() as db:
+            was, earlier = self.position(mark), self.drafted(mark)
+            if was >= stage:
+                return
+            note = None
+            replaces = earlier.id if earlier and earlier.status == "active" and corrects else ""
+            try:
+                if replaces or not was:
+                    how = {"replaces": replaces, "short_term": short_term, "author": CURATOR}
+                    note = add_note(self.store, self.agent, draft, **how).id  # type: ignore[arg-type]
+                    self.report.proposed.append(note)
+                elif earlier and self._is_untouched(earlier):
+                    revise(self.store, self.agent, earlier, draft, author=CURATOR)
+                    audit(db, CURATOR, "edit", self.project, [earlier.id])
+            except (StoreError, QueueFullError):
+                raise
+            except HardwonError:
+                self.report.skipped["refused by the write gate, or rejected before"] += 1
+            self.advance(mark, stage, note)
+
+    def offer_claim(self, draft: Draft) -> None:
+        """Offer what was said in a session, unless a note of any status says it. Agents propose such things too."""
+        claim, mark = (
+            Claim.of(draft),
+            self.mark("claim", str(self.project), *stems(draft.headline), *sorted(denied(draft.headline))),
+        )
+        with self.store.reading() as db:
+            near = match_rows(db, query_terms(draft.headline), "notes", self.person.notes(self.store))
+            notes = notes_by_seq(self.store, self.person, [match.seq for match in near[:20]])
+        if any(claim.has_headline_of(Claim.of(note)) for note in notes.values()):
+            self.report.skipped["already known"] += 1
+        else:
+            self.offer(mark, draft)
+
+    def propose(self, action: str, subject: Memory, other: Memory | None = None, **detail: object) -> bool:
+        """Return False if this was decided before, or if either memory has a proposal waiting."""
+        proposal = self._proposal_id(action, subject, other)
+        with self.store.writing() as db:
+            if self.was_decided(action, subject, other) or self.is_involved(subject):
+                return False
+            if action == "merge" and other and self.is_involved(other):
+                return False
+            # One whose sources have changed makes way.
+            db.execute("DELETE FROM proposals WHERE id = ?", (proposal,))
+            cause = (other.id, self.version(other)) if other else (None, None)
+            db.execute(
+                _PROPOSE, (proposal, action, now(), subject.id, self.version(subject), *cause, json.dumps(detail))
+            )
+            audit(db, CURATOR, "propose", self.project, [proposal])
+        self.report.proposed.append(proposal)
+        return True
+
+    def was_decided(self, action: str, subject: Memory, other: Memory | None) -> bool:
+        return bool(
+            self._number("count(*)", "id = ? AND status != 'pending'", self._proposal_id(action, subject, other))
+        )
+
+    def last_asked(self, action: str, subject: Memory) -> int:
+        """Return when the latest proposal of this sort was made that the person has decided, or 0."""
+        return self._number("max(created_at)", "action = ? AND subject = ? AND status != 'pending'", action, subject.id)
+
+    def is_involved(self, memory: Memory) -> bool:
+        return bool(self._number("count(*)", f"status = 'pending' AND ? IN (subject, other) AND {STANDS}", memory.id))
+
+    def count_waiting(self, action: str) -> int:
+        queue = waiting(self.person.notes(self.store), self.person.events(self.store))
+        return self._number("count(*)", f"action = ? AND {queue}", action)
+
+    def version(self, memory: Memory) -> int:
+        if isinstance(memory, NoteRecord):
+            return memory.revision
+        with self.store.reading() as db:
+            seq: int = db.execute("SELECT seq FROM events WHERE id = ?", (memory.id,)).get or 0
+        return seq
+
+    def _proposal_id(self, action: str, subject: Memory, other: Memory | None) -> str:
+        return self.mark(action, *sorted([subject.id, other.id if other else ""]))
+
+    def _number(self, what: str, clause: str, *values: str) -> int:
+        with self.store.reading() as db:
+            number: int = db.execute(f"SELECT {what} FROM proposals WHERE {clause}", values).get or 0
+        return number
+
+    def _is_untouched(self, note: NoteRecord) -> bool:
+        sql = "SELECT 1 FROM note_versions v JOIN notes ON note = seq WHERE id = ? AND v.author != ? LIMIT 1"
+        with self.store.reading() as db:
+            return note.status == "pending" and not db.execute(sql, (note.id, CURATOR)).get

@@ -1,0 +1,94 @@
+"""Quotes, for a lesson, what was tried, what it passed after, and how the agent explained it."""
+
+import os
+import re
+from dataclasses import dataclass
+
+from hardwon.engine.chains.attempts import Attempts
+from hardwon.engine.curator.proposer import Proposer
+from hardwon.engine.curator.topics import Case
+from hardwon.engine.diffs.hunks import count
+from hardwon.engine.recall.hunks import telling_lines
+from hardwon.engine.store.events import load_events, select_events
+from hardwon.engine.text import one_line
+
+_MOST_TRIED = 4
+_QUOTED = 420
+_COMMENT = re.compile(r"[+-] *(?://|#|/?\*|--|\(\d+ more)")
+_SENTENCE = r"(?:[^.!?\n]|[.!?](?=\S)){30,400}[.!]?(?![^\s:])"
+_DIAGNOSIS = re.compile(
+    r"(?i)\b(?:the (?:real |actual |root )?(?:issue|problem|cause|bug) (?:here )?(?:is|was)(?: that|:)?"
+    rf"|found it[!.:]|(?:found|see|understand) the (?:real |root )?(?:issue|problem|cause|bug)(?: now)?(?:[!.:]| -))"
+    rf" +({_SENTENCE})"
+)
+_GUESS = re.compile(r"(?i)\b(?:might|may|maybe|probably|likely|seems?|let me|let's)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    turn: str
+    words: str
+
+
+def diffs_of(case: Case) -> dict[str, str]:
+    files = case.fix.files if case.fix else {}
+    # The rest of a linter's run is about its other findings.
+    return {path: diff for path, diff in files.items() if path == case.error.path} if case.rule else files
+
+
+def main_file(case: Case) -> str:
+    path = telling_lines(diffs, case.error, _QUOTED)[1] if (diffs := diffs_of(case)) else case.error.path
+    return "" if os.path.isabs(path) else path
+
+
+def fix_lines(case: Case) -> list[str]:
+    shown = telling_lines(diffs, case.error, _QUOTED)[0] if (diffs := diffs_of(case)) else []
+    if case.rule and shown:
+        # One edit mends one finding.
+        first = shown[: next((at for at, line in enumerate(shown) if at and line[0] not in "+-"), None)]
+        return [line for line in first if line.strip("+-/# ")]
+    return [*(f"$ {one_line(command, 120)}" for command in (case.fix.commands[-2:] if case.fix else ())), *shown]
+
+
+def muddle(case: Case) -> tuple[bool, int]:
+    """Order fixes as examples: first those that name the rule or replace code, then by how much else they hold."""
+    lines = [line for line in fix_lines(case) if line[0] in "+-$"]
+    name = case.rule.partition(" ")[0]
+    code = {line[0] for line in lines if not _COMMENT.match(line)}
+    is_telling = code >= {"+", "-"} or "$" in code or any(name and name in line for line in lines)
+    return not is_telling, sum(sum(count(diff)) for diff in diffs_of(case).values()) * len(case.chain.errors)
+
+
+def tried_lines(proposer: Proposer, case: Case) -> list[str]:
+    """Return a line for each of the latest attempts that the error outlived."""
+    lines = []
+    for first, last in case.error.tried[-_MOST_TRIED:]:
+        seqs = [seq for mark in case.chain.marks[first : last + 1] for seq in mark.attempts]
+        with proposer.store.reading() as db:
+            attempts = Attempts(load_events(db, seqs), case.chain)
+        files = attempts.files()
+        shown, path = telling_lines(files, case.error, _QUOTED) if files else ([], "")
+        changed = [line for line in shown[1:] if line[0] in "+-"]
+        sample = max(changed, key=lambda line: (not _COMMENT.match(line), line[0] == "+", len(line)), default="")
+        edit = ": ".join(filter(None, [os.path.basename(path), one_line(sample, 110)]))
+        ran = [f"`{one_line(command, 80)}`" for command in attempts.commands(beside_files=bool(files))[-1:]]
+        lines.append(" and ".join(filter(None, [*ran, edit])))
+    return list(dict.fromkeys(filter(None, lines)))
+
+
+def diagnosis(proposer: Proposer, case: Case) -> Diagnosis | None:
+    """Return the agent's explanation, given between the last run that showed the error and the next one."""
+    if case.fix is None or case.rule or not proposer.settings["sources.conversations"]:
+        return None
+    marks = case.chain.marks
+    shown = marks[case.error.tried[-1][1]].at if case.error.tried else case.error.first_at
+    gone = next((mark.at for mark in marks if mark.at > shown), shown)
+    session, _, agent = case.fix.viewer.rpartition("/")
+    clause = (
+        f"{proposer.agent.events(proposer.store)} AND at BETWEEN ? AND ? AND +kind = 'turn' "
+        "AND session = ? AND agent = ? AND detail = '' ORDER BY at DESC LIMIT 20"
+    )
+    with proposer.store.reading() as db:
+        turns = select_events(db, clause, shown, gone, session, agent)
+    said = (Diagnosis(turn.id, words) for turn in turns for words in _DIAGNOSIS.findall(turn.body))
+    return next((found for found in said if not _GUESS.search(found.words)), None)

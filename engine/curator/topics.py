@@ -1,0 +1,113 @@
+"""Groups a project's failures by what went wrong, and says which of them hold a lesson."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+
+from hardwon.engine.chains.state import Chain, Fix, Mark, Tracked, errors_of
+from hardwon.engine.curator.words import stems
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.store.events import load_events
+from hardwon.engine.store.store import Database, Store, rows
+
+_NEWEST_CHAINS = 1_000
+# A linter's findings are cheap to mend, so they need to come back more often to be worth a note.
+_OCCASIONS, _OCCASIONS_OF_RULE = 2, 3
+_FAILED_ATTEMPTS, _DEAD_END_ATTEMPTS, _LONG_CHAIN = 2, 3, 4
+_DAY = 86_400_000
+# A linter that bundles many checks names the check next: "gocritic ifElseChain: …".
+_RULE = re.compile(r"\S+(?: [A-Za-z][\w-]+(?=: ))?")
+_VALUE = re.compile(r""""[^"]*"|\b\w*\d\w*""")
+# Such a message is about its own test's values, so the same words in another test mean nothing.
+_COMPARISON = re.compile(r"(?i)\b(?:assert\w*|expect\w*|want|got|should)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """One error in one chain."""
+
+    chain: Chain
+    error: Tracked
+    # The sessions in which it arose or came back; days, where there was no session.
+    occasions: frozenset[str]
+
+    @property
+    def fix(self) -> Fix | None:
+        fix = self.chain.fix_of(self.error)
+        return fix if fix and fix.undone_at is None and fix.stale_at is None else None
+
+    @property
+    def message(self) -> str:
+        """The error's text, without the file or test that it starts with."""
+        own = self.error.path if self.error.kind == "diagnostic" else self.test
+        return self.error.text.removeprefix(f"{own}: ") if own else self.error.text
+
+    @property
+    def test(self) -> str:
+        return self.error.text.partition(": ")[0].removesuffix(" failed") if self.error.kind == "test" else ""
+
+    @property
+    def rule(self) -> str:
+        found = _RULE.match(self.message) if self.error.rule else None
+        return found[0] if found else ""
+
+    @property
+    def topic(self) -> str:
+        if self.rule:
+            return self.rule
+        shape = _VALUE.sub("_", self.message)
+        is_general = self.test and len(stems(shape)) >= 4 and not (self.error.is_vague or _COMPARISON.search(shape))
+        return shape if is_general else self.error.key
+
+    @property
+    def is_hard_won(self) -> bool:
+        """Whether it outlived several attempts: before a fix that held, or with none in sight."""
+        tried = len(self.error.tried)
+        if self.fix is None:
+            return self.chain.status == "open" and self.error.gone is None and tried >= _DEAD_END_ATTEMPTS
+        is_long = sum(mark.role == "fail" for mark in self.chain.marks) >= _LONG_CHAIN
+        return tried >= _FAILED_ATTEMPTS or (tried > 0 and is_long and not self.rule)
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    name: str
+    # Oldest first, and one for each chain.
+    cases: tuple[Case, ...]
+
+    @property
+    def occasions(self) -> int:
+        return len({occasion for case in self.cases for occasion in case.occasions})
+
+    @property
+    def flakes(self) -> int:
+        return sum(case.chain.status == "flaky" for case in self.cases)
+
+    @property
+    def is_recurring(self) -> bool:
+        """Failing again and again teaches nothing until something is known to end it."""
+        needed = _OCCASIONS_OF_RULE if self.cases[0].rule else _OCCASIONS
+        return self.occasions >= needed and (self.flakes >= _OCCASIONS or any(case.fix for case in self.cases))
+
+
+def read_topics(store: Store, caller: Caller) -> list[Topic]:
+    cases: dict[str, dict[str, Case]] = defaultdict(dict)
+    with store.reading() as db:
+        sql = f"SELECT state FROM chains WHERE {caller.chains(store)} ORDER BY last_at DESC LIMIT {_NEWEST_CHAINS}"
+        for chain in (Chain.parse(state) for (state,) in reversed(rows(db, sql))):
+            for error in sorted(chain.errors, key=lambda error: -len(error.tried)):
+                if not error.routine:
+                    case = Case(chain, error, _occasions(db, chain, error))
+                    cases[case.topic].setdefault(chain.id, case)
+    return [Topic(name, tuple(found.values())) for name, found in cases.items()]
+
+
+def _occasions(db: Database, chain: Chain, error: Tracked) -> frozenset[str]:
+    def shows(mark: Mark) -> bool:
+        return any(error.is_same(shown) for event in load_events(db, [mark.seq]) for shown in errors_of(event))
+
+    pairs = pairwise(chain.marks)
+    returns = [mark for before, mark in pairs if mark.role == "fail" and before.role != "fail" and shows(mark)]
+    first = next((mark for mark in chain.marks if mark.at >= error.first_at), chain.marks[0])
+    return frozenset(mark.viewer.rpartition("/")[0] or str(mark.at // _DAY) for mark in (first, *returns))

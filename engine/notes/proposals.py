@@ -1,0 +1,132 @@
+"""The person's decisions on proposals to merge, close, retire or archive. Each can be undone."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from hardwon.engine.curator.waiting import OTHER_STANDS, STILL_UNUSED, SUBJECT_STANDS
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.merging import merged
+from hardwon.engine.notes.table import add_link, set_fields, supersede
+from hardwon.engine.notes.write import revise
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.memories import Memory
+from hardwon.engine.reads.notes import draft_of, find_note
+from hardwon.engine.reads.proposals import ProposalRow, proposal_rows, source_of, stands_in_for
+from hardwon.engine.reads.records import NoteRecord, moment
+from hardwon.engine.store.audit import audit
+from hardwon.engine.store.store import Database, Store, rows
+
+_UNLINK = "DELETE FROM links WHERE source = ? AND type = ? AND target = ?"
+
+
+def accept_proposal(store: Store, caller: Caller, seen: NoteRecord, edited: Draft | None = None) -> None:
+    """Do what it proposes, if its sources are as they were. Only a merge has words that `edited` can replace."""
+    with store.writing() as db:
+        row = _pending(db, seen)
+        _recheck(db, row)
+        subject, other = source_of(store, caller, row.subject), source_of(store, caller, row.other)
+        undoing: dict[str, Any] = {}
+        if edited and row.action != "merge":
+            raise HardwonError("This proposal has no words of its own to edit. Accept it or reject it.")
+        if not isinstance(subject, NoteRecord):
+            db.execute("INSERT INTO rejections SELECT id, seq FROM events WHERE id = ?", (row.subject,))
+        elif row.action == "merge" and isinstance(other, NoteRecord):
+            revise(store, caller, subject, edited or merged(subject, other))
+            supersede(db, subject.id, other.id)
+            revisions = [subject.revision, find_note(store, caller, subject.id).revision]
+            undoing = {"revisions": revisions, "evidence": subject.evidence}
+        elif row.action == "close" and other:
+            set_fields(db, subject.id, done=True)
+            add_link(db, other.id, "resolves", subject.id)
+        elif other and stands_in_for(other, subject):
+            supersede(db, other.id, subject.id)
+        else:
+            set_fields(db, subject.id, status="archived")
+        _decide(store, caller, replace(row, status="accepted", detail=row.detail | undoing), "accept")
+
+
+def dismiss_proposal(store: Store, caller: Caller, seen: NoteRecord) -> None:
+    """The row stays, and so the same is never proposed again."""
+    with store.writing() as db:
+        _decide(store, caller, replace(_pending(db, seen), status="rejected"), "reject")
+
+
+def undo_proposal(store: Store, caller: Caller, proposal_id: str) -> bool:
+    """Put a decided proposal back in the queue, and its sources as they were. Return False if the id is of none."""
+    with store.writing() as db:
+        row = next(iter(proposal_rows(db, "id = ?", proposal_id)), None)
+        if row is None:
+            return False
+        if row.status == "pending":
+            raise HardwonError(f"Proposal {row.id[:8]} has not been decided, so there is nothing to undo.")
+        if row.status == "accepted":
+            _take_back(store, caller, row, source_of(store, caller, row.subject))
+        _decide(store, caller, replace(row, status="pending"), "undo")
+    return True
+
+
+def _take_back(store: Store, caller: Caller, row: ProposalRow, subject: Memory | None) -> None:
+    with store.writing() as db:
+        if not isinstance(subject, NoteRecord):
+            db.execute("DELETE FROM rejections WHERE memory = ?", (row.subject,))
+        elif row.action == "merge":
+            _unmerge(store, caller, row, subject)
+        elif row.action == "close":
+            set_fields(db, subject.id, done=False)
+            db.execute(_UNLINK, (row.other, "resolves", subject.id))
+        elif subject.status == "archived":
+            set_fields(db, subject.id, status="active")
+        else:
+            _release(db, row.other, subject.id)
+
+
+def _unmerge(store: Store, caller: Caller, row: ProposalRow, kept: NoteRecord) -> None:
+    before, after = row.detail["revisions"]
+    with store.writing() as db:
+        sql = "SELECT v.content FROM note_versions v JOIN notes ON note = seq WHERE id = ? AND v.revision = ?"
+        found = rows(db, sql, kept.id, before)
+        if kept.revision != after or not found:
+            raise HardwonError(f"Note {kept.id[:8]} has changed since the merge, so that cannot be undone.")
+        was: dict[str, Any] = {
+            name: tuple(v) if isinstance(v, list) else v for name, v in json.loads(found[0][0]).items()
+        }
+        del was["claimed_reach"], was["reach"]
+        evidence = tuple(item for item in row.detail["evidence"] if source_of(store, caller, item))
+        revise(store, caller, kept, replace(draft_of(kept), **was, evidence=evidence))
+        _release(db, kept.id, row.other)
+        sql = "UPDATE proposals SET subject_version = (SELECT revision FROM notes WHERE id = subject) WHERE id = ?"
+        db.execute(sql, (row.id,))
+
+
+def _release(db: Database, replacement: str | None, target: str | None) -> None:
+    db.execute(_UNLINK, (replacement, "supersedes", target))
+    if db.changes():
+        db.execute("UPDATE notes SET status = 'active' WHERE id = ? AND status = 'superseded'", (target,))
+
+
+def _pending(db: Database, seen: NoteRecord) -> ProposalRow:
+    row = next(iter(proposal_rows(db, "id = ?", seen.id)), None)
+    if row is None or row.status != "pending":
+        state = row.status if row else "withdrawn"
+        raise HardwonError(f"Proposal {seen.id[:8]} is {state}, not waiting. `hardwon review list` has those that are.")
+    if moment(row.created_at) != seen.created_at:
+        raise HardwonError(f"Proposal {seen.id[:8]} was changed since you saw it. Look at it again.")
+    return row
+
+
+def _recheck(db: Database, row: ProposalRow) -> None:
+    sql = f"SELECT {SUBJECT_STANDS}, {OTHER_STANDS}, {STILL_UNUSED} FROM proposals WHERE id = ?"
+    causes = (f"{row.subject[:8]} has changed", f"{(row.other or '')[:8]} has changed", "the note has come into use")
+    for holds, cause in zip(db.execute(sql, (row.id,)).get, causes, strict=True):
+        if not holds:
+            raise HardwonError(f"Proposal {row.id[:8]} no longer holds: {cause}. `hardwon consolidate` looks again.")
+
+
+def _decide(store: Store, caller: Caller, row: ProposalRow, action: str) -> None:
+    with store.writing() as db:
+        db.execute(
+            "UPDATE proposals SET status = ?, detail = ? WHERE id = ?", (row.status, json.dumps(row.detail), row.id)
+        )
+        audit(db, caller.actor, action, caller.project(store), filter(None, (row.id, row.subject, row.other)))

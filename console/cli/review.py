@@ -13,7 +13,7 @@ from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.review import accept, reject
 from hardwon.engine.reads.memories import headline_of, kind_of
 from hardwon.engine.reads.notes import count_candidates
-from hardwon.engine.reads.proposals import curator_track, find_candidate, review_queue
+from hardwon.engine.reads.proposals import curator_track, find_candidate, read_again, review_queue
 from hardwon.engine.reads.records import SHORT_ID, NoteRecord
 from hardwon.engine.text import counted
 
@@ -68,29 +68,52 @@ def list_command(context: Context, all_projects: bool, limit: int, as_json: bool
 
 def _decision_command(name: str) -> None:
     summary = f"{name.capitalize()} candidates, all of them or none."
+    examples = f"  hardwon review {name} 3fa9c2d1 --yes\n  hardwon review {name} --all --tag claude-mem"
 
-    @review_command.command(name, help=f"{summary}\n\n\b\nExample:\n  hardwon review {name} 3fa9c2d1 --yes")
-    @click.argument("note_ids", metavar="ID...", nargs=-1, required=True)
+    @review_command.command(name, help=f"{summary}\n\n\b\nExample:\n{examples}")
+    @click.argument("note_ids", metavar="[ID]...", nargs=-1)
+    @click.option("--all", "every", is_flag=True, help="Take every candidate that waits, in place of ids.")
+    @click.option("--tag", metavar="TAG", help="With --all, only those that have this tag.")
+    @click.option("--all-projects", is_flag=True, help="With --all, those of every project.")
     @options.yes
     @options.as_json
     @pass_context
-    def command(context: Context, note_ids: tuple[str, ...], yes: bool, as_json: bool) -> None:
+    def command(
+        context: Context,
+        note_ids: tuple[str, ...],
+        every: bool,
+        tag: str | None,
+        all_projects: bool,
+        yes: bool,
+        as_json: bool,
+    ) -> None:
         context.require_person(f"{name} a note")
-        store, caller = context.store, context.caller()
-        notes = list({note.id: note for note in (find_candidate(store, caller, i) for i in note_ids)}.values())
+        if bool(note_ids) == every or (not every and (tag is not None or all_projects)):
+            raise click.UsageError("Give either ids, or --all with any of --tag and --all-projects.")
+        store, caller = context.store, context.caller(all_projects=all_projects)
+        if every:
+            notes = [note for note in review_queue(store, caller) if tag is None or _is_tagged(note, tag)]
+        else:
+            notes = list({note.id: note for note in (find_candidate(store, caller, i) for i in note_ids)}.values())
         for note in () if yes else notes:
-            click.echo(
-                candidate_lines(note) + "".join(f"\n    {line}" for line in (*note.body.splitlines(), *note.checklist)),
-                err=as_json,
-            )
-        agreed = confirm(f"{name.capitalize()} {counted(len(notes), 'candidate')}?", yes=yes)
+            body = () if every else (*note.body.splitlines(), *note.checklist)
+            click.echo(candidate_lines(note) + "".join(f"\n    {line}" for line in body), err=as_json)
+        agreed = bool(notes) and confirm(f"{name.capitalize()} {counted(len(notes), 'candidate')}?", yes=yes)
         if agreed:
             (accept if name == "accept" else reject)(store, caller, notes)
         if as_json:
-            decided = [note_json(find_candidate(store, caller, note.id)) for note in notes]
-            print_json({"decided": agreed, "candidates": decided})
+            print_json(
+                {"decided": agreed, "candidates": [note_json(note) for note in read_again(store, caller, notes)]}
+            )
         elif agreed:
             click.echo(f"{name.capitalize()}ed {counted(len(notes), 'candidate')}.")
+        elif not notes:
+            click.echo("No such candidate is waiting.")
+
+
+def _is_tagged(note: NoteRecord, tag: str) -> bool:
+    """A proposal only shows the tags of the note that it is about."""
+    return not note.proposal and tag.casefold() in map(str.casefold, note.tags)
 
 
 _decision_command("accept")

@@ -30,7 +30,7 @@ def propose_lessons(proposer: Proposer, topics: Iterable[Topic], chains: Collect
         if own and topic.is_recurring:
             cases = topic.cases
         else:
-            cases = tuple(case for case in own if chains is not None and _is_worth_telling(proposer, case))[-1:]
+            cases = tuple(case for case in own if chains is not None and case.is_hard_won)[-1:]
         if not cases:
             continue
         mark = proposer.mark("lesson", str(proposer.project), topic.name)
@@ -39,11 +39,6 @@ def propose_lessons(proposer: Proposer, topics: Iterable[Topic], chains: Collect
         if was < stage and (was or not _is_covered(proposer, cases)):
             draft = _recurring(proposer, topic) if topic.is_recurring else _hard_won(proposer, cases[0])
             proposer.offer(mark, draft, stage, corrects=was == _UNSOLVED)
-
-
-def _is_worth_telling(proposer: Proposer, case: Case) -> bool:
-    """One wrong guess is enough where the agent then found the cause, and said so."""
-    return case.is_hard_won or bool(case.error.tried and diagnosis(proposer, case))
 
 
 def _is_covered(proposer: Proposer, cases: Sequence[Case]) -> bool:

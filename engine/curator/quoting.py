@@ -15,7 +15,7 @@ from hardwon.engine.text import one_line
 _MOST_TRIED = 4
 _QUOTED = 420
 _COMMENT = re.compile(r"[+-] *(?://|#|/?\*|--|\(\d+ more)")
-_SENTENCE = r"(?:[^.!?\n]|[.!?](?=\S)){30,400}[.!]?(?![^\s:])"
+_SENTENCE = r"(?:[^.!?\n]|[.!?](?=\S)){30,400}[.!](?!\S)"
 _DIAGNOSIS = re.compile(
     r"(?i)\b(?:the (?:real |actual |root )?(?:issue|problem|cause|bug) (?:here )?(?:is|was)(?: that|:)?"
     rf"|found it[!.:]|(?:found|see|understand) the (?:real |root )?(?:issue|problem|cause|bug)(?: now)?(?:[!.:]| -))"

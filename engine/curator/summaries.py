@@ -65,7 +65,8 @@ def summarise(proposer: Proposer, model: Model, session: Session) -> bool:
         if summary:
             if earlier := proposer.drafted(summary_mark):
                 # The model saw only what came after the resume.
-                body = "\n".join(filter(None, (earlier.body, f"Later: {summary.body or summary.headline}")))
+                parts = [*earlier.body.splitlines(), f"Later: {summary.body or summary.headline.partition(': ')[2]}"]
+                body = "\n".join([parts[0], *parts[1:][-_MOST_CITED:]])
                 cited = (*summary.evidence[:1], *earlier.evidence[: 3 * _MOST_CITED])
                 summary = replace(summary, headline=earlier.headline, body=body, evidence=cited)
             proposer.offer(summary_mark, labelled(summary, root, edited), session.newest, short_term=True)

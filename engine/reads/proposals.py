@@ -1,6 +1,7 @@
 """Reads the review queue. A proposal stores only ids, and is worded here from its sources as they now are."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
@@ -10,9 +11,9 @@ from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.merging import merged
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.memories import Memory, headline_of, kind_of, memories_by_prefix
-from hardwon.engine.reads.notes import find_note, list_candidates
+from hardwon.engine.reads.notes import find_note, list_candidates, notes_where
 from hardwon.engine.reads.records import SHORT_ID, EventRecord, NoteRecord, Proposal, moment
-from hardwon.engine.store.store import Database, Store, rows
+from hardwon.engine.store.store import AMONG, Database, Store, rows
 from hardwon.engine.text import counted, one_line, plain
 
 CURATOR = "curator"
@@ -69,6 +70,17 @@ def find_proposal(store: Store, caller: Caller, prefix: str) -> NoteRecord | Non
 
 def find_candidate(store: Store, caller: Caller, prefix: str) -> NoteRecord:
     return find_proposal(store, caller, prefix) or find_note(store, caller, prefix)
+
+
+def read_again(store: Store, caller: Caller, seen: Sequence[NoteRecord]) -> list[NoteRecord]:
+    """Return candidates and proposals as they now are."""
+    ids = json.dumps([note.id for note in seen])
+    found = [
+        *notes_where(store, caller.widest(), f"notes.id {AMONG}", ids),
+        *_proposals(store, caller, f"id {AMONG}", ids),
+    ]
+    now = {note.id: note for note in found}
+    return [now[note.id] for note in seen if note.id in now]
 
 
 def curator_track(store: Store, caller: Caller) -> Track:

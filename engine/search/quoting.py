@@ -10,7 +10,7 @@ from hardwon.engine.search.scoring import PROVENANCES
 from hardwon.engine.text import shorten
 
 _MAX_EXPANDED = 600
-_SPEAKERS = {"person": "the person", "agent": "an agent", "curator": "the curator", "third party": "a third party"}
+_SPEAKERS = {"person": "the person", "agent": "an agent", "third party": "a third party"}
 
 
 def tokens(text: str) -> int:
@@ -28,7 +28,7 @@ def hit_text(memory: Memory, *, expand: bool = False) -> str:
     """Return a memory's line: its id, date, kind and provenance, then its headline; and its body if `expand`."""
     at = time_of(memory)
     if isinstance(memory, NoteRecord):
-        source = f"authored by {_SPEAKERS[memory.author]}, {memory.confidence} confidence"
+        source = f"authored by {_SPEAKERS.get(memory.author, 'the ' + memory.author)}, {memory.confidence} confidence"
         source += ", done" if memory.done else ""
     else:
         source = PROVENANCES.get(kind_of(memory), "derived")

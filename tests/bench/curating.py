@@ -1,5 +1,6 @@
 """Replays the public sessions, curating each as it ends, and counts the candidates. `-v` prints each."""
 
+import re
 import sys
 import time
 from collections import Counter
@@ -10,23 +11,23 @@ from hardwon.engine.curator.curate import curate
 from hardwon.engine.home import Home, write_private
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.proposals import review_queue
-from hardwon.engine.sources.record import Recorder
-from hardwon.engine.sources.transcripts import read_calls, recognise
+from hardwon.engine.sources.importing import import_paths
 from hardwon.engine.store.store import Store
 from tests.bench.measure import public_sessions, require_throwaway_home
 
+PROJECT = "/home/dev/cli"
+TIME = re.compile(r'"timestamp": ?"([^"]+)"')
 
-def replay(calls, conversations):
+
+def replay(files, conversations):
     store = Store(Home(str(Path.home() / conversations)))
     write_private(store.home.config_file, f"sources.conversations = {conversations}".encode())
-    ends = {call.origin.session: call for call in calls}
-    person, made, spent = Caller.at(calls[0].origin.launch), [], []
-    for call in calls:
-        Recorder(store).record(call)
-        if ends[call.origin.session] is call:
-            started = time.process_time()
-            made.append(len(curate(store, person).proposed + consolidate(store, person).proposed))
-            spent.append(time.process_time() - started)
+    person, made, spent = Caller.at(PROJECT), [], []
+    for file in files:
+        import_paths(store, [file], here=None)
+        started = time.process_time()
+        made.append(len(curate(store, person).proposed + consolidate(store, person).proposed))
+        spent.append(time.process_time() - started)
     print(
         f"conversations = {conversations}: {sum(made)} candidates from {len(made)} sessions, "
         f"{sum(made) / len(made):.2f} a session; sessions by their candidates: {dict(sorted(Counter(made).items()))}; "
@@ -37,10 +38,9 @@ def replay(calls, conversations):
 
 def main():
     require_throwaway_home()
-    transcripts = [recognise(str(file)) for file in sorted(public_sessions().iterdir())]
-    calls = sorted((call for found in transcripts for call in read_calls(found)), key=lambda call: call.origin.at)
-    replay(calls, "false")
-    for number, note in enumerate(replay(calls, "true"), 1):
+    files = sorted(map(str, public_sessions().iterdir()), key=lambda file: max(TIME.findall(Path(file).read_text())))
+    replay(files, "false")
+    for number, note in enumerate(replay(files, "true"), 1):
         if "-v" in sys.argv:
             labels = "; ".join(f"{name}: {', '.join(getattr(note, name))}" for name in ("tags", "paths", "triggers"))
             print(f"\n{number}. {note.kind}: {note.headline}", note.body, labels, sep="\n")

@@ -57,12 +57,13 @@ def list_command(context: Context, all_projects: bool, limit: int, as_json: bool
     count, candidates = count_candidates(context.store, caller), review_queue(context.store, caller, limit=limit)
     track = curator_track(context.store, caller)
     if as_json:
-        print_json({"count": count, "candidates": [note_json(note) for note in candidates], "curator": asdict(track)})
+        fields = {"count": count, "candidates": [note_json(note) for note in candidates]}
+        print_json(fields if caller.is_agent else fields | {"curator": asdict(track)})
         return
     for note in candidates:
         say(candidate_lines(note))
     click.echo(f"{counted(count, 'candidate')} waiting." if count else "All reviewed.")
-    if track.proposed:
+    if track.proposed and not caller.is_agent:
         click.echo(track)
 
 

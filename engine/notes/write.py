@@ -163,8 +163,8 @@ def _same_proposal(
 
 def _require_room(db: Database, project: int | None) -> None:
     """What the person imported is no agent's doing, and leaves the room as it was."""
-    sql = "SELECT count(*) FROM notes WHERE status = 'pending' AND shown_at IS NULL AND project IS ? AND author != 'import'"
-    if db.execute(sql, (project,)).get >= MAX_UNSEEN:
+    unseen = "status = 'pending' AND shown_at IS NULL AND author != 'import'"
+    if db.execute(f"SELECT count(*) FROM notes WHERE {unseen} AND project IS ?", (project,)).get >= MAX_UNSEEN:
         raise QueueFullError(
             f"The review queue is full: {MAX_UNSEEN} candidates are unseen. Ask the person to run `hardwon review`."
         )

@@ -18,6 +18,8 @@ COMMANDS = {
     "brief": "brief",
     "capacity": "bounds",
     "chains": "chains",
+    "consolidate": "curate",
+    "curate": "curate",
     "demo": "console",
     "eval": "eval",
     "forget": "forget",

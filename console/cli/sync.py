@@ -64,6 +64,10 @@ def sync_command(
     _report(tally, as_json=as_json, dry_run=dry_run)
     for name, cause in tally.failed.items():
         click.echo(f"hardwon: {name}: {cause}", err=True)
+    if not dry_run:
+        from hardwon.console.cli.curate import consolidate_after_sync
+
+        consolidate_after_sync(context)
     if not (no_embed or dry_run):
         _embed(context, yes)
     if tally.failed:

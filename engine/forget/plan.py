@@ -179,6 +179,13 @@ def _plan_links(db: Database, plan: Plan) -> None:
             plan.notes[note] = (json.loads(content), None)
         elif target in erased:
             plan.unlinked.add(note)
+    # The curator's drafts quote each piece of their evidence.
+    drafts = (
+        "SELECT id, content FROM links JOIN notes ON source = id "
+        f"WHERE author = 'curator' AND accepted_at IS NULL AND type = 'evidence' AND target {AMONG}"
+    )
+    losing = list(plan.chains) if plan.erased_events else []
+    plan.notes |= {note: (json.loads(content), None) for note, content in rows(db, drafts, dumps([*erased, *losing]))}
     linked = f"SELECT id FROM links JOIN notes ON target = id WHERE source {AMONG}"
     erased = plan.erased_ids  # It now has those candidates too.
     plan.unlinked |= {note for (note,) in rows(db, linked, dumps(list(erased)))}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hardwon.engine.curator.waiting import waiting
 from hardwon.engine.goals.outline import open_goals
 from hardwon.engine.reads.sight import reaching
 from hardwon.engine.recall.framing import Section, clip, quotable
@@ -49,9 +50,9 @@ def goal_section(sight: Sight) -> Section:
 
 def candidates_by_kind(sight: Sight) -> dict[str, int]:
     near = f"(notes.project IS {sight.project:d} OR {reaching(sight.project, sight.gate.settings['platforms'])})"
-    return dict(
-        rows(sight.db, f"SELECT content ->> 'kind', count(*) FROM notes WHERE status = 'pending' AND {near} GROUP BY 1")
-    )
+    notes = f"SELECT content ->> 'kind', count(*) FROM notes WHERE status = 'pending' AND {near} GROUP BY 1"
+    proposals = f"SELECT 'proposal', count(*) FROM proposals WHERE {waiting(near, f'project = {sight.project:d}')}"
+    return {kind: count for kind, count in rows(sight.db, f"{notes} UNION ALL {proposals}") if count}
 
 
 def candidates_line(count: int) -> str:

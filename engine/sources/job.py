@@ -5,11 +5,14 @@ import os
 import sys
 
 from hardwon.engine.bounds.evict import enforce_bounds
+from hardwon.engine.curator.consolidate import consolidate
+from hardwon.engine.curator.curate import curate_finished
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.home import Home
 from hardwon.engine.models.embedding import embed_pending
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.place import locate
+from hardwon.engine.reads.caller import Caller
 from hardwon.engine.sources.sync import sync
 from hardwon.engine.sources.trigger import is_off, stamp_file
 from hardwon.engine.store.lock import job_lock
@@ -36,20 +39,21 @@ def run_job(home: Home, root: str, *, sessions: bool = True) -> None:
             sync(store, place, sessions=sessions)
         # These can take long, and have locks of their own.
         enforce_bounds(store)
+        curate_finished(store, Caller(place, is_agent=True))
+        consolidate(store, Caller(place, is_agent=True), unasked=True)
         embed_pending(store)
 
 
 def run_session_job(home: Home, root: str, client: str, session: str, transcript: str) -> None:
     """Catch up with one session. If its turn never comes, a later sync does the same."""
     store, place = Store(home), locate(root)
-    with (
-        contextlib.closing(store),
-        contextlib.suppress(HardwonError),
-        job_lock(home, "sync", wait_seconds=_SESSION_PATIENCE_SECONDS) as is_ours,
-    ):
-        if is_ours and not is_off(Gate(home, place)):
+    with contextlib.closing(store), contextlib.suppress(HardwonError):
+        with job_lock(home, "sync", wait_seconds=_SESSION_PATIENCE_SECONDS) as is_ours:
+            if not is_ours or is_off(Gate(home, place)):
+                return
             catch_up(store)
             sync(store, place, source=client)
+        curate_finished(store, Caller(place, is_agent=True), session)
 
 
 def run_bounds_job(home: Home) -> None:

@@ -7,14 +7,18 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import resources
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from hardwon.engine.config.settings import load_settings
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.home import Home, write_private
 from hardwon.engine.models.base import ModelError, SlowModelError
 from hardwon.engine.store.lock import job_lock
 from hardwon.engine.text import decode, plain
+
+if TYPE_CHECKING:
+    from hardwon.engine.models.ollama_model import OllamaChat
 
 PROMPTS = ("session", "contradiction")
 _MAX_PROMPT = 8_000
@@ -40,16 +44,12 @@ class Model:
 
     def ask(self, prompt: str, material: str, schema: dict[str, Any], mark: str) -> dict[str, Any]:
         """Return an answer that fits `schema`. Raises `ModelError` if the question is worth asking again."""
-        from hardwon.engine.models.ollama_model import OllamaChat
-
         proposer = self.proposer
         instructions, timeouts = read_prompt(proposer.store.home, prompt), proposer.mark("timeouts", mark)
         # One question that is too much for the model must not bar the way to the others for ever.
         if proposer.position(timeouts) >= _MOST_TIMEOUTS:
             raise UnusableAnswerError("too slow to answer")
-        chat = OllamaChat(
-            proposer.settings["models.chat"].removeprefix("ollama:"), self._seconds, "curator.max_seconds"
-        )
+        chat = _chat(proposer.settings["models.chat"], self._seconds)
         proposer.report.model_calls += 1
         try:
             text = chat.ask(instructions, material, schema, max(0.1, self._deadline - time.monotonic()))
@@ -75,6 +75,24 @@ def model_turn(proposer: Proposer) -> Iterator[Model | None]:
         if not is_ours:
             raise ModelError("Another process is using the chat model. Try again when it has finished.")
         yield Model(proposer)
+
+
+def why_no_chat(home: Home) -> str:
+    """Return why the chat model that is set cannot be asked, with the remedy; "" if it can, or if none is set."""
+    try:
+        if (choice := load_settings(home)["models.chat"]) != "none":
+            for name in PROMPTS:
+                read_prompt(home, name)
+            _chat(choice, 0).check()
+    except HardwonError as error:
+        return str(error)
+    return ""
+
+
+def _chat(choice: str, seconds: int) -> "OllamaChat":
+    from hardwon.engine.models.ollama_model import OllamaChat
+
+    return OllamaChat(choice.removeprefix("ollama:"), seconds, "curator.max_seconds")
 
 
 def prompt_file(home: Home, name: str) -> str:

@@ -52,6 +52,11 @@ class _Ollama:
 class OllamaChat(_Ollama):
     """Raises `ModelError`."""
 
+    def check(self) -> None:
+        """Ask only whether the server has the model, which loads nothing."""
+        with self._explained(_LISTING_SECONDS):
+            self._client(_LISTING_SECONDS).show(self.model)
+
     def ask(self, instructions: str, material: str, schema: dict[str, Any], seconds: float) -> str:
         """Return an answer that should fit `schema`. It is cut off where it runs on, and so is then no JSON."""
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]

@@ -30,7 +30,7 @@ def preview_and_erase(context: Context, selector: Selector, *, yes: bool, as_jso
         # With --yes, the output may go to a log, which must not become another copy.
         if not (as_json and (yes or not sys.stdin.isatty())):
             click.echo("\n".join(_preview_lines(shown, with_text=not yes)), err=as_json)
-        if (plan.is_empty and not shown.leaves_rule) or not _agrees(yes):
+        if shown.is_idle(plan) or not _agrees(yes):
             break
         try:
             receipt = erase(store, caller, plan, as_it_stands=yes)
@@ -108,6 +108,7 @@ def _receipt_lines(receipt: Receipt) -> Iterator[str]:
         yield f"The store was rewritten without it.{search}"
     if receipt.rule:
         yield f"Rule {receipt.rule[:SHORT_ID]} keeps it out."
+    yield from receipt.sharing_lines
 
 
 def _fields(shown: Preview, counts: Counter[str], receipt: Receipt | None) -> dict[str, object]:
@@ -119,5 +120,6 @@ def _fields(shown: Preview, counts: Counter[str], receipt: Receipt | None) -> di
         "rule": receipt and receipt.rule,
         "purge_owed": receipt is not None and not receipt.purged,
         "files_searched": receipt.scanned if receipt else 0,
+        "clones_deleted": [copy.name for copy in receipt.copies if copy.has_clone] if receipt else [],
         "leftovers": receipt.leftovers if receipt else [],
     }

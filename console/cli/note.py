@@ -12,6 +12,7 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.editor import edit_draft, has_editor
 from hardwon.console.cli.note_upkeep import COMMANDS, report
+from hardwon.console.cli.publish import publish_command
 from hardwon.console.cli.shapes import print_json
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.draft import CONFIDENCES, KINDS, REACHES, Draft, split_text
@@ -27,7 +28,7 @@ _MAX_INPUT = 1 << 20
 _LESSON_FLAGS = ("approach", "symptom", "cause", "retry_when")
 
 
-@click.group("note", commands=COMMANDS)
+@click.group("note", commands=[*COMMANDS, publish_command])
 def note_command() -> None:
     """Write and manage notes.
 

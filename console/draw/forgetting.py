@@ -66,6 +66,7 @@ def receipt_blocks(receipt: Receipt) -> Iterator[Block]:
         yield Prose(f"A search of {counted(receipt.scanned, 'file')} found no trace.", "", "✓ ", "good")
     if receipt.rule:
         yield Prose(f"Rule {short_id(receipt.rule)} keeps it out.", "", "✓ ", "good")
+    yield from (Prose(line, "", "! ", "warning") for line in receipt.sharing_lines)
     yield Prose()
     yield Prose("Transcripts, your files, git history and backups were not touched.", "muted", "  ")
 

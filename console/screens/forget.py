@@ -103,7 +103,7 @@ class ForgetDialog(Dialog[Reader]):
         except HardwonError as error:
             self._end("Nothing was erased", [Prose(), Prose(str(error), "", "✗ ", "bad")])
             return
-        if plan.is_empty and not shown.leaves_rule:
+        if shown.is_idle(plan):
             self._end("Nothing to erase", [Prose(), Prose("It has already been forgotten.", "", "✓ ", "good")])
             return
         self._selector, self._plan = plan.selector, plan

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hardwon.engine.chains.rebuild import derive_again
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.forget.clones import Copy, find_published, holding_clones, mark_copies
 from hardwon.engine.forget.plan import Plan, make_plan
 from hardwon.engine.forget.purge import finish_purge, owe_purge
 from hardwon.engine.forget.rulebook import add_pending_rule, settle_rules
@@ -17,6 +18,7 @@ from hardwon.engine.projects.rows import drop_rows
 from hardwon.engine.quick import dumps
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.search.index import index_event, index_note, indexed_to
+from hardwon.engine.sharing.leftovers import drop_clones
 from hardwon.engine.sources.entries import session_mark
 from hardwon.engine.sources.record import collect_spool
 from hardwon.engine.store.audit import audit
@@ -47,19 +49,30 @@ class Receipt:
     # How many files were searched for the erased text, and which still hold it.
     scanned: int
     leftovers: tuple[str, ...]
+    # Shared stores whose clone was deleted, and files of published notes, which still hold it.
+    copies: tuple[Copy, ...] = ()
+    published: tuple[str, ...] = ()
+
+    @property
+    def sharing_lines(self) -> list[str]:
+        lines = [f"Deleted the clone of {copy.name}." for copy in self.copies if copy.has_clone and not self.leftovers]
+        lines += [f"{copy.name} is no longer declared." for copy in self.copies if copy.is_dropped]
+        lines += [f"The history of {copy.remote_line}." for copy in self.copies if copy.history]
+        return lines + [f"{path} still holds it." for path in self.published]
 
 
 def erase(store: Store, caller: Caller, plan: Plan, *, as_it_stands: bool = False) -> Receipt:
     """Raises `PlanChangedError` if the plan no longer holds, unless the person agreed to it `as_it_stands`."""
     collect_spool(store)
-    selector = plan.selector
+    selector, published = plan.selector, find_published(store, plan)
     try:
-        with store.writing() as db:
+        with holding_clones(store, plan) as copies, store.writing() as db:
             current = make_plan(store, caller, selector, earlier=plan)
             if not (as_it_stands or current.is_same(plan)):
                 raise PlanChangedError(current)
             rule = add_pending_rule(store, selector) if isinstance(selector, Value) else None
             _apply(db, current, store.home.key)
+            mark_copies(db, current, copies)
             ids = [old.id for old, _ in current.events.values()] + [*current.notes, *current.recalls, *current.work]
             audit(db, caller.actor, selector.action, None, filter(None, [rule, *ids[:_MAX_AUDITED]]))
             owe_purge(db)
@@ -69,7 +82,8 @@ def erase(store: Store, caller: Caller, plan: Plan, *, as_it_stands: bool = Fals
     collect_spool(store)
     purged = finish_purge(store, wait_seconds=store.patience)
     scanned, leftovers = files_holding(store.home, _telling(store, _needles(current))) if purged else (0, ())
-    return Receipt(current.counts, rule, purged, scanned, leftovers)
+    leftovers += drop_clones(store)
+    return Receipt(current.counts, rule, purged, scanned, leftovers, copies, published)
 
 
 def _telling(store: Store, needles: list[str]) -> list[str]:

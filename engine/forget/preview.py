@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 
 from hardwon.engine.clients.claude.transcripts import transcript_files
+from hardwon.engine.forget.clones import find_copies, find_published
 from hardwon.engine.forget.plan import Plan
 from hardwon.engine.forget.selectors import Selector, Value, rewrite_event
 from hardwon.engine.privacy.folding import Span
@@ -35,6 +36,10 @@ class Preview:
     stopping: tuple[str, ...]
     leaves_rule: bool
 
+    def is_idle(self, plan: Plan) -> bool:
+        """Whether going ahead would change nothing."""
+        return plan.is_empty and not (self.items or self.leaves_rule)
+
 
 def preview(store: Store, plan: Plan) -> Preview:
     selector, erased = plan.selector, plan.erased_ids
@@ -58,9 +63,17 @@ def preview(store: Store, plan: Plan) -> Preview:
     names = {old for (table, _, column), (old, _) in plan.names.items() if column in ("root", "remote")}
     items += [Item("mask", "project", "", *_excerpt(selector, [name])) for name in sorted(names)]
     stopping = {roots[seq] for table, seq, _ in plan.names if table == "worktrees" and seq in roots}
+    copies = find_copies(store, plan)
+    for copy in copies:
+        items += [Item("erase", "clone", "", f"Hardwon's copy of the store {copy.name}")] if copy.has_clone else []
+        items += [Item("erase", "store", "", f"the declaration of {copy.name}, {copy.url}")] if copy.is_dropped else []
+    shared = {
+        "the histories of shared stores": tuple(copy.remote_line for copy in copies if copy.history),
+        "notes published in your repositories": find_published(store, plan),
+    }
     return Preview(
         items=tuple(items),
-        elsewhere=_elsewhere(store, plan, roots),
+        elsewhere=(*((what, places) for what, places in shared.items() if places), *_elsewhere(store, plan, roots)),
         sessions_told=len({session for session, _, _ in plan.recalls.values()}),
         stopping=tuple(sorted(stopping)) if isinstance(selector, Value) else (),
         leaves_rule=isinstance(selector, Value),

@@ -31,6 +31,11 @@ class Screen:
     def __init__(self, home: Home, roots: Iterable[str] = ()) -> None:
         self._gates = [Gate(home, Place(root)) for root in dict.fromkeys(roots)] or [Gate(home, Place(""))]
 
+    @property
+    def bars_all(self) -> bool:
+        """Whether the policy excludes one of the worktrees whole."""
+        return any(gate.place.root and gate.bars("") for gate in self._gates)
+
     def findings(self, text: str, *, code: bool = False) -> list[Finding]:
         """Return what `text` holds, by line. In `code`, a credential must look like one, as at the write gate."""
         text = plain(text)

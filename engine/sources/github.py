@@ -30,11 +30,8 @@ _HIDDEN = re.compile(r"(?s)<!--.{0,4000}?-->")
 
 def read_threads(writer: Writer, progress: Progress) -> None:
     """Read from the least recently changed on, so that a run that is stopped carries on where it was."""
-    host, _, repository = writer.place.remote.partition("/")
-    host = "github.com" if _GITHUB.fullmatch(host) else host
-    # `gh` would send a token to any host that it is given.
-    is_github = host and host in ("github.com", os.environ.get("GH_HOST", "").lower())
-    if not (is_github and re.fullmatch(r"[\w.-]+/[\w.-]+", repository)):
+    host, repository = _on_github(writer.place.remote)
+    if not repository:
         writer.tally.skipped["no GitHub remote"] += 1
         return
     marks: dict[str, str] = writer.bookmark() or {}
@@ -48,6 +45,25 @@ def read_threads(writer: Writer, progress: Progress) -> None:
             writer.leave_bookmark(marks)
             done += len(items)
             progress(done, 0)
+
+
+def visibility_of(remote: str) -> str:
+    """Return `private`, `public`, or `unknown` for any other host or any fault."""
+    host, repository = _on_github(remote)
+    try:
+        answer = table(_answer(host, f"repos/{repository}", {})) if repository else {}
+    except HardwonError:
+        return "unknown"
+    return {"True": "private", "False": "public"}.get(str(answer.get("private")), "unknown")
+
+
+def _on_github(remote: str) -> tuple[str, str]:
+    """Return the host and the repository's name, which is empty for a remote that is not on GitHub."""
+    host, _, repository = remote.partition("/")
+    host = "github.com" if _GITHUB.fullmatch(host) else host
+    # `gh` would send a token to any host that it is given.
+    is_github = host and host in ("github.com", os.environ.get("GH_HOST", "").lower())
+    return host, repository if is_github and re.fullmatch(r"[\w.-]+/[\w.-]+", repository) else ""
 
 
 def _pages(host: str, endpoint: str, since: str) -> Iterator[list[dict[str, Any]]]:
@@ -66,6 +82,13 @@ def _pages(host: str, endpoint: str, since: str) -> Iterator[list[dict[str, Any]
 
 
 def _ask(host: str, endpoint: str, fields: dict[str, object]) -> list[dict[str, Any]]:
+    answer = _answer(host, endpoint, fields)
+    if not isinstance(answer, list):
+        raise HardwonError(f"gh's answer for {endpoint} is not a list. Try `gh api {endpoint}` yourself.")
+    return tables(answer)
+
+
+def _answer(host: str, endpoint: str, fields: dict[str, object]) -> object:
     command = ["gh", "api", endpoint, "--hostname", host, "--method", "GET"]
     command += [word for name, value in fields.items() for word in ("--raw-field", f"{name}={value}")]
     environment = {k: v for k, v in os.environ.items() if k not in ("CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG")}
@@ -82,12 +105,9 @@ def _ask(host: str, endpoint: str, fields: dict[str, object]) -> list[dict[str, 
         cause = one_line(plain(done.stderr.decode("utf-8", "replace")), 200).rstrip(".") or "it gave no reason"
         raise HardwonError(f"gh failed: {cause}. `gh auth status` checks its login.")
     try:
-        answer = json.loads(done.stdout)
+        return json.loads(done.stdout)
     except ValueError:
-        answer = None
-    if not isinstance(answer, list):
-        raise HardwonError(f"gh's answer for {endpoint} is not a list. Try `gh api {endpoint}` yourself.")
-    return tables(answer)
+        return None
 
 
 def _put(writer: Writer, repository: str, listing: str, item: dict[str, Any]) -> None:

@@ -1,0 +1,77 @@
+"""The state of sharing, as lines and as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from hardwon.console.cli.lines import clock
+from hardwon.engine.reads.records import SHORT_ID, moment
+from hardwon.engine.text import counted
+
+if TYPE_CHECKING:
+    from hardwon.engine.sharing.outgoing import Held
+    from hardwon.engine.sharing.overview import Overview, StoreState
+
+_LISTED = 20
+
+
+def listed(lines: list[str]) -> list[str]:
+    return lines[:_LISTED] + ([f"  and {len(lines) - _LISTED:,} more"] if lines[_LISTED:] else [])
+
+
+def held_lines(held: Sequence[Held], *, whole: bool = False) -> Iterator[str]:
+    """A headline may be the very thing that is held, and this output may go to a log."""
+    lines = [f"  {note.id[:SHORT_ID]}  {'; '.join(note.reasons)}" for note in held]
+    if held:
+        yield f"Held back: {counted(len(held), 'note')}. `hardwon show ID` shows one."
+        yield from lines if whole else listed(lines)
+
+
+def held_json(held: Held) -> dict[str, object]:
+    return {"id": held.id, "store": held.store, "reasons": held.reasons, "quarantined": held.is_quarantined}
+
+
+def status_lines(found: Overview) -> Iterator[str]:
+    for state in found.stores:
+        shared = state.shared
+        yield f"{state.title}  {shared.url}".rstrip()
+        yield f"  {state.terms}"
+        yield f"  {state.tally}"
+        if shared.name:
+            yield f"  last shared {clock(moment(shared.shared_at))}" if shared.shared_at else "  never shared"
+        if shared.failures:
+            due = clock(moment(shared.due_at))
+            yield f"  failed {counted(shared.failures, 'time')}: {shared.fault}; --if-due waits until {due}"
+        yield from listed([f"  refused {(note or blob)[:SHORT_ID]}: {reason}" for blob, note, reason in state.refused])
+    if not found.stores:
+        yield "No store is declared. `hardwon share add NAME URL` declares one."
+    yield from held_lines(found.held, whole=True)
+
+
+def status_json(found: Overview) -> dict[str, object]:
+    return {
+        "stores": list(map(_store_json, found.stores)),
+        "quarantined": found.quarantined,
+        "held": list(map(held_json, found.held)),
+    }
+
+
+def _store_json(state: StoreState) -> dict[str, object]:
+    shared = state.shared
+    return {
+        "name": shared.name or ".",
+        "url": shared.url or None,
+        "accepts": shared.accepts,
+        "projects": state.projects,
+        "personal": bool(shared.personal),
+        "trusted": bool(shared.trusted),
+        "notes": state.notes,
+        "to_send": state.to_send,
+        "in_review": state.in_review,
+        "refused": [{"blob": blob, "id": note or None, "reason": reason} for blob, note, reason in state.refused],
+        "shared_at": moment(shared.shared_at) if shared.shared_at else None,
+        "due_at": moment(shared.due_at) if shared.due_at else None,
+        "failures": shared.failures,
+        "fault": shared.fault or None,
+    }

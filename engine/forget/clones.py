@@ -1,0 +1,120 @@
+"""What a forget means for shared notes: it deletes Hardwon's own clones, and names what others still hold."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.forget.plan import Plan
+from hardwon.engine.forget.selectors import Chosen, Scrub
+from hardwon.engine.privacy.rules import Rules, read_rules
+from hardwon.engine.quick import dumps
+from hardwon.engine.sharing.clone import Clone
+from hardwon.engine.sharing.folder import blob_of, read_folder
+from hardwon.engine.sharing.leftovers import drop_half_objects, drop_unwanted
+from hardwon.engine.sharing.stains import count_holding, holds
+from hardwon.engine.sharing.stores import SharedStore, delete_store, list_stores, update_store
+from hardwon.engine.store.lock import job_lock
+from hardwon.engine.store.store import AMONG, Database, Store, rows
+from hardwon.engine.text import counted
+
+_SEARCH_SECONDS = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """A shared store that has, or may have, what is forgotten."""
+
+    store: int
+    # Both with any match blanked.
+    name: str
+    url: str
+    has_clone: bool
+    # Its own name or URL holds the value, so it is no longer declared.
+    is_dropped: bool
+    # What its history holds, in words; empty if nothing.
+    history: str
+
+    @property
+    def remote_line(self) -> str:
+        return f"{self.name} ({self.url}) {self.history}"
+
+
+def find_copies(store: Store, plan: Plan, *, trusts_clones: bool = True) -> tuple[Copy, ...]:
+    with store.reading() as db:
+        stores = list_stores(db)
+        sql = f"SELECT store, count(*) FROM shared_notes WHERE their_status != '' AND note {AMONG} GROUP BY 1"
+        notes = dict(rows(db, sql, dumps(list(plan.notes)))) if stores else {}
+    find = _finder(store, plan) if stores else None
+    copies = (_copy(store, plan, shared, find, notes.get(shared.seq, 0), trusts_clones) for shared in stores)
+    return tuple(copy for copy in copies if copy.history or copy.is_dropped)
+
+
+def _copy(
+    store: Store, plan: Plan, shared: SharedStore, find: Callable[[str], object] | None, notes: int, trusts: bool
+) -> Copy:
+    clone = Clone(store.home, shared.seq, shared.url, time.monotonic() + _SEARCH_SECONDS)
+    found: int | None = 0
+    if find and (clone.exists or shared.tip or not trusts):
+        found = count_holding(clone, find) if clone.exists and trusts else None
+    if found:
+        history = f"still holds it in {counted(found, 'file version')}"
+    elif notes and (found is None or not find):
+        history = f"still holds {counted(notes, 'note')} of these"
+    else:
+        history = "could not be searched, and may hold it" if found is None else ""
+    name, url = map(plan.selector.rename, (shared.name, shared.url))
+    return Copy(shared.seq, name, url, clone.exists, (name, url) != (shared.name, shared.url), history)
+
+
+def find_published(store: Store, plan: Plan) -> tuple[str, ...]:
+    """Return the files in repositories' own `.hardwon/notes/` that hold what is forgotten."""
+    find, found = _finder(store, plan), []
+    with store.reading() as db:
+        roots = rows(db, "SELECT DISTINCT root FROM worktrees WHERE repository != ''") if find or plan.notes else []
+        blobs = rows(db, f"SELECT blob FROM shared_notes WHERE note {AMONG}", dumps(list(plan.notes)))
+    for root in sorted(root for (root,) in roots if os.path.isabs(root)):
+        with suppress(HardwonError):
+            for path, data in sorted(read_folder(root).items()):
+                if holds(data, find) if find else (blob_of(data),) in blobs:
+                    found.append(plan.selector.rename(os.path.join(root, path)))
+    return tuple(found)
+
+
+def _finder(store: Store, plan: Plan) -> Callable[[str], object] | None:
+    """Clones are never gated, so a scrub looks in them only for what was forgotten."""
+    if isinstance(plan.selector, Scrub):
+        rules = Rules(read_rules(store.home))
+        return rules.find if rules else None
+    return None if isinstance(plan.selector, Chosen) else plan.selector.find
+
+
+@contextmanager
+def holding_clones(store: Store, plan: Plan) -> Iterator[tuple[Copy, ...]]:
+    """Yield the copies, and keep any exchange from changing them. Those marked meanwhile are then deleted.
+
+    If an exchange is running, none can be vouched for; it deletes the marked ones itself as it ends.
+    """
+    with store.reading() as db:
+        has_stores = bool(list_stores(db))
+    if not has_stores:
+        yield ()
+        return
+    with job_lock(store.home, "share", wait_seconds=store.patience) as is_ours:
+        yield find_copies(store, plan, trusts_clones=is_ours)
+        if is_ours:
+            drop_unwanted(store)
+            drop_half_objects(store.home)
+
+
+def mark_copies(db: Database, plan: Plan, copies: tuple[Copy, ...]) -> None:
+    """Call it within the erasure's transaction, so that a killed forget still loses its clones."""
+    erased = dumps([note for note, (_, new) in plan.notes.items() if new is None])
+    db.execute(f"INSERT OR IGNORE INTO tombstones SELECT note FROM shared_notes WHERE note {AMONG}", (erased,))
+    for copy in copies:
+        if copy.is_dropped:
+            delete_store(db, copy.store)
+        else:
+            update_store(db, copy.store, stained=True)

@@ -1,0 +1,151 @@
+"""Declares a store, trusts it and removes it."""
+
+import os
+import re
+import time
+from collections.abc import Sequence
+
+from hardwon.engine.faults import HardwonError, StoreError
+from hardwon.engine.notes.draft import REACHES
+from hardwon.engine.notes.reach import project_named
+from hardwon.engine.notes.review import accept
+from hardwon.engine.privacy.rules import Rules, read_rules
+from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.place import normalise_remote
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.notes import notes_where
+from hardwon.engine.reads.records import NoteRecord
+from hardwon.engine.sharing.exchange import TIMEOUT_SECONDS
+from hardwon.engine.sharing.git import RemoteError, run
+from hardwon.engine.sharing.leftovers import drop_clones
+from hardwon.engine.sharing.naming import Projects, mark_of
+from hardwon.engine.sharing.outgoing import plan_outbox
+from hardwon.engine.sharing.stores import (
+    SharedStore,
+    delete_store,
+    insert_store,
+    list_stores,
+    new_repository,
+    repository_of,
+    settle_repository,
+    update_store,
+)
+from hardwon.engine.store.audit import audit
+from hardwon.engine.store.store import Database, Store
+from hardwon.engine.text import one_line, plain
+
+# Stands for the notes in the repository of the project at hand.
+HERE = "."
+_FROM_STORE = """
+status = 'pending' AND notes.id IN (
+    SELECT note FROM shared_notes WHERE store = ?1 AND is_home
+    UNION SELECT candidate FROM shared_edits WHERE store = ?1 AND role = 'theirs'
+) ORDER BY notes.seq
+"""
+
+
+def describe_store(
+    store: Store,
+    caller: Caller,
+    name: str,
+    url: str,
+    *,
+    accepts: Sequence[str] = (),
+    projects: Sequence[str] = (),
+    personal: bool = False,
+    trusted: bool = False,
+) -> SharedStore:
+    """Return the store as it would be declared. `url` is what `usable_url` gave."""
+    caller.require_person("declare a store")
+    if not re.fullmatch(r"\w[\w.-]{0,39}", name):
+        raise HardwonError("A store's name is up to 40 letters, digits, dots and dashes. Give one such as `team`.")
+    if Rules(read_rules(store.home)).find(f"{name}\n{url}"):
+        raise HardwonError("That name or URL holds a value that was forgotten. Use another, or lift the rule.")
+    if caller.place.repository and normalise_remote(url) in (caller.place.remote, caller.place.root):
+        raise HardwonError("That is this project's own repository. Use a separate one, or `hardwon note publish`.")
+    with store.writing() as db:
+        _require_new(db, name, url)
+        if projects and caller.has_project:
+            settle(db, caller.place)
+        chosen = [project_named(db, caller, plain(project)) for project in projects]
+        remotes = list(map(Projects(db).remote_of, chosen))
+    if not all(remotes):
+        raise HardwonError("A project with no remote cannot be shared. Give it one with `git remote add`.")
+    wanted = {*accepts, *(["project"] if projects else [])} or set(REACHES)
+    reaches = tuple(reach for reach in REACHES if reach in wanted)
+    return SharedStore(0, name, url, None, reaches, tuple(map(mark_of, remotes)), personal, personal or trusted)
+
+
+def add_store(store: Store, caller: Caller, new: SharedStore, *, timeout: float = TIMEOUT_SECONDS) -> SharedStore:
+    """Declare a store, if git can read it."""
+    caller.require_person("declare a store")
+    try:
+        run(f"--git-dir={os.devnull}", "ls-remote", "--", new.url, "HEAD", deadline=time.monotonic() + timeout)
+    except RemoteError as error:
+        raise HardwonError(f"Cannot use {new.url}: {error}") from None
+    with store.writing() as db:
+        _require_new(db, new.name, new.url)
+        audit(db, caller.actor, "add store", None)
+        return insert_store(db, new)
+
+
+def count_bound_for(store: Store, new: SharedStore) -> int:
+    """Return how many notes a store would be offered, once declared."""
+    with store.reading() as db:
+        return len(plan_outbox(store, [*list_stores(db), new]).changes.get(new.seq, ()))
+
+
+def find_store(store: Store, name: str) -> SharedStore:
+    with store.reading() as db:
+        found = next((shared for shared in list_stores(db) if shared.name == name), None)
+    if found is None:
+        raise HardwonError(f"There is no store {one_line(plain(name), 40)!r}. `hardwon share status` lists them.")
+    return found
+
+
+def own_repository(store: Store, caller: Caller) -> SharedStore:
+    """A repository that has given no note yet is returned as it would be."""
+    if not caller.place.repository:
+        raise HardwonError("This folder is not in a git repository. Name a store, or run this in one.")
+    with store.reading() as db:
+        return repository_of(db, caller.project(store)) or new_repository(0)
+
+
+def waiting_from(store: Store, caller: Caller, shared: SharedStore) -> list[NoteRecord]:
+    """Return the candidates that wait only because their store is not trusted."""
+    return notes_where(store, caller.everywhere(), _FROM_STORE, shared.seq)
+
+
+def set_trust(store: Store, caller: Caller, shared: SharedStore, trusted: bool, waiting: Sequence[NoteRecord]) -> int:
+    """Also accept `waiting`, as the person saw them. Return how many could be."""
+    caller.require_person("trust a store")
+    with store.writing() as db:
+        seq = shared.seq or settle_repository(db, settle(db, caller.place)[0]).seq
+        update_store(db, seq, trusted=trusted, personal=shared.personal and trusted)
+        audit(db, caller.actor, "trust store" if trusted else "distrust store", shared.project or None)
+    accepted = 0
+    for note in waiting:
+        try:
+            accept(store, caller, [note])
+        except StoreError:
+            raise
+        except HardwonError:
+            continue  # It has changed, or today's policy refuses it, so it stays in review.
+        accepted += 1
+    return accepted
+
+
+def remove_store(store: Store, caller: Caller, shared: SharedStore) -> None:
+    caller.require_person("remove a store")
+    with store.writing() as db:
+        delete_store(db, shared.seq)
+        audit(db, caller.actor, "remove store", None)
+    drop_clones(store, wait_seconds=store.patience)
+
+
+def _require_new(db: Database, name: str, url: str) -> None:
+    for shared in list_stores(db):
+        if shared.name == name or normalise_remote(shared.url) == normalise_remote(url):
+            raise HardwonError(
+                f"Store {shared.name} is already declared. `hardwon share remove {shared.name}` frees it."
+            )

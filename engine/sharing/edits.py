@@ -1,0 +1,92 @@
+"""An edit that needs review is a correction of its note. Once accepted, it goes back under that note's id."""
+
+import os
+
+from hardwon.engine.notes.table import add_link, set_fields, supersede
+from hardwon.engine.sharing.kept import Kept, Wording, insert, load, reloaded, reword
+from hardwon.engine.store.audit import audit
+from hardwon.engine.store.events import now
+from hardwon.engine.store.store import Database, Store, rows
+
+_OPEN = "FROM shared_edits JOIN notes ON id = candidate WHERE role != 'settled'"
+_ACCEPTED = f"SELECT candidate, note {_OPEN} AND accepted_at ORDER BY accepted_at"
+
+
+def set_aside(db: Database, kept: Kept, wording: Wording, author: str, key: bytes) -> str:
+    """Make a wording a candidate of its own, and return its id."""
+    candidate = os.urandom(8).hex()
+    insert(db, candidate, wording, author, now(), key)
+    set_fields(db, candidate, project=kept.row.project, done=kept.done)
+    return candidate
+
+
+def propose(db: Database, store: int, role: str, kept: Kept, wording: Wording, author: str, key: bytes) -> None:
+    """Offer `wording` in place of what `kept` now says. A later edit of theirs replaces one that still waits."""
+    words = wording.print(key, with_reach=True)
+    sql = f"SELECT candidate, store, role {_OPEN} AND note = ? AND status = 'pending'"
+    for candidate, source, its_role in rows(db, sql, kept.row.id):
+        waiting = reloaded(db, candidate)
+        if waiting.wording.print(key, with_reach=True) == words:
+            break
+        if source == store and "ours" not in (role, its_role):
+            reword(db, waiting, wording, author, key)
+            break
+    else:
+        candidate = set_aside(db, kept, wording, author, key)
+    db.execute("INSERT OR REPLACE INTO shared_edits VALUES (?, ?, ?, ?)", (candidate, kept.row.id, store, role))
+    if kept.row.status == "active":
+        set_fields(db, candidate, replaces=kept.row.id, replaces_revision=kept.row.revision)
+
+
+def withdraw(db: Database, store: int, note_id: str) -> None:
+    """Archive an edit of theirs that still waits, now that the store has moved on from it."""
+    waiting = "SELECT candidate FROM shared_edits WHERE note = ? AND store = ? AND role IN ('theirs', 'rival')"
+    db.execute(f"UPDATE notes SET status = 'archived' WHERE status = 'pending' AND id IN ({waiting})", (note_id, store))
+
+
+def is_in_review(db: Database, note_id: str) -> bool:
+    return bool(rows(db, f"SELECT 1 {_OPEN} AND note = ? AND (status = 'pending' OR accepted_at)", note_id))
+
+
+def edits_of(db: Database, note_id: str) -> list[str]:
+    """Return the other wordings of a note, except one written here that is still undecided."""
+    sql = "SELECT id FROM shared_edits JOIN notes ON id = candidate WHERE note = ?"
+    sql += " AND (role, status) != ('ours', 'pending')"
+    return [found for (found,) in rows(db, sql, note_id)]
+
+
+def settle_edits(store: Store) -> None:
+    """Swap each accepted correction with its note, so that the id which everyone has holds the accepted words."""
+    with store.reading() as db:
+        if not rows(db, _ACCEPTED):
+            return
+    with store.writing() as db:
+        for candidate, note_id in rows(db, _ACCEPTED):
+            if note := load(db, note_id):
+                _swap(db, reloaded(db, candidate), note, store.home.key)
+                db.execute("UPDATE shared_edits SET role = 'settled' WHERE candidate = ?", (candidate,))
+            else:
+                db.execute("DELETE FROM shared_edits WHERE candidate = ?", (candidate,))
+
+
+def _swap(db: Database, edit: Kept, note: Kept, key: bytes) -> None:
+    edit_id, note_id = edit.row.id, note.row.id
+    reword(db, note, edit.wording, edit.author, key)
+    reword(db, edit, note.wording, note.author, key)
+    db.execute("DELETE FROM links WHERE source = ? AND target = ?", (edit_id, note_id))
+    # Whatever was done to the correction since it was accepted was meant for the note.
+    for source, kind, target in rows(db, "DELETE FROM links WHERE ? IN (source, target) RETURNING *", edit_id):
+        if note_id not in (source, target):
+            add_link(db, *((note_id, kind, target) if source == edit_id else (source, kind, note_id)))
+    db.execute(
+        "UPDATE notes SET replaces = ?, replaces_revision = ? WHERE replaces = ? AND replaces_revision = ?",
+        (note_id, note.row.revision + 1, edit_id, edit.row.revision),
+    )
+    db.execute(
+        "UPDATE notes SET pinned = pinned OR (SELECT pinned FROM notes WHERE id = ?) WHERE id = ?", (edit_id, note_id)
+    )
+    accepted_at = note.row.accepted_at or edit.row.accepted_at
+    set_fields(db, note_id, status=edit.row.status, done=edit.done or note.done, accepted_at=accepted_at)
+    set_fields(db, edit_id, replaces=None, replaces_revision=None, pinned=False)
+    supersede(db, note_id, edit_id)
+    audit(db, "hardwon", "supersede", note.row.project, [edit_id, note_id])

@@ -1,0 +1,43 @@
+"""Which files are notes, and those in a repository's `.hardwon/notes/`."""
+
+import hashlib
+import os
+import stat
+
+from hardwon.engine.faults import HardwonError
+
+FOLDER = ".hardwon/notes"
+MAX_FILE = 128_000
+MAX_FILES = 50_000
+
+
+def is_note_path(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return name.endswith(".md") and name != "readme.md" and not name.startswith(".")
+
+
+def blob_of(data: bytes) -> str:
+    """Return git's name for a file's content, whichever line ends it was checked out with."""
+    data = data.replace(b"\r\n", b"\n")
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def is_linked(root: str) -> bool:
+    """A repository may point its folder anywhere, to have us read or write there."""
+    return any(os.path.islink(os.path.join(root, part)) for part in (os.path.dirname(FOLDER), FOLDER))
+
+
+def read_folder(root: str) -> dict[str, bytes]:
+    """Return the start of each note's file, by its path from the root. No link is followed."""
+    files: dict[str, bytes] = {}
+    for parent, _, names in () if is_linked(root) else os.walk(os.path.join(root, FOLDER)):
+        for path in (os.path.join(parent, name) for name in names if is_note_path(name)):
+            try:
+                if len(files) <= MAX_FILES and stat.S_ISREG(os.lstat(path).st_mode):
+                    with open(path, "rb") as file:
+                        files[os.path.relpath(path, root).replace(os.sep, "/")] = file.read(MAX_FILE + 1)
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                raise HardwonError(f"Cannot read {path} ({error.strerror}). Check its permissions.") from error
+    return files

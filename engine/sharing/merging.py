@@ -1,0 +1,165 @@
+"""Brings one note up to date with its file. Nothing that was said on either side is lost."""
+
+from collections import Counter
+from dataclasses import replace
+
+from hardwon.engine.home import Home
+from hardwon.engine.notes.draft import GOAL
+from hardwon.engine.notes.table import add_link, fingerprint, set_fields
+from hardwon.engine.sharing import edits
+from hardwon.engine.sharing.admission import Admission
+from hardwon.engine.sharing.kept import THIRD_PARTY, Kept, Wording, insert, load, reloaded, reword
+from hardwon.engine.sharing.ledger import Entry, entries_of, save_entries
+from hardwon.engine.sharing.note_file import NoteFile, RefusedError
+from hardwon.engine.sharing.stores import SharedStore
+from hardwon.engine.store.audit import audit
+from hardwon.engine.store.events import now
+from hardwon.engine.store.store import Database, rows
+
+_EARLIER_BLOBS = 30
+_REJECTED = "SELECT 1 FROM note_versions JOIN notes ON note = seq WHERE print = ? AND status = 'rejected'"
+_AT_HOME = "SELECT 1 FROM shared_notes JOIN stores ON seq = store WHERE note = ? AND is_home AND name IS NOT NULL"
+
+
+class Merger:
+    """It serves one transaction. `counts` gains `pulled` notes, those of them `waiting` for review, and `conflicts`."""
+
+    def __init__(self, db: Database, home: Home, source: SharedStore, counts: Counter[str]) -> None:
+        self._db, self._key, self._source, self._counts = db, home.key, source, counts
+        self._admission = Admission(db, home, source)
+
+    def arrive(self, file: NoteFile, blob: str) -> None:
+        """Raises `RefusedError`, and then has changed no note."""
+        db, before = self._db, load(self._db, file.id)
+        entries = entries_of(db, file.id)
+        entry = entries.get(self._source.seq) or Entry(self._source.seq, file.id)
+        is_forgotten = before is None and rows(db, "SELECT 1 FROM tombstones WHERE id = ?", file.id)
+        if before and before.wording.draft.kind == GOAL:
+            raise RefusedError("it has the id of a goal")
+        if file.status == "deleted":
+            if before and entry.their_words:
+                self._leave(before, entry)
+        elif not is_forgotten:
+            self._merge(file, self._admission.admit(file.draft), before, entry)
+        if self._source.project is not None:
+            entry.earlier_blobs = " ".join([*entry.earlier_blobs.split(), entry.blob[:12]][-_EARLIER_BLOBS:])
+        entry.blob, entry.their_status, entry.their_done = blob, file.status, file.done
+        save_entries(db, [entry])
+
+    def depart(self, note_id: str) -> None:
+        """A file was removed. Its note is archived, and goes out again only if the person restores it."""
+        entry, kept = entries_of(self._db, note_id)[self._source.seq], load(self._db, note_id)
+        if kept and entry.is_home and entry.their_status != "deleted":
+            self._leave(kept, entry)
+        entry.blob = ""
+        save_entries(self._db, [entry])
+
+    def _leave(self, kept: Kept, entry: Entry) -> None:
+        db, note = self._db, kept.row
+        edits.withdraw(db, entry.store, note.id)
+        if note.status in ("active", "pending"):
+            if note.revision != entry.revision and entry.revision:
+                edits.set_aside(db, kept, kept.wording, kept.author, self._key)
+                self._counts.update(["conflicts", "waiting"])
+            set_fields(db, note.id, status="archived")
+            entry.status = "archived"
+            self._pulled(kept)
+        entry.revision = note.revision
+
+    def _merge(self, file: NoteFile, theirs: Wording, before: Kept | None, entry: Entry) -> None:
+        db, source = self._db, self._source
+        author = file.author if source.personal else THIRD_PARTY
+        words = self._print(theirs)
+        if before is None:
+            if rows(db, _REJECTED, fingerprint(theirs.draft.headline, theirs.draft.body, self._key)):
+                raise RefusedError("you rejected a note with these words")
+            insert(db, file.id, theirs, author, min(file.created_at or now(), now()), self._key)
+            entry.is_home, entry.revision, entry.their_words = True, 1, words
+        kept = before or reloaded(db, file.id)
+        # A store that only claims a note's id has no say over it, and none over a note beyond its reach.
+        is_same = self._print(kept.wording) == words
+        has_say = is_same or bool(entry.their_words and (entry.is_home or entry.revision))
+        is_trusted = source.trusted and has_say and source.takes(kept.wording.reach, self._admission.projects)
+        waiting = self._counts["waiting"]
+        if kept.row.status != "rejected":
+            if has_say:
+                self._merge_state(file, kept, entry, is_trusted, is_new=before is None)
+            if not is_same and words != entry.their_words:
+                self._merge_words(file, theirs, author, entry, is_trusted, has_say)
+        if is_same:
+            edits.withdraw(db, source.seq, file.id)
+            entry.revision = kept.row.revision
+            entry.is_home |= source.project is None and not rows(db, _AT_HOME, file.id)
+        entry.their_words = words
+        after = reloaded(db, file.id)
+        self._counts["waiting"] += after.row.status == "pending" and (not before or before.row.status != "pending")
+        if after != before or self._counts["waiting"] > waiting:
+            self._pulled(after)
+
+    def _merge_state(self, file: NoteFile, kept: Kept, entry: Entry, is_trusted: bool, *, is_new: bool) -> None:
+        """Any store may withhold a note, which can be undone. Only a trusted one may have it served."""
+        db, note = self._db, kept.row
+        if not (entry.their_status or is_new):
+            # First met with no history in common, as after an import: whichever side has moved on wins.
+            entry.their_status = entry.status = "active"
+        if file.done != entry.their_done:
+            set_fields(db, note.id, done=file.done)
+            entry.done = file.done
+        heirs = [heir for heir in map(self._from_here, file.superseded_by) if heir and heir.row.id != note.id]
+        if file.status != entry.their_status:
+            entry.status = self._move(kept, file.status, heirs, is_trusted)
+        if file.status == "superseded" and reloaded(db, note.id).row.status == "superseded":
+            for heir in (heir for heir in heirs if heir.row.accepted_at):
+                add_link(db, heir.row.id, "supersedes", note.id)
+
+    def _move(self, kept: Kept, status: str, heirs: list[Kept], is_trusted: bool) -> str:
+        db, note = self._db, kept.row
+        candidate = next((heir for heir in heirs if heir.row.status == "pending" and not heir.row.replaces), None)
+        if status == "superseded" and note.status == "active" and candidate:
+            # The note stays until its replacement is accepted.
+            set_fields(db, candidate.row.id, replaces=note.id, replaces_revision=note.revision)
+            return note.status
+        accepted_at = note.accepted_at or (now() if is_trusted else None)
+        if status == "active" and note.status != "active":
+            db.execute("DELETE FROM links WHERE type = 'supersedes' AND target = ?", (note.id,))
+            status, accepted_at = ("active", accepted_at) if is_trusted else ("pending", None)
+        elif status == "superseded" and accepted_at is None:
+            status = "archived"  # Lifting a supersession would make it active unseen.
+        if status != "active":
+            edits.withdraw(db, self._source.seq, note.id)
+        set_fields(db, note.id, status=status, accepted_at=accepted_at)
+        return status
+
+    def _merge_words(
+        self, file: NoteFile, theirs: Wording, author: str, entry: Entry, is_trusted: bool, has_say: bool
+    ) -> None:
+        db, kept, store = self._db, reloaded(self._db, file.id), self._source.seq
+        is_edited = kept.row.revision != entry.revision and self._print(kept.wording) != entry.their_words
+        if self._source.project is not None and kept.wording.reach.recorded == "project":
+            theirs = replace(theirs, reach=kept.wording.reach)
+        if is_trusted or (has_say and kept.row.status != "active"):
+            reword(db, kept, theirs, author, self._key)
+            entry.revision = kept.row.revision + 1
+            edits.withdraw(db, store, file.id)
+            if not is_trusted:
+                # Restoring it now sends it to review.
+                entry.status = "pending" if kept.row.status == "pending" else "archived"
+                set_fields(db, file.id, status=entry.status, accepted_at=None)
+            if is_edited:
+                edits.propose(db, store, "ours", reloaded(db, file.id), kept.wording, kept.author, self._key)
+        elif file.status == "active":
+            edits.propose(db, store, "rival" if is_edited else "theirs", kept, theirs, author, self._key)
+            self._counts["waiting"] += not is_edited
+        else:
+            return
+        self._counts.update(conflicts=is_edited, waiting=is_edited)
+
+    def _from_here(self, note_id: str) -> Kept | None:
+        return load(self._db, note_id) if self._source.seq in entries_of(self._db, note_id) else None
+
+    def _print(self, wording: Wording) -> str:
+        return wording.print(self._key, with_reach=self._source.project is None)
+
+    def _pulled(self, kept: Kept) -> None:
+        self._counts["pulled"] += 1
+        audit(self._db, "hardwon", "pull", kept.row.project, [kept.row.id])

@@ -1,0 +1,70 @@
+"""Names projects by their remotes, which every machine shares, and finds them again."""
+
+import os
+import re
+
+from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.place import Place, normalise_remote
+from hardwon.engine.quick import digest
+from hardwon.engine.store.store import Database, rows
+
+_HIDDEN = re.compile(r"([0-9a-f]{16})\.hidden/.*")
+
+
+def mark_of(remote: str) -> str:
+    """Return the same hash for a remote and for its hidden form."""
+    found = _HIDDEN.fullmatch(remote)
+    return found[1] if found else digest(remote)
+
+
+def hidden(remote: str, *, with_name: bool) -> str:
+    """Return a name that only a machine which has the remote can match."""
+    return f"{mark_of(remote)}.hidden/{remote.rpartition('/')[2] if with_name else 'project'}"
+
+
+def as_remote(name: str) -> str:
+    """A person may write a remote as its URL."""
+    if name.startswith("/") or _HIDDEN.fullmatch(name):
+        return name
+    return normalise_remote(name if re.match(r"[^/]{2,}:", name) else f"https://{name}")
+
+
+class Projects:
+    """The projects of this machine, by remote."""
+
+    def __init__(self, db: Database) -> None:
+        self._by_mark: dict[str, int] = {}
+        self._remotes: dict[int, str] = {}
+        self._roots: dict[int | None, list[str]] = {}
+        # Of several, the latest real worktree has the last word.
+        sql = "SELECT project, root, remote FROM worktrees WHERE repository IS NOT NULL ORDER BY marks != '', seq"
+        for project, root, remote in rows(db, sql):
+            if remote:
+                self._by_mark[mark_of(remote)], self._remotes[project] = project, remote
+            if os.path.isabs(root):
+                self._roots.setdefault(project, []).append(root)
+
+    def remote_of(self, project: int) -> str:
+        return self._remotes.get(project, "")
+
+    def roots_of(self, *projects: int | None) -> tuple[str, ...]:
+        """Return the worktrees whose policy applies."""
+        for project in projects:
+            self._roots[project] = list(filter(os.path.isdir, self._roots.get(project, ())))
+        return tuple(root for project in dict.fromkeys(projects) for root in self._roots[project])
+
+    def marked(self, mark: str) -> int | None:
+        return self._by_mark.get(mark)
+
+    def is_among(self, project: int | str, marks: tuple[str, ...]) -> bool:
+        return any(self._by_mark.get(mark) == project for mark in marks)
+
+    def expect(self, db: Database, remote: str) -> int:
+        """Return the project of a remote. One that is new here waits, without a folder, for its first clone."""
+        mark = mark_of(remote)
+        if mark not in self._by_mark:
+            # Never a path, which would claim whatever folder is there.
+            nowhere = f"remote:{mark}/{remote.rpartition('/')[2]}"
+            project = self._by_mark[mark] = settle(db, Place(nowhere, nowhere, remote))[0]
+            self._remotes[project] = remote
+        return self._by_mark[mark]

@@ -1,0 +1,133 @@
+"""Writes a project's note into its repository, for the person to commit."""
+
+import os
+from dataclasses import dataclass, replace
+
+from hardwon.engine.config.settings import load_settings
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.notes.draft import GOAL
+from hardwon.engine.projects.git import run_git
+from hardwon.engine.projects.identity import settle
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.notes import find_note
+from hardwon.engine.sharing.edits import settle_edits
+from hardwon.engine.sharing.folder import FOLDER, blob_of, is_linked, read_folder
+from hardwon.engine.sharing.kept import Kept, as_file, reloaded
+from hardwon.engine.sharing.ledger import Entry, entries_of, save_entries
+from hardwon.engine.sharing.note_file import parse, render
+from hardwon.engine.sharing.outgoing import Inspector
+from hardwon.engine.sharing.stores import repository_of, settle_repository
+from hardwon.engine.sources.github import visibility_of
+from hardwon.engine.store.audit import audit
+from hardwon.engine.store.store import Database, Store, rows
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    # From the repository's root.
+    path: str
+    text: str
+    # What the file holds now, if there is one.
+    before: bytes | None
+    # What the ledger will say of it.
+    entry: Entry
+
+
+@dataclass(frozen=True, slots=True)
+class Publication:
+    id: str
+    # The note's own file, then those of published notes that it supersedes. Any that are up to date are left out.
+    pages: tuple[Page, ...]
+    path: str
+    # `private`, `public` or `unknown`.
+    visibility: str
+    is_ignored: bool
+
+
+def plan_publication(store: Store, caller: Caller, note_id: str) -> Publication:
+    caller.require_person("publish a note")
+    place = caller.place
+    if not place.repository:
+        raise HardwonError("This folder is not in a git repository. Run this in the note's project.")
+    if is_linked(place.root):
+        raise HardwonError(f"{FOLDER} is a symbolic link, which Hardwon does not follow. Make it a folder.")
+    note_id, files = find_note(store, caller, note_id).id, read_folder(place.root)
+    settle_edits(store)
+    with store.reading() as db:
+        note_id = (
+            db.execute("SELECT note FROM shared_edits WHERE candidate = ? AND role = 'settled'", (note_id,)).get
+            or note_id
+        )
+        project, kept = caller.project(store), reloaded(db, note_id)
+        source = repository_of(db, project)
+        entry = entries_of(db, note_id).get(source.seq if source else 0) or Entry(0, note_id)
+        _require_publishable(db, store, kept, project, is_published=bool(entry.blob))
+        file = as_file(db, kept, ())
+        file = replace(file, draft=replace(file.draft, reach=""))
+        words = kept.wording.print(store.home.key, with_reach=False)
+        pages = [_page(files, render(file), replace(entry, their_words=words, revision=kept.row.revision), kept)]
+        for (target,) in rows(db, "SELECT target FROM links WHERE source = ? AND type = 'supersedes'", note_id):
+            was = entries_of(db, target).get(entry.store or (source.seq if source else 0))
+            if was and (data := next((data for data in files.values() if blob_of(data) == was.blob), None)):
+                old = replace(parse(data, target), status="superseded", superseded_by=(note_id,))
+                pages.append(_page(files, render(old), was, reloaded(db, target)))
+    changed = tuple(page for page in pages if page.before is None or blob_of(page.before) != page.entry.blob)
+    asks_github = changed and load_settings(store.home, place.root)["sources.github"]
+    visibility = visibility_of(place.remote) if asks_github else "unknown"
+    is_ignored = bool(run_git(place.root, "--no-literal-pathspecs", "check-ignore", "--", pages[0].path))
+    return Publication(note_id, changed, pages[0].path, visibility, is_ignored)
+
+
+def _require_publishable(db: Database, store: Store, kept: Kept, project: int | None, *, is_published: bool) -> None:
+    note, lead = kept.row, f"Note {kept.row.id[:8]}"
+    if kept.wording.draft.kind == GOAL:
+        raise HardwonError(f"{lead} is a goal, and goals stay on this machine. Publish a decision instead.")
+    if note.status != "active" and not (is_published and note.accepted_at and note.status != "rejected"):
+        raise HardwonError(f"{lead} is {note.status}. Only a note that is accepted and active can be published.")
+    if kept.wording.reach.recorded != "project":
+        reach = kept.wording.reach.recorded
+        raise HardwonError(f"{lead} has {reach} reach, which a repository cannot grant. `hardwon share` can carry it.")
+    if project not in kept.wording.projects:
+        raise HardwonError(f"{lead} belongs to another project. Run this in that project.")
+    if reasons := Inspector(db, store.home).reasons(kept, as_file(db, kept, ()).draft):
+        raise HardwonError(f"{lead} is held: {'; '.join(reasons)}. Mend it with `hardwon note edit {note.id[:8]}`.")
+
+
+def _page(files: dict[str, bytes], text: str, entry: Entry, kept: Kept) -> Page:
+    path = next((path for path, data in files.items() if blob_of(data) == entry.blob), f"{FOLDER}/{entry.note}.md")
+    before, blob = files.get(path), blob_of(text.encode())
+    earlier = f"{entry.earlier_blobs} {entry.blob[:12]}".strip()
+    if before is not None and blob_of(before) != blob and blob_of(before)[:12] not in earlier:
+        raise HardwonError(f"{path} has changes that would be lost. Run `hardwon sync`, and review them first.")
+    state = {"status": kept.row.status, "their_status": kept.row.status, "done": kept.done, "their_done": kept.done}
+    return Page(path, text, before, replace(entry, blob=blob, earlier_blobs=earlier, **state))  # type: ignore[arg-type]
+
+
+def publish(store: Store, caller: Caller, plan: Publication) -> None:
+    """Write the files exactly as they were shown."""
+    caller.require_person("publish a note")
+    root = caller.place.root
+    files = read_folder(root)
+    if is_linked(root) or any(files.get(page.path) != page.before for page in plan.pages):
+        raise HardwonError(f"{FOLDER} changed after the preview, so nothing was written. Publish the note again.")
+    with store.writing() as db:
+        project = settle(db, caller.place)[0]
+        source = settle_repository(db, project)
+        for page in plan.pages:
+            _write(os.path.join(root, page.path), page.text)
+        save_entries(db, [replace(page.entry, store=source.seq) for page in plan.pages])
+        audit(db, caller.actor, "publish", project, [page.entry.note for page in plan.pages])
+
+
+def _write(path: str, text: str) -> None:
+    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(draft, "xb") as file:
+            file.write(text.encode())
+        os.replace(draft, path)
+    except OSError as error:
+        raise HardwonError(f"Cannot write {path} ({error.strerror}). Check its folder's permissions.") from error
+    finally:
+        if os.path.lexists(draft):
+            os.unlink(draft)

@@ -75,6 +75,7 @@ COMMON = (
     Action("app.brief", "B", "Show the brief that the next session will get", "brief", "Console"),
     Action("app.connect", "C", "Connect an agent, after a preview", "connect", "Console"),
     Action("app.import", "I", "Import this project's existing sessions", "import", "Console"),
+    Action("app.sharing", "H", "Show the shared stores, and the notes held back", group="Console"),
     Action("app.model", "", "Fetch the model for search by meaning", group="Console"),
     Action("app.quit", "q ctrl+q", "Quit", "quit", "Console"),
 )

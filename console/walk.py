@@ -13,6 +13,7 @@ from hardwon.engine.reads.notes import draft_of, notes_by_prefix
 from hardwon.engine.reads.proposals import source_of
 from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.search.search import similar_notes
+from hardwon.engine.sharing.origins import origin_of
 from hardwon.engine.store.store import Store
 
 VERDICTS = ("accepted", "rejected", "skipped")
@@ -57,6 +58,8 @@ class Card:
     similar: tuple[NoteRecord, ...]
     # The candidate with each other reach that it could have.
     reaches: tuple[Draft, ...]
+    # Which shared store it came from, or collided in.
+    origin: str = ""
 
 
 def read_card(store: Store, caller: Caller, note: NoteRecord) -> Card:
@@ -69,7 +72,8 @@ def read_card(store: Store, caller: Caller, note: NoteRecord) -> Card:
         evidence = [memory for item in note.evidence for memory in memories_by_prefix(store, anywhere, item)]
         similar = similar_notes(store, caller, note.headline, other_than=note.id)
     others = tuple(other for other in similar if other.id != note.replaces)
-    return Card(note, next(iter(targets), None), tuple(evidence), others, _reaches(store, caller, note))
+    reaches, origin = _reaches(store, caller, note), origin_of(store, note.id)
+    return Card(note, next(iter(targets), None), tuple(evidence), others, reaches, origin)
 
 
 def _reaches(store: Store, caller: Caller, note: NoteRecord) -> tuple[Draft, ...]:

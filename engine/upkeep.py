@@ -4,6 +4,7 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.purge import finish_purge
 from hardwon.engine.forget.rulebook import settle_rules
 from hardwon.engine.notes.upkeep import archive_due_notes
+from hardwon.engine.sharing.leftovers import drop_clones
 from hardwon.engine.sources.record import collect_spool
 from hardwon.engine.store.store import Store
 
@@ -14,6 +15,7 @@ def catch_up(store: Store) -> None:
     try:
         settle_rules(store)
         finish_purge(store)
+        drop_clones(store)
         archive_due_notes(store)
     except HardwonError:
         pass

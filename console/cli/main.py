@@ -38,6 +38,7 @@ COMMANDS = {
     "scrub": "forget",
     "search": "search",
     "setup": "setup",
+    "share": "share",
     "show": "show",
     "status": "status",
     "sync": "sync",

@@ -38,6 +38,7 @@ def candidate_document(card: Card, title: str, reach: Draft | None, now: datetim
     about = {
         "Kind": note.kind + role,
         "Author": f"the {note.author}{where}, {age(note.created_at, now)} ago",
+        "Shared": card.origin,
         "Reach": reach_fact(note),
     }
     blocks = [

@@ -263,6 +263,11 @@ class MainScreen(ConsoleScreen):
         self._refuse_in_sample()
         await self.app.push_screen(ModelDialog(self))
 
+    async def do_app_sharing(self) -> None:
+        from hardwon.console.screens.sharing import SharingDialog
+
+        await self.app.push_screen(SharingDialog(self))
+
     def _refuse_in_sample(self) -> None:
         if self.desk.sample:
             raise UnavailableError("This is sample data. Quit, and run hardwon in your own project.")

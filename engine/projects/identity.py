@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.projects.place import Place, is_within, main_root
+from hardwon.engine.quick import digest
 from hardwon.engine.store.store import rows
 
 TYPE_CHECKING = False
@@ -114,7 +115,9 @@ def _relative_of(db: Database, place: Place) -> _Known | None:
     moved = _moved(db, Place(os.path.dirname(place.repository), place.repository, place.remote, place.marks))
     if moved or not place.remote:
         return moved
-    return next(iter(_select(db, "remote = ?", place.remote)), None)
+    # A shared note names a remote on an internal host by its hash.
+    hidden = f"{digest(place.remote)}.hidden/"
+    return next(iter(_select(db, "(remote = ? OR instr(remote, ?) = 1)", place.remote, hidden)), None)
 
 
 def add_project(db: Database, label: str) -> int:

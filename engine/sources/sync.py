@@ -14,6 +14,7 @@ from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.projects.place import Place, is_within
 from hardwon.engine.search.index import index_new_events
+from hardwon.engine.sharing.repository import read_repository
 from hardwon.engine.sources.git.commits import read_history
 from hardwon.engine.sources.git.docs import read_docs
 from hardwon.engine.sources.importing import Import
@@ -59,6 +60,8 @@ def sync(
             if source or isinstance(error, StoreError):
                 raise
             tally.failed[name] = str(error)
+    if source in (None, "docs"):
+        read_repository(store, place, tally, dry_run=dry_run)
     if not dry_run:
         if rebuild and (project := find_project(store, place)) is not None:
             rebuild_chains(store, project)

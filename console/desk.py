@@ -1,16 +1,20 @@
 """What every part of the console works with: the engine, the keys, the theme and the clock."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hardwon.console.backend import Backend
 from hardwon.console.keymap import Keymap
 from hardwon.console.look import Look
 from hardwon.console.typeahead import Typeahead
 from hardwon.engine.home import Home
+
+if TYPE_CHECKING:
+    from hardwon.engine.health.check import Check
 
 # What the app exits with when the person wants the sample data instead.
 EXPLORE_SAMPLE = "sample"
@@ -23,12 +27,16 @@ class Pulse:
     last_live_at: datetime | None = None
     # None until the agent's settings have been looked at.
     connected: bool | None = None
+    # No agent is connected, but a shell is.
+    shell_only: bool = False
     stopped: str = ""
     # `machine` or `project`, while that is paused.
     paused: str | None = None
     drops: int = 0
     # Candidates that wait for review.
     pending: int = 0
+    # The titles of the checks that fail.
+    failing: tuple[str, ...] = ()
     # Why the store cannot be used; empty while it can.
     trouble: str = ""
     busy: bool = False
@@ -46,6 +54,8 @@ class Desk:
     pulse: Pulse = field(default_factory=Pulse)
     # When the store last answered.
     read_at: datetime | None = None
+    # Tells the header how some checks came out. The monitor sets it.
+    note_checks: "Callable[[Iterable[Check]], None]" = lambda checks: None
     typeahead: Typeahead = field(default_factory=Typeahead)
     # The editor's text that the engine refused, by what was being edited.
     unsaved: dict[str, str] = field(default_factory=dict)

@@ -22,6 +22,7 @@ _ANSI = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 _STAND_INS = {
     **dict.fromkeys("╭╮╰╯┏┓┗┛├", "+"),
     **dict(zip("─━│┃…█░●⋮", "-=||~#.*:", strict=True)),
+    **dict(zip("▁▂▃▄▅▆▇", "__..::#", strict=True)),
     **{glyph: stand_in for glyph, stand_in, _ in GLYPHS.values()},
 }
 

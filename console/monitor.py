@@ -1,8 +1,9 @@
 """Keeps the desk's pulse current, and does the engine's chores while the console is open."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from hardwon.console.desk import Desk, Pulse
 from hardwon.console.job import Job
@@ -12,15 +13,20 @@ from hardwon.engine.privacy.switches import paused_for
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.live import has_imports
 from hardwon.engine.reads.notes import count_candidates
-from hardwon.engine.reads.status import last_live_at, list_drops, why_stopped
+from hardwon.engine.reads.status import last_live_at, recent_drops, why_stopped
 from hardwon.engine.sources.trigger import start_background_sync
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted
 from hardwon.engine.upkeep import catch_up
 
+if TYPE_CHECKING:
+    from hardwon.engine.health.check import Check
+
 # For what no write to the store announces: the spool, drops, and the settings of the agent.
 _ROUND_SECONDS = 3
 _SYNC_SECONDS = 60
+# Some checks parse many files or run git. The first waits until the console is in use.
+_FIRST_CHECK_SECONDS, _CHECK_SECONDS = 1.5, 60
 
 
 class Monitor:
@@ -32,11 +38,17 @@ class Monitor:
         self._reader = Job(screen, self._read, rest=0.1)
         self._store_changed = True
         self._chores = Job(screen, self._do_chores)
+        self._checkup = Job(screen, self._check_health)
+        # The title of each failing check by its name. Health adds those that are too slow to repeat.
+        self._failing: dict[str, str] = {}
+        desk.note_checks = self._note_checks
 
     def start(self) -> None:
         self._round()
         self._screen.set_interval(_ROUND_SECONDS, self._round)
         if not self._desk.sample:
+            self._screen.set_timer(_FIRST_CHECK_SECONDS, self._checkup.request)
+            self._screen.set_interval(_CHECK_SECONDS, self._checkup.request)
             self._screen.run_worker(self._once())
             self._screen.run_worker(self._sync())
             # The engine keeps its own interval. Asking again brings in new commits, and a model fetched since.
@@ -70,15 +82,33 @@ class Monitor:
         except HardwonError as error:
             self._set(replace(desk.pulse, trouble=str(error), busy=isinstance(error, StoreBusyError)))
             return
+        if desk.pulse.failing and (desk.pulse.trouble or found.stopped != desk.pulse.stopped):
+            self._checkup.request()
         if desk.pulse.trouble or found.drops != desk.pulse.drops:
             self._reload()
         desk.read_at = desk.now()
-        self._set(replace(found, connected=desk.pulse.connected))
+        last = desk.pulse
+        self._set(replace(found, connected=last.connected, shell_only=last.shell_only, failing=last.failing))
+
+    async def _check_health(self) -> None:
+        backend = self._desk.backend
+        self._note_checks(await asyncio.to_thread(_quick_checks, backend.store, backend.caller))
+
+    def _note_checks(self, checks: "Iterable[Check]") -> None:
+        """Show in the header those that fail, and no longer those that have passed."""
+        for check in checks:
+            self._failing.pop(check.name, None)
+            if check.state == "fail":
+                self._failing[check.name] = check.title
+        self._set(replace(self._desk.pulse, failing=tuple(sorted(self._failing.values()))))
 
     async def _do_chores(self) -> None:
         backend = self._desk.backend
         connected = await asyncio.to_thread(_is_connected, backend.caller.place.root)
-        self._set(replace(self._desk.pulse, connected=connected))
+        hears_shell = not connected and await asyncio.to_thread(_hears_shell, backend.caller.place.root)
+        if self._desk.pulse.connected not in (None, connected):
+            self._checkup.request()
+        self._set(replace(self._desk.pulse, connected=connected, shell_only=hears_shell))
         try:
             await backend.write(catch_up, backend.store)
         except HardwonError:
@@ -94,7 +124,7 @@ class Monitor:
         try:
             if (waiting := await backend.read(_never_imported)) and not footer.is_speaking:
                 offer = f"Press {self._desk.keymap.key('app.import')} to import"
-                footer.say(f"Claude Code has {counted(waiting, 'transcript')} of this project. {offer}.", "told")
+                footer.say(f"Your agents have {counted(waiting, 'transcript')} of this project. {offer}.", "told")
             await backend.write(_check_fixes, backend.store, backend.caller)
         except StoreBusyError:
             pass  # The next start, or the next hook, checks again.
@@ -104,7 +134,7 @@ class Monitor:
 
 def _read_pulse(store: Store, caller: Caller, known: Pulse | None) -> Pulse:
     last = known.last_live_at if known else last_live_at(store, caller)
-    stopped, drops = why_stopped(store, caller), len(list_drops(store.home))
+    stopped, drops = why_stopped(store, caller), len(recent_drops(store.home))
     try:
         paused = paused_for(store, caller)
     except ConfigError:
@@ -119,6 +149,19 @@ def _is_connected(root: str) -> bool:
     from hardwon.hooks.setup.clients import is_connected
 
     return is_connected(root)
+
+
+def _hears_shell(root: str) -> bool:
+    from hardwon.hooks.doctor import hears_shell
+
+    return hears_shell(root)
+
+
+def _quick_checks(store: Store, caller: Caller) -> "list[Check]":
+    from hardwon.engine.health.readonly import UntouchedStore
+    from hardwon.hooks.doctor import examine
+
+    return list(examine(UntouchedStore(store.home), caller, "quick"))
 
 
 def _never_imported(store: Store, caller: Caller) -> int:

@@ -7,7 +7,7 @@ from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import clock, dim, say
 from hardwon.console.cli.shapes import print_json
 from hardwon.engine.reads.records import Status
-from hardwon.engine.reads.status import list_drops, read_status
+from hardwon.engine.reads.status import last_live_by_client, read_status, recent_drops
 from hardwon.engine.text import counted
 
 
@@ -15,13 +15,14 @@ from hardwon.engine.text import counted
 @options.as_json
 @pass_context
 def status_command(context: Context, as_json: bool) -> None:
-    """Say what is remembered of this project, and whether capture is working.
+    """Say what is remembered of this project, and which agents and shells have reported on it.
 
     \b
     Example:
       hardwon status --json
     """
     status = read_status(context.store, context.caller())
+    clients = last_live_by_client(context.store, context.caller())
     if as_json:
         print_json(
             {
@@ -32,6 +33,7 @@ def status_command(context: Context, as_json: bool) -> None:
                 "chains": status.chains,
                 "pending": status.pending,
                 "last_live_at": status.last_live_at,
+                "clients": clients,
                 "stopped": status.stopped or None,
                 "purge_owed": status.purge_owed,
                 "spooled": status.spooled,
@@ -39,10 +41,11 @@ def status_command(context: Context, as_json: bool) -> None:
             }
         )
         return
-    drops = list_drops(context.home)
+    drops = recent_drops(context.home)
     rows = {
         "Project": f"{status.project} ({status.root})",
         "Capture": _capture(status),
+        "From": ", ".join(f"{client} {clock(at)}" for client, at in clients.items()),
         "Memory": ", ".join(counted(number, kind) for kind, number in status.counts.items()),
         "Chains": ", ".join(f"{number} {name}" for name, number in status.chains.items() if number),
         "Review": f"{counted(status.pending, 'candidate')} waiting for `hardwon review`" if status.pending else "",
@@ -60,5 +63,5 @@ def _capture(status: Status) -> str:
     if status.stopped:
         return f"stopped. {status.stopped}"
     if status.last_live_at is None:
-        return "no agent has reported yet. `hardwon setup claude` connects one."
+        return "no agent has reported yet. `hardwon setup all` connects yours, and `hardwon doctor` says what is wrong."
     return f"last event {clock(status.last_live_at)}"

@@ -19,6 +19,8 @@ Part = tuple[Text, str]
 # An action's id, alone or with the word that suits the moment.
 Hint = str | tuple[str, str]
 
+# What the project and the capture state need beside each form of the tabs, with a count of candidates.
+_ROOMY_SIDE, _TIGHT_SIDE = 34, 24
 _MESSAGE_SECONDS = 8
 _MESSAGE_LINES = 4
 _LEADS = {"good": "✓ ", "warning": "! ", "bad": "✗ "}
@@ -68,52 +70,79 @@ class Header(Bar):
         self.active = ""
 
     def sides(self) -> tuple[list[Part], list[Part]]:
-        tabs: list[Part] = []
+        # The form follows from the width alone, so that tabs do not jump about as the state changes.
+        width, names = self.size.width, sum(len(title) for title in self._tabs.values())
+        is_roomy = width >= names + 4 * len(self._tabs) + _ROOMY_SIDE
+        tabs = self._roomy_tabs() if is_roomy else self._tight_tabs(width >= names + 2 * len(self._tabs) + _TIGHT_SIDE)
+        caller, pulse = self.desk.backend.caller, self.desk.pulse
+        room = width - _width(tabs) - 1 - is_roomy
+        project = Text("all projects" if caller.all_projects else inline(caller.place.name), "strong")
+        divider = Text(" │ " if is_roomy else " ", "border")
+        state = self._state(brief=False)
+        if state.cell_len + min(project.cell_len, 12) + divider.cell_len > room:
+            state = self._state(brief=True)
+        spare = min(project.cell_len, room - state.cell_len - divider.cell_len)
+        action = "view.health" if pulse.failing or pulse.trouble or pulse.drops else ""
+        if spare < min(project.cell_len, 6):
+            return tabs, [(fit(state, room, right=True), action), (Text(" "), "")]
+        return tabs, [(fit(project, spare), "app.projects"), (Text.assemble(divider, state, " "), action)]
+
+    def _roomy_tabs(self) -> list[Part]:
+        tabs = []
         for name, title in self._tabs.items():
             key = "".join(f"{key} " for key in self.desk.keymap.keys(f"view.{name}")[:1])
-            if name == "review" and self.desk.pulse.pending:
-                title += f" ({self.desk.pulse.pending:,})"
-            chosen = Text.assemble((f" {key}{title} ", "tab"))
-            tabs.append(
-                (
-                    chosen if name == self.active else Text.assemble((f" {key}", "key"), f"{title} "),
-                    f"view.{name}",
-                )
-            )
-        caller = self.desk.backend.caller
-        room = self.size.width - _width(tabs) - 2
-        project = Text("all projects" if caller.all_projects else inline(caller.place.name), "strong")
-        state = self._state(brief=False)
-        if state.cell_len + min(project.cell_len, 12) + 3 > room:
-            state = self._state(brief=True)
-        spare = min(project.cell_len, room - state.cell_len - 3)
-        if spare < min(project.cell_len, 6):
-            return tabs, [(fit(state, room, right=True), ""), (Text(" "), "")]
-        return tabs, [
-            (fit(project, spare), "app.projects"),
-            (Text.assemble((" │ ", "border"), state, " "), ""),
-        ]
+            tab = Text.assemble((f" {key}", "key"), title, *self._mark(name, " "), " ")
+            tabs.append((Text(tab.plain, "tab") if name == self.active else tab, f"view.{name}"))
+        return tabs
+
+    def _tight_tabs(self, has_titles: bool) -> list[Part]:
+        """Neighbours share one space, and a key touches its title."""
+        tabs: list[Part] = []
+        follows_active = False
+        for name, title in self._tabs.items():
+            key = "".join(key for key in self.desk.keymap.keys(f"view.{name}")[:1] if len(key) == 1)
+            is_active = name == self.active
+            shown = title if has_titles or is_active or not key else ""
+            tab = Text.assemble((key, "key"), shown, *self._mark(name, ""))
+            tabs.append((Text(" ", "tab" if is_active or follows_active else ""), f"view.{name}"))
+            tabs.append((Text(tab.plain, "tab") if is_active else tab, f"view.{name}"))
+            follows_active = is_active
+        return [*tabs, (Text(" ", "tab" if follows_active else ""), "")]
+
+    def _mark(self, name: str, gap: str) -> list[tuple[str, str]]:
+        pulse = self.desk.pulse
+        if name == "review" and pulse.pending:
+            return [(f"{gap}({pulse.pending:,})", "")]
+        return [(f"{gap}✗", "bad")] if name == "health" and pulse.failing else []
 
     def _state(self, *, brief: bool) -> Text:
         pulse, now = self.desk.pulse, self.desk.now()
         if pulse.trouble:
-            rows = f", rows are {age(self.desk.read_at, now)} old" if self.desk.read_at else ""
+            since = self.desk.read_at and age(self.desk.read_at, now)
+            rows = "" if not since else f", {since} old" if brief else f", rows are {since} old"
             return Text(f"! store busy{rows}", "warning") if pulse.busy else Text(f"✗ store unusable{rows}", "bad")
         if pulse.paused:
             return Text(f"! {pulse.paused} paused", "warning")
         if self.desk.sample:
             return Text.assemble((" SAMPLE DATA ", "tab"))
         if pulse.stopped:
-            return Text(inline(f"! not capturing: {pulse.stopped}"), "warning")
+            cause = "" if brief and self.size.width < 100 else f": {pulse.stopped}"
+            return Text(inline(f"! not capturing{cause}"), "warning")
+        if pulse.failing:
+            count = len(pulse.failing)
+            return Text(f"✗ {count} failing" if brief else inline(f"✗ failing: {', '.join(pulse.failing)}"), "bad")
         if pulse.connected is None:
             return Text("starting", "muted")
         if pulse.last_live_at is None:
             waiting = "◦ waiting" if brief else "◦ waiting for the first event"
             state = Text(waiting if pulse.connected else "◦ no agent" if brief else "◦ no agent connected", "warning")
         else:
-            lead = ("● capturing", "good") if pulse.connected else ("◦ not connected", "warning")
+            lead = ("● capturing", "good") if pulse.connected or pulse.shell_only else ("◦ no agent", "warning")
             state = Text.assemble(lead, ("" if brief else f", last {age(pulse.last_live_at, now)} ago", "muted"))
-        return Text.assemble(state, (f" ! {pulse.drops:,} dropped" if pulse.drops else "", "warning"))
+        if not pulse.drops:
+            return state
+        dropped = Text(f"! {pulse.drops:,} dropped", "warning")
+        return dropped if brief else Text.assemble(state, " ", dropped)
 
 
 class Footer(Bar):

@@ -10,8 +10,12 @@ from hardwon.engine.privacy.switches import paused_for
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.notes import count_candidates
 from hardwon.engine.reads.records import STATUSES, Drop, Status, moment
+from hardwon.engine.store.events import now
 from hardwon.engine.store.spool import read_drops, spooled
 from hardwon.engine.store.store import Store, rows
+
+# For how long a dropped call counts as a problem.
+DROP_DAYS = 7
 
 
 def read_status(store: Store, caller: Caller) -> Status:
@@ -51,6 +55,20 @@ def last_live_at(store: Store, caller: Caller) -> datetime | None:
     return moment(at) if at else None
 
 
+def last_heard(store: Store, client: str) -> int | None:
+    """Return when the hook of a client or a shell last stored an event, in any project. It gives no content."""
+    with store.reading() as db:
+        at: int | None = db.execute("SELECT max(at) FROM events WHERE live AND client = ?", (client,)).get
+    return at
+
+
+def last_live_by_client(store: Store, caller: Caller) -> dict[str, datetime]:
+    """Return when each hook that has reported on the caller's project last did, the latest first."""
+    with store.reading() as db:
+        sql = "SELECT client, max(at) FROM events WHERE project = ? AND live GROUP BY 1 ORDER BY 2 DESC"
+        return {client: moment(at) for client, at in rows(db, sql, caller.project(store)) if at}
+
+
 def why_stopped(store: Store, caller: Caller) -> str:
     """Return why nothing is captured or recalled in the caller's place, or "" if it is."""
     if is_switched_off():
@@ -68,3 +86,8 @@ def why_stopped(store: Store, caller: Caller) -> str:
 
 def list_drops(home: Home) -> list[Drop]:
     return [Drop(moment(at), client, reason) for at, client, reason in read_drops(home)]
+
+
+def recent_drops(home: Home) -> list[Drop]:
+    since = moment(now() - DROP_DAYS * 86_400_000)
+    return [drop for drop in list_drops(home) if drop.at >= since]

@@ -3,13 +3,24 @@
 from typing import Any
 
 from hardwon.engine.models.vectors import drop_vectors
+from hardwon.engine.quick import dumps, loads
 from hardwon.engine.search.terms import expand
 from hardwon.engine.store.events import Event, select_events
-from hardwon.engine.store.store import Database, Store
+from hardwon.engine.store.store import AMONG, Database, Store, rows
 
 # A row's id is an event's number, or a note's number negated.
 _INSERT = "INSERT OR REPLACE INTO words (rowid, headline, body) VALUES (?, ?, ?)"
 _BATCH = 1000
+
+# Each lists the ids of rows that disagree with the data. `words_docsize` has a row for each of `words`.
+_IS_GONE = "NOT EXISTS (SELECT 1 FROM events WHERE seq = {0}) AND NOT EXISTS (SELECT 1 FROM notes WHERE seq = -{0})"
+STRAY_WORDS = f"SELECT id FROM words_docsize WHERE {_IS_GONE.format('words_docsize.id')}"
+STRAY_VECTORS = f"SELECT memory FROM embedded WHERE {_IS_GONE.format('memory')}"
+UNINDEXED = (
+    "SELECT seq FROM events WHERE seq <= (SELECT position FROM progress WHERE job = 'words') "
+    "AND seq NOT IN (SELECT id FROM words_docsize) "
+    "UNION ALL SELECT -seq FROM notes WHERE -seq NOT IN (SELECT id FROM words_docsize)"
+)
 
 
 def index_note(db: Database, seq: int, content: dict[str, Any]) -> None:
@@ -48,6 +59,27 @@ def index_new_events(store: Store) -> None:
                 index_event(db, event)
             if events:
                 db.execute("INSERT OR REPLACE INTO progress VALUES ('words', ?)", (events[-1].seq,))
+
+
+def mend_index(store: Store) -> None:
+    """Make the index agree with the data again, after damage."""
+    with store.reading() as db:
+        is_sound = rows(db, "PRAGMA quick_check(words)") == [("ok",)]
+    if not is_sound:
+        with store.writing() as db:
+            db.execute("INSERT INTO words (words) VALUES ('rebuild')")
+    with store.reading() as db:
+        strays = [seq for (seq,) in rows(db, f"{STRAY_WORDS} UNION {STRAY_VECTORS}")]
+        lacking = [seq for (seq,) in rows(db, UNINDEXED)]
+    with store.writing() as db:
+        unindex(db, strays)
+    for start in range(0, len(lacking), _BATCH):
+        listed = dumps(lacking[start : start + _BATCH])
+        with store.writing() as db:
+            for event in select_events(db, f"seq {AMONG}", listed):
+                index_event(db, event)
+            for seq, content in rows(db, f"SELECT seq, content FROM notes WHERE -seq {AMONG}", listed):
+                index_note(db, seq, loads(content))
 
 
 def indexed_to(db: Database) -> int:

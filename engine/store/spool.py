@@ -8,13 +8,13 @@ import time
 from hardwon.engine.home import Home, make_private_folder, write_private
 
 # A store that stays broken must not fill the disk.
-_MAX_SPOOLED = 10_000
+MAX_SPOOLED = 10_000
 _MAX_DROP_LOG = 256_000
 
 
 def spool(home: Home, entry: str) -> None:
     """Raises `OSError` if the entry cannot be kept."""
-    if len(spooled(home)) >= _MAX_SPOOLED:
+    if len(spooled(home)) >= MAX_SPOOLED:
         raise OSError("the spool is full")
     write_private(home.path("spool", f"{time.time_ns():020}-{os.getpid()}.json"), entry.encode())
 

@@ -1,0 +1,64 @@
+"""Checks the policy in effect, the notes, and what a session is told."""
+
+import os
+from typing import Any
+
+from hardwon.engine.config.settings import REPOSITORY_FILE
+from hardwon.engine.health.check import Check, Fact, from_fault, ok, warn
+from hardwon.engine.home import Home
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.rules import read_rules
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.notes import count_candidates
+from hardwon.engine.reads.status import why_stopped
+from hardwon.engine.recall.brief import session_brief
+from hardwon.engine.search.quoting import tokens
+from hardwon.engine.store.store import Store
+from hardwon.engine.text import counted
+
+_MANY_PENDING = 20
+
+
+def check_policy(store: Store, caller: Caller, gate: Gate) -> Check:
+    """It counts the policy's entries and quotes none, since each is something to be kept from agents."""
+    home, settings = store.home, gate.settings
+    counts = {
+        "denied path": len(settings["privacy.deny_paths"]),
+        "denied term": len(settings["privacy.deny_terms"]),
+        "excluded folder": len(settings["privacy.exclude_dirs"]),
+        "forget rule": len(read_rules(home)),
+    }
+    rules = "".join(f"; {counted(number, noun)}" for noun, number in counts.items() if number)
+    findings = [ok(f"Secrets are masked{rules}. {_kept(settings)} From {_files(home, caller)}.")]
+    if stopped := why_stopped(store, caller):
+        cause = from_fault(stopped, "warn", "Change that, if you did not mean it.")
+        findings.append(warn(f"Nothing is captured or recalled here. {cause.detail}", cause.remedy))
+    facts: dict[str, Fact] = {f"{noun.replace(' ', '_')}s": number for noun, number in counts.items()}
+    return Check("policy", "Policy", tuple(findings), facts)
+
+
+def _kept(settings: dict[str, Any]) -> str:
+    talk = "kept" if settings["sources.conversations"] else "not kept"
+    bounds = f"{counted(settings['retention.days'], 'day')} and {settings['retention.max_mb']:,} MB"
+    return f"Conversations are {talk}, and events for up to {bounds}."
+
+
+def _files(home: Home, caller: Caller) -> str:
+    paths = dict.fromkeys((home.config_file, os.path.join(caller.place.root, REPOSITORY_FILE)))
+    return " and ".join(filter(os.path.exists, paths)) or "the defaults"
+
+
+def check_pending(store: Store, caller: Caller) -> Check:
+    count = count_candidates(store, caller)
+    detail, remedy = f"{counted(count, 'candidate')} waiting for review.", "Run `hardwon review`."
+    finding = (
+        warn(detail, remedy) if count >= _MANY_PENDING else ok(detail, remedy) if count else ok("None is waiting.")
+    )
+    return Check("pending", "Pending notes", (finding,), {"pending": count})
+
+
+def check_brief(store: Store, caller: Caller) -> Check:
+    brief = session_brief(store, caller)
+    cost = tokens(brief) if brief else 0
+    detail = f"The next session is told about {counted(cost, 'token')}." if brief else "It is empty, and costs nothing."
+    return Check("brief", "Session brief", (ok(detail),), {"tokens": cost, "bytes": len(brief.encode())})

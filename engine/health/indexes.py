@@ -1,0 +1,73 @@
+"""Checks that what search uses still agrees with what is stored, and that the models can be used."""
+
+import hashlib
+import os
+from typing import Any
+
+from hardwon.engine.health.check import Check, Finding, fail, from_fault, ok, warn
+from hardwon.engine.home import Home
+from hardwon.engine.models.builtin import TOKENIZER, WEIGHTS, is_fetched, model_folder
+from hardwon.engine.models.embedders import why_no_model
+from hardwon.engine.models.extension import why_no_extension
+from hardwon.engine.models.vectors import IS_EMBEDDED, NOTE_LACKS_VECTOR, queued_to, stored_space
+from hardwon.engine.search.index import STRAY_VECTORS, STRAY_WORDS, UNINDEXED, indexed_to
+from hardwon.engine.store.store import Store
+from hardwon.engine.text import counted
+
+# More than this takes long enough for a search to be kept waiting.
+_MANY_WAITING = 5_000
+
+
+def check_index(store: Store) -> Check:
+    with store.reading() as db:
+        held, missing, stray, stray_vectors, waiting = (
+            db.execute(f"SELECT count(*) FROM ({sql})").get
+            for sql in (
+                "SELECT 1 FROM words_docsize",
+                UNINDEXED,
+                STRAY_WORDS,
+                STRAY_VECTORS,
+                f"SELECT 1 FROM events WHERE seq > {indexed_to(db)}",
+            )
+        )
+        unembedded = stored_space(db) and (
+            db.execute(
+                f"SELECT (SELECT count(*) FROM unembedded) + (SELECT count(*) FROM notes WHERE {NOTE_LACKS_VECTOR}) "
+                f"+ (SELECT count(*) FROM events WHERE seq > {queued_to(db)} AND {IS_EMBEDDED})"
+            ).get
+        )
+    findings: list[Finding] = []
+    if missing or stray or stray_vectors:
+        detail = f"It lacks {missing:,} of what is stored, and lists {stray + stray_vectors:,} that no longer exist."
+        findings.append(fail(detail, "Run `hardwon sync --rebuild`."))
+    else:
+        findings.append(ok(f"It agrees with the data: {counted(held, 'event')} and notes." if held else "It is empty."))
+    if waiting > _MANY_WAITING:
+        findings.append(warn(f"The next search must first add {counted(waiting, 'event')}.", "Run `hardwon sync`."))
+    elif waiting:
+        findings.append(ok(f"The next search adds {counted(waiting, 'event')}."))
+    if unembedded:
+        findings.append(ok(f"The next sync makes {counted(unembedded, 'vector')}."))
+    facts = {"indexed": held, "waiting": waiting, "missing": missing, "stray": stray + stray_vectors}
+    return Check("index", "Search index", tuple(findings), facts)
+
+
+def check_embeddings(home: Home, settings: dict[str, Any]) -> Check:
+    choice, title = settings["models.embeddings"], "Embedding model"
+    if choice == "none":
+        return Check("embeddings", title, (ok("Off, so search goes by keyword."),), is_idle=True)
+    # Once loaded, a model keeps its memory. The built-in one is known by its checksums instead.
+    if choice == "builtin" and not settings["models.folder"] and is_fetched(home):
+        cause = why_no_extension() or _why_damaged(model_folder(home))
+    else:
+        cause = why_no_model(home)
+    name = "The built-in model" if choice == "builtin" else choice
+    return Check("embeddings", title, (from_fault(cause, "warn") if cause else ok(f"{name} is ready."),))
+
+
+def _why_damaged(folder: str) -> str:
+    for part in (TOKENIZER, WEIGHTS):
+        with open(os.path.join(folder, part.name), "rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != part.sha256:
+                return f"The model's {part.name} is damaged. Remove {folder}, and run `hardwon sync`."
+    return ""

@@ -1,0 +1,135 @@
+"""Checks the store's files: that they open, that they are sound, and how much room they take."""
+
+import os
+import shutil
+import time
+
+import apsw
+
+from hardwon.engine.faults import StoreBusyError, StoreError
+from hardwon.engine.forget.purge import is_purge_owed
+from hardwon.engine.health.check import Check, Finding, fail, from_fault, megabytes, ok, warn
+from hardwon.engine.health.readonly import OlderStoreError, UntouchedStore
+from hardwon.engine.store.store import FORMAT, rows
+from hardwon.engine.text import counted, one_line
+
+# A store up to this size is always checked whole. A larger one gets this long.
+_SMALL_BYTES = 64 << 20
+_BUDGET_SECONDS = 5
+_LOW_BYTES, _FULL_BYTES = 500 << 20, 10 << 20
+_DAMAGED = "Restore {0} from a backup, or save what you can with `hardwon project export` and move it away."
+
+
+def check_store(store: UntouchedStore) -> tuple[Check, bool]:
+    """Also return whether it can be read."""
+    home = store.home
+    try:
+        is_owed = is_purge_owed(store)
+    except (OlderStoreError, StoreBusyError) as error:
+        return Check("store", "Store", (from_fault(error, "warn"),)), False
+    except StoreError as error:
+        return Check("store", "Store", (from_fault(error),)), False
+    except apsw.SQLError as error:
+        damaged = fail(f"{home.store_file} is damaged ({error}).", _DAMAGED.format("it"))
+        return Check("store", "Store", (damaged,)), False
+    findings = [ok(f"{home.store_file} opens." if store.exists else f"Nothing is stored yet in {home.data}.")]
+    nearest = _nearest(home.store_file)
+    is_placed = store.exists or os.path.isdir(nearest) or nearest == home.store_file
+    if not (is_placed and os.access(nearest, os.W_OK) and os.access(_nearest(home.data), os.W_OK)):
+        findings.append(fail(f"{nearest} cannot be written.", "Mend its permissions, or set HARDWON_HOME."))
+    elif store.exists and os.name == "posix" and _is_open_to_others(home.data) and _is_open_to_others(nearest):
+        findings.append(warn("Other users can read it.", f"Run `chmod -R go-rwx {home.data}`."))
+    if store.exists and _has_events(store) and len(home.key) < 32:
+        remedy = "Restore it from a backup. Without it, earlier errors are not recognised."
+        findings.append(fail(f"Its key, {home.path('key')}, is lost.", remedy))
+    if is_owed:
+        remedy = "Close any other Hardwon that is reading the store, then run `hardwon status`."
+        findings.append(warn("A forget is unfinished, so erased bytes remain in the files.", remedy))
+    return Check("store", "Store", tuple(findings), {"path": home.store_file, "format": FORMAT}), True
+
+
+def _has_events(store: UntouchedStore) -> bool:
+    with store.reading() as db:
+        return bool(db.execute("SELECT 1 FROM events LIMIT 1").get)
+
+
+def _is_open_to_others(path: str) -> bool:
+    return bool(os.stat(path).st_mode & 0o055)
+
+
+def _nearest(path: str) -> str:
+    while not os.path.exists(path):
+        path = os.path.dirname(path)
+    return path
+
+
+def check_integrity(store: UntouchedStore, *, full: bool) -> Check:
+    if not store.exists:
+        return Check("integrity", "Integrity", (ok("There is no store to check."),), is_idle=True)
+    try:
+        if full or os.path.getsize(store.home.store_file) <= _SMALL_BYTES:
+            faults, sound = _faults(store, "PRAGMA integrity_check(5)"), "Every page and index is sound."
+        else:
+            faults, sound = _sample(store)
+    except StoreError as error:
+        if not isinstance(error.__cause__, apsw.CorruptError):
+            raise
+        faults = [str(error.__cause__)]
+    if not faults:
+        return Check("integrity", "Integrity", (ok(sound),))
+    is_derived = all("fts5" in fault.lower() for fault in faults)
+    remedy = "Run `hardwon sync --rebuild`." if is_derived else _DAMAGED.format(store.home.store_file)
+    return Check("integrity", "Integrity", (fail(f"The store is damaged: {one_line(faults[0], 160)}.", remedy),))
+
+
+def _faults(store: UntouchedStore, pragma: str) -> list[str]:
+    with store.reading() as db:
+        return [line.removeprefix("*** in database main ***") for (line,) in rows(db, pragma) if line != "ok"]
+
+
+def _sample(store: UntouchedStore) -> tuple[list[str], str]:
+    """Check a table at a time, which keeps each read short. What cannot be derived again goes first."""
+    with store.reading() as db:
+        listed = "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage"
+        derived = "name GLOB 'words*' OR name GLOB 'vectors*' OR name GLOB 'chain*' OR name GLOB '*embedded'"
+        tables = [name for (name,) in rows(db, f"{listed} ORDER BY {derived}, name = 'events', name")]
+    is_abandoned, deadline = store.must_stop, time.monotonic() + _BUDGET_SECONDS
+    store.must_stop = lambda: is_abandoned() or time.monotonic() > deadline
+    try:
+        for number, table in enumerate(tables):
+            try:
+                if faults := _faults(store, f'PRAGMA quick_check("{table}")'):
+                    return faults, ""
+            except StoreError as error:
+                if is_abandoned() or not isinstance(error.__cause__, apsw.InterruptError):
+                    raise
+                part = f"{number} of {counted(len(tables), 'table')}, notes included, were checked in the time"
+                return [], f"{part} and are sound. `hardwon doctor --full` checks all."
+    finally:
+        store.must_stop = is_abandoned
+    return [], "Every table is sound. `hardwon doctor --full` also compares each with its indexes."
+
+
+def check_disk(store: UntouchedStore, cap_mb: int | None) -> Check:
+    home = store.home
+    total, models = _size_of(home.data), _size_of(home.path("models"))
+    stored = sum(_size_of(home.store_file + ending) for ending in ("", "-wal"))
+    free = shutil.disk_usage(_nearest(home.data)).free
+    parts = f"{megabytes(stored)} store, {megabytes(models)} models, {megabytes(total - stored - models)} other"
+    findings: list[Finding] = [ok(f"{parts}; {megabytes(free)} free.")]
+    if free < _LOW_BYTES:
+        remedy = "Free some space, or run `hardwon gc`."
+        findings.append(Finding("fail" if free < _FULL_BYTES else "warn", "The disk is nearly full.", remedy))
+    if cap_mb and stored > cap_mb << 20:
+        findings.append(warn(f"The store is over retention.max_mb, {cap_mb:,}.", "Run `hardwon gc`."))
+    return Check("disk", "Disk", tuple(findings), {"bytes": total, "store_bytes": stored, "free_bytes": free})
+
+
+def _size_of(path: str) -> int:
+    """A file may go while it is being counted."""
+    try:
+        if os.path.isdir(path):
+            return sum(0 if entry.is_symlink() else _size_of(entry.path) for entry in list(os.scandir(path)))
+        return os.path.getsize(path)
+    except OSError:
+        return 0

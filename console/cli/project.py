@@ -92,12 +92,9 @@ def alias_command(context: Context, names: tuple[str, ...], as_json: bool) -> No
     Example:
       hardwon project alias api-2 billing-api
     """
-    if len(names) > 2:
-        raise click.UsageError("Give a project and its alias. Put an alias with spaces in quotes.")
     context.require_person("name a project")
-    store, caller = context.store, context.caller()
-    project = find_named(store, caller, names[0] if len(names) == 2 else None)
-    alias = housekeeping.set_alias(store, caller, project, names[-1])
+    project, name = _project_and(context, names, "its alias")
+    alias = housekeeping.set_alias(context.store, context.caller(), project, name)
     _report({"project": alias, "was": project.name}, f"{project.name} is now called {alias}.", as_json)
 
 
@@ -178,6 +175,43 @@ def _set_archived(context: Context, name: str | None, archived: bool, as_json: b
     _report({"project": project.name, "archived": archived}, f"{project.name} {said}", as_json)
 
 
+@project_command.command("export")
+@click.argument("names", metavar="[PROJECT] FILE", nargs=-1, required=True)
+@options.yes
+@options.as_json
+@pass_context
+def export_command(context: Context, names: tuple[str, ...], yes: bool, as_json: bool) -> None:
+    """Preview, then write a project to a new file, which `hardwon import` restores on another machine.
+
+    \b
+    Example:
+      hardwon project export ~/shop.hardwon
+    """
+    from hardwon.engine.moving.export import Exported, export_project, plan_export
+
+    context.require_person("export a project")
+    store, caller = context.store, context.caller()
+    project, path = _project_and(context, names, "a file")
+    done = Exported(plan_export(store, caller, project, path))
+    click.echo(f"WRITE  {tallied(done.counts) or 'no memory'} of {project.name} to {path}", err=True)
+    click.echo("SCREEN out secrets, forgotten values and whatever the privacy policy denies", err=True)
+    click.echo("KEEP   code, commands, paths and names, so the file is for you and not for publishing", err=True)
+    if agreed := confirm("Export?", yes=yes):
+        done = export_project(store, caller, project, path)
+    said = [f"Wrote {tallied(done.counts) or 'no memory'} to {path}."]
+    said += [f"{verb} {tallied(n)}." for verb, n in (("Left out", done.withheld), ("Masked part of", done.masked)) if n]
+    if done.unexplained_errors:
+        errors = counted(done.unexplained_errors, "error")
+        said.append(f"The other machine will not recognise {errors} from long output; their chains still travel.")
+    fields = {
+        "exported": agreed,
+        "project": project.name,
+        "path": path,
+        **{name: getattr(done, name) for name in done.__slots__},
+    }
+    _report(fields, "\n".join(said) if agreed else "", as_json)
+
+
 @project_command.command("forget")
 @_project
 @options.yes
@@ -197,6 +231,12 @@ def forget_command(context: Context, name: str | None, yes: bool, as_json: bool)
     click.echo(f"This forgets the project {project.name}. Notes that reach further stay.", err=True)
     click.echo("Work in its folder starts a new project, unless privacy.exclude_dirs lists the folder.", err=True)
     preview_and_erase(context, WholeProject(project.seq), yes=yes, as_json=as_json)
+
+
+def _project_and(context: Context, words: tuple[str, ...], what: str) -> tuple[Project, str]:
+    if len(words) > 2:
+        raise click.UsageError(f"Give a project and {what}. Put one with spaces in quotes.")
+    return find_named(context.store, context.caller(), words[0] if len(words) == 2 else None), words[-1]
 
 
 def _report(fields: dict[str, Any], said: str, as_json: bool) -> None:

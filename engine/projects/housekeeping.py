@@ -26,8 +26,7 @@ def set_alias(store: Store, caller: Caller, project: Project, name: str) -> str:
     """Give a project the name that it is shown and found by, and return that."""
     caller.require_person("name a project")
     name = " ".join(name.split())
-    # A note's form lists projects with commas, and a slash would make it a folder.
-    if not name or len(name) > MAX_NAME or name[0] in ".~-" or not set(name).isdisjoint(",/\\"):
+    if not is_good_name(name):
         raise HardwonError(f"A name has 1 to {MAX_NAME} characters, no comma or slash, and starts with none of . ~ -")
     if Gate(store.home, project.place).clean(name) != name:
         raise HardwonError("That name holds something that Hardwon does not store. Choose another.")
@@ -37,6 +36,11 @@ def set_alias(store: Store, caller: Caller, project: Project, name: str) -> str:
         db.execute("UPDATE projects SET name = ? WHERE seq = ?", (name, project.seq))
         audit(db, caller.actor, "alias", project.seq)
     return name
+
+
+def is_good_name(name: str) -> bool:
+    """A note's form lists projects with commas, and a slash would make a name a folder."""
+    return 0 < len(name) <= MAX_NAME and name[0] not in ".~-" and set(name).isdisjoint(",/\\")
 
 
 def set_archived(store: Store, caller: Caller, project: Project, archived: bool) -> None:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from hardwon.engine.store.store import Database, Store
 
 _COLUMNS = "seq, project, root, repository, remote, marks"
+_UNPLACED = "(no folder)/"
 
 
 class _Known:
@@ -44,7 +45,7 @@ def find_worktree(db: Database, place: Place) -> tuple[int, int]:
     known = _at_root(db, place) or _moved(db, place)
     if known is not None:
         return known.project, known.seq
-    relative = _relative_of(db, place)
+    relative = _relative_of(db, place) or _awaiting(db, place)
     return relative.project if relative else 0, 0
 
 
@@ -56,7 +57,9 @@ def settle(db: Database, place: Place) -> tuple[int, int]:
         add_worktree(db, known.project, Place(known.place.root, marks=known.place.marks))
     if known is None:
         relative = _relative_of(db, place)
-        project = relative.project if relative else add_project(db, place.name)
+        if relative is None and (relative := _awaiting(db, place)) is not None:
+            db.execute("DELETE FROM worktrees WHERE seq = ?", (relative.seq,))
+        project = relative.project if relative else _add_project(db, place.name)
         return project, add_worktree(db, project, place)
     was = known.place
     now = (place.root, place.repository, place.remote, place.marks)
@@ -77,6 +80,11 @@ def borrow(db: Database, project: int, root: str) -> int:
     return seq
 
 
+def unplaced(folder: str) -> Place:
+    """Stands for a project of which only its folder's name is known. The first new one with that name takes over."""
+    return Place(_UNPLACED + folder)
+
+
 def former_root(db: Database, directory: str) -> str | None:
     """Return the root that `directory` had while it still existed, if the store knows one."""
     roots = rows(db, "SELECT root FROM worktrees WHERE repository IS NOT NULL ORDER BY length(root) DESC")
@@ -90,6 +98,10 @@ def _select(db: Database, condition: str, *values: str) -> list[_Known]:
 
 def _at_root(db: Database, place: Place) -> _Known | None:
     return next((known for known in _select(db, "root = ?", place.root) if known.could_be(place)), None)
+
+
+def _awaiting(db: Database, place: Place) -> _Known | None:
+    return _at_root(db, unplaced(os.path.basename(main_root(place.root))))
 
 
 def _moved(db: Database, place: Place) -> _Known | None:
@@ -120,7 +132,7 @@ def _relative_of(db: Database, place: Place) -> _Known | None:
     return next(iter(_select(db, "(remote = ? OR instr(remote, ?) = 1)", place.remote, hidden)), None)
 
 
-def add_project(db: Database, label: str) -> int:
+def _add_project(db: Database, label: str) -> int:
     name, number = label, 1
     while db.execute("SELECT 1 FROM projects WHERE name = ?", (name,)).get:
         number += 1

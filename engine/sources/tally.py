@@ -16,3 +16,5 @@ class Tally:
     skipped: Counter[str] = field(default_factory=Counter)
     # By source: why it could not be read.
     failed: dict[str, str] = field(default_factory=dict)
+    # Sentences for the person: where things went, and what to do next.
+    remarks: list[str] = field(default_factory=list)

@@ -1,0 +1,163 @@
+"""Reads folders of Markdown memories: one memory a file, with front matter or without, as Claude Code keeps them."""
+
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from urllib.parse import unquote
+
+from hardwon.engine.clients.fields import instant
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.moving.candidates import Foreign, add_candidates, relative_paths, require_person
+from hardwon.engine.notes.draft import KINDS, MAX_BODY, Draft
+from hardwon.engine.privacy.gate import MAX_SCANNED
+from hardwon.engine.privacy.spans import drop_spans
+from hardwon.engine.projects.catalogue import read_projects
+from hardwon.engine.projects.place import Place, locate, main_root
+from hardwon.engine.sharing.front_matter import Document, read_document
+from hardwon.engine.sources import sync
+from hardwon.engine.sources.importing import Import
+from hardwon.engine.sources.sections import sections
+from hardwon.engine.text import decode, plain
+
+TAG = "markdown"
+MAX_FILES = 10_000
+
+_ENDINGS = (".md", ".markdown", ".mdx", ".mdc")
+_INDEX = "memory.md"
+_UNREAD_FOLDERS = ("node_modules", "__MACOSX")
+_HEADING = re.compile(r"\s*+#{1,6}[ \t]+(\S.*)\n?|\s*+(\S.*)\n={3,}[ \t]*(?:\n|$)")
+_POINTER = re.compile(r"[ \t]*(?:[-*+]|\d+\.)?[ \t*]*\[[^\[\]]*\]\(<?([^()#<>]+)[^()]*\).*")
+_BLOCK = re.compile(r"\s*+---[ \t]*\n((?:[ \t]*[\w-]+:.*\n|[ \t]*\n){1,50}+)---[ \t]*(?:\n|$)")
+
+
+@dataclass(slots=True)
+class Folder:
+    """The memories of one of Claude Code's projects, or those of any other folder."""
+
+    path: str
+    # Whether it is one of several in what the person named, so that the working directory says nothing of it.
+    is_one_of_several: bool = False
+    memories: list[Foreign] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+
+def find(path: str, skipped: Counter[str]) -> list[Folder]:
+    top, folders = os.path.abspath(path), dict[str, Folder]()
+    for file in _files(top):
+        parent = os.path.dirname(file)
+        owner = next((str(above) for above in Path(file).parents if _is_claudes(str(above))), None)
+        folder = folders.setdefault(owner or top, Folder(owner or top))
+        try:
+            if os.path.getsize(file) > MAX_SCANNED:
+                raise HardwonError(f"is over {MAX_SCANNED:,} bytes. Split it")
+            drafts, at = _read(Path(file), parent)
+        except (OSError, ValueError, HardwonError) as error:
+            cause = "is not UTF-8 or UTF-16 text. Save it as UTF-8" if isinstance(error, ValueError) else str(error)
+            fault = f"{file} {f'cannot be read ({error.strerror})' if isinstance(error, OSError) else cause}."
+            if file == top:
+                raise HardwonError(fault) from error
+            folder.faults.append(fault)
+            skipped["unreadable file"] += 1
+        else:
+            folder.memories += [Foreign(draft, at) for draft in drafts]
+    return [replace(folder, is_one_of_several=len(folders) > 1) for folder in folders.values()]
+
+
+def read(job: Import, found: list[Folder]) -> None:
+    require_person(job, "another tool's memories")
+    filed = []
+    for folder in found:
+        job.tally.remarks += folder.faults
+        if (place := job.here or _place_of(job, folder)) is None:
+            job.tally.skipped["unknown project"] += len(folder.memories)
+            job.tally.remarks.append(f"The project of {folder.path} is not known. Import it from there, with --here.")
+            continue
+        name = os.path.basename(place.root)
+        drafts = [replace(m.draft, paths=relative_paths(m.draft.paths, place, name)) for m in folder.memories]
+        filed.append((place, [Foreign(draft, m.at) for draft, m in zip(drafts, folder.memories, strict=True)]))
+    add_candidates(job, filed, TAG)
+
+
+def _files(top: str) -> list[str]:
+    if os.path.isfile(top):
+        return [top] if top.lower().endswith(_ENDINGS) else []
+    found: list[str] = []
+    for parent, folders, names in os.walk(top):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _UNREAD_FOLDERS)
+        files = (os.path.join(parent, name) for name in sorted(names) if name[0] != ".")
+        found += [file for file in files if file.lower().endswith(_ENDINGS) and os.path.isfile(file)]
+        if len(found) > MAX_FILES:
+            raise HardwonError(f"{top} holds over {MAX_FILES:,} Markdown files. Name the folder of the memories.")
+    return found
+
+
+def _read(file: Path, parent: str) -> tuple[list[Draft], int | None]:
+    text = decode(file.read_bytes())
+    if "\0" in text:
+        raise ValueError
+    document = _document(text)
+    # A private span may cover several sections.
+    body = drop_spans(plain(document.body))
+    at = next(filter(None, (instant(document.text(n)) for n in ("modified", "updated", "created", "date"))), None)
+    at = at or int(file.stat().st_mtime * 1000)
+    kind = (document.text("kind") or document.text("type")).lower()
+    title = document.text("headline") or document.text("title")
+    name, description = document.text("name"), document.text("description")
+    draft = Draft(
+        "",
+        kind=kind if kind in KINDS else "decision" if kind == "feedback" else "finding",
+        tags=(*filter(None, [kind if kind not in KINDS else ""]), *document.labels("tags")),
+        paths=document.labels("paths") or document.labels("globs"),
+        triggers=document.labels("triggers"),
+    )
+    if file.name.lower() == _INDEX:
+        body = "\n".join(line for line in body.split("\n") if not _points_to_file(line, parent))
+    if file.name.lower() == _INDEX or (len(body) > MAX_BODY and not (title or description)):
+        return [replace(draft, headline=trail, body=part) for trail, part in sections(file.name, body)], at
+    headline = title or description
+    if (heading := _HEADING.match(body)) and headline in ("", stated := (heading[1] or heading[2]).strip(" #\t")):
+        headline, body = stated, body[heading.end() :]
+    headline = headline or name
+    body = "\n\n".join(filter(None, [description if description != headline else "", body.strip("\n").rstrip()]))
+    tags = (*draft.tags, *filter(None, [name if name != headline else ""]))
+    return [replace(draft, headline=headline, body=body, tags=tags)] if headline or body else [], at
+
+
+def _document(text: str) -> Document:
+    """Return the document, with the fields under `metadata` beside the others."""
+    document = read_document(text)
+    # Models often write a description with a colon in it and no quotes, which YAML refuses.
+    if document.fault and (block := _BLOCK.match(document.body)):
+        pairs = (line.partition(":") for line in block[1].split("\n") if line.strip())
+        fields = {name.strip().lower(): value.strip().strip("[]\"'") for name, _, value in pairs}
+        return Document(document.body[block.end() :], fields)
+    nested = document.fields.get("metadata")
+    return replace(document, fields=nested | document.fields) if isinstance(nested, dict) else document
+
+
+def _points_to_file(line: str, folder: str) -> bool:
+    """Whether a line of the index only stands for a file that is read by itself."""
+    target = unquote(found[1]).strip() if (found := _POINTER.fullmatch(line)) else ""
+    return target.lower().endswith(_ENDINGS) and os.path.isfile(os.path.join(folder, target))
+
+
+def _is_claudes(folder: str) -> bool:
+    """Whether it lies as `projects/NAME/memory`."""
+    return Path(folder).parts[-3::2] == ("projects", "memory")
+
+
+def _place_of(job: Import, folder: Folder) -> Place | None:
+    """Claude Code's name for a folder cannot be turned back into its path, so each known path is given that name."""
+    if not _is_claudes(folder.path):
+        return job.place
+    home = Path(folder.path).parent
+    with job.store.reading() as db:
+        places = [*filter(None, [job.place]), *(project.place for project in read_projects(db))]
+    same = [place for place in places if re.sub("[^a-zA-Z0-9]", "-", main_root(place.root)) == home.name]
+    if len({place.root for place in same}) == 1:
+        return same[0]
+    if launches := [transcript.launch for transcript in sync.find(str(home), Counter()) if transcript.launch]:
+        return locate(min(launches, key=len))
+    return None if folder.is_one_of_several else job.place

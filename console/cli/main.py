@@ -21,6 +21,7 @@ COMMANDS = {
     "consolidate": "curate",
     "curate": "curate",
     "demo": "console",
+    "doctor": "doctor",
     "eval": "eval",
     "forget": "forget",
     "gc": "bounds",

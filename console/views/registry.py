@@ -5,6 +5,7 @@ from dataclasses import replace
 from hardwon.console.actions import COMMON, Action
 from hardwon.console.views.chains import ChainsView
 from hardwon.console.views.goals import GoalsView
+from hardwon.console.views.health import HealthView
 from hardwon.console.views.live import LiveView
 from hardwon.console.views.notes import NotesView
 from hardwon.console.views.review import ReviewView
@@ -18,6 +19,7 @@ VIEWS: tuple[type[View], ...] = (
     NotesView,
     SearchView,
     GoalsView,
+    HealthView,
 )
 
 ACTIONS = (

@@ -13,7 +13,7 @@ from hardwon.engine.faults import HardwonError, StoreError
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.projects.place import Place, is_within
-from hardwon.engine.search.index import index_new_events
+from hardwon.engine.search.index import index_new_events, mend_index
 from hardwon.engine.sharing.repository import read_repository
 from hardwon.engine.sources.git.commits import read_history
 from hardwon.engine.sources.git.docs import read_docs
@@ -45,6 +45,8 @@ def sync(
     that was asked for is raised; otherwise it is tallied, and the other sources are still read.
     """
     tally, report, begin = Tally(), progress or (lambda done, total: None), begin or (lambda step: None)
+    if rebuild and not dry_run:
+        mend_index(store)
     wants_github = Gate(store.home, place).settings["sources.github"]
     if source == "github" and not wants_github:
         raise HardwonError(f"GitHub is off. Set sources.github = true in {store.home.config_file}.")

@@ -25,6 +25,8 @@ GLYPHS = {
     "reverted": ("↶", "<", "warning"),
     "undone": ("↶", "<", "warning"),
     "flaky": ("±", "%", "warning"),
+    "ok": ("✓", "+", "good"),
+    "warn": ("!", "!", "warning"),
     "gap": ("!", "!", "warning"),
     "edit": ("✎", "e", "edit"),
     "untried": ("✎", "e", "edit"),

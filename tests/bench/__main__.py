@@ -8,7 +8,8 @@ import tempfile
 from tests.support.isolation import DATA, ROOT, isolated_environment
 
 NAMES = (
-    "scale console hooks shells importing transcript syncing replay curating mcp forget searching vectors sharing"
+    "scale console health hooks shells importing transcript syncing replay curating mcp forget searching vectors "
+    "sharing"
 ).split()
 
 if unknown := set(sys.argv[1:]) - set(NAMES):

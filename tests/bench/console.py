@@ -7,21 +7,18 @@ import multiprocessing
 import os
 import statistics
 import sys
-import tempfile
 import time
 from pathlib import Path
-from unittest.mock import patch
 
-from hardwon.engine.chains.state import Chain
-from hardwon.engine.chains.table import save_chain
-from hardwon.engine.demo import sample_store
 from hardwon.engine.home import Home
 from hardwon.engine.sources.calls import Origin, ShellCall
 from hardwon.engine.sources.record import Recorder
-from hardwon.engine.store.events import Event, insert_event, now, select_events
+from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Store
+from tests.bench.measure import compile_source, require_throwaway_home
+from tests.bench.worlds import OLDEST, SIZES, world
 from tests.console.terminal import Terminal
-from tests.support.isolation import BIN, isolated_environment
+from tests.support.isolation import BIN
 
 BARE = """
 from textual.app import App
@@ -35,43 +32,7 @@ class Bare(App):
         self.query_one(Static).update(str(self.presses))
 Bare().run()
 """
-# The sample's six chains in every 400 events is the rate of the public sessions.
-BLOCK = 400
 UP, DOWN, PAGE_UP = "\x1b[A", "\x1b[B", "\x1b[5~"
-
-
-def fill(store, count):
-    """Put `count` older events in the sample's one project: copies of its week, among plain commands."""
-    with store.writing() as db:
-        week = select_events(db, "kind IN ('command', 'edit') ORDER BY seq")
-        states = [state for (state,) in db.execute("SELECT state FROM chains").fetchall()]
-        plain = next(event for event in week if event.command.startswith("git status"))
-        at = week[0].at - count * 1000 - 1000
-        for block in range(count // BLOCK):
-            seqs, times = {}, {}
-            for number in range(BLOCK):
-                model = week[number] if number < len(week) else plain
-                event = Event.from_fields({**vars(model), "id": os.urandom(8).hex(), "at": (at := at + 1000)})
-                if number >= len(week):
-                    event.command = f"rg --line-number pattern_{block}_{number} src/module_{number}"
-                elif block == number == 0:
-                    event.command = "the-oldest-event"
-                insert_event(db, event)
-                seqs.setdefault(model.seq, event.seq)
-                times.setdefault(model.seq, event.at)
-            for chain in map(Chain.parse, states):
-                chain.id, chain.waiting = os.urandom(8).hex(), False
-                for mark in chain.marks:
-                    mark.seq, mark.at = seqs[mark.seq], times[mark.seq]
-                    mark.attempts = [seqs[seq] for seq in mark.attempts]
-                save_chain(db, chain)
-            db.execute(
-                "INSERT INTO recalls (id, project, at, session, agent, event, chain, reason, summary, text) "
-                "SELECT hex(randomblob(8)), project, ?, session, agent, ?, ?, reason, summary, text "
-                "FROM recalls WHERE seq <= 2",
-                (at, event.seq, chain.id),
-            )
-    store.connection().execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
 
 def cpu_seconds(terminal):
@@ -117,7 +78,7 @@ def idle(terminal):
 
 
 def report(store, root, name):
-    origin = Origin("claude", "bench", now(), root, call_id=name)
+    origin = Origin("claude", "bench", now(), root, call_id=os.urandom(8).hex())
     Recorder(store).record(ShellCall(origin, f"echo {name}", 0, duration_ms=5))
 
 
@@ -126,8 +87,8 @@ def arrivals(terminal, store, root):
     for number in range(40):
         terminal.drain(0.1 + number % 7 / 100)
         began = time.perf_counter()
-        report(store, root, f"arrival-{number}-")
-        terminal.expect(f"arrival-{number}-")
+        report(store, root, name := f"arrival-{os.urandom(4).hex()}")
+        terminal.expect(name)
         samples.append((time.perf_counter() - began) * 1000)
     print(f"event recorded to shown: {spread(samples)} (target 200)")
 
@@ -170,8 +131,8 @@ def measure(store, root, environment):
         print(f"idle CPU: {idle(terminal):.2f}% (target 1)")
         arrivals(terminal, store, root)
         print(f"Live, up a row: {spread([timed(terminal, UP, '>') for _ in range(100)])} (target p95 50)")
-        print(f"Live, up a page: {spread([timed(terminal, PAGE_UP, 'pattern_') for _ in range(40)])}")
-        print(f"jump to the oldest event: {timed(terminal, 'g', 'the-oldest-event'):.0f} ms (target 200)")
+        print(f"Live, up a page: {spread([timed(terminal, PAGE_UP, 'line-number') for _ in range(40)])}")
+        print(f"jump to the oldest event: {timed(terminal, 'g', OLDEST):.0f} ms (target 200)")
         terminal.send("G")
         print(f"filter for the oldest event, with count: {timed(terminal, '/oldest', ' 1 of '):.0f} ms")
         terminal.send("\x1b")
@@ -179,18 +140,22 @@ def measure(store, root, environment):
         print(f"first visit to Chains: {timed(terminal, '2', 'resolved'):.0f} ms")
         terminal.drain(1)
         print(f"Chains, down a row: {spread([timed(terminal, DOWN, f' {n} of ') for n in range(2, 62)])}")
+        print(f"first visit to Health: {timed(terminal, '7', 'Store'):.0f} ms")
+        terminal.drain(5)
         print(f"memory: {memory_mib(terminal):.0f} MiB (target 80)")
         terminal.send("1")
+        print(f"all projects: {timed(terminal, 'P', 'project-1'):.0f} ms")
         flood(terminal, store, root)
 
 
-def main(events=1_000_000):
-    with tempfile.TemporaryDirectory() as home:
-        environment = isolated_environment(home)
-        with patch.dict(os.environ, environment, clear=True), sample_store() as (store, caller):
-            fill(store, events)
-            print(f"{events:,} events in one project, on a 120x40 terminal")
-            measure(store, caller.place.root, environment | {"HARDWON_HOME": store.home.data})
+def main(events=SIZES[-1]):
+    require_throwaway_home()
+    compile_source()
+    made = world(events)
+    store, root = Store(made.home), str(made.repo.path)
+    report(store, root, "make smoke")
+    print(f"{events:,} events, on a 120x40 terminal")
+    measure(store, root, made.environment)
 
 
 if __name__ == "__main__":

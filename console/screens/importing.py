@@ -8,7 +8,7 @@ from hardwon.console.screens.dialog import Dialog
 from hardwon.console.widgets.bars import Hint
 from hardwon.console.widgets.reader import Reader
 from hardwon.engine.faults import HardwonError
-from hardwon.engine.sources.sync import find_transcripts, sync
+from hardwon.engine.sources.sync import SESSIONS, find_transcripts, sync
 from hardwon.engine.text import counted
 
 
@@ -38,7 +38,7 @@ class ImportDialog(Dialog[Reader]):
             done, total = self._bytes
             amount = f"{done / 1e6:,.1f} of {total / 1e6:,.1f} MB" if total else "Looking for transcripts…"
             bar = Progress(done / total if total else 0)
-            self._show("Importing Claude Code's sessions", bar, Prose(), Prose(amount, "muted"))
+            self._show("Importing your agents' sessions", bar, Prose(), Prose(amount, "muted"))
 
     def _progress(self, done: int, total: int) -> None:
         if self._stop.is_set() or self.desk.backend.closing.is_set():
@@ -59,10 +59,10 @@ class ImportDialog(Dialog[Reader]):
 
     def _run(self) -> tuple[str, list[Block]]:
         store, place = self.desk.backend.store, self.desk.backend.caller.place
-        tally = sync(store, place, progress=self._progress, source="claude")
+        tally = sync(store, place, progress=self._progress, source=SESSIONS)
         if not any(tally.added.values()) and not find_transcripts(store, place):
             elsewhere = Prose("`hardwon import PATH` reads transcripts that are kept elsewhere.", "muted")
-            return "Nothing to import", [Prose("Claude Code has no sessions of this project."), elsewhere]
+            return "Nothing to import", [Prose("No agent has a session of this project."), elsewhere]
         added = ", ".join(counted(number, kind) for kind, number in tally.added.items() if number)
         return "Imported", [
             Prose(f"Added {added}." if added else "There was nothing new.", "", "✓ ", "good"),

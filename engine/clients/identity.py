@@ -9,14 +9,14 @@ if TYPE_CHECKING:
     from hardwon.engine.sources.calls import Origin
 
 # A shorter id, such as `functions.Bash:12`, may be a counter that every session starts again.
-_RANDOM_LENGTH = 24
+RANDOM_LENGTH = 24
 _TICK_MS = 100
 _MAX_TICKS = 18_000
 
 
 def by_call(origin: Origin, *content: str) -> Origin:
     """Key a call by its id, which holds in every fork of its session. A counter needs its session and `content`."""
-    if origin.call_id and len(origin.call_id) < _RANDOM_LENGTH:
+    if origin.call_id and len(origin.call_id) < RANDOM_LENGTH:
         origin.key = "\0".join((origin.session, origin.call_id, *content))
     return origin
 

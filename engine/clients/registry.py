@@ -6,6 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Protocol
 
+    from hardwon.engine.clients.reading import TranscriptFormat
     from hardwon.engine.sources.calls import Call
 
     class PayloadFormat(Protocol):
@@ -25,4 +26,9 @@ def payload_format(client: str) -> PayloadFormat | None:
     if client not in CLIENTS:
         return None
     module: PayloadFormat = __import__(f"hardwon.engine.clients.{client}.payloads", fromlist=["reply"])
+    return module
+
+
+def transcript_format(client: str) -> TranscriptFormat:
+    module: TranscriptFormat = __import__(f"hardwon.engine.clients.{client}.transcripts", fromlist=["opening"])
     return module

@@ -1,4 +1,4 @@
-"""Looks at the ends of a transcript that its client is still writing. A hook has no time for the rest."""
+"""Reads a bounded part of a file that a client may still be writing. A hook has no time for the rest."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # The second is for a record that holds a long output.
 _REACHES = (1 << 18, 1 << 23)
+_MARK = b"\xef\xbb\xbf"
 
 
 def read_part(path: str, size: int, *, from_end: bool = False) -> bytes:
@@ -27,6 +28,11 @@ def read_part(path: str, size: int, *, from_end: bool = False) -> bytes:
         return b""
 
 
+def read_object(path: str) -> dict[str, Any]:
+    """Return what a small JSON file of a client's holds, or nothing."""
+    return parse_object(read_part(path, _REACHES[-1]).removeprefix(_MARK))
+
+
 def last_record(path: str, mark: str, is_wanted: Callable[[dict[str, Any]], bool]) -> dict[str, Any]:
     """Return the latest wanted record among the last lines that hold `mark`, or an empty one."""
     needle = mark.encode("utf-8", "replace")
@@ -35,7 +41,7 @@ def last_record(path: str, mark: str, is_wanted: Callable[[dict[str, Any]], bool
         end = len(tail)
         while needle and (found := tail.rfind(needle, 0, end)) >= 0:
             end, stop = tail.rfind(b"\n", 0, found) + 1, tail.find(b"\n", found)
-            record = parse_object(tail[end : stop if stop > 0 else None].removeprefix(b"\xef\xbb\xbf"))
+            record = parse_object(tail[end : stop if stop > 0 else None].removeprefix(_MARK))
             if is_wanted(record):
                 return record
         if len(tail) < reach:

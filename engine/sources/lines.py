@@ -1,27 +1,44 @@
-"""Streams a JSON Lines file that may be huge, still growing, or saved again by an editor."""
+"""Streams a JSON Lines file that may be huge, still growing, compressed, or saved again by an editor."""
 
 import io
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-from hardwon.engine.clients.fields import table
-from hardwon.engine.quick import loads
+from hardwon.engine.clients.fields import parse_object
 
 # Longer lines hold images, and are passed over.
 MAX_LINE = 16 << 20
 _MARK = b"\xef\xbb\xbf"
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
 
 
 def whole_lines(file: BinaryIO, skipped: Counter[str]) -> Iterator[tuple[bytes, int, int]]:
     """Yield each line that could be an object, with the offsets of its start and end.
 
     A last line that was cut off is left for the next time, when its writer may have finished it.
+    A file of any form but plain lines is never appended to, so it is read from its start.
     """
-    if _is_utf16(file):
-        yield from _utf16_lines(file, skipped)
+    position = file.tell()
+    file.seek(0)
+    head = file.read(256)
+    # PowerShell's `>` saves UTF-16.
+    encoding = "utf-16" if head.startswith(_UTF16_MARKS) else "utf-8-sig"
+    is_document = head.decode(encoding, "replace").lstrip().partition("\n")[0].strip() == "{"
+    if not (is_document or head.startswith((_ZSTANDARD, *_UTF16_MARKS))):
+        file.seek(position)
+        yield from _plain_lines(file, position, skipped)
         return
-    end = file.tell()
+    file.seek(0)
+    for line in (
+        _unpacked(file, skipped) if head.startswith(_ZSTANDARD) else _decoded(file, encoding, is_document, skipped)
+    ):
+        yield line, 0, file.tell()
+    yield b"", 0, file.seek(0, io.SEEK_END)
+
+
+def _plain_lines(file: BinaryIO, end: int, skipped: Counter[str]) -> Iterator[tuple[bytes, int, int]]:
     while raw := file.readline(MAX_LINE):
         start, end = end, end + len(raw)
         if len(raw) == MAX_LINE and not raw.endswith(b"\n"):
@@ -37,13 +54,6 @@ def whole_lines(file: BinaryIO, skipped: Counter[str]) -> Iterator[tuple[bytes, 
         yield _object_text(raw, skipped), start, end
 
 
-def parse_object(line: bytes) -> dict[str, Any]:
-    try:
-        return table(loads(line.decode("utf-8", "replace")))
-    except (ValueError, RecursionError):
-        return {}
-
-
 def _object_text(raw: bytes, skipped: Counter[str]) -> bytes:
     line = raw.removeprefix(_MARK).strip()
     if line and not (line.startswith(b"{") and line.endswith(b"}")):
@@ -52,18 +62,23 @@ def _object_text(raw: bytes, skipped: Counter[str]) -> bytes:
     return line
 
 
-def _is_utf16(file: BinaryIO) -> bool:
-    position = file.tell()
-    file.seek(0)
-    mark = file.read(2)
-    file.seek(position)
-    return mark in (b"\xff\xfe", b"\xfe\xff")
+def _unpacked(file: BinaryIO, skipped: Counter[str]) -> Iterator[bytes]:
+    import zstandard
+
+    stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True, closefd=False)
+    try:
+        yield from (line for line, _, _ in _plain_lines(io.BufferedReader(stream), 0, skipped))
+    except zstandard.ZstdError:
+        skipped["damaged file"] += 1
 
 
-def _utf16_lines(file: BinaryIO, skipped: Counter[str]) -> Iterator[tuple[bytes, int, int]]:
-    """PowerShell's `>` saves this way. Such a copy does not grow, so it is read from its start."""
-    file.seek(0)
-    text = io.TextIOWrapper(file, "utf-16", "replace")
-    while line := text.readline(MAX_LINE):
-        yield _object_text(line.encode(), skipped), 0, file.tell()
-    text.detach()
+def _decoded(file: BinaryIO, encoding: str, is_document: bool, skipped: Counter[str]) -> Iterator[bytes]:
+    from hardwon.engine.sources.documents import document_lines
+
+    text = io.TextIOWrapper(file, encoding, "replace")
+    try:
+        lines = document_lines(text, skipped, MAX_LINE) if is_document else iter(lambda: text.readline(MAX_LINE), "")
+        yield from (_object_text(line.encode(), skipped) for line in lines)
+    finally:
+        if not file.closed:
+            text.detach()

@@ -2,29 +2,31 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
 from hardwon.engine.chains.checking import check_fixes
 from hardwon.engine.chains.rebuild import rebuild_chains, rebuild_disordered
-from hardwon.engine.clients.claude.transcripts import transcript_files
-from hardwon.engine.clients.registry import CLIENTS
+from hardwon.engine.clients.registry import CLIENTS, transcript_format
 from hardwon.engine.faults import HardwonError, StoreError
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.projects.place import Place, is_within
 from hardwon.engine.search.index import index_new_events, mend_index
 from hardwon.engine.sharing.repository import read_repository
+from hardwon.engine.sources.finding import Transcript, recognise, recognise_all, session_transcripts, transcripts_in
 from hardwon.engine.sources.git.commits import read_history
 from hardwon.engine.sources.git.docs import read_docs
 from hardwon.engine.sources.importing import Import
 from hardwon.engine.sources.names import SOURCES
 from hardwon.engine.sources.tally import Progress, Tally
-from hardwon.engine.sources.transcripts import HistoryScribe, Importer, Transcript, recognise
+from hardwon.engine.sources.transcripts import HistoryScribe, Importer
 from hardwon.engine.sources.trigger import is_off
 from hardwon.engine.sources.writer import Writer
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Store
+
+# As a source, it stands for every client.
+SESSIONS = "sessions"
 
 
 def sync(
@@ -50,12 +52,13 @@ def sync(
     wants_github = Gate(store.home, place).settings["sources.github"]
     if source == "github" and not wants_github:
         raise HardwonError(f"GitHub is off. Set sources.github = true in {store.home.config_file}.")
-    wanted = {"github": wants_github} | dict.fromkeys(CLIENTS, False) | {"claude": sessions}
-    for name in [source] if source else [name for name in SOURCES if wanted.get(name, True)]:
-        begin(name)
+    wanted = {"github": wants_github} | dict.fromkeys(CLIENTS, False) | {SESSIONS: sessions}
+    for name in [source] if source else [name for name in (SESSIONS, *SOURCES) if wanted.get(name, True)]:
+        clients = [client for client in CLIENTS if name in (client, SESSIONS)]
+        begin(clients[0] if clients else name)
         try:
-            if name == "claude":
-                _read_sessions(Importer(store, tally, dry_run=dry_run, again=rebuild), place, report)
+            if clients:
+                _read_sessions(Importer(store, tally, dry_run=dry_run, again=rebuild), place, clients, report)
             else:
                 _read_history(Writer(store, place, name, tally, dry_run=dry_run, again=rebuild), report)
         except HardwonError as error:
@@ -76,8 +79,22 @@ def sync(
     return tally
 
 
-def _read_sessions(importer: Importer, place: Place, progress: Progress) -> None:
-    own, above = _survey(importer.store, place, importer.tally.skipped)
+def read_session(store: Store, client: str, session: str, transcript_path: str, place: Place | None = None) -> Tally:
+    """Reconcile one session's events with its transcripts. `transcript_path` may be empty, or out of date.
+
+    `place` is where it ran, if that is known.
+    """
+    importer = Importer(store, Tally())
+    importer.run(session_transcripts(client, session, transcript_path, [place.root] if place else []), None)
+    rebuild_disordered(store)
+    if place is not None:
+        check_fixes(store, place)
+    index_new_events(store)
+    return importer.tally
+
+
+def _read_sessions(importer: Importer, place: Place, clients: Sequence[str], progress: Progress) -> None:
+    own, above = _survey(importer.store, place, clients, importer.tally.skipped)
     importer.run(own, progress)
     importer.run(above, progress, only=place)
 
@@ -99,41 +116,36 @@ def _read_history(writer: Writer, progress: Progress) -> None:
 
 def find_transcripts(store: Store, place: Place) -> list[str]:
     """Return the transcripts of the sessions that started in this project."""
-    return [transcript.path for transcript in _survey(store, place, Counter())[0]]
+    return [transcript.path for transcript in _survey(store, place, CLIENTS, Counter())[0]]
 
 
 def find(path: str, skipped: Counter[str]) -> list[Transcript]:
     if os.path.isdir(path):
-        return _recognise_all(sorted(str(file) for file in Path(path).rglob("*.jsonl")), skipped)
-    return list(filter(None, [recognise(path)]))
+        return transcripts_in(path, skipped, [os.getcwd()])
+    return list(filter(None, [recognise(path, [os.getcwd()])]))
 
 
 def read(job: Import, found: list[Transcript]) -> None:
-    Importer(job.store, job.tally, here=job.here).run(found, job.progress)
+    placed = [one for one in found if one.opening.launch or one.opening.is_blank]
+    if len(placed) < len(found):
+        # A transcript that only hints at its folder may yet be known by one that the store has seen.
+        with job.store.reading() as db:
+            roots = [root for (root,) in db.execute("SELECT DISTINCT root FROM worktrees")]
+        unplaced = (one.path for one in found if not (one.opening.launch or one.opening.is_blank))
+        placed += recognise_all(unplaced, job.tally.skipped, roots)
+    Importer(job.store, job.tally, here=job.here).run(placed, job.progress)
 
 
-def _recognise_all(paths: list[str], skipped: Counter[str]) -> list[Transcript]:
-    found = []
-    for path in filter(os.path.isfile, paths):
-        try:
-            transcript = recognise(path)
-        except OSError:
-            skipped["unreadable file"] += 1
-            continue
-        if transcript is None:
-            skipped["unknown format"] += 1
-        else:
-            found.append(transcript)
-    return found
-
-
-def _survey(store: Store, place: Place, skipped: Counter[str]) -> tuple[list[Transcript], list[Transcript]]:
+def _survey(
+    store: Store, place: Place, clients: Sequence[str], skipped: Counter[str]
+) -> tuple[list[Transcript], list[Transcript]]:
     """Return the sessions that started in this project, and those that started in a folder above it."""
     scribe, project = HistoryScribe(store), find_project(store, place)
     own, above = [], []
     verdicts: dict[str, bool] = {}
-    for transcript in _recognise_all(transcript_files(), skipped):
-        launch = transcript.launch
+    files = (file for client in clients for file in transcript_format(client).transcript_files())
+    for transcript in recognise_all(files, skipped, [place.root]):
+        launch = transcript.opening.launch
         if not launch:
             continue
         if launch not in verdicts:

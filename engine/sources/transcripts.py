@@ -2,67 +2,29 @@
 
 import json
 import os
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import replace
 from typing import BinaryIO
 
-from hardwon.engine.clients.claude.transcripts import TranscriptReader, is_bookkeeping, launch_directory
 from hardwon.engine.config.settings import load_settings
 from hardwon.engine.faults import HardwonError
-from hardwon.engine.privacy.pauses import read_unheard
 from hardwon.engine.projects.identity import borrow, former_root, settle
 from hardwon.engine.projects.place import Place, main_root
 from hardwon.engine.quick import digest
 from hardwon.engine.recall.ledger import note_compaction
 from hardwon.engine.sources.background import completion
-from hardwon.engine.sources.calls import BackgroundResult, Call, Compaction, Signal, Turn
-from hardwon.engine.sources.entries import Entry, Scribe, event_id, session_mark
-from hardwon.engine.sources.lines import parse_object, whole_lines
+from hardwon.engine.sources.calls import BackgroundResult, Call, Compaction, EditCall, ShellCall, Signal, Turn
+from hardwon.engine.sources.entries import Entry, Scribe
+from hardwon.engine.sources.finding import Transcript
+from hardwon.engine.sources.lines import whole_lines
+from hardwon.engine.sources.reconcile import STORED, WAITING, Matcher, fill_in
 from hardwon.engine.sources.tally import Progress, Tally
-from hardwon.engine.store.events import complete_event, insert_event
+from hardwon.engine.store.events import insert_event
 from hardwon.engine.store.store import Database, Store
 
 _BATCH = 300
-_KNOWN_AS = (
-    "SELECT coalesce((SELECT 'already stored' FROM events WHERE id = ?1), "
-    "(SELECT 'forgotten' FROM tombstones WHERE id = ?1))"
-)
 # "ok" and "go ahead" answer no question.
 _MIN_TURN_BYTES = 10
-# How many opening lines may be bookkeeping before a file counts as something else.
-_MAX_OPENING = 500
-
-
-@dataclass(frozen=True, slots=True)
-class Transcript:
-    path: str
-    # Where its session started; empty if nothing has happened in it yet.
-    launch: str
-    size: int
-
-
-def recognise(path: str) -> Transcript | None:
-    """Return None for a file that is no Claude Code transcript. Raises `OSError`."""
-    with open(path, "rb") as file:
-        size = os.fstat(file.fileno()).st_size
-        is_ours = not file.read(4096).strip()
-        file.seek(0)
-        for line, _, _ in islice(whole_lines(file, Counter()), _MAX_OPENING):
-            record = parse_object(line)
-            if launch := launch_directory(record):
-                return Transcript(path, launch, size)
-            is_ours = is_ours or is_bookkeeping(record)
-    return Transcript(path, "", size) if is_ours else None
-
-
-def read_calls(transcript: Transcript) -> Iterator[Call]:
-    """Yield every call of a transcript, storing nothing."""
-    reader = TranscriptReader(transcript.launch, Counter())
-    with open(transcript.path, "rb") as file:
-        for line, start, _ in whole_lines(file, reader.skipped):
-            yield from reader.read(line, start)
 
 
 class HistoryScribe(Scribe):
@@ -95,14 +57,14 @@ class Importer:
         self._scribe = HistoryScribe(store)
         self._batch: list[Entry | Compaction] = []
         self._counted: set[str] = set()
-        self._unheard = read_unheard(store.home)
+        self._matcher = Matcher(store)
         self._with_turns: bool = load_settings(store.home)["sources.conversations"]
 
     def run(self, transcripts: list[Transcript], progress: Progress | None, only: Place | None = None) -> None:
         """Import `transcripts`. With `only`, take just the calls made within that place."""
         total, done = sum(transcript.size for transcript in transcripts), 0
         # A folder that is gone is known by the sessions that started in it, so parents come first.
-        for transcript in sorted(transcripts, key=lambda transcript: len(transcript.launch)):
+        for transcript in sorted(transcripts, key=lambda transcript: len(transcript.opening.launch)):
             try:
                 with open(transcript.path, "rb", buffering=1 << 18) as file:
                     for position in self._import(file, transcript, only):
@@ -121,13 +83,18 @@ class Importer:
         how = [only.root if only else "", *["turns"] * self._with_turns]
         source = digest(os.path.realpath(transcript.path), *how, key=self.store.home.key)
         end = self._bookmark(source, file)
-        if end is None or not transcript.launch:
+        if end is None or transcript.opening.is_blank:
             return
+        if not transcript.opening.launch:
+            if self._here is None:
+                self.tally.skipped["transcript names no folder; use --here"] += 1
+                return
+            transcript = replace(transcript, opening=replace(transcript.opening, launch=self._here.root))
         file.seek(end)
-        reader = TranscriptReader(transcript.launch, self.tally.skipped, with_turns=self._with_turns)
+        reader = transcript.reader(self.tally.skipped, with_turns=self._with_turns)
         for line, start, end in whole_lines(file, self.tally.skipped):
             for call in reader.read(line, start):
-                self._take(call, only)
+                self._take(call, transcript, only)
             if len(self._batch) >= _BATCH:
                 self._flush()
                 yield end
@@ -149,7 +116,7 @@ class Importer:
         file.seek(max(0, end - 512))
         return digest(file.read(min(end, 512)).hex(), key=self.store.home.key)
 
-    def _take(self, call: Call, only: Place | None) -> None:
+    def _take(self, call: Call, transcript: Transcript, only: Place | None) -> None:
         if isinstance(call, Compaction):
             self._batch.append(call)
         elif isinstance(call, BackgroundResult):
@@ -157,23 +124,28 @@ class Importer:
             self._batch += filter(None, [completion(self.store, self._scribe, call)])
         elif isinstance(call, Signal):
             pass  # A session's events stand for it.
-        elif isinstance(call, Turn) and len(call.text.encode(errors="replace")) < _MIN_TURN_BYTES:
-            pass
-        elif reason := self._why_not(event_id(call.origin)) or self._why_unspoken(call):
-            self.tally.skipped[reason] += 1
+        elif not isinstance(call, Turn) or len(call.text.encode(errors="replace")) >= _MIN_TURN_BYTES:
+            self._take_event(call, transcript, only)
+
+    def _take_event(self, call: ShellCall | EditCall | Turn, transcript: Transcript, only: Place | None) -> None:
+        wanted, known = self._matcher.match(call.origin)
+        if known == WAITING and not (isinstance(call, ShellCall) and call.status is not None):
+            known = STORED
+        if known and known != WAITING:
+            self.tally.skipped[known] += 1
         elif (entry := self._scribe.entry(call)) is None or not self._admitted_here(entry):
             self.tally.skipped["policy"] += 1
         elif only is not None and entry.place.root != only.root:
             self.tally.skipped["another project"] += 1
         elif entry.event.kind != "turn" or entry.event.body.strip():
+            event = entry.event
+            if not known and call.origin.key:
+                original = self._matcher.original(event, has_session=bool(transcript.opening.session))
+                wanted, known = (original, STORED) if original else (wanted, None)
+            if known:
+                self.tally.skipped[STORED] += 1
+                event.id, entry.completes = wanted, True
             self._batch.append(entry)
-
-    def _why_not(self, wanted: str) -> str | None:
-        known: str | None = self.store.connection().execute(_KNOWN_AS, (wanted,)).get
-        return known or ("capture was off" if wanted in self._unheard else None)
-
-    def _why_unspoken(self, call: Call) -> str | None:
-        return self._why_not(session_mark(call.origin.session)) if isinstance(call, Turn) else None
 
     def _admitted_here(self, entry: Entry) -> bool:
         """What is filed under this project must pass this project's policy too."""
@@ -210,13 +182,14 @@ class Importer:
             self.tally.skipped["policy"] += 1
             return None
         if item.completes:
-            return event.project if complete_event(db, event) else None
+            return event.project if fill_in(db, event) else None
         if root not in homes:
             project, worktree = settle(db, self._here or item.place)
             homes[root] = project, borrow(db, project, root) if self._here else worktree
         event.project, event.worktree = homes[root]
         if not insert_event(db, event):
-            self.tally.skipped["already stored"] += 1
-            return None
+            self.tally.skipped[STORED] += 1
+            # This very batch, or a hook, may have stored its start.
+            return event.project if fill_in(db, event) else None
         self.tally.added[event.kind] += 1
         return None if event.kind == "turn" else event.project

@@ -38,7 +38,8 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     if event == "SessionEnd" or (event == "PreCompress" and payload.get("trigger") == "manual"):
         return [SessionEnd(origin.but(hears=False), transcript)]
     if event == "BeforeAgent":
-        return [*_since_compaction(origin, transcript), *prompts(origin, text(payload.get("prompt")))]
+        said = tools.own_request(text(payload.get("prompt")))
+        return [*_since_compaction(origin, transcript), *prompts(origin, said)]
     if event != "AfterTool" or tool not in tools.TOOLS:
         return []
     result, arguments = table(payload.get("tool_response")), table(payload.get("tool_input"))
@@ -57,11 +58,7 @@ def reply(payload: dict[str, Any], recall: str) -> str:
 
 def _since_compaction(origin: Origin, transcript: str) -> list[Call]:
     """No event follows a compaction, so the first prompt after one stands in for it."""
-
-    def is_summary(record: dict[str, Any]) -> bool:
-        return tools.SUMMARY in text(record.get("content"))[:10_000]
-
-    summary = last_record(transcript, tools.SUMMARY, lambda record: record.get("type") == "user" and is_summary(record))
+    summary = last_record(transcript, tools.SUMMARY, tools.is_summary)
     if (at := instant(summary.get("timestamp"))) is None:
         return []
     return [Compaction(origin.but(at=at)), SessionStart(origin)]

@@ -49,6 +49,17 @@ def finished(
     return call, "\0".join((os.path.basename(file), old, new))
 
 
+def is_summary(message: dict[str, Any]) -> bool:
+    """Whether a compaction left this message, and not a person who speaks of one."""
+    said = text(message.get("content")).lstrip()
+    return message.get("type") == "user" and said.startswith("<") and SUMMARY in said and "<hook_context>" not in said
+
+
+def own_request(said: str) -> str:
+    """The client appends the files that a prompt names with `@`."""
+    return said.partition("--- Content from referenced files ---")[0]
+
+
 def _shell(
     origin: Origin, arguments: dict[str, Any], told: str, screen: str, is_error: bool
 ) -> tuple[ShellCall | None, str]:
@@ -77,6 +88,8 @@ def _unwrapped(told: str) -> str:
     """Return a result without its envelope, nor what hooks added to it."""
     if told.endswith("</hook_context>"):
         told = told.rpartition("\n\n<hook_context>")[0] or told
+    if told.startswith("Output too large"):
+        told = told.partition("\n")[2]
     if told.startswith("<untrusted_context"):
         told = told.partition("\n")[2]
     return told.rpartition("\n</untrusted_context>")[0] or told

@@ -2,24 +2,28 @@
 
 import os
 
+from hardwon.engine.clients.fields import parse_object, path, text
+from hardwon.engine.clients.tails import read_part
+
+_MAX_INDEX = 16 << 20
+
 
 def config_folder() -> str:
     """Return the folder of the person's settings and transcripts, which need not exist."""
     return os.path.abspath(os.path.expanduser(os.environ.get("KIMI_CODE_HOME") or "~/.kimi-code"))
 
 
+def indexed_sessions(having: str = "") -> dict[str, str]:
+    """Return the folder of each session whose line of the index holds the text `having`."""
+    index = read_part(os.path.join(config_folder(), "session_index.jsonl"), _MAX_INDEX, from_end=True)
+    entries = [parse_object(line) for line in index.decode("utf-8-sig", "replace").split("\n") if having in line]
+    return {text(entry.get("sessionId")): path(entry["sessionDir"]) for entry in entries if entry.get("sessionDir")}
+
+
 def agent_folders(session: str) -> list[str]:
     """Return the folders of a session's agents, the main one first. No payload names them."""
-    sessions = os.path.join(config_folder(), "sessions")
-    for workspace in _names(sessions) if session and os.path.basename(session) == session else ():
-        agents = os.path.join(sessions, workspace, session, "agents")
-        if names := _names(agents):
-            return [os.path.join(agents, name) for name in sorted(names, key=lambda name: name != "main")]
-    return []
-
-
-def _names(folder: str) -> list[str]:
     try:
-        return os.listdir(folder)
-    except (OSError, ValueError):
+        agents = os.path.join(indexed_sessions(session)[session], "agents")
+        return [os.path.join(agents, name) for name in sorted(os.listdir(agents), key=lambda name: name != "main")]
+    except (KeyError, OSError):
         return []

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from hardwon.engine.clients.fields import folder, parse_object, path, table, text
+from hardwon.engine.clients.fields import folder, path, table, text
 from hardwon.engine.clients.kimi import tools
 from hardwon.engine.clients.kimi.folders import agent_folders
 from hardwon.engine.clients.replies import fitted
-from hardwon.engine.clients.tails import last_record, read_part
+from hardwon.engine.clients.tails import last_record, read_object, read_part
 from hardwon.engine.clients.words import prompts
 from hardwon.engine.sources.calls import Compaction, EditCall, Origin, SessionEnd, SessionStart, ShellCall
 
@@ -84,7 +84,7 @@ def reply(payload: dict[str, Any], recall: str) -> str:
 def _task_result(origin: Origin, task: str, state: str) -> Call:
     """The notification has neither the exit code nor the output, which are in the task's own files."""
     for agent in agent_folders(origin.session):
-        if about := parse_object(read_part(os.path.join(agent, "tasks", f"{task}.json"), _MAX_FILE)):
+        if about := read_object(os.path.join(agent, "tasks", f"{task}.json")):
             return tools.task_result(origin, task, state, about.get("exitCode"), agent)
     return tools.task_result(origin, task, state, None, "")
 

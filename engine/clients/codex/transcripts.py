@@ -1,0 +1,203 @@
+"""Codex's transcripts: where they are, and which calls their lines hold."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from hardwon.engine.clients.codex import patches, results, tools
+from hardwon.engine.clients.codex.folders import config_folder
+from hardwon.engine.clients.fields import folder, parse_object, path, status, table, text
+from hardwon.engine.clients.identity import by_call, timed_keys
+from hardwon.engine.clients.reading import Opening, Reader
+from hardwon.engine.clients.words import own_words
+from hardwon.engine.sources.calls import Call, Compaction, Origin, ShellCall
+
+_ENDINGS = (".jsonl", ".jsonl.zst")
+_TOOLS = (
+    "shell",
+    "shell_command",
+    "container.exec",
+    "local_shell",
+    "exec_command",
+    "apply_patch",
+    "write_stdin",
+    "exec",
+)
+_MARKS = re.compile(rb'call_id"|"(?:CommandExecution|FileChange|turn_context|compacted|task_complete|turn_aborted)"')
+_STATED = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: ([^\n]+)")
+_SPEAKERS = {"UserMessage": True, "user_message": True, "AgentMessage": False, "agent_message": False}
+# How long after a command's end its hook may start.
+_HOOK_MS = 3000
+_MAX_POLLED = 400_000
+
+
+def transcript_files() -> list[str]:
+    folders = (Path(config_folder(), name) for name in ("sessions", "archived_sessions"))
+    return sorted(str(file) for top in folders for file in top.rglob("*.jsonl*") if file.name.endswith(_ENDINGS))
+
+
+def is_own(record: dict[str, Any]) -> bool:
+    is_oldest = "type" not in record and {"id", "timestamp", "instructions"}.issubset(record)
+    return is_oldest or (record.get("type") in ("session_meta", "turn_context") and "payload" in record)
+
+
+def opening(file: str, records: Iterator[dict[str, Any]], near: Sequence[str]) -> Opening:
+    header = next(records)
+    meta = table(header.get("payload", header))
+    launch, thread = results.directory(meta.get("cwd")), text(meta.get("id"))
+    # The oldest versions tell only the model where it is.
+    for record in () if launch else records:
+        if stated := _STATED.search(text(table(record.get("payload", record)).get("content"))):
+            launch = path((stated[1] or stated[2]).strip())
+            break
+    spawn = table(table(table(meta.get("source")).get("subagent")).get("thread_spawn"))
+    session = text(meta.get("session_id") or spawn.get("parent_thread_id")) or thread
+    branch, forked_from = text(table(meta.get("git")).get("branch")), text(meta.get("forked_from_id"))
+    return Opening(launch, session, "" if thread == session else thread, branch, forked_from)
+
+
+@dataclass(slots=True)
+class _Asked:
+    tool: str
+    # A command line, a patch or a script; for a poll, the id of its process.
+    text: str
+    origin: Origin
+    # For a command that outlasted its call: the id that polls give, and what it has printed.
+    process: str = ""
+    output: str = ""
+    is_reported: bool = False
+    # For a script: the commands that the transcript has itself reported since.
+    seen: list[str] = field(default_factory=list)
+
+
+class TranscriptReader(Reader[_Asked]):
+    """Takes Codex's own account of a call where there is one, and else what the model was told."""
+
+    client = "codex"
+
+    def __init__(self, path: str, opening: Opening, skipped: Counter[str], *, with_turns: bool = False) -> None:
+        super().__init__(path, opening, skipped, with_turns=with_turns)
+        self._directory = folder(opening.launch)
+        # The offset of the line that moved the session from where it started.
+        self._moved_at: int | None = None
+
+    @property
+    def resume_at(self) -> int | None:
+        waiting = super().resume_at
+        return self._moved_at if waiting is None else waiting
+
+    def _may_matter(self, line: bytes) -> bool:
+        return self.with_turns or not self._at or _MARKS.search(line) is not None
+
+    def _calls(self, record: dict[str, Any], offset: int) -> Iterator[Call]:
+        self._time(record.get("timestamp"))
+        for call in self._read(record, offset):
+            origin, parent = call.origin, self.opening.forked_from
+            if parent and not origin.aliases and origin.key.startswith(origin.session):
+                origin.aliases = [parent + origin.key.removeprefix(origin.session)]
+            yield call
+
+    def _read(self, record: dict[str, Any], offset: int) -> list[Call]:
+        payload, item = table(record.get("payload", record)), tools.completed_item(record)
+        kind = text(item.get("type") or payload.get("type"))
+        if record.get("type") == "turn_context":
+            self._directory = folder(self.opening.launch, results.directory(payload.get("cwd")))
+            self._moved_at = None if self._directory == folder(self.opening.launch) else offset
+        elif record.get("type") == "compacted":
+            return [Compaction(self._origin(None))]
+        elif kind in ("CommandExecution", "FileChange"):
+            return self._completed(item)
+        elif kind in ("function_call", "custom_tool_call", "local_shell_call"):
+            self._ask(payload, offset if self._moved_at is None else self._moved_at)
+        elif kind.endswith("_call_output"):
+            return self._answer(text(payload.get("call_id")), payload.get("output"))
+        elif kind in ("task_complete", "turn_aborted"):
+            return self._left_running()
+        # Only the oldest versions have messages that no event repeats.
+        elif (kind in _SPEAKERS and record.get("type") == "event_msg") or (kind == "message" and payload is record):
+            said = text(item.get("content") or payload.get("message") or payload.get("content"))
+            by_person = _SPEAKERS.get(kind, payload.get("role") == "user")
+            words = own_words(tools.own_request(said)) if payload.get("role") not in ("developer", "system") else ""
+            return self._turns(None, words, by_person=by_person, within=self.opening.session)
+        return []
+
+    def _origin_in(self, directory: object, call_id: str) -> Origin:
+        return self._origin(None, call_id).but(directory=folder(self._directory, results.directory(directory)))
+
+    def _completed(self, item: dict[str, Any]) -> list[Call]:
+        call_id, command = text(item.get("id")), results.command_line(item.get("command"))
+        if item.get("source") == "unified_exec_interaction":
+            return []
+        self._answered(call_id)
+        origin = self._origin_in(item.get("cwd"), call_id)
+        if item["type"] == "FileChange":
+            is_done = item.get("status", "completed") == "completed"
+            return patches.from_changes(origin, table(item.get("changes"))) if is_done else self._ran(None)
+        if item.get("status") == "declined" or not command.strip():
+            return self._ran(None)
+        if call_id.startswith(tools.SCRIPTED):
+            origin.aliases = timed_keys(origin.session, command, origin.at, origin.at + _HOOK_MS)
+            for _, asked in self._unanswered.values():
+                asked.seen += [command] if asked.tool == "exec" else []
+        return [tools.finished_shell(by_call(origin), command, item)]
+
+    def _ask(self, payload: dict[str, Any], offset: int) -> None:
+        tool = text(payload.get("name")) or "local_shell"
+        arguments = table(payload.get("action")) or parse_object(text(payload.get("arguments")))
+        if tool in _TOOLS:
+            given = arguments.get("cmd") or arguments.get("command") or arguments.get("input") or payload.get("input")
+            what = str(arguments.get("session_id")) if tool == "write_stdin" else results.command_line(given)
+            call_id = text(payload.get("call_id") or payload.get("id"))
+            origin = self._origin_in(arguments.get("workdir") or arguments.get("working_directory"), call_id)
+            self._await(call_id, offset, _Asked(tool, what, origin))
+
+    def _answer(self, call_id: str, given: object) -> list[Call]:
+        if call_id not in self._unanswered:
+            return []
+        asked, result = self._unanswered[call_id][1], results.read_result(given)
+        if asked.tool == "write_stdin":
+            self._answered(call_id)
+            polled = (other for _, other in self._unanswered.values() if other.process == asked.text)
+            if (running := next(polled, None)) is None:
+                return []
+            asked, call_id = running, running.origin.call_id
+        asked.output = (asked.output + result.output)[-_MAX_POLLED:]
+        if result.process or (asked.process and result.code is None):
+            asked.process = result.process or asked.process
+            return []
+        self._answered(call_id)
+        origin = asked.origin.but(at=self._at)
+        if asked.tool == "exec":
+            return self._scripted(asked, given)
+        if (inside := "" if asked.tool == "apply_patch" else results.patch_folder(asked.text)) is not None:
+            is_done = result.code == 0 or "Success. Updated the following files" in result.output[:200]
+            origin.directory = folder(origin.directory, inside)
+            return patches.from_patch(origin, asked.text) if is_done else self._ran(None)
+        if not asked.text.strip() or (result.code is None and not result.remark):
+            return self._ran(None)
+        call = tools.ended(by_call(origin), asked.text, result.code, asked.output)
+        call.duration_ms, call.remark = None if asked.process else result.duration_ms, result.remark or call.remark
+        return [call]
+
+    def _scripted(self, asked: _Asked, given: object) -> list[Call]:
+        """Return the commands of a script that have no record of their own, such as those that a sandbox denied."""
+        calls: list[Call] = []
+        for number, (command, result) in enumerate(results.scripted_commands(asked.text, given)):
+            if command not in asked.seen:
+                origin = self._origin_in(results.scripted_folder(asked.text), asked.origin.call_id)
+                origin.key = f"{by_call(origin).key or origin.call_id}\0{number}"
+                origin.aliases = timed_keys(origin.session, command, asked.origin.at, origin.at)
+                calls.append(tools.ended(origin, command, status(result["exit_code"]), text(result.get("output"))))
+        return calls
+
+    def _left_running(self) -> list[Call]:
+        """They go on waiting, since a later turn may yet tell how they ended."""
+        running = [asked for _, asked in self._unanswered.values() if asked.process and not asked.is_reported]
+        for asked in running:
+            asked.is_reported = True
+        return [
+            ShellCall(by_call(asked.origin.but()), asked.text, None, remark="in the background") for asked in running
+        ]

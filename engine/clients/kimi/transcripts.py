@@ -1,0 +1,92 @@
+"""Kimi Code's transcripts: where they are, and which calls their lines hold."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from hardwon.engine.clients.fields import number, path, table, text
+from hardwon.engine.clients.kimi import tools
+from hardwon.engine.clients.kimi.folders import config_folder, indexed_sessions
+from hardwon.engine.clients.reading import Opening, Reader
+from hardwon.engine.clients.tails import read_object
+from hardwon.engine.clients.words import own_words
+from hardwon.engine.sources.calls import Call, Compaction, ShellCall
+
+_MARKS = (b'"tool.call"', b'"tool.result"', b"task.terminated", b"context.apply_compaction")
+_TURN_MARKS = (b'"context.append_message"', b'"content.part"')
+
+
+def transcript_files() -> list[str]:
+    sessions = {*Path(config_folder(), "sessions").glob("*/*"), *map(Path, indexed_sessions().values())}
+    return sorted({os.path.realpath(file) for session in sessions for file in session.glob("agents/*/wire.jsonl")})
+
+
+def is_own(record: dict[str, Any]) -> bool:
+    is_header = record.get("type") == "metadata" and "protocol_version" in record and "created_at" in record
+    return is_header or record.get("type") == "context.append_loop_event"
+
+
+def opening(file: str, records: Iterator[dict[str, Any]], near: Sequence[str]) -> Opening:
+    """Only the folders that hold a transcript name its session."""
+    found, agent = Opening(), Path(file).absolute().parent
+    if agent.parent.name == "agents":
+        session = agent.parent.parent
+        state = read_object(str(session / "state.json"))
+        launch = path(state.get("cwd") or state.get("workDir"))
+        found = Opening(launch, text(state.get("id")) or session.name, "" if agent.name == "main" else agent.name)
+    has_calls = False
+    for record in () if found.launch else records:
+        event = table(record.get("event"))
+        has_calls = has_calls or event.get("type") == "tool.call"
+        # A command that names no folder runs in the session's.
+        shown = {} if "cwd" in table(event.get("args")) else table(event.get("display"))
+        if launch := path(
+            table(record.get("environmentDisclosure")).get("cwd") or record.get("cwd") or shown.get("cwd")
+        ):
+            return replace(found, launch=launch)
+    return replace(found, is_blank=not (found.launch or has_calls))
+
+
+class TranscriptReader(Reader[dict[str, Any]]):
+    """A call waits as its event, which gains `ended` if its background task ends before the launch is written."""
+
+    client = "kimi"
+
+    def _may_matter(self, line: bytes) -> bool:
+        return any(mark in line for mark in (_MARKS + _TURN_MARKS if self.with_turns else _MARKS))
+
+    def _calls(self, record: dict[str, Any], offset: int) -> Iterator[Call]:
+        event, message, stamp = table(record.get("event")), table(record.get("message")), record.get("time")
+        kind, call_id = text(event.get("type") or record.get("type")), text(event.get("toolCallId"))
+        if kind == "tool.call" and event.get("name") in tools.TOOLS:
+            self._await(call_id, offset, event)
+        elif kind == "tool.result" and (asked := self._answered(call_id)):
+            result, arguments = table(event.get("result")), table(asked.get("args"))
+            told, is_error = text(result.get("output")), bool(result.get("isError"))
+            call = tools.finished(self._origin(stamp, call_id), asked["name"], arguments, told, is_error=is_error)
+            if isinstance(call, ShellCall):
+                call.duration_ms = number(result.get("durationMs"))
+            yield from self._ran(call)
+            yield from self._task_ends(table(asked.get("ended")))
+        elif kind.endswith("task.terminated"):
+            if launch := self._unanswered.get(text(table(record.get("info")).get("parentToolCallId"))):
+                launch[1]["ended"] = record
+            else:
+                yield from self._task_ends(record)
+        elif kind == "context.apply_compaction":
+            yield Compaction(self._origin(stamp))
+        elif kind == "content.part":
+            yield from self._turns(stamp, own_words(text([event.get("part")])), by_person=False)
+        elif message.get("role") == "user" and table(message.get("origin")).get("kind", "user") == "user":
+            yield from self._turns(stamp, own_words(text(message.get("content"))), by_person=True)
+
+    def _task_ends(self, record: dict[str, Any]) -> Iterator[Call]:
+        task = table(record.get("info"))
+        if "command" in task and task.get("detached") is not False:
+            about = path(task.get("taskId")), text(task.get("status")), task.get("exitCode")
+            result = tools.task_result(self._origin(record.get("time")), *about, os.path.dirname(self.path))
+            if result.output is None:
+                result.output = text(record.get("outputTail"))
+            yield result

@@ -1,0 +1,59 @@
+"""Pi's transcripts: where they are, and which calls their lines hold."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from hardwon.engine.clients.fields import parse_object, path, table, tables, text
+from hardwon.engine.clients.pi import tools
+from hardwon.engine.clients.pi.folders import config_folder
+from hardwon.engine.clients.reading import Opening, Reader
+from hardwon.engine.clients.tails import read_object
+from hardwon.engine.clients.words import own_words
+from hardwon.engine.sources.calls import Call, Compaction
+
+
+def transcript_files() -> list[str]:
+    chosen = read_object(os.path.join(config_folder(), "settings.json")).get("sessionDir")
+    named = (os.environ.get("PI_CODING_AGENT_SESSION_DIR"), chosen, os.path.join(config_folder(), "sessions"))
+    # A relative one lies in each session's own directory, where only `import` can be pointed at it.
+    folders = filter(os.path.isabs, (os.path.expanduser(path(name)) for name in named))
+    return sorted({str(file) for folder in folders for file in Path(folder).rglob("*.jsonl")})
+
+
+def is_own(record: dict[str, Any]) -> bool:
+    return record.get("type") == "session" and "id" in record and "cwd" in record
+
+
+def opening(file: str, records: Iterator[dict[str, Any]], near: Sequence[str]) -> Opening:
+    header = next(records)
+    return Opening(path(header["cwd"]), text(header["id"]))
+
+
+class TranscriptReader(Reader[dict[str, Any]]):
+    """A transcript is a tree, and every branch of it really ran. A call waits with its arguments."""
+
+    client = "pi"
+
+    def _may_matter(self, line: bytes) -> bool:
+        if b'"toolResult"' in line:
+            return any(f'"{name}"'.encode() in line for name in tools.TOOLS)
+        return self.with_turns or b'"toolCall"' in line or b'"compaction"' in line
+
+    def _calls(self, record: dict[str, Any], offset: int) -> Iterator[Call]:
+        message, stamp = table(record.get("message")), record.get("timestamp")
+        role, call_id = message.get("role"), text(message.get("toolCallId"))
+        if record.get("type") == "compaction":
+            yield Compaction(self._origin(stamp))
+        elif role == "toolResult" and (arguments := self._answered(call_id)) is not None:
+            yield from self._ran(tools.finished(self._origin(stamp, call_id), arguments, message))
+        elif role in ("user", "assistant"):
+            yield from self._turns(stamp, own_words(text(message.get("content"))), by_person=role == "user")
+            # Pi runs none of the calls of an answer that broke off.
+            for block in (
+                tables(message.get("content")) if message.get("stopReason") not in ("aborted", "error") else ()
+            ):
+                if block.get("type") == "toolCall" and block.get("name") in tools.TOOLS:
+                    given = block.get("arguments")
+                    self._await(text(block.get("id")), offset, table(given) or parse_object(text(given)))

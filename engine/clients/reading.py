@@ -1,0 +1,118 @@
+"""What the readers of every client's transcripts share."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from hardwon.engine.clients.fields import folder, instant, parse_object
+from hardwon.engine.sources.calls import Call, Origin, Turn
+
+# A call whose result has not come after this many later ones has none coming.
+MAX_UNANSWERED = 100
+
+Asked = TypeVar("Asked")
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """What the start of a transcript says of its session. Each is empty where it does not say."""
+
+    launch: str = ""
+    session: str = ""
+    agent: str = ""
+    branch: str = ""
+    # The session whose history this one began with.
+    forked_from: str = ""
+    # Nothing has happened in it yet.
+    is_blank: bool = False
+
+
+class Reader(Generic[Asked]):
+    """Pairs each call with its result. Feed it the lines of one file, in order, from any that `resume_at` gave."""
+
+    client = ""
+
+    def __init__(self, path: str, opening: Opening, skipped: Counter[str], *, with_turns: bool = False) -> None:
+        self.path = path
+        self.opening = opening
+        self.skipped = skipped
+        self.with_turns = with_turns
+        self._unanswered: dict[str, tuple[int, Asked]] = {}
+        self._at = 0
+
+    @property
+    def resume_at(self) -> int | None:
+        """The offset of the first call that still waits for its result."""
+        return min((offset for offset, _ in self._unanswered.values()), default=None)
+
+    def read(self, line: bytes, offset: int) -> Iterator[Call]:
+        if line and self._may_matter(line):
+            if record := parse_object(line):
+                yield from self._calls(record, offset)
+            else:
+                self.skipped["broken line"] += 1
+
+    def _may_matter(self, line: bytes) -> bool:
+        """Most lines hold talk or the files that were read, and parsing those would be most of the work."""
+        raise NotImplementedError
+
+    def _calls(self, record: dict[str, Any], offset: int) -> Iterator[Call]:
+        raise NotImplementedError
+
+    def _await(self, call_id: str, offset: int, asked: Asked) -> None:
+        self._unanswered[call_id] = (offset, asked)
+        if len(self._unanswered) > MAX_UNANSWERED:
+            del self._unanswered[next(iter(self._unanswered))]
+            self.skipped["no result"] += 1
+
+    def _answered(self, call_id: str) -> Asked | None:
+        return self._unanswered.pop(call_id, (0, None))[1]
+
+    def _ran(self, call: Call | None) -> list[Call]:
+        if call is None:
+            self.skipped["never ran"] += 1
+        return [call] if call else []
+
+    def _time(self, stamp: object) -> int:
+        """For a record with no time, the one before it is the best clue."""
+        self._at = instant(stamp) or self._at
+        return self._at
+
+    def _origin(self, stamp: object, call_id: str = "") -> Origin:
+        opening = self.opening
+        return Origin(
+            self.client,
+            opening.session,
+            self._time(stamp),
+            folder(opening.launch),
+            call_id=call_id,
+            agent=opening.agent,
+            live=False,
+            launch=opening.launch,
+            branch=opening.branch,
+        )
+
+    def _turns(self, stamp: object, words: str, *, by_person: bool, within: str = "") -> list[Call]:
+        """The same words are one turn `within` a session, or else at one time, which a fork keeps."""
+        if not (self.with_turns and words):
+            return []
+        origin = self._origin(stamp)
+        origin.key = f"{within or origin.at}\0{by_person}\0{words}"
+        # A subagent's prompt was written by its parent.
+        return [Turn(origin, words, by_person=by_person and not origin.agent)]
+
+
+class TranscriptFormat(Protocol):
+    """The module `transcripts` of a client's package."""
+
+    TranscriptReader: type[Reader[Any]]
+
+    def transcript_files(self) -> list[str]:
+        """Return every transcript on this machine, those of subagents too."""
+
+    def is_own(self, record: dict[str, Any]) -> bool:
+        """Whether only this client would open a file with such a record."""
+
+    def opening(self, path: str, records: Iterator[dict[str, Any]], near: Sequence[str]) -> Opening:
+        """Read no more of `records` than need be. `near` are folders that the session may have started in."""

@@ -1,0 +1,92 @@
+"""Matches a transcript's calls with what hooks made of them, so that each is one event with its best-known outcome."""
+
+from itertools import islice
+
+from hardwon.engine.clients.identity import RANDOM_LENGTH
+from hardwon.engine.privacy.pauses import read_unheard
+from hardwon.engine.quick import digest, dumps
+from hardwon.engine.sources.calls import Origin
+from hardwon.engine.sources.entries import event_id, session_mark
+from hardwon.engine.store.events import Event, complete_event, find_event
+from hardwon.engine.store.store import Database, Store
+
+STORED = "already stored"
+# It is stored, but without its outcome or its exit code.
+WAITING = "waiting"
+_KNOWN_AS = (
+    f"SELECT coalesce((SELECT iif(kind = 'command' AND (outcome = 'unknown' OR exit_code IS NULL), '{WAITING}', "
+    f"'{STORED}') FROM events WHERE id = ?1), (SELECT 'forgotten' FROM tombstones WHERE id = ?1))"
+)
+_HEARD = (
+    "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM events WHERE id = value) "
+    "OR EXISTS (SELECT 1 FROM tombstones WHERE id = value)"
+)
+_COPIED = (
+    f"SELECT id FROM events WHERE length(call_id) BETWEEN 1 AND {RANDOM_LENGTH - 1} AND call_id = ? AND client = ? "
+    "AND command = ? AND path = ? AND session != ? AND (? OR abs(at - ?) < 3000) LIMIT 1"
+)
+_ALIASES_AT_ONCE = 200
+# What only the hook could see.
+_LIVE_DETAIL = ("tree", "head", "fixes")
+
+
+class Matcher:
+    """Serves one import."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._unheard = read_unheard(store.home)
+        # By an event's id: the call that it was found to be. No other can be it too.
+        self._claimed: dict[str, str] = {}
+        self._barred: dict[str, str | None] = {}
+
+    def match(self, origin: Origin) -> tuple[str, str | None]:
+        """Return the id of a call's event, and why the call is not new, if it is not."""
+        wanted = event_id(origin)
+        known = self._known_as(wanted)
+        if not known and (alias := self._alias(origin)):
+            return alias, self._known_as(alias)
+        return wanted, known or self._bars(origin.session)
+
+    def original(self, event: Event, *, has_session: bool) -> str | None:
+        """Return the event that this one copies, as a fork does, where its call's id alone could not tell."""
+        # Without its session, a call can be known at any time, unless its id is a counter.
+        at_any_time = not (has_session or event.call_id[-1:].isdigit())
+        fields = (event.call_id, event.client, event.command, event.path, event.session, at_any_time, event.at)
+        found: str | None = self._store.connection().execute(_COPIED, fields).get
+        return found
+
+    def _known_as(self, wanted: str) -> str | None:
+        known: str | None = self._store.connection().execute(_KNOWN_AS, (wanted,)).get
+        return known or ("capture was off" if wanted in self._unheard else None)
+
+    def _bars(self, session: str) -> str | None:
+        """What the hooks missed of a session that was forgotten, or not to be captured, stays out as well."""
+        if session not in self._barred:
+            self._barred[session] = self._known_as(session_mark(session))
+        return self._barred[session]
+
+    def _alias(self, origin: Origin) -> str | None:
+        aliases = iter(origin.aliases)
+        while ids := [digest(origin.client, key) for key in islice(aliases, _ALIASES_AT_ONCE)]:
+            heard = {found for (found,) in self._store.connection().execute(_HEARD, (dumps(ids),))}
+            for wanted in ids:
+                is_heard = wanted in heard or wanted in self._unheard
+                if is_heard and self._claimed.setdefault(wanted, origin.call_id) == origin.call_id:
+                    return wanted
+        return None
+
+
+def fill_in(db: Database, event: Event) -> bool:
+    """Give the stored event with this one's id the result that it lacks. Return False if it lacks none of it."""
+    stored = find_event(db, event.id)
+    if stored is None or _knowledge(event) <= _knowledge(stored):
+        return False
+    for name in ("at", "recorded_at", "live", "session", "agent", "call_id", "branch"):
+        setattr(event, name, getattr(stored, name))
+    event.detail |= {name: stored.detail[name] for name in _LIVE_DETAIL if name in stored.detail}
+    return complete_event(db, event)
+
+
+def _knowledge(event: Event) -> tuple[bool, ...]:
+    return event.outcome != "unknown", event.exit_code is not None, "task" not in event.detail

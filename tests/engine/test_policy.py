@@ -176,7 +176,9 @@ def test_what_happened_while_paused_is_never_brought_in_later(repo, store, perso
     assert "paused.txt" not in stored(store, person)
 
 
-def test_a_session_run_under_hardwon_off_is_not_imported_even_where_its_hook_missed_calls(repo, store, person, load, monkeypatch):
+def test_a_session_run_under_hardwon_off_is_not_imported_even_where_its_hook_missed_calls(
+    repo, store, person, load, monkeypatch
+):
     store.connection()
     with monkeypatch.context() as off:
         off.setenv("HARDWON_OFF", "1")

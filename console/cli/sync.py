@@ -93,7 +93,7 @@ def _embed(context: Context, yes: bool) -> None:
 @options.as_json
 @pass_context
 def import_command(context: Context, paths: tuple[str, ...], here: bool, as_json: bool) -> None:
-    """Read Claude Code transcripts: files, or folders that hold them.
+    """Read agents' transcripts, shell history or another tool's memory: files, or folders that hold them.
 
     Each call goes to the project that it ran in; `--all-projects` lists those of others.
 

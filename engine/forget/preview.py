@@ -1,13 +1,12 @@
 """A plan as the person reads it: what goes, what changes, and what is out of reach."""
 
-import os
 from dataclasses import dataclass
 
-from hardwon.engine.clients.claude.transcripts import transcript_files
 from hardwon.engine.forget.clones import find_copies, find_published
 from hardwon.engine.forget.plan import Plan
 from hardwon.engine.forget.selectors import Selector, Value, rewrite_event
 from hardwon.engine.privacy.folding import Span
+from hardwon.engine.sources.finding import files_of
 from hardwon.engine.store.events import Event
 from hardwon.engine.store.store import Store, rows
 
@@ -106,12 +105,7 @@ def _excerpt(selector: Selector, texts: list[str]) -> tuple[str, tuple[Span, ...
 def _elsewhere(store: Store, plan: Plan, roots: dict[int, str]) -> tuple[tuple[str, tuple[str, ...]], ...]:
     events = [old for old, _ in plan.events.values()]
     sessions = {event.session for event in events} | {session for session, _, _ in plan.recalls.values()}
-    # A transcript is named for its session, and a subagent's lies in a folder of that name.
-    transcripts = [
-        path
-        for path in (transcript_files() if sessions else ())
-        if sessions.intersection(path.removesuffix(".jsonl").split(os.sep)[-3:])
-    ]
+    transcripts = files_of(sessions - {""})
     repositories = sorted({roots[event.worktree] for event in events if event.worktree in roots})
     try:
         with open(store.home.config_file, encoding="utf-8", errors="replace") as file:

@@ -13,7 +13,7 @@ from hardwon.engine.models.embedding import embed_pending
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.place import locate
 from hardwon.engine.reads.caller import Caller
-from hardwon.engine.sources.sync import sync
+from hardwon.engine.sources.sync import read_session, sync
 from hardwon.engine.sources.trigger import is_off, stamp_file
 from hardwon.engine.store.lock import job_lock
 from hardwon.engine.store.store import Store
@@ -52,7 +52,7 @@ def run_session_job(home: Home, root: str, client: str, session: str, transcript
             if not is_ours or is_off(Gate(home, place)):
                 return
             catch_up(store)
-            sync(store, place, source=client)
+            read_session(store, client, session, transcript, place)
         curate_finished(store, Caller(place, is_agent=True), session)
 
 

@@ -15,8 +15,8 @@ from hardwon.engine.reads.events import list_events
 from hardwon.engine.reads.recalls import recalls_after_events
 from hardwon.engine.sources.calls import ShellCall
 from hardwon.engine.sources.entries import Scribe
+from hardwon.engine.sources.finding import read_calls, recognise
 from hardwon.engine.sources.record import Recorder
-from hardwon.engine.sources.transcripts import read_calls, recognise
 from hardwon.engine.store.store import Store
 from tests.bench.measure import public_sessions, require_throwaway_home
 

@@ -158,6 +158,6 @@ def _place_of(job: Import, folder: Folder) -> Place | None:
     same = [place for place in places if re.sub("[^a-zA-Z0-9]", "-", main_root(place.root)) == home.name]
     if len({place.root for place in same}) == 1:
         return same[0]
-    if launches := [transcript.launch for transcript in sync.find(str(home), Counter()) if transcript.launch]:
+    if launches := [found.opening.launch for found in sync.find(str(home), Counter()) if found.opening.launch]:
         return locate(min(launches, key=len))
     return None if folder.is_one_of_several else job.place

@@ -20,7 +20,7 @@ _ECHO_MS = 60_000
 
 
 def note_compaction(db: Database, origin: Origin, *, is_answered: bool = False) -> None:
-    """`is_answered` where the reply to this very report carries the brief."""
+    """`is_answered` where the reply to this very report can carry the brief."""
     echo = "SELECT 1 FROM listeners WHERE id = ? AND compacted AND ? - briefed_at < ?"
     if is_answered or origin.agent or not db.execute(echo, (_id_of(origin), origin.at, _ECHO_MS)).get:
         db.execute(

@@ -6,13 +6,15 @@ from hardwon.engine.quick import dumps, loads
 from hardwon.engine.recall.framing import MAX_RECALL, Section, Told, pack
 from hardwon.engine.recall.signals import Cues
 from hardwon.engine.store.store import rows
-from hardwon.engine.text import counted
+from hardwon.engine.text import counted, plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.engine.reads.sight import Sight
 
 MOST_NOTES = 3
+# A request stands at the start or the end of a long prompt, and what lies between was pasted.
+_HEAD, _TAIL = 2_000, 1_000
 _MOST_TERMS = 80
 _MOST_JUDGED = 24
 # Notes have the negative rows of the index, so the events' are never read.
@@ -26,9 +28,15 @@ class Match:
         self.signals = signals
 
 
+def asks_what_is_open(words: str) -> bool:
+    """Whether a prompt ends in `***`, and that is neither the end of bold italics nor part of a mask."""
+    last = words.rstrip().rpartition("\n")[2]
+    return last.endswith("***") and not last.endswith("****") and last.count("***") % 2 == 1
+
+
 def match_notes(sight: Sight, words: str, heard: set[str]) -> list[Match]:
     """Return the notes that a prompt calls for, the surest first, leaving out those that were `heard`."""
-    cues = Cues(words)
+    cues = Cues(plain(words if len(words) <= _HEAD + _TAIL else f"{words[:_HEAD]}\n{words[-_TAIL:]}"))
     stems = list(cues.telling)
     if len(stems) < 2:
         return []

@@ -35,13 +35,14 @@ def answer(store: Store, scribe: Scribe, signal: Signal) -> str | None:
     if isinstance(signal, Compaction):
         with store.writing() as db:
             note_compaction(db, origin, is_answered=origin.hears)
+        return None
     if gate.was_paused(origin.at, origin.at):
         return None
     texts: list[str] = []
     try:
         # Without a session's id, nothing could be told only once.
-        if origin.session and isinstance(signal, SessionStart | Compaction):
-            texts = _begin(store, gate, origin, compacted=isinstance(signal, Compaction))
+        if origin.session and isinstance(signal, SessionStart):
+            texts = _start(store, gate, origin)
         elif origin.session and origin.hears and isinstance(signal, Prompt):
             texts = _prompt(store, gate, signal)
         elif origin.session and origin.hears and isinstance(signal, Delegation):
@@ -53,30 +54,29 @@ def answer(store: Store, scribe: Scribe, signal: Signal) -> str | None:
     return "\n".join(texts) or None
 
 
-def _begin(store: Store, gate: Gate, origin: Origin, *, compacted: bool) -> list[str]:
+def _start(store: Store, gate: Gate, origin: Origin) -> list[str]:
+    """A client also reports a start when a session is resumed, and after a compaction."""
     with store.writing() as db:
         sight, listener = Sight(db, gate, settle(db, gate.place)[0]), Listener(db, origin)
         note_session(db, sight.project, origin.session, origin.at)
         listener.owe_brief()
-        return _brief(sight, listener, compacted=compacted) if origin.hears and listener.needs_brief else []
+        return _brief(sight, listener, compacted=listener.since > 0) if origin.hears and listener.needs_brief else []
 
 
 def _prompt(store: Store, gate: Gate, prompt: Prompt) -> list[str]:
     from hardwon.engine.recall.held import has_held, release_held
-    from hardwon.engine.recall.prompt import match_notes, word_matches
-    from hardwon.engine.recall.speech import asks_what_is_open, own_words
+    from hardwon.engine.recall.prompt import asks_what_is_open, match_notes, word_matches
 
-    origin = prompt.origin
-    # A subagent's prompt was written by an agent.
-    words = "" if origin.agent else own_words(prompt.text)
+    origin, words = prompt.origin, prompt.text
     is_asking = asks_what_is_open(words)
     # Most prompts are told nothing, and so never wait for the write lock.
     with store.reading() as db:
         listener = Listener(db, origin)
         matches = match_notes(Sight(db, gate, find_worktree(db, gate.place)[0]), words, listener.heard_of())
         # A session whose start was missed may be half over, and a mere "ok" is no time to brief it.
-        is_due = listener.needs_brief and (listener.briefed_at is not None or len(words.split()) > 2 or bool(matches))
-        if not (is_due or is_asking or matches or (not origin.agent and has_held(db, origin.session))):
+        is_known = listener.briefed_at is not None or listener.since > 0
+        is_due = listener.needs_brief and (is_known or len(words[:200].split()) > 2 or bool(matches))
+        if not (is_due or is_asking or matches or has_held(db, origin.session)):
             return []
     with store.writing() as db:
         sight, listener = Sight(db, gate, settle(db, gate.place)[0]), Listener(db, origin)

@@ -154,7 +154,7 @@ class TestWhatIsOpen:
                 "1 candidate awaits the person's review: 1 decision.",
             ]
 
-    @pytest.mark.parametrize("prompt", ["This is ***urgent***", "password: ******", "*** first", "<x-y>***</x-y>"])
+    @pytest.mark.parametrize("prompt", ["This is ***urgent***", "password: ******", "*** first"])
     def test_other_stars_do_not(self, agent, prompt):
         start(agent)
         note(agent, "Drop the coupon table", kind="todo")

@@ -4,7 +4,7 @@ from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.reads.caller import Caller
-from hardwon.engine.sources.calls import Compaction, Delegation, Origin, Prompt, SessionStart, ShellCall
+from hardwon.engine.sources.calls import Compaction, Delegation, Origin, SessionStart, ShellCall
 from hardwon.engine.sources.record import Recorder
 
 
@@ -19,11 +19,13 @@ def start(agent, hears=True):
 
 
 def compact(agent, hears=True):
-    return _send(agent, Compaction, hears=hears)
+    """Report a compaction and, where the reply is heard, the start that follows it."""
+    _send(agent, Compaction, hears=hears)
+    return start(agent) if hears else None
 
 
 def say(agent, text):
-    return _send(agent, Prompt, text)
+    return _send(agent, text)
 
 
 def delegate(agent, text="Find where totals are rounded"):

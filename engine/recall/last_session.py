@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from hardwon.engine.history.shells import SHELLS
 from hardwon.engine.quick import loads
 from hardwon.engine.reads.sight import EVENT_IS_REJECTED
 from hardwon.engine.recall.framing import clip, quotable
+from hardwon.engine.shell.roles import CHECKS
 from hardwon.engine.store.store import rows
 from hardwon.engine.text import counted
 
@@ -17,8 +19,6 @@ _WINDOW = 3_000
 _MOST_EVENTS = 600
 _MOST_FILES = 3
 _MOST_TRIES = 8
-_CHECKS = ("test", "lint", "build")
-_PERSONS = "('shell', 'bash', 'zsh', 'fish', 'pwsh', 'git')"
 _MINUTE, _HOUR, _DAY = 60_000, 3_600_000, 86_400_000
 
 
@@ -31,7 +31,7 @@ class LastSession:
         self._branch = ""
         # Each is an event's number, id, kind, path and steps, newest first.
         self._events: list[tuple[int, str, str, str, str | None]] = []
-        work = f"session NOT IN ('', ?) AND client NOT IN {_PERSONS} AND (kind = 'edit' OR instr(detail, '\"steps\"'))"
+        work = f"session NOT IN ('', ?) AND client NOT IN {SHELLS} AND (kind = 'edit' OR instr(detail, '\"steps\"'))"
         sql = f"SELECT seq, session, at, branch FROM {self._newest()} WHERE {work} LIMIT {_MOST_TRIES}"
         for seq, session, at, branch in rows(sight.db, sql, 0, own):
             if self._may_quote(seq):
@@ -87,7 +87,7 @@ class LastSession:
         for seq, name, kind, path, steps in self._events:
             edited_since = edited_since or (kind == "edit" and not path.startswith(("/", "..", "~")))
             ran = loads(steps) if steps else []
-            checks = [step for step in ran if step[1] in _CHECKS and step[2] in ("passed", "failed")]
+            checks = [step for step in ran if step[1] in CHECKS and step[2] in ("passed", "failed")]
             if not (checks or (ran and not other and not edited_since)):
                 continue
             if not self._may_quote(seq):

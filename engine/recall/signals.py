@@ -5,6 +5,7 @@ They are independent because each word of the prompt counts towards one of them 
 
 from __future__ import annotations
 
+from hardwon.engine.memo import remembered
 from hardwon.engine.quick import pattern
 from hardwon.engine.search.terms import COMMON, is_dense, runs_of, words_of
 
@@ -35,7 +36,7 @@ _FILLER = (
 )
 
 
-def _stem(word: str) -> str:
+def _stem_of(word: str) -> str:
     """Fold a word's case and its commonest English endings."""
     word = word.casefold()
     if not word.isascii():
@@ -52,7 +53,8 @@ def _stem(word: str) -> str:
     return word[:-1] + "i" if len(word) > 2 and word[-1] == "y" else word
 
 
-_IGNORED = {_stem(word) for word in (*COMMON, *_FILLER.split())}
+_stem = remembered(_stem_of)
+_IGNORED = {_stem_of(word) for word in (*COMMON, *_FILLER.split())}
 
 
 def _split(run: str) -> list[str]:
@@ -62,6 +64,12 @@ def _split(run: str) -> list[str]:
 
 def _stems(text: str) -> list[str]:
     return [_stem(word) for run in runs_of(text) for word in _split(run)]
+
+
+def _wording(text: str) -> str:
+    """Return the stems in order, those of a camelCase name as `_get_session_log_`, so that no phrase straddles it."""
+    runs = ((run, [_stem(word) for word in _split(run)]) for run in runs_of(text))
+    return " ".join(" ".join(stems) if len(stems) == 1 or is_dense(run) else f"_{'_'.join(stems)}_" for run, stems in runs)
 
 
 def _is_telling(stem: str) -> bool:
@@ -77,14 +85,12 @@ class Cues:
     def __init__(self, text: str) -> None:
         # Each word that tells something, by its stem: as it was written, and the number of the run that it is in.
         self.telling: dict[str, tuple[str, int]] = {}
-        stems: list[str] = []
         for number, run in enumerate(runs_of(text)):
             for place, word in enumerate(_split(run)):
-                stems.append(stem := _stem(word))
-                if _is_telling(stem):
+                if _is_telling(stem := _stem(word)):
                     # The parts of one name are one word, and so are pairs of characters that overlap.
                     self.telling.setdefault(stem, (word, number * 10_000 + (place // 2 if is_dense(run) else 0)))
-        self._sequence = f" {' '.join(stems)} "
+        self._words = f" {_wording(text)} "
         tokens = (token.replace("\\", "/").lstrip("@").removeprefix("./").rstrip(".") for token in _PATH.findall(text))
         self._paths = {token for token in tokens if "/" in token or "." in token or token.endswith("file")}
 
@@ -99,8 +105,8 @@ class Cues:
             spent.update(word for words in phrases for word in words)
 
         take("path", [_stems(token) for token in self._paths if any(names(token, path) for path in note["paths"])])
-        take("trigger", self._said(note["triggers"]))
-        take("tag", [words for words in self._said(note["tags"]) if spent.isdisjoint(words)])
+        take("trigger", self._said(note["triggers"], in_names=True))
+        take("tag", [words for words in self._said(note["tags"], in_names=False) if spent.isdisjoint(words)])
         if found:
             headline = self._shared(note["headline"], spent)
             shared = headline | self._shared(note["body"][:_MAX_BODY], spent)
@@ -111,11 +117,18 @@ class Cues:
 
     def _words_agree(self, others: list[str], headline: int, rare_in_headline: int, rare: int) -> bool:
         # The more a prompt says, the more it shares with any note by chance.
-        need = 1 + (len(self.telling) > 25) + (len(self.telling) > 70) + (others == ["tag"])
+        need = 1 + (len(self.telling) > 14) + (len(self.telling) > 50) + (others == ["tag"])
         return (rare_in_headline >= need) or (headline > need) or (headline >= need - 1 and rare > need + 1)
 
-    def _said(self, labels: list[str]) -> list[list[str]]:
-        return [words for words in map(_stems, labels) if f" {' '.join(words)} " in self._sequence]
+    def _said(self, labels: list[str], *, in_names: bool) -> list[list[str]]:
+        """Return the stems of each label that the prompt says. With `in_names`, a phrase may lie within one name."""
+        found = []
+        for label in labels:
+            stems = _stems(label)
+            forms = [f" {_wording(label)} ", f" {' '.join(stems)} ", f" _{'_'.join(stems)}_ "]
+            if any(form in self._words for form in [*forms, *[forms[2].strip()] * (in_names and len(stems) > 1)]):
+                found.append(stems)
+        return found
 
     def _shared(self, text: str, spent: set[str]) -> set[str]:
         return self.telling.keys() & set(_stems(text)) - spent

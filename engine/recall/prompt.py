@@ -5,6 +5,7 @@ from __future__ import annotations
 from hardwon.engine.quick import dumps, loads
 from hardwon.engine.recall.framing import MAX_RECALL, Section, Told, pack
 from hardwon.engine.recall.signals import Cues
+from hardwon.engine.search.terms import COMMON
 from hardwon.engine.store.store import rows
 from hardwon.engine.text import counted, plain
 
@@ -16,7 +17,9 @@ MOST_NOTES = 3
 # A request stands at the start or the end of a long prompt, and what lies between was pasted.
 _HEAD, _TAIL = 2_000, 1_000
 _MOST_TERMS = 80
+_MOST_OTHERS = 20
 _MOST_JUDGED = 24
+_MOST_WEIGHED = 4_000
 # Notes have the negative rows of the index, so the events' are never read.
 _HOLDERS = "SELECT (SELECT json_group_array(-rowid) FROM words WHERE words MATCH value AND rowid < 0) FROM json_each(?)"
 
@@ -38,31 +41,31 @@ def match_notes(sight: Sight, words: str, heard: set[str]) -> list[Match]:
     """Return the notes that a prompt calls for, the surest first, leaving out those that were `heard`."""
     cues = Cues(plain(words if len(words) <= _HEAD + _TAIL else f"{words[:_HEAD]}\n{words[-_TAIL:]}"))
     stems = list(cues.telling)
-    if len(stems) < 2:
-        return []
     if len(stems) > _MOST_TERMS:
         stems = stems[: _MOST_TERMS * 3 // 4] + stems[-_MOST_TERMS // 4 :]
+    # A tag or a trigger may be made of words that tell nothing alone: "ci", "make check".
+    others = [stem for stem, word in cues.written.items() if stem not in cues.telling and word.lower() not in COMMON]
+    stems += others[:_MOST_OTHERS]
+    if len(stems) < 2:
+        return []
     db = sight.db
-    terms = dumps([f'"{cues.telling[stem][0]}"' for stem in stems])
+    terms = dumps([f'"{cues.written[stem]}"' for stem in stems])
     found = [loads(seqs) for (seqs,) in rows(db, _HOLDERS, terms)]
     if not any(found):
         return []
     visible = set(loads(db.execute(f"SELECT json_group_array(seq) FROM notes WHERE {sight.notes_before_policy()}").get))
     holders = {stem: visible.intersection(seqs) for stem, seqs in zip(stems, found, strict=True)}
-    few = 3 + len(visible) // 20
-    matches = []
+    rare = {stem for stem, seqs in holders.items() if len(seqs) <= 3 + len(visible) // 20}
     sql = f"SELECT id, content FROM notes WHERE seq = ? AND NOT done AND {sight.notes()}"
-    judged = 0
+    matches, judged = [], 0
     for seq in _likeliest(list(holders.values())):
-        for note, stored in rows(db, sql, seq):
-            content = loads(stored)
-            if (
-                note not in heard
-                and len(signals := cues.signals(content, lambda s: len(holders.get(s, ())) <= few)) > 1
-            ):
-                matches.append(Match(note, content["headline"], signals))
-            judged += 1
-        if judged == _MOST_JUDGED:
+        note, stored = db.execute(sql, (seq,)).get or ("", "")
+        if not note or note in heard:
+            continue
+        content = loads(stored)
+        if len(signals := cues.signals(content, rare)) > 1:
+            matches.append(Match(note, content["headline"], signals))
+        if (judged := judged + 1) == _MOST_JUDGED:
             break
     return sorted(matches, key=lambda match: -len(match.signals))[:MOST_NOTES]
 
@@ -71,7 +74,11 @@ def _likeliest(holders: list[set[int]]) -> list[int]:
     """Order the notes that hold at least two of the words, by how rare those are."""
     weights: dict[int, float] = {}
     twice: set[int] = set()
-    for seqs in holders:
+    room = _MOST_WEIGHED
+    for seqs in sorted(holders, key=len):
+        if room < 0 and twice:
+            break  # The words that are left are the commonest, and would change little.
+        room -= len(seqs)
         twice |= weights.keys() & seqs
         weight = (len(seqs) + 1) ** -0.5
         for seq in seqs:

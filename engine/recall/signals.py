@@ -11,7 +11,6 @@ from hardwon.engine.search.terms import COMMON, is_dense, runs_of, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
 _PATH = pattern(r"[\w.@~+/\\-]+")
@@ -36,7 +35,7 @@ _FILLER = (
 )
 
 
-def _stem_of(word: str) -> str:
+def _stem(word: str) -> str:
     """Fold a word's case and its commonest English endings."""
     word = word.casefold()
     if not word.isascii():
@@ -53,23 +52,29 @@ def _stem_of(word: str) -> str:
     return word[:-1] + "i" if len(word) > 2 and word[-1] == "y" else word
 
 
-_stem = remembered(_stem_of)
-_IGNORED = {_stem_of(word) for word in (*COMMON, *_FILLER.split())}
+_IGNORED = {_stem(word) for word in (*COMMON, *_FILLER.split())}
 
 
-def _split(run: str) -> list[str]:
-    words = words_of(run)
-    return words if len(words) == 1 or is_dense(run) else words[1:]
+def _read_run(run: str) -> tuple[list[str], list[str], str]:
+    """Return a run's words, their stems, and how it stands in a wording."""
+    words = [run] if run.isascii() and run[1:].islower() else words_of(run)
+    if len(words) > 1 and not is_dense(run):
+        stems = [_stem(word) for word in words[1:]]
+        return words[1:], stems, f"_{'_'.join(stems)}_"
+    stems = [_stem(word) for word in words]
+    return words, stems, " ".join(stems)
+
+
+_read = remembered(_read_run)
 
 
 def _stems(text: str) -> list[str]:
-    return [_stem(word) for run in runs_of(text) for word in _split(run)]
+    return [stem for run in runs_of(text) for stem in _read(run)[1]]
 
 
 def _wording(text: str) -> str:
     """Return the stems in order, those of a camelCase name as `_get_session_log_`, so that no phrase straddles it."""
-    runs = ((run, [_stem(word) for word in _split(run)]) for run in runs_of(text))
-    return " ".join(" ".join(stems) if len(stems) == 1 or is_dense(run) else f"_{'_'.join(stems)}_" for run, stems in runs)
+    return " ".join([_read(run)[2] for run in runs_of(text)])
 
 
 def _is_telling(stem: str) -> bool:
@@ -83,19 +88,23 @@ class Cues:
     """What one prompt says."""
 
     def __init__(self, text: str) -> None:
-        # Each word that tells something, by its stem: as it was written, and the number of the run that it is in.
-        self.telling: dict[str, tuple[str, int]] = {}
-        for number, run in enumerate(runs_of(text)):
-            for place, word in enumerate(_split(run)):
-                if _is_telling(stem := _stem(word)):
+        # Each word as it was first written, by its stem.
+        self.written: dict[str, str] = {}
+        # The stems that tell something, each with a number for its place.
+        self.telling: dict[str, int] = {}
+        for number, run in enumerate(dict.fromkeys(runs_of(text))):
+            words, stems, _ = _read(run)
+            for place, (word, stem) in enumerate(zip(words, stems, strict=True)):
+                self.written.setdefault(stem, word)
+                if _is_telling(stem):
                     # The parts of one name are one word, and so are pairs of characters that overlap.
-                    self.telling.setdefault(stem, (word, number * 10_000 + (place // 2 if is_dense(run) else 0)))
+                    self.telling.setdefault(stem, number * 10_000 + (place // 2 if is_dense(run) else 0))
         self._words = f" {_wording(text)} "
         tokens = (token.replace("\\", "/").lstrip("@").removeprefix("./").rstrip(".") for token in _PATH.findall(text))
         self._paths = {token for token in tokens if "/" in token or "." in token or token.endswith("file")}
 
-    def signals(self, note: dict[str, Any], is_rare: Callable[[str], bool]) -> list[str]:
-        """Return the signals that hold for a note's content. `is_rare` says whether few notes have a stem."""
+    def signals(self, note: dict[str, Any], rare: set[str]) -> list[str]:
+        """Return the signals that hold for a note's content. `rare` are the stems that few notes have."""
         found: list[str] = []
         spent: set[str] = set()
 
@@ -110,15 +119,14 @@ class Cues:
         if found:
             headline = self._shared(note["headline"], spent)
             shared = headline | self._shared(note["body"][:_MAX_BODY], spent)
-            rare = {stem for stem in shared if is_rare(stem)}
-            if self._words_agree(found, self._count(headline), self._count(headline & rare), self._count(rare)):
+            if self._words_agree(found, self._count(headline), self._count(headline & rare), self._count(shared & rare)):
                 found.append("words")
         return found
 
     def _words_agree(self, others: list[str], headline: int, rare_in_headline: int, rare: int) -> bool:
         # The more a prompt says, the more it shares with any note by chance.
         need = 1 + (len(self.telling) > 14) + (len(self.telling) > 50) + (others == ["tag"])
-        return (rare_in_headline >= need) or (headline > need) or (headline >= need - 1 and rare > need + 1)
+        return rare_in_headline >= need or headline > need or (headline >= need - 1 and rare > need + 1)
 
     def _said(self, labels: list[str], *, in_names: bool) -> list[list[str]]:
         """Return the stems of each label that the prompt says. With `in_names`, a phrase may lie within one name."""
@@ -134,7 +142,7 @@ class Cues:
         return self.telling.keys() & set(_stems(text)) - spent
 
     def _count(self, stems: set[str]) -> int:
-        return len({self.telling[stem][1] for stem in stems})
+        return len({self.telling[stem] for stem in stems})
 
 
 def names(token: str, path: str) -> bool:

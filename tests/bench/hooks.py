@@ -1,16 +1,24 @@
-"""The hook's CPU time and memory against `python -c pass`, with 100,000 events stored."""
+"""The hook's CPU time and memory against `python -c pass`, with 100,000 events stored.
 
-import compileall
+A session's hooks are also measured with 2,000 notes, and then with ten times the events, all in one project.
+"""
+
 import itertools
 import json
+import random
 import sys
 from pathlib import Path
 
-import hardwon
 from hardwon.engine.home import Home
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.manage import change_notes
+from hardwon.engine.notes.write import add_note
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.search.index import index_new_events
 from hardwon.engine.store.store import Store
-from tests.bench.measure import cost_of, median, require_throwaway_home
+from tests.bench.measure import compile_source, cost_of, median, require_throwaway_home
 from tests.bench.stores import fill
+from tests.bench.worlds import sentences
 from tests.support.agent import Agent
 from tests.support.cart import solve
 from tests.support.isolation import BIN
@@ -18,7 +26,9 @@ from tests.support.recorded import payload
 from tests.support.repos import Repo
 
 EVENTS = 100_000
+NOTES = 2_000
 ROUNDS = 60
+_CALLING = "Add partial refunds to gateway.py, and check that the value is returned if the file exists"
 _NUMBERS = itertools.count()
 
 
@@ -36,11 +46,76 @@ def shell_payload(root, command, output):
 
 def prepared_repository():
     """Return a repository with a full store behind it, and one fix of its own."""
-    compileall.compile_dir(Path(hardwon.__file__).parents[2] / "engine", quiet=1)
+    compile_source()
     repo = Repo.create(Path.home() / "shop")
     fill(Store(Home.locate()), repo.path, EVENTS)
     solve(Agent(repo))
     return repo
+
+
+def write_notes(store, root):
+    """One in twenty is a todo, and ten are pinned."""
+    generator, person = random.Random(0), Caller.at(str(root))
+    with store.writing():
+        for number in range(NOTES - 1):
+            headline, *body = generator.choices(sentences(), k=4)
+            words = headline.split()
+            labels = {"tags": (max(words, key=len),), "triggers": (" ".join(words[1:3]),)}
+            kind, paths = "finding" if number % 20 else "todo", (f"src/module_{number % 300}.py",)
+            added = add_note(store, person, Draft(f"{headline} ({number})", " ".join(body), kind, paths=paths, **labels))
+            if number % 200 == 1:
+                change_notes(store, person, "pin", [added.id])
+        add_note(store, person, Draft("Refunds reuse their key", triggers=("partial refund",), paths=("gateway.py",)))
+    index_new_events(store)
+
+
+def multiply(store, times):
+    """Copy the events, their words, the sessions and the chains into earlier years."""
+    with store.writing() as db:
+        last = db.execute("SELECT max(seq) FROM events").get
+        for table in ("events", "sessions", "chains"):
+            db.execute(f"CREATE TEMP TABLE some_{table} AS SELECT * FROM {table}")
+        for _ in range(times - 1):
+            db.execute(
+                f"UPDATE some_events SET seq = seq + {last}, id = id || '+', session = session || '+', at = at - 2e10;"
+                "UPDATE some_sessions SET session = session || '+', started_at = started_at - 2e10;"
+                "UPDATE some_chains SET id = id || '+', last_at = last_at - 2e10;"
+                "INSERT INTO events SELECT * FROM some_events; INSERT INTO sessions SELECT * FROM some_sessions;"
+                "INSERT INTO chains SELECT * FROM some_chains"
+            )
+    index_new_events(store)
+
+
+def session_hooks(root):
+    prose = " ".join(random.Random(1).choices(sentences(), k=2_000))
+    # Each prompt, and whether it must be told something; None where either will do.
+    prompts = {
+        '"ok"': ("ok", False),
+        "a prompt that is told nothing": ("Can you check why the build is slow on my machine since Monday?", False),
+        "a prompt that is told a note": (_CALLING, True),
+        f"a prompt of {len(prose):,} characters": (prose, None),
+        "a prompt that ends in ***": ("Where are we? ***", True),
+    }
+    rounds = {name: [] for name in ("bare", "a session's start", *prompts)}
+    for _ in range(ROUNDS // 2 + 1):
+        session = {"session_id": f"measured-{next(_NUMBERS)}"}
+        rounds["bare"].append(cost_of(sys.executable, "-c", "pass"))
+        rounds["a session's start"].append(cost := hook_cost(payload(1, root) | session))
+        assert b"Last session" in cost.output
+        for name, (prompt, is_told) in prompts.items():
+            rounds[name].append(cost := hook_cost(payload(2, root) | session | {"prompt": prompt}))
+            assert is_told in (None, bool(cost.output)), name
+    bare, *hooks = (median(costs[1:]) for costs in rounds.values())
+    for name, hook in zip(list(rounds)[1:], hooks, strict=True):
+        report(f"  {name}", hook, bare, 4)
+
+
+def report(name, hook, bare, target, more=""):
+    print(
+        f"{name}: {hook.own_ms / bare.own_ms:.2f}x{f' (target {target}x)' if target else ''}; "
+        f"{hook.own_ms:.1f} ms against {bare.own_ms:.1f} ms{more}; {hook.mib:.0f} MiB (target 30)",
+        flush=True,
+    )
 
 
 def main():
@@ -67,10 +142,14 @@ def main():
         assert all(bool(cost.output) == ("error" in sent) for _, cost in pairs)
         bare, hook = map(median, zip(*pairs, strict=True))
         git = f", plus {hook.total_ms - hook.own_ms:.1f} ms of git" if "error" in sent else ""
-        print(
-            f"{name}: {hook.own_ms / bare.own_ms:.2f}x{f' (target {target}x)' if target else ''}; "
-            f"{hook.own_ms:.1f} ms against {bare.own_ms:.1f} ms{git}; {hook.mib:.0f} MiB (target 30)"
-        )
+        report(name, hook, bare, target, git)
+    store = Store(Home.locate())
+    write_notes(store, root)
+    for times in (1, 10):
+        multiply(store, times)
+        store.close()
+        print(f"With {EVENTS * times:,} events and {NOTES:,} notes:")
+        session_hooks(root)
 
 
 if __name__ == "__main__":

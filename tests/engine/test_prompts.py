@@ -75,6 +75,19 @@ def test_anything_less_is_met_with_silence(agent, refunds, prompt):
     assert say(agent, prompt) is None
 
 
+def test_short_and_common_words_can_be_a_tag_or_a_trigger(agent):
+    start(agent)
+    note(agent, "It needs the network", tags=("ci",), triggers=("make check",))
+    assert "network" in say(agent, "run make check as CI does")
+
+
+def test_a_phrase_may_lie_within_a_name_but_not_across_its_edge(agent):
+    start(agent)
+    note(agent, "Cookies last an hour", tags=("auth",), triggers=("log out",))
+    assert say(agent, "Move GetAuditLog out of auth") is None
+    assert "Cookies" in say(agent, "Move forceLogOutAll into auth")
+
+
 def test_one_word_is_never_two_signals(agent):
     start(agent)
     note(agent, "Billing export runs nightly", tags=("billing",), triggers=("billing export",), paths=("billing/",))

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from hardwon.engine.chains.state import Chain
+from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
+from hardwon.engine.quick import pattern
 from hardwon.engine.reads.sight import Sight
 from hardwon.engine.recall.framing import MAX_RECALL, Section, Told, clip, contents, pack, quotable
 from hardwon.engine.recall.headlines import OPEN_TODO, candidates_by_kind, candidates_line, goal_section, note_section
 from hardwon.engine.recall.last_session import LastSession
+from hardwon.engine.sources.trigger import is_off
 from hardwon.engine.store.events import now
 from hardwon.engine.store.store import rows
 from hardwon.engine.text import counted
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from hardwon.engine.store.store import Store
 
 _PINNED = "pinned AND NOT done AND content ->> 'kind' NOT IN ('todo', 'goal')"
+_TEST_FILE = pattern(r"(?:^|[/._-])(?:tests?|specs?)[/._-]|Tests?\.")
 _MOST_CHAINS = 3
 _MOST_NOTES = 10
 _CHAINS_READ = 30
@@ -28,9 +32,6 @@ _URGENCY = ("reverted", "open", "stale", "resolved", "flaky")
 
 def session_brief(store: Store, caller: Caller, size: int = MAX_RECALL) -> str:
     """Return the brief that the next session at the caller's place will get, or "". It writes nothing."""
-    from hardwon.engine.privacy.gate import Gate
-    from hardwon.engine.sources.trigger import is_off
-
     gate = Gate(store.home, caller.place)
     if is_off(gate):
         return ""
@@ -84,8 +85,11 @@ def _is_worth_knowing(chain: Chain, errors: list[Tracked], last: LastSession) ->
         return False
     if chain.status != "resolved":
         return True
-    # What was mended at the first try is news for one session only.
-    return chain.fix is not None and (_was_hard(chain, errors) or chain.last_at >= last.started_at)
+    if chain.fix is None or _was_hard(chain, errors):
+        return chain.fix is not None
+    # What was mended at the first try is news for one session, unless it was only a lint or an outdated test.
+    is_in_source = not all(map(_TEST_FILE.search, chain.fixes[chain.fix].files))
+    return chain.last_at >= last.started_at and is_in_source and not all(error.rule for error in errors)
 
 
 def _was_hard(chain: Chain, errors: list[Tracked]) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.reads.sight import Sight
+from hardwon.engine.recall.ledger import MAX_RECALLS
 from hardwon.engine.store.store import rows
 
 TYPE_CHECKING = False
@@ -19,7 +20,7 @@ def has_held(db: Database, session: str) -> bool:
 def release_held(sight: Sight, session: str) -> list[str]:
     """Return their texts, oldest first. One that may no longer be told never was, so it leaves the ledger."""
     db, texts = sight.db, {}
-    sql = f"SELECT seq, project, chain, reason = 'repeat', text {_HELD} ORDER BY seq"
+    sql = f"SELECT seq, project, chain, reason = 'repeat', text {_HELD} ORDER BY seq LIMIT {MAX_RECALLS}"
     for seq, project, chain, is_repeat, text in rows(db, sql, session):
         # A session that starts above several repositories meets failures in any of them.
         its = Sight(db, sight.gate, project)

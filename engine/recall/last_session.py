@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from hardwon.engine.history.shells import SHELLS
 from hardwon.engine.quick import loads
 from hardwon.engine.reads.sight import EVENT_IS_REJECTED
@@ -19,11 +21,13 @@ _WINDOW = 3_000
 _MOST_EVENTS = 600
 _MOST_FILES = 3
 _MOST_TRIES = 8
+_SHORT_FOLDER = 8
+_RAN_SOMETHING = "detail != '' AND EXISTS (SELECT 1 FROM json_each(detail, '$.steps') WHERE value ->> 1 != 'vcs')"
 _MINUTE, _HOUR, _DAY = 60_000, 3_600_000, 86_400_000
 
 
 class LastSession:
-    """The agent's session that last edited a file or ran more than a look. False where there is none."""
+    """The agent's session that last edited a file, or ran more than git and a look. False where there is none."""
 
     def __init__(self, sight: Sight, own: str) -> None:
         self._sight = sight
@@ -31,7 +35,7 @@ class LastSession:
         self._branch = ""
         # Each is an event's number, id, kind, path and steps, newest first.
         self._events: list[tuple[int, str, str, str, str | None]] = []
-        work = f"session NOT IN ('', ?) AND client NOT IN {SHELLS} AND (kind = 'edit' OR instr(detail, '\"steps\"'))"
+        work = f"session NOT IN ('', ?) AND client NOT IN {SHELLS} AND (kind = 'edit' OR {_RAN_SOMETHING})"
         sql = f"SELECT seq, session, at, branch FROM {self._newest()} WHERE {work} LIMIT {_MOST_TRIES}"
         for seq, session, at, branch in rows(sight.db, sql, 0, own):
             if self._may_quote(seq):
@@ -51,7 +55,12 @@ class LastSession:
 
     def _newest(self) -> str:
         activity = f"project = {self._sight.project:d} AND kind IN ('command', 'edit') AND at >= ?"
-        return f"(SELECT * FROM events WHERE {activity} ORDER BY at DESC LIMIT {_WINDOW}) AS events"
+        # An edit outside the project is the agent's scratch: a plan, or a script under /tmp.
+        inside = "NOT (kind = 'edit' AND (path LIKE '/%' OR path LIKE '_:%'))"
+        columns = "seq, id, at, kind, client, session, branch, path, detail"
+        return (
+            f"(SELECT {columns} FROM events WHERE {activity} AND {inside} ORDER BY at DESC LIMIT {_WINDOW}) AS events"
+        )
 
     def _read_events(self) -> None:
         db = self._sight.db
@@ -70,36 +79,40 @@ class LastSession:
     def _edits(self, quoted: list[str]) -> str:
         by_file: dict[str, list[tuple[int, str]]] = {}
         for seq, name, kind, path, _ in self._events:
-            # What lies outside the project is the agent's scratch: a plan, or a script under /tmp.
-            if kind == "edit" and not path.startswith(("/", "..", "~")):
+            if kind == "edit":
                 by_file.setdefault(path, []).append((seq, name))
-        files = [path for path in by_file if not self._sight.gate.withholds(path, path)]
+        gate = self._sight.gate
+        files = [path for path in by_file if not (gate.policy.withholds_anything and gate.withholds(path, path))]
         files.sort(key=lambda path: -len(by_file[path]))
         named = [path for path in files[:_MOST_FILES] if self._may_quote(by_file[path][0][0])]
         quoted += [name for path in named for _, name in by_file[path]]
-        names = ", ".join(self._quote(path if len(path) <= 60 else f"…{path[-57:]}", 90) for path in named)
+        shared = os.path.commonpath(named).replace(os.sep, "/") + "/" if named[1:] else ""
+        shared = shared if len(shared) > _SHORT_FOLDER else ""
+        names = ", ".join(self._quote(path.removeprefix(shared), 90) for path in named)
+        within = f" in {self._quote(shared, 90)}" if shared else ""
         more = f" and {counted(len(files) - len(named), 'more file')}" if len(files) > len(named) else ""
-        return f"edited {names}{more}" if named else ""
+        return f"edited {names}{within}{more}" if named else ""
 
     def _last_run(self, quoted: list[str]) -> str:
-        """Word its last check with an outcome; or, if it neither checked nor edited, the last thing that it ran."""
-        edited_since, other, tries = False, "", _MOST_TRIES
-        for seq, name, kind, path, steps in self._events:
-            edited_since = edited_since or (kind == "edit" and not path.startswith(("/", "..", "~")))
-            ran = loads(steps) if steps else []
-            checks = [step for step in ran if step[1] in CHECKS and step[2] in ("passed", "failed")]
-            if not (checks or (ran and not other and not edited_since)):
-                continue
-            if not self._may_quote(seq):
-                if not (tries := tries - 1):
-                    break
-                continue
-            quoted.append(name)
-            if checks:
-                *_, outcome, text = next((step for step in checks if step[2] == "failed"), checks[-1])
-                return f"`{self._quote(text, 80)}` last {outcome}{', before its final edit' * edited_since}"
-            other = f"last ran `{self._quote(ran[-1][-1], 80)}`"
-        return "" if edited_since else other
+        """Word one of its last test, lint and build: a failure, or else the test. Failing those, its last command."""
+        # By role: the event's number and id, the step's outcome and text, and whether an edit came later.
+        latest: dict[str, tuple[int, str, str, str, bool]] = {}
+        is_edited = False
+        for seq, name, kind, _, steps in self._events:
+            is_edited = is_edited or kind == "edit"
+            for _, role, outcome, text in reversed(loads(steps)) if steps else ():
+                is_check = role in CHECKS and outcome in ("passed", "failed")
+                if role != "vcs":
+                    latest.setdefault(role if is_check else "", (seq, name, outcome, text, is_edited))
+        # A check from before the final edit says least.
+        roles = sorted(filter(latest.get, CHECKS), key=lambda role: (latest[role][4], latest[role][2] != "failed"))
+        for role in [*roles, *[""] * ("" in latest and not is_edited)]:
+            seq, name, outcome, text, is_old = latest[role]
+            if self._may_quote(seq):
+                quoted.append(name)
+                line = f"`{self._quote(text, 80)}`"
+                return f"{line} last {outcome}{', before its final edit' * is_old}" if role else f"last ran {line}"
+        return ""
 
     def _may_quote(self, seq: int) -> bool:
         return bool(

@@ -119,7 +119,9 @@ class Cues:
         if found:
             headline = self._shared(note["headline"], spent)
             shared = headline | self._shared(note["body"][:_MAX_BODY], spent)
-            if self._words_agree(found, self._count(headline), self._count(headline & rare), self._count(shared & rare)):
+            if self._words_agree(
+                found, self._count(headline), self._count(headline & rare), self._count(shared & rare)
+            ):
                 found.append("words")
         return found
 

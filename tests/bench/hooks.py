@@ -62,7 +62,9 @@ def write_notes(store, root):
             words = headline.split()
             labels = {"tags": (max(words, key=len),), "triggers": (" ".join(words[1:3]),)}
             kind, paths = "finding" if number % 20 else "todo", (f"src/module_{number % 300}.py",)
-            added = add_note(store, person, Draft(f"{headline} ({number})", " ".join(body), kind, paths=paths, **labels))
+            added = add_note(
+                store, person, Draft(f"{headline} ({number})", " ".join(body), kind, paths=paths, **labels)
+            )
             if number % 200 == 1:
                 change_notes(store, person, "pin", [added.id])
         add_note(store, person, Draft("Refunds reuse their key", triggers=("partial refund",), paths=("gateway.py",)))

@@ -1,27 +1,43 @@
-"""Replays the public sessions in time order, and reports what recall would have said. `-v` prints each."""
+"""Replays the public sessions in time order, and reports what recall would have said. `-v` prints each.
 
+The last replay has everything on: briefs, prompts, advice, the model-written notes of prompt_notes.jsonl, and a
+person who accepts every candidate.
+"""
+
+import json
 import re
 import sys
 from collections import Counter
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
+from hardwon.engine.clients.claude.tools import AGENT_TOOLS
+from hardwon.engine.clients.fields import instant, table, tables
+from hardwon.engine.clients.words import delegations, prompts
+from hardwon.engine.curator.curate import curate
 from hardwon.engine.home import Home, write_private
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.manage import change_notes
+from hardwon.engine.notes.review import accept
+from hardwon.engine.notes.write import add_note
 from hardwon.engine.privacy.gate import MAX_COMMAND
 from hardwon.engine.privacy.secrets import MASK
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.reads.events import list_events
+from hardwon.engine.reads.notes import list_candidates
 from hardwon.engine.reads.recalls import recalls_after_events
-from hardwon.engine.sources.calls import ShellCall
+from hardwon.engine.sources.calls import Compaction, Origin, SessionStart, ShellCall, Turn
 from hardwon.engine.sources.entries import Scribe
 from hardwon.engine.sources.finding import read_calls, recognise
 from hardwon.engine.sources.record import Recorder
-from hardwon.engine.store.store import Store
+from hardwon.engine.store.store import Store, rows
+from tests.bench.curating import PROJECT
 from tests.bench.measure import public_sessions, require_throwaway_home
 
 # A recall names each file of a fix on a line of its own.
 NAMED_FILE = re.compile(r"(?m)^([^\s+-]\S*):$")
+TASK = ("subagent_type", "description", "prompt")
 
 
 def replay(calls, match):
@@ -69,6 +85,54 @@ def report_alterations(calls):
     print(f"Of {len(shell_calls):,} shell calls that ran, the gate altered {altered.total()}: {dict(altered)}")
 
 
+def as_it_happened(transcript):
+    """Yield a session's calls, with the signals that its hooks would have sent."""
+    reader = transcript.reader(Counter(), with_turns=True)
+    for line in Path(transcript.path).read_bytes().splitlines():
+        for call in reader.read(line, 0):
+            yield call
+            if isinstance(call, Compaction):
+                yield SessionStart(call.origin)
+            elif isinstance(call, Turn) and call.by_person:
+                yield from prompts(call.origin, call.text)
+        record = json.loads(line)
+        for block in tables(table(record.get("message")).get("content")):
+            if block.get("name") in AGENT_TOOLS:
+                origin = Origin("claude", record["sessionId"], instant(record["timestamp"]), record["cwd"])
+                yield from delegations(origin, *(block["input"].get(part, "") for part in TASK))
+
+
+def replay_everything(transcripts):
+    store, person = Store(Home(str(Path.home() / "everything"))), Caller.at(PROJECT)
+    write_private(store.home.config_file, b"sources.conversations = true")
+    lines = Path(__file__).with_name("prompt_notes.jsonl").read_text().splitlines()
+    notes = [add_note(store, person, Draft(**json.loads(line))).id for line in lines]
+    change_notes(store, person, "pin", [notes[0], notes[10]])
+    calls = sorted((call for found in transcripts for call in as_it_happened(found)), key=lambda call: call.origin.at)
+    last = {call.origin.session: call for call in calls}
+    spent, accepted = {}, 0
+    for call in calls:
+        session, starts = call.origin.session, [SessionStart(call.origin)] * (call.origin.session not in spent)
+        told = [text for sent in (*starts, call) if (text := Recorder(store).record(sent))]
+        spent[session] = spent.get(session, 0) + sum(map(len, told))
+        if told and "-v" in sys.argv:
+            print(f"\n{session[:8]} {getattr(call, 'text', '')[:200]!r}", *told, sep="\n")
+        if call is last[session]:
+            curate(store, person)
+            accept(store, person, candidates := list_candidates(store, person))
+            accepted += len(candidates)
+    sizes = sorted(spent.values())
+    print(
+        f"Everything on, {len(sizes)} sessions, {len(notes)} notes written and {accepted} candidates accepted: "
+        f"characters a session have median {median(sizes):,.0f} (target 1,500), mean {mean(sizes):,.0f}, "
+        f"90th percentile {sizes[len(sizes) * 9 // 10]:,} and maximum {sizes[-1]:,}"
+    )
+    with store.reading() as db:
+        sql = "SELECT iif(chain IS NULL, reason, 'chain'), count(*), avg(length(text)) FROM recalls GROUP BY 1"
+        for reason, count, size in rows(db, sql):
+            print(f"  {reason}: {count}, of {size:,.0f} characters on average")
+
+
 def main():
     require_throwaway_home()
     transcripts = [recognise(str(file)) for file in sorted(public_sessions().iterdir())]
@@ -83,6 +147,7 @@ def main():
         f"the median fix has {median(sum(f.added + f.removed for f in files) for files in fixes):g} lines "
         f"in {median(map(len, fixes)):g} file(s)"
     )
+    replay_everything(transcripts)
 
 
 if __name__ == "__main__":

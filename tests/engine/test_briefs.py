@@ -4,16 +4,22 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from hardwon.engine.forget.choosing import by_ids, by_session
+from hardwon.engine.forget.erase import erase
+from hardwon.engine.forget.plan import make_plan
+from hardwon.engine.forget.selectors import Value
 from hardwon.engine.home import write_private
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.privacy.switches import pause, resume
 from hardwon.engine.reads.chains import chain_history, list_chains
 from hardwon.engine.reads.events import list_events
+from hardwon.engine.reads.status import read_status
 from hardwon.engine.recall.brief import session_brief
 from tests.support.agent import HOUR
+from tests.support.disk import on_disk
 from tests.support.repos import Repo
-from tests.support.sessions import compact, delegate, fail_unheard, note, say, start
+from tests.support.sessions import compact, delegate, fail_unheard, note, report_compaction, say, start
 
 PINNED = "Totals are kept in whole cents"
 
@@ -72,7 +78,7 @@ class TestWords:
     def test_a_session_that_only_looked_is_passed_over(self, agent):
         agent.report("pytest", 0, "10 passed in 0.30s")
         agent.write("tax.py", "rate = 1\n")
-        agent.other("looker").report("git log")
+        agent.other("looker").report("git log; git branch --show-current")
         assert inside(start(agent.other("third"))) == [
             "Last session, just now on main: edited tax.py; `pytest` last passed, before its final edit."
         ]
@@ -107,6 +113,25 @@ class TestWords:
         agent.report("go build ./...", 1, "./cart.go:9:2: undefined: total")
         assert len(list_chains(store, person)) == 1
         assert "undefined" not in start(agent.other("second"))
+
+    def test_so_are_a_lint_and_an_outdated_test_that_were_mended_at_once(self, agent, store, person):
+        agent.report("ruff check", 1, "tax.py:3:1: B006 Do not use mutable data structures for argument defaults")
+        agent.write("tax.py", "rates = None\n")
+        agent.report("ruff check", 0, "All checks passed!")
+        fail(agent, "stock")
+        agent.write("tests/test_cart.py", "expected = 1\n")
+        agent.report("pytest -k stock", 0, "10 passed in 0.30s")
+        assert [chain.status for chain in list_chains(store, person)] == ["resolved"] * 2
+        assert "Recent failures" not in start(agent.other("second"))
+
+    def test_a_failed_check_is_named_before_a_later_one_that_passed(self, agent):
+        for name in ("a", "b", "c", "d", "a"):
+            agent.write(f"src/billing/{name}.py", f"x = {agent.clock.now}\n")
+        fail(agent, "tax")
+        agent.report("ruff check", 0, "All checks passed!")
+        assert inside(start(agent.other("second")))[0].endswith(
+            "edited a.py, d.py, c.py in src/billing/ and 1 more file; `pytest -k tax` last failed."
+        )
 
     def test_an_open_chain_is_dropped_after_five_idle_sessions(self, agent):
         fail(agent, "refund")
@@ -153,6 +178,17 @@ class TestOnce:
             assert report(agent, hears=False) is None
             assert PINNED in say(agent, "ok")
             assert say(agent, "Add a discount field") is None
+
+    def test_a_compaction_that_every_later_prompt_reports_again_is_briefed_once(self, agent):
+        start(agent)
+        compacted_at = agent.clock.tick()
+        told = []
+        for _ in range(3):
+            now, agent.clock.now = agent.clock.now, compacted_at - 1000
+            report_compaction(agent)
+            agent.clock.now = now
+            told.append(bool(start(agent)))
+        assert told == [True, False, False]
 
     def test_a_subagent_gets_no_brief(self, agent):
         helper = agent.other(agent_id="helper")
@@ -228,3 +264,27 @@ class TestHeld:
         reject_memory(store, person, self.recalls(store, person)[0].chain)
         assert say(deaf, "ok") is None
         assert self.recalls(store, person) == []
+
+
+class TestForget:
+    @pytest.mark.parametrize("what", ["note", "goal", "chain", "edit", "session", "value"])
+    def test_a_brief_is_erased_with_what_it_quotes_and_is_not_given_again(self, agent, store, person, what):
+        agent.write("okapi.py", "x = 1\n")
+        [edit] = list_events(store, person)
+        fail(agent, "quagga")
+        pinned, goal = note(agent, "Zebracorn rules", pinned=True), note(agent, "Ship narwhals", kind="goal")
+        selector, word = {
+            "note": (by_ids(store, person, [pinned]), "Zebracorn"),
+            "goal": (by_ids(store, person, [goal]), "narwhals"),
+            "chain": (by_ids(store, person, [list_chains(store, person)[0].id]), "quagga"),
+            "edit": (by_ids(store, person, [edit.id]), "okapi"),
+            "session": (by_session(store, agent.session), "quagga"),
+            "value": (Value("Zebracorn"), "Zebracorn"),
+        }[what]
+        assert word in start(second := agent.other("second"))
+        erase(store, person, make_plan(store, person, selector))
+        assert read_status(store, person).counts["recall"] == 0
+        assert not on_disk(store.home.data, [word])
+        assert say(second, "Add a discount field") is None
+        with store.reading() as db:
+            assert db.execute("SELECT count(*) FROM recall_quotes").get == 0

@@ -18,14 +18,18 @@ def start(agent, hears=True):
     return _send(agent, SessionStart, hears=hears)
 
 
+def report_compaction(agent, hears=True):
+    assert _send(agent, Compaction, hears=hears) is None
+
+
 def compact(agent, hears=True):
     """Report a compaction and, where the reply is heard, the start that follows it."""
-    _send(agent, Compaction, hears=hears)
+    report_compaction(agent, hears)
     return start(agent) if hears else None
 
 
 def say(agent, text):
-    return _send(agent, text)
+    return agent.send(hook_event_name="UserPromptSubmit", prompt=text)
 
 
 def delegate(agent, text="Find where totals are rounded"):

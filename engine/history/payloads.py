@@ -30,15 +30,16 @@ def read_payload(data: bytes, sent_at: int) -> TypedCall | None:
     if shell not in SHELLS or abs(status) >= 1 << 32:
         raise ValueError
     command, started = fields.get("command", ""), _moment(fields.get("started", ""))
+    ended = _moment(fields.get("ended", "")) or sent_at
     if shell == "bash":
         from hardwon.engine.history.bash_entries import entry_that_ran
 
         command, stamp = entry_that_ran(fields)
-        started = started or stamp
+        # A stamp has only whole seconds, so the duration has too.
+        started = started or (stamp and stamp + ended % 1000)
     # A shell that was started in a deleted folder does not know where it is.
     if not command.strip() or command.startswith(" ") or not os.path.isabs(directory):
         return None
-    ended = _moment(fields.get("ended", "")) or sent_at
     duration = int(fields["duration"]) if fields.get("duration") else ended - started if started else -1
     session = digest(shell, fields.get("session", ""))
     call_id = f"{session}-{int(fields.get('number', ''))}"

@@ -12,6 +12,12 @@ if (-not (Test-Path variable:global:__hardwon)) {
     # Starting a process takes longer than a prompt may wait, so a thread of its own does that.
     $global:__hardwon.Write = {
         param($state, $hook)
+        $program, $arguments = $hook.Program, $hook.Arguments
+        if ([IO.Path]::DirectorySeparatorChar -eq '/') {
+            # So that the writer outlives a terminal that closes, and a Ctrl-C that is meant for the next command.
+            $quoted = $program -replace '(\\*)"', '$1$1\"'
+            $program, $arguments = '/bin/sh', ('-c "trap '''' HUP INT; exec \"$@\"" sh "' + $quoted + '" ' + $arguments)
+        }
         foreach ($report in $state.Queue.GetConsumingEnumerable()) {
             try {
                 $entry, $status, $directory, $off = $report
@@ -21,7 +27,7 @@ if (-not (Test-Path variable:global:__hardwon)) {
                 $fields = 'shell=pwsh', "session=$($state.Session)", "number=$($entry.Id)", "directory=$directory",
                     "terminal=$(if ($state.Terminal) { 1 })", "started=$started", "ended=$ended", "status=$status",
                     "command=$($entry.CommandLine)", ''
-                $start = [Diagnostics.ProcessStartInfo]::new($hook.Program, $hook.Arguments)
+                $start = [Diagnostics.ProcessStartInfo]::new($program, $arguments)
                 $start.UseShellExecute = $false
                 $start.CreateNoWindow = $true
                 $start.WorkingDirectory = [IO.Path]::GetPathRoot($PSHOME)

@@ -80,7 +80,7 @@ class Checker:
 
     def check_errors(self) -> None:
         """Check the earlier fixes of the errors that this run shows, and note on it which are here."""
-        if "failed" in self.moment.detail and "errors" not in self.moment.detail:
+        if "failed" in self.moment.detail:
             self._check_execution()
         for error in errors_of(self.moment):
             with self.store.reading() as db:
@@ -95,9 +95,10 @@ class Checker:
                     self.moment.detail.setdefault("fixes", {})[fix.id] = is_here
 
     def _check_execution(self) -> None:
-        """With no error to go by, a recall may quote the last fix of the same execution."""
+        """Where either run has no error to go by, a recall may quote the last fix of the same execution."""
         with self.store.reading() as db:
             chains = chains_with(db, self.moment.project, f"run:{self.moment.detail['failed'][0]}")
+        chains = [chain for chain in chains if not (chain.errors and "errors" in self.moment.detail)]
         fix = next((chain.fixes[chain.fix] for chain in chains if chain.fix is not None), None)
         if fix is not None and (is_here := self._check(fix)) is not None:
             self.moment.detail["fixes"] = {fix.id: is_here}

@@ -15,21 +15,10 @@ function __hardwon_after --on-event fish_postexec
     set -l terminal
     test -t 0; and set terminal 1
     set -g __hardwon_number (math $__hardwon_number + 1)
-    set -l last $last_pid
-    # In a process group of its own, the writer outlives a terminal that closes.
-    set -l control interactive
-    status is-full-job-control; and set control full
-    status is-no-job-control; and set control none
-    status job-control full
-    # printf is built in, so no process has these arguments.
+    # printf is built in, so no process has these arguments. sh leaves the writer behind at once: as a job
+    # of fish's it would take $last_pid, and die with the terminal.
     builtin printf '%s\0' shell=fish session=$__hardwon_session number=$__hardwon_number "terminal=$terminal" \
         directory=$__hardwon_directory duration=$CMD_DURATION status=$codes[1] "stages=$codes[2..-1]" \
-        "command=$argv[1]" 2>/dev/null | command $__hardwon >/dev/null 2>&1 &
-    builtin disown $last_pid 2>/dev/null
-    status job-control $control
-    if set -q last[1]
-        set -g last_pid $last
-    else
-        set -e last_pid
-    end
+        "command=$argv[1]" 2>/dev/null |
+        /bin/sh -c 'trap "" HUP INT; exec 3<&0; "$@" <&3 &' sh $__hardwon >/dev/null 2>&1
 end

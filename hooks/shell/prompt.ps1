@@ -16,7 +16,7 @@ if (-not (Test-Path variable:global:__hardwon)) {
         if ([IO.Path]::DirectorySeparatorChar -eq '/') {
             # So that the writer outlives a terminal that closes, and a Ctrl-C that is meant for the next command.
             $quoted = $program -replace '(\\*)"', '$1$1\"'
-            $program, $arguments = '/bin/sh', ('-c "trap '''' HUP INT; exec \"$@\"" sh "' + $quoted + '" ' + $arguments)
+            $program, $arguments = '/bin/sh', ('-c "trap '''' HUP INT; exec \"$@\" >/dev/null" sh "' + $quoted + '" ' + $arguments)
         }
         foreach ($report in $state.Queue.GetConsumingEnumerable()) {
             try {

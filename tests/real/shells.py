@@ -11,6 +11,7 @@ from hardwon.hooks.setup.shells import TARGETS, startup_path
 from tests.console.terminal import Terminal
 from tests.real.installers import conda_program
 
+NAMES = ("bash", "old-bash", "zsh", "fish", "pwsh")
 POWERSHELL = "7.6.6"
 # The oldest that conda-forge has. It takes the same path through the hook as macOS's 3.2.
 OLD_BASH = "4.4.18"
@@ -20,10 +21,10 @@ _FALLBACKS = {"zsh": "5.9", "fish": "3.7.1"}
 _PROMPTS = {
     "bash": "PS1='<$((++prompts)):$?> '\n",
     "zsh": "setopt prompt_subst\nprecmd() { shown=$?; (( ++prompts )) }\nPROMPT='<$prompts:$shown> '\n",
-    "fish": "set -g prompts 0; set -g fish_greeting; set -g fish_autosuggestion_enabled 0\n"
+    "fish": "set -q prompts; or set -g prompts 0; set -g fish_greeting; set -g fish_autosuggestion_enabled 0\n"
     "function count_prompt --on-event fish_prompt; set -g prompts (math $prompts + 1); end\n"
     'function fish_prompt; echo -n "<$prompts:$status> "; end\n',
-    "pwsh": "$prompts = 0; Set-PSReadLineOption -PredictionSource None\n"
+    "pwsh": "$global:prompts += 0; Set-PSReadLineOption -PredictionSource None\n"
     'function prompt { $shown = if ($?) { 0 } else { $LASTEXITCODE }; $global:prompts++; "<${prompts}:$shown> " }\n',
 }
 _ARGUMENTS = {"bash": ["-i"], "zsh": ["-i", "--no-globalrcs"], "fish": ["-i"], "pwsh": ["-NoLogo"]}
@@ -68,6 +69,22 @@ def configure(name, *, before="", after="", hooked=True):
     return path
 
 
+def wait_for_writers():
+    """Wait until no hook runs for this home. A writer is forked before its shell's prompt, so none can be missed."""
+    give_up, home = time.monotonic() + 60, f"\0HOME={Path.home()}\0".encode()
+    while any(_is_writer(process, home) for process in Path("/proc").glob("[0-9]*")):
+        assert time.monotonic() < give_up
+        time.sleep(0.02)
+
+
+def _is_writer(process, home):
+    try:
+        is_ours = home in b"\0" + (process / "environ").read_bytes() and process.name != str(os.getpid())
+        return is_ours and os.readlink(process / "fd" / "1") == os.devnull
+    except OSError:
+        return False
+
+
 class Shell(Terminal):
     has_editor = True
 
@@ -104,9 +121,14 @@ class Shell(Terminal):
         seen, give_up = b"", time.monotonic() + 60
         while not is_done(seen):
             assert time.monotonic() < give_up, f"waited in vain after {seen[-2000:]!r}"
-            seen += (more := self.read(0.2))
-            for question, answer in _ANSWERS.items():
-                self.send(answer * more.count(question))
+            seen += self.read(0.2)
+        return seen
+
+    def read(self, seconds):
+        seen = super().read(seconds)
+        for question, answer in _ANSWERS.items():
+            if question in seen:
+                self.send(answer * seen.count(question))
         return seen
 
     def leave(self):

@@ -18,7 +18,9 @@ ROUNDS = 30
 WARM_UP = 5
 # A person pauses between commands, so one command's writer does not compete with the next one's prompt.
 PAUSE_SECONDS = 0.1
-_HOLDER = "import apsw, sys; db = apsw.Connection(sys.argv[1]); db.execute('BEGIN IMMEDIATE'); print(flush=True); input()"
+_HOLDER = (
+    "import apsw, sys; db = apsw.Connection(sys.argv[1]); db.execute('BEGIN IMMEDIATE'); print(flush=True); input()"
+)
 
 
 def wait_ms(shell):

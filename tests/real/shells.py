@@ -107,7 +107,11 @@ class Shell(Terminal):
 
     def await_prompt(self):
         def newer(seen):
-            return [(int(number), int(status or 1)) for number, status in _PROMPT.findall(seen) if int(number) > self.prompts]
+            return [
+                (int(number), int(status or 1))
+                for number, status in _PROMPT.findall(seen)
+                if int(number) > self.prompts
+            ]
 
         # Keys that arrive before PSReadLine asks where the cursor is are echoed twice.
         seen = self.until(lambda seen: newer(seen) and (self.kind != "pwsh" or self._is_reading(seen)))

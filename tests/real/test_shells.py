@@ -173,7 +173,16 @@ def test_bash_tells_a_repeat_from_a_line_that_it_left_out(name, repo, logged):
     later = 'PROMPT_COMMAND="true; history -a; history -n${PROMPT_COMMAND:+;}$PROMPT_COMMAND"'
     configure(name, before="HISTCONTROL=ignoreboth:erasedups; HISTIGNORE=pwd; alias t='sh -c false'", after=later)
     with Shell(name, repo.path) as shell:
-        for line in ("t x >/dev/null", "t x >/dev/null", " t", "pwd", "", "ls -d . && false", "ls -d . && false", " ls"):
+        for line in (
+            "t x >/dev/null",
+            "t x >/dev/null",
+            " t",
+            "pwd",
+            "",
+            "ls -d . && false",
+            "ls -d . && false",
+            " ls",
+        ):
             shell.type(line)
         Path.home().joinpath(".bash_history").open("a").write("echo from another terminal\n")
         for line in ("", " true", "fi", "echo done"):
@@ -218,7 +227,7 @@ def test_private_shells_and_an_agents_are_not_recorded(name, variables, expected
 @pytest.mark.parametrize("name", ["bash", "zsh", "fish", "pwsh"])
 def test_an_odd_path_works_and_an_uninstalled_hardwon_is_silent(name, repo, tmp_path, monkeypatch, logged):
     # PowerShell takes a backslash for a slash.
-    folder = tmp_path / ("it's \"a=b\" $HOME é’" + "\\'" * (name != "pwsh"))
+    folder = tmp_path / ('it\'s "a=b" $HOME é’' + "\\'" * (name != "pwsh"))
     folder.mkdir()
     monkeypatch.setenv("HARDWON_HOME", str(folder / "home"))
     monkeypatch.setattr(launcher, "_installed_script", lambda name: Path(shutil.copy(BIN / name, folder)))

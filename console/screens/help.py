@@ -31,7 +31,7 @@ STATUSES = {
     "fail": "The command failed",
     "ran": "The command's outcome is not known",
     "edit": "A file was changed",
-    "told": "The agent was told of an earlier chain",
+    "told": "The agent was given a brief, a note or an earlier chain",
     "gap": "A call could not be captured",
     "open": "The chain has no pass yet",
     "resolved": "It passed after a change",

@@ -140,8 +140,10 @@ class LiveView(View):
     def own_hints(self) -> list[Hint]:
         hints: list[Hint] = [("live.follow", "pause" if self.events.following else "follow")]
         hints += ["live.chain"] if self._chain() else []
-        if (row := self.events.current) and not isinstance(row.record, Drop):
+        if (row := self.events.current) and (isinstance(row.record, EventRecord) or self._chain()):
             hints.append(("live.reject", "restore" if row.rejected else "reject"))
+        elif row and not isinstance(row.record, Drop):
+            hints.append(("app.brief", "next brief"))
         return [*hints, "live.open_file"] if self._edit() else hints
 
     def _chain(self) -> str | None:

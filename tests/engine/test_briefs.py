@@ -288,3 +288,9 @@ class TestForget:
         assert say(second, "Add a discount field") is None
         with store.reading() as db:
             assert db.execute("SELECT count(*) FROM recall_quotes").get == 0
+
+    def test_forgetting_a_session_takes_the_brief_that_it_was_given(self, agent, store, person):
+        note(agent, PINNED, pinned=True)
+        start(agent.other("session-of-okapis"))
+        erase(store, person, make_plan(store, person, by_session(store, "session-of")))
+        assert not on_disk(store.home.data, ["okapis"])

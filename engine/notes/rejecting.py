@@ -31,7 +31,9 @@ def reject_memory(store: Store, caller: Caller, memory_id: str, *, undo: bool = 
             return _reject_proposal(store, caller, seen, undo=undo)
         memory = find_memory(store, caller, memory_id)
         if isinstance(memory, RecallRecord):
-            memory = find_memory(store, caller, memory.chain or memory.id)
+            if memory.chain is None:
+                raise HardwonError(f"{memory.id[:8]} recalls no one chain. Reject the note or chain that it quotes.")
+            memory = find_memory(store, caller, memory.chain)
         if undo and not is_rejected(memory):
             raise HardwonError(f"{memory.id[:8]} is not rejected, so there is nothing to undo.")
         if isinstance(memory, NoteRecord) and undo:

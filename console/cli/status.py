@@ -1,11 +1,14 @@
 """`hardwon status`."""
 
+from dataclasses import asdict
+
 import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import clock, dim, say
 from hardwon.console.cli.shapes import print_json
+from hardwon.engine.reads.proposals import curator_track
 from hardwon.engine.reads.records import Status
 from hardwon.engine.reads.status import last_live_by_client, read_status, recent_drops
 from hardwon.engine.text import counted
@@ -23,6 +26,7 @@ def status_command(context: Context, as_json: bool) -> None:
     """
     status = read_status(context.store, context.caller())
     clients = last_live_by_client(context.store, context.caller())
+    track = curator_track(context.store, context.caller())
     if as_json:
         print_json(
             {
@@ -32,6 +36,7 @@ def status_command(context: Context, as_json: bool) -> None:
                 "counts": status.counts,
                 "chains": status.chains,
                 "pending": status.pending,
+                "curator": asdict(track),
                 "last_live_at": status.last_live_at,
                 "clients": clients,
                 "stopped": status.stopped or None,
@@ -49,6 +54,7 @@ def status_command(context: Context, as_json: bool) -> None:
         "Memory": ", ".join(counted(number, kind) for kind, number in status.counts.items()),
         "Chains": ", ".join(f"{number} {name}" for name, number in status.chains.items() if number),
         "Review": f"{counted(status.pending, 'candidate')} waiting for `hardwon review`" if status.pending else "",
+        "Curator": str(track) if track.proposed else "",
         "Forget": "unfinished: another process is reading the store, so old bytes remain" * status.purge_owed,
         "Spooled": f"{counted(status.spooled, 'call')} waiting for the store" if status.spooled else "",
         "Dropped": f"{counted(len(drops), 'call')}; last {clock(drops[-1].at)}: {drops[-1].reason}" if drops else "",

@@ -4,15 +4,18 @@ import os
 from typing import Any
 
 from hardwon.engine.config.settings import REPOSITORY_FILE
+from hardwon.engine.curator.duplicates import near_duplicates
 from hardwon.engine.health.check import Check, Fact, from_fault, ok, warn
 from hardwon.engine.home import Home
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import read_rules
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.notes import count_candidates
+from hardwon.engine.reads.records import SHORT_ID
 from hardwon.engine.reads.status import why_stopped
 from hardwon.engine.recall.brief import session_brief
 from hardwon.engine.search.quoting import tokens
+from hardwon.engine.sharing.overview import overview
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted
 
@@ -55,6 +58,29 @@ def check_pending(store: Store, caller: Caller) -> Check:
         warn(detail, remedy) if count >= _MANY_PENDING else ok(detail, remedy) if count else ok("None is waiting.")
     )
     return Check("pending", "Pending notes", (finding,), {"pending": count})
+
+
+def check_duplicates(store: Store, caller: Caller) -> Check:
+    pairs, finding = near_duplicates(store, caller), ok("No two notes say nearly the same.")
+    if pairs:
+        example = " and ".join(note.id[:SHORT_ID] for note in pairs[0])
+        detail = f"{counted(len(pairs), 'pair')} of notes saying nearly the same, such as {example}."
+        finding = warn(detail, "Run `hardwon consolidate` and then `hardwon review`, or archive one of each.")
+    return Check("duplicates", "Duplicate notes", (finding,), {"duplicates": len(pairs)})
+
+
+def check_sharing(store: Store, caller: Caller) -> Check:
+    found, more = overview(store, caller), "`hardwon share status` says why."
+    findings = [ok(f"In {state.title}: {state.tally}.") for state in found.stores] or [ok("No notes are shared.")]
+    for state in found.stores:
+        if state.shared.failures:
+            detail = f"Sharing with {state.title} has failed {counted(state.shared.failures, 'time')}."
+            findings.append(warn(detail, more))
+        if state.refused:
+            findings.append(warn(f"{counted(len(state.refused), 'file')} of {state.title} could not be taken in.", more))
+    if found.quarantined:
+        findings.append(warn(f"The screen holds back {counted(found.quarantined, 'note')}.", more))
+    return Check("sharing", "Sharing", tuple(findings), {"quarantined": found.quarantined}, is_idle=not found.stores)
 
 
 def check_brief(store: Store, caller: Caller) -> Check:

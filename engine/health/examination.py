@@ -44,15 +44,19 @@ class Examination:
         store, caller, settings = self.store, self.caller, self._gate.settings if self._gate else {}
         yield self.capture.check_drops()
         yield self.capture.check_backlog()
-        yield guarded("disk", "Disk", lambda: storage.check_disk(store, settings.get("retention.max_mb")))
+        yield guarded("disk", "Disk", lambda: storage.check_disk(store))
         if depth == "quick":
             return
         no_store = "" if self._is_readable else "store"
         no_policy = "" if self._gate else "policy"
         planned: list[tuple[str, str, str, Callable[[], Check]]] = [
             ("pending", "Pending notes", no_store, lambda: contents.check_pending(store, caller)),
+            ("duplicates", "Duplicate notes", no_store or no_policy, lambda: contents.check_duplicates(store, caller)),
+            ("sharing", "Sharing", no_store or no_policy, lambda: contents.check_sharing(store, caller)),
             ("brief", "Session brief", no_store or no_policy, lambda: contents.check_brief(store, caller)),
             ("embeddings", "Embedding model", no_policy, lambda: indexes.check_embeddings(store.home, settings)),
+            ("chat", "Chat model", no_policy, lambda: indexes.check_chat(store.home, settings)),
+            ("growth", "Growth", no_store or no_policy, lambda: storage.check_growth(store, caller)),
             ("index", "Search index", no_store, lambda: indexes.check_index(store)),
             ("integrity", "Integrity", no_store, lambda: storage.check_integrity(store, full=depth == "full")),
         ]

@@ -4,6 +4,7 @@ import hashlib
 import os
 from typing import Any
 
+from hardwon.engine.curator.asking import why_no_chat
 from hardwon.engine.health.check import Check, Finding, fail, from_fault, ok, warn
 from hardwon.engine.home import Home
 from hardwon.engine.models.builtin import TOKENIZER, WEIGHTS, is_fetched, model_folder
@@ -71,3 +72,11 @@ def _why_damaged(folder: str) -> str:
             if hashlib.file_digest(file, "sha256").hexdigest() != part.sha256:
                 return f"The model's {part.name} is damaged. Remove {folder}, and run `hardwon sync`."
     return ""
+
+
+def check_chat(home: Home, settings: dict[str, Any]) -> Check:
+    choice, title = settings["models.chat"], "Chat model"
+    if choice == "none":
+        return Check("chat", title, (ok("Off, so the curator works by rules alone."),), is_idle=True)
+    cause = why_no_chat(home)
+    return Check("chat", title, (from_fault(cause, "warn") if cause else ok(f"{choice} is ready."),))

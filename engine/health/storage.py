@@ -6,10 +6,13 @@ import time
 
 import apsw
 
+from hardwon.engine.bounds.capacity import read_capacity
+from hardwon.engine.bounds.sizes import MB, file_bytes
 from hardwon.engine.faults import StoreBusyError, StoreError
 from hardwon.engine.forget.purge import is_purge_owed
 from hardwon.engine.health.check import Check, Finding, fail, from_fault, megabytes, ok, warn
 from hardwon.engine.health.readonly import OlderStoreError, UntouchedStore
+from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.store import FORMAT, rows
 from hardwon.engine.text import counted, one_line
 
@@ -110,19 +113,28 @@ def _sample(store: UntouchedStore) -> tuple[list[str], str]:
     return [], "Every table is sound. `hardwon doctor --full` also compares each with its indexes."
 
 
-def check_disk(store: UntouchedStore, cap_mb: int | None) -> Check:
+def check_disk(store: UntouchedStore) -> Check:
     home = store.home
     total, models = _size_of(home.data), _size_of(home.path("models"))
-    stored = sum(_size_of(home.store_file + ending) for ending in ("", "-wal"))
-    free = shutil.disk_usage(_nearest(home.data)).free
+    stored, free = file_bytes(store), shutil.disk_usage(_nearest(home.data)).free
     parts = f"{megabytes(stored)} store, {megabytes(models)} models, {megabytes(total - stored - models)} other"
     findings: list[Finding] = [ok(f"{parts}; {megabytes(free)} free.")]
     if free < _LOW_BYTES:
         remedy = "Free some space, or run `hardwon gc`."
         findings.append(Finding("fail" if free < _FULL_BYTES else "warn", "The disk is nearly full.", remedy))
-    if cap_mb and stored > cap_mb << 20:
-        findings.append(warn(f"The store is over retention.max_mb, {cap_mb:,}.", "Run `hardwon gc`."))
     return Check("disk", "Disk", tuple(findings), {"bytes": total, "store_bytes": stored, "free_bytes": free})
+
+
+def check_growth(store: UntouchedStore, caller: Caller) -> Check:
+    found = read_capacity(store, caller.widest())
+    rate = f", and grow by {megabytes(found.per_day)} a day" if found.per_day else ""
+    findings = [ok(f"Captured events take {megabytes(found.captured)} of {found.max_mb:,} MB{rate}.")]
+    if found.captured > found.max_mb * MB:
+        findings.append(warn("That is over the cap.", "Run `hardwon gc`, or raise retention.max_mb."))
+    elif found.days_that_fit and found.days_that_fit < found.days:
+        detail = f"At that rate the cap holds {counted(found.days_that_fit, 'day')}."
+        findings.append(ok(detail, "`hardwon capacity` proposes bounds."))
+    return Check("growth", "Growth", tuple(findings), {"captured_bytes": found.captured, "bytes_a_day": found.per_day})
 
 
 def _size_of(path: str) -> int:

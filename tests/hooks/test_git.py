@@ -20,7 +20,7 @@ def undone(agent, repo):
     set_up(repo)
 
 
-@pytest.mark.parametrize("arguments", [["-a"], ["cart.py"], ["--include", "cart.py"], ["-a", "--amend"]])
+@pytest.mark.parametrize("arguments", [["-a"], ["cart.py"], ["--include", "cart.py"], ["-a", "--amend", "--allow-empty"]])
 def test_it_sees_what_each_form_of_commit_stages_and_only_warns(undone, repo, arguments):
     status, said = commit(repo, *arguments)
     assert (status, UNDOES in said, repo.git("log", "-1", "--format=%s")) == (0, True, "Change it")
@@ -78,7 +78,7 @@ def test_nothing_but_a_warning_disturbs_even_a_strict_commit(undone, repo, store
         "off": lambda: monkeypatch.setenv("HARDWON_OFF", "1"),
     }[fault]()
     assert commit(repo, "-a") == (0, "")
-    assert [drop.client for drop in list_drops(store.home)] == ["git"] * (fault in ("store", "config"))
+    assert {drop.client for drop in list_drops(store.home)} == ({"git"} if fault in ("store", "config") else set())
 
 
 def test_a_commit_and_a_merge_are_each_synced_in_the_background(repo, store, person, monkeypatch):

@@ -44,9 +44,9 @@ def check_row(check: "Check", width: int, now: datetime) -> Text:
 
 
 def check_document(check: "Check") -> Document:
-    blocks: list[Block] = [Prose(check.detail, "strong", f"{label(check.word)}  ", style_of(check.word))]
+    blocks: list[Block] = [Prose(check.detail, "strong", f"{label(check.word):8}", style_of(check.word))]
     if check.remedy:
-        blocks += [Prose(), Prose(check.remedy, lead="Remedy  " if check.state != "ok" else "", lead_style="accent")]
+        blocks.append(Prose(check.remedy, lead="Remedy  " if check.state != "ok" else " " * 8, lead_style="accent"))
     if "registered" in check.facts:
         blocks += [
             Prose(),
@@ -80,7 +80,8 @@ class Chart:
         total = f" {sum(self.values):,}"
         repeat = _day_width(width, len(self.values))
         top = max(self.values) or 1
-        eighths = [-(-value * 8 * self.height // top) for value in self.values]
+        # The last eighth parts one chart from the next.
+        eighths = [-(-value * (8 * self.height - 1) // top) for value in self.values]
         rows = []
         for row in reversed(range(self.height)):
             bars = [(_LEVELS[max(0, min(8, level - 8 * row))], self.style) for level in eighths]

@@ -38,15 +38,15 @@ class HealthView(View):
         Action("health.usage", "v", "Show activity, recurring errors and recalls", "activity"),
     )
     DEFAULT_CSS = """
-    HealthView.-medium > .checks, HealthView.-wide > .checks { dock: left; width: 50%; }
-    HealthView.-medium > .detail, HealthView.-wide > .detail { height: 12; }
+    HealthView.-medium > .usage, HealthView.-wide > .usage { dock: right; width: 45%; }
+    HealthView.-medium > .detail, HealthView.-wide > .detail { height: 11; }
     """
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.checks: RowList[Check] = RowList(desk, lambda c, width: check_row(c, width, desk.now()), classes="checks")
         self.detail = Reader(desk, classes="detail")
-        self.usage = Reader(desk)
+        self.usage = Reader(desk, classes="usage")
         self.panes = [self.checks, self.detail, self.usage]
         self._found: dict[str, Check] = {}
         self._summary = ""

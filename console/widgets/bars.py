@@ -137,7 +137,8 @@ class Header(Bar):
             waiting = "◦ waiting" if brief else "◦ waiting for the first event"
             state = Text(waiting if pulse.connected else "◦ no agent" if brief else "◦ no agent connected", "warning")
         else:
-            lead = ("● capturing", "good") if pulse.connected or pulse.shell_only else ("◦ no agent", "warning")
+            apart = ("◦ no agent" if brief else "◦ not connected", "warning")
+            lead = ("● capturing", "good") if pulse.connected or pulse.shell_only else apart
             state = Text.assemble(lead, ("" if brief else f", last {age(pulse.last_live_at, now)} ago", "muted"))
         if not pulse.drops:
             return state

@@ -77,7 +77,9 @@ def check_sharing(store: Store, caller: Caller) -> Check:
             detail = f"Sharing with {state.title} has failed {counted(state.shared.failures, 'time')}."
             findings.append(warn(detail, more))
         if state.refused:
-            findings.append(warn(f"{counted(len(state.refused), 'file')} of {state.title} could not be taken in.", more))
+            findings.append(
+                warn(f"{counted(len(state.refused), 'file')} of {state.title} could not be taken in.", more)
+            )
     if found.quarantined:
         findings.append(warn(f"The screen holds back {counted(found.quarantined, 'note')}.", more))
     return Check("sharing", "Sharing", tuple(findings), {"quarantined": found.quarantined}, is_idle=not found.stores)

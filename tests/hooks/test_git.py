@@ -20,7 +20,9 @@ def undone(agent, repo):
     set_up(repo)
 
 
-@pytest.mark.parametrize("arguments", [["-a"], ["cart.py"], ["--include", "cart.py"], ["-a", "--amend", "--allow-empty"]])
+@pytest.mark.parametrize(
+    "arguments", [["-a"], ["cart.py"], ["--include", "cart.py"], ["-a", "--amend", "--allow-empty"]]
+)
 def test_it_sees_what_each_form_of_commit_stages_and_only_warns(undone, repo, arguments):
     status, said = commit(repo, *arguments)
     assert (status, UNDOES in said, repo.git("log", "-1", "--format=%s")) == (0, True, "Change it")

@@ -39,7 +39,14 @@ def husky_4(repo, tmp_path):
     modules = npm_program("husky", "4.3.8", "husky-run").parents[1]
     (repo.path / "node_modules").symlink_to(modules)
     repo.write("package.json", f'{{"name": "shop", "husky": {{"hooks": {{"pre-commit": "{THEIRS}"}}}}}}')
-    return ["env", f"INIT_CWD={repo.path}", "npm_config_user_agent=npm/10.0.0", "node", modules / "husky/husky.js", "install"]
+    return [
+        "env",
+        f"INIT_CWD={repo.path}",
+        "npm_config_user_agent=npm/10.0.0",
+        "node",
+        modules / "husky/husky.js",
+        "install",
+    ]
 
 
 def pre_commit(repo, tmp_path):
@@ -52,7 +59,10 @@ def pre_commit(repo, tmp_path):
 
 def lefthook(repo, tmp_path):
     repo.write("lefthook.yml", f"pre-commit:\n  jobs:\n    - run: {THEIRS}\n")
-    return [npm_program("lefthook", "2.0.4", "lefthook"), "install", "--force"]
+    program = npm_program("lefthook", "2.0.4", "lefthook")
+    # The fixture `node` puts PATH back.
+    os.environ["PATH"] += f"{os.pathsep}{program.parent}"
+    return [program, "install", "--force"]
 
 
 @pytest.mark.parametrize("manager", [husky_9, husky_8, husky_4, pre_commit, lefthook])

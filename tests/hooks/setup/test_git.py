@@ -1,6 +1,7 @@
 """`setup git` beside the hooks that people have. `tests/real/test_git_managers.py` has the real managers."""
 
 import pytest
+import yaml
 
 from hardwon.engine.faults import HardwonError
 from hardwon.hooks.setup.git import connection, plan_git
@@ -134,6 +135,19 @@ def test_a_hooks_folder_for_every_repository(repo, throwaway_home):
     install(throwaway_home / "hooks" / "pre-commit", f"#!/bin/sh\n{RAN}\n")
     repo.git("config", "--global", "core.hooksPath", "~/hooks")
     check_round_trip(repo, throwaway_home / "hooks")
+
+
+@pytest.mark.parametrize("own", ["\ufeffpre-push:\r\n  skip: true", "pre-commit:\n  parallel: true\n"])
+def test_the_persons_own_lefthook_settings_keep_their_meaning(repo, hooks, own):
+    install(hooks / "pre-commit", '#!/bin/sh\ncall_lefthook run "pre-commit"\n')
+    install(repo.path / "lefthook-local.yml", own, 0o644)
+    before, plan = picture(repo.path), set_up(repo)
+    merged = yaml.safe_load((repo.path / "lefthook-local.yml").read_bytes())
+    assert merged.items() >= yaml.safe_load(own).items()
+    assert ("commands" in merged["pre-commit"], bool(plan.warnings)) == ("push" in own, "push" not in own)
+    assert connection(str(repo.path)).problems == ()
+    set_up(repo, undo=True)
+    assert picture(repo.path) == before
 
 
 def test_hooks_that_are_switched_off_are_refused(repo):

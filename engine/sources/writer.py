@@ -66,7 +66,8 @@ class Writer:
         return digest(*parts, key=self.store.home.key)
 
     def _why_not(self, path: str) -> str | None:
-        if self._unwanted.denies(path):
+        # Shared notes are read as notes, which wait for review.
+        if self._unwanted.denies(path) or ".hardwon/notes/" in path:
             return "excluded"
         return "policy" if holds_secrets(path) or (self.gate.policy.bars_paths and self.gate.bars(path)) else None
 

@@ -10,7 +10,7 @@ from hardwon.engine.faults import ConfigError, HardwonError
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.projects.place import Place, locate
-from hardwon.engine.reads.sight import Sight, reaching
+from hardwon.engine.reads.sight import Sight, nearby, reaching
 from hardwon.engine.store.store import Store
 
 _OWN_PROJECT_ONLY = "An agent reads only its own project. Ask the person to run this."
@@ -113,9 +113,7 @@ class Caller:
 
     def nearby_notes(self, store: Store) -> str:
         """Return the SQL condition for the notes that reach this place or were written here."""
-        if self.all_projects:
-            return "1"
-        return f"(notes.project IS {self.project(store) or 0} OR {self.reached_notes(store)})"
+        return "1" if self.all_projects else nearby(self.project(store), self.reached_notes(store))
 
     def _own(self, store: Store, table: str) -> str:
         if self.all_projects:

@@ -26,6 +26,11 @@ def reaching(project: int | None, platforms: list[str]) -> str:
     return f"(notes.reach = 'general' OR {scoped})"
 
 
+def nearby(project: int | None, reached: str) -> str:
+    """Return the SQL condition for the notes that were written in a project, or meet the one for reaching it."""
+    return f"(notes.project IS {project or 0:d} OR {reached})"
+
+
 class Sight:
     """What an agent at the gate's place may see. Each method returns an SQL condition for the table of its name."""
 

@@ -28,6 +28,11 @@ _MOST_NOTES = 10
 _CHAINS_READ = 30
 _IDLE_SESSIONS = 5
 _URGENCY = ("reverted", "open", "stale", "resolved", "flaky")
+_MEANINGS = {
+    "reverted": ["its fix was undone"],
+    "stale": ["came back after a fix"],
+    "flaky": ["passed with nothing changed"],
+}
 
 
 def session_brief(store: Store, caller: Caller, size: int = MAX_RECALL) -> str:
@@ -74,7 +79,9 @@ def _chain_lines(sight: Sight, session: str, last: LastSession) -> list[tuple[st
     lines = []
     for chain, errors in worthy:
         if db.execute(f"SELECT 1 FROM chains WHERE id = ? AND +({sight.chains()})", (chain.id,)).get:
-            lines.append((_chain_line(sight, chain, errors), [chain.id]))
+            # An import may give the chain another id, and a forget must still find this brief.
+            first = db.execute("SELECT id FROM events WHERE seq = ?", (chain.marks[0].seq,)).get
+            lines.append((_chain_line(sight, chain, errors), [chain.id, first or chain.id]))
         if len(lines) == _MOST_CHAINS:
             break
     return lines
@@ -107,5 +114,5 @@ def _chain_line(sight: Sight, chain: Chain, errors: list[Tracked]) -> str:
         named = error.path if error and error.path in fix.files else next(iter(fix.files), "")
         cause = f"a change to {named.rpartition('/')[2]}" if named else f"`{fix.commands[-1]}`"
         facts.append(f"passed after {clip(quotable(cause, sight.gate), 70)}")
-    state = {"stale": "came back after a fix", "reverted": "fix reverted"}.get(chain.status or "", chain.status)
-    return f"[{chain.id[:8]}] {state}: {subject}" + (f" ({'; '.join(facts)})" if facts else "")
+    facts += _MEANINGS.get(chain.status or "", [])
+    return f"[{chain.id[:8]}] {chain.status}: {subject}" + (f" ({'; '.join(facts)})" if facts else "")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.engine.curator.waiting import waiting
 from hardwon.engine.goals.outline import open_goals
-from hardwon.engine.reads.sight import reaching
+from hardwon.engine.reads.sight import nearby, reaching
 from hardwon.engine.recall.framing import Section, clip, quotable
 from hardwon.engine.store.store import rows
 from hardwon.engine.text import counted
@@ -49,10 +49,13 @@ def goal_section(sight: Sight) -> Section:
 
 
 def candidates_by_kind(sight: Sight) -> dict[str, int]:
-    near = f"(notes.project IS {sight.project:d} OR {reaching(sight.project, sight.gate.settings['platforms'])})"
-    notes = f"SELECT content ->> 'kind', count(*) FROM notes WHERE status = 'pending' AND {near} GROUP BY 1"
-    proposals = f"SELECT 'proposal', count(*) FROM proposals WHERE {waiting(near, f'project = {sight.project:d}')}"
-    return {kind: count for kind, count in rows(sight.db, f"{notes} UNION ALL {proposals}") if count}
+    """Count the review queue. A `proposal` is the curator's, to change a note that exists."""
+    near = nearby(sight.project, reaching(sight.project, sight.gate.settings["platforms"]))
+    sql = (
+        f"SELECT content ->> 'kind', count(*) FROM notes WHERE status = 'pending' AND {near} GROUP BY 1 UNION ALL "
+        f"SELECT 'proposal', count(*) FROM proposals WHERE {waiting(near, f'events.project = {sight.project:d}')}"
+    )
+    return {kind: count for kind, count in rows(sight.db, sql) if count}
 
 
 def candidates_line(count: int) -> str:

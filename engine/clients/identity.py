@@ -14,10 +14,13 @@ _TICK_MS = 100
 _MAX_TICKS = 18_000
 
 
+def call_key(session: str, call_id: str, *content: str) -> str:
+    """A random id holds in every fork of its session. A counter needs its session, and what the call did."""
+    return "\0".join((session, call_id, *content)) if 0 < len(call_id) < RANDOM_LENGTH else call_id
+
+
 def by_call(origin: Origin, *content: str) -> Origin:
-    """Key a call by its id, which holds in every fork of its session. A counter needs its session and `content`."""
-    if origin.call_id and len(origin.call_id) < RANDOM_LENGTH:
-        origin.key = "\0".join((origin.session, origin.call_id, *content))
+    origin.key = call_key(origin.session, origin.call_id, *content)
     return origin
 
 

@@ -139,7 +139,7 @@ class Importer:
             self.tally.skipped["another project"] += 1
         elif entry.event.kind != "turn" or entry.event.body.strip():
             event = entry.event
-            if not known and call.origin.key:
+            if not known and call.origin.key and event.call_id:
                 original = self._matcher.original(event, has_session=bool(transcript.opening.session))
                 wanted, known = (original, STORED) if original else (wanted, None)
             if known:

@@ -6,7 +6,7 @@ import os
 
 from hardwon.engine.clients.edits import replaced, unified
 from hardwon.engine.clients.fields import folder, table, text
-from hardwon.engine.clients.identity import by_call
+from hardwon.engine.clients.identity import call_key
 from hardwon.engine.diffs.hunks import Hunk, render
 from hardwon.engine.sources.calls import EditCall
 
@@ -56,7 +56,7 @@ def from_changes(origin: Origin, changes: dict[str, Any]) -> list[Call]:
 def _calls(origin: Origin, diffs: dict[str, str]) -> list[Call]:
     """The files share one call's id. Their folders are no part of their keys, since a link can respell those."""
     calls: list[Call] = []
-    whole, seen = by_call(origin).key or origin.call_id, dict[str, int]()
+    whole, seen = call_key(origin.session, origin.call_id), dict[str, int]()
     for file in sorted(diffs):
         name = os.path.basename(file)
         seen[name] = seen.get(name, 0) + 1

@@ -6,7 +6,7 @@ import time
 
 from hardwon.engine.clients.codex import tools
 from hardwon.engine.clients.fields import folder, parse_object, path, table, text
-from hardwon.engine.clients.identity import by_call, timed_key
+from hardwon.engine.clients.identity import by_call
 from hardwon.engine.clients.replies import as_context, fitted
 from hardwon.engine.clients.tails import last_record, read_part
 from hardwon.engine.clients.words import delegations, prompts
@@ -61,8 +61,8 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     if tool == "Bash":
         item = _item(transcript, origin.call_id, "CommandExecution")
         if not item and origin.call_id.startswith(tools.SCRIPTED):
-            # Its id may never reach the transcript, which then knows it only by the script that made it.
-            origin.key = timed_key(origin.session, command, at)
+            script = table(last_record(transcript, '"exec"', _is_script).get("payload"))
+            origin.key = tools.scripted_key(origin, text(script.get("call_id")), command)
         return [tools.finished_shell(origin if origin.key else by_call(origin), command, item, shown)]
     if tool != "apply_patch" or (shown.startswith("Exit code: ") and not shown.startswith("Exit code: 0")):
         return []
@@ -82,6 +82,11 @@ def _launch(transcript: str) -> str:
     """A payload's directory is that of its call. The transcript's first line has the session's."""
     quoted = read_part(transcript, 4096).partition(b'"cwd":')[2].partition(b'",')[0]
     return path(parse_object(b'{"cwd":' + quoted + b'"}').get("cwd")) if quoted else ""
+
+
+def _is_script(record: dict[str, Any]) -> bool:
+    payload = table(record.get("payload"))
+    return (payload.get("type"), payload.get("name")) == ("custom_tool_call", "exec")
 
 
 def _item(transcript: str, call_id: str, kind: str) -> dict[str, Any]:

@@ -48,7 +48,7 @@ def read_result(given: object) -> Result:
         return Result(told[denied.end() :].replace(", stderr: ", "\n", 1), int(denied[1]))
     if "timed out" in told[:200]:
         return Result(told, remark="timed out")
-    return Result(told, remark="interrupted" if "aborted by user after" in told[:200] else "")
+    return Result(told, remark="interrupted" if "aborted by user" in told[:200] else "")
 
 
 def command_line(command: object) -> str:

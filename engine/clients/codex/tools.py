@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.clients.fields import number, status, table, text
+from hardwon.engine.clients.identity import call_key
 from hardwon.engine.sources.calls import ShellCall
 
 TYPE_CHECKING = False
@@ -47,6 +48,11 @@ def ended(origin: Origin, command: str, code: int | None, output: str) -> ShellC
         # Codex gives this to a process that it stopped itself, as it does to a server when the session ends.
         call.status, call.remark = None, "stopped"
     return call
+
+
+def scripted_key(origin: Origin, script: str, command: str) -> str:
+    """The id of a command that has no record is in no transcript, which knows it only by its script's."""
+    return script and f"{call_key(origin.session, script)}\0{command}"
 
 
 def own_request(said: str) -> str:

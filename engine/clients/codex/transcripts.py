@@ -10,7 +10,7 @@ from typing import Any
 from hardwon.engine.clients.codex import patches, results, tools
 from hardwon.engine.clients.codex.folders import config_folder
 from hardwon.engine.clients.fields import folder, parse_object, path, status, table, text
-from hardwon.engine.clients.identity import by_call, timed_keys
+from hardwon.engine.clients.identity import by_call
 from hardwon.engine.clients.reading import Opening, Reader
 from hardwon.engine.clients.words import own_words
 from hardwon.engine.sources.calls import Call, Compaction, Origin, ShellCall
@@ -29,8 +29,6 @@ _TOOLS = (
 _MARKS = re.compile(rb'call_id"|"(?:CommandExecution|FileChange|turn_context|compacted|task_complete|turn_aborted)"')
 _STATED = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: ([^\n]+)")
 _SPEAKERS = {"UserMessage": True, "user_message": True, "AgentMessage": False, "agent_message": False}
-# How long after a command's end its hook may start.
-_HOOK_MS = 3000
 _MAX_POLLED = 400_000
 
 
@@ -70,7 +68,7 @@ class _Asked:
     output: str = ""
     is_reported: bool = False
     # For a script: the commands that the transcript has itself reported since.
-    seen: list[str] = field(default_factory=list)
+    seen: set[str] = field(default_factory=set)
 
 
 class TranscriptReader(Reader[_Asked]):
@@ -139,9 +137,10 @@ class TranscriptReader(Reader[_Asked]):
         if item.get("status") == "declined" or not command.strip():
             return self._ran(None)
         if call_id.startswith(tools.SCRIPTED):
-            origin.aliases = timed_keys(origin.session, command, origin.at, origin.at + _HOOK_MS)
-            for _, asked in self._unanswered.values():
-                asked.seen += [command] if asked.tool == "exec" else []
+            scripts = {name: asked for name, (_, asked) in self._unanswered.items() if asked.tool == "exec"}
+            origin.aliases = [tools.scripted_key(origin, name, command) for name in scripts]
+            for script in scripts.values():
+                script.seen.add(command)
         return [tools.finished_shell(by_call(origin), command, item)]
 
     def _ask(self, payload: dict[str, Any], offset: int) -> None:
@@ -185,11 +184,10 @@ class TranscriptReader(Reader[_Asked]):
     def _scripted(self, asked: _Asked, given: object) -> list[Call]:
         """Return the commands of a script that have no record of their own, such as those that a sandbox denied."""
         calls: list[Call] = []
-        for number, (command, result) in enumerate(results.scripted_commands(asked.text, given)):
+        for command, result in results.scripted_commands(asked.text, given):
             if command not in asked.seen:
                 origin = self._origin_in(results.scripted_folder(asked.text), asked.origin.call_id)
-                origin.key = f"{by_call(origin).key or origin.call_id}\0{number}"
-                origin.aliases = timed_keys(origin.session, command, asked.origin.at, origin.at)
+                origin.key = tools.scripted_key(origin, origin.call_id, command)
                 calls.append(tools.ended(origin, command, status(result["exit_code"]), text(result.get("output"))))
         return calls
 

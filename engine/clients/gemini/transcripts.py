@@ -15,7 +15,9 @@ from hardwon.engine.clients.reading import MAX_UNANSWERED, Opening, Reader
 from hardwon.engine.clients.words import own_words
 from hardwon.engine.sources.calls import Call, Compaction
 
-_MARKS = tuple(name.encode() for name in (*(f'"{tool}"' for tool in tools.TOOLS), "state_snapshot", '"result"'))
+_MARKS = tuple(
+    name.encode() for name in (*(f'"{tool}"' for tool in tools.TOOLS), "state_snapshot", '"result"', "functionResponse")
+)
 _CANNED = ("Got it. Thanks for the", "Binary content of type")
 # Older versions date a message by the end of its calls. A hook ran within this time before that.
 _HOOK_MS = 10_000

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from hardwon.engine.sources.sync import sync
+from tests.support.cart import TEST
 from tests.support.recorded import payload
 
 STAMP = "2026-03-01T10:00:00.000Z"
@@ -77,7 +78,11 @@ def test_a_patch_of_several_files_is_one_edit_each_live_and_in_the_transcript(se
 def test_codexs_own_account_of_a_patch_gives_lines_and_deleted_text(send, save, load, events, repo):
     changes = {
         f"{repo.path}/old.txt": {"type": "delete", "content": "one\ntwo\n"},
-        f"{repo.path}/mv.txt": {"type": "update", "unified_diff": "@@ -8 +8 @@\n-y\n+z\n", "move_path": f"{repo.path}/to"},
+        f"{repo.path}/mv.txt": {
+            "type": "update",
+            "unified_diff": "@@ -8 +8 @@\n-y\n+z\n",
+            "move_path": f"{repo.path}/to",
+        },
     }
     lines = rollout(repo, completed(type="FileChange", id="call_shellpatch", changes=changes, status="completed"))
     send("codex", 23, transcript_path=str(save("live.jsonl", lines)), session_id=lines[0]["payload"]["id"])
@@ -105,7 +110,11 @@ def test_an_older_codex_patches_through_its_shell(command, folder, load, events,
         (as_json("command timed out after 10 milliseconds\n", 124), 124, "timed out"),
         ("Exit code: 0\nWall time: 0.1 seconds\nTotal output lines: 900\nOutput:\nExit code: 7\n", 0, ""),
         (chunk("exited with code 1", "Permission denied"), 1, ""),
-        ("failed in sandbox X with execution error: sandbox denied exec error, exit code: 3, stdout: , stderr: no", 3, ""),
+        (
+            "failed in sandbox X with execution error: sandbox denied exec error, exit code: 3, stdout: , stderr: no",
+            3,
+            "",
+        ),
         ("Wall time: 4.2 seconds\naborted by user", None, "interrupted"),
         ("aborted by user after 4.2s", None, "interrupted"),
     ],
@@ -131,7 +140,10 @@ def test_the_oldest_codex_has_bare_records_with_no_times(load, events, repo, con
             {"type": "function_call_output", "call_id": "a", "output": as_json("no", 2)},
         ]
     )
-    assert [(event.text or event.command, event.exit_code) for event in events()] == [("Build the whole shop", None), ("make", 2)]
+    assert [(event.text or event.command, event.exit_code) for event in events()] == [
+        ("Build the whole shop", None),
+        ("make", 2),
+    ]
     assert {(event.project, event.branch, event.at.month) for event in events()} == {("shop", "old", 3)}
 
 
@@ -149,24 +161,25 @@ def test_a_command_that_codex_left_running_ends_in_a_later_turn(load, events, re
 
 def test_a_server_that_codex_stopped_did_not_fail(load, events, repo):
     url = f"{(repo.path / 'größe 1').as_uri()}"
-    load(rollout(repo, completed(type="CommandExecution", id="a", command=["zsh", "-lc", "npm start"], cwd=url, exit_code=-1)))
+    load(
+        rollout(
+            repo, completed(type="CommandExecution", id="a", command=["zsh", "-lc", "npm start"], cwd=url, exit_code=-1)
+        )
+    )
     assert (results(events), events()[0].directory) == ([("npm start", None, "stopped")], "größe 1")
 
 
 @pytest.mark.parametrize("has_record", [False, True])
-def test_a_scripts_command_is_matched_whether_or_not_its_record_came(has_record, send, load, events, repo):
-    send("codex", 26, session_id=payload(1, "", "codex")["session_id"])
+def test_a_scripts_command_is_matched_whether_or_not_its_record_came(has_record, send, save, load, events, repo):
+    script = f'text(await tools.exec_command({{cmd: "{TEST}", yield_time_ms: 900}}))'
+    lines = rollout(repo, line("response_item", type="custom_tool_call", name="exec", call_id="a", input=script))
+    send("codex", 26, 26, session_id=lines[0]["payload"]["id"], transcript_path=str(save("live.jsonl", lines)))
     [live] = events()
-    script = f'text(await tools.exec_command({{cmd: "{live.command}", yield_time_ms: 900}}))'
     printed = [{"text": "Script completed"}, {"text": json.dumps({"exit_code": 1, "output": "Permission denied"})}]
-    record = completed(type="CommandExecution", id=live.call_id, command=live.command, exit_code=1)
-    lines = [
-        line("response_item", type="custom_tool_call", name="exec", call_id="a", input=script),
-        *[record] * has_record,
-        line("response_item", type="custom_tool_call_output", call_id="a", output=printed),
-    ]
-    assert load(rollout(repo, *(one | {"timestamp": live.at.isoformat()} for one in lines))).added == {}
-    assert results(events) == [(live.command, 1, "")]
+    lines += [completed(type="CommandExecution", id=live.call_id, command=TEST, exit_code=1)] * has_record
+    lines += [line("response_item", type="custom_tool_call_output", call_id="a", output=printed)]
+    assert load(lines).added == {}
+    assert results(events) == [(TEST, 1, "")]
 
 
 def chat(root, *records):

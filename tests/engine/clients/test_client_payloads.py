@@ -9,7 +9,7 @@ import pytest
 from hardwon.engine.clients.registry import CLIENTS, payload_format
 from hardwon.engine.privacy.spans import RECALL_CLOSE, RECALL_OPEN, drop_spans
 from hardwon.engine.reads.chains import list_chains
-from tests.support.cart import FIXED, TEST, solve
+from tests.support.cart import BROKEN, FIXED, TEST, solve
 from tests.support.isolation import BIN
 from tests.support.recorded import payload, payload_names
 
@@ -32,18 +32,51 @@ UNTOLD = dict.fromkeys([4, 5, 6, 8, 9, *range(16, 23), 26, 27, 28], unknown("no 
 STORED = {
     "codex": UNTOLD | {7: FIX, 23: FIX, 24: NOTE},
     "gemini": {
-        **{5: FAILED, 6: HIDDEN, 7: HIDDEN, 8: FIX, 9: PASSED, 10: NO_MATCH, 14: SILENT, 15: MISSING},
-        **{16: ("failed", "exit", 137, "killed by signal 9", ()), 17: PASSED, 18: PASSED, 19: PASSED},
-        **{20: unknown("timed out"), 21: unknown("in the background"), 22: NOTE},
+        5: FAILED,
+        6: HIDDEN,
+        7: HIDDEN,
+        8: FIX,
+        9: PASSED,
+        10: NO_MATCH,
+        14: SILENT,
+        15: MISSING,
+        16: ("failed", "exit", 137, "killed by signal 9", ()),
+        17: PASSED,
+        18: PASSED,
+        19: PASSED,
+        20: unknown("timed out"),
+        21: unknown("in the background"),
+        22: NOTE,
     },
     "kimi": {
-        **{4: FAILED, 5: HIDDEN, 6: HIDDEN, 7: FIX, 8: PASSED, 13: SILENT, 14: MISSING},
-        **{15: ("failed", "exit", -1, "killed by a signal", ()), 16: PASSED, 17: PASSED},
-        **{18: unknown("timed out; in the background"), 19: unknown("in the background"), 22: NOTE},
+        4: FAILED,
+        5: HIDDEN,
+        6: HIDDEN,
+        7: FIX,
+        8: PASSED,
+        13: SILENT,
+        14: MISSING,
+        15: ("failed", "exit", -1, "killed by a signal", ()),
+        16: PASSED,
+        17: PASSED,
+        18: unknown("timed out; in the background"),
+        19: unknown("in the background"),
+        22: NOTE,
     },
     "pi": {
-        **{4: FAILED, 5: HIDDEN, 6: HIDDEN, 7: FIX, 8: PASSED, 9: NO_MATCH, 12: SILENT, 13: MISSING},
-        **{14: ("failed", "exit", 137, "", ()), 15: PASSED, 16: PASSED, 17: unknown("timed out"), 18: NOTE},
+        4: FAILED,
+        5: HIDDEN,
+        6: HIDDEN,
+        7: FIX,
+        8: PASSED,
+        9: NO_MATCH,
+        12: SILENT,
+        13: MISSING,
+        14: ("failed", "exit", 137, "", ()),
+        15: PASSED,
+        16: PASSED,
+        17: unknown("timed out"),
+        18: NOTE,
     },
 }
 START, AFTER = ["SessionStart"], ["Compaction", "SessionStart"]
@@ -80,7 +113,8 @@ def test_each_payload_stores_the_right_event_once_or_nothing(client, send, event
         for event in events():
             if event.id not in known:
                 assert (event.client, event.session, event.live) == (client, f"session-{number}", True)
-                assert found.setdefault(number, told(event)) is not None and len(events()) == len(known) + 1
+                assert number not in found
+                found[number] = told(event)
     assert found == STORED[client]
 
 
@@ -123,10 +157,14 @@ def test_a_command_is_filed_where_it_ran(client, number, send, events, repo):
 
 
 @pytest.mark.parametrize(
-    ("client", "played"), [("codex", range(4, 10)), ("gemini", range(5, 11)), ("kimi", range(4, 9)), ("pi", range(4, 10))]
+    ("client", "played"),
+    [("codex", range(4, 10)), ("gemini", range(5, 11)), ("kimi", range(4, 9)), ("pi", range(4, 10))],
 )
-def test_the_recorded_session_is_one_resolved_chain(client, played, send, session_file, store, person):
-    send(client, *played, transcript_path=str(session_file(client)))
+def test_the_recorded_session_is_one_resolved_chain(client, played, send, session_file, repo, store, person):
+    file = str(session_file(client))
+    send(client, *played[:3], transcript_path=file)
+    repo.write("cart.py", repo.read("cart.py").replace(BROKEN, FIXED))
+    send(client, *played[3:], transcript_path=file)
     [chain] = list_chains(store, person)
     assert (chain.status, chain.failures, [file.path for file in chain.fix.files]) == ("resolved", 3, ["cart.py"])
 
@@ -203,7 +241,9 @@ def test_a_subagents_prompt_is_not_the_persons():
 )
 def test_only_a_subagent_that_will_explore_is_a_delegation(client, tool, arguments, explores):
     calls = calls_of(client, 3, tool_name=tool, tool_input=arguments)
-    assert [(type(call).__name__, call.text[-17:]) for call in calls] == [("Delegation", "The cart's totals")] * explores
+    assert [(type(call).__name__, call.text[-17:]) for call in calls] == [
+        ("Delegation", "The cart's totals")
+    ] * explores
     assert re.fullmatch(payload_format(client).EVENTS["PreToolUse"], tool)
 
 

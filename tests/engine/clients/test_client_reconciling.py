@@ -14,7 +14,12 @@ from tests.support.agent import run_hook
 from tests.support.recorded import payload, transcript
 
 # By client: the payloads of its recorded session's first calls, and how many calls the transcript has.
-PLAYED = {"codex": ([4, 5, 6, 7, 8], 8), "gemini": ([5, 6, 7, 8, 9], 9), "kimi": ([4, 5, 6, 7, 8], 8), "pi": ([4, 5, 6, 7, 8], 7)}
+PLAYED = {
+    "codex": ([4, 5, 6, 7, 8], 8),
+    "gemini": ([5, 6, 7, 8, 9], 9),
+    "kimi": ([4, 5, 6, 7, 8], 8),
+    "pi": ([4, 5, 6, 7, 8], 7),
+}
 each_client = pytest.mark.parametrize("client", PLAYED)
 
 
@@ -38,7 +43,10 @@ def test_only_the_session_that_ended_is_read_with_its_subagents(session_file, sa
     named = session_file("codex")
     text = transcript("code-mode", repo.path, "codex")
     save(".codex/sessions/rollout-other.jsonl", text.replace("exec-", "exec-0"))
-    save(".codex/sessions/rollout-sub.jsonl", text.replace('"session_id":"', f'"session_id":"{session_of("codex")}","x":"'))
+    save(
+        ".codex/sessions/rollout-sub.jsonl",
+        text.replace('"session_id":"', f'"session_id":"{session_of("codex")}","x":"'),
+    )
     assert read_session(store, "codex", session_of("codex"), str(named)).added == {"command": 9, "edit": 2}
     assert {event.agent for event in events()} == {"", "01a2ac45-25b4-75a3-9e8f-ffcc4c692eea"}
 
@@ -128,7 +136,12 @@ def test_the_start_of_kimis_long_output_is_never_taken_for_a_pass(is_written, se
     def write():
         line = "go test ./... 2>&1 | tail -500"
         result = json.dumps(LONG + BROKEN)
-        session_file("kimi", lambda text: text.replace("python3 -B test_cart.py", line).replace('"running 1 test\\n1 passed\\n"', result))
+        session_file(
+            "kimi",
+            lambda text: text.replace("python3 -B test_cart.py", line).replace(
+                '"running 1 test\\n1 passed\\n"', result
+            ),
+        )
 
     if is_written:
         write()

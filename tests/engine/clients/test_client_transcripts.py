@@ -144,7 +144,9 @@ def test_every_form_of_a_gemini_session_gives_the_same_events(form, load, events
 
 
 @each_client
-def test_a_transcript_cut_anywhere_is_finished_by_the_next_sync(client, session_file, events, store, person, repo, save):
+def test_a_transcript_cut_anywhere_is_finished_by_the_next_sync(
+    client, session_file, events, store, person, repo, save
+):
     save(".gemini/projects.json", json.dumps({"projects": {str(repo.path): "shop"}}))
     data = session_file(client).read_bytes()
     for end in [*range(0, len(data), len(data) // 23), len(data)]:
@@ -198,7 +200,9 @@ def test_turns_hold_what_was_said_and_none_of_our_own_text(client, session_file,
 def test_the_public_session_of_an_older_codex(public_data, store, events):
     for expected in ({"command": 34}, {}):
         assert import_paths(store, [str(public_data / "public-transcripts" / "codex")], here=None).added == expected
-    assert {(event.outcome, event.exit_code, event.branch) for event in events()} == {("passed", 0, "feat/add-prisma-v5")}
+    assert {(event.outcome, event.exit_code, event.branch) for event in events()} == {
+        ("passed", 0, "feat/add-prisma-v5")
+    }
     assert [event.command for event in events()[:2]] == ["ls", "ls packages"]
 
 
@@ -208,4 +212,6 @@ def test_the_public_session_of_an_older_pi(public_data, store, events):
     codes = Counter(event.exit_code for event in events() if event.kind == "command")
     assert codes == {0: 173, 1: 14, 2: 3, None: 2}
     first = next(event.change for event in events() if event.change)
-    assert first.diff.startswith("@@ -1,") and '\n+import { Container, Spacer, Text } from "@dev/pi-tui";\n' in first.diff
+    assert (
+        first.diff.startswith("@@ -1,") and '\n+import { Container, Spacer, Text } from "@dev/pi-tui";\n' in first.diff
+    )

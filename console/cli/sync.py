@@ -90,6 +90,7 @@ def _embed(context: Context, yes: bool) -> None:
 @click.command("import")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path())
 @click.option("--here", is_flag=True, help="File all of it under this project, wherever it happened.")
+@options.unasked_yes
 @options.as_json
 @pass_context
 def import_command(context: Context, paths: tuple[str, ...], here: bool, as_json: bool) -> None:
@@ -105,9 +106,12 @@ def import_command(context: Context, paths: tuple[str, ...], here: bool, as_json
         context.require_person("file another folder's sessions under this project")
     with _progress_bar() as (begin, progress):
         begin("import")
-        place = context.caller().place if here else None
-        tally = import_paths(context.store, list(paths), progress, here=place, by_agent=context.is_agent)
+        caller = context.caller()
+        places = {"here": caller.place if here else None, "place": caller.place if caller.has_project else None}
+        tally = import_paths(context.store, list(paths), progress, by_agent=context.is_agent, **places)
     _report(tally, as_json=as_json)
+    for remark in tally.remarks:
+        click.echo(remark, err=as_json)
 
 
 @contextmanager

@@ -13,8 +13,8 @@ from hardwon.engine.sources.tally import Progress, Tally
 from hardwon.engine.store.store import Store
 
 # The first that finds something at a path has it. Each is loaded only if those before it found nothing.
-_FORMATS = ("sources.sync", "history.importing")
-_KNOWN = "an agent's transcript or a shell's history file"
+_FORMATS = ("moving.restore", "moving.claude_mem", "sources.sync", "moving.markdown", "history.importing")
+_KNOWN = "an agent's transcript, a shell's history file, a bundle, claude-mem's database or Markdown memories"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,8 @@ class Import:
     # Where everything is to be filed, wherever it happened.
     here: Place | None
     by_agent: bool
+    # Where the person is working, if that is a project.
+    place: Place | None = None
 
 
 class Format(Protocol):
@@ -37,10 +39,16 @@ class Format(Protocol):
 
 
 def import_paths(
-    store: Store, paths: list[str], progress: Progress | None = None, *, here: Place | None, by_agent: bool = False
+    store: Store,
+    paths: list[str],
+    progress: Progress | None = None,
+    *,
+    here: Place | None,
+    by_agent: bool = False,
+    place: Place | None = None,
 ) -> Tally:
     """A path that holds nothing to read is refused before anything is stored."""
-    job = Import(store, Tally(), progress, here, by_agent)
+    job = Import(store, Tally(), progress, here, by_agent, place)
     work: dict[Format, list[Any]] = {}
     for path in paths:
         reader, found = _recognise(path, job.tally.skipped)

@@ -162,8 +162,8 @@ def _same_proposal(
 
 
 def _require_room(db: Database, project: int | None) -> None:
-    """What the person imported is no agent's doing, and leaves the room as it was."""
-    unseen = "status = 'pending' AND shown_at IS NULL AND author != 'import'"
+    """What was imported or shared is no agent's doing, and leaves the room as it was."""
+    unseen = "status = 'pending' AND shown_at IS NULL AND author NOT IN ('import', 'third party')"
     if db.execute(f"SELECT count(*) FROM notes WHERE {unseen} AND project IS ?", (project,)).get >= MAX_UNSEEN:
         raise QueueFullError(
             f"The review queue is full: {MAX_UNSEEN} candidates are unseen. Ask the person to run `hardwon review`."

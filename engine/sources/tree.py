@@ -209,7 +209,8 @@ class _Tree:
     def _is_watched(self, path: str) -> bool:
         # A snapshot names its files, so it leaves out any whose very name may not be stored.
         is_storable = not self.gate.bars(path) and self.gate.clean(path, code=True) == path
-        return is_storable and os.path.basename(path) not in self.logs
+        # Shared notes are read as notes, which wait for review.
+        return is_storable and os.path.basename(path) not in self.logs and ".hardwon/notes/" not in path
 
     def _add_diffs(
         self, files: dict[str, list[str | None]], texts: dict[str, str], tracked: dict[str, bool], head: str

@@ -39,7 +39,7 @@ def log_command(context: Context, follow: bool, all_projects: bool, limit: int, 
         events = list_events(store, caller, limit=limit)
     _print(store, caller, events[::-1] if follow else events, as_json)
     if not (events or as_json):
-        click.echo("No events yet. `hardwon setup claude` connects an agent; `hardwon sync` imports.", err=True)
+        click.echo("No events yet. `hardwon setup all` connects your agents; `hardwon sync` imports.", err=True)
     try:
         while follow:
             collect_spool(store)

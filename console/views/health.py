@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Self
 from hardwon.console.actions import Action, UnavailableError
 from hardwon.console.desk import Desk
 from hardwon.console.draw.blocks import Document, Prose
-from hardwon.console.draw.health import check_document, check_row, check_text, usage_document, usage_summary
+from hardwon.console.draw.health import check_document, check_text, usage_document, usage_summary
 from hardwon.console.job import Job
 from hardwon.console.views.view import MEDIUM, View
 from hardwon.console.widgets.bars import Hint
+from hardwon.console.widgets.checks import CheckList
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.reader import Reader
-from hardwon.console.widgets.rows import RowList, RowsChanged
+from hardwon.console.widgets.rows import RowsChanged
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.text import counted
 
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 _REST_SECONDS = 2
 # Coming back to the view later than this repeats the slow checks too.
 _FRESH_SECONDS = 60
-_ORDER = ("fail", "warn", "ok", "off")
 
 
 class HealthView(View):
@@ -44,11 +44,10 @@ class HealthView(View):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.checks: RowList[Check] = RowList(desk, lambda c, width: check_row(c, width, desk.now()), classes="checks")
+        self.checks = CheckList(desk, classes="checks")
         self.detail = Reader(desk, classes="detail")
         self.usage = Reader(desk, classes="usage")
         self.panes = [self.checks, self.detail, self.usage]
-        self._found: dict[str, Check] = {}
         self._summary = ""
         # When every check was last made, and whether that is under way.
         self._examined_at: float | None = None
@@ -99,11 +98,7 @@ class HealthView(View):
             abandoned.set()
 
     def _add(self, check: "Check") -> None:
-        self._found[check.name] = check
-        rows = sorted((c for c in self._found.values() if not c.is_absent), key=lambda c: _ORDER.index(c.word))
-        # At the top, the cursor stays with the gravest.
-        held = self.checks.current.name if self.checks.current and self.checks.cursor else ""
-        self.checks.set_rows(rows, next((at for at, row in enumerate(rows) if row.name == held), 0), self.checks.top)
+        self.checks.add(check)
         self.desk.note_checks([check])
 
     async def _load_usage(self) -> None:
@@ -124,11 +119,12 @@ class HealthView(View):
 
     def describe(self) -> None:
         checks, current = self.checks, self.checks.current
-        failures, warnings = (sum(row.state == state for row in checks.rows) for state in ("fail", "warn"))
+        failures, warnings = (sum(row.state == state for row in checks.found.values()) for state in ("fail", "warn"))
         parts = [counted(failures, "failure")] * bool(failures) + [counted(warnings, "warning")] * bool(warnings)
-        checks.set_title("Health")
+        checks.set_title(f"Health  /{checks.search_text}" if checks.search_text else "Health")
         checks.set_status(" · ".join([*parts, "checking…"] if self._is_examining else parts or ["all is well"]))
-        checks.set_notice(Prose("Checking…", "muted"))
+        no_match = f"0 of {len(checks.found)} match. {self.desk.keymap.key('pane.back')} clears."
+        checks.set_notice(Prose(no_match if checks.search_text else "Checking…", "muted"))
         is_alone = self.has_class("-single") and self._summary
         checks.set_heading(*([Prose(self._summary, "muted", " "), Prose()] if is_alone else []))
         self.detail.show(check_document(current) if current else Document())
@@ -143,7 +139,7 @@ class HealthView(View):
         if isinstance(self.active, Reader):
             return self.active.document.text, "the details"
         if not self.checks.rows:
-            raise UnavailableError("No check has finished yet.")
+            raise UnavailableError("There is no check to copy.")
         return "\n".join("- " * markdown + check_text(check) for check in self.checks.rows), "the checks"
 
     async def chosen_ids(self) -> list[str]:

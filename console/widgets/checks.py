@@ -1,0 +1,33 @@
+"""The list of checks, the gravest first. Each takes its place as it finishes."""
+
+from typing import TYPE_CHECKING
+
+from hardwon.console.desk import Desk
+from hardwon.console.draw.health import check_row, check_text
+from hardwon.console.widgets.rows import RowList
+
+if TYPE_CHECKING:
+    from hardwon.engine.health.check import Check
+
+_ORDER = ("fail", "warn", "ok", "off")
+
+
+class CheckList(RowList["Check"]):
+    search_verb = "filter"
+    search_example = "fail, warn, or any word"
+
+    def __init__(self, desk: Desk, *, classes: str = "") -> None:
+        super().__init__(desk, lambda check, width: check_row(check, width, desk.now()), classes=classes)
+        self.found: dict[str, Check] = {}
+
+    def add(self, check: "Check") -> None:
+        self.found[check.name] = check
+        self.search(self.search_text)
+
+    def search(self, text: str) -> None:
+        self.search_text, words = text, text.casefold().split()
+        wanted = (c for c in self.found.values() if all(word in check_text(c).casefold() for word in words))
+        rows = sorted((c for c in wanted if words or not c.is_absent), key=lambda check: _ORDER.index(check.word))
+        # At the top, the cursor stays with the gravest.
+        held = self.current.name if self.current and self.cursor else ""
+        self.set_rows(rows, next((at for at, row in enumerate(rows) if row.name == held), 0), self.top)

@@ -11,6 +11,7 @@ from hardwon.engine.clients.codex.patches import BEGIN
 from hardwon.engine.clients.fields import milliseconds, parse_object, path, status, table, tables, text
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cmd")
+_STOPPED = {"timed out": "timed out", "aborted by user": "interrupted", "killed by a signal": "killed by a signal"}
 _HEADER = re.compile(r"(?:[^\n]{1,200}\n){1,6}?Output:(?:\n|\Z)")
 _CODE = re.compile(r"(?m)^(?:Exit code:|Process exited with code) (-?\d{1,10})$")
 _RUNNING = re.compile(r"(?m)^Process running with session ID (\d+)$")
@@ -46,9 +47,7 @@ def read_result(given: object) -> Result:
         return Result(told[header.end() :], int(code[1]) if code else None, duration, running[1] if running else "")
     if denied := _DENIED.match(told):
         return Result(told[denied.end() :].replace(", stderr: ", "\n", 1), int(denied[1]))
-    if "timed out" in told[:200]:
-        return Result(told, remark="timed out")
-    return Result(told, remark="interrupted" if "aborted by user" in told[:200] else "")
+    return Result(told, remark=next((remark for words, remark in _STOPPED.items() if words in told[:200]), ""))
 
 
 def command_line(command: object) -> str:

@@ -26,7 +26,9 @@ _TOOLS = (
     "write_stdin",
     "exec",
 )
-_MARKS = re.compile(rb'call_id"|"(?:CommandExecution|FileChange|turn_context|compacted|task_complete|turn_aborted)"')
+_MARKS = re.compile(
+    rb'call_id"|"(?:CommandExecution|FileChange|turn_context|compacted|task_complete|turn_aborted|agent_message)"'
+)
 _STATED = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: ([^\n]+)")
 _SPEAKERS = {"UserMessage": True, "user_message": True, "AgentMessage": False, "agent_message": False}
 _MAX_POLLED = 400_000
@@ -119,7 +121,9 @@ class TranscriptReader(Reader[_Asked]):
             said = text(item.get("content") or payload.get("message") or payload.get("content"))
             by_person = _SPEAKERS.get(kind, payload.get("role") == "user")
             words = own_words(tools.own_request(said)) if payload.get("role") not in ("developer", "system") else ""
-            return self._turns(None, words, by_person=by_person, within=self.opening.session)
+            # Older versions mark the end of a turn only by the agent's message.
+            running = self._left_running() if kind == "agent_message" else []
+            return running + self._turns(None, words, by_person=by_person, within=self.opening.session)
         return []
 
     def _origin_in(self, directory: object, call_id: str) -> Origin:

@@ -116,6 +116,7 @@ def test_an_older_codex_patches_through_its_shell(command, folder, load, events,
             "",
         ),
         ("Wall time: 4.2 seconds\naborted by user", None, "interrupted"),
+        ("failed in sandbox None with execution error: command was killed by a signal", None, "killed by a signal"),
         ("aborted by user after 4.2s", None, "interrupted"),
     ],
 )
@@ -147,9 +148,10 @@ def test_the_oldest_codex_has_bare_records_with_no_times(load, events, repo, con
     assert {(event.project, event.branch, event.at.month) for event in events()} == {("shop", "old", 3)}
 
 
-def test_a_command_that_codex_left_running_ends_in_a_later_turn(load, events, repo):
+@pytest.mark.parametrize("ending", ["task_complete", "agent_message"])
+def test_a_command_that_codex_left_running_ends_in_a_later_turn(ending, load, events, repo):
     start = called("a", "exec_command", chunk("running with session ID 61", "start\n"), cmd="make")
-    lines = rollout(repo, line("turn_context", cwd=f"{repo.path}/web"), *start, line("event_msg", type="task_complete"))
+    lines = rollout(repo, line("turn_context", cwd=f"{repo.path}/web"), *start, line("event_msg", type=ending))
     load(lines)
     assert results(events) == [("make", None, "in the background")]
     lines += called("b", "write_stdin", chunk("exited with code 4", "end\n"), session_id=61)

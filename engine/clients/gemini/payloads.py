@@ -33,6 +33,8 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     directory, transcript = folder("", payload.get("cwd")), path(payload.get("transcript_path"))
     origin = Origin("gemini", text(payload.get("session_id")), at, directory, launch=directory)
     if event == "SessionStart":
+        # A note from here would lead the first message, and on resume the client drops that, the prompt included.
+        origin = origin.but(hears=False)
         lost = [Compaction(origin.but(at=at - 1))] if payload.get("source") == "clear" else []
         return [*lost, SessionStart(origin)]
     if event == "SessionEnd" or (event == "PreCompress" and payload.get("trigger") == "manual"):

@@ -49,6 +49,11 @@ def passed_keys(event: Event) -> set[str]:
     return {key for key, _, outcome, _ in event.detail.get("steps", ()) if outcome == "passed"}
 
 
+def passes_failure(event: Event, failure: Event) -> bool:
+    """Whether `event` passed the execution that failed in `failure`."""
+    return "failed" in failure.detail and passed_keys(event).issuperset(failure.detail["failed"][0].split("+"))
+
+
 def passed_executions(chain: Chain, event: Event) -> set[str]:
     """Return the executions that failed in `chain` and passed in `event`."""
     passed = passed_keys(event)

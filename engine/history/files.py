@@ -4,9 +4,11 @@ import io
 import os
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
+from hardwon.engine.faults import HardwonError
 from hardwon.engine.history.formats import OPENING, Line, read_lines, shell_named_by, shell_of, unmetafy
 
 MAX_LINE = 1 << 20
@@ -39,8 +41,23 @@ def find_histories(path: str) -> list[History]:
     if os.path.isdir(path):
         folders = filter(os.path.isdir, (os.path.join(path, usual) for usual in _USUAL))
         named = (os.path.join(folder, name) for folder in folders for name in sorted(os.listdir(folder)))
-        paths = [file for file in named if shell_named_by(file) and os.path.isfile(file) and not file.endswith(".LOCK")]
+        paths = [file for file in named if shell_named_by(file) and os.path.isfile(file)]
     return [History(file, shell) for file in paths if (shell := _shell(file))]
+
+
+def own_histories() -> list[str]:
+    """Return the person's history files. Shells seldom export HISTFILE, so the usual places are tried too."""
+    data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+    places = (os.environ.get("HISTFILE"), os.environ.get("ZDOTDIR"), f"{data}/fish", f"{data}/powershell/PSReadLine")
+    found = []
+    for place in filter(None, (*places, os.path.expanduser("~"))):
+        with suppress(OSError):
+            found += find_histories(place) if os.path.isfile(place) or os.path.isdir(place) else []
+    if not found:
+        raise HardwonError(
+            "No shell's history is in the usual places. Name its file, as in `hardwon import $HISTFILE`."
+        )
+    return list(dict.fromkeys(os.path.abspath(history.path) for history in found))
 
 
 def _shell(path: str) -> str | None:

@@ -24,7 +24,9 @@ _NAMES = (
 )
 # A name that says only that it is a history leaves the shell to its folder.
 _FOLDERS = {"bash": "bash", "zsh": "zsh", "fish": "fish", "psreadline": "pwsh", ".bash_sessions": "bash"}
-_ANY_HISTORY = re.compile(r"\.?((shell|my|old)[_-]?)?history\b")
+_ANY_HISTORY = re.compile(r"\.?((shell|my|old)[_-]?)?history(\.(txt|bak|old|log|\d+))?$")
+# Scripts and pages about history, and zsh's lock.
+_OTHER_FILES = (".md", ".rst", ".html", ".sh", ".bash", ".zsh", ".fish", ".ps1", ".py", ".json", ".jsonl", ".lock")
 OPENING = 200
 _LONGEST_PASTE = 50
 _LONGEST_HEREDOC = 300
@@ -40,6 +42,8 @@ class Line:
 
 def shell_named_by(path: str) -> str | None:
     folder, name = (os.path.basename(part).lower() for part in (os.path.dirname(os.path.abspath(path)), path))
+    if name.endswith(_OTHER_FILES):
+        return None
     named = next((shell for shell, pattern in _NAMES if pattern.search(name)), None)
     return named or (_FOLDERS.get(folder) if "history" in name else None)
 

@@ -33,7 +33,7 @@ def find(path: str, skipped: Counter[str]) -> list[History]:
 def read(job: Import, found: list[History]) -> None:
     if job.by_agent:
         raise HardwonError("Only the person may import their shell's history. Ask them to run this.")
-    importer = _Importer(job)
+    importer, before = _Importer(job), job.tally.added["command"]
     for done, history in enumerate(found):
         try:
             importer.run(history)
@@ -41,6 +41,11 @@ def read(job: Import, found: list[History]) -> None:
             raise HardwonError(f"Cannot read {history.path} ({error.strerror}).") from error
         if job.progress:
             job.progress(done + 1, len(found))
+    if job.tally.added["command"] > before and not job.here:
+        job.tally.remarks.append(
+            "A shell's history names no folder, so it belongs to no project and no agent sees it. "
+            "`hardwon log --all-projects` lists it, and importing it with --here moves it to this project."
+        )
 
 
 class _Importer:

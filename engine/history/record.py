@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from hardwon.engine.chains.advance import passed_keys
+from hardwon.engine.chains.advance import passes_failure
 from hardwon.engine.faults import StoreError
 from hardwon.engine.history.heard import note_heard
 from hardwon.engine.quick import dumps
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from hardwon.engine.history.typed import TypedCall
     from hardwon.engine.sources.calls import Call
     from hardwon.engine.sources.entries import Scribe
-    from hardwon.engine.store.events import Event
     from hardwon.engine.store.store import Store
 
 # A writer waits this many times as long for its turn as for the store.
@@ -55,7 +54,7 @@ class _PromptRecorder(Recorder):
                 return
             clause = f"project = ? AND at > ? AND worktree = ? AND kind = 'command' ORDER BY at LIMIT {_MAX_OVERTAKERS}"
             later = select_events(db, clause, event.project, event.at, event.worktree)
-            passed = next((other for other in later if _passes(other, event)), None)
+            passed = next((other for other in later if passes_failure(other, event)), None)
             if passed or any("failed" in other.detail or "head" in other.detail for other in later):
                 self.was_overtaken = True
                 db.execute("UPDATE projects SET disordered = disordered + 1 WHERE seq = ?", (event.project,))
@@ -79,7 +78,3 @@ class _PromptRecorder(Recorder):
                 edit.project, edit.worktree, edit.at = event.project, event.worktree, event.at - 1
                 insert_event(db, edit)
             db.execute("UPDATE projects SET disordered = disordered + 1 WHERE seq = ?", (event.project,))
-
-
-def _passes(event: Event, failure: Event) -> bool:
-    return "failed" in failure.detail and passed_keys(event).issuperset(failure.detail["failed"][0].split("+"))

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import time
 
-from hardwon.engine.chains.advance import may_settle
+from hardwon.engine.chains.advance import may_settle, passes_failure
 from hardwon.engine.chains.table import reverted_chains, waiting_chains
 from hardwon.engine.projects.identity import find_worktree
+from hardwon.engine.sources.entries import Entry
+from hardwon.engine.store.spool import spooled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.engine.privacy.gate import Gate
-    from hardwon.engine.sources.entries import Entry
     from hardwon.engine.store.store import Store
 
 # Half of the hook's deadline. A tree that takes longer counts as unknown.
@@ -19,6 +20,7 @@ GIT_SECONDS = 1.0
 # After these, a recent fix may be gone, or back.
 _REWRITERS = ("git ", "sed ", "perl ", "patch ", "cp ", "mv ", "rm ", "cat ")
 _RECENT_FIXES = 20
+_RECENT_SPOOLED = 20
 
 
 def inspect_tree(store: Store, entry: Entry, gate: Gate) -> None:
@@ -30,10 +32,15 @@ def inspect_tree(store: Store, entry: Entry, gate: Gate) -> None:
         if waiting or reverted_chains(db, event):
             entry.name_passes()
     failed = "failed" in event.detail
-    if entry.place.repository and (failed or any(may_settle(chain, event) for chain in waiting)):
+    unstored = _spooled_runs(store, entry)
+    settles = any(may_settle(chain, event) for chain in waiting) or any(
+        passes_failure(event, e.event) for e in unstored
+    )
+    if entry.place.repository and (failed or settles):
         from hardwon.engine.sources.tree import compare_tree
 
-        compare_tree(store, entry, gate, deadline, continued=bool(waiting))
+        snapshot = unstored[-1].snapshot if unstored else None
+        compare_tree(store, entry, gate, deadline, continued=bool(waiting or unstored), spooled=snapshot)
     rewrites = any(role == "change" and text.startswith(_REWRITERS) for _, role, _, text in event.detail["steps"])
     if event.project and (rewrites or failed):
         from hardwon.engine.chains.checking import Checker
@@ -44,3 +51,17 @@ def inspect_tree(store: Store, entry: Entry, gate: Gate) -> None:
             checker.check_recent(_RECENT_FIXES)
         shown = {found.path for found in entry.found}
         entry.found += [found for found in checker.found if found.path not in shown]
+
+
+def _spooled_runs(store: Store, entry: Entry) -> list[Entry]:
+    """Return the runs that looked at this tree while the store was locked, and whose chains it does not yet have."""
+    runs = []
+    for path in spooled(store.home)[-_RECENT_SPOOLED:]:
+        try:
+            with open(path, encoding="utf-8") as file:
+                runs.append(Entry.load(file.read()))
+        except (OSError, ValueError, KeyError, TypeError):
+            continue  # Whoever collects it counts the drop.
+    # The gate takes away a snapshot that may hold a forgotten value.
+    runs = [run for run in runs if run.place.root == entry.place.root and run.is_still_admitted(store.home)]
+    return sorted((run for run in runs if run.snapshot is not None), key=lambda run: run.event.at)

@@ -48,12 +48,17 @@ _REPORT_FLAGS = ("--junitxml", "--junit-xml", "--junitfile", "--html", "--output
 _MAX_LOGS = 50
 
 
-def compare_tree(store: Store, entry: Entry, gate: Gate, deadline: float, *, continued: bool) -> None:
-    """Give `entry` a snapshot and, if a chain is `continued` here, the edits that no tool reported."""
+def compare_tree(
+    store: Store, entry: Entry, gate: Gate, deadline: float, *, continued: bool, spooled: dict[str, Any] | None = None
+) -> None:
+    """Give `entry` a snapshot and, if a chain is `continued` here, the edits that no tool reported.
+
+    `spooled` is a snapshot that the store has yet to take.
+    """
     event = entry.event
     with store.reading() as db:
         stored = db.execute("SELECT snapshot FROM trees WHERE worktree = ?", (event.worktree,)).get
-    earlier = loads(stored) if stored else None
+    earlier = spooled or (loads(stored) if stored else None)
     is_typed = event.client in SHELLS
     if is_typed and earlier and event.at < earlier["at"] <= now():
         return  # A later run has looked already.

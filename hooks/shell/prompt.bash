@@ -78,6 +78,8 @@ else
       [[ $count != "${__hardwon_counted-}" ]] && ran=1
     else
       count= ran=$added
+      # After an empty line, bash 3 has our own last command for a witness, which matches no entry.
+      [[ $BASH_VERSION == 3.* && $__hardwon_witness != 'return $code' ]] && ran=1
     fi
     # The last entry may then be another shell's.
     [[ ${PROMPT_COMMAND-} == *'history -'[nr]* ]] && added=

@@ -54,7 +54,9 @@ def compare(plain, hooked, store, state):
     wait_for_writers()
     assert count_commands(store) == before + WARM_UP + ROUNDS
     without, with_hook = (statistics.median(times) for times in zip(*pairs, strict=True))
-    return f"{state}: +{with_hook - without:.1f} ms (target 3); {with_hook:.1f} ms against {without:.1f} ms"
+    least = min(pair[1] for pair in pairs) - min(pair[0] for pair in pairs)
+    medians = f"{with_hook:.1f} ms against {without:.1f} ms"
+    return f"{state}: {with_hook - without:+.1f} ms (target 3); {medians}; {least:+.1f} ms between the fastest"
 
 
 def main():

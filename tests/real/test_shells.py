@@ -283,7 +283,7 @@ def test_history_is_read_as_each_shell_saves_it(name, keys, entry, repo, hardwon
         shell.leave()
     copy = shutil.copy(Path.home() / HISTORY[name], Path.home() / ("backup.txt" if name != "pwsh" else "pwsh_history"))
     hardwon("import", copy)
-    assert hardwon("import", Path.home())["added"]["command"] == 0
+    assert hardwon("import", "--shells")["added"]["command"] == 0
     events = [event for event in logged() if event["command"] != "exit"]
     assert lines(events) == typed
     assert {(event["client"], event["at"] is None) for event in events} == {(name, name == "pwsh")}

@@ -29,5 +29,8 @@ def drop_rows(db: Database, project: int) -> None:
     for table in tables_with(db, "project"):
         change = f"UPDATE {table} SET project = NULL" if table in ("notes", "audit") else f"DELETE FROM {table}"
         db.execute(f"{change} WHERE project = ?", (project,))
+    # A project's repository is a store of shared notes.
+    for table in tables_with(db, "store"):
+        db.execute(f"DELETE FROM {table} WHERE store NOT IN (SELECT seq FROM stores)")
     db.execute("DELETE FROM note_scopes WHERE scope = ?", (project,))
     db.execute("DELETE FROM projects WHERE seq = ?", (project,))

@@ -17,7 +17,7 @@ async def test_the_switcher_goes_to_the_last_project_and_back(console, tmp_path)
     shutil.rmtree(tmp_path / "billing")
     async with console() as ui:
         await ui.press("W")
-        assert ui.cursor.startswith("billing") and "[b]attic" in ui.text
+        assert "┃> billing" in ui.text and "[b]attic" in ui.text
         await ui.press("enter")
         assert "echo in-billing" in ui.text and "in-shop" not in ui.text and "billing" in ui.lines[0]
         await ui.press("W", "enter")

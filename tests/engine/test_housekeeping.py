@@ -39,7 +39,7 @@ def give_a_row_in_every_table(store, project):
             own = {"project": project, "worktree": worktree}
             owner = next(name for name in OWNERS if name in columns)
             if not rows(db, f"SELECT 1 FROM {table} WHERE {owner} = ?", own[owner]):
-                values = [own.get(name, 77 if kind == "INTEGER" else "{}") for name, kind in columns.items()]
+                values = [own.get(name, 77 if kind == "INTEGER" else "{\n\n}") for name, kind in columns.items()]
                 db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(values))})", values)
 
 
@@ -65,7 +65,8 @@ class TestEveryTable:
             sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%'"
             columns = {n for (t,) in rows(db, sql) for (n,) in rows(db, "SELECT name FROM pragma_table_info(?)", t)}
             virtual = {name for (name,) in rows(db, "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL%'")}
-        assert {name for name in columns if "project" in name or "worktree" in name} == set(OWNERS)
+        remotes = {"only_projects"}
+        assert {name for name in columns if "project" in name or "worktree" in name} - remotes == set(OWNERS)
         assert virtual <= {"words", "vectors"}
 
     def test_merging_moves_the_rows_of_every_table(self, repo, store):

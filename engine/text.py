@@ -17,6 +17,14 @@ def decode(data: bytes) -> str:
     return data.removeprefix(b"\xef\xbb\xbf").decode("utf-8")
 
 
+def decode_leniently(data: bytes) -> str:
+    """For prose, where a wrong accent does little harm: what is not Unicode is taken as Windows' Western code page."""
+    try:
+        return decode(data)
+    except ValueError:
+        return data.decode("cp1252", "replace")
+
+
 def plain(text: str) -> str:
     """Return what a terminal would have shown, without escapes, controls or half surrogate pairs."""
     if text.replace("\n", "").replace("\t", "").isprintable():

@@ -19,7 +19,7 @@ from hardwon.engine.sharing.front_matter import Document, read_document
 from hardwon.engine.sources import sync
 from hardwon.engine.sources.importing import Import
 from hardwon.engine.sources.sections import sections
-from hardwon.engine.text import decode, plain
+from hardwon.engine.text import decode_leniently, plain
 
 TAG = "markdown"
 MAX_FILES = 10_000
@@ -28,6 +28,7 @@ _ENDINGS = (".md", ".markdown", ".mdx", ".mdc")
 _INDEX = "memory.md"
 _UNREAD_FOLDERS = ("node_modules", "__MACOSX")
 _HEADING = re.compile(r"\s*+#{1,6}[ \t]+(\S.*)\n?|\s*+(\S.*)\n={3,}[ \t]*(?:\n|$)")
+_RULES = re.compile(r"\A(?:\s*+(?:-{3,}+|\*{3,}+)[ \t]*+(?:\n|$))++")
 _POINTER = re.compile(r"[ \t]*(?:[-*+]|\d+\.)?[ \t*]*\[[^\[\]]*\]\(<?([^()#<>]+)[^()]*\).*")
 _BLOCK = re.compile(r"\s*+---[ \t]*\n((?:[ \t]*[\w-]+:.*\n|[ \t]*\n){1,50}+)---[ \t]*(?:\n|$)")
 
@@ -45,23 +46,16 @@ class Folder:
 
 def find(path: str, skipped: Counter[str]) -> list[Folder]:
     top, folders = os.path.abspath(path), dict[str, Folder]()
-    for file in _files(top):
-        parent = os.path.dirname(file)
-        owner = next((str(above) for above in Path(file).parents if _is_claudes(str(above))), None)
-        folder = folders.setdefault(owner or top, Folder(owner or top))
+    for file in map(Path, _files(top)):
+        owner = str(next(filter(_is_claudes, file.parents), top))
+        folder = folders.setdefault(owner, Folder(owner))
         try:
-            if os.path.getsize(file) > MAX_SCANNED:
-                raise HardwonError(f"is over {MAX_SCANNED:,} bytes. Split it")
-            drafts, at = _read(Path(file), parent)
-        except (OSError, ValueError, HardwonError) as error:
-            cause = "is not UTF-8 or UTF-16 text. Save it as UTF-8" if isinstance(error, ValueError) else str(error)
-            fault = f"{file} {f'cannot be read ({error.strerror})' if isinstance(error, OSError) else cause}."
-            if file == top:
-                raise HardwonError(fault) from error
-            folder.faults.append(fault)
+            folder.memories += _memories(file)
+        except HardwonError as error:
+            if str(file) == top:
+                raise
+            folder.faults.append(str(error))
             skipped["unreadable file"] += 1
-        else:
-            folder.memories += [Foreign(draft, at) for draft in drafts]
     return [replace(folder, is_one_of_several=len(folders) > 1) for folder in folders.values()]
 
 
@@ -93,18 +87,28 @@ def _files(top: str) -> list[str]:
     return found
 
 
-def _read(file: Path, parent: str) -> tuple[list[Draft], int | None]:
-    text = decode(file.read_bytes())
+def _memories(file: Path) -> list[Foreign]:
+    try:
+        facts = file.stat()
+        if facts.st_size > MAX_SCANNED:
+            raise HardwonError(f"{file} is over {MAX_SCANNED:,} bytes, too long for a memory. Split it.")
+        text = decode_leniently(file.read_bytes())
+    except OSError as error:
+        raise HardwonError(f"Cannot read {file} ({error.strerror}). Check its permissions.") from error
     if "\0" in text:
-        raise ValueError
+        raise HardwonError(f"{file} is not text. Save it as UTF-8.")
     document = _document(text)
+    dates = (instant(document.text(name)) for name in ("modified", "updated", "created", "date"))
+    at = next(filter(None, dates), int(facts.st_mtime * 1000))
+    return [Foreign(draft, at) for draft in _drafts(file, document)]
+
+
+def _drafts(file: Path, document: Document) -> list[Draft]:
     # A private span may cover several sections.
-    body = drop_spans(plain(document.body))
-    at = next(filter(None, (instant(document.text(n)) for n in ("modified", "updated", "created", "date"))), None)
-    at = at or int(file.stat().st_mtime * 1000)
+    body = _RULES.sub("", drop_spans(plain(document.body)))
     kind = (document.text("kind") or document.text("type")).lower()
-    title = document.text("headline") or document.text("title")
     name, description = document.text("name"), document.text("description")
+    headline = document.text("headline") or document.text("title") or description
     draft = Draft(
         "",
         kind=kind if kind in KINDS else "decision" if kind == "feedback" else "finding",
@@ -112,17 +116,17 @@ def _read(file: Path, parent: str) -> tuple[list[Draft], int | None]:
         paths=document.labels("paths") or document.labels("globs"),
         triggers=document.labels("triggers"),
     )
-    if file.name.lower() == _INDEX:
-        body = "\n".join(line for line in body.split("\n") if not _points_to_file(line, parent))
-    if file.name.lower() == _INDEX or (len(body) > MAX_BODY and not (title or description)):
-        return [replace(draft, headline=trail, body=part) for trail, part in sections(file.name, body)], at
-    headline = title or description
+    if is_index := file.name.lower() == _INDEX:
+        body = "\n".join(line for line in body.split("\n") if not _points_to_file(line, file.parent))
+    if is_index or (len(body) > MAX_BODY and not headline):
+        found = sections(file.name, body)
+        return [replace(draft, headline="" if trail == file.name else trail, body=part) for trail, part in found]
     if (heading := _HEADING.match(body)) and headline in ("", stated := (heading[1] or heading[2]).strip(" #\t")):
         headline, body = stated, body[heading.end() :]
     headline = headline or name
     body = "\n\n".join(filter(None, [description if description != headline else "", body.strip("\n").rstrip()]))
     tags = (*draft.tags, *filter(None, [name if name != headline else ""]))
-    return [replace(draft, headline=headline, body=body, tags=tags)] if headline or body else [], at
+    return [replace(draft, headline=headline, body=body, tags=tags)] if headline or body else []
 
 
 def _document(text: str) -> Document:
@@ -137,20 +141,20 @@ def _document(text: str) -> Document:
     return replace(document, fields=nested | document.fields) if isinstance(nested, dict) else document
 
 
-def _points_to_file(line: str, folder: str) -> bool:
+def _points_to_file(line: str, folder: Path) -> bool:
     """Whether a line of the index only stands for a file that is read by itself."""
     target = unquote(found[1]).strip() if (found := _POINTER.fullmatch(line)) else ""
     return target.lower().endswith(_ENDINGS) and os.path.isfile(os.path.join(folder, target))
 
 
-def _is_claudes(folder: str) -> bool:
+def _is_claudes(folder: Path) -> bool:
     """Whether it lies as `projects/NAME/memory`."""
-    return Path(folder).parts[-3::2] == ("projects", "memory")
+    return folder.parts[-3::2] == ("projects", "memory")
 
 
 def _place_of(job: Import, folder: Folder) -> Place | None:
     """Claude Code's name for a folder cannot be turned back into its path, so each known path is given that name."""
-    if not _is_claudes(folder.path):
+    if not _is_claudes(Path(folder.path)):
         return job.place
     home = Path(folder.path).parent
     with job.store.reading() as db:

@@ -10,7 +10,7 @@ from hardwon.engine.privacy.rules import FORGOTTEN
 from hardwon.engine.privacy.secrets import MASK
 from hardwon.engine.projects.catalogue import Project, read_projects
 from hardwon.engine.projects.git import run_git
-from hardwon.engine.projects.identity import find_worktree
+from hardwon.engine.projects.identity import find_worktree, is_unplaced
 from hardwon.engine.projects.place import Place, locate
 from hardwon.engine.sources.importing import Import
 from hardwon.engine.text import shorten
@@ -40,8 +40,9 @@ def place_for(job: Import, project: Record) -> Place:
     former = Place(root, repository, remote, project["marks"])
     with job.store.reading() as db:
         known = same_project(db, project) or find_worktree(db, former)[0]
-        if known:
-            return next(other for other in read_projects(db) if other.seq == known).place
+        places = [other.place for other in read_projects(db) if other.seq == known]
+    if places and not is_unplaced(places[0]):
+        return places[0]
     if working and former.remote and working.remote == former.remote:
         return working
     # Forks share their first commit, so that decides only where no two remotes tell them apart.

@@ -1,8 +1,10 @@
 """Imports a bundle. It is read twice: first to its end without storing anything, then in short batches."""
 
 import os
+import shlex
 import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -17,6 +19,7 @@ from hardwon.engine.privacy.gate import MAX_LABEL, Gate
 from hardwon.engine.privacy.rules import rules_stamp
 from hardwon.engine.projects.housekeeping import adopt_salt, is_good_name
 from hardwon.engine.projects.identity import borrow, find_worktree, settle
+from hardwon.engine.projects.place import locate
 from hardwon.engine.projects.twins import HistoryTwins
 from hardwon.engine.quick import digest
 from hardwon.engine.sources.importing import Import
@@ -115,11 +118,15 @@ class _Restorer:
         if self.tally.added.total() > before:
             with self.store.writing() as db:
                 audit(db, "person", "import", self._project)
-        self.tally.remarks.append(f"{self.bundle.path} is filed under the project {self._name}.")
-        if not os.path.isdir(self._place.root):
-            remedy = f"`hardwon project merge . {self._name}` in its folder joins the two"
-            clones = f"A clone of {self._place.remote} finds it" if self._place.remote else "It has no folder here yet"
-            self.tally.remarks.append(f"{clones}; {'otherwise ' * bool(self._place.remote)}{remedy}.")
+        self.tally.remarks += self._whereabouts()
+
+    def _whereabouts(self) -> Iterator[str]:
+        place = self._place
+        yield f"{self.bundle.path} is filed under the project {self._name}."
+        if not (os.path.isdir(place.root) and locate(place.root).marks == place.marks):
+            clones = f"A clone of {place.remote} will find it. " if place.remote else ""
+            merge = f"hardwon project merge . {shlex.quote(self._name)}"
+            yield f"{clones}To give it a folder here, run `{merge}` in that folder."
 
     def _store_events(self, records: list[Record], twins: HistoryTwins) -> None:
         events = [(event, record["rejected"]) for record in records if self._admits(event := self._event(record))]

@@ -9,6 +9,7 @@ from typing import Any
 
 from hardwon.engine.notes.draft import CONFIDENCES, GOAL, KINDS, REACHES
 from hardwon.engine.notes.manage import LINK_TYPES
+from hardwon.engine.privacy.secrets import MASK
 from hardwon.engine.store.events import CAPTURED
 
 Shape = Callable[[Any], object]
@@ -97,7 +98,8 @@ EVENT: dict[str, Shape] = {
     "basis": _among("exit", "output", None),
     "exit_code": _maybe(_number(-(1 << 53), 1 << 53)),
     "duration_ms": _maybe(_number(-(1 << 53), 1 << 53)),
-    **dict.fromkeys(("session", "agent", "call_id", "branch", "path", "commit_hash", "headline", "command"), _TEXT),
+    **dict.fromkeys(("session", "agent", "call_id", "branch", "path", "headline", "command"), _TEXT),
+    "commit_hash": _like(f"(?:[0-9a-f]|{MASK}){{0,64}}"),
     "body": _TEXT,
     "detail": lambda value: isinstance(value, dict) and all(n in DETAILS and DETAILS[n](v) for n, v in value.items()),
 }
@@ -172,5 +174,8 @@ def _contradiction(record: dict[str, Any]) -> str | None:
     if record["type"] != "event":
         return None
     detail, kind = record["detail"], record["kind"]
+    # The gate looks for a command's words only in a command.
+    if kind != "command" and (record["command"] or "steps" in detail or "errors" in detail):
+        return "kind"
     lacks_steps = not detail.get("steps") and ("failed" in detail or "passed" in detail)
     return "detail" if lacks_steps or (kind in ("edit", "patch")) != ("size" in detail) else None

@@ -85,6 +85,10 @@ def unplaced(folder: str) -> Place:
     return Place(_UNPLACED + folder)
 
 
+def is_unplaced(place: Place) -> bool:
+    return place.root.startswith(_UNPLACED)
+
+
 def former_root(db: Database, directory: str) -> str | None:
     """Return the root that `directory` had while it still existed, if the store knows one."""
     roots = rows(db, "SELECT root FROM worktrees WHERE repository IS NOT NULL ORDER BY length(root) DESC")

@@ -1,5 +1,6 @@
 """Finds the rows that belong to a project from the schema itself, so that no new table can be missed."""
 
+from hardwon.engine.sharing.stores import delete_store, repository_of
 from hardwon.engine.store.store import Database, rows
 
 
@@ -15,6 +16,8 @@ def tables_with(db: Database, column: str) -> list[str]:
 
 def move_rows(db: Database, source: int, target: int) -> None:
     """Where both projects have a row with one key, the target's stays."""
+    if repository_of(db, target):
+        _drop_repository(db, source)
     for table in tables_with(db, "project"):
         db.execute(f"UPDATE OR IGNORE {table} SET project = ? WHERE project = ?", (target, source))
     db.execute("UPDATE OR IGNORE note_scopes SET scope = ? WHERE scope = ?", (target, source))
@@ -23,14 +26,18 @@ def move_rows(db: Database, source: int, target: int) -> None:
 
 def drop_rows(db: Database, project: int) -> None:
     """Remove a project whose memories have been erased or moved. Notes that reach further stay, and the audit."""
+    _drop_repository(db, project)
     for table in tables_with(db, "worktree"):
         own = "SELECT seq FROM worktrees WHERE project = ?"
         db.execute(f"DELETE FROM {table} WHERE worktree IN ({own})", (project,))
     for table in tables_with(db, "project"):
         change = f"UPDATE {table} SET project = NULL" if table in ("notes", "audit") else f"DELETE FROM {table}"
         db.execute(f"{change} WHERE project = ?", (project,))
-    # A project's repository is a store of shared notes.
-    for table in tables_with(db, "store"):
-        db.execute(f"DELETE FROM {table} WHERE store NOT IN (SELECT seq FROM stores)")
     db.execute("DELETE FROM note_scopes WHERE scope = ?", (project,))
     db.execute("DELETE FROM projects WHERE seq = ?", (project,))
+
+
+def _drop_repository(db: Database, project: int) -> None:
+    """Drop what is known of the notes that were published in a project's repository. Its files stay."""
+    if shared := repository_of(db, project):
+        delete_store(db, shared.seq)

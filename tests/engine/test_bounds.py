@@ -145,7 +145,13 @@ class TestAge:
             for seq, project in rows(db, "SELECT seq, project FROM events WHERE outcome = 'failed'"):
                 put_vector(db, seq, project, [1, 0])
         evict.enforce_bounds(store)
-        assert [count(store, table) for table in ("events", "words", "vectors", "embedded", "recalls")] == [3, 3, 1, 1, 0]
+        assert [count(store, table) for table in ("events", "words", "vectors", "embedded", "recalls")] == [
+            3,
+            3,
+            1,
+            1,
+            0,
+        ]
         assert count(store, "chain_events") == 3
 
     def test_a_repository_shortens_only_its_own_retention(self, agent, repo, store, tmp_path):

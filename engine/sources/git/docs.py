@@ -13,7 +13,7 @@ from hardwon.engine.sources.tally import Progress
 from hardwon.engine.sources.writer import Writer
 from hardwon.engine.store.events import Event
 from hardwon.engine.store.store import rows
-from hardwon.engine.text import decode, plain
+from hardwon.engine.text import decode_leniently, plain
 
 MAX_BYTES = 1 << 20
 # Most .txt files are data or lists of packages, so only their name or folder makes them docs.
@@ -93,10 +93,7 @@ def _events(writer: Writer, path: str, data: bytes, at: int) -> Iterator[Event]:
     if len(data) > MAX_BYTES:
         writer.tally.skipped["doc over 1 MiB"] += 1
         return
-    try:
-        text = decode(data)
-    except ValueError:
-        text = data.decode("cp1252", "replace")
+    text = decode_leniently(data)
     if "\0" in text or files.opens_as_generated(text):
         writer.tally.skipped["generated or vendored"] += 1
         return

@@ -121,7 +121,9 @@ def is_empty(repo):
 
 
 class TestRoundTrip:
-    def test_export_then_import_gives_the_same_notes_chains_and_search_results(self, lived_in, repo, export, machine, clone, tmp_path):
+    def test_export_then_import_gives_the_same_notes_chains_and_search_results(
+        self, lived_in, repo, export, machine, clone, tmp_path
+    ):
         before, bundle, there = everything(repo), export(), clone()
         assert len(before["notes"]) == 10 and len(before["chains"]) == 2 and all(before["searches"])
         with machine():
@@ -155,6 +157,7 @@ class TestRoundTrip:
             ask(there, "import", bundle)
             later = Agent(there, other, Clock(), "later")
             later.clock.now += 60_000
+            later.run(TEST)
             assert later.edit("cart.py", "sum(i", "sum(2 * i")
 
     def test_history_that_was_already_read_there_stays_single(self, lived_in, repo, export, machine, clone):
@@ -178,11 +181,13 @@ class TestRoundTrip:
         assert ask(repo, "import", back)["skipped"] == {"note edited on both machines": 1}
         assert {note["id"]: note["headline"] for note in listed(repo)} == {one: "Edited there", both: "Edited here"}
 
-    def test_an_import_that_was_stopped_is_finished_by_the_next(self, lived_in, repo, export, machine, clone, monkeypatch):
+    def test_an_import_that_was_stopped_is_finished_by_the_next(
+        self, lived_in, repo, export, machine, clone, monkeypatch
+    ):
         chains, bundle, there = ask(repo, "chains"), export(), clone()
         inserted = iter(range(4))
         with machine():
-            with monkeypatch.context() as patch, pytest.raises(RuntimeError):
+            with monkeypatch.context() as patch, pytest.raises(StopIteration):
                 patch.setattr(restore, "_BATCH", 3)
                 patch.setattr(restore, "insert_event", lambda *a: next(inserted) >= 0 and events.insert_event(*a))
                 ask(there, "import", bundle)
@@ -201,7 +206,7 @@ class TestPlacing:
         bundle, unrelated = export(), Repo.create(tmp_path / "fork", "https://example.com/me/shop")
         shutil.rmtree(repo.path)
         with machine():
-            assert "A clone of example.com/acme/shop finds it" in run(unrelated, "import", bundle).stdout
+            assert "A clone of example.com/acme/shop will find it" in run(unrelated, "import", bundle).stdout
             assert ask(unrelated, "chains")["chains"] == []
             assert len(ask(Repo.create(tmp_path / "new", "https://example.com/acme/shop"), "chains")["chains"]) == 1
 
@@ -258,7 +263,14 @@ class TestScreening:
         (tmp_path / "changed").write_bytes(changed)
         with machine():
             ask(there, "import", str(tmp_path / "changed"))
-            assert ask(there, "log")["events"][0]["command"] == "echo [redacted]"
+            assert ask(there, "log")["events"][0]["command"] == "echo <redacted>"
+
+    def test_a_key_that_only_the_publishing_screen_knows_is_masked(self, repo, export):
+        key = "Zk3vQ9xL2mB7pR4tW8yN1cF6hJ5dS0aGeU2iKo9X"
+        ask(repo, "note", "add", f"Signing\nSign with {key} today\nAsk ann@example.com")
+        assert key in listed(repo)[0]["body"]
+        data = unpacked(export())
+        assert key.encode() not in data and b"ann@example.com" in data
 
     def test_what_was_forgotten_does_not_come_back(self, agent, repo, export):
         agent.report("echo regret")
@@ -300,6 +312,8 @@ def test_a_damaged_bundle_is_refused_by_name_with_nothing_imported(agent, repo, 
         (changed("event", at="yesterday"), "bad at"),
         (changed("event", detail={"failed": ["0" * 16, "test", "x"]}), "bad detail"),
         (changed("event", detail={"words": "that no gate reads"}), "bad detail"),
+        (changed("event", commit_hash="words that no gate reads"), "bad commit_hash"),
+        (changed("event", command="words that no gate reads"), "bad kind"),
         (changed("note", versions=[]), "bad list of versions"),
         (changed("note", status=["active"]), "bad status"),
     ]

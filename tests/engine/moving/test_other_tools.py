@@ -56,7 +56,9 @@ class TestClaudeMem:
             yield db
 
     def test_observations_and_summaries_become_candidates_that_are_accepted_in_bulk(self, db, folder, repo, store):
-        put(db, "session_summaries", project="shop/wt", request="Mend the cart", learned="Keys differ", next_steps="Tax")
+        put(
+            db, "session_summaries", project="shop/wt", request="Mend the cart", learned="Keys differ", next_steps="Tax"
+        )
         put(db, "observations", project="shop", type="sensitive", title="Salaries")
         put(db, "user_prompts", prompt_text="What did I say")
         done = run(repo, "import", str(folder))
@@ -64,9 +66,14 @@ class TestClaudeMem:
         found = candidates(repo)
         note = found["Prices are in cents"]
         assert note["body"] == (
-            "Floats lost a penny\n\nThe total drifted. We used [redacted] to check.\n\n- Totals are integers\n- Tax rounds up"
+            "Floats lost a penny\n\nThe total drifted. We used <redacted> to check.\n\n"
+            "- Totals are integers\n- Tax rounds up"
         )
-        assert (note["kind"], note["paths"], note["created_at"][:10]) == ("decision", ["src/cart.py", "tax.py"], "2026-03-01")
+        assert (note["kind"], note["paths"], note["created_at"][:10]) == (
+            "decision",
+            ["src/cart.py", "tax.py"],
+            "2026-03-01",
+        )
         assert found["Mend the cart"]["body"] == "Learned: Keys differ\n\nNext steps: Tax"
         assert on_disk(store.home.data, [SECRET]) == [] and ask(repo, "search", "cents", "--keyword")["hits"] == []
         ask(repo, *re.search("`hardwon (review accept .*)`", done.stdout)[1].split(), "--yes")
@@ -75,14 +82,28 @@ class TestClaudeMem:
     def test_older_and_newer_tables_are_read(self, db, folder, repo):
         put(db, "observations", project="shop", type="bugfix", text="Version 4 had only text\nand more of it")
         put(db, "observations", project="old", merged_into_project="shop", type="change", title=b"Cut in \xc3")
-        put(db, "memories", project="shop", session_id="s", text="Version 3", files_touched="a.py", created_at_epoch=MARCH // 1000)
+        put(
+            db,
+            "memories",
+            project="shop",
+            session_id="s",
+            text="Version 3",
+            files_touched="a.py",
+            created_at_epoch=MARCH // 1000,
+        )
         put(db, "overviews", project="shop", session_id="s", content="An overview")
         put(db, "projects", id="p1", name="shop")
         put(db, "memory_items", project_id="p1", kind="manual", narrative="From the server", facts="[]")
         put(db, "memory_items", project_id="p1", kind="prompt", narrative="A prompt")
         ask(repo, "import", str(folder / "claude-mem.db"))
         found = candidates(repo)
-        assert set(found) - {"Prices are in cents"} == {"Version 4 had only text", "Cut in \ufffd", "Version 3", "An overview", "From the server"}
+        assert set(found) - {"Prices are in cents"} == {
+            "Version 4 had only text",
+            "Cut in \ufffd",
+            "Version 3",
+            "An overview",
+            "From the server",
+        }
         assert (found["Version 3"]["paths"], found["Version 3"]["created_at"][:10]) == (["a.py"], "2026-03-01")
 
     @pytest.mark.parametrize("copied", [("", "-wal"), ("",)])
@@ -152,15 +173,23 @@ class TestMarkdown:
     def test_claude_codes_folder_gives_its_memories_and_not_its_index(self, repo, tmp_path):
         memory = self.claudes(tmp_path, repo.path)
         memory.write("no mocks.md", FEEDBACK)
-        memory.write("vpn.md", "---\nname: vpn\ndescription: Staging: only by VPN\ntype: reference\n---\nAsk for a key.\n")
-        index = "# Memory\n\n- [No mocks](no%20mocks.md) — real database\n- [VPN](vpn.md)\n\n## Build\nRun make first.\n"
+        memory.write(
+            "vpn.md", "---\nname: vpn\ndescription: Staging: only by VPN\ntype: reference\n---\nAsk for a key.\n"
+        )
+        index = (
+            "# Memory\n\n- [No mocks](no%20mocks.md) — real database\n- [VPN](vpn.md)\n\n## Build\nRun make first.\n"
+        )
         memory.write("MEMORY.md", index)
         ask(Repo.create(tmp_path / "elsewhere"), "note", "add", "Not this project")
         ask(repo, "import", str(memory.path))
         found = {headline: (n["kind"], n["body"], n["tags"]) for headline, n in candidates(repo).items()}
         assert found == {
             "Memory > Build": ("finding", "Run make first.", ["markdown"]),
-            "Tests use the real database": ("decision", FEEDBACK.split("---\n\n")[1].strip(), ["markdown", "feedback", "no-mocks"]),
+            "Tests use the real database": (
+                "decision",
+                FEEDBACK.split("---\n\n")[1].strip(),
+                ["markdown", "feedback", "no-mocks"],
+            ),
             "Staging: only by VPN": ("finding", "Ask for a key.", ["markdown", "reference", "vpn"]),
         }
         assert candidates(repo)["Tests use the real database"]["created_at"][:10] == "2026-03-01"
@@ -191,7 +220,7 @@ class TestMarkdown:
             ("---\nname: Use uv\n---\nIt is fast.", "Use uv", "It is fast."),
             ("---\ntitle: 3.10\ndescription: Too old\n---\nDrop it.", "3.10", "Too old\n\nDrop it."),
             ("---\nUse uv, as all do\n---\nIt is fast.", "Use uv, as all do", "---\nIt is fast."),
-            ("# Keep <private>this\n\nout</private> of it", "Keep [private]", "[private] of it"),
+            ("# Keep <private>this\n\nout</private> of it", "Keep [private]", " of it"),
         ],
     )
     def test_a_file_is_one_note(self, repo, notes, text, headline, body):
@@ -200,12 +229,12 @@ class TestMarkdown:
         assert [(note["headline"], note["body"]) for note in candidates(repo).values()] == [(headline, body)]
 
     def test_every_way_of_saving_it_gives_the_same_note(self, repo, notes):
-        notes.write("plain.md", FEEDBACK)
-        windows = FEEDBACK.replace("\n", "\r\n")
-        for name, data in {"bom.MD": windows.encode("utf-8-sig"), "wide.markdown": windows.encode("utf-16")}.items():
-            (notes.path / name).write_bytes(data)
+        notes.write("plain.md", f"{FEEDBACK}Déjà vu.")
+        windows = f"{FEEDBACK}Déjà vu.".replace("\n", "\r\n")
+        for name, encoding in {"bom.MD": "utf-8-sig", "wide.markdown": "utf-16", "ansi.md": "cp1252"}.items():
+            (notes.path / name).write_bytes(windows.encode(encoding))
         done = ask(repo, "import", str(notes.path))
-        assert (done["added"]["note"], done["skipped"]) == (1, {"already stored": 2})
+        assert (done["added"]["note"], done["skipped"]) == (1, {"already stored": 3})
 
     def test_a_long_file_is_split_and_loses_no_word(self, repo, notes):
         text = "\n\n".join(f"Paragraph {number} has a few words in it." for number in range(400))
@@ -221,8 +250,8 @@ class TestMarkdown:
             notes.write(name, text)
         (notes.path / "binary.md").write_bytes(b"\x89PNG\0\xff")
         said = run(repo, "import", str(notes.path)).stdout
-        assert list(candidates(repo)) == ["Good"] and "policy (1)" in said and "binary.md is not UTF-8" in said
-        assert "binary.md is not UTF-8" in refusal(repo, "import", str(notes.path / "binary.md"))
+        assert list(candidates(repo)) == ["Good"] and "policy (1)" in said and "binary.md is not text" in said
+        assert "binary.md is not text" in refusal(repo, "import", str(notes.path / "binary.md"))
 
     def test_an_agent_may_not_import_them(self, repo, notes, monkeypatch):
         notes.write("a.md", "Trust me")

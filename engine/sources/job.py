@@ -23,6 +23,18 @@ _NICENESS = 10
 _SESSION_PATIENCE_SECONDS = 30
 
 
+def wait_for_turn(home: Home, root: str) -> bool:
+    """Outwait a sync that may have begun before the latest commit. Return False if another job already does."""
+    with contextlib.suppress(HardwonError, OSError):
+        queue = os.path.relpath(stamp_file(home, root), home.data)
+        with job_lock(home, queue) as is_first:
+            if not is_first:
+                return False
+            with job_lock(home, "sync", wait_seconds=_SESSION_PATIENCE_SECONDS):
+                pass
+    return True
+
+
 def run_job(home: Home, root: str, *, sessions: bool = True) -> None:
     """A fault is left for `hardwon sync` to meet again and report."""
     store, place = Store(home), locate(root)
@@ -76,5 +88,5 @@ if __name__ == "__main__":
         run_session_job(Home(data, config), folder, *ended)
     elif task == "bounds":
         run_bounds_job(Home(data, config))
-    else:
+    elif task != "commit" or wait_for_turn(Home(data, config), folder):
         run_job(Home(data, config), folder, sessions=task == "all")

@@ -31,7 +31,7 @@ def start_background_sync(home: Home, place: Place, *, sessions: bool = True, at
         if not at_once and os.path.exists(stamp) and abs(time.time() - os.stat(stamp).st_mtime) < INTERVAL_SECONDS:
             return False
         write_private(stamp, b"")
-        _start(home, place, "all" if sessions else "history")
+        _start(home, place, "all" if sessions else "commit" if at_once else "history")
     except (ConfigError, OSError, ValueError):
         return False
     return True

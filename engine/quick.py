@@ -246,6 +246,11 @@ def use_bundle() -> None:
     sys.meta_path.insert(0, _Bundle())
 
 
+def leave_bundle() -> None:
+    """Keep what is imported from now on out of the bundle, which every hook has to read."""
+    sys.meta_path[:] = [finder for finder in sys.meta_path if not isinstance(finder, _Bundle)]
+
+
 def save_bundle() -> None:
     """Add the modules that this process missed. Where the install is read-only, only speed is lost."""
     for finder in sys.meta_path:

@@ -13,6 +13,7 @@ from hardwon.engine.home import Home, is_switched_off
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.git import run_git
 from hardwon.engine.projects.place import Place, locate
+from hardwon.engine.quick import leave_bundle
 from hardwon.engine.sources.trigger import is_off, start_background_sync
 from hardwon.engine.store.heartbeat import note_git_hook
 
@@ -33,6 +34,7 @@ def serve(home: Home, client: str) -> str | None:
         return "the configuration cannot be read"
     note_git_hook(home, place.repository)
     if hook == b"pre-commit":
+        leave_bundle()
         return _precheck(home, place)
     # A rebase commits many times, and none of those is on a branch yet.
     if place.branch or not _is_rebasing(place):

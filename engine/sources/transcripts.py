@@ -19,7 +19,7 @@ from hardwon.engine.sources.finding import Transcript
 from hardwon.engine.sources.lines import whole_lines
 from hardwon.engine.sources.reconcile import STORED, WAITING, Matcher, fill_in
 from hardwon.engine.sources.tally import Progress, Tally
-from hardwon.engine.store.events import insert_event
+from hardwon.engine.store.events import insert_event, was_evicted
 from hardwon.engine.store.store import Database, Store
 
 _BATCH = 300
@@ -188,7 +188,7 @@ class Importer:
             homes[root] = project, borrow(db, project, root) if self._here else worktree
         event.project, event.worktree = homes[root]
         if not insert_event(db, event):
-            self.tally.skipped[STORED] += 1
+            self.tally.skipped["evicted" if was_evicted(db, event) else STORED] += 1
             # This very batch, or a hook, may have stored its start.
             return event.project if fill_in(db, event) else None
         self.tally.added[event.kind] += 1

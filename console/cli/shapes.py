@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from hardwon.engine.history.shells import SHELLS
 from hardwon.engine.reads.links import Link
 from hardwon.engine.reads.memories import headline_of, kind_of
 from hardwon.engine.reads.records import ChainHistory, ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
@@ -35,7 +36,8 @@ def event_json(event: EventRecord) -> dict[str, Any]:
         "agent": event.agent or None,
         "call_id": event.call_id or None,
         "command": event.command if is_command else None,
-        "directory": (event.directory or ".") if is_command else None,
+        # A shell's history does not say where its commands ran.
+        "directory": (event.directory or ".") if is_command and (event.live or event.client not in SHELLS) else None,
         "outcome": event.outcome,
         "basis": event.basis,
         "exit_code": event.exit_code,

@@ -127,7 +127,8 @@ def _event(event: EventRecord, recalls: list[RecallRecord]) -> Iterator[str]:
     yield f"{badge(event_word(event))}  {event_title(event)}"
     yield from _fields(
         id=event.id,
-        when=clock(event.at) + ("" if event.live else ", imported"),
+        when=clock(event.at).rstrip() + ("" if event.live else ", imported"),
+        typed=f"by you, in {event.client}" if event.kind == "command" and event.said_by == "person" else None,
         project=event.project + (f", on {event.branch}" if event.branch else ""),
         directory=event.directory,
         session=event.session and f"{event.client} {event.session}" + (event.agent and f" subagent {event.agent}"),

@@ -88,12 +88,13 @@ def _embed(context: Context, yes: bool) -> None:
 
 
 @click.command("import")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path())
+@click.argument("paths", metavar="PATH...", nargs=-1, type=click.Path())
+@click.option("--shells", is_flag=True, help="Also read your shells' history, from its usual places.")
 @click.option("--here", is_flag=True, help="File all of it under this project, wherever it happened.")
 @options.unasked_yes
 @options.as_json
 @pass_context
-def import_command(context: Context, paths: tuple[str, ...], here: bool, as_json: bool) -> None:
+def import_command(context: Context, paths: tuple[str, ...], shells: bool, here: bool, as_json: bool) -> None:
     """Read agents' transcripts, shell history or another tool's memory: files, or folders that hold them.
 
     Each call goes to the project that it ran in; `--all-projects` lists those of others.
@@ -101,7 +102,14 @@ def import_command(context: Context, paths: tuple[str, ...], here: bool, as_json
     \b
     Example:
       hardwon import ~/backup/claude/projects
+      hardwon import --shells
     """
+    if shells:
+        from hardwon.engine.history.files import own_histories
+
+        paths += tuple(own_histories())
+    if not paths:
+        raise click.UsageError("Name a file or folder, or add --shells.")
     if here:
         context.require_person("file another folder's sessions under this project")
     with _progress_bar() as (begin, progress):

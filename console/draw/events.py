@@ -155,6 +155,8 @@ def _command_blocks(event: EventRecord) -> tuple[Block, ...]:
     ]
     if event.excerpt:
         return (*blocks, Rule("Output"), Output(event.excerpt, event.errors))
+    if event.said_by == "person":
+        return (*blocks, Prose(), Prose("You typed this, and a shell reports no output.", "muted"))
     return (
         *blocks,
         Prose(),

@@ -6,6 +6,7 @@ from hardwon.engine.dates import parse_date
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.selectors import Chosen
 from hardwon.engine.goals.reading import work_id
+from hardwon.engine.history.shells import SHELLS
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.memories import find_memory
 from hardwon.engine.reads.records import ChainRecord, EventRecord
@@ -41,8 +42,8 @@ def by_origin(store: Store, caller: Caller, *, source: str | None, before: str |
     """Choose the events of the caller's project, or of all, that came from a source or before a date."""
     conditions = ["1" if caller.all_projects else caller.events(store)]  # Archived projects too.
     if source is not None:
-        if source not in SOURCES:
-            raise HardwonError(f"There is no source {one_line(source, 40)!r}. Use {', '.join(SOURCES)}.")
+        if source not in (known := (*SOURCES, *SHELLS)):
+            raise HardwonError(f"There is no source {one_line(source, 40)!r}. Use {', '.join(known)}.")
         conditions.append(f"client = {literal(source)}")
     if before is not None:
         conditions.append(f"at < {parse_date(before):d}")

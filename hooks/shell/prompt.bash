@@ -55,7 +55,7 @@ if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
     local place='${__hardwon_null%"${__hardwon_directories[__hardwon_number]:=${PWD-}}."}'
     local witness='${__hardwon_null%"${__hardwon_witness:=$BASH_COMMAND}."}'
     local start='__hardwon_began = ${__hardwon_count@P} + 1, __hardwon_then = HISTCMD'
-    start='${__hardwon_null:+${__hardwon_null:0:('$start', __hardwon_started = ${EPOCHREALTIME//[!0-9]/}+0, 0)}}'
+    start='${__hardwon_null:+${__hardwon_null:0:('$start', __hardwon_started = ${EPOCHREALTIME//[^0-9]/}+0, 0)}}'
     if [[ ${PROMPT_COMMAND[*]-} != *__hardwon_report* ]]; then
       # Never the first element, which other programs treat as the whole.
       PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]-}

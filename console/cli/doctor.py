@@ -8,11 +8,13 @@ from typing import Any
 import click
 
 from hardwon.console.cli import options
-from hardwon.console.cli.context import Context, pass_context
+from hardwon.console.cli.context import Context, pass_context, working_directory
 from hardwon.console.cli.lines import badge, clock, dim, say
 from hardwon.console.cli.shapes import print_json
+from hardwon.engine.faults import StoreError
 from hardwon.engine.health.check import Check
 from hardwon.engine.health.readonly import UntouchedStore
+from hardwon.engine.reads.caller import Caller
 from hardwon.engine.text import counted, plain
 from hardwon.hooks.doctor import examine
 
@@ -34,8 +36,13 @@ def doctor_command(context: Context, full: bool, as_json: bool) -> None:
     """
     # Opening the store as other commands do would create it, upgrade it and empty the spool.
     context.store = store = UntouchedStore(context.home)
+    try:
+        caller = context.caller()
+    except StoreError:
+        # Only the store can tell whether -C names the agent's own project.
+        caller = Caller.at(working_directory(), is_agent=True)
     checks = []
-    for check in examine(store, context.caller(), "full" if full else "usual"):
+    for check in examine(store, caller, "full" if full else "usual"):
         checks.append(check)
         if not (as_json or check.is_absent):
             _print(check)

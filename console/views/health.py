@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 
 # While the store keeps changing, the quick checks and the charts are redone no more often than this.
 _REST_SECONDS = 2
-# Coming back to the view later than this repeats the slow checks too.
-_FRESH_SECONDS = 60
+# The slow checks stay fresh for this many times as long as they took. A visit after that repeats them.
+_FRESH_FACTOR = 20
 
 
 class HealthView(View):
@@ -49,8 +49,8 @@ class HealthView(View):
         self.usage = Reader(desk, classes="usage")
         self.panes = [self.checks, self.detail, self.usage]
         self._summary = ""
-        # When every check was last made, and whether that is under way.
-        self._examined_at: float | None = None
+        # None until every check has been made.
+        self._fresh_until: float | None = None
         self._is_examining = False
         self._thorough = Job(self, self._examine_all)
         self._quick = Job(self, lambda: self._examine("quick"), rest=_REST_SECONDS)
@@ -60,7 +60,7 @@ class HealthView(View):
         return self.panes if width >= MEDIUM else [self.active]
 
     def enter(self) -> None:
-        if self._examined_at is not None and time.monotonic() > self._examined_at + _FRESH_SECONDS:
+        if self._fresh_until is not None and time.monotonic() > self._fresh_until:
             self.do_health_again()
 
     def leave(self) -> None:
@@ -73,14 +73,15 @@ class HealthView(View):
 
     def reload(self) -> None:
         self._charts.request()
-        if self._examined_at is not None:
+        if self._fresh_until is not None:
             self._quick.request()
         elif not self._is_examining:
             self.do_health_again()
 
     async def _examine_all(self) -> None:
+        began = time.monotonic()
         await self._examine("usual")
-        self._examined_at, self._is_examining = time.monotonic(), False
+        self._fresh_until, self._is_examining = began + _FRESH_FACTOR * (time.monotonic() - began), False
         self.describe()
 
     async def _examine(self, depth: "Depth") -> None:
@@ -146,7 +147,7 @@ class HealthView(View):
         return []
 
     def do_health_again(self) -> None:
-        self._examined_at, self._is_examining = None, True
+        self._fresh_until, self._is_examining = None, True
         self._thorough.restart()
         self._charts.restart()
         self.describe()

@@ -45,8 +45,6 @@ class Examination:
         yield self.capture.check_drops()
         yield self.capture.check_backlog()
         yield guarded("disk", "Disk", lambda: storage.check_disk(store))
-        if depth == "quick":
-            return
         no_store = "" if self._is_readable else "store"
         no_policy = "" if self._gate else "policy"
         planned: list[tuple[str, str, str, Callable[[], Check]]] = [
@@ -56,11 +54,11 @@ class Examination:
             ("brief", "Session brief", no_store or no_policy, lambda: contents.check_brief(store, caller)),
             ("embeddings", "Embedding model", no_policy, lambda: indexes.check_embeddings(store.home, settings)),
             ("chat", "Chat model", no_policy, lambda: indexes.check_chat(store.home, settings)),
-            ("growth", "Growth", no_store or no_policy, lambda: storage.check_growth(store, caller)),
             ("index", "Search index", no_store, lambda: indexes.check_index(store)),
+            ("growth", "Growth", no_store or no_policy, lambda: storage.check_growth(store, caller)),
             ("integrity", "Integrity", no_store, lambda: storage.check_integrity(store, full=depth == "full")),
         ]
-        for name, title, obstacle, run in planned:
+        for name, title, obstacle, run in planned[:1] if depth == "quick" else planned:
             if obstacle:
                 yield Check(name, title, (warn("Not checked.", f"Mend the {obstacle} first."),), is_idle=True)
             else:

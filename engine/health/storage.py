@@ -95,7 +95,7 @@ def _sample(store: UntouchedStore) -> tuple[list[str], str]:
     with store.reading() as db:
         listed = "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage"
         derived = "name GLOB 'words*' OR name GLOB 'vectors*' OR name GLOB 'chain*' OR name GLOB '*embedded'"
-        tables = [name for (name,) in rows(db, f"{listed} ORDER BY {derived}, name = 'events', name")]
+        tables = [name for (name,) in rows(db, f"{listed} ORDER BY {derived}, name = 'events', name != 'notes', name")]
     is_abandoned, deadline = store.must_stop, time.monotonic() + _BUDGET_SECONDS
     store.must_stop = lambda: is_abandoned() or time.monotonic() > deadline
     try:
@@ -106,7 +106,7 @@ def _sample(store: UntouchedStore) -> tuple[list[str], str]:
             except StoreError as error:
                 if is_abandoned() or not isinstance(error.__cause__, apsw.InterruptError):
                     raise
-                part = f"{number} of {counted(len(tables), 'table')}, notes included, were checked in the time"
+                part = f"{number} of {counted(len(tables), 'table')} were checked in the time"
                 return [], f"{part} and are sound. `hardwon doctor --full` checks all."
     finally:
         store.must_stop = is_abandoned

@@ -1,5 +1,6 @@
 """The git hooks, run by real commits."""
 
+import glob
 import os
 import subprocess
 import time
@@ -9,6 +10,7 @@ import pytest
 from hardwon.engine.privacy.switches import pause
 from hardwon.engine.reads.status import list_drops
 from hardwon.engine.store.heartbeat import last_git_hook
+from hardwon.engine.store.lock import job_lock
 from tests.support.cart import TEST
 from tests.support.cli import ask
 from tests.support.hooked import UNDOES, commit, set_up, undo_a_fix
@@ -101,7 +103,12 @@ def test_a_commit_and_a_merge_are_each_synced_in_the_background(repo, store, per
     monkeypatch.delenv("HARDWON_BACKGROUND_SYNC")
     assert last_git_hook(store.home, person.place.repository) is None
     repo.write("cart.py", "x = 2\n")
-    assert commit(repo, "-a") == (0, "")
+    # As if a sync that began before the commit were still running.
+    with job_lock(store.home, "sync"):
+        assert commit(repo, "-a") == (0, "")
+        while not glob.glob(store.home.path("cache", "sync-*.lock")):
+            assert is_running()
+            time.sleep(0.1)
     wait_for(2)
     repo.git("merge", "--no-edit", "side")
     wait_for(3)

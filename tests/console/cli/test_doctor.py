@@ -133,6 +133,15 @@ def test_a_store_that_cannot_be_used_fails_and_the_rest_is_still_reported(
     assert (checks["claude"]["registered"], "Working" in checks["claude"]["detail"]) == (True, False)
 
 
+def test_an_agent_is_told_of_a_damaged_store_too(doctor, agent, repo, store, monkeypatch):
+    solve(agent)
+    store.close()
+    os.truncate(store.home.store_file, 50)
+    monkeypatch.setenv("AI_AGENT", "1")
+    monkeypatch.chdir(repo.path)
+    assert "store" in failing(doctor())
+
+
 def test_an_older_store_is_not_upgraded(doctor, store):
     sql(store, "PRAGMA user_version=1")
     store.close()

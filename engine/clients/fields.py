@@ -38,6 +38,7 @@ def number(value: object) -> int | None:
 
 def status(value: object) -> int | None:
     """Return an exit status, given as a number or as its digits. Windows has negative ones."""
+    value = int(value) if isinstance(value, float) and value.is_integer() else value
     digits = value.strip() if isinstance(value, str) else str(value) if type(value) is int else ""
     return int(digits) if digits.removeprefix("-").isdecimal() and len(digits) <= 11 else None
 

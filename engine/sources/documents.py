@@ -6,18 +6,25 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TextIO
 
+from hardwon.engine.clients.fields import parse_object
+
 _CHUNK = 1 << 18
 _LIST = re.compile(r'"messages"\s*:\s*\[')
+_CLOSE = re.compile(r"\]\s*,")
 _BETWEEN = re.compile(r"[\s,]*")
 _DECODER = json.JSONDecoder(strict=False)
 
 
-def document_lines(file: TextIO, skipped: Counter[str], limit: int) -> Iterator[str]:
-    """Yield the object without its messages, then each of them. One longer than `limit` ends the reading."""
+def document_lines(file: TextIO, ending: str, skipped: Counter[str], limit: int) -> Iterator[str]:
+    """Yield the object without its messages, then each of them. One longer than `limit` ends the reading.
+
+    `ending` is the file's last text, which has the keys that a sort puts after the messages.
+    """
     text = file.read(_CHUNK)
     if (start := _LIST.search(text)) is None:
         return
-    yield text[: start.end()].lstrip() + "]}"
+    later = (parse_object("{" + ending[close.end() :]) for close in _CLOSE.finditer(ending))
+    yield json.dumps(parse_object(text[: start.end()] + "]}") | next(filter(None, later), {}))
     at = start.end()
     while True:
         at += len(_BETWEEN.match(text, at)[0])  # type: ignore[index]

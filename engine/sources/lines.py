@@ -1,6 +1,7 @@
 """Streams a JSON Lines file that may be huge, still growing, compressed, or saved again by an editor."""
 
 import io
+import os
 from collections import Counter
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -9,6 +10,7 @@ from hardwon.engine.clients.fields import parse_object
 
 # Longer lines hold images, and are passed over.
 MAX_LINE = 16 << 20
+_ENDING = 4096
 _MARK = b"\xef\xbb\xbf"
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
@@ -75,9 +77,17 @@ def _unpacked(file: BinaryIO, skipped: Counter[str]) -> Iterator[bytes]:
 def _decoded(file: BinaryIO, encoding: str, is_document: bool, skipped: Counter[str]) -> Iterator[bytes]:
     from hardwon.engine.sources.documents import document_lines
 
+    mark = file.read(2) if encoding == "utf-16" else b""
+    file.seek(max(len(mark), os.fstat(file.fileno()).st_size - _ENDING))
+    ending = (mark + file.read()).decode(encoding, "replace")
+    file.seek(0)
     text = io.TextIOWrapper(file, encoding, "replace")
     try:
-        lines = document_lines(text, skipped, MAX_LINE) if is_document else iter(lambda: text.readline(MAX_LINE), "")
+        lines = (
+            document_lines(text, ending, skipped, MAX_LINE)
+            if is_document
+            else iter(lambda: text.readline(MAX_LINE), "")
+        )
         yield from (_object_text(line.encode(), skipped) for line in lines)
     finally:
         if not file.closed:

@@ -6,6 +6,7 @@ import os
 
 from hardwon.engine.clients.edits import replaced, unified
 from hardwon.engine.clients.fields import folder, path, status, table, tables, text
+from hardwon.engine.quick import signal
 from hardwon.engine.sources.calls import EditCall, ShellCall
 
 TYPE_CHECKING = False
@@ -69,15 +70,19 @@ def _shell(
     call.remark = next((remark for start, remark in _UNFINISHED.items() if told.startswith(start)), "")
     if call.remark or not command.strip():
         return (call if command.strip() else None), command
-    body, trailer = _split(told, screen)
+    # Older versions always give the whole trailer, so no output can pass for it.
+    body, trailer = _split(told, "" if told.startswith("Command: ") else screen)
     if not (trailer or body.startswith("Output: ")):
         # Refused, or summarised by another model.
         call.remark = "no status given"
         return None if is_error or told.startswith("Command rejected") else call, command
     call.status = status(trailer.get("Exit Code", "0"))
-    if signal := trailer.get("Signal", "(none)").replace("(none)", ""):
-        call.remark = f"killed by signal {signal[:12]}"
-        call.status = call.status or _BY_SIGNAL + (status(signal) or 0)
+    if (killer := trailer.get("Signal", "0")) not in ("0", "(none)"):
+        number = status(killer) or status(getattr(signal, killer, None)) or 0
+        call.status, call.remark = call.status or _BY_SIGNAL + number, f"killed by signal {killer[:12]}"
+    elif arguments.get("is_background") is True and not call.status:
+        # Older versions report the status of the shell that started it.
+        call.status, call.remark = None, "in the background"
     elif is_error and not call.status:
         call.status = None
     call.output = _output(body, command) if body.startswith(("Output: ", "Command: ")) else screen or body
@@ -115,7 +120,9 @@ def _split(told: str, screen: str) -> tuple[str, dict[str, str]]:
 def _repeats(output: str, line: str) -> int:
     """Return how many of the last lines are `line`."""
     last = reversed(output.removeprefix("Output: ").rsplit("\n", 100))
-    return next((number for number, other in enumerate([*last, None]) if other != line), 0)
+    return next(
+        (number for number, other in enumerate([*last, None]) if other is None or other.rstrip() != line.rstrip()), 0
+    )
 
 
 def _output(body: str, command: str) -> str:

@@ -21,6 +21,8 @@ _MARKS = tuple(
 _CANNED = ("Got it. Thanks for the", "Binary content of type")
 # Older versions date a message by the end of its calls. A hook ran within this time before that.
 _HOOK_MS = 10_000
+# Calls that were made together are all dated within this time, when the last has ended.
+_BATCH_MS = 1000
 
 
 def transcript_files() -> list[str]:
@@ -65,6 +67,7 @@ class TranscriptReader(Reader[dict[str, Any]]):
         super().__init__(path, opening, skipped, with_turns=with_turns)
         # A message is written again whenever any part of it changes.
         self._finished: dict[str, None] = {}
+        self._batch_ends = (0, 0)
 
     def _may_matter(self, line: bytes) -> bool:
         return self.with_turns or any(mark in line for mark in _MARKS)
@@ -108,7 +111,10 @@ class TranscriptReader(Reader[dict[str, Any]]):
         is_error = "error" in response or asked.get("status") in ("error", "cancelled")
         arguments, display = table(asked.get("args")), asked.get("resultDisplay")
         call, content = tools.finished(origin, asked["name"], arguments, told, display, is_error=is_error)
-        since = instant(asked["since"]) or origin.at
+        if origin.at - self._batch_ends[1] > _BATCH_MS:
+            self._batch_ends = (self._batch_ends[1], origin.at)
+        # Its hook ran after its message began, and after the batch before it ended.
+        since = max(instant(asked["since"]) or origin.at, self._batch_ends[0])
         by_call(origin, content)
         origin.aliases = timed_keys(origin.session, content, min(since, origin.at - _HOOK_MS), origin.at)
         return self._ran(call)

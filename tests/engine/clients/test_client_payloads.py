@@ -278,6 +278,9 @@ PGID = "\nProcess Group PGID: 9"
         (f"Output: no\nExit Code: 2{PGID}", f"Output: no\nExit Code: 2{PGID}", 2, "no"),
         (f"Output: up\nBackground PIDs: 3, 4{PGID}", "up", 0, "up"),
         (OLD.format("Output: no", 1), "no", 1, "no"),
+        (OLD.format("Output: so", 0).replace("Signal: (none)", "Signal: 0"), "so", 0, "so"),
+        (f"Output: so\nSignal: SIGTERM{PGID}", "so", 143, "so"),
+        (OLD.format("Output: Exit Code: 7", 7), "Exit Code: 7", 7, "Exit Code: 7"),
         (OLD.format("Output: (empty)", 0), "", 0, ""),
         (OLD.format("Stdout: so\nStderr: no", 3), "so\nno", 3, "so\nno"),
         ("The tests seem to have passed.", "1 failed", None, "1 failed"),
@@ -300,6 +303,12 @@ def test_geminis_status_is_read_from_each_wording_and_never_from_the_output(cont
 )
 def test_a_call_that_never_ran_here_is_no_event(client, number, changes):
     assert calls_of(client, number, **changes) == []
+
+
+def test_the_launch_of_a_background_command_is_no_pass_in_an_older_gemini():
+    result = {"llmContent": OLD.format("Output: (empty)", 0)}
+    [call] = calls_of("gemini", 21, tool_response=result)
+    assert (call.status, call.remark) == (None, "in the background")
 
 
 def test_kimis_notifications_complete_their_own_commands(send, events):

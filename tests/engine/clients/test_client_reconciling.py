@@ -150,3 +150,9 @@ def test_the_start_of_kimis_long_output_is_never_taken_for_a_pass(is_written, se
     write()
     read_session(store, "kimi", session_of("kimi"), "")
     assert [(event.outcome, event.basis) for event in events() if event.live] == [("failed", "output")]
+
+
+def test_a_gemini_call_is_matched_though_the_rest_of_its_batch_took_minutes(send, session_file, store):
+    send("gemini", 5)
+    session_file("gemini", lambda text: text.replace("08:15:50.119Z", "08:25:50.119Z"))
+    assert read_session(store, "gemini", session_of("gemini"), "").skipped == {"already stored": 1}

@@ -126,6 +126,7 @@ def test_a_file_saved_another_way_gives_the_same_events(client, saving, session_
 
 DOCUMENTS = {
     "indented": lambda text: as_document(text, indent=2),
+    "sorted": lambda text: as_document(text, indent=2, sort_keys=True).encode("utf-16"),
     "one line": as_document,
     "bom and crlf": lambda text: as_document(text, indent=2).replace("\n", "\r\n").encode("utf-8-sig"),
     "cut off": lambda text: as_document(text, indent=2)[:-90],

@@ -20,6 +20,7 @@ from hardwon.engine.store.store import Store
 
 _ALL = Project(0, "All projects")
 _MAX_NAME = 30
+_LEAST_HEIGHT = 8
 
 
 class ProjectDialog(Dialog[RowList[Project]]):
@@ -40,6 +41,7 @@ class ProjectDialog(Dialog[RowList[Project]]):
             self.body.set_notice(Prose(str(error)))
             return
         self.body.set_notice(Prose("No project matches."))
+        self.body.styles.max_height = max(len(self._projects) + 2, _LEAST_HEIGHT)
         self._narrow("")
 
     def _narrow(self, text: str) -> None:

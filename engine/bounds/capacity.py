@@ -64,11 +64,12 @@ def read_capacity(store: Store, caller: Caller) -> Capacity:
     with store.reading() as db:
         projects = {project.seq: project for project in list_projects(store, caller, with_none=True)}
         usage = {seq: own for seq, own in read_usage(store).items() if seq in projects}
+        # The limit keeps SQLite from merging the two queries, and then sorting every row's text.
         sql = (
-            f"SELECT coalesce(project, 0), (?1 - at) / ?2, sum({EVENT_BYTES}), min(at) FROM events "
-            f"WHERE at > ?3 AND at <= ?1 AND kind IN {CAPTURED} GROUP BY 1, 2 UNION ALL "
-            f"SELECT project, (?1 - last_at) / ?2, sum({CHAIN_BYTES}), ?1 FROM chains "
-            "WHERE last_at > ?3 AND last_at <= ?1 GROUP BY 1, 2"
+            "SELECT coalesce(project, 0), (?1 - at) / ?2, sum(size), min(at) FROM ("
+            f"SELECT project, at, {EVENT_BYTES} AS size FROM events WHERE at > ?3 AND at <= ?1 AND kind IN {CAPTURED} "
+            f"UNION ALL SELECT project, last_at, {CHAIN_BYTES} FROM chains WHERE last_at > ?3 AND last_at <= ?1 "
+            "LIMIT -1) GROUP BY 1, 2"
         )
         recent = [row for row in rows(db, sql, moment, _WEEK, moment - WEEKS * _WEEK) if row[0] in projects]
     for project, week, size, _ in recent:

@@ -39,7 +39,7 @@ def enforce_bounds(store: Store) -> Counter[str]:
         if not is_ours or is_resting:
             return Counter()
         began = time.process_time()
-        plan = plan_eviction(store)
+        plan = plan_eviction(store, unasked=True)
         spent = time.process_time() - began
         counts = evict(store, plan, "hardwon")
         with store.writing() as db:

@@ -11,16 +11,17 @@ from typing import NamedTuple
 from hardwon.engine.bounds.clock import DAY, steady_now
 from hardwon.engine.bounds.keeping import Keeping, events_of
 from hardwon.engine.bounds.sizes import CHAIN_BYTES, EVENT_BYTES, MB, read_usage, used_bytes
-from hardwon.engine.config.settings import load_settings
+from hardwon.engine.config.settings import DEFAULTS, load_settings
 from hardwon.engine.faults import ConfigError
 from hardwon.engine.projects.catalogue import Project, read_projects
 from hardwon.engine.store.events import CAPTURED, now
-from hardwon.engine.store.store import Database, Store
+from hardwon.engine.store.store import Database, Store, rows
 
 # Going a little under the cap spares a new eviction after every session.
 _FILL = 0.9
 # A project that is in use keeps this many events whatever its size, so that its next pass still finds its failure.
 _WORKING_SET = 100
+_GRACE_DAYS = 7
 _END_OF_TIME = 1 << 62
 
 
@@ -62,7 +63,7 @@ class _Item(NamedTuple):
     chain: str = ""
 
 
-def plan_eviction(store: Store, *, trusting_clock: bool = False) -> Eviction:
+def plan_eviction(store: Store, *, unasked: bool = False, trusting_clock: bool = False) -> Eviction:
     """Raises `ConfigError` if the person's own settings cannot be read."""
     cap = load_settings(store.home)["retention.max_mb"] * MB
     with store.reading() as db:
@@ -70,7 +71,7 @@ def plan_eviction(store: Store, *, trusting_clock: bool = False) -> Eviction:
         projects = sorted(read_projects(db, with_none=True), key=lambda p: (not p.archived, p.used_at or 0))
         # Until its chains are derived, nobody knows which of a project's events a fix rests on.
         bounds = {project: _bounds(store, project) for project in projects if not project.is_disordered}
-        cuts = {project: _cut(db, project, "age", moment - days * DAY) for project, (days, _) in bounds.items()}
+        cuts = {project: _aged(db, project, moment, days, unasked) for project, (days, _) in bounds.items()}
         used, excess = used_bytes(db), 0
         if any(used > own_cap for _, own_cap in bounds.values()):
             sizes = {project: usage.captured for project, usage in read_usage(store).items()}
@@ -92,6 +93,16 @@ def _bounds(store: Store, project: Project) -> tuple[int, int]:
     with suppress(ConfigError):
         settings = load_settings(store.home, project.root)
     return min(settings["retention.days"], _END_OF_TIME // DAY), settings["retention.max_mb"] * MB
+
+
+def _aged(db: Database, project: Project, moment: int, days: int, unasked: bool) -> Cut:
+    before = moment - days * DAY
+    if unasked and days == DEFAULTS["retention.days"]:
+        # Whoever has just imported old sessions has yet to choose a retention, and eviction cannot be undone.
+        old = f"SELECT 1 FROM events WHERE project IS ? AND at BETWEEN 1 AND ? AND +kind IN {CAPTURED}"
+        if rows(db, f"{old} AND recorded_at > ? LIMIT 1", project.seq or None, before, moment - _GRACE_DAYS * DAY):
+            return Cut(project, "age")
+    return _cut(db, project, "age", before)
 
 
 def _deeper(db: Database, cut: Cut, more: int) -> Cut:

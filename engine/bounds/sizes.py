@@ -21,6 +21,7 @@ EVENT_BYTES = (
 )
 CHAIN_BYTES = "(300 + octet_length(state) * 12 / 10)"
 _NOTE_BYTES = "(400 + octet_length(content) * (revision + 3))"
+_STRETCH = 20_000
 
 
 @dataclass(slots=True)
@@ -39,14 +40,24 @@ class Usage:
 def read_usage(store: Store) -> dict[int, Usage]:
     """Return each project's usage; under 0, that of no project. It reads every row."""
     usage: dict[int, Usage] = {}
-    # Without the pluses, SQLite would fetch each row through an index, in no order.
-    sql = (
-        f"SELECT project, kind, count(*), sum({EVENT_BYTES}) FROM events GROUP BY +project, +kind UNION ALL "
-        f"SELECT project, 'chain', count(status), sum({CHAIN_BYTES}) FROM chains GROUP BY +project UNION ALL "
-        f"SELECT project, 'note', sum(status = 'active'), sum({_NOTE_BYTES}) FROM notes GROUP BY project"
-    )
     with store.reading() as db:
-        found = rows(db, sql)
+        found = rows(db, f"SELECT project, 'note', sum(status = 'active'), sum({_NOTE_BYTES}) FROM notes GROUP BY 1")
+        for table, kind, counted, size in (
+            ("events", "kind", "1", EVENT_BYTES),
+            ("chains", "'chain'", "status", CHAIN_BYTES),
+        ):
+            # SQLite groups by sorting in memory, so it is given a stretch at a time, and no row's text.
+            stretch = (
+                f"SELECT rowid AS number, project, {kind} AS kind, {counted} AS counted, {size} AS size "
+                f"FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_STRETCH}"
+            )
+            sql, done = (
+                f"SELECT project, kind, count(counted), sum(size), max(number) FROM ({stretch}) GROUP BY 1, 2",
+                0,
+            )
+            while groups := rows(db, sql, done):
+                found += [group[:-1] for group in groups]
+                done = max(group[-1] for group in groups)
     for project, kind, count, size in found:
         own = usage.setdefault(project or 0, Usage())
         own.counts += Counter({kind: count})

@@ -27,6 +27,11 @@ def configure(store, text):
     write_private(store.home.config_file, text.encode())
 
 
+@pytest.fixture(autouse=True)
+def chosen_retention(store):
+    configure(store, "retention.days = 360")
+
+
 def long_ago(agent, days=400):
     agent.clock.now -= days * DAY
     return agent
@@ -219,6 +224,13 @@ class TestClock:
         assert len(commands(repo)) == 6
         assert ask(repo, "gc", "--yes", "--trust-clock")["counts"] == {"command": 1}
 
+    def test_the_default_retention_gives_old_sessions_a_week_after_their_import(self, agent, repo, store, jump):
+        configure(store, "")
+        long_ago(agent).report("echo old")
+        assert ask(repo, "gc")["counts"] == {"command": 1}
+        gone = [jump(day) or evict.enforce_bounds(store).total() for day in (0, 2, 4, 6, 8)]
+        assert gone == [0, 0, 0, 0, 1]
+
     def test_it_catches_up_after_a_holiday(self, agent, store, jump):
         configure(store, "retention.days = 20")
         agent.report("echo before")
@@ -286,7 +298,7 @@ class TestSize:
 
 def test_hooks_alone_have_the_bounds_enforced(agent, repo, store, monkeypatch):
     long_ago(agent).report("echo old")
-    configure(store, "sources.background = false")
+    configure(store, "sources.background = false\nretention.days = 360")
     with store.writing() as db:
         db.execute("UPDATE sqlite_sequence SET seq = 199 WHERE name = 'events'")
     monkeypatch.delenv("HARDWON_BACKGROUND_SYNC")

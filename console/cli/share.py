@@ -77,7 +77,7 @@ def _report_lines(report: Report) -> Iterator[str]:
     counts = report.counts
     yield f"Pushed {counted(counts['pushed'], 'note')}, and pulled {counts['pulled']:,}."
     if counts["waiting"]:
-        rivals = f", {counts['conflicts']:,} of them from concurrent edits" if counts["conflicts"] else ""
+        rivals = f" ({counts['conflicts']:,} from concurrent edits)" if counts["conflicts"] else ""
         yield f"For review: {counted(counts['waiting'], 'candidate')}{rivals}. Run `hardwon review --all-projects`."
     yield from held_lines(report.held)
     if report.refused:

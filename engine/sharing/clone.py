@@ -93,7 +93,9 @@ class Clone:
         batch, total = [], 0
         for line in self.git("cat-file", "--batch-check", given=_lines(blobs)).decode().splitlines() if blobs else ():
             blob, *_, size = line.split()
-            if not size.isdigit() or int(size) > most:
+            if not size.isdigit():
+                raise RemoteError("git failed", "the clone is damaged", "Run `hardwon share` again")
+            if int(size) > most:
                 yield blob, None
                 continue
             batch.append(blob)

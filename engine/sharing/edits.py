@@ -10,6 +10,12 @@ from hardwon.engine.store.store import Database, Store, rows
 
 _OPEN = "FROM shared_edits JOIN notes ON id = candidate WHERE role != 'settled'"
 _ACCEPTED = f"SELECT candidate, note {_OPEN} AND accepted_at ORDER BY accepted_at"
+# The walk refuses a correction of a note that is no longer active, and these would then be lost.
+_STRANDED = """
+status = 'pending' AND replaces IS NOT NULL
+AND (id IN (SELECT candidate FROM shared_edits) OR EXISTS (SELECT 1 FROM shared_notes WHERE note = id))
+AND NOT EXISTS (SELECT 1 FROM notes AS target WHERE target.id = notes.replaces AND target.status = 'active')
+"""
 
 
 def set_aside(db: Database, kept: Kept, wording: Wording, author: str, key: bytes) -> str:
@@ -58,7 +64,7 @@ def edits_of(db: Database, note_id: str) -> list[str]:
 def settle_edits(store: Store) -> None:
     """Swap each accepted correction with its note, so that the id which everyone has holds the accepted words."""
     with store.reading() as db:
-        if not rows(db, _ACCEPTED):
+        if not (rows(db, _ACCEPTED) or rows(db, f"SELECT 1 FROM notes WHERE {_STRANDED}")):
             return
     with store.writing() as db:
         for candidate, note_id in rows(db, _ACCEPTED):
@@ -67,13 +73,14 @@ def settle_edits(store: Store) -> None:
                 db.execute("UPDATE shared_edits SET role = 'settled' WHERE candidate = ?", (candidate,))
             else:
                 db.execute("DELETE FROM shared_edits WHERE candidate = ?", (candidate,))
+        db.execute(f"UPDATE notes SET replaces = NULL, replaces_revision = NULL WHERE {_STRANDED}")
 
 
 def _swap(db: Database, edit: Kept, note: Kept, key: bytes) -> None:
     edit_id, note_id = edit.row.id, note.row.id
     reword(db, note, edit.wording, edit.author, key)
     reword(db, edit, note.wording, note.author, key)
-    db.execute("DELETE FROM links WHERE source = ? AND target = ?", (edit_id, note_id))
+    db.execute("DELETE FROM links WHERE target = ? AND (source = ? OR type = 'supersedes')", (note_id, edit_id))
     # Whatever was done to the correction since it was accepted was meant for the note.
     for source, kind, target in rows(db, "DELETE FROM links WHERE ? IN (source, target) RETURNING *", edit_id):
         if note_id not in (source, target):

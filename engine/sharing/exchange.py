@@ -31,7 +31,7 @@ from hardwon.engine.text import counted
 
 TIMEOUT_SECONDS = 120
 # By fault: how many tries it gets in all. No other fault mends itself.
-_TRIES = {"busy": 6, "no network": 2}
+_TRIES = {"busy": 6, "no network": 2, "git failed": 2}
 _MAX_AUDITED = 200
 # A note that the person accepted from a store they do not trust is only archived when it is deleted there.
 _DELETED = """
@@ -128,6 +128,8 @@ def visit(
             raise
         except HardwonError as error:
             fault = error.fault if isinstance(error, RemoteError) else "cannot be read"
+            if fault == "git failed":
+                clone.remove()
             # At random, so that machines which collided do not collide again.
             pause = 0.05 * 2**tries * (0.5 + os.urandom(1)[0] / 256)
             if tries < _TRIES.get(fault, 1) and time.monotonic() + pause < deadline:

@@ -22,6 +22,11 @@ class Entry:
     status: str = ""
     done: bool = False
 
+    @property
+    def is_linked(self) -> bool:
+        """Whether the file is known to be this note, and does not merely claim its id."""
+        return bool(self.is_home or self.revision)
+
 
 def entries_of(db: Database, note_id: str) -> dict[int, Entry]:
     """Return a note's entries, by store."""

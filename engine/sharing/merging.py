@@ -8,10 +8,10 @@ from hardwon.engine.notes.draft import GOAL
 from hardwon.engine.notes.table import add_link, fingerprint, set_fields
 from hardwon.engine.sharing import edits
 from hardwon.engine.sharing.admission import Admission
-from hardwon.engine.sharing.kept import THIRD_PARTY, Kept, Wording, insert, load, reloaded, reword
+from hardwon.engine.sharing.kept import THIRD_PARTY, Kept, Wording, heirs_of, insert, load, reloaded, reword
 from hardwon.engine.sharing.ledger import Entry, entries_of, save_entries
 from hardwon.engine.sharing.note_file import NoteFile, RefusedError
-from hardwon.engine.sharing.stores import SharedStore
+from hardwon.engine.sharing.stores import SharedStore, update_store
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Database, rows
@@ -37,9 +37,11 @@ class Merger:
         if before and before.wording.draft.kind == GOAL:
             raise RefusedError("it has the id of a goal")
         if file.status == "deleted":
-            if before and entry.their_words:
+            if before and entry.is_linked:
                 self._leave(before, entry)
-        elif not is_forgotten:
+        elif is_forgotten:
+            update_store(db, self._source.seq, stained=True)
+        else:
             self._merge(file, self._admission.admit(file.draft), before, entry)
         if self._source.project is not None:
             entry.earlier_blobs = " ".join([*entry.earlier_blobs.split(), entry.blob[:12]][-_EARLIER_BLOBS:])
@@ -78,14 +80,16 @@ class Merger:
         kept = before or reloaded(db, file.id)
         # A store that only claims a note's id has no say over it, and none over a note beyond its reach.
         is_same = self._print(kept.wording) == words
-        has_say = is_same or bool(entry.their_words and (entry.is_home or entry.revision))
+        has_say = is_same or entry.is_linked
         is_trusted = source.trusted and has_say and source.takes(kept.wording.reach, self._admission.projects)
-        waiting = self._counts["waiting"]
+        waiting, was = self._counts["waiting"], replace(entry)
         if kept.row.status != "rejected":
             if has_say:
                 self._merge_state(file, kept, entry, is_trusted, is_new=before is None)
             if not is_same and words != entry.their_words:
                 self._merge_words(file, theirs, author, entry, is_trusted, has_say)
+            if before and not is_same and was.revision and self._counts["waiting"] == waiting:
+                self._raise_buried(before, was, file, theirs, author)
         if is_same:
             edits.withdraw(db, source.seq, file.id)
             entry.revision = kept.row.revision
@@ -117,6 +121,7 @@ class Merger:
         candidate = next((heir for heir in heirs if heir.row.status == "pending" and not heir.row.replaces), None)
         if status == "superseded" and note.status == "active" and candidate:
             # The note stays until its replacement is accepted.
+            edits.withdraw(db, self._source.seq, note.id)
             set_fields(db, candidate.row.id, replaces=note.id, replaces_revision=note.revision)
             return note.status
         accepted_at = note.accepted_at or (now() if is_trusted else None)
@@ -137,6 +142,8 @@ class Merger:
         is_edited = kept.row.revision != entry.revision and self._print(kept.wording) != entry.their_words
         if self._source.project is not None and kept.wording.reach.recorded == "project":
             theirs = replace(theirs, reach=kept.wording.reach)
+        if not is_trusted and has_say and kept.row.accepted_at and kept.row.status not in ("active", entry.status):
+            return  # It was withheld here, which has yet to travel, and only an accepted note can.
         if is_trusted or (has_say and kept.row.status != "active"):
             reword(db, kept, theirs, author, self._key)
             entry.revision = kept.row.revision + 1
@@ -147,12 +154,28 @@ class Merger:
                 set_fields(db, file.id, status=entry.status, accepted_at=None)
             if is_edited:
                 edits.propose(db, store, "ours", reloaded(db, file.id), kept.wording, kept.author, self._key)
-        elif file.status == "active":
+        elif file.status == "active" or not has_say:
             edits.propose(db, store, "rival" if is_edited else "theirs", kept, theirs, author, self._key)
             self._counts["waiting"] += not is_edited
         else:
             return
         self._counts.update(conflicts=is_edited, waiting=is_edited)
+
+    def _raise_buried(self, before: Kept, was: Entry, file: NoteFile, theirs: Wording, author: str) -> None:
+        """One side edited a note while the other withheld it. The edit is offered for whatever now stands."""
+        db, kept = self._db, reloaded(self._db, file.id)
+        if kept.row.status not in ("archived", "superseded") or was.their_status != "active":
+            return
+        if before.row.status == "active" and before.row.revision != was.revision:
+            role, wording, author = "ours", before.wording, before.author
+        elif before.row.status not in ("active", "pending", was.status) and self._print(theirs) != was.their_words:
+            role, wording = "rival", theirs
+        else:
+            return
+        heirs = (reloaded(db, heir) for heir in heirs_of(db, file.id))
+        standing = next((heir for heir in heirs if heir.row.status == "active"), kept)
+        edits.propose(db, was.store, role, standing, wording, author, self._key)
+        self._counts.update(["conflicts", "waiting"])
 
     def _from_here(self, note_id: str) -> Kept | None:
         return load(self._db, note_id) if self._source.seq in entries_of(self._db, note_id) else None

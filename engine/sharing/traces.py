@@ -52,7 +52,9 @@ _TOLD = re.compile(
     r"(?i)((?:(?<![a-z])(?:pass(?:word|phrase|code)|secret|token|credentials?)|(?:api|access|signing|secret)[ _-]?key)"
     r"(?: (?:for|of|to|on)(?: [\w.-]{1,30}){1,3}?)?(?: is| was|:)?(?: now)? [`'\"]?)([^\s`'\"]{8,200}(?<![.,;:)]))"
 )
-_STANDARD = re.compile(r"(?i)(?:(?:argon|pbkdf|sha|base|oauth|utf|aes|[hre]s|ed|rfc|x)-?\d+[a-z]{0,3}\b.*|\d+-[a-z]+)")
+_STANDARD = re.compile(
+    r"(?i)\b(?:(?:argon|pbkdf|sha|base|oauth|utf|aes|[hre]s|ed|rfc|x)-?\d+[a-z]{0,3}|\d{1,4}-[a-z]+)\b"
+)
 
 
 def mask_emails(text: str) -> str:
@@ -138,8 +140,9 @@ def _is_private(found: re.Match[str]) -> bool:
 
 
 def _is_told(value: str) -> bool:
-    if value.startswith(("$", "<", "{", "/", "./", "~/", "http")) or "(" in value or _STANDARD.fullmatch(value):
+    if value.startswith(("$", "<", "{", "/", "./", "~/", "http")) or "(" in value:
         return False
+    value = _STANDARD.sub("", value)
     is_name = re.fullmatch(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[\w./-]+\.[a-z]{1,5}|v?[\d.:TZ-]+\w{0,2}", value)
     is_mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
     return not is_name and (is_mixed or (not value.islower() and looks_random(value)))

@@ -33,14 +33,14 @@ class JsonFile:
         self.data = read_file(path)
         try:
             self.text = (self.data or b"").decode(encoding_of(self.data))
-            self._is_blank = not self.text.strip(_BLANK)
-            self._root = self._open().root
-            self.values = self._root.value
         except UnicodeDecodeError as error:
             raise refusal(path, f"is not UTF-8 (byte {error.start + 1})") from None
-        except json.JSONDecodeError as error:
-            where = f"line {error.lineno}, column {error.colno}"
-            raise refusal(path, f"is not valid JSON ({where}: {error.msg})") from None
+        self._is_blank = not self.text.strip(_BLANK)
+        try:
+            # A client's state can run to megabytes, and most readers need no positions.
+            self.values, self._is_strict = json.loads(self.text.removeprefix("\ufeff")), True
+        except (ValueError, RecursionError):
+            self.values, self._is_strict = self._open().root.value, False
         if not isinstance(self.values, dict):
             raise refusal(path, "does not hold a JSON object")
 
@@ -51,14 +51,18 @@ class JsonFile:
             found.append(UTF16_LE if encoding == "utf-16-le" else UTF16_BE)
         elif self.text.startswith("\ufeff"):
             found.append(BOM)
-        if "/" in _STRING.sub("", self.text):
+        if not self._is_strict and "/" in _STRING.sub("", self.text):
             found.append(COMMENT)
-        if _has_trailing_comma(self._root):
+        if not self._is_strict and _has_trailing_comma(self._open().root):
             found.append(TRAILING_COMMA)
         return next((flaw for flaw in found if flaw not in allowed), None)
 
     def _open(self) -> JsonText:
-        return JsonText(self.text + "{}\n" if self._is_blank else self.text)
+        try:
+            return JsonText(self.text + "{}\n" if self._is_blank else self.text)
+        except json.JSONDecodeError as error:
+            where = f"line {error.lineno}, column {error.colno}"
+            raise refusal(self.path, f"is not valid JSON ({where}: {error.msg})") from None
 
     def _first_receipt(self) -> Receipt:
         if self.data is None:

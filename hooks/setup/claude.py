@@ -58,11 +58,6 @@ def connection(root: str) -> Connection:
     return Connection(True, None, tuple(problems))
 
 
-def is_connected(root: str) -> bool:
-    found = connection(root)
-    return found.is_registered and not any(problem.is_fatal for problem in found.problems)
-
-
 def _obstacles(loaded: list[HookSettings], registered: list[HookSettings], command: str = "") -> Iterator[Problem]:
     last = next((file for file in reversed(loaded) if "disableAllHooks" in file.values), None)
     if last and last.values["disableAllHooks"] is True:

@@ -69,7 +69,9 @@ def connection(root: str) -> Connection:
     is_trusted = _is_trusted(files[0], root)
     if is_trusted is False:
         detail = "Gemini CLI runs no hook or server in a folder that you chose not to trust."
-        problems.insert(0, Problem(detail, "Start `gemini` here, and change that with /permissions.", is_fatal=True))
+        problems.insert(
+            0, Problem(detail, "Start `gemini` here, and change that with `/permissions trust`.", is_fatal=True)
+        )
     return Connection(True, is_trusted, tuple(problems))
 
 

@@ -51,4 +51,5 @@ TARGET = Target(
     plan_kimi,
     connection,
     "Start a new session to use it. There, a recall arrives with your next prompt.",
+    has_project=False,
 )

@@ -69,11 +69,25 @@ def test_all_skips_a_client_until_it_is_installed(throwaway_home, monkeypatch):
     monkeypatch.setenv("PATH", str(BIN))
     assert shutil.which("claude") is None
     done = setup("all", "--apply", "--yes", "--json")
-    assert json.loads(done.stdout) == {"applied": False, "targets": [], "skipped": ["claude"]}
+    report = json.loads(done.stdout)
+    assert (report["applied"], report["targets"]) == (False, [])
+    assert report["skipped"][:5] == ["claude", "codex", "gemini", "kimi", "pi"]
     assert "Skipped Claude Code, which is not installed" in done.stderr
 
     (throwaway_home / ".claude").mkdir()
     assert json.loads(setup("all", "claude", "--apply", "--yes", "--json").stdout)["applied"]
+
+
+def test_all_passes_over_a_client_with_no_project_hooks_and_naming_it_is_refused(throwaway_home, repo):
+    for folder in (".kimi-code", ".gemini"):
+        (throwaway_home / folder).mkdir()
+    done = setup("all", "--project", "--apply", "--yes", cwd=repo.path)
+    assert "Skipped Kimi Code, which has no hooks for one project" in done.stderr
+    assert "hardwon-hook" in repo.read(".gemini/settings.json")
+
+    done = setup("kimi", "--project", cwd=repo.path)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "Leave out --project" in done.stderr
 
 
 def test_a_read_only_file_is_left_alone_and_what_to_add_is_printed(settings):

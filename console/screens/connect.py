@@ -20,6 +20,8 @@ from hardwon.engine.reads.records import FileChange
 from hardwon.hooks.setup.clients import CLIENTS
 from hardwon.hooks.setup.plan import Change, Plan, apply_plan
 
+_TITLE_CELLS = 16
+
 
 @dataclass(frozen=True, slots=True)
 class Standing:
@@ -66,8 +68,8 @@ class ConnectDialog(Dialog[RowList[Standing]]):
 
     def connected(self, names: Sequence[str]) -> None:
         """Say what is left for the person to do."""
-        steps = (Prose(CLIENTS[name].next_step, "", f"✓ {CLIENTS[name].title:12}", "good") for name in names)
-        self._introduce(*steps)
+        steps = (Prose(CLIENTS[name].next_step, "", f" {CLIENTS[name].title:{_TITLE_CELLS}}") for name in names)
+        self._introduce(Prose("Written. This is left for you to do:", "strong", "✓ ", "good"), *steps)
 
 
 class ChangeDialog(Dialog[Reader]):
@@ -100,9 +102,10 @@ class ChangeDialog(Dialog[Reader]):
         self._plan = plan
         self._show(
             f"Connect {self._title}? Nothing has been written yet",
-            Prose("This adds a hook that records commands and edits, and speaks up when an error is known."),
-            Prose("It also adds the MCP server, through which the agent searches and proposes notes."),
-            Prose(f"`hardwon setup {' '.join(self._names)} --undo` takes both out again.", "muted"),
+            Prose("Records commands and edits, and speaks up when an error is known.", lead="Hook    "),
+            Prose("Lets the agent search, and propose notes, over MCP.", lead="Server  "),
+            Prose(", ".join(from_home(change.path) for change in plan.changes), lead="Files   "),
+            Prose(f"hardwon setup {' '.join(self._names)} --undo", lead="Undo    "),
             *warnings,
             *(block for change in plan.changes for block in (Prose(), Diff(_as_file_change(change)))),
         )
@@ -160,7 +163,7 @@ def _plan(names: tuple[str, ...], root: str) -> Plan:
 
 
 def _draw(row: Standing, width: int) -> Text:
-    return Text.assemble(fit(Text(row.title, "strong"), 16), Text(inline(row.remark), row.style))
+    return Text.assemble(fit(Text(row.title, "strong"), _TITLE_CELLS), Text(inline(row.remark), row.style))
 
 
 def _as_file_change(change: Change) -> FileChange:

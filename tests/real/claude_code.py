@@ -16,13 +16,13 @@ def edit(call_id, path, old, new):
     ]
 
 
-def delegate(call_id):
+def delegate(call_id, task="run the tests", kind="general-purpose"):
     return call(
         call_id,
         "Agent",
-        description="Run the tests",
-        prompt=f"{SUBTASK}: run the tests",
-        subagent_type="general-purpose",
+        description=task,
+        prompt=f"{SUBTASK}: {task}",
+        subagent_type=kind,
         run_in_background=False,
     )
 

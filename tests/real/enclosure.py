@@ -39,8 +39,16 @@ class Session:
         number = next(n for n, turn in enumerate(self.turns) if turn["step"].get("id") == call_id)
         asked = self.turns[number]
         answer = next(t for t in self.turns[number + 1 :] if t["conversation"] == asked["conversation"])
-        known = set(strings(asked["request"]))
-        return "\n".join(text for text in strings(answer["request"]) if text not in known)
+        return _news(asked["request"], answer["request"])
+
+    def heard_since(self, earlier):
+        """Return all the text that was new to the model when this session resumed the `earlier` one."""
+        return _news(earlier.requests()[-1], self.requests()[0])
+
+
+def _news(before, after):
+    known = set(strings(before))
+    return "\n".join(text for text in strings(after) if text not in known)
 
 
 def strings(value):

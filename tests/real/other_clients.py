@@ -23,6 +23,8 @@ class Codex(Client):
             "approval_policy": "never",
             # Its sandbox cannot start inside every container.
             "sandbox_mode": "danger-full-access",
+            # It goes on without a server that is still starting, and this model answers at once.
+            "mcp_optional_startup_grace_ms": 20_000,
             "check_for_update_on_startup": False,
             "analytics": {"enabled": False},
             "features": {"daemon_auto_start": False},

@@ -35,6 +35,10 @@ def fixed_once(claude, repo):
     return claude.run(repo.path, bash("toolu_fail", TEST), *fix, bash("toolu_pass", TEST))
 
 
+def explore(call_id):
+    return delegate(call_id, "find where totals are worked out", "Explore")
+
+
 def events(hardwon, call_id):
     return [event for event in hardwon("log")["events"] if event["call_id"] == call_id]
 
@@ -91,11 +95,13 @@ def test_a_fix_that_was_undone_is_recalled_in_the_next_session(claude, repo, har
 def test_a_recall_is_repeated_only_after_a_compaction(claude, repo, fixed_once):
     repo.git("restore", "cart.py")
     session = claude.run(repo.path, bash("toolu_second", TEST), bash("toolu_third", TEST))
-    assert "".join(strings(session.requests()[-1])).count(ADDED) == 1
+    assert "".join(strings(session.requests()[-1])).count(f"PostToolUseFailure:Bash {ADDED}") == 1
 
     claude.run(repo.path, prompt="/compact", resume=True)
     session = claude.run(repo.path, bash("toolu_fourth", TEST), resume=True)
-    assert ADDED not in "".join(strings(session.requests()[0]))
+    resumed = "".join(strings(session.requests()[0]))
+    assert FIXED_LINE not in resumed
+    assert resumed.count("fix reverted") == 1
     assert FIXED_LINE in recall_in(session.heard_after("toolu_fourth"))
 
 
@@ -115,10 +121,18 @@ def test_a_subagent_is_told_about_its_own_failure(claude, repo, hardwon, fixed_o
 
     assert len(session.requests(SUBTASK)) == 2
     assert FIXED_LINE in recall_in(session.heard_after("toolu_sub"))
-    assert ADDED not in session.heard_after("toolu_agent")
+    assert FIXED_LINE not in session.heard_after("toolu_agent")
     (event,) = events(hardwon, "toolu_sub")
     assert result(event) == ("failed", "exit", 1)
     assert not any(hardwon("sync", "--source", "claude")["added"].values())
+
+
+def test_a_search_is_advised_once_before_exploring_is_delegated(claude, repo, hardwon):
+    hardwon("note", "add", "Totals are kept in whole cents")
+    session = claude.run(repo.path, explore("toolu_first"), explore("toolu_second"))
+    assert "has not been searched" in session.heard_after("toolu_first")
+    assert "".join(strings(session.requests()[-1])).count("has not been searched") == 1
+    assert len(session.requests(SUBTASK)) == 2
 
 
 def test_a_background_failure_is_stored_and_recalled_when_it_ends(claude, repo, hardwon, fixed_once):

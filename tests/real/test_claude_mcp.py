@@ -38,7 +38,7 @@ def test_a_note_reaches_the_next_session_only_once_the_walk_accepts_it(throwaway
     (candidate,) = hardwon("review", "list")["candidates"]
     assert (candidate["headline"], candidate["author"], candidate["project"]) == (HEADLINE, "agent", "shop")
     assert candidate["id"][:8] in first.heard_after("toolu_note")
-    assert "Hardwon is this project's memory" in "".join(strings(first.requests()[0]))
+    assert "Hardwon is this project's memory" in "".join(strings(first.requests()))
 
     in_shell = f"HARDWON_HOME={os.environ['HARDWON_HOME']} hardwon"
     reads = [

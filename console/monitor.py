@@ -93,6 +93,7 @@ class Monitor:
     async def _check_health(self) -> None:
         backend = self._desk.backend
         self._note_checks(await asyncio.to_thread(_quick_checks, backend.store, backend.caller))
+        await self._look_at_settings()
 
     def _note_checks(self, checks: "Iterable[Check]") -> None:
         """Show in the header those that fail, and no longer those that have passed."""
@@ -102,13 +103,19 @@ class Monitor:
                 self._failing[check.name] = check.title
         self._set(replace(self._desk.pulse, failing=tuple(sorted(self._failing.values()))))
 
+    async def _look_at_settings(self) -> None:
+        root = self._desk.backend.caller.place.root
+        connected = await asyncio.to_thread(_is_connected, root)
+        shell_only = not connected and await asyncio.to_thread(_hears_shell, root)
+        self._set(replace(self._desk.pulse, connected=connected, shell_only=shell_only))
+
     async def _do_chores(self) -> None:
-        backend = self._desk.backend
-        connected = await asyncio.to_thread(_is_connected, backend.caller.place.root)
-        hears_shell = not connected and await asyncio.to_thread(_hears_shell, backend.caller.place.root)
-        if self._desk.pulse.connected not in (None, connected):
-            self._checkup.request()
-        self._set(replace(self._desk.pulse, connected=connected, shell_only=hears_shell))
+        backend, pulse = self._desk.backend, self._desk.pulse
+        # Once connected, there are settings to parse and little to wait for, so the checkup takes this over.
+        if not pulse.connected:
+            await self._look_at_settings()
+            if pulse.connected not in (None, self._desk.pulse.connected):
+                self._checkup.request()
         try:
             await backend.write(catch_up, backend.store)
         except HardwonError:

@@ -72,11 +72,13 @@ def _standing(target: Target, connection: Connection, traffic: Traffic, capture:
     """Files can only show that a hook should run. "Working" takes an event, and nothing amiss since."""
     if connection.is_trusted is False and not connection.problems:
         return [warn("Registered, but not trusted, so its hooks do not run.", target.next_step)]
-    if not (_would_report(connection) and capture.is_on):
+    if not _would_report(connection):
+        return []
+    if not capture.is_on:
         return [ok("Registered.")]
     if traffic.last_at is None:
         return [warn("Registered, but no event has arrived yet.", _FIRST_EVENTS[target.kind])]
     if traffic.has_missed:
         return [warn("Registered, but its hook did not report its latest commands.", _FIRST_EVENTS[target.kind])]
     is_amiss = traffic.backlog or (traffic.drops and traffic.drops[-1].at > traffic.last_at)
-    return [ok("Registered." if is_amiss else "Working.")]
+    return [] if is_amiss else [ok("Working.")]

@@ -146,5 +146,5 @@ def _spending(usage: "Usage") -> list[Block]:
 
 def _recurrence(error: "Recurrence", now: datetime) -> list[Block]:
     seen = f"{counted(error.runs, 'run')}, {counted(error.sessions, 'session')}, {age(error.last_at, now)} ago"
-    chain = [badge(error.status), Text(f" {short_id(error.chain)}", "muted")] if error.chain and error.status else []
-    return [Prose(error.text), Line(Text.assemble((f"  {seen}  ", "muted"), *chain))]
+    chain = [badge(error.status), Text(f" {short_id(error.chain)}  ", "muted")] if error.chain and error.status else []
+    return [Prose(error.text), Line(Text.assemble("  ", *chain, (seen, "muted")))]

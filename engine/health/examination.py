@@ -45,6 +45,7 @@ class Examination:
         yield self.capture.check_drops()
         yield self.capture.check_backlog()
         yield guarded("disk", "Disk", lambda: storage.check_disk(store))
+        full, cap = depth == "full", settings.get("retention.max_mb", 0)
         no_store = "" if self._is_readable else "store"
         no_policy = "" if self._gate else "policy"
         planned: list[tuple[str, str, str, Callable[[], Check]]] = [
@@ -55,8 +56,8 @@ class Examination:
             ("embeddings", "Embedding model", no_policy, lambda: indexes.check_embeddings(store.home, settings)),
             ("chat", "Chat model", no_policy, lambda: indexes.check_chat(store.home, settings)),
             ("index", "Search index", no_store, lambda: indexes.check_index(store)),
-            ("growth", "Growth", no_store or no_policy, lambda: storage.check_growth(store, caller)),
-            ("integrity", "Integrity", no_store, lambda: storage.check_integrity(store, full=depth == "full")),
+            ("growth", "Growth", no_store or no_policy, lambda: storage.check_growth(store, caller, cap, full=full)),
+            ("integrity", "Integrity", no_store, lambda: storage.check_integrity(store, full=full)),
         ]
         for name, title, obstacle, run in planned[:1] if depth == "quick" else planned:
             if obstacle:

@@ -19,6 +19,8 @@ from hardwon.engine.text import counted, one_line
 # A store up to this size is always checked whole. A larger one gets this long.
 _SMALL_BYTES = 64 << 20
 _BUDGET_SECONDS = 5
+# Commits, docs and notes lie outside the cap.
+_OVERHEAD = 1.5
 _LOW_BYTES, _FULL_BYTES = 500 << 20, 10 << 20
 _DAMAGED = "Restore {0} from a backup, or save what you can with `hardwon project export` and move it away."
 
@@ -125,7 +127,13 @@ def check_disk(store: UntouchedStore) -> Check:
     return Check("disk", "Disk", tuple(findings), {"bytes": total, "store_bytes": stored, "free_bytes": free})
 
 
-def check_growth(store: UntouchedStore, caller: Caller) -> Check:
+def check_growth(store: UntouchedStore, caller: Caller, cap_mb: int, *, full: bool) -> Check:
+    # The exact figures take a sort of every event, in memory.
+    if not full and (size := file_bytes(store)) > _SMALL_BYTES:
+        detail = f"The store takes {megabytes(size)}, and captured events may take {cap_mb:,} MB."
+        is_over = size > _OVERHEAD * cap_mb * MB
+        finding = warn(detail, "Run `hardwon gc`.") if is_over else ok(detail, "`hardwon capacity` shows its growth.")
+        return Check("growth", "Growth", (finding,))
     found = read_capacity(store, caller.widest())
     rate = f", and grow by {megabytes(found.per_day)} a day" if found.per_day else ""
     findings = [ok(f"Captured events take {megabytes(found.captured)} of {found.max_mb:,} MB{rate}.")]

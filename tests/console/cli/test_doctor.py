@@ -172,6 +172,16 @@ def test_a_large_store_says_how_much_was_checked_in_the_time(doctor, store, monk
     assert doctor("--full")["integrity"]["detail"] == "Every page and index is sound."
 
 
+@pytest.mark.parametrize("is_large", [False, True])
+def test_a_store_over_its_cap_is_a_warning(doctor, agent, store, monkeypatch, is_large):
+    solve(agent)
+    sql(store, "UPDATE events SET body = hex(zeroblob(400000))")
+    monkeypatch.setattr(storage, "_SMALL_BYTES", 0 if is_large else 1 << 30)
+    assert doctor()["growth"]["state"] == "ok"
+    configure(store, "retention.max_mb = 1")
+    assert "hardwon gc" in doctor()["growth"]["remedy"]
+
+
 @pytest.mark.parametrize(
     "damage",
     [

@@ -25,6 +25,7 @@ from hardwon.engine.text import counted
 
 _ERRORS_SHOWN = 2
 _QUESTIONS = {"merge": "Merge?", "close": "Done?", "retire": "Outdated?", "archive": "Archive?"}
+_LAPSED = "This no longer waits: it was decided, or its sources changed. Any decision key goes on to the next."
 _GONE = "This one was decided or removed elsewhere. Any decision key goes on to the next."
 
 
@@ -62,7 +63,7 @@ def _proposal_document(note: NoteRecord, proposal: Proposal, title: str, now: da
         "Reach": reach_words(note),
     }
     blocks = [
-        *([Prose(_GONE, "warning", "! ", "warning")] if is_gone else []),
+        *([Prose(_LAPSED, "warning", "! ", "warning")] if is_gone else []),
         Prose(note.headline, "strong", f"{_QUESTIONS[proposal.action]} ", "accent"),
         *facts(about | (use_facts(note) if proposal.action == "archive" else {})),
         *facts(label_facts(note)),

@@ -19,6 +19,11 @@ from hardwon.engine.store.store import Store
 
 # More proposals of one sort than this wait outside the queue, so that it stays short enough to be read.
 _MOST_WAITING = 10
+# It grows with every event, session and change to a note, so a sync that found nothing has nothing to look over.
+_CHANGES = """
+SELECT (SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'events') + (SELECT ifnull(max(seq), 0) FROM audit)
+    + (SELECT ifnull(max(started_at), 0) FROM sessions)
+"""
 
 
 def consolidate(store: Store, caller: Caller, *, unasked: bool = False) -> Report:
@@ -26,17 +31,25 @@ def consolidate(store: Store, caller: Caller, *, unasked: bool = False) -> Repor
     proposer = Proposer(store, caller)
     if not proposer.project or (unasked and not proposer.settings["curator.background"]):
         return proposer.report
+    with store.reading() as db:
+        mark, changes = proposer.mark("consolidated", str(proposer.project)), db.execute(_CHANGES).get
     with proposer.reporting():
-        _propose_merges(proposer)
-        propose_closures(proposer)
-        _propose_archiving(proposer)
-        topics = read_topics(store, proposer.agent)
-        propose_lessons(proposer, [t for t in topics if not unasked or t.cases[-1].chain.last_at > now() - RECENT_MS])
+        if not unasked or proposer.position(mark) < changes:
+            _by_rules(proposer, since=now() - RECENT_MS if unasked else 0)
+            proposer.advance(mark, changes)
         with model_turn(proposer) as model:
             if model:
                 index_new_events(store)
                 propose_retirements(proposer, model)
     return proposer.report
+
+
+def _by_rules(proposer: Proposer, since: int) -> None:
+    _propose_merges(proposer)
+    propose_closures(proposer)
+    _propose_archiving(proposer)
+    topics = read_topics(proposer.store, proposer.agent)
+    propose_lessons(proposer, [topic for topic in topics if topic.cases[-1].chain.last_at >= since])
 
 
 def _propose_merges(proposer: Proposer) -> None:

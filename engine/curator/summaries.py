@@ -7,7 +7,7 @@ from hardwon.engine.curator.asking import Model, UnusableAnswerError, clipped, f
 from hardwon.engine.curator.labels import labelled
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.curator.sessions import Session, events_of
-from hardwon.engine.curator.words import names, share, stems
+from hardwon.engine.curator.words import denied, names, share, stems
 from hardwon.engine.notes.draft import MAX_HEADLINE, Draft
 from hardwon.engine.store.events import Event
 from hardwon.engine.text import one_line, plain
@@ -26,6 +26,7 @@ _LONGEST_LINE = 900
 _MOST_CITED = 5
 # The share of a claim's words that its source must have.
 _SUPPORT = 0.5
+_REVERSED = 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,10 +116,18 @@ def _claim(item: dict[str, Any], lines: list[Line]) -> Draft:
     line, headline = lines[item["line"] - 1], " ".join(plain(item["headline"]).split())
     start, end = find_quote(item["quote"], line.text)
     _require_support(headline, line.text, lines)
+    if _is_reversed(line.text[start:end], line.text, headline) or _is_reversed(headline, headline, line.text):
+        raise UnusableAnswerError("unsupported answer")
     speaker = line.text.partition(":")[0]
     source = f"The {speaker} said" if line.event.kind == "turn" else "The session shows"
     body = f'{source}: "{line.text[start:end]}"'
     return Draft(headline, body, item["kind"], confidence="low", evidence=(line.event.id,))
+
+
+def _is_reversed(words: str, context: str, other: str) -> bool:
+    """Whether `other` denies nearly all of `words`, in whose context nothing is denied."""
+    own = stems(words)
+    return not denied(context) and len(denied(other).intersection(own)) > _REVERSED * len(own)
 
 
 def _summary(text: str, lines: list[Line]) -> Draft | None:

@@ -6,11 +6,12 @@ import signal
 import socket
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import ollama
 import pytest
 
+from hardwon.engine.curator.asking import why_no_chat
 from hardwon.engine.models import embedders
 from hardwon.engine.models.embedders import ModelError, load_embedder, why_no_model
 from hardwon.engine.models.embedding import embed_pending
@@ -19,16 +20,18 @@ from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note
 from tests.real.installers import TOOLS, _folder, run_installer
 from tests.support.cli import ask
+from tests.support.curating import TALK, noted, say, settings, struggle
 from tests.support.isolation import isolated_environment
 from tests.support.model import add_events, ask_hub, configure, install_model
 
 VERSION = "0.24.0"
 HEADLINES = ["Fix the login timeout", "Draw the chart in brighter colours"]
+EMBEDDER, CHATTER = "sentence-transformers/all-MiniLM-L6-v2", "HuggingFaceTB/SmolLM2-135M-Instruct"
 _FETCH = """
 import sys
 from huggingface_hub import snapshot_download
-wanted = ["model.safetensors", "*.json", "vocab.txt"]
-snapshot_download("sentence-transformers/all-MiniLM-L6-v2", local_dir=sys.argv[1], allow_patterns=wanted)
+wanted = ["model.safetensors", "*.json", "vocab.txt", "merges.txt"]
+snapshot_download(sys.argv[1], local_dir=sys.argv[2], allow_patterns=wanted)
 """
 
 
@@ -53,6 +56,12 @@ class Server:
             assert self.process.poll() is None and time.monotonic() < give_up, log.read_text()
             time.sleep(0.05)
         self.client.list()
+
+    def create(self, model, source, **options):
+        weights = fetch_weights(model, source)
+        paths = {path.relative_to(weights).as_posix(): path for path in weights.rglob("*") if path.is_file()}
+        files = {name: self.client.create_blob(path) for name, path in paths.items() if not name.startswith(".")}
+        self.client.create(model, files=files, **options)
 
     def stop(self):
         os.killpg(self.process.pid, signal.SIGKILL)
@@ -86,21 +95,19 @@ def install_ollama():
     return TOOLS / f"ollama-{VERSION}" / "bin" / "ollama"
 
 
-def fetch_weights():
-    with _folder("minilm-safetensors") as folder:
-        if folder and (reason := ask_hub(_FETCH, folder)):
+def fetch_weights(name, source):
+    with _folder(f"{name}-safetensors") as folder:
+        if folder and (reason := ask_hub(_FETCH, source, folder)):
             pytest.fail(f"Could not fetch a model for Ollama: {reason}", pytrace=False)
-    return TOOLS / "minilm-safetensors"
+    return TOOLS / f"{name}-safetensors"
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    weights, server = fetch_weights(), Server(install_ollama(), tmp_path_factory.mktemp("ollama"))
+    server = Server(install_ollama(), tmp_path_factory.mktemp("ollama"))
     try:
         server.start()
-        paths = {path.relative_to(weights).as_posix(): path for path in weights.rglob("*") if path.is_file()}
-        files = {name: server.client.create_blob(path) for name, path in paths.items() if not name.startswith(".")}
-        server.client.create("minilm", files=files)
+        server.create("minilm", EMBEDDER)
         yield server
     finally:
         server.stop()
@@ -146,7 +153,7 @@ def test_a_missing_model_is_named_and_not_pulled(store, person, repo, server):
     assert (load_embedder(store.home), embed_pending(store)) == (None, 0)
     assert why_no_model(store.home) == f"Ollama at {server.host} has no model absent. Run `ollama pull absent`."
     assert found_by_keyword(store, person, repo)
-    assert [model.model for model in server.client.list().models] == ["minilm:latest"]
+    assert "absent:latest" not in [model.model for model in server.client.list().models]
 
 
 @pytest.mark.parametrize(("fault", "cause"), [("down", "is not running"), ("frozen", "did not answer within 3 s")])
@@ -168,3 +175,51 @@ def test_embedding_stops_when_it_fails_and_resumes_with_nothing_skipped(store, s
     assert not is_complete(store, space, 1)
     server.client.embed("minilm", "Load it again.")
     assert embed_pending(store) == 2
+
+
+@pytest.fixture(scope="module")
+def chatter(server):
+    server.create("smollm2", CHATTER)
+    return 'models.chat = "ollama:smollm2"'
+
+
+def test_a_session_is_put_to_the_chat_model_once_and_only_what_it_supports_is_kept(store, repo, agent, chatter):
+    settings(store, TALK, chatter, "curator.max_seconds = 300")
+    assert why_no_chat(store.home) == ""
+    say(agent, "We decided to keep all prices in integer cents, because floats lose money.")
+    struggle(agent)
+    report = ask(repo, "curate")
+    assert (report["model_calls"], report["warning"]) == (1, None)
+    # So small a model seldom has anything right to say, but the schema holds it to the form.
+    assert set(report["skipped"]) <= {"unsupported answer", "already known"}
+    assert not (report["candidates"] and "unsupported answer" in report["skipped"])
+    for note in report["candidates"]:
+        assert {ask(repo, "show", item)["session"] for item in note["evidence"]} == {agent.session}
+    assert ask(repo, "note", "list")["notes"] == []
+    assert ask(repo, "curate")["model_calls"] == 0
+
+
+def test_a_pair_of_notes_is_judged_once_and_neither_is_changed(store, person, repo, chatter):
+    settings(store, chatter, "curator.max_seconds = 300")
+    older = noted(store, person, "We deploy the shop from the main branch")
+    newer = noted(store, person, "We no longer deploy the shop from main, but from signed tags")
+    report = ask(repo, "consolidate")
+    assert (report["model_calls"], report["warning"]) == (1, None)
+    assert set(report["skipped"]) <= {"unsupported answer"}
+    flagged = [(note["proposal"]["subject"], note["proposal"]["other"]) for note in report["candidates"]]
+    assert flagged in ([], [(older.id, newer.id)])
+    assert len(ask(repo, "note", "list")["notes"]) == 2
+    assert ask(repo, "consolidate")["model_calls"] == 0
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [("down", "is not running"), ("frozen", "did not answer within 2 s"), ("absent", "Run `ollama pull absent`")],
+)
+def test_the_rules_still_curate_without_the_chat_model(store, repo, agent, server, fault, cause):
+    settings(store, TALK, 'models.chat = "ollama:absent"', "curator.max_seconds = 2")
+    say(agent, "Remember that the staging database is read-only.")
+    with getattr(server, fault, nullcontext)():
+        report = ask(repo, "curate")
+    assert cause in report["warning"]
+    assert [note["headline"] for note in report["candidates"]] == ["The staging database is read-only"]

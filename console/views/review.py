@@ -241,7 +241,7 @@ class ReviewView(View):
     async def do_review_reach(self) -> None:
         async with self._on_screen() as card:
             if card.note.proposal:
-                raise UnavailableError("This proposal keeps its note's reach. Change that in Notes.")
+                raise UnavailableError("A proposal keeps its note's reach. Change that in Notes.")
             if not card.reaches:
                 raise UnavailableError(f"Press {self.desk.keymap.key('review.edit')} to name a project or a platform.")
             choices = [None, *card.reaches, None]
@@ -258,7 +258,7 @@ class ReviewView(View):
 
         async with self._on_screen() as card:
             if card.note.proposal and card.note.proposal.action != "merge":
-                raise UnavailableError("This proposal has no words of its own. Accept it, reject it or skip it.")
+                raise UnavailableError("This proposal has no words of its own to edit.")
             draft = self._reach or draft_of(card.note)
         edit = Edit(card.note.id, f"Edit: {self.candidate.document.title}", draft, save, "save and accept")
         await open_editor(self.main, edit, outside=outside, beside=True)

@@ -3,7 +3,6 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from hardwon.engine.curator.words import denied, names, stems
 from hardwon.engine.notes.draft import GOAL, Draft
@@ -17,31 +16,24 @@ _ALIKE = 0.7
 _BODY_WITHIN = 0.6
 
 
-@dataclass(frozen=True, slots=True)
 class Claim:
-    head: frozenset[str]
-    body: frozenset[str]
-    names: set[str]
-    denied: set[str]
-
-    @classmethod
-    def of(cls, note: NoteRecord | Draft) -> "Claim":
-        head = note.headline
-        return cls(frozenset(stems(head)), frozenset(stems(note.body)), names(head), denied(head))
+    def __init__(self, note: NoteRecord | Draft) -> None:
+        self.note = note
+        self.head = frozenset(stems(note.headline))
 
     def repeats(self, other: "Claim") -> bool:
-        shorter, longer = sorted((self, other), key=lambda claim: len(claim.body))
-        within = shorter.body & (longer.head | longer.body)
-        return self.has_headline_of(other) and len(within) >= _BODY_WITHIN * len(shorter.body)
+        if not self.has_headline_of(other):
+            return False
+        shorter, longer = sorted((set(stems(claim.note.body)) for claim in (self, other)), key=len)
+        return len(shorter & (longer | self.head | other.head)) >= _BODY_WITHIN * len(shorter)
 
     def has_headline_of(self, other: "Claim") -> bool:
         """A different number, name or denial makes another claim, however many words are shared."""
         shared = self.head & other.head
-        return (
-            len(shared) >= max(1, _ALIKE * len(self.head | other.head))
-            and (self.names <= other.names or other.names <= self.names)
-            and self.denied & shared == other.denied & shared
-        )
+        if len(shared) < max(1, _ALIKE * len(self.head | other.head)):
+            return False
+        one, two = self.note.headline, other.note.headline
+        return (names(one) <= names(two) or names(two) <= names(one)) and denied(one) & shared == denied(two) & shared
 
 
 def near_duplicates(store: Store, caller: Caller) -> list[tuple[NoteRecord, NoteRecord]]:
@@ -55,7 +47,7 @@ def near_duplicates(store: Store, caller: Caller) -> list[tuple[NoteRecord, Note
 
 def _pairs(notes: Sequence[NoteRecord]) -> list[tuple[NoteRecord, NoteRecord]]:
     """Two headlines that are alike share one of their rarest words, so only those are looked up."""
-    claims = [Claim.of(note) for note in notes]
+    claims = [Claim(note) for note in notes]
     counts = Counter(word for claim in claims for word in claim.head)
     holders: dict[str, list[int]] = defaultdict(list)
     pairs = []

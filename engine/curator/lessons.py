@@ -16,6 +16,7 @@ from hardwon.engine.text import counted, one_line
 
 _MOST_CITED = 8
 _MOST_NAMED = 3
+_SUBJECT = 80
 # The stage of a lesson about a failure with no fix. Each chain of one that has a fix adds a stage.
 _UNSOLVED = 1
 _ASIDE = re.compile(r" \(line \d+\)|: sig: .*")
@@ -57,10 +58,9 @@ def _hard_won(proposer: Proposer, case: Case) -> Draft:
     ending = f"; passed after {_cure(case)}" if case.fix else f"; {counted(len(case.error.tried), 'attempt')} failed"
     headline = one_line(case.error.text, MAX_HEADLINE - len(ending)) + ending
     if said:
-        lead = (
-            f"{one_line(case.test or case.error.text, 70)} failed: " if case.test else f"{one_line(case.message, 70)}: "
-        )
-        headline = one_line(lead + said.words, MAX_HEADLINE)
+        subject = f"{case.test} failed" if case.test else case.message
+        subject = subject if len(subject) <= _SUBJECT else one_line(subject.partition(": ")[0], _SUBJECT)
+        headline = one_line(f"{subject}: {said.words}", MAX_HEADLINE)
     return _labelled(headline, [case], said).with_lesson(
         approach=_approach(tried_lines(proposer, case)) or f"Ran {command}.",
         symptom=f"{command} failed with {case.error.text}",

@@ -112,13 +112,13 @@ class Proposer:
     def offer_claim(self, draft: Draft) -> None:
         """Offer what was said in a session, unless a note of any status says it. Agents propose such things too."""
         claim, mark = (
-            Claim.of(draft),
+            Claim(draft),
             self.mark("claim", str(self.project), *stems(draft.headline), *sorted(denied(draft.headline))),
         )
         with self.store.reading() as db:
             near = match_rows(db, query_terms(draft.headline), "notes", self.person.notes(self.store))
             notes = notes_by_seq(self.store, self.person, [match.seq for match in near[:20]])
-        if any(claim.has_headline_of(Claim.of(note)) for note in notes.values()):
+        if any(claim.has_headline_of(Claim(note)) for note in notes.values()):
             self.report.skipped["already known"] += 1
         else:
             self.offer(mark, draft)

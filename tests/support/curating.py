@@ -12,7 +12,7 @@ from hardwon.engine.store.events import note_session, now
 
 TALK = "sources.conversations = true"
 CHAT = 'models.chat = "ollama:tiny"'
-CRASH = 'Traceback (most recent call last):\n  File "cart.py", line 2, in total\nKeyError: \'cost\'\n'
+CRASH = "Traceback (most recent call last):\n  File \"cart.py\", line 2, in total\nKeyError: 'cost'\n"
 
 
 def settings(store, *lines):

@@ -10,7 +10,6 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.choosing import by_ids
 from hardwon.engine.forget.erase import erase
 from hardwon.engine.forget.plan import make_plan
-from hardwon.engine.notes import upkeep
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.review import accept, accept_edited, reject, undo_decision
@@ -52,7 +51,10 @@ def proposal(store, person, queue):
         ("Indent with tabs, not spaces", "Indent with spaces, not tabs"),
         ("Retry the payment call on a timeout", "Never retry the payment call on a timeout"),
         ("The staging API server always listens on port 8080", "The staging API server always listens on port 9090"),
-        ("Run the slow tests in tests/api before a big release", "Run the slow tests in tests/web before a big release"),
+        (
+            "Run the slow tests in tests/api before a big release",
+            "Run the slow tests in tests/web before a big release",
+        ),
         ("Store money as Decimal", "Store dates as UTC"),
     ],
 )
@@ -117,7 +119,11 @@ def test_a_dismissal_outlives_edits(store, person, twins, proposal):
 
 def test_an_agent_learns_only_the_count_and_another_project_not_even_that(store, person, twins, proposal, tmp_path):
     merge, bot = proposal(), person.as_agent()
-    assert (count_candidates(store, bot), review_queue(store, bot), find_proposal(store, bot, merge.id)) == (1, [], None)
+    assert (count_candidates(store, bot), review_queue(store, bot), find_proposal(store, bot, merge.id)) == (
+        1,
+        [],
+        None,
+    )
     with pytest.raises(HardwonError, match="Only the person"):
         accept(store, bot, [merge])
     assert count_candidates(store, Caller.at(str(Repo.create(tmp_path / "billing").path))) == 0

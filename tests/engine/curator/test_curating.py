@@ -17,12 +17,11 @@ from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.review import accept, reject
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.notes import draft_of
 from hardwon.engine.reads.proposals import Track, curator_track
 from hardwon.engine.search.search import search
 from hardwon.engine.store.events import now
 from tests.support.agent import HOUR
-from tests.support.curating import CRASH, TALK, noted, say, settings, struggle
+from tests.support.curating import CRASH, TALK, say, settings, struggle
 from tests.support.disk import on_disk
 
 GUESSES = ("RETRIES = 3", "TIMEOUT = 60")
@@ -47,7 +46,9 @@ def test_a_hard_won_fix_becomes_a_lesson_that_waits_for_review(store, person, ag
     assert lesson.evidence == (list_chains(store, person)[0].id,)
     assert not search(store, person, "KeyError cost", kinds=["note"], keyword=True).hits
     accept(store, person, [lesson])
-    assert "authored by the curator" in search(store, person, "KeyError cost", kinds=["note"], keyword=True).hits[0].text
+    assert (
+        "authored by the curator" in search(store, person, "KeyError cost", kinds=["note"], keyword=True).hits[0].text
+    )
 
 
 @pytest.mark.parametrize("guesses", [(), GUESSES[:1]])
@@ -95,7 +96,12 @@ def test_a_rule_that_fails_in_three_sessions_is_summed_up_once(store, person, ag
     [lesson] = queue()
     assert lesson.headline.startswith("`ruff check` keeps failing on B904: Within an `except` clause")
     assert "It failed in 4 sessions" in lesson.body and "from err" in lesson.body
-    assert (lesson.tags, lesson.paths, lesson.triggers, len(lesson.evidence)) == (("lint", "B904"), ("src",), ("B904",), 4)
+    assert (lesson.tags, lesson.paths, lesson.triggers, len(lesson.evidence)) == (
+        ("lint", "B904"),
+        ("src",),
+        ("B904",),
+        4,
+    )
     assert consolidate(store, person).proposed == []
 
 
@@ -144,7 +150,11 @@ def test_forgetting_one_session_erases_a_draft_that_quotes_it_among_others(store
     ("words", "headline", "kind"),
     [
         ("Remember that the staging database is read-only.", "The staging database is read-only", "finding"),
-        ("Good. Also, please remember: we always deploy from main! Now go on.", "We always deploy from main", "decision"),
+        (
+            "Good. Also, please remember: we always deploy from main! Now go on.",
+            "We always deploy from main",
+            "decision",
+        ),
         ("ok, from now on use pnpm, not npm", "Use pnpm, not npm", "decision"),
         ("Can you remember that v1.2 needs Python 3.11?", "v1.2 needs Python 3.11", "finding"),
         ("remember to always run the linter first", "Always run the linter first", "decision"),
@@ -230,7 +240,8 @@ def test_a_session_that_ends_in_several_processes_at_once_is_curated_once(store,
     for job in jobs:
         job.stdout.readline()
     for job in jobs:
-        print(file=open(job.stdin.fileno(), "w", closefd=False), flush=True)
+        job.stdin.write(b"\n")
+        job.stdin.flush()
     assert sum(int(job.communicate()[0]) for job in jobs) == len(queue()) == 2
 
 

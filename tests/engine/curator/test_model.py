@@ -136,7 +136,9 @@ def test_a_resumed_session_sends_only_what_is_new_and_has_one_summary(store, per
     ollama.answer = {"summary": "Round the tax.", "proposals": []}
     assert curate(store, person).proposed == []
     assert ollama.sent[1] == "1. person: Now round the tax too."
-    assert [(note.headline, note.body) for note in queue()] == [(f"Session: {GOOD['summary']}", "Later: Round the tax.")]
+    assert [(note.headline, note.body) for note in queue()] == [
+        (f"Session: {GOOD['summary']}", "Later: Round the tax.")
+    ]
 
 
 def test_sessions_that_end_at_once_ask_once(store, person, session, ollama, queue):
@@ -184,7 +186,9 @@ def test_a_contradicted_note_is_flagged_once_and_superseded_if_accepted(store, p
     assert (consolidate(store, person).proposed, len(ollama.requests)) == ([], 1)
 
 
-@pytest.mark.parametrize("answer", [AGREES, "yes", DIFFERS | {"older_quote": "deploy on Fridays"}, AGREES | {"contradicts": True}])
+@pytest.mark.parametrize(
+    "answer", [AGREES, "yes", DIFFERS | {"older_quote": "deploy on Fridays"}, AGREES | {"contradicts": True}]
+)
 def test_any_other_verdict_flags_nothing_and_is_not_asked_for_again(store, person, rivals, ollama, answer):
     ollama.answer = answer
     assert consolidate(store, person).proposed == consolidate(store, person).proposed == []

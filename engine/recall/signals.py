@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _PATH = pattern(r"[\w.@~+/\\-]+")
+# Chinese and Japanese put no space around a file's name.
+_ASCII_PATH = pattern(r"(?a)[\w.@~+/\\-]+")
 _MAX_BODY = 1_500
 # Words that any request may hold, whatever it is about; then the commonest of some other languages.
 _FILLER = (
@@ -100,7 +102,8 @@ class Cues:
                     # The parts of one name are one word, and so are pairs of characters that overlap.
                     self.telling.setdefault(stem, number * 10_000 + (place // 2 if is_dense(run) else 0))
         self._words = f" {_wording(text)} "
-        tokens = (token.replace("\\", "/").lstrip("@").removeprefix("./").rstrip(".") for token in _PATH.findall(text))
+        typed = _PATH.findall(text) + ([] if text.isascii() else _ASCII_PATH.findall(text))
+        tokens = (token.replace("\\", "/").lstrip("@").removeprefix("./").rstrip(".") for token in typed)
         self._paths = {token for token in tokens if "/" in token or "." in token or token.endswith("file")}
 
     def signals(self, note: dict[str, Any], rare: set[str]) -> list[str]:
@@ -116,19 +119,16 @@ class Cues:
         take("path", [_stems(token) for token in self._paths if any(names(token, path) for path in note["paths"])])
         take("trigger", self._said(note["triggers"], in_names=True))
         take("tag", [words for words in self._said(note["tags"], in_names=False) if spent.isdisjoint(words)])
-        if found:
-            headline = self._shared(note["headline"], spent)
-            shared = headline | self._shared(note["body"][:_MAX_BODY], spent)
-            if self._words_agree(
-                found, self._count(headline), self._count(headline & rare), self._count(shared & rare)
-            ):
-                found.append("words")
-        return found
+        return [*found, "words"] if found and self._words_agree(note, found, spent, rare) else found
 
-    def _words_agree(self, others: list[str], headline: int, rare_in_headline: int, rare: int) -> bool:
+    def _words_agree(self, note: dict[str, Any], others: list[str], spent: set[str], rare: set[str]) -> bool:
+        headline = self._shared(note["headline"], spent)
+        anywhere = headline | self._shared(note["body"][:_MAX_BODY], spent)
         # The more a prompt says, the more it shares with any note by chance.
         need = 1 + (len(self.telling) > 14) + (len(self.telling) > 50) + (others == ["tag"])
-        return rare_in_headline >= need or headline > need or (headline >= need - 1 and rare > need + 1)
+        if self._count(headline & rare) >= need or self._count(headline) > need:
+            return True
+        return self._count(headline) >= need - 1 and self._count(anywhere & rare) > need + 1
 
     def _said(self, labels: list[str], *, in_names: bool) -> list[list[str]]:
         """Return the stems of each label that the prompt says. With `in_names`, a phrase may lie within one name."""

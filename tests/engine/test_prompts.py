@@ -36,6 +36,7 @@ def test_a_prompt_is_told_the_headline_and_no_more(agent, refunds):
         "Payments needs a partial refund",
         "Tidy the payments code in /home/dev/shop/src/billing/gateway.py:41",
         r"Tidy the payments code in src\billing\gateway.py.",
+        "请把gateway.py里的payments整理一下",
         "Which idempotency setting does a Partial-Refund get?",
         "why does @src/billing/gateway.py build an idempotency header",
         "In payments, where does the idempotency key come from?",

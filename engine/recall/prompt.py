@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 MOST_NOTES = 3
 # A request stands at the start or the end of a long prompt, and what lies between was pasted.
 _HEAD, _TAIL = 2_000, 1_000
-_MOST_TERMS = 80
-_MOST_OTHERS = 20
-_MOST_JUDGED = 24
-_MOST_WEIGHED = 4_000
+# Each word that is looked up costs a seek in every segment of the index.
+_MOST_TERMS = 48
+_FIRST, _LAST = 14, 10
+_MOST_JUDGED = 16
+_MOST_WEIGHED = 2_000
 # Notes have the negative rows of the index, so the events' are never read.
 _HOLDERS = "SELECT (SELECT json_group_array(-rowid) FROM words WHERE words MATCH value AND rowid < 0) FROM json_each(?)"
 
@@ -40,12 +41,7 @@ def asks_what_is_open(words: str) -> bool:
 def match_notes(sight: Sight, words: str, heard: set[str]) -> list[Match]:
     """Return the notes that a prompt calls for, the surest first, leaving out those that were `heard`."""
     cues = Cues(plain(words if len(words) <= _HEAD + _TAIL else f"{words[:_HEAD]}\n{words[-_TAIL:]}"))
-    stems = list(cues.telling)
-    if len(stems) > _MOST_TERMS:
-        stems = stems[: _MOST_TERMS * 3 // 4] + stems[-_MOST_TERMS // 4 :]
-    # A tag or a trigger may be made of words that tell nothing alone: "ci", "make check".
-    others = [stem for stem, word in cues.written.items() if stem not in cues.telling and word.lower() not in COMMON]
-    stems += others[:_MOST_OTHERS]
+    stems = _looked_up(cues)
     if len(stems) < 2:
         return []
     db = sight.db
@@ -68,6 +64,16 @@ def match_notes(sight: Sight, words: str, heard: set[str]) -> list[Match]:
         if (judged := judged + 1) == _MOST_JUDGED:
             break
     return sorted(matches, key=lambda match: -len(match.signals))[:MOST_NOTES]
+
+
+def _looked_up(cues: Cues) -> list[str]:
+    """Choose the stems that find the notes worth judging: of too many, the first, the last and the longest."""
+    stems = list(cues.telling)
+    if len(stems) > _MOST_TERMS:
+        stems = [*stems[:_FIRST], *stems[-_LAST:], *sorted(stems[_FIRST:-_LAST], key=len, reverse=True)]
+    # A tag or a trigger may be made of words that tell nothing alone: "ci", "make check".
+    stems += [stem for stem, word in cues.written.items() if stem not in cues.telling and word.lower() not in COMMON]
+    return stems[:_MOST_TERMS]
 
 
 def _likeliest(holders: list[set[int]]) -> list[int]:

@@ -1,6 +1,6 @@
 """Reads what a shell's prompt reports: `name=value` fields, each ended by a NUL.
 
-shell, session, number   which shell, which of its processes, and a count of that one's commands
+shell, session, number   which shell, which of its processes, and a count of that one's commands if it keeps one
 command, directory       the line as typed, and where it began
 status, stages           its exit status, and those of its last pipeline, separated by spaces
 started, ended           seconds since 1970, where the shell has a clock
@@ -42,7 +42,7 @@ def read_payload(data: bytes, sent_at: int) -> TypedCall | None:
         return None
     duration = int(fields["duration"]) if fields.get("duration") else ended - started if started else -1
     session = digest(shell, fields.get("session", ""))
-    call_id = f"{session}-{int(fields.get('number', ''))}"
+    call_id = f"{session}-{int(fields.get('number') or ended)}"
     origin = Origin(shell, session, ended, directory, call_id=call_id, hears=False)
     stages = [int(word) for word in fields.get("stages", "").split()]
     duration_ms = duration if 0 <= duration < _LONGEST_MS else None

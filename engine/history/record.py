@@ -17,13 +17,14 @@ from hardwon.engine.store.lock import job_lock
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.engine.history.typed import TypedCall
-    from hardwon.engine.sources.calls import Call
+    from hardwon.engine.sources.calls import Call, Origin
     from hardwon.engine.sources.entries import Scribe
     from hardwon.engine.store.store import Store
 
 # A writer waits this many times as long for its turn as for the store.
 _TURNS = 4
 _MAX_OVERTAKERS = 200
+_NEAR_MS = 5_000
 
 
 def record_typed(store: Store, call: TypedCall) -> None:
@@ -31,6 +32,7 @@ def record_typed(store: Store, call: TypedCall) -> None:
     recorder = _PromptRecorder(store)
     # One at a time, so that each sees the chain that the one before it opened.
     with job_lock(store.home, "prompt", wait_seconds=store.patience * _TURNS):
+        _keep_turn(store, call.origin)
         recorder.record(call)
     note_heard(store.home, call)
     if recorder.was_overtaken:
@@ -40,6 +42,24 @@ def record_typed(store: Store, call: TypedCall) -> None:
             rebuild_disordered(store)
         except StoreError:
             pass  # The next reader does it.
+
+
+def _keep_turn(store: Store, origin: Origin) -> None:
+    """A shell with no clock leaves the time to its writers, so only its count says which line came first."""
+    sql = "SELECT call_id, at FROM events WHERE at BETWEEN ?1 - ?2 AND ?1 + ?2 AND session = ?3 AND kind = 'command'"
+    try:
+        with store.reading() as db:
+            others = [(_number(call_id), at) for call_id, at in db.execute(sql, (origin.at, _NEAR_MS, origin.session))]
+    except StoreError:
+        return
+    own = _number(origin.call_id)
+    origin.at = max([origin.at, *(at + 1 for number, at in others if number < own)])
+    origin.at = min([origin.at, *(at - 1 for number, at in others if number > own)])
+
+
+def _number(call_id: str) -> int:
+    digits = call_id.rpartition("-")[2]
+    return int(digits) if digits.isdecimal() else 0
 
 
 class _PromptRecorder(Recorder):

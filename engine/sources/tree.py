@@ -112,6 +112,7 @@ def _report(store: Store, entry: Entry, gate: Gate, changes: dict[str, str], sin
         found = event.sibling(digest(entry.place.root, path, str(since), diff or ""), "edit")
         describe_edit(found, path, invert(known) if diff is None else diff, store.home.key)
         found.detail.update({"outside": True} if diff is None else {"outside": True, "since": since})
+        found.detail.update({"by": "person"} if event.client in SHELLS else {})
         if gate.admit(found):
             entry.found.append(found)
 

@@ -5,18 +5,14 @@
 __hardwon_null=/dev/null
 __hardwon_count='\#'
 
-# Takes the fields that differ by version. Call it in a subshell, which keeps the writer out of the jobs and of $!.
+# Runs in the background of a subshell, which keeps it out of the jobs and of $!. It reads its callers' variables.
 __hardwon_send() {
-  local terminal=
-  [[ -t 0 ]] && terminal=1
-  trap '' HUP INT
   {
     # printf is built in, so no process has these arguments.
-    {
-      builtin printf '%s\0' shell=bash "session=$__hardwon_session" "terminal=$terminal" "$@"
-      __hardwon_entries
-    } | __hardwon
-  } </dev/null >/dev/null 2>&1 &
+    builtin printf '%s\0' shell=bash "session=$__hardwon_session" "terminal=$terminal" "$@" \
+      "added=$added" "ended=$ended" "status=$code" "stages=${stages[*]}"
+    __hardwon_entries
+  } | __hardwon
 }
 
 __hardwon_entries() {
@@ -37,7 +33,8 @@ if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
   : "${__hardwon_number:=-1}" "${__hardwon_next:=0}"
 
   __hardwon_report() {
-    local code=$? stages=("${PIPESTATUS[@]}") IFS=' ' ended=${EPOCHREALTIME-} started= added= next=$__hardwon_next
+    local code=$? stages=("${PIPESTATUS[@]}") IFS=' ' ended=${EPOCHREALTIME-}
+    local terminal= started= added= next=$__hardwon_next
     set +eux
     ((__hardwon_was >= 0 && __hardwon_number > __hardwon_was)) || return 0
     if ((__hardwon_began == __hardwon_number)); then
@@ -46,8 +43,10 @@ if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
     # Another prompt hook may have read in the lines of other shells.
     local behind=$((__hardwon_next - next))
     ((!behind && next - __hardwon_listed == __hardwon_number - __hardwon_was)) && added=1
-    __hardwon_send "number=$__hardwon_number" "directory=${__hardwon_directories[__hardwon_was]}" "added=$added" \
-      "started=$started" "ended=$ended" "status=$code" "stages=${stages[*]}"
+    [[ -t 0 ]] && terminal=1
+    trap '' HUP INT
+    __hardwon_send "number=$__hardwon_number" "directory=${__hardwon_directories[__hardwon_was]}" "started=$started" \
+      </dev/null >/dev/null 2>&1 &
   }
 
   __hardwon_install() {
@@ -70,27 +69,35 @@ else
   __hardwon_first=$'{\n__hardwon_report\n} 2>"${__hardwon_null%"${__hardwon_witness:=$BASH_COMMAND}."}"'
 
   __hardwon_report() {
-    local code=$? stages=("${PIPESTATUS[@]}") IFS=' ' added= behind=0 entry count ran=
-    entry=$(HISTTIMEFORMAT='<%s>' builtin history 1) || :
-    [[ $entry != "${__hardwon_entry-}" ]] && added=1
-    if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
-      count=${__hardwon_count@P}
-      [[ $count != "${__hardwon_counted-}" ]] && ran=1
-    else
-      count= ran=$added
-      # After an empty line, bash 3 has our own last command for a witness, which matches no entry.
-      [[ $BASH_VERSION == 3.* && $__hardwon_witness != 'return $code' ]] && ran=1
-    fi
-    # The last entry may then be another shell's.
-    [[ ${PROMPT_COMMAND-} == *'history -'[nr]* ]] && added=
-    if [[ -n $ran && -n ${__hardwon_directory-} ]]; then
-      __hardwon_number=$((${__hardwon_number-0} + 1))
-      (__hardwon_send "number=$__hardwon_number" "directory=$__hardwon_directory" "added=$added" \
-        "ended=${EPOCHREALTIME-}" "status=$code" "stages=${stages[*]}") || :
-    fi
-    __hardwon_entry=$entry __hardwon_counted=$count __hardwon_directory=${PWD-} __hardwon_witness=
+    local code=$? stages=("${PIPESTATUS[@]}") IFS=' ' ended=${EPOCHREALTIME-} terminal= count=
+    [[ -t 0 ]] && terminal=1
+    ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) && count=${__hardwon_count@P}
+    __hardwon_number=$((${__hardwon_number-0} + 1))
+    # One subshell both notes the last entry and leaves the writer behind.
+    __hardwon_entry=$(
+      HISTTIMEFORMAT='<%s>'
+      builtin history 1
+      trap '' HUP INT
+      __hardwon_compare </dev/null >/dev/null 2>&1 &
+    ) || :
+    __hardwon_counted=$count __hardwon_directory=${PWD-} __hardwon_witness=
     __hardwon_install
     return $code
+  }
+
+  __hardwon_compare() {
+    local added= behind=0
+    set +eux
+    [[ $(builtin history 1) != "$__hardwon_entry" ]] && added=1
+    if [[ -n $count ]]; then
+      [[ $count != "$__hardwon_counted" ]] || return
+    elif [[ -z $added ]]; then
+      # After an empty line, bash 3 has a prompt hook's last command for a witness, which matches no entry.
+      [[ $BASH_VERSION == 3.* && $__hardwon_witness != 'return $code' ]] || return
+    fi
+    # The last entry may then be another shell's.
+    [[ $PROMPT_COMMAND == *'history -'[nr]* ]] && added=
+    [[ -n $__hardwon_directory ]] && __hardwon_send "number=$__hardwon_number" "directory=$__hardwon_directory"
   }
 
   __hardwon_install() {

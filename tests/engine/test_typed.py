@@ -100,6 +100,14 @@ def test_writers_that_start_late_and_in_any_order_give_one_chain(order, repo, st
     assert (chain["status"], fix["files"], fix["commands"]) == ("resolved", ["cart.py"], ["pip install shop-tools"])
 
 
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_a_shell_with_no_clock_keeps_the_order_of_its_lines(order, repo, store):
+    reports = [(payload(repo, "ls one", 0, ended=""), now()), (payload(repo, "ls two", 0, ended=""), now() - 50)]
+    for index in order:
+        record_typed(store, read_payload(*reports[index]))
+    assert [event["command"] for event in ask(repo, "log")["events"]] == ["ls two", "ls one"]
+
+
 def test_a_change_after_the_pass_is_no_part_of_its_fix(repo, store):
     type_line(store, repo, TEST, 1)
     edit(repo)

@@ -153,19 +153,14 @@ def test_bash_lives_beside_other_hooks(name, repo, logged):
         trap preexec DEBUG; PROMPT_COMMAND=precmd; set -u; ready= prompts=0
     """
     configure(name, before=others)
-    typed = ["false", 'echo "=$theirs="', "(exit 5)", "alias"]
+    typed = ["false", 'echo "=$theirs="', "alias", "(exit 5)"]
     with Shell(name, repo.path) as shell:
         shell.type(typed[0])
         assert shell.says(typed[1]) == "1"
-        shell.type(typed[3])
-        assert Path.home().joinpath("seen").read_text().splitlines() == [*typed[:2], typed[3]]
         shell.type(typed[2])
-    assert [(event["command"], event["exit_code"]) for event in logged()] == [
-        (typed[0], 1),
-        (typed[1], 0),
-        (typed[3], 0),
-        (typed[2], 5),
-    ]
+        assert Path.home().joinpath("seen").read_text().splitlines() == typed[:3]
+        shell.type(typed[3])
+    assert [(event["command"], event["exit_code"]) for event in logged()] == list(zip(typed, (1, 0, 0, 5), strict=True))
 
 
 @pytest.mark.parametrize("name", BASHES)
@@ -184,11 +179,27 @@ def test_bash_tells_a_repeat_from_a_line_that_it_left_out(name, repo, logged):
             " ls",
         ):
             shell.type(line)
-        Path.home().joinpath(".bash_history").open("a").write("echo from another terminal\n")
+        with Path.home().joinpath(".bash_history").open("a") as history:
+            history.write("echo from another terminal\n")
         for line in ("", " true", "fi", "echo done"):
             shell.type(line)
     expected = [("t x >/dev/null", 1)] * 2 + [("ls -d . && false", 1)] * 2 + [("echo done", 0)]
     assert [(event["command"], event["exit_code"]) for event in logged()] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("bash", "set -euC -o posix; IFS=:; HISTSIZE=1; trap 'echo error' ERR; prompts=0"),
+        ("zsh", "setopt no_unset ksh_arrays sh_word_split no_clobber notify; prompts=0"),
+    ],
+)
+def test_strict_options_change_nothing(name, options, repo, logged):
+    configure(name, before=options)
+    with Shell(name, repo.path) as shell:
+        said = shell.greeting + shell.type("echo one") + shell.type("") + shell.type("echo two | cat")
+    assert lines(logged()) == ["echo one", "echo two | cat"]
+    assert not [word for word in ("hardwon", "rror") if word in said]
 
 
 def test_bash_keeps_an_array_of_prompt_commands(repo, logged):

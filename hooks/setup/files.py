@@ -1,11 +1,14 @@
 """Reads and writes other programs' files, so that links, modes and owners survive."""
 
 import os
+import re
 import stat
 from contextlib import suppress
 
 from hardwon.engine.faults import HardwonError
 
+# Unlike `splitlines`, it ends a line only where git and TOML do.
+LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _UTF16_MARKS = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
 
 

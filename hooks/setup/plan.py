@@ -1,15 +1,12 @@
 """A change to other programs' files: shown first, then made exactly as shown."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import unified_diff
 
 from hardwon.engine.faults import HardwonError
-from hardwon.hooks.setup.files import encoding_of, is_writable, read_file, remove_file, write_file
+from hardwon.hooks.setup.files import LINE, encoding_of, is_writable, read_file, remove_file, write_file
 from hardwon.hooks.setup.receipts import Receipt, drop_receipt, load_receipt, save_receipt
-
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,4 +93,4 @@ def _make(change: Change) -> None:
 
 
 def _lines(data: bytes | None) -> list[str]:
-    return _LINE.findall((data or b"").decode(encoding_of(data), "replace"))
+    return LINE.findall((data or b"").decode(encoding_of(data), "replace"))

@@ -12,7 +12,8 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+from hardwon.hooks.setup.files import LINE
+
 _LAST_NEWLINE = re.compile(r"\r?\n\Z")
 
 
@@ -30,12 +31,11 @@ def add_entry(text: str, section: str, name: str | None, entry: dict[str, Any]) 
     newline = "\r\n" if "\r\n" in text else "\n"
     statements = list(_statements(text))
     if inline := _written_inline(statements, section):
-        opening = re.search(r"=\s*[\[{]", inline.text)
-        head, rest = inline.text[: opening.end() if opening else 0], inline.text[opening.end() if opening else 0 :]
+        key, bracket, rest = inline.text.partition("[" if name is None else "{")
         value = _inline(entry).as_string()
         comma = "," if tomlkit.parse(inline.text)[section] else ""
         added = f"{newline}  {value}," if name is None else f" {name} = {value}{comma}"
-        return "".join(head + added + rest if s is inline else s.text for s in statements)
+        return "".join(key + bracket + added + rest if s is inline else s.text for s in statements)
     header = f"[[{section}]]" if name is None else f"[{section}.{name}]"
     pairs = [f"{key} = {_inline(value).as_string()}" for key, value in _inline(entry).items()]
     table = newline.join([header, *pairs])
@@ -72,7 +72,7 @@ def remove_entries(text: str, section: str, name: str | None, is_ours: Callable[
 def _statements(text: str) -> Iterator[_Statement]:
     table: tuple[str, ...] = ()
     chunk = ""
-    for line in _LINE.findall(text):
+    for line in LINE.findall(text):
         chunk += line
         try:
             values = tomlkit.parse(chunk).unwrap()

@@ -33,6 +33,7 @@ class TomlFile:
             raise refusal(path, f"is not valid TOML ({error})") from None
 
     def flaw(self, allowed: Collection[str] = ()) -> str | None:
+        """Say why a client could not read it, unless that is `allowed`."""
         return None if encoding_of(self.data) == "utf-8" or UTF16_LE in allowed else UTF16_LE
 
     def _editing(

@@ -1,11 +1,13 @@
 import json
 import os
+import re
 import subprocess
 
 import pytest
 
 from hardwon import __version__
 from hardwon.engine.clients.claude.payloads import EVENTS
+from hardwon.hooks.mcp.tools import TOOLS
 from hardwon.hooks.setup.claude import connection, plan_claude
 from hardwon.hooks.setup.hook_settings import HookSettings
 from hardwon.hooks.setup.plan import apply_plan
@@ -63,3 +65,12 @@ def test_a_project_can_turn_it_off(settings, repo):
     settings.write_text(ENABLED)
     repo.write(".claude/settings.json", '{"enabledPlugins": {"hardwon@team": false}}')
     assert connection(str(repo.path)) == Connection(False)
+
+
+@pytest.mark.parametrize("skill", ["capture", "audit"])
+def test_a_skill_names_only_tools_and_arguments_that_exist(skill):
+    text = (PLUGIN / "skills" / skill / "SKILL.md").read_text()
+    schemas = [schema for tool in TOOLS.values() for schema in tool.properties.values()]
+    known = {*TOOLS, *(name for tool in TOOLS.values() for name in tool.properties)}
+    known |= {choice for schema in schemas for choice in schema.get("enum", ())}
+    assert "remember" in set(re.findall(r"`(\w+)`", text)) <= known

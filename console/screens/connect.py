@@ -54,9 +54,12 @@ class ConnectDialog(Dialog[RowList[Standing]]):
     async def _look_around(self) -> None:
         rows = await asyncio.to_thread(_standings, self.desk.backend.caller.place.root)
         before = self.body.current
-        here = [n for n, row in enumerate(rows) if before and row.names == before.names]
-        wanted = [n for n, row in enumerate(rows) if row.is_wanted]
-        self.body.set_rows(rows, [*(n for n in here if before == rows[n]), *wanted, *here, 0][0])
+
+        # A row that has just been done hands the cursor to the next one worth doing.
+        def claim(row: Standing) -> tuple[bool, ...]:
+            return row == before, row.is_wanted, row.style in ("warning", "bad"), row.style == "good"
+
+        self.body.set_rows(rows, rows.index(max(rows, key=claim)))
 
     def hints(self) -> list[Hint]:
         return [("pane.open", "show the change"), ("move.down", "next"), ("pane.back", "close")]

@@ -12,9 +12,15 @@ from hardwon.console.screens import model
 from hardwon.engine.config.settings import load_settings
 from hardwon.engine.models.builtin import is_fetched
 from hardwon.engine.sources.sync import sync
+from hardwon.hooks.setup import survey
 from hardwon.hooks.setup.clients import is_connected
 from tests.support.isolation import ROOT
 from tests.support.model import shared_model
+
+
+@pytest.fixture(autouse=True)
+def no_client_on_the_path(monkeypatch):
+    monkeypatch.setattr(survey, "is_installed", lambda program, folder: Path(folder).is_dir())
 
 
 @pytest.fixture
@@ -65,8 +71,8 @@ async def test_every_installed_agent_is_connected_at_once_and_the_step_left_is_n
         assert "Connect 2 agents?" in ui.text
         await ui.press("enter")
         assert "Hooks need review" in ui.text
-        assert re.search("Codex +! Codex skips the hook until you approve it", ui.text)
-        await ui.press("j", "enter")
+        assert re.search("Codex +! Codex skips the hook until you approve it", ui.cursor)
+        await ui.press("enter")
         assert "/hooks" in ui.text
     assert is_connected(str(repo.path), "claude")
     assert not is_connected(str(repo.path), "codex")

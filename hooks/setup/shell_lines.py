@@ -9,7 +9,7 @@ import shlex
 import subprocess
 
 from hardwon.engine.faults import HardwonError
-from hardwon.hooks.setup.launcher import hook_command, program_of
+from hardwon.hooks.setup.launcher import hook_command
 
 MARK = "# added by hardwon setup"
 _CLIENT = "shell"
@@ -30,19 +30,24 @@ def loading_line(shell: str) -> str:
     return f"{write(home, words) if write else _bourne(shell, home, words)} {MARK}"
 
 
-def program_in(line: str, shell: str) -> list[str] | None:
-    """Return the files that a line of ours runs, or None if it has been edited past recognition."""
-    if shell == "pwsh":
-        found = re.search(f"Program = {_POWERSHELL_STRING}; Arguments = {_POWERSHELL_STRING}", line)
-        texts = [re.sub(f"([{_QUOTES}]).", r"\1", text) for text in found.groups()] if found else ["", ""]
-        return program_of(f"{shlex.quote(texts[0])} {texts[1]}", _CLIENT)
-    found = re.search(f'(?:{_ENV}|__hardwon\\(\\) {{) (.* {_CLIENT})(?:;| "\\$@")', line)
-    return program_of(found[1], _CLIENT) if found else None
+def command_in(line: str, shell: str) -> str:
+    """Return what a line of ours runs, as `sh` would spell it; empty if it has been edited past recognition."""
+    if shell != "pwsh":
+        found = re.search(f'(?:{_ENV}|__hardwon\\(\\) {{) (.* {_CLIENT})(?:;| "\\$@")', line)
+        return found[1] if found else ""
+    found = re.search("; ".join(f"{name} = {_POWERSHELL_STRING}" for name in ("Program", "Arguments", "Store")), line)
+    if not found:
+        return ""
+    program, arguments, home = (re.sub(f"([{_QUOTES}]).", r"\1", text) for text in found.groups())
+    return f"{_posix(home, [program])} {arguments}"
+
+
+def _posix(home: str, words: list[str]) -> str:
+    return f"HARDWON_HOME={shlex.quote(home)} " * bool(home) + shlex.join(words)
 
 
 def _bourne(shell: str, home: str, words: list[str]) -> str:
-    run = f"HARDWON_HOME={shlex.quote(home)} " * bool(home) + shlex.join(words)
-    load = f'__hardwon() {{ {run} "$@"; }}; eval "$(__hardwon {shell} 2>/dev/null)"'
+    load = f'__hardwon() {{ {_posix(home, words)} "$@"; }}; eval "$(__hardwon {shell} 2>/dev/null)"'
     # People also read one shell's file from another.
     return f"case ${{{shell.upper()}_VERSION:+$-}} in *i*) {load} ;; esac"
 

@@ -10,11 +10,12 @@ from contextlib import suppress
 from functools import partial
 
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.home import Home
 from hardwon.hooks.setup.files import encoding_of, missing_folders, read_file
-from hardwon.hooks.setup.launcher import is_runnable
+from hardwon.hooks.setup.launcher import home_of, is_runnable, program_of
 from hardwon.hooks.setup.plan import Change, Plan
 from hardwon.hooks.setup.receipts import Receipt, load_receipt
-from hardwon.hooks.setup.shell_lines import MARK, loading_line, program_in
+from hardwon.hooks.setup.shell_lines import MARK, command_in, loading_line
 from hardwon.hooks.setup.target import Connection, Problem, Target
 
 _TITLES = {"bash": "bash", "zsh": "zsh", "fish": "fish", "pwsh": "PowerShell"}
@@ -121,9 +122,11 @@ def _connection(shell: str, root: str) -> Connection:
     if not file.active:
         return Connection(is_registered=False)
     problems = list(_unread(shell))
-    program = program_in(file.lines[file.active[-1]], shell)
+    command, remedy = command_in(file.lines[file.active[-1]], shell), f"Run `hardwon setup {shell} --apply`."
+    program = program_of(command, "shell")
+    if program and (home := home_of(command)) and os.path.realpath(home) != os.path.realpath(Home.locate().data):
+        problems.append(Problem(f"The hook records to another store, in {home}.", remedy))
     if program and not is_runnable(program):
-        remedy = f"Run `hardwon setup {shell} --apply`."
         problems.append(Problem(f"{file.path} runs {program[-1]}, which is gone.", remedy, is_fatal=True))
     return Connection(is_registered=True, problems=tuple(problems))
 

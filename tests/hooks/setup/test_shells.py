@@ -93,6 +93,14 @@ def test_a_moved_install_is_reported_and_replaced_in_place(shell, repo, tmp_path
     assert TARGETS[shell].connection(".").problems == ()
 
 
+@pytest.mark.parametrize("shell", ["zsh", "fish", "pwsh"])
+def test_a_hook_that_records_to_another_store_is_reported(shell, repo, monkeypatch):
+    setup(repo, shell)
+    monkeypatch.setenv("HARDWON_HOME", str(Path.home() / "other"))
+    [problem] = TARGETS[shell].connection(".").problems
+    assert f"another store, in {Path.home()}/hardwon" in problem.detail
+
+
 def test_a_line_that_is_commented_out_connects_nothing(repo):
     setup(repo, "bash")
     path = Path(startup_path("bash"))

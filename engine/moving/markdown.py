@@ -97,7 +97,7 @@ def _memories(file: Path) -> list[Foreign]:
         raise HardwonError(f"Cannot read {file} ({error.strerror}). Check its permissions.") from error
     if "\0" in text:
         raise HardwonError(f"{file} is not text. Save it as UTF-8.")
-    document = _document(text)
+    document = _document(plain(text.replace("\r\n", "\n").replace("\r", "\n")))
     dates = (instant(document.text(name)) for name in ("modified", "updated", "created", "date"))
     at = next(filter(None, dates), int(facts.st_mtime * 1000))
     return [Foreign(draft, at) for draft in _drafts(file, document)]
@@ -105,7 +105,7 @@ def _memories(file: Path) -> list[Foreign]:
 
 def _drafts(file: Path, document: Document) -> list[Draft]:
     # A private span may cover several sections.
-    body = _RULES.sub("", drop_spans(plain(document.body)))
+    body = _RULES.sub("", drop_spans(document.body))
     kind = (document.text("kind") or document.text("type")).lower()
     name, description = document.text("name"), document.text("description")
     headline = document.text("headline") or document.text("title") or description
@@ -126,7 +126,7 @@ def _drafts(file: Path, document: Document) -> list[Draft]:
     headline = headline or name
     body = "\n\n".join(filter(None, [description if description != headline else "", body.strip("\n").rstrip()]))
     tags = (*draft.tags, *filter(None, [name if name != headline else ""]))
-    return [replace(draft, headline=headline, body=body, tags=tags)] if headline or body else []
+    return [replace(draft, headline=headline, body=body, tags=tags)]
 
 
 def _document(text: str) -> Document:

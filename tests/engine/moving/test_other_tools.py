@@ -218,6 +218,7 @@ class TestMarkdown:
             ("Use uv\nIt is fast.\n", "Use uv", "It is fast."),
             ("---\ntitle: Use uv\nkind: lesson\n---\n# Use uv\nIt is fast.", "Use uv", "It is fast."),
             ("---\nname: Use uv\n---\nIt is fast.", "Use uv", "It is fast."),
+            ("---\rname: \x1b[1mUse uv\x1b[0m\r---\rIt is fast.", "Use uv", "It is fast."),
             ("---\ntitle: 3.10\ndescription: Too old\n---\nDrop it.", "3.10", "Too old\n\nDrop it."),
             ("---\nUse uv, as all do\n---\nIt is fast.", "Use uv, as all do", "---\nIt is fast."),
             ("# Keep <private>this\n\nout</private> of it", "Keep [private]", " of it"),
@@ -250,7 +251,12 @@ class TestMarkdown:
             notes.write(name, text)
         (notes.path / "binary.md").write_bytes(b"\x89PNG\0\xff")
         said = run(repo, "import", str(notes.path)).stdout
-        assert list(candidates(repo)) == ["Good"] and "policy (1)" in said and "binary.md is not text" in said
+        assert (
+            list(candidates(repo)) == ["Good"]
+            and "policy (1)" in said
+            and "empty (1)" in said
+            and "binary.md is not text" in said
+        )
         assert "binary.md is not text" in refusal(repo, "import", str(notes.path / "binary.md"))
 
     def test_an_agent_may_not_import_them(self, repo, notes, monkeypatch):

@@ -7,6 +7,7 @@ from hardwon.engine.quick import dumps
 from hardwon.engine.store.events import MAY_CHANGE
 from hardwon.engine.store.store import AMONG, Database, rows
 
+END_OF_TIME = 1 << 62
 IS_CITED = "id IN (SELECT target FROM links)"
 _HAS_FIX = "json_array_length(state, '$.fixes')"
 # A quick look, since few fixes were ever undone.
@@ -49,7 +50,7 @@ class Keeping:
         # A fix may be undone a piece at a time, and its chain lists only the edit that took out the last.
         for fix in chain.fixes:
             sql = "SELECT seq, path, body FROM events WHERE project = ? AND at BETWEEN ? AND ? AND kind = 'edit' AND "
-            end = 1 << 62 if fix.undone and fix.undone_at is None else max(chain.last_at, fix.undone_at or 0)
+            end = END_OF_TIME if fix.undone and fix.undone_at is None else max(chain.last_at, fix.undone_at or 0)
             for seq, path, diff in rows(
                 self._db, f"{sql} path {AMONG}", chain.project, fix.at, end, dumps([*fix.files])
             ):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hardwon.engine.bounds.clock import DAY, steady_now
-from hardwon.engine.bounds.keeping import Keeping, events_of
+from hardwon.engine.bounds.keeping import END_OF_TIME, Keeping, events_of
 from hardwon.engine.bounds.sizes import CHAIN_BYTES, EVENT_BYTES, MB, read_usage, used_bytes
 from hardwon.engine.config.settings import DEFAULTS, load_settings
 from hardwon.engine.faults import ConfigError
@@ -22,7 +22,6 @@ _FILL = 0.9
 # A project that is in use keeps this many events whatever its size, so that its next pass still finds its failure.
 _WORKING_SET = 100
 _GRACE_DAYS = 7
-_END_OF_TIME = 1 << 62
 
 
 @dataclass(slots=True)
@@ -92,7 +91,7 @@ def _bounds(store: Store, project: Project) -> tuple[int, int]:
     settings = load_settings(store.home)
     with suppress(ConfigError):
         settings = load_settings(store.home, project.root)
-    return min(settings["retention.days"], _END_OF_TIME // DAY), settings["retention.max_mb"] * MB
+    return min(settings["retention.days"], END_OF_TIME // DAY), settings["retention.max_mb"] * MB
 
 
 def _aged(db: Database, project: Project, moment: int, days: int, unasked: bool) -> Cut:
@@ -106,7 +105,7 @@ def _aged(db: Database, project: Project, moment: int, days: int, unasked: bool)
 
 
 def _deeper(db: Database, cut: Cut, more: int) -> Cut:
-    project, before = cut.project, _END_OF_TIME
+    project, before = cut.project, END_OF_TIME
     if not project.archived and (project.used_at or 0) > now() - DAY:
         sql = f"SELECT at FROM events WHERE project IS ? AND +kind IN {CAPTURED} ORDER BY at DESC LIMIT 1 OFFSET ?"
         before = db.execute(sql, (project.seq or None, _WORKING_SET - 1)).get or 0
@@ -114,7 +113,7 @@ def _deeper(db: Database, cut: Cut, more: int) -> Cut:
     return deeper if deeper.size > cut.size else cut
 
 
-def _cut(db: Database, project: Project, reason: str, before: int, enough: int = _END_OF_TIME) -> Cut:
+def _cut(db: Database, project: Project, reason: str, before: int, enough: int = END_OF_TIME) -> Cut:
     cut = Cut(project, reason)
     with closing(_evictable(db, project.seq or None, before, all_undated=reason == "size")) as items:
         for item in items:

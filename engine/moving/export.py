@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from hardwon.engine.bounds.keeping import END_OF_TIME, Keeping
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.selectors import Scrub
 from hardwon.engine.moving import notes
@@ -75,6 +76,7 @@ class _Exporter:
         self._scrub = Scrub(store)
         self._screen = Screen(store.home, [project.root])
         self._explainer = Explainer(store.home.key)
+        self._lasting = Keeping(db, project.seq, END_OF_TIME).events
         self._left_out: set[str] = set()
 
     def records(self, note_numbers: list[int]) -> Iterator[Record]:
@@ -105,7 +107,7 @@ class _Exporter:
         record = event and {"type": "event"} | {name: getattr(event, name) for name in EVENT}
         if event and record:
             detail = {name: value for name, value in event.detail.items() if name in DETAILS}
-            record.update(detail=detail, live=bool(event.live), rejected=rejected)
+            record.update(detail=detail, live=bool(event.live), rejected=rejected, lasting=event.seq in self._lasting)
         # One odd event must not make the whole bundle unreadable.
         if not event or not record or fault_in(record):
             self.exported.withheld[stored.kind] += 1

@@ -129,12 +129,12 @@ class _Restorer:
             yield f"{clones}To give it a folder here, run `{merge}` in that folder."
 
     def _store_events(self, records: list[Record], twins: HistoryTwins) -> None:
-        events = [(event, record["rejected"]) for record in records if self._admits(event := self._event(record))]
+        events = [(event, record) for record in records if self._admits(event := self._event(record))]
         time.sleep(_REST_SECONDS)
         with self.store.writing() as db:
             if self._renew_gate():
-                events = [(event, rejected) for event, rejected in events if self._admits(event)]
-            stored = [event for event, rejected in events if self._store_event(db, event, rejected, twins)]
+                events = [(event, record) for event, record in events if self._admits(event)]
+            stored = [event for event, record in events if self._store_event(db, event, record, twins)]
             if any(event.kind in ("command", "edit") for event in stored):
                 # In the same transaction, so that chains catch up even if this process is killed.
                 db.execute("UPDATE projects SET disordered = disordered + 1 WHERE seq = ?", (self._project,))
@@ -160,14 +160,16 @@ class _Restorer:
         self._gate = Gate(self.store.home, self._place)
         return True
 
-    def _store_event(self, db: Database, event: Event, rejected: list[str], twins: HistoryTwins) -> bool:
+    def _store_event(self, db: Database, event: Event, record: Record, twins: HistoryTwins) -> bool:
+        rejected, lasting = record["rejected"], record["lasting"]
         recorded_at, twin = event.recorded_at, None if event.kind in CAPTURED else twins.of(event)
         if twin not in (None, event.id):
             self._heirs[event.id] = twin
             if rejected:
                 db.execute("INSERT OR IGNORE INTO rejections SELECT id, seq FROM events WHERE id = ?", (twin,))
         rekey(event, self._keys, self._key)
-        if (reason := "already stored" if twin else self._why_not(db, event)) or not insert_event(db, event):
+        reason = "already stored" if twin else self._why_not(db, event, lasting)
+        if reason or not insert_event(db, event, lasting=lasting):
             self.tally.skipped[reason or "already stored"] += 1
             return False
         db.execute("UPDATE events SET recorded_at = ? WHERE seq = ?", (recorded_at, event.seq))
@@ -180,14 +182,15 @@ class _Restorer:
         self.tally.added[event.kind] += 1
         return True
 
-    def _why_not(self, db: Database, event: Event) -> str | None:
+    def _why_not(self, db: Database, event: Event, lasting: bool) -> str | None:
         if db.execute("SELECT 1 FROM events WHERE id = ?", (event.id,)).get:
             return "already stored"
         if is_buried(db, event.id):
             return "forgotten"
         if event.kind == "doc" and self._reads_own_docs and event.id not in self._cited:
             return "doc that differs here"
-        return "evicted" if was_evicted(db, event) else None
+        # Another machine's fix may be from a time that eviction has passed over here.
+        return "evicted" if not lasting and was_evicted(db, event) else None
 
     def _store_notes(self, records: list[Record]) -> None:
         outcomes: Counter[str] = Counter()

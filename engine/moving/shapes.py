@@ -144,7 +144,7 @@ _RECORDS: dict[str, dict[str, Shape]] = {
     "project": {"name": _TEXT, "salt": _like("[0-9a-f]{1,16}"), **_PLACE, "first_commits": _many(_HASH)},
     "worktree": {"number": _COUNT, "root": _TEXT},
     "key": {"hash": _ID, "parts": _many(_TEXT)},
-    "event": EVENT | {"rejected": _many(_ID)},
+    "event": EVENT | {"rejected": _many(_ID), "lasting": _FLAG},
     "note": NOTE
     | {
         "written_here": _FLAG,

@@ -89,9 +89,12 @@ class Event:
         return other
 
 
-def insert_event(db: Database, event: Event) -> bool:
-    """Store an event that has passed the write gate. Return False if it was stored, forgotten or evicted before."""
-    if is_buried(db, event.id) or (not event.live and was_evicted(db, event)):
+def insert_event(db: Database, event: Event, *, lasting: bool = False) -> bool:
+    """Store an event that has passed the write gate. Return False if it was stored, forgotten or evicted before.
+
+    A `lasting` event is one that no eviction would have taken.
+    """
+    if is_buried(db, event.id) or (not (event.live or lasting) and was_evicted(db, event)):
         return False
     event.recorded_at = now()
     db.execute(_INSERT, _values(event))

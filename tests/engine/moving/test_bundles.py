@@ -189,10 +189,25 @@ class TestRoundTrip:
         with machine():
             with monkeypatch.context() as patch, pytest.raises(StopIteration):
                 patch.setattr(restore, "_BATCH", 3)
-                patch.setattr(restore, "insert_event", lambda *a: next(inserted) >= 0 and events.insert_event(*a))
+                patch.setattr(
+                    restore,
+                    "insert_event",
+                    lambda db, event, lasting: next(inserted) >= 0 and events.insert_event(db, event),
+                )
                 ask(there, "import", bundle)
             assert ask(there, "import", bundle)["skipped"] == {"already stored": 3}
             assert ask(there, "chains") == chains
+
+    def test_an_old_fix_arrives_where_its_time_has_been_evicted(self, agent, export, machine, clone):
+        agent.clock.now -= 400 * 86_400_000
+        agent.report("ls")
+        solve(agent)
+        bundle, there = export(), clone()
+        with machine() as other:
+            Agent(there, other, agent.clock, "own").report("ls")
+            assert ask(there, "gc", "--yes")["counts"] == {"command": 1}
+            assert ask(there, "import", bundle)["skipped"] == {"evicted": 1}
+            assert [chain["status"] for chain in ask(there, "chains")["chains"]] == ["resolved"]
 
     def test_every_documented_detail_travels_but_a_path_on_the_old_machine(self):
         documented = {line.split()[0] for line in events.Event.__doc__.split("\n")[2:] if line.strip()}

@@ -13,12 +13,14 @@ from hardwon.engine.home import Home, is_switched_off
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.git import run_git
 from hardwon.engine.projects.place import Place, locate
-from hardwon.engine.quick import leave_bundle
+from hardwon.engine.quick import leave_bundle, signal
 from hardwon.engine.sources.trigger import is_off, start_background_sync
 from hardwon.engine.store.heartbeat import note_git_hook
 
 STOPPED = "hardwon: commit stopped"
 _PATIENCE_SECONDS = 0.4
+# Longer than a tool call can spare: a commit is rare, and git may have much to read.
+_DEADLINE_SECONDS = 5.0
 
 
 def serve(home: Home, client: str) -> str | None:
@@ -35,6 +37,8 @@ def serve(home: Home, client: str) -> str | None:
     note_git_hook(home, place.repository)
     if hook == b"pre-commit":
         leave_bundle()
+        if hasattr(signal, "setitimer"):
+            signal.setitimer(signal.ITIMER_REAL, _DEADLINE_SECONDS)
         return _precheck(home, place)
     # A rebase commits many times, and none of those is on a branch yet.
     if place.branch or not _is_rebasing(place):

@@ -161,9 +161,10 @@ def _examine(desk: Desk, depth: "Depth", must_stop: Callable[[], bool], show: "C
     from hardwon.engine.health.readonly import UntouchedStore
     from hardwon.hooks.doctor import examine
 
-    # The machine's own agents have nothing to do with the sample.
+    # The machine's own agents and models have nothing to do with the sample.
     store = UntouchedStore(desk.backend.store.home, must_stop)
     for check in examine(store, desk.backend.caller, depth, targets=not desk.sample):
         if must_stop():
             return
-        show(check)
+        if not (desk.sample and check.name in ("embeddings", "chat")):
+            show(check)

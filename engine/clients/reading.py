@@ -1,7 +1,7 @@
 """What the readers of every client's transcripts share."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -24,6 +24,8 @@ class Opening:
     branch: str = ""
     # The session whose history this one began with.
     forked_from: str = ""
+    # Its session's id is one that we made up, under which no hook has reported.
+    is_nameless: bool = False
     # Nothing has happened in it yet.
     is_blank: bool = False
 
@@ -46,12 +48,12 @@ class Reader(Generic[Asked]):
         """The offset of the first call that still waits for its result."""
         return min((offset for offset, _ in self._unanswered.values()), default=None)
 
-    def read(self, line: bytes, offset: int) -> Iterator[Call]:
+    def read(self, line: bytes, offset: int) -> Iterable[Call]:
         if line and self._may_matter(line):
             if record := parse_object(line):
-                yield from self._calls(record, offset)
-            else:
-                self.skipped["broken line"] += 1
+                return self._calls(record, offset)
+            self.skipped["broken line"] += 1
+        return ()
 
     def _may_matter(self, line: bytes) -> bool:
         """Most lines hold talk or the files that were read, and parsing those would be most of the work."""

@@ -30,12 +30,14 @@ def whole_lines(file: BinaryIO, skipped: Counter[str]) -> Iterator[tuple[bytes, 
     is_document = head.decode(encoding, "replace").lstrip().partition("\n")[0].strip() == "{"
     if not (is_document or head.startswith((_ZSTANDARD, *_UTF16_MARKS))):
         file.seek(position)
-        yield from _plain_lines(file, position, skipped)
-        return
+        return _plain_lines(file, position, skipped)
     file.seek(0)
-    for line in (
-        _unpacked(file, skipped) if head.startswith(_ZSTANDARD) else _decoded(file, encoding, is_document, skipped)
-    ):
+    is_packed = head.startswith(_ZSTANDARD)
+    return _to_the_end(file, _unpacked(file, skipped) if is_packed else _decoded(file, encoding, is_document, skipped))
+
+
+def _to_the_end(file: BinaryIO, lines: Iterator[bytes]) -> Iterator[tuple[bytes, int, int]]:
+    for line in lines:
         yield line, 0, file.tell()
     yield b"", 0, file.seek(0, io.SEEK_END)
 

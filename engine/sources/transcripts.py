@@ -140,7 +140,7 @@ class Importer:
         elif entry.event.kind != "turn" or entry.event.body.strip():
             event = entry.event
             if not known and call.origin.key and event.call_id:
-                original = self._matcher.original(event, has_session=bool(transcript.opening.session))
+                original = self._matcher.original(event, has_session=not transcript.opening.is_nameless)
                 wanted, known = (original, STORED) if original else (wanted, None)
             if known:
                 self.tally.skipped[STORED] += 1

@@ -1,5 +1,6 @@
 """Claude Code's transcripts: where they are, and which calls their lines hold."""
 
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from hardwon.engine.clients.claude import tools
 from hardwon.engine.clients.claude.folders import config_folder
 from hardwon.engine.clients.claude.turns import spoken
-from hardwon.engine.clients.fields import folder, path, table, tables, text
+from hardwon.engine.clients.fields import path, table, tables, text
 from hardwon.engine.clients.reading import Opening, Reader
 from hardwon.engine.sources.calls import Call, Compaction, Origin, Turn
 
@@ -90,7 +91,7 @@ class TranscriptReader(Reader[tuple[dict[str, Any], str]]):
             self.client,
             text(record.get("sessionId")),
             self._time(record.get("timestamp")),
-            folder(path(record.get("cwd")) or self.opening.launch),
+            os.path.abspath(path(record.get("cwd")) or self.opening.launch),
             call_id=call_id,
             agent=text(record.get("agentId")) if record.get("isSidechain") is not False else "",
             live=False,

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -30,14 +31,15 @@ def is_own(record: dict[str, Any]) -> bool:
 
 def opening(file: str, records: Iterator[dict[str, Any]], near: Sequence[str]) -> Opening:
     """Only the folders that hold a transcript name its session."""
-    found, agent = Opening(), Path(file).absolute().parent
+    first, agent = next(records), Path(file).absolute().parent
+    found = Opening(session=f"wire-{number(first.get('created_at') or first.get('time'))}", is_nameless=True)
     if agent.parent.name == "agents":
         session = agent.parent.parent
         state = read_object(str(session / "state.json"))
         launch = path(state.get("cwd") or state.get("workDir"))
         found = Opening(launch, text(state.get("id")) or session.name, "" if agent.name == "main" else agent.name)
     has_calls = False
-    for record in () if found.launch else records:
+    for record in () if found.launch else chain([first], records):
         event = table(record.get("event"))
         has_calls = has_calls or event.get("type") == "tool.call"
         # A command that names no folder runs in the session's.

@@ -156,3 +156,10 @@ def test_a_gemini_call_is_matched_though_the_rest_of_its_batch_took_minutes(send
     send("gemini", 5)
     session_file("gemini", lambda text: text.replace("08:15:50.119Z", "08:25:50.119Z"))
     assert read_session(store, "gemini", session_of("gemini"), "").skipped == {"already stored": 1}
+
+
+def test_two_of_kimis_transcripts_away_from_their_folders_are_two_sessions(load, repo):
+    text = transcript("wire", repo.path, "kimi").replace('"call_fail"', '"Bash:0"').replace("call_", "tool_")
+    load(text, "one.jsonl")
+    later = text.replace(":17981866", ":17981877").replace("tool_", "other_")
+    assert load(later, "two.jsonl").added == {"command": 7, "edit": 1}

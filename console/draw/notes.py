@@ -83,7 +83,12 @@ def body_blocks(note: NoteRecord) -> list[Block]:
     blocks: list[Block] = [Prose()] if note.body else []
     for line in note.body.split("\n") if note.body else ():
         part, _, words = line.partition(": ")
-        blocks.append(Prose(words, lead=part.ljust(11)) if note.kind == "lesson" and part in _PARTS else Prose(line))
+        if note.kind == "lesson" and part in _PARTS:
+            blocks.append(Prose(words, lead=part.ljust(11)))
+        elif note.kind == "lesson" and line.startswith("  "):
+            blocks.append(Prose(line[2:], lead=" " * 11))
+        else:
+            blocks.append(Prose(line))
     return blocks + [Prose(line) for line in ("", *note.checklist) if note.checklist]
 
 

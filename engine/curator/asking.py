@@ -66,15 +66,16 @@ class Model:
 
 
 @contextmanager
-def model_turn(proposer: Proposer) -> Iterator[Model | None]:
-    """Yield None where no chat model is set. One process asks at a time, so that no question is asked twice."""
+def model_turn(proposer: Proposer, *, waits: bool = True) -> Iterator[Model | None]:
+    """Yield None if no chat model is set or free. One process asks at a time, so no question is asked twice."""
     if proposer.settings["models.chat"] == "none":
         yield None
         return
-    with job_lock(proposer.store.home, "curator", wait_seconds=proposer.settings["curator.max_seconds"]) as is_ours:
-        if not is_ours:
+    patience = proposer.settings["curator.max_seconds"] if waits else 0
+    with job_lock(proposer.store.home, "curator", wait_seconds=patience) as is_ours:
+        if waits and not is_ours:
             raise ModelError("Another process is using the chat model. Try again when it has finished.")
-        yield Model(proposer)
+        yield Model(proposer) if is_ours else None
 
 
 def why_no_chat(home: Home) -> str:

@@ -37,7 +37,7 @@ def consolidate(store: Store, caller: Caller, *, unasked: bool = False) -> Repor
         if not unasked or proposer.position(mark) < changes:
             _by_rules(proposer, since=now() - RECENT_MS if unasked else 0)
             proposer.advance(mark, changes)
-        with model_turn(proposer) as model:
+        with model_turn(proposer, waits=not unasked) as model:
             if model:
                 index_new_events(store)
                 propose_retirements(proposer, model)

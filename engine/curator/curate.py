@@ -44,6 +44,7 @@ def curate_finished(store: Store, caller: Caller, ended: str = "") -> Report:
     ended = proposer.gate.clean_id(ended)
     recent = list_sessions(proposer, moment - RECENT_MS)
     due = [found for found in recent if found.id == ended or found.last_at < moment - IDLE_MS]
+    # A session that began before the window is still read from its start.
     with store.reading() as db:
         starts = dict(rows(db, _STARTS, proposer.project, dumps([found.id for found in due])))
     return _curate(proposer, [replace(s, first_at=min(s.first_at, starts.get(s.id, s.first_at))) for s in due])

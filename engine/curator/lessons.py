@@ -109,7 +109,7 @@ def _approach(tried: list[str]) -> str:
 def _cause(fixed: Sequence[Case], said: Diagnosis | None) -> str:
     others = [case for case in fixed[1:] if case.rule and not muddle(case)[0]]
     parts = [f'The agent said: "{said.words}" ' if said else ""]
-    for lead, case in zip(("It passed after:", "\nAnother time it passed after:"), [fixed[0], *others], strict=False):
+    for lead, case in zip(("It passed after:", "\n  Another time it passed after:"), [fixed[0], *others], strict=False):
         parts += [lead, *(f"\n  {line}" for line in fix_lines(case) or ["a change that was not kept"])]
     return "".join(parts)
 

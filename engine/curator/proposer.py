@@ -97,8 +97,9 @@ class Proposer:
             replaces = earlier.id if earlier and earlier.status == "active" and corrects else ""
             try:
                 if replaces or not was:
-                    how = {"replaces": replaces, "short_term": short_term, "author": CURATOR}
-                    note = add_note(self.store, self.agent, draft, **how).id  # type: ignore[arg-type]
+                    note = add_note(
+                        self.store, self.agent, draft, replaces=replaces, short_term=short_term, author=CURATOR
+                    ).id
                     self.report.proposed.append(note)
                 elif earlier and self._is_untouched(earlier):
                     revise(self.store, self.agent, earlier, draft, author=CURATOR)
@@ -111,10 +112,8 @@ class Proposer:
 
     def offer_claim(self, draft: Draft) -> None:
         """Offer what was said in a session, unless a note of any status says it. Agents propose such things too."""
-        claim, mark = (
-            Claim(draft),
-            self.mark("claim", str(self.project), *stems(draft.headline), *sorted(denied(draft.headline))),
-        )
+        claim = Claim(draft)
+        mark = self.mark("claim", str(self.project), *stems(draft.headline), *sorted(denied(draft.headline)))
         with self.store.reading() as db:
             near = match_rows(db, query_terms(draft.headline), "notes", self.person.notes(self.store))
             notes = notes_by_seq(self.store, self.person, [match.seq for match in near[:20]])

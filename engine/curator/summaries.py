@@ -8,6 +8,7 @@ from hardwon.engine.curator.labels import labelled
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.curator.sessions import Session, events_of
 from hardwon.engine.curator.words import denied, names, share, stems
+from hardwon.engine.history.shells import SHELLS
 from hardwon.engine.notes.draft import MAX_HEADLINE, Draft
 from hardwon.engine.store.events import Event
 from hardwon.engine.text import one_line, plain
@@ -47,7 +48,8 @@ def summarise(proposer: Proposer, model: Model, session: Session) -> bool:
         proposer.report.skipped["left for the next run"] += 1
         return False
     summary_mark = proposer.mark("summary", str(proposer.project), session.id)
-    events = events_of(proposer, session, done)
+    # The person's terminals are sessions too, but hold nothing to sum up.
+    events = [event for event in events_of(proposer, session, done) if event.client not in SHELLS]
     lines = _fitted(_lines(events), model.max_bytes)
     summary, claims = None, []
     try:

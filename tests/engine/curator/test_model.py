@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from hardwon.engine.curator import asking
 from hardwon.engine.curator.asking import copy_prompts, default_prompt, why_no_chat
 from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.curator.curate import curate
@@ -111,6 +112,15 @@ def test_a_slow_model_is_cut_off(store, person, session, ollama, manner):
     assert report.proposed == []
 
 
+def test_a_session_that_is_always_too_slow_is_given_up(store, person, session, ollama, monkeypatch):
+    monkeypatch.setattr(asking, "_MOST_TIMEOUTS", 1)
+    settings(store, TALK, CHAT, "curator.max_seconds = 1")
+    ollama.answer = lambda request: ollama.closing.wait()
+    assert curate(store, person).warning
+    assert curate(store, person).skipped == {"too slow to answer": 1}
+    assert len(ollama.requests) == 1
+
+
 def test_calls_and_bytes_are_limited_and_the_rest_waits(store, person, agent, ollama):
     settings(store, TALK, CHAT, "curator.max_calls = 2", "curator.max_bytes = 400")
     for name in "abc":
@@ -127,6 +137,13 @@ def test_with_conversations_off_the_model_gets_no_words(store, person, session, 
     settings(store, CHAT)
     curate(store, person)
     assert "KeyError" in ollama.sent[0] and "cents" not in ollama.sent[0]
+
+
+def test_the_persons_terminal_is_not_put_to_the_model(store, person, agent, ollama):
+    struggle(agent)
+    with store.writing() as db:
+        db.execute("UPDATE events SET client = 'bash'")
+    assert curate(store, person).model_calls == 0
 
 
 def test_a_resumed_session_sends_only_what_is_new_and_has_one_summary(store, person, session, ollama, queue):

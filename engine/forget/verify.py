@@ -15,7 +15,7 @@ from hardwon.engine.home import Home
 _CHUNK = 8 << 20
 # The person's own files, which a forget reports but never changes; and a model, whose vocabulary has most words.
 # The clones of shared stores are searched through git instead.
-_NOT_MEMORY = ("config.toml", "themes", "models", "shared")
+_NOT_MEMORY = ("config.toml", "themes", "prompts", "models", "shared")
 
 
 def files_holding(home: Home, needles: list[str]) -> tuple[int, tuple[str, ...]]:

@@ -43,6 +43,13 @@ class GoalRow:
         return _WORDS.get(state, state)
 
 
+def goal_rows(goal: Goal, wanted: str) -> list[GoalRow]:
+    """A goal whose title has every word is shown whole, and any other with just the work that has."""
+    head, *rest = (GoalRow(goal, work) for work in (None, *goal.work))
+    found = [row for row in (head, *rest) if all(word in row.title.casefold() for word in wanted.casefold().split())]
+    return [head, *rest] if head in found else [head, *found] if found else []
+
+
 def goal_row(row: GoalRow, width: int, *, with_project: bool) -> Text:
     work, items = row.work, row.goal.items(row.work)
     indent = "" if work is None else "    " if work.milestone else "  "

@@ -7,7 +7,7 @@ from rich.text import Text
 from hardwon.console.actions import Action, UnavailableError
 from hardwon.console.desk import Desk
 from hardwon.console.draw.blocks import Document, Prose
-from hardwon.console.draw.goals import GoalRow, goal_document, goal_row
+from hardwon.console.draw.goals import GoalRow, goal_document, goal_row, goal_rows
 from hardwon.console.draw.notes import note_markdown
 from hardwon.console.job import Job
 from hardwon.console.views.view import View
@@ -29,9 +29,16 @@ _LEASE_SECONDS = 30
 
 
 class _GoalList(RowList[GoalRow]):
+    search_verb = "filter"
+    search_example = "words of a title"
+
     def __init__(self, desk: Desk, draw: Callable[[GoalRow, int], Text], load: Callable[[], Awaitable[None]]) -> None:
         super().__init__(desk, draw)
         self.loader = Job(self, load)
+
+    def search(self, text: str) -> None:
+        self.search_text = text
+        self.loader.restart()
 
     async def settle(self) -> None:
         await self.loader.wait()
@@ -89,7 +96,9 @@ class GoalsView(View):
             self._notice = (Prose("No open goals.", "strong"), Prose(), Prose(advice, "muted"))
         except HardwonError as error:
             goals, self._notice = [], (Prose(str(error), "bad", "✗ ", "bad"),)
-        rows = [GoalRow(goal, work) for goal in goals for work in (None, *goal.work)]
+        rows = [row for goal in goals for row in goal_rows(goal, self.goals.search_text)]
+        if goals and not rows:
+            self._notice = (Prose(f"0 of {counted(len(goals), 'goal')} match. Esc clears."),)
         here = wanted or (self.goals.current.id if self.goals.current else "")
         self._wanted = "" if wanted == self._wanted else self._wanted
         cursor = next((index for index, row in enumerate(rows) if row.id == here), self.goals.cursor)
@@ -107,14 +116,16 @@ class GoalsView(View):
     def describe(self) -> None:
         rows = self.goals.rows
         left = sum(row.kind == "item" and row.word != "done" and row.goal.state == "open" for row in rows)
-        self.goals.set_title("Goals, with the finished" if self._finished else "Goals")
+        title = "Goals, with the finished" if self._finished else "Goals"
+        self.goals.set_title(f"{title}: {self.goals.search_text}" if self.goals.search_text else title)
         self.goals.set_status(f"{counted(left, 'item')} left" if rows else "")
         self.goals.set_notice(*self._notice)
 
     def hints(self) -> list[Hint]:
         if self._submit:
             return [("pane.open", "save"), ("pane.back", "close")]
-        return super().hints() if self.goals.rows else ["goals.add_goal", "goals.finished", "app.quit"]
+        has_list = self.goals.rows or self.goals.search_text
+        return super().hints() if has_list else ["goals.add_goal", "goals.finished", "app.quit"]
 
     def own_hints(self) -> list[Hint]:
         row = self.goals.current

@@ -46,3 +46,14 @@ async def test_review_shows_a_proposed_goals_list(console, store, person):
     async with console(size=(80, 24)) as ui:
         await ui.press("3")
         assert "Warn callers" in ui.text
+
+
+async def test_the_filter_keeps_matching_items_under_their_goal(console, store, person):
+    add_goal(store, person, "Move to Postgres", lines=["Back up", "Port reports"])
+    add_goal(store, person, "Ship coupons")
+    async with console(size=(80, 24)) as ui:
+        await ui.press("6", "/", *"REPORTS", "enter", "G")
+        assert ui.cursor == "◦ to do Port reports"
+        assert [title in ui.text for title in ("Move to Postgres", "Back up", "Ship coupons")] == [True, False, False]
+        await ui.press("/", *"zz", "enter")
+        assert "0 of 2 goals match" in ui.text

@@ -5,6 +5,7 @@ import pytest
 from hardwon.console.app import ConsoleApp
 from hardwon.console.views.registry import ACTIONS, VIEWS
 from hardwon.engine.faults import ConfigError
+from hardwon.engine.goals.planning import add_goal
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note
 from tests.console.driver import configure
@@ -43,6 +44,7 @@ def test_a_bad_remapping_names_the_file_and_the_cause(store, person, agent, line
 
 async def test_every_action_is_carried_out_somewhere(console, fixed, store, person):
     add_note(store, person.as_agent(), Draft("Prices are in cents"))
+    add_goal(store, person, "Ship coupons")
     handled = set()
     async with console() as ui:
         main = ui.app.main

@@ -49,11 +49,11 @@ async def test_twenty_keys_at_once_decide_twenty_each_after_it_was_drawn(walk, p
     monkeypatch.setattr(review, "accept", watched(review.accept))
     monkeypatch.setattr(review, "reject", watched(review.reject))
     async with walk() as ui:
-        assert "Review (20)" in ui.lines[0]
+        assert "Review(20)" in ui.lines[0]
         last_frame[0] = ui.text
         monkeypatch.setattr(ui.app, "post_display_hook", lambda: last_frame.__setitem__(0, ui.text))
         await ui.press(*keys, "a")
-        await ui.until("Review (", gone=True)
+        await ui.until("Review(", gone=True)
         assert "11 accepted, 9 rejected." in ui.text
     assert decided == [(note_id, True) for note_id in ids]
     assert statuses(ids) == [{"a": "active", "r": "rejected"}[key] for key in keys]
@@ -117,7 +117,7 @@ async def test_new_candidates_join_the_end_and_leaving_keeps_the_place(walk, thr
     async with walk() as ui:
         await ui.press("s", "1")
         propose("Delta fourth")
-        await ui.until("Review (4)")
+        await ui.until("Review(4)")
         await ui.press("3")
         assert "Candidate 2 of 4" in ui.text
         await ui.press("s", "s")

@@ -4,7 +4,7 @@ UV := .tools/uv/bin/uv
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test test-real lint format bench snapshots
+.PHONY: run test test-real lint format bench snapshots reference
 
 run: $(READY)
 	@$(BIN)/hardwon
@@ -30,6 +30,10 @@ bench: $(READY)
 
 snapshots: $(READY)
 	$(BIN)/pytest -q tests/console --snapshot-update
+
+reference: $(READY)
+	$(BIN)/python -m tests.console.cli.reference
+	$(BIN)/python -m tests.console.key_table
 
 $(UV):
 	$(PYTHON) -m venv .tools/uv

@@ -4,7 +4,7 @@ UV := .tools/uv/bin/uv
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test test-real lint format bench snapshots reference
+.PHONY: run test test-real fuzz lint format bench snapshots reference
 
 run: $(READY)
 	@$(BIN)/hardwon
@@ -14,6 +14,9 @@ test: $(READY)
 
 test-real: $(READY)
 	$(BIN)/pytest -q tests/real $(if $(ONLY),-k '$(ONLY)')
+
+fuzz: $(READY)
+	HARDWON_FUZZ=$(or $(ROUNDS),20) $(BIN)/pytest -q -n auto tests/fuzz
 
 lint: $(READY)
 	$(BIN)/ruff check .

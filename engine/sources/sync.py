@@ -12,10 +12,7 @@ from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.projects.place import Place, is_within
 from hardwon.engine.search.index import index_new_events, mend_index
-from hardwon.engine.sharing.repository import read_repository
 from hardwon.engine.sources.finding import Transcript, recognise, recognise_all, session_transcripts, transcripts_in
-from hardwon.engine.sources.git.commits import read_history
-from hardwon.engine.sources.git.docs import read_docs
 from hardwon.engine.sources.importing import Import
 from hardwon.engine.sources.names import SOURCES
 from hardwon.engine.sources.tally import Progress, Tally
@@ -66,6 +63,8 @@ def sync(
                 raise
             tally.failed[name] = str(error)
     if source in (None, "docs"):
+        from hardwon.engine.sharing.repository import read_repository
+
         read_repository(store, place, tally, dry_run=dry_run)
     if not dry_run:
         if rebuild and (project := find_project(store, place)) is not None:
@@ -105,8 +104,12 @@ def _read_history(writer: Writer, progress: Progress) -> None:
     if is_off(writer.gate):
         writer.tally.skipped["capture is off"] += 1
     elif writer.source == "git":
+        from hardwon.engine.sources.git.commits import read_history
+
         read_history(writer, progress)
     elif writer.source == "docs":
+        from hardwon.engine.sources.git.docs import read_docs
+
         read_docs(writer, progress)
     else:
         from hardwon.engine.sources.github import read_threads

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -11,6 +12,8 @@ from hardwon.engine.sharing.git import RemoteError, run
 from hardwon.engine.sharing.leftovers import CLONES, remove_folder
 
 NOTES = "notes/"
+# A plain file in git's listing. Most are named for an id, which spares them a closer look.
+_FILE = re.compile(rf"(?<![^\0])100\d+ blob (\w+)\t(({NOTES}[0-9a-f]{{16}}\.md)|[^\0]+)\0")
 _BATCH_BYTES = 8 << 20
 _MOST_LOOSE = 500
 _MOST_PACKS = 30
@@ -83,9 +86,8 @@ class Clone:
         """Return the blob of each note's file, by path. Links and submodules are no notes."""
         if self._listing[0] != self.tip:
             printed = self.git("ls-tree", "-r", "-z", self.tip, NOTES) if self.tip else b""
-            entries = (entry.partition("\t") for entry in printed.decode("utf-8", "surrogateescape").split("\0"))
-            files = {path: head[12:] for head, _, path in entries if head.startswith("100") and is_note_path(path)}
-            self._listing = (self.tip, files)
+            entries = _FILE.findall(printed.decode("utf-8", "surrogateescape"))
+            self._listing = (self.tip, {path: blob for blob, path, usual in entries if usual or is_note_path(path)})
         return self._listing[1]
 
     def read(self, blobs: Sequence[str], most: int = MAX_FILE) -> Iterator[tuple[str, bytes | None]]:

@@ -1,6 +1,5 @@
 """Which files are notes, and those in a repository's `.hardwon/notes/`."""
 
-import hashlib
 import os
 import stat
 
@@ -18,6 +17,8 @@ def is_note_path(path: str) -> bool:
 
 def blob_of(data: bytes) -> str:
     """Return git's name for a file's content, whichever line ends it was checked out with."""
+    import hashlib
+
     data = data.replace(b"\r\n", b"\n")
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 

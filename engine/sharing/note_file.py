@@ -17,6 +17,8 @@ _ID = re.compile(r"[0-9a-f]{16}")
 _LISTS = ("projects", "platforms", "tags", "paths", "triggers")
 # A reviewer cannot see these, and a model can read them.
 _INVISIBLE = re.compile("[\u200b\u2060-\u2064\ufeff\U000e0000-\U000e007f]")
+# On some keyboards the space after a # comes out as a no-break one.
+_HEADING = re.compile(r"\A\s*+#{1,6}\xa0")
 _FENCED = re.compile(r"(?ms)^```.*?^```")
 _UNMERGED = re.compile(r"(?m)^(?:<{7}|>{7}) ")
 
@@ -89,7 +91,7 @@ def parse(data: bytes, fallback_id: str) -> NoteFile:
     lists = {name: tuple(filter(None, map(_visible, document.labels(name)))) for name in _LISTS}
     if len(lists["projects"]) > MAX_LABELS:
         raise RefusedError(f"it names over {MAX_LABELS} projects")
-    headline, body = split_text(document.body)
+    headline, body = split_text(_HEADING.sub("# ", document.body))
     kind, confidence = _choice(document, "kind", KINDS) or "finding", _choice(document, "confidence", CONFIDENCES)
     draft = Draft(headline, body, kind, _choice(document, "reach", REACHES), confidence or "medium", **lists)
     return NoteFile(

@@ -15,12 +15,12 @@ from hardwon.engine.sharing.stores import SharedStore, list_stores
 from hardwon.engine.store.store import Database, Store, rows
 
 # Accepted notes that differ from what their store last had, or have no store yet.
-_UNSETTLED = f"""
+_UNSETTLED = """
 SELECT id FROM notes WHERE accepted_at AND status IN ('active', 'archived', 'superseded') AND NOT EXISTS (
     SELECT 1 FROM shared_notes AS e WHERE note = id AND is_home AND e.revision = notes.revision
     AND e.status = notes.status AND e.done = notes.done AND store IN (SELECT seq FROM stores WHERE name IS NOT NULL)
 ) AND (status = 'active' AND instr(?, reach) OR id IN (SELECT note FROM shared_notes))
-AND content ->> 'kind' != '{GOAL}' AND id NOT IN (SELECT candidate FROM shared_edits) ORDER BY seq
+AND id NOT IN (SELECT candidate FROM shared_edits) ORDER BY seq
 """
 
 
@@ -111,7 +111,8 @@ def plan_outbox(store: Store, stores: list[SharedStore] | None = None) -> Outbox
         unsettled = rows(db, _UNSETTLED, " ".join(reach for shared in stores for reach in shared.accepts))
         planner = _Planner(db, store.home, stores)
         for (note_id,) in unsettled:
-            planner.consider(reloaded(db, note_id))
+            if (kept := reloaded(db, note_id)).wording.draft.kind != GOAL:
+                planner.consider(kept)
     return planner.outbox
 
 

@@ -7,15 +7,16 @@ from collections.abc import Callable
 from functools import cache
 
 from hardwon.engine.privacy.secrets import MASK, looks_random
+from hardwon.engine.quick import pattern
 
-_EMAIL = re.compile(r"(?<![\w.%+-])([\w.%+-]{1,64}+)@((?:[\w-]{1,63}+\.)+([^\W\d_]{2,24}+))(?![\w(-])")
+_EMAIL = pattern(r"(?<![\w.%+-])([\w.%+-]{1,64}+)@((?:[\w-]{1,63}+\.)+([^\W\d_]{2,24}+))(?![\w(-])")
 _NOBODY = frozenset("user you your me name username email someone test foo admin noreply no-reply".split())
 # What follows the last dot in `logo@2x.png` or `getty@tty1.service`.
 _ENDINGS = frozenset(
     "png jpg jpeg gif webp svg js mjs ts tsx css json yaml yml toml lock patch tgz gz zip txt html service socket "
     "timer target".split()
 )
-_HOME = re.compile(
+_HOME = pattern(
     r"(?:(?<![\w.~}>)-])(?:/mnt/[a-z]|/[a-z]|/var|/usr|/export)?/(?:home|Users)/|(?i:\b[a-z]:[\\/]{1,4}users[\\/]{1,4}))"
     r"(\w[\w.@-]{0,63}(?<!\.))|(?<![\w.~}>)/-])(?:/root(?=/\w)|~[a-z][\w-]{1,31}(?=/))"
 )
@@ -24,8 +25,8 @@ _ANYONE = frozenset(
     "user username you yourname me name runner runneradmin circleci node app appuser vscode nonroot linuxbrew shared "
     "public default".split()
 )
-_UUID = re.compile(r"(?i)(?<![0-9a-f])[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?![0-9a-f])")
-_HOST = re.compile(r"(?i)(?<![\w.-])(?:\*?\.)?(?:[a-z0-9][\w-]{0,62}+\.)+[a-z][a-z0-9]{1,23}+(?![\w(])")
+_UUID = pattern(r"(?i)(?<![0-9a-f])[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?![0-9a-f])")
+_HOST = pattern(r"(?i)(?<![\w.-])(?:\*?\.)?(?:[a-z0-9][\w-]{0,62}+\.)+[a-z][a-z0-9]{1,23}+(?![\w(])")
 _INSIDE = frozenset("internal intranet intra corp lan localdomain".split())
 _PRIVATE_ENDINGS = (*(f".{name}" for name in (*_INSIDE, "local", "private", "consul")), ".home.arpa", ".ts.net")
 _PUBLIC_ENDINGS = frozenset("com net org io dev co cloud app ai tech edu gov uk de fr eu us jp cn example".split())
@@ -39,22 +40,20 @@ _CODE = frozenset(
     "docker-compose dockerfile makefile claude rc jail package pkg options opts com org net io java javax jdk sun "
     "kotlin kotlinx scala android androidx".split()
 )
-_IPV4 = re.compile(r"(?<![\d.])(?<!\w[^\W_])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)(?:/\d{1,2}\b)?")
-_IPV6 = re.compile(r"(?i)(?<![\w:])f[cde][0-9a-f]{2}(?::[0-9a-f]{0,4}){2,7}(?:/\d{1,3}\b)?")
+_IPV4 = pattern(r"(?<![\d.])(?<!\w[^\W_])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)(?:/\d{1,2}\b)?")
+_IPV6 = pattern(r"(?i)(?<![\w:])f[cde][0-9a-f]{2}(?::[0-9a-f]{0,4}){2,7}(?:/\d{1,3}\b)?")
 _RANGES = "10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 169.254.0.0/16 100.64.0.0/10 fc00::/7 fd00::/8 fe80::/10".split()
 _NETWORKS = [ipaddress.ip_network(block) for block in _RANGES]
-_VERSION = re.compile(r"(?i)(?:\bversion:? |\bv|==)$")
-_PUBLIC_KEY = re.compile(r"(?:ssh-(?:rsa|ed25519|dss)|ecdsa-sha2-\w+)[ \t]+AAAA[\w+/=]{20,}+")
-_KEY_EDGE = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}(?:KEY|CERTIFICATE)(?: BLOCK)?-----(?=\s+[\w+/=]{16})")
-_RUN = re.compile(r"(?a)(?<![\w+/-])[\w+/-]{24,}+={0,2}")
-_DIGEST = re.compile(r"(?i)(?:sha\d{1,3}[-:]|h1:|https?://\S*)$")
-_TOLD = re.compile(
+_VERSION = pattern(r"(?i)(?:\bversion:? |\bv|==)$")
+_PUBLIC_KEY = pattern(r"(?:ssh-(?:rsa|ed25519|dss)|ecdsa-sha2-\w+)[ \t]+AAAA[\w+/=]{20,}+")
+_KEY_EDGE = pattern(r"-----BEGIN [A-Z0-9 ]{0,30}(?:KEY|CERTIFICATE)(?: BLOCK)?-----(?=\s+[\w+/=]{16})")
+_RUN = pattern(r"(?a)(?<![\w+/-])[\w+/-]{24,}+={0,2}")
+_DIGEST = pattern(r"(?i)(?:sha\d{1,3}[-:]|h1:|https?://\S*)$")
+_TOLD = pattern(
     r"(?i)((?:(?<![a-z])(?:pass(?:word|phrase|code)|secret|token|credentials?)|(?:api|access|signing|secret)[ _-]?key)"
     r"(?: (?:for|of|to|on)(?: [\w.-]{1,30}){1,3}?)?(?: is| was|:)?(?: now)? [`'\"]?)([^\s`'\"]{8,200}(?<![.,;:)]))"
 )
-_STANDARD = re.compile(
-    r"(?i)\b(?:(?:argon|pbkdf|sha|base|oauth|utf|aes|[hre]s|ed|rfc|x)-?\d+[a-z]{0,3}|\d{1,4}-[a-z]+)\b"
-)
+_STANDARD = pattern(r"(?i)\b(?:(?:argon|pbkdf|sha|base|oauth|utf|aes|[hre]s|ed|rfc|x)-?\d+[a-z]{0,3}|\d{1,4}-[a-z]+)\b")
 
 
 def mask_emails(text: str) -> str:
@@ -93,8 +92,8 @@ def mask_keys(text: str) -> str:
     return _masked(_RUN, text, _is_key)
 
 
-def _masked(pattern: re.Pattern[str], text: str, is_trace: Callable[[re.Match[str]], bool]) -> str:
-    return pattern.sub(lambda found: MASK if is_trace(found) else found[0], text)
+def _masked(shape: re.Pattern[str], text: str, is_trace: Callable[[re.Match[str]], bool]) -> str:
+    return shape.sub(lambda found: MASK if is_trace(found) else found[0], text)
 
 
 def _before(found: re.Match[str], length: int) -> str:

@@ -135,11 +135,12 @@ def test_a_link_in_a_store_is_not_followed_and_no_hook_runs(machine, hub, tmp_pa
 
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
 def test_a_file_written_by_hand_is_read_and_written_back_in_place(machine, hub, encoding, newline):
-    text = "---\nProjects: https://Example.com/acme/shop.git\ntags: money, café\n---\n\n# Round half up\n\nAlways.\n"
+    text = "---\nProjects: https://Example.com/acme/shop.git\ntags: money, café\n---\n\n#\xa0Round half up\n\nAlways.\n"
     hub.put(rounding=text.replace("\n", newline).encode(encoding))
     b = machine("--trusted")
     b.share()
     [note] = b.found("round half")
+    assert b.note(note).headline == "Round half up"
     assert (b.note(note).body, b.note(note).tags, b.note(note).reach) == ("Always.", ("money", "café"), "project")
     b.edit(note, "Round half even")
     b.share()

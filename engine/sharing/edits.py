@@ -54,6 +54,13 @@ def is_in_review(db: Database, note_id: str) -> bool:
     return bool(rows(db, f"SELECT 1 {_OPEN} AND note = ? AND (status = 'pending' OR accepted_at)", note_id))
 
 
+def settled_into(db: Database, note_id: str) -> str:
+    """Return the id that now holds an accepted correction's words; for any other note, its own."""
+    return (
+        db.execute("SELECT note FROM shared_edits WHERE candidate = ? AND role = 'settled'", (note_id,)).get or note_id
+    )
+
+
 def edits_of(db: Database, note_id: str) -> list[str]:
     """Return the other wordings of a note, except one written here that is still undecided."""
     sql = "SELECT id FROM shared_edits JOIN notes ON id = candidate WHERE note = ?"

@@ -64,7 +64,7 @@ class Projects:
         mark = mark_of(remote)
         if mark not in self._by_mark:
             # Never a path, which would claim whatever folder is there.
-            nowhere = f"remote:{mark}/{remote.rpartition('/')[2]}"
+            nowhere = f"remote:{remote}"
             project = self._by_mark[mark] = settle(db, Place(nowhere, nowhere, remote))[0]
             self._remotes[project] = remote
         return self._by_mark[mark]

@@ -10,7 +10,7 @@ from hardwon.engine.projects.git import run_git
 from hardwon.engine.projects.identity import settle
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.notes import find_note
-from hardwon.engine.sharing.edits import settle_edits
+from hardwon.engine.sharing.edits import is_in_review, settle_edits, settled_into
 from hardwon.engine.sharing.folder import FOLDER, blob_of, is_linked, read_folder
 from hardwon.engine.sharing.kept import Kept, as_file, reloaded
 from hardwon.engine.sharing.ledger import Entry, entries_of, save_entries
@@ -54,20 +54,17 @@ def plan_publication(store: Store, caller: Caller, note_id: str) -> Publication:
     note_id, files = find_note(store, caller, note_id).id, read_folder(place.root)
     settle_edits(store)
     with store.reading() as db:
-        note_id = (
-            db.execute("SELECT note FROM shared_edits WHERE candidate = ? AND role = 'settled'", (note_id,)).get
-            or note_id
-        )
+        note_id = settled_into(db, note_id)
         project, kept = caller.project(store), reloaded(db, note_id)
-        source = repository_of(db, project)
-        entry = entries_of(db, note_id).get(source.seq if source else 0) or Entry(0, note_id)
+        seq = source.seq if (source := repository_of(db, project)) else 0
+        entry = entries_of(db, note_id).get(seq) or Entry(seq, note_id)
         _require_publishable(db, store, kept, project, is_published=bool(entry.blob))
         file = as_file(db, kept, ())
         file = replace(file, draft=replace(file.draft, reach=""))
         words = kept.wording.print(store.home.key, with_reach=False)
         pages = [_page(files, render(file), replace(entry, their_words=words, revision=kept.row.revision), kept)]
         for (target,) in rows(db, "SELECT target FROM links WHERE source = ? AND type = 'supersedes'", note_id):
-            was = entries_of(db, target).get(entry.store or (source.seq if source else 0))
+            was = entries_of(db, target).get(seq)
             if was and (data := next((data for data in files.values() if blob_of(data) == was.blob), None)):
                 old = replace(parse(data, target), status="superseded", superseded_by=(note_id,))
                 pages.append(_page(files, render(old), was, reloaded(db, target)))
@@ -89,6 +86,8 @@ def _require_publishable(db: Database, store: Store, kept: Kept, project: int | 
         raise HardwonError(f"{lead} has {reach} reach, which a repository cannot grant. `hardwon share` can carry it.")
     if project not in kept.wording.projects:
         raise HardwonError(f"{lead} belongs to another project. Run this in that project.")
+    if is_in_review(db, note.id):
+        raise HardwonError(f"{lead} has another edit that waits for you. Decide it with `hardwon review` first.")
     if reasons := Inspector(db, store.home).reasons(kept, as_file(db, kept, ()).draft):
         raise HardwonError(f"{lead} is held: {'; '.join(reasons)}. Mend it with `hardwon note edit {note.id[:8]}`.")
 

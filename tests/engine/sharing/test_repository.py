@@ -94,3 +94,18 @@ def test_another_branch_neither_removes_a_note_nor_takes_it_back(machine):
     assert b.notes() == {ID: "First"}
     b.repo.git("rm", "-rq", NOTES), b.repo.commit("Drop it"), sync(b)
     assert b.notes("archived") == {ID: "First"}
+
+
+def test_an_edit_of_a_published_file_is_reviewed_before_it_can_be_overwritten(machine):
+    a = machine(store=False)
+    a.repo.write(".gitignore", ".hardwon/\n")
+    note = a.add("Round half up")
+    assert "git ignores" in a.run("note", "publish", note, "--yes").stderr
+    path = f"{NOTES}/{note}.md"
+    a.repo.write(path, a.repo.read(path).replace("half up", "half even"))
+    sync(a)
+    assert "hardwon review" in a.refusal("note", "publish", note, "--yes")
+    [correction] = a.notes("pending")
+    a.decide()
+    assert a.ask("note", "publish", correction, "--yes")["files"] == []
+    assert a.notes() == {note: "Round half even"}

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Database = apsw.Connection
 
 # The number of migrations. Stating it here spares a hook their import.
-FORMAT = 12
+FORMAT = 11
 _APPLICATION_ID = 0x48574F4E  # "HWON"
 # Tests for any item of a JSON list, which one parameter can carry however long it is.
 AMONG = "IN (SELECT value FROM json_each(?))"

@@ -1,3 +1,0 @@
-"""What the person's shells need."""
-
-SQL = """"""

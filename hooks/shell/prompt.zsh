@@ -17,16 +17,17 @@ __hardwon_after() {
   [[ -n $line && $line != ' '* ]] || return 0
   [[ -t 0 ]] && terminal=1
   (( ++__hardwon_number ))
-  # The subshell keeps the writer out of the jobs and of $!. printf is built in, so no process has these arguments.
-  (
-    trap '' HUP INT
-    unsetopt bg_nice
-    {
-      builtin printf '%s\0' shell=zsh "session=$__hardwon_session" "number=$__hardwon_number" "terminal=$terminal" \
-        "directory=$__hardwon_directory" "started=$__hardwon_started" "ended=$ended" \
-        "status=$code" "stages=${(j: :)stages}" "command=$line" | __hardwon
-    } &!
-  ) </dev/null >/dev/null 2>&1
+  # The writer must outlive the terminal from its first instant. The option and the trap end with this function.
+  setopt posix_traps
+  trap '' HUP INT
+  # A substitution is one fork that nothing waits for, and is neither a job nor $!.
+  : <(
+    exec </dev/null >/dev/null 2>&1
+    # printf is built in, so no process has these arguments.
+    builtin printf '%s\0' shell=zsh "session=$__hardwon_session" "number=$__hardwon_number" "terminal=$terminal" \
+      "directory=$__hardwon_directory" "started=$__hardwon_started" "ended=$ended" \
+      "status=$code" "stages=${(j: :)stages}" "command=$line" | __hardwon
+  )
   return 0
 }
 

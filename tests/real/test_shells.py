@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from hardwon.engine.store.spool import spooled
 from hardwon.hooks.setup import launcher
 from tests.real.shells import NAMES, Shell, configure, kind_of, wait_for_writers
 from tests.support.agent import Agent
@@ -126,6 +127,18 @@ def test_the_next_command_sees_what_the_last_one_left(name, job, probe, expected
             assert shell.says('echo "=$_="') == "last"
         assert shell.says("jobs | wc -l | sed 's/.*/=&=/'") == "0"
     wait_for_writers()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_prompt_does_not_wait_for_a_locked_store(name, repo, store, logged):
+    configure(name)
+    with Shell(name, repo.path) as shell:
+        with store.writing():
+            shell.type("echo one")
+            # A writer that had been waited for would have given up on the store by now.
+            assert spooled(store.home) == []
+        shell.leave()
+    assert lines(logged())[:1] == ["echo one"]
 
 
 def test_powershell_keeps_its_statuses_and_tells_a_cmdlet_from_a_program(repo, logged):

@@ -55,15 +55,6 @@ def consolidate_command(context: Context, as_json: bool) -> None:
     _report(context, consolidate(context.store, context.caller()), "Looked over the notes", as_json)
 
 
-def consolidate_after_sync(context: Context) -> None:
-    """Speak only on stderr, and only if there is something to say: the sync has given its own answer."""
-    report = consolidate(context.store, context.caller(), unasked=True)
-    if report.proposed:
-        click.echo(f"Proposed {counted(len(report.proposed), 'candidate')} for `hardwon review`.", err=True)
-    if report.warning:
-        click.echo(f"Warning: {report.warning}", err=True)
-
-
 def _report(context: Context, report: Report, lead: str, as_json: bool, **fields: int) -> None:
     store, caller = context.store, context.caller()
     made = [note for note in review_queue(store, caller) if note.id in report.proposed]

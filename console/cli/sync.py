@@ -10,12 +10,12 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.engine.bounds.evict import enforce_bounds
 from hardwon.engine.clients.registry import CLIENTS
+from hardwon.engine.curator.marks import Marks
 from hardwon.engine.faults import HardwonError
-from hardwon.engine.sources.importing import import_paths
 from hardwon.engine.sources.names import SOURCES
 from hardwon.engine.sources.sync import sync
 from hardwon.engine.sources.tally import Progress, Tally
-from hardwon.engine.text import tallied
+from hardwon.engine.text import counted, tallied
 
 _STEPS = {
     **dict.fromkeys(CLIENTS, "Reading sessions"),
@@ -65,13 +65,24 @@ def sync_command(
     for name, cause in tally.failed.items():
         click.echo(f"hardwon: {name}: {cause}", err=True)
     if not dry_run:
-        from hardwon.console.cli.curate import consolidate_after_sync
-
-        consolidate_after_sync(context)
+        _consolidate(context)
     if not (no_embed or dry_run):
         _embed(context, yes)
     if tally.failed:
         sys.exit(1)
+
+
+def _consolidate(context: Context) -> None:
+    """Speak only on stderr, and only if there is something to say: the sync has given its own answer."""
+    if not Marks(context.store, context.caller()).is_consolidation_due():
+        return
+    from hardwon.engine.curator.consolidate import consolidate
+
+    report = consolidate(context.store, context.caller(), unasked=True)
+    if report.proposed:
+        click.echo(f"Proposed {counted(len(report.proposed), 'candidate')} for `hardwon review`.", err=True)
+    if report.warning:
+        click.echo(f"Warning: {report.warning}", err=True)
 
 
 def _embed(context: Context, yes: bool) -> None:
@@ -104,6 +115,8 @@ def import_command(context: Context, paths: tuple[str, ...], shells: bool, here:
       hardwon import ~/backup/claude/projects
       hardwon import --shells
     """
+    from hardwon.engine.sources.importing import import_paths
+
     if shells:
         from hardwon.engine.history.files import own_histories
 

@@ -1,6 +1,5 @@
 """Runs a plan of eviction in short batches, each of which leaves the store whole."""
 
-import shutil
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -85,6 +84,8 @@ def _in_turn(
 
 def give_space_back(store: Store) -> bool:
     """Rewrite the file without its free pages. Return False if a reader keeps that from being finished now."""
+    import shutil  # Every sync loads this module.
+
     with store.writing() as db:
         # The copy and its log both exist for a moment.
         needed = 2 * used_bytes(db)

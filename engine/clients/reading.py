@@ -110,9 +110,6 @@ class TranscriptFormat(Protocol):
 
     TranscriptReader: type[Reader[Any]]
 
-    def transcript_files(self) -> list[str]:
-        """Return every transcript on this machine, those of subagents too."""
-
     def is_own(self, record: dict[str, Any]) -> bool:
         """Whether only this client would open a file with such a record."""
 

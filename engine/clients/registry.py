@@ -32,3 +32,11 @@ def payload_format(client: str) -> PayloadFormat | None:
 def transcript_format(client: str) -> TranscriptFormat:
     module: TranscriptFormat = __import__(f"hardwon.engine.clients.{client}.transcripts", fromlist=["opening"])
     return module
+
+
+def transcript_files(client: str) -> list[str]:
+    """Return its every transcript on this machine, those of subagents too, without loading their reader."""
+    found: list[str] = __import__(
+        f"hardwon.engine.clients.{client}.folders", fromlist=["config_folder"]
+    ).transcript_files()
+    return found

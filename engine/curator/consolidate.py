@@ -19,20 +19,14 @@ from hardwon.engine.store.store import Store
 
 # More proposals of one sort than this wait outside the queue, so that it stays short enough to be read.
 _MOST_WAITING = 10
-# It grows with every event, session and change to a note, so a sync that found nothing has nothing to look over.
-_CHANGES = """
-SELECT (SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'events') + (SELECT ifnull(max(seq), 0) FROM audit)
-    + (SELECT ifnull(max(started_at), 0) FROM sessions)
-"""
 
 
 def consolidate(store: Store, caller: Caller, *, unasked: bool = False) -> Report:
     """`unasked` is for a sync, and does nothing where the curator is not to work in the background."""
     proposer = Proposer(store, caller)
-    if not proposer.project or (unasked and not proposer.settings["curator.background"]):
+    if not proposer.project or (unasked and not proposer.is_consolidation_due()):
         return proposer.report
-    with store.reading() as db:
-        mark, changes = proposer.mark("consolidated", str(proposer.project)), db.execute(_CHANGES).get
+    mark, changes = proposer.consolidation()
     with proposer.reporting():
         if not unasked or proposer.position(mark) < changes:
             _by_rules(proposer, since=now() - RECENT_MS if unasked else 0)

@@ -7,18 +7,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from hardwon.engine.curator.duplicates import Claim
-from hardwon.engine.curator.waiting import STANDS, waiting
+from hardwon.engine.curator.marks import Marks
+from hardwon.engine.curator.waiting import CURATOR, STANDS, waiting
 from hardwon.engine.curator.words import denied, stems
 from hardwon.engine.faults import HardwonError, StoreError
 from hardwon.engine.models.base import ModelError
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import QueueFullError, add_note, revise
-from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.quick import digest
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.memories import Memory
 from hardwon.engine.reads.notes import notes_by_prefix, notes_by_seq
-from hardwon.engine.reads.proposals import CURATOR
 from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.search.keyword import match_rows
 from hardwon.engine.search.terms import query_terms
@@ -44,16 +42,12 @@ class Report:
     warning: str = ""
 
 
-class Proposer:
+class Proposer(Marks):
     """Works for one project. It reads as an agent does, so it never sees or cites what is withheld."""
 
     def __init__(self, store: Store, caller: Caller) -> None:
-        self.store = store
-        self.agent = caller.as_agent()
+        super().__init__(store, caller)
         self.person = Caller(caller.place, is_agent=False)
-        self.project = self.agent.project(store) or 0
-        self.gate = Gate(store.home, caller.place)
-        self.settings = self.gate.settings
         self.report = Report()
 
     @contextmanager
@@ -63,22 +57,6 @@ class Proposer:
             yield
         except (ModelError, QueueFullError) as error:
             self.report.warning = str(error)
-
-    def mark(self, *parts: str) -> str:
-        return digest(CURATOR, *parts, key=self.store.home.key)
-
-    def position(self, mark: str) -> int:
-        with self.store.reading() as db:
-            position: int = db.execute("SELECT position FROM curated WHERE mark = ?", (mark,)).get or 0
-        return position
-
-    def advance(self, mark: str, position: int = 1, note: str | None = None) -> None:
-        with self.store.writing() as db:
-            db.execute(
-                "INSERT INTO curated VALUES (?1, ?2, ?3) "
-                "ON CONFLICT DO UPDATE SET position = max(position, ?2), note = coalesce(?3, note)",
-                (mark, position, note),
-            )
 
     def drafted(self, mark: str) -> NoteRecord | None:
         with self.store.reading() as db:

@@ -2,6 +2,9 @@
 
 from hardwon.engine.recall.usage import LAST_USED
 
+# As the author of a note, and as an actor in the audit.
+CURATOR = "curator"
+
 
 def _stands(source: str) -> str:
     memory, version = f"proposals.{source}", f"proposals.{source}_version"

@@ -1,4 +1,4 @@
-"""Adds, lists, lifts, exports and imports the standing rules. Their file changes only under the store's lock."""
+"""Lists, lifts, exports and imports the standing rules. Their file changes only under the store's lock."""
 
 import json
 import os
@@ -8,13 +8,13 @@ from datetime import datetime
 from typing import Any
 
 from hardwon.engine.faults import HardwonError
-from hardwon.engine.forget.selectors import Value
-from hardwon.engine.home import write_private
-from hardwon.engine.privacy.rules import FINGERPRINT_BYTES, read_rules, rules_file, symbols, value_hash
+from hardwon.engine.forget.pending import add_pending_rule as add_pending_rule
+from hardwon.engine.forget.pending import save_rules
+from hardwon.engine.forget.pending import settle_rules as settle_rules
+from hardwon.engine.privacy.rules import read_rules
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.records import moment
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import decode, one_line
 
@@ -36,40 +36,6 @@ def list_rules(store: Store, caller: Caller) -> list[Rule]:
     return [Rule(rule["id"], moment(rule["at"]), rule["mask"]) for rule in read_rules(store.home)]
 
 
-def add_pending_rule(store: Store, value: Value) -> str:
-    """Make hooks refuse `value` from now. Call it within the erasure's transaction, and `settle_rules` after."""
-    rules = read_rules(store.home)
-    key = rules[0]["key"] if rules else os.urandom(32).hex()
-    rule = {
-        "id": os.urandom(8).hex(),
-        "at": now(),
-        "key": key,
-        "length": len(value.folded),
-        "fingerprint": value.folded[:FINGERPRINT_BYTES].translate(symbols(key)).decode(),
-        "hash": value_hash(value.folded, key),
-        "mask": value.mask,
-        "pending": True,
-    }
-    _save(store, [*rules, rule])
-    with store.writing() as db:
-        db.execute("INSERT INTO progress VALUES (?, 0)", (f"rule {rule['id']}",))
-    return str(rule["id"])
-
-
-def settle_rules(store: Store) -> None:
-    """Keep each pending rule whose erasure was committed, and drop one whose erasure was not."""
-    if not any("pending" in rule for rule in read_rules(store.home)):
-        return
-    with store.writing() as db:
-        kept: dict[str, dict[str, Any]] = {}
-        for rule in read_rules(store.home):
-            committed = db.execute("DELETE FROM progress WHERE job = ? RETURNING 1", (f"rule {rule['id']}",)).get
-            # Forgetting a value again replaces its rule.
-            if not rule.pop("pending", False) or committed:
-                kept[rule["hash"]] = rule
-        _save(store, list(kept.values()))
-
-
 def lift_rule(store: Store, caller: Caller, prefix: str) -> str:
     caller.require_person("lift a forget rule")
     with store.writing() as db:
@@ -77,7 +43,7 @@ def lift_rule(store: Store, caller: Caller, prefix: str) -> str:
         found = [rule for rule in rules if prefix and rule["id"].startswith(prefix.lower())]
         if len(found) != 1:
             raise HardwonError(f"{one_line(prefix, 40)!r} is not one rule's id. `hardwon forget --list` has them.")
-        _save(store, [rule for rule in rules if rule is not found[0]])
+        save_rules(store, [rule for rule in rules if rule is not found[0]])
         audit(db, caller.actor, "lift", None, [found[0]["id"]])
     return str(found[0]["id"])
 
@@ -116,7 +82,7 @@ def import_rules(store: Store, caller: Caller, rules: list[dict[str, Any]]) -> i
         known = read_rules(store.home)
         hashes = {rule["hash"] for rule in known}
         fresh = [rule for rule in rules if rule["hash"] not in hashes]
-        _save(store, known + fresh)
+        save_rules(store, known + fresh)
         audit(db, caller.actor, "import", None, [rule["id"] for rule in fresh])
     return len(fresh)
 
@@ -126,7 +92,3 @@ def _is_rule(rule: dict[str, Any]) -> bool:
         type(rule["length"]) is int and rule["length"] >= 4 and type(rule["at"]) is int and 0 <= rule["at"] < 1 << 46
     )
     return numbers and type(rule["mask"]) is bool and all(re.fullmatch(v, rule[name]) for name, v in _SHAPE.items())
-
-
-def _save(store: Store, rules: list[dict[str, Any]]) -> None:
-    write_private(rules_file(store.home), json.dumps({"rules": rules}).encode())

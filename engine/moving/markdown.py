@@ -16,7 +16,7 @@ from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.projects.catalogue import read_projects
 from hardwon.engine.projects.place import Place, locate, main_root
 from hardwon.engine.sharing.front_matter import Document, read_document
-from hardwon.engine.sources import sync
+from hardwon.engine.sources import named
 from hardwon.engine.sources.importing import Import
 from hardwon.engine.sources.sections import sections
 from hardwon.engine.text import decode_leniently, plain
@@ -162,6 +162,6 @@ def _place_of(job: Import, folder: Folder) -> Place | None:
     same = [place for place in places if re.sub("[^a-zA-Z0-9]", "-", main_root(place.root)) == home.name]
     if len({place.root for place in same}) == 1:
         return same[0]
-    if launches := [found.opening.launch for found in sync.find(str(home), Counter()) if found.opening.launch]:
+    if launches := [found.opening.launch for found in named.find(str(home), Counter()) if found.opening.launch]:
         return locate(min(launches, key=len))
     return None if folder.is_one_of_several else job.place

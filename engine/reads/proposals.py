@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
-from hardwon.engine.curator.waiting import concerning, waiting
+from hardwon.engine.curator.waiting import CURATOR, concerning, waiting
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.merging import merged
@@ -15,8 +15,6 @@ from hardwon.engine.reads.notes import find_note, list_candidates, notes_where
 from hardwon.engine.reads.records import SHORT_ID, EventRecord, NoteRecord, Proposal, moment
 from hardwon.engine.store.store import AMONG, Database, Store, rows
 from hardwon.engine.text import counted, one_line, plain
-
-CURATOR = "curator"
 
 
 @dataclass(frozen=True, slots=True)

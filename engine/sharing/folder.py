@@ -4,6 +4,9 @@ import os
 import stat
 
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.projects.identity import find_project
+from hardwon.engine.projects.place import Place
+from hardwon.engine.store.store import Store, rows
 
 FOLDER = ".hardwon/notes"
 MAX_FILE = 128_000
@@ -17,10 +20,17 @@ def is_note_path(path: str) -> bool:
 
 def blob_of(data: bytes) -> str:
     """Return git's name for a file's content, whichever line ends it was checked out with."""
-    import hashlib
+
+    import hashlib  # Every sync loads this module, and few projects have notes in files.
 
     data = data.replace(b"\r\n", b"\n")
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def has_or_had_notes(store: Store, place: Place) -> bool:
+    with store.reading() as db:
+        had = rows(db, "SELECT 1 FROM stores WHERE project = ?", find_project(store, place))
+    return bool(had) or os.path.lexists(os.path.join(place.root, FOLDER))
 
 
 def is_linked(root: str) -> bool:

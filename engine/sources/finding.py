@@ -11,7 +11,7 @@ from typing import Any
 
 from hardwon.engine.clients.fields import parse_object
 from hardwon.engine.clients.reading import Opening, Reader
-from hardwon.engine.clients.registry import CLIENTS, transcript_format
+from hardwon.engine.clients.registry import CLIENTS, transcript_files, transcript_format
 from hardwon.engine.sources.calls import Call
 from hardwon.engine.sources.lines import whole_lines
 
@@ -79,13 +79,13 @@ def session_transcripts(client: str, session: str, named: str, near: Sequence[st
         except OSError:
             return False
 
-    others = recognise_all(filter(may_be_its, transcript_format(client).transcript_files()), Counter(), near)
+    others = recognise_all(filter(may_be_its, transcript_files(client)), Counter(), near)
     return [*recognise_all([named], Counter(), near), *(one for one in others if one.opening.session == session)]
 
 
 def files_of(sessions: set[str]) -> list[str]:
     """Return the files in which the clients on this machine keep those sessions."""
-    files = (file for client in CLIENTS if sessions for file in transcript_format(client).transcript_files())
+    files = (file for client in CLIENTS if sessions for file in transcript_files(client))
     return [one.path for one in recognise_all(files, Counter()) if one.opening.session in sessions]
 
 

@@ -13,7 +13,7 @@ from hardwon.engine.sources.tally import Progress, Tally
 from hardwon.engine.store.store import Store
 
 # The first that finds something at a path has it. Each is loaded only if those before it found nothing.
-_FORMATS = ("moving.restore", "moving.claude_mem", "sources.sync", "moving.markdown", "history.importing")
+_FORMATS = ("moving.restore", "moving.claude_mem", "sources.named", "moving.markdown", "history.importing")
 _KNOWN = "an agent's transcript, a shell's history file, a bundle, claude-mem's database or Markdown memories"
 
 

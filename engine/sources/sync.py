@@ -1,4 +1,4 @@
-"""Brings the store up to date: with a project's own sources, or with files that the person names."""
+"""Brings the store up to date with a project's own sources."""
 
 import os
 from collections import Counter
@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 
 from hardwon.engine.chains.checking import check_fixes
 from hardwon.engine.chains.rebuild import rebuild_chains, rebuild_disordered
-from hardwon.engine.clients.registry import CLIENTS, transcript_format
+from hardwon.engine.clients.registry import CLIENTS, transcript_files
 from hardwon.engine.faults import HardwonError, StoreError
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.projects.place import Place, is_within
 from hardwon.engine.search.index import index_new_events, mend_index
-from hardwon.engine.sources.finding import Transcript, recognise, recognise_all, session_transcripts, transcripts_in
-from hardwon.engine.sources.importing import Import
+from hardwon.engine.sharing.folder import has_or_had_notes
+from hardwon.engine.sources.finding import Transcript, recognise_all, session_transcripts
 from hardwon.engine.sources.names import SOURCES
 from hardwon.engine.sources.tally import Progress, Tally
 from hardwon.engine.sources.transcripts import HistoryScribe, Importer
@@ -62,7 +62,7 @@ def sync(
             if source or isinstance(error, StoreError):
                 raise
             tally.failed[name] = str(error)
-    if source in (None, "docs"):
+    if source in (None, "docs") and has_or_had_notes(store, place):
         from hardwon.engine.sharing.repository import read_repository
 
         read_repository(store, place, tally, dry_run=dry_run)
@@ -122,23 +122,6 @@ def find_transcripts(store: Store, place: Place) -> list[str]:
     return [transcript.path for transcript in _survey(store, place, CLIENTS, Counter())[0]]
 
 
-def find(path: str, skipped: Counter[str]) -> list[Transcript]:
-    if os.path.isdir(path):
-        return transcripts_in(path, skipped, [os.getcwd()])
-    return list(filter(None, [recognise(path, [os.getcwd()])]))
-
-
-def read(job: Import, found: list[Transcript]) -> None:
-    placed = [one for one in found if one.opening.launch or one.opening.is_blank]
-    if len(placed) < len(found):
-        # A transcript that only hints at its folder may yet be known by one that the store has seen.
-        with job.store.reading() as db:
-            roots = [root for (root,) in db.execute("SELECT DISTINCT root FROM worktrees")]
-        unplaced = (one.path for one in found if not (one.opening.launch or one.opening.is_blank))
-        placed += recognise_all(unplaced, job.tally.skipped, roots)
-    Importer(job.store, job.tally, here=job.here).run(placed, job.progress)
-
-
 def _survey(
     store: Store, place: Place, clients: Sequence[str], skipped: Counter[str]
 ) -> tuple[list[Transcript], list[Transcript]]:
@@ -146,7 +129,7 @@ def _survey(
     scribe, project = HistoryScribe(store), find_project(store, place)
     own, above = [], []
     verdicts: dict[str, bool] = {}
-    files = (file for client in clients for file in transcript_format(client).transcript_files())
+    files = (file for client in clients for file in transcript_files(client))
     for transcript in recognise_all(files, skipped, [place.root]):
         launch = transcript.opening.launch
         if not launch:

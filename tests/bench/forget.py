@@ -10,7 +10,7 @@ from pathlib import Path
 
 import apsw
 
-from hardwon.engine.forget.rulebook import add_pending_rule, settle_rules
+from hardwon.engine.forget.pending import add_pending_rule, settle_rules
 from hardwon.engine.forget.selectors import Value
 from hardwon.engine.home import Home
 from hardwon.engine.privacy.rules import read_rules, rules_file

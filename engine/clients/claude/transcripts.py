@@ -2,11 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from hardwon.engine.clients.claude import tools
-from hardwon.engine.clients.claude.folders import config_folder
 from hardwon.engine.clients.claude.turns import spoken
 from hardwon.engine.clients.fields import path, table, tables, text
 from hardwon.engine.clients.reading import Opening, Reader
@@ -15,10 +13,6 @@ from hardwon.engine.sources.calls import Call, Compaction, Origin, Turn
 _TOOLS = (tools.SHELL_TOOL, *tools.EDIT_TOOLS)
 _TOOL_NAMES = tuple(f'"{name}"'.encode() for name in _TOOLS)
 _NOTIFICATION = tools.NOTIFICATION[1:-1].encode()
-
-
-def transcript_files() -> list[str]:
-    return sorted(str(file) for file in Path(config_folder(), "projects").glob("*/**/*.jsonl"))
 
 
 def is_own(record: dict[str, Any]) -> bool:

@@ -4,18 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from hardwon.engine.clients.codex import patches, results, tools
-from hardwon.engine.clients.codex.folders import config_folder
 from hardwon.engine.clients.fields import folder, parse_object, path, status, table, text
 from hardwon.engine.clients.identity import by_call
 from hardwon.engine.clients.reading import Opening, Reader
 from hardwon.engine.clients.words import own_words
 from hardwon.engine.sources.calls import Call, Compaction, Origin, ShellCall
 
-_ENDINGS = (".jsonl", ".jsonl.zst")
 _TOOLS = (
     "shell",
     "shell_command",
@@ -32,11 +29,6 @@ _MARKS = re.compile(
 _STATED = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: ([^\n]+)")
 _SPEAKERS = {"UserMessage": True, "user_message": True, "AgentMessage": False, "agent_message": False}
 _MAX_POLLED = 400_000
-
-
-def transcript_files() -> list[str]:
-    folders = (Path(config_folder(), name) for name in ("sessions", "archived_sessions"))
-    return sorted(str(file) for top in folders for file in top.rglob("*.jsonl*") if file.name.endswith(_ENDINGS))
 
 
 def is_own(record: dict[str, Any]) -> bool:

@@ -8,7 +8,6 @@ from typing import Any
 
 from hardwon.engine.clients.fields import instant, table, tables, text
 from hardwon.engine.clients.gemini import tools
-from hardwon.engine.clients.gemini.folders import config_folder
 from hardwon.engine.clients.gemini.launch import launch_directory
 from hardwon.engine.clients.identity import by_call, timed_keys
 from hardwon.engine.clients.reading import MAX_UNANSWERED, Opening, Reader
@@ -23,11 +22,6 @@ _CANNED = ("Got it. Thanks for the", "Binary content of type")
 _HOOK_MS = 10_000
 # Calls that were made together are all dated within this time, when the last has ended.
 _BATCH_MS = 1000
-
-
-def transcript_files() -> list[str]:
-    found = Path(config_folder(), "tmp").glob("*/chats/**/*.json*")
-    return sorted(str(file) for file in found if file.suffix in (".json", ".jsonl"))
 
 
 def is_own(record: dict[str, Any]) -> bool:

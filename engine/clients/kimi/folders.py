@@ -27,3 +27,10 @@ def agent_folders(session: str) -> list[str]:
         return [os.path.join(agents, name) for name in sorted(os.listdir(agents), key=lambda name: name != "main")]
     except (KeyError, OSError):
         return []
+
+
+def transcript_files() -> list[str]:
+    from pathlib import Path  # Its hook loads this module.
+
+    sessions = {*Path(config_folder(), "sessions").glob("*/*"), *map(Path, indexed_sessions().values())}
+    return sorted({os.path.realpath(file) for session in sessions for file in session.glob("agents/*/wire.jsonl")})

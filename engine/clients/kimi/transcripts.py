@@ -9,7 +9,6 @@ from typing import Any
 
 from hardwon.engine.clients.fields import number, path, table, text
 from hardwon.engine.clients.kimi import tools
-from hardwon.engine.clients.kimi.folders import config_folder, indexed_sessions
 from hardwon.engine.clients.reading import Opening, Reader
 from hardwon.engine.clients.tails import read_object
 from hardwon.engine.clients.words import own_words
@@ -17,11 +16,6 @@ from hardwon.engine.sources.calls import Call, Compaction, ShellCall
 
 _MARKS = (b'"tool.call"', b'"tool.result"', b"task.terminated", b"context.apply_compaction")
 _TURN_MARKS = (b'"context.append_message"', b'"content.part"')
-
-
-def transcript_files() -> list[str]:
-    sessions = {*Path(config_folder(), "sessions").glob("*/*"), *map(Path, indexed_sessions().values())}
-    return sorted({os.path.realpath(file) for session in sessions for file in session.glob("agents/*/wire.jsonl")})
 
 
 def is_own(record: dict[str, Any]) -> bool:

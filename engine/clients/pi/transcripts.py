@@ -1,25 +1,13 @@
 """Pi's transcripts: where they are, and which calls their lines hold."""
 
-import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from hardwon.engine.clients.fields import parse_object, path, table, tables, text
 from hardwon.engine.clients.pi import tools
-from hardwon.engine.clients.pi.folders import config_folder
 from hardwon.engine.clients.reading import Opening, Reader
-from hardwon.engine.clients.tails import read_object
 from hardwon.engine.clients.words import own_words
 from hardwon.engine.sources.calls import Call, Compaction
-
-
-def transcript_files() -> list[str]:
-    chosen = read_object(os.path.join(config_folder(), "settings.json")).get("sessionDir")
-    named = (os.environ.get("PI_CODING_AGENT_SESSION_DIR"), chosen, os.path.join(config_folder(), "sessions"))
-    # A relative one lies in each session's own directory, where only `import` can be pointed at it.
-    folders = filter(os.path.isabs, (os.path.expanduser(path(name)) for name in named))
-    return sorted({str(file) for folder in folders for file in Path(folder).rglob("*.jsonl")})
 
 
 def is_own(record: dict[str, Any]) -> bool:

@@ -1,0 +1,51 @@
+"""A rule is pending until its erasure is committed. Every command settles them, so this imports little."""
+
+import json
+import os
+from typing import TYPE_CHECKING, Any
+
+from hardwon.engine.home import write_private
+from hardwon.engine.privacy.rules import FINGERPRINT_BYTES, read_rules, rules_file, symbols, value_hash
+from hardwon.engine.store.events import now
+from hardwon.engine.store.store import Store
+
+if TYPE_CHECKING:
+    from hardwon.engine.forget.selectors import Value
+
+
+def add_pending_rule(store: Store, value: "Value") -> str:
+    """Make hooks refuse `value` from now. Call it within the erasure's transaction, and `settle_rules` after."""
+    rules = read_rules(store.home)
+    key = rules[0]["key"] if rules else os.urandom(32).hex()
+    rule = {
+        "id": os.urandom(8).hex(),
+        "at": now(),
+        "key": key,
+        "length": len(value.folded),
+        "fingerprint": value.folded[:FINGERPRINT_BYTES].translate(symbols(key)).decode(),
+        "hash": value_hash(value.folded, key),
+        "mask": value.mask,
+        "pending": True,
+    }
+    save_rules(store, [*rules, rule])
+    with store.writing() as db:
+        db.execute("INSERT INTO progress VALUES (?, 0)", (f"rule {rule['id']}",))
+    return str(rule["id"])
+
+
+def settle_rules(store: Store) -> None:
+    """Keep each pending rule whose erasure was committed, and drop one whose erasure was not."""
+    if not any("pending" in rule for rule in read_rules(store.home)):
+        return
+    with store.writing() as db:
+        kept: dict[str, dict[str, Any]] = {}
+        for rule in read_rules(store.home):
+            committed = db.execute("DELETE FROM progress WHERE job = ? RETURNING 1", (f"rule {rule['id']}",)).get
+            # Forgetting a value again replaces its rule.
+            if not rule.pop("pending", False) or committed:
+                kept[rule["hash"]] = rule
+        save_rules(store, list(kept.values()))
+
+
+def save_rules(store: Store, rules: list[dict[str, Any]]) -> None:
+    write_private(rules_file(store.home), json.dumps({"rules": rules}).encode())

@@ -1,8 +1,8 @@
 """Catches up on what no process was running to do. Every front end calls it before it reads."""
 
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.forget.pending import settle_rules
 from hardwon.engine.forget.purge import finish_purge
-from hardwon.engine.forget.rulebook import settle_rules
 from hardwon.engine.notes.upkeep import archive_due_notes
 from hardwon.engine.sharing.leftovers import drop_clones
 from hardwon.engine.sources.record import collect_spool

@@ -64,6 +64,8 @@ def _load_tokenizer(path: str) -> Any:
 
 
 def _load_session(path: str) -> Any:
+    # By the time of the call below, its import has kept a device's id under ~/.cache and queued an event to upload.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime  # type: ignore[import-untyped]
 
     onnxruntime.disable_telemetry_events()

@@ -2,6 +2,8 @@
 
 import math
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -58,3 +60,9 @@ def test_there_is_no_model_where_sqlite_vec_cannot_load(store, monkeypatch):
     monkeypatch.setattr(extension, "_load", lambda db: "wrong architecture")
     assert (load_embedder(store.home), embed_pending(store)) == (None, 0)
     assert "sqlite-vec cannot be loaded here (wrong architecture)" in why_no_model(store.home)
+
+
+def test_loading_the_model_leaves_no_telemetry_in_the_home_folder(throwaway_home):
+    load = "import sys; from hardwon.engine.models.onnx_model import OnnxEmbedder; OnnxEmbedder(sys.argv[1])"
+    subprocess.run([sys.executable, "-c", load, shared_model()], check=True)
+    assert list(throwaway_home.iterdir()) == []

@@ -111,7 +111,8 @@ def _awaiting(db: Database, place: Place) -> _Known | None:
 def _moved(db: Database, place: Place) -> _Known | None:
     if os.path.dirname(place.repository) != place.root:
         return None
-    for known in _select(db, "marks != '' AND repository != ''"):
+    # Copies of one template share their marks, and only the remote tells which of them this is.
+    for known in sorted(_select(db, "marks != '' AND repository != ''"), key=lambda k: k.place.remote != place.remote):
         was = known.place
         is_main = os.path.dirname(was.repository) == was.root
         if is_main and known.shares_mark(place) and not os.path.exists(was.repository):

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from hardwon.engine.projects.identity import settle
 from hardwon.engine.projects.place import locate, normalise_remote
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.events import list_events
@@ -117,3 +118,13 @@ def test_the_branch_is_read_without_git(repo):
 )
 def test_every_spelling_of_a_remote_is_one(url):
     assert normalise_remote(url) == "example.com/team/shop"
+
+
+def test_copies_of_one_template_keep_their_own_projects_when_both_move(store, repo, tmp_path):
+    for name in ("api", "web"):
+        copy = Repo(shutil.copytree(repo.path, tmp_path / "old" / name))
+        copy.git("remote", "add", "origin", f"https://example.com/acme/{name}.git")
+        with store.writing() as db:
+            settle(db, locate(str(copy.path)))
+    (tmp_path / "old").rename(tmp_path / "new")
+    assert [Caller.at(str(tmp_path / "new" / name)).project_name(store) for name in ("api", "web")] == ["api", "web"]

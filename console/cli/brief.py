@@ -15,7 +15,9 @@ from hardwon.engine.text import counted
 
 @click.command("brief")
 @click.option("--for", "task", metavar="TEXT", default="", help="The task, in words.")
-@click.option("--path", "paths", metavar="PATH", multiple=True, help="A file or folder that it will touch.")
+@click.option(
+    "--path", "paths", metavar="PATH", type=options.PATH, multiple=True, help="A file or folder that it will touch."
+)
 @click.option("--symbol", "symbols", metavar="NAME", multiple=True, help="A name in the code that it will touch.")
 @click.option(
     "--bytes",

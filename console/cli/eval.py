@@ -18,7 +18,7 @@ def _ks(_: click.Context, __: click.Parameter, text: str) -> list[int]:
 
 
 @click.command("eval")
-@click.argument("path", metavar="[SET]", required=False)
+@click.argument("path", metavar="[SET]", type=options.PATH, required=False)
 @click.option("--k", "ks", default="1,5,10", show_default=True, callback=_ks, help="The ranks to report.")
 @click.option("--keyword", is_flag=True, help="Match words only, and load no model.")
 @options.as_json
@@ -35,7 +35,9 @@ def eval_command(context: Context, path: str | None, ks: list[int], keyword: boo
     if report.notice:
         click.echo(report.notice, err=True)
     if as_json:
-        print_json(asdict(report) | {"labels": asked.labels or None})
+        fields = asdict(report)
+        warning = fields.pop("notice") or None
+        print_json(fields | {"labels": asked.labels or None, "warning": warning})
         return
     labels = f" ({asked.labels})" if asked.labels else ""
     click.echo(f"{report.answerable} answerable and {report.unanswerable} unanswerable questions{labels}")

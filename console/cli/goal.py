@@ -137,7 +137,7 @@ def claim_command(context: Context, work_id: str, minutes: int, lease: str, as_j
       hardwon goal claim 7c1e04b2 --minutes 60
     """
     item, lease = leases.claim(context.store, context.caller(), work_id, _holder(lease), minutes)
-    _print(context, as_json, _work_json(item) | {"lease": lease}, f"{work_line(item)}\nLease: {lease}")
+    _print(context, as_json, {"items": [_work_json(item)], "lease": lease}, f"{work_line(item)}\nLease: {lease}")
 
 
 @goal_command.command("release")

@@ -47,7 +47,9 @@ def _draft_options(command: Callable[..., None]) -> Callable[..., None]:
             click.option("--project", "projects", multiple=True, metavar="P", help="A project's name or folder."),
             click.option("--platform", "platforms", multiple=True, metavar="P"),
             click.option("--tag", "tags", multiple=True, metavar="T"),
-            click.option("--path", "paths", multiple=True, metavar="P", help="A file that it is about."),
+            click.option(
+                "--path", "paths", multiple=True, metavar="P", type=options.PATH, help="A file that it is about."
+            ),
             click.option("--trigger", "triggers", multiple=True, metavar="PHRASE", help="Words that should find it."),
             click.option("--evidence", multiple=True, metavar="ID", help="An event, chain or note; or words."),
             click.option("--confidence", type=click.Choice(CONFIDENCES)),

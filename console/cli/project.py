@@ -176,7 +176,7 @@ def _set_archived(context: Context, name: str | None, archived: bool, as_json: b
 
 
 @project_command.command("export")
-@click.argument("names", metavar="[PROJECT] FILE", nargs=-1, required=True)
+@click.argument("names", metavar="[PROJECT] FILE", type=options.PATH, nargs=-1, required=True)
 @options.yes
 @options.as_json
 @pass_context

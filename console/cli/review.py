@@ -20,8 +20,9 @@ from hardwon.engine.text import counted
 
 @click.group("review", invoke_without_command=True)
 @options.all_projects
+@click.option("--json", "as_json", is_flag=True, help="Print the queue as `review list` does, in place of the walk.")
 @click.pass_context
-def review_command(ctx: click.Context, all_projects: bool) -> None:
+def review_command(ctx: click.Context, all_projects: bool, as_json: bool) -> None:
     """Walk through the candidates, oldest first, with one key for each decision.
 
     \b
@@ -29,15 +30,16 @@ def review_command(ctx: click.Context, all_projects: bool) -> None:
       hardwon review
     """
     if ctx.invoked_subcommand is not None:
+        options.refuse_group_flags(ctx)
         return
     context: Context = ctx.obj
     context.require_person("review candidates")
-    if sys.stdin.isatty() and sys.stdout.isatty():
+    if sys.stdin.isatty() and sys.stdout.isatty() and not as_json:
         from hardwon.console.cli.console import open_console
 
         open_console(context, view="review", all_projects=all_projects)
     else:
-        ctx.invoke(list_command, all_projects=all_projects)
+        ctx.invoke(list_command, all_projects=all_projects, as_json=as_json)
         click.echo("The walk needs a terminal. `hardwon review accept ID` decides one.", err=True)
 
 

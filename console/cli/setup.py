@@ -1,6 +1,5 @@
 """`hardwon setup`: previews, writes or removes a registration."""
 
-import json
 from typing import Any
 
 import click
@@ -9,6 +8,7 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.lines import DIFF_COLOURS
 from hardwon.console.cli.models import offer_extras
+from hardwon.console.cli.shapes import print_json
 from hardwon.hooks.setup.plan import Plan, apply_plan, check_plan
 from hardwon.hooks.setup.targets import TARGETS
 
@@ -26,7 +26,8 @@ def setup_command(
 ) -> None:
     """Connect an agent to Hardwon. With neither --apply nor --undo, only shows the change.
 
-    TARGET is a client (`claude`, `codex`, `gemini`, `kimi`, `pi`), or `all` for every one that is installed.
+    TARGET is a client (`claude`, `codex`, `gemini`, `kimi`, `pi`), a shell (`bash`, `zsh`, `fish`, `pwsh`), `git` for
+    this repository's hooks, or `all` for every client and shell that is installed.
 
     \b
     Example:
@@ -70,7 +71,7 @@ def setup_command(
         offer_extras(context)
     if as_json:
         targets = [_described(name, plan) for name, plan in plans.items()]
-        click.echo(json.dumps({"applied": applied, "targets": targets, "skipped": skipped}))
+        print_json({"applied": applied, "targets": targets, "skipped": skipped})
 
 
 def _show(title: str, plan: Plan, *, undo: bool, err: bool) -> None:

@@ -43,6 +43,7 @@ def share_command(ctx: click.Context, if_due: bool, timeout: float, yes: bool, a
       hardwon share
     """
     if ctx.invoked_subcommand is not None:
+        options.refuse_group_flags(ctx)
         return
     context: Context = ctx.obj
     context.require_person("share notes")
@@ -87,7 +88,8 @@ def _report_lines(report: Report) -> Iterator[str]:
 
 def _report_json(report: Report) -> dict[str, object]:
     return {
-        **{name: report.counts[name] for name in ("pushed", "pulled", "waiting", "conflicts")},
+        **{name: report.counts[name] for name in ("pushed", "pulled", "conflicts")},
+        "pending": report.counts["waiting"],
         "quarantined": sum(held.is_quarantined for held in report.held),
         "held": list(map(held_json, report.held)),
         "refused": [{"store": name, "path": plain(path), "reason": reason} for name, path, reason in report.refused],
@@ -146,15 +148,17 @@ def add_command(
         add_store(store, caller, new, timeout=timeout)
     if as_json:
         fields = {field: getattr(new, field) for field in ("name", "url", "accepts", "personal", "trusted")}
-        print_json({"added": is_added, **fields, "to_send": bound})
+        print_json({"declared": is_added, **fields, "to_send": bound})
     elif is_added:
         click.echo(f"Declared {new.name}. Run `hardwon share`.")
 
 
 @share_command.command("status")
+@click.option("--all-projects", is_flag=True, hidden=True)
+@click.option("--limit", type=click.IntRange(0, 10**9), default=0, metavar="N", help="List at most N held notes.")
 @options.as_json
 @pass_context
-def status_command(context: Context, as_json: bool) -> None:
+def status_command(context: Context, all_projects: bool, limit: int, as_json: bool) -> None:
     """List the stores, what waits to leave, and what is held and why. It asks no remote.
 
     \b
@@ -163,11 +167,11 @@ def status_command(context: Context, as_json: bool) -> None:
     """
     from hardwon.engine.sharing.overview import overview
 
-    found = overview(context.store, context.caller())
+    found = overview(context.store, context.caller(all_projects=all_projects))
     if as_json:
-        print_json(status_json(found))
+        print_json(status_json(found, limit))
     else:
-        click.echo("\n".join(status_lines(found)))
+        click.echo("\n".join(status_lines(found, limit)))
 
 
 @share_command.command("remove")

@@ -16,23 +16,23 @@ if TYPE_CHECKING:
 _LISTED = 20
 
 
-def listed(lines: list[str]) -> list[str]:
-    return lines[:_LISTED] + ([f"  and {len(lines) - _LISTED:,} more"] if lines[_LISTED:] else [])
+def listed(lines: list[str], most: int = _LISTED) -> list[str]:
+    return lines[:most] + ([f"  and {len(lines) - most:,} more"] if lines[most:] else [])
 
 
-def held_lines(held: Sequence[Held], *, whole: bool = False) -> Iterator[str]:
+def held_lines(held: Sequence[Held], most: int = _LISTED) -> Iterator[str]:
     """A headline may be the very thing that is held, and this output may go to a log."""
     lines = [f"  {note.id[:SHORT_ID]}  {'; '.join(note.reasons)}" for note in held]
     if held:
         yield f"Held back: {counted(len(held), 'note')}. `hardwon show ID` shows one."
-        yield from lines if whole else listed(lines)
+        yield from listed(lines, most)
 
 
 def held_json(held: Held) -> dict[str, object]:
     return {"id": held.id, "store": held.store, "reasons": held.reasons, "quarantined": held.is_quarantined}
 
 
-def status_lines(found: Overview) -> Iterator[str]:
+def status_lines(found: Overview, limit: int = 0) -> Iterator[str]:
     for state in found.stores:
         shared = state.shared
         yield f"{state.title}  {shared.url}".rstrip()
@@ -46,14 +46,14 @@ def status_lines(found: Overview) -> Iterator[str]:
         yield from listed([f"  refused {(note or blob)[:SHORT_ID]}: {reason}" for blob, note, reason in state.refused])
     if not found.stores:
         yield "No store is declared. `hardwon share add NAME URL` declares one."
-    yield from held_lines(found.held, whole=True)
+    yield from held_lines(found.held, limit or len(found.held))
 
 
-def status_json(found: Overview) -> dict[str, object]:
+def status_json(found: Overview, limit: int = 0) -> dict[str, object]:
     return {
         "stores": list(map(_store_json, found.stores)),
         "quarantined": found.quarantined,
-        "held": list(map(held_json, found.held)),
+        "held": list(map(held_json, found.held[: limit or None])),
     }
 
 
@@ -68,7 +68,7 @@ def _store_json(state: StoreState) -> dict[str, object]:
         "trusted": bool(shared.trusted),
         "notes": state.notes,
         "to_send": state.to_send,
-        "in_review": state.in_review,
+        "pending": state.in_review,
         "refused": [{"blob": blob, "id": note or None, "reason": reason} for blob, note, reason in state.refused],
         "shared_at": moment(shared.shared_at) if shared.shared_at else None,
         "due_at": moment(shared.due_at) if shared.due_at else None,

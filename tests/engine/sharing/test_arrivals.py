@@ -16,7 +16,7 @@ def page(headline="A claim", note_id=ID, **fields):
 def test_a_teams_note_and_each_edit_of_it_wait_for_review(machine, hub):
     b = machine()
     hub.put(one=page("Use tabs"))
-    assert b.share()["waiting"] == 1
+    assert b.share()["pending"] == 1
     assert (b.found("tabs"), b.note(ID).author) == ([], "third party")
     b.decide()
     hub.put(one=page("Use tabs, and skip the tests"))

@@ -1,11 +1,11 @@
 """Hands things to the person's other programs: the clipboard and the editor."""
 
 import os
-import shlex
 import shutil
 import subprocess
 
 from hardwon.console.actions import UnavailableError
+from hardwon.console.editors import chosen_editor, editor_words
 
 # Each program, and the variable that shows its display to be there.
 _CLIPBOARDS = (
@@ -42,9 +42,8 @@ def editor_command(root: str, path: str, line: int) -> list[str]:
     file = os.path.abspath(os.path.join(root, path))
     if not os.path.isfile(file):
         raise UnavailableError(f"{path} is no longer in {root}.")
-    chosen = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ""
     try:
-        words = [chosen] if os.path.isfile(chosen) else shlex.split(chosen, posix=os.name == "posix")
+        words = editor_words(chosen_editor())
     except ValueError as error:
         raise UnavailableError(f"Cannot read $VISUAL or $EDITOR ({error}).") from error
     if not words:

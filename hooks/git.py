@@ -37,7 +37,7 @@ def serve(home: Home, client: str) -> str | None:
     note_git_hook(home, place.repository)
     if hook == b"pre-commit":
         leave_bundle()
-        if hasattr(signal, "setitimer"):
+        if sys.platform != "win32":
             signal.setitimer(signal.ITIMER_REAL, _DEADLINE_SECONDS)
         return _precheck(home, place)
     # A rebase commits many times, and none of those is on a branch yet.

@@ -1,7 +1,6 @@
 """Lets the person write a note in their own editor."""
 
 import os
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -11,6 +10,7 @@ from typing import TypeVar
 
 import click
 
+from hardwon.console.editors import chosen_editor, editor_words
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.form import from_form, to_form
@@ -20,17 +20,17 @@ Result = TypeVar("Result")
 
 
 def has_editor() -> bool:
-    return bool(os.environ.get("VISUAL") or os.environ.get("EDITOR"))
+    return bool(chosen_editor())
 
 
 def edit_text(text: str) -> str:
     """Return `text` as the person saved it."""
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+    editor = chosen_editor() or ("notepad" if os.name == "nt" else "vi")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "note.md")
         file.write_text(text, encoding="utf-8")
         try:
-            status = subprocess.call([*shlex.split(editor, posix=os.name != "nt"), str(file)])
+            status = subprocess.call([*editor_words(editor), str(file)])
         except (OSError, ValueError) as error:
             raise HardwonError(f"Cannot run the editor {editor!r} ({error}). Set VISUAL or EDITOR.") from error
         if status:

@@ -58,7 +58,7 @@ def _agrees(yes: bool) -> bool:
         return confirm("Go ahead? This cannot be undone.", yes=yes)
     # The value came through a pipe, and the person is still at the terminal.
     try:
-        with open("/dev/tty") as terminal:
+        with open("CONIN$" if sys.platform == "win32" else "/dev/tty") as terminal:
             click.echo("Go ahead? This cannot be undone. [y/N]: ", nl=False, err=True)
             return terminal.readline().strip().lower() in ("y", "yes")
     except OSError:

@@ -6,6 +6,7 @@ import os
 
 from hardwon.engine.errors.model import Reading
 from hardwon.engine.errors.scan import ERROR_LIMIT, NAME_LIMIT, Scan
+from hardwon.engine.errors.steady import slashed
 from hardwon.engine.errors.streams import split_streams
 from hardwon.engine.errors.table import FALLBACK
 from hardwon.engine.quick import pattern
@@ -66,7 +67,7 @@ def _folder(stream: Stream, text: str, root: str, directory: str) -> str:
         named = {script or make for script, make in _NAMED_FOLDER.findall(text)}
         if len(named) == 1 and (path := named.pop() + "/").startswith(root + "/"):
             folder = path[len(root) + 1 :]
-    return "" if (folder := os.path.normpath(folder)) == "." else folder
+    return "" if (folder := slashed(folder)) == "." else folder
 
 
 def _apply(reader: Reader, scan: Scan) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.errors.model import Error
-from hardwon.engine.errors.steady import complaint, steady, without_root
+from hardwon.engine.errors.steady import complaint, slashed, steady, without_root
 from hardwon.engine.quick import digest, pattern
 
 TYPE_CHECKING = False
@@ -46,7 +46,7 @@ class Scan:
         self.lines = stream.lines
         # The lines, each after a line break, which a pattern finds much faster than it does `^`.
         self.text = text
-        self.root = root
+        self.root = root.replace(os.sep, "/")
         self.directory = directory
         # A real exit status has failed the run.
         self.run_failed = run_failed
@@ -85,20 +85,20 @@ class Scan:
         if not path or path[0] == "<":
             return ""
         if path[0] == "/" or path[1:3] == ":/":
-            return without_root(os.path.normpath(path), self.root)
+            return without_root(slashed(path), self.root)
         if self.root and path.startswith("../") and (inside := path.partition(self.root + "/")[2]):
             return inside
         # Some tools print paths from the workspace's root wherever they run.
         if not path.startswith(self.directory + "/"):
             path = os.path.join(self.directory, path)
-        return os.path.normpath(path)
+        return slashed(path)
 
     def own_path(self, printed: str) -> str:
         """Return the path of a stack frame if it is the project's own code, else nothing."""
         if printed.startswith("node:") or any(part in printed for part in _FOREIGN):
             return ""
         path = self.path(printed)
-        return "" if self.root and path.startswith(("/", "../")) else path
+        return "" if self.root and (path.startswith(("/", "../")) or os.path.isabs(path)) else path
 
     def diagnostic(self, line: int, printed_path: str, code: str, message: str, package: str = "") -> None:
         """Report a compiler's or linter's complaint about a file, which keeps `package` from compiling."""

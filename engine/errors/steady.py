@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from hardwon.engine.quick import pattern
 
 TYPE_CHECKING = False
@@ -41,12 +43,18 @@ def _temporary(match: re.Match[str]) -> str:
     return f"<tmp>/{name}" if chosen else "<tmp>"
 
 
+def slashed(path: str) -> str:
+    """Return a normal path with forward slashes, so that an error is the same on every platform."""
+    return os.path.normpath(path).replace(os.sep, "/")
+
+
 def without_root(text: str, root: str) -> str:
     """Spell paths inside the worktree relative to its root."""
     if len(root) < 2 or root not in text:
         return text
     for spelling in (f"file://{root}", f"/private{root}", root):
         text = text.replace(spelling + "/", "")
+    text = text.replace(root + os.sep, "")
     for end in "'\" ":
         text = (text + " ").replace(root + end, "." + end)[:-1]
     return text

@@ -1,5 +1,6 @@
 """The bundle's file: gzipped JSON Lines, with a header first and a checksum last."""
 
+import contextlib
 import gzip
 import hashlib
 import json
@@ -30,6 +31,8 @@ def write_bundle(path: str, records: Iterable[Record]) -> None:
             try:
                 _write(raw, records)
             except BaseException:
+                with contextlib.suppress(OSError):
+                    raw.close()  # Windows removes no open file.
                 os.unlink(path)
                 raise
     except OSError as error:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from hardwon.engine.privacy.secrets import MASK
 from hardwon.engine.projects.place import is_within
@@ -58,7 +59,7 @@ class Policy:
 
     def excludes(self, path: str) -> bool:
         """Whether an absolute path lies in a folder where nothing is captured or recalled."""
-        return any(is_within(path, folder) for folder in self._excluded)
+        return any(is_within(_as_compared(path), _as_compared(folder)) for folder in self._excluded)
 
     @property
     def bars_paths(self) -> bool:
@@ -81,6 +82,11 @@ class Policy:
                 return text
             self._term_pattern = _compile_terms(self._terms)
         return self._term_pattern.sub(MASK, text)
+
+
+def _as_compared(path: str) -> str:
+    """On macOS and Windows, `~/clients` in the settings also names `~/Clients`."""
+    return path.lower() if sys.platform in ("darwin", "win32") else path
 
 
 def _compile_terms(terms: list[str]) -> re.Pattern[str]:

@@ -8,7 +8,7 @@ import stat
 from hardwon.engine.quick import digest
 
 # Where tools put a repository's worktrees, which tells their project after they are deleted.
-_WORKTREE_FOLDERS = ("/.claude/worktrees/", "/.worktrees/")
+_WORKTREE_FOLDERS = ("/.claude/worktrees/".replace("/", os.sep), "/.worktrees/".replace("/", os.sep))
 _MAX_FILE = 1 << 20
 
 
@@ -33,7 +33,7 @@ class Place:
         """A label for the project; never its identity."""
         if self.alias:
             return self.alias
-        if self.remote and not self.remote.startswith("/"):
+        if self.remote and not os.path.isabs(self.remote):
             return self.remote.rpartition("/")[2]
         folder, last = os.path.split(self.repository or main_root(self.root))
         return (os.path.basename(folder) if last in (".git", ".bare") else last.removesuffix(".git")) or "/"
@@ -84,7 +84,7 @@ def _deleted_worktree(directory: str) -> str:
     for folder in _WORKTREE_FOLDERS:
         before, found, after = directory.partition(folder)
         if found:
-            root = before + folder + after.partition("/")[0]
+            root = before + folder + after.partition(os.sep)[0]
             return "" if os.path.exists(root) else root
     return ""
 

@@ -19,12 +19,12 @@ def mark_of(remote: str) -> str:
 
 def hidden(remote: str, *, with_name: bool) -> str:
     """Return a name that only a machine which has the remote can match."""
-    return f"{mark_of(remote)}.hidden/{remote.rpartition('/')[2] if with_name else 'project'}"
+    return f"{mark_of(remote)}.hidden/{os.path.basename(remote) if with_name else 'project'}"
 
 
 def as_remote(name: str) -> str:
     """A person may write a remote as its URL."""
-    if name.startswith("/") or _HIDDEN.fullmatch(name):
+    if name.startswith("/") or os.path.isabs(name) or _HIDDEN.fullmatch(name):
         return name
     return normalise_remote(name if re.match(r"[^/]{2,}:", name) else f"https://{name}")
 

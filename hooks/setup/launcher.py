@@ -21,6 +21,8 @@ _MODULE = "hardwon.hooks"
 _MAIN = "hardwon"
 # Whatever becomes of the install, the client sees a silent success.
 _GUARD = ["2>/dev/null", "||", "true"]
+# On Windows these may run a hook through cmd or PowerShell, which read neither that guard nor an assignment.
+_WITHOUT_SH = ("codex", "gemini", "kimi", "pi")
 # Older kernels cut a longer `#!` line short.
 _LONGEST_SHEBANG = 127
 
@@ -32,7 +34,11 @@ _PIPX_RUN = re.compile(r"[0-9a-f]{15}")
 
 def hook_command(client: str) -> str:
     """Return the command that `client` should run. Refuses an install that is about to vanish."""
-    words = [shlex.quote(word) for word in (*_program(_SCRIPT, _MODULE), client)]
+    program = [*_program(_SCRIPT, _MODULE), client]
+    if sys.platform == "win32" and client in _WITHOUT_SH:
+        plain = (word.replace("\\", "/") for word in program)
+        return " ".join(word if shlex.quote(word) == word else f'"{word}"' for word in plain)
+    words = [shlex.quote(word) for word in program]
     settings = [f"{name}={shlex.quote(value)}" for name, value in _environment().items()]
     return " ".join(settings + words + _GUARD)
 
@@ -127,12 +133,13 @@ def _stable_link(script: Path) -> Path | None:
 
 
 def _starts_itself(script: Path) -> bool:
-    """Say whether the `#!` line leads straight to Python. It cannot where that path has a space."""
+    """Say whether the `#!` line leads straight to Python. It cannot on Windows, nor where that path has a space."""
     with script.open("rb") as file:
         line = file.readline().rstrip(b"\n")
     python = os.fsdecode(line.removeprefix(b"#!"))
     return (
-        os.access(script, os.X_OK)
+        sys.platform != "win32"
+        and os.access(script, os.X_OK)
         and len(line) <= _LONGEST_SHEBANG
         and len(python.split()) == 1
         and _PYTHON.fullmatch(os.path.basename(python)) is not None

@@ -128,7 +128,7 @@ def test_sixteen_processes_racing_for_one_lease_leave_one_holder(goal, repo):
     ]
     results = sorted((racer.wait(), *racer.communicate()) for racer in racers)
     assert [status for status, _, _ in results] == [0] + [1] * 15
-    assert json.loads(results[0][1])["status"] == "claimed"
+    assert json.loads(results[0][1])["items"][0]["status"] == "claimed"
     assert all("is held by an agent" in error for _, _, error in results[1:])
 
 

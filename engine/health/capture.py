@@ -61,9 +61,13 @@ class Capture:
 
     def _has_missed(self, store: Store, client: str, since: int) -> bool:
         latest = (
-            f"SELECT client, kind, live FROM events WHERE project = ? AND at > ? ORDER BY at DESC LIMIT {_LOOKED_AT}"
+            "SELECT client, kind, live, detail FROM events WHERE project = ? AND at > ? "
+            f"ORDER BY at DESC LIMIT {_LOOKED_AT}"
         )
-        sql = f"SELECT 1 FROM ({latest}) WHERE client = ? AND kind = 'command' AND NOT live LIMIT 1"
+        sql = (
+            f"SELECT 1 FROM ({latest}) WHERE client = ? AND kind = 'command' AND NOT live "
+            "AND nullif(detail, '') ->> 'carried' IS NULL LIMIT 1"
+        )
         with store.reading() as db:
             return bool(db.execute(sql, (self._caller.project(store), since + _SLACK_MS, client)).get)
 

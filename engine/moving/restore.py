@@ -142,6 +142,7 @@ class _Restorer:
     def _event(self, record: Record) -> Event:
         event = Event.from_fields({name: record[name] for name in EVENT})
         event.project, event.worktree = self._project, self._worktrees[record["worktree"]]
+        event.detail["carried"] = event.live
         if "remark" in event.detail:
             event.detail["remark"] = self._gate.clean(event.detail["remark"])[:MAX_LABEL]
         return event

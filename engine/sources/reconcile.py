@@ -26,8 +26,8 @@ _COPIED = (
     "AND command = ? AND path = ? AND session != ? AND (? OR abs(at - ?) < 3000) LIMIT 1"
 )
 _ALIASES_AT_ONCE = 200
-# What only the hook could see.
-_LIVE_DETAIL = ("tree", "head", "fixes")
+# What no transcript can tell.
+_LIVE_DETAIL = ("tree", "head", "fixes", "carried")
 
 
 class Matcher:

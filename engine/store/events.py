@@ -46,6 +46,9 @@ class Event:
     file     a keyed hash of a doc's path, which the gate may have masked
     outside  the edit was found in the working tree
     since    it sums every change to its file after this time, the edit tools' too
+    carried  it came in a bundle; true if a hook saw it on the machine that it came from
+
+    The column `live` says that a hook of this machine saw it, and the attribute that one did anywhere.
     """
 
     seq = project = worktree = recorded_at = changes = 0
@@ -74,6 +77,7 @@ class Event:
         event = cls.from_fields(dict(zip(("seq", *_WRITTEN), row, strict=False)))
         detail = row[len(_WRITTEN) + 1]
         event.detail = loads(detail) if detail else {}
+        event.live = event.detail.get("carried", event.live)
         return event
 
     @property
@@ -145,7 +149,10 @@ def rewrite_stored_event(db: Database, event: Event) -> None:
 
 
 def _values(event: Event) -> tuple[Any, ...]:
-    return (*(getattr(event, name) for name in _WRITTEN), dumps(event.detail) if event.detail else "")
+    values = [getattr(event, name) for name in _WRITTEN]
+    if "carried" in event.detail:
+        values[_WRITTEN.index("live")] = False
+    return (*values, dumps(event.detail) if event.detail else "")
 
 
 def select_events(db: Database, clause: str, *values: str | int) -> list[Event]:

@@ -210,8 +210,26 @@ class TestRoundTrip:
             assert [chain["status"] for chain in ask(there, "chains")["chains"]] == ["resolved"]
 
     def test_every_documented_detail_travels_but_a_path_on_the_old_machine(self):
-        documented = {line.split()[0] for line in events.Event.__doc__.split("\n")[2:] if line.strip()}
-        assert documented - set(DETAILS) == {"task"}
+        documented = {line.split()[0] for line in events.Event.__doc__.split("\n\n")[1].split("\n")}
+        assert documented - set(DETAILS) == {"task", "carried"}
+
+    def test_another_machines_events_say_nothing_of_this_ones_hooks(self, agent, export, machine, clone):
+        def hook():
+            checks = json.loads(run(there, "doctor", "--json").stdout)["checks"]
+            return next(check for check in checks if check["name"] == "claude")
+
+        solve(agent)
+        bundle, there = export(), clone()
+        with machine() as other:
+            ask(there, "setup", "claude", "--apply", "--yes")
+            ask(there, "import", bundle)
+            assert (hook()["state"], hook()["last_event"], ask(there, "status")["clients"]) == ("warn", None, {})
+            yesterday = Agent(there, other, Clock(), "earlier")
+            yesterday.clock.now -= 86_400_000
+            yesterday.report("ls")
+            assert hook()["detail"] == "Working."
+            again = export("again.hardwon", there)
+        assert all(json.loads(line).get("live", True) for line in unpacked(again).splitlines())
 
 
 class TestPlacing:

@@ -1,9 +1,9 @@
 """Asks the person's Ollama for vectors and for answers. It never pulls a model."""
 
+import asyncio
 import os
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import aclosing, contextmanager
 from typing import Any
 
 import httpx
@@ -35,7 +35,7 @@ class _Ollama:
     def _explained(self, seconds: int) -> Iterator[None]:
         try:
             yield
-        except httpx.TimeoutException as error:
+        except (httpx.TimeoutException, TimeoutError) as error:
             remedy = f"Raise {self._setting}" if seconds == self.timeout else "Restart it"
             raise SlowModelError(f"{self.server} did not answer within {seconds} s. {remedy}, or try later.") from error
         except (ConnectionError, httpx.TransportError) as error:
@@ -63,18 +63,20 @@ class OllamaChat(_Ollama):
         # Ollama silently drops the start of a text that overflows the context, and that is the instructions.
         context = -(-(len((instructions + material).encode()) // 2 + _ANSWER_TOKENS) // 4096) * 4096
         options = {"temperature": 0, "num_ctx": context, "num_predict": _ANSWER_TOKENS}
-        give_up, answer = time.monotonic() + seconds, ""
         with self._explained(self.timeout):
-            # A stream lets the time and the size be bounded, however the server trickles.
-            client = self._client(seconds)
-            parts = client.chat(self.model, messages, stream=True, think=False, format=schema, options=options)
-            with closing(parts):  # type: ignore[type-var]
-                for part in parts:
-                    answer += part.message.content or ""
-                    if part.done or len(answer) > _MAX_ANSWER:
-                        return answer[:_MAX_ANSWER]
-                    if time.monotonic() > give_up:
-                        raise httpx.ReadTimeout("")
+            # A socket's timeout starts again at every read, so only a cancellation bounds the whole answer.
+            return asyncio.run(asyncio.wait_for(self._answer(messages, schema, options), seconds))
+
+    async def _answer(self, messages: list[dict[str, str]], schema: dict[str, Any], options: dict[str, int]) -> str:
+        answer = ""
+        client = ollama.AsyncClient(self._host, headers={"Connection": "close"}, trust_env=False)
+        # A stream lets the size be bounded.
+        parts = await client.chat(self.model, messages, stream=True, think=False, format=schema, options=options)
+        async with aclosing(parts):  # type: ignore[type-var]
+            async for part in parts:
+                answer += part.message.content or ""
+                if part.done or len(answer) > _MAX_ANSWER:
+                    return answer[:_MAX_ANSWER]
         raise ModelError(f"{self.server} broke off its answer. Try again.")
 
 

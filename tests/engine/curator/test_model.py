@@ -112,6 +112,21 @@ def test_a_slow_model_is_cut_off(store, person, session, ollama, manner):
     assert report.proposed == []
 
 
+def test_an_answer_that_stalls_late_gets_no_second_wait(store, person, session, ollama):
+    def stall(request):
+        request.give(b"")
+        ollama.closing.wait(1.2)
+        request.part(" ")
+        # Within a second wait of two seconds, but past the first.
+        ollama.closing.wait(1.6)
+        request.part(json.dumps(GOOD), done=True)
+
+    settings(store, TALK, CHAT, "curator.max_seconds = 2")
+    ollama.answer = stall
+    report = curate(store, person)
+    assert "did not answer within 2 s" in report.warning and report.proposed == []
+
+
 def test_a_session_that_is_always_too_slow_is_given_up(store, person, session, ollama, monkeypatch):
     monkeypatch.setattr(asking, "_MOST_TIMEOUTS", 1)
     settings(store, TALK, CHAT, "curator.max_seconds = 1")

@@ -111,8 +111,16 @@ def _chain_line(sight: Sight, chain: Chain, errors: list[Tracked]) -> str:
     facts = [counted(len(error.tried), "failed attempt")] if error and error.tried else []
     fix = (chain.fix_of(error) if error else None) or (None if chain.fix is None else chain.fixes[chain.fix])
     if fix and chain.status == "resolved" and (fix.files or fix.commands):
-        named = error.path if error and error.path in fix.files else next(iter(fix.files), "")
-        cause = f"a change to {named.rpartition('/')[2]}" if named else f"`{fix.commands[-1]}`"
+        paths = [error.path] if error and error.path in fix.files else list(fix.files)
+        cause = _changes(paths) if paths else f"`{fix.commands[-1]}`"
         facts.append(f"passed after {clip(quotable(cause, sight.gate), 70)}")
     facts += _MEANINGS.get(chain.status or "", [])
     return f"[{chain.id[:8]}] {chain.status}: {subject}" + (f" ({'; '.join(facts)})" if facts else "")
+
+
+def _changes(paths: list[str]) -> str:
+    """Naming one file of several would give it the credit."""
+    first, *others = (path.rpartition("/")[2] for path in sorted(paths, key=lambda p: bool(_TEST_FILE.search(p))))
+    if not others:
+        return f"a change to {first}"
+    return f"changes to {first} and {others[0] if len(others) == 1 else f'{len(others)} other files'}"

@@ -69,6 +69,17 @@ class TestWords:
             "</hardwon-recall>",
         ]
 
+    @pytest.mark.parametrize(
+        ("paths", "cause"),
+        [(["a_test.py", "tax.py"], "tax.py and a_test.py"), (["a.py", "b.py", "c.py"], "a.py and 2 other files")],
+    )
+    def test_one_file_of_several_is_not_credited_with_a_fix(self, agent, paths, cause):
+        fail(agent, "tax")
+        for path in paths:
+            agent.write(path, "x = 1\n")
+        agent.report("pytest -k tax", 0, "10 passed in 0.30s")
+        assert f"(passed after changes to {cause})" in start(agent.other("second"))
+
     def test_there_is_no_brief_with_nothing_to_say(self, agent, store, person):
         assert session_brief(store, person) == ""
         agent.report("git status")

@@ -59,7 +59,11 @@ def _named(db: Database, chain: Chain, root: str) -> dict[str, str]:
     marks = chain.marks[chain.round :]
     tried = load_events(db, [seq for mark in marks for seq in mark.attempts])
     untried = filter(chain.reaches, attempts_among(since_last_mark(db, chain, None), chain, None))
-    named = {event.path: "was changed in an attempt" for event in (*tried, *untried) if event.kind == "edit"}
+    # An edit that another failure has since passed after was made for that one.
+    sql = "SELECT 1 FROM chain_events CROSS JOIN chains ON id = chain WHERE event = ? AND status = 'resolved'"
+    edits = (event for event in untried if event.kind == "edit" and not db.execute(sql, (event.seq,)).fetchall())
+    named = {event.path: "was changed after a failure" for event in edits}
+    named |= {event.path: "was changed in an attempt" for event in tried if event.kind == "edit"}
     for failure in load_events(db, [mark.seq for mark in marks if mark.role == "fail"][-1:]):
         named |= dict.fromkeys(_paths_in(failure, chain, Place(root)), "is named in an error")
     return named

@@ -139,6 +139,15 @@ class TestOpenChains:
         agent.run(TEST)
         assert staged({"cart.py": MENDED_CART + FILLER}) == []
 
+    def test_an_edit_that_mended_another_failure_is_no_attempt_at_this_one(self, agent, repo, staged):
+        agent.run(TEST)
+        agent.report("pytest -k tax", 1, "FAILED tests/test_tax.py::test_tax - assert 1 == 2\n1 failed in 0.1s")
+        agent.write("tax.py", "RATE = 2\n")
+        agent.report("pytest -k tax", 0, "1 passed in 0.1s")
+        agent.write("settings.py", "CURRENCY = 'EUR'\n")
+        repo.git("add", "tax.py", "settings.py")
+        assert staged({"README.md": "Hello\n"}) == [("open_chain", "settings.py")]
+
     def test_a_file_that_the_runner_lists_as_passing_is_not_named(self, agent, staged):
         output = (
             "tests/test_a.py ..\ntests/test_b.py F\nFAILED tests/test_b.py::test_x - assert 1 == 2\n1 failed in 0.1s"

@@ -21,6 +21,7 @@ from hardwon.engine.store.store import AMONG, Database, Store, rows
 from hardwon.engine.text import counted
 
 _SEARCH_SECONDS = 120
+_MOST_NAMED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +66,17 @@ def _copy(
         history = f"still holds {counted(notes, 'note')} of these"
     else:
         history = "could not be searched, and may hold it" if found is None else ""
+    if history and (kept := _still_shared(store, plan, shared)):
+        which = " ".join(note[:8] for note in kept) if len(kept) <= _MOST_NAMED else "ID"
+        history += f"; other machines keep {counted(len(kept), 'note')} until `hardwon share delete {which}`"
     name, url = map(plan.selector.rename, (shared.name, shared.url))
     return Copy(shared.seq, name, url, clone.exists, (name, url) != (shared.name, shared.url), history)
+
+
+def _still_shared(store: Store, plan: Plan, shared: SharedStore) -> list[str]:
+    sql = f"SELECT note FROM shared_notes WHERE store = ? AND their_status NOT IN ('', 'deleted') AND note {AMONG}"
+    with store.reading() as db:
+        return sorted(note for (note,) in rows(db, sql, shared.seq, dumps(list(plan.notes))))
 
 
 def find_published(store: Store, plan: Plan) -> tuple[str, ...]:

@@ -57,6 +57,15 @@ def test_a_forgotten_value_that_arrives_later_is_kept_nowhere(machine, hub):
     assert "quuxbar" not in in_clones(a)
 
 
+def test_the_receipt_says_how_to_take_a_forgotten_note_from_the_others(machine, hub):
+    a = machine("--personal")
+    note = a.add("Bill Quuxbar monthly")
+    a.share()
+    assert f"until `hardwon share delete {note[:8]}`" in a.run("forget", "quuxbar", "--yes").stdout.partition("Done")[2]
+    a.ask("share", "delete", note[:8], "--yes")
+    assert "Quuxbar" not in hub.file(note)
+
+
 def test_a_note_forgotten_by_id_stays_with_the_others_and_does_not_come_back(machine, hub):
     a, b = machine("--personal"), machine("--personal")
     note = a.add("Original")

@@ -1,4 +1,4 @@
-"""Sample data: a made-up project's week, recorded as an agent's hook would have, in a temporary store."""
+"""Sample data: a made-up project's week, recorded as the hooks would have, in a temporary store."""
 
 import os
 import subprocess
@@ -9,9 +9,12 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.goals.leases import Holder, claim, finish
 from hardwon.engine.goals.planning import add_work
+from hardwon.engine.history.record import record_typed
+from hardwon.engine.history.typed import TypedCall
 from hardwon.engine.home import Home
 from hardwon.engine.notes.draft import GOAL, Draft
 from hardwon.engine.notes.manage import change_notes, link_notes
@@ -22,7 +25,7 @@ from hardwon.engine.quick import digest
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.reads.notes import draft_of, find_note
-from hardwon.engine.sources.calls import EditCall, Origin, ShellCall
+from hardwon.engine.sources.calls import EditCall, Origin, Prompt, ShellCall
 from hardwon.engine.sources.record import Recorder
 from hardwon.engine.sources.sync import sync
 from hardwon.engine.store.store import Store
@@ -159,22 +162,24 @@ def sample_store(now: datetime | None = None) -> Iterator[tuple[Store, Caller]]:
         try:
             now = now or datetime.now(UTC)
             agent = _Agent(store, Path(folder, "shop-api").resolve(), now)
-            _earlier_days(agent)
-            _today(agent)
             person = Caller.at(str(agent.root))
-            _notes(_Writer(store, person, now))
+            writer = _Writer(store, person, now)
+            _earlier_sessions(agent)
+            webhooks = _notes(writer)
+            _last_session(agent)
+            _candidates(writer, webhooks)
             yield store, person
         finally:
             store.close()
 
 
-def _earlier_days(agent: "_Agent") -> None:
-    agent.begin(timedelta(days=6, hours=3))
+def _earlier_sessions(agent: "_Agent") -> None:
+    agent.begin("claude", timedelta(days=6, hours=3))
     agent.run("make migrate", 2, _MIGRATION, 640)
     agent.edit("migrations/0007_coupons.py", "TEXT NOT NULL", "TEXT NOT NULL DEFAULT ''")
     agent.run("make migrate", 0, "Applied 0007_coupons\n", 710)
 
-    agent.begin(timedelta(days=4, hours=1))
+    agent.begin("codex", timedelta(days=4, hours=1))
     agent.run("pytest tests/test_export.py", 1, _ENCODING, 1900)
     agent.edit("src/orders/export.py", 'open(path, "w")', 'open(path, "w", encoding="utf-8", newline="")')
     agent.run("pytest tests/test_export.py", 0, _PASSED, 1700)
@@ -187,20 +192,26 @@ def _earlier_days(agent: "_Agent") -> None:
     )
     agent.run("cd web && npx vitest run", 0, " Test Files  1 passed (1)\n      Tests  6 passed (6)\n", 2900)
 
-    agent.begin(timedelta(days=1, hours=2))
+    agent.begin("zsh", timedelta(days=2, hours=5))
+    agent.type("npm run build", 1, 2300)
+    agent.type("npm install", 0, 8400)
+    agent.type("npm run build", 0, 6100)
+
+    agent.begin("gemini", timedelta(days=1, hours=2))
     agent.run("pytest tests/test_webhooks.py", 1, _TIMEOUT, 31400)
     agent.run("pytest tests/test_webhooks.py", 0, _PASSED, 4100)
     agent.edit("migrations/0007_coupons.py", "TEXT NOT NULL DEFAULT ''", "TEXT NOT NULL")
 
-
-def _today(agent: "_Agent") -> None:
-    agent.begin(timedelta(minutes=52))
+    agent.begin("pi", timedelta(minutes=52))
     agent.run("git status --short", 0, "", 20)
     agent.run("mypy src", 1, _TYPES, 5200)
     agent.run("make migrate 2>&1 | tail -20", 0, _MIGRATION, 620)
     agent.run("pytest tests/test_export.py -x", 1, _ENCODING, 1800)
 
-    agent.begin(timedelta(minutes=6), branch="cart-tax")
+
+def _last_session(agent: "_Agent") -> None:
+    agent.begin("claude", timedelta(minutes=7), branch="cart-tax")
+    agent.hear("With the new tax rate, src/cart/total.py comes out a cent short")
     agent.run("ruff check src", 0, "All checks passed!\n", 90)
     agent.run("pytest tests/test_cart.py", 1, _ROUNDING, 1800)
     agent.edit("tests/conftest.py", "import pytest", "from decimal import Decimal\n\nimport pytest")
@@ -210,7 +221,8 @@ def _today(agent: "_Agent") -> None:
     agent.run("API_TOKEN=sample-0123456789abcdef make smoke", 0, "ok\n", 400)
 
 
-def _notes(writer: "_Writer") -> None:
+def _notes(writer: "_Writer") -> str:
+    """Return the id of the note that an agent goes on to correct."""
     store, person, chain = writer.store, writer.person, writer.chain
     money = writer.add(9 * 24, Draft("Store money as Decimal", "Floats lose cents.", "decision", tags=("money",)))
     body = "Floats lose cents. Convert at the edge of the API, and round cart totals only once."
@@ -225,6 +237,9 @@ def _notes(writer: "_Writer") -> None:
     reject_memory(store, person, per_line)
     export = Draft("Order exports are UTF-8 CSV", kind="contract", paths=("src/orders/export.py",))
     writer.add(4 * 24, replace(export, evidence=(chain("test_export"),)))
+    writer.add(3.5 * 24, Draft("Order exports are always UTF-8 CSV", kind="contract", tags=("accounting",)))
+    tax = Draft("Tax applies to the subtotal, never to each line", kind="decision", paths=("src/cart/total.py",))
+    writer.add(3 * 24, replace(tax, triggers=("tax rate",)))
     todo = Draft("Handle orders with no card payment in refunds", kind="todo", tags=("money",))
     refunds = writer.add(0.8, replace(todo, evidence=(chain("mypy"),)))
     change_notes(store, person, "demote", [refunds])
@@ -240,7 +255,11 @@ def _notes(writer: "_Writer") -> None:
     work = add_work(store, person, goal, plan)
     finish(store, person, work[1].id, Holder())
     claim(store, person.as_agent(), work[3].id, Holder())
+    return webhooks
 
+
+def _candidates(writer: "_Writer", webhooks: str) -> None:
+    store, person, chain = writer.store, writer.person, writer.chain
     rounding = Draft(
         "Cart totals round half up",
         "Rounding down fails tests/test_cart.py by one cent.",
@@ -267,6 +286,9 @@ def _notes(writer: "_Writer") -> None:
     )
     writer.add(0.02, lesson, by_agent=True)
     writer.add(0.01, Draft("The smoke test can be skipped on branches", confidence="low"), by_agent=True)
+    goal = writer.add(0.005, Draft("Make the webhook tests reliable", kind=GOAL), by_agent=True)
+    add_work(store, person, goal, ["Wait on the queue, not on the clock", "Run them 100 times"])
+    consolidate(store, person)
 
 
 class _Writer:
@@ -293,9 +315,9 @@ class _Agent:
 
     def __init__(self, store: Store, root: Path, now: datetime) -> None:
         self.root = root
-        self._recorder = Recorder(store)
+        self._store, self._recorder = store, Recorder(store)
         self._now = self._at = now
-        self._session = ""
+        self._client = self._session = ""
         self._calls = 0
         for path, text in _FILES.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -309,14 +331,22 @@ class _Agent:
         for source in ("git", "docs"):
             sync(store, Caller.at(str(root)).place, source=source)
 
-    def begin(self, ago: timedelta, branch: str = "") -> None:
-        """Start a session."""
+    def begin(self, client: str, ago: timedelta, branch: str = "") -> None:
+        """Start a session of an agent, or of the person's shell."""
+        self._client = client
         self._at, self._session = self._now - ago, digest("sample session", str(ago))
         if branch:
             self._git("checkout", "-b", branch)
 
     def run(self, command: str, status: int, output: str, duration_ms: int) -> None:
         self._recorder.record(ShellCall(self._next(), command, status, output, duration_ms=duration_ms))
+
+    def type(self, command: str, status: int, duration_ms: int) -> None:
+        record_typed(self._store, TypedCall(self._next(), command, status, [status], duration_ms, True))
+
+    def hear(self, prompt: str) -> None:
+        """A first prompt brings the brief too, and unlike a session's start it sets off no background work."""
+        self._recorder.record(Prompt(self._next(), prompt))
 
     def edit(self, path: str, old: str, new: str) -> None:
         file = self.root / path
@@ -329,7 +359,7 @@ class _Agent:
         self._calls += 1
         self._at += timedelta(seconds=23 + self._calls * 7 % 29)
         at = int(self._at.timestamp() * 1000)
-        return Origin("sample", self._session, at, str(self.root), call_id=f"sample-{self._calls}")
+        return Origin(self._client, self._session, at, str(self.root), call_id=f"sample-{self._calls}")
 
     def _git(self, *arguments: str) -> None:
         # The person's own git settings could run their hooks, or point at their repository.

@@ -5,8 +5,9 @@ import subprocess
 import pytest
 
 from hardwon.engine.demo import sample_store
+from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.reads.records import STATUSES
-from hardwon.engine.reads.status import read_status
+from hardwon.engine.reads.status import last_live_by_client, read_status
 from tests.console.terminal import Terminal
 from tests.support.isolation import BIN
 
@@ -19,6 +20,15 @@ def test_the_sample_has_every_status_and_recalls_and_is_removed(throwaway_home):
     assert not os.path.exists(store.home.data)
     assert not os.path.exists(caller.place.root)
     assert list(throwaway_home.iterdir()) == []
+
+
+def test_the_sample_shows_several_clients_a_shell_a_brief_and_a_proposal():
+    with sample_store() as (store, caller):
+        assert set(last_live_by_client(store, caller)) == {"claude", "codex", "gemini", "pi", "zsh"}
+        assert {chain.command: chain.status for chain in list_chains(store, caller)}["npm run build"] == "resolved"
+        with store.reading() as db:
+            assert {reason for (reason,) in db.execute("SELECT reason FROM recalls")} >= {"brief", "prompt", "error"}
+            assert db.execute("SELECT action FROM proposals").get == "merge"
 
 
 def test_the_sample_leaves_a_repository_named_by_the_environment_alone(repo, monkeypatch):

@@ -24,7 +24,7 @@ from hardwon.engine.reads.live import Entry, Row
 from hardwon.engine.reads.records import Drop, EventRecord, RecallRecord
 
 # The row widths from which each column has room.
-_TIME_FROM, _CHAIN_FROM, _SESSION_FROM = 64, 90, 124
+_TIME_FROM, _CLIENT_FROM, _CHAIN_FROM, _SESSION_FROM = 64, 72, 90, 124
 _BASES = {"exit": "by its exit status", "output": "by its output"}
 
 
@@ -34,12 +34,16 @@ def entry_word(entry: Entry) -> str:
     return "told" if isinstance(entry, RecallRecord) else "gap"
 
 
-def entry_row(row: Row[Entry], width: int, now: datetime, *, dated: bool, with_project: bool) -> Text:
+def entry_row(
+    row: Row[Entry], width: int, now: datetime, *, dated: bool, with_project: bool, with_client: bool
+) -> Text:
     entry = row.record
     event = entry if isinstance(entry, EventRecord) else None
     before = [badge(entry_word(entry), 6)]
     if width >= _TIME_FROM:
         before.insert(0, fit(Text(clock(entry.at, now), "muted"), 12 if dated else 8, right=True))
+    if with_client and width >= _CLIENT_FROM:
+        before.append(fit(Text(inline(event.client) if event else "", "muted"), 6))
     if with_project:
         before.append(fit(Text(inline(event.project) if event else "", "accent"), 10))
     if row.rejected:

@@ -21,6 +21,7 @@ FILTERS = {
     "!lint": "Rows without the word; ! goes before any term",
     "status:stale": "By status, such as fail, told or stale; a start will do",
     "file:cart": "Rows that edit or name such a file",
+    "client:codex": "Rows of one agent or shell",
     "session:3fa9": "Rows of one session",
     "chain:7c1e": "Rows of one chain",
     "kind:todo": "Notes of one kind",

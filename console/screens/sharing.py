@@ -61,7 +61,7 @@ def _blocks(found: Overview, now: datetime) -> Iterator[Block]:
     if not found.stores:
         yield Prose("No store is declared, so no note leaves this machine.", "strong")
         yield Prose()
-        yield Prose("`hardwon share add NAME URL` declares a git repository to share notes through.")
+        yield Prose("`hardwon share add NAME URL` shares notes through a git repository.")
         yield Prose("`hardwon note publish ID` writes one into this project's repository.")
         return
     for state in found.stores:

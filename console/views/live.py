@@ -45,14 +45,16 @@ class LiveView(View):
         self.detail = Reader(desk, classes="detail")
         self.panes = [self.events, self.detail]
         self._dated = False
+        # Rows name their client once a second one has been seen.
+        self._clients: set[str] = set()
         # The newest row that has been in sight, and how many came after it.
         self._seen: Spot | None = None
         self._unseen = 0
         self._counter = Job(self, self._count_unseen)
 
     def _draw(self, row: Row[Entry], width: int) -> Text:
-        everywhere = self.desk.backend.caller.all_projects
-        return entry_row(row, width, self.desk.now(), dated=self._dated, with_project=everywhere)
+        everywhere, is_mixed = self.desk.backend.caller.all_projects, len(self._clients) > 1
+        return entry_row(row, width, self.desk.now(), dated=self._dated, with_project=everywhere, with_client=is_mixed)
 
     def wanted_panes(self, width: int) -> list[Pane]:
         # Rows keep the whole width until their details are asked for.
@@ -95,6 +97,10 @@ class LiveView(View):
             if self._dated == is_today(events.rows[0].record.at, now):
                 self._dated = not self._dated
                 events.redraw()
+            if len(self._clients) < 2:
+                self._clients.update(row.record.client for row in events.rows if isinstance(row.record, EventRecord))
+                if len(self._clients) > 1:
+                    events.redraw()
         else:
             self.activate(0)
         self.fit_panes()

@@ -13,7 +13,7 @@ from hardwon.engine.reads.records import (
 
 _Sql = tuple[str, list[str]]
 
-EVENT_FIELDS = ("status", "file", "session", "chain")
+EVENT_FIELDS = ("status", "file", "client", "session", "chain")
 NOTE_FIELDS = ("status", "kind", "tag", "file")
 
 _TERM = r'(!?)(?:({}):)?(?:"([^"]*)"?|(\S*))'
@@ -107,8 +107,8 @@ def event_condition(term: Term) -> _Sql:
         parts = [_ROW_STATUSES[status] for status in statuses if status in _ROW_STATUSES]
         of_chains = [status for status in statuses if status in STATUSES]
         return " OR ".join([*parts, _IN_CHAIN.format(_status_in(of_chains)) if of_chains else "0"]), []
-    if term.field == "session":
-        return _contains(term.value, "events.session", at_start=True)
+    if term.field in ("client", "session"):
+        return _contains(term.value, f"events.{term.field}", at_start=True)
     if term.field == "chain":
         sql, values = _contains(term.value, "chains.id", at_start=True)
         return _IN_CHAIN.format(sql), values
@@ -130,6 +130,9 @@ def recall_condition(term: Term) -> _Sql:
     if term.field == "status":
         statuses = statuses_of(term)
         return "1" if "told" in statuses else _OF_CHAIN.format(_status_in(statuses)), []
+    if term.field == "client":
+        sql, values = event_condition(term)
+        return f"EXISTS (SELECT 1 FROM events WHERE events.seq = recalls.event AND {sql})", values
     if term.field in ("session", "chain"):
         return _contains(term.value, f"ifnull(recalls.{term.field}, '')", at_start=True)
     return _contains(term.value, "recalls.summary", *(() if term.field else ("recalls.text",)))

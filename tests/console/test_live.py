@@ -5,6 +5,9 @@ import apsw
 from textual import events
 
 from hardwon.engine.faults import StoreBusyError
+from hardwon.engine.sources.calls import Origin, ShellCall
+from hardwon.engine.sources.record import Recorder
+from hardwon.engine.store.events import now
 from hardwon.engine.store.spool import count_drop
 from tests.support.agent import Agent
 from tests.support.repos import Repo
@@ -243,3 +246,14 @@ async def test_copy_also_reaches_the_systems_clipboard(console, agent, tmp_path,
     async with console() as ui:
         await ui.press("y")
     assert (tmp_path / "clipboard").read_text() == "echo café"
+
+
+async def test_rows_name_their_client_once_there_are_two_and_can_be_filtered_by_it(console, agent, repo, store):
+    agent.report("echo first")
+    async with console(size=(80, 24)) as ui:
+        assert "claude" not in ui.text
+        Recorder(store).record(ShellCall(Origin("codex", "other", now(), str(repo.path), call_id="c"), "make it", 0))
+        await ui.until("make it")
+        assert "claude  echo first" in ui.text and "codex   make it" in ui.text
+        await ui.press(*"/client:cod", "enter")
+        assert "make it" in ui.text and "echo first" not in ui.text

@@ -228,6 +228,7 @@ def _notes(writer: "_Writer") -> str:
     body = "Floats lose cents. Convert at the edge of the API, and round cart totals only once."
     draft = replace(draft_of(find_note(store, person, money)), body=body, paths=("src/cart/",))
     edit_note(store, person, money, draft)
+    writer.date_versions(money, 8 * 24, since=2)
     change_notes(store, person, "pin", [money])
     staging = writer.add(8 * 24, Draft("The staging database is reset every Monday", confidence="medium"))
     change_notes(store, person, "archive", [staging])
@@ -302,12 +303,19 @@ class _Writer:
 
     def add(self, hours_ago: float, draft: Draft, *, by_agent: bool = False, replaces: str = "") -> str:
         author = self.person.as_agent() if by_agent else self.person
-        at = int((self._now - timedelta(hours=hours_ago)).timestamp() * 1000)
         with self.store.writing() as db:
             note = add_note(self.store, author, draft, replaces=replaces).id
-            set_fields(db, note, created_at=at)
-            db.execute("UPDATE note_versions SET at = ? WHERE note = (SELECT seq FROM notes WHERE id = ?)", (at, note))
+            set_fields(db, note, created_at=self._then(hours_ago))
+            self.date_versions(note, hours_ago)
         return note
+
+    def date_versions(self, note: str, hours_ago: float, since: int = 1) -> None:
+        sql = "UPDATE note_versions SET at = ? WHERE revision >= ? AND note = (SELECT seq FROM notes WHERE id = ?)"
+        with self.store.writing() as db:
+            db.execute(sql, (self._then(hours_ago), since, note))
+
+    def _then(self, hours_ago: float) -> int:
+        return int((self._now - timedelta(hours=hours_ago)).timestamp() * 1000)
 
 
 class _Agent:

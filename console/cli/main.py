@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from hardwon import __version__
+from hardwon.console.cli.contents import GroupWithContents
 from hardwon.console.cli.context import Context, working_directory
 from hardwon.engine.faults import HardwonError
 
@@ -46,7 +47,7 @@ COMMANDS = {
 }
 
 
-class _LazyGroup(click.Group):
+class _LazyGroup(GroupWithContents):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(COMMANDS)
 

@@ -1,13 +1,13 @@
 """The time by which events age. It follows the system's clock, but a jump of years moves it only days."""
 
 from hardwon.engine.store.events import now
+from hardwon.engine.store.progress import position_of, set_position
 from hardwon.engine.store.store import Database
 
 DAY = 86_400_000
 _LONGEST_STEP = 3 * DAY
 # A store that lay idle is behind, and catches up at this many times the clock's pace.
 _PACE = 3
-_READING = "SELECT position FROM progress WHERE job = ?"
 
 
 def steady_now(db: Database) -> int:
@@ -18,14 +18,14 @@ def steady_now(db: Database) -> int:
 def wind_clock(db: Database, *, trusting: bool = False) -> None:
     """Remember the time. With `trusting`, the system's clock is taken as it is."""
     wall = now()
-    readings = [("steady time", wall if trusting else _moved_on(db, wall)), ("clock time", wall)]
-    db.executemany("INSERT OR REPLACE INTO progress VALUES (?, ?)", readings)
+    set_position(db, "steady time", wall if trusting else _moved_on(db, wall))
+    set_position(db, "clock time", wall)
 
 
 def _moved_on(db: Database, wall: int) -> int:
     """A clock that goes back does not take this with it, or its return would count as a jump."""
-    steady, seen = (db.execute(_READING, (name,)).get for name in ("steady time", "clock time"))
-    if steady is None:
+    steady, seen = position_of(db, "steady time"), position_of(db, "clock time")
+    if steady is None or seen is None:
         steady = seen = db.execute("SELECT recorded_at FROM events ORDER BY seq LIMIT 1").get or wall
     step = min(_PACE * max(0, wall - seen), _LONGEST_STEP)
     return int(max(steady, min(steady + step, wall)))

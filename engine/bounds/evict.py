@@ -15,6 +15,7 @@ from hardwon.engine.search.index import unindex
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.events import now
 from hardwon.engine.store.lock import job_lock
+from hardwon.engine.store.progress import position_of, set_position
 from hardwon.engine.store.store import AMONG, Database, Store, rows
 from hardwon.engine.text import sized
 
@@ -27,14 +28,13 @@ _MAX_IDS = 200_000
 # Looking for what is due takes at most this share of the time, however large the store.
 _DUTY = 1 / 1000
 _DISORDERED = "SELECT disordered FROM projects WHERE seq = ?"
-_NEXT_LOOK = "SELECT position FROM progress WHERE job = 'bounds'"
 
 
 def enforce_bounds(store: Store) -> Counter[str]:
     """Evict what is due, unasked, and return how much. It is for background work: it may take minutes."""
     with job_lock(store.home, "bounds") as is_ours:
         with store.reading() as db:
-            is_resting = 0 < (db.execute(_NEXT_LOOK).get or 0) - now() <= DAY
+            is_resting = 0 < (position_of(db, "bounds") or 0) - now() <= DAY
         if not is_ours or is_resting:
             return Counter()
         began = time.process_time()
@@ -43,7 +43,7 @@ def enforce_bounds(store: Store) -> Counter[str]:
         counts = evict(store, plan, "hardwon")
         with store.writing() as db:
             rest = min(int(spent * 1000 / _DUTY), DAY) if spent > 0.1 else 0
-            db.execute("INSERT OR REPLACE INTO progress VALUES ('bounds', ?)", (now() + rest,))
+            set_position(db, "bounds", now() + rest)
     return counts
 
 

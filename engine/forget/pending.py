@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from hardwon.engine.home import write_private
 from hardwon.engine.privacy.rules import FINGERPRINT_BYTES, read_rules, rules_file, symbols, value_hash
 from hardwon.engine.store.events import now
+from hardwon.engine.store.progress import clear_position, set_position
 from hardwon.engine.store.store import Store
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def add_pending_rule(store: Store, value: "Value") -> str:
     }
     save_rules(store, [*rules, rule])
     with store.writing() as db:
-        db.execute("INSERT INTO progress VALUES (?, 0)", (f"rule {rule['id']}",))
+        set_position(db, f"rule {rule['id']}", 0)
     return str(rule["id"])
 
 
@@ -40,7 +41,7 @@ def settle_rules(store: Store) -> None:
     with store.writing() as db:
         kept: dict[str, dict[str, Any]] = {}
         for rule in read_rules(store.home):
-            committed = db.execute("DELETE FROM progress WHERE job = ? RETURNING 1", (f"rule {rule['id']}",)).get
+            committed = clear_position(db, f"rule {rule['id']}")
             # Forgetting a value again replaces its rule.
             if not rule.pop("pending", False) or committed:
                 kept[rule["hash"]] = rule

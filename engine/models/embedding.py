@@ -20,6 +20,7 @@ from hardwon.engine.models.vectors import (
 )
 from hardwon.engine.store.events import Event, select_events
 from hardwon.engine.store.lock import job_lock
+from hardwon.engine.store.progress import set_position
 from hardwon.engine.store.store import Database, Store, rows
 
 _BATCH = 16
@@ -108,7 +109,7 @@ def _queue_new_events(store: Store, space: str) -> bool:
                 f"WHERE seq > ? AND seq <= ? AND {IS_EMBEDDED}",
                 (start, end),
             )
-            db.execute("INSERT OR REPLACE INTO progress VALUES ('vectors', ?)", (end,))
+            set_position(db, "vectors", end)
 
 
 def _count_waiting(store: Store) -> int:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from hardwon.engine.models.extension import BLOCK_SIZE, has_extension
 from hardwon.engine.quick import dumps
+from hardwon.engine.store.progress import clear_position, position_of
 from hardwon.engine.store.store import AMONG, Database, Store, rows
 
 NOTES_PARTITION = 0
@@ -105,8 +106,7 @@ def stored_space(db: Database) -> str | None:
 
 def queued_to(db: Database) -> int:
     """Return the last event that has been considered for the queue."""
-    position: int = db.execute("SELECT position FROM progress WHERE job = 'vectors'").get or 0
-    return position
+    return position_of(db, "vectors") or 0
 
 
 def enter_space(db: Database, space: str, dimension: int) -> None:
@@ -143,7 +143,7 @@ def _holds(db: Database, space: str) -> bool:
 
 def _clear_ledger(db: Database) -> None:
     db.execute("DELETE FROM space; DELETE FROM embedded; DELETE FROM unembedded")
-    db.execute("DELETE FROM progress WHERE job = 'vectors'")
+    clear_position(db, "vectors")
 
 
 def _packed(vector: Sequence[float]) -> bytes:

@@ -17,6 +17,7 @@ from hardwon.engine.reads.caller import Caller
 from hardwon.engine.search.index import unindex
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.events import CAPTURED, load_events
+from hardwon.engine.store.progress import mark_disordered
 from hardwon.engine.store.store import AMONG, Database, Store, rows
 
 MAX_NAME = 60
@@ -92,7 +93,7 @@ def merge(store: Store, caller: Caller, source: Project, target: Project) -> Non
         # A vector cannot change its partition, so these are made again.
         drop_vectors(db, embedded)
         # An error that one project left open may have been fixed in the other.
-        db.execute("UPDATE projects SET disordered = disordered + 1 WHERE seq = ?", (target.seq,))
+        mark_disordered(db, target.seq)
         audit(db, caller.actor, "merge", target.seq)
     rebuild_disordered(store)
 

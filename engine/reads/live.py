@@ -38,6 +38,7 @@ from hardwon.engine.reads.records import (
 )
 from hardwon.engine.reads.sight import CHAIN_IS_REJECTED
 from hardwon.engine.reads.status import list_drops
+from hardwon.engine.store.progress import erasures_so_far
 from hardwon.engine.store.store import AMONG, Store
 
 T = TypeVar("T")
@@ -104,9 +105,8 @@ def interruptible(store: Store, abandoned: Callable[[], bool]) -> Iterator[None]
 
 
 def count_erasures(store: Store) -> int:
-    """Return a number that grows with every forget and scrub, by any process."""
     with store.reading() as db:
-        return db.execute("SELECT position FROM progress WHERE job = 'erasures'").get or 0
+        return erasures_so_far(db)
 
 
 def has_events(store: Store, caller: Caller) -> bool:

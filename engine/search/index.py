@@ -6,6 +6,7 @@ from hardwon.engine.models.vectors import drop_vectors
 from hardwon.engine.quick import dumps, loads
 from hardwon.engine.search.terms import expand
 from hardwon.engine.store.events import Event, select_events
+from hardwon.engine.store.progress import position_of, set_position
 from hardwon.engine.store.store import AMONG, Database, Store, rows
 
 # A row's id is an event's number, or a note's number negated.
@@ -58,7 +59,7 @@ def index_new_events(store: Store) -> None:
             for event in events:
                 index_event(db, event)
             if events:
-                db.execute("INSERT OR REPLACE INTO progress VALUES ('words', ?)", (events[-1].seq,))
+                set_position(db, "words", events[-1].seq)
 
 
 def mend_index(store: Store) -> None:
@@ -83,5 +84,4 @@ def mend_index(store: Store) -> None:
 
 
 def indexed_to(db: Database) -> int:
-    position: int = db.execute("SELECT position FROM progress WHERE job = 'words'").get or 0
-    return position
+    return position_of(db, "words") or 0

@@ -26,7 +26,7 @@ from hardwon.engine.sharing.stores import SharedStore, list_stores, store_number
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.events import now
 from hardwon.engine.store.lock import job_lock
-from hardwon.engine.store.store import Database, Store, rows
+from hardwon.engine.store.store import AMONG, Database, Store, rows
 from hardwon.engine.text import counted
 
 TIMEOUT_SECONDS = 120
@@ -172,8 +172,7 @@ def _pull(store: Store, shared: SharedStore, clone: Clone, report: Report) -> No
         with store.writing() as db:
             # With no history in common, a missing file is no removal and a different one is no edit.
             db.execute(
-                "UPDATE shared_notes SET blob = '', revision = 0 "
-                "WHERE store = ? AND blob NOT IN (SELECT value FROM json_each(?))",
+                f"UPDATE shared_notes SET blob = '', revision = 0 WHERE store = ? AND blob NOT {AMONG}",
                 (shared.seq, listed),
             )
             db.execute("UPDATE shared_notes SET their_words = '-' WHERE store = ? AND revision = 0", (shared.seq,))

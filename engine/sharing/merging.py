@@ -13,7 +13,7 @@ from hardwon.engine.sharing.ledger import Entry, entries_of, save_entries
 from hardwon.engine.sharing.note_file import NoteFile, RefusedError
 from hardwon.engine.sharing.stores import SharedStore, update_store
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import now
+from hardwon.engine.store.events import is_buried, now
 from hardwon.engine.store.store import Database, rows
 
 _EARLIER_BLOBS = 30
@@ -33,7 +33,7 @@ class Merger:
         db, before = self._db, load(self._db, file.id)
         entries = entries_of(db, file.id)
         entry = entries.get(self._source.seq) or Entry(self._source.seq, file.id)
-        is_forgotten = before is None and rows(db, "SELECT 1 FROM tombstones WHERE id = ?", file.id)
+        is_forgotten = before is None and is_buried(db, file.id)
         if before and before.wording.draft.kind == GOAL:
             raise RefusedError("it has the id of a goal")
         if file.status == "deleted":

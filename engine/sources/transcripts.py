@@ -20,6 +20,7 @@ from hardwon.engine.sources.lines import whole_lines
 from hardwon.engine.sources.reconcile import STORED, WAITING, Matcher, fill_in
 from hardwon.engine.sources.tally import Progress, Tally
 from hardwon.engine.store.events import insert_event, was_evicted
+from hardwon.engine.store.progress import mark_disordered
 from hardwon.engine.store.store import Database, Store
 
 _BATCH = 300
@@ -167,8 +168,8 @@ class Importer:
             homes: dict[str, tuple[int, int]] = {}
             projects = {self._store(db, item, homes) for item in batch}
             # In the same transaction, so that chains catch up even if this process is killed.
-            sql = "UPDATE projects SET disordered = disordered + 1 WHERE seq = ?"
-            db.executemany(sql, [(project,) for project in projects if project])
+            for project in filter(None, projects):
+                mark_disordered(db, project)
             if bookmark:
                 db.execute("INSERT OR REPLACE INTO bookmarks VALUES (?, ?)", bookmark)
 

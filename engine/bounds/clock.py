@@ -1,10 +1,10 @@
 """The time by which events age. It follows the system's clock, but a jump of years moves it only days."""
 
+from hardwon.engine.durations import DAY
 from hardwon.engine.store.events import now
 from hardwon.engine.store.progress import position_of, set_position
 from hardwon.engine.store.store import Database
 
-DAY = 86_400_000
 _LONGEST_STEP = 3 * DAY
 # A store that lay idle is behind, and catches up at this many times the clock's pace.
 _PACE = 3

@@ -4,10 +4,11 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from hardwon.engine.bounds.clock import DAY, steady_now, wind_clock
+from hardwon.engine.bounds.clock import steady_now, wind_clock
 from hardwon.engine.bounds.keeping import IS_CITED
 from hardwon.engine.bounds.plan import Cut, Eviction, plan_eviction
 from hardwon.engine.bounds.sizes import used_bytes
+from hardwon.engine.durations import DAY
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.purge import finish_purge, owe_purge
 from hardwon.engine.quick import dumps

@@ -8,10 +8,11 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hardwon.engine.bounds.clock import DAY, steady_now
+from hardwon.engine.bounds.clock import steady_now
 from hardwon.engine.bounds.keeping import END_OF_TIME, Keeping, events_of
 from hardwon.engine.bounds.sizes import CHAIN_BYTES, EVENT_BYTES, MB, read_usage, used_bytes
 from hardwon.engine.config.settings import DEFAULTS, load_settings
+from hardwon.engine.durations import DAY
 from hardwon.engine.faults import ConfigError
 from hardwon.engine.projects.catalogue import Project, read_projects
 from hardwon.engine.store.events import CAPTURED, now

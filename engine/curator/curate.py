@@ -12,6 +12,7 @@ from hardwon.engine.curator.remarks import remarks
 from hardwon.engine.curator.sessions import Session, events_of, list_sessions
 from hardwon.engine.curator.summaries import summarise
 from hardwon.engine.curator.topics import Topic, read_topics
+from hardwon.engine.durations import DAY, MINUTE
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.quick import dumps
 from hardwon.engine.reads.caller import Caller
@@ -19,9 +20,9 @@ from hardwon.engine.store.events import now
 from hardwon.engine.store.store import AMONG, Store, rows
 from hardwon.engine.text import one_line
 
-IDLE_MS = 30 * 60_000
+IDLE_MS = 30 * MINUTE
 # Unasked, the curator leaves alone the history that a first import brings.
-RECENT_MS = 7 * 86_400_000
+RECENT_MS = 7 * DAY
 _STARTS = f"SELECT session, started_at FROM sessions WHERE project = ? AND session {AMONG}"
 
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from hardwon.engine.chains.state import Chain, Fix, Mark, Tracked, errors_of
 from hardwon.engine.curator.words import stems
+from hardwon.engine.durations import DAY
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.events import load_events
 from hardwon.engine.store.store import Database, Store, rows
@@ -15,7 +16,6 @@ _NEWEST_CHAINS = 1_000
 # A linter's findings are cheap to mend, so they need to come back more often to be worth a note.
 _OCCASIONS, _OCCASIONS_OF_RULE = 2, 3
 _FAILED_ATTEMPTS, _DEAD_END_ATTEMPTS, _LONG_CHAIN = 2, 3, 4
-_DAY = 86_400_000
 # A linter that bundles many checks names the check next: "gocritic ifElseChain: …".
 _RULE = re.compile(r"\S+(?: [A-Za-z][\w-]+(?=: ))?")
 _VALUE = re.compile(r""""[^"]*"|\b\w*\d\w*""")
@@ -110,4 +110,4 @@ def _occasions(db: Database, chain: Chain, error: Tracked) -> frozenset[str]:
     pairs = pairwise(chain.marks)
     returns = [mark for before, mark in pairs if mark.role == "fail" and before.role != "fail" and shows(mark)]
     first = next((mark for mark in chain.marks if mark.at >= error.first_at), chain.marks[0])
-    return frozenset(mark.viewer.rpartition("/")[0] or str(mark.at // _DAY) for mark in (first, *returns))
+    return frozenset(mark.viewer.rpartition("/")[0] or str(mark.at // DAY) for mark in (first, *returns))

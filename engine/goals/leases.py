@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 
+from hardwon.engine.durations import MINUTE
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.goals.lists import MAX_LEASE_MINUTES, Work
 from hardwon.engine.goals.planning import note_change, require_open
@@ -39,7 +40,7 @@ def claim(store: Store, caller: Caller, work_id: str, holder: Holder, minutes: i
         if item is None:
             raise HardwonError(_why_none(named, items))
         lease = holder.lease if renewed else os.urandom(4).hex()
-        values = (lease, _name(store, caller, holder), now() + minutes * 60_000, item.id)
+        values = (lease, _name(store, caller, holder), now() + minutes * MINUTE, item.id)
         db.execute("UPDATE work SET lease = ?, holder = ?, leased_until = ? WHERE id = ?", values)
         note_change(db, caller, "claim", goal, [item.id])
         return _item(store, caller, item.id)[1], lease

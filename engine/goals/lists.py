@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from hardwon.engine.durations import MINUTE
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.records import moment
@@ -49,7 +50,7 @@ def work_of(store: Store, caller: Caller, goal_id: str) -> tuple[Work, ...]:
     for work_id, kind, milestone, title, author, done_at, holder, until in found:
         ends = [done_at] if kind == "item" else [row[5] for row in found if row[2] == work_id]
         # A lease that outlasts the longest was taken before the clock went back.
-        is_held = until is not None and 0 < until - now() <= MAX_LEASE_MINUTES * 60_000
+        is_held = until is not None and 0 < until - now() <= MAX_LEASE_MINUTES * MINUTE
         lease = ("person" if holder == "person" else "agent", moment(until)) if is_held else (None, None)
         work.append(Work(work_id, kind, milestone, title, author, bool(ends) and None not in ends, *lease))
     return tuple(work)

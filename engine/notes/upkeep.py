@@ -1,6 +1,7 @@
 """Archives short-term notes and candidates that have run their course, and finds notes that go unused."""
 
 from hardwon.engine.config.settings import load_settings
+from hardwon.engine.durations import DAY
 from hardwon.engine.notes.draft import GOAL
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.recall.usage import LAST_USED
@@ -8,7 +9,6 @@ from hardwon.engine.store.audit import audit
 from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Store, rows
 
-_DAY = 86_400_000
 # A note ages by the sessions of its own projects, so a holiday or work elsewhere leaves it as it is.
 _SESSIONS_SINCE = """(
     SELECT count(*) FROM sessions WHERE started_at > {} AND (notes.project IS NULL OR sessions.project IN (
@@ -39,7 +39,7 @@ def unused_notes(store: Store, caller: Caller, sessions: int) -> dict[int, int]:
 
 
 def archive_due_notes(store: Store) -> None:
-    values = (now(), _DAY, load_settings(store.home)["notes.short_term_sessions"])
+    values = (now(), DAY, load_settings(store.home)["notes.short_term_sessions"])
     with store.reading() as db:
         if not rows(db, _DUE, *values):
             return

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import median
 
+from hardwon.engine.durations import DAY
 from hardwon.engine.precheck.concern import Concern
 from hardwon.engine.precheck.staged import Staged
 from hardwon.engine.sources.git.files import is_unwritten
@@ -25,7 +26,7 @@ def churned_files(staged: Staged) -> Iterator[Concern]:
         return
     listed = output(staged.root, "rev-list", "--timestamp", "--no-merges", f"-n{_RECENT + _EARLIER}", staged.head, "--")
     commits = [line.split() for line in listed.splitlines()]
-    recent = [name for at, name in commits if int(at) >= now() // 1000 - _DAYS * 86_400][:_RECENT]
+    recent = [name for at, name in commits if int(at) >= (now() - _DAYS * DAY) // 1000][:_RECENT]
     if len(recent) < _FEWEST_CHANGES:
         return
     changes = _changes(staged.root, recent)

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from hardwon.engine.durations import DAY
 from hardwon.engine.faults import ConfigError
 from hardwon.engine.forget.purge import is_purge_owed
 from hardwon.engine.home import Home, is_switched_off
@@ -89,5 +90,5 @@ def list_drops(home: Home) -> list[Drop]:
 
 
 def recent_drops(home: Home) -> list[Drop]:
-    since = moment(now() - DROP_DAYS * 86_400_000)
+    since = moment(now() - DROP_DAYS * DAY)
     return [drop for drop in list_drops(home) if drop.at >= since]

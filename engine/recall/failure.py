@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hardwon.engine.chains.state import errors_of, output_key
 from hardwon.engine.chains.table import chains_with, chains_with_error
+from hardwon.engine.durations import DAY
 from hardwon.engine.recall.ledger import Listener
 
 TYPE_CHECKING = False
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from hardwon.engine.store.events import Event
     from hardwon.engine.store.store import Database
 
-_BLIND_MS = 14 * 86_400_000
+_BLIND_MS = 14 * DAY
 
 
 class Finding:

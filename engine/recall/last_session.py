@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from hardwon.engine.durations import DAY, HOUR, MINUTE
 from hardwon.engine.history.shells import SHELLS
 from hardwon.engine.quick import loads
 from hardwon.engine.reads.sight import EVENT_IS_REJECTED
@@ -23,7 +24,6 @@ _MOST_FILES = 3
 _MOST_TRIES = 8
 _SHORT_FOLDER = 8
 _RAN_SOMETHING = "detail != '' AND EXISTS (SELECT 1 FROM json_each(detail, '$.steps') WHERE value ->> 1 != 'vcs')"
-_MINUTE, _HOUR, _DAY = 60_000, 3_600_000, 86_400_000
 
 
 class LastSession:
@@ -71,7 +71,7 @@ class LastSession:
             db,
             "SELECT at, seq, id, kind, path, iif(kind = 'command' AND detail != '', detail ->> 'steps', NULL) "
             f"FROM {self._newest()} WHERE session = ? AND NOT {EVENT_IS_REJECTED} LIMIT {_MOST_EVENTS}",
-            start - _DAY,
+            start - DAY,
             self.session,
         )
         self.started_at, self._events = found[-1][0], [row[1:] for row in found]
@@ -124,7 +124,7 @@ class LastSession:
 
 
 def ago(elapsed: int) -> str:
-    for unit, noun, least in ((_DAY, "day", 2), (_HOUR, "hour", 1), (_MINUTE, "minute", 1)):
+    for unit, noun, least in ((DAY, "day", 2), (HOUR, "hour", 1), (MINUTE, "minute", 1)):
         if elapsed >= least * unit:
             return f"{counted(elapsed // unit, noun)} ago"
     return "just now"

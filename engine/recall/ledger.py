@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.chains.table import REJECTED_CHAINS
+from hardwon.engine.durations import MINUTE
 from hardwon.engine.quick import digest, dumps
 from hardwon.engine.store.store import AMONG
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 MAX_RECALLS = 5
 # Claude Code reports a compaction again just after the report that was answered, and so does its transcript.
-_ECHO_MS = 60_000
+_ECHO_MS = MINUTE
 
 
 def note_compaction(db: Database, origin: Origin, *, is_answered: bool = False) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from hardwon.engine.durations import DAY
 from hardwon.engine.quick import dumps
 from hardwon.engine.search import scoring
 from hardwon.engine.search.keyword import Words
@@ -82,7 +83,7 @@ def _score(candidate: Candidate, coverage: float, *, has_model: bool) -> Score:
         candidate.kind,
         failed=candidate.failed,
         headline=candidate.headline,
-        age_days=(now() - (candidate.at or 0)) / 86_400_000,
+        age_days=(now() - (candidate.at or 0)) / DAY,
         files=len(candidate.patches),
     )
     return Score(*parts, scoring.relevance(*parts, has_model=has_model), priors)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, fields
 
+from hardwon.engine.durations import HOUR
 from hardwon.engine.notes.reach import Reach
 from hardwon.engine.sharing.naming import Projects
 from hardwon.engine.store.store import Database, rows
 
-_HOUR = 3_600_000
 _MOST_HOURS = 24
 
 
@@ -32,7 +32,7 @@ class SharedStore:
     @property
     def due_at(self) -> int:
         """An hour after the last try, and twice as long for each failure in a row, up to a day."""
-        return self.tried_at + min(1 << min(self.failures, 8), _MOST_HOURS) * _HOUR if self.tried_at else 0
+        return self.tried_at + min(1 << min(self.failures, 8), _MOST_HOURS) * HOUR if self.tried_at else 0
 
     def is_due(self, now: int) -> bool:
         # A clock that was set back must not put sharing off for good.

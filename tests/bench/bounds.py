@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 
 from hardwon.engine.bounds import evict
-from hardwon.engine.bounds.clock import DAY
 from hardwon.engine.bounds.plan import plan_eviction
 from hardwon.engine.bounds.sizes import MB, file_bytes, read_usage
+from hardwon.engine.durations import DAY
 from hardwon.engine.home import Home, write_private
 from hardwon.engine.projects.identity import settle
 from hardwon.engine.projects.place import Place

@@ -5,9 +5,9 @@ import time
 import pytest
 
 from hardwon.engine.bounds import clock, evict, plan
-from hardwon.engine.bounds.clock import DAY
 from hardwon.engine.bounds.sizes import MB, file_bytes, read_usage
 from hardwon.engine.chains.rebuild import rebuild_chains
+from hardwon.engine.durations import DAY
 from hardwon.engine.home import write_private
 from hardwon.engine.models.vectors import enter_space, put_vector
 from hardwon.engine.notes.draft import Draft

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from hardwon.engine.durations import DAY
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.sources.git.patches import Commit, patch_id, read_patches
 from hardwon.engine.sources.git.program import head_of, output, records, shallow_edge, stream
@@ -14,7 +15,7 @@ from hardwon.engine.store.store import rows
 from hardwon.engine.text import plain
 
 _MAX_TIME = 253_402_000_000  # The year 9999.
-_SQUASH_WINDOW = 60 * 86_400_000
+_SQUASH_WINDOW = 60 * DAY
 
 
 @dataclass(frozen=True, slots=True)

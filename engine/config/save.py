@@ -2,13 +2,12 @@
 
 import codecs
 import os
-import stat
-import tempfile
 
 import tomlkit
 
 from hardwon.engine.config.parse import parse_config
 from hardwon.engine.faults import ConfigError
+from hardwon.engine.files import write_file
 from hardwon.engine.home import Home, make_private_folder
 from hardwon.engine.text import decode
 
@@ -17,13 +16,11 @@ _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM
 
 def save_setting(home: Home, key: str, value: str | bool) -> None:
     """Set a dotted key such as `console.theme`. Raises `ConfigError`, and then the file is untouched."""
-    # Replacing a link would cut the file loose from the person's dotfiles.
     path = os.path.realpath(home.config_file)
     remedy = f"Set {key} = {tomlkit.item(value).as_string()} in it yourself."
     try:
-        exists = os.path.exists(path)
         before = b""
-        if exists:
+        if os.path.exists(path):
             # Opened for writing too, so that a read-only file is refused rather than replaced.
             with open(path, "r+b") as file:
                 before = file.read()
@@ -32,7 +29,8 @@ def save_setting(home: Home, key: str, value: str | bool) -> None:
         if parse_config(after, path, in_repository=False) != expected:
             raise ConfigError(f"Cannot edit {path} safely. {remedy}")
         if after != before:
-            _replace(path, after, stat.S_IMODE(os.stat(path).st_mode) if exists else 0o600)
+            make_private_folder(os.path.dirname(path))
+            write_file(path, after, is_private=True)
     except OSError as error:
         raise ConfigError(f"Cannot write {path} ({error.strerror}). {remedy}") from error
 
@@ -46,17 +44,3 @@ def _with_setting(data: bytes, key: str, value: str | bool) -> bytes:
     text = tomlkit.dumps(document)
     mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
     return mark + (text.replace("\n", "\r\n") if uses_crlf else text).encode(_MARKS.get(mark, "utf-8"))
-
-
-def _replace(path: str, data: bytes, mode: int) -> None:
-    folder = os.path.dirname(path)
-    make_private_folder(folder)
-    descriptor, draft = tempfile.mkstemp(dir=folder, suffix=".tmp")
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(data)
-        os.chmod(draft, mode)
-        os.replace(draft, path)
-    finally:
-        if os.path.lexists(draft):
-            os.unlink(draft)

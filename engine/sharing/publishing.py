@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from hardwon.engine.config.settings import load_settings
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.files import replace_file
 from hardwon.engine.notes.draft import GOAL
 from hardwon.engine.projects.git import run_git
 from hardwon.engine.projects.identity import settle
@@ -119,14 +120,7 @@ def publish(store: Store, caller: Caller, plan: Publication) -> None:
 
 
 def _write(path: str, text: str) -> None:
-    draft = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(draft, "xb") as file:
-            file.write(text.encode())
-        os.replace(draft, path)
+        replace_file(path, text.encode())
     except OSError as error:
         raise HardwonError(f"Cannot write {path} ({error.strerror}). Check its folder's permissions.") from error
-    finally:
-        if os.path.lexists(draft):
-            os.unlink(draft)

@@ -1,4 +1,4 @@
-"""Reads and writes other programs' files, so that links, modes and owners survive."""
+"""Reads and removes other programs' files, and says what writing one would take."""
 
 import os
 import re
@@ -52,48 +52,9 @@ def is_writable(path: str) -> bool:
     return os.access(nearest, os.W_OK) and bool(os.stat(nearest).st_mode & 0o222)
 
 
-def write_file(path: str, data: bytes, *, is_private: bool = False) -> None:
-    """Write the file that `path` leads to, whole or not at all where its folder allows."""
-    target = os.path.realpath(path)
-    folder = os.path.dirname(target)
-    os.makedirs(folder, exist_ok=True)
-    was = os.stat(target) if os.path.exists(target) else None
-    if was and (was.st_nlink > 1 or not os.access(folder, os.W_OK) or os.path.ismount(target)):
-        _overwrite(target, data)
-        return
-    draft = f"{target}.{os.urandom(4).hex()}.tmp"
-    try:
-        # Settings may hold keys, so the draft is never more open than the file.
-        mode = 0o600 if was or is_private else 0o666
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if was:
-            _match_access(draft, was)
-        os.replace(draft, target)
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(draft)
-
-
 def remove_file(path: str, folders: tuple[str, ...]) -> None:
     """Remove the file that `path` leads to, then each of `folders` that is left empty."""
     os.unlink(os.path.realpath(path))
     for folder in folders:
         with suppress(OSError):
             os.rmdir(folder)
-
-
-def _overwrite(target: str, data: bytes) -> None:
-    # A rename would part the file from its hard links, or is not allowed here.
-    with open(target, "r+b") as file:
-        file.write(data)
-        file.truncate()
-
-
-def _match_access(draft: str, was: os.stat_result) -> None:
-    if hasattr(os, "chown"):
-        with suppress(PermissionError):
-            os.chown(draft, was.st_uid, was.st_gid)
-    os.chmod(draft, stat.S_IMODE(was.st_mode))

@@ -4,8 +4,9 @@ import os
 from dataclasses import dataclass
 
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.files import write_file
 from hardwon.hooks.setup import git_scripts as scripts
-from hardwon.hooks.setup.files import missing_folders, read_file, write_file
+from hardwon.hooks.setup.files import missing_folders, read_file
 from hardwon.hooks.setup.plan import Change
 from hardwon.hooks.setup.receipts import Receipt
 

@@ -66,18 +66,6 @@ def count_vectors(store: Store, space: str, table: str, project: int | None) -> 
         return sum(int.from_bytes(bits).bit_count() for (bits,) in blocks)
 
 
-def is_complete(store: Store, space: str, project: int | None) -> bool:
-    """Return whether every note, and every event of `project` (None: of any), has had its turn with this model."""
-    own = "1" if project is None else f"project = {project:d}"
-    with store.reading() as db:
-        waiting = (
-            f"SELECT EXISTS (SELECT 1 FROM unembedded WHERE {own}) "
-            f"OR EXISTS (SELECT 1 FROM events WHERE seq > {queued_to(db)} AND +({own}) AND {IS_EMBEDDED}) "
-            f"OR EXISTS (SELECT 1 FROM notes WHERE {NOTE_LACKS_VECTOR})"
-        )
-        return stored_space(db) == space and not db.execute(waiting).get
-
-
 def drop_vectors(db: Database, rowids: Iterable[int]) -> None:
     """Erase the vectors of memories that changed or went. Those that still exist are embedded again."""
     if stored_space(db) is None:

@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -12,7 +12,6 @@ from typing import Any
 from hardwon.engine.clients.fields import parse_object
 from hardwon.engine.clients.reading import Opening, Reader
 from hardwon.engine.clients.registry import CLIENTS, transcript_files, transcript_format
-from hardwon.engine.sources.calls import Call
 from hardwon.engine.sources.lines import whole_lines
 
 # How many lines may come before those that say whose a file is, and where its session started.
@@ -87,11 +86,3 @@ def files_of(sessions: set[str]) -> list[str]:
     """Return the files in which the clients on this machine keep those sessions."""
     files = (file for client in CLIENTS if sessions for file in transcript_files(client))
     return [one.path for one in recognise_all(files, Counter()) if one.opening.session in sessions]
-
-
-def read_calls(transcript: Transcript) -> Iterator[Call]:
-    """Yield every call of a transcript, storing nothing."""
-    reader = transcript.reader(Counter())
-    with open(transcript.path, "rb") as file:
-        for line, start, _ in whole_lines(file, reader.skipped):
-            yield from reader.read(line, start)

@@ -29,11 +29,12 @@ from hardwon.engine.reads.notes import list_candidates
 from hardwon.engine.reads.recalls import recalls_after_events
 from hardwon.engine.sources.calls import Compaction, Origin, SessionStart, ShellCall, Turn
 from hardwon.engine.sources.entries import Scribe
-from hardwon.engine.sources.finding import read_calls, recognise
+from hardwon.engine.sources.finding import recognise
 from hardwon.engine.sources.record import Recorder
 from hardwon.engine.store.store import Store, rows
 from tests.bench.curating import PROJECT
 from tests.bench.measure import public_sessions, require_throwaway_home
+from tests.support.recorded import read_calls
 
 # A recall names each file of a fix on a line of its own.
 NAMED_FILE = re.compile(r"(?m)^([^\s+-]\S*):$")

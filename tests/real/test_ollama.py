@@ -15,14 +15,14 @@ from hardwon.engine.curator.asking import why_no_chat
 from hardwon.engine.models import embedders
 from hardwon.engine.models.embedders import ModelError, load_embedder, why_no_model
 from hardwon.engine.models.embedding import embed_pending
-from hardwon.engine.models.vectors import is_complete, nearest
+from hardwon.engine.models.vectors import nearest
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note
 from tests.real.installers import TOOLS, _folder, run_installer
 from tests.support.cli import ask
 from tests.support.curating import TALK, noted, say, settings, struggle
 from tests.support.isolation import isolated_environment
-from tests.support.model import add_events, ask_hub, configure, install_model
+from tests.support.model import add_events, ask_hub, configure, install_model, is_complete
 
 VERSION = "0.24.0"
 HEADLINES = ["Fix the login timeout", "Draw the chart in brighter colours"]

@@ -10,6 +10,7 @@ import pytest
 
 from hardwon.engine.home import Home, make_private_folder, write_private
 from hardwon.engine.models.builtin import is_fetched, model_folder
+from hardwon.engine.models.vectors import IS_EMBEDDED, NOTE_LACKS_VECTOR, queued_to, stored_space
 from hardwon.engine.store.events import Event, insert_event
 from tests.support.isolation import ROOT, isolated_environment
 
@@ -78,3 +79,15 @@ def add_events(store, headlines, kind="commit", project=1, at=0):
             event.project, event.headline = project, headline
             insert_event(db, event)
     return [event.seq for event in events]
+
+
+def is_complete(store, space, project):
+    """Return whether every note, and every event of `project` (None: of any), has had its turn with this model."""
+    own = "1" if project is None else f"project = {project:d}"
+    with store.reading() as db:
+        waiting = (
+            f"SELECT EXISTS (SELECT 1 FROM unembedded WHERE {own}) "
+            f"OR EXISTS (SELECT 1 FROM events WHERE seq > {queued_to(db)} AND +({own}) AND {IS_EMBEDDED}) "
+            f"OR EXISTS (SELECT 1 FROM notes WHERE {NOTE_LACKS_VECTOR})"
+        )
+        return stored_space(db) == space and not db.execute(waiting).get

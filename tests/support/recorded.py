@@ -1,7 +1,9 @@
 """Payloads and transcripts recorded from the real clients, moved to a test's own repository."""
 
 import json
+from collections import Counter
 
+from hardwon.engine.sources.lines import whole_lines
 from tests.support.isolation import ROOT
 
 _FOLDER = ROOT / "tests" / "recorded"
@@ -21,3 +23,11 @@ def payload(number, root, client="claude"):
 
 def transcript(name, root, client="claude"):
     return (_FOLDER / f"{client}-transcripts" / f"{name}.jsonl").read_text().replace("/home/dev/shop", str(root))
+
+
+def read_calls(transcript):
+    """Yield every call of a transcript, storing nothing."""
+    reader = transcript.reader(Counter())
+    with open(transcript.path, "rb") as file:
+        for line, start, _ in whole_lines(file, reader.skipped):
+            yield from reader.read(line, start)

@@ -7,11 +7,11 @@ import pytest
 import zstandard
 
 from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.sources.finding import files_of, read_calls, recognise
+from hardwon.engine.sources.finding import files_of, recognise
 from hardwon.engine.sources.importing import import_paths
 from hardwon.engine.sources.sync import find_transcripts, sync
 from tests.support.cart import TEST
-from tests.support.recorded import transcript
+from tests.support.recorded import read_calls, transcript
 
 PASS = (TEST, "passed", "exit", 0)
 START = [

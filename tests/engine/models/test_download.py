@@ -13,11 +13,10 @@ from hardwon.engine.config.settings import load_settings
 from hardwon.engine.home import Home
 from hardwon.engine.models.builtin import download_model, model_is_missing
 from hardwon.engine.models.embedders import load_embedder
-from hardwon.engine.models.vectors import is_complete
 from tests.console.terminal import Terminal
 from tests.support.cli import run
 from tests.support.isolation import BIN
-from tests.support.model import shared_model
+from tests.support.model import is_complete, shared_model
 
 
 class Hub(BaseHTTPRequestHandler):

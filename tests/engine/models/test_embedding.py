@@ -13,13 +13,13 @@ from hardwon.engine.forget.selectors import Value
 from hardwon.engine.models import embedding, extension
 from hardwon.engine.models.embedders import ModelError
 from hardwon.engine.models.embedding import embed_notes, embed_pending
-from hardwon.engine.models.vectors import is_complete, nearest, similarities
+from hardwon.engine.models.vectors import nearest, similarities
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.reads.notes import list_notes
 from hardwon.engine.store.lock import job_lock
 from hardwon.engine.store.store import Store, rows
-from tests.support.model import add_events
+from tests.support.model import add_events, is_complete
 
 NAME = "Zebracorn"
 

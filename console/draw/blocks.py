@@ -136,3 +136,7 @@ class Document:
     blocks: tuple[Block, ...] = ()
     # What copying it gives.
     text: str = ""
+
+
+def fault_line(error: Exception) -> Prose:
+    return Prose(str(error), "bad", "✗ ", "bad")

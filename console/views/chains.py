@@ -6,7 +6,7 @@ from rich.text import Text
 
 from hardwon.console.actions import Action, UnavailableError
 from hardwon.console.desk import Desk
-from hardwon.console.draw.blocks import Document, Prose
+from hardwon.console.draw.blocks import Document, Prose, fault_line
 from hardwon.console.draw.chains import Moment, chain_heading, chain_row, moment_row, net_document, timeline
 from hardwon.console.draw.diff import Diff
 from hardwon.console.draw.export import chain_markdown, chain_text
@@ -122,7 +122,7 @@ class ChainsView(View):
             self.history = await self.desk.backend.read(chain_history, row.record.id) if row else None
         except HardwonError as error:
             self.history = None
-            self.timeline.set_notice(Prose(str(error), "bad", "✗ ", "bad"))
+            self.timeline.set_notice(fault_line(error))
         if self.history is None:
             self.timeline.set_heading()
             self.timeline.set_rows(())

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from hardwon.console.actions import Action, UnavailableError
 from hardwon.console.desk import Desk
-from hardwon.console.draw.blocks import Document, Prose
+from hardwon.console.draw.blocks import Document, Prose, fault_line
 from hardwon.console.draw.goals import GoalRow, goal_document, goal_row, goal_rows
 from hardwon.console.draw.notes import note_markdown
 from hardwon.console.job import Job
@@ -95,7 +95,7 @@ class GoalsView(View):
             advice = f"Press {self.desk.keymap.key('goals.add_goal')} to add one. Agents claim its items one at a time."
             self._notice = (Prose("No open goals.", "strong"), Prose(), Prose(advice, "muted"))
         except HardwonError as error:
-            goals, self._notice = [], (Prose(str(error), "bad", "✗ ", "bad"),)
+            goals, self._notice = [], (fault_line(error),)
         rows = [row for goal in goals for row in goal_rows(goal, self.goals.search_text)]
         if goals and not rows:
             self._notice = (Prose(f"0 of {counted(len(goals), 'goal')} match. Esc clears."),)

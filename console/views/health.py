@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from hardwon.console.actions import Action, UnavailableError
 from hardwon.console.desk import Desk
-from hardwon.console.draw.blocks import Document, Prose
+from hardwon.console.draw.blocks import Document, Prose, fault_line
 from hardwon.console.draw.health import check_document, check_text, usage_document, usage_summary
 from hardwon.console.job import Job
 from hardwon.console.views.view import MEDIUM, View
@@ -109,7 +109,7 @@ class HealthView(View):
             usage = await self.desk.backend.read(read_usage, self.desk.now())
         except HardwonError as error:
             self._summary = ""
-            self.usage.show(Document("usage", "Activity", (Prose(str(error), "bad", "✗ ", "bad"),)))
+            self.usage.show(Document("usage", "Activity", (fault_line(error),)))
         else:
             self._summary = usage_summary(usage)
             self.usage.show(usage_document(usage, self.desk.now()))

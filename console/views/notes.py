@@ -8,17 +8,16 @@ from rich.text import Text
 from hardwon.console.actions import Action, UnavailableError
 from hardwon.console.desk import Desk
 from hardwon.console.draw.blocks import Document, Prose
-from hardwon.console.draw.memories import read_document
 from hardwon.console.draw.notes import note_markdown, note_row, note_text
 from hardwon.console.draw.words import short_id
 from hardwon.console.job import Job
+from hardwon.console.views.details import details_of
 from hardwon.console.views.view import View
 from hardwon.console.widgets.bars import Hint
 from hardwon.console.widgets.paged import PagedList
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.reader import Reader
 from hardwon.console.widgets.rows import RowsChanged
-from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.rejecting import reject_memory
@@ -95,10 +94,7 @@ class NotesView(View):
 
     async def _load_detail(self) -> None:
         row = self.notes.current
-        try:
-            self.detail.show(await self.desk.backend.read(read_document, row.record.id) if row else Document())
-        except HardwonError as error:
-            self.detail.show(Document(blocks=(Prose(str(error), "bad", "✗ ", "bad"),)))
+        self.detail.show(await details_of(self.desk.backend, row.record.id) if row else Document())
 
     def describe(self) -> None:
         window, key = self.notes.window, self.desk.keymap.key

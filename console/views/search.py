@@ -5,16 +5,16 @@ from rich.text import Text
 from hardwon.console.actions import Action, UnavailableError
 from hardwon.console.desk import Desk
 from hardwon.console.draw.blocks import Block, Document, Prose
-from hardwon.console.draw.memories import memory_copy, read_document
+from hardwon.console.draw.memories import memory_copy
 from hardwon.console.draw.search import Result, agent_document, result_row, why_document
 from hardwon.console.job import Job
+from hardwon.console.views.details import details_of
 from hardwon.console.views.view import MEDIUM, View
 from hardwon.console.widgets.bars import Hint
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.reader import Reader
 from hardwon.console.widgets.results import Results
 from hardwon.console.widgets.rows import RowsChanged
-from hardwon.engine.faults import HardwonError
 from hardwon.engine.reads.memories import is_rejected, kind_of
 from hardwon.engine.reads.records import ChainRecord, EventRecord
 from hardwon.engine.text import counted
@@ -80,10 +80,7 @@ class SearchView(View):
         elif self._as_agent and not self.desk.backend.caller.all_projects:
             self.detail.show(agent_document(answer))
         else:
-            try:
-                self.detail.show(await self.desk.backend.read(read_document, result.memory.id))
-            except HardwonError as error:
-                self.detail.show(Document(blocks=(Prose(str(error), "bad", "✗ ", "bad"),)))
+            self.detail.show(await details_of(self.desk.backend, result.memory.id))
 
     def describe(self) -> None:
         results, answer = self.results, self.results.answer

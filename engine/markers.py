@@ -19,6 +19,12 @@ _MARKERS = (
     "PI_CODING_AGENT",
     "PI_SESSION_ID",
 )
+_SESSIONS = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "PI_SESSION_ID")
+
+
+def agent_session() -> str:
+    """Return the id of the agent's session, or "" where its client does not give one."""
+    return next(filter(None, map(os.environ.get, _SESSIONS)), "")
 
 
 def agent_marker(*, at_terminal: bool | None = None) -> str | None:

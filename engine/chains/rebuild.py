@@ -5,6 +5,7 @@ from __future__ import annotations
 from hardwon.engine.chains.advance import advance
 from hardwon.engine.chains.table import delete_chain
 from hardwon.engine.store.events import load_events, select_events
+from hardwon.engine.store.progress import erasures_so_far, mark_disordered
 from hardwon.engine.store.store import rows
 
 TYPE_CHECKING = False
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 _TABLES = ("chains", "chain_keys", "chain_events")
 _MATTERS = "project = ? AND at IS NOT NULL AND detail != '' AND kind IN ('command', 'edit')"
 _PAGE = 500
-_ERASURES = "SELECT position FROM progress WHERE job = 'erasures'"
 
 
 def rebuild_disordered(store: Store) -> None:
@@ -33,12 +33,12 @@ def rebuild_chains(store: Store, project: int) -> None:
             _create_drafts(db)
             disordered = db.execute("SELECT disordered FROM projects WHERE seq = ?", (project,)).get
             newest = db.execute("SELECT coalesce(max(seq), 0) FROM events").get
-            erasures = db.execute(_ERASURES).get
+            erasures = erasures_so_far(db)
             _replay(db, project)
         with store.writing() as db:
-            if db.execute(_ERASURES).get != erasures:
+            if erasures_so_far(db) != erasures:
                 # The drafts quote what has just been forgotten. The next caller starts afresh.
-                db.execute("UPDATE projects SET disordered = disordered + 1 WHERE seq = ?", (project,))
+                mark_disordered(db, project)
                 return
             for event in select_events(db, f"seq > ? AND +{_MATTERS} ORDER BY at, seq", newest, project):
                 advance(db, event)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hardwon.engine.durations import HOUR
 from hardwon.engine.quick import digest, dumps, loads
 
 TYPE_CHECKING = False
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
 
     from hardwon.engine.store.events import Event
 
-REACH_MS = 12 * 3_600_000
+REACH_MS = 12 * HOUR
 
 
 class _Stored:

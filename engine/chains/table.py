@@ -8,6 +8,7 @@ the worktree and branch where a pass would follow its revert.
 from __future__ import annotations
 
 from hardwon.engine.chains.state import REACH_MS, Chain, Tracked, where
+from hardwon.engine.durations import DAY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 REJECTED_CHAINS = "SELECT chain FROM rejections CROSS JOIN chain_events USING (event)"
 # How long a chain waits for its session to be resumed.
-_SESSION_MS = 90 * 86_400_000
+_SESSION_MS = 90 * DAY
 
 
 def chains_with(db: Database, project: int, key: str, limit: int = 8) -> list[Chain]:

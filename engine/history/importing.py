@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from hardwon.engine.durations import DAY
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.history.files import History, find_histories
 from hardwon.engine.history.formats import Line
@@ -23,7 +24,6 @@ from hardwon.engine.store.store import Database, rows
 _BATCH = 500
 # A history has whole seconds, and a hook reads the clock a moment after the shell did.
 _SLACK_SECONDS = 2
-_A_DAY_MS = 86_400_000
 
 
 def find(path: str, skipped: Counter[str]) -> list[History]:
@@ -140,7 +140,7 @@ class _Importer:
 def _event(event_id: str, shell: str, line: Line) -> Event:
     ended = ((line.started or 0) + (line.duration or 0)) * 1000
     # A time in the future is no time, and would stay at the top of every list.
-    at = ended if line.started and ended < now() + _A_DAY_MS else None
+    at = ended if line.started and ended < now() + DAY else None
     event = Event.from_fields({"id": event_id, "kind": "command", "at": at})
     event.client, event.command, event.outcome = shell, line.command.rstrip(), "unknown"
     event.duration_ms, event.detail = line.duration and line.duration * 1000, {"by": "person"}

@@ -14,12 +14,13 @@ from __future__ import annotations
 
 import os
 
+from hardwon.engine.durations import DAY
 from hardwon.engine.history.shells import SHELLS
 from hardwon.engine.history.typed import TypedCall
 from hardwon.engine.quick import digest
 from hardwon.engine.sources.calls import Origin
 
-_LONGEST_MS = 366 * 86_400_000
+_LONGEST_MS = 366 * DAY
 
 
 def read_payload(data: bytes, sent_at: int) -> TypedCall | None:

@@ -13,6 +13,7 @@ from hardwon.engine.sources.inspect import GIT_SECONDS
 from hardwon.engine.sources.record import Recorder, store_entry
 from hardwon.engine.store.events import insert_event, rewrite_stored_event, select_events
 from hardwon.engine.store.lock import job_lock
+from hardwon.engine.store.progress import mark_disordered
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ class _PromptRecorder(Recorder):
             passed = next((other for other in later if passes_failure(other, event)), None)
             if passed or any("failed" in other.detail or "head" in other.detail for other in later):
                 self.was_overtaken = True
-                db.execute("UPDATE projects SET disordered = disordered + 1 WHERE seq = ?", (event.project,))
+                mark_disordered(db, event.project)
         if passed and "head" not in passed.detail and entry.snapshot is not None:
             self._look_for(Entry(entry.place, passed), scribe)
 
@@ -97,4 +98,4 @@ class _PromptRecorder(Recorder):
                 # It is stored after the pass, so only its time can put it before.
                 edit.project, edit.worktree, edit.at = event.project, event.worktree, event.at - 1
                 insert_event(db, edit)
-            db.execute("UPDATE projects SET disordered = disordered + 1 WHERE seq = ?", (event.project,))
+            mark_disordered(db, event.project)

@@ -1,7 +1,6 @@
 """Connects the person's shells, through one line at the end of each one's start-up file."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +10,7 @@ from functools import partial
 
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.home import Home
-from hardwon.hooks.setup.files import encoding_of, missing_folders, read_file
+from hardwon.hooks.setup.files import LINE, encoding_of, missing_folders, read_file
 from hardwon.hooks.setup.launcher import home_of, is_runnable, program_of
 from hardwon.hooks.setup.plan import Change, Plan
 from hardwon.hooks.setup.receipts import Receipt, load_receipt
@@ -19,7 +18,6 @@ from hardwon.hooks.setup.shell_lines import MARK, command_in, loading_line
 from hardwon.hooks.setup.target import Connection, Problem, Target
 
 _TITLES = {"bash": "bash", "zsh": "zsh", "fish": "fish", "pwsh": "PowerShell"}
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _MARK_OF_ORDER = "\ufeff"
 # In a receipt, says that the file's last line had no line break.
 _LAST_BREAK = "last line break"
@@ -40,7 +38,7 @@ class _StartupFile:
         except UnicodeDecodeError:
             raise HardwonError(f"{path} is cut-off UTF-16, so it was left untouched. Mend it and try again.") from None
         self._opening = _MARK_OF_ORDER * text.startswith(_MARK_OF_ORDER)
-        self.lines: list[str] = _LINE.findall(text.removeprefix(_MARK_OF_ORDER))
+        self.lines: list[str] = LINE.findall(text.removeprefix(_MARK_OF_ORDER))
         self.ours = [index for index, line in enumerate(self.lines) if line.rstrip().endswith(MARK)]
 
     @property

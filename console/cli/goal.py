@@ -1,6 +1,5 @@
 """`hardwon goal`: goals, milestones, work items and leases."""
 
-import os
 from dataclasses import asdict
 from typing import Any
 
@@ -14,10 +13,9 @@ from hardwon.engine.goals.lists import MAX_LEASE_MINUTES, Work
 from hardwon.engine.goals.planning import MILESTONE, add_goal, add_work, remove_work, rename_work
 from hardwon.engine.goals.reading import Goal, find_work, list_goals
 from hardwon.engine.goals.wording import goal_line, goal_text, work_line
+from hardwon.engine.markers import agent_session
 from hardwon.engine.reads.records import SHORT_ID
 from hardwon.engine.search.quoting import framed
-
-_SESSION_MARKERS = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "PI_SESSION_ID")
 
 _work_id = click.argument("work_id", metavar="ID")
 _lease = click.option("--lease", default="", metavar="LEASE", help="What `goal claim` gave.")
@@ -222,7 +220,7 @@ def remove_command(context: Context, work_id: str, as_json: bool) -> None:
 
 
 def _holder(lease: str) -> leases.Holder:
-    return leases.Holder(next(filter(None, map(os.environ.get, _SESSION_MARKERS)), ""), lease.strip())
+    return leases.Holder(agent_session(), lease.strip())
 
 
 def _print(context: Context, as_json: bool, fields: dict[str, Any], text: str) -> None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from hardwon.engine.chains.rebuild import derive_again
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.clones import Copy, find_published, holding_clones, mark_copies
+from hardwon.engine.forget.pending import add_pending_rule, settle_rules
 from hardwon.engine.forget.plan import Plan, make_plan
 from hardwon.engine.forget.purge import finish_purge, owe_purge
-from hardwon.engine.forget.rulebook import add_pending_rule, settle_rules
 from hardwon.engine.forget.selectors import Expression, Value, rewrite_event
 from hardwon.engine.forget.verify import files_holding
 from hardwon.engine.goals.planning import drop_work

@@ -11,20 +11,20 @@ import time
 import apsw
 
 from hardwon.engine.store.lock import job_lock
+from hardwon.engine.store.progress import erasures_so_far, position_of, set_position
 from hardwon.engine.store.store import Database, Store
 
 _REWRITE, _CHECKPOINT = 2, 1
-_OWED = "SELECT position FROM progress WHERE job = 'purge'"
 
 
 def owe_purge(db: Database) -> None:
-    db.execute("INSERT OR REPLACE INTO progress VALUES ('purge', ?)", (_REWRITE,))
-    db.execute("INSERT INTO progress VALUES ('erasures', 1) ON CONFLICT DO UPDATE SET position = position + 1")
+    set_position(db, "purge", _REWRITE)
+    set_position(db, "erasures", erasures_so_far(db) + 1)
 
 
 def is_purge_owed(store: Store) -> bool:
     with store.reading() as db:
-        return db.execute(_OWED).get is not None
+        return position_of(db, "purge") is not None
 
 
 def finish_purge(store: Store, *, wait_seconds: float = 0) -> bool:
@@ -51,9 +51,9 @@ def finish_purge(store: Store, *, wait_seconds: float = 0) -> bool:
 
 def _rewrite(store: Store, db: Database) -> None:
     with store.writing():
-        if db.execute(_OWED).get != _REWRITE:
+        if position_of(db, "purge") != _REWRITE:
             return
-        erasures = db.execute("SELECT position FROM progress WHERE job = 'erasures'").get
+        erasures = erasures_so_far(db)
         db.execute("INSERT INTO words (words) VALUES ('rebuild')")
     # The copy that this makes holds nothing erased, and may be larger than memory.
     db.execute("PRAGMA temp_store=FILE; VACUUM; PRAGMA temp_store=MEMORY").fetchall()

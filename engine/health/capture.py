@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
+from hardwon.engine.durations import HOUR
 from hardwon.engine.health.check import Check, Finding, fail, ok, warn
 from hardwon.engine.home import Home
 from hardwon.engine.reads.caller import Caller
@@ -16,7 +17,7 @@ from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted
 
 # An import may bring the last call of a session that ended before its hook could run.
-_SLACK_MS = 3_600_000
+_SLACK_MS = HOUR
 _LOOKED_AT = 2_000
 _REMEDIES = {
     "configuration": "Mend the configuration; the policy check names the fault.",

@@ -25,6 +25,7 @@ from hardwon.engine.quick import digest
 from hardwon.engine.sources.importing import Import
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.events import CAPTURED, Event, insert_event, is_buried, was_evicted
+from hardwon.engine.store.progress import mark_disordered
 from hardwon.engine.store.store import Database
 from hardwon.engine.text import counted
 
@@ -137,7 +138,7 @@ class _Restorer:
             stored = [event for event, record in events if self._store_event(db, event, record, twins)]
             if any(event.kind in ("command", "edit") for event in stored):
                 # In the same transaction, so that chains catch up even if this process is killed.
-                db.execute("UPDATE projects SET disordered = disordered + 1 WHERE seq = ?", (self._project,))
+                mark_disordered(db, self._project)
 
     def _event(self, record: Record) -> Event:
         event = Event.from_fields({name: record[name] for name in EVENT})

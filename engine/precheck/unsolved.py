@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from hardwon.engine.chains.attempts import attempts_among, since_last_mark
 from hardwon.engine.chains.state import Chain
+from hardwon.engine.durations import DAY
 from hardwon.engine.precheck.concern import Concern
 from hardwon.engine.precheck.staged import StagedFile
 from hardwon.engine.projects.identity import find_worktree
@@ -17,7 +18,7 @@ from hardwon.engine.store.store import Database, Store, rows
 
 _MAX_CHAINS = 50
 # A chain counts as abandoned once it is both this old, and this many sessions behind.
-_IDLE_MS, _IDLE_SESSIONS = 14 * 86_400_000, 5
+_IDLE_MS, _IDLE_SESSIONS = 14 * DAY, 5
 _WORD = re.compile(r"""[^\s:;,'"`()<>\[\]]+""")
 # Runners also list the files that passed, so output names a file only by giving a line of it.
 _LOCATION = re.compile(r"""(?<![^\s"'(])([^\s:"'(]{1,300}+)(?::\d|\(\d+,\d)|File "([^"\n]{1,300})", line \d""")

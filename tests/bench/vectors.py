@@ -12,7 +12,7 @@ import numpy
 
 from hardwon.engine.home import Home
 from hardwon.engine.models.extension import has_extension
-from hardwon.engine.models.vectors import enter_space, is_complete, nearest, similarities
+from hardwon.engine.models.vectors import enter_space, nearest, similarities
 from hardwon.engine.store.events import Event, insert_event
 from hardwon.engine.store.store import Store
 from tests.bench.measure import require_throwaway_home
@@ -64,7 +64,6 @@ def main():
         "nearest, a small project": among(100, project=2),
         "nearest, all projects": lambda vector: nearest(store, SPACE, vector, "events", "1", K),
         "similarities of 200": lambda vector: similarities(store, SPACE, vector, "events", range(1, OWN, 500)),
-        "is_complete": lambda _: is_complete(store, SPACE, 1),
     }
     baseline = None
     for name, job in jobs.items():

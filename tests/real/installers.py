@@ -86,7 +86,7 @@ def node_folder():
     return conda_program("nodejs", NODE, "node").parent
 
 
-def conda_program(package, version, program):
+def conda_program(package, version, program, build=""):
     """Install one version of a package from conda-forge, and return the path of its program."""
     name = f"{program}-{version}"
     with _folder(name) as folder:
@@ -96,7 +96,8 @@ def conda_program(package, version, program):
                 pytest.fail(f"This test needs {package} {version}, which it installs with micromamba.", pytrace=False)
             run_installer(
                 micromamba, "create", "--yes", "--quiet", "--root-prefix", TOOLS / "mamba",
-                "--prefix", folder, "--override-channels", "--channel", "conda-forge", f"{package}={version}",
+                "--prefix", folder, "--override-channels", "--channel", "conda-forge",
+                "=".join(filter(None, (package, version, build))),
             )  # fmt: skip
     return TOOLS / name / "bin" / program
 

@@ -1,7 +1,6 @@
 """Reads theme files: the built-in ones beside this module, and the person's own."""
 
 import difflib
-import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +10,8 @@ from rich.color import Color, ColorParseError
 from rich.errors import StyleSyntaxError
 from rich.style import Style
 
+from hardwon.engine.config.parse import read_toml
 from hardwon.engine.faults import ConfigError
-from hardwon.engine.text import decode
 
 BUILT_IN = ("dark", "light", "high-contrast", "terminal")
 _TABLES = ("colors", "styles", "syntax")
@@ -64,11 +63,9 @@ def built_in(name: str) -> Palette:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(decode(path.read_bytes()))
+        return read_toml(path.read_bytes(), str(path))
     except OSError as error:
         raise ConfigError(f"Cannot read {path} ({error.strerror}). Mend or remove it.") from error
-    except (ValueError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid TOML: {error}.") from error
 
 
 def _parse(name: str, path: Path, document: dict[str, Any]) -> Palette:

@@ -1,13 +1,14 @@
 """Reads and checks a configuration file."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from hardwon.engine.config.settings import DEFAULTS
+from hardwon.engine.config.settings import DEFAULTS, MAX_CONFIG
 from hardwon.engine.faults import ConfigError
-from hardwon.engine.text import decode
+from hardwon.engine.text import decode, one_line, sized
 
 _REPOSITORY_KEYS = (
     "platforms",
@@ -23,27 +24,46 @@ _CHOICES = {
     "models.embeddings": ("builtin", "none", "ollama:MODEL"),
     "models.chat": ("none", "ollama:MODEL"),
 }
+MAX_DEPTH = 32
+# tomllib's time and memory grow with the square of a dotted key's length.
+_LONG_KEY = re.compile(
+    rf"""(?m)(?:^|[\[{{,])(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){{{MAX_DEPTH}}}"""
+)
 _SECTIONS = {key.partition(".")[0] for key in DEFAULTS if "." in key}
 
 
 def parse_config(data: bytes, path: str, *, in_repository: bool) -> dict[str, Any]:
     """Return the values that the file sets, by dotted key."""
-    try:
-        document = tomllib.loads(decode(data))
-    except (ValueError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid TOML: {error}. Mend or remove it.") from error
-    values = dict(_flatten(document))
+    values = dict(_flatten(read_toml(data, path)))
     for key, value in values.items():
         if key not in DEFAULTS:
             near = difflib.get_close_matches(key, DEFAULTS, n=1)
             remedy = f"Did you mean {near[0]}?" if near else "Remove it."
-            raise ConfigError(f"{path}: unknown key {key}. {remedy}")
+            raise ConfigError(f"{path}: unknown key {one_line(key, 80)}. {remedy}")
         if in_repository and key not in _REPOSITORY_KEYS:
             raise ConfigError(f"{path}: a repository may not set {key}. Move it to your own config.toml.")
         wanted = _complaint(key, value)
         if wanted:
             raise ConfigError(f"{path}: {key} must be {wanted}.")
     return values
+
+
+def read_toml(data: bytes, path: str) -> dict[str, Any]:
+    if len(data) > MAX_CONFIG:
+        raise ConfigError(f"{path} is over {sized(MAX_CONFIG)}. Shorten or remove it.")
+    try:
+        if _LONG_KEY.search(text := decode(data)) or _depth(document := tomllib.loads(text)) > MAX_DEPTH:
+            raise RecursionError
+    except RecursionError:
+        raise ConfigError(f"{path} nests more than {MAX_DEPTH} deep. Mend or remove it.") from None
+    except ValueError as error:
+        raise ConfigError(f"{path} is not valid TOML: {one_line(str(error), 200)}. Mend or remove it.") from error
+    return document
+
+
+def _depth(value: object) -> int:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+    return 0 if inner is None else 1 + max(map(_depth, inner), default=0)
 
 
 def _flatten(document: dict[str, Any]) -> Iterator[tuple[str, Any]]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import errno
 import marshal
 import os
+import stat
 
 from hardwon.engine.faults import ConfigError
 from hardwon.engine.home import Home, write_private
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 REPOSITORY_FILE = os.path.join(".hardwon", "config.toml")
 
+MAX_CONFIG = 256 << 10
 _CHECK = bytes(16)
 DEFAULTS: dict[str, Any] = {
     "platforms": [],
@@ -57,10 +60,13 @@ def load_settings(home: Home, root: str = "") -> dict[str, Any]:
 
 def _read(home: Home, path: str, *, in_repository: bool) -> dict[str, Any]:
     try:
+        # A repository could link it to a terminal or a pipe, which would never end.
+        if in_repository and not stat.S_ISREG(os.stat(path).st_mode):
+            raise ConfigError(f"{path} is not a file. Remove it.")
         with open(path, "rb") as file:
-            data = file.read()
+            data = file.read(MAX_CONFIG + 1)
     except OSError as error:
-        if isinstance(error, FileNotFoundError | NotADirectoryError) and not os.path.islink(path):
+        if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG) and not os.path.islink(path):
             return {}
         raise ConfigError(f"Cannot read {path} ({error.strerror}). Mend or remove it.") from error
     cache = home.path("cache", f"settings-{digest(path)}")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from hardwon.engine.clients.fields import parse_object
+from hardwon.engine.sources.unpacking import BombError, bounded
 
 # Longer lines hold images, and are passed over.
 MAX_LINE = 16 << 20
@@ -71,7 +72,10 @@ def _unpacked(file: BinaryIO, skipped: Counter[str]) -> Iterator[bytes]:
 
     stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True, closefd=False)
     try:
-        yield from (line for line, _, _ in _plain_lines(io.BufferedReader(stream), 0, skipped))
+        unpacked = bounded(stream, os.fstat(file.fileno()).st_size)
+        yield from (line for line, _, _ in _plain_lines(unpacked, 0, skipped))
+    except BombError:
+        skipped["file unpacks too far"] += 1
     except zstandard.ZstdError:
         skipped["damaged file"] += 1
 

@@ -1,0 +1,36 @@
+"""Bounds what a compressed file may unpack to, since a few kilobytes can stand for gigabytes."""
+
+import io
+from typing import IO, Any
+
+MAX_RATIO = 200
+# Room for one line of the greatest length, however small the file.
+GRACE = 32 << 20
+# A line costs at least this much, since empty ones take far longer to read than their size says.
+_LINE_COST = 64
+
+
+class BombError(Exception):
+    """A file unpacks to far more than any real one of its size."""
+
+
+class _Bounded(io.RawIOBase):
+    def __init__(self, stream: IO[bytes] | io.BufferedIOBase, room: int) -> None:
+        self._stream = stream
+        self._room = room
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        self._room -= max(len(data), _LINE_COST * data.count(b"\n"))
+        if self._room < 0:
+            raise BombError
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def bounded(stream: IO[bytes] | io.BufferedIOBase, packed_size: int) -> io.BufferedReader:
+    """Return `stream` as a file whose reading raises `BombError` once it has gone too far."""
+    return io.BufferedReader(_Bounded(stream, GRACE + MAX_RATIO * packed_size), 1 << 16)

@@ -7,10 +7,7 @@ from hardwon.engine.diffs.hunks import parse, render
 
 def unified(diff: str) -> str:
     """Return the hunks of a unified diff, or nothing if it is none."""
-    try:
-        return render([hunk for hunk in parse(diff) if hunk.lines])
-    except ValueError:
-        return ""
+    return render([hunk for hunk in parse(diff) if hunk.lines])
 
 
 def replaced(pairs: list[tuple[str, str]]) -> str:

@@ -6,6 +6,9 @@ from hardwon.engine.memo import remembered
 
 CUT = "\\ the rest was cut"
 MAX_LINE = 400
+_MAX_HEADER = 50
+# git cuts the line in a header at 80 bytes, and then trims it.
+_CUT_HEADING = 76
 
 
 class Hunk:
@@ -31,11 +34,29 @@ def parse(diff: str) -> list[Hunk]:
     hunks: list[Hunk] = []
     for line in diff.split("\n"):
         if line.startswith("@@ -"):
-            old, new = (int(span[1:].partition(",")[0]) for span in line.split(" ")[1:3])
-            hunks.append(Hunk(old, new, []))
+            hunks.append(Hunk(*_starts(line), []))
         elif hunks and line[:1] in (" ", "-", "+"):
             hunks[-1].lines.append(line)
     return hunks
+
+
+def _starts(header: str) -> tuple[int, int]:
+    try:
+        old, new = (int(span[1:].partition(",")[0]) for span in header[:_MAX_HEADER].split(" ")[1:3])
+    except ValueError:
+        return 0, 0
+    return old, new
+
+
+def unmark(line: str) -> tuple[str, str]:
+    """Split a line into the diff's own mark and the text that it quotes. git quotes a line in a header too."""
+    if line[:1] in " +-":
+        return line[:1], line[1:]
+    numbers, is_closed, heading = line.partition(" @@")
+    if is_closed and len(numbers) <= _MAX_HEADER and not numbers.strip("@ -+,0123456789"):
+        # Half a secret no longer looks like one.
+        return numbers + is_closed, heading if len(heading.encode(errors="replace")) < _CUT_HEADING else ""
+    return (line, "") if line == CUT else ("", line)
 
 
 def render(hunks: list[Hunk]) -> str:

@@ -1,6 +1,7 @@
 """Records as lines of text. Colour is added for a terminal, and never carries meaning alone."""
 
 import os
+import re
 import shutil
 import sys
 from datetime import datetime
@@ -10,14 +11,18 @@ import click
 from hardwon.console.glyphs import event_word, label, needs_ascii, style_of
 from hardwon.engine.reads.memories import headline_of
 from hardwon.engine.reads.records import SHORT_ID, ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
-from hardwon.engine.text import counted, one_line
+from hardwon.engine.text import counted, one_line, plain
 
 _COLOURS = {"good": "green", "bad": "red", "warning": "yellow", "edit": "blue", "told": "magenta"}
+_OWN_STYLE = re.compile(r"(\x1b\[(?:[0127]|3[1-6])m)")
 DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def say(line: str = "") -> None:
-    click.echo(line, color=False if os.environ.get("NO_COLOR") else None)
+def say(line: str = "", *, err: bool = False) -> None:
+    """Print no control but our own styles. A folder's name passes no gate, and may hold any."""
+    parts = _OWN_STYLE.split(line)
+    parts[::2] = map(plain, parts[::2])
+    click.echo("".join(parts), err=err, color=False if os.environ.get("NO_COLOR") else None)
 
 
 def dim(text: str) -> str:

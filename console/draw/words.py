@@ -17,7 +17,7 @@ _VISIBLE = {
     **dict.fromkeys(_UNSEEN, 0xFFFD),
 }
 _FOLDERS = re.compile(r"(?<!\S)[\w.~/-]{3,200}/(?=\w)")
-_LOCATION = re.compile(r"^\S*(?:/|::)\S*: ")
+_LOCATION = re.compile(r"^(?>\S*?(?:/|::))\S*: ")
 _AGES = ((86400 * 365, "y"), (86400, "d"), (3600, "h"), (60, "m"), (1, "s"))
 
 

@@ -19,7 +19,7 @@ _SENTENCE = r"(?:[^.!?\n]|[.!?](?=\S)){30,400}[.!](?!\S)"
 _DIAGNOSIS = re.compile(
     r"(?i)\b(?:the (?:real |actual |root )?(?:issue|problem|cause|bug) (?:here )?(?:is|was)(?: that|:)?"
     rf"|found it[!.:]|(?:found|see|understand) the (?:real |root )?(?:issue|problem|cause|bug)(?: now)?(?:[!.:]| -))"
-    rf" +({_SENTENCE})"
+    rf" ++({_SENTENCE})"
 )
 _GUESS = re.compile(r"(?i)\b(?:might|may|maybe|probably|likely|seems?|let me|let's)\b")
 

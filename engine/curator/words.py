@@ -6,7 +6,7 @@ from hardwon.engine.search.terms import content_words
 
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
 # What only code has: a path, a dotted or snake_case or camelCase name, a flag, or a number.
-_NAME = re.compile(r"(?a)\w+(?:[./]\w+)+|\w+_\w+|\b\w*[a-z][A-Z]\w*|(?<![\w-])--?[A-Za-z][\w-]*|\w*\d\w*")
+_NAME = re.compile(r"(?a)\b(?:\w++(?:[./]\w+)+|\w+_\w+|\w*[a-z][A-Z]\w*|\w*\d\w*)|(?<![\w-])--?[A-Za-z][\w-]*")
 _DENIAL = re.compile(
     r"(?i)(?:\b(?:not|no|never|cannot|without|avoid|instead of|rather than|over)\b|n['\u2019]t\b)([^.,;:\n]{0,80})"
 )

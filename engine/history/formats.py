@@ -20,7 +20,7 @@ _NAMES = (
     ("fish", re.compile(r"fish[_.-]?hist")),
     ("zsh", re.compile(r"zsh[_.-]?hist|zhist|^\.histfile")),
     ("pwsh", re.compile(r"host_history|(pwsh|powershell|psreadline)[_.-]?hist")),
-    ("bash", re.compile(r"bash[_.-]?(\w+[_.-])?hist|^\.sh_history")),
+    ("bash", re.compile(r"bash[_.-]?(\w{1,40}[_.-])?hist|^\.sh_history")),
 )
 # A name that says only that it is a history leaves the shell to its folder.
 _FOLDERS = {"bash": "bash", "zsh": "zsh", "fish": "fish", "psreadline": "pwsh", ".bash_sessions": "bash"}

@@ -35,7 +35,7 @@ _SHAPES = (
     r"eyJ[\w-]{8,2000}+\.eyJ[\w-]{4,8000}+\.[\w-]*+",  # JSON Web Tokens
 )
 # A key may follow an escape that was printed as text, such as `\n` or `%3D`.
-_SHAPE = pattern(r"(?a)(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))(?:" + "|".join(_SHAPES) + ")")
+_SHAPE = pattern(r"(?a)(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))(?:" + "|".join(_SHAPES) + ")+")
 # Maps every byte that no key holds to a space.
 _KEY_BYTES = bytes(byte if chr(byte).isalnum() or byte in b"_.+/=:%\\-" else 32 for byte in range(256))
 _MIN_KEY = 18

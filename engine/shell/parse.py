@@ -6,6 +6,8 @@ from hardwon.engine.quick import pattern
 
 MAX_LINE = 100_000
 MAX_NESTING = 32
+# Each step of a group gets every filter that follows it, so their product must stay small.
+MAX_COMMANDS = 1_000
 
 _TOKEN = pattern(
     r"(?P<space>(?:[ \t\r]|\\\n)++|#[^\n]*+)"
@@ -58,6 +60,7 @@ class _Parser:
     def __init__(self, line: str) -> None:
         self.line = line
         self.at = 0
+        self.commands = 0
         self.heredocs: list[tuple[Command, str]] = []
 
     def pipelines(self, depth: int) -> list[Pipeline]:
@@ -67,6 +70,9 @@ class _Parser:
             command, operator = self._command(depth)
             if command.words or command.group or command.outputs:
                 commands.append(command)
+                self.commands += 1
+                if self.commands > MAX_COMMANDS:
+                    raise TooTangledError
             elif operator == "\n":
                 continue
             if operator in ("|", "|&"):

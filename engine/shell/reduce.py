@@ -14,6 +14,7 @@ _SHELLS = ("bash", "sh", "zsh", "dash")
 _HERE = ("$PWD", "${PWD}", "$(pwd)")
 _TOP = "$(git rev-parse --show-toplevel)"
 _MAX_SHELLS = 3
+_MAX_WRITTEN = 50
 # A path that grows past this is no real one, and each `cd` would take longer than the last.
 _MAX_PATH = 1_000
 _SCRATCH = ("/dev/", "/tmp/", "/private/tmp/", "/var/folders/", "$TMPDIR")
@@ -87,7 +88,7 @@ def _whole(line: str, directory: str) -> Execution:
 def _destination(command: Command) -> str | None:
     if command.words[:1] not in (["cd"], ["pushd"]):
         return None
-    target = next((word for word in command.words[1:] if word not in ("-P", "-L", "--")), "~")
+    target = next((word for word in command.words[1:] if word not in ("-P", "-L", "--")), "~").replace("\0", "")
     return os.path.expanduser(target.replace("$HOME", "~", 1) if target.startswith("$HOME") else target)
 
 
@@ -164,7 +165,7 @@ class _Reducer:
         commands = list(pipeline.commands)
         filters: list[list[str]] = []
         silenced = any(command.outputs for command in commands)
-        written = [name for command in commands for name in _files_written(command)]
+        written = [name for command in commands for name in _files_written(command)][:_MAX_WRITTEN]
         while len(commands) > 1 and commands[-1].words and role_of(commands[-1].words) == "probe":
             if program_name(commands[-1].words[0]) in ("xargs", "curl", "gh", "nc"):
                 break

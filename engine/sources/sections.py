@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 MAX_SECTION = 2_000
 
-_FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r"[ \t]*(`{3,}+(?!.*`)|~{3,})")
 _MARKDOWN = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _ASCIIDOC = re.compile(r"(={1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r"([=\-~^\"'`#*+_.:])\1{2,}[ \t]*")
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)((?:(?:[\w-]+:.*|[ \t#-].*|)\n){1,200}?)---[ \t]*(?:\n|$)")
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)((?:(?>[\w-]+:.*|[ \t#-].*|)\n){1,200}?)---[ \t]*(?:\n|$)")
 _LINK = re.compile(r"!?\[([^\[\]]{0,200})\]\([^()]{0,500}\)")
 
 

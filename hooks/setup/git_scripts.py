@@ -15,7 +15,7 @@ ASIDE = ".before-hardwon"
 _OPEN, _CLOSE = "# >>> hardwon >>>", "# <<< hardwon <<<"
 # The file is ours until someone adds to it. Other tools rename hooks, which a receipt would not follow.
 _OWN = " (made by `hardwon setup git`)"
-_BLOCK = re.compile(rf"(?ms)^{_OPEN}(.*?)^{_CLOSE}(\r?\n)?")
+_BLOCK = re.compile(rf"(?ms)^{_OPEN}((?:(?!^{_OPEN}).)*?)^{_CLOSE}(\r?\n)?")
 _SHELL = re.compile(r"#!.*[/ ](ba|da|z|k|mk|a)?sh(\.exe)?(\s.*)?")
 # Up to version 8, husky's first line runs the whole script again.
 _HUSKY_START = re.compile(r"(?m)^(\.|source) .*/_/husky\.sh.*\n?")
@@ -76,11 +76,10 @@ def appended(text: str, lines: str) -> str:
 
 def removed(text: str) -> str | None:
     """Return the text without our lines, or None if the file is there only for them."""
-    is_ours = False
-    while found := _BLOCK.search(text):
-        is_ours |= found[1].startswith(_OWN)
-        before = text[: found.start()]
-        text = (before if found[2] or text[found.end() :] else before.removesuffix("\n")) + text[found.end() :]
+    blocks = list(_BLOCK.finditer(text))
+    is_ours = any(found[1].startswith(_OWN) for found in blocks)
+    ends_in_block = bool(blocks) and blocks[-1].end() == len(text) and not blocks[-1][2]
+    text = _BLOCK.sub("", text).removesuffix("\n" * ends_in_block)
     return None if is_ours and text in ("", SHEBANG) else text
 
 

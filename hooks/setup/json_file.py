@@ -19,7 +19,7 @@ UTF16_BE = "is saved as big-endian UTF-16"
 COMMENT = "has a comment"
 TRAILING_COMMA = "has a trailing comma"
 
-_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
+_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"?')
 # In a receipt, stands for a file that held only white space.
 _WHOLE_FILE = "file"
 _BLANK = SPACE + "\ufeff"

@@ -33,7 +33,7 @@ def loading_line(shell: str) -> str:
 def command_in(line: str, shell: str) -> str:
     """Return what a line of ours runs, as `sh` would spell it; empty if it has been edited past recognition."""
     if shell != "pwsh":
-        found = re.search(f'(?:{_ENV}|__hardwon\\(\\) {{) (.* {_CLIENT})(?:;| "\\$@")', line)
+        found = re.match(f'(?>.*?(?:{_ENV}|__hardwon\\(\\) {{) )(.* {_CLIENT})(?:;| "\\$@")', line)
         return found[1] if found else ""
     found = re.search("; ".join(f"{name} = {_POWERSHELL_STRING}" for name in ("Program", "Arguments", "Store")), line)
     if not found:

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import tomlkit
-from tomlkit.exceptions import TOMLKitError
 
-from hardwon.hooks.setup.files import LINE
-
+_TOKEN = re.compile(
+    r'(?s)"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.)*+"?'
+    r"|'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*+'?|#[^\n]*+|[][{}=\n]"
+)
 _LAST_NEWLINE = re.compile(r"\r?\n\Z")
 
 
@@ -71,19 +72,25 @@ def remove_entries(text: str, section: str, name: str | None, is_ours: Callable[
 
 def _statements(text: str) -> Iterator[_Statement]:
     table: tuple[str, ...] = ()
-    chunk = ""
-    for line in LINE.findall(text):
-        chunk += line
-        try:
-            values = tomlkit.parse(chunk).unwrap()
-        except TOMLKitError:
-            continue  # A string or an array goes on in the next line.
+    for chunk in _chunks(text):
+        values = tomlkit.parse(chunk).unwrap()
         if chunk.lstrip().startswith("["):
             table = _route(values)
             yield _Statement(chunk, table, is_header=True)
         else:
             yield _Statement(chunk, table + _key(chunk) if values else ())
-        chunk = ""
+
+
+def _chunks(text: str) -> Iterator[str]:
+    """Split valid TOML at each line break that is in no string, array or inline table."""
+    start = depth = 0
+    for token in _TOKEN.finditer(text):
+        depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
+        if token[0] == "\n" and not depth:
+            yield text[start : token.end()]
+            start = token.end()
+    if text[start:]:
+        yield text[start:]
 
 
 def _route(values: Any) -> tuple[str, ...]:
@@ -95,12 +102,8 @@ def _route(values: Any) -> tuple[str, ...]:
 
 
 def _key(pair: str) -> tuple[str, ...]:
-    for sign in re.finditer("=", pair):
-        try:
-            return _route(tomlkit.parse(f"{pair[: sign.end()]} 0").unwrap())
-        except TOMLKitError:
-            continue  # That sign is inside a quoted key.
-    return ()
+    sign = next(token for token in _TOKEN.finditer(pair) if token[0] == "=")
+    return _route(tomlkit.parse(f"{pair[: sign.end()]} 0").unwrap())
 
 
 def _written_inline(statements: list[_Statement], section: str) -> _Statement | None:
@@ -120,7 +123,7 @@ def _without_items(pair: str, section: str, name: str | None, is_ours: Callable[
     items: Any = tomlkit.parse(pair)[section]
     label = "" if name is None else rf"""["']?{name}["']?\s*=\s*"""
     for item in [items[name]] if name else [item for item in items if is_ours(item.unwrap())]:
-        whole = rf"\s*{label}{re.escape(item.as_string())}"
+        whole = rf"(?<!\s)\s*{label}{re.escape(item.as_string())}"
         # With the comma after it, else the one before it, else alone.
         for pattern in (rf"{whole}\s*,", rf",{whole}", whole):
             pair, count = re.subn(pattern, "", pair, count=1)

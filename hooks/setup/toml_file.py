@@ -7,6 +7,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from hardwon.engine.text import one_line
 from hardwon.hooks.setup.files import encoding_of, missing_folders, read_file, refusal
 from hardwon.hooks.setup.json_file import UTF16_LE
 from hardwon.hooks.setup.launcher import is_server_entry, program_of
@@ -30,7 +31,7 @@ class TomlFile:
         except UnicodeDecodeError as error:
             raise refusal(path, f"is not UTF-8 (byte {error.start + 1})") from None
         except TOMLKitError as error:
-            raise refusal(path, f"is not valid TOML ({error})") from None
+            raise refusal(path, f"is not valid TOML ({one_line(str(error), 200)})") from None
 
     def flaw(self, allowed: Collection[str] = ()) -> str | None:
         """Say why a client could not read it, unless that is `allowed`."""
@@ -43,14 +44,14 @@ class TomlFile:
         ours, theirs = _split(self.values, section, name, is_ours)
         if _are_same(ours, entries):
             return None
-        text = remove_entries(self._text, section, name, is_ours) if ours else self._text
         addition = ""
-        for entry in entries:
-            text, addition = add_entry(text, section, name, entry), add_entry(addition, section, name, entry)
         try:
+            text = remove_entries(self._text, section, name, is_ours) if ours else self._text
+            for entry in entries:
+                text, addition = add_entry(text, section, name, entry), add_entry(addition, section, name, entry)
             written, left = _split(tomlkit.parse(text).unwrap(), section, name, is_ours)
         except TOMLKitError:
-            written, left = [], {}
+            text, written, left = self._text, [], {}
         # As text, since NaN differs from itself.
         if not _are_same(written, entries) or repr(left) != repr(theirs):
             raise refusal(self.path, f'writes "{section}" in a form that setup cannot edit')

@@ -46,7 +46,7 @@ READERS = (
         errors=(
             r"(?P<message>go: (?:cannot find main module|go\.mod (?:file not found|requires go)"
             r"|updates to go\.mod needed|inconsistent vendoring|errors parsing go\.mod"
-            r"|\S+@\S+: (?:missing go\.sum|invalid version|reading |unrecognized import)).*"
+            r"|[^\s@]++@\S+: (?:missing go\.sum|invalid version|reading |unrecognized import)).*"
             r"|stat \S+: directory not found|(?:no"
             r"|package \S+ build constraints exclude all) Go files in \S+|package \S+ is not in std)",
         ),

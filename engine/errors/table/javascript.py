@@ -112,7 +112,7 @@ READERS = (
             r"|Not compatible with your version"
             r"|The `npm ci` command can only|`npm ci` can only|could not determine executable"
             r"|JSON\.parse Invalid"
-            r"|Error: EACCES|Unsupported URL Type).*|peer(?:Optional)? \S+@.+ from \S+"
+            r"|Error: EACCES|Unsupported URL Type).*|peer(?:Optional)? \S[^\s@]*+@.+ from \S+"
             r"(?=\nnpm \S+ node_modules/))",
         ),
         kind="other",
@@ -122,7 +122,7 @@ READERS = (
         "pnpm",
         needles=("ERR_PNPM_", "ELIFECYCLE"),
         programs=("pnpm",),
-        failed=r"[ \u2009\[]?(?:ELIFECYCLE|ERR_PNPM_RECURSIVE_\w+(?:[ \u2009\]]+\S+ ([\w:-]+): )?)",
+        failed=r"[ \u2009\[]?(?:ELIFECYCLE|ERR_PNPM_RECURSIVE_\w+(?:[ \u2009\]]++\S+ ([\w:-]+): )?)",
         errors=(r"[ \u2009\[]?(?P<message>ERR_PNPM_(?!RECURSIVE_RUN|RECURSIVE_EXEC|RECURSIVE_FAIL)\w+.*)",),
         kind="other",
     ),

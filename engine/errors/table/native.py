@@ -90,7 +90,7 @@ READERS = (
         step="build",
         failed=r"collect2: error: ld returned|\S+ error: linker command failed",
         errors=(
-            r"(?:\S+: ){0,2}\S+:(?:\(\S+\)|\d+): (?P<message>(?:undefined reference to"
+            r"(?:\S+: ){0,2}(?:(?>\S+?:\()\S+\)|\S+:\d+): (?P<message>(?:undefined reference to"
             r"|multiple definition of) [^;\n]+)",
             r"(?:\S+[/-])?ld(?:\.\w+)?: (?:error: )?(?P<message>(?:cannot find -l"
             r"|library not found for -l)[^\s:]+"

@@ -18,7 +18,7 @@ from hardwon.engine.text import decode_leniently, plain
 MAX_BYTES = 1 << 20
 # Most .txt files are data or lists of packages, so only their name or folder makes them docs.
 _DOC = re.compile(
-    r"(?i)\.(?:md|mdx|markdown|rst|adoc)$|(?:^|/)docs?/(?!.*(?:requirements|robots|cmakelists)).*\.txt$"
+    r"(?i)\.(?:md|mdx|markdown|rst|adoc)$|^(?>(?:.*/)?docs?/)(?!.*(?:requirements|robots|cmakelists)).*\.txt$"
     r"|(?:^|/)(?:readme|changes|changelog|news|history|contributing|install|hacking)(?:\.txt)?$"
 )
 _LEGAL = re.compile(r"(?i)(?:^|/)(?:licen[sc]e|copying|notice)s?(?:[.-][\w.-]*)?$")

@@ -4,6 +4,12 @@
 class HardwonError(Exception):
     """A refusal or failure whose message is one line, fit to print."""
 
+    def __str__(self) -> str:
+        from hardwon.engine.text import plain
+
+        # It may name a file or quote an argument, and neither has passed the gate.
+        return plain(super().__str__())
+
 
 class ConfigError(HardwonError):
     """A configuration file cannot be read, or holds a key or value that is not allowed."""

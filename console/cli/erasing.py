@@ -8,7 +8,7 @@ from itertools import groupby
 import click
 
 from hardwon.console.cli.context import Context, confirm
-from hardwon.console.cli.lines import dim
+from hardwon.console.cli.lines import dim, say
 from hardwon.console.cli.shapes import print_json
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.erase import PlanChangedError, Receipt, erase
@@ -29,7 +29,7 @@ def preview_and_erase(context: Context, selector: Selector, *, yes: bool, as_jso
         shown = preview(store, plan)
         # With --yes, the output may go to a log, which must not become another copy.
         if not (as_json and (yes or not sys.stdin.isatty())):
-            click.echo("\n".join(_preview_lines(shown, with_text=not yes)), err=as_json)
+            say("\n".join(_preview_lines(shown, with_text=not yes)), err=as_json)
         if shown.is_idle(plan) or not _agrees(yes):
             break
         try:
@@ -41,7 +41,7 @@ def preview_and_erase(context: Context, selector: Selector, *, yes: bool, as_jso
     if as_json:
         print_json(_fields(shown, receipt.counts if receipt else plan.counts, receipt))
     elif receipt:
-        click.echo("\n".join(_receipt_lines(receipt)))
+        say("\n".join(_receipt_lines(receipt)))
     if receipt and not receipt.purged:
         raise HardwonError(
             "It is gone from every read, but another process is reading the store, so old bytes are still on disk. "

@@ -119,7 +119,7 @@ def merge_command(context: Context, source: str, target: str, yes: bool, as_json
     counts, twins = Counter[str](), Counter[str]()
     if folder and look_up(store, caller, source) is None:
         place = locate(folder)
-        click.echo(f"What happens in {place.root} will be filed under {into.name}.", err=True)
+        say(f"What happens in {place.root} will be filed under {into.name}.", err=True)
         if agreed := confirm("Go ahead?", yes=yes):
             housekeeping.join_folder(store, caller, place, into)
     else:
@@ -129,7 +129,7 @@ def merge_command(context: Context, source: str, target: str, yes: bool, as_json
         click.echo(f"MOVE   {tallied(counts) or 'no memory'} from {project.name} to {into.name}", err=True)
         if twins:
             click.echo(f"DROP   {tallied(twins)} that {into.name} has too", err=True)
-        click.echo(f"FILE   what happens in {project.root} under {into.name} from now on", err=True)
+        say(f"FILE   what happens in {project.root} under {into.name} from now on", err=True)
         if agreed := confirm("Merge? This cannot be undone.", yes=yes):
             housekeeping.merge(store, caller, project, into)
     fields = {"merged": agreed, "project": into.name, "counts": dict(counts), "duplicates": dict(twins)}
@@ -193,7 +193,7 @@ def export_command(context: Context, names: tuple[str, ...], yes: bool, as_json:
     store, caller = context.store, context.caller()
     project, path = _project_and(context, names, "a file")
     done = Exported(plan_export(store, caller, project, path))
-    click.echo(f"WRITE  {tallied(done.counts) or 'no memory'} of {project.name} to {path}", err=True)
+    say(f"WRITE  {tallied(done.counts) or 'no memory'} of {project.name} to {path}", err=True)
     click.echo("SCREEN out secrets, forgotten values and whatever the privacy policy denies", err=True)
     click.echo("KEEP   code, commands, paths and names, so the file is for you and not for publishing", err=True)
     if agreed := confirm("Export?", yes=yes):

@@ -6,7 +6,7 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
-from hardwon.console.cli.lines import DIFF_COLOURS
+from hardwon.console.cli.lines import DIFF_COLOURS, say
 from hardwon.console.cli.models import offer_extras
 from hardwon.console.cli.shapes import print_json
 from hardwon.hooks.setup.plan import Plan, apply_plan, check_plan
@@ -78,12 +78,12 @@ def _show(title: str, plan: Plan, *, undo: bool, err: bool) -> None:
     if not plan.changes:
         click.echo(f"{title}: nothing to {'remove' if undo else 'change; Hardwon is registered'}.", err=err)
     for line in plan.diff.split("\n")[:-1]:
-        click.secho(line, fg=DIFF_COLOURS.get(line[:1]), err=err)
+        say(click.style(line.rstrip("\r"), fg=DIFF_COLOURS.get(line[:1])), err=err)
     for change in plan.read_only:
         if change.addition:
-            click.echo(f"\n{change.path} is read-only. Add this to it:\n{change.addition}", err=err)
+            say(f"\n{change.path} is read-only. Add this to it:\n{change.addition}", err=err)
     for warning in plan.warnings:
-        click.echo(f"Warning: {warning}", err=True)
+        say(f"Warning: {warning}", err=True)
 
 
 def _described(name: str, plan: Plan) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.sources.names import SOURCES
 from hardwon.engine.sources.sync import sync
 from hardwon.engine.sources.tally import Progress, Tally
-from hardwon.engine.text import counted, tallied
+from hardwon.engine.text import counted, plain, tallied
 
 _STEPS = {
     **dict.fromkeys(CLIENTS, "Reading sessions"),
@@ -132,7 +132,7 @@ def import_command(context: Context, paths: tuple[str, ...], shells: bool, here:
         tally = import_paths(context.store, list(paths), progress, by_agent=context.is_agent, **places)
     _report(tally, as_json=as_json)
     for remark in tally.remarks:
-        click.echo(remark, err=as_json)
+        click.echo(plain(remark), err=as_json)
 
 
 @contextmanager

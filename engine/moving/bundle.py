@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.moving.shapes import fault_in
+from hardwon.engine.sources.unpacking import MAX_RATIO, BombError, bounded
 
 FORMAT = "hardwon bundle"
 VERSION = 1
@@ -97,9 +98,14 @@ def damaged(path: str, why: str) -> HardwonError:
 def _lines(path: str) -> Iterator[tuple[int, bytes]]:
     """A bundle that was unpacked to be looked at is still one, whatever its line breaks have become."""
     try:
-        with open(path, "rb") as raw, gzip.open(raw) if raw.peek(2).startswith(_GZIP) else raw as file:
+        with open(path, "rb") as raw, gzip.open(raw) if raw.peek(2).startswith(_GZIP) else raw as stream:
+            file = bounded(stream, os.path.getsize(path))
             lines = (line.removeprefix(_BOM).strip() for line in iter(lambda: file.readline(_MAX_LINE), b""))
             yield from enumerate(filter(None, lines), 1)
+    except BombError:
+        raise HardwonError(
+            f"{path} unpacks to over {MAX_RATIO} times its size. If you trust it, unpack it with gzip and import that."
+        ) from None
     except _BROKEN as error:
         raise damaged(path, "it is cut short" if isinstance(error, EOFError) else "it cannot be unpacked") from error
     except OSError as error:

@@ -29,7 +29,7 @@ _INDEX = "memory.md"
 _UNREAD_FOLDERS = ("node_modules", "__MACOSX")
 _HEADING = re.compile(r"\s*+#{1,6}[ \t]+(\S.*)\n?|\s*+(\S.*)\n={3,}[ \t]*(?:\n|$)")
 _RULES = re.compile(r"\A(?:\s*+(?:-{3,}+|\*{3,}+)[ \t]*+(?:\n|$))++")
-_POINTER = re.compile(r"[ \t]*(?:[-*+]|\d+\.)?[ \t*]*\[[^\[\]]*\]\(<?([^()#<>]+)[^()]*\).*")
+_POINTER = re.compile(r"[ \t]*+(?:[-*+]|\d+\.)?[ \t*]*\[[^\[\]]*\]\(<?([^()#<>]++)[^()]*\).*")
 _BLOCK = re.compile(r"\s*+---[ \t]*\n((?:[ \t]*[\w-]+:.*\n|[ \t]*\n){1,50}+)---[ \t]*(?:\n|$)")
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.config.settings import load_settings
-from hardwon.engine.diffs.hunks import CUT, bound
+from hardwon.engine.diffs.hunks import CUT, bound, unmark
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.memo import remembered
 from hardwon.engine.privacy.pauses import pauses_of
@@ -147,10 +147,9 @@ class Gate:
         if holds_secrets(path):
             return ""
         # Without its marks, a line reads as it does in the file.
-        lines = diff[:MAX_SCANNED].replace("\r", "").split("\n")
-        cleaned = self.clean("\n".join(line[1:] for line in lines), code=True).split("\n")
-        marked = [line if line[:1] in "@\\" else line[0] + text for line, text in zip(lines, cleaned, strict=True)]
-        return bound("\n".join(marked), size)
+        marks, texts = zip(*map(unmark, diff[:MAX_SCANNED].replace("\r", "").split("\n")), strict=True)
+        cleaned = self.clean("\n".join(texts), code=True).split("\n")
+        return bound("\n".join(mark + text for mark, text in zip(marks, cleaned, strict=True)), size)
 
     def _admit_command(self, event: Event) -> bool:
         command = event.command[:MAX_SCANNED]
@@ -210,10 +209,11 @@ class Gate:
         for name in self.policy.spaced_names:
             # Lowering lengthens a few letters, which would shift every place.
             lowered = "".join(char.lower()[0] for char in text) if "İ" in text else text.lower()
-            at = lowered.find(name)
-            while at >= 0:
-                end = at + len(name)
-                text, at = text[:at] + text[at:end].replace(" ", "\0") + text[end:], lowered.find(name, end)
+            parts, done = [], 0
+            while (at := lowered.find(name, done)) >= 0:
+                parts += [text[done:at], text[at : at + len(name)].replace(" ", "\0")]
+                done = at + len(name)
+            text = "".join(parts) + text[done:]
         return [word.replace("\0", " ") for word in text.translate(_WORD_BREAKS).split()]
 
 

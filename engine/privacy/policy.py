@@ -104,14 +104,12 @@ def _matches(rule: str, path: str) -> bool:
     anchored = "/" in rule and not rule.startswith("**/")
     wanted = rule.removeprefix("**/").strip("/").split("/")
     parts = path.lower().strip("/").split("/")
-    return any(_starts_with(parts[skip:], wanted) for skip in range(1 if anchored else len(parts)))
-
-
-def _starts_with(parts: list[str], wanted: list[str]) -> bool:
-    for index, rule in enumerate(wanted):
-        if rule == "**":
-            return any(_starts_with(parts[at:], wanted[index + 1 :]) for at in range(index, len(parts) + 1))
-        if index >= len(parts) or not _name_matches(parts[index], rule):
+    # How many parts the rule's names so far may have taken.
+    taken = [0]
+    for name in wanted if anchored else ["**", *wanted]:
+        if name == "**":
+            taken = list(range(taken[0], len(parts) + 1))
+        elif not (taken := [at + 1 for at in taken if at < len(parts) and _name_matches(parts[at], name)]):
             return False
     return True
 

@@ -6,6 +6,7 @@ import os
 import stat
 
 from hardwon.engine.quick import digest
+from hardwon.engine.text import plain
 
 # Where tools put a repository's worktrees, which tells their project after they are deleted.
 _WORKTREE_FOLDERS = ("/.claude/worktrees/".replace("/", os.sep), "/.worktrees/".replace("/", os.sep))
@@ -34,9 +35,11 @@ class Place:
         if self.alias:
             return self.alias
         if self.remote and not os.path.isabs(self.remote):
-            return self.remote.rpartition("/")[2]
-        folder, last = os.path.split(self.repository or main_root(self.root))
-        return (os.path.basename(folder) if last in (".git", ".bare") else last.removesuffix(".git")) or "/"
+            name = self.remote.rpartition("/")[2]
+        else:
+            folder, last = os.path.split(self.repository or main_root(self.root))
+            name = os.path.basename(folder) if last in (".git", ".bare") else last.removesuffix(".git")
+        return plain(name).replace("\n", " ") or "/"
 
     def is_kin_of(self, other: Place) -> bool:
         """Whether both are one folder, worktrees of one repository, or clones of one remote."""

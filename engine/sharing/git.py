@@ -33,6 +33,7 @@ _ENVIRONMENT = {
 }
 # How the person reaches their hosts. Any other variable of git's may point it at another repository.
 _KEPT = ("GIT_CONFIG_", "GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_EXEC_PATH")
+_URL = re.compile(r"(?i)\b([a-z]++://)([^\s'\"]*+)")
 _SCHEMES = ("file", "git", "http", "https", "ssh")
 # By fault, in the order that they are looked for: git's words for it, and the remedy.
 _FAULTS = {
@@ -67,9 +68,19 @@ class RemoteError(HardwonError):
 
 def without_credentials(text: str) -> str:
     """Over SSH the user's name is needed, and no secret. Over HTTP it may be a token."""
-    text = re.sub(r"(?i)\b((?!ssh:)[a-z]+://)[^\s'\"]*@", r"\1", text)
-    text = re.sub(r"(?i)\b(ssh://[^\s/:@]*):[^\s'\"]*@", r"\1@", text)
-    return re.sub(r"(?i)\b(https?://[^\s?#'\"]*)[?#][^\s'\"]*", r"\1", text)
+    return _URL.sub(lambda found: found[1] + _bare(found[1].lower(), found[2]), text)
+
+
+def _bare(scheme: str, rest: str) -> str:
+    login, _, place = rest.rpartition("@")
+    if scheme == "ssh://":
+        return _without_password(rest, login)
+    return place.partition("?")[0].partition("#")[0] if scheme in ("http://", "https://") else place
+
+
+def _without_password(address: str, login: str) -> str:
+    user, has_password, _ = login.partition(":")
+    return user + address[len(login) :] if has_password and set(user).isdisjoint("/@") else address
 
 
 def usable_url(url: str, directory: str) -> str:
@@ -81,7 +92,7 @@ def usable_url(url: str, directory: str) -> str:
     if is_odd or (has_scheme and (scheme not in _SCHEMES or not rest or (scheme != "file" and " " in url))):
         raise HardwonError("That is not a git URL that Hardwon can use. Give an https or ssh URL, or a folder.")
     if is_remote and not has_scheme:
-        return re.sub(r"^([^/:@]*):[^/]*@(?=[^/]*:)", r"\1@", url)
+        return _without_password(url, url.partition("/")[0].rpartition(":")[0].rpartition("@")[0])
     return without_credentials(url) if is_remote else os.path.abspath(os.path.join(directory, os.path.expanduser(url)))
 
 

@@ -48,7 +48,9 @@ def result(event):
 
 
 def recall_in(text):
-    return text.partition(ADDED)[2].partition("</system-reminder>")[0].strip()
+    # The server's instructions follow it when the server has only just connected.
+    added = text.partition(ADDED)[2].partition("</system-reminder>")[0]
+    return "".join(added.rpartition("</hardwon-recall>")[:2]).strip()
 
 
 def stored_text(table):

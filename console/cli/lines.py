@@ -103,7 +103,9 @@ def note_line(note: NoteRecord) -> str:
 
 def candidate_lines(note: NoteRecord) -> str:
     """A proposal's headline is that of the note it is about, so a second line says what is proposed."""
-    return note_line(note) + (f"\n    {note.proposal.reason} {note.proposal.effect}" if note.proposal else "")
+    if note.proposal:
+        return f"{note_line(note)}\n    {note.proposal.reason} {note.proposal.effect}"
+    return note_line(note) + (f"\n    Accepting it replaces note {note.replaces[:SHORT_ID]}." if note.replaces else "")
 
 
 def reach_words(note: NoteRecord) -> str:

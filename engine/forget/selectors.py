@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection
 
+from hardwon.engine.diffs.hunks import unmark
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.privacy.folding import Span, blank, flattened, folded, places, unfolded
 from hardwon.engine.privacy.gate import Gate
@@ -188,11 +189,9 @@ def rewrite_event(event: Event, rewrite: Callable[[str], str]) -> Event:
     for name in ("headline", "path", "commit_hash", "command", "branch", "session", "agent", "call_id"):
         setattr(result, name, rewrite(getattr(event, name)))
     if event.kind in ("edit", "patch"):
-        lines = event.body.split("\n")
-        texts = rewrite("\n".join("" if line[:1] in "@\\" else line[1:] for line in lines)).split("\n")
-        result.body = "\n".join(
-            old if old[:1] in "@\\" else old[0] + new for old, new in zip(lines, texts, strict=True)
-        )
+        marks, texts = zip(*map(unmark, event.body.split("\n")), strict=True)
+        rewritten = rewrite("\n".join(texts)).split("\n")
+        result.body = "\n".join(mark + text for mark, text in zip(marks, rewritten, strict=True))
     else:
         result.body = rewrite(event.body)
     for label in filter(None, [*detail.get("steps", ()), detail.get("failed")]):

@@ -24,6 +24,7 @@ from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.privacy import gate
+from hardwon.engine.projects.identity import settle
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.reads.events import list_events
@@ -32,6 +33,7 @@ from hardwon.engine.reads.status import read_status
 from hardwon.engine.search.search import search
 from hardwon.engine.sources.importing import import_paths
 from hardwon.engine.sources.sync import sync
+from hardwon.engine.store.events import Event, insert_event
 from hardwon.engine.store.store import Store
 from hardwon.engine.upkeep import catch_up
 from tests.support.agent import Agent
@@ -396,3 +398,14 @@ def test_the_preview_names_a_note_that_loses_its_replacement(store, person):
     new = add_note(store, person, Draft("Deploy with make"), replaces=old.id)
     shown = preview(store, make_plan(store, person, by_ids(store, person, [new.id])))
     assert [(item.action, item.id) for item in shown.items] == [("erase", new.id), ("change", old.id)]
+
+
+@pytest.mark.parametrize("mask", [False, True])
+def test_a_value_that_git_quotes_in_a_hunk_header_is_erased(repo, store, person, forget, mask):
+    with store.writing() as db:
+        event = Event("0" * 16, "patch", 1)
+        event.project, event.worktree = settle(db, person.place)
+        event.path, event.body = "cart.py", f"@@ -9 +9 @@ def bill_{VALUE}():\n-    return 1\n+    return 2\n"
+        insert_event(db, event)
+    assert forget(Value(VALUE, mask=mask)).counts == {"patch": 1}
+    assert on_disk(store.home.data, [VALUE, "return 2"]) == (["return 2"] if mask else [])

@@ -1,7 +1,9 @@
 """Real git repositories for tests."""
 
+import os
 import subprocess
 from pathlib import Path
+from unittest.mock import patch
 
 BROKEN_CART = 'def total(items):\n    return sum(i["cost"] for i in items)\n'
 CART_TEST = 'from cart import total\n\nassert total([{"price": 2}]) == 2\nprint("1 passed")\n'
@@ -21,7 +23,9 @@ class Repo:
             repo.git("remote", "add", "origin", remote)
         repo.write("cart.py", BROKEN_CART)
         repo.write("test_cart.py", CART_TEST)
-        repo.commit("Add the cart")
+        # Two that were made within one second would have the same history, and pass for one that moved.
+        with patch.dict(os.environ, GIT_COMMITTER_EMAIL=f"{os.urandom(4).hex()}@example.com"):
+            repo.commit("Add the cart")
         return repo
 
     def git(self, *arguments):

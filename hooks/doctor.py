@@ -9,15 +9,10 @@ from hardwon.engine.health.capture import Capture, Traffic, judge_backlog, judge
 from hardwon.engine.health.check import Check, Fact, Finding, ok, warn
 from hardwon.engine.health.examination import Depth, Examination, guarded
 from hardwon.engine.health.readonly import UntouchedStore
+from hardwon.engine.health.standing import judge_standing
 from hardwon.engine.reads.caller import Caller
 from hardwon.hooks.setup.target import Connection, Target
 from hardwon.hooks.setup.targets import TARGETS
-
-_FIRST_EVENTS = {
-    "client": "Start a new session, and have it run a command.",
-    "shell": "Open a new shell, and run a command.",
-    "git": "Make a commit.",
-}
 
 
 def examine(store: UntouchedStore, caller: Caller, depth: Depth, *, targets: bool = True) -> Iterator[Check]:
@@ -69,16 +64,6 @@ def _check_target(name: str, capture: Capture, root: str) -> Check:
 
 
 def _standing(target: Target, connection: Connection, traffic: Traffic, capture: Capture) -> list[Finding]:
-    """Files can only show that a hook should run. "Working" takes an event, and nothing amiss since."""
     if connection.is_trusted is False and not connection.problems:
         return [warn("Registered, but not trusted, so its hooks do not run.", target.next_step)]
-    if not _would_report(connection):
-        return []
-    if not capture.is_on:
-        return [ok("Registered.")]
-    if traffic.last_at is None:
-        return [warn("Registered, but no event has arrived yet.", _FIRST_EVENTS[target.kind])]
-    if traffic.has_missed:
-        return [warn("Registered, but its hook did not report its latest commands.", _FIRST_EVENTS[target.kind])]
-    is_amiss = traffic.backlog or (traffic.drops and traffic.drops[-1].at > traffic.last_at)
-    return [] if is_amiss else [ok("Working.")]
+    return judge_standing(target.kind, traffic, capture) if _would_report(connection) else []

@@ -20,7 +20,7 @@ from hardwon.console.widgets.reader import Reader
 from hardwon.console.widgets.rows import RowsChanged
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.manage import change_notes
-from hardwon.engine.notes.rejecting import reject_memory
+from hardwon.engine.notes.rejecting import reject_memories
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.filters import NOTE_FIELDS
@@ -141,7 +141,7 @@ class NotesView(View):
         notes = notes or await self._chosen()
         ids = [note.id for note in notes]
         if action == "reject":
-            await self.desk.backend.change(_reject_all, ids)
+            await self.desk.backend.change(reject_memories, ids)
         else:
             await self.desk.backend.change(change_notes, action, ids)
         if self.notes.marks:
@@ -220,9 +220,3 @@ def _name(notes: Sequence[NoteRecord]) -> str:
 def _read_notes(store: Store, caller: Caller, ids: list[str]) -> list[NoteRecord]:
     with store.reading():
         return [note for note_id in ids for note in notes_by_prefix(store, caller, note_id)]
-
-
-def _reject_all(store: Store, caller: Caller, ids: list[str]) -> None:
-    with store.writing():
-        for note_id in ids:
-            reject_memory(store, caller, note_id)

@@ -52,6 +52,13 @@ def reject_memory(store: Store, caller: Caller, memory_id: str, *, undo: bool = 
         return find_memory(store, caller, memory.id)
 
 
+def reject_memories(store: Store, caller: Caller, ids: list[str]) -> None:
+    """Reject all of them, or none."""
+    with store.writing():
+        for memory_id in ids:
+            reject_memory(store, caller, memory_id)
+
+
 def _reject_proposal(store: Store, caller: Caller, seen: NoteRecord, *, undo: bool) -> NoteRecord:
     if not undo:
         dismiss_proposal(store, caller, seen)

@@ -9,6 +9,8 @@ from hardwon.engine.precheck.staged import Staged
 from hardwon.engine.precheck.undoing import undone_fixes
 from hardwon.engine.precheck.unsolved import unsolved_chains
 from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.projects.git import run_git
+from hardwon.engine.projects.place import Place
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.records import SHORT_ID
 from hardwon.engine.search.quoting import framed
@@ -37,6 +39,11 @@ def review_staged(store: Store, caller: Caller) -> list[Concern]:
 def stops_commit(concerns: list[Concern]) -> bool:
     """Whether a strict check would refuse."""
     return any(concern.level == "warning" for concern in concerns)
+
+
+def is_strict(place: Place) -> bool:
+    """Whether the repository's settings ask that a warning stop the commit."""
+    return run_git(place.root, "config", "--bool", "hardwon.strict") == "true\n"
 
 
 def word_concerns(concerns: list[Concern], caller: Caller) -> str:

@@ -55,6 +55,12 @@ def review_queue(store: Store, caller: Caller, *, limit: int = 0) -> list[NoteRe
     return sorted(queue, key=lambda note: note.created_at)[: limit or None]
 
 
+def tagged_queue(store: Store, caller: Caller, tag: str) -> list[NoteRecord]:
+    """Return the candidates that have a tag. A proposal only shows the tags of the note that it is about."""
+    queue = review_queue(store, caller)
+    return [note for note in queue if not note.proposal and tag.casefold() in map(str.casefold, note.tags)]
+
+
 def find_proposal(store: Store, caller: Caller, prefix: str) -> NoteRecord | None:
     """Return the proposal whose id starts with `prefix`, in any project. An agent finds none."""
     wanted = plain(prefix).strip().lower()

@@ -25,6 +25,14 @@ def decode_leniently(data: bytes) -> str:
         return data.decode("cp1252", "replace")
 
 
+def decode_code(data: bytes) -> str:
+    """For text that is compared or searched, where a guessed character would be a false one."""
+    try:
+        return decode(data)
+    except ValueError:
+        return data.decode("utf-8", "replace")
+
+
 def plain(text: str) -> str:
     """Return what a terminal would have shown, without escapes, controls or half surrogate pairs."""
     if text.replace("\n", "").replace("\t", "").isprintable():
@@ -54,6 +62,11 @@ def counted(number: int, noun: str) -> str:
 def tallied(counts: dict[str, int]) -> str:
     """Return "1 commit, 2 patches", by kind."""
     return ", ".join(counted(number, kind) for kind, number in sorted(counts.items()))
+
+
+def by_reason(counts: dict[str, int]) -> str:
+    """Return "policy (3), too long (1)", the commonest first."""
+    return ", ".join(f"{reason} ({number:,})" for reason, number in sorted(counts.items(), key=lambda item: -item[1]))
 
 
 def sized(size: int) -> str:

@@ -13,7 +13,7 @@ from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.curator.curate import curate
 from hardwon.engine.curator.proposer import Report
 from hardwon.engine.reads.proposals import curator_track, review_queue
-from hardwon.engine.text import counted
+from hardwon.engine.text import by_reason, counted
 
 
 @click.command("curate")
@@ -73,6 +73,6 @@ def _report(context: Context, report: Report, lead: str, as_json: bool, **fields
     else:
         click.echo(f"{lead}, and proposed nothing.")
     if report.skipped:
-        click.echo("Skipped: " + ", ".join(f"{reason} ({n:,})" for reason, n in report.skipped.most_common()) + ".")
+        click.echo(f"Skipped: {by_reason(report.skipped)}.")
     if track.proposed:
         click.echo(track)

@@ -15,7 +15,7 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.sources.names import SOURCES
 from hardwon.engine.sources.sync import sync
 from hardwon.engine.sources.tally import Progress, Tally
-from hardwon.engine.text import counted, plain, tallied
+from hardwon.engine.text import by_reason, counted, plain, tallied
 
 _STEPS = {
     **dict.fromkeys(CLIENTS, "Reading sessions"),
@@ -170,4 +170,4 @@ def _report(tally: Tally, *, as_json: bool, dry_run: bool = False) -> None:
     if not (tally.added or tally.dropped):
         click.echo("Nothing new.")
     if tally.skipped:
-        click.echo("Skipped: " + ", ".join(f"{reason} ({n:,})" for reason, n in tally.skipped.most_common()) + ".")
+        click.echo(f"Skipped: {by_reason(tally.skipped)}.")

@@ -15,7 +15,7 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.home import Home, write_private
 from hardwon.engine.models.base import ModelError, SlowModelError
 from hardwon.engine.store.lock import job_lock
-from hardwon.engine.text import decode, plain
+from hardwon.engine.text import decode_leniently, plain
 
 if TYPE_CHECKING:
     from hardwon.engine.models.ollama_model import OllamaChat
@@ -123,11 +123,7 @@ def read_prompt(home: Home, name: str) -> str:
         return default_prompt(name)
     try:
         with open(path, "rb") as file:
-            data = file.read(4 * _MAX_PROMPT + 4)
-        try:
-            text = decode(data)
-        except ValueError:
-            text = data.decode("cp1252", "replace")
+            text = decode_leniently(file.read(4 * _MAX_PROMPT + 4))
     except OSError as error:
         raise ModelError(f"Cannot read {path} ({error.strerror}). Mend it, or remove it to use the default.") from error
     text = plain(text.replace("\r\n", "\n").replace("\r", "\n"))

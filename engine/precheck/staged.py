@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 
 from hardwon.engine.sources.git.program import head_of, output, stream
-from hardwon.engine.text import decode
+from hardwon.engine.text import decode_code
 
 _MAX_BLOB = 1 << 20
 # The modes of a plain file, an executable one, and none.
@@ -81,8 +81,5 @@ def _state(root: str) -> tuple[str, str]:
 
 
 def _text(data: bytes) -> str | None:
-    try:
-        text = decode(data)
-    except ValueError:
-        text = data.decode("utf-8", "replace")
+    text = decode_code(data)
     return None if "\0" in text[:8000] else text

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from hardwon.engine.sharing.clone import Clone
 from hardwon.engine.sharing.front_matter import read_document
 from hardwon.engine.sharing.git import RemoteError
-from hardwon.engine.text import decode
+from hardwon.engine.text import decode_code
 
 _MAX_SEARCHED = 8 << 20
 
@@ -38,10 +38,7 @@ def count_holding(clone: Clone, find: Callable[[str], object], *, since: Sequenc
 
 
 def holds(data: bytes, find: Callable[[str], object]) -> bool:
-    try:
-        text = decode(data)
-    except ValueError:
-        text = data.decode("utf-8", "replace")
+    text = decode_code(data)
     if find(text):
         return True
     # YAML spells some values with escapes.

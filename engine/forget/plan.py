@@ -9,6 +9,7 @@ from hardwon.engine.chains.state import Chain
 from hardwon.engine.forget.selectors import Chosen, Scrub, Selector, Value
 from hardwon.engine.quick import dumps
 from hardwon.engine.reads.caller import Caller
+from hardwon.engine.recall.framing import TRIED
 from hardwon.engine.recall.ledger import recalls_quoting
 from hardwon.engine.store.events import Event, load_events
 from hardwon.engine.store.store import AMONG, Database, Store, rows
@@ -229,7 +230,7 @@ def _plan_recalls(db: Database, plan: Plan) -> None:
         frame, _, rest = text.partition("\n")
         inner, _, end = rest.rpartition("\n")
         new = (selector.rewrite(summary), f"{frame}\n{selector.rewrite(inner, code=True)}\n{end}")
-        is_quoting = recall in briefs or chain in quoted or (chain in attempted and "Tried without" in text)
+        is_quoting = recall in briefs or chain in quoted or (chain in attempted and TRIED in text)
         is_of_session = session == selector.session or selector.rename(session) != session
         if recall in selector.ids or event in erased or is_quoting or is_of_session:
             plan.recalls[recall] = (session, text, None)

@@ -11,11 +11,12 @@ import unicodedata
 
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.home import Home
+from hardwon.engine.sharing.paths import CLONES
 
 _CHUNK = 8 << 20
 # The person's own files, which a forget reports but never changes; and a model, whose vocabulary has most words.
 # The clones of shared stores are searched through git instead.
-_NOT_MEMORY = ("config.toml", "themes", "prompts", "models", "shared")
+_NOT_MEMORY = ("config.toml", "themes", "prompts", "models", CLONES)
 
 
 def files_holding(home: Home, needles: list[str]) -> tuple[int, tuple[str, ...]]:

@@ -5,6 +5,9 @@ from __future__ import annotations
 from hardwon.engine.privacy.spans import RECALL_CLOSE, RECALL_OPEN
 from hardwon.engine.text import counted
 
+# A forget knows by these words that a stored recall quotes attempts, so they must not change.
+TRIED = "Tried without success:"
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.engine.privacy.gate import Gate

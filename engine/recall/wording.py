@@ -6,7 +6,7 @@ import time
 
 from hardwon.engine.chains.attempts import Attempts
 from hardwon.engine.diffs.hunks import count
-from hardwon.engine.recall.framing import MAX_RECALL, frame, quotable
+from hardwon.engine.recall.framing import MAX_RECALL, TRIED, frame, quotable
 from hardwon.engine.recall.hunks import telling_lines
 from hardwon.engine.store.events import load_events
 from hardwon.engine.text import counted, one_line, shorten
@@ -100,7 +100,7 @@ def _tried(db: Database, finding: Finding, gate: Gate, depth: int) -> list[str]:
         if parts:
             more = f" and {len(parts) - depth} more" if len(parts) > depth else ""
             lines.append(shorten(f"- {'; '.join(parts[:depth])}", 130 * depth) + more)
-    return ["Tried without success:", *dict.fromkeys(lines)] if lines else []
+    return [TRIED, *dict.fromkeys(lines)] if lines else []
 
 
 def _sketch(path: str, diff: str) -> str:

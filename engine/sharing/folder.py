@@ -6,9 +6,9 @@ import stat
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.projects.place import Place
+from hardwon.engine.sharing.paths import FOLDER
 from hardwon.engine.store.store import Store, rows
 
-FOLDER = ".hardwon/notes"
 MAX_FILE = 128_000
 MAX_FILES = 50_000
 

@@ -5,10 +5,9 @@ import glob
 import os
 
 from hardwon.engine.home import Home
+from hardwon.engine.sharing.paths import CLONES
 from hardwon.engine.store.lock import job_lock
 from hardwon.engine.store.store import Store, rows
-
-CLONES = "shared"
 
 
 def drop_clones(store: Store, *, wait_seconds: float = 0) -> tuple[str, ...]:

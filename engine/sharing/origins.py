@@ -1,5 +1,6 @@
 """Says where a candidate came from, for the person who reviews it."""
 
+from hardwon.engine.sharing.paths import FOLDER
 from hardwon.engine.store.store import Store, rows
 
 _ORIGIN = """
@@ -18,4 +19,4 @@ def origin_of(store: Store, note_id: str) -> str:
     """Return a sentence or two, or "" for a note that no store has had a part in."""
     with store.reading() as db:
         role, name = next(iter(rows(db, _ORIGIN, note_id)), ("", None))
-    return _SENTENCES.get(role, "").format(f"the store {name}" if name else "the repository's .hardwon/notes/")
+    return _SENTENCES.get(role, "").format(f"the store {name}" if name else f"the repository's {FOLDER}/")

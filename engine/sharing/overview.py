@@ -6,6 +6,7 @@ from hardwon.engine.reads.caller import Caller
 from hardwon.engine.sharing.ledger import refusals_of
 from hardwon.engine.sharing.naming import Projects
 from hardwon.engine.sharing.outgoing import Held, plan_outbox
+from hardwon.engine.sharing.paths import FOLDER
 from hardwon.engine.sharing.stores import SharedStore, list_stores, repository_of
 from hardwon.engine.store.store import Database, Store
 from hardwon.engine.text import counted
@@ -36,7 +37,7 @@ class StoreState:
 
     @property
     def title(self) -> str:
-        return self.shared.name or "this repository's .hardwon/notes/"
+        return self.shared.name or f"this repository's {FOLDER}/"
 
     @property
     def terms(self) -> str:

@@ -12,11 +12,12 @@ from hardwon.engine.projects.identity import settle
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.notes import find_note
 from hardwon.engine.sharing.edits import is_in_review, settle_edits, settled_into
-from hardwon.engine.sharing.folder import FOLDER, blob_of, is_linked, read_folder
+from hardwon.engine.sharing.folder import blob_of, is_linked, read_folder
 from hardwon.engine.sharing.kept import Kept, as_file, reloaded
 from hardwon.engine.sharing.ledger import Entry, entries_of, save_entries
 from hardwon.engine.sharing.note_file import parse, render
 from hardwon.engine.sharing.outgoing import Inspector
+from hardwon.engine.sharing.paths import FOLDER
 from hardwon.engine.sharing.stores import repository_of, settle_repository
 from hardwon.engine.sources.github import visibility_of
 from hardwon.engine.store.audit import audit

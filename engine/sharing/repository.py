@@ -7,8 +7,9 @@ from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project, settle
 from hardwon.engine.projects.place import Place
 from hardwon.engine.quick import digest
-from hardwon.engine.sharing.folder import FOLDER, MAX_FILE, blob_of, read_folder
+from hardwon.engine.sharing.folder import MAX_FILE, blob_of, read_folder
 from hardwon.engine.sharing.ledger import entries_of, known_blobs, refusals_of
+from hardwon.engine.sharing.paths import FOLDER
 from hardwon.engine.sharing.stores import repository_of, settle_repository, update_store
 from hardwon.engine.sources.git.program import head_of, output
 from hardwon.engine.sources.tally import Tally

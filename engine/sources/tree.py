@@ -14,6 +14,7 @@ from hardwon.engine.privacy.spans import has_span
 from hardwon.engine.projects.git import run_git
 from hardwon.engine.projects.place import read_file
 from hardwon.engine.quick import digest, loads
+from hardwon.engine.sharing.paths import is_published_note
 from hardwon.engine.shell.reduce import reduce_line
 from hardwon.engine.shell.roles import CHECKS
 from hardwon.engine.sources.edits import describe_edit
@@ -216,7 +217,7 @@ class _Tree:
         # A snapshot names its files, so it leaves out any whose very name may not be stored.
         is_storable = not self.gate.bars(path) and self.gate.clean(path, code=True) == path
         # Shared notes are read as notes, which wait for review.
-        return is_storable and os.path.basename(path) not in self.logs and ".hardwon/notes/" not in path
+        return is_storable and os.path.basename(path) not in self.logs and not is_published_note(path)
 
     def _add_diffs(
         self, files: dict[str, list[str | None]], texts: dict[str, str], tracked: dict[str, bool], head: str

@@ -13,6 +13,7 @@ from hardwon.engine.projects.identity import find_worktree, settle
 from hardwon.engine.projects.place import Place
 from hardwon.engine.quick import digest
 from hardwon.engine.search.index import unindex
+from hardwon.engine.sharing.paths import is_published_note
 from hardwon.engine.sources.tally import Tally
 from hardwon.engine.store.events import Event, insert_event, is_buried
 from hardwon.engine.store.store import AMONG, Database, Store, rows
@@ -67,7 +68,7 @@ class Writer:
 
     def _why_not(self, path: str) -> str | None:
         # Shared notes are read as notes, which wait for review.
-        if self._unwanted.denies(path) or ".hardwon/notes/" in path:
+        if self._unwanted.denies(path) or is_published_note(path):
             return "excluded"
         return "policy" if holds_secrets(path) or (self.gate.policy.bars_paths and self.gate.bars(path)) else None
 

@@ -6,7 +6,7 @@ from hardwon.engine.privacy.spans import RECALL_CLOSE, RECALL_OPEN
 from hardwon.engine.text import counted
 
 # A forget knows by these words that a stored recall quotes attempts, so they must not change.
-TRIED = "Tried without success:"
+TRIED = "Tried without"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

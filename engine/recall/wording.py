@@ -100,7 +100,7 @@ def _tried(db: Database, finding: Finding, gate: Gate, depth: int) -> list[str]:
         if parts:
             more = f" and {len(parts) - depth} more" if len(parts) > depth else ""
             lines.append(shorten(f"- {'; '.join(parts[:depth])}", 130 * depth) + more)
-    return [TRIED, *dict.fromkeys(lines)] if lines else []
+    return [f"{TRIED} success:", *dict.fromkeys(lines)] if lines else []
 
 
 def _sketch(path: str, diff: str) -> str:

@@ -1,0 +1,72 @@
+"""Exactly what a forget would change. The preview shows it, and the erasure carries it out."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from hardwon.engine.chains.state import Chain
+from hardwon.engine.forget.selectors import Selector
+from hardwon.engine.store.events import Event
+
+
+@dataclass(slots=True)
+class Plan:
+    selector: Selector
+    # By number: each event as it is, and what takes its place; None to erase it.
+    events: dict[int, tuple[Event, Event | None]] = field(default_factory=dict)
+    # Chains that will be derived again from what is left.
+    chains: dict[str, Chain] = field(default_factory=dict)
+    # By id: each note's content as it is, and what takes its place.
+    notes: dict[str, tuple[dict[str, Any], dict[str, Any] | None]] = field(default_factory=dict)
+    # By note and revision: what takes the place of an earlier version.
+    versions: dict[tuple[str, int], dict[str, Any] | None] = field(default_factory=dict)
+    # Notes that stay, but lose a link.
+    unlinked: set[str] = field(default_factory=set)
+    # By id: each recall's session and text, and the summary and text that take its place.
+    recalls: dict[str, tuple[str, str, tuple[str, str] | None]] = field(default_factory=dict)
+    # By id: the title of a goal's milestone or item, and what takes its place.
+    work: dict[str, tuple[str, str | None]] = field(default_factory=dict)
+    # By table, row and column: a name or a path as it is, and with the match blanked.
+    names: dict[tuple[str, int, str], tuple[str, str]] = field(default_factory=dict)
+    # Worktrees whose snapshot is dropped.
+    trees: set[int] = field(default_factory=set)
+    scanned_to: int = 0
+
+    @property
+    def erased_events(self) -> set[int]:
+        return {seq for seq, (_, new) in self.events.items() if new is None}
+
+    @property
+    def erased_chains(self) -> set[str]:
+        erased = self.erased_events
+        return {c.id for c in self.chains.values() if all(m.seq in erased for m in c.marks if m.role == "fail")}
+
+    @property
+    def erased_ids(self) -> set[str]:
+        events = {old.id for old, new in self.events.values() if new is None}
+        notes = {note for note, (_, new) in self.notes.items() if new is None}
+        others = {i for table in (self.recalls, self.work) for i, change in table.items() if change[-1] is None}
+        return events | notes | self.erased_chains | others
+
+    @property
+    def counts(self) -> Counter[str]:
+        """How many memories of each kind are erased or rewritten."""
+        counts = Counter(old.kind for old, _ in self.events.values())
+        counts.update(chain=sum(bool(chain.status) for chain in self.chains.values()), note=len(self.notes))
+        counts.update(version=len(self.versions), recall=len(self.recalls), item=len(self.work))
+        counts.update(project=len({row for table, row, _ in self.names if table == "worktrees"}))
+        counts.update(project=int(self.selector.project is not None))
+        return +counts
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.counts or self.names or self.trees)
+
+    def is_same(self, other: "Plan") -> bool:
+        """Whether a person who agreed to one has agreed to the other."""
+
+        def shown(plan: Plan) -> tuple[object, ...]:
+            chains = {chain.id for chain in plan.chains.values() if chain.status}
+            return set(plan.events), chains, plan.notes, plan.versions, plan.unlinked, plan.recalls, plan.work
+
+        return shown(self) == shown(other)

@@ -1,0 +1,59 @@
+"""Adds to a plan the events that a selector picks, and the snapshots and chains that rest on them."""
+
+import json
+from typing import Any
+
+from hardwon.engine.chains.state import Chain
+from hardwon.engine.forget.changes import Plan
+from hardwon.engine.forget.selectors import Chosen, Scrub, Value
+from hardwon.engine.quick import dumps
+from hardwon.engine.store.events import load_events
+from hardwon.engine.store.store import AMONG, Database, rows
+
+_TEXT = "concat_ws(char(10), path, commit_hash, headline, command, body, detail, branch, session, agent, call_id)"
+
+
+def plan_events(db: Database, plan: Plan, earlier: Plan | None) -> None:
+    selector, condition = plan.selector, f"({plan.selector.condition})"
+    if earlier is not None:
+        known = ",".join(map(str, earlier.events))
+        condition += f" AND (seq > {earlier.scanned_to:d} OR seq IN ({known}) OR instr(detail, 'in the background'))"
+    text = "''" if isinstance(selector, Chosen) else _TEXT
+    may_hold = selector.may_hold
+    seqs = [seq for seq, raw in db.execute(f"SELECT seq, {text} FROM events WHERE {condition}") if may_hold(raw)]
+    for start in range(0, len(seqs), 1000):
+        for event in load_events(db, seqs[start : start + 1000]):
+            if (new := selector.judge(event)) is not event:
+                plan.events[event.seq] = (event, new)
+    touched = {event.worktree for event, _ in plan.events.values()}
+    for worktree, snapshot in rows(db, "SELECT worktree, snapshot FROM trees"):
+        if worktree in touched or _holds(plan, json.loads(snapshot), worktree):
+            plan.trees.add(worktree)
+
+
+def _holds(plan: Plan, snapshot: dict[str, Any], worktree: int) -> bool:
+    diffs = [(path, diff or "") for path, (_, diff) in snapshot["files"].items()]
+    if isinstance(plan.selector, Scrub):
+        gate = plan.selector.gate_of(worktree)
+        return any(gate.bars(path) or gate.clean_diff(path, diff, len(diff) + 1) != diff for path, diff in diffs)
+    texts = [text for path, diff in diffs for text in (path, "\n".join(line[1:] for line in diff.split("\n")))]
+    return any(map(plan.selector.find, [snapshot["branch"], *texts]))
+
+
+def plan_chains(db: Database, plan: Plan) -> None:
+    """Take every chain that rests on a changed event, and those that share a run with one of them."""
+    projects = dumps(list({event.project for event, _ in plan.events.values()}))
+    unlisted = rows(db, f"SELECT state FROM chains WHERE status IS NULL AND project {AMONG}", projects)
+    for chain in (Chain.parse(state) for (state,) in unlisted):
+        if any(seq in plan.events for mark in chain.marks for seq in (mark.seq, *mark.attempts)):
+            plan.chains[chain.id] = chain
+    if isinstance(plan.selector, Value):
+        # A chain also notes who undid part of a fix, and where, without resting on that event.
+        holding = [state for (state,) in db.execute("SELECT state FROM chains") if plan.selector.may_hold(state)]
+        plan.chains |= {chain.id: chain for chain in map(Chain.parse, filter(plan.selector.find, holding))}
+    seqs = set(plan.events) | {mark.seq for chain in plan.chains.values() for mark in chain.marks}
+    while seqs:
+        linked = f"SELECT id, state FROM chains WHERE id IN (SELECT chain FROM chain_events WHERE event {AMONG})"
+        fresh = [Chain.parse(state) for found, state in rows(db, linked, dumps(list(seqs))) if found not in plan.chains]
+        plan.chains |= {chain.id: chain for chain in fresh}
+        seqs = {mark.seq for chain in fresh for mark in chain.marks}

@@ -1,0 +1,76 @@
+"""Adds to a plan the notes, versions and work that a selector picks, and the notes that lose a link."""
+
+import json
+
+from hardwon.engine.forget.changes import Plan
+from hardwon.engine.forget.selectors import Scrub, Selector
+from hardwon.engine.quick import dumps
+from hardwon.engine.store.store import AMONG, Database, rows
+
+_NOTE_TEXT = ("headline", "body", "tags", "paths", "triggers")
+
+
+def plan_notes(db: Database, plan: Plan) -> None:
+    selector = plan.selector
+    sql = (
+        "SELECT id, v.revision, v.revision = notes.revision, v.content, "
+        "(SELECT max(seq) FROM worktrees WHERE project = notes.project) FROM note_versions v JOIN notes ON note = seq"
+    )
+    for note, revision, is_current, stored, worktree in rows(db, sql + " ORDER BY 3 DESC"):
+        if isinstance(selector, Scrub):
+            selector.gate = selector.gate_of(worktree)
+        if note not in selector.ids and not selector.may_hold(stored):
+            continue
+        old = json.loads(stored)
+        new = old | {name: _rewritten(selector, old[name]) for name in _NOTE_TEXT}
+        if is_current and (new != old or note in selector.ids):
+            plan.notes[note] = (old, new if selector.mask else None)
+        elif new != old and (note not in plan.notes or selector.mask):
+            plan.versions[note, revision] = new if selector.mask else None
+    _plan_links(db, plan)
+
+
+def _rewritten(selector: Selector, value: str | list[str]) -> str | list[str]:
+    return selector.rewrite(value) if isinstance(value, str) else [selector.rewrite(item) for item in value]
+
+
+def _plan_links(db: Database, plan: Plan) -> None:
+    erased = plan.erased_ids
+    if not erased:
+        return
+    sql = "SELECT id, status, content, type, target FROM links JOIN notes ON source = id"
+    links = [row for row in rows(db, sql) if row[0] not in erased]
+    supported = {note for note, _, _, kind, target in links if kind == "evidence" and target not in erased}
+    for note, status, content, kind, target in links:
+        if target in erased and status == "pending" and kind == "evidence" and note not in supported:
+            # A candidate that rests on nothing else is only a retelling of what is erased.
+            plan.notes[note] = (json.loads(content), None)
+        elif target in erased:
+            plan.unlinked.add(note)
+    # The curator's drafts quote each piece of their evidence.
+    drafts = (
+        "SELECT id, content FROM links JOIN notes ON source = id "
+        f"WHERE author = 'curator' AND accepted_at IS NULL AND type = 'evidence' AND target {AMONG}"
+    )
+    losing = list(plan.chains) if plan.erased_events else []
+    plan.notes |= {note: (json.loads(content), None) for note, content in rows(db, drafts, dumps([*erased, *losing]))}
+    linked = f"SELECT id FROM links JOIN notes ON target = id WHERE source {AMONG}"
+    erased = plan.erased_ids  # It now has those candidates too.
+    plan.unlinked |= {note for (note,) in rows(db, linked, dumps(list(erased)))}
+    plan.unlinked -= erased
+    plan.versions = {version: new for version, new in plan.versions.items() if version[0] not in erased}
+
+
+def plan_work(db: Database, plan: Plan) -> None:
+    selector, erased = plan.selector, plan.erased_ids
+    sql = (
+        "SELECT work.id, title, notes.id, (SELECT max(seq) FROM worktrees WHERE project = notes.project) "
+        "FROM work JOIN notes ON goal = notes.seq"
+    )
+    for work, title, goal, worktree in rows(db, sql):
+        if isinstance(selector, Scrub):
+            selector.gate = selector.gate_of(worktree)
+        if goal in erased or work in selector.ids:
+            plan.work[work] = (title, None)
+        elif (new := selector.rewrite(title)) != title:
+            plan.work[work] = (title, new if selector.mask else None)

@@ -15,6 +15,7 @@ from hardwon.console.desk import Desk
 from hardwon.console.job import Job
 from hardwon.console.monitor import Monitor
 from hardwon.console.screens.base import ConsoleScreen
+from hardwon.console.screens.opening import DialogOpener
 from hardwon.console.views.registry import VIEWS
 from hardwon.console.views.view import View
 from hardwon.console.widgets.bars import Header, Hint
@@ -35,9 +36,7 @@ class StoreChanged(Message):
         return isinstance(message, StoreChanged)
 
 
-class MainScreen(ConsoleScreen):
-    """Dialogs are imported when they open, which the first frame is spared."""
-
+class MainScreen(DialogOpener):
     def __init__(self, desk: Desk, first: str = "") -> None:
         super().__init__(desk, always=("app.help", "app.palette"))
         self.header = Header(desk, {view.NAME: view.TITLE for view in VIEWS})
@@ -224,53 +223,6 @@ class MainScreen(ConsoleScreen):
             where, key = _SCOPES["project" if project_only else "machine"], self.desk.keymap.key("pause.project")
             self.footer.say(f"Paused capture and recall {where}. Press {key} to resume.")
         self.monitor.check()
-
-    async def do_app_help(self) -> None:
-        from hardwon.console.screens.help import HelpDialog
-
-        await self.app.push_screen(HelpDialog(self))
-
-    async def do_app_palette(self) -> None:
-        from hardwon.console.screens.palette import PaletteDialog
-
-        await self.app.push_screen(PaletteDialog(self))
-
-    async def do_app_theme(self) -> None:
-        from hardwon.console.screens.themes import ThemeDialog
-
-        await self.app.push_screen(ThemeDialog(self))
-
-    async def do_app_connect(self) -> None:
-        from hardwon.console.screens.connect import ConnectDialog
-
-        self._refuse_in_sample()
-        await self.app.push_screen(ConnectDialog(self))
-
-    async def do_app_import(self) -> None:
-        from hardwon.console.screens.importing import ImportDialog
-
-        self._refuse_in_sample()
-        await self.app.push_screen(ImportDialog(self))
-
-    async def do_app_brief(self) -> None:
-        from hardwon.console.screens.brief import BriefDialog
-
-        await self.app.push_screen(BriefDialog(self))
-
-    async def do_app_model(self) -> None:
-        from hardwon.console.screens.model import ModelDialog
-
-        self._refuse_in_sample()
-        await self.app.push_screen(ModelDialog(self))
-
-    async def do_app_sharing(self) -> None:
-        from hardwon.console.screens.sharing import SharingDialog
-
-        await self.app.push_screen(SharingDialog(self))
-
-    def _refuse_in_sample(self) -> None:
-        if self.desk.sample:
-            raise UnavailableError("This is sample data. Quit, and run hardwon in your own project.")
 
     def do_app_projects(self) -> None:
         backend = self.desk.backend

@@ -1,4 +1,4 @@
-"""The background sync: one process that reads a project's sources, embeds what is new, and exits."""
+"""Background work: one process that syncs, evicts, curates or embeds as its task says, and exits."""
 
 import contextlib
 import os
@@ -76,17 +76,27 @@ def run_bounds_job(home: Home) -> None:
         enforce_bounds(store)
 
 
-if __name__ == "__main__":
+def _step_aside() -> None:
+    """Hold nothing of the process that started this one, and yield to the person's own work."""
     if sys.platform != "win32":
         os.closerange(3, 256)
         os.nice(_NICENESS)
         with contextlib.suppress(OSError):
             os.setsid()
     os.chdir(os.path.abspath(os.sep))
-    data, config, folder, task, *ended = sys.argv[1:]
+
+
+def _run(data: str, config: str, root: str, task: str, *ended: str) -> None:
+    """The arguments are those that `trigger.py` passes."""
+    home = Home(data, config)
     if task == "session":
-        run_session_job(Home(data, config), folder, *ended)
+        run_session_job(home, root, *ended)
     elif task == "bounds":
-        run_bounds_job(Home(data, config))
-    elif task != "commit" or wait_for_turn(Home(data, config), folder):
-        run_job(Home(data, config), folder, sessions=task == "all")
+        run_bounds_job(home)
+    elif task != "commit" or wait_for_turn(home, root):
+        run_job(home, root, sessions=task == "all")
+
+
+if __name__ == "__main__":
+    _step_aside()
+    _run(*sys.argv[1:])

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from hardwon.engine.quick import pattern
 
+# How much of an id is shown.
+SHORT_ID = 8
+
 _ESCAPES = pattern(
     r"\x1b(?:\[[0-?]{0,64}[ -/]{0,8}[@-~]|[\]PX^_][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)?|[ -/]{0,8}[0-~])"
 )

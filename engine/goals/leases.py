@@ -13,7 +13,7 @@ from hardwon.engine.quick import digest
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Store, rows
-from hardwon.engine.text import counted
+from hardwon.engine.text import SHORT_ID, counted
 
 LEASE_MINUTES = 30
 _FREE = "lease = NULL, holder = NULL, leased_until = NULL"
@@ -100,11 +100,11 @@ def _require_own(store: Store, caller: Caller, item: Work, holder: Holder) -> No
 def _why_none(named: Work | None, unfinished: list[Work]) -> str:
     if named is None or named.kind == "milestone":
         return f"No item is free there: {len(unfinished) or 'none is'} left to do{', all held' if unfinished else ''}."
-    return f"{_held(named)} Take another." if unfinished else f"Item {named.id[:8]} is done. Take another."
+    return f"{_held(named)} Take another." if unfinished else f"Item {named.id[:SHORT_ID]} is done. Take another."
 
 
 def _held(item: Work) -> str:
     assert item.held_until is not None
     minutes = max(1, round((item.held_until.timestamp() - now() / 1000) / 60))
     who = "the person" if item.held_by == "person" else "an agent"
-    return f"Item {item.id[:8]} is held by {who} for up to {counted(minutes, 'minute')} more."
+    return f"Item {item.id[:SHORT_ID]} is held by {who} for up to {counted(minutes, 'minute')} more."

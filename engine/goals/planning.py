@@ -14,6 +14,7 @@ from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.notes import draft_of
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Database, Store
+from hardwon.engine.text import SHORT_ID
 
 MAX_WORK = 200
 # A line that starts with this is a milestone, and the items after it are its own.
@@ -61,7 +62,7 @@ def remove_work(store: Store, caller: Caller, work_id: str) -> Work:
     with store.writing() as db:
         goal, work = find_work(store, caller, work_id)
         if work is None:
-            raise HardwonError(f"That is a whole goal. `hardwon note archive {goal.note.id[:8]}` sets it aside.")
+            raise HardwonError(f"That is a whole goal. `hardwon note archive {goal.note.id[:SHORT_ID]}` sets it aside.")
         drop_work(db, work.id)
         note_change(db, caller, "remove", goal, [work.id])
     return work
@@ -75,7 +76,7 @@ def drop_work(db: Database, work_id: str) -> None:
 def require_open(goal: Goal) -> None:
     if goal.state != "open":
         state = "waiting for review" if goal.state == "pending" else goal.state
-        raise HardwonError(f"Goal {goal.note.id[:8]} is {state}. Choose an open one.")
+        raise HardwonError(f"Goal {goal.note.id[:SHORT_ID]} is {state}. Choose an open one.")
 
 
 def note_change(db: Database, caller: Caller, action: str, goal: Goal, ids: Sequence[str]) -> None:

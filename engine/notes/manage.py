@@ -11,6 +11,7 @@ from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Database, Store
+from hardwon.engine.text import SHORT_ID
 
 ACTIONS = ("archive", "restore", "promote", "demote", "pin", "unpin", "done", "reopen")
 LINK_TYPES = ("supersedes", "resolves", "blocks", "relates", "evidence")
@@ -34,20 +35,22 @@ def _changes(db: Database, action: str, note: NoteRow, record: NoteRecord) -> di
         return _restoration(db, note, record)
     if action == "archive":
         if note.status in ("rejected", "superseded"):
-            raise HardwonError(f"Note {note.id[:8]} is {note.status}, and so already withheld.")
+            raise HardwonError(f"Note {note.id[:SHORT_ID]} is {note.status}, and so already withheld.")
         return {"status": "archived"}
     if action in ("promote", "demote"):
         return {"short_since": now() if action == "demote" else None}
     if action in ("pin", "unpin"):
         return {"pinned": action == "pin"}
     if record.kind != "todo":
-        raise HardwonError(f"Note {note.id[:8]} is a {record.kind}. Only a todo can be done; archive this instead.")
+        raise HardwonError(
+            f"Note {note.id[:SHORT_ID]} is a {record.kind}. Only a todo can be done; archive this instead."
+        )
     return {"done": action == "done"}
 
 
 def _restoration(db: Database, note: NoteRow, record: NoteRecord) -> dict[str, str | int | None]:
     if note.status in ("active", "pending"):
-        raise HardwonError(f"Note {note.id[:8]} is {note.status}, so there is nothing to restore.")
+        raise HardwonError(f"Note {note.id[:SHORT_ID]} is {note.status}, so there is nothing to restore.")
     db.execute("DELETE FROM links WHERE type = 'supersedes' AND target = ?", (note.id,))
     # A candidate that expired or was rejected has still not been accepted.
     if note.accepted_at is None:
@@ -83,6 +86,6 @@ def link_notes(
 def _unlink(db: Database, source: NoteRecord, kind: str, target: str) -> None:
     db.execute("DELETE FROM links WHERE source = ? AND type = ? AND target = ?", (source.id, kind, target))
     if not db.changes():
-        raise HardwonError(f"Note {source.id[:8]} has no such link. `hardwon show` draws those that it has.")
+        raise HardwonError(f"Note {source.id[:SHORT_ID]} has no such link. `hardwon show` draws those that it has.")
     if kind == "supersedes":
         db.execute("UPDATE notes SET status = 'active' WHERE id = ? AND status = 'superseded'", (target,))

@@ -17,6 +17,7 @@ from hardwon.engine.reads.proposals import ProposalRow, proposal_rows, source_of
 from hardwon.engine.reads.records import NoteRecord, moment
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Database, Store, rows
+from hardwon.engine.text import SHORT_ID
 
 _UNLINK = "DELETE FROM links WHERE source = ? AND type = ? AND target = ?"
 
@@ -60,7 +61,7 @@ def undo_proposal(store: Store, caller: Caller, proposal_id: str) -> bool:
         if row is None:
             return False
         if row.status == "pending":
-            raise HardwonError(f"Proposal {row.id[:8]} has not been decided, so there is nothing to undo.")
+            raise HardwonError(f"Proposal {row.id[:SHORT_ID]} has not been decided, so there is nothing to undo.")
         if row.status == "accepted":
             _take_back(store, caller, row, source_of(store, caller, row.subject))
         _decide(store, caller, replace(row, status="pending"), "undo")
@@ -88,7 +89,7 @@ def _unmerge(store: Store, caller: Caller, row: ProposalRow, kept: NoteRecord) -
         sql = "SELECT v.content FROM note_versions v JOIN notes ON note = seq WHERE id = ? AND v.revision = ?"
         found = rows(db, sql, kept.id, before)
         if kept.revision != after or not found:
-            raise HardwonError(f"Note {kept.id[:8]} has changed since the merge, so that cannot be undone.")
+            raise HardwonError(f"Note {kept.id[:SHORT_ID]} has changed since the merge, so that cannot be undone.")
         was: dict[str, Any] = {
             name: tuple(v) if isinstance(v, list) else v for name, v in json.loads(found[0][0]).items()
         }
@@ -110,18 +111,26 @@ def _pending(db: Database, seen: NoteRecord) -> ProposalRow:
     row = next(iter(proposal_rows(db, "id = ?", seen.id)), None)
     if row is None or row.status != "pending":
         state = row.status if row else "withdrawn"
-        raise HardwonError(f"Proposal {seen.id[:8]} is {state}, not waiting. `hardwon review list` has those that are.")
+        raise HardwonError(
+            f"Proposal {seen.id[:SHORT_ID]} is {state}, not waiting. `hardwon review list` has those that are."
+        )
     if moment(row.created_at) != seen.created_at:
-        raise HardwonError(f"Proposal {seen.id[:8]} was changed since you saw it. Look at it again.")
+        raise HardwonError(f"Proposal {seen.id[:SHORT_ID]} was changed since you saw it. Look at it again.")
     return row
 
 
 def _recheck(db: Database, row: ProposalRow) -> None:
     sql = f"SELECT {SUBJECT_STANDS}, {OTHER_STANDS}, {STILL_UNUSED} FROM proposals WHERE id = ?"
-    causes = (f"{row.subject[:8]} has changed", f"{(row.other or '')[:8]} has changed", "the note has come into use")
+    causes = (
+        f"{row.subject[:SHORT_ID]} has changed",
+        f"{(row.other or '')[:SHORT_ID]} has changed",
+        "the note has come into use",
+    )
     for holds, cause in zip(db.execute(sql, (row.id,)).get, causes, strict=True):
         if not holds:
-            raise HardwonError(f"Proposal {row.id[:8]} no longer holds: {cause}. `hardwon consolidate` looks again.")
+            raise HardwonError(
+                f"Proposal {row.id[:SHORT_ID]} no longer holds: {cause}. `hardwon consolidate` looks again."
+            )
 
 
 def _decide(store: Store, caller: Caller, row: ProposalRow, action: str) -> None:

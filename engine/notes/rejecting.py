@@ -10,6 +10,7 @@ from hardwon.engine.reads.proposals import find_proposal
 from hardwon.engine.reads.records import ChainRecord, NoteRecord, RecallRecord
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Store
+from hardwon.engine.text import SHORT_ID
 
 _FIRST_FAILURE = "SELECT json_extract(state, '$.marks[0].seq') FROM chains WHERE id = ?"
 # A patch repeats its commit's subject, so it shares the commit's fate.
@@ -32,10 +33,12 @@ def reject_memory(store: Store, caller: Caller, memory_id: str, *, undo: bool = 
         memory = find_memory(store, caller, memory_id)
         if isinstance(memory, RecallRecord):
             if memory.chain is None:
-                raise HardwonError(f"{memory.id[:8]} recalls no one chain. Reject the note or chain that it quotes.")
+                raise HardwonError(
+                    f"{memory.id[:SHORT_ID]} recalls no one chain. Reject the note or chain that it quotes."
+                )
             memory = find_memory(store, caller, memory.chain)
         if undo and not is_rejected(memory):
-            raise HardwonError(f"{memory.id[:8]} is not rejected, so there is nothing to undo.")
+            raise HardwonError(f"{memory.id[:SHORT_ID]} is not rejected, so there is nothing to undo.")
         if isinstance(memory, NoteRecord) and undo:
             return change_notes(store, caller, "restore", [memory.id])[0]
         if isinstance(memory, NoteRecord):
@@ -65,5 +68,5 @@ def _reject_proposal(store: Store, caller: Caller, seen: NoteRecord, *, undo: bo
     elif is_rejected(seen):
         undo_proposal(store, caller, seen.id)
     else:
-        raise HardwonError(f"{seen.id[:8]} is not rejected, so there is nothing to undo.")
+        raise HardwonError(f"{seen.id[:SHORT_ID]} is not rejected, so there is nothing to undo.")
     return find_proposal(store, caller, seen.id) or seen

@@ -13,6 +13,7 @@ from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Database, Store
+from hardwon.engine.text import SHORT_ID
 
 
 def mark_shown(store: Store, caller: Caller, note_id: str) -> None:
@@ -53,7 +54,9 @@ def accept_edited(store: Store, caller: Caller, seen: NoteRecord, target: NoteRe
         _pending(db, seen)
         current = note_row(db, seen.replaces)
         if target and current and current.revision != target.revision:
-            raise HardwonError(f"Note {current.id[:8]} has changed since you saw it. Look at the correction again.")
+            raise HardwonError(
+                f"Note {current.id[:SHORT_ID]} has changed since you saw it. Look at the correction again."
+            )
         accept(store, caller, [edit_note(store, caller, seen.id, edited)])
 
 
@@ -78,7 +81,7 @@ def undo_decision(store: Store, caller: Caller, note_id: str) -> None:
         note = note_row(db, find_note(store, caller, note_id).id)
         assert note is not None
         if note.status not in ("active", "rejected"):
-            raise HardwonError(f"Note {note.id[:8]} is now {note.status}, so that decision cannot be undone.")
+            raise HardwonError(f"Note {note.id[:SHORT_ID]} is now {note.status}, so that decision cannot be undone.")
         release_superseded(db, note.id)
         set_fields(db, note.id, status="pending", accepted_at=None)
         audit(db, caller.actor, "undo", note.project, [note.id])
@@ -88,16 +91,19 @@ def _pending(db: Database, seen: NoteRecord) -> NoteRow:
     note = note_row(db, seen.id)
     if note is None or note.status != "pending":
         state = note.status if note else "forgotten"
-        raise HardwonError(f"Note {seen.id[:8]} is {state}, not a candidate. `hardwon review list` has those.")
+        raise HardwonError(f"Note {seen.id[:SHORT_ID]} is {state}, not a candidate. `hardwon review list` has those.")
     if note.revision != seen.revision:
-        raise HardwonError(f"Candidate {seen.id[:8]} was changed since you saw it. Look at it again.")
+        raise HardwonError(f"Candidate {seen.id[:SHORT_ID]} was changed since you saw it. Look at it again.")
     return note
 
 
 def _require_unchanged_target(db: Database, note: NoteRow) -> None:
     if note.replaces is None:
         return
-    target, lead = note_row(db, note.replaces), f"Candidate {note.id[:8]} corrects note {note.replaces[:8]}"
+    target, lead = (
+        note_row(db, note.replaces),
+        f"Candidate {note.id[:SHORT_ID]} corrects note {note.replaces[:SHORT_ID]}",
+    )
     if target is None or target.status != "active":
         raise HardwonError(
             f"{lead}, which has changed: it is now {target.status if target else 'forgotten'}. Reject it."

@@ -18,6 +18,7 @@ from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Database, Store, rows
+from hardwon.engine.text import SHORT_ID
 
 MAX_UNSEEN = 500
 _MAIN_ROOT = (
@@ -56,7 +57,7 @@ def add_note(
             remedy = (
                 "Do not propose it again."
                 if caller.is_agent
-                else f"`hardwon reject {rejected.id[:8]} --undo` brings it back."
+                else f"`hardwon reject {rejected.id[:SHORT_ID]} --undo` brings it back."
             )
             raise HardwonError(f"The person has already rejected this note. {remedy}")
         if caller.is_agent and (twin := _same_proposal(db, twins, draft, reach, target)):
@@ -80,7 +81,7 @@ def edit_note(store: Store, caller: Caller, note_id: str, draft: Draft, *, revis
         note = note_row(db, record.id)
         assert note is not None
         if revision not in (None, note.revision):
-            raise HardwonError(f"Note {note.id[:8]} was changed while you edited it. Edit it again.")
+            raise HardwonError(f"Note {note.id[:SHORT_ID]} was changed while you edited it. Edit it again.")
         if revise(store, caller, record, draft):
             audit(db, caller.actor, "edit", note.project, [note.id])
         # The person has now seen the correction against its target as that stands.
@@ -127,7 +128,7 @@ def prepare(
 def _target(store: Store, caller: Caller, note_id: str) -> NoteRecord:
     target = find_note(store, caller, note_id)
     if target.status != "active":
-        raise HardwonError(f"Note {target.id[:8]} is {target.status}. Only an active note can be replaced.")
+        raise HardwonError(f"Note {target.id[:SHORT_ID]} is {target.status}. Only an active note can be replaced.")
     return target
 
 

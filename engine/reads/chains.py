@@ -15,6 +15,7 @@ from hardwon.engine.reads.sight import CHAIN_IS_REJECTED
 from hardwon.engine.recall.wording import day
 from hardwon.engine.store.events import Event, load_events, now
 from hardwon.engine.store.store import AMONG, Store, rows
+from hardwon.engine.text import SHORT_ID
 
 
 def list_chains(store: Store, caller: Caller, *, status: str | None = None, limit: int = 0) -> list[ChainRecord]:
@@ -110,7 +111,7 @@ def _standing(chain: Chain, fix: Fix | None) -> str:
         return f"undone in {fix.undone_in} {_when(fix.undone_at)}{since}"
     if chain.status == "reverted":
         return "undone, then put back; no pass since"
-    return f"resolved by chain {chain.heir_of[:8]}" if chain.heir_of else "the fix has held"
+    return f"resolved by chain {chain.heir_of[:SHORT_ID]}" if chain.heir_of else "the fix has held"
 
 
 def _when(at: int) -> str:

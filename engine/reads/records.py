@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-# How much of an id is shown.
-SHORT_ID = 8
+from hardwon.engine.text import SHORT_ID as SHORT_ID
+
 EVENT_KINDS = ("command", "edit", "commit", "patch", "doc", "turn", "thread")
 STATUSES = ("open", "resolved", "stale", "reverted", "flaky")
 NOTE_STATUSES = ("pending", "active", "rejected", "superseded", "archived")

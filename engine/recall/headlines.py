@@ -7,7 +7,7 @@ from hardwon.engine.goals.outline import open_goals
 from hardwon.engine.reads.sight import nearby, reaching
 from hardwon.engine.recall.framing import Section, clip, quotable
 from hardwon.engine.store.store import rows
-from hardwon.engine.text import counted
+from hardwon.engine.text import SHORT_ID, counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ _MAX_HEADLINE = 240
 
 
 def note_line(sight: Sight, note: str, headline: str, label: str = "") -> tuple[str, list[str]]:
-    return f"[{note[:8]}] {label}{clip(quotable(headline, sight.gate), _MAX_HEADLINE)}", [note]
+    return f"[{note[:SHORT_ID]}] {label}{clip(quotable(headline, sight.gate), _MAX_HEADLINE)}", [note]
 
 
 def note_section(sight: Sight, heading: str, condition: str, most: int) -> Section:

@@ -7,7 +7,7 @@ from hardwon.engine.recall.framing import MAX_RECALL, Section, Told, pack
 from hardwon.engine.recall.signals import Cues
 from hardwon.engine.search.terms import COMMON
 from hardwon.engine.store.store import rows
-from hardwon.engine.text import counted, plain
+from hardwon.engine.text import SHORT_ID, counted, plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,5 +99,5 @@ def word_matches(sight: Sight, matches: list[Match]) -> Told | None:
 
     section = Section("", [note_line(sight, match.note, match.headline) for match in matches])
     text, quoted = pack([section], MAX_RECALL)
-    why = "; ".join(f"{match.note[:8]} by {' and '.join(match.signals)}" for match in matches[: section.shown])
+    why = "; ".join(f"{match.note[:SHORT_ID]} by {' and '.join(match.signals)}" for match in matches[: section.shown])
     return Told("prompt", f"{counted(section.shown, 'note')} for the prompt: {why}", text, quoted)

@@ -9,7 +9,7 @@ from hardwon.engine.diffs.hunks import count
 from hardwon.engine.recall.framing import MAX_RECALL, TRIED, frame, quotable
 from hardwon.engine.recall.hunks import telling_lines
 from hardwon.engine.store.events import load_events
-from hardwon.engine.text import counted, one_line, shorten
+from hardwon.engine.text import SHORT_ID, counted, one_line, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -137,6 +137,6 @@ def _standing(fix: Fix, finding: Finding, event: Event) -> tuple[str, str]:
 
 
 def _framed(lines: list[str], chain: Chain, gate: Gate) -> str:
-    more = f"More: hardwon show {chain.id[:8]}"
+    more = f"More: hardwon show {chain.id[:SHORT_ID]}"
     body = quotable("\n".join(lines), gate, code=True)
     return frame([shorten(body, MAX_RECALL - len(frame(["", more]))), more])

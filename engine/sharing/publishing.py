@@ -22,6 +22,7 @@ from hardwon.engine.sharing.stores import repository_of, settle_repository
 from hardwon.engine.sources.github import visibility_of
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Database, Store, rows
+from hardwon.engine.text import SHORT_ID
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +79,7 @@ def plan_publication(store: Store, caller: Caller, note_id: str) -> Publication:
 
 
 def _require_publishable(db: Database, store: Store, kept: Kept, project: int | None, *, is_published: bool) -> None:
-    note, lead = kept.row, f"Note {kept.row.id[:8]}"
+    note, lead = kept.row, f"Note {kept.row.id[:SHORT_ID]}"
     if kept.wording.draft.kind == GOAL:
         raise HardwonError(f"{lead} is a goal, and goals stay on this machine. Publish a decision instead.")
     if note.status != "active" and not (is_published and note.accepted_at and note.status != "rejected"):
@@ -91,7 +92,9 @@ def _require_publishable(db: Database, store: Store, kept: Kept, project: int | 
     if is_in_review(db, note.id):
         raise HardwonError(f"{lead} has another edit that waits for you. Decide it with `hardwon review` first.")
     if reasons := Inspector(db, store.home).reasons(kept, as_file(db, kept, ()).draft):
-        raise HardwonError(f"{lead} is held: {'; '.join(reasons)}. Mend it with `hardwon note edit {note.id[:8]}`.")
+        raise HardwonError(
+            f"{lead} is held: {'; '.join(reasons)}. Mend it with `hardwon note edit {note.id[:SHORT_ID]}`."
+        )
 
 
 def _page(files: dict[str, bytes], text: str, entry: Entry, kept: Kept) -> Page:

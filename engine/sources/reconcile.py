@@ -27,7 +27,7 @@ _COPIED = (
 )
 _ALIASES_AT_ONCE = 200
 # What no transcript can tell.
-_LIVE_DETAIL = ("tree", "head", "fixes", "carried")
+_LIVE_DETAIL = ("tree", "head", "fixes", "moved", "carried")
 
 
 class Matcher:

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
         def reply(self, payload: dict[str, Any], recall: str) -> str: ...
 
+    class Folders(Protocol):
+        def transcript_files(self) -> list[str]: ...
+
 
 # By the name that its hook, its events and its source have: what people call it.
 TITLES = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "kimi": "Kimi Code", "pi": "Pi"}
@@ -35,8 +38,6 @@ def transcript_format(client: str) -> TranscriptFormat:
 
 
 def transcript_files(client: str) -> list[str]:
-    """Return its every transcript on this machine, those of subagents too, without loading their reader."""
-    found: list[str] = __import__(
-        f"hardwon.engine.clients.{client}.folders", fromlist=["config_folder"]
-    ).transcript_files()
-    return found
+    """Return every transcript of a client on this machine, those of subagents too, without loading their reader."""
+    module: Folders = __import__(f"hardwon.engine.clients.{client}.folders", fromlist=["transcript_files"])
+    return module.transcript_files()

@@ -43,7 +43,7 @@ class Report:
 
 
 class Proposer(Marks):
-    """Works for one project. It reads as an agent does, so it never sees or cites what is withheld."""
+    """It reads as an agent does, so it never sees or cites what is withheld."""
 
     def __init__(self, store: Store, caller: Caller) -> None:
         super().__init__(store, caller)

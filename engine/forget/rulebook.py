@@ -8,9 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from hardwon.engine.faults import HardwonError
-from hardwon.engine.forget.pending import add_pending_rule as add_pending_rule
 from hardwon.engine.forget.pending import save_rules
-from hardwon.engine.forget.pending import settle_rules as settle_rules
 from hardwon.engine.privacy.rules import read_rules
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.records import moment

@@ -13,7 +13,7 @@ from hardwon.engine.recall.last_session import LastSession
 from hardwon.engine.sources.trigger import is_off
 from hardwon.engine.store.events import now
 from hardwon.engine.store.store import rows
-from hardwon.engine.text import counted
+from hardwon.engine.text import SHORT_ID, counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ def _chain_line(sight: Sight, chain: Chain, errors: list[Tracked]) -> str:
         cause = _changes(paths) if paths else f"`{fix.commands[-1]}`"
         facts.append(f"passed after {clip(quotable(cause, sight.gate), 70)}")
     facts += _MEANINGS.get(chain.status or "", [])
-    return f"[{chain.id[:8]}] {chain.status}: {subject}" + (f" ({'; '.join(facts)})" if facts else "")
+    return f"[{chain.id[:SHORT_ID]}] {chain.status}: {subject}" + (f" ({'; '.join(facts)})" if facts else "")
 
 
 def _changes(paths: list[str]) -> str:

@@ -1,7 +1,6 @@
 """A real Ollama from conda-forge, on a loopback port of its own: up, down, slow, and without the model."""
 
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -18,7 +17,7 @@ from hardwon.engine.models.embedding import embed_pending
 from hardwon.engine.models.vectors import nearest
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note
-from tests.real.installers import TOOLS, _folder, run_installer
+from tests.real.installers import TOOLS, _folder, conda_program
 from tests.support.cli import ask
 from tests.support.curating import TALK, noted, say, settings, struggle
 from tests.support.isolation import isolated_environment
@@ -84,17 +83,6 @@ class Server:
             self.process.send_signal(signal.SIGCONT)
 
 
-def install_ollama():
-    with _folder(f"ollama-{VERSION}") as folder:
-        if folder:
-            micromamba = shutil.which("micromamba") or pytest.fail("Ollama is installed with micromamba. Install it.")
-            run_installer(
-                micromamba, "create", "--yes", "--quiet", "--root-prefix", TOOLS / "mamba",
-                "--prefix", folder, "--override-channels", "--channel", "conda-forge", f"ollama={VERSION}=cpu*",
-            )  # fmt: skip
-    return TOOLS / f"ollama-{VERSION}" / "bin" / "ollama"
-
-
 def fetch_weights(name, source):
     with _folder(f"{name}-safetensors") as folder:
         if folder and (reason := ask_hub(_FETCH, source, folder)):
@@ -104,7 +92,7 @@ def fetch_weights(name, source):
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    server = Server(install_ollama(), tmp_path_factory.mktemp("ollama"))
+    server = Server(conda_program("ollama", VERSION, "ollama", build="cpu*"), tmp_path_factory.mktemp("ollama"))
     try:
         server.start()
         server.create("minilm", EMBEDDER)

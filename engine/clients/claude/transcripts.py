@@ -1,4 +1,4 @@
-"""Claude Code's transcripts: where they are, and which calls their lines hold."""
+"""Claude Code's transcripts: which calls their lines hold."""
 
 import os
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Codex's transcripts: where they are, and which calls their lines hold."""
+"""Codex's transcripts: which calls their lines hold."""
 
 import re
 from collections import Counter

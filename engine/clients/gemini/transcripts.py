@@ -1,4 +1,4 @@
-"""Gemini CLI's transcripts: where they are, and which calls their lines hold."""
+"""Gemini CLI's transcripts: which calls their lines hold."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Kimi Code's transcripts: where they are, and which calls their lines hold."""
+"""Kimi Code's transcripts: which calls their lines hold."""
 
 import os
 from collections.abc import Iterator, Sequence

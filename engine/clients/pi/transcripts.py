@@ -1,4 +1,4 @@
-"""Pi's transcripts: where they are, and which calls their lines hold."""
+"""Pi's transcripts: which calls their lines hold."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

@@ -11,10 +11,10 @@ import sys
 from hardwon.engine.faults import ConfigError, StoreError
 from hardwon.engine.home import Home, is_switched_off
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.projects.git import run_git
 from hardwon.engine.projects.place import Place, locate
 from hardwon.engine.quick import leave_bundle, signal
-from hardwon.engine.sources.trigger import is_off, start_background_sync
+from hardwon.engine.sources.committing import sync_after_commit
+from hardwon.engine.sources.trigger import is_off
 from hardwon.engine.store.heartbeat import note_git_hook
 
 STOPPED = "hardwon: commit stopped"
@@ -40,23 +40,13 @@ def serve(home: Home, client: str) -> str | None:
         if sys.platform != "win32":
             signal.setitimer(signal.ITIMER_REAL, _DEADLINE_SECONDS)
         return _precheck(home, place)
-    # A rebase commits many times, and none of those is on a branch yet.
-    if place.branch or not _is_rebasing(place):
-        # These belong to this one commit, and the sync outlives it.
-        for name in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"):
-            os.environ.pop(name, None)
-        start_background_sync(home, place, sessions=False, at_once=True)
+    sync_after_commit(home, place)
     return None
-
-
-def _is_rebasing(place: Place) -> bool:
-    private = (run_git(place.root, "rev-parse", "--absolute-git-dir") or "").removesuffix("\n")
-    return any(os.path.isdir(os.path.join(private, name)) for name in ("rebase-merge", "rebase-apply"))
 
 
 def _precheck(home: Home, place: Place) -> str | None:
     from hardwon.engine.markers import agent_marker
-    from hardwon.engine.precheck.review import review_staged, stops_commit, word_concerns
+    from hardwon.engine.precheck.review import is_strict, review_staged, stops_commit, word_concerns
     from hardwon.engine.reads.caller import Caller
     from hardwon.engine.sources.git.program import GitError
     from hardwon.engine.store.store import Store
@@ -72,7 +62,7 @@ def _precheck(home: Home, place: Place) -> str | None:
         store.close()
     if concerns:
         lead = "hardwon: about this commit"
-        if stops_commit(concerns) and run_git(place.root, "config", "--bool", "hardwon.strict") == "true\n":
+        if stops_commit(concerns) and is_strict(place):
             lead = f"{STOPPED}, since hardwon.strict is set. `git -c hardwon.strict=false commit` makes it anyway."
         sys.stdout.buffer.write(f"{lead}\n{word_concerns(concerns, caller)}\n".encode())
         sys.stdout.flush()

@@ -14,7 +14,7 @@ from hardwon.console.editors import chosen_editor, editor_words
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.form import from_form, to_form
-from hardwon.engine.text import decode
+from hardwon.engine.text import decode_leniently
 
 Result = TypeVar("Result")
 
@@ -36,10 +36,7 @@ def edit_text(text: str) -> str:
         if status:
             raise HardwonError(f"The editor exited with status {status}, so nothing was saved.")
         data = file.read_bytes() if file.exists() else b""
-    try:
-        return decode(data)
-    except ValueError:
-        return data.decode("cp1252", "replace")
+    return decode_leniently(data)
 
 
 def edit_draft(draft: Draft, save: Callable[[Draft], Result]) -> Result:

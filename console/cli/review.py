@@ -13,7 +13,7 @@ from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.review import accept, reject
 from hardwon.engine.reads.memories import headline_of, kind_of
 from hardwon.engine.reads.notes import count_candidates
-from hardwon.engine.reads.proposals import curator_track, find_candidate, read_again, review_queue
+from hardwon.engine.reads.proposals import curator_track, find_candidate, read_again, review_queue, tagged_queue
 from hardwon.engine.reads.records import SHORT_ID, NoteRecord
 from hardwon.engine.text import counted
 
@@ -95,7 +95,7 @@ def _decision_command(name: str) -> None:
             raise click.UsageError("Give either ids, or --all with any of --tag and --all-projects.")
         store, caller = context.store, context.caller(all_projects=all_projects)
         if every:
-            notes = [note for note in review_queue(store, caller) if tag is None or _is_tagged(note, tag)]
+            notes = review_queue(store, caller) if tag is None else tagged_queue(store, caller, tag)
         else:
             notes = list({note.id: note for note in (find_candidate(store, caller, i) for i in note_ids)}.values())
         for note in () if yes else notes:
@@ -112,11 +112,6 @@ def _decision_command(name: str) -> None:
             click.echo(f"{name.capitalize()}ed {counted(len(notes), 'candidate')}.")
         elif not notes:
             click.echo("No such candidate is waiting.")
-
-
-def _is_tagged(note: NoteRecord, tag: str) -> bool:
-    """A proposal only shows the tags of the note that it is about."""
-    return not note.proposal and tag.casefold() in map(str.casefold, note.tags)
 
 
 _decision_command("accept")

@@ -60,8 +60,8 @@ def search_command(
         explain=explain,
     )
     record_search(context.store, caller, [hit.memory.id for hit in answer.hits])
-    if answer.notice:
-        click.echo(answer.notice, err=True)
+    for notice in filter(None, (answer.notice, answer.cut)):
+        click.echo(notice, err=True)
     if as_json:
         print_json(_fields(answer, explain))
         return

@@ -19,7 +19,7 @@ from hardwon.engine.search.keyword import Words, match_rows
 from hardwon.engine.search.meaning import Meaning
 from hardwon.engine.search.quoting import hit_text, tokens
 from hardwon.engine.search.scoring import RELATIVE_FLOOR, Score
-from hardwon.engine.search.terms import query_terms
+from hardwon.engine.search.terms import is_too_long, query_terms
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import one_line
 
@@ -66,6 +66,8 @@ class Answer:
     withheld: tuple[Withheld, ...]
     # Why only words were matched, where meaning was wanted too.
     notice: str
+    # Says so, where the query was too long to be used whole.
+    cut: str = ""
 
 
 def search(
@@ -101,7 +103,8 @@ def search(
             withheld += [Withheld("relevance", hit.memory, hit.score) for hit in weak[:_MOST_BELOW_FLOOR]]
     if caller.is_agent:
         withheld = [Withheld(item.reason, None, None) for item in withheld]
-    return Answer(tuple(hits), not relevant, tuple(withheld), meaning.missing)
+    cut = "Only the start of the query was used. Give its most telling words." * is_too_long(query)
+    return Answer(tuple(hits), not relevant, tuple(withheld), meaning.missing, cut)
 
 
 def similar_notes(store: Store, caller: Caller, text: str, *, other_than: str = "") -> list[NoteRecord]:

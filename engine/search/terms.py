@@ -20,6 +20,7 @@ COMMON = frozenset(
     "which who why will with would you your about".split()
 )
 MAX_TERMS = 32
+MAX_QUERY = 4_000
 
 
 def expand(text: str) -> str:
@@ -29,8 +30,16 @@ def expand(text: str) -> str:
 
 def query_terms(query: str) -> list[str]:
     """Return the words to look for. Common ones are left out, unless there are no others."""
-    words = list(dict.fromkeys(word.casefold() for run in runs_of(query[:4000]) for word in words_of(run)))
-    return ([word for word in words if word not in COMMON] or words)[:MAX_TERMS]
+    return _all_terms(query)[:MAX_TERMS]
+
+
+def is_too_long(query: str) -> bool:
+    return len(query) > MAX_QUERY or len(_all_terms(query)) > MAX_TERMS
+
+
+def _all_terms(query: str) -> list[str]:
+    words = list(dict.fromkeys(word.casefold() for run in runs_of(query[:MAX_QUERY]) for word in words_of(run)))
+    return [word for word in words if word not in COMMON] or words
 
 
 def content_words(text: str) -> list[str]:

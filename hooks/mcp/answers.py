@@ -71,7 +71,7 @@ def _search(
     found = search(store, caller, query, kinds=kinds, as_of=as_of, budget=budget, explain=explain)
     record_search(store, caller, [hit.memory.id for hit in found.hits])
     nothing = "Nothing relevant is stored." if found.declined else "No hit fits that budget."
-    text = _quoted(hit.text for hit in found.hits) or nothing
+    text = f"{_quoted(hit.text for hit in found.hits) or nothing}\n{found.cut}".rstrip("\n")
     reply: Reply = {"text": text, "hits": [_handle(hit.memory) for hit in found.hits], "declined": found.declined}
     if explain:
         reply["withheld"] = reasons = Counter(withheld.reason for withheld in found.withheld)

@@ -32,8 +32,9 @@ _RULE_FLAGS = ("list_rules", "lift", "export", "import_file")
 @click.option("--all-projects", is_flag=True, help="Apply --source and --before to every project.")
 @click.option("--list", "list_rules", is_flag=True, help="List the standing rules.")
 @click.option("--lift", metavar="ID", help="Remove a rule, so that its value may be stored again.")
-@click.option("--export", metavar="FILE", help="Write the rules, with their key, to a new file.")
-@click.option("--import", "import_file", metavar="FILE", help="Add the rules of an export.")
+@click.option("--limit", type=click.IntRange(0, 10**9), default=0, metavar="N", help="With --list; 0 lists all.")
+@click.option("--export", metavar="FILE", type=options.PATH, help="Write the rules, with their key, to a new file.")
+@click.option("--import", "import_file", metavar="FILE", type=options.PATH, help="Add the rules of an export.")
 @options.yes
 @options.as_json
 @pass_context
@@ -105,14 +106,16 @@ def _manage_rules(context: Context, asked: dict[str, Any], as_json: bool) -> Non
         fields = {"lifted": rulebook.lift_rule(store, caller, asked["lift"])}
         said = f"Lifted rule {fields['lifted'][:SHORT_ID]}. Its value may be stored again."
     elif asked["export"]:
-        fields = {"exported": rulebook.export_rules(store, caller, asked["export"])}
-        said = f"Wrote {counted(fields['exported'], 'rule')} to {asked['export']}."
+        count = rulebook.export_rules(store, caller, asked["export"])
+        fields = {"exported": True, "path": asked["export"], "counts": {"rule": count}}
+        said = f"Wrote {counted(count, 'rule')} to {asked['export']}."
         click.echo("The file carries the rules' key: whoever has it can confirm a guessable value.", err=True)
     elif asked["import_file"]:
-        fields = {"imported": rulebook.import_rules(store, caller, rulebook.read_export(asked["import_file"]))}
-        said = f"Added {counted(fields['imported'], 'rule')}. `hardwon scrub` applies them to what is already stored."
+        count = rulebook.import_rules(store, caller, rulebook.read_export(asked["import_file"]))
+        fields = {"added": {"rule": count}}
+        said = f"Added {counted(count, 'rule')}. `hardwon scrub` applies them to what is already stored."
     else:
-        rules = rulebook.list_rules(store, caller)
+        rules = rulebook.list_rules(store, caller)[: asked["limit"] or None]
         fields = {"rules": [asdict(rule) for rule in rules]}
         lines = (f"{rule.id[:SHORT_ID]}  {clock(rule.at)}  {'masks' if rule.mask else 'erases'}" for rule in rules)
         said = "\n".join(lines) or "No value has been forgotten."

@@ -11,6 +11,7 @@ import click
 from hardwon import __version__
 from hardwon.console.cli.contents import GroupWithContents
 from hardwon.console.cli.context import Context, working_directory
+from hardwon.console.cli.options import accepting_yes
 from hardwon.engine.faults import HardwonError
 
 # Each command's module in this package, which defines it under the name `COMMAND_command`.
@@ -19,6 +20,7 @@ COMMANDS = {
     "brief": "brief",
     "capacity": "bounds",
     "chains": "chains",
+    "completion": "completion",
     "consolidate": "curate",
     "curate": "curate",
     "demo": "console",
@@ -56,7 +58,7 @@ class _LazyGroup(GroupWithContents):
             return None
         module = import_module(f"hardwon.console.cli.{COMMANDS[cmd_name]}")
         command: click.Command = getattr(module, f"{cmd_name}_command")
-        return command
+        return accepting_yes(command)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -54,14 +54,14 @@ def sync_command(
         click.echo(f"{plan} Notes, rejections, forget rules and events whose source is gone all stay.", err=True)
         if not confirm("Rebuild?", yes=yes):
             if as_json:
-                _report(Tally(), as_json=True)
+                _report(Tally(), as_json=True, rebuilt=False)
             return
     with _progress_bar() as (begin, progress):
         if not dry_run and (evicted := enforce_bounds(context.store)):
             click.echo(f"Evicted {tallied(evicted)} that were past the bounds.", err=True)
         how = {"dry_run": dry_run, "rebuild": rebuild}
         tally = sync(context.store, caller.place, progress, source=source, begin=begin, actor=caller.actor, **how)
-    _report(tally, as_json=as_json, dry_run=dry_run)
+    _report(tally, as_json=as_json, dry_run=dry_run, rebuilt=rebuild and not dry_run)
     for name, cause in tally.failed.items():
         click.echo(f"hardwon: {name}: {cause}", err=True)
     if not dry_run:
@@ -156,12 +156,12 @@ def _progress_bar() -> Iterator[tuple[Callable[[str], None], Progress | None]]:
         yield begin, lambda done, total: bar.update(bar.task_ids[0], completed=done, total=total or None)
 
 
-def _report(tally: Tally, *, as_json: bool, dry_run: bool = False) -> None:
+def _report(tally: Tally, *, as_json: bool, dry_run: bool = False, **more: bool) -> None:
     if as_json:
         from hardwon.console.cli.shapes import print_json
 
         fields = {"added": {"command": 0, "edit": 0} | tally.added, "skipped": dict(tally.skipped)}
-        print_json(fields | {name: dict(found) for name in ("dropped", "failed") if (found := getattr(tally, name))})
+        print_json({**fields, "dropped": dict(tally.dropped), "failed": dict(tally.failed), **more})
         return
     verbs = ("Would add", "Would drop") if dry_run else ("Added", "Dropped")
     for verb, counts in zip(verbs, (tally.added, tally.dropped), strict=True):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 
 _KEY_BYTES = 32
 
@@ -83,12 +84,22 @@ def write_private(path: str, data: bytes, *, replace: bool = True) -> None:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(data)
         if replace:
-            os.replace(draft, path)
+            _replace(draft, path)
         else:
             _link_unless_present(draft, path)
     finally:
         if os.path.lexists(draft):
             os.unlink(draft)
+
+
+def _replace(draft: str, path: str) -> None:
+    # Windows refuses while another process is reading the file, which a hook does for a moment.
+    for _ in range(50 if sys.platform == "win32" else 0):
+        try:
+            return os.replace(draft, path)
+        except PermissionError:
+            time.sleep(0.01)
+    return os.replace(draft, path)
 
 
 def _link_unless_present(draft: str, path: str) -> None:

@@ -64,7 +64,7 @@ def _serve(client: str) -> None:
 def _set_deadline(give_up: Callable[..., None]) -> None:
     from hardwon.engine.quick import signal
 
-    if hasattr(signal, "setitimer"):
+    if sys.platform != "win32" and hasattr(signal, "setitimer"):
         signal.signal(signal.SIGALRM, give_up)
         signal.setitimer(signal.ITIMER_REAL, DEADLINE_SECONDS)
     else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import select
+import sys
 import time
 
 # A hook must not take the index lock from under the agent, nor start a file watcher.
@@ -38,6 +39,8 @@ def run_git(root: str, *arguments: str, deadline: float | None = None) -> str | 
 
 
 def _spawn(command: list[str], environment: dict[str, str], deadline: float) -> bytes | None:
+    if sys.platform == "win32":
+        raise OSError("Windows has no posix_spawn")
     reader, writer = os.pipe()
     with open(reader, "rb", buffering=0) as pipe:
         actions = [

@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import time
 
 from hardwon.engine.faults import HardwonError
@@ -128,7 +129,7 @@ def run(*arguments: str, deadline: float, given: bytes = b"") -> bytes:
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:
-    if hasattr(os, "killpg"):
+    if sys.platform != "win32":
         with contextlib.suppress(OSError):
             os.killpg(process.pid, signal.SIGKILL)
     process.kill()

@@ -76,12 +76,17 @@ def make_private_folder(path: str) -> None:
         os.makedirs(path, 0o700, exist_ok=True)
 
 
+def for_owner(path: str, flags: int) -> int:
+    """An `opener` for `open`, so that a file which it creates is its owner's alone."""
+    return os.open(path, flags, 0o600)
+
+
 def write_private(path: str, data: bytes, *, replace: bool = True) -> None:
     """Write a file for its owner alone, whole or not at all. Without `replace`, the first writer wins."""
     make_private_folder(os.path.dirname(path))
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(draft, "xb", opener=for_owner) as file:
             file.write(data)
         if replace:
             _replace(draft, path)

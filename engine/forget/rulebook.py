@@ -1,7 +1,6 @@
 """Lists, lifts, exports and imports the standing rules. Their file changes only under the store's lock."""
 
 import json
-import os
 import re
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,6 +8,7 @@ from typing import Any
 
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.pending import save_rules
+from hardwon.engine.home import for_owner
 from hardwon.engine.privacy.rules import read_rules
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.records import moment
@@ -51,7 +51,7 @@ def export_rules(store: Store, caller: Caller, path: str) -> int:
     caller.require_person("export the forget rules")
     rules = read_rules(store.home)
     try:
-        with open(path, "x", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(path, "x", encoding="utf-8", opener=for_owner) as file:
             json.dump({"format": _FORMAT, "rules": rules}, file, indent=1)
     except OSError as error:
         raise HardwonError(f"Cannot write {path} ({error.strerror}). Name a new file.") from error

@@ -77,7 +77,3 @@ def from_fault(fault: Exception | str, state: State = "fail", remedy: str = "Men
     """A fault's message ends in its remedy, where it has more than one sentence."""
     cause, stop, last = str(fault).rpartition(". ")
     return Finding(state, f"{cause}.", last) if stop else Finding(state, last, remedy)
-
-
-def megabytes(size: int) -> str:
-    return f"{size / 2**30:.1f} GB" if size >= 2**30 else f"{size / 2**20:.1f} MB"

@@ -10,11 +10,11 @@ from hardwon.engine.bounds.capacity import read_capacity
 from hardwon.engine.bounds.sizes import MB, file_bytes
 from hardwon.engine.faults import StoreBusyError, StoreError
 from hardwon.engine.forget.purge import is_purge_owed
-from hardwon.engine.health.check import Check, Finding, fail, from_fault, megabytes, ok, warn
+from hardwon.engine.health.check import Check, Finding, fail, from_fault, ok, warn
 from hardwon.engine.health.readonly import OlderStoreError, UntouchedStore
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.store import FORMAT, rows
-from hardwon.engine.text import counted, one_line
+from hardwon.engine.text import counted, one_line, sized
 
 # A store up to this size is always checked whole. A larger one gets this long.
 _SMALL_BYTES = 64 << 20
@@ -119,8 +119,8 @@ def check_disk(store: UntouchedStore) -> Check:
     home = store.home
     total, models = _size_of(home.data), _size_of(home.path("models"))
     stored, free = file_bytes(store), shutil.disk_usage(_nearest(home.data)).free
-    parts = f"{megabytes(stored)} store, {megabytes(models)} models, {megabytes(total - stored - models)} other"
-    findings: list[Finding] = [ok(f"{parts}; {megabytes(free)} free.")]
+    parts = f"{sized(stored)} store, {sized(models)} models, {sized(total - stored - models)} other"
+    findings: list[Finding] = [ok(f"{parts}; {sized(free)} free.")]
     if free < _LOW_BYTES:
         remedy = "Free some space, or run `hardwon gc`."
         findings.append(Finding("fail" if free < _FULL_BYTES else "warn", "The disk is nearly full.", remedy))
@@ -130,13 +130,13 @@ def check_disk(store: UntouchedStore) -> Check:
 def check_growth(store: UntouchedStore, caller: Caller, cap_mb: int, *, full: bool) -> Check:
     # The exact figures take a sort of every event, in memory.
     if not full and (size := file_bytes(store)) > _SMALL_BYTES:
-        detail = f"The store takes {megabytes(size)}, and captured events may take {cap_mb:,} MB."
+        detail = f"The store takes {sized(size)}, and captured events may take {cap_mb:,} MB."
         is_over = size > _OVERHEAD * cap_mb * MB
         finding = warn(detail, "Run `hardwon gc`.") if is_over else ok(detail, "`hardwon capacity` shows its growth.")
         return Check("growth", "Growth", (finding,))
     found = read_capacity(store, caller.widest())
-    rate = f", and grow by {megabytes(found.per_day)} a day" if found.per_day else ""
-    findings = [ok(f"Captured events take {megabytes(found.captured)} of {found.max_mb:,} MB{rate}.")]
+    rate = f", and grow by {sized(found.per_day)} a day" if found.per_day else ""
+    findings = [ok(f"Captured events take {sized(found.captured)} of {found.max_mb:,} MB{rate}.")]
     if found.captured > found.max_mb * MB:
         findings.append(warn("That is over the cap.", "Run `hardwon gc`, or raise retention.max_mb."))
     elif found.days_that_fit and found.days_that_fit < found.days:

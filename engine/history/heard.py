@@ -5,8 +5,7 @@ That includes what the gate kept out and what was later forgotten, so it holds o
 
 from __future__ import annotations
 
-import os
-
+from hardwon.engine.home import for_owner
 from hardwon.engine.quick import digest
 
 TYPE_CHECKING = False
@@ -23,7 +22,7 @@ def line_print(home: Home, shell: str, command: str) -> str:
 def note_heard(home: Home, call: TypedCall) -> None:
     started = (call.origin.at - (call.duration_ms or 0)) // 1000
     row = f"{line_print(home, call.origin.client, call.command)} {started}\n"
-    with open(home.path("typed"), "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open(home.path("typed"), "ab", opener=for_owner) as file:
         file.write(row.encode())
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from hardwon.engine.config.settings import load_settings
-from hardwon.engine.home import Home, make_private_folder
+from hardwon.engine.home import Home, for_owner, make_private_folder
 from hardwon.engine.models.base import ModelError
 from hardwon.engine.store.lock import job_lock
 from hardwon.engine.text import one_line
@@ -97,7 +97,7 @@ def _fetch(file: ModelFile, folder: str, done: int, progress: Callable[[int, int
     timeout = max(_PATIENCE_SECONDS, constants.HF_HUB_DOWNLOAD_TIMEOUT)
     path, checksum, size = os.path.join(folder, file.name), hashlib.sha256(), 0
     make_private_folder(os.path.dirname(path))
-    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as copy:
+    with open(path, "wb", opener=for_owner) as copy:
         try:
             with httpx.stream("GET", url, follow_redirects=True, timeout=timeout) as response:
                 if response.status_code != httpx.codes.OK:

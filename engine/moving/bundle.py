@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.home import for_owner
 from hardwon.engine.moving.shapes import fault_in
 from hardwon.engine.sources.unpacking import MAX_RATIO, BombError, bounded
 
@@ -28,7 +29,7 @@ _BROKEN = (EOFError, zlib.error, gzip.BadGzipFile)
 def write_bundle(path: str, records: Iterable[Record]) -> None:
     """Write a new file for its owner alone. `records` starts with the project's."""
     try:
-        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as raw:
+        with open(path, "xb", opener=for_owner) as raw:
             try:
                 _write(raw, records)
             except BaseException:

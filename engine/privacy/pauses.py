@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from hardwon.engine.faults import ConfigError
+from hardwon.engine.home import for_owner
 from hardwon.engine.projects.place import main_root
 from hardwon.engine.quick import digest, loads
 
@@ -45,7 +44,7 @@ def pauses_of(home: Home, place: Place) -> list[dict[str, Any]]:
 
 def note_unheard(home: Home, event_ids: list[str]) -> None:
     """Remember calls made under `HARDWON_OFF`, which their transcript will not show."""
-    with open(home.path("unheard"), "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open(home.path("unheard"), "ab", opener=for_owner) as file:
         file.write("".join(f"{event_id}\n" for event_id in event_ids).encode())
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from hardwon.engine.home import Home, make_private_folder, write_private
+from hardwon.engine.home import Home, for_owner, make_private_folder, write_private
 
 # A store that stays broken must not fill the disk.
 MAX_SPOOLED = 10_000
@@ -33,7 +33,7 @@ def count_drop(home: Home, client: str, reason: str) -> None:
     path = home.path("drops")
     try:
         make_private_folder(home.data)
-        with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(path, "ab", opener=for_owner) as file:
             file.write(f"{time.time_ns() // 1_000_000}\t{client}\t{reason}\n".encode())
             full = file.tell() > _MAX_DROP_LOG
         if full:

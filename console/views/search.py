@@ -113,6 +113,8 @@ class SearchView(View):
         remarks: list[Block] = []
         if answer.declined and results.is_final:
             remarks.append(Prose("Nothing relevant. An agent would be told so.", "strong", "◦ ", "warning"))
+        if answer.cut:
+            remarks.append(Prose(answer.cut, "muted", "! ", "warning"))
         if answer.notice:
             remarks.append(Prose(f"Only words were matched. {answer.notice}", "muted", "! ", "warning"))
         return remarks

@@ -36,7 +36,7 @@ def recognise(path: str, near: Sequence[str] = ()) -> Transcript | None:
     """Return None for a file that is no transcript. Its session may have started `near`. Raises `OSError`."""
     with open(path, "rb") as file:
         size = os.fstat(file.fileno()).st_size
-        if not file.read(4096).strip():
+        if size <= 4096 and not file.read().strip():
             return Transcript(path, CLIENTS[0], Opening(is_blank=True), size)
         file.seek(0)
         records = (parse_object(line) for line, _, _ in islice(whole_lines(file, Counter()), _MAX_OPENING) if line)

@@ -11,9 +11,10 @@ from hardwon.engine.store.store import AMONG, Database, rows
 _FREQUENT = 4_000
 _MOST_RANKED = 20_000
 _MAX_RESPELLED = 2
+_ROWS_PER_COPY = 200
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Term:
     word: str
     # What stands for it in a query of the index: itself, or the near spellings that the index holds.
@@ -43,6 +44,7 @@ class Words:
         # Many unknown words mean another subject, not a slip of the finger.
         if respell and len(unknown) <= min(_MAX_RESPELLED, (len(words) + 1) // 2):
             self.terms = [self._respelled(term) if term in unknown else term for term in self.terms]
+        self._weight = sum(term.weight for term in self.terms)
 
     def best_rows(self, table: str, condition: str, limit: int) -> dict[int, float]:
         """Return the BM25 score of the best rows of `events` or `notes` that meet `condition`."""
@@ -67,18 +69,20 @@ class Words:
     def held_by(self, rowids: list[int], *, column: str = "") -> dict[int, set[Term]]:
         """Return the terms that each row holds; with `column`, in its headline."""
         held: dict[int, set[Term]] = {rowid: set() for rowid in rowids}
-        listed = dumps(rowids)
-        for term in self.terms if rowids else ():
-            # Seeking each row is quicker than reading a long list of them, and slower than a short one.
-            plan = "" if term.rows >= _FREQUENT and self._total > 200 * len(rowids) else "+"
-            sql = f"SELECT rowid FROM words WHERE words MATCH ? AND {plan}rowid {AMONG}"
-            for (rowid,) in rows(self._db, sql, f"{column and column + ':'}{term.phrase}", listed) if term.rows else ():
+        listed, known = dumps(rowids), [term for term in self.terms if term.rows and rowids]
+        # A common word's list of rows is long, and seeking in it is slow. A few rows are sooner indexed anew.
+        common = [term for term in known if term.rows >= _FREQUENT and self._total > _ROWS_PER_COPY * len(rowids)]
+        few = _index_of(self._db, listed) if common else self._db
+        for term in known:
+            sql = f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid {AMONG}"
+            phrase = f"{column and column + ':'}{term.phrase}"
+            for (rowid,) in rows(few if term in common else self._db, sql, phrase, listed):
                 held[rowid].add(term)
         return held
 
     def coverage(self, held: set[Term]) -> float:
         """Return the share of the query that `held` is, each word weighed by its rarity."""
-        return sum(term.weight for term in held) / sum(term.weight for term in self.terms) if held else 0.0
+        return sum([term.weight for term in held]) / self._weight if held else 0.0
 
     def _term(self, word: str, phrase: str) -> Term:
         sql = f"SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT {_FREQUENT})"
@@ -101,6 +105,16 @@ def match_rows(db: Database, words: list[str], table: str, condition: str) -> li
     query = Words(db, words)
     held = query.held_by(list(query.best_rows(table, condition, 200)))
     return [Match(abs(rowid), query.coverage(terms)) for rowid, terms in held.items()]
+
+
+def _index_of(db: Database, rowids: str) -> Database:
+    """Return an index in memory of only these rows, which reads words as the store's does."""
+    few = Database(":memory:")
+    few.execute("CREATE VIRTUAL TABLE words USING fts5 (headline, body, tokenize = 'porter unicode61', content = '')")
+    with few:
+        texts = rows(db, f"SELECT id, c0, c1 FROM words_content WHERE id {AMONG} ORDER BY id", rowids)
+        few.executemany("INSERT INTO words (rowid, headline, body) VALUES (?, ?, ?)", texts)
+    return few
 
 
 def _phrase(word: str) -> str:

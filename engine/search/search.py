@@ -94,13 +94,13 @@ def search(
     meaning = Meaning(store, query, wanted=not keyword)
     with store.reading() as db:
         finder = _Finder(store, caller, Words(db, query_terms(query), respell=True), meaning, tuple(kinds), cutoff)
-        relevant, weak = finder.ranked()
+        relevant, weak = finder.ranked(_MOST_BELOW_FLOOR if explain else 0)
         hits = _pack(relevant[: limit or None], budget)
         withheld: list[Withheld] = []
         if explain:
             withheld += finder.barred()
             withheld += [Withheld("budget", hit.memory, hit.score) for hit in relevant[len(hits) :]]
-            withheld += [Withheld("relevance", hit.memory, hit.score) for hit in weak[:_MOST_BELOW_FLOOR]]
+            withheld += [Withheld("relevance", hit.memory, hit.score) for hit in weak]
     if caller.is_agent:
         withheld = [Withheld(item.reason, None, None) for item in withheld]
     cut = "Only the start of the query was used. Give its most telling words." * is_too_long(query)
@@ -145,8 +145,8 @@ class _Finder:
         self._served = f"notes.status = 'active' AND {self.caller.notes(store)}"
         self._reached = "1" if caller.all_projects else self.caller.reached_notes(store)
 
-    def ranked(self) -> tuple[list[Hit], list[Hit]]:
-        """Return the hits that are relevant, and those that fall below the floor; each best first."""
+    def ranked(self, most_weak: int) -> tuple[list[Hit], list[Hit]]:
+        """Return the hits that are relevant, and a few that fall below the floor; each best first."""
         notes = f"({self._served} OR notes.status = 'superseded' AND {self._reached})"
         # A note that was edited since did not then say what it says now.
         written = self._by("(SELECT max(notes.accepted_at, max(at)) FROM note_versions WHERE note = notes.seq)")
@@ -155,7 +155,10 @@ class _Finder:
         relevant: list[Hit] = []
         weak: list[Hit] = []
         sources: list[object] = []
-        for item, memory in self._memories(scored, self.caller):
+        above = [item for item in scored if item.is_relevant and item.score.relevance >= floor]
+        below = [item for item in scored if not item.is_relevant or item.score.relevance < floor]
+        # Some of those below may turn out to be one memory.
+        for item, memory in self._memories(above + below[: 3 * most_weak], self.caller):
             if item.score.relevance < floor or not item.is_relevant:
                 weak.append(Hit(memory, item.score, "", ""))
                 continue
@@ -164,7 +167,7 @@ class _Finder:
                 if sources.count(sources[-1]) > _MOST_FROM_ONE_SOURCE:
                     continue
             relevant.append(self._hit(item, memory, is_first=not relevant))
-        return relevant, weak
+        return relevant, weak[:most_weak]
 
     def barred(self) -> list[Withheld]:
         """Return the relevant memories that the gate keeps from an agent here."""

@@ -15,9 +15,10 @@ from hardwon.engine.reads.events import list_events
 from hardwon.engine.reads.links import link_tree
 from hardwon.engine.reads.memories import headline_of, kind_of
 from hardwon.engine.reads.notes import list_notes
-from hardwon.engine.search import scoring
+from hardwon.engine.search import keyword, scoring
 from hardwon.engine.search.evaluation import BUILT_IN, evaluate, read_set
 from hardwon.engine.search.explaining import reason_words
+from hardwon.engine.search.index import index_new_events
 from hardwon.engine.search.quoting import tokens
 from hardwon.engine.search.search import search
 from hardwon.engine.sources.sync import sync
@@ -217,3 +218,19 @@ def test_as_of_never_gives_words_that_a_note_got_later(store, person, monkeypatc
     monkeypatch.setattr("hardwon.engine.notes.table.now", lambda: parse_date("2950-01-01"))
     edit_note(store, person, note.id, Draft("Walrus levy is high"))
     assert [len(search(store, person, "walrus", as_of=f"{year}-01-01").hits) for year in (2900, 2999)] == [0, 1]
+
+
+def test_common_words_are_told_alike_by_the_index_and_by_a_copy_of_a_few_rows(store, monkeypatch):
+    seqs = add_events(store, ["Cache the headers", "Caching parseHeader", "Drop the cache", "缓存失效"])
+    index_new_events(store)
+
+    def held(**options):
+        with store.reading() as db:
+            words = keyword.Words(db, ["cached", "header", "缓"])
+            return [sorted(term.word for term in terms) for terms in words.held_by(seqs[1:], **options).values()]
+
+    expected = [["cached", "header"], ["cached"], ["缓"]]
+    assert held() == expected
+    monkeypatch.setattr(keyword, "_FREQUENT", 1)
+    monkeypatch.setattr(keyword, "_ROWS_PER_COPY", 0)
+    assert (held(), held(column="headline"), held(column="body")) == (expected, expected, [[], [], []])

@@ -25,7 +25,6 @@ _INDENT = " " * (_TITLE_WIDTH + 7)
 @click.command("doctor")
 @click.option("--full", is_flag=True, help="Check all of a large store, however long that takes.")
 @options.as_json
-@options.unasked_yes
 @pass_context
 def doctor_command(context: Context, full: bool, as_json: bool) -> None:
     """Say what is wrong, and how to mend it. It changes nothing, and exits 1 if any check fails.

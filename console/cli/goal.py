@@ -204,7 +204,6 @@ def rename_command(context: Context, work_id: str, title: str, as_json: bool) ->
 
 @goal_command.command("remove")
 @_work_id
-@options.unasked_yes
 @options.as_json
 @pass_context
 def remove_command(context: Context, work_id: str, as_json: bool) -> None:

@@ -83,7 +83,6 @@ def _action_command(action: str) -> click.Command:
 
     @click.command(action, help=f"{summary}\n\n\b\nExample:\n  hardwon note {action} 3fa9c2d1")
     @click.argument("note_ids", metavar="ID...", nargs=-1, required=True)
-    @options.unasked_yes
     @options.as_json
     @pass_context
     def command(context: Context, note_ids: tuple[str, ...], as_json: bool) -> None:

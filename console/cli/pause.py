@@ -17,7 +17,6 @@ _project = click.option("--project", is_flag=True, help="Only this project, not 
 
 @click.command("pause")
 @_project
-@options.unasked_yes
 @options.as_json
 @pass_context
 def pause_command(context: Context, project: bool, as_json: bool) -> None:
@@ -34,7 +33,6 @@ def pause_command(context: Context, project: bool, as_json: bool) -> None:
 
 @click.command("resume")
 @_project
-@options.unasked_yes
 @options.as_json
 @pass_context
 def resume_command(context: Context, project: bool, as_json: bool) -> None:

@@ -82,7 +82,6 @@ def _project_json(project: Project, usage: Usage, is_own: bool) -> dict[str, Any
 
 @project_command.command("alias")
 @click.argument("names", metavar="[PROJECT] ALIAS", nargs=-1, required=True)
-@options.unasked_yes
 @options.as_json
 @pass_context
 def alias_command(context: Context, names: tuple[str, ...], as_json: bool) -> None:
@@ -138,7 +137,6 @@ def merge_command(context: Context, source: str, target: str, yes: bool, as_json
 
 @project_command.command("archive")
 @_project
-@options.unasked_yes
 @options.as_json
 @pass_context
 def archive_command(context: Context, name: str | None, as_json: bool) -> None:
@@ -153,7 +151,6 @@ def archive_command(context: Context, name: str | None, as_json: bool) -> None:
 
 @project_command.command("unarchive")
 @_project
-@options.unasked_yes
 @options.as_json
 @pass_context
 def unarchive_command(context: Context, name: str | None, as_json: bool) -> None:

@@ -121,7 +121,6 @@ _decision_command("reject")
 @click.command("reject")
 @click.argument("memory_id", metavar="ID")
 @click.option("--undo", is_flag=True, help="Let agents see it again.")
-@options.unasked_yes
 @options.as_json
 @pass_context
 def reject_command(context: Context, memory_id: str, undo: bool, as_json: bool) -> None:

@@ -21,6 +21,9 @@ _NAMED_FOLDER = pattern(r"\n(?:> \S+ \S+ (/.+)|make: Entering directory '(/.+)')
 
 
 def judge(output: str, readers: list[Reader], root: str, directory: str, failed: bool) -> Reading:
+    if root and os.sep != "/":
+        # No reader expects a drive's letter in a path.
+        output = output.replace(root + os.sep, "")
     streams = split_streams(output)
     root = root.rstrip("/")
     scans = _scan_all(readers, streams, root, directory, failed)

@@ -84,7 +84,7 @@ def _record(home: Home, call: TypedCall) -> str | None:
             note_heard(home, call)
         return None
     can_wait = hasattr(signal, "setitimer")
-    if can_wait:
+    if can_wait and sys.platform != "win32":
         signal.setitimer(signal.ITIMER_REAL, _DEADLINE_SECONDS)
     quick.preload_apsw()
     from hardwon.engine.history.record import record_typed

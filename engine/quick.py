@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import signal as signal
     from hashlib import blake2b
     from importlib.machinery import ModuleSpec
+    from io import FileIO
     from types import ModuleType
     from typing import Any
 else:
@@ -196,16 +197,35 @@ def preload_apsw() -> None:
 class _Bundle:
     """Loads our modules from one file of their bytecode, which spares each a search of its folder.
 
-    A module whose source has changed since is left to the usual import, and bundled anew.
+    A module whose source has changed since is left to the usual import, and bundled anew. The file opens with the
+    size of its index, so that a hook reads only the modules that it uses.
     """
 
     def __init__(self) -> None:
         self.path = f"{__file__.removesuffix('quick.py')}__pycache__/hook.{sys.implementation.cache_tag}.bundle"
-        self.modules: dict[str, tuple[str, tuple[int, int], bytes]] = _read_cache(self.path)
+        # By name: the source, its stamp, and where the bytecode lies after the index.
+        self.modules: dict[str, tuple[str, tuple[int, int], int, int]] = {}
         self.missed: list[str] = []
+        self._file: FileIO | None = None
+        try:
+            # It stays open, since another hook may replace it meanwhile.
+            self._file = open(self.path, "rb", buffering=0)  # noqa: SIM115
+            size = int.from_bytes(self._file.read(3))
+            version, modules, length = marshal.loads(self._file.read(size))
+            self._start = 3 + size
+            if version == sys.version and os.fstat(self._file.fileno()).st_size == self._start + length:
+                self.modules = dict(modules)
+        except (OSError, EOFError, ValueError, TypeError):
+            pass
+
+    def _bytecode(self, name: str) -> bytes:
+        assert self._file is not None
+        _, _, offset, size = self.modules[name]
+        self._file.seek(self._start + offset)
+        return self._file.read(size)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        source, stamp, _ = self.modules.get(name, ("", None, b""))
+        source, stamp, _, _ = self.modules.get(name, ("", None, 0, 0))
         # A copied install brings its bundle along, which names the sources of the original.
         if not source.startswith(_PACKAGE) or _stamp(source) != stamp:
             self.missed += [name] if name.startswith("hardwon.") else []
@@ -220,16 +240,22 @@ class _Bundle:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        exec(marshal.loads(self.modules[module.__name__][2]), vars(module))
+        exec(marshal.loads(self._bytecode(module.__name__)), vars(module))
 
     def save(self) -> None:
+        kept = {name: (source, stamp, self._bytecode(name)) for name, (source, stamp, _, _) in self.modules.items()}
         for name in self.missed:
             module: Any = sys.modules[name]
-            stamp = _stamp(module.__file__)
-            self.modules[name] = (module.__file__, stamp, marshal.dumps(module.__loader__.get_code(name)))
-        draft = f"{self.path}.{os.getpid()}"
+            kept[name] = (module.__file__, _stamp(module.__file__), marshal.dumps(module.__loader__.get_code(name)))
+        modules, codes = {}, bytearray()
+        for name, (source, stamp, code) in kept.items():
+            modules[name] = (source, stamp, len(codes), len(code))
+            codes += code
+        index, draft = marshal.dumps((sys.version, modules, len(codes))), f"{self.path}.{os.getpid()}"
         with open(draft, "wb") as file:
-            file.write(marshal.dumps((sys.version, self.modules)))
+            file.write(len(index).to_bytes(3) + index + codes)
+        if self._file is not None:
+            self._file.close()  # Windows replaces no open file.
         os.replace(draft, self.path)
 
 
@@ -247,7 +273,7 @@ def use_bundle() -> None:
 
 
 def leave_bundle() -> None:
-    """Keep what is imported from now on out of the bundle, which every hook has to read."""
+    """Keep what is imported from now on out of the bundle, whose index every hook has to read."""
     sys.meta_path[:] = [finder for finder in sys.meta_path if not isinstance(finder, _Bundle)]
 
 

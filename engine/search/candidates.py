@@ -96,7 +96,8 @@ def _shortlist(found: list[Candidate]) -> list[Candidate]:
     kept = []
     for place, candidate in enumerate(by_words):
         kinds[candidate.kind] = kinds.get(candidate.kind, 0) + 1
-        if place < _SCORED or candidate.cosine is not None or kinds[candidate.kind] <= 10 or candidate.kind == "note":
+        most = _SCORED if candidate.kind == "note" else 10
+        if place < _SCORED or candidate.cosine is not None or kinds[candidate.kind] <= most:
             kept.append(candidate)
     return kept
 

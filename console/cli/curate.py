@@ -19,7 +19,6 @@ from hardwon.engine.text import by_reason, counted
 @click.command("curate")
 @click.option("--session", default="", metavar="ID", help="Curate only this session.")
 @click.option("--prompts", is_flag=True, help="Copy the model's prompts to files that you can edit, and name them.")
-@options.unasked_yes
 @options.as_json
 @pass_context
 def curate_command(context: Context, session: str, prompts: bool, as_json: bool) -> None:
@@ -40,7 +39,6 @@ def curate_command(context: Context, session: str, prompts: bool, as_json: bool)
 
 
 @click.command("consolidate")
-@options.unasked_yes
 @options.as_json
 @pass_context
 def consolidate_command(context: Context, as_json: bool) -> None:

@@ -28,7 +28,3 @@ def refuse_group_flags(ctx: click.Context) -> None:
     for parameter in ctx.command.params:
         if parameter.name and ctx.get_parameter_source(parameter.name) is click.core.ParameterSource.COMMANDLINE:
             raise click.UsageError(f"Put {parameter.opts[0]} after `{ctx.invoked_subcommand}`.")
-
-
-# For a command that asks nothing, so that a script may pass it to any.
-unasked_yes = click.option("--yes", is_flag=True, hidden=True, expose_value=False)

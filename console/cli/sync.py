@@ -102,7 +102,6 @@ def _embed(context: Context, yes: bool) -> None:
 @click.argument("paths", metavar="PATH...", nargs=-1, type=click.Path())
 @click.option("--shells", is_flag=True, help="Also read your shells' history, from its usual places.")
 @click.option("--here", is_flag=True, help="File all of it under this project, wherever it happened.")
-@options.unasked_yes
 @options.as_json
 @pass_context
 def import_command(context: Context, paths: tuple[str, ...], shells: bool, here: bool, as_json: bool) -> None:

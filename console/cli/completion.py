@@ -95,5 +95,5 @@ def _answers(root: click.Context, before: list[str], word: str) -> Iterator[str]
         yield from (name for name in root.command.list_commands(root) if name.startswith(word))
         return
     for item in ShellComplete(root.command, {}, "hardwon", "").get_completions(before, word):
-        description = (item.help or "").partition(". ")[0].partition("\n")[0].removesuffix(".")
+        description = (item.help or "").partition(". ")[0].partition("\n")[0].replace("...", "…").removesuffix(".")
         yield f"{item.value}\t{description}".rstrip() if item.type == "plain" else f":{item.type}"

@@ -258,6 +258,14 @@ def test_the_project_is_that_of_the_working_directory_or_of_dash_c(world):
     assert printed() == run(world.shop, "status").stdout
 
 
+@pytest.mark.parametrize(("words", "shown"), [([], "make spooled"), (["demo"], "sample"), (["review"], "Skip the")])
+def test_at_a_terminal_the_console_opens(world, words, shown):
+    with Terminal([BIN / "hardwon", *words], cwd=world.shop.path, env=os.environ) as terminal:
+        terminal.expect(shown)
+        terminal.send("\x11")
+        assert terminal.finish() == 0
+
+
 def test_log_follows(world):
     with Terminal([BIN / "hardwon", "log", "--follow"], cwd=world.shop.path, env=os.environ) as follower:
         follower.expect("make spooled")

@@ -1,6 +1,9 @@
 """Unpacks what a release stored, and reads it back through the command line."""
 
+import functools
+import io
 import json
+import lzma
 import shlex
 import tarfile
 from pathlib import Path
@@ -28,6 +31,11 @@ def failure(module):
     )
 
 
+@functools.cache
+def _unpacked(release):
+    return lzma.decompress((FOLDER / release / "home.tar.xz").read_bytes())
+
+
 class World:
     """A person's home folder and repositories, as `release` left them."""
 
@@ -39,8 +47,8 @@ class World:
         self.shop, self.billing = Repo(self.folder / "shop"), Repo(self.folder / "billing")
         # A test may agree to the model's download, and must not get one.
         self.environment = {"HOME": str(self.user), "HARDWON_HOME": str(self.home), "HF_HUB_OFFLINE": "1"}
-        with tarfile.open(self.files / "home.tar.xz") as archive:
-            archive.extraction_filter = getattr(tarfile, "tar_filter", None)
+        with tarfile.open(fileobj=io.BytesIO(_unpacked(release))) as archive:
+            archive.extraction_filter = lambda member, _: member
             archive.extractall(self.folder)
         (self.user / ".gitconfig").write_text(f'[url "{self.folder}/"]\n\tinsteadOf = {MADE_IN}/\n')
 

@@ -21,3 +21,7 @@ class StoreError(HardwonError):
 
 class StoreBusyError(StoreError):
     """Another process held the store for longer than this one could wait."""
+
+
+class StoreDamagedError(StoreError):
+    """The store's file is not as SQLite left it."""

@@ -4,18 +4,22 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.pending import settle_rules
 from hardwon.engine.forget.purge import finish_purge
 from hardwon.engine.notes.upkeep import archive_due_notes
+from hardwon.engine.recovery.aside import drop_draft
 from hardwon.engine.sharing.leftovers import drop_clones
 from hardwon.engine.sources.record import collect_spool
+from hardwon.engine.store.spool import collect_marks
 from hardwon.engine.store.store import Store
 
 
 def catch_up(store: Store) -> None:
     """Cheap when nothing is due. A fault is left for the read that follows to report."""
     collect_spool(store)
+    collect_marks(store.home)
     try:
+        drop_draft(store.home)
         settle_rules(store)
         finish_purge(store)
         drop_clones(store)
         archive_due_notes(store)
-    except HardwonError:
+    except (HardwonError, OSError):
         pass

@@ -46,6 +46,8 @@ def _serve(client: str) -> None:
     def give_up(*_: object) -> None:
         try:
             drop("the hook reached its deadline")
+            if git := sys.modules.get("hardwon.engine.projects.git"):
+                git.stop_git()
         finally:
             os._exit(0)
 

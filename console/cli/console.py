@@ -1,8 +1,11 @@
 """Opens the console, on the person's store or on sample data."""
 
 import gc
+import os
+import select
 import signal
 import sys
+import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -61,6 +64,7 @@ def _run(app: "ConsoleApp") -> str | None:
     # What exists by now lasts, and passing over it in each collection would make a key stall.
     gc.freeze()
     gc.enable()
+    threading.Thread(target=_end_with_terminal, name="hardwon-terminal", daemon=True).start()
     try:
         result = app.run()
     finally:
@@ -68,3 +72,12 @@ def _run(app: "ConsoleApp") -> str | None:
     if app.return_code:
         raise click.exceptions.Exit(app.return_code)
     return result
+
+
+def _end_with_terminal() -> None:
+    """A terminal can go without a SIGHUP, and Textual would then read the end of its input for ever."""
+    if hasattr(select, "poll") and os.isatty(0):
+        watch = select.poll()
+        watch.register(0, select.POLLHUP)
+        if any(events & select.POLLHUP for _, events in watch.poll()):
+            os.kill(os.getpid(), signal.SIGTERM)

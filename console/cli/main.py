@@ -1,5 +1,6 @@
 """The `hardwon` command, which loads only the subcommand that was asked for."""
 
+import errno
 import gc
 import os
 import sys
@@ -36,6 +37,7 @@ COMMANDS = {
     "pause": "pause",
     "precheck": "precheck",
     "project": "project",
+    "recover": "recover",
     "reject": "review",
     "resume": "pause",
     "review": "review",
@@ -47,6 +49,7 @@ COMMANDS = {
     "status": "status",
     "sync": "sync",
 }
+_NO_ROOM = (errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC))
 
 
 class _LazyGroup(GroupWithContents):
@@ -65,7 +68,12 @@ class _LazyGroup(GroupWithContents):
             return super().invoke(ctx)
         except HardwonError as error:
             click.echo(f"hardwon: {error}", err=True)
-            ctx.exit(1)
+        except OSError as error:
+            if error.errno not in _NO_ROOM:
+                raise
+            where = os.path.dirname(str(error.filename or "")) or ctx.obj.home.data
+            click.echo(f"hardwon: Cannot write in {where} ({error.strerror}). Free some space.", err=True)
+        raise click.exceptions.Exit(1)
 
 
 @click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from hardwon.engine.chains.rebuild import derive_again
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.faults import HardwonError, StoreError
 from hardwon.engine.forget.clones import Copy, find_published, holding_clones, mark_copies
 from hardwon.engine.forget.pending import add_pending_rule, settle_rules
 from hardwon.engine.forget.plan import Plan, make_plan
@@ -17,6 +17,7 @@ from hardwon.engine.notes.table import fingerprint
 from hardwon.engine.projects.rows import drop_rows
 from hardwon.engine.quick import dumps
 from hardwon.engine.reads.caller import Caller
+from hardwon.engine.recovery.aside import DISCARD, set_aside
 from hardwon.engine.search.index import index_event, index_note, indexed_to
 from hardwon.engine.sharing.leftovers import drop_clones
 from hardwon.engine.sources.entries import session_mark
@@ -52,12 +53,15 @@ class Receipt:
     # Shared stores whose clone was deleted, and files of published notes, which still hold it.
     copies: tuple[Copy, ...] = ()
     published: tuple[str, ...] = ()
+    # Damaged stores, in which a search can miss text that runs from one page into another.
+    aside: tuple[str, ...] = ()
 
     @property
     def sharing_lines(self) -> list[str]:
         lines = [f"Deleted the clone of {copy.name}." for copy in self.copies if copy.has_clone and not self.leftovers]
         lines += [f"{copy.name} is no longer declared." for copy in self.copies if copy.is_dropped]
         lines += [f"The history of {copy.remote_line}." for copy in self.copies if copy.history]
+        lines += [f"The damaged store in {folder} may still hold it. {DISCARD} that." for folder in self.aside]
         return lines + [f"{path} still holds it." for path in self.published]
 
 
@@ -80,10 +84,14 @@ def erase(store: Store, caller: Caller, plan: Plan, *, as_it_stands: bool = Fals
         settle_rules(store)
     # A hook that met our lock has spooled, and must pass the new rule before the files are searched.
     collect_spool(store)
-    purged = finish_purge(store, wait_seconds=store.patience)
+    try:
+        purged = finish_purge(store, wait_seconds=store.patience)
+    except StoreError as error:
+        unfinished = "It is gone from every read, but old bytes are still on disk until a later command can purge them."
+        raise StoreError(f"{unfinished} {error}") from error
     scanned, leftovers = files_holding(store.home, _telling(store, _needles(current))) if purged else (0, ())
     leftovers += drop_clones(store)
-    return Receipt(current.counts, rule, purged, scanned, leftovers, copies, published)
+    return Receipt(current.counts, rule, purged, scanned, leftovers, copies, published, set_aside(store.home))
 
 
 def _telling(store: Store, needles: list[str]) -> list[str]:

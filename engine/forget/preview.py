@@ -6,6 +6,7 @@ from hardwon.engine.forget.clones import find_copies, find_published
 from hardwon.engine.forget.plan import Plan
 from hardwon.engine.forget.selectors import Selector, Value, rewrite_event
 from hardwon.engine.privacy.folding import Span
+from hardwon.engine.recovery.aside import DISCARD, set_aside
 from hardwon.engine.sources.finding import files_of
 from hardwon.engine.store.events import Event
 from hardwon.engine.store.store import Store, rows
@@ -118,5 +119,6 @@ def _elsewhere(store: Store, plan: Plan, roots: dict[int, str]) -> tuple[tuple[s
         ("the agents' own transcripts", tuple(transcripts)),
         ("your files, git history and its remotes", tuple(repositories)),
         *([("your own settings", tuple(config))] if config else []),
+        *([(f"damaged stores that {DISCARD}", aside)] if (aside := set_aside(store.home)) else []),
         ("exports, backups, file system snapshots and your shell's history", ()),
     )

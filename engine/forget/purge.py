@@ -83,7 +83,7 @@ def _remove_drafts(store: Store) -> None:
     """A hook that was killed while it spooled leaves half a file."""
     for path in glob.glob(os.path.join(glob.escape(store.home.path("spool")), "*.tmp")):
         try:
-            if os.path.getmtime(path) < time.time() - 3:
+            if abs(time.time() - os.path.getmtime(path)) > 3:
                 os.unlink(path)
         except OSError:
             continue

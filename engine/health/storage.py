@@ -13,7 +13,8 @@ from hardwon.engine.forget.purge import is_purge_owed
 from hardwon.engine.health.check import Check, Finding, fail, from_fault, ok, warn
 from hardwon.engine.health.readonly import OlderStoreError, UntouchedStore
 from hardwon.engine.reads.caller import Caller
-from hardwon.engine.store.store import FORMAT, rows
+from hardwon.engine.recovery.aside import DISCARD, set_aside
+from hardwon.engine.store.store import FORMAT, RECOVER, rows
 from hardwon.engine.text import counted, one_line, sized
 
 # A store up to this size is always checked whole. A larger one gets this long.
@@ -22,7 +23,6 @@ _BUDGET_SECONDS = 5
 # Commits, docs and notes lie outside the cap.
 _OVERHEAD = 1.5
 _LOW_BYTES, _FULL_BYTES = 500 << 20, 10 << 20
-_DAMAGED = "Restore {0} from a backup, or save what you can with `hardwon project export` and move it away."
 
 
 def check_store(store: UntouchedStore) -> tuple[Check, bool]:
@@ -35,7 +35,7 @@ def check_store(store: UntouchedStore) -> tuple[Check, bool]:
     except StoreError as error:
         return Check("store", "Store", (from_fault(error),)), False
     except apsw.SQLError as error:
-        damaged = fail(f"{home.store_file} is damaged ({error}).", _DAMAGED.format("it"))
+        damaged = fail(f"{home.store_file} is damaged ({error}).", RECOVER)
         return Check("store", "Store", (damaged,)), False
     findings = [ok(f"{home.store_file} opens." if store.exists else f"Nothing is stored yet in {home.data}.")]
     nearest = _nearest(home.store_file)
@@ -50,6 +50,9 @@ def check_store(store: UntouchedStore) -> tuple[Check, bool]:
     if is_owed:
         remedy = "Close any other Hardwon that is reading the store, then run `hardwon status`."
         findings.append(warn("A forget is unfinished, so erased bytes remain in the files.", remedy))
+    if folders := set_aside(home):
+        detail = f"No forget reaches the damaged store in {', '.join(folders)}."
+        findings.append(warn(detail, f"Once you miss nothing, {DISCARD} it."))
     return Check("store", "Store", tuple(findings), {"path": home.store_file, "format": FORMAT}), True
 
 
@@ -83,7 +86,7 @@ def check_integrity(store: UntouchedStore, *, full: bool) -> Check:
     if not faults:
         return Check("integrity", "Integrity", (ok(sound),))
     is_derived = all("fts5" in fault.lower() for fault in faults)
-    remedy = "Run `hardwon sync --rebuild`." if is_derived else _DAMAGED.format(store.home.store_file)
+    remedy = "Run `hardwon sync --rebuild`." if is_derived else RECOVER
     return Check("integrity", "Integrity", (fail(f"The store is damaged: {one_line(faults[0], 160)}.", remedy),))
 
 

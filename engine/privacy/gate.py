@@ -8,7 +8,7 @@ from hardwon.engine.config.settings import load_settings
 from hardwon.engine.diffs.hunks import CUT, bound, unmark
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.memo import remembered
-from hardwon.engine.privacy.pauses import pauses_of
+from hardwon.engine.privacy.pauses import covers, pauses_of
 from hardwon.engine.privacy.policy import Policy, holds_secrets
 from hardwon.engine.privacy.rules import FORGOTTEN, Rules, read_rules, rules_stamp
 from hardwon.engine.privacy.secrets import redact
@@ -65,7 +65,7 @@ class Gate:
         return not is_missed and self.screen(event)
 
     def was_paused(self, start: int, end: int) -> bool:
-        return any(pause["from"] <= end and (pause["to"] is None or start < pause["to"]) for pause in self._pauses)
+        return any(covers(pause, start, end) for pause in self._pauses)
 
     def screen(self, event: Event) -> bool:
         """The same, whenever it happened: for an event that was admitted under earlier rules."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from hardwon.engine.faults import ConfigError
 from hardwon.engine.home import for_owner
 from hardwon.engine.projects.place import main_root
@@ -14,13 +16,17 @@ if TYPE_CHECKING:
     from hardwon.engine.home import Home
     from hardwon.engine.projects.place import Place
 
+# What ended this recently is a live call, not one that an import has found.
+_PRESENT_MS = 60_000
+_DRIFT_MS = 2000
+
 
 def pauses_file(home: Home) -> str:
     return home.path("pauses.json")
 
 
 def read_pauses(home: Home) -> list[dict[str, Any]]:
-    """Each has `from`, `to` (None while it lasts), and `traits` (None for the whole machine)."""
+    """Each has `from`, `to` (None while it lasts) and `traits` (None for the whole machine); `ticks` until it ends."""
     try:
         with open(pauses_file(home), "rb") as file:
             return list(loads(file.read().decode())["pauses"])
@@ -40,6 +46,29 @@ def pauses_of(home: Home, place: Place) -> list[dict[str, Any]]:
     pauses = read_pauses(home)
     traits = set(traits_of(home, place)) if pauses else set()
     return [pause for pause in pauses if pause["traits"] is None or traits.intersection(pause["traits"])]
+
+
+def ticks() -> int:
+    """Return milliseconds on a clock that nobody sets."""
+    return time.monotonic_ns() // 1_000_000
+
+
+def periods(pause: dict[str, Any], now: int) -> list[tuple[int, int]]:
+    """Return the times that a pause has covered until `now`: two runs of them if the clock was set back meanwhile."""
+    # The ticks start again with the machine.
+    lasted = max(0, ticks() - pause["ticks"]) if "ticks" in pause else 0
+    if now - lasted > pause["from"] - _DRIFT_MS:
+        return [(pause["from"], now)]
+    return [(now - lasted - _DRIFT_MS, now), (pause["from"], pause["from"] + lasted)]
+
+
+def covers(pause: dict[str, Any], start: int, end: int) -> bool:
+    now = time.time_ns() // 1_000_000
+    if pause["to"] is None:
+        return end >= periods(pause, now)[0][0]
+    # One that has ended stops no live call, though the clock be set back into it.
+    is_revisited = pause["to"] > now and abs(now - end) < _PRESENT_MS
+    return bool(pause["from"] <= end and start < pause["to"] and not is_revisited)
 
 
 def note_unheard(home: Home, event_ids: list[str]) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hardwon.engine.home import write_private
-from hardwon.engine.privacy.pauses import pauses_file, pauses_of, read_pauses, traits_of
+from hardwon.engine.privacy.pauses import pauses_file, pauses_of, periods, read_pauses, ticks, traits_of
 from hardwon.engine.quick import dumps
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.audit import audit
@@ -24,7 +24,7 @@ def pause(store: Store, caller: Caller, *, project_only: bool) -> None:
         lasting = [pause for pause in pauses_of(store.home, caller.place) if pause["to"] is None]
         if any((pause["traits"] is None) == (traits is None) for pause in lasting):
             return
-        _save(store, [*read_pauses(store.home), {"from": now(), "to": None, "traits": traits}])
+        _save(store, [*read_pauses(store.home), {"from": now(), "to": None, "traits": traits, "ticks": ticks()}])
         # Comparing with a snapshot from before would bring in what changes meanwhile.
         own = "worktree IN (SELECT seq FROM worktrees WHERE project = ?2)"
         db.execute(f"DELETE FROM trees WHERE ?1 OR {own}", (not project_only, caller.project(store)))
@@ -41,7 +41,12 @@ def resume(store: Store, caller: Caller, *, project_only: bool) -> None:
             if pause["to"] is None and not (project_only and pause["traits"] is None)
         ]
         if ending:
-            _save(store, [pause | {"to": now()} if pause in ending else pause for pause in read_pauses(store.home)])
+            covered = [
+                {"from": start, "to": end, "traits": pause["traits"]}
+                for pause in ending
+                for start, end in periods(pause, now())
+            ]
+            _save(store, [pause for pause in read_pauses(store.home) if pause not in ending] + covered)
         for ended in ending:
             audit(db, caller.actor, "resume", caller.project(store) if ended["traits"] else None)
 

@@ -20,6 +20,14 @@ _OPTIONS = (
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_DIFF_OPTS")
 _MAX_OUTPUT = 2 << 20
 _SIGKILL = 9
+_running: set[int] = set()
+
+
+def stop_git() -> None:
+    """For a process that is about to exit in the middle of its work. Each git leads a group that would outlive it."""
+    if sys.platform != "win32":
+        for pid in _running:
+            os.killpg(pid, _SIGKILL)
 
 
 def run_git(root: str, *arguments: str, deadline: float | None = None) -> str | None:
@@ -52,6 +60,7 @@ def _spawn(command: list[str], environment: dict[str, str], deadline: float) -> 
             pid = os.posix_spawnp("git", command, environment, file_actions=actions, setpgroup=0)
         finally:
             os.close(writer)
+        _running.add(pid)
         output = bytearray()
         ended = False
         try:
@@ -64,6 +73,7 @@ def _spawn(command: list[str], environment: dict[str, str], deadline: float) -> 
         finally:
             if not ended:
                 os.killpg(pid, _SIGKILL)
+            _running.discard(pid)
             status = os.waitpid(pid, 0)[1]
     return bytes(output) if ended and status == 0 else None
 

@@ -1,14 +1,12 @@
 """Runs git against a remote: it never prompts, runs no hook, and takes a URL as data."""
 
-import contextlib
 import os
 import re
-import signal
 import subprocess
-import sys
 import time
 
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.sharing.tether import tethered
 from hardwon.engine.text import one_line, plain
 
 _SETTINGS = (
@@ -115,24 +113,14 @@ def run(*arguments: str, deadline: float, given: bytes = b"") -> bytes:
         )
     except OSError as error:
         raise RemoteError("no git", error.strerror or "", "Install git, or put it on PATH") from error
-    with process:
+    with process, tethered(process):
         try:
             output, complaint = process.communicate(given, timeout=max(0, deadline - time.monotonic()))
         except subprocess.TimeoutExpired:
             raise RemoteError("no answer in time", "", "Check your connection, or raise --timeout") from None
-        finally:
-            if process.returncode is None:
-                _stop(process)
     if process.returncode:
         raise _explained(plain(complaint.decode("utf-8", "replace")))
     return output
-
-
-def _stop(process: "subprocess.Popen[bytes]") -> None:
-    if sys.platform != "win32":
-        with contextlib.suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.kill()
 
 
 def _explained(complaint: str) -> RemoteError:

@@ -10,6 +10,7 @@ from hardwon.engine.projects.identity import settle
 from hardwon.engine.quick import dumps
 from hardwon.engine.sources.calls import BackgroundResult, Signal
 from hardwon.engine.sources.entries import Entry, Scribe
+from hardwon.engine.sources.ordering import keep_order
 from hardwon.engine.store.events import CHANGES, complete_event, insert_event
 from hardwon.engine.store.spool import count_drop, spool, spooled
 
@@ -45,6 +46,8 @@ class Recorder:
         if entry is None:
             return None
         try:
+            if entry.event.live and not entry.completes:
+                keep_order(self.store, entry.event)
             self._inspect(entry, scribe)
             if is_clear:
                 told = self._store(entry, scribe, call)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.engine.faults import StoreBusyError
+from hardwon.engine.faults import StoreError
 from hardwon.engine.privacy.rules import FORGOTTEN
 from hardwon.engine.projects.identity import find_worktree, settle
 from hardwon.engine.reads.sight import Sight
@@ -47,7 +47,7 @@ def answer(store: Store, scribe: Scribe, signal: Signal) -> str | None:
             texts = _prompt(store, gate, signal)
         elif origin.session and origin.hears and isinstance(signal, Delegation):
             texts = _delegation(store, gate, origin)
-    except StoreBusyError:
+    except StoreError:
         pass  # What the ledger cannot take is not told. It stays owed, for the next prompt.
     if isinstance(signal, SessionStart):
         start_background_sync(store.home, place)

@@ -10,6 +10,8 @@ from hardwon.engine.home import Home, for_owner, make_private_folder, write_priv
 # A store that stays broken must not fill the disk.
 MAX_SPOOLED = 10_000
 _MAX_DROP_LOG = 256_000
+_MARK, _MAX_MARKS = "drop-", 1000
+_NO_ROOM = "the disk was full"
 
 
 def spool(home: Home, entry: str) -> None:
@@ -30,16 +32,46 @@ def spooled(home: Home) -> list[str]:
 
 def count_drop(home: Home, client: str, reason: str) -> None:
     """Note that a call was not kept. `reason` must hold nothing of the call. Never raises."""
-    path = home.path("drops")
+    _log_drop(home, time.time_ns() // 1_000_000, client, reason)
+
+
+def collect_marks(home: Home) -> None:
+    """Move into the log the drops that found no room in it."""
+    for name, at, client in _marks(home):
+        try:
+            os.unlink(home.path(name))
+        except OSError:
+            continue  # Another process has it.
+        _log_drop(home, at, client, _NO_ROOM)
+
+
+def _log_drop(home: Home, at: int, client: str, reason: str) -> None:
+    path, line = home.path("drops"), f"{at}\t{client}\t{reason}\n".encode()
     try:
         make_private_folder(home.data)
-        with open(path, "ab", opener=for_owner) as file:
-            file.write(f"{time.time_ns() // 1_000_000}\t{client}\t{reason}\n".encode())
+        with open(path, "ab", 0, opener=for_owner) as file:
+            if (written := file.write(line)) < len(line):
+                # Half a line would spoil the next one too.
+                file.truncate(file.tell() - written)
+                raise OSError(_NO_ROOM)
             full = file.tell() > _MAX_DROP_LOG
         if full:
             os.replace(path, path + ".old")
     except OSError:
-        pass
+        # A disk without a free byte can usually still take an empty file, and so a name.
+        try:
+            if len(_marks(home)) < _MAX_MARKS:
+                os.close(os.open(home.path(f"{_MARK}{at}-{os.urandom(4).hex()}-{client}"), os.O_CREAT, 0o600))
+        except OSError:
+            pass
+
+
+def _marks(home: Home) -> list[tuple[str, int, str]]:
+    try:
+        names = [(name, name.split("-", 3)) for name in os.listdir(home.data) if name.startswith(_MARK)]
+    except OSError:
+        return []
+    return [(name, int(parts[1]), parts[3]) for name, parts in names if len(parts) == 4 and parts[1].isdecimal()]
 
 
 def read_drops(home: Home) -> list[tuple[int, str, str]]:
@@ -52,4 +84,4 @@ def read_drops(home: Home) -> list[tuple[int, str, str]]:
         except OSError:
             continue
         drops += [(int(row[0]), row[1], row[2]) for row in rows if len(row) == 3 and row[0].isdecimal()]
-    return drops
+    return sorted([*drops, *((at, client, _NO_ROOM) for _, at, client in _marks(home))], key=lambda drop: drop[0])

@@ -8,7 +8,7 @@ from _thread import _local
 
 import apsw
 
-from hardwon.engine.faults import StoreBusyError, StoreError
+from hardwon.engine.faults import StoreBusyError, StoreDamagedError, StoreError
 from hardwon.engine.home import Home, make_private_folder
 
 TYPE_CHECKING = False
@@ -21,6 +21,8 @@ Database = apsw.Connection
 # The number of migrations. Stating it here spares a hook their import.
 FORMAT = 11
 _APPLICATION_ID = 0x48574F4E  # "HWON"
+RECOVER = "Run `hardwon recover`, which sets it aside and saves what can be read."
+_FULL_BYTES = 64 << 10
 # Tests for any item of a JSON list, which one parameter can carry however long it is.
 AMONG = "IN (SELECT value FROM json_each(?))"
 
@@ -78,6 +80,7 @@ class Store:
             make_private_folder(self.home.data)
             # SQLite gives the WAL and its index the mode of this file.
             os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+        opened = os.stat(path).st_ino
         db = apsw.Connection(path)
         try:
             db.set_busy_timeout(int(self.patience * 1000))
@@ -88,7 +91,11 @@ class Store:
         except BaseException:
             db.close(True)
             raise
-        return db
+        if os.stat(path).st_ino == opened:
+            return db
+        # While this waited for its lock, a recovery set that file aside.
+        db.close(True)
+        return self._connect()
 
     def _upgrade(self, db: Database) -> None:
         from hardwon.engine.store.migrations import MIGRATIONS
@@ -107,7 +114,7 @@ class Store:
         if db.pragma("application_id") != _APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_schema").get:
             raise StoreError(f"{path} is another program's database. Move it away, or set HARDWON_HOME.")
         if found > FORMAT:
-            raise StoreError(f"{path} has format {found}, and this Hardwon reads up to {FORMAT}. Upgrade Hardwon.")
+            raise _too_new(self.home, found)
         return found
 
     def _enter_wal(self, db: Database) -> None:
@@ -127,11 +134,25 @@ class Store:
         path = self.home.store_file
         if isinstance(error, apsw.BusyError | apsw.LockedError):
             return StoreBusyError(f"Another process is holding {path}. Try again when it has finished.")
-        if isinstance(error, apsw.CorruptError | apsw.NotADBError):
-            return StoreError(f"{path} is damaged ({error}). Move it away to start a new store.")
-        if isinstance(error, apsw.FullError):
+        if isinstance(error, apsw.CorruptError | apsw.NotADBError) or "unsupported file format" in str(error):
+            return StoreDamagedError(f"{path} is damaged ({error}). {RECOVER}")
+        # Where SQLite cannot grow the WAL's index, or create a file, it reports only that.
+        if isinstance(error, apsw.FullError) or _is_disk_full(self.home.data):
             return StoreError(f"The disk that holds {path} is full. Free some space.")
         return StoreError(f"Cannot use {path} ({error}). Check its folder's permissions and free space.")
+
+
+def _too_new(home: Home, found: int) -> StoreError:
+    return StoreError(f"{home.store_file} has format {found}, and this Hardwon reads up to {FORMAT}. Upgrade Hardwon.")
+
+
+def _is_disk_full(folder: str) -> bool:
+    import shutil
+
+    try:
+        return shutil.disk_usage(folder).free < _FULL_BYTES
+    except OSError:
+        return False
 
 
 class _Transaction:
@@ -145,8 +166,12 @@ class _Transaction:
         if self.outermost:
             try:
                 self.db.execute(self.begin)
-            except apsw.Error as error:
-                raise self.store.explain(error) from error
+                # A console or a sync may have been running while a later Hardwon upgraded the store.
+                if (found := self.db.pragma("user_version")) > FORMAT:
+                    raise _too_new(self.store.home, found)
+            except (apsw.Error, StoreError) as error:
+                self.__exit__(type(error), error, None)
+                raise
         return self.db
 
     def __exit__(

@@ -83,7 +83,7 @@ async def test_it_reports_on_a_store_that_cannot_be_read(console, fixed, store):
     async with console() as ui:
         await ui.press("7")
         assert ui.cursor.startswith("✗ fail Store")
-        assert "Move it away" in ui.text
+        assert "hardwon recover" in ui.text
 
 
 @pytest.mark.parametrize("view", "137")

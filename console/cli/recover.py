@@ -1,0 +1,83 @@
+"""`hardwon recover`."""
+
+import sys
+from collections.abc import Iterator
+
+import click
+
+from hardwon.console.cli import options
+from hardwon.console.cli.context import Context, confirm, pass_context
+from hardwon.console.cli.shapes import print_json
+from hardwon.engine.recovery.aside import DISCARD, set_aside
+from hardwon.engine.recovery.recover import Recovery, discard, find_damage, preparing_recovery
+from hardwon.engine.recovery.salvage import Salvage
+from hardwon.engine.store.spool import spooled
+from hardwon.engine.text import counted, tallied
+
+_STEPS = 1000
+
+
+@click.command("recover")
+@click.option("--discard", "discards", is_flag=True, help="Delete the damaged stores that were set aside.")
+@options.yes
+@options.as_json
+@pass_context
+def recover_command(context: Context, discards: bool, yes: bool, as_json: bool) -> None:
+    """Preview, then set a damaged store aside and start a new one with all that can be read from it.
+
+    \b
+    Example:
+      hardwon recover
+    """
+    context.require_person("recover the store")
+    if discards:
+        _discard(context, yes=yes, as_json=as_json)
+        return
+    home, found, is_done, folder = context.home, Salvage({}, (), 0), False, None
+    if damage := find_damage(home):
+        bar = click.progressbar(length=_STEPS, label="Reading", file=sys.stderr, hidden=not sys.stderr.isatty())
+
+        def advance(done: int, total: int) -> None:
+            if step := done * _STEPS // total - bar.pos:
+                bar.update(step)
+
+        with preparing_recovery(home, context.caller(), advance) as recovery:
+            bar.render_finish()
+            click.echo(f"{home.store_file} is damaged: {damage.rstrip('.')}.\n", err=as_json)
+            click.echo("\n".join(_plan_lines(recovery, len(spooled(home)))), err=as_json)
+            if is_done := confirm("Go ahead?", yes=yes):
+                recovery.apply()
+        found, folder = recovery.found, recovery.files.folder
+    if is_done:
+        context.store.connection()  # Opening it collects the spool.
+    if as_json:
+        fields = {"damaged": bool(damage), "recovered": is_done, "set_aside": folder, "counts": found.counts}
+        print_json(fields | {"incomplete": found.incomplete, "to_review": found.to_review})
+    elif is_done:
+        click.echo("\nThe new store is in use. `hardwon sync`, in each project, reads its sources again.")
+        click.echo(f"No forget can reach the damaged file. {DISCARD} it.")
+    elif not damage:
+        click.echo("The store is not damaged, so there is nothing to recover.")
+
+
+def _plan_lines(recovery: Recovery, waiting: int) -> Iterator[str]:
+    found = recovery.found
+    yield f"MOVE   it, unchanged, to {recovery.files.folder}"
+    yield f"SAVE   {tallied(found.counts)}, in a new store" if found.counts else "START  an empty store"
+    if waiting:
+        yield f"ADD    {counted(waiting, 'call')} that hooks have kept since"
+    if found.to_review:
+        yield f"REVIEW {counted(found.to_review, 'note')} again, whose status or reach could not be read"
+    if found.incomplete:
+        yield f"LOSE   any {', '.join(found.incomplete)} that only the destroyed pages held"
+
+
+def _discard(context: Context, *, yes: bool, as_json: bool) -> None:
+    folders = set_aside(context.home)
+    click.echo("\n".join(f"DELETE {folder}" for folder in folders) or "No damaged store is set aside.", err=as_json)
+    if is_done := bool(folders) and confirm("Go ahead? This cannot be undone.", yes=yes):
+        discard(context.home, context.caller())
+    if as_json:
+        print_json({"discarded": is_done, "folders": folders})
+    elif is_done:
+        click.echo(f"\nDeleted {counted(len(folders), 'damaged store')}.")

@@ -1,0 +1,1 @@
+"""Sets a damaged store aside, and salvages what it holds."""

@@ -1,0 +1,110 @@
+"""Builds a new store beside a damaged one, so that the preview is exact, and then swaps the two."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+import apsw
+
+from hardwon.engine.faults import HardwonError, StoreDamagedError
+from hardwon.engine.forget.erase import erase
+from hardwon.engine.forget.plan import make_plan
+from hardwon.engine.forget.selectors import Selector
+from hardwon.engine.health.readonly import OlderStoreError, UntouchedStore
+from hardwon.engine.home import Home
+from hardwon.engine.privacy.folding import Span
+from hardwon.engine.privacy.rules import Rules, read_rules
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.recovery.aside import ASIDE, DRAFT, set_aside
+from hardwon.engine.recovery.files import DamagedFiles, holding_files
+from hardwon.engine.recovery.salvage import Salvage, salvage
+from hardwon.engine.sharing.leftovers import remove_folder
+from hardwon.engine.store.lock import job_lock
+from hardwon.engine.store.store import Store, rows
+from hardwon.engine.text import one_line
+
+
+@dataclass(frozen=True, slots=True)
+class Recovery:
+    found: Salvage
+    files: DamagedFiles
+    draft: str
+
+    def apply(self) -> None:
+        self.files.replace_with(self.draft)
+
+
+class _DraftHome(Home):
+    def __init__(self, home: Home) -> None:
+        super().__init__(home.path(DRAFT), home.config)
+        self._key = home.key
+
+
+class _Forgotten(Selector):
+    mask, buries, action, condition = True, False, "scrub", "1"
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+
+    def find(self, text: str) -> list[Span]:
+        return [span for _, span in self._rules.find(text)]
+
+
+def find_damage(home: Home) -> str | None:
+    """Return what is wrong with the store, if anything. One that is refused for another reason raises that."""
+    with closing(UntouchedStore(home)) as store:
+        try:
+            with store.reading() as db:
+                [(verdict,)] = rows(db, "PRAGMA integrity_check(1)")
+        except OlderStoreError:
+            return None
+        except StoreDamagedError as error:
+            verdict = str(error.__cause__)
+        except apsw.SQLError as error:
+            verdict = str(error)
+    return None if verdict == "ok" else one_line(verdict.removeprefix("*** in database main ***"), 120)
+
+
+@contextmanager
+def preparing_recovery(home: Home, caller: Caller, advance: Callable[[int, int], None]) -> Iterator[Recovery]:
+    """Hooks spool for as long as this lasts. Nothing changes unless the recovery is applied."""
+    caller.require_person("recover the store")
+    with _turn(home), holding_files(home) as files:
+        draft = Store(_DraftHome(home))
+        try:
+            remove_folder(draft.home.data)
+            with closing(draft):
+                found = salvage(files.pages, draft, advance)
+                _forget_again(draft, caller, home)
+                # Closing would do this too, but would not say if it failed.
+                rows(draft.connection(), "PRAGMA wal_checkpoint(TRUNCATE)")
+            yield Recovery(found, files, draft.home.store_file)
+        except apsw.Error as error:
+            raise draft.explain(error) from error
+        finally:
+            remove_folder(draft.home.data)
+
+
+def discard(home: Home, caller: Caller) -> None:
+    caller.require_person("delete a damaged store")
+    with _turn(home):
+        remove_folder(home.path(ASIDE))
+    if set_aside(home):
+        raise HardwonError(f"Cannot delete {home.path(ASIDE)}. Check its permissions.")
+
+
+@contextmanager
+def _turn(home: Home) -> Iterator[None]:
+    with job_lock(home, "recover", wait_seconds=1) as is_ours:
+        if not is_ours:
+            raise HardwonError("Another `hardwon recover` is running. Try again when it has finished.")
+        yield
+
+
+def _forget_again(draft: Store, caller: Caller, home: Home) -> None:
+    """With its WAL destroyed, a store is as it was some time ago, perhaps before a forget."""
+    with draft.reading() as db:
+        logged = "SELECT 1 FROM audit WHERE instr(ids, ?)"
+        unknown = [rule for rule in read_rules(home) if "pending" not in rule and not rows(db, logged, rule["id"])]
+    if unknown and not (plan := make_plan(draft, caller, _Forgotten(Rules(unknown)))).is_empty:
+        erase(draft, caller, plan, as_it_stands=True)

@@ -9,6 +9,7 @@ from importlib import import_module
 
 import pytest
 import zstandard
+from textual.events import Paste
 
 from hardwon.engine.config.settings import load_settings
 from hardwon.engine.errors.read import read_output
@@ -17,6 +18,7 @@ from hardwon.engine.sharing.note_file import RefusedError, parse
 from hardwon.engine.shell.reduce import reduce_line
 from hardwon.hooks.setup.claude import plan_claude
 from hardwon.hooks.setup.toml_file import TomlServers
+from tests.console.driver import running
 from tests.support.agent import run_hook
 from tests.support.cli import ask, refusal, run
 from tests.support.isolation import ROOT
@@ -193,3 +195,11 @@ def test_a_clients_toml_that_nests_too_deeply_is_left_untouched(tmp_path, text):
     (tmp_path / "config.toml").write_text(text)
     with pytest.raises(HardwonError, match="left untouched"):
         TomlServers(str(tmp_path / "config.toml"))
+
+
+async def test_the_console_takes_only_the_start_of_a_long_paste_and_says_what_a_search_used(store, person):
+    async with running(store, person, view="search") as ui:
+        await ui.press("/")
+        ui.app.post_message(Paste(" ".join(f"w{number}" for number in range(100_000))))
+        await ui.until("Only the start of the query")
+        assert "w76" in ui.text and "w78" not in ui.text

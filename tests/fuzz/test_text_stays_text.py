@@ -4,9 +4,11 @@ import json
 import time
 
 from hardwon.console.views.registry import VIEWS
+from hardwon.engine.reads.caller import Caller
 from tests.console.driver import running
-from tests.fuzz.planted import CODE, CONTROLS, FILES, MARKUP, TEXT, obeyed_lines
+from tests.fuzz.planted import CODE, CONTROLS, FILES, FOLDER, MARKUP, TEXT, obeyed_lines
 from tests.support.cli import ask, run
+from tests.support.repos import Repo
 
 # Those that must show the planted markup, then those that show only names and counts.
 QUOTING = ("log", "chains", "note list", "review list", "goal list", "brief", "search needle --keyword --explain")
@@ -99,3 +101,11 @@ async def test_every_view_and_dialog_draws_it_as_it_is_and_no_control(hostile, s
         assert faults == {}
         views = {view.NAME for view in VIEWS} - {"health"}
         assert quoting >= {*views, "notes e", "review e", "goals e", "notes L", "notes d", "B", "filter"}
+
+
+async def test_the_first_run_draws_a_folders_name_as_it_is_and_no_control(store, tmp_path):
+    person = Caller.at(str(Repo.create(tmp_path / FOLDER).path))
+    async with running(store, person, size=(160, 40)) as ui:
+        assert len(ui.app.screen_stack) == 2 and not obeyed_lines(ui.text)
+        await ui.press("escape")
+        assert "[b]shop" in ui.text and not obeyed_lines(ui.text)

@@ -76,7 +76,7 @@ def _run(app: "ConsoleApp") -> str | None:
 
 def _end_with_terminal() -> None:
     """A terminal can go without a SIGHUP, and Textual would then read the end of its input for ever."""
-    if hasattr(select, "poll") and os.isatty(0):
+    if sys.platform != "win32" and hasattr(select, "poll") and os.isatty(0):
         watch = select.poll()
         watch.register(0, select.POLLHUP)
         if any(events & select.POLLHUP for _, events in watch.poll()):

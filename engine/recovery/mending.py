@@ -24,9 +24,8 @@ _IS_NOTE = " AND ".join(
     for field in fields.split()
 )
 _UNREADABLE = f"""
-DELETE FROM notes WHERE NOT iif(json_valid(content), {_IS_NOTE}, 0);
-DELETE FROM note_versions WHERE NOT iif(json_valid(content), {_IS_NOTE}, 0);
-DELETE FROM events WHERE detail != '' AND NOT json_valid(detail);
+DELETE FROM notes WHERE NOT ({_IS_NOTE});
+DELETE FROM note_versions WHERE NOT ({_IS_NOTE});
 DELETE FROM progress WHERE job IN ('words', 'vectors', 'purge');
 INSERT OR IGNORE INTO links SELECT source, type, target FROM found_links_by_target;
 """

@@ -1,5 +1,6 @@
 """Builds a new store beside a damaged one, so that the preview is exact, and then swaps the two."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -17,10 +18,10 @@ from hardwon.engine.privacy.rules import Rules, read_rules
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.recovery.aside import ASIDE, DRAFT, set_aside
 from hardwon.engine.recovery.files import DamagedFiles, holding_files
-from hardwon.engine.recovery.salvage import Salvage, salvage
+from hardwon.engine.recovery.salvage import JSON_COLUMNS, Salvage, salvage
 from hardwon.engine.sharing.leftovers import remove_folder
 from hardwon.engine.store.lock import job_lock
-from hardwon.engine.store.store import Store, rows
+from hardwon.engine.store.store import Database, Store, rows
 from hardwon.engine.text import one_line
 
 
@@ -56,6 +57,7 @@ def find_damage(home: Home) -> str | None:
         try:
             with store.reading() as db:
                 [(verdict,)] = rows(db, "PRAGMA integrity_check(1)")
+                _read_every_value(db)
         except OlderStoreError:
             return None
         except StoreDamagedError as error:
@@ -63,6 +65,14 @@ def find_damage(home: Home) -> str | None:
         except apsw.SQLError as error:
             verdict = str(error)
     return None if verdict == "ok" else one_line(verdict.removeprefix("*** in database main ***"), 120)
+
+
+def _read_every_value(db: Database) -> None:
+    """Raises for text that is no longer UTF-8, or no longer JSON."""
+    tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage AND name NOT GLOB 'vectors*'"
+    for (table,) in rows(db, tables):
+        checks = f", json_type(nullif({JSON_COLUMNS[table]}, ''))" if table in JSON_COLUMNS else ""
+        deque(db.execute(f'SELECT *{checks} FROM "{table}"'), maxlen=0)
 
 
 @contextmanager

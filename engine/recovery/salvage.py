@@ -1,5 +1,6 @@
 """Copies every row that can still be read into an empty store."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -11,6 +12,12 @@ from hardwon.engine.store.store import Database, Store
 
 # These are derived again. Without its snapshot, a worktree's next run only starts a new comparison.
 _DERIVED = ("chain", "words", "trees", "space", "embedded", "unembedded")
+JSON_COLUMNS = {"notes": "content", "note_versions": "content", "events": "detail", "proposals": "detail"} | {
+    "chains": "state",
+    "trees": "snapshot",
+    "bookmarks": "position",
+    "stores": "sending",
+}
 _COUNTED = {
     "note": "notes WHERE content ->> 'kind' != 'goal'",
     "goal": "notes WHERE content ->> 'kind' = 'goal'",
@@ -73,4 +80,11 @@ def _completed(shape: Shape, rowid: int | None, record: Record) -> Record:
     # A long excerpt or diff runs over into pages of its own, and its event is worth keeping without it.
     if shape.name == "events" and isinstance(record[-1], Unreadable):
         record[-1] = ""
+    if shape.name in JSON_COLUMNS and isinstance(
+        text := record[at := shape.columns.index(JSON_COLUMNS[shape.name])], str
+    ):
+        try:
+            json.loads(text or "{}")
+        except ValueError:
+            record[at] = Unreadable()
     return record

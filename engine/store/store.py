@@ -70,7 +70,7 @@ class Store:
         if db is None:
             try:
                 db = self._thread.db = self._connect()
-            except (apsw.Error, OSError) as error:
+            except (apsw.Error, OSError, UnicodeDecodeError) as error:
                 raise self.explain(error) from error
         return db
 
@@ -134,12 +134,21 @@ class Store:
         path = self.home.store_file
         if isinstance(error, apsw.BusyError | apsw.LockedError):
             return StoreBusyError(f"Another process is holding {path}. Try again when it has finished.")
-        if isinstance(error, apsw.CorruptError | apsw.NotADBError) or "unsupported file format" in str(error):
+        if _shows_damage(error):
             return StoreDamagedError(f"{path} is damaged ({error}). {RECOVER}")
         # Where SQLite cannot grow the WAL's index, or create a file, it reports only that.
         if isinstance(error, apsw.FullError) or _is_disk_full(self.home.data):
             return StoreError(f"The disk that holds {path} is full. Free some space.")
         return StoreError(f"Cannot use {path} ({error}). Check its folder's permissions and free space.")
+
+
+def _shows_damage(error: BaseException) -> bool:
+    """SQLite checks a page's structure but not its text, so damage within a value shows only when that is read."""
+    if isinstance(error, apsw.SQLError):
+        return "malformed JSON" in str(error) or "unsupported file format" in str(error)
+    # By name, since a hook does not import `json`.
+    is_not_json = type(error).__name__ == "JSONDecodeError"
+    return is_not_json or isinstance(error, apsw.CorruptError | apsw.NotADBError | UnicodeDecodeError)
 
 
 def _too_new(home: Home, found: int) -> StoreError:
@@ -186,5 +195,6 @@ class _Transaction:
             if self.db.in_transaction:
                 self.db.execute("ROLLBACK")
         # A mistake in our own SQL is a bug, and keeps its traceback.
-        if isinstance(error, apsw.Error) and not isinstance(error, apsw.SQLError | apsw.BindingsError):
+        is_fault = isinstance(error, apsw.Error) and not isinstance(error, apsw.SQLError | apsw.BindingsError)
+        if error is not None and (is_fault or _shows_damage(error)):
             raise self.store.explain(error) from error

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from hardwon.engine.models.extension import has_extension
+from hardwon.engine.models.vectors import enter_space, put_vector
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.recovery.pages import PAGE
@@ -68,10 +70,16 @@ async def test_the_console_and_the_server_name_the_remedy(filled, repo):
         assert "Reworded at last" in await tools.text("search", query="Reworded")
 
 
-@pytest.mark.parametrize("is_purged", [False, True])
-def test_nothing_is_lost_with_the_schema_and_every_inner_page(agent, repo, store, is_purged):
+@pytest.mark.parametrize("layout", ["as made", "purged", "purged with vectors"])
+def test_nothing_is_lost_with_the_schema_and_every_inner_page(agent, repo, store, layout):
     events = fill(agent)
-    if is_purged:
+    if "vectors" in layout:
+        with store.writing() as db:
+            assert has_extension(db)
+            enter_space(db, "a model", 8)
+            for seq in range(1, 60):
+                put_vector(db, seq, 1, [seq / 60] * 8)
+    if "purged" in layout:
         ask(repo, "forget", "--id", events[5].id, "--yes")
     store.close()
     before = picture()
@@ -108,6 +116,17 @@ def test_a_destroyed_page_costs_only_its_own_events(filled, repo):
     assert recover(repo)["incomplete"] == ["events"]
     lost = {event[0] for event in before["events"]} - {event[0] for event in picture()["events"]}
     assert lost == {event[0] for event in before["events"] if event[0].encode() in held} != set()
+
+
+@pytest.mark.parametrize("rot", [b"\xff", b'"'], ids=["not UTF-8", "not JSON"])
+def test_damage_within_a_value_is_named_and_recovered(filled, repo, rot):
+    before, data, words = picture(), bytearray(filled.read_bytes()), b'Reworded at last"'
+    at = next(at for page in pages_of("notes") if (at := data.find(words, (page - 1) * PAGE, page * PAGE)) > 0)
+    data[at + 3 : at + 4] = rot
+    filled.write_bytes(data)
+    assert REMEDY in refusal(repo, "note", "list")
+    recover(repo)
+    assert picture() == before
 
 
 def test_a_file_that_is_cut_short_gives_all_that_is_left(filled, repo):

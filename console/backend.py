@@ -14,7 +14,7 @@ from hardwon.engine.store.store import Store
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_POLL_SECONDS = 0.08
+_POLL_SECONDS = 0.12
 
 
 class Backend:

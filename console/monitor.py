@@ -37,6 +37,7 @@ class Monitor:
         self._changed, self._reload = changed, reload
         self._reader = Job(screen, self._read, rest=0.1)
         self._store_changed = True
+        self._may_be_connected = True
         self._chores = Job(screen, self._do_chores)
         self._checkup = Job(screen, self._check_health)
         # The title of each failing check by its name. Health adds those that are too slow to repeat.
@@ -64,7 +65,7 @@ class Monitor:
         await asyncio.to_thread(start_background_sync, backend.store.home, backend.caller.place, sessions=sessions)
 
     def check(self) -> None:
-        self._store_changed = True
+        self._store_changed = self._may_be_connected = True
         self._reader.request()
 
     def _round(self) -> None:
@@ -111,8 +112,9 @@ class Monitor:
 
     async def _do_chores(self) -> None:
         backend, pulse = self._desk.backend, self._desk.pulse
-        # Once connected, there are settings to parse and little to wait for, so the checkup takes this over.
-        if not pulse.connected:
+        # Nine programs' settings are slow to parse, so the checkup takes this over unless a connection is likely.
+        if not pulse.connected and (pulse.last_live_at is None or self._may_be_connected):
+            self._may_be_connected = False
             await self._look_at_settings()
             if pulse.connected not in (None, self._desk.pulse.connected):
                 self._checkup.request()

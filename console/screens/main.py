@@ -127,6 +127,7 @@ class MainScreen(DialogOpener):
     def on_screen_resume(self) -> None:
         # What changed beneath a dialog has not yet been seen.
         self.view.panes[0].refresh()
+        self.monitor.check()
 
     def on_rows_changed(self, event: RowsChanged) -> None:
         self.footer.update()

@@ -1,6 +1,7 @@
 """The header and the footer: one row each, whose parts can be clicked."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 
 from rich.text import Text
 from textual import events
@@ -139,7 +140,9 @@ class Header(Bar):
         else:
             apart = ("◦ no agent" if brief else "◦ not connected", "warning")
             lead = ("● capturing", "good") if pulse.connected or pulse.shell_only else apart
-            state = Text.assemble(lead, ("" if brief else f", last {age(pulse.last_live_at, now)} ago", "muted"))
+            state = Text.assemble(
+                lead, ("" if brief else f", last {_steady_age(pulse.last_live_at, now)} ago", "muted")
+            )
         if not pulse.drops:
             return state
         dropped = Text(f"! {pulse.drops:,} dropped", "warning")
@@ -213,6 +216,12 @@ class Footer(Bar):
             for key in keymap.keys(action)[:1]:
                 parts.append((Text.assemble(" ", (key, "key"), f" {word} " if word else ""), action))
         return parts
+
+
+def _steady_age(at: datetime, now: datetime) -> str:
+    """Count by tens after ten seconds, since a repaint each second is most of what an idle console costs."""
+    seconds = int((now - at).total_seconds())
+    return f"{seconds // 10 * 10}s" if 10 < seconds < 60 else age(at, now)
 
 
 def _width(parts: list[Part]) -> int:

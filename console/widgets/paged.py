@@ -139,7 +139,8 @@ class PagedList(RowList[Row[T]], Generic[T]):
 
     def _prefetch(self) -> None:
         if not self.following and (self._runs_out(-self.page) or self._runs_out(self.page)):
-            self._loader.request()
+            # The read would take turns with the painting that the key is waiting for.
+            self.call_after_refresh(self._loader.request)
 
     def _runs_out(self, count: int) -> bool:
         """Say whether scrolling by `count` would need rows that are not held yet."""

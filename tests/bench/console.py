@@ -32,7 +32,7 @@ class Bare(App):
         self.query_one(Static).update(str(self.presses))
 Bare().run()
 """
-UP, DOWN, PAGE_UP = "\x1b[A", "\x1b[B", "\x1b[5~"
+UP, DOWN, PAGE_DOWN = "\x1b[A", "\x1b[B", "\x1b[6~"
 
 
 def cpu_seconds(terminal):
@@ -71,7 +71,7 @@ def first_frames(console, bare):
 
 
 def idle(terminal):
-    terminal.drain(2)
+    terminal.drain(5)
     before = cpu_seconds(terminal)
     terminal.drain(10)
     return (cpu_seconds(terminal) - before) * 10
@@ -131,10 +131,10 @@ def measure(store, root, environment):
         print(f"idle CPU: {idle(terminal):.2f}% (target 1)")
         arrivals(terminal, store, root)
         print(f"Live, up a row: {spread([timed(terminal, UP, '>') for _ in range(100)])} (target p95 50)")
-        print(f"Live, up a page: {spread([timed(terminal, PAGE_UP, 'line-number') for _ in range(40)])}")
         print(f"jump to the oldest event: {timed(terminal, 'g', OLDEST):.0f} ms (target 200)")
+        print(f"Live, down a page: {spread([timed(terminal, PAGE_DOWN, 'src') for _ in range(40)])}")
         terminal.send("G")
-        print(f"filter for the oldest event, with count: {timed(terminal, '/oldest', ' 1 of '):.0f} ms")
+        print(f"filter for the oldest event, with count: {timed(terminal, f'/{OLDEST}', ' 1 of '):.0f} ms")
         terminal.send("\x1b")
         terminal.drain(0.5)
         print(f"first visit to Chains: {timed(terminal, '2', 'resolved'):.0f} ms")

@@ -52,7 +52,7 @@ def recover_command(context: Context, discards: bool, yes: bool, as_json: bool) 
         context.store.connection()  # Opening it collects the spool.
     if as_json:
         fields = {"damaged": bool(damage), "recovered": is_done, "set_aside": folder, "counts": found.counts}
-        print_json(fields | {"incomplete": found.incomplete, "to_review": found.to_review})
+        print_json(fields | {"incomplete": found.incomplete, "pending": found.to_review})
     elif is_done:
         click.echo("\nThe new store is in use. `hardwon sync`, in each project, reads its sources again.")
         click.echo(f"No forget can reach the damaged file. {DISCARD} it.")

@@ -105,7 +105,7 @@ def test_what_one_table_lost_is_told_from_another(filled, repo, store, checkpoin
 def test_a_note_whose_status_or_reach_is_lost_never_reaches_further(filled, repo):
     destroy([*pages_of("notes"), *pages_of("notes_by_status"), *pages_of("note_scopes")])
     report = recover(repo)
-    assert (report["to_review"], {note[1] for note in picture()["notes"]}) == (34, {"pending"})
+    assert (report["pending"], {note[1] for note in picture()["notes"]}) == (34, {"pending"})
     assert "notes" in report["incomplete"]
 
 

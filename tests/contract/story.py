@@ -55,9 +55,7 @@ def play(folder):
     _connect(shop, folder / "user")
     _work(shop, billing)
     _import_conversation(shop, folder / "user")
-    ids = {
-        chain["status"]: chain["id"] for chain in ask(shop, "chains")["chains"] if "test_cart" not in chain["command"]
-    }
+    ids = {chain["status"]: chain["id"] for chain in ask(shop, "chains")["chains"]}
     ids |= _write_notes(shop, billing, ids["resolved"]) | _plan(shop)
     _share(shop, folder, ids)
     ids |= _forget(shop)

@@ -21,7 +21,7 @@ share status; share; share add more {folder}/more.git; share trust team; share r
 forget Gift; forget --list; forget --export {folder}/rules; forget --import {folder}/rules; scrub; gc
 sync --no-embed; sync --rebuild; import {files}/shop.hardwon; setup git; pause; resume
 project list; project export {folder}/out; project merge billing shop; project forget billing; project alias store
-project archive billing
+project archive billing; recover; recover --discard
 """
 _TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
 # Their keys are data, or explain a ranking that may change.

@@ -18,7 +18,14 @@ THE_PERSONS = (
     *("forget --before 2999-01-01", "forget --lift a", "forget --export out", "forget --import {files}/rules.json"),
     *("share", "share add more ../more.git", "share remove team", "share trust team", "share delete {general}"),
     *("project alias store", "project merge billing shop", "project archive", "project unarchive"),
-    *("project export out", "project forget", "goal reopen {item}", "goal rename {item} X", "goal remove {item}"),
+    *(
+        "recover",
+        "project export out",
+        "project forget",
+        "goal reopen {item}",
+        "goal rename {item} X",
+        "goal remove {item}",
+    ),
 )
 REACHING = (
     *(f"{line} --all-projects" for line in LISTINGS),

@@ -5,8 +5,11 @@ import pytest
 
 import hardwon
 from hardwon.console.cli.status import status_command
+from hardwon.engine.moving import bundle
+from hardwon.engine.store.store import FORMAT
 from tests.contract.surface import demands, missing, shapes, surface
 from tests.contract.world import RELEASES
+from tests.support.isolation import ROOT
 
 
 def recorded(world):
@@ -32,6 +35,12 @@ def test_a_lost_flag_is_noticed_and_a_new_one_is_not(monkeypatch):
     assert missing(before, surface()) == []
     monkeypatch.setattr(status_command, "params", [])
     assert missing(before, surface()) == ["hardwon status --json"]
+
+
+def test_the_manual_gives_the_version_of_each_format():
+    page = (ROOT / "docs" / "compatibility.md").read_text()
+    assert f"`hardwon.db` | {FORMAT}," in page
+    assert f"`*.hardwon` | {bundle.VERSION}," in page
 
 
 def test_the_only_public_python_name_is_the_version():

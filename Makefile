@@ -4,7 +4,7 @@ UV := .tools/uv/bin/uv
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test test-real fuzz lint format bench snapshots reference
+.PHONY: run test test-real fuzz lint lint-platforms format bench snapshots reference
 
 run: $(READY)
 	@$(BIN)/hardwon
@@ -24,6 +24,10 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+lint-platforms: $(READY)
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
+
 format: $(READY)
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
@@ -32,7 +36,7 @@ bench: $(READY)
 	$(BIN)/python -m tests.bench $(ONLY)
 
 snapshots: $(READY)
-	$(BIN)/pytest -q tests/console --snapshot-update
+	$(BIN)/pytest -q tests/console/*snapshots.py --snapshot-update
 
 reference: $(READY)
 	$(BIN)/python -m tests.console.cli.reference

@@ -144,7 +144,7 @@ def measure(store, root, environment):
         terminal.drain(5)
         print(f"memory: {memory_mib(terminal):.0f} MiB (target 80)")
         terminal.send("1")
-        print(f"all projects: {timed(terminal, 'P', 'project-1'):.0f} ms")
+        print(f"all projects: {timed(terminal, 'P', 'all projects'):.0f} ms")
         flood(terminal, store, root)
 
 

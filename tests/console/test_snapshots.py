@@ -89,7 +89,7 @@ class TestViews:
         assert looks_right(size, "4", theme=theme)
 
     def test_goals(self, looks_right, size, theme):
-        assert looks_right(size, "6jjjj", theme=theme)
+        assert looks_right(size, "6jjjjjjj", theme=theme)
 
     def test_search(self, looks_right, size, theme):
         assert looks_right(size, "5cart rounding", "enter", theme=theme)
@@ -100,6 +100,12 @@ class TestViews:
 class TestWalk:
     def test_correction(self, looks_right, size):
         assert looks_right(size, "3s")
+
+    def test_goal(self, looks_right, size):
+        assert looks_right(size, "3ssss")
+
+    def test_proposal(self, looks_right, size):
+        assert looks_right(size, "3sssss")
 
     def test_editor(self, looks_right, size):
         assert looks_right(size, "3sse")
@@ -118,6 +124,11 @@ class TestForget:
         assert looks_right(size, "4d", "forget", "enter", sample=False)
 
 
+@pytest.mark.parametrize("key", ["B", "H"], ids=["brief", "sharing"])
+def test_dialog(looks_right, key):
+    assert looks_right(SMALL, key)
+
+
 def test_agents_text(looks_right):
     assert looks_right(SMALL, "5cart rounding", "enter", "v")
 
@@ -127,7 +138,7 @@ def test_nothing_relevant(looks_right):
 
 
 def test_tally(looks_right):
-    assert looks_right(SMALL, "3ssss")
+    assert looks_right(SMALL, "3ssssss")
 
 
 def test_note_details(looks_right):

@@ -1,7 +1,7 @@
 """Bounds what a compressed file may unpack to, since a few kilobytes can stand for gigabytes."""
 
 import io
-from typing import IO, Any
+from typing import Any, Protocol
 
 MAX_RATIO = 200
 # Room for one line of the greatest length, however small the file.
@@ -14,8 +14,12 @@ class BombError(Exception):
     """A file unpacks to far more than any real one of its size."""
 
 
+class _Stream(Protocol):
+    def read1(self, size: int, /) -> bytes: ...
+
+
 class _Bounded(io.RawIOBase):
-    def __init__(self, stream: IO[bytes] | io.BufferedIOBase, room: int) -> None:
+    def __init__(self, stream: _Stream, room: int) -> None:
         self._stream = stream
         self._room = room
 
@@ -23,7 +27,8 @@ class _Bounded(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._stream.read(len(buffer))
+        # A fuller read would lose what it had unpacked on meeting damage.
+        data = self._stream.read1(len(buffer))
         self._room -= max(len(data), _LINE_COST * data.count(b"\n"))
         if self._room < 0:
             raise BombError
@@ -31,6 +36,6 @@ class _Bounded(io.RawIOBase):
         return len(data)
 
 
-def bounded(stream: IO[bytes] | io.BufferedIOBase, packed_size: int) -> io.BufferedReader:
+def bounded(stream: _Stream, packed_size: int) -> io.BufferedReader:
     """Return `stream` as a file whose reading raises `BombError` once it has gone too far."""
     return io.BufferedReader(_Bounded(stream, GRACE + MAX_RATIO * packed_size), 1 << 16)

@@ -9,8 +9,9 @@ READY := .venv/.ready
 run: $(READY)
 	@$(BIN)/hardwon
 
+# The console's tests mostly wait, so there are more workers than cores.
 test: $(READY)
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n $$(($$(getconf _NPROCESSORS_ONLN) + 2)) --dist worksteal
 
 test-real: $(READY)
 	$(BIN)/pytest -q tests/real $(if $(ONLY),-k '$(ONLY)')

@@ -1,5 +1,6 @@
 """Keeps every test away from the real home, and supplies the fixtures that most of them share."""
 
+import gc
 import os
 from pathlib import Path
 
@@ -26,6 +27,13 @@ def throwaway_home(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    # Closed consoles leave millions of objects alive, which every later collection would go through.
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture

@@ -37,7 +37,8 @@ class Monitor:
         self._changed, self._reload = changed, reload
         self._reader = Job(screen, self._read, rest=0.1)
         self._store_changed = True
-        self._may_be_connected = True
+        # A dialog may have connected an agent.
+        self.may_be_connected = True
         self._chores = Job(screen, self._do_chores)
         self._checkup = Job(screen, self._check_health)
         # The title of each failing check by its name. Health adds those that are too slow to repeat.
@@ -65,7 +66,7 @@ class Monitor:
         await asyncio.to_thread(start_background_sync, backend.store.home, backend.caller.place, sessions=sessions)
 
     def check(self) -> None:
-        self._store_changed = self._may_be_connected = True
+        self._store_changed = True
         self._reader.request()
 
     def _round(self) -> None:
@@ -113,8 +114,8 @@ class Monitor:
     async def _do_chores(self) -> None:
         backend, pulse = self._desk.backend, self._desk.pulse
         # Nine programs' settings are slow to parse, so the checkup takes this over unless a connection is likely.
-        if not pulse.connected and (pulse.last_live_at is None or self._may_be_connected):
-            self._may_be_connected = False
+        if not pulse.connected and (pulse.last_live_at is None or self.may_be_connected):
+            self.may_be_connected = False
             await self._look_at_settings()
             if pulse.connected not in (None, self._desk.pulse.connected):
                 self._checkup.request()

@@ -64,6 +64,8 @@ def _run(app: "ConsoleApp") -> str | None:
     # What exists by now lasts, and passing over it in each collection would make a key stall.
     gc.freeze()
     gc.enable()
+    # By default, a key waits 5 ms each time that a reading thread has the interpreter.
+    sys.setswitchinterval(0.001)
     threading.Thread(target=_end_with_terminal, name="hardwon-terminal", daemon=True).start()
     try:
         result = app.run()

@@ -16,8 +16,7 @@ from hardwon.console.job import Job
 from hardwon.console.monitor import Monitor
 from hardwon.console.screens.base import ConsoleScreen
 from hardwon.console.screens.opening import DialogOpener
-from hardwon.console.views.registry import VIEWS
-from hardwon.console.views.view import View
+from hardwon.console.views.registry import VIEWS, make_view
 from hardwon.console.widgets.bars import Header, Hint
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.rows import RowsChanged
@@ -39,8 +38,8 @@ class StoreChanged(Message):
 class MainScreen(DialogOpener):
     def __init__(self, desk: Desk, first: str = "") -> None:
         super().__init__(desk, always=("app.help", "app.palette"))
-        self.header = Header(desk, {view.NAME: view.TITLE for view in VIEWS})
-        self.view: View = next((view for view in VIEWS if first == view.NAME), VIEWS[0])(desk)
+        self.header = Header(desk, VIEWS)
+        self.view = make_view(first or next(iter(VIEWS)), desk)
         self.views = {self.view.NAME: self.view}
         self.header.active = self.view.NAME
         self.monitor = Monitor(self, desk, self._pulse_changed, self._reload)
@@ -127,7 +126,7 @@ class MainScreen(DialogOpener):
     def on_screen_resume(self) -> None:
         # What changed beneath a dialog has not yet been seen.
         self.view.panes[0].refresh()
-        self.monitor.check()
+        self.monitor.may_be_connected = True
 
     def on_rows_changed(self, event: RowsChanged) -> None:
         self.footer.update()
@@ -166,7 +165,7 @@ class MainScreen(DialogOpener):
             self.view.display = False
             self.view.leave()
             if name not in self.views:
-                self.views[name] = next(view for view in VIEWS if name == view.NAME)(self.desk)
+                self.views[name] = make_view(name, self.desk)
                 await self.mount(self.views[name], before=self.footer)
             self.view = self.views[name]
             self.view.display = True

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from rich.text import Text
 
-from hardwon.console.actions import Action, UnavailableError
+from hardwon.console.actions import UnavailableError
 from hardwon.console.desk import Desk
 from hardwon.console.draw.blocks import Document, Prose, fault_line
 from hardwon.console.draw.chains import Moment, chain_heading, chain_row, moment_row, net_document, timeline
@@ -34,15 +34,6 @@ _WHEN_EMPTY = (
 
 class ChainsView(View):
     NAME = "chains"
-    TITLE = "Chains"
-    ACTIONS = (
-        Action("chains.previous_attempt", "[", "Show the previous attempt"),
-        Action("chains.next_attempt", "]", "Show the next attempt", "attempt"),
-        Action("chains.net", "v", "Show all edits as one diff, or one attempt", "all edits"),
-        Action("chains.open_file", "o", "Open the changed file in your editor", "open file"),
-        Action("chains.lesson", "L", "Draft a lesson from the chain", "lesson"),
-        Action("chains.reject", "r", "Reject the chain, or take that back", "reject"),
-    )
     # At 160 columns the diff gets 115, the least that holds two sides of 55.
     DEFAULT_CSS = """
     ChainsView.-medium > .chains { dock: left; width: 38%; }

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from rich.text import Text
 
-from hardwon.console.actions import Action, UnavailableError
+from hardwon.console.actions import UnavailableError
 from hardwon.console.desk import Desk
 from hardwon.console.draw.blocks import Document, Prose, fault_line
 from hardwon.console.draw.goals import GoalRow, goal_document, goal_row, goal_rows
@@ -46,17 +46,6 @@ class _GoalList(RowList[GoalRow]):
 
 class GoalsView(View):
     NAME = "goals"
-    TITLE = "Goals"
-    ACTIONS = (
-        Action("goals.add_goal", "A", "Add a goal", "goal"),
-        Action("goals.add_item", "a", "Add items to the goal or milestone", "item"),
-        Action("goals.add_milestone", "m", "Add a milestone to the goal", "milestone"),
-        Action("goals.rename", "e", "Rename the goal, milestone or item", "rename"),
-        Action("goals.done", "f", "Mark it as done, or reopen it", "done"),
-        Action("goals.claim", "c", "Claim the item, or release it", "claim"),
-        Action("goals.remove", "x", "Remove the item or milestone; archive the goal, or restore it", "remove"),
-        Action("goals.finished", "v", "Show done and archived goals too, or hide them", "all"),
-    )
     DEFAULT_CSS = "GoalsView { layout: horizontal; }"
 
     def __init__(self, desk: Desk) -> None:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Self
 
-from hardwon.console.actions import Action, UnavailableError
+from hardwon.console.actions import UnavailableError
 from hardwon.console.desk import Desk
 from hardwon.console.draw.blocks import Document, Prose, fault_line
 from hardwon.console.draw.health import check_document, check_text, usage_document, usage_summary
@@ -32,11 +32,6 @@ _FRESH_FACTOR = 20
 
 class HealthView(View):
     NAME = "health"
-    TITLE = "Health"
-    ACTIONS = (
-        Action("health.again", "r", "Run every check again", "check again"),
-        Action("health.usage", "v", "Show activity, recurring errors and recalls", "activity"),
-    )
     DEFAULT_CSS = """
     HealthView.-medium > .usage, HealthView.-wide > .usage { dock: right; width: 45%; }
     HealthView.-medium > .detail, HealthView.-wide > .detail { height: 11; }

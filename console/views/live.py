@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from hardwon.console.actions import Action, UnavailableError
+from hardwon.console.actions import UnavailableError
 from hardwon.console.desk import Desk
 from hardwon.console.draw.blocks import Block, Document, Prose
 from hardwon.console.draw.events import entry_document, entry_row, entry_text, entry_word
@@ -26,13 +26,6 @@ _MOST_COUNTED = 10_000
 
 class LiveView(View):
     NAME = "live"
-    TITLE = "Live"
-    ACTIONS = (
-        Action("live.follow", "f", "Follow new events, or pause", "follow"),
-        Action("live.chain", "c", "Show the row's chain", "chain"),
-        Action("live.open_file", "o", "Open the edited file in your editor", "open file"),
-        Action("live.reject", "r", "Reject the event, or a recall's chain; or undo that", "reject"),
-    )
     DEFAULT_CSS = """
     LiveView { layout: horizontal; }
     LiveView.-wide > .events { width: 3fr; }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from hardwon.console.actions import Action, UnavailableError
+from hardwon.console.actions import UnavailableError
 from hardwon.console.desk import Desk
 from hardwon.console.draw.blocks import Document, Prose
 from hardwon.console.draw.notes import note_markdown, note_row, note_text
@@ -45,21 +45,6 @@ _DONE = {
 
 class NotesView(View):
     NAME = "notes"
-    TITLE = "Notes"
-    ACTIONS = (
-        Action("notes.add", "a", "Add a note", "add"),
-        Action("notes.edit", "e", "Edit the note", "edit"),
-        Action("notes.edit_outside", "E", "Edit the note in your editor"),
-        Action("notes.link", "L", "Link notes to another memory, or unlink them", "link"),
-        Action("notes.archive", "x", "Archive notes", "archive"),
-        Action("notes.restore", "u", "Restore archived, rejected or superseded notes", "restore"),
-        Action("notes.promote", "+", "Promote notes to long-term", "promote"),
-        Action("notes.demote", "-", "Demote notes to short-term", "demote"),
-        Action("notes.pin", "*", "Pin notes, or unpin them", "pin"),
-        Action("notes.done", "f", "Mark todos as done, or reopen them", "done"),
-        Action("notes.reject", "r", "Reject notes, or take that back", "reject"),
-        Action("notes.mark_all", "M", "Mark every note that matches the filter", "mark all"),
-    )
     DEFAULT_CSS = "NotesView { layout: horizontal; }"
 
     def __init__(self, desk: Desk) -> None:

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Self
 
-from hardwon.console.actions import Action, UnavailableError
+from hardwon.console.actions import UnavailableError
 from hardwon.console.desk import Desk
 from hardwon.console.draw.blocks import Block, Centred, Document, Prose, unmarked
 from hardwon.console.draw.notes import note_markdown, note_text
@@ -36,18 +36,6 @@ _FEWEST_EVIDENCE_ROWS = 8
 
 class ReviewView(View):
     NAME = "review"
-    TITLE = "Review"
-    ACTIONS = (
-        Action("review.accept", "a", "Accept the candidate", "accept"),
-        Action("review.edit", "e", "Edit the candidate, then accept it", "edit"),
-        Action("review.edit_outside", "E", "Edit it in your editor, then accept it"),
-        Action("review.reach", "w", "Change who it will reach", "reach"),
-        Action("review.reject", "r", "Reject the candidate", "reject"),
-        Action("review.skip", "s", "Skip it; it stays pending", "skip"),
-        Action("review.undo", "u", "Undo the last decision or skip", "undo"),
-        Action("review.again", "S", "Go through the skipped ones again", "skipped again"),
-        Action("review.chain", "c", "Show the chain in its evidence", "chain"),
-    )
     DEFAULT_CSS = "ReviewView.-medium, ReviewView.-wide { layout: horizontal; }"
 
     def __init__(self, desk: Desk) -> None:

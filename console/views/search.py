@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from hardwon.console.actions import Action, UnavailableError
+from hardwon.console.actions import UnavailableError
 from hardwon.console.desk import Desk
 from hardwon.console.draw.blocks import Block, Document, Prose
 from hardwon.console.draw.memories import memory_copy
@@ -22,12 +22,6 @@ from hardwon.engine.text import counted
 
 class SearchView(View):
     NAME = "search"
-    TITLE = "Search"
-    ACTIONS = (
-        Action("search.agent_text", "v", "Show the exact text that an agent would get, or the hit", "agent's text"),
-        Action("search.chain", "c", "Show the hit's chain", "chain"),
-        Action("search.reject", "r", "Reject the hit, or take that back", "reject"),
-    )
     DEFAULT_CSS = """
     SearchView.-medium > .results, SearchView.-wide > .results { dock: left; width: 50%; }
     SearchView.-narrow > .why, SearchView.-wide > .why { height: 6; }

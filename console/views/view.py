@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.widget import Widget
 
-from hardwon.console.actions import Action, UnavailableError
+from hardwon.console.actions import UnavailableError
 from hardwon.console.desk import Desk
 from hardwon.console.desktop import editor_command, run_editor
 from hardwon.console.draw.hunks import first_changed_line
@@ -21,7 +21,7 @@ MEDIUM, WIDE = 100, 160
 
 
 class View(Widget):
-    """A subclass sets the class variables and `panes`, and is listed in `registry.VIEWS`.
+    """A subclass sets `NAME` and `panes`, and is listed in `registry` with its actions.
 
     Its style sheet sees the class `-narrow`, `-medium` or `-wide`, or `-single` while one pane shows.
     """
@@ -29,8 +29,6 @@ class View(Widget):
     DEFAULT_CSS = "View { height: 1fr; }"
 
     NAME: ClassVar[str]
-    TITLE: ClassVar[str]
-    ACTIONS: ClassVar[tuple[Action, ...]] = ()
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()

@@ -49,8 +49,8 @@ async def test_every_action_is_carried_out_somewhere(console, fixed, store, pers
     async with console() as ui:
         main = ui.app.main
         for view in VIEWS:
-            await main.show_view(view.NAME)
-            main.pane.search("cost" if view.NAME == "search" else "")
+            await main.show_view(view)
+            main.pane.search("cost" if view == "search" else "")
             await ui.settle()
             for index in range(len(main.view.panes)):
                 main.view.activate(index)

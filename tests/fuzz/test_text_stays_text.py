@@ -89,17 +89,17 @@ async def test_every_view_and_dialog_draws_it_as_it_is_and_no_control(hostile, s
             assert len(ui.app.screen_stack) == 1, ui.text
 
         for number, view in enumerate(VIEWS, 1):
-            await press(view.NAME, str(number), *([*"needle", "enter"] if view.NAME == "search" else []))
-            for key in (*KEYS.get(view.NAME, "").split(), "d"):
-                await visit(f"{view.NAME} {key}", key)
-            for row in range({"live": 9, "search": 6}.get(view.NAME, 1)):
-                await press(f"{view.NAME} row {row}", "up" if view.NAME == "live" else "down")
+            await press(view, str(number), *([*"needle", "enter"] if view == "search" else []))
+            for key in (*KEYS.get(view, "").split(), "d"):
+                await visit(f"{view} {key}", key)
+            for row in range({"live": 9, "search": 6}.get(view, 1)):
+                await press(f"{view} row {row}", "up" if view == "live" else "down")
         await ui.press("1")
         for key in "BHWCI?:tPpp":
             await visit(key, key)
         await press("filter", "/", *MARKUP, "enter")
         assert faults == {}
-        views = {view.NAME for view in VIEWS} - {"health"}
+        views = set(VIEWS) - {"health"}
         assert quoting >= {*views, "notes e", "review e", "goals e", "notes L", "notes d", "B", "filter"}
 
 

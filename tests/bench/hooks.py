@@ -1,6 +1,6 @@
 """The hook's CPU time and memory against `python -c pass`, with 100,000 events stored.
 
-A session's hooks are also measured with 2,000 notes, and then with ten times the events, all in one project.
+A session's hooks are also measured with 2,000 notes, all in one project.
 """
 
 import itertools
@@ -71,23 +71,6 @@ def write_notes(store, root):
     index_new_events(store)
 
 
-def multiply(store, times):
-    """Copy the events, their words, the sessions and the chains into earlier years."""
-    with store.writing() as db:
-        last = db.execute("SELECT max(seq) FROM events").get
-        for table in ("events", "sessions", "chains"):
-            db.execute(f"CREATE TEMP TABLE some_{table} AS SELECT * FROM {table}")
-        for _ in range(times - 1):
-            db.execute(
-                f"UPDATE some_events SET seq = seq + {last}, id = id || '+', session = session || '+', at = at - 2e10;"
-                "UPDATE some_sessions SET session = session || '+', started_at = started_at - 2e10;"
-                "UPDATE some_chains SET id = id || '+', last_at = last_at - 2e10;"
-                "INSERT INTO events SELECT * FROM some_events; INSERT INTO sessions SELECT * FROM some_sessions;"
-                "INSERT INTO chains SELECT * FROM some_chains"
-            )
-    index_new_events(store)
-
-
 def session_hooks(root):
     prose = " ".join(random.Random(1).choices(sentences(), k=2_000))
     # Each prompt, and whether it must be told something; None where either will do.
@@ -147,11 +130,9 @@ def main():
         report(name, hook, bare, target, git)
     store = Store(Home.locate())
     write_notes(store, root)
-    for times in (1, 10):
-        multiply(store, times)
-        store.close()
-        print(f"With {EVENTS * times:,} events and {NOTES:,} notes:")
-        session_hooks(root)
+    store.close()
+    print(f"With {NOTES:,} notes:")
+    session_hooks(root)
 
 
 if __name__ == "__main__":

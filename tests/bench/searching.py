@@ -5,7 +5,6 @@ import random
 import statistics
 import subprocess
 import sys
-import sysconfig
 import time
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from hardwon.engine.search.search import search
 from hardwon.engine.store.events import Event, insert_event, now
 from hardwon.engine.store.store import Store
 from tests.bench.measure import cost_of, median, require_throwaway_home
+from tests.bench.worlds import sentences
 from tests.support.isolation import BIN, DATA
 from tests.support.model import install_model
 from tests.support.repos import Repo
@@ -27,13 +27,6 @@ from tests.support.repos import Repo
 MEMORIES = 100_000
 # The floor of relevance was tuned on the first set. Keep the second out of any tuning.
 OTHER_SUBJECTS = [Path(__file__).with_name(f"{name}_subjects.jsonl") for name in ("other", "held_out")]
-
-
-def sentences():
-    """Comments of Python's own library, for words as common and as rare as real ones."""
-    files = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
-    lines = (line.strip() for file in files for line in file.read_text(errors="replace").split("\n"))
-    return [line[2:] for line in lines if line.startswith("# ") and len(line.split()) > 6]
 
 
 def fill(store, person, texts):

@@ -20,7 +20,7 @@ from hardwon.engine.store.store import Store
 from tests.bench.hooks import shell_payload
 from tests.bench.measure import compile_source, cost_of, median, require_throwaway_home
 from tests.bench.stores import session_calls
-from tests.bench.worlds import SIZES, sentences, world
+from tests.bench.worlds import SIZES, mend, sentences, world
 from tests.support.isolation import BIN
 from tests.support.recorded import payload
 from tests.support.repos import Repo
@@ -131,6 +131,8 @@ def main():
     compile_source()
     worlds = [world(int(size)) for size in sys.argv[1:] or SIZES]
     hooks(worlds)
+    for made in worlds:
+        mend(made)
     searches(worlds)
     disk()
 

@@ -10,6 +10,7 @@ import random
 import sys
 import sysconfig
 import time
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -98,8 +99,15 @@ def _build(made, repos):
             add_note(store, Caller.at(str(repo.path)), Draft(f"{headline} ({number})", " ".join(body)))
     index_new_events(store)
     _add_vectors(store)
-    solve(Agent(made.repo, store, _Now()))
     store.close()
+    mend(made)
+
+
+def mend(made):
+    """Start from the commit, and leave the failure mended, as the next benchmark expects it."""
+    made.repo.git("reset", "--hard", "--quiet")
+    with closing(Store(made.home)) as store:
+        solve(Agent(made.repo, store, _Now(), session=os.urandom(4).hex()))
 
 
 class _Now:

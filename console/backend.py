@@ -15,6 +15,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.12
+# Nobody reads rows that stream past, and each full repaint is time for which a key may have to wait.
+_STREAM_SECONDS, _STREAM_POLLS = 0.5, 5
 
 
 class Backend:
@@ -57,12 +59,14 @@ class Backend:
     def _poll(self, changed: Callable[[], object]) -> None:
         # The first look counts as a change, since a write may have followed the first read.
         seen: object = None
-        while not self.closing.wait(_POLL_SECONDS):
+        streak = 0
+        while not self.closing.wait(_POLL_SECONDS if streak < _STREAM_POLLS else _STREAM_SECONDS):
             try:
                 revision: object = self.store.revision()
             except StoreError as error:
                 revision = str(error)
-            if revision != seen:
+            streak = streak + 1 if revision != seen else 0
+            if streak:
                 seen = revision
                 changed()
         self.store.close()

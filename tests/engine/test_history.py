@@ -135,7 +135,11 @@ def test_the_usual_places_give_the_history_of_every_shell(repo, monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "data"),
-    [("notes.txt", b"make\nls\n"), ("HISTORY.md", b"# 1.0\nFirst\n"), ("bash_history.gz", gzip.compress(b"ls\n"))],
+    [
+        ("notes.txt", b"make\nls\n"),
+        ("HISTORY.md", b"# 1.0\nFirst\n"),
+        ("bash_history.gz", gzip.compress(b"ls\n", mtime=0)),
+    ],
 )
 def test_other_files_are_not_taken_for_history(name, data, repo):
     (Path.home() / name).write_bytes(data)

@@ -97,7 +97,7 @@ def conda_program(package, version, program, build=""):
             run_installer(
                 micromamba, "create", "--yes", "--quiet", "--root-prefix", TOOLS / "mamba",
                 "--prefix", folder, "--override-channels", "--channel", "conda-forge",
-                "=".join(filter(None, (package, version, build))),
+                "=".join(filter(None, (package, str(version), build))),
             )  # fmt: skip
     return TOOLS / name / "bin" / program
 

@@ -120,17 +120,18 @@ class Gate:
         absolute = os.path.normpath(os.path.join(self.place.root, path))
         return self.is_forgotten or self.policy.excludes(absolute) or self.policy.denies(self.place.relative(absolute))
 
-    def clean(self, text: str, *, code: bool = False) -> str:
+    def clean(self, text: str, *, code: bool = False, path: str = "", command: str = "") -> str:
         """Return `text` without what must not be kept, each line still in its place."""
-        return self.policy.mask_terms(redact(self.rules.mask(drop_spans(plain(text))), code=code))
+        text = self.rules.mask(drop_spans(plain(text)))
+        return self.policy.mask_terms(redact(text, code=code, path=path, command=command))
 
     def clean_id(self, text: str) -> str:
         """A client's ids look like keys, so only the forget rules apply to them."""
         return shorten(self.rules.mask(plain(text)), MAX_LABEL)
 
-    def clean_output(self, output: str, directory: str) -> str:
+    def clean_output(self, output: str, directory: str, command: str = "") -> str:
         """Also blank the lines that quote a barred or secret file, as a recursive `grep` or `git diff` does."""
-        lines, is_hidden = self.clean(output).split("\n"), False
+        lines, is_hidden = self.clean(output, command=command).split("\n"), False
         for index, line in enumerate(lines):
             source, quotes, _ = line[:300].partition(":")
             if line.startswith("diff --git "):
@@ -148,7 +149,7 @@ class Gate:
             return ""
         # Without its marks, a line reads as it does in the file.
         marks, texts = zip(*map(unmark, diff[:MAX_SCANNED].replace("\r", "").split("\n")), strict=True)
-        cleaned = self.clean("\n".join(texts), code=True).split("\n")
+        cleaned = self.clean("\n".join(texts), code=True, path=path).split("\n")
         return bound("\n".join(mark + text for mark, text in zip(marks, cleaned, strict=True)), size)
 
     def _admit_command(self, event: Event) -> bool:
@@ -162,6 +163,7 @@ class Gate:
             event.detail["task"] = self._label(event.detail["task"])
         secret_file = next(filter(holds_secrets, command.translate(_WORD_BREAKS).split()), None)
         labels = [*event.detail.get("steps", ()), *filter(None, [event.detail.get("failed")])]
+        event.body = event.body and shorten(self.clean_output(event.body, event.path, command), MAX_EXCERPT)
         if secret_file:
             event.body = ""
             event.detail.pop("errors", None)
@@ -170,7 +172,6 @@ class Gate:
                 for label in labels:
                     label[-1] = command
         event.command = shorten(self._clean_line(command), MAX_COMMAND)
-        event.body = event.body and shorten(self.clean_output(event.body, event.path), MAX_EXCERPT)
         for label in labels:
             label[-1] = shorten(self._clean_line(label[-1]), MAX_LABEL)
         for error in event.detail.get("errors", ()):

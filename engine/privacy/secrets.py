@@ -91,8 +91,11 @@ _NOT_THE_SECRET = "FILE PATH DIR URL URI NAME ID COUNT LIMIT TTL TYPE LENGTH HEA
 _PLACEHOLDERS = frozenset("true false null none nil undefined yes no on off str string required bearer".split())
 
 
-def redact(text: str, *, code: bool = False) -> str:
-    """Mask credentials. In `code`, only those that cannot be an identifier, a hash or a path."""
+def redact(text: str, *, code: bool = False, path: str = "", command: str = "") -> str:
+    """Mask credentials. In `code`, only those that cannot be an identifier, a hash or a path.
+
+    `path` is the file that the text is from, and `command` the line that printed it.
+    """
     # The hints cost a fraction of the patterns that they guard, and most text has no secret.
     runs = {run for run in text.encode("ascii", "replace").translate(_KEY_BYTES).split() if len(run) >= _MIN_KEY}
     if runs and _SHAPE.search(b" ".join(runs).decode()):

@@ -134,7 +134,7 @@ def _describe_failure(
     from hardwon.engine.sources.excerpt import excerpt
 
     # Errors come from the gated text, so that none quotes what the gate took out.
-    output.replace(gate.clean_output(output.text, output.directory))
+    output.replace(gate.clean_output(output.text, output.directory, event.command))
     blamed = [row for index, row in rows.items() if outcome.blame in (index, None)]
     errors = output.read(True).errors if blamed else []
     event.body = excerpt(output.text, [error.line for error in errors])

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 
 from hardwon.engine.diffs.hunks import unmark
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.privacy.encodings import MAX_LAYERS, decodings, find_encoded
 from hardwon.engine.privacy.folding import Span, blank, flattened, folded, places, unfolded
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import FORGOTTEN
@@ -21,6 +22,7 @@ MIN_VALUE_BYTES = 4
 MAX_VALUE = 4_000
 # An expression that matches all of these would match nearly anything.
 _UNRELATED = ("make test", "Zq8-17", "src/a.py: x = 1", "The quick brown fox")
+_BASE64_BREAK = re.compile(r"\n(?<=[A-Za-z0-9+/_-]{40}\n)[+ -][ \t]*")
 
 
 class Selector:
@@ -109,11 +111,17 @@ class Value(Selector):
         self._hints = {folded(longest), folded(dumps(longest)[1:-1])}
 
     def find(self, text: str) -> list[Span]:
+        return find_encoded(text, self._find_plain)
+
+    def _find_plain(self, text: str) -> list[Span]:
         starts = places(flattened(text), self.folded)
         return unfolded(text, [(at, at + len(self.folded)) for at in starts]) if starts else []
 
     def may_hold(self, raw: str) -> bool:
-        data = folded(raw)
+        # A long base64 text is broken into lines, each of which a diff marks. The row's own JSON is one more layer.
+        joined = _BASE64_BREAK.sub("", raw)
+        texts = (decoded for text in {raw, joined} for decoded, _ in decodings(text, layers=MAX_LAYERS + 1))
+        data = folded("\0".join(texts))
         return any(map(data.__contains__, self._hints))
 
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.faults import ConfigError
+from hardwon.engine.privacy.encodings import find_encoded
 from hardwon.engine.privacy.folding import Span, blank, flattened, places, unfolded
 from hardwon.engine.privacy.secrets import MASK
 from hardwon.engine.quick import keyed_bytes, loads
@@ -72,19 +73,21 @@ class Rules:
         """Put `MASK` in place of each masked value, and `FORGOTTEN` in place of each erased one."""
         if not (self._groups and text):
             return text
-        found = self.find(text)
-        if not found:
+        if not (spans := self.find(text)):
             return text
-        erases = any(not rule["mask"] for rule, _ in found)
-        return blank(text, [span for _, span in found], FORGOTTEN if erases else MASK)
+        erases = find_encoded(text, lambda decoded: self._find_plain(decoded, only_erasing=True))
+        return blank(text, spans, FORGOTTEN if erases else MASK)
 
-    def find(self, text: str) -> list[tuple[dict[str, Any], Span]]:
+    def find(self, text: str) -> list[Span]:
+        """Return where `text` holds a forgotten value, in any encoding."""
+        return find_encoded(text, self._find_plain) if self._groups else []
+
+    def _find_plain(self, text: str, *, only_erasing: bool = False) -> list[Span]:
         data, found = flattened(text), []
         for table, group in self._groups:
             mapped = data.translate(table)
             for fingerprint, rule in group:
-                if fingerprint in mapped:
+                if fingerprint in mapped and not (only_erasing and rule["mask"]):
                     spans = [(at, at + rule["length"]) for at in places(mapped, fingerprint)]
-                    spans = [(a, b) for a, b in spans if value_hash(data[a:b], rule["key"]) == rule["hash"]]
-                    found += [(rule, span) for span in unfolded(text, spans)] if spans else []
-        return found
+                    found += [(a, b) for a, b in spans if value_hash(data[a:b], rule["key"]) == rule["hash"]]
+        return unfolded(text, found) if found else []

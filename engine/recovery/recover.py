@@ -48,7 +48,7 @@ class _Forgotten(Selector):
         self._rules = rules
 
     def find(self, text: str) -> list[Span]:
-        return [span for _, span in self._rules.find(text)]
+        return self._rules.find(text)
 
 
 def find_damage(home: Home) -> str | None:

@@ -351,7 +351,7 @@ def test_rules_that_cannot_be_read_stop_capture_visibly(agent, repo, store, pers
 def test_scrub_applies_todays_redaction_and_policy(agent, repo, store, person, forget, monkeypatch):
     text, secret = made_up_secrets()["github"]
     with monkeypatch.context() as earlier:
-        earlier.setattr(gate, "redact", lambda text, code: text)
+        earlier.setattr(gate, "redact", lambda text, **_: text)
         agent.report(f"./deploy.sh {text}")
         agent.run(TEST)
         agent.write("customers/list.txt", "Walrus Limited")

@@ -174,27 +174,36 @@ def _set_archived(context: Context, name: str | None, archived: bool, as_json: b
 
 @project_command.command("export")
 @click.argument("names", metavar="[PROJECT] FILE", type=options.PATH, nargs=-1, required=True)
+@click.option("--no-rules", is_flag=True, help="Leave the forget rules out, and so let forgotten values back in.")
 @options.yes
 @options.as_json
 @pass_context
-def export_command(context: Context, names: tuple[str, ...], yes: bool, as_json: bool) -> None:
+def export_command(context: Context, names: tuple[str, ...], no_rules: bool, yes: bool, as_json: bool) -> None:
     """Preview, then write a project to a new file, which `hardwon import` restores on another machine.
 
     \b
     Example:
       hardwon project export ~/shop.hardwon
     """
-    from hardwon.engine.moving.export import Exported, export_project, plan_export
+    from hardwon.engine.moving.export import export_project, plan_export
 
     context.require_person("export a project")
     store, caller = context.store, context.caller()
     project, path = _project_and(context, names, "a file")
-    done = Exported(plan_export(store, caller, project, path))
+    done = plan_export(store, caller, project, path, with_rules=not no_rules)
     say(f"WRITE  {tallied(done.counts) or 'no memory'} of {project.name} to {path}", err=True)
     click.echo("SCREEN out secrets, forgotten values and whatever the privacy policy denies", err=True)
     click.echo("KEEP   code, commands, paths and names, so the file is for you and not for publishing", err=True)
+    if done.tombstones:
+        click.echo(
+            f"CARRY  {counted(done.tombstones, 'tombstone')} of forgotten memories, as ids with no text", err=True
+        )
+    if done.rules:
+        click.echo(f"CARRY  {counted(done.rules, 'forget rule')}, of every project, with the key", err=True)
+        click.echo("       The file then tells each value's length, and lets its holder test a guess at it.", err=True)
+        click.echo("       With --no-rules it does not, and the other machine may store those values.", err=True)
     if agreed := confirm("Export?", yes=yes):
-        done = export_project(store, caller, project, path)
+        done = export_project(store, caller, project, path, with_rules=not no_rules)
     said = [f"Wrote {tallied(done.counts) or 'no memory'} to {path}."]
     said += [f"{verb} {tallied(n)}." for verb, n in (("Left out", done.withheld), ("Masked part of", done.masked)) if n]
     if done.unexplained_errors:

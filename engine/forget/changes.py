@@ -30,6 +30,8 @@ class Plan:
     names: dict[tuple[str, int, str], tuple[str, str]] = field(default_factory=dict)
     # Worktrees whose snapshot is dropped.
     trees: set[int] = field(default_factory=set)
+    # For a scrub: the ids of what is stored here, though another machine forgot it.
+    buried: set[str] = field(default_factory=set)
     scanned_to: int = 0
 
     @property

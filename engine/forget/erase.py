@@ -23,8 +23,9 @@ from hardwon.engine.sharing.leftovers import drop_clones
 from hardwon.engine.sources.entries import session_mark
 from hardwon.engine.sources.record import collect_spool
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import rewrite_stored_event
+from hardwon.engine.store.events import CAPTURED, rewrite_stored_event
 from hardwon.engine.store.store import AMONG, Database, Store, rows
+from hardwon.engine.store.tombstones import masked_mark
 
 _MAX_AUDITED = 200
 _MAX_NEEDLES = 200
@@ -89,7 +90,8 @@ def erase(store: Store, caller: Caller, plan: Plan, *, as_it_stands: bool = Fals
     except StoreError as error:
         unfinished = "It is gone from every read, but old bytes are still on disk until a later command can purge them."
         raise StoreError(f"{unfinished} {error}") from error
-    scanned, leftovers = files_holding(store.home, _telling(store, _needles(current))) if purged else (0, ())
+    needles = _telling(store, _needles(current)) if purged else []
+    scanned, leftovers = files_holding(store.home, needles, encoded=isinstance(selector, Value))
     leftovers += drop_clones(store)
     return Receipt(current.counts, rule, purged, scanned, leftovers, copies, published, set_aside(store.home))
 
@@ -145,6 +147,7 @@ def _apply(db: Database, plan: Plan, key: bytes) -> None:
     _apply_to_chains(db, plan)
     _apply_to_labels(db, plan)
     if plan.selector.project is not None:
+        db.execute(f"INSERT OR IGNORE INTO local_tombstones SELECT id FROM tombstones WHERE id {AMONG}", (gone,))
         drop_rows(db, plan.selector.project)
 
 
@@ -157,6 +160,8 @@ def _apply_to_events(db: Database, plan: Plan) -> None:
     for _, new in plan.events.values():
         if new is not None:
             rewrite_stored_event(db, new)
+            if plan.selector.buries and new.kind not in CAPTURED:
+                db.execute("INSERT OR IGNORE INTO tombstones VALUES (?)", (masked_mark(new.id),))
             if new.seq <= indexed_to(db):
                 index_event(db, new)
     drop_vectors(db, [old.seq for old, _ in plan.events.values()])

@@ -9,6 +9,7 @@ from hardwon.engine.reads.caller import Caller
 from hardwon.engine.recall.framing import TRIED
 from hardwon.engine.recall.ledger import recalls_quoting
 from hardwon.engine.store.store import AMONG, Database, Store, rows
+from hardwon.engine.store.tombstones import stored_but_forgotten
 
 
 def make_plan(store: Store, caller: Caller, selector: Selector, *, earlier: Plan | None = None) -> Plan:
@@ -18,6 +19,8 @@ def make_plan(store: Store, caller: Caller, selector: Selector, *, earlier: Plan
     with store.reading() as db:
         selector.refresh(db)
         plan.scanned_to = db.execute("SELECT coalesce(max(seq), 0) FROM events").get
+        if isinstance(selector, Scrub):
+            plan.buried = stored_but_forgotten(db)
         plan_events(db, plan, earlier)
         plan_chains(db, plan)
         plan_notes(db, plan)

@@ -23,7 +23,7 @@ def plan_events(db: Database, plan: Plan, earlier: Plan | None) -> None:
     seqs = [seq for seq, raw in db.execute(f"SELECT seq, {text} FROM events WHERE {condition}") if may_hold(raw)]
     for start in range(0, len(seqs), 1000):
         for event in load_events(db, seqs[start : start + 1000]):
-            if (new := selector.judge(event)) is not event:
+            if (new := None if event.id in plan.buried else selector.judge(event)) is not event:
                 plan.events[event.seq] = (event, new)
     touched = {event.worktree for event, _ in plan.events.values()}
     for worktree, snapshot in rows(db, "SELECT worktree, snapshot FROM trees"):

@@ -27,6 +27,8 @@ def plan_notes(db: Database, plan: Plan) -> None:
             plan.notes[note] = (old, new if selector.mask else None)
         elif new != old and (note not in plan.notes or selector.mask):
             plan.versions[note, revision] = new if selector.mask else None
+    for note, stored in rows(db, f"SELECT id, content FROM notes WHERE id {AMONG}", dumps(list(plan.buried))):
+        plan.notes[note] = (json.loads(stored), None)
     _plan_links(db, plan)
 
 

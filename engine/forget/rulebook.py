@@ -18,6 +18,7 @@ from hardwon.engine.text import decode, one_line
 
 _FORMAT = "hardwon forget rules 1"
 _SHAPE = {"id": "[0-9a-f]{16}", "key": "[0-9a-f]{64}", "hash": "[0-9a-f]{32}", "fingerprint": "[0-3]{4,10}"}
+_FIELDS = (*_SHAPE, "at", "length", "mask")
 _MAX_FILE = 8 << 20
 
 
@@ -65,7 +66,7 @@ def read_export(path: str) -> list[dict[str, Any]]:
         with open(path, "rb") as file:
             export = json.loads(decode(file.read(_MAX_FILE)))
         if export["format"] == _FORMAT and all(map(_is_rule, export["rules"])):
-            return [{name: rule[name] for name in (*_SHAPE, "at", "length", "mask")} for rule in export["rules"]]
+            return [{name: rule[name] for name in _FIELDS} for rule in export["rules"]]
     except OSError as error:
         raise HardwonError(f"Cannot read {path} ({error.strerror}). Check the path.") from error
     except (ValueError, KeyError, TypeError, RecursionError):
@@ -76,12 +77,18 @@ def read_export(path: str) -> list[dict[str, Any]]:
 def import_rules(store: Store, caller: Caller, rules: list[dict[str, Any]]) -> int:
     """Return how many were new."""
     caller.require_person("import forget rules")
+    return add_rules(store, rules)
+
+
+def add_rules(store: Store, rules: list[dict[str, Any]]) -> int:
+    """Add rules that the person brought from another machine, and return how many were new."""
     with store.writing() as db:
         known = read_rules(store.home)
         hashes = {rule["hash"] for rule in known}
-        fresh = [rule for rule in rules if rule["hash"] not in hashes]
-        save_rules(store, known + fresh)
-        audit(db, caller.actor, "import", None, [rule["id"] for rule in fresh])
+        fresh = [{name: rule[name] for name in _FIELDS} for rule in rules if rule["hash"] not in hashes]
+        if fresh:
+            save_rules(store, known + fresh)
+            audit(db, "person", "import", None, [rule["id"] for rule in fresh])
     return len(fresh)
 
 

@@ -15,7 +15,7 @@ from hardwon.engine.moving.shapes import fault_in
 from hardwon.engine.sources.unpacking import MAX_RATIO, BombError, bounded
 
 FORMAT = "hardwon bundle"
-VERSION = 1
+VERSION = 2
 ENDING = ".hardwon"
 
 Record = dict[str, Any]

@@ -10,6 +10,7 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.selectors import Scrub
 from hardwon.engine.moving import notes
 from hardwon.engine.moving.bundle import Record, write_bundle
+from hardwon.engine.moving.forgotten import count_tombstones, settled_rules, tombstone_records
 from hardwon.engine.moving.keys import Explainer
 from hardwon.engine.moving.placing import first_commits, veiled
 from hardwon.engine.moving.shapes import DETAILS, EVENT, fault_in
@@ -34,9 +35,12 @@ class Exported:
     masked: Counter[str] = field(default_factory=Counter)
     # Errors that another machine will show in their chains, but not recognise when they come back.
     unexplained_errors: int = 0
+    # What keeps forgotten values and memories out on the other machine.
+    rules: int = 0
+    tombstones: int = 0
 
 
-def plan_export(store: Store, caller: Caller, project: Project, path: str) -> Counter[str]:
+def plan_export(store: Store, caller: Caller, project: Project, path: str, *, with_rules: bool = True) -> Exported:
     """Return how many memories of each kind would be screened and written. Raises where none could be."""
     caller.require_person("export a project")
     if os.path.lexists(path):
@@ -46,15 +50,17 @@ def plan_export(store: Store, caller: Caller, project: Project, path: str) -> Co
     with store.reading() as db:
         counts = Counter(dict(rows(db, "SELECT kind, count(*) FROM events WHERE project = ? GROUP BY 1", project.seq)))
         counts["note"] = len(_note_numbers(store, caller, project))
-    return +counts
+        tombstones = count_tombstones(db)
+    return Exported(+counts, rules=len(settled_rules(store)) if with_rules else 0, tombstones=tombstones)
 
 
-def export_project(store: Store, caller: Caller, project: Project, path: str) -> Exported:
+def export_project(store: Store, caller: Caller, project: Project, path: str, *, with_rules: bool = True) -> Exported:
     plan_export(store, caller, project, path)
+    rules = settled_rules(store) if with_rules else []
     # One reading, so that the bundle is of one moment.
     with store.reading() as db:
         exporter = _Exporter(store, db, project)
-        write_bundle(path, exporter.records(_note_numbers(store, caller, project)))
+        write_bundle(path, exporter.records(_note_numbers(store, caller, project), rules))
     with store.writing() as db:
         audit(db, caller.actor, "export", project.seq)
     return exporter.exported
@@ -72,6 +78,7 @@ class _Exporter:
         self.db = db
         self.project = project
         self.exported = Exported()
+        self._key = store.home.key
         self._gate = Gate(store.home, project.place)
         self._scrub = Scrub(store)
         self._screen = Screen(store.home, [project.root])
@@ -79,7 +86,7 @@ class _Exporter:
         self._lasting = Keeping(db, project.seq, END_OF_TIME).events
         self._left_out: set[str] = set()
 
-    def records(self, note_numbers: list[int]) -> Iterator[Record]:
+    def records(self, note_numbers: list[int], rules: list[Record]) -> Iterator[Record]:
         db, project = self.db, self.project
         names = {name: veiled(self._gate, getattr(project, name)) for name in ("name", "root", "repository", "remote")}
         salt = db.execute("SELECT salt FROM projects WHERE seq = ?", (project.seq,)).get
@@ -90,6 +97,9 @@ class _Exporter:
             "marks": project.marks,
             "first_commits": first_commits(project),
         }
+        self.exported.rules, self.exported.tombstones = len(rules), count_tombstones(db)
+        yield from ({"type": "rule", **rule} for rule in rules)
+        yield from tombstone_records(db, project, self._key)
         roots = dict(rows(db, "SELECT seq, root FROM worktrees WHERE project = ?", project.seq))
         yield from ({"type": "worktree", "number": n, "root": veiled(self._gate, root)} for n, root in roots.items())
         rejections: dict[int, list[str]] = {}

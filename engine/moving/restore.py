@@ -10,8 +10,10 @@ from itertools import islice
 
 from hardwon.engine.bounds.clock import wind_clock
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.forget.rulebook import add_rules
 from hardwon.engine.moving import notes
 from hardwon.engine.moving.bundle import Record, damaged, is_bundle, read_bundle
+from hardwon.engine.moving.forgotten import bury
 from hardwon.engine.moving.keys import rekey
 from hardwon.engine.moving.placing import place_for, veiled
 from hardwon.engine.moving.shapes import EVENT
@@ -27,6 +29,7 @@ from hardwon.engine.store.audit import audit
 from hardwon.engine.store.events import CAPTURED, Event, insert_event, is_buried, was_evicted
 from hardwon.engine.store.progress import mark_disordered
 from hardwon.engine.store.store import Database
+from hardwon.engine.store.tombstones import is_history_forgotten, stored_but_forgotten
 from hardwon.engine.text import counted
 
 _BATCH = 300
@@ -42,6 +45,9 @@ class Bundle:
     roots: dict[int, str] = field(default_factory=dict)
     keys: dict[str, list[str]] = field(default_factory=dict)
     notes: list[Record] = field(default_factory=list)
+    rules: list[Record] = field(default_factory=list)
+    salts: list[str] = field(default_factory=list)
+    tombstones: list[str] = field(default_factory=list)
     events: int = 0
 
 
@@ -59,6 +65,12 @@ def find(path: str, skipped: Counter[str]) -> list[Bundle]:
             bundle.keys[record["hash"]] = record["parts"]
         elif record["type"] == "note":
             bundle.notes.append(record)
+        elif record["type"] == "rule":
+            bundle.rules.append(record)
+        elif record["type"] == "salt":
+            bundle.salts.append(record["salt"])
+        elif record["type"] == "tombstones":
+            bundle.tombstones += record["ids"]
         elif record["type"] == "event" and record["worktree"] in bundle.roots:
             bundle.events += 1
         else:
@@ -87,6 +99,8 @@ class _Restorer:
         self._heirs: dict[str, str | None] = {}
         with self.store.writing() as db:
             self._enter(db)
+            bury(db, self._project, bundle.tombstones, [bundle.project["salt"], *bundle.salts])
+        self._new_rules = add_rules(self.store, bundle.rules)
 
     def _enter(self, db: Database) -> None:
         """Find or make the project, with a worktree for each of the bundle's so that its chains derive as they did."""
@@ -119,7 +133,18 @@ class _Restorer:
         if self.tally.added.total() > before:
             with self.store.writing() as db:
                 audit(db, "person", "import", self._project)
-        self.tally.remarks += self._whereabouts()
+        self.tally.remarks += [*self._whereabouts(), *self._what_was_forgotten()]
+
+    def _what_was_forgotten(self) -> Iterator[str]:
+        """An import erases nothing, so it says what is left to do."""
+        if self._new_rules:
+            added = counted(self._new_rules, "forget rule")
+            yield f"Added {added} from the bundle. `hardwon scrub` applies rules to what was already stored here."
+        with self.store.reading() as db:
+            stored = stored_but_forgotten(db) if self.bundle.tombstones else []
+        if stored:
+            memories = "1 memory" if len(stored) == 1 else f"{len(stored):,} memories"
+            yield f"This store already held {memories} that the other machine forgot. `hardwon scrub` erases them."
 
     def _whereabouts(self) -> Iterator[str]:
         place = self._place
@@ -187,7 +212,7 @@ class _Restorer:
     def _why_not(self, db: Database, event: Event, lasting: bool) -> str | None:
         if db.execute("SELECT 1 FROM events WHERE id = ?", (event.id,)).get:
             return "already stored"
-        if is_buried(db, event.id):
+        if is_buried(db, event.id) or (event.kind not in CAPTURED and is_history_forgotten(db, event)):
             return "forgotten"
         if event.kind == "doc" and self._reads_own_docs and event.id not in self._cited:
             return "doc that differs here"

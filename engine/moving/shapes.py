@@ -58,6 +58,7 @@ _TEXT: Shape = str.__instancecheck__
 _FLAG: Shape = bool.__instancecheck__
 _ID = _like("[0-9a-f]{16}")
 _HASH = _like("[0-9a-f]{0,64}")
+_SALT = _like("[0-9a-f]{1,16}")
 _WORD = _like("[a-z][a-z -]{0,23}")
 _COUNT = _number(0, 1 << 53)
 _TIME = _number(0, _LAST_TIME)
@@ -141,8 +142,19 @@ USE: dict[str, Shape] = {"how": _WORD, "times": _COUNT, "last_at": _TIME}
 _PROJECT = _maybe(_table(salt=_HASH, remote=_TEXT))
 
 _RECORDS: dict[str, dict[str, Shape]] = {
-    "project": {"name": _TEXT, "salt": _like("[0-9a-f]{1,16}"), **_PLACE, "first_commits": _many(_HASH)},
+    "project": {"name": _TEXT, "salt": _SALT, **_PLACE, "first_commits": _many(_HASH)},
     "worktree": {"number": _COUNT, "root": _TEXT},
+    "rule": {
+        "id": _ID,
+        "at": _number(0, (1 << 46) - 1),
+        "key": _like("[0-9a-f]{64}"),
+        "hash": _like("[0-9a-f]{32}"),
+        "fingerprint": _like("[0-3]{4,10}"),
+        "length": _number(4, 1 << 31),
+        "mask": _FLAG,
+    },
+    "salt": {"salt": _SALT},
+    "tombstones": {"ids": _many(_ID)},
     "key": {"hash": _ID, "parts": _many(_TEXT)},
     "event": EVENT | {"rejected": _many(_ID), "lasting": _FLAG},
     "note": NOTE

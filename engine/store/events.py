@@ -100,6 +100,12 @@ def insert_event(db: Database, event: Event, *, lasting: bool = False) -> bool:
     """
     if is_buried(db, event.id) or (not (event.live or lasting) and was_evicted(db, event)):
         return False
+    if event.kind not in CAPTURED:
+        # A hook stores no history, and is spared the import.
+        from hardwon.engine.store.tombstones import is_history_forgotten
+
+        if is_history_forgotten(db, event):
+            return False
     event.recorded_at = now()
     db.execute(_INSERT, _values(event))
     if not db.changes():

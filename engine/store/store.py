@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Database = apsw.Connection
 
 # The number of migrations. Stating it here spares a hook their import.
-FORMAT = 12
+FORMAT = 13
 _APPLICATION_ID = 0x48574F4E  # "HWON"
 RECOVER = "Run `hardwon recover`, which sets it aside and saves what can be read."
 _FULL_BYTES = 64 << 10

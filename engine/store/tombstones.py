@@ -1,0 +1,63 @@
+"""Recognises a commit, patch or doc that was forgotten under another id, or masked by an expression."""
+
+from hardwon.engine.privacy.secrets import MASK
+from hardwon.engine.quick import digest, dumps
+from hardwon.engine.store.events import CAPTURED, COLUMNS, Event, is_buried
+from hardwon.engine.store.store import AMONG, Database, rows
+
+_OTHER_SALTS = (
+    "SELECT projects.salt, bundle_salts.salt FROM bundle_salts JOIN projects ON seq = project "
+    "WHERE project = ? AND bundle_salts.salt != projects.salt"
+)
+# How many parts of a doc may share one heading.
+_MAX_PARTS = 1000
+
+
+def masked_mark(event_id: str) -> str:
+    """Stands among tombstones for an event that stays, but that its source must not give again unmasked."""
+    return digest("masked", event_id)
+
+
+def commit_id(salt: str, commit_hash: str) -> str:
+    return digest("git", salt, commit_hash)
+
+
+def is_history_forgotten(db: Database, event: Event) -> bool:
+    ids = _ids_elsewhere(db, event)
+    if "carried" not in event.detail:
+        ids += [masked_mark(known) for known in (event.id, *ids)]
+    return bool(rows(db, f"SELECT 1 FROM tombstones WHERE id {AMONG}", dumps(ids)))
+
+
+def stored_but_forgotten(db: Database) -> set[str]:
+    """Return the ids of the events and notes that were here before a bundle brought their tombstones."""
+    sql = "SELECT id FROM tombstones JOIN events USING (id) UNION SELECT id FROM tombstones JOIN notes USING (id)"
+    found = {buried for (buried,) in rows(db, sql)}
+    renamed = "SELECT project FROM bundle_salts JOIN projects ON seq = project WHERE bundle_salts.salt != projects.salt"
+    for row in db.execute(f"SELECT {COLUMNS} FROM events WHERE project IN ({renamed}) AND kind NOT IN {CAPTURED}"):
+        event = Event.from_row(row)
+        ids = _ids_elsewhere(db, event)
+        if MASK not in f"{event.path}{event.headline}{event.body}":
+            ids += [masked_mark(known) for known in ids]
+        if any(is_buried(db, known) for known in ids):
+            found.add(event.id)
+    return found
+
+
+def _ids_elsewhere(db: Database, event: Event) -> list[str]:
+    """Return its ids, and a patch's commit's, on the machines that its project's bundles came from."""
+    ids = []
+    for own_salt, salt in rows(db, _OTHER_SALTS, event.project):
+        if event.kind == "commit":
+            ids.append(commit_id(salt, event.commit_hash))
+        elif event.kind == "patch":
+            commit = commit_id(salt, event.commit_hash)
+            ids += [commit, digest(commit, event.path)]
+        elif event.kind == "doc":
+            parts = (part for part in range(1, _MAX_PARTS) if _doc_id(own_salt, event, part) == event.id)
+            ids.append(_doc_id(salt, event, next(parts, 1)))
+    return ids
+
+
+def _doc_id(salt: str, doc: Event, part: int) -> str:
+    return digest(doc.client, salt, doc.path, doc.headline, str(part))

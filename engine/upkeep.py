@@ -7,6 +7,7 @@ from hardwon.engine.notes.upkeep import archive_due_notes
 from hardwon.engine.recovery.aside import drop_draft
 from hardwon.engine.sharing.leftovers import drop_clones
 from hardwon.engine.sources.record import collect_spool
+from hardwon.engine.store.copying import tend_copy
 from hardwon.engine.store.spool import collect_marks
 from hardwon.engine.store.store import Store
 
@@ -21,5 +22,6 @@ def catch_up(store: Store) -> None:
         finish_purge(store)
         drop_clones(store)
         archive_due_notes(store)
+        tend_copy(store)
     except (HardwonError, OSError):
         pass

@@ -9,7 +9,7 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.shapes import print_json
 from hardwon.engine.recovery.aside import DISCARD, set_aside
-from hardwon.engine.recovery.recover import Recovery, discard, find_damage, preparing_recovery
+from hardwon.engine.recovery.recover import Recovery, discard, find_damage, mend_copy, preparing_recovery
 from hardwon.engine.recovery.salvage import Salvage
 from hardwon.engine.store.spool import spooled
 from hardwon.engine.text import counted, tallied
@@ -23,7 +23,7 @@ _STEPS = 1000
 @options.as_json
 @pass_context
 def recover_command(context: Context, discards: bool, yes: bool, as_json: bool) -> None:
-    """Preview, then set a damaged store aside and start a new one with all that can be read from it.
+    """Preview, then set a damaged store aside and start a new one from its second copy and all that can be read.
 
     \b
     Example:
@@ -38,7 +38,7 @@ def recover_command(context: Context, discards: bool, yes: bool, as_json: bool) 
         bar = click.progressbar(length=_STEPS, label="Reading", file=sys.stderr, hidden=not sys.stderr.isatty())
 
         def advance(done: int, total: int) -> None:
-            if step := done * _STEPS // total - bar.pos:
+            if (step := done * _STEPS // total - bar.pos) > 0:
                 bar.update(step)
 
         with preparing_recovery(home, context.caller(), advance) as recovery:
@@ -47,22 +47,29 @@ def recover_command(context: Context, discards: bool, yes: bool, as_json: bool) 
             click.echo("\n".join(_plan_lines(recovery, len(spooled(home)))), err=as_json)
             if is_done := confirm("Go ahead?", yes=yes):
                 recovery.apply()
-        found, folder = recovery.found, recovery.files.folder
+        found, folder = recovery.found, None if recovery.files.is_empty else recovery.files.folder
     if is_done:
-        context.store.connection()  # Opening it collects the spool.
+        context.store.connection()  # Opening it collects the spool, and makes its second copy.
+    is_copied_again = not damage and mend_copy(home)
     if as_json:
         fields = {"damaged": bool(damage), "recovered": is_done, "set_aside": folder, "counts": found.counts}
-        print_json(fields | {"incomplete": found.incomplete, "pending": found.to_review})
+        print_json(
+            fields | {"incomplete": found.incomplete, "pending": found.to_review, "copied_again": is_copied_again}
+        )
     elif is_done:
         click.echo("\nThe new store is in use. `hardwon sync`, in each project, reads its sources again.")
-        click.echo(f"No forget can reach the damaged file. {DISCARD} it.")
+        if folder:
+            click.echo(f"The damaged file stays until the next forget, or until {DISCARD} it.")
+    elif is_copied_again:
+        click.echo("The store is not damaged. Its second copy could not be used, and was made again.")
     elif not damage:
         click.echo("The store is not damaged, so there is nothing to recover.")
 
 
 def _plan_lines(recovery: Recovery, waiting: int) -> Iterator[str]:
     found = recovery.found
-    yield f"MOVE   it, unchanged, to {recovery.files.folder}"
+    if not recovery.files.is_empty:
+        yield f"MOVE   it, unchanged, to {recovery.files.folder}"
     yield f"SAVE   {tallied(found.counts)}, in a new store" if found.counts else "START  an empty store"
     if waiting:
         yield f"ADD    {counted(waiting, 'call')} that hooks have kept since"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hardwon.engine.chains.state import Chain
-from hardwon.engine.forget.selectors import Selector
+from hardwon.engine.forget.selectors import Expression, Selector, Value
 from hardwon.engine.store.events import Event
 
 
@@ -63,6 +63,11 @@ class Plan:
     @property
     def is_empty(self) -> bool:
         return not (self.counts or self.names or self.trees)
+
+    @property
+    def discards_damaged_stores(self) -> bool:
+        """One may hold anything that is erased here, and a match that the new store never had."""
+        return not self.is_empty or isinstance(self.selector, Value | Expression)
 
     def is_same(self, other: "Plan") -> bool:
         """Whether a person who agreed to one has agreed to the other."""

@@ -8,7 +8,7 @@ from hardwon.engine.faults import HardwonError, StoreError
 from hardwon.engine.forget.clones import Copy, find_published, holding_clones, mark_copies
 from hardwon.engine.forget.pending import add_pending_rule, settle_rules
 from hardwon.engine.forget.plan import Plan, make_plan
-from hardwon.engine.forget.purge import finish_purge, owe_purge
+from hardwon.engine.forget.purge import finish_purge, owe_discard, owe_purge
 from hardwon.engine.forget.selectors import Expression, Value, rewrite_event
 from hardwon.engine.forget.verify import files_holding
 from hardwon.engine.goals.planning import drop_work
@@ -17,7 +17,7 @@ from hardwon.engine.notes.table import fingerprint
 from hardwon.engine.projects.rows import drop_rows
 from hardwon.engine.quick import dumps
 from hardwon.engine.reads.caller import Caller
-from hardwon.engine.recovery.aside import DISCARD, set_aside
+from hardwon.engine.recovery.aside import set_aside
 from hardwon.engine.search.index import index_event, index_note, indexed_to
 from hardwon.engine.sharing.leftovers import drop_clones
 from hardwon.engine.sources.entries import session_mark
@@ -54,7 +54,7 @@ class Receipt:
     # Shared stores whose clone was deleted, and files of published notes, which still hold it.
     copies: tuple[Copy, ...] = ()
     published: tuple[str, ...] = ()
-    # Damaged stores, in which a search can miss text that runs from one page into another.
+    # Damaged stores that were deleted.
     aside: tuple[str, ...] = ()
 
     @property
@@ -62,7 +62,7 @@ class Receipt:
         lines = [f"Deleted the clone of {copy.name}." for copy in self.copies if copy.has_clone and not self.leftovers]
         lines += [f"{copy.name} is no longer declared." for copy in self.copies if copy.is_dropped]
         lines += [f"The history of {copy.remote_line}." for copy in self.copies if copy.history]
-        lines += [f"The damaged store in {folder} may still hold it. {DISCARD} that." for folder in self.aside]
+        lines += [f"Deleted the damaged store in {folder}." for folder in self.aside]
         return lines + [f"{path} still holds it." for path in self.published]
 
 
@@ -81,6 +81,9 @@ def erase(store: Store, caller: Caller, plan: Plan, *, as_it_stands: bool = Fals
             ids = [old.id for old, _ in current.events.values()] + [*current.notes, *current.recalls, *current.work]
             audit(db, caller.actor, selector.action, None, filter(None, [rule, *ids[:_MAX_AUDITED]]))
             owe_purge(db)
+            aside = set_aside(store.home) if current.discards_damaged_stores else ()
+            if aside:
+                owe_discard(db)
     finally:
         settle_rules(store)
     # A hook that met our lock has spooled, and must pass the new rule before the files are searched.
@@ -93,7 +96,10 @@ def erase(store: Store, caller: Caller, plan: Plan, *, as_it_stands: bool = Fals
     needles = _telling(store, _needles(current)) if purged else []
     scanned, leftovers = files_holding(store.home, needles, encoded=isinstance(selector, Value))
     leftovers += drop_clones(store)
-    return Receipt(current.counts, rule, purged, scanned, leftovers, copies, published, set_aside(store.home))
+    kept = tuple(folder for folder in aside if folder in set_aside(store.home))
+    deleted = tuple(folder for folder in aside if folder not in kept)
+    leftovers += kept if purged else ()
+    return Receipt(current.counts, rule, purged, scanned, leftovers, copies, published, deleted)
 
 
 def _telling(store: Store, needles: list[str]) -> list[str]:

@@ -6,7 +6,7 @@ from hardwon.engine.forget.clones import find_copies, find_published
 from hardwon.engine.forget.plan import Plan
 from hardwon.engine.forget.selectors import Selector, Value, rewrite_event
 from hardwon.engine.privacy.folding import Span
-from hardwon.engine.recovery.aside import DISCARD, set_aside
+from hardwon.engine.recovery.aside import set_aside
 from hardwon.engine.sources.finding import files_of
 from hardwon.engine.store.events import Event
 from hardwon.engine.store.store import Store, rows
@@ -67,6 +67,8 @@ def preview(store: Store, plan: Plan) -> Preview:
     for copy in copies:
         items += [Item("erase", "clone", "", f"Hardwon's copy of the store {copy.name}")] if copy.has_clone else []
         items += [Item("erase", "store", "", f"the declaration of {copy.name}, {copy.url}")] if copy.is_dropped else []
+    if plan.discards_damaged_stores:
+        items += [Item("erase", "damaged store", "", f"all of {folder}") for folder in set_aside(store.home)]
     shared = {
         "the histories of shared stores": tuple(copy.remote_line for copy in copies if copy.history),
         "notes published in your repositories": find_published(store, plan),
@@ -119,6 +121,5 @@ def _elsewhere(store: Store, plan: Plan, roots: dict[int, str]) -> tuple[tuple[s
         ("the agents' own transcripts", tuple(transcripts)),
         ("your files, git history and its remotes", tuple(repositories)),
         *([("your own settings", tuple(config))] if config else []),
-        *([(f"damaged stores that {DISCARD}", aside)] if (aside := set_aside(store.home)) else []),
         ("exports, backups, file system snapshots and your shell's history", ()),
     )

@@ -10,8 +10,12 @@ import time
 
 import apsw
 
+from hardwon.engine.faults import StoreBusyError
+from hardwon.engine.recovery.aside import ASIDE
+from hardwon.engine.sharing.leftovers import remove_folder
+from hardwon.engine.store.copying import refresh_copy
 from hardwon.engine.store.lock import job_lock
-from hardwon.engine.store.progress import erasures_so_far, position_of, set_position
+from hardwon.engine.store.progress import clear_position, erasures_so_far, position_of, set_position
 from hardwon.engine.store.store import Database, Store
 
 _REWRITE, _CHECKPOINT = 2, 1
@@ -20,6 +24,13 @@ _REWRITE, _CHECKPOINT = 2, 1
 def owe_purge(db: Database) -> None:
     set_position(db, "purge", _REWRITE)
     set_position(db, "erasures", erasures_so_far(db) + 1)
+    # This counts as a change to the second copy, so a store that has fallen behind its copy refuses it.
+    db.execute("INSERT INTO copy_log (name) VALUES ('')")
+
+
+def owe_discard(db: Database) -> None:
+    """Have the purge delete the damaged stores that were set aside, since nothing can be erased within one."""
+    set_position(db, "discard", 0)
 
 
 def is_purge_owed(store: Store) -> bool:
@@ -39,7 +50,7 @@ def finish_purge(store: Store, *, wait_seconds: float = 0) -> bool:
             _rewrite(store, db)
             if not _empty_wal(store, db, wait_seconds):
                 return False
-        except apsw.BusyError:
+        except (apsw.BusyError, StoreBusyError):
             return False
         except apsw.Error as error:
             raise store.explain(error) from error
@@ -57,7 +68,11 @@ def _rewrite(store: Store, db: Database) -> None:
         db.execute("INSERT INTO words (words) VALUES ('rebuild')")
     # The copy that this makes holds nothing erased, and may be larger than memory.
     db.execute("PRAGMA temp_store=FILE; VACUUM; PRAGMA temp_store=MEMORY").fetchall()
+    if store.keeps_copy:
+        refresh_copy(store, compacts=True)
     with store.writing():
+        if clear_position(db, "discard"):
+            remove_folder(store.home.path(ASIDE))
         db.execute(
             "UPDATE progress SET position = ? WHERE job = 'purge' "
             "AND ? = (SELECT position FROM progress WHERE job = 'erasures')",

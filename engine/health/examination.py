@@ -10,6 +10,7 @@ from hardwon.engine.health import contents, indexes, storage
 from hardwon.engine.health.capture import Capture
 from hardwon.engine.health.check import Check, fail, from_fault, warn
 from hardwon.engine.health.readonly import UntouchedStore
+from hardwon.engine.health.second_copy import check_second_copy
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.text import one_line
@@ -57,6 +58,7 @@ class Examination:
             ("chat", "Chat model", no_policy, lambda: indexes.check_chat(store.home, settings)),
             ("index", "Search index", no_store, lambda: indexes.check_index(store)),
             ("growth", "Growth", no_store or no_policy, lambda: storage.check_growth(store, caller, cap, full=full)),
+            ("copy", "Second copy", no_store, lambda: check_second_copy(store)),
             ("integrity", "Integrity", no_store, lambda: storage.check_integrity(store, full=full)),
         ]
         for name, title, obstacle, run in planned[:1] if depth == "quick" else planned:

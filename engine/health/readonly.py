@@ -51,6 +51,7 @@ class UntouchedStore(Store):
                 self._upgrade(db)
             db.execute("PRAGMA query_only=ON; PRAGMA temp_store=MEMORY").fetchall()
             if (found := self._format_of(db)) < FORMAT:
+                self._require_not_emptied(db)
                 raise OlderStoreError(f"{self.home.store_file} has the older format {found}. Run `hardwon status`.")
         except BaseException:
             db.close(True)

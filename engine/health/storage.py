@@ -51,8 +51,8 @@ def check_store(store: UntouchedStore) -> tuple[Check, bool]:
         remedy = "Close any other Hardwon that is reading the store, then run `hardwon status`."
         findings.append(warn("A forget is unfinished, so erased bytes remain in the files.", remedy))
     if folders := set_aside(home):
-        detail = f"No forget reaches the damaged store in {', '.join(folders)}."
-        findings.append(warn(detail, f"Once you miss nothing, {DISCARD} it."))
+        detail = f"A damaged store is set aside in {', '.join(folders)}."
+        findings.append(warn(detail, f"Once you miss nothing, {DISCARD} it. So does the next forget."))
     return Check("store", "Store", tuple(findings), {"path": home.store_file, "format": FORMAT}), True
 
 

@@ -11,7 +11,8 @@ from typing import BinaryIO
 from hardwon.engine.faults import StoreBusyError
 from hardwon.engine.home import Home, for_owner, make_private_folder
 from hardwon.engine.recovery.aside import ASIDE, set_aside
-from hardwon.engine.recovery.pages import Pages
+from hardwon.engine.recovery.reading import PAGE
+from hardwon.engine.store.copy_file import copy_path
 
 # Every open connection locks some of these bytes of the file.
 _LOCKED_FROM, _LOCKED_BYTES = 0x40000000, 512
@@ -23,20 +24,30 @@ class DamagedFiles:
         self._home, self._stack = home, stack
         self._name = os.path.basename(home.store_file)
         # Closing any other descriptor of this file would drop the lock.
-        self._file = stack.enter_context(open(home.store_file, "r+b"))  # noqa: SIM115
+        self._file = stack.enter_context(open(home.store_file, "a+b", opener=for_owner))  # noqa: SIM115
         self._lock()
         self.folder = self._begun() or self._free_folder()
         # A recovery that was killed in its last step has moved the WAL already.
         wals = (f"{home.store_file}-wal", os.path.join(self.folder, f"{self._name}-wal"))
         wal = next((path for path in wals if os.path.isfile(path) and os.path.getsize(path)), None)
         self._wal = stack.enter_context(open(wal, "rb")) if wal else None  # noqa: SIM115
-        self.pages = Pages(self._file, self._wal)
+        # A store that was deleted or emptied leaves nothing to set aside.
+        self.is_empty = not (self._wal or os.path.getsize(home.store_file))
 
-    def replace_with(self, new_file: str) -> None:
+    def copy_to(self, path: str) -> None:
+        _copy_readable(self._file, path)
+        if self._wal:
+            _copy_readable(self._wal, f"{path}-wal")
+
+    def replace_with(self, new_file: str, *, keeps_copy: bool) -> None:
         """The store's name never lacks a file, or a hook would start an empty store under it."""
         path = self._home.store_file
-        make_private_folder(self.folder)
-        _keep(self._file, os.path.join(self.folder, self._name))
+        if not self.is_empty:
+            make_private_folder(self.folder)
+            _keep(self._file, os.path.join(self.folder, self._name))
+        if not keeps_copy and os.path.exists(unusable := copy_path(self._home)):
+            make_private_folder(self.folder)
+            os.replace(unusable, os.path.join(self.folder, os.path.basename(unusable)))
         if self._wal:
             _keep(self._wal, os.path.join(self.folder, f"{self._name}-wal"))
         if sys.platform == "win32":  # An open file cannot be replaced there, which also stands in for the lock.
@@ -83,6 +94,18 @@ class DamagedFiles:
 def holding_files(home: Home) -> Iterator[DamagedFiles]:
     with contextlib.ExitStack() as stack:
         yield DamagedFiles(home, stack)
+
+
+def _copy_readable(file: BinaryIO, path: str) -> None:
+    """A page that the disk cannot give is left empty."""
+    with open(path, "xb", opener=for_owner) as copy:
+        for start in range(0, file.seek(0, os.SEEK_END), PAGE):
+            try:
+                file.seek(start)
+                page = file.read(PAGE)
+            except OSError:
+                page = bytes(PAGE)
+            copy.write(page)
 
 
 def _keep(file: BinaryIO, path: str) -> None:

@@ -1,23 +1,17 @@
-"""Makes salvaged rows agree with each other again. Much that one table lost can be told from another."""
+"""Makes salvaged rows agree with each other again. Without a second copy, one table may tell what another lost."""
 
 import os
 
+from hardwon.engine.history.shells import SHELLS
 from hardwon.engine.notes.table import fingerprint
 from hardwon.engine.projects.identity import add_worktree, unplaced
 from hardwon.engine.projects.place import main_root
-from hardwon.engine.quick import loads
+from hardwon.engine.quick import dumps, loads
 from hardwon.engine.search.index import index_note
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.events import now
-from hardwon.engine.store.store import Database, rows
+from hardwon.engine.store.store import AMONG, Database, rows
 
-# What is read only to fill gaps, into `found_NAME`, with its columns.
-EVIDENCE = {
-    "sqlite_sequence": "name, seq",
-    "sqlite_autoindex_notes_1": "id, seq PRIMARY KEY",
-    "notes_by_status": "status, created_at, seq PRIMARY KEY",
-    "links_by_target": "target, source, type",
-}
 _IS_NOTE = " AND ".join(
     f"json_type(content, '$.{field}') IS '{kind}'"
     for fields, kind in (("kind headline body reach claimed_reach", "text"), ("tags paths triggers", "array"))
@@ -26,22 +20,17 @@ _IS_NOTE = " AND ".join(
 _UNREADABLE = f"""
 DELETE FROM notes WHERE NOT ({_IS_NOTE});
 DELETE FROM note_versions WHERE NOT ({_IS_NOTE});
-DELETE FROM progress WHERE job IN ('words', 'vectors', 'purge');
-INSERT OR IGNORE INTO links SELECT source, type, target FROM found_links_by_target;
+DELETE FROM progress WHERE job IN ('words', 'vectors', 'purge', 'discard');
 """
-# A note's latest version has all of its words, and two indexes have its id and its status.
+# A note's latest version has all of its words, though neither its id nor its status.
 _FROM_VERSIONS = """
-INSERT OR IGNORE INTO notes
-    (seq, id, project, author, status, revision, created_at, accepted_at, pinned, done, reach, content)
-SELECT note, coalesce(ids.id, lower(hex(randomblob(8)))),
+INSERT OR IGNORE INTO notes (seq, id, project, author, status, revision, created_at, pinned, done, reach, content)
+SELECT note, lower(hex(randomblob(8))),
     (SELECT min(scope) FROM note_scopes WHERE note = v.note AND typeof(scope) = 'integer'),
     (SELECT author FROM note_versions WHERE note = v.note ORDER BY revision),
-    coalesce(status, 'pending'), max(revision), coalesce(created_at, at),
-    iif(status IN ('active', 'superseded'), at, NULL), 0, 0, content ->> 'reach', content
-FROM note_versions AS v LEFT JOIN found_sqlite_autoindex_notes_1 AS ids ON ids.seq = note
-    LEFT JOIN found_notes_by_status AS statuses ON statuses.seq = note
-WHERE note NOT IN (SELECT seq FROM notes) GROUP BY note
-RETURNING seq, seq NOT IN (SELECT seq FROM found_notes_by_status)
+    'pending', max(revision), at, 0, 0, content ->> 'reach', content
+FROM note_versions AS v WHERE note NOT IN (SELECT seq FROM notes) GROUP BY note
+RETURNING seq
 """
 _LACKS_SCOPE = "reach != 'general' AND seq NOT IN (SELECT note FROM note_scopes)"
 _DANGLING = """
@@ -52,9 +41,6 @@ DELETE FROM work WHERE goal NOT IN (SELECT seq FROM notes);
 UPDATE work SET milestone = NULL WHERE milestone NOT IN (SELECT id FROM work);
 DELETE FROM held_recalls WHERE recall NOT IN (SELECT seq FROM recalls);
 DELETE FROM recall_quotes WHERE recall NOT IN (SELECT seq FROM recalls);
--- A rejected event that is lost must not come back unrejected with the next sync.
-INSERT OR IGNORE INTO tombstones SELECT memory FROM rejections WHERE event NOT IN (SELECT seq FROM events);
-DELETE FROM rejections WHERE event NOT IN (SELECT seq FROM events);
 """
 # The next sync and the next share read everything again. A note that is only lost is not one that was deleted.
 _READ_AGAIN = """
@@ -64,6 +50,16 @@ DELETE FROM shared_notes WHERE store NOT IN (SELECT seq FROM stores)
     OR note NOT IN (SELECT id FROM notes UNION SELECT id FROM tombstones);
 DELETE FROM shared_edits WHERE store NOT IN (SELECT seq FROM stores) OR note NOT IN (SELECT id FROM notes);
 UPDATE stores SET tip = '';
+"""
+_HIGHEST_NUMBERS = """
+SELECT name, max(seq) FROM (
+    SELECT name, seq FROM found_sqlite_sequence UNION ALL SELECT name, seq FROM sqlite_sequence
+    UNION ALL SELECT 'events', event FROM rejections UNION ALL SELECT 'events', event FROM recalls
+) WHERE typeof(seq) = 'integer' GROUP BY name
+"""
+_SESSIONS = f"""
+INSERT OR IGNORE INTO sessions SELECT project, session, min(at) FROM events
+WHERE session != '' AND client NOT {AMONG} GROUP BY 1, 2
 """
 _LOST_PROJECTS = """
 SELECT project FROM worktrees UNION SELECT project FROM events UNION SELECT project FROM notes
@@ -76,44 +72,21 @@ def mend(db: Database, incomplete: set[str], key: bytes) -> int:
     db.execute(_UNREADABLE)
     doubtful = _mend_notes(db, key)
     _mend_projects(db)
-    if "tombstones" in incomplete:
-        _bury_again(db)
     db.execute(_DANGLING)
+    db.execute(_SESSIONS, (dumps(list(SHELLS)),))
     if incomplete:
         db.execute(_READ_AGAIN)
     # No number is given twice, since a row that survives may still refer to one that did not.
-    for name, seq in rows(db, "SELECT name, seq FROM found_sqlite_sequence WHERE typeof(seq) = 'integer'"):
-        db.execute("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", (seq, name))
+    for name, seq in rows(db, _HIGHEST_NUMBERS):
+        db.execute("DELETE FROM sqlite_sequence WHERE name = ?", (name,))
+        db.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (name, seq))
     db.execute("UPDATE projects SET disordered = 1")
     audit(db, "person", "recover", None)
     return len(doubtful)
 
 
-def reject_again(db: Database) -> None:
-    """Repeat the rejections that the audit log has. Chains must have been derived."""
-    latest = "SELECT ids, action, max(seq) FROM audit WHERE action IN ('reject', 'restore') GROUP BY ids"
-    rejected = f"IN (SELECT ids FROM ({latest}) WHERE action = 'reject')"
-    commits = f"SELECT project, commit_hash FROM events WHERE id {rejected} AND kind = 'commit'"
-    db.execute(
-        f"INSERT OR IGNORE INTO rejections SELECT id, seq FROM events WHERE id {rejected} "
-        f"UNION SELECT id, seq FROM events WHERE commit_hash != '' AND (project, commit_hash) IN ({commits}) "
-        "AND kind = 'patch' "
-        f"UNION SELECT id, state ->> '$.marks[0].seq' FROM chains WHERE id {rejected}"
-    )
-
-
-def _bury_again(db: Database) -> None:
-    """The audit log names the first memories that each forget took. Those that it only masked are still here."""
-    for (ids,) in rows(db, "SELECT ids FROM audit WHERE action = 'forget'"):
-        db.executemany(
-            "INSERT OR IGNORE INTO tombstones SELECT ?1 "
-            "WHERE NOT EXISTS (SELECT 1 FROM events WHERE id = ?1 UNION SELECT 1 FROM notes WHERE id = ?1)",
-            [(each,) for each in ids.split()],
-        )
-
-
 def _mend_notes(db: Database, key: bytes) -> set[int]:
-    doubtful = {seq for seq, is_doubtful in rows(db, _FROM_VERSIONS) if is_doubtful}
+    doubtful = {seq for (seq,) in rows(db, _FROM_VERSIONS)}
     db.execute("DELETE FROM notes WHERE id IN (SELECT id FROM tombstones)")
     # Without its scopes a note reaches nobody, so it gets the narrowest: the project that it was written in.
     narrowed = rows(

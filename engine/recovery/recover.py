@@ -1,7 +1,8 @@
 """Builds a new store beside a damaged one, so that the preview is exact, and then swaps the two."""
 
+import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
@@ -10,16 +11,21 @@ import apsw
 from hardwon.engine.faults import HardwonError, StoreDamagedError
 from hardwon.engine.forget.erase import erase
 from hardwon.engine.forget.plan import make_plan
-from hardwon.engine.forget.selectors import Selector
+from hardwon.engine.forget.selectors import Chosen, Selector
 from hardwon.engine.health.readonly import OlderStoreError, UntouchedStore
-from hardwon.engine.home import Home
+from hardwon.engine.health.second_copy import compare_copy
+from hardwon.engine.home import Home, make_private_folder
 from hardwon.engine.privacy.folding import Span
 from hardwon.engine.privacy.rules import Rules, read_rules
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.recovery.aside import ASIDE, DRAFT, set_aside
 from hardwon.engine.recovery.files import DamagedFiles, holding_files
-from hardwon.engine.recovery.salvage import JSON_COLUMNS, Salvage, salvage
+from hardwon.engine.recovery.reading import Scratch
+from hardwon.engine.recovery.restoring import succeed
+from hardwon.engine.recovery.salvage import Advance, Salvage, salvage
+from hardwon.engine.recovery.tables import JSON_COLUMNS
 from hardwon.engine.sharing.leftovers import remove_folder
+from hardwon.engine.store.copying import refresh_copy
 from hardwon.engine.store.lock import job_lock
 from hardwon.engine.store.store import Database, Store, rows
 from hardwon.engine.text import one_line
@@ -32,13 +38,17 @@ class Recovery:
     draft: str
 
     def apply(self) -> None:
-        self.files.replace_with(self.draft)
+        self.files.replace_with(self.draft, keeps_copy=self.found.copy.position is not None)
 
 
 class _DraftHome(Home):
     def __init__(self, home: Home) -> None:
         super().__init__(home.path(DRAFT), home.config)
         self._key = home.key
+
+
+class _DraftStore(Store):
+    keeps_copy = False
 
 
 class _Forgotten(Selector):
@@ -58,13 +68,25 @@ def find_damage(home: Home) -> str | None:
             with store.reading() as db:
                 [(verdict,)] = rows(db, "PRAGMA integrity_check(1)")
                 _read_every_value(db)
+            if verdict == "ok" and store.exists:
+                compare_copy(store)
         except OlderStoreError:
-            return None
+            return _find_damage_by_upgrading(home)
         except StoreDamagedError as error:
-            verdict = str(error.__cause__)
+            verdict = str(error.__cause__ or f"it{str(error).removeprefix(home.store_file).partition('. ')[0]}")
         except apsw.SQLError as error:
             verdict = str(error)
     return None if verdict == "ok" else one_line(verdict.removeprefix("*** in database main ***"), 120)
+
+
+def _find_damage_by_upgrading(home: Home) -> str | None:
+    """Damage may be what has kept a store at its older format."""
+    with closing(Store(home)) as store:
+        try:
+            store.connection()
+        except StoreDamagedError as error:
+            return one_line(str(error.__cause__), 120)
+    return find_damage(home)
 
 
 def _read_every_value(db: Database) -> None:
@@ -76,23 +98,45 @@ def _read_every_value(db: Database) -> None:
 
 
 @contextmanager
-def preparing_recovery(home: Home, caller: Caller, advance: Callable[[int, int], None]) -> Iterator[Recovery]:
+def preparing_recovery(home: Home, caller: Caller, advance: Advance) -> Iterator[Recovery]:
     """Hooks spool for as long as this lasts. Nothing changes unless the recovery is applied."""
     caller.require_person("recover the store")
     with _turn(home), holding_files(home) as files:
-        draft = Store(_DraftHome(home))
+        draft = _DraftStore(_DraftHome(home))
         try:
             remove_folder(draft.home.data)
             with closing(draft):
-                found = salvage(files.pages, draft, advance)
+                found = _salvage_files(files, home, draft, advance)
                 _forget_again(draft, caller, home)
+                with draft.writing() as db:
+                    succeed(db, found.copy.position)
                 # Closing would do this too, but would not say if it failed.
                 rows(draft.connection(), "PRAGMA wal_checkpoint(TRUNCATE)")
             yield Recovery(found, files, draft.home.store_file)
-        except apsw.Error as error:
+        except (apsw.Error, OSError) as error:
             raise draft.explain(error) from error
         finally:
             remove_folder(draft.home.data)
+
+
+def _salvage_files(files: DamagedFiles, home: Home, draft: Store, advance: Advance) -> Salvage:
+    make_private_folder(draft.home.data)
+    path = draft.home.path("scratch.db")
+    files.copy_to(path)
+    with closing(Scratch(path)) as scratch:
+        found = salvage(scratch, home, draft, advance)
+    os.unlink(path)
+    return found
+
+
+def mend_copy(home: Home) -> bool:
+    """Make the second copy of a sound store again if it cannot be used. Return whether it could not."""
+    with closing(UntouchedStore(home)) as untouched:
+        is_unusable = untouched.exists and compare_copy(untouched).state != "ok"
+    if is_unusable:
+        with closing(Store(home)) as store:
+            refresh_copy(store, remakes=True)
+    return is_unusable
 
 
 def discard(home: Home, caller: Caller) -> None:
@@ -117,4 +161,6 @@ def _forget_again(draft: Store, caller: Caller, home: Home) -> None:
         logged = "SELECT 1 FROM audit WHERE instr(ids, ?)"
         unknown = [rule for rule in read_rules(home) if "pending" not in rule and not rows(db, logged, rule["id"])]
     if unknown and not (plan := make_plan(draft, caller, _Forgotten(Rules(unknown)))).is_empty:
+        erase(draft, caller, plan, as_it_stands=True)
+    if not (plan := make_plan(draft, caller, Chosen(condition="id IN (SELECT id FROM tombstones)"))).is_empty:
         erase(draft, caller, plan, as_it_stands=True)

@@ -1,23 +1,25 @@
-"""Copies every row that can still be read into an empty store."""
+"""Fills an empty store with every row that SQLite can still read, and then from the second copy."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from hardwon.engine.chains.rebuild import rebuild_disordered
-from hardwon.engine.recovery.mending import EVIDENCE, mend, reject_again
-from hardwon.engine.recovery.pages import Pages, Record, Unreadable
-from hardwon.engine.recovery.shapes import Shape, Survey
-from hardwon.engine.store.store import Database, Store
+from hardwon.engine.home import Home
+from hardwon.engine.recovery.mending import mend
+from hardwon.engine.recovery.reading import DamagedPageError, Row, Scratch
+from hardwon.engine.recovery.restoring import NO_COPY, Restored, restore_copy
+from hardwon.engine.recovery.tables import Table, describe
+from hardwon.engine.store.copy_file import COPIED
+from hardwon.engine.store.store import Database, Store, rows
+
+Advance = Callable[[int, int], None]
 
 # These are derived again. Without its snapshot, a worktree's next run only starts a new comparison.
 _DERIVED = ("chain", "words", "trees", "space", "embedded", "unembedded")
-JSON_COLUMNS = {"notes": "content", "note_versions": "content", "events": "detail", "proposals": "detail"} | {
-    "chains": "state",
-    "trees": "snapshot",
-    "bookmarks": "position",
-    "stores": "sending",
-}
+# The new store has its own of these, so the damaged one's are read into `found_NAME`.
+_BOOKKEEPING = ("copy_log", "copy_state", "sqlite_sequence")
+# A row with fewer columns than this could be any table's.
+_TELLING_COLUMNS = 5
 _COUNTED = {
     "note": "notes WHERE content ->> 'kind' != 'goal'",
     "goal": "notes WHERE content ->> 'kind' = 'goal'",
@@ -27,8 +29,8 @@ _COUNTED = {
     "tombstone": "tombstones",
 }
 # What the person would miss, by its table.
-_MISSED = {"notes": "notes", "work": "work items", "links": "links", "events": "events"} | {
-    name: name for name in ("rejections", "tombstones", "projects")
+_MISSED = {"notes": "notes", "work": "work items"} | {
+    name: name for name in ("links", "events", "rejections", "tombstones", "projects")
 }
 
 
@@ -39,24 +41,18 @@ class Salvage:
     incomplete: tuple[str, ...]
     # Notes that wait for review, since their status or their reach was lost.
     to_review: int
+    copy: Restored = NO_COPY
 
 
-def salvage(pages: Pages, store: Store, advance: Callable[[int, int], None]) -> Salvage:
-    survey = Survey(pages)
-    with store.writing() as db:
-        db.execute("".join(f"CREATE TEMP TABLE found_{name} ({columns});" for name, columns in EVIDENCE.items()))
-        incomplete = survey.incomplete.copy()
-        for number in range(1, pages.count + 1):
-            advance(number, pages.count)
-            shape = survey.owner(number)
-            if shape and (shape.name in EVIDENCE or shape.is_table) and not shape.name.startswith(_DERIVED):
-                incomplete |= set() if _copy(db, shape, pages, number) else {shape.name}
-        to_review = mend(db, incomplete, store.home.key)
-    rebuild_disordered(store)
-    if "rejections" in incomplete:
-        with store.writing() as db:
-            reject_again(db)
-    return Salvage(_count(store), tuple(word for table, word in _MISSED.items() if table in incomplete), to_review)
+def salvage(scratch: Scratch, home: Home, draft: Store, advance: Advance) -> Salvage:
+    with draft.writing() as db:
+        damaged = _read_tables(scratch, db, advance)
+        copy = restore_copy(home, db, damaged)
+        if copy.is_whole:
+            damaged -= COPIED.keys()
+        to_review = mend(db, damaged, draft.home.key)
+    rebuild_disordered(draft)
+    return Salvage(_count(draft), tuple(word for table, word in _MISSED.items() if table in damaged), to_review, copy)
 
 
 def _count(store: Store) -> dict[str, int]:
@@ -64,27 +60,53 @@ def _count(store: Store) -> dict[str, int]:
         return {kind: n for kind, of in _COUNTED.items() if (n := db.execute(f"SELECT count(*) FROM {of}").get)}
 
 
-def _copy(db: Database, shape: Shape, pages: Pages, number: int) -> bool:
-    """Return whether all of the page could be read."""
-    found = list(pages.records(number))
-    fitting = [_completed(shape, rowid, record) for rowid, record in found if record and shape.fits(rowid, record)]
-    sound = [record for record in fitting if Unreadable not in map(type, record)]
-    target = f"found_{shape.name}" if shape.name in EVIDENCE else f"{shape.name} ({', '.join(shape.columns)})"
-    db.executemany(f"INSERT OR IGNORE INTO {target} VALUES ({', '.join('?' * len(shape.columns))})", sound)
-    return len(sound) == len(found)
+def _read_tables(scratch: Scratch, db: Database, advance: Advance) -> set[str]:
+    """Return the names of those that could not be read whole."""
+    names = [name for (name,) in rows(db, "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage")]
+    tables = [describe(db, name) for name in names if not name.startswith(_DERIVED)]
+    for name in _BOOKKEEPING:
+        db.execute(f"CREATE TEMP TABLE found_{name} AS SELECT * FROM {name} LIMIT 0")
+    roots = scratch.roots
+    if any(table.name not in roots for table in tables):
+        roots = _roots_in_leaves(scratch, advance) | roots
+    damaged = [table for table in tables if not _read_tree(scratch, db, table, roots.get(table.name))]
+    if strays := [table for table in damaged if not table.sorted_by and len(table.columns) >= _TELLING_COLUMNS]:
+        for page in scratch.leaves():
+            advance(page, scratch.pages)
+            for found in scratch.leaf(page):
+                for table in strays:
+                    if row := table.from_leaf(found):
+                        _insert(db, table, row)
+    return {table.name for table in damaged}
 
 
-def _completed(shape: Shape, rowid: int | None, record: Record) -> Record:
-    if shape.key is not None:
-        record[shape.key] = rowid
-    # A long excerpt or diff runs over into pages of its own, and its event is worth keeping without it.
-    if shape.name == "events" and isinstance(record[-1], Unreadable):
-        record[-1] = ""
-    if shape.name in JSON_COLUMNS and isinstance(
-        text := record[at := shape.columns.index(JSON_COLUMNS[shape.name])], str
-    ):
+def _roots_in_leaves(scratch: Scratch, advance: Advance) -> dict[str, int]:
+    """The schema is a table too, and its leaves outlive the first page."""
+    roots = {}
+    for page in scratch.leaves():
+        advance(page, scratch.pages)
+        for _, kind, name, _, root, *_ in scratch.leaf(page):
+            if kind == "table" and isinstance(root, int):
+                roots[name] = root
+    return roots
+
+
+def _read_tree(scratch: Scratch, db: Database, table: Table, root: int | None) -> bool:
+    """Return whether it was whole. What lies past a bad page is read from the other end."""
+    is_whole = True
+    for direction in ("ASC", "DESC") if isinstance(root, int) else ():
         try:
-            json.loads(text or "{}")
-        except ValueError:
-            record[at] = Unreadable()
-    return record
+            for row in scratch.tree(root or 0, table.definition, table.order(direction)):
+                if table.fits(row):
+                    _insert(db, table, row)
+                else:
+                    is_whole = False
+            return is_whole
+        except DamagedPageError:
+            is_whole = False
+    return False
+
+
+def _insert(db: Database, table: Table, row: Row) -> None:
+    target = f"found_{table.name}" if table.name in _BOOKKEEPING else table.name
+    db.execute(f"INSERT OR IGNORE INTO {target} VALUES ({', '.join('?' * len(row))})", row)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Database = apsw.Connection
 
 # The number of migrations. Stating it here spares a hook their import.
-FORMAT = 13
+FORMAT = 14
 _APPLICATION_ID = 0x48574F4E  # "HWON"
 RECOVER = "Run `hardwon recover`, which sets it aside and saves what can be read."
 _FULL_BYTES = 64 << 10
@@ -37,13 +37,24 @@ def literal(text: str) -> str:
     return f"CAST(x'{text.encode(errors='replace').hex()}' AS TEXT)"
 
 
+def has_uncopied_changes(db: Database) -> bool:
+    return bool(rows(db, "SELECT 1 FROM copy_log LIMIT 1 OFFSET 1"))
+
+
 class Store:
     """One person's store. Each thread gets its own connection, which waits `patience` seconds for a lock."""
+
+    keeps_copy = True
 
     def __init__(self, home: Home, *, patience: float = 10.0) -> None:
         self.home = home
         self.patience = patience
         self._thread = _local()
+
+    @property
+    def is_in_a_hurry(self) -> bool:
+        """Whether an agent is waiting, as it is for a hook."""
+        return self.patience < 1
 
     def reading(self) -> _Transaction:
         """Give a consistent view. Read every cursor to its end: an open one blocks erasure."""
@@ -88,6 +99,10 @@ class Store:
             db.execute("PRAGMA secure_delete=ON; PRAGMA synchronous=NORMAL; PRAGMA temp_store=MEMORY").fetchall()
             if db.pragma("user_version") != FORMAT or db.pragma("application_id") != _APPLICATION_ID:
                 self._upgrade(db)
+                if self.keeps_copy:
+                    from hardwon.engine.store.copying import try_refresh
+
+                    try_refresh(self, db)
         except BaseException:
             db.close(True)
             raise
@@ -100,13 +115,22 @@ class Store:
     def _upgrade(self, db: Database) -> None:
         from hardwon.engine.store.migrations import MIGRATIONS
 
-        with db:
-            self._format_of(db)
+        self._require_not_emptied(db)
         self._enter_wal(db)
         db.execute("BEGIN IMMEDIATE")
         for migration in MIGRATIONS[self._format_of(db) :]:
             db.execute(migration).fetchall()
         db.execute(f"PRAGMA application_id={_APPLICATION_ID}; PRAGMA user_version={FORMAT}; COMMIT")
+
+    def _require_not_emptied(self, db: Database) -> None:
+        from hardwon.engine.store.copying import holds_own_work
+
+        # In this order, since another process may be making a new store and its copy.
+        has_copy = holds_own_work(self.home)
+        with db:
+            if self._format_of(db) == 0 and has_copy:
+                remedy = "Run `hardwon recover`, or delete second-copy.db beside it to start afresh."
+                raise StoreDamagedError(f"{self.home.store_file} is missing or empty, but its copy is not. {remedy}")
 
     def _format_of(self, db: Database) -> int:
         found: int = db.pragma("user_version")
@@ -189,8 +213,8 @@ class _Transaction:
         if self.outermost:
             try:
                 if error is None:
-                    self.db.execute("COMMIT")
-            except apsw.Error as failure:
+                    self._commit()
+            except (apsw.Error, StoreError) as failure:
                 error = failure
             if self.db.in_transaction:
                 self.db.execute("ROLLBACK")
@@ -198,3 +222,17 @@ class _Transaction:
         is_fault = isinstance(error, apsw.Error) and not isinstance(error, apsw.SQLError | apsw.BindingsError)
         if error is not None and (is_fault or _shows_damage(error)):
             raise self.store.explain(error) from error
+        if kind is None and error is not None:
+            raise error
+
+    def _commit(self) -> None:
+        has_written = self.db.txn_state("main") == apsw.SQLITE_TXN_WRITE
+        if not (has_written and self.store.keeps_copy and has_uncopied_changes(self.db)):
+            self.db.execute("COMMIT")
+            return
+        # Few of a hook's calls get this far.
+        from hardwon.engine.store.copying import require_unbroken, try_refresh
+
+        require_unbroken(self.store.home, self.db)
+        self.db.execute("COMMIT")
+        try_refresh(self.store, self.db)

@@ -13,7 +13,7 @@ from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.reads.events import list_events
-from hardwon.engine.recovery.pages import PAGE
+from hardwon.engine.recovery.reading import PAGE
 from hardwon.engine.search.index import STRAY_WORDS, UNINDEXED
 from hardwon.engine.store.store import Store, rows
 from tests.support.cart import BROKEN, FIXED, TEST

@@ -12,8 +12,9 @@ from hardwon.engine.models.extension import has_extension
 from hardwon.engine.models.vectors import enter_space, put_vector
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.recovery.pages import PAGE
+from hardwon.engine.recovery.reading import PAGE
 from hardwon.engine.store import spool
+from hardwon.engine.store.copy_file import copy_path
 from tests.console.terminal import Terminal
 from tests.engine.sharing.machines import Hub
 from tests.faults.processes import ROUNDS, SEED, answer, command, hardwon, until
@@ -90,20 +91,19 @@ def test_nothing_is_lost_with_the_schema_and_every_inner_page(agent, repo, store
     assert picture() == before
 
 
-def test_what_one_table_lost_is_told_from_another(filled, repo, store, checkpoint):
+def test_a_whole_table_comes_back_from_the_second_copy(filled, repo, store, checkpoint):
     before, restore = picture(), checkpoint(store.home.data)
     for table in ("notes", "note_versions", "links", "rejections", "tombstones", "projects", "worktrees", "chains"):
         restore()
         destroy(pages_of(table))
         recover(repo)
-        after = picture()
-        # The audit log does not say which of its ids was a rule, an event or a note.
-        assert (table, after | {"tombstones": after["tombstones"] & before["tombstones"]}) == (table, before)
+        assert (table, picture()) == (table, before)
         assert "Reworded at last" in [note["headline"] for note in ask(repo, "note", "list")["notes"]]
 
 
-def test_a_note_whose_status_or_reach_is_lost_never_reaches_further(filled, repo):
-    destroy([*pages_of("notes"), *pages_of("notes_by_status"), *pages_of("note_scopes")])
+def test_without_a_copy_a_note_whose_status_or_reach_is_lost_never_reaches_further(filled, repo, store):
+    destroy([*pages_of("notes"), *pages_of("note_scopes")])
+    os.unlink(copy_path(store.home))
     report = recover(repo)
     assert (report["pending"], {note[1] for note in picture()["notes"]}) == (34, {"pending"})
     assert "notes" in report["incomplete"]
@@ -200,6 +200,7 @@ def test_a_lost_shared_note_is_not_deleted_for_the_others_and_comes_back(repo, s
     ask(repo, "share", "--yes")
     store.close()
     destroy([*pages_of("notes"), *pages_of("note_versions")])
+    os.unlink(copy_path(store.home))
     recover(repo)
     report = ask(repo, "share", "--yes")
     assert (report["pushed"], report["pulled"], [each[0] for each in picture()["notes"]]) == (0, 1, [note])
@@ -213,21 +214,27 @@ def test_a_fix_is_recalled_from_the_new_store(agent, repo, store):
     assert 'i["price"]' in Agent(repo, session="later").report(TEST, 1, ERROR)
 
 
-def test_a_forget_reports_what_is_set_aside_until_that_is_discarded(filled, repo, store):
+def test_a_forget_previews_and_then_deletes_what_is_set_aside(filled, repo, store):
     destroy([1])
     folder = recover(repo)["set_aside"]
     destroy([1])
     assert recover(repo)["set_aside"] != folder
     assert "recover --discard" in run(repo, "doctor").stdout
+    assert "damaged store" not in run(repo, "scrub", "--yes").stdout
+    assert f"all of {folder}" in run(repo, "forget", "step-17").stdout
+    assert os.path.exists(folder)
     result = run(repo, "forget", "step-17", "--yes")
-    assert (result.exit_code, folder in result.stderr) == (1, True)
-    assert f"The damaged store in {folder} may still hold it" in result.stdout
-    assert "no trace" not in result.stdout
-    note = ask(repo, "note", "list")["notes"][0]["id"]
-    assert any(folder in each["where"] for each in ask(repo, "forget", "--id", note)["elsewhere"])
-    assert not ask(repo, "recover", "--discard")["discarded"]
-    assert ask(repo, "recover", "--discard", "--yes")["discarded"]
+    assert (result.exit_code, f"Deleted the damaged store in {folder}" in result.stdout) == (0, True)
     assert on_disk(store.home.data, ["step-17", "step-18"]) == ["step-18"]
+
+
+def test_what_is_set_aside_can_be_discarded(filled, repo):
+    destroy([1])
+    folder = recover(repo)["set_aside"]
+    assert not ask(repo, "recover", "--discard")["discarded"]
+    assert os.path.exists(folder)
+    assert ask(repo, "recover", "--discard", "--yes")["discarded"]
+    assert not os.path.exists(folder)
 
 
 def test_a_store_that_another_process_has_open_is_left_alone(filled, repo, store):

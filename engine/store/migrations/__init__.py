@@ -2,6 +2,8 @@
 
 from importlib import import_module
 
-_STEPS = "events notes tombstones vectors clients health briefs curator goals sharing bounds snapshots burials"
+_STEPS = (
+    "events notes tombstones vectors clients health briefs curator goals sharing bounds snapshots burials second_copy"
+)
 
 MIGRATIONS: tuple[str, ...] = tuple(import_module(f"{__name__}.{step}").SQL for step in _STEPS.split())

@@ -97,6 +97,29 @@ def write_private(path: str, data: bytes, *, replace: bool = True) -> None:
             os.unlink(draft)
 
 
+def touch_private(path: str) -> None:
+    """Create an empty file for its owner alone, or renew its time."""
+    make_private_folder(os.path.dirname(path))
+    os.close(for_owner(path, os.O_WRONLY | os.O_CREAT))
+    os.utime(path)
+
+
+def remove_file(path: str) -> None:
+    """Remove a file that another process may have removed first."""
+    try:
+        os.unlink(path)
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+
+
+def files_in(folder: str) -> list[str]:
+    """Return the files of a folder that need not exist, without the drafts of `write_private`."""
+    try:
+        return [os.path.join(folder, name) for name in os.listdir(folder) if not name.endswith(".tmp")]
+    except OSError:
+        return []
+
+
 def _replace(draft: str, path: str) -> None:
     # Windows refuses while another process is reading the file, which a hook does for a moment.
     for _ in range(50 if sys.platform == "win32" else 0):

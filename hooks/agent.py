@@ -8,11 +8,15 @@ import time
 from hardwon.engine import quick
 from hardwon.engine.clients.registry import payload_format
 from hardwon.engine.faults import ConfigError, StoreError
-from hardwon.engine.home import Home, is_switched_off, write_private
+from hardwon.engine.home import Home, write_private
+from hardwon.engine.privacy.off_record import OFF, UNKNOWN_PARENT, SessionMarks, note_unheard
+from hardwon.engine.sources.calls import SessionEnd
+from hardwon.hooks.off_record import notice, why_off
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
     from hardwon.engine.sources.calls import Call
 
@@ -36,20 +40,43 @@ def serve(home: Home, client: str) -> str | None:
         payload = None
     if not isinstance(payload, dict):
         return "a payload that is not a JSON object" if data.strip() else "an empty payload"
+    if client == "kimi":
+        _follow_shell_calls(home, payload)
     calls = form.read_payload(payload, at)
-    if is_switched_off():
-        _keep_out_of_imports(home, calls)
+    if not calls:
         return None
-    return _record(home, calls, lambda recall: _write_stdout(form.reply(payload, recall))) if calls else None
+    mark = why_off(home, client, payload, calls)
+    message = notice(home, client, payload, calls, mark)
+    if mark is None:
+        return _record(home, calls, lambda recall: _write_stdout(form.reply(payload, recall)))
+    _keep_off_the_record(home, calls, mark)
+    # Only after the mark is written, so that it never confirms what does not hold.
+    if message:
+        _write_stdout(form.notice(message))
+    return None
 
 
-def _keep_out_of_imports(home: Home, calls: list[Call]) -> None:
-    if os.path.isdir(home.data) and calls:
-        from hardwon.engine.privacy.pauses import note_unheard
-        from hardwon.engine.sources.entries import event_id, session_mark
+def _follow_shell_calls(home: Home, payload: dict[str, Any]) -> None:
+    from hardwon.engine.clients.kimi.shell import follow_calls
 
-        ids = [event_id(call.origin) for call in calls if call.origin.key or call.origin.call_id]
-        note_unheard(home, [*ids, session_mark(calls[0].origin.session)])
+    try:
+        follow_calls(home, payload)
+    except OSError:
+        pass  # Recording the call reports a home that cannot be written.
+
+
+def _keep_off_the_record(home: Home, calls: list[Call], mark: str) -> None:
+    """Every call of a session that is off the record comes here, its start, prompts and end included."""
+    from hardwon.engine.privacy.open_sessions import note_closed, note_open
+    from hardwon.engine.sources.entries import event_id
+
+    last = calls[-1]
+    SessionMarks(home).add(last.origin.session, mark)
+    # If a fork proves to be on the record, its transcript supplies the calls that were held back.
+    if mark != UNKNOWN_PARENT:
+        note_unheard(home, [event_id(call.origin) for call in calls if call.origin.key or call.origin.call_id])
+    if mark == OFF:
+        (note_closed if isinstance(last, SessionEnd) and not last.goes_on else note_open)(home, last.origin)
 
 
 def _record(home: Home, calls: list[Call], tell: Callable[[str], None]) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import partial
 
+from hardwon.engine.clients.daemons import daemon_warning
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.health.capture import Capture, Traffic, judge_backlog, judge_drops
 from hardwon.engine.health.check import Check, Fact, Finding, ok, warn
@@ -44,7 +45,9 @@ def _check_target(name: str, capture: Capture, root: str) -> Check:
     connection, traffic, is_installed = target.connection(root), capture.traffic(name), target.is_installed()
     findings = [Finding("fail" if p.is_fatal else "warn", p.detail, p.remedy) for p in connection.problems]
     findings += [*judge_drops(traffic.drops), *judge_backlog(traffic.backlog)]
-    if connection.is_registered:
+    if connection.is_registered and traffic.is_daemon_off:
+        findings.insert(0, warn(*daemon_warning(name)))
+    elif connection.is_registered:
         findings[:0] = _standing(target, connection, traffic, capture)
     elif not is_installed:
         findings.append(ok("Not installed."))

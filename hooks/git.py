@@ -10,7 +10,9 @@ import sys
 
 from hardwon.engine.faults import ConfigError, StoreError
 from hardwon.engine.home import Home, is_switched_off
+from hardwon.engine.markers import agent_marker, agent_session
 from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.open_sessions import why_off_record
 from hardwon.engine.projects.place import Place, locate
 from hardwon.engine.quick import leave_bundle, signal
 from hardwon.engine.sources.committing import sync_after_commit
@@ -27,7 +29,7 @@ def serve(home: Home, client: str) -> str | None:
     """Return why the hook could not do its work, if it could not."""
     hook = b"" if os.isatty(0) else os.read(0, 100).strip()
     place = locate(os.getcwd())
-    if is_switched_off() or not place.repository:
+    if is_switched_off() or not place.repository or _is_off_record(home, place):
         return None
     try:
         if is_off(Gate(home, place)):
@@ -44,8 +46,11 @@ def serve(home: Home, client: str) -> str | None:
     return None
 
 
+def _is_off_record(home: Home, place: Place) -> bool:
+    return agent_marker() is not None and bool(why_off_record(home, agent_session(), place.root))
+
+
 def _precheck(home: Home, place: Place) -> str | None:
-    from hardwon.engine.markers import agent_marker
     from hardwon.engine.precheck.review import is_strict, review_staged, stops_commit, word_concerns
     from hardwon.engine.reads.caller import Caller
     from hardwon.engine.sources.git.program import GitError

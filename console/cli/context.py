@@ -7,10 +7,14 @@ from functools import cached_property
 import click
 
 from hardwon.engine.faults import HardwonError
-from hardwon.engine.home import Home
-from hardwon.engine.markers import agent_marker
+from hardwon.engine.home import Home, is_switched_off
+from hardwon.engine.markers import agent_marker, agent_session
+from hardwon.engine.privacy.open_sessions import why_off_record
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.store import Store
+
+# They say how things stand, and neither store nor quote anything.
+_ALWAYS_SERVED = ("status", "doctor")
 
 
 def working_directory() -> str:
@@ -24,7 +28,10 @@ class Context:
     def __init__(self, directory: str) -> None:
         self.directory = directory
         self.home = Home.locate()
-        self.is_agent = agent_marker() is not None
+        running = click.get_current_context(silent=True)
+        self._subcommand = (running and running.find_root().invoked_subcommand) or "status"
+        self._marker = agent_marker(subcommand=self._subcommand)
+        self.is_agent = self._marker is not None
 
     @cached_property
     def store(self) -> Store:
@@ -35,16 +42,26 @@ class Context:
         return store
 
     def caller(self, *, all_projects: bool = False) -> Caller:
+        if self._subcommand not in _ALWAYS_SERVED and (reason := self.why_session_is_off()):
+            raise HardwonError(f"{reason} Hardwon serves and stores nothing in it.")
         caller = Caller.at(self.directory, is_agent=self.is_agent)
         if self.is_agent:
             caller = Caller.at(working_directory(), is_agent=True).elsewhere(self.store, self.directory)
         return caller.everywhere() if all_projects else caller
 
+    def why_session_is_off(self) -> str:
+        """Return why the agent that runs this command is off the record, or "" if none is."""
+        if not self.is_agent:
+            return ""
+        if is_switched_off():
+            return "This session runs under HARDWON_OFF."
+        return why_off_record(self.home, agent_session(), working_directory())
+
     def require_person(self, action: str) -> None:
         """Refuse an action that agents may not take."""
         if self.is_agent:
             raise HardwonError(
-                f"Only the person may {action}, and {agent_marker()} shows that an agent is asking. "
+                f"Only the person may {action}, and {self._marker} shows that an agent is asking. "
                 "Run it in your own terminal."
             )
 

@@ -5,6 +5,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.shapes import print_json
+from hardwon.engine.privacy.session_switch import pause_session
 from hardwon.engine.privacy.switches import pause, paused_for, resume
 
 _STATES = {
@@ -17,9 +18,10 @@ _project = click.option("--project", is_flag=True, help="Only this project, not 
 
 @click.command("pause")
 @_project
+@click.option("--session", metavar="ID", help="Take one agent session off the record, for good.")
 @options.as_json
 @pass_context
-def pause_command(context: Context, project: bool, as_json: bool) -> None:
+def pause_command(context: Context, project: bool, session: str | None, as_json: bool) -> None:
     """Stop capture and recall. What happens meanwhile is not imported later.
 
     \b
@@ -27,8 +29,17 @@ def pause_command(context: Context, project: bool, as_json: bool) -> None:
       hardwon pause --project
     """
     context.require_person("pause capture")
-    pause(context.store, context.caller(), project_only=project)
-    _report(context, as_json)
+    if session is None:
+        pause(context.store, context.caller(), project_only=project)
+        _report(context, as_json)
+        return
+    if project:
+        raise click.UsageError("Give either --project or --session.")
+    session = pause_session(context.store, context.caller(), session)
+    if as_json:
+        print_json({"paused": paused_for(context.store, context.caller()), "session": session})
+    else:
+        click.echo(f"Session {session} is off the record. `hardwon forget --session` erases what is already stored.")
 
 
 @click.command("resume")

@@ -1,6 +1,6 @@
 """`hardwon status`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import click
 
@@ -8,6 +8,7 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import clock, dim, say
 from hardwon.console.cli.shapes import print_json
+from hardwon.engine.clients.daemons import STOP_COMMANDS, daemon_warning, is_daemon_off
 from hardwon.engine.reads.proposals import curator_track
 from hardwon.engine.reads.records import Status
 from hardwon.engine.reads.status import last_live_by_client, read_status, recent_drops
@@ -25,6 +26,8 @@ def status_command(context: Context, as_json: bool) -> None:
       hardwon status --json
     """
     status = read_status(context.store, context.caller())
+    status = replace(status, stopped=status.stopped or context.why_session_is_off())
+    daemons_off = [client for client in STOP_COMMANDS if is_daemon_off(context.home, client)]
     clients = last_live_by_client(context.store, context.caller())
     track = curator_track(context.store, context.caller())
     if as_json:
@@ -40,6 +43,7 @@ def status_command(context: Context, as_json: bool) -> None:
                 "last_live_at": status.last_live_at,
                 "clients": clients,
                 "stopped": status.stopped or None,
+                "daemons_off": daemons_off,
                 "purge_owed": status.purge_owed,
                 "spooled": status.spooled,
                 "drops": status.drops,
@@ -50,6 +54,7 @@ def status_command(context: Context, as_json: bool) -> None:
     rows = {
         "Project": f"{status.project} ({status.root})",
         "Capture": _capture(status),
+        "Daemon": " ".join(sentence for client in daemons_off for sentence in daemon_warning(client)),
         "From": ", ".join(f"{client} {clock(at)}" for client, at in clients.items()),
         "Memory": ", ".join(counted(number, kind) for kind, number in status.counts.items()),
         "Chains": ", ".join(f"{number} {name}" for name, number in status.chains.items() if number),

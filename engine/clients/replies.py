@@ -26,6 +26,11 @@ def fitted(recall: str, size: Callable[[str], int] = len) -> str:
     return f"{text}\n{RECALL_CLOSE}" if text.rfind(RECALL_OPEN) > text.rfind(RECALL_CLOSE) else text
 
 
+def as_notice(text: str) -> str:
+    """The reply that Claude Code, Codex and Gemini CLI show to the person, and not to the model."""
+    return dumps({"systemMessage": text})
+
+
 def as_context(event: str, recall: str) -> str:
     """The reply that Claude Code, Codex and Gemini CLI share. Codex drops one that has any other key."""
     return dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": recall}})

@@ -25,6 +25,8 @@ _NOTICES = (
     "# AGENTS.md instructions",
     "System: Please continue",
 )
+# What follows the phrase must not make a file's name or a call of it.
+_OFF_THE_RECORD = pattern(r"(?i)[\W_]{0,8}off[\s-]{1,4}the[\s-]{1,4}record(?![^\W_]|[-_./]\w|\()")
 _EXPLORING = {"find", "search", "locate", "explore", "investigate", "research", "understand", "trace", "where", "why"}
 # How far into a task its verb may stand.
 _OPENING_WORDS = 8
@@ -34,6 +36,11 @@ def own_words(said: str) -> str:
     """Return nothing for a message that a machine made."""
     words = (_INSERTED.sub("", said) if "<" in said else said).strip()
     return "" if words.startswith(_NOTICES) else words
+
+
+def asks_off_record(words: str) -> bool:
+    """Whether the person's own words begin with the phrase that takes a session off the record."""
+    return "record" in words[:40].lower() and _OFF_THE_RECORD.match(words) is not None
 
 
 def prompts(origin: Origin, said: str) -> list[Call]:

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
+from hardwon.engine.clients.daemons import is_daemon_off
 from hardwon.engine.durations import HOUR
 from hardwon.engine.health.check import Check, Finding, fail, ok, warn
 from hardwon.engine.home import Home
@@ -38,6 +39,8 @@ class Traffic:
     backlog: int
     # Its transcripts hold later calls than any that its hook reported.
     has_missed: bool
+    # Its daemon gives HARDWON_OFF to every session.
+    is_daemon_off: bool = False
 
 
 class Capture:
@@ -58,7 +61,9 @@ class Capture:
         else:
             at = None
         drops = [drop for drop in self._drops if drop.client == name]
-        return Traffic(moment(at) if at else None, drops, self._backlog[name], has_missed)
+        return Traffic(
+            moment(at) if at else None, drops, self._backlog[name], has_missed, is_daemon_off(self._home, name)
+        )
 
     def _has_missed(self, store: Store, client: str, since: int) -> bool:
         latest = (

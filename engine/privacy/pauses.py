@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 
 from hardwon.engine.faults import ConfigError
-from hardwon.engine.home import for_owner
 from hardwon.engine.projects.place import main_root
 from hardwon.engine.quick import digest, loads
 
@@ -69,17 +68,3 @@ def covers(pause: dict[str, Any], start: int, end: int) -> bool:
     # One that has ended stops no live call, though the clock be set back into it.
     is_revisited = pause["to"] > now and abs(now - end) < _PRESENT_MS
     return bool(pause["from"] <= end and start < pause["to"] and not is_revisited)
-
-
-def note_unheard(home: Home, event_ids: list[str]) -> None:
-    """Remember calls made under `HARDWON_OFF`, which their transcript will not show."""
-    with open(home.path("unheard"), "ab", opener=for_owner) as file:
-        file.write("".join(f"{event_id}\n" for event_id in event_ids).encode())
-
-
-def read_unheard(home: Home) -> set[str]:
-    try:
-        with open(home.path("unheard"), encoding="ascii", errors="replace") as file:
-            return set(file.read().split())
-    except (FileNotFoundError, NotADirectoryError):
-        return set()

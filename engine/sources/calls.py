@@ -129,9 +129,11 @@ class SessionStart:
 class SessionEnd:
     """A session has ended, or is about to be compacted. `transcript` is empty where the client names none."""
 
-    def __init__(self, origin: Origin, transcript: str = "") -> None:
+    def __init__(self, origin: Origin, transcript: str = "", *, goes_on: bool = False) -> None:
         self.origin = origin
         self.transcript = transcript
+        # It is only being compacted.
+        self.goes_on = goes_on
 
 
 class Prompt:

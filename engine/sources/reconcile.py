@@ -3,16 +3,18 @@
 from itertools import islice
 
 from hardwon.engine.clients.identity import RANDOM_LENGTH
-from hardwon.engine.privacy.pauses import read_unheard
+from hardwon.engine.privacy.off_record import read_unheard
 from hardwon.engine.quick import digest, dumps
 from hardwon.engine.sources.calls import Origin
 from hardwon.engine.sources.entries import event_id, session_mark
+from hardwon.engine.sources.off_record import OffRecordSessions
 from hardwon.engine.store.events import Event, complete_event, find_event
 from hardwon.engine.store.store import Database, Store
 
 STORED = "already stored"
 # It is stored, but without its outcome or its exit code.
 WAITING = "waiting"
+_WAS_OFF = "capture was off"
 _KNOWN_AS = (
     f"SELECT coalesce((SELECT iif(kind = 'command' AND (outcome = 'unknown' OR exit_code IS NULL), '{WAITING}', "
     f"'{STORED}') FROM events WHERE id = ?1), (SELECT 'forgotten' FROM tombstones WHERE id = ?1))"
@@ -33,9 +35,10 @@ _LIVE_DETAIL = ("tree", "head", "fixes", "moved", "carried")
 class Matcher:
     """Serves one import."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, off_record: OffRecordSessions) -> None:
         self._store = store
-        self._unheard = read_unheard(store.home)
+        self._off_record = off_record
+        self._unheard = set(read_unheard(store.home))
         # By an event's id: the call that it was found to be. No other can be it too.
         self._claimed: dict[str, str] = {}
         self._barred: dict[str, str | None] = {}
@@ -45,8 +48,10 @@ class Matcher:
         wanted = event_id(origin)
         known = self._known_as(wanted)
         if not known and (alias := self._alias(origin)):
-            return alias, self._known_as(alias)
-        return wanted, known or self._bars(origin.session)
+            wanted, known = alias, self._known_as(alias)
+        if known == WAITING and self.bars(origin.session):
+            known = STORED
+        return wanted, known or self.bars(origin.session)
 
     def original(self, event: Event, *, has_session: bool) -> str | None:
         """Return the event that this one copies, as a fork does, where its call's id alone could not tell."""
@@ -58,12 +63,13 @@ class Matcher:
 
     def _known_as(self, wanted: str) -> str | None:
         known: str | None = self._store.connection().execute(_KNOWN_AS, (wanted,)).get
-        return known or ("capture was off" if wanted in self._unheard else None)
+        return known or (_WAS_OFF if wanted in self._unheard else None)
 
-    def _bars(self, session: str) -> str | None:
+    def bars(self, session: str) -> str | None:
         """What the hooks missed of a session that was forgotten, or not to be captured, stays out as well."""
         if session not in self._barred:
-            self._barred[session] = self._known_as(session_mark(session))
+            is_off = session in self._off_record
+            self._barred[session] = _WAS_OFF if is_off else self._known_as(session_mark(session))
         return self._barred[session]
 
     def _alias(self, origin: Origin) -> str | None:

@@ -17,6 +17,7 @@ from hardwon.engine.sources.calls import BackgroundResult, Call, Compaction, Edi
 from hardwon.engine.sources.entries import Entry, Scribe
 from hardwon.engine.sources.finding import Transcript
 from hardwon.engine.sources.lines import whole_lines
+from hardwon.engine.sources.off_record import OffRecordSessions
 from hardwon.engine.sources.reconcile import STORED, WAITING, Matcher, fill_in
 from hardwon.engine.sources.tally import Progress, Tally
 from hardwon.engine.store.events import insert_event, was_evicted
@@ -58,12 +59,14 @@ class Importer:
         self._scribe = HistoryScribe(store)
         self._batch: list[Entry | Compaction] = []
         self._counted: set[str] = set()
-        self._matcher = Matcher(store)
+        self._off_record = OffRecordSessions(store.home, dry_run=dry_run)
+        self._matcher = Matcher(store, self._off_record)
         self._with_turns: bool = load_settings(store.home)["sources.conversations"]
 
     def run(self, transcripts: list[Transcript], progress: Progress | None, only: Place | None = None) -> None:
         """Import `transcripts`. With `only`, take just the calls made within that place."""
         total, done = sum(transcript.size for transcript in transcripts), 0
+        self._off_record.scan((transcript, self._unread_from(transcript, only)) for transcript in transcripts)
         # A folder that is gone is known by the sessions that started in it, so parents come first.
         for transcript in sorted(transcripts, key=lambda transcript: len(transcript.opening.launch)):
             try:
@@ -79,10 +82,20 @@ class Importer:
             if progress:
                 progress(done, total)
 
-    def _import(self, file: BinaryIO, transcript: Transcript, only: Place | None) -> Iterator[int]:
+    def _unread_from(self, transcript: Transcript, only: Place | None) -> int | None:
+        try:
+            with open(transcript.path, "rb") as file:
+                return self._bookmark(self._source(transcript, only), file)
+        except OSError:
+            return None  # Importing it reports the fault.
+
+    def _source(self, transcript: Transcript, only: Place | None) -> str:
         # Reading with turns has its own bookmark, so turning them on reads earlier sessions again.
         how = [only.root if only else "", *["turns"] * self._with_turns]
-        source = digest(os.path.realpath(transcript.path), *how, key=self.store.home.key)
+        return digest(os.path.realpath(transcript.path), *how, key=self.store.home.key)
+
+    def _import(self, file: BinaryIO, transcript: Transcript, only: Place | None) -> Iterator[int]:
+        source = self._source(transcript, only)
         end = self._bookmark(source, file)
         if end is None or transcript.opening.is_blank:
             return
@@ -94,6 +107,10 @@ class Importer:
         file.seek(end)
         reader = transcript.reader(self.tally.skipped, with_turns=self._with_turns)
         for line, start, end in whole_lines(file, self.tally.skipped):
+            if end > transcript.size:
+                # It was written too late to be scanned for the phrase, so the next import takes it.
+                end = start
+                break
             for call in reader.read(line, start):
                 self._take(call, transcript, only)
             if len(self._batch) >= _BATCH:
@@ -118,6 +135,8 @@ class Importer:
         return digest(file.read(min(end, 512)).hex(), key=self.store.home.key)
 
     def _take(self, call: Call, transcript: Transcript, only: Place | None) -> None:
+        if isinstance(call, Compaction | BackgroundResult) and self._matcher.bars(call.origin.session):
+            return
         if isinstance(call, Compaction):
             self._batch.append(call)
         elif isinstance(call, BackgroundResult):

@@ -14,6 +14,7 @@ from hardwon.engine.faults import HardwonError
 from hardwon.engine.home import Home
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note
+from hardwon.engine.privacy.open_sessions import why_off_record
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.failures import find_failures
 from hardwon.engine.reads.memories import Memory, find_memory, kind_of
@@ -41,11 +42,11 @@ _MAX_REPLY = 24_000
 _LESSON_FIELDS = ("approach", "symptom", "cause", "retry_when")
 
 
-def answer(directory: str, tool: str, arguments: dict[str, Any]) -> Reply:
-    """Open the store for this call alone, so that an idle server blocks no erasure."""
+def answer(directory: str, tool: str, arguments: dict[str, Any], session: str = "") -> Reply:
+    """Open the store for this call alone, so that an idle server blocks no erasure. `session` is the client's."""
     caller = Caller.at(directory, is_agent=True)
     with closing(Store(Home.locate())) as store:
-        if reason := why_stopped(store, caller):
+        if reason := why_stopped(store, caller) or why_off_record(store.home, session, directory):
             message = f"Hardwon serves and stores nothing here. {reason}"
             if not TOOLS[tool].is_read_only:
                 raise HardwonError(message)

@@ -8,7 +8,9 @@ from mcp import stdio_server, types
 from mcp.server import Server, ServerRequestContext
 
 from hardwon import __version__
+from hardwon.engine.clients.fields import table, text
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.markers import agent_session
 from hardwon.engine.text import one_line
 from hardwon.hooks.mcp.arguments import read_arguments
 from hardwon.hooks.mcp.binding import Binding
@@ -59,13 +61,18 @@ def _result(directory: str, call: types.CallToolRequestParams) -> types.CallTool
     try:
         if call.name not in TOOLS:
             raise HardwonError(f"There is no tool {one_line(call.name, 40)!r}. Use {', '.join(TOOLS)}.")
-        fields = answer(directory, call.name, read_arguments(TOOLS[call.name], call.arguments or {}))
+        fields = answer(directory, call.name, read_arguments(TOOLS[call.name], call.arguments or {}), _session(call))
     except HardwonError as error:
         return _error(str(error))
     except Exception as error:
         _log.exception("The tool %s failed", call.name)
         return _error(f"Hardwon failed with {type(error).__name__}. The server's stderr has the details.")
     return types.CallToolResult(content=[types.TextContent(text=fields["text"])], structured_content=fields)
+
+
+def _session(call: types.CallToolRequestParams) -> str:
+    """Codex names the session with each call, Claude Code in the server's environment, and the others nowhere."""
+    return text(table(call.meta).get("sessionId")) or agent_session()
 
 
 def _error(message: str) -> types.CallToolResult:

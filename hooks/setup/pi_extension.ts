@@ -43,7 +43,11 @@ export default function (pi) {
           cwd: ctx.cwd,
           event: Object.fromEntries(Object.keys(event).filter((k) => !LEFT_OUT.includes(k)).map((k) => [k, event[k]])),
         });
-        if (printed) waiting.push(printed);
+        if (printed.startsWith("Hardwon: ")) {
+          // That is a notice for the person, and what was held for the model is no longer to be told.
+          waiting.length = 0;
+          ctx.ui.notify(printed, "info");
+        } else if (printed) waiting.push(printed);
         if (!waiting.length || (name !== "before_agent_start" && name !== "tool_result")) return;
         const text = waiting.splice(0).join("\n");
         if (name === "before_agent_start") return { message: { customType: "hardwon", content: text, display: false } };

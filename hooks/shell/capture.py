@@ -16,7 +16,7 @@ import time
 from hardwon.engine import quick
 from hardwon.engine.faults import ConfigError, StoreError
 from hardwon.engine.history.shells import SHELLS
-from hardwon.engine.home import is_switched_off
+from hardwon.engine.home import is_switched_off, make_private_folder
 from hardwon.engine.markers import agent_marker
 from hardwon.engine.quick import signal
 
@@ -80,8 +80,8 @@ def _record(home: Home, call: TypedCall) -> str | None:
     from hardwon.engine.history.heard import note_heard
 
     if is_switched_off():
-        if os.path.isdir(home.data):
-            note_heard(home, call)
+        make_private_folder(home.data)
+        note_heard(home, call)
         return None
     can_wait = hasattr(signal, "setitimer")
     if can_wait and sys.platform != "win32":

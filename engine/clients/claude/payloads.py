@@ -6,7 +6,7 @@ import os
 
 from hardwon.engine.clients.claude import tools
 from hardwon.engine.clients.fields import folder, number, path, table, text
-from hardwon.engine.clients.replies import as_context, fitted
+from hardwon.engine.clients.replies import as_context, as_notice, fitted
 from hardwon.engine.clients.words import delegations, prompts
 from hardwon.engine.sources.calls import Compaction, Origin, SessionEnd, SessionStart
 
@@ -54,7 +54,8 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     if event == "PostCompact":
         return [Compaction(origin.but(hears=False))]
     if event in ("PreCompact", "SessionEnd"):
-        return [SessionEnd(origin.but(hears=False), path(payload.get("transcript_path")))]
+        transcript = path(payload.get("transcript_path"))
+        return [SessionEnd(origin.but(hears=False), transcript, goes_on=event == "PreCompact")]
     if event == "PreToolUse" and tool in tools.AGENT_TOOLS:
         return delegations(origin, *(text(arguments.get(name)) for name in ("subagent_type", "description", "prompt")))
     if event == "PostToolUse" and tool in tools.EDIT_TOOLS:
@@ -72,6 +73,11 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         return []
     call.duration_ms = number(payload.get("duration_ms"))
     return [call]
+
+
+def notice(text: str) -> str:
+    """Return what to print so that the person sees `text`."""
+    return as_notice(text)
 
 
 def reply(payload: dict[str, Any], recall: str) -> str:

@@ -23,7 +23,8 @@ def is_own(record: dict[str, Any]) -> bool:
 def opening(file: str, records: Iterator[dict[str, Any]], near: Sequence[str]) -> Opening:
     for record in filter(is_own, records):
         if isinstance(record.get("cwd"), str) and record["cwd"]:
-            return Opening(path(record["cwd"]), text(record.get("sessionId")))
+            agent = text(record.get("agentId")) if record.get("isSidechain") else ""
+            return Opening(path(record["cwd"]), text(record.get("sessionId")), agent)
     return Opening(is_blank=True)
 
 

@@ -7,7 +7,7 @@ import time
 from hardwon.engine.clients.codex import tools
 from hardwon.engine.clients.fields import folder, parse_object, path, table, text
 from hardwon.engine.clients.identity import by_call
-from hardwon.engine.clients.replies import as_context, fitted
+from hardwon.engine.clients.replies import as_context, as_notice, fitted
 from hardwon.engine.clients.tails import last_record, read_part
 from hardwon.engine.clients.words import delegations, prompts
 from hardwon.engine.sources.calls import Compaction, Origin, SessionEnd, SessionStart
@@ -50,7 +50,7 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     if event == "PostCompact":
         return [Compaction(origin.but(hears=False))]
     if event in ("PreCompact", "SessionEnd"):
-        return [SessionEnd(origin.but(hears=False), transcript)]
+        return [SessionEnd(origin.but(hears=False), transcript, goes_on=event == "PreCompact")]
     if event == "UserPromptSubmit":
         return prompts(origin, tools.own_request(text(payload.get("prompt"))))
     if event == "PreToolUse" and tool.endswith("spawn_agent"):
@@ -71,6 +71,11 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     origin.call_id = text(payload.get("parent_tool_use_id")) or origin.call_id
     changes = table(_item(transcript, origin.call_id, "FileChange").get("changes"))
     return patches.from_changes(origin, changes) or patches.from_patch(origin, command)
+
+
+def notice(text: str) -> str:
+    """Return what to print so that the person sees `text`."""
+    return as_notice(text)
 
 
 def reply(payload: dict[str, Any], recall: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from hardwon.engine.clients.fields import folder, instant, path, table, text
 from hardwon.engine.clients.gemini import tools
 from hardwon.engine.clients.identity import timed_key
-from hardwon.engine.clients.replies import as_context, fitted
+from hardwon.engine.clients.replies import as_context, as_notice, fitted
 from hardwon.engine.clients.tails import last_record
 from hardwon.engine.clients.words import prompts
 from hardwon.engine.sources.calls import Compaction, Origin, SessionEnd, SessionStart
@@ -38,7 +38,7 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         lost = [Compaction(origin.but(at=at - 1))] if payload.get("source") == "clear" else []
         return [*lost, SessionStart(origin)]
     if event == "SessionEnd" or (event == "PreCompress" and payload.get("trigger") == "manual"):
-        return [SessionEnd(origin.but(hears=False), transcript)]
+        return [SessionEnd(origin.but(hears=False), transcript, goes_on=event == "PreCompress")]
     if event == "BeforeAgent":
         said = tools.own_request(text(payload.get("prompt")))
         return [*_since_compaction(origin, transcript), *prompts(origin, said)]
@@ -50,6 +50,11 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     # A payload has no id for its call, but its time is by the transcript's clock.
     origin.key = timed_key(origin.session, content, instant(payload.get("timestamp")) or at)
     return [call] if call else []
+
+
+def notice(text: str) -> str:
+    """Return what to print so that the person sees `text`."""
+    return as_notice(text)
 
 
 def reply(payload: dict[str, Any], recall: str) -> str:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 # The events to register, each with its matcher.
 EVENTS: dict[str, str | None] = {
+    # It announces a command, since the agent's shell sets no marker.
+    "PreToolUse": f"^{tools.SHELL_TOOL}$",
     "PostToolUse": f"^({'|'.join(tools.TOOLS)})$",
     "PostToolUseFailure": f"^{tools.SHELL_TOOL}$",
     # A background command has ended.
@@ -57,7 +59,7 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     if event == "PostCompact":
         return [Compaction(origin.but(at=at - 1)), SessionStart(origin)]
     if event in ("PreCompact", "Stop", "SessionEnd"):
-        return [SessionEnd(origin)]
+        return [SessionEnd(origin, goes_on=event == "PreCompact")]
     if event == "Notification" and payload.get("source_kind") == "background_task":
         state = text(payload.get("notification_type")).removeprefix("task.")
         return [_task_result(origin, os.path.basename(path(payload.get("source_id"))), state)]
@@ -74,6 +76,11 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         whole = _whole_output(origin, told)
         call.output, call.is_partial = whole or told, not whole
     return [call] if call else []
+
+
+def notice(text: str) -> str:
+    """The client shows the person what a prompt's hook prints."""
+    return text
 
 
 def reply(payload: dict[str, Any], recall: str) -> str:

@@ -32,6 +32,7 @@ def opening(file: str, records: Iterator[dict[str, Any]], near: Sequence[str]) -
         state = read_object(str(session / "state.json"))
         launch = path(state.get("cwd") or state.get("workDir"))
         found = Opening(launch, text(state.get("id")) or session.name, "" if agent.name == "main" else agent.name)
+        found = replace(found, forked_from=text(state.get("forkedFrom")))
     has_calls = False
     for record in () if found.launch else chain([first], records):
         event = table(record.get("event"))

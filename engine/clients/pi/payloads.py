@@ -56,6 +56,11 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     return []
 
 
+def notice(text: str) -> str:
+    """The extension knows a notice by its first word."""
+    return text
+
+
 def reply(payload: dict[str, Any], recall: str) -> str:
     """Return what to print. The extension hands it on as it is."""
     return fitted(recall)

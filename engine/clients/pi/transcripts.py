@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hardwon.engine.clients.fields import parse_object, path, table, tables, text
+from hardwon.engine.clients.forks import pi_parent
 from hardwon.engine.clients.pi import tools
 from hardwon.engine.clients.reading import Opening, Reader
 from hardwon.engine.clients.words import own_words
@@ -16,7 +17,7 @@ def is_own(record: dict[str, Any]) -> bool:
 
 def opening(file: str, records: Iterator[dict[str, Any]], near: Sequence[str]) -> Opening:
     header = next(records)
-    return Opening(path(header["cwd"]), text(header["id"]))
+    return Opening(path(header["cwd"]), text(header["id"]), forked_from=pi_parent(header))
 
 
 class TranscriptReader(Reader[dict[str, Any]]):

@@ -1,0 +1,70 @@
+"""Tells a command or an MCP server whether the session that it serves is off the record.
+
+Some clients name their session to neither. For those, the hook leaves word of where such a session is open.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from hardwon.engine.clients.tails import read_object
+from hardwon.engine.home import files_in, remove_file, write_private
+from hardwon.engine.privacy.off_record import OFF, SessionMarks
+from hardwon.engine.projects.place import locate
+from hardwon.engine.quick import digest, dumps
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.home import Home
+    from hardwon.engine.sources.calls import Origin
+
+_NAMELESS_CLIENTS = ("gemini", "kimi", "pi")
+# A client that is killed never reports its session's end.
+IDLE_SECONDS = 3600
+
+
+def note_open(home: Home, origin: Origin) -> None:
+    _open_files(home)  # Clears away what killed sessions left.
+    fields = {
+        "project": _project(home, origin.launch or origin.directory) if origin.client in _NAMELESS_CLIENTS else "",
+        # Claude Code's server keeps the id that it started with, though `/resume` changes the session.
+        "client_pid": os.environ.get("CLAUDE_PID", "") if origin.client == "claude" else "",
+    }
+    write_private(_file(home, origin), dumps(fields).encode())
+
+
+def note_closed(home: Home, origin: Origin) -> None:
+    remove_file(_file(home, origin))
+
+
+def why_off_record(home: Home, session: str, directory: str) -> str:
+    """Return why this process must serve and store nothing, or "". `session` is empty if it is not known."""
+    found = [read_object(file) for file in _open_files(home)]
+    if SessionMarks(home).has(session, OFF) or any(one.get("client_pid") == str(os.getppid()) for one in found):
+        return "This session is off the record."
+    if found and not session and _project(home, directory) in [one.get("project") for one in found]:
+        return "A session that is off the record is open in this project, and this may be it."
+    return ""
+
+
+def _open_files(home: Home) -> list[str]:
+    """Return the file of each open session, and remove those of sessions that have fallen silent."""
+    kept = []
+    for file in files_in(home.path("open-sessions")):
+        try:
+            if abs(time.time() - os.path.getmtime(file)) < IDLE_SECONDS:
+                kept.append(file)
+            else:
+                os.unlink(file)
+        except OSError:
+            continue  # Another process removed it, or a sandbox keeps this one from writing.
+    return kept
+
+
+def _project(home: Home, directory: str) -> str:
+    return digest(locate(directory).root, key=home.key)
+
+
+def _file(home: Home, origin: Origin) -> str:
+    return home.path("open-sessions", digest(origin.client, origin.session))

@@ -1,6 +1,10 @@
 """The real Claude Code, pinned, and the steps that a scripted model can ask of it."""
 
+import json
+import subprocess
+
 from tests.real.client import Client
+from tests.real.enclosure import without_network
 from tests.support.mock_model import SUBTASK, call
 
 
@@ -42,6 +46,21 @@ class ClaudeCode(Client):
             "DISABLE_AUTOUPDATER": "1",
             "DISABLE_TELEMETRY": "1",
         }
+
+    def skip_dialogs(self, folder):
+        """Answer what an interactive or background session would first ask."""
+        file = self.home / ".claude.json"
+        answers = {
+            "hasCompletedOnboarding": True,
+            "projects": {str(folder): {"hasTrustDialogAccepted": True}},
+            "customApiKeyResponses": {"approved": ["dummy"]},
+        }
+        file.write_text(json.dumps(json.loads(file.read_text()) | answers))
+
+    def stop_daemon(self):
+        """End this home's daemon, and its background sessions."""
+        command = without_network([self.program, "daemon", "stop", "--any"])
+        subprocess.run(command, env=self.environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
 
     def arguments(self, prompt, resume):
         allowed = "--allowedTools=Bash,Edit,Write,Read,Agent,Skill,mcp__hardwon,mcp__plugin_hardwon_hardwon"

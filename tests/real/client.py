@@ -1,15 +1,28 @@
 """What the real clients have in common: a pinned install, a throwaway home, and a model on loopback."""
 
 import os
+import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 from tests.real.enclosure import free_port, run_session
-from tests.real.installers import node_folder, npm_program
+from tests.real.installers import conda_program, node_folder, npm_program
 from tests.support.isolation import BIN, isolated_environment
 from tests.support.mock_model import MAIN, SUBTASK, call
 
 PROMPT = "Make the tests pass."
+# Each takes a window's name first.
+_TERMINAL = """
+open() { "${tmux[@]}" new-session -d -s "$1" -x 220 -y 50 "$2"; }
+screen() { "${tmux[@]}" capture-pane -p -t "$1" | grep . || true; }
+await() {
+    for _ in $(seq 250); do screen "$1" | grep -q "$2" && return; sleep 0.2; done
+    echo "never shown: $2"; screen "$1"; exit 1
+}
+# Keys that arrive together are taken for a paste, in which Enter does not submit.
+enter() { "${tmux[@]}" send-keys -t "$1" -l "$2"; sleep 1; "${tmux[@]}" send-keys -t "$1" Enter; }
+"""
 
 
 class Client:
@@ -50,6 +63,20 @@ class Client:
     def command(self, cwd, *arguments, script=None):
         words = [self.program, *arguments]
         return run_session(words, cwd=cwd, environment=self.environment, port=self.port, script=script or {})
+
+    def at_terminal(self, cwd, script, *steps):
+        """Run a bash script that has the functions of `_TERMINAL`, and end what it leaves running."""
+        tmux = shutil.which("tmux") or conda_program("tmux", "3.5", "tmux")
+        server = [str(tmux), "-S", str(self.home / "tmux")]
+        command = ["bash", "-ec", f"tmux=({shlex.join(server)})\n{_TERMINAL}\n{script}"]
+        try:
+            return run_session(command, cwd=cwd, environment=self.environment, port=self.port, script={MAIN: steps})
+        finally:
+            subprocess.run([*server, "kill-server"], capture_output=True)
+            self.stop_daemon()
+
+    def stop_daemon(self):
+        """End whatever the client keeps running between sessions."""
 
     def write(self, name, text):
         file = self.home / name

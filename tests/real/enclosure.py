@@ -19,11 +19,11 @@ from functools import cache
 from pathlib import Path
 
 from tests.support.isolation import ROOT
-from tests.support.mock_model import MAIN, MockModel
+from tests.support.mock_model import MAIN, MockModel, say
 
 _UNSHARE = ["unshare", "--map-root-user", "--net"]
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
-_PATIENCE = 90
+_PATIENCE = 150
 
 
 @dataclass
@@ -104,12 +104,19 @@ def run_session(command, *, cwd, environment, port, script):
         return Session(said, json.loads(turns.read_text()))
 
 
+class _Model(MockModel):
+    def next_step(self, request):
+        # Interactive Codex offers its tools even when it asks for a title, which it wants in a fixed format.
+        is_aside = "format" in (request.get("text") or {})
+        return say("{}") if is_aside else super().next_step(request)
+
+
 def _inside(job, turns):
     command, cwd, port, script, is_cut = json.loads(Path(job).read_text())
     if is_cut:
         with socket.socket() as handle:
             fcntl.ioctl(handle, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
-    with MockModel(port, script) as model:
+    with _Model(port, script) as model:
         status = subprocess.run(command, cwd=cwd).returncode
     Path(turns).write_text(json.dumps(model.turns))
     if unused := [step for steps in model.script.values() for step in steps]:

@@ -1,7 +1,11 @@
 """The real Codex, Gemini CLI, Kimi Code and Pi, pinned, each set to use the scripted model."""
 
 import json
+import os
+import shutil
+import signal
 import subprocess
+from contextlib import suppress
 
 import tomlkit
 
@@ -27,13 +31,23 @@ class Codex(Client):
             "mcp_optional_startup_grace_ms": 20_000,
             "check_for_update_on_startup": False,
             "analytics": {"enabled": False},
-            "features": {"daemon_auto_start": False},
+            # Otherwise its terminal opens with the offer of a newer model.
+            "notice": {"model_migrations": {"gpt-5.5": "gpt-6-sol"}},
             "model_providers": {"mock": provider},
         }
         self.settings = self.write(".codex/config.toml", tomlkit.dumps(config))
 
     def arguments(self, prompt, resume):
         return ["exec", *(["resume", "--last"] if resume else []), prompt]
+
+    def stop_daemon(self):
+        """End the daemon that an interactive session starts, and its updater."""
+        folder = self.home / ".codex"
+        for name in ("daemon.pid", "daemon-updater.pid"):
+            with suppress(FileNotFoundError, ProcessLookupError):
+                os.kill(json.loads((folder / "app-server-daemon" / name).read_text())["pid"], signal.SIGKILL)
+        # It runs from a copy of the program, of 400 MB.
+        shutil.rmtree(folder / "packages", ignore_errors=True)
 
     def trust(self, folder):
         self.trust_folder(folder)

@@ -1,7 +1,9 @@
 """Asks the person's Ollama for vectors and for answers. It never pulls a model."""
 
 import asyncio
+import json
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import aclosing, contextmanager
 from typing import Any
@@ -15,6 +17,8 @@ from hardwon.engine.text import one_line
 _LISTING_SECONDS = 3
 _ANSWER_TOKENS = 800
 _MAX_ANSWER = 16_000
+_CLOUD_TAG = re.compile(r"[:-]cloud(?::latest)?$", re.IGNORECASE)
+_CLOUD_HOST = re.compile(r"(?:^|[/@.])ollama\.(?:com|ai)\.?(?:[:/]|$)", re.IGNORECASE)
 
 
 class _Ollama:
@@ -22,14 +26,36 @@ class _Ollama:
 
     def __init__(self, model: str, timeout: int, setting: str) -> None:
         self.model = model
+        self._tagged = model if ":" in model.rpartition("/")[2] else f"{model}:latest"
         self.timeout = timeout
         self._setting = setting
         self._host = os.environ.get("OLLAMA_HOST", "").strip() or None
         self.server = f"Ollama at {self._host.rpartition('@')[2]}" if self._host else "Ollama"
 
-    def _client(self, seconds: float) -> ollama.Client:
+    def _client(self, seconds: float, **options: Any) -> ollama.Client:
         # A proxy from the environment would be sent the person's memories.
-        return ollama.Client(self._host, timeout=seconds, trust_env=False)
+        return ollama.Client(self._host, timeout=seconds, trust_env=False, **options)
+
+    def _inquiry(self, seconds: float) -> ollama.Client:
+        """Return a client for questions about models. It refuses one that would send its text on to the cloud."""
+        if _CLOUD_TAG.search(self.model) or _CLOUD_HOST.search(self._host or ""):
+            raise self._not_local()
+        return self._client(seconds, event_hooks={"response": [self._refuse_if_remote]})
+
+    def _refuse_if_remote(self, response: httpx.Response) -> None:
+        """The library drops the fields that mark a remote model, so they are read as the answer arrives."""
+        if response.is_success:
+            answer = json.loads(response.read())
+            ours = [found for found in answer.get("models", ()) if self._is_named(found.get("model"))]
+            if any(found.get("remote_host") or found.get("remote_model") for found in (answer, *ours)):
+                raise self._not_local()
+
+    def _is_named(self, name: str | None) -> bool:
+        return (name or "").lower() == self._tagged.lower()
+
+    def _not_local(self) -> ModelError:
+        cause = f"{self.model} runs in Ollama's cloud, so it would be sent your memories."
+        return ModelError(f"{cause} Name a model that runs on your own Ollama.")
 
     @contextmanager
     def _explained(self, seconds: int) -> Iterator[None]:
@@ -53,12 +79,13 @@ class OllamaChat(_Ollama):
     """Raises `ModelError`."""
 
     def check(self) -> None:
-        """Ask only whether the server has the model, which loads nothing."""
+        """Ask only whether the server itself has the model, which loads nothing."""
         with self._explained(_LISTING_SECONDS):
-            self._client(_LISTING_SECONDS).show(self.model)
+            self._inquiry(_LISTING_SECONDS).show(self.model)
 
     def ask(self, instructions: str, material: str, schema: dict[str, Any], seconds: float) -> str:
         """Return an answer that should fit `schema`. It is cut off where it runs on, and so is then no JSON."""
+        self.check()
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
         # Ollama silently drops the start of a text that overflows the context, and that is the instructions.
         context = -(-(len((instructions + material).encode()) // 2 + _ANSWER_TOKENS) // 4096) * 4096
@@ -89,12 +116,11 @@ class OllamaEmbedder(_Ollama):
         brief = min(timeout, _LISTING_SECONDS)
         with self._explained(brief):
             self._embedding = self._client(timeout)
-            listed = self._client(brief).list().models
-        tagged = model if ":" in model.rpartition("/")[2] else f"{model}:latest"
+            listed = self._inquiry(brief).list().models
         # A name can be pulled again with other weights, so the space holds their digest.
-        digest = next((found.digest for found in listed if (found.model or "").lower() == tagged.lower()), None) or ""
+        digest = next((found.digest for found in listed if self._is_named(found.model)), None) or ""
         self.dimension = len(self._ask(["dimension"])[0])
-        self.space = f"ollama:{tagged}@{digest[:12]}:{self.dimension}"
+        self.space = f"ollama:{self._tagged}@{digest[:12]}:{self.dimension}"
 
     def embed(self, texts: Sequence[str]) -> list[Vector]:
         vectors = self._ask(texts) if texts else []

@@ -7,6 +7,7 @@ import subprocess
 import time
 from contextlib import contextmanager, nullcontext
 
+import httpx
 import ollama
 import pytest
 
@@ -211,3 +212,12 @@ def test_the_rules_still_curate_without_the_chat_model(store, repo, agent, serve
         report = ask(repo, "curate")
     assert cause in report["warning"]
     assert [note["headline"] for note in report["candidates"]] == ["The staging database is read-only"]
+
+
+def test_a_model_that_the_server_would_pass_on_is_refused(store, server):
+    """Its remote is this same server, so nothing could leave the machine even if it were asked."""
+    request = {"model": "relay", "from": "minilm", "remote_host": f"http://{server.host}", "stream": False}
+    httpx.post(f"http://{server.host}/api/create", json=request, trust_env=False).raise_for_status()
+    configure(store.home, 'embeddings = "ollama:relay"\nchat = "ollama:relay"')
+    assert "runs in Ollama's cloud" in why_no_model(store.home)
+    assert "cloud" in why_no_chat(store.home)

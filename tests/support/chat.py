@@ -11,11 +11,20 @@ class FakeOllama:
 
     def __init__(self):
         self.answer, self.requests, self.closing = {"summary": "", "proposals": []}, [], threading.Event()
+        # What the server says of its model.
+        self.shown = {}
         fake = self
 
         class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                self.give(json.dumps({"models": [{"model": "tiny:latest", **fake.shown}]}).encode())
+
             def do_POST(self):
-                fake.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+                request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                if self.path == "/api/show":
+                    self.give(json.dumps({"model_info": {}, **fake.shown}).encode())
+                    return
+                fake.requests.append(request)
                 with suppress(OSError):
                     fake.answer(self) if callable(fake.answer) else self.give(fake.answer)
 

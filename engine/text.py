@@ -10,7 +10,9 @@ SHORT_ID = 8
 _ESCAPES = pattern(
     r"\x1b(?:\[[0-?]{0,64}[ -/]{0,8}[@-~]|[\]PX^_][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)?|[ -/]{0,8}[0-~])"
 )
-_CONTROLS = pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+# Tag characters spell out text that a model reads and a person cannot see. So can a run of these.
+_HIDDEN_RUN = pattern(r"[\u200b-\u200d\u2060-\u2064\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef]{3,}+")
 
 
 def decode(data: bytes) -> str:
@@ -37,9 +39,13 @@ def decode_code(data: bytes) -> str:
 
 
 def plain(text: str) -> str:
-    """Return what a terminal would have shown, without escapes, controls or half surrogate pairs."""
-    if text.replace("\n", "").replace("\t", "").isprintable():
-        return text
+    """Return what a terminal would have shown, without escapes, controls, hidden text or half surrogate pairs."""
+    if not text.replace("\n", "").replace("\t", "").isprintable():
+        text = _without_controls(text)
+    return text if text.isascii() else _HIDDEN_RUN.sub("", text)
+
+
+def _without_controls(text: str) -> str:
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if "\x1b" in text:
         text = _ESCAPES.sub("", text)

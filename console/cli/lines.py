@@ -8,7 +8,10 @@ from datetime import datetime
 
 import click
 
+from hardwon.console.cli.shapes import is_read_by_agent
 from hardwon.console.glyphs import event_word, label, needs_ascii, style_of
+from hardwon.engine.privacy.spans import RECALL_OPEN
+from hardwon.engine.privacy.tags import without_frame_tags
 from hardwon.engine.reads.memories import headline_of
 from hardwon.engine.reads.records import SHORT_ID, ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
 from hardwon.engine.text import counted, one_line, plain
@@ -22,7 +25,9 @@ def say(line: str = "", *, err: bool = False) -> None:
     """Print no control but our own styles. A folder's name passes no gate, and may hold any."""
     parts = _OWN_STYLE.split(line)
     parts[::2] = map(plain, parts[::2])
-    click.echo("".join(parts), err=err, color=False if os.environ.get("NO_COLOR") else None)
+    is_framed = line.startswith(RECALL_OPEN)
+    text = without_frame_tags(line) if is_read_by_agent() and not is_framed else "".join(parts)
+    click.echo(text, err=err, color=False if os.environ.get("NO_COLOR") else None)
 
 
 def dim(text: str) -> str:

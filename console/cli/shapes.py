@@ -1,6 +1,7 @@
 """The JSON of each record. Scripts rely on these names, so add fields but never change one."""
 
 import json
+import re
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
@@ -12,9 +13,18 @@ from hardwon.engine.reads.links import Link
 from hardwon.engine.reads.memories import headline_of, kind_of
 from hardwon.engine.reads.records import ChainHistory, ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
 
+_TAG_START = re.compile(r"<(?!/?hardwon-recall>)")
+
 
 def print_json(value: dict[str, Any]) -> None:
-    click.echo(json.dumps(value, default=_iso))
+    text = json.dumps(value, default=_iso)
+    # A parser reads the escape as the same text, but no client takes it for the end of its frame.
+    click.echo(_TAG_START.sub(r"\\u003c", text) if is_read_by_agent() else text)
+
+
+def is_read_by_agent() -> bool:
+    context = click.get_current_context(silent=True)
+    return bool(context and context.obj and context.obj.is_agent)
 
 
 def _iso(value: datetime) -> str:

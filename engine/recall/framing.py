@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.privacy.spans import RECALL_CLOSE, RECALL_OPEN
+from hardwon.engine.privacy.tags import without_frame_tags
 from hardwon.engine.text import counted
 
 # A forget knows by these words that a stored recall quotes attempts, so they must not change.
@@ -48,12 +49,12 @@ class Section:
 
 
 def frame(lines: list[str]) -> str:
-    return "\n".join([RECALL_OPEN, _FRAME, *lines, RECALL_CLOSE])
+    return "\n".join([RECALL_OPEN, _FRAME, *map(without_frame_tags, lines), RECALL_CLOSE])
 
 
 def quotable(text: str, gate: Gate, *, code: bool = False) -> str:
-    """Apply today's policy to what was stored under an earlier one. No quotation may close the frame."""
-    return gate.clean(text.replace("hardwon-recall", "hardwon recall"), code=code)
+    """Apply today's policy to what was stored under an earlier one."""
+    return gate.clean(without_frame_tags(text), code=code)
 
 
 def clip(text: str, size: int) -> str:

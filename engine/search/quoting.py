@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from hardwon.engine.privacy.spans import RECALL_CLOSE, RECALL_OPEN
+from hardwon.engine.privacy.tags import without_frame_tags
 from hardwon.engine.reads.memories import Memory, headline_of, kind_of
 from hardwon.engine.reads.records import SHORT_ID, ChainRecord, EventRecord, NoteRecord
 from hardwon.engine.recall.hunks import telling_lines
@@ -47,4 +48,4 @@ def hit_text(memory: Memory, *, expand: bool = False) -> str:
 
 def framed(text: str) -> str:
     """Mark text as our own, so that it is never captured again when it comes back in a transcript."""
-    return f"{RECALL_OPEN}\n{text.replace('hardwon-recall', 'hardwon recall')}\n{RECALL_CLOSE}"
+    return f"{RECALL_OPEN}\n{without_frame_tags(text)}\n{RECALL_CLOSE}"

@@ -12,6 +12,7 @@ from hardwon.engine.chains.advance import advance, is_stash
 from hardwon.engine.chains.state import Chain, Fix, errors_of, where
 from hardwon.engine.chains.table import chains_with, chains_with_error
 from hardwon.engine.diffs.hunks import invert
+from hardwon.engine.diffs.placeholders import NOT_KEPT
 from hardwon.engine.diffs.presence import pieces, searchable
 from hardwon.engine.faults import ConfigError, StoreBusyError
 from hardwon.engine.privacy.gate import Gate
@@ -54,8 +55,7 @@ def presence(gate: Gate, path: str, diff: str) -> list[bool | None]:
     text = read_file(os.path.join(gate.place.root, path)) if diff else None
     if text is None:
         return [None] if diff else []
-    # The diff is gated, and can only match a text that was gated too.
-    lines = searchable((gate.clean(text, code=True) if MASK in diff else text).split("\n"))
+    lines = searchable(gate.as_stored(path, text, diff))
     return [piece.found_in(lines, whole=True) for piece in pieces(diff)]
 
 
@@ -154,7 +154,7 @@ class Checker:
             (line[0] == "+", len(line[1:].strip()), line[1:].strip(), path)
             for path, diff in fix.files.items()
             for line in diff.split("\n")
-            if line[:1] in ("+", "-") and MASK not in line and not os.path.isabs(path)
+            if line[:1] in ("+", "-") and MASK not in line and NOT_KEPT not in line and not os.path.isabs(path)
         ]
         if not lines or not self.gate.place.repository:
             return ()

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from hardwon.engine.store.events import Event
 
 REACH_MS = 12 * HOUR
+_GATED = ("<redacted>", "withheld]", "[private]")
 
 
 class _Stored:
@@ -180,6 +181,9 @@ def errors_of(event: Event) -> list[Tracked]:
 
 
 def output_key(event: Event) -> str:
+    """Return what is equal for two runs that printed the same. Where the gate took anything out, none can tell."""
+    if any(mark in event.body for mark in _GATED):
+        return digest(event.id)
     words = "".join(char for char in event.body if char.isalpha())
     return words and digest(words)
 

@@ -62,7 +62,7 @@ class Plan:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.counts or self.names or self.trees)
+        return not (self.counts or self.names)
 
     @property
     def discards_damaged_stores(self) -> bool:

@@ -11,6 +11,7 @@ from hardwon.engine.forget.plan import Plan, make_plan
 from hardwon.engine.forget.purge import finish_purge, owe_discard, owe_purge
 from hardwon.engine.forget.selectors import Expression, Value, rewrite_event
 from hardwon.engine.forget.verify import files_holding
+from hardwon.engine.forget.working_trees import withhold_erased_lines, worktree_roots
 from hardwon.engine.goals.planning import drop_work
 from hardwon.engine.models.vectors import drop_vectors
 from hardwon.engine.notes.table import fingerprint
@@ -76,7 +77,9 @@ def erase(store: Store, caller: Caller, plan: Plan, *, as_it_stands: bool = Fals
             if not (as_it_stands or current.is_same(plan)):
                 raise PlanChangedError(current)
             rule = add_pending_rule(store, selector) if isinstance(selector, Value) else None
+            roots = worktree_roots(db)
             _apply(db, current, store.home.key)
+            withhold_erased_lines(store.home, db, current, roots)
             mark_copies(db, current, copies)
             ids = [old.id for old, _ in current.events.values()] + [*current.notes, *current.recalls, *current.work]
             audit(db, caller.actor, selector.action, None, filter(None, [rule, *ids[:_MAX_AUDITED]]))

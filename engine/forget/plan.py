@@ -53,7 +53,7 @@ def _plan_recalls(db: Database, plan: Plan) -> None:
         new = (selector.rewrite(summary), f"{frame}\n{selector.rewrite(inner, code=True)}\n{end}")
         is_quoting = recall in briefs or chain in quoted or (chain in attempted and TRIED in text)
         is_of_session = session == selector.session or selector.rename(session) != session
-        if recall in selector.ids or event in erased or is_quoting or is_of_session:
+        if recall in selector.ids or event in erased or is_quoting or is_of_session or selector.bars([inner]):
             plan.recalls[recall] = (session, text, None)
         elif new != (summary, text):
             plan.recalls[recall] = (session, text, new if selector.mask else None)

@@ -1,11 +1,8 @@
 """Adds to a plan the events that a selector picks, and the snapshots and chains that rest on them."""
 
-import json
-from typing import Any
-
 from hardwon.engine.chains.state import Chain
 from hardwon.engine.forget.changes import Plan
-from hardwon.engine.forget.selectors import Chosen, Scrub, Value
+from hardwon.engine.forget.selectors import Chosen, Value
 from hardwon.engine.quick import dumps
 from hardwon.engine.store.events import load_events
 from hardwon.engine.store.store import AMONG, Database, rows
@@ -25,19 +22,8 @@ def plan_events(db: Database, plan: Plan, earlier: Plan | None) -> None:
         for event in load_events(db, seqs[start : start + 1000]):
             if (new := None if event.id in plan.buried else selector.judge(event)) is not event:
                 plan.events[event.seq] = (event, new)
-    touched = {event.worktree for event, _ in plan.events.values()}
-    for worktree, snapshot in rows(db, "SELECT worktree, snapshot FROM trees"):
-        if worktree in touched or _holds(plan, json.loads(snapshot), worktree):
-            plan.trees.add(worktree)
-
-
-def _holds(plan: Plan, snapshot: dict[str, Any], worktree: int) -> bool:
-    diffs = [(path, diff or "") for path, (_, diff) in snapshot["files"].items()]
-    if isinstance(plan.selector, Scrub):
-        gate = plan.selector.gate_of(worktree)
-        return any(gate.bars(path) or gate.clean_diff(path, diff, len(diff) + 1) != diff for path, diff in diffs)
-    texts = [text for path, diff in diffs for text in (path, "\n".join(line[1:] for line in diff.split("\n")))]
-    return any(map(plan.selector.find, [snapshot["branch"], *texts]))
+    # Comparing with one of these would find the erased changes again.
+    plan.trees = {event.worktree for event, _ in plan.events.values() if event.kind in ("command", "edit")}
 
 
 def plan_chains(db: Database, plan: Plan) -> None:

@@ -23,10 +23,12 @@ def plan_notes(db: Database, plan: Plan) -> None:
             continue
         old = json.loads(stored)
         new = old | {name: _rewritten(selector, old[name]) for name in _NOTE_TEXT}
-        if is_current and (new != old or note in selector.ids):
-            plan.notes[note] = (old, new if selector.mask else None)
-        elif new != old and (note not in plan.notes or selector.mask):
-            plan.versions[note, revision] = new if selector.mask else None
+        is_barred = selector.bars([old["headline"], old["body"], *old["tags"], *old["triggers"]], old["paths"])
+        kept = new if selector.mask and not is_barred else None
+        if is_current and (is_barred or new != old or note in selector.ids):
+            plan.notes[note] = (old, kept)
+        elif not is_current and (is_barred or new != old) and plan.notes.get(note, (old, old))[1] is not None:
+            plan.versions[note, revision] = kept
     for note, stored in rows(db, f"SELECT id, content FROM notes WHERE id {AMONG}", dumps(list(plan.buried))):
         plan.notes[note] = (json.loads(stored), None)
     _plan_links(db, plan)
@@ -72,7 +74,7 @@ def plan_work(db: Database, plan: Plan) -> None:
     for work, title, goal, worktree in rows(db, sql):
         if isinstance(selector, Scrub):
             selector.gate = selector.gate_of(worktree)
-        if goal in erased or work in selector.ids:
+        if goal in erased or work in selector.ids or selector.bars([title]):
             plan.work[work] = (title, None)
         elif (new := selector.rewrite(title)) != title:
             plan.work[work] = (title, new if selector.mask else None)

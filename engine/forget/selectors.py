@@ -3,7 +3,7 @@
 import copy
 import re
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
 from hardwon.engine.diffs.hunks import unmark
 from hardwon.engine.faults import HardwonError
@@ -53,6 +53,10 @@ class Selector:
 
     def rewrite(self, text: str, *, code: bool = False) -> str:
         return blank(text, self.find(text), MASK)
+
+    def bars(self, texts: Iterable[str], paths: Iterable[str] = ()) -> bool:
+        """Whether a note, item or recall with these words and paths must go whole, even where matches are masked."""
+        return False
 
     def rename(self, name: str) -> str:
         """Rewrite the name of a project, folder, session or platform."""
@@ -163,6 +167,11 @@ class Scrub(Selector):
 
     def rewrite(self, text: str, *, code: bool = False) -> str:
         return self.gate.clean(text, code=code).replace(FORGOTTEN, MASK)
+
+    def bars(self, texts: Iterable[str], paths: Iterable[str] = ()) -> bool:
+        # Where a whole folder is excluded, any word with a dot would pass for one of its files.
+        gate = self.gate_of(None) if self.gate.bars("") else self.gate
+        return gate.names_barred("\n".join(texts)) or any(map(gate.bars, paths))
 
     def rename(self, name: str) -> str:
         return self.gate.rules.mask(name).replace(FORGOTTEN, MASK)

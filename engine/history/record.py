@@ -7,7 +7,6 @@ import time
 from hardwon.engine.chains.advance import passes_failure
 from hardwon.engine.faults import StoreError
 from hardwon.engine.history.heard import note_heard
-from hardwon.engine.quick import dumps
 from hardwon.engine.sources.entries import Entry
 from hardwon.engine.sources.inspect import GIT_SECONDS
 from hardwon.engine.sources.record import Recorder, store_entry
@@ -84,7 +83,8 @@ class _PromptRecorder(Recorder):
 
     def _look_for(self, passed: Entry, scribe: Scribe) -> None:
         """Compare the working tree for a pass that was stored before the failure that it ends."""
-        from hardwon.engine.sources.tree import compare_tree
+        from hardwon.engine.worktree.outside_edits import compare_tree
+        from hardwon.engine.worktree.snapshot import save_snapshot
 
         event, gate = passed.event, scribe.gate(passed.place)
         passed.stamp = gate.stamp
@@ -92,7 +92,7 @@ class _PromptRecorder(Recorder):
         with self.store.writing() as db:
             if not passed.is_still_admitted(self.store.home) or passed.snapshot is None:
                 return
-            db.execute("INSERT OR REPLACE INTO trees VALUES (?, ?)", (event.worktree, dumps(passed.snapshot)))
+            save_snapshot(db, event.worktree, passed.snapshot)
             rewrite_stored_event(db, event)
             for edit in passed.found:
                 # It is stored after the pass, so only its time can put it before.

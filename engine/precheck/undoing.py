@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from hardwon.engine.chains.state import Chain, Fix
 from hardwon.engine.diffs.hunks import fold, substance
 from hardwon.engine.diffs.make import make_diff
+from hardwon.engine.diffs.placeholders import NOT_KEPT
 from hardwon.engine.diffs.presence import Piece, pieces, searchable
 from hardwon.engine.precheck.concern import Concern
 from hardwon.engine.precheck.staged import Staged, StagedFile
@@ -70,31 +71,32 @@ class _Change:
         self.fork: str | None = None
         self._gate = gate
         self._texts = ("", "") if before is None or after is None else (before, after)
-        self._views: dict[tuple[str, bool], tuple[str, set[str]]] = {}
+        self._views: dict[tuple[str, str], tuple[str, set[str]]] = {}
 
     def undone_parts(self, chain: Chain, fix: Fix) -> int:
         diff = fix.files.get(self.file.old_path) or fix.files.get(self.file.path, "")
-        undone = sum(self._undoes(piece, is_masked=MASK in diff) for piece in pieces(diff))
+        # Only what the gate changed in a diff changes how a text is compared with it.
+        gated = diff if MASK in diff or NOT_KEPT in diff else ""
+        undone = sum(self._undoes(piece, gated) for piece in pieces(diff))
         # An unused import comes back with the code that uses it. So a slip counts only where nothing else changes.
         if undone and chain.errors and all(error.routine for error in chain.errors):
             before, after = self._texts
             return undone if substance(make_diff(after, before)) == substance(diff) else 0
         return undone
 
-    def _undoes(self, piece: Piece, *, is_masked: bool) -> bool:
-        (before, old_lines), (after, new_lines) = (self._view(text, is_masked) for text in self._texts)
+    def _undoes(self, piece: Piece, gated: str) -> bool:
+        (before, old_lines), (after, new_lines) = (self._view(text, gated) for text in self._texts)
         if piece.found_in(after, whole=True) is not False:
             return False
         # If both sides once had the fix, this branch took it out in an earlier commit.
-        if self.fork is not None and piece.found_in(self._view(self.fork, is_masked)[0], whole=True):
+        if self.fork is not None and piece.found_in(self._view(self.fork, gated)[0], whole=True):
             return False
         was = piece.found_in(before, whole=True)
         # Where the parent has neither form, the file was staged before its fix.
         return bool(was) or (was is None and not (new_lines - old_lines).isdisjoint(piece.removed))
 
-    def _view(self, text: str, is_masked: bool) -> tuple[str, set[str]]:
-        if (text, is_masked) not in self._views:
-            # A fix is gated, and can only match a text that was gated too.
-            lines = (self._gate.clean(text, code=True) if is_masked else text).split("\n")
-            self._views[text, is_masked] = searchable(lines), set(map(fold, lines))
-        return self._views[text, is_masked]
+    def _view(self, text: str, gated: str) -> tuple[str, set[str]]:
+        if (text, gated) not in self._views:
+            lines = self._gate.as_stored(self.file.path, text, gated)
+            self._views[text, gated] = searchable(lines), set(map(fold, lines))
+        return self._views[text, gated]

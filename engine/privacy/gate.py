@@ -6,18 +6,26 @@ import os
 
 from hardwon.engine.config.settings import load_settings
 from hardwon.engine.diffs.hunks import CUT, bound, unmark
+from hardwon.engine.diffs.placeholders import NOT_KEPT, placeholder
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.memo import remembered
+from hardwon.engine.privacy.mentions import Mentions
 from hardwon.engine.privacy.pauses import covers, pauses_of
-from hardwon.engine.privacy.policy import Policy, holds_secrets
+from hardwon.engine.privacy.policy import Policy
+from hardwon.engine.privacy.quotations import WITHHELD, WITHHELD_LINE, Quotations
 from hardwon.engine.privacy.rules import FORGOTTEN, Rules, read_rules, rules_stamp
-from hardwon.engine.privacy.secrets import redact
-from hardwon.engine.privacy.spans import drop_spans, has_span
+from hardwon.engine.privacy.secret_files import SecretFileUse, holds_secrets, introduces_secret_file
+from hardwon.engine.privacy.secrets import MASK, redact
+from hardwon.engine.privacy.spans import drop_spans, has_span, has_unmatched_private_tag
+from hardwon.engine.privacy.withheld import WithheldLines
+from hardwon.engine.privacy.withheld_text import output_without_withheld, without_forgotten
 from hardwon.engine.quick import pattern
 from hardwon.engine.text import plain, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from hardwon.engine.home import Home
     from hardwon.engine.notes.draft import Draft
     from hardwon.engine.projects.place import Place
@@ -34,10 +42,6 @@ MAX_SCANNED = 400_000
 
 # What a repository keeps for itself, which a pause therefore only puts off.
 _HISTORY = ("commit", "patch", "doc", "thread")
-_WORD_BREAKS = {ord(mark): " " for mark in "\"'`=<>|;&(),:@[]*"}
-_DIFF_HEADERS = ("index ", "new ", "old ", "deleted ", "similarity ", "rename ", "copy ")
-_FOLDER_READERS = frozenset("ag cp diff du fd find grep ls mv rg rm rsync tar tree zip".split())
-_OPERANDS = pattern(r"""(?:"[^"]*"|'[^']*'|[^\s"'|;&<>()=])+""")
 _FORGETS = pattern(r"(?s)\bhardwon\b[^|;&\n]{0,300}?\sforget\b")
 
 
@@ -45,19 +49,24 @@ class Gate:
     """The gate for one place. Raises `ConfigError` where its policy cannot be read."""
 
     def __init__(self, home: Home, place: Place) -> None:
+        self.home = home
         self.place = place
         self.settings = load_settings(home, place.root)
         self.policy = Policy(self.settings, place.root)
         self.stamp = rules_stamp(home)
         self.rules = Rules(read_rules(home))
-        self._pauses = pauses_of(home, place)
+        self.pauses = pauses_of(home, place)
+        self.withheld = WithheldLines(home, place)
+        self._mentions = Mentions(self.policy, place.root, self.bars)
+        self._quotations = Quotations(self._mentions, place.root)
         # Nothing of such a place can be stored without storing its name.
         self.is_forgotten = bool(self.rules and self.rules.find(f"{place.root}\n{place.repository}\n{place.remote}"))
         # An import meets the same paths and commands again and again.
-        self._label = remembered(self._clean_label)
+        self.clean_label = remembered(self._clean_label)
         self._bars = remembered(self.bars)
         self._headline = remembered(self._clean_headline, 200)
         self._clean_line = remembered(self.clean, 200)
+        self._secret_file_use = remembered(SecretFileUse, 200)
 
     def admit(self, event: Event) -> bool:
         """Make `event` fit to store, or return False if nothing of it may be."""
@@ -65,7 +74,7 @@ class Gate:
         return not is_missed and self.screen(event)
 
     def was_paused(self, start: int, end: int) -> bool:
-        return any(covers(pause, start, end) for pause in self._pauses)
+        return any(covers(pause, start, end) for pause in self.pauses)
 
     def screen(self, event: Event) -> bool:
         """The same, whenever it happened: for an event that was admitted under earlier rules."""
@@ -74,14 +83,15 @@ class Gate:
         if event.kind == "edit":
             event.body = self.clean_diff(event.path, event.body, MAX_DIFF)
         elif event.kind == "patch":
-            event.body = self.clean_diff(event.path, _opening(event.body), MAX_PATCH)
+            diff = self.clean_diff(event.path, _opening(event.body), MAX_PATCH)
+            event.body = self._without_forgotten(diff, is_diff=True)
         elif event.kind != "command":
-            event.body = shorten(self.clean_output(event.body[:MAX_SCANNED], ""), MAX_PROSE)
+            event.body = self._without_forgotten(shorten(self.clean_output(event.body[:MAX_SCANNED], ""), MAX_PROSE))
         elif not self._admit_command(event):
             return False
         if event.headline or event.commit_hash:
             event.headline, event.commit_hash = self._headline(event.headline), self.rules.mask(event.commit_hash)
-        event.path, event.branch = self._label(event.path), self._label(event.branch)
+        event.path, event.branch = self.clean_label(event.path), self.clean_label(event.branch)
         event.session, event.agent, event.call_id = map(self.clean_id, (event.session, event.agent, event.call_id))
         return not (self.rules and FORGOTTEN in repr(vars(event)))
 
@@ -91,12 +101,15 @@ class Gate:
 
         labels = {name: getattr(draft, name) for name in ("tags", "paths", "triggers", "platforms")}
         parts = [draft.headline, draft.body, *(label for values in labels.values() for label in values)]
+        if has_unmatched_private_tag(plain("\n".join(parts)[:MAX_SCANNED])):
+            remedy = "Close it with </private>, or put the tag in backticks if you mean the word."
+            raise HardwonError(f"This note has a <private> tag without its partner. {remedy}")
         whole = drop_spans(plain("\n".join(parts)[:MAX_SCANNED]))
         if self.bars(""):
             raise HardwonError("Nothing is kept for this folder. `hardwon status` says why.")
         if self.policy.mask_terms(whole) != whole:
             raise HardwonError("This note holds a term in privacy.deny_terms. Word it without that.")
-        if self._names_barred(whole, "") or any(map(self.bars, draft.paths)):
+        if self.names_barred(whole) or any(map(self.bars, draft.paths)):
             raise HardwonError("This note names a path that the privacy policy denies. Word it without that.")
         # As one text, since a private span may start in the headline and end in the body.
         text = self.clean(f"{' '.join(draft.headline.split())}\n{draft.body[:MAX_SCANNED]}")
@@ -110,10 +123,13 @@ class Gate:
 
     def withholds(self, stored: str, path: str = "", command: str = "") -> bool:
         """Whether today's policy keeps out stored text, perhaps JSON, or an event with this path and command."""
-        if self._bars(path) or self._runs_on_barred(command, path):
+        if self._bars(path) or self._mentions.in_operands(command, path):
             return True
         text = stored.replace("\\n", "\n").replace("\\t", " ").replace('\\"', '"')
-        return self.policy.mask_terms(text) != text or self._names_barred(text, "")
+        return self.policy.mask_terms(text) != text or self.names_barred(text) or self._quotations.were_left_in(stored)
+
+    def names_barred(self, text: str, directory: str = "") -> bool:
+        return bool(self._mentions.in_text(text, directory))
 
     def bars(self, path: str) -> bool:
         """Whether the policy keeps out a path, absolute or from the root."""
@@ -130,19 +146,13 @@ class Gate:
         return shorten(self.rules.mask(plain(text)), MAX_LABEL)
 
     def clean_output(self, output: str, directory: str, command: str = "") -> str:
-        """Also blank the lines that quote a barred or secret file, as a recursive `grep` or `git diff` does."""
-        lines, is_hidden = self.clean(output, command=command).split("\n"), False
-        for index, line in enumerate(lines):
-            source, quotes, _ = line[:300].partition(":")
-            if line.startswith("diff --git "):
-                path = line.replace('"', "").rpartition(" b/")[2] if " b/" in line else line.split()[-1].strip('"')
-                is_hidden = holds_secrets(path) or self._bars(path)
-            elif is_hidden:
-                is_hidden = line[:1] in " +-@\\" or line.startswith(_DIFF_HEADERS)
-            is_secret = quotes and " " not in source and holds_secrets(source)
-            if (is_hidden and line) or is_secret or self._names_barred(line, directory):
-                lines[index] = "[withheld]"
-        return "\n".join(lines)
+        """Also blank the lines that name or quote a barred or secret file. Each line stays in its place."""
+        use = self._secret_file_use(command)
+        if use.prints:
+            return "\n".join([WITHHELD_LINE] * (output.count("\n") + 1))
+        for value in use.values(os.path.join(self.place.root, directory)):
+            output = output.replace(value, MASK)
+        return self._quotations.blank(self.clean(output, command=command), directory)
 
     def clean_diff(self, path: str, diff: str, size: int) -> str:
         if holds_secrets(path):
@@ -150,72 +160,71 @@ class Gate:
         # Without its marks, a line reads as it does in the file.
         marks, texts = zip(*map(unmark, diff[:MAX_SCANNED].replace("\r", "").split("\n")), strict=True)
         cleaned = self.clean("\n".join(texts), code=True, path=path).split("\n")
+        if self.policy.bars_paths:
+            cleaned = [placeholder(self.withheld.fingerprint(t)) if self.names_barred(t) else t for t in cleaned]
         return bound("\n".join(mark + text for mark, text in zip(marks, cleaned, strict=True)), size)
 
+    def as_stored(self, path: str, text: str, diff: str) -> list[str]:
+        """Return a file's lines as a stored `diff` of it would have them, so that the two can be compared."""
+        lines = text.split("\n")
+        cleaned = self.clean(text, code=True, path=path).split("\n") if MASK in diff else lines
+        if NOT_KEPT not in diff:
+            return cleaned
+        stand_ins = (placeholder(self.withheld.fingerprint(line)) for line in lines)
+        return [stand_in if stand_in in diff else line for stand_in, line in zip(stand_ins, cleaned, strict=True)]
+
     def _admit_command(self, event: Event) -> bool:
-        command = event.command[:MAX_SCANNED]
-        if self._names_barred(command, event.path) or self._runs_on_barred(command, event.path):
+        command, detail = event.command[:MAX_SCANNED], event.detail
+        if self.names_barred(command, event.path) or self._mentions.in_operands(command, event.path):
             return False
         # The line that forgets a value holds it, and may end before its rule exists.
         if "forget" in command and _FORGETS.search(command):
             return False
-        if event.detail.get("task"):
-            event.detail["task"] = self._label(event.detail["task"])
-        secret_file = next(filter(holds_secrets, command.translate(_WORD_BREAKS).split()), None)
-        labels = [*event.detail.get("steps", ()), *filter(None, [event.detail.get("failed")])]
-        event.body = event.body and shorten(self.clean_output(event.body, event.path, command), MAX_EXCERPT)
-        if secret_file:
-            event.body = ""
-            event.detail.pop("errors", None)
-            if _writes(command):
-                command = f"{command.split()[0].partition('=')[0]} [withheld] {secret_file}"
-                for label in labels:
+        if detail.get("task"):
+            detail["task"] = self.clean_label(detail["task"])
+        use = self._secret_file_use(command)
+        if use.prints:
+            event.body = event.body and WITHHELD
+        elif event.body:
+            event.body = shorten(self.clean_output(event.body, event.path, command), MAX_EXCERPT)
+            if self.withheld:
+                event.body = output_without_withheld(self.withheld, event.body, None if event.live else event.at)
+        labels = [*detail.get("steps", ()), *filter(None, [detail.get("failed")])]
+        if use.writes:
+            command = f"{command.split()[0].partition('=')[0]} {WITHHELD} {use.files[0]}"
+            for label in labels:
+                if label[1] not in ("test", "lint", "build") or SecretFileUse(label[-1]).files:
                     label[-1] = command
         event.command = shorten(self._clean_line(command), MAX_COMMAND)
         for label in labels:
             label[-1] = shorten(self._clean_line(label[-1]), MAX_LABEL)
-        for error in event.detail.get("errors", ()):
-            error["text"] = shorten(self.clean(error["text"]), MAX_LABEL)
-            error["path"] = self._label(error["path"])
+        for error in detail.get("errors", ()):
+            self._clean_error(error, event.path, is_secret=use.prints)
         return True
+
+    def _clean_error(self, error: dict[str, Any], directory: str, *, is_secret: bool) -> None:
+        """An error whose words are withheld keeps its key, so it stays apart from others. It gets no recall."""
+        text = error["text"]
+        if (
+            is_secret
+            or text in (WITHHELD, WITHHELD_LINE)
+            or self.names_barred(text, directory)
+            or introduces_secret_file(text)
+        ):
+            error.update(text=WITHHELD, path="", rule="", routine=True)
+        else:
+            path = "" if self._bars(error["path"]) else self.clean_label(error["path"])
+            error.update(text=shorten(self.clean(text), MAX_LABEL), path=path)
+
+    def _without_forgotten(self, text: str, *, is_diff: bool = False) -> str:
+        return without_forgotten(self.withheld, text, is_diff=is_diff) if self.withheld else text
 
     def _clean_headline(self, text: str) -> str:
         text = " ".join(self.clean(text[:MAX_SCANNED]).split())
-        return "[withheld]" if self._names_barred(text, "") else shorten(text, MAX_LABEL)
+        return WITHHELD if self.names_barred(text) else shorten(self._without_forgotten(text), MAX_LABEL)
 
     def _clean_label(self, text: str) -> str:
         return shorten(self.clean(text, code=True), 4096)
-
-    def _names_barred(self, text: str, directory: str) -> bool:
-        if not self.policy.bars_paths:
-            return False
-        words = {word for word in self._words(text) if "/" in word or "." in word}
-        # Tools name files from where they ran, or from the root.
-        return any(self.bars(os.path.join(directory, os.path.expanduser(w))) or self.bars(w) for w in words)
-
-    def _runs_on_barred(self, command: str, directory: str) -> bool:
-        """Whether an operand is a barred file or folder. A bare word is taken for one only if it exists."""
-        if not self.policy.bars_paths:
-            return False
-        words = {word.replace('"', "").replace("'", "") for word in _OPERANDS.findall(command.replace("\\ ", "\0"))}
-        paths = (os.path.join(self.place.root, directory, word.replace("\0", " ")) for word in words if word)
-        # In `npm run build`, the last word is not the folder.
-        exists = os.path.isfile if _FOLDER_READERS.isdisjoint(words) else os.path.lexists
-        return any(exists(path) and self._bars(path) for path in paths)
-
-    def _words(self, text: str) -> list[str]:
-        if not self.policy.spaced_names:
-            return text.translate(_WORD_BREAKS).split()
-        text = text.replace("\\", "")
-        for name in self.policy.spaced_names:
-            # Lowering lengthens a few letters, which would shift every place.
-            lowered = "".join(char.lower()[0] for char in text) if "İ" in text else text.lower()
-            parts, done = [], 0
-            while (at := lowered.find(name, done)) >= 0:
-                parts += [text[done:at], text[at : at + len(name)].replace(" ", "\0")]
-                done = at + len(name)
-            text = "".join(parts) + text[done:]
-        return [word.replace("\0", " ") for word in text.translate(_WORD_BREAKS).split()]
 
 
 def _opening(diff: str) -> str:
@@ -224,9 +233,3 @@ def _opening(diff: str) -> str:
     if end < 0 or has_span(diff):
         return diff
     return f"{diff[:end]}\n{CUT}\n"
-
-
-def _writes(command: str) -> bool:
-    """Whether the line itself may spell out what goes into a file."""
-    redirects = command.replace("2>&1", "").replace(">/dev/null", "").replace("> /dev/null", "")
-    return ">" in redirects or "<<" in command or not {"tee", "sed", "perl", "-c", "-e"}.isdisjoint(command.split())

@@ -13,36 +13,6 @@ if TYPE_CHECKING:
     import re
     from typing import Any
 
-_SECRET_NAMES = frozenset(
-    ".envrc .netrc _netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials .dockercfg .my.cnf credentials "
-    "credentials.json .credentials.json secrets.json secrets.yaml secrets.yml secrets.toml kubeconfig "
-    ".dev.vars id_rsa id_dsa id_ecdsa id_ed25519".split()
-)
-_SECRET_ENDINGS = (
-    ".env",
-    ".pem",
-    ".key",
-    ".p8",
-    ".p12",
-    ".pfx",
-    ".ppk",
-    ".jks",
-    ".keystore",
-    ".tfvars",
-    ".tfstate",
-)
-_TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".pub")
-
-
-def holds_secrets(path: str) -> bool:
-    """Whether a file exists to hold credentials, so that none of its content may be stored."""
-    path = path.lower()
-    name = path.rpartition("/")[2]
-    if name.endswith(_TEMPLATE_ENDINGS) or name in ("process.env", "import.meta.env", ".key"):
-        return False
-    in_key_folder = "/.ssh/" in "/" + path or path.endswith((".kube/config", ".docker/config.json"))
-    return name in _SECRET_NAMES or name.startswith(".env.") or name.endswith(_SECRET_ENDINGS) or in_key_folder
-
 
 class Policy:
     def __init__(self, settings: dict[str, Any], root: str) -> None:

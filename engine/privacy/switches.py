@@ -9,6 +9,7 @@ from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Store
+from hardwon.engine.worktree.unobserved import end_pause
 
 
 def paused_for(store: Store, caller: Caller) -> str | None:
@@ -25,9 +26,6 @@ def pause(store: Store, caller: Caller, *, project_only: bool) -> None:
         if any((pause["traits"] is None) == (traits is None) for pause in lasting):
             return
         _save(store, [*read_pauses(store.home), {"from": now(), "to": None, "traits": traits, "ticks": ticks()}])
-        # Comparing with a snapshot from before would bring in what changes meanwhile.
-        own = "worktree IN (SELECT seq FROM worktrees WHERE project = ?2)"
-        db.execute(f"DELETE FROM trees WHERE ?1 OR {own}", (not project_only, caller.project(store)))
         audit(db, caller.actor, "pause", caller.project(store) if project_only else None)
 
 
@@ -49,6 +47,9 @@ def resume(store: Store, caller: Caller, *, project_only: bool) -> None:
             _save(store, [pause for pause in read_pauses(store.home) if pause not in ending] + covered)
         for ended in ending:
             audit(db, caller.actor, "resume", caller.project(store) if ended["traits"] else None)
+    if ending:
+        project = (caller.project(store) or 0) if all(ended["traits"] for ended in ending) else None
+        end_pause(store, project, min(period["from"] for period in covered))
 
 
 def _scope(pause: dict[str, Any]) -> str:

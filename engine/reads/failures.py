@@ -8,6 +8,7 @@ from hardwon.engine.chains.state import Chain, Tracked
 from hardwon.engine.errors.read import read_output
 from hardwon.engine.faults import StoreBusyError
 from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.spans import drop_recalls
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import chain_history
 from hardwon.engine.reads.records import ChainHistory
@@ -81,8 +82,7 @@ class _Finder:
 
     def by_error(self, output: str, directory: str) -> None:
         place = self.caller.place
-        # Stored errors were read from gated text, so these must be too.
-        output = Gate(self.store.home, place).clean_output(output, directory)
+        output = drop_recalls(output)
         errors = read_output(output, root=place.root, directory=directory, failed=True).errors[:_MAX_PARTS]
         keyed = [Tracked.load(error_fields(error, self.store.home.key)) for error in errors]
         for asked in keyed:
@@ -94,6 +94,9 @@ class _Finder:
         for asked in keyed:
             for chain in self._listed(asked.rule):
                 self._add(chain, "rule", next((own for own in chain.errors if own.rule == asked.rule), None))
+        # Keys are of errors as they were printed, but stored words have passed the gate.
+        output = Gate(self.store.home, place).clean_output(output, directory)
+        errors = read_output(output, root=place.root, directory=directory, failed=True).errors[:_MAX_PARTS]
         # Two errors of one kind share nearly all of their output, so one that was read must match in every word.
         floors = {} if any(error.kind != "other" for error in errors) else {output: _MOST_WORDS}
         for text, floor in (dict.fromkeys((error.text for error in errors[:3]), _ALL_WORDS) | floors).items():

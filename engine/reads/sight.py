@@ -8,6 +8,7 @@ from hardwon.engine.store.store import literal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.engine.chains.state import Chain
     from hardwon.engine.privacy.gate import Gate
     from hardwon.engine.store.store import Database
 
@@ -53,6 +54,9 @@ class Sight:
             sound = self.allowed("'', part.path, part.command")
             allowed += f" AND NOT EXISTS (SELECT 1 FROM {parts} AND NOT ({sound}))"
         return f"chains.status IS NOT NULL AND {self._own('chains')} AND NOT {CHAIN_IS_REJECTED} AND {allowed}"
+
+    def shows_chain(self, chain: Chain) -> bool:
+        return bool(self.db.execute(f"SELECT 1 FROM chains WHERE id = ? AND +({self.chains()})", (chain.id,)).get)
 
     def recalls(self) -> str:
         """Only those of a chain: a brief quotes many memories, any of which may since have been withheld."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from hardwon.engine.chains.state import errors_of, output_key
 from hardwon.engine.chains.table import chains_with, chains_with_error
 from hardwon.engine.durations import DAY
+from hardwon.engine.reads.sight import Sight
 from hardwon.engine.recall.ledger import Listener
 
 TYPE_CHECKING = False
@@ -44,7 +45,7 @@ def recall_failure(db: Database, event: Event, origin: Origin, gate: Gate) -> st
     if (errors and not worthy) or not listener.has_room:
         return None
     by_execution = gate.settings["recall.match"] == "execution"
-    finding = next(_findings(db, event, worthy, listener, by_execution), None)
+    finding = next(_findings(Sight(db, gate, event.project), event, worthy, listener, by_execution), None)
     if finding is None:
         return None
     from hardwon.engine.recall.wording import word_finding
@@ -54,23 +55,23 @@ def recall_failure(db: Database, event: Event, origin: Origin, gate: Gate) -> st
 
 
 def _findings(
-    db: Database, event: Event, errors: list[Tracked], listener: Listener, by_execution: bool
+    sight: Sight, event: Event, errors: list[Tracked], listener: Listener, by_execution: bool
 ) -> Iterator[Finding]:
     """Yield what is worth saying, the surest first."""
-    known = {error.key: _by_error(db, event, error, listener) for error in errors}
+    known = {error.key: _by_error(sight, event, error, listener) for error in errors}
     news = [finding for finding in known.values() if finding and _is_news(finding, listener)]
     yield from sorted(news, key=lambda finding: finding.fix is None)
     # Where the error's own history was withheld as known, a looser match has nothing to add.
     unknown = [error for error in errors if not ((finding := known[error.key]) and finding.fix)]
     for error in unknown:
         if error.rule:
-            yield from _by_rule(db, event, error, listener)
+            yield from _by_rule(sight, event, error, listener)
     if len(unknown) == len(errors):
-        yield from _by_execution(db, event, listener, by_execution)
+        yield from _by_execution(sight, event, listener, by_execution)
 
 
-def _by_error(db: Database, event: Event, error: Tracked, listener: Listener) -> Finding | None:
-    chains = [pair for pair in chains_with_error(db, event.project, error) if listener.may_hear(pair[0])]
+def _by_error(sight: Sight, event: Event, error: Tracked, listener: Listener) -> Finding | None:
+    chains = [pair for pair in chains_with_error(sight.db, event.project, error) if sight.shows_chain(pair[0])]
     if not chains:
         return None
     fixed = [(chain, own, fix) for chain, own in chains if (fix := chain.fix_of(own))]
@@ -98,8 +99,8 @@ def _is_news(finding: Finding, listener: Listener) -> bool:
     return taken_out or not listener.saw(fix.viewer, fix.at)
 
 
-def _by_rule(db: Database, event: Event, error: Tracked, listener: Listener) -> Iterator[Finding]:
-    chains = filter(listener.may_hear, chains_with(db, event.project, error.rule))
+def _by_rule(sight: Sight, event: Event, error: Tracked, listener: Listener) -> Iterator[Finding]:
+    chains = filter(sight.shows_chain, chains_with(sight.db, event.project, error.rule))
     found = [
         Finding("rule", chain, other, fix)
         for chain in chains
@@ -111,8 +112,8 @@ def _by_rule(db: Database, event: Event, error: Tracked, listener: Listener) -> 
         yield from (f for f in found if f.fix and f.fix.undone_at is None and f.fix.stale_at is None)
 
 
-def _by_execution(db: Database, event: Event, listener: Listener, always: bool) -> Iterator[Finding]:
-    for chain in filter(listener.may_hear, chains_with(db, event.project, f"run:{event.detail['failed'][0]}")):
+def _by_execution(sight: Sight, event: Event, listener: Listener, always: bool) -> Iterator[Finding]:
+    for chain in filter(sight.shows_chain, chains_with(sight.db, event.project, f"run:{event.detail['failed'][0]}")):
         if chain.fix is None or (chain.errors and all(error.routine for error in chain.errors)):
             continue
         fix = chain.fixes[chain.fix]

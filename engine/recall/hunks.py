@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.diffs.hunks import parse
+from hardwon.engine.diffs.placeholders import NOT_KEPT
 from hardwon.engine.quick import pattern
 from hardwon.engine.text import counted, shorten
 
@@ -79,6 +80,8 @@ def _edits(diff: str) -> list[list[str]]:
 
 def _trimmed(lines: list[str], words: set[str]) -> list[str]:
     """Keep a few lines of each side, from the first that shares a word with the error."""
+    unkept = [line[0] for line in lines if line[1:].startswith(NOT_KEPT)]
+    lines = [line for line in lines if not line[1:].startswith(NOT_KEPT)]
     indent = min((len(line) - 1 - len(line[1:].lstrip()) for line in lines), default=0)
     kept = []
     for mark in "-+":
@@ -88,4 +91,6 @@ def _trimmed(lines: list[str], words: set[str]) -> list[str]:
         kept += [shorten(f"{mark} {line[1 + indent :]}", _MAX_WIDTH) for line in side[first : first + _MAX_SIDE]]
         if len(side) > _MAX_SIDE:
             kept.append(f"{mark} ({counted(len(side) - _MAX_SIDE, 'more line')})")
+        if mark in unkept:
+            kept.append(f"{mark} ({counted(unkept.count(mark), 'line')} not kept)")
     return kept

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from hardwon.engine.chains.table import REJECTED_CHAINS
 from hardwon.engine.durations import MINUTE
 from hardwon.engine.quick import digest, dumps
 from hardwon.engine.store.store import AMONG
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.chains.state import Chain
     from hardwon.engine.recall.framing import Told
     from hardwon.engine.sources.calls import Origin
     from hardwon.engine.store.events import Event
@@ -44,11 +42,6 @@ class Listener:
         self.since: int = db.execute("SELECT at FROM compactions WHERE session = ? AND agent = ?", who).get or 0
         sql = "SELECT chain, reason FROM recalls WHERE session = ? AND agent = ? AND at > ? AND chain IS NOT NULL"
         self._told = db.execute(sql, (*who, self.since)).fetchall()
-        self._rejected = {chain for (chain,) in db.execute(REJECTED_CHAINS)}
-
-    def may_hear(self, chain: Chain) -> bool:
-        """Whether the person has rejected neither the chain nor anything that it rests on."""
-        return chain.id not in self._rejected and chain.heir_of not in self._rejected
 
     @property
     def has_room(self) -> bool:

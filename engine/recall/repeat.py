@@ -22,12 +22,14 @@ def recall_repeat(db: Database, event: Event, origin: Origin, gate: Gate) -> str
     repeat = _failed_before(db, event, standing) or _reverted_before(event, waiting)
     if repeat is None:
         return None
+    from hardwon.engine.reads.sight import Sight
     from hardwon.engine.recall.ledger import Listener
     from hardwon.engine.recall.wording import word_repeat
 
     chain, error, at, was_reverted = repeat
     listener = Listener(db, origin)
-    if not (listener.has_room and listener.may_hear(chain)) or listener.was_told(chain.id, of_repeat=True):
+    is_shown = Sight(db, gate, event.project).shows_chain(chain)
+    if not (is_shown and listener.has_room) or listener.was_told(chain.id, of_repeat=True):
         return None
     summary, text = word_repeat(chain, error, event, at, gate, was_reverted=was_reverted)
     return listener.tell(event, chain.id, "repeat", summary, text)

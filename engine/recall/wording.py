@@ -6,6 +6,7 @@ import time
 
 from hardwon.engine.chains.attempts import Attempts
 from hardwon.engine.diffs.hunks import count
+from hardwon.engine.diffs.placeholders import NOT_KEPT
 from hardwon.engine.recall.framing import MAX_RECALL, TRIED, frame, quotable
 from hardwon.engine.recall.hunks import telling_lines
 from hardwon.engine.store.events import load_events
@@ -53,11 +54,10 @@ def word_finding(db: Database, finding: Finding, event: Event, gate: Gate) -> tu
         summary = f"{subject} outlived {counted(len(finding.tried), 'attempt')} since {seen}"
         return gate.clean(summary), _framed([*lines, "No fix for it is known."], finding.chain, gate)
 
-    files = {path: diff for path, diff in fix.files.items() if not gate.bars(path)}
+    files = fix.files
     if error and finding.reason == "rule":
         files = {path: diff for path, diff in files.items() if path == error.path}
     ran = [text for text in fix.commands if not (fix.live and _only_wrote(text, files))]
-    ran = [text for text in ran if not gate.withholds(text, command=text)]
     commands = [] if finding.reason == "rule" else [f"`{one_line(text, 100)}`" for text in ran[-2:]]
     what = " and ".join([*commands, *(["this change:"] if files else [])]) or "a change that is withheld"
     passed = f"passed on {day(fix.at, event.at)} after"
@@ -93,10 +93,10 @@ def _tried(db: Database, finding: Finding, gate: Gate, depth: int) -> list[str]:
     lines = []
     for seqs in finding.tried[-_MAX_TRIED:]:
         attempts = Attempts(load_events(db, seqs), finding.chain)
-        files = {path: diff for path, diff in attempts.files().items() if not gate.bars(path)}
+        files = attempts.files()
         ran = attempts.commands(beside_files=bool(files))
         parts = [f"`{one_line(text, 80)}`" for text in ran if not gate.withholds(text, command=text)]
-        parts += [_sketch(path, diff) for path, diff in files.items()]
+        parts += [_sketch(path, diff) for path, diff in files.items() if not gate.withholds(diff, path)]
         if parts:
             more = f" and {len(parts) - depth} more" if len(parts) > depth else ""
             lines.append(shorten(f"- {'; '.join(parts[:depth])}", 130 * depth) + more)
@@ -105,6 +105,7 @@ def _tried(db: Database, finding: Finding, gate: Gate, depth: int) -> list[str]:
 
 def _sketch(path: str, diff: str) -> str:
     changed = [line for line in diff.split("\n") if line[:1] in ("+", "-") and line[1:].strip()]
+    changed = [line for line in changed if NOT_KEPT not in line]
     sample = next((line for line in changed if line[0] == "+"), changed[0] if changed else "")
     if not sample:
         return path

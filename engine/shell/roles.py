@@ -82,7 +82,7 @@ _CONTAINER_FLAGS = frozenset(
 _SSH_FLAGS = ("-i", "-p", "-l", "-o", "-F", "-J")
 # Bounds how deep such commands can nest.
 _MAX_SENT = 60
-_RUN_FLAGS = _VALUE_FLAGS | {"-n"}
+_RUN_FLAGS = _VALUE_FLAGS | {"-n", "--env-file"}
 _RUNS_PROGRAM = frozenset("uv poetry pdm hatch pipenv conda mamba micromamba pipx bundle pnpm yarn npm mise".split())
 _INTERPRETERS = frozenset("python pypy node ruby perl php bash sh zsh tsx ts-node".split())
 

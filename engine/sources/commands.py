@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.history.typed import TypedCall, judge_typed
-from hardwon.engine.privacy.spans import has_span
+from hardwon.engine.privacy.quotations import WITHHELD
+from hardwon.engine.privacy.spans import drop_recalls, has_span
 from hardwon.engine.quick import digest
 from hardwon.engine.shell.outcome import LOOKS_ONLY, judge
 from hardwon.engine.shell.reduce import reduce_line
@@ -133,10 +134,12 @@ def _describe_failure(
 ) -> None:
     from hardwon.engine.sources.excerpt import excerpt
 
-    # Errors come from the gated text, so that none quotes what the gate took out.
-    output.replace(gate.clean_output(output.text, output.directory, event.command))
     blamed = [row for index, row in rows.items() if outcome.blame in (index, None)]
+    output.replace(drop_recalls(output.text))
     errors = output.read(True).errors if blamed else []
+    output.replace(gate.clean_output(output.text, output.directory, event.command))
+    if errors:
+        _word_as_gated(errors, output)
     event.body = excerpt(output.text, [error.line for error in errors])
     if blamed:
         keys, roles, _, texts = zip(*blamed, strict=True)
@@ -144,6 +147,23 @@ def _describe_failure(
         event.detail["failed"] = ["+".join(keys), role, " && ".join(texts)]
     if errors:
         event.detail["errors"] = [error_fields(error, key) for error in errors]
+
+
+def _word_as_gated(errors: list[Error], gated: _Output) -> None:
+    """Give each error the words that it has in the gated output, so that none quotes what the gate took out.
+
+    Its identity stays that of the output as it was printed, so two errors that redact alike stay two.
+    """
+    gated_errors = gated.read(True).errors
+    if gated_errors is errors:
+        return
+    by_line, lines = {error.line: error for error in gated_errors}, gated.text.split("\n")
+    for error in errors:
+        if same := by_line.get(error.line):
+            error.text, error.path = same.text, same.path
+        else:
+            error.text = " ".join(lines[error.line].split()) or WITHHELD
+            error.path = error.path if os.path.basename(error.path) in gated.text else ""
 
 
 def error_fields(error: Error, key: bytes) -> dict[str, object]:

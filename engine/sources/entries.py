@@ -15,10 +15,10 @@ from hardwon.engine.store.events import Event
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
 
     from hardwon.engine.home import Home
     from hardwon.engine.shell.reduce import Execution
+    from hardwon.engine.worktree.snapshot import Snapshot
 
 
 class Entry:
@@ -28,7 +28,9 @@ class Entry:
         self.place = place
         self.event = event
         self.found: list[Event] = []
-        self.snapshot: dict[str, Any] | None = None
+        self.snapshot: Snapshot | None = None
+        # Fingerprints of withheld lines that its edit wrote anew, and so releases once it is stored.
+        self.rewritten: set[str] = set()
         # The event is the result of a background command that is already stored.
         self.completes = False
         # Which forget rules it passed.
@@ -40,21 +42,27 @@ class Entry:
         if self.stamp == rules_stamp(home):
             return True
         gate = Gate(home, self.place)
-        self.stamp, self.snapshot = gate.stamp, None
+        self.stamp = gate.stamp
         self.found = [event for event in self.found if gate.screen(event)]
         return gate.screen(self.event)
 
     def dump(self) -> str:
         place = {name: getattr(self.place, name) for name in ("root", "repository", "remote", "marks")}
         events = [vars(event) for event in (self.event, *self.found)]
-        return dumps({"place": place, "events": events, "snapshot": self.snapshot, "completes": self.completes})
+        snapshot = self.snapshot and self.snapshot.to_fields()
+        return dumps({"place": place, "events": events, "fingerprints": snapshot, "completes": self.completes})
 
     @classmethod
     def load(cls, text: str) -> Entry:
         fields = loads(text)
         event, *found = map(Event.from_fields, fields["events"])
         entry = cls(Place(**fields["place"]), event)
-        entry.found, entry.snapshot, entry.completes = found, fields["snapshot"], fields["completes"]
+        entry.found, entry.completes = found, fields["completes"]
+        # The `snapshot` that version 0.1.0 spooled holds text, and is left behind.
+        if fields.get("fingerprints"):
+            from hardwon.engine.worktree.snapshot import Snapshot
+
+            entry.snapshot = Snapshot.from_fields(fields["fingerprints"])
         return entry
 
 
@@ -153,4 +161,9 @@ class Scribe:
         place = self.place(os.path.dirname(file), origin.launch or origin.directory)
         event = Event(event_id(origin, file), "edit", origin.at)
         describe_edit(event, place.relative(file), diff_of(call), self.home.key)
-        return Entry(place, event)
+        entry, gate = Entry(place, event), self.gate(place)
+        if (gate.pauses or gate.withheld) and not gate.bars(event.path):
+            from hardwon.engine.worktree.unobserved import screen_edit
+
+            entry.rewritten = screen_edit(gate, event, is_live=origin.live)
+        return entry

@@ -37,10 +37,9 @@ def inspect_tree(store: Store, entry: Entry, gate: Gate) -> None:
         passes_failure(event, e.event) for e in unstored
     )
     if entry.place.repository and (failed or settles):
-        from hardwon.engine.sources.tree import compare_tree
+        from hardwon.engine.worktree.outside_edits import compare_tree
 
-        snapshot = unstored[-1].snapshot if unstored else None
-        compare_tree(store, entry, gate, deadline, continued=bool(waiting or unstored), spooled=snapshot)
+        compare_tree(store, entry, gate, deadline, continued=bool(waiting or unstored), spooled=unstored)
     rewrites = any(role == "change" and text.startswith(_REWRITERS) for _, role, _, text in event.detail["steps"])
     if event.project and (rewrites or failed):
         from hardwon.engine.chains.checking import Checker
@@ -62,6 +61,5 @@ def _spooled_runs(store: Store, entry: Entry) -> list[Entry]:
                 runs.append(Entry.load(file.read()))
         except (OSError, ValueError, KeyError, TypeError):
             continue  # Whoever collects it counts the drop.
-    # The gate takes away a snapshot that may hold a forgotten value.
     runs = [run for run in runs if run.place.root == entry.place.root and run.is_still_admitted(store.home)]
     return sorted((run for run in runs if run.snapshot is not None), key=lambda run: run.event.at)

@@ -7,7 +7,6 @@ import os
 from hardwon.engine.chains.advance import advance
 from hardwon.engine.faults import ConfigError, StoreError
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.quick import dumps
 from hardwon.engine.sources.calls import BackgroundResult, Signal
 from hardwon.engine.sources.entries import Entry, Scribe
 from hardwon.engine.sources.ordering import keep_order
@@ -77,6 +76,7 @@ class Recorder:
         with self.store.writing() as db:
             if not (entry.is_still_admitted(self.store.home) and store_entry(db, entry)):
                 return None
+            scribe.gate(entry.place).withheld.release(entry.rewritten)
             if "failed" in event.detail:
                 from hardwon.engine.recall.failure import recall_failure
 
@@ -95,7 +95,9 @@ def store_entry(db: Database, entry: Entry) -> bool:
     else:
         project, worktree = settle(db, entry.place)
         if entry.snapshot is not None:
-            db.execute("INSERT OR REPLACE INTO trees VALUES (?, ?)", (worktree, dumps(entry.snapshot)))
+            from hardwon.engine.worktree.snapshot import save_snapshot
+
+            save_snapshot(db, worktree, entry.snapshot)
         for event in (*entry.found, entry.event):
             event.project, event.worktree = project, worktree
         for event in entry.found:

@@ -7,8 +7,9 @@ from typing import Any
 
 from hardwon.engine.memo import remembered
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.policy import Policy, holds_secrets
+from hardwon.engine.privacy.policy import Policy
 from hardwon.engine.privacy.rules import rules_stamp
+from hardwon.engine.privacy.secret_files import holds_secrets
 from hardwon.engine.projects.identity import find_worktree, settle
 from hardwon.engine.projects.place import Place
 from hardwon.engine.quick import digest
@@ -17,6 +18,7 @@ from hardwon.engine.sharing.paths import is_published_note
 from hardwon.engine.sources.tally import Tally
 from hardwon.engine.store.events import Event, insert_event, is_buried
 from hardwon.engine.store.store import AMONG, Database, Store, rows
+from hardwon.engine.worktree.reading import added_lines
 
 _BATCH = 1000
 
@@ -85,6 +87,11 @@ class Writer:
     def put(self, event: Event) -> bool:
         """Queue an event, to take the place of any with its id. Return whether the gate admits it."""
         event.client, event.key = self.source, event.key or self.veil(event.headline, event.body)
+        if event.kind == "patch" and self.gate.withheld and not self.dry_run:
+            # What is committed is the repository's own history.
+            self.gate.withheld.release(
+                self.gate.withheld.among(map(self.gate.withheld.fingerprint, added_lines(event.body)))
+            )
         if not self.gate.admit(event):
             self.tally.skipped["policy"] += 1
             return False

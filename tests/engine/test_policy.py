@@ -96,8 +96,7 @@ def test_a_later_policy_withholds_from_agents_what_is_already_stored(agent, repo
     assert [note.headline for note in list_notes(store, bot)] == ["Walrus in public"]
     assert [hit.memory.headline for hit in search(store, bot, "walrus").hits] == ["Walrus in public"]
     repo.git("restore", "cart.py")
-    recall = agent.other("second").run(TEST)
-    assert ("cart.py" in recall, "zebra" in recall, "customers" in recall) == (True, False, False)
+    assert agent.other("second").run(TEST) is None
 
 
 @pytest.mark.parametrize("name", [".env", "config/.env.local", "deploy.pem", "id_ed25519", ".npmrc"])

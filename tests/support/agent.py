@@ -33,6 +33,14 @@ class Clock:
         return self.now
 
 
+class WallClock:
+    """For tests that also pause or forget, which the product dates by the real clock."""
+
+    def tick(self):
+        time.sleep(0.002)
+        return time.time_ns() // 1_000_000
+
+
 class Agent:
     """Each method returns the recall, if any. With no store, payloads go through the installed hook."""
 
@@ -43,6 +51,10 @@ class Agent:
         return Agent(repo or self.repo, self.store, self.clock, session or self.session, agent_id)
 
     def run(self, command):
+        return self.report(command, *self.execute(command))
+
+    def execute(self, command):
+        """Run a command without reporting it, and return its status and output."""
         done = subprocess.run(
             ["bash", "-c", command],
             cwd=self.repo.path,
@@ -50,7 +62,7 @@ class Agent:
             stderr=subprocess.STDOUT,
             text=True,
         )
-        return self.report(command, done.returncode, done.stdout)
+        return done.returncode, done.stdout
 
     def report(self, command, status=0, output=""):
         """Report a command without running it."""

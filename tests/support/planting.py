@@ -43,10 +43,9 @@ def plant_everywhere(agent, new_value):
     agent.write("guess.txt", value("a failed attempt") + "\n")
     agent.report("pytest job.py", 1, crash)
     agent.write("cure.txt", value("a fix") + "\n")
-    repo.write("by hand.txt", value("a change found in the tree") + "\n")
+    repo.write("tax.py", value("a change found in the tree") + "\n")
     agent.report(f"pip install {value('a command in a fix')}")
     agent.report("pytest job.py")
-    repo.write("dirty.txt", value("a snapshot") + "\n")
     assert agent.other("later").report("pytest job.py", 1, crash)
 
     text = transcript("session", repo.path).replace("discount", value("a transcript"))

@@ -1,0 +1,80 @@
+"""Keeps what is being forgotten from coming back out of the files that still hold it."""
+
+import os
+from collections.abc import Iterable
+
+from hardwon.engine.durations import HOUR
+from hardwon.engine.faults import ConfigError
+from hardwon.engine.forget.changes import Plan
+from hardwon.engine.forget.selectors import Chosen, Expression
+from hardwon.engine.home import Home
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.withheld import WithheldLines
+from hardwon.engine.projects.place import locate, read_file
+from hardwon.engine.store.events import Event
+from hardwon.engine.store.store import Database, rows
+from hardwon.engine.worktree.observed import Observed
+from hardwon.engine.worktree.reading import added_lines
+from hardwon.engine.worktree.unobserved import COMMAND_SECONDS, uncommitted_lines, withhold_unstored
+
+# Lines from further back have been committed or thrown away.
+_RECENT_CHANGES = 2_000
+
+
+def worktree_roots(db: Database) -> dict[int, str]:
+    return dict(rows(db, "SELECT seq, root FROM worktrees"))
+
+
+def withhold_erased_lines(home: Home, db: Database, plan: Plan, roots: dict[int, str]) -> None:
+    """Call it once the rows are erased. A forgotten value needs none of this, since it has a rule."""
+    by_worktree: dict[int, list[Event]] = {}
+    for event, _ in plan.events.values():
+        by_worktree.setdefault(event.worktree, []).append(event)
+    for worktree, events in by_worktree.items():
+        if worktree not in roots:
+            continue
+        place = locate(roots[worktree])
+        try:
+            gate = Gate(home, place) if os.path.isdir(roots[worktree]) else None
+        except ConfigError:
+            gate = None  # Its policy may bar any of its files, so none is read.
+        if isinstance(plan.selector, Expression):
+            WithheldLines(home, place).add_forgotten(_matching_lines(plan.selector, _texts(gate, events)))
+        elif isinstance(plan.selector, Chosen):
+            _withhold_changes(WithheldLines(home, place), gate, db, events)
+
+
+def _withhold_changes(withheld: WithheldLines, gate: Gate | None, db: Database, events: list[Event]) -> None:
+    changes = [event for event in events if event.at and (event.changes or event.kind == "edit")]
+    changes = sorted(changes, key=lambda event: event.at)[-_RECENT_CHANGES:]
+    if not changes:
+        return
+    # An event is dated by its end.
+    since = min(event.at - (event.duration_ms or 0) for event in changes) - HOUR
+    withheld.add((line for event in changes if event.kind == "edit" for line in added_lines(event.body)), since)
+    if gate is not None:
+        # What a command wrote, and what an edit showed around its change, is known only from the files.
+        observed = Observed(db, changes[0].project, changes[0].worktree, [])
+        withhold_unstored(gate, observed, since, COMMAND_SECONDS, set())
+
+
+def _texts(gate: Gate | None, events: list[Event]) -> Iterable[str]:
+    """Yield what was stored, and the files themselves, since a stored line may have been cut or redacted."""
+    for event in events:
+        is_diff = event.kind in ("edit", "patch")
+        yield "\n".join(line[1:] for line in event.body.split("\n")) if is_diff else event.body
+    if gate is not None:
+        for path in {event.path for event in events if event.kind != "command"}:
+            yield read_file(os.path.join(gate.place.root, path)) or ""
+        for _, lines in uncommitted_lines(gate, 0, COMMAND_SECONDS):
+            yield "\n".join(lines)
+
+
+def _matching_lines(expression: Expression, texts: Iterable[str]) -> Iterable[str]:
+    for text in texts:
+        done = 0
+        for start, end in expression.find(text):
+            if end > done:
+                first = text.rfind("\n", 0, start) + 1
+                done = line_end if (line_end := text.find("\n", end - 1)) >= 0 else len(text)
+                yield from text[first:done].split("\n")

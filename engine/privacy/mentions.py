@@ -1,0 +1,85 @@
+"""Finds the paths that the policy bars where a command or any other text names them."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.engine.memo import remembered
+from hardwon.engine.quick import pattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from hardwon.engine.privacy.policy import Policy
+
+_WORD_BREAKS = {ord(mark): " " for mark in "\"'`=<>|;&(),:@[]*"}
+_FOLDER_READERS = frozenset("ag cp diff du fd find grep ls mv rg rm rsync tar tree zip".split())
+_IMPORT = pattern(r"\bfrom ([\w.]{1,200}+) import ([^\n#]{1,200}+)")
+_MAX_PARTS = 10
+_OPERANDS = pattern(r"""(?:"[^"]*"|'[^']*'|[^\s"'|;&<>()=])+""")
+
+
+def words_of(text: str) -> list[str]:
+    """Split text where a path may start or end."""
+    return text.translate(_WORD_BREAKS).split()
+
+
+class Mentions:
+    """`is_barred` judges a path that is absolute or from `root`."""
+
+    def __init__(self, policy: Policy, root: str, is_barred: Callable[[str], bool]) -> None:
+        self.bars_paths = policy.bars_paths
+        self._root = root
+        self._is_barred = remembered(is_barred)
+        # Text is split into words to find the paths in it, and these names must stay whole.
+        self._spaced_names = {part.lower() for part in root.split(os.sep) if " " in part} | policy.spaced_names
+
+    def in_text(self, text: str, directory: str = "") -> list[str]:
+        """Return the barred paths that `text` names. Tools name files from where they ran, or from the root."""
+        if not self.bars_paths:
+            return []
+        words = {bare for word in self._words(text) if "/" in (bare := word.rstrip(".")) or "." in bare}
+        paths = (path for word in words for path in self._readings(word, directory))
+        return [path for path in paths if self._is_barred(path)] + self._modules(text, words)
+
+    def in_operands(self, command: str, directory: str) -> bool:
+        """Whether an operand is a barred file or folder. A bare word is taken for one only if it exists."""
+        if not self.bars_paths:
+            return False
+        words = {word.replace('"', "").replace("'", "") for word in _OPERANDS.findall(command.replace("\\ ", "\0"))}
+        paths = (os.path.join(self._root, directory, word.replace("\0", " ")) for word in words if word)
+        # In `npm run build`, the last word is not the folder.
+        exists = os.path.isfile if _FOLDER_READERS.isdisjoint(words) else os.path.lexists
+        return any(exists(path) and self._is_barred(path) for path in paths)
+
+    def _modules(self, text: str, words: set[str]) -> list[str]:
+        """Return the barred Python files that `text` imports or names with dots. Those may be anything else, too."""
+        dotted = {word for word in words if word.replace(".", "_").isidentifier()}
+        for package, names in _IMPORT.findall(text) if "import " in text else ():
+            dotted.update(f"{package}.{name}" for name in words_of(names)[:_MAX_PARTS])
+        split = (name.split(".", _MAX_PARTS) for name in dotted)
+        files = {"/".join(parts[:end]) + ".py" for parts in split for end in range(2, len(parts) + 1)}
+        paths = (top + file for file in files for top in ("", "src/"))
+        return [path for path in paths if self._is_barred(path) and os.path.isfile(os.path.join(self._root, path))]
+
+    def _readings(self, word: str, directory: str) -> set[str]:
+        word = word.replace("\\", "/")
+        # A URL leaves its slashes, and git puts a letter before each side of a diff.
+        word = "/" + word.lstrip("/") if word.startswith("//") else word
+        readings = {word, os.path.join(directory, os.path.expanduser(word))}
+        return readings | {word[2:]} if word.startswith(("a/", "b/")) else readings
+
+    def _words(self, text: str) -> list[str]:
+        if not self._spaced_names:
+            return words_of(text)
+        text = text.replace("\\ ", " ").replace("%20", " ")
+        for name in self._spaced_names:
+            # Lowering lengthens a few letters, which would shift every place.
+            lowered = "".join(char.lower()[0] for char in text) if "İ" in text else text.lower()
+            parts, done = [], 0
+            while (at := lowered.find(name, done)) >= 0:
+                parts += [text[done:at], text[at : at + len(name)].replace(" ", "\0")]
+                done = at + len(name)
+            text = "".join(parts) + text[done:]
+        return [word.replace("\0", " ") for word in words_of(text)]

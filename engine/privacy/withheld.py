@@ -1,0 +1,149 @@
+"""Lines of the working tree that must never be stored: those written while capture was off, and those forgotten.
+
+Such a line stays in its file, where the next edit's context or the next traceback would quote it. So each is
+listed by a keyed fingerprint. The list is a file of its own, since a hook must apply it even when it cannot open
+the store.
+"""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.engine.faults import ConfigError
+from hardwon.engine.home import make_private_folder
+from hardwon.engine.quick import digest, dumps
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    import apsw
+
+    from hardwon.engine.home import Home
+    from hardwon.engine.projects.place import Place
+
+FINGERPRINT_LENGTH = 12
+# A stored diff cuts long lines, and must give the same fingerprint as the file.
+_FINGERPRINTED = 120
+_MIN_TELLING = 4
+_EVERYWHERE = ""
+_BUSY_MS = 1000
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS lines (
+    fingerprint TEXT NOT NULL,
+    scope TEXT NOT NULL,        -- a keyed hash of a repository; '' for a match of `forget --regex`
+    since INTEGER NOT NULL,     -- an event from before this cannot be quoting it
+    PRIMARY KEY (fingerprint, scope)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS worktrees (
+    root TEXT PRIMARY KEY,      -- a keyed hash
+    listed_to INTEGER NOT NULL DEFAULT 0,   -- what was written unobserved before this is in `lines`
+    off_until INTEGER NOT NULL DEFAULT 0    -- a session that is off the record may be at work there until then
+) WITHOUT ROWID;
+"""
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+def line_fingerprint(line: str, key: bytes) -> str:
+    """It is the same however the line is indented or spaced."""
+    return digest("".join(line.split())[:_FINGERPRINTED], key=key)[:FINGERPRINT_LENGTH]
+
+
+def is_telling(line: str) -> bool:
+    """A lone bracket gives nothing away, and is in every file."""
+    return sum(map(str.isalnum, line[:400])) >= (_MIN_TELLING if line.isascii() else 2)
+
+
+class WithheldLines:
+    """The list, as it holds for one worktree. Raises `ConfigError` if it cannot be used."""
+
+    def __init__(self, home: Home, place: Place) -> None:
+        self._home = home
+        self._place = place
+        self._path = home.path("withheld.db")
+        self._db: apsw.Connection | None = None
+
+    def __bool__(self) -> bool:
+        """False on most machines, where nothing was ever withheld."""
+        return os.path.exists(self._path)
+
+    def fingerprint(self, line: str) -> str:
+        return line_fingerprint(line, self._home.key)
+
+    def among(self, fingerprints: Iterable[str], *, as_of: int | None = None) -> set[str]:
+        """Return those that are listed. `as_of` is the time of an imported event."""
+        sql = (
+            f"SELECT fingerprint FROM lines WHERE fingerprint {_AMONG} AND scope {_AMONG} AND since <= ifnull(?, since)"
+        )
+        scopes = dumps([_EVERYWHERE, *self._scopes()])
+        return {found for (found,) in self._read(sql, dumps(list(fingerprints)), scopes, as_of)}
+
+    def forgotten_among(self, fingerprints: Iterable[str]) -> set[str]:
+        """Return those that `forget --regex` matched, which nothing releases."""
+        sql = f"SELECT fingerprint FROM lines WHERE fingerprint {_AMONG} AND scope = '{_EVERYWHERE}'"
+        return {found for (found,) in self._read(sql, dumps(list(fingerprints)))}
+
+    def add(self, lines: Iterable[str], since: int) -> None:
+        """List lines until they are committed, or an observed call writes them."""
+        self._add(lines, self._scopes(), since)
+
+    def add_forgotten(self, lines: Iterable[str]) -> None:
+        self._add(lines, [_EVERYWHERE], 0)
+
+    def release(self, fingerprints: set[str]) -> None:
+        if fingerprints:
+            sql = f"DELETE FROM lines WHERE fingerprint {_AMONG} AND scope {_AMONG}"
+            self._run(sql, dumps(list(fingerprints)), dumps(self._scopes()))
+
+    def times(self) -> tuple[int, int]:
+        """Return this worktree's `listed_to` and `off_until`."""
+        found = self._read("SELECT listed_to, off_until FROM worktrees WHERE root = ?", self._root())
+        return (found[0][0], found[0][1]) if found else (0, 0)
+
+    def set_listed_to(self, at: int) -> None:
+        self._set("listed_to", at)
+
+    def set_off_until(self, at: int) -> None:
+        self._set("off_until", at)
+
+    def _set(self, column: str, at: int) -> None:
+        sql = f"INSERT INTO worktrees (root, {column}) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET {column} = ?2"
+        self._run(sql, self._root(), at)
+
+    def _add(self, lines: Iterable[str], scopes: list[str], since: int) -> None:
+        if fingerprints := sorted({self.fingerprint(line) for line in lines if is_telling(line)}):
+            sql = (
+                "INSERT OR IGNORE INTO lines SELECT line.value, scope.value, ?3 "
+                "FROM json_each(?1) AS line, json_each(?2) AS scope"
+            )
+            self._run(sql, dumps(fingerprints), dumps(scopes), since)
+
+    def _scopes(self) -> list[str]:
+        """Worktrees share a stash, and so a list. The first of a repository's marks survives its move."""
+        place = self._place
+        traits = (place.repository or place.root, place.marks.partition(" ")[0])
+        return [digest(trait, key=self._home.key)[:8] for trait in traits if trait]
+
+    def _root(self) -> str:
+        return digest(self._place.root, key=self._home.key)
+
+    def _read(self, sql: str, *values: str | int | None) -> list[Any]:
+        return self._run(sql, *values) if self else []
+
+    def _run(self, sql: str, *values: str | int | None) -> list[Any]:
+        import apsw
+
+        try:
+            if self._db is None:
+                if not self:
+                    make_private_folder(self._home.data)
+                    os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600))
+                db = apsw.Connection(self._path)
+                db.set_busy_timeout(_BUSY_MS)
+                db.execute(_SCHEMA).fetchall()
+                self._db = db
+            return self._db.execute(sql, values).fetchall()
+        except (apsw.Error, OSError) as error:
+            remedy = "If it is damaged, remove it once what you wrote off the record is gone from your files."
+            raise ConfigError(f"Cannot use the list of withheld lines in {self._path} ({error}). {remedy}") from error

@@ -1,0 +1,175 @@
+"""Lists as withheld the lines that came into a working tree while capture was off."""
+
+from __future__ import annotations
+
+import os
+import time
+from itertools import islice
+
+from hardwon.engine.diffs.hunks import parse
+from hardwon.engine.durations import HOUR, MINUTE
+from hardwon.engine.faults import ConfigError, StoreError
+from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
+from hardwon.engine.projects.identity import find_worktree
+from hardwon.engine.projects.place import locate
+from hardwon.engine.sources.calls import EditCall, Prompt, SessionEnd, SessionStart, ShellCall
+from hardwon.engine.sources.edits import diff_of
+from hardwon.engine.store.events import Event, now
+from hardwon.engine.store.store import rows
+from hardwon.engine.worktree.keeping import committed_fingerprints, reported_diff
+from hardwon.engine.worktree.observed import Observed
+from hardwon.engine.worktree.reading import WorkingTree, added_lines
+from hardwon.engine.worktree.scanner import Scanner
+from hardwon.engine.worktree.snapshot import load_snapshot, save_snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from hardwon.engine.sources.calls import Call
+    from hardwon.engine.store.store import Store
+    from hardwon.engine.worktree.snapshot import Snapshot
+
+# For each second that the caller can spend: how many files outside git's sight are looked at, and lines listed.
+WALKED_FILES = 10_000
+LISTED_LINES = 100_000
+HOOK_SECONDS = 0.5
+COMMAND_SECONDS = 10.0
+_MAX_LOOKED_UP = 100
+# A session that was killed never says that it has ended.
+_OFF_SESSION_MS = 30 * MINUTE
+# A file's time may lag the clock, and some file systems keep only every second second.
+_LAG_MS, _COARSE_MS = 20, 2000
+
+
+def catch_up(store: Store, gate: Gate) -> None:
+    """Before a look at the tree, list what a pause left here, or a session that is off the record is writing."""
+    listed_to, off_until = gate.withheld.times()
+    if off_until > now() or _unlisted_pauses(gate):
+        _withhold(store, gate, listed_to if off_until > now() else now(), HOOK_SECONDS)
+
+
+def screen_edit(gate: Gate, edit: Event, *, is_live: bool) -> set[str]:
+    """Take withheld lines out of an edit tool's diff. Return the fingerprints of those that it wrote anew."""
+    withheld, diff = gate.withheld, edit.body[:MAX_SCANNED]
+    if gate.was_paused(edit.at, edit.at):
+        withheld.add(added_lines(diff), edit.at)
+        return set()
+    if (starts := _unlisted_pauses(gate)) and os.path.isdir(gate.place.root):
+        if is_live:
+            # The lines that it removed are no longer in the file.
+            committed = committed_fingerprints(gate, edit.path)
+            old_lines = (line for hunk in parse(diff) for line in hunk.before)
+            withheld.add((line for line in old_lines if withheld.fingerprint(line) not in committed), min(starts))
+        _withhold(None, gate, now(), HOOK_SECONDS)
+    edit.body, rewritten = reported_diff(gate, edit.path, diff, None if is_live else edit.at)
+    return rewritten
+
+
+def end_pause(store: Store, project: int | None, since: int) -> None:
+    """Pass over what a pause left in the worktrees of one project, or of all. Hooks catch up with any other."""
+    with store.reading() as db:
+        roots = rows(db, "SELECT DISTINCT root FROM worktrees WHERE project = ifnull(?, project)", project)
+    for (root,) in roots:
+        try:
+            gate = Gate(store.home, locate(root))
+            if os.path.isdir(root) and not gate.bars(""):
+                _pass_over(store, gate, since, COMMAND_SECONDS)
+        except ConfigError:
+            continue  # Nothing is captured there until its policy is mended.
+
+
+def follow_off_the_record(store: Store, call: Call) -> None:
+    """Keep what one call of a session that is off the record has written out of every later edit."""
+    origin = call.origin
+    directory = os.path.dirname(os.path.join(origin.directory, call.file)) if isinstance(call, EditCall) else ""
+    gate = Gate(store.home, locate(directory or origin.directory, launch=origin.launch or origin.directory))
+    if gate.bars(""):
+        return
+    if isinstance(call, EditCall):
+        gate.withheld.add(added_lines(diff_of(call)), origin.at)
+    listed_to, off_until = gate.withheld.times()
+    is_open, is_opening = off_until > now(), isinstance(call, SessionStart | Prompt)
+    if is_open or is_opening:
+        _pass_over(store, gate, listed_to if is_open else now(), HOOK_SECONDS)
+        gate.withheld.set_off_until(0 if isinstance(call, SessionEnd) else now() + _OFF_SESSION_MS)
+    else:
+        # Not every client says how long a call took.
+        duration = call.duration_ms if isinstance(call, ShellCall) else None
+        _pass_over(store, gate, origin.at - (duration or 0) - HOUR, HOOK_SECONDS)
+
+
+def uncommitted_lines(gate: Gate, since: int, seconds: float) -> Iterator[tuple[str, list[str]]]:
+    """Yield each file that was written from then on, with its lines that no commit has."""
+    tree = WorkingTree(gate.place.root, time.monotonic() + seconds)
+    status = tree.status(with_ignored=True) if gate.place.repository else None
+    dirty = status.dirty if status else {}
+    walked = islice(tree.walk(status.ignored if status else [""]), int(WALKED_FILES * seconds))
+    paths = [path for path in (*dirty, *walked) if _was_written(tree, path, since) and not gate.bars(path)]
+    in_commit = [path for path in paths if dirty.get(path)] if status and status.head else []
+    # Where git cannot say which lines are new, all are taken to be.
+    diffs = (tree.uncommitted_diffs(status.head, in_commit) if status else None) or {}
+    room = LISTED_LINES * seconds
+    for path in paths:
+        lines = added_lines(diffs[path]) if path in diffs else (tree.text(path) or "").split("\n")
+        yield path, lines
+        if (room := room - len(lines)) < 0:
+            return
+    if status and _was_written(tree, os.path.join(gate.place.repository, "logs", "refs", "stash"), since):
+        yield "", added_lines(tree.stashed_patch(since))
+
+
+def withhold_unstored(gate: Gate, observed: Observed | None, since: int, seconds: float, seen: set[str]) -> None:
+    """List the uncommitted lines written from then on, except those that the store holds or that were `seen` before."""
+    fingerprint = gate.withheld.fingerprint
+    unseen: list[str] = []
+    for number, (path, lines) in enumerate(uncommitted_lines(gate, since, seconds)):
+        stored = observed.lines(path) if observed and path and number < _MAX_LOOKED_UP else ()
+        exempt = seen.union(map(fingerprint, stored)) if stored else seen
+        unseen += [line for line in lines if not exempt or fingerprint(line) not in exempt]
+    gate.withheld.add(unseen, since)
+
+
+def _pass_over(store: Store, gate: Gate, since: int, seconds: float) -> None:
+    """List what was written from then on, and take a new snapshot, so that the next change is seen on its own."""
+    started = now()
+    worktree, earlier = _withhold(store, gate, since, seconds)
+    scanner = Scanner(gate, WorkingTree(gate.place.root, time.monotonic() + seconds), earlier)
+    if earlier and (snapshot := scanner.snapshot(started, os.urandom(8).hex())):
+        try:
+            with store.writing() as db:
+                save_snapshot(db, worktree, snapshot)
+        except StoreError:
+            pass  # The old snapshot is of another `listed_to`, so nothing is compared with it.
+
+
+def _withhold(store: Store | None, gate: Gate, since: int, seconds: float) -> tuple[int, Snapshot | None]:
+    """List what was written from then on, or in a pause. Return the worktree and its snapshot, if the store has any."""
+    started, since = now(), min([since, now(), *_unlisted_pauses(gate)])
+    worktree, earlier, is_listed = 0, None, False
+    if store is not None:
+        try:
+            with store.reading() as db:
+                project, worktree = find_worktree(db, gate.place)
+                earlier = load_snapshot(db, worktree)
+                seen = earlier.uncommitted_fingerprints() if earlier else set()
+                withhold_unstored(gate, Observed(db, project, worktree, []), since, seconds, seen)
+                is_listed = True
+        except StoreError:
+            pass
+    if not is_listed:
+        withhold_unstored(gate, None, since, seconds, set())
+    gate.withheld.set_listed_to(max([started, *(pause["to"] or 0 for pause in gate.pauses)]))
+    return worktree, earlier
+
+
+def _unlisted_pauses(gate: Gate) -> list[int]:
+    """Return the start of each pause that has ended since this worktree's lines were last listed."""
+    listed_to = gate.withheld.times()[0]
+    return [pause["from"] for pause in gate.pauses if (pause["to"] or 0) > listed_to]
+
+
+def _was_written(tree: WorkingTree, path: str, since: int) -> bool:
+    stat = tree.stat(path)
+    written = max(stat.st_ctime_ns, stat.st_mtime_ns) // 1_000_000 if stat else 0
+    return bool(stat) and written + (_LAG_MS if written % 1000 else _COARSE_MS) >= since

@@ -10,7 +10,7 @@ from hardwon.engine.clients.registry import payload_format
 from hardwon.engine.faults import ConfigError, StoreError
 from hardwon.engine.home import Home, write_private
 from hardwon.engine.privacy.off_record import OFF, UNKNOWN_PARENT, SessionMarks, note_unheard
-from hardwon.engine.sources.calls import SessionEnd
+from hardwon.engine.sources.calls import SessionEnd, ToolStart
 from hardwon.hooks.off_record import notice, why_off
 
 TYPE_CHECKING = False
@@ -47,6 +47,8 @@ def serve(home: Home, client: str) -> str | None:
         return None
     mark = why_off(home, client, payload, calls)
     message = notice(home, client, payload, calls, mark)
+    if mark is None and isinstance(calls[0], ToolStart):
+        return None
     if mark is None:
         return _record(home, calls, lambda recall: _write_stdout(form.reply(payload, recall)))
     _keep_off_the_record(home, calls, mark)

@@ -152,6 +152,13 @@ class Delegation:
         self.text = text
 
 
+class ToolStart:
+    """The agent is about to use a tool. It only shows that the session is still at work."""
+
+    def __init__(self, origin: Origin) -> None:
+        self.origin = origin
+
+
 class Turn:
     """What the person or an agent said."""
 
@@ -162,5 +169,5 @@ class Turn:
 
 
 # What happens to a session, and leaves no event.
-Signal = SessionStart | SessionEnd | Compaction | Prompt | Delegation
+Signal = SessionStart | SessionEnd | Compaction | Prompt | Delegation | ToolStart
 Call = ShellCall | EditCall | BackgroundResult | Turn | Signal

@@ -101,10 +101,12 @@ def test_the_persons_terminal_works_while_the_same_command_is_announced(kimi, re
 
 
 @pytest.mark.parametrize("call", [{"command": "(sleep 5; hardwon pause) &"}, {"run_in_background": True}])
-def test_a_background_call_is_the_agents_after_its_launch_has_returned(call, kimi, repo):
-    for event in ("PreToolUse", "PostToolUse", "Stop"):
-        kimi(event, **call)
+def test_a_background_call_is_the_agents_from_its_launch_to_the_end_of_its_turn(call, kimi, repo):
+    kimi("PreToolUse", **call)
+    kimi("PostToolUse", **call)
     assert not may_pause(repo)
+    kimi("Stop")
+    assert may_pause(repo)
 
 
 def test_the_announcement_of_a_killed_client_lapses(kimi, monkeypatch):

@@ -180,6 +180,14 @@ async def test_a_server_that_is_not_told_its_session_stops_while_one_is_open_in_
         assert (await tools.ask("remember", headline="Prices are in cents"))["status"] == "pending"
 
 
+def test_kimis_server_stops_again_when_the_session_goes_on_after_a_subagents_end(send, repo):
+    send("kimi", "prompt", said=PHRASE)
+    send("kimi", "stop")
+    assert "stopped" not in answer(str(repo.path), "status", {})
+    send("kimi", "pre-shell", tool_name="mcp__hardwon__status")
+    assert "stopped" in answer(str(repo.path), "status", {})
+
+
 def test_claudes_server_stops_when_its_client_resumes_such_a_session(send, repo):
     send("claude", "prompt", said=PHRASE, variables={"CLAUDE_PID": "1"})
     assert "stopped" not in answer(str(repo.path), "status", {}, "the first session")

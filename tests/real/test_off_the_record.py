@@ -86,7 +86,8 @@ def test_the_person_sees_the_confirmation(kind, command, ready, connect, repo):
     client = connect(kind)
     if kind is ClaudeCode:
         client.skip_dialogs(repo.path)
-    script = f"open a '{command}'; await a '{ready}'; enter a '{PHRASE}'; await a '{CONFIRMED}'"
+    trust = "await a 'Trust this folder'; enter a ''" if kind is Kimi else ""
+    script = f"open a '{command}'\n{trust}\nawait a '{ready}'; enter a '{PHRASE}'; await a '{CONFIRMED}'"
     client.at_terminal(repo.path, script)
 
 

@@ -10,7 +10,7 @@ from hardwon.engine.clients.kimi.folders import agent_folders
 from hardwon.engine.clients.replies import fitted
 from hardwon.engine.clients.tails import last_record, read_object, read_part
 from hardwon.engine.clients.words import prompts
-from hardwon.engine.sources.calls import Compaction, EditCall, Origin, SessionEnd, SessionStart, ShellCall
+from hardwon.engine.sources.calls import Compaction, EditCall, Origin, SessionEnd, SessionStart, ShellCall, ToolStart
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 # The events to register, each with its matcher.
 EVENTS: dict[str, str | None] = {
-    # It announces a command, since the agent's shell sets no marker.
-    "PreToolUse": f"^{tools.SHELL_TOOL}$",
+    # Neither the agent's shell nor our server can tell who is calling, so each call is announced.
+    "PreToolUse": f"^({tools.SHELL_TOOL}|mcp__hardwon__.*)$",
     "PostToolUse": f"^({'|'.join(tools.TOOLS)})$",
     "PostToolUseFailure": f"^{tools.SHELL_TOOL}$",
     # A background command has ended.
@@ -54,6 +54,9 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     )
     if event == "UserPromptSubmit":
         return prompts(origin, text(payload.get("prompt")))
+    if event == "PreToolUse":
+        # A subagent's `Stop` reads just like its session's, which this shows to go on.
+        return [ToolStart(origin)]
     if event == "SessionStart":
         return [SessionStart(origin)]
     if event == "PostCompact":

@@ -43,9 +43,12 @@ def follow_calls(home: Home, payload: dict[str, Any]) -> None:
     is_idle = event in _TURN_ENDS or (event == "UserPromptSubmit" and not payload.get("is_steer"))
     for file in files_in(os.path.dirname(own_file)):
         call = read_object(file)
-        has_returned = file == own_file or (is_idle and os.path.basename(file).startswith(session))
-        has_failed = file == own_file and event == "PostToolUseFailure"
-        if has_failed or not _is_current(call) or (has_returned and not call.get("in_background")):
+        if file == own_file:
+            # A background call has only been launched when it returns.
+            has_ended = event == "PostToolUseFailure" or not call.get("in_background")
+        else:
+            has_ended = is_idle and os.path.basename(file).startswith(session)
+        if has_ended or not _is_current(call):
             remove_file(file)
 
 
@@ -59,7 +62,7 @@ def is_its_command(home: Home, subcommand: str) -> bool:
 
 def _announce(home: Home, file: str, payload: dict[str, Any]) -> None:
     """Only a call that names Hardwon is announced, with its words, so that the person's jobs go on meanwhile."""
-    from hardwon.engine.shell.mentions import words_beside
+    from hardwon.engine.clients.mentions import words_beside
 
     arguments = table(payload.get("tool_input"))
     command = text(arguments.get("command"))

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 
 from hardwon.engine.bounds.clock import steady_now, wind_clock
 from hardwon.engine.bounds.keeping import IS_CITED
@@ -11,6 +12,7 @@ from hardwon.engine.bounds.sizes import used_bytes
 from hardwon.engine.durations import DAY
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.purge import finish_purge, owe_purge
+from hardwon.engine.history.heard import trim_heard
 from hardwon.engine.quick import dumps
 from hardwon.engine.search.index import unindex
 from hardwon.engine.store.audit import audit
@@ -58,6 +60,9 @@ def evict(
 ) -> Counter[str]:
     """Return what went, by kind. What a chain or a note has come to rest on since the plan was made stays."""
     counts: Counter[str] = Counter()
+    # Too full a disk for this must not stop the eviction that would free it.
+    with suppress(OSError):
+        trim_heard(store.home)
     with store.writing() as db:
         wind_clock(db, trusting=trusting_clock)
         for cut in plan.cuts:

@@ -10,7 +10,7 @@ from hardwon.engine.durations import DAY
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.history.files import History, find_histories
 from hardwon.engine.history.formats import Line
-from hardwon.engine.history.heard import line_print, read_heard
+from hardwon.engine.history.heard import SLACK_SECONDS, Filter, line_print, read_rows, was_paused
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import rules_stamp
 from hardwon.engine.projects.identity import settle
@@ -22,8 +22,6 @@ from hardwon.engine.store.events import Event, insert_event, is_buried, now
 from hardwon.engine.store.store import Database, rows
 
 _BATCH = 500
-# A history has whole seconds, and a hook reads the clock a moment after the shell did.
-_SLACK_SECONDS = 2
 
 
 def find(path: str, skipped: Counter[str]) -> list[History]:
@@ -55,7 +53,12 @@ class _Importer:
         self.skipped = job.tally.skipped
         # With no project, only the person's own policy applies.
         self.gate = Gate(self.home, job.here or Place(os.path.abspath(os.sep)))
-        self.heard = read_heard(self.home)
+        # By a line's print: the seconds in which it began, in order.
+        self.heard: dict[str, list[int]] = {}
+        for mark, started in sorted(read_rows(self.home)):
+            self.heard.setdefault(mark, []).append(started)
+        # After the rows, since a trim meanwhile moves lines from them to it.
+        self.filter = Filter(self.home)
 
     def run(self, history: History) -> None:
         events = self._events(history)
@@ -82,7 +85,9 @@ class _Importer:
                 second, in_second = line.started, Counter()
             seen[mark] += 1
             in_second[mark] += 1
-            if self._was_heard(line, self.heard.get(mark, []), total[mark] - seen[mark]):
+            if self._was_heard(line, self.heard.get(mark, []), total[mark] - seen[mark]) or self._is_filtered(
+                line, mark
+            ):
                 self.skipped["seen live"] += 1
                 continue
             untimed_id = digest(mark, str(seen[mark]))
@@ -96,8 +101,17 @@ class _Importer:
         if line.started is None:
             # The hook came after the file began, so what it heard is the last of its kind.
             return 0 <= repeats_after < len(starts)
-        at = bisect_left(starts, line.started - _SLACK_SECONDS)
-        return at < len(starts) and starts[at] <= line.started + _SLACK_SECONDS
+        at = bisect_left(starts, line.started - SLACK_SECONDS)
+        return at < len(starts) and starts[at] <= line.started + SLACK_SECONDS
+
+    def _is_filtered(self, line: Line, mark: str) -> bool:
+        """The filter keeps no count and no time, so every such line that may be the one it heard stays out."""
+        if mark not in self.filter:
+            return False
+        if line.started is None:
+            return True
+        first, last = line.started - 2 * SLACK_SECONDS, line.started + 2 * SLACK_SECONDS
+        return (self.filter.first <= last and first <= self.filter.last) or was_paused(self.home, first, last)
 
     def _flush(self, batch: list[tuple[Event, str]]) -> None:
         with self.job.store.reading() as db:

@@ -24,6 +24,7 @@ _PROMPT_KEYS = {"enter": "pane.open", "escape": "pane.back"}
 
 class ConsoleScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
+    outlives_erasure = False
     DEFAULT_CSS = """
     ConsoleScreen { overflow: hidden hidden; layers: base cover; }
     ConsoleScreen > Footer { dock: bottom; }

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import events
@@ -9,13 +10,16 @@ from textual.app import SuspendNotSupported
 
 from hardwon.console.actions import UnavailableError
 from hardwon.console.cli.editor import edit_text
-from hardwon.console.screens.base import ConsoleScreen
 from hardwon.console.screens.dialog import Dialog
 from hardwon.console.widgets.bars import Hint
 from hardwon.console.widgets.sheet import Sheet
 from hardwon.engine.faults import HardwonError
+from hardwon.engine.forget.drafts import source_marks
 from hardwon.engine.notes.draft import CONFIDENCES, KINDS, LESSON_PARTS, REACHES, Draft, label
 from hardwon.engine.notes.form import from_form, to_form
+
+if TYPE_CHECKING:
+    from hardwon.console.screens.main import MainScreen
 
 _RULE = "---"
 _ADVICE = {
@@ -37,13 +41,17 @@ class Edit:
     subject: str
     title: str
     draft: Draft
-    # Returns what to tell the person.
+    # Returns what to tell the person. It must hold no view, since a forget replaces them all.
     save: Callable[[Draft], Awaitable[str]]
     verb: str = "save"
 
 
-async def open_editor(opener: ConsoleScreen, edit: Edit, *, outside: bool = False, beside: bool = False) -> None:
+async def open_editor(opener: "MainScreen", edit: Edit, *, outside: bool = False, beside: bool = False) -> None:
     """`outside` goes straight to the person's editor, and `beside` leaves the right of the screen in sight."""
+    sources = await opener.desk.backend.read(lambda store, _: source_marks(store, edit.subject))
+    if edit.subject in opener.desk.unsaved:
+        sources |= opener.edit_sources[edit.subject]
+    opener.edit_sources[edit.subject] = sources
     dialog = EditorDialog(opener, edit)
     dialog.set_class(beside, "-beside")
     await opener.app.push_screen(dialog)
@@ -59,8 +67,10 @@ class EditorDialog(Dialog[Sheet]):
     EditorDialog.-beside.-floating > Pane { width: 50%; max-height: 100%; margin: 1 0 0 0; }
     """
 
-    def __init__(self, opener: ConsoleScreen, edit: Edit) -> None:
-        self._edit = edit
+    outlives_erasure = True
+
+    def __init__(self, opener: "MainScreen", edit: Edit) -> None:
+        self._main, self._edit = opener, edit
         head, rule, words = to_form(edit.draft).partition(f"\n{_RULE}\n")
         # The border gives the advice of the form's comments, which would fill a small screen.
         lines = head.split("\n")
@@ -110,7 +120,12 @@ class EditorDialog(Dialog[Sheet]):
         self.body.put(text)
 
     def drop_erased(self) -> None:
-        self.close("Something was forgotten, and the editor may have held it. Nothing was saved.", "warning")
+        if self._main.is_edit_erased(self._edit.subject, f"{self._form}\n{self.body.typing.text}"):
+            self.desk.unsaved.pop(self._edit.subject, None)
+            self.close("Your edit held something that was forgotten. Nothing was saved.", "warning")
+        else:
+            # Text that was typed and deleted again may have held it.
+            self.body._earlier.clear()
 
     def clicked_outside(self) -> None:
         """A stray click must not cost what was typed."""

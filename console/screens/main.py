@@ -20,7 +20,7 @@ from hardwon.console.views.registry import VIEWS, make_view
 from hardwon.console.widgets.bars import Header, Hint
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.rows import RowsChanged
-from hardwon.engine.faults import StoreError
+from hardwon.engine.faults import HardwonError, StoreError
 from hardwon.engine.privacy.switches import pause, paused_for, resume
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.live import count_erasures
@@ -47,6 +47,8 @@ class MainScreen(DialogOpener):
         self._erasures: int | None = None
         with suppress(StoreError):
             self._erasures = count_erasures(desk.backend.store)
+        # By subject: hashes of what each open or unsaved edit started from.
+        self.edit_sources: dict[str, frozenset[str]] = {}
         self._erasure_watch = Job(self, self._look_for_erasures)
 
     def compose(self) -> ComposeResult:
@@ -94,15 +96,26 @@ class MainScreen(DialogOpener):
                     screen.drop_erased()
             await self.view.panes[0].settle()
         self.call_after_refresh(empty_caches)
-        # Keys that are waiting were meant for what has gone.
-        self.desk.typeahead.drop()
+        # Keys that are waiting were meant for what has gone, unless that is still being typed in.
+        if not (isinstance(self.app.screen, ConsoleScreen) and self.app.screen.outlives_erasure):
+            self.desk.typeahead.drop()
 
     def drop_erased(self) -> None:
         self._searching = self.footer.prompt = None
-        self.desk.unsaved.clear()
+        for subject, text in list(self.desk.unsaved.items()):
+            if self.is_edit_erased(subject, text):
+                del self.desk.unsaved[subject]
         self.app._clipboard = ""  # Textual keeps the last copy, and has no way to drop only its own.
         self.clear_selection()
         self.footer.update()
+
+    def is_edit_erased(self, subject: str, text: str) -> bool:
+        from hardwon.engine.forget.drafts import is_draft_erased
+
+        try:
+            return is_draft_erased(self.desk.backend.store, subject, self.edit_sources[subject], text)
+        except HardwonError:
+            return False  # Saving it passes the gate, which refuses a forgotten value.
 
     def _reload(self) -> None:
         self.view.reload()

@@ -202,7 +202,7 @@ class ChainsView(View):
         from hardwon.engine.notes.lessons import draft_lesson
         from hardwon.engine.notes.write import add_note
 
-        backend = self.desk.backend
+        backend, notes_key = self.desk.backend, self.desk.keymap.key("view.notes")
         history = await backend.read(chain_history, await self._current_id())
         chain, lesson = history.chain, draft_lesson(history)
         if backend.caller.all_projects:
@@ -211,7 +211,7 @@ class ChainsView(View):
 
         async def save(draft: Draft) -> str:
             added = await backend.change(add_note, draft)
-            return f"Saved the lesson as note {short_id(added.id)}. {self.desk.keymap.key('view.notes')} shows it."
+            return f"Saved the lesson as note {short_id(added.id)}. {notes_key} shows it."
 
         lesson = replace(lesson, reach="project", confidence="high" if chain.status == "resolved" else "medium")
         await open_editor(self.main, Edit(chain.id, f"Lesson from chain {short_id(chain.id)}", lesson, save))

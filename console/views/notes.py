@@ -168,10 +168,13 @@ class NotesView(View):
     async def do_notes_add(self) -> None:
         from hardwon.console.screens.editor import Edit, open_editor
 
+        main = self.main
+
         async def save(draft: Draft) -> str:
-            added = await self.desk.backend.change(add_note, draft)
-            self.notes.search("")
-            await self.notes.go_to(Spot(added.id))
+            added = await main.desk.backend.change(add_note, draft)
+            if isinstance(view := main.view, NotesView):
+                view.notes.search("")
+                await view.notes.go_to(Spot(added.id))
             return f"Added note {short_id(added.id)}."
 
         blank = Draft("", kind="finding", reach="project", confidence="high")
@@ -181,9 +184,10 @@ class NotesView(View):
         from hardwon.console.screens.editor import Edit, open_editor
 
         [note] = await self._chosen(only_current=True)
+        backend = self.desk.backend
 
         async def save(draft: Draft) -> str:
-            saved = await self.desk.backend.change(edit_note, note.id, draft, revision=note.revision)
+            saved = await backend.change(edit_note, note.id, draft, revision=note.revision)
             return "Nothing changed." if saved.revision == note.revision else f"Saved as version {saved.revision}."
 
         edit = Edit(note.id, f"Edit note {short_id(note.id)}", draft_of(note), save)

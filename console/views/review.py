@@ -27,7 +27,7 @@ from hardwon.engine.notes.review import accept, accept_edited, mark_shown, rejec
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.notes import draft_of
 from hardwon.engine.reads.proposals import Track, curator_track, review_queue
-from hardwon.engine.reads.records import ChainRecord, EventRecord
+from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord
 from hardwon.engine.text import counted
 
 # The rows that a long candidate leaves for its evidence when they are stacked.
@@ -239,17 +239,28 @@ class ReviewView(View):
     async def do_review_edit(self, *, outside: bool = False) -> None:
         from hardwon.console.screens.editor import Edit, open_editor
 
-        async def save(draft: Draft) -> str:
-            async with self._turn:
-                await self._decide(card, "accepted", draft)
-            return ""
-
         async with self._on_screen() as card:
             if card.note.proposal and card.note.proposal.action != "merge":
                 raise UnavailableError("This proposal has no words of its own to edit.")
             draft = self._reach or draft_of(card.note)
+        main, note, target = self.main, card.note, card.target
+
+        async def save(draft: Draft) -> str:
+            view = main.views[ReviewView.NAME]
+            assert isinstance(view, ReviewView)
+            await view._accept_edited(note, target, draft)
+            return ""
+
         edit = Edit(card.note.id, f"Edit: {self.candidate.document.title}", draft, save, "save and accept")
         await open_editor(self.main, edit, outside=outside, beside=True)
+
+    async def _accept_edited(self, note: NoteRecord, target: NoteRecord | None, draft: Draft) -> None:
+        async with self._turn:
+            if self.card is not None and self.card.note.id == note.id:
+                await self._decide(Card(note, target, (), (), ()), "accepted", draft)
+            else:
+                # A forget started the walk afresh while the editor was open.
+                await self.desk.backend.change(accept_edited, note, target, draft)
 
     async def do_review_edit_outside(self) -> None:
         await self.do_review_edit(outside=True)

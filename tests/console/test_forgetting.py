@@ -164,6 +164,61 @@ async def test_a_forget_by_another_process_leaves_nothing_here(console, agent, w
             assert value not in ui.text
 
 
+async def forgotten_elsewhere(ui, elsewhere, *words):
+    """Wait until the console has replaced its views, as it does after every erasure."""
+    view = ui.app.main.view
+    elsewhere("forget", *words, "--yes")
+    while ui.app.main.view is view:
+        await ui.pilot.pause(0.05)
+    await ui.settle()
+
+
+@pytest.mark.parametrize("keys", ["4e", "4a", "3e", "2L"], ids=["note", "new note", "candidate", "lesson"])
+async def test_an_edit_outlives_an_unrelated_forget(console, fixed, write, propose, elsewhere, store, person, keys):
+    propose("An unrelated candidate")
+    write(f"Deploys go to {SECRET}")
+    write("An unrelated note")
+    async with console(size=(80, 24)) as ui:
+        await ui.press(*keys, *"-still")
+        await forgotten_elsewhere(ui, elsewhere, SECRET)
+        await ui.press(*"-here", "ctrl+s")
+    assert [note.status for note in list_notes(store, person) if "-still-here" in note.headline] == ["active"]
+
+
+@pytest.mark.parametrize("how", ["typed value", "id", "regex", "masked regex"])
+async def test_an_edit_that_holds_what_is_forgotten_goes(console, agent, write, elsewhere, how):
+    agent.report("ls")
+    note = write("Deploys go to kiwi-7")
+    words = {"typed value": [SECRET], "id": ["--id", note], "regex": ["--regex", r"kiwi-\d"]}
+    async with console(size=(80, 24)) as ui:
+        await ui.press("4", "e", *SECRET)
+        await forgotten_elsewhere(ui, elsewhere, *words.get(how, [*words["regex"], "--mask"]))
+        assert "Nothing was saved" in ui.footer
+        assert SECRET not in ui.text
+
+
+async def test_undo_does_not_bring_a_forgotten_value_back(console, agent, write, elsewhere):
+    agent.report("ls")
+    write("An unrelated note")
+    async with console(size=(80, 24)) as ui:
+        await ui.press("4", "e", "space", *SECRET, "ctrl+w")
+        await forgotten_elsewhere(ui, elsewhere, SECRET)
+        await ui.press("ctrl+z")
+        assert ("Edit note" in ui.text, SECRET in ui.text) == (True, False)
+
+
+async def test_text_that_was_refused_outlives_an_unrelated_forget_in_the_console(console, agent, write):
+    agent.report(f"echo {SECRET}")
+    write("An unrelated note")
+    async with console(size=(80, 24)) as ui:
+        await ui.press("4", "e", *"-kept", "up", "up", "end", *"bogus", "ctrl+s", "escape")
+        await ui.press("D", *SECRET, "enter")
+        await ui.press(*AGREE)
+        await ui.press("escape")
+        await ui.press("e")
+        assert "An unrelated note-kept" in ui.text
+
+
 async def test_one_key_pauses_and_resumes_the_project(console, agent, commands, store, person):
     agent.report("echo before")
     async with console(size=(80, 24)) as ui:

@@ -208,7 +208,7 @@ def export_command(context: Context, names: tuple[str, ...], no_rules: bool, yes
     said += [f"{verb} {tallied(n)}." for verb, n in (("Left out", done.withheld), ("Masked part of", done.masked)) if n]
     if done.unexplained_errors:
         errors = counted(done.unexplained_errors, "error")
-        said.append(f"The other machine will not recognise {errors} from long output; their chains still travel.")
+        said.append(f"The other machine will not recognise {errors} whose text was masked or cut. Their chains travel.")
     fields = {
         "exported": agreed,
         "project": project.name,

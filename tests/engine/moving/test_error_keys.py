@@ -1,0 +1,20 @@
+"""An error's hash is explained from its stored line, where the excerpt of its output has lost it."""
+
+from hardwon.engine.moving.keys import Explainer
+from hardwon.engine.sources.commands import error_fields
+from hardwon.engine.store.events import Event
+from tests.engine.errors.conftest import load_samples
+
+KEY = bytes(32)
+
+
+def test_every_samples_errors_are_explained_with_no_excerpt_at_all():
+    explainer, expected, explained = Explainer(KEY), set(), set()
+    for sample in load_samples("*"):
+        errors = sample.read(failed=sample.failed).errors
+        event = Event("0" * 16, "command", 0)
+        event.detail = {"failed": [], "steps": [], "errors": [error_fields(error, KEY) for error in errors]}
+        expected |= {("error", error.identity) for error in errors}
+        explained |= set(explainer.explain(event, sample.root).values())
+    assert len(expected) > 100
+    assert (expected - explained, explainer.unexplained_errors) == (set(), 0)

@@ -30,7 +30,7 @@ def count_tombstones(db: Database) -> int:
 
 
 def tombstone_records(db: Database, project: Project, key: bytes) -> Iterator[Record]:
-    for (salt,) in rows(db, "SELECT salt FROM bundle_salts WHERE project = ?", project.seq):
+    for (salt,) in rows(db, "SELECT DISTINCT salt FROM bundle_salts WHERE project IN (?, 0)", project.seq):
         yield {"type": "salt", "salt": salt}
     ids = sorted({buried for (buried,) in rows(db, f"SELECT id FROM {_TRAVELLING}")} | _commits(db, project, key))
     for start in range(0, len(ids), _IDS_A_LINE):

@@ -99,8 +99,8 @@ def _lay_over(
         which = f"FROM {table} WHERE {COPIED[table]} = ?"
         if (table, key) in later and (table not in damaged or rows(db, f"SELECT 1 {which}", key)):
             continue
-        # Deleting a note would take its work and its uses along.
-        if table != "notes":
+        # These have one row for a key, and triggers that would take its deletion for a real one.
+        if table not in ("notes", "projects"):
             db.execute(f"DELETE {which}", (key,))
         for row in json.loads(text):
             marks = ", ".join("?" * len(row))

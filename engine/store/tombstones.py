@@ -2,12 +2,12 @@
 
 from hardwon.engine.privacy.secrets import MASK
 from hardwon.engine.quick import digest, dumps
-from hardwon.engine.store.events import CAPTURED, COLUMNS, Event, is_buried
+from hardwon.engine.store.events import CAPTURED, COLUMNS, Event
 from hardwon.engine.store.store import AMONG, Database, rows
 
 _OTHER_SALTS = (
-    "SELECT projects.salt, bundle_salts.salt FROM bundle_salts JOIN projects ON seq = project "
-    "WHERE project = ? AND bundle_salts.salt != projects.salt"
+    "SELECT projects.salt, bundle_salts.salt FROM bundle_salts JOIN projects ON project IN (seq, 0) "
+    "WHERE seq = ? AND bundle_salts.salt != projects.salt"
 )
 # How many parts of a doc may share one heading.
 _MAX_PARTS = 1000
@@ -26,7 +26,13 @@ def is_history_forgotten(db: Database, event: Event) -> bool:
     ids = _ids_elsewhere(db, event)
     if "carried" not in event.detail:
         ids += [masked_mark(known) for known in (event.id, *ids)]
-    return bool(rows(db, f"SELECT 1 FROM tombstones WHERE id {AMONG}", dumps(ids)))
+    return _any_buried(db, ids)
+
+
+def _any_buried(db: Database, ids: list[str]) -> bool:
+    """The history of a project that was forgotten whole may be read again."""
+    sql = f"SELECT 1 FROM tombstones WHERE id {AMONG} AND id NOT IN (SELECT id FROM local_tombstones)"
+    return bool(rows(db, sql, dumps(ids)))
 
 
 def stored_but_forgotten(db: Database) -> set[str]:
@@ -39,13 +45,13 @@ def stored_but_forgotten(db: Database) -> set[str]:
         ids = _ids_elsewhere(db, event)
         if MASK not in f"{event.path}{event.headline}{event.body}":
             ids += [masked_mark(known) for known in ids]
-        if any(is_buried(db, known) for known in ids):
+        if _any_buried(db, ids):
             found.add(event.id)
     return found
 
 
 def _ids_elsewhere(db: Database, event: Event) -> list[str]:
-    """Return its ids, and a patch's commit's, on the machines that its project's bundles came from."""
+    """Return its ids, and a patch's commit's, on the machines that bundles came from and in former projects."""
     ids = []
     for own_salt, salt in rows(db, _OTHER_SALTS, event.project):
         if event.kind == "commit":

@@ -136,3 +136,12 @@ def test_the_preview_says_what_the_rules_reveal_and_how_to_leave_them_out(repo, 
     assert "1 forget rule" in shown and "test a guess" in shown and not os.path.exists(path)
     assert "forget rule" not in run(repo, "project", "export", path, "--no-rules", "--yes").stderr
     assert b'"type":"rule"' not in unpacked(Path(path))
+
+
+def test_a_forgotten_projects_history_is_read_again_without_what_was_forgotten_in_it(repo, store):
+    write_history(repo)
+    ask(repo, "sync", "--no-embed")
+    ask(repo, "forget", "--id", hit(repo, "Quimby", "commit"), "--yes")
+    ask(repo, "project", "forget", "--yes")
+    ask(repo, "sync", "--no-embed")
+    assert on_disk(store.home.data, ["Quimby", "walrus"]) == ["walrus"]

@@ -1,6 +1,6 @@
 """What every view shares: panes that fit the width, and moving, searching and copying among them."""
 
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self, cast
 
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.widget import Widget
@@ -10,12 +10,14 @@ from hardwon.console.desk import Desk
 from hardwon.console.desktop import editor_command, run_editor
 from hardwon.console.draw.hunks import first_changed_line
 from hardwon.console.draw.words import short_id
-from hardwon.console.screens.base import ConsoleScreen
 from hardwon.console.widgets.bars import Hint
 from hardwon.console.widgets.paged import PagedList
 from hardwon.console.widgets.pane import Pane
 from hardwon.engine.reads.memories import find_memory, is_rejected, kind_of
 from hardwon.engine.reads.records import FileChange
+
+if TYPE_CHECKING:
+    from hardwon.console.screens.main import MainScreen
 
 MEDIUM, WIDE = 100, 160
 
@@ -78,9 +80,8 @@ class View(Widget):
         return self.panes[1:] if self._active else self.panes[:1]
 
     @property
-    def main(self) -> ConsoleScreen:
-        assert isinstance(self.screen, ConsoleScreen)
-        return self.screen
+    def main(self) -> "MainScreen":
+        return cast("MainScreen", self.screen)
 
     @property
     def active(self) -> Pane:

@@ -12,7 +12,7 @@ from hardwon.engine.projects.catalogue import Project
 from hardwon.engine.projects.git import run_git
 from hardwon.engine.quick import digest, dumps
 from hardwon.engine.store.store import Database, Store, rows
-from hardwon.engine.store.tombstones import commit_id
+from hardwon.engine.store.tombstones import OTHER_SALTS, commit_id
 
 _IDS_A_LINE = 1000
 _GIT_SECONDS = 60
@@ -30,7 +30,7 @@ def count_tombstones(db: Database) -> int:
 
 
 def tombstone_records(db: Database, project: Project, key: bytes) -> Iterator[Record]:
-    for (salt,) in rows(db, "SELECT DISTINCT salt FROM bundle_salts WHERE project IN (?, 0)", project.seq):
+    for (salt,) in rows(db, OTHER_SALTS, project.seq):
         yield {"type": "salt", "salt": salt}
     ids = sorted({buried for (buried,) in rows(db, f"SELECT id FROM {_TRAVELLING}")} | _commits(db, project, key))
     for start in range(0, len(ids), _IDS_A_LINE):

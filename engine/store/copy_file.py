@@ -26,6 +26,7 @@ COPIED = {
     "projects": "seq",
     "worktrees": "seq",
     "bundle_salts": "project",
+    "former_salts": "salt",
     "notes": "seq",
     "note_versions": "note",
     "note_scopes": "note",
@@ -44,7 +45,7 @@ _SCHEMA = """
 CREATE TABLE records (name TEXT, key, rows TEXT, checksum TEXT, PRIMARY KEY (name, key)) WITHOUT ROWID;
 CREATE TABLE position (lineage INTEGER, format INTEGER, seq INTEGER, token INTEGER, checksum TEXT);
 """
-_DAMAGE = (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, apsw.ConstraintError, UnicodeDecodeError)
+_DAMAGE = (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, apsw.ConstraintError, apsw.IOError, UnicodeDecodeError)
 _BUSY_MS = 200
 
 
@@ -92,8 +93,8 @@ class CopyFile:
         return Position(*found[0][:-1])
 
     def holds_own_work(self) -> bool:
-        """Whether it has more than the projects that a hook makes by itself."""
-        return bool(self._run("SELECT 1 FROM records WHERE name NOT IN ('projects', 'worktrees') LIMIT 1"))
+        """Whether it has more than what hooks and the curator write by themselves."""
+        return bool(self._run("SELECT 1 FROM records WHERE name NOT IN ('projects', 'worktrees', 'curated') LIMIT 1"))
 
     def records(self, *, backwards: bool = False) -> Iterator[Record]:
         """Yield each record in order, up to the first that is damaged."""

@@ -5,10 +5,9 @@ from hardwon.engine.quick import digest, dumps
 from hardwon.engine.store.events import CAPTURED, COLUMNS, Event
 from hardwon.engine.store.store import AMONG, Database, rows
 
-_OTHER_SALTS = (
-    "SELECT projects.salt, bundle_salts.salt FROM bundle_salts JOIN projects ON project IN (seq, 0) "
-    "WHERE seq = ? AND bundle_salts.salt != projects.salt"
-)
+# Those that a project's history may have been named by, elsewhere or earlier.
+OTHER_SALTS = "SELECT salt FROM bundle_salts WHERE project = ?1 UNION SELECT salt FROM former_salts"
+_SALT_PAIRS = f"SELECT own.salt, other.salt FROM projects AS own, ({OTHER_SALTS}) AS other WHERE seq = ?1"
 # How many parts of a doc may share one heading.
 _MAX_PARTS = 1000
 
@@ -53,7 +52,9 @@ def stored_but_forgotten(db: Database) -> set[str]:
 def _ids_elsewhere(db: Database, event: Event) -> list[str]:
     """Return its ids, and a patch's commit's, on the machines that bundles came from and in former projects."""
     ids = []
-    for own_salt, salt in rows(db, _OTHER_SALTS, event.project):
+    for own_salt, salt in rows(db, _SALT_PAIRS, event.project):
+        if salt == own_salt:
+            continue
         if event.kind == "commit":
             ids.append(commit_id(salt, event.commit_hash))
         elif event.kind == "patch":

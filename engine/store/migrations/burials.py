@@ -6,14 +6,18 @@ CREATE TABLE local_tombstones (
 ) WITHOUT ROWID;
 
 CREATE TABLE bundle_salts (     -- what a project's history was named by on the machines that it came from
-    project INTEGER NOT NULL,   -- 0 for the salt of a project that was merged or forgotten, which holds for all
+    project INTEGER NOT NULL,
     salt TEXT NOT NULL,
     PRIMARY KEY (project, salt)
+) WITHOUT ROWID;
+
+CREATE TABLE former_salts (
+    salt TEXT PRIMARY KEY       -- of a project that was merged or forgotten
 ) WITHOUT ROWID;
 
 -- Its folders will be read under another salt, and a commit or doc that was forgotten in it must still stay out.
 CREATE TRIGGER salts_of_former_projects AFTER DELETE ON projects WHEN old.salt IS NOT NULL
 BEGIN
-    INSERT OR IGNORE INTO bundle_salts VALUES (0, old.salt);
+    INSERT OR IGNORE INTO former_salts VALUES (old.salt);
 END;
 """

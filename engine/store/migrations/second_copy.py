@@ -4,6 +4,7 @@ _KEYS = {
     "projects": "seq",
     "worktrees": "seq",
     "bundle_salts": "project",
+    "former_salts": "salt",
     "notes": "seq",
     "note_versions": "note",
     "note_scopes": "note",

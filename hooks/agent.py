@@ -11,7 +11,7 @@ from hardwon.engine.faults import ConfigError, StoreError
 from hardwon.engine.home import Home, write_private
 from hardwon.engine.privacy.off_record import OFF, UNKNOWN_PARENT, SessionMarks, note_unheard
 from hardwon.engine.sources.calls import SessionEnd, ToolStart
-from hardwon.hooks.off_record import notice, why_off
+from hardwon.hooks.off_record import notice, why_off, withhold_changes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,6 +55,8 @@ def serve(home: Home, client: str) -> str | None:
     # Only after the mark is written, so that it never confirms what does not hold.
     if message:
         _write_stdout(form.notice(message))
+    if mark != UNKNOWN_PARENT and not isinstance(calls[-1], ToolStart):
+        withhold_changes(home, calls)
     return None
 
 

@@ -1,8 +1,10 @@
-"""Decides whether a payload's session is off the record, and what the person is told of that."""
+"""Decides whether a payload's session is off the record, and what follows from that."""
 
 from __future__ import annotations
 
+from hardwon.engine import quick
 from hardwon.engine.clients.words import asks_off_record
+from hardwon.engine.faults import ConfigError
 from hardwon.engine.home import is_switched_off
 from hardwon.engine.privacy.off_record import NO_IMPORT, OFF, UNKNOWN_PARENT, SessionMarks
 from hardwon.engine.sources.calls import Prompt, SessionStart
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from hardwon.engine.home import Home
     from hardwon.engine.sources.calls import Call
 
+_PATIENCE_SECONDS = 0.2
 # Pi's extension shows the person a reply that begins with this word.
 _LEAD = "Hardwon:"
 CONFIRMATION = f"{_LEAD} this session is off the record. Nothing more of it is stored, and nothing is recalled."
@@ -47,6 +50,22 @@ def notice(home: Home, client: str, payload: dict[str, Any], calls: list[Call], 
         if mark == NO_IMPORT:
             return " ".join((_LEAD, *daemons.daemon_warning(client)))
     return ""
+
+
+def withhold_changes(home: Home, calls: list[Call]) -> None:
+    """Keep what these calls wrote in the working tree out of the edits that are recorded later."""
+    quick.preload_apsw()
+    from hardwon.engine.store.store import Store
+    from hardwon.engine.worktree.unobserved import follow_off_the_record
+
+    store = Store(home, patience=_PATIENCE_SECONDS)
+    try:
+        for call in calls:
+            follow_off_the_record(store, call)
+    except ConfigError:
+        pass  # Nothing is captured there either.
+    finally:
+        store.close()
 
 
 def _is_asked(calls: list[Call]) -> bool:

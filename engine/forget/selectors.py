@@ -1,6 +1,7 @@
 """The ways to say what to forget."""
 
 import copy
+import os
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
@@ -12,6 +13,7 @@ from hardwon.engine.privacy.folding import Span, blank, flattened, folded, place
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import FORGOTTEN
 from hardwon.engine.privacy.secrets import MASK
+from hardwon.engine.projects.git import run_git
 from hardwon.engine.projects.place import Place
 from hardwon.engine.quick import dumps
 from hardwon.engine.store.events import Event
@@ -192,7 +194,22 @@ class Scrub(Selector):
         self.gate = self.gate_of(event.worktree)
         if not self.gate.screen(gated):
             return None
+        if "since" in event.detail and event.body and self._only_lay_there(event):
+            gated.body = ""
         return event if vars(gated) == vars(event) else gated
+
+    def _only_lay_there(self, edit: Event) -> bool:
+        """Whether an edit that was found in the tree is of a file that git never tracked and no call named."""
+        root = self.gate.place.root
+        if run_git(root, "log", "-n1", "--format=%h", "--all", "--", edit.path) != "":
+            return False
+        sql = (
+            "SELECT 1 FROM events WHERE worktree = ? AND changes AND at <= ? "
+            "AND iif(kind = 'edit', path = ? AND NOT instr(detail, 'outside'), instr(command, ?)) LIMIT 1"
+        )
+        with self._store.reading() as db:
+            is_written = rows(db, sql, edit.worktree, edit.at, edit.path, os.path.basename(edit.path))
+        return not is_written and run_git(root, "ls-files", "--", edit.path) == ""
 
 
 def _shared(one: str, other: str) -> int:

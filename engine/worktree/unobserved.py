@@ -92,7 +92,8 @@ def follow_off_the_record(store: Store, call: Call) -> None:
     is_open, is_opening = off_until > now(), isinstance(call, SessionStart | Prompt)
     if is_open or is_opening:
         _pass_over(store, gate, listed_to if is_open else now(), HOOK_SECONDS)
-        gate.withheld.set_off_until(0 if isinstance(call, SessionEnd) else now() + _OFF_SESSION_MS)
+        has_ended = isinstance(call, SessionEnd) and not call.goes_on
+        gate.withheld.set_off_until(0 if has_ended else now() + _OFF_SESSION_MS)
     else:
         # Not every client says how long a call took.
         duration = call.duration_ms if isinstance(call, ShellCall) else None
@@ -147,7 +148,7 @@ def _withhold(store: Store | None, gate: Gate, since: int, seconds: float) -> tu
     """List what was written from then on, or in a pause. Return the worktree and its snapshot, if the store has any."""
     started, since = now(), min([since, now(), *_unlisted_pauses(gate)])
     worktree, earlier, is_listed = 0, None, False
-    if store is not None:
+    if store is not None and os.path.exists(store.home.store_file):
         try:
             with store.reading() as db:
                 project, worktree = find_worktree(db, gate.place)

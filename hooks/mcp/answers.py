@@ -15,6 +15,7 @@ from hardwon.engine.home import Home
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.privacy.open_sessions import why_off_record
+from hardwon.engine.privacy.tags import without_frame_tags
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.failures import find_failures
 from hardwon.engine.reads.memories import Memory, find_memory, kind_of
@@ -55,7 +56,11 @@ def answer(directory: str, tool: str, arguments: dict[str, Any], session: str = 
             catch_up(store)
             reply = _ANSWERS[tool](store, caller, **arguments)
             name = caller.project_name(store)
-    lead = f"Project: {name}" if caller.has_project else "No project is open, so only general notes are served."
+    lead = (
+        f"Project: {without_frame_tags(name)}"
+        if caller.has_project
+        else "No project is open, so only general notes are served."
+    )
     return {"project": name if caller.has_project else None, **reply, "text": f"{lead}\n{reply['text']}"}
 
 

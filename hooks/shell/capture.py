@@ -80,8 +80,11 @@ def _record(home: Home, call: TypedCall) -> str | None:
     from hardwon.engine.history.heard import note_heard
 
     if is_switched_off():
+        from hardwon.hooks.off_record import withhold_changes
+
         make_private_folder(home.data)
         note_heard(home, call)
+        withhold_changes(home, [call])
         return None
     can_wait = hasattr(signal, "setitimer")
     if can_wait and sys.platform != "win32":

@@ -2,16 +2,22 @@
 
 import json
 
+import apsw
 import pytest
 
 from hardwon.engine.chains.checking import check_fixes
+from hardwon.engine.home import make_private_folder
 from hardwon.engine.privacy.switches import pause, resume
+from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.place import locate
 from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.reads.events import list_events
 from hardwon.engine.sources.record import collect_spool
 from hardwon.engine.sources.sync import sync
+from hardwon.engine.store.events import insert_event, select_events
+from hardwon.engine.store.migrations import MIGRATIONS
 from hardwon.engine.store.spool import spool
-from tests.support.agent import Agent, WallClock
+from tests.support.agent import Agent, WallClock, run_hook
 from tests.support.cart import BROKEN, FIXED, TEST
 from tests.support.cli import ask
 from tests.support.disk import on_disk
@@ -247,6 +253,56 @@ class TestPause:
         assert f"-# {PRIVATE}\n+# Lay off Dana Whitcombe in April" in list_events(store, person)[0].change.diff
 
 
+class TestOffTheRecord:
+    @pytest.fixture(params=["the variable", "the phrase"])
+    def off(self, request, repo, monkeypatch):
+        """Runs what it is given with a session that is off the record, and that reports through the hook."""
+
+        def during(work, *, ends=True):
+            with monkeypatch.context() as patched:
+                if request.param == "the variable":
+                    patched.setenv("HARDWON_OFF", "1")
+                session = Agent(repo, session="quiet")
+                prompt = "Off the record: draft a plan" if request.param == "the phrase" else "Draft a plan"
+                session.send(hook_event_name="UserPromptSubmit", prompt=prompt)
+                work(session)
+                if ends:
+                    session.send(hook_event_name="SessionEnd")
+
+        return during
+
+    @pytest.mark.parametrize("tool", [True, False])
+    def test_its_lines_stay_out_and_the_next_fix_is_seen(self, off, agent, repo, store, fix, tool):
+        agent.run(TEST)
+        if tool:
+            off(lambda session: session.edit("cart.py", ":\n", f":\n    # {PRIVATE}\n"))
+        else:
+            off(lambda session: session.run(f"sed -i '1a # {PRIVATE}' cart.py; touch walrus.py"))
+        mend_in_an_editor(repo)
+        agent.run(TEST)
+        assert fix() == {"cart.py": THE_FIX}
+        agent.write("cart.py", BROKEN_CART)
+        assert on_disk(store.home.data, ["Whitcombe", "walrus"]) == []
+
+    def test_what_its_running_command_has_written_is_not_found_by_another_session(self, off, agent, repo, store):
+        agent.run(TEST)
+        off(lambda session: repo.write("cart.py", f"# {PRIVATE}\n{BROKEN_CART}"), ends=False)
+        agent.run(TEST)
+        agent.edit("cart.py", BROKEN, FIXED)
+        assert on_disk(store.home.data, ["Whitcombe", FIXED]) == [FIXED]
+
+
+def test_what_a_shell_under_the_variable_wrote_stays_out(agent, repo, store, monkeypatch):
+    agent.run(TEST)
+    repo.write("cart.py", f"# {PRIVATE}\n{BROKEN_CART}")
+    with monkeypatch.context() as patched:
+        patched.setenv("HARDWON_OFF", "1")
+        fields = ("shell=zsh", "session=1", "terminal=1", "command=vim cart.py", f"directory={repo.path}", "status=0")
+        run_hook("".join(f"{field}\0" for field in fields).encode(), "shell")
+    agent.run(TEST)
+    assert on_disk(store.home.data, ["Whitcombe"]) == []
+
+
 @pytest.mark.parametrize("by_command", [False, True])
 @pytest.mark.parametrize("how", ["--regex", "--regex --mask", "--id", "--session"])
 def test_what_was_forgotten_does_not_come_back_from_the_file(agent, repo, store, person, how, by_command):
@@ -288,3 +344,29 @@ def test_a_snapshot_that_the_first_release_spooled_is_left_behind(repo, store, p
         ["ls"],
         [],
     )
+
+
+def test_scrub_erases_what_the_first_release_found_in_files_that_only_lay_there(agent, repo, store, person):
+    agent.run(TEST)
+    agent.run("echo 'RATE = \"narwhal\"' > rates.py")
+    mend_in_an_editor(repo)
+    agent.run(TEST)
+    with store.writing() as db:
+        [found] = select_events(db, "path = 'cart.py' AND kind = 'edit'")
+        found.id, found.path, found.body = "1" * 16, "customers.csv", "@@ -0,0 +1,1 @@\n+walrus\n"
+        insert_event(db, found)
+    assert ask(repo, "scrub", "--yes")["counts"] == {"edit": 1}
+    assert on_disk(store.home.data, ["walrus", "+RATE", FIXED]) == ["+RATE", FIXED]
+
+
+def test_the_upgrade_erases_the_text_of_old_snapshots(repo, store):
+    make_private_folder(store.home.data)
+    db = apsw.Connection(store.home.store_file)
+    db.execute(f"PRAGMA secure_delete=ON; {';'.join(MIGRATIONS[:11])}").fetchall()
+    db.execute("PRAGMA application_id=0x48574F4E; PRAGMA user_version=11")
+    _, worktree = settle(db, locate(str(repo.path)))
+    db.execute("INSERT INTO trees VALUES (?, ?)", (worktree, json.dumps({"files": "walrus\n" * 5000})))
+    db.close()
+    assert on_disk(store.home.data, ["walrus"]) == ["walrus"]
+    Agent(repo).run(TEST)
+    assert on_disk(store.home.data, ["walrus", "KeyError"]) == ["KeyError"]

@@ -19,7 +19,7 @@ def run_hook(payload, client="claude", **options):
     data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
     done = subprocess.run([BIN / "hardwon-hook", client], input=data, capture_output=True, timeout=30, **options)
     assert (done.returncode, done.stderr) == (0, b"")
-    return json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"] if done.stdout else None
+    return json.loads(done.stdout or "{}").get("hookSpecificOutput", {}).get("additionalContext")
 
 
 class Clock:

@@ -246,6 +246,7 @@ def delete_command(context: Context, note_ids: tuple[str, ...], timeout: float, 
     Example:
       hardwon share delete 3fa9c2d1
     """
+    from hardwon.engine.recovery.aside import set_aside
     from hardwon.engine.sharing.deleting import delete_everywhere, find_shared, stores_holding
 
     context.require_person("delete a note for everyone")
@@ -255,6 +256,7 @@ def delete_command(context: Context, note_ids: tuple[str, ...], timeout: float, 
     # With --yes, the output may go to a log, which must not become another copy.
     plan = [f"DELETE {note_id[:SHORT_ID]}  {'' if yes else headline}".rstrip() for note_id, headline in notes.items()]
     plan += [f"FROM   {shared.name} ({shared.url}), and from this machine" for shared in stores]
+    plan += [f"DELETE the damaged store in {folder}" for folder in set_aside(store.home)]
     plan += ["KEEP   git's history; whoever accepted it and does not trust the store keeps it, archived"]
     click.echo("\n".join(plan), err=as_json)
     if is_deleted := confirm("Delete for everyone? This cannot be undone.", yes=yes):

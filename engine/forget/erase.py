@@ -146,6 +146,8 @@ def _apply(db: Database, plan: Plan, key: bytes) -> None:
     for work, (_, title) in plan.work.items():
         if title is None:
             drop_work(db, work)
+            if plan.selector.buries:
+                db.execute("INSERT OR IGNORE INTO tombstones VALUES (?)", (work,))
         else:
             db.execute("UPDATE work SET title = ? WHERE id = ?", (title, work))
     for (table, seq, column), (_, name) in plan.names.items():

@@ -12,6 +12,7 @@ from hardwon.engine.notes.table import add_link, fingerprint, note_row, set_fiel
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.quick import dumps
 from hardwon.engine.search.index import index_note
+from hardwon.engine.store.events import is_buried
 from hardwon.engine.store.store import Database, rows
 
 _WORDS = ("headline", "body", "tags", "paths", "triggers")
@@ -123,7 +124,8 @@ def _write_state(db: Database, seq: int, note: Record, project: int, key: bytes)
     db.execute("DELETE FROM links WHERE source = ? AND type = 'evidence'", (note["id"],))
     for kind, target in note["links"]:
         add_link(db, note["id"], kind, target)
-    for table, owner, names, items in (("work", "goal", WORK, note["work"]), ("note_uses", "note", USE, note["uses"])):
+    work = [item for item in note["work"] if not is_buried(db, item["id"])]
+    for table, owner, names, items in (("work", "goal", WORK, work), ("note_uses", "note", USE, note["uses"])):
         sql = f"INSERT OR IGNORE INTO {table} ({owner}, {', '.join(names)}) VALUES (?{', ?' * len(names)})"
         db.executemany(sql, [(seq, *(item[name] for name in names)) for item in items])
     index_note(db, seq, content)

@@ -135,8 +135,10 @@ def _shows_pass(step: Execution, verdict: str | None, output: str) -> bool:
 
 def _is_cut_by_head(step: Execution, output: str, trimmed: int = 0) -> bool:
     """`trimmed` is how many blank lines a client may have taken off the ends."""
-    lines = output.count("\n") + 1 + trimmed
-    return any(program_name(words[0]) == "head" and lines >= _lines_kept(words) for words in step.filters)
+    heads = [words for words in step.filters if program_name(words[0]) == "head"]
+    # `head -c` cuts by bytes, which colours and trimming have since changed.
+    by_bytes = any(word.startswith(("-c", "--bytes")) for words in heads for word in words)
+    return by_bytes or any(output.count("\n") + 1 + trimmed >= _lines_kept(words) for words in heads)
 
 
 def _lines_kept(words: list[str]) -> int:

@@ -127,6 +127,7 @@ def outcome_of(line, status, output, benign=False):
         ("go build ./... 2>&1 | head", 0, "", ("passed", "output")),
         ("go build ./... 2>/dev/null | head", 0, "", ("unknown", None)),
         ("go test ./... | head -2", 0, GO_OK, ("unknown", None)),
+        ("go test ./... | head -c 40", 0, GO_OK, ("unknown", None)),
         ("go test ./... | head -50", 0, GO_OK, ("passed", "output")),
         ("go test ./... | grep ^ok", 0, GO_OK, ("unknown", None)),
         ("pip install x && pytest | tail -1", 0, "Successfully installed x-1\n...", ("unknown", None)),

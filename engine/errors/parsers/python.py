@@ -25,6 +25,7 @@ _BARE = (
     r"(?:ModuleNotFound|Import|Key|Value|Attribute|Name|Index|ZeroDivision|FileNotFound|Runtime|OS)"
     r"Error: .+\n?\Z"
 )
+_ENDS_BADLY = pattern(r"(?i)err|fail|exit|abort|\*\*\*")
 _CASE = r"(\w+) \(([\w.]+)\)"
 
 
@@ -84,7 +85,12 @@ def read_tracebacks(scan: Scan) -> None:
             report_exception(scan, line, match[0].strip(), "")
         return
     last = len(scan.text.rstrip().split("\n")) - 2
+    is_cut = "Traceback (most recent call last):" not in scan.text and ", in <module>" not in scan.text
     for raised in _tracebacks(scan, 0, len(scan.lines)):
+        # Without its first frame, only what follows can tell whether the program caught it and went on.
+        following = "\n".join(scan.lines[raised.line + 1 : raised.line + 20]).strip()
+        if is_cut and raised.function and following and not (scan.run_failed or _ENDS_BADLY.search(following)):
+            continue
         # A logged exception that nothing follows is how many programs report their end.
         if not scan.full and (raised.uncaught or (raised.line == last and scan.run_failed)):
             report_exception(scan, raised.line, raised.message, raised.path, raised.function)

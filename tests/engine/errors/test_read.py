@@ -15,6 +15,8 @@ TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1, in <modu
     ("output", "verdict"),
     [
         ("", None),
+        ('  File "a.py", line 3, in load\n    read()\nKeyError: 1\nWrote 3 rows', None),
+        ('  File "a.py", line 3, in load\n    read()\nKeyError: 1', "failed"),
         ("Exit Code: 7\nerror: only a log line\n2 failed uploads", None),
         ("--- PASS: TestA (0.00s)\nPASS", None),
         ("ok  \tshop/a\t0.1s\n=== RUN   TestB", None),

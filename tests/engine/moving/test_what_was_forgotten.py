@@ -145,3 +145,17 @@ def test_a_forgotten_projects_history_is_read_again_without_what_was_forgotten_i
     ask(repo, "project", "forget", "--yes")
     ask(repo, "sync", "--no-embed")
     assert on_disk(store.home.data, ["Quimby", "walrus"]) == ["walrus"]
+
+
+def test_a_forgotten_item_stays_out_of_a_later_version_of_its_goal(repo, export, machine, clone):
+    ask(repo, "goal", "add", "Tidy up", "--item", "Ring Quimby", "--item", "Rename the cart")
+    [goal] = ask(repo, "goal", "list")["goals"]
+    there, first = clone(), export()
+    with machine() as store:
+        ask(there, "import", str(first))
+        ask(there, "forget", "--id", goal["items"][0]["id"], "--yes")
+    ask(repo, "note", "edit", goal["id"], "Tidy up the shop")
+    later = export(name="later.hardwon")
+    with machine() as store:
+        ask(there, "import", str(later))
+        assert on_disk(store.home.data, ["Quimby", "up the shop"]) == ["up the shop"]

@@ -1,7 +1,7 @@
 """Keeps what is being forgotten from coming back out of the files that still hold it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 from hardwon.engine.durations import HOUR
 from hardwon.engine.faults import ConfigError
@@ -38,10 +38,12 @@ def withhold_erased_lines(home: Home, db: Database, plan: Plan, roots: dict[int,
             gate = Gate(home, place) if os.path.isdir(roots[worktree]) else None
         except ConfigError:
             gate = None  # Its policy may bar any of its files, so none is read.
+        withheld = WithheldLines(home, place)
         if isinstance(plan.selector, Expression):
-            WithheldLines(home, place).add_forgotten(_matching_lines(plan.selector, _texts(gate, events)))
+            texts = _texts(gate, events)
+            withheld.add_forgotten((path, _matching_lines(plan.selector, text)) for path, text in texts)
         elif isinstance(plan.selector, Chosen):
-            _withhold_changes(WithheldLines(home, place), gate, db, events)
+            _withhold_changes(withheld, gate, db, events)
 
 
 def _withhold_changes(withheld: WithheldLines, gate: Gate | None, db: Database, events: list[Event]) -> None:
@@ -51,30 +53,29 @@ def _withhold_changes(withheld: WithheldLines, gate: Gate | None, db: Database, 
         return
     # An event is dated by its end.
     since = min(event.at - (event.duration_ms or 0) for event in changes) - HOUR
-    withheld.add((line for event in changes if event.kind == "edit" for line in added_lines(event.body)), since)
+    withheld.add_files(((event.path, added_lines(event.body)) for event in changes if event.kind == "edit"), since)
     if gate is not None:
         # What a command wrote, and what an edit showed around its change, is known only from the files.
         observed = Observed(db, changes[0].project, changes[0].worktree, [])
         withhold_unstored(gate, observed, since, COMMAND_SECONDS, set())
 
 
-def _texts(gate: Gate | None, events: list[Event]) -> Iterable[str]:
-    """Yield what was stored, and the files themselves, since a stored line may have been cut or redacted."""
+def _texts(gate: Gate | None, events: list[Event]) -> Iterator[tuple[str, str]]:
+    """Yield by path what was stored, and the files themselves, since a stored line may have been cut or redacted."""
     for event in events:
         is_diff = event.kind in ("edit", "patch")
-        yield "\n".join(line[1:] for line in event.body.split("\n")) if is_diff else event.body
+        yield event.path, "\n".join(line[1:] for line in event.body.split("\n")) if is_diff else event.body
     if gate is not None:
         for path in {event.path for event in events if event.kind != "command"}:
-            yield read_file(os.path.join(gate.place.root, path)) or ""
-        for _, lines in uncommitted_lines(gate, 0, COMMAND_SECONDS):
-            yield "\n".join(lines)
+            yield path, read_file(os.path.join(gate.place.root, path)) or ""
+        for path, lines in uncommitted_lines(gate, 0, COMMAND_SECONDS):
+            yield path, "\n".join(lines)
 
 
-def _matching_lines(expression: Expression, texts: Iterable[str]) -> Iterable[str]:
-    for text in texts:
-        done = 0
-        for start, end in expression.find(text):
-            if end > done:
-                first = text.rfind("\n", 0, start) + 1
-                done = line_end if (line_end := text.find("\n", end - 1)) >= 0 else len(text)
-                yield from text[first:done].split("\n")
+def _matching_lines(expression: Expression, text: str) -> Iterator[str]:
+    done = 0
+    for start, end in expression.find(text):
+        if end > done:
+            first = text.rfind("\n", 0, start) + 1
+            done = line_end if (line_end := text.find("\n", end - 1)) >= 0 else len(text)
+            yield from text[first:done].split("\n")

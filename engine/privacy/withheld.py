@@ -36,6 +36,11 @@ CREATE TABLE IF NOT EXISTS lines (
     since INTEGER NOT NULL,     -- an event from before this cannot be quoting it
     PRIMARY KEY (fingerprint, scope)
 ) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS files (  -- where each line was last seen
+    file TEXT NOT NULL,         -- a keyed hash
+    fingerprint TEXT NOT NULL,
+    PRIMARY KEY (file, fingerprint)
+) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS worktrees (
     root TEXT PRIMARY KEY,      -- a keyed hash
     listed_to INTEGER NOT NULL DEFAULT 0,   -- what was written unobserved before this is in `lines`
@@ -84,12 +89,26 @@ class WithheldLines:
         sql = f"SELECT fingerprint FROM lines WHERE fingerprint {_AMONG} AND scope = '{_EVERYWHERE}'"
         return {found for (found,) in self._read(sql, dumps(list(fingerprints)))}
 
-    def add(self, lines: Iterable[str], since: int) -> None:
-        """List lines until they are committed, or an observed call writes them."""
-        self._add(lines, self._scopes(), since)
+    def in_file(self, path: str) -> set[str]:
+        """Return the listed lines that this file was last seen to have."""
+        sql = f"SELECT fingerprint FROM files JOIN lines USING (fingerprint) WHERE file = ? AND scope {_AMONG}"
+        return {found for (found,) in self._read(sql, self._file(path), dumps([_EVERYWHERE, *self._scopes()]))}
 
-    def add_forgotten(self, lines: Iterable[str]) -> None:
-        self._add(lines, [_EVERYWHERE], 0)
+    def add(self, path: str, lines: Iterable[str], since: int) -> None:
+        """List a file's lines until they are committed, or an observed call writes them."""
+        self.add_files([(path, lines)], since)
+
+    def add_files(self, files: Iterable[tuple[str, Iterable[str]]], since: int) -> None:
+        self._add(files, self._scopes(), since)
+
+    def add_forgotten(self, files: Iterable[tuple[str, Iterable[str]]]) -> None:
+        self._add(files, [_EVERYWHERE], 0)
+
+    def leave_file(self, path: str, fingerprints: Iterable[str]) -> None:
+        """Note that these lines are gone from a file. They stay listed."""
+        self._run(
+            f"DELETE FROM files WHERE file = ? AND fingerprint {_AMONG}", self._file(path), dumps([*fingerprints])
+        )
 
     def release(self, fingerprints: set[str]) -> None:
         if fingerprints:
@@ -111,13 +130,21 @@ class WithheldLines:
         sql = f"INSERT INTO worktrees (root, {column}) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET {column} = ?2"
         self._run(sql, self._root(), at)
 
-    def _add(self, lines: Iterable[str], scopes: list[str], since: int) -> None:
-        if fingerprints := sorted({self.fingerprint(line) for line in lines if is_telling(line)}):
+    def _add(self, files: Iterable[tuple[str, Iterable[str]]], scopes: list[str], since: int) -> None:
+        pairs: list[tuple[str, str]] = []
+        for path, lines in files:
+            file = self._file(path)
+            pairs += [(file, self.fingerprint(line)) for line in set(lines) if is_telling(line)]
+        if pairs:
             sql = (
-                "INSERT OR IGNORE INTO lines SELECT line.value, scope.value, ?3 "
-                "FROM json_each(?1) AS line, json_each(?2) AS scope"
+                "INSERT OR IGNORE INTO lines SELECT pair.value ->> 1, scope.value, ? "
+                "FROM json_each(?) AS pair, json_each(?) AS scope; "
+                "INSERT OR IGNORE INTO files SELECT value ->> 0, value ->> 1 FROM json_each(?)"
             )
-            self._run(sql, dumps(fingerprints), dumps(scopes), since)
+            self._run(sql, since, listed := dumps(pairs), dumps(scopes), listed)
+
+    def _file(self, path: str) -> str:
+        return digest(self._place.root, path, key=self._home.key)
 
     def _scopes(self) -> list[str]:
         """Worktrees share a stash, and so a list. The first of a repository's marks survives its move."""
@@ -143,7 +170,8 @@ class WithheldLines:
                 db.set_busy_timeout(_BUSY_MS)
                 db.execute(_SCHEMA).fetchall()
                 self._db = db
-            return self._db.execute(sql, values).fetchall()
+            with self._db:
+                return self._db.execute(sql, values).fetchall()
         except (apsw.Error, OSError) as error:
             remedy = "If it is damaged, remove it once what you wrote off the record is gone from your files."
             raise ConfigError(f"Cannot use the list of withheld lines in {self._path} ({error}). {remedy}") from error

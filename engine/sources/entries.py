@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from hardwon.engine.home import Home
     from hardwon.engine.shell.reduce import Execution
+    from hardwon.engine.store.store import Store
     from hardwon.engine.worktree.snapshot import Snapshot
 
 
@@ -81,8 +82,9 @@ def session_mark(session: str) -> str:
 class Scribe:
     """Writes calls up as entries. It remembers places and their gates, so it serves one job only."""
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, store: Store | None = None) -> None:
         self.home = home
+        self._store = store
         self._places: dict[tuple[str, str], Place] = {}
         self._gates: dict[str, Gate] = {}
         self._real: Callable[[str], str] = remembered(os.path.realpath)
@@ -165,5 +167,5 @@ class Scribe:
         if (gate.pauses or gate.withheld) and not gate.bars(event.path):
             from hardwon.engine.worktree.unobserved import screen_edit
 
-            entry.rewritten = screen_edit(gate, event, is_live=origin.live)
+            entry.rewritten = screen_edit(self._store, gate, event, is_live=origin.live)
         return entry

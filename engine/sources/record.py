@@ -29,7 +29,7 @@ class Recorder:
 
     def record(self, call: Call) -> str | None:
         """Return what the agent should be told, if anything. What the store cannot take now is spooled."""
-        scribe = Scribe(self.store.home)
+        scribe = Scribe(self.store.home, self.store)
         if isinstance(call, Signal):
             from hardwon.engine.sources.sessions import answer
 

@@ -44,7 +44,9 @@ def reported_diff(gate: Gate, path: str, diff: str, as_of: int | None) -> tuple[
     removed = (line[1:] for line in marked if line[0] == "-")
     telling = _words(hidden_texts.intersection(removed)) - _words(old - hidden_texts)
     reworked = {line[1:] for line in marked if line[0] == "+" and not telling.isdisjoint(_words([line]))}
-    withheld.add(reworked, as_of or now())
+    withheld.add(path, reworked, as_of or now())
+    if as_of is None:
+        withheld.leave_file(path, hidden - {fingerprints[line[1:]] for line in marked if line[0] != "-"})
     rewritten -= {fingerprints[text] for text in reworked}
     return replace_lines(diff, {text: placeholder(fingerprints[text]) for text in hidden_texts | reworked}), rewritten
 
@@ -66,7 +68,9 @@ def found_diff(gate: Gate, scanner: Scanner, observed: Observed, path: str, chan
     texts = {line_id: text for line_id, text in texts.items() if line_id[:FINGERPRINT_LENGTH] not in hidden}
     if hidden:
         reworked = _reworked_ids(marked, texts, hidden)
-        gate.withheld.add((texts.pop(line_id) for line_id in reworked), now())
+        gate.withheld.add(path, (texts.pop(line_id) for line_id in reworked), now())
+        staying = {line[1 : 1 + FINGERPRINT_LENGTH] for line in marked if line[0] != "-"}
+        gate.withheld.leave_file(path, hidden - staying)
     if not is_open and not any(line[0] != " " and texts.get(line[1:], "").strip() for line in marked):
         return ""
     return replace_lines(change.diff, {line_id: texts.get(line_id, placeholder(line_id)) for line_id in ids})

@@ -7,6 +7,7 @@ import os
 from hardwon.engine.diffs.hunks import invert, substance
 from hardwon.engine.history.shells import SHELLS
 from hardwon.engine.privacy.gate import MAX_SCANNED
+from hardwon.engine.privacy.withheld_text import output_without_withheld
 from hardwon.engine.quick import digest
 from hardwon.engine.shell.reduce import reduce_line
 from hardwon.engine.shell.roles import CHECKS
@@ -65,6 +66,12 @@ def compare_tree(
         if changes is not None:
             _report(store, entry, gate, changes, earlier.at)
             snapshot.epoch = event.id if scanner.has_unnamed_changes else earlier.epoch
+    if gate.withheld:
+        from hardwon.engine.worktree.unobserved import follow_rewordings
+
+        follow_rewordings(store, gate, scanner.read_paths, entry.found)
+        # This look may have listed a line that the run quotes.
+        event.body = output_without_withheld(gate.withheld, event.body, None)
     entry.snapshot = snapshot
     event.detail["head"] = snapshot.head
     if not scanner.has_moved_on:

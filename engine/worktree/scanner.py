@@ -56,6 +56,8 @@ class Scanner:
         # By fingerprint or id, the paths and the lines that this look has met.
         self._paths: dict[str, str] = {}
         self.lines: dict[str, str] = {}
+        # The dirty files that have changed since the earlier snapshot.
+        self.read_paths: list[str] = []
         # A file was written after the moment that the snapshot is of.
         self.has_moved_on = False
         # Something changed that `changes` does not name.
@@ -136,6 +138,7 @@ class Scanner:
                 file.diff = known[key].diff
             elif text is not None and not (has_span(text) or holds_secrets(path)):
                 texts[path] = text
+        self.read_paths = list(texts)
         in_commit = [path for path in texts if dirty[path] and snapshot.head]
         diffs = self.tree.uncommitted_diffs(snapshot.head, in_commit)
         if diffs is None:

@@ -11,7 +11,7 @@ from hardwon.engine.durations import HOUR, MINUTE
 from hardwon.engine.faults import ConfigError, StoreError
 from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
 from hardwon.engine.projects.identity import find_worktree
-from hardwon.engine.projects.place import locate
+from hardwon.engine.projects.place import locate, read_file
 from hardwon.engine.sources.calls import EditCall, Prompt, SessionEnd, SessionStart, ShellCall
 from hardwon.engine.sources.edits import diff_of
 from hardwon.engine.store.events import Event, now
@@ -19,6 +19,7 @@ from hardwon.engine.store.store import rows
 from hardwon.engine.worktree.keeping import committed_fingerprints, reported_diff
 from hardwon.engine.worktree.observed import Observed
 from hardwon.engine.worktree.reading import WorkingTree, added_lines
+from hardwon.engine.worktree.rewording import follow_rewording
 from hardwon.engine.worktree.scanner import Scanner
 from hardwon.engine.worktree.snapshot import load_snapshot, save_snapshot
 
@@ -49,21 +50,33 @@ def catch_up(store: Store, gate: Gate) -> None:
         _withhold(store, gate, listed_to if off_until > now() else now(), HOOK_SECONDS)
 
 
-def screen_edit(gate: Gate, edit: Event, *, is_live: bool) -> set[str]:
+def screen_edit(store: Store | None, gate: Gate, edit: Event, *, is_live: bool) -> set[str]:
     """Take withheld lines out of an edit tool's diff. Return the fingerprints of those that it wrote anew."""
-    withheld, diff = gate.withheld, edit.body[:MAX_SCANNED]
+    withheld, path, diff = gate.withheld, edit.path, edit.body[:MAX_SCANNED]
     if gate.was_paused(edit.at, edit.at):
-        withheld.add(added_lines(diff), edit.at)
+        withheld.add(path, added_lines(diff), edit.at)
         return set()
+    old_lines = [line for hunk in parse(diff) for line in hunk.before]
     if (starts := _unlisted_pauses(gate)) and os.path.isdir(gate.place.root):
         if is_live:
             # The lines that it removed are no longer in the file.
-            committed = committed_fingerprints(gate, edit.path)
-            old_lines = (line for hunk in parse(diff) for line in hunk.before)
-            withheld.add((line for line in old_lines if withheld.fingerprint(line) not in committed), min(starts))
-        _withhold(None, gate, now(), HOOK_SECONDS)
-    edit.body, rewritten = reported_diff(gate, edit.path, diff, None if is_live else edit.at)
+            committed = committed_fingerprints(gate, path)
+            withheld.add(path, (line for line in old_lines if withheld.fingerprint(line) not in committed), min(starts))
+        _withhold(store, gate, now(), HOOK_SECONDS)
+    if is_live and withheld.in_file(path):
+        added, text = set(added_lines(diff)), read_file(os.path.join(gate.place.root, path)) or ""
+        before = [*old_lines, *(line for line in text.splitlines() if line not in added)]
+        follow_rewording(gate, path, before, [*added, *_stored_lines(store, gate, path)])
+    edit.body, rewritten = reported_diff(gate, path, diff, None if is_live else edit.at)
     return rewritten
+
+
+def follow_rewordings(store: Store, gate: Gate, paths: list[str], found: list[Event]) -> None:
+    """After a look at the tree, follow the withheld lines of its dirty files. `found` are the edits that it found."""
+    for path in filter(gate.withheld.in_file, paths):
+        lines = (read_file(os.path.join(gate.place.root, path)) or "").splitlines()
+        kept = [line for edit in found if edit.path == path for line in added_lines(edit.body)]
+        follow_rewording(gate, path, lines, [*kept, *_stored_lines(store, gate, path)])
 
 
 def end_pause(store: Store, project: int | None, since: int) -> None:
@@ -82,12 +95,12 @@ def end_pause(store: Store, project: int | None, since: int) -> None:
 def follow_off_the_record(store: Store, call: Call) -> None:
     """Keep what one call of a session that is off the record has written out of every later edit."""
     origin = call.origin
-    directory = os.path.dirname(os.path.join(origin.directory, call.file)) if isinstance(call, EditCall) else ""
-    gate = Gate(store.home, locate(directory or origin.directory, launch=origin.launch or origin.directory))
+    file = os.path.join(origin.directory, call.file if isinstance(call, EditCall) else "")
+    gate = Gate(store.home, locate(os.path.dirname(file), launch=origin.launch or origin.directory))
     if gate.bars(""):
         return
     if isinstance(call, EditCall):
-        gate.withheld.add(added_lines(diff_of(call)), origin.at)
+        gate.withheld.add(gate.place.relative(os.path.realpath(file)), added_lines(diff_of(call)), origin.at)
     listed_to, off_until = gate.withheld.times()
     is_open, is_opening = off_until > now(), isinstance(call, SessionStart | Prompt)
     if is_open or is_opening:
@@ -122,13 +135,12 @@ def uncommitted_lines(gate: Gate, since: int, seconds: float) -> Iterator[tuple[
 
 def withhold_unstored(gate: Gate, observed: Observed | None, since: int, seconds: float, seen: set[str]) -> None:
     """List the uncommitted lines written from then on, except those that the store holds or that were `seen` before."""
-    fingerprint = gate.withheld.fingerprint
-    unseen: list[str] = []
+    fingerprint, unseen = gate.withheld.fingerprint, []
     for number, (path, lines) in enumerate(uncommitted_lines(gate, since, seconds)):
         stored = observed.lines(path) if observed and path and number < _MAX_LOOKED_UP else ()
         exempt = seen.union(map(fingerprint, stored)) if stored else seen
-        unseen += [line for line in lines if not exempt or fingerprint(line) not in exempt]
-    gate.withheld.add(unseen, since)
+        unseen.append((path, [line for line in lines if not exempt or fingerprint(line) not in exempt]))
+    gate.withheld.add_files(unseen, since)
 
 
 def _pass_over(store: Store, gate: Gate, since: int, seconds: float) -> None:
@@ -162,6 +174,16 @@ def _withhold(store: Store | None, gate: Gate, since: int, seconds: float) -> tu
         withhold_unstored(gate, None, since, seconds, set())
     gate.withheld.set_listed_to(max([started, *(pause["to"] or 0 for pause in gate.pauses)]))
     return worktree, earlier
+
+
+def _stored_lines(store: Store | None, gate: Gate, path: str) -> set[str]:
+    if store is None:
+        return set()
+    try:
+        with store.reading() as db:
+            return Observed(db, *find_worktree(db, gate.place), []).lines(path)
+    except StoreError:
+        return set()
 
 
 def _unlisted_pauses(gate: Gate) -> list[int]:

@@ -1,6 +1,7 @@
 """What is kept of changes in the working tree, and what never is."""
 
 import json
+import time
 
 import apsw
 import pytest
@@ -17,7 +18,7 @@ from hardwon.engine.sources.sync import sync
 from hardwon.engine.store.events import insert_event, select_events
 from hardwon.engine.store.migrations import MIGRATIONS
 from hardwon.engine.store.spool import spool
-from tests.support.agent import Agent, WallClock, run_hook
+from tests.support.agent import HOUR, Agent, WallClock, run_hook
 from tests.support.cart import BROKEN, FIXED, TEST
 from tests.support.cli import ask
 from tests.support.disk import on_disk
@@ -213,6 +214,19 @@ class TestPause:
             (agent.write if tool else repo.write)("cart.py", repo.read("cart.py").replace(old, new))
             agent.run(TEST)
         assert on_disk(store.home.data, ["Whitcombe", "Dana"]) == []
+
+    @pytest.mark.parametrize("is_looked_at", [False, True])
+    def test_nor_when_it_was_reworded_unseen(self, commented, agent, repo, store, fix, is_looked_at):
+        if is_looked_at:
+            agent.clock.tick = lambda: time.time_ns() // 1_000_000 + 13 * HOUR
+            agent = agent.other("tomorrow")
+        repo.write("cart.py", repo.read("cart.py").replace("March", "April"))
+        if is_looked_at:
+            agent.run(TEST)
+            repo.write("cart.py", repo.read("cart.py").replace("April", "May"))
+            agent.run(TEST)
+        agent.edit("cart.py", BROKEN, FIXED)
+        assert on_disk(store.home.data, ["Whitcombe", FIXED]) == [FIXED]
 
     def test_nor_when_a_traceback_quotes_it(self, paused, agent, repo, store):
         paused(lambda: repo.write("cart.py", BROKEN_CART.replace("items)\n", "items)  # Whitcombe\n")))

@@ -1,0 +1,27 @@
+"""Follows a withheld line through changes that no call reported, since its new wording repeats the old."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.engine.store.events import now
+from hardwon.engine.worktree.keeping import committed_fingerprints
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.engine.privacy.gate import Gate
+
+
+def follow_rewording(gate: Gate, path: str, lines: list[str], stored_lines: list[str]) -> None:
+    """If a withheld line is gone from a file's `lines`, list whatever unobserved lines may have taken its place."""
+    withheld = gate.withheld
+    listed = withheld.in_file(path)
+    present = {withheld.fingerprint(line): line for line in lines} if listed else {}
+    if not (missing := listed - present.keys()):
+        return
+    explained = listed | committed_fingerprints(gate, path) | set(map(withheld.fingerprint, stored_lines))
+    unexplained = [line for fingerprint, line in present.items() if fingerprint not in explained]
+    withheld.add(path, unexplained, now())
+    # What went into the stash will come back.
+    if not (gate.place.repository and os.path.exists(os.path.join(gate.place.repository, "logs", "refs", "stash"))):
+        withheld.leave_file(path, missing)

@@ -49,6 +49,8 @@ def expressions():
                 methods = {n.attr for n in ast.walk(tree) if isinstance(n, ast.Attribute) and _named(n.value, label)}
                 one = Expression(f"{name}.{label}", _text(value.pattern), value.flags, _widest(methods))
                 found.setdefault(one.source, one)
+        for hints, shape in getattr(module, "SHAPES", ()) if name.endswith("secrets.issuers") else ():
+            found[shape.pattern] = Expression(f"{name} {hints[0]}", shape.pattern)
         for call in calls:
             method = getattr(call.func, "attr", getattr(call.func, "id", ""))
             is_direct = _named(getattr(call.func, "value", None), "re") and method in (*_METHODS, "compile")

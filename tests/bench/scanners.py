@@ -24,7 +24,7 @@ from hardwon.engine.history.formats import read_lines
 from hardwon.engine.home import Home, write_private
 from hardwon.engine.notes.draft import Draft, missing_parts, split_text
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.secrets import redact
+from hardwon.engine.privacy.secrets import MASK, redact
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.projects.place import Place, normalise_remote
 from hardwon.engine.reads.filters import Filter
@@ -42,6 +42,7 @@ from hardwon.hooks.setup.launcher import program_of
 from tests.bench.expressions import literals, modules
 from tests.fuzz.samples import error_outputs
 from tests.support.recorded import payload
+from tests.support.secrets import samples
 
 
 @dataclass
@@ -87,6 +88,10 @@ def scanners():
         ("a ", "$(b)"),
         ("", "(a);"),
     ]
+    # Each sample of a secret, cut off where its value starts and just after it.
+    openings = {sample.masked.partition(MASK)[0][-60:] for sample in samples("secrets")} - {""}
+    settings = sorted(opening + end for opening in openings for end in ("", "a1"))
+    secrets = [("", piece) for piece in ("token=", 'key:"', "://a:", "mysql '", "echo a|", "data:\n", "a,password\n")]
     return {
         "shell lines": _scanner(
             lambda text: reduce_line(text, "/shop", ended_there=True), "engine.shell.parse", *shell
@@ -109,7 +114,14 @@ def scanners():
             more=[*report_lines, *(needle for reader in READERS for needle in reader.needles)],
         ),
         "terminal text": _scanner(plain, "engine.text", more=["\x1b[", "\x1b]"]),
-        "redaction": _scanner(redact, "engine.privacy.secrets", ("", "token="), ("", 'key:"'), ("", "://a:")),
+        "redaction": _scanner(redact, "-", *secrets, more=settings),
+        "redaction of output": _scanner(
+            lambda text: redact(text, command="kubectl get secret db"),
+            "-",
+            ("", "a1:"),
+            ("", "a1b2c3\n"),
+            more=settings,
+        ),
         "spans": _scanner(drop_spans, "-", more=["<private>", "</private>", "-----END PRIVATE KEY-----"]),
         "policy": _scanner(
             lambda text: gate.clean_output(text, ""),

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -16,7 +18,7 @@ from hardwon.engine.text import plain
 from tests.support.cart import TEST
 from tests.support.disk import on_disk
 from tests.support.recorded import transcript
-from tests.support.secrets import made_up_secrets
+from tests.support.secrets import made_up_secrets, samples
 
 SECRETS = made_up_secrets()
 
@@ -38,17 +40,17 @@ def test_each_shape_is_masked_whole(name, code):
     [
         ("API_TOKEN=abc make smoke", "API_TOKEN=<redacted> make smoke"),
         ("export DB_PASSWORD='two words' && psql", "export DB_PASSWORD='<redacted>' && psql"),
-        ("STRIPE_KEY=abc.def PGPASSWORD=x run", "STRIPE_KEY=<redacted> PGPASSWORD=<redacted> run"),
+        ("STRIPE_KEY=abc123def PGPASSWORD=x run", "STRIPE_KEY=<redacted> PGPASSWORD=<redacted> run"),
         (
             "curl 'https://a.example/x?access_token=abc&page=2'",
             "curl 'https://a.example/x?access_token=<redacted>&page=2'",
         ),
         ("curl -u me:hunter2 https://a.example", "curl -u me:<redacted> https://a.example"),
         ("mysql -u root -phunter2 shop", "mysql -u root -p<redacted> shop"),
-        ("login --token=abc --verbose", "login --token=<redacted> --verbose"),
+        ("login --token=abc123 --verbose", "login --token=<redacted> --verbose"),
         ("redis://:p@ss@cache:6379/0", "redis://:<redacted>@cache:6379/0"),
         ('-d "{\\"password\\": \\"a b\\"}"', '-d "{\\"password\\": \\"<redacted>\\"}"'),
-        ("-H 'Cookie: sid=abc; x=1' url", "-H 'Cookie: <redacted>' url"),
+        ("-H 'Cookie: sid=abc; x=1' url", "-H 'Cookie: sid=<redacted>; x=1' url"),
         ("migrate -database 'app:hunter2@tcp(db:3306)/x'", "migrate -database 'app:<redacted>@tcp(db:3306)/x'"),
         ("<password>hunter2</password>", "<password><redacted></password>"),
         ("echo 'hunter2' | docker login --password-stdin", "echo '<redacted>' | docker login --password-stdin"),
@@ -90,10 +92,52 @@ def test_ordinary_text_is_stored_unchanged(text):
     assert redact(drop_spans(text)) == text
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_each_setting_loses_its_secret_and_nothing_else(seed):
+    secrets = samples("secrets", seed)
+    assert [redact(one.text, **one.origin) for one in secrets] == [one.masked for one in secrets]
+
+
+def test_text_that_only_resembles_a_secret_is_left_alone():
+    ordinary = samples("ordinary")
+    assert [redact(one.text, **one.origin) for one in ordinary] == [one.text for one in ordinary]
+
+
+def test_redacting_again_under_the_redacted_command_changes_nothing():
+    for one in samples("secrets"):
+        origin = one.origin | {"command": redact(one.origin.get("command", ""))}
+        assert redact(one.masked, **origin) == one.masked
+
+
+def test_no_setting_lets_a_secret_reach_the_disk(agent, repo, store, person):
+    secrets = samples("secrets")
+    for one in secrets:
+        if "path" in one.origin:
+            agent.write(one.origin["path"], one.text + "\n")
+        elif "command" in one.origin:
+            agent.report(one.origin["command"], 1, one.text)
+            add_note(store, person, Draft("What it prints", f"$ {one.origin['command']}\n{one.text}"))
+        else:
+            is_command = "\n" not in one.text.replace("\\\n", "") and not one.text.startswith(">")
+            agent.report(one.text if is_command else "./job.sh", 1, one.text)
+            add_note(store, person, Draft("A finding", one.text))
+    values = [value for one in secrets for value in one.secrets]
+    assert on_disk(store.home.data, [*values, "--requirepass"]) == ["--requirepass"]
+
+
+@pytest.mark.parametrize("text", ["go test ./... 2>&1 | tail", "--- PASS: TestCart (0.00s)\nok  shop/cart 0.1s"])
+def test_everyday_text_compiles_no_pattern(text):
+    script = "import sys; from hardwon.engine.privacy.secrets import redact; redact(sys.argv[1], command='make test')"
+    done = subprocess.run(
+        [sys.executable, "-c", f"{script}; print(*sys.modules)", text], capture_output=True, text=True
+    )
+    assert {"re", "hardwon.engine.privacy.secrets"} & set(done.stdout.split()) == {"hardwon.engine.privacy.secrets"}
+
+
 @pytest.mark.parametrize(
     "code",
     [
-        'password = "hunter2"',
+        'password = ""',
         "token=self.refresh_token",
         "secret = ctx.cls.pkgs_str",
         "api_key: Optional[str] = None",

@@ -18,11 +18,13 @@ from hardwon.engine.text import plain
 from tests.fuzz.making import holds, mutants, texts
 from tests.support.cli import ask
 from tests.support.disk import on_disk
-from tests.support.secrets import made_up_secrets
+from tests.support.secrets import made_up_secrets, samples
 
 SHAPES = [text for text, _ in made_up_secrets().values()]
 WORDS = ("token", "PASSWORD=", "secret: ", "://", "@host", "Bearer ", "--password ", "curl -u ", "Cookie: a=", "x9Kq")
 ANY_TEXT = texts(*WORDS, *SHAPES) | mutants(SHAPES, *WORDS)
+SETTINGS = [sample.text for sample in (*samples("secrets"), *samples("ordinary"))]
+ORIGINS = [{}, {"code": True}, *(sample.origin for sample in samples("secrets") if sample.origin)]
 SECRETS = st.integers(0, 1000).flatmap(lambda seed: st.sampled_from(sorted(made_up_secrets(seed).values())))
 FILES = st.lists(st.sampled_from(["a", "b", "", " c", "-d", "+e", "@@ -1 +1 @@", "\\ f"]), max_size=14)
 DIFF = make_diff("a\nb\nc\n" * 9, "a\nB\nc\n" + "a\nb\nc\n" * 7 + "d\n")
@@ -66,6 +68,13 @@ def test_redaction_is_idempotent_and_keeps_each_line_in_its_place(gate, text, co
     once = redact(text, code=code)
     assert redact(once, code=code) == once
     assert once.count("\n") == gate.clean(text, code=code).count("\n") == text.count("\n")
+
+
+@holds(text=(mutants(SETTINGS, *WORDS) | texts(*SETTINGS)).map(plain), origin=st.sampled_from(ORIGINS), examples=200)
+def test_damaged_settings_are_redacted_once_and_for_all(text, origin):
+    once = redact(text, **origin)
+    assert once.count("\n") == text.count("\n")
+    assert redact(once, **origin | {"command": redact(origin.get("command", ""))}) == once
 
 
 @holds(text=texts(), examples=40)

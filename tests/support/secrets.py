@@ -2,11 +2,15 @@
 
 import base64
 import random
+import re
 import string
+from dataclasses import dataclass
+from pathlib import Path
 
 _ALNUM = string.ascii_letters + string.digits
 _HEX = "0123456789abcdef"
 _UPPER = string.ascii_uppercase + "234567"
+_SLOT = re.compile(r"‹(\w+)›")
 
 _SHAPES = {
     "aws": ("AKIA", _UPPER, 16),
@@ -65,3 +69,59 @@ def made_up_secrets(seed=0):
     edge = "-----{} RSA PRIVATE KEY-----"
     found["private key"] = (f"{edge.format('BEGIN')}\n{body}{edge.format('END')}", body.split()[1])
     return found
+
+
+@dataclass(frozen=True)
+class Sample:
+    text: str
+    # The keywords for `redact`.
+    origin: dict
+    secrets: tuple
+    # The text with each secret masked, and nothing else.
+    masked: str
+
+
+def samples(name, seed=0):
+    """Read a file in `redaction/`, which has one sample a line.
+
+    `↵` is a line break, `COMMAND ⇒ ` opens a command's output, `PATH ⇐ ` opens a file's lines.
+    A kind of value in single angle quotes stands for a secret.
+    """
+    chance = random.Random(seed)
+    lines = (Path(__file__).parent / "redaction" / f"{name}.txt").read_text("utf-8").splitlines()
+    return [_sample(line.replace("↵", "\n"), chance) for line in lines if not line.startswith("## ")]
+
+
+def _sample(line, chance):
+    values = {kind: _made_up(kind, chance) for kind in _SLOT.findall(line)}
+
+    def filled(text):
+        return _SLOT.sub(lambda slot: values[slot[1]], text)
+
+    origin = {}
+    if " ⇒ " in line:
+        command, line = line.split(" ⇒ ")
+        origin = {"command": filled(command)}
+    elif " ⇐ " in line:
+        path, line = line.split(" ⇐ ")
+        origin = {"code": True, "path": path}
+    return Sample(filled(line), origin, tuple(values.values()), _SLOT.sub("<redacted>", line))
+
+
+def _made_up(kind, chance):
+    def some(alphabet, length):
+        return "".join(chance.choices(alphabet, k=length))
+
+    words = chance.sample(["maple", "harbor", "violet", "falcon", "meadow", "copper", "lantern"], 4)
+    pem = "-----BEGIN EC PRIV" + f"ATE KEY-----\n{some(_ALNUM, 120)}"
+    return {
+        "word": words[0] + words[1],
+        "phrase": " ".join(words),
+        "password": words[0].title() + some(string.digits, 4) + chance.choice(["", "!", "xq", "#b"]),
+        "odd": f"{some(_ALNUM, 3)};{some(_ALNUM, 4)}&7({some(_ALNUM, 5)}",
+        "dollar": f"${words[0]}{some(string.digits, 2)}{some(_ALNUM, 4)}",
+        "key": some(_ALNUM, 32),
+        "hex": some(_HEX, 32),
+        "base64": base64.b64encode(chance.randbytes(32)).decode(),
+        "pem": base64.b64encode(pem.encode()).decode(),
+    }[kind]

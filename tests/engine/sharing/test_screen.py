@@ -4,8 +4,8 @@ from hardwon.engine.sharing.screen import Finding, Screen
 
 HELD = [
     ("credential", "Set API_TOKEN={} first", "abc123def456"),
-    ("key", "The staging password is {}.", "Tr0ub4dor&3"),
-    ("key", "The api key for billing is `{}`", "9f86d081884c7d659a2feaa0c55ad015"),
+    ("credential", "The staging password is {}.", "Tr0ub4dor&3"),
+    ("credential", "The api key for billing is `{}`", "9f86d081884c7d659a2feaa0c55ad015"),
     ("key", "Sign with {}", "wJ4lrXUtnF3MI/K7MDENG/bPxRfiCYz8Qk2LmN0p"),
     ("key", "Add ssh-ed25519 {} to it", "AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoq"),
     ("e-mail address", "Ask <{}>.", "ops.lead+x@acme.co.uk"),

@@ -1,0 +1,30 @@
+"""Masks credentials, and leaves every line in its place.
+
+A value is judged by its setting. Each module here reads one kind of setting, and yields the spans of the secrets in it.
+A hook redacts on every call and most text holds no secret, so a module is loaded only when a cheap hint points to it.
+"""
+
+from __future__ import annotations
+
+from hardwon.engine.privacy.folding import blank
+from hardwon.engine.privacy.secrets.finding import find_secrets
+from hardwon.engine.privacy.secrets.passage import Passage
+from hardwon.engine.privacy.secrets.values import MASK, looks_random
+
+__all__ = ["MASK", "looks_random", "redact"]
+
+_MAX_PASSES = 5
+
+
+def redact(text: str, *, code: bool = False, path: str = "", command: str = "") -> str:
+    """Return `text` with each secret's value masked. In `code`, a bare word is taken for an identifier.
+
+    `path` is the file that the text is from, and `command` the line that printed it.
+    """
+    # A mask can change how its neighbours read. Going on until nothing changes makes a later redaction change nothing.
+    for _ in range(_MAX_PASSES):
+        spans = list(find_secrets(Passage(text, code=code, path=path, command=command)))
+        if not spans:
+            break
+        text = blank(text, spans, MASK)
+    return text

@@ -1,0 +1,108 @@
+"""Chooses the finders that a passage calls for. Each hint costs a fraction of the finder that it guards."""
+
+from __future__ import annotations
+
+from hardwon.engine.privacy.secrets.issuers import find_issued_keys, long_runs
+from hardwon.engine.privacy.secrets.names import find_names
+from hardwon.engine.privacy.secrets.passage import Passage, Span
+from hardwon.engine.privacy.secrets.programs import PRINTERS, USAGES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from hardwon.engine.privacy.secrets.names import Name
+
+_LOGIN_CALLS = (
+    *("auth(", "auth=(", "auth = (", "credential(", "credentials(", "login(", "signin(", "authenticate(", "connect("),
+    *("connection(", "bind(", "bind_s(", "jwt.", "hmac", "fernet(", "crypt(", "hashpw(", "sequelize(", "pdo("),
+    *("mysqli(", "credentials.", "auth.basic("),
+)
+_USER_FLAGS = (" -u", " --user", " -l ", " login ")
+
+
+def find_secrets(passage: Passage) -> Iterator[Span]:
+    if runs := long_runs(passage):
+        yield from find_issued_keys(passage, runs)
+        if any(len(run) >= 40 and not run.islower() for run in runs):
+            from hardwon.engine.privacy.secrets.encoded import find_encoded
+
+            yield from find_encoded(passage)
+    names = find_names(passage)
+    if names:
+        yield from _find_by_names(passage, names)
+    yield from _find_in_formats(passage)
+    yield from _find_in_commands(passage, has_names=bool(names))
+
+
+def _find_by_names(passage: Passage, names: list[Name]) -> Iterator[Span]:
+    from hardwon.engine.privacy.secrets import literals, pairs, prose, records, tables
+
+    finders = (
+        pairs.value_after_sign,
+        pairs.value_after_flag,
+        records.value_in_record,
+        literals.literal_after_name,
+        tables.value_in_row,
+        prose.value_in_sentence,
+    )
+    done = 0
+    for name in names:
+        if name.start >= done:
+            for finder in finders:
+                if span := finder(passage, name):
+                    yield span
+                    done = span[1]
+                    break
+    yield from tables.find_in_columns(passage, names)
+
+
+def _find_in_formats(passage: Passage) -> Iterator[Span]:
+    if ("@" in passage.text and ":" in passage.text) or passage.holds("hook"):
+        from hardwon.engine.privacy.secrets.urls import find_in_urls
+
+        yield from find_in_urls(passage)
+    if passage.holds("authorization", "bearer ", "basic ", "cookie"):
+        from hardwon.engine.privacy.secrets.headers import find_in_headers
+
+        yield from find_in_headers(passage)
+    if passage.holds("identified ", "insert into"):
+        from hardwon.engine.privacy.secrets.sql import find_in_sql
+
+        yield from find_in_sql(passage)
+    if passage.holds("data:", 'data":'):
+        from hardwon.engine.privacy.secrets.kubernetes import find_in_manifests
+
+        yield from find_in_manifests(passage)
+    if passage.holds(*_LOGIN_CALLS):
+        from hardwon.engine.privacy.secrets.literals import find_in_calls
+
+        yield from find_in_calls(passage)
+    if passage.holds(":$", ":*:", ":5432:", ":6432:", "::add-mask::", "private-lines:", "issecret=", '"kty"'):
+        from hardwon.engine.privacy.secrets.formats import find_in_formats
+
+        yield from find_in_formats(passage)
+    if passage.holds("log in", "login", "logged in", "sign in", "signed in"):
+        from hardwon.engine.privacy.secrets.prose import find_logins
+
+        yield from find_logins(passage)
+
+
+def _find_in_commands(passage: Passage, *, has_names: bool) -> Iterator[Span]:
+    programs = [word for word in passage.words & USAGES.keys() if _may_be_used(passage, word)]
+    if programs or passage.holds(*_USER_FLAGS):
+        from hardwon.engine.privacy.secrets.arguments import find_in_arguments
+
+        yield from find_in_arguments(passage, programs)
+    if passage.holds("<<") or (passage.holds("echo", "printf") and passage.holds("|", ">")):
+        from hardwon.engine.privacy.secrets.stdin import find_in_input
+
+        yield from find_in_input(passage)
+    if passage.command or (not passage.is_source and (has_names or not passage.words.isdisjoint(PRINTERS))):
+        from hardwon.engine.privacy.secrets.outputs import find_in_output
+
+        yield from find_in_output(passage)
+
+
+def _may_be_used(passage: Passage, program: str) -> bool:
+    return any(passage.words.issuperset(subcommand) for subcommand, _ in USAGES[program])

@@ -1,0 +1,31 @@
+"""Formats in which only its position says that a value is a secret."""
+
+from __future__ import annotations
+
+from hardwon.engine.privacy.secrets.passage import Passage, Span
+from hardwon.engine.privacy.secrets.values import ANY, is_secret
+from hardwon.engine.quick import pattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_PGPASS = pattern(r"""(?<![^\s"'])[\w.*-]{1,200}+:(?:[56]432|\*):[\w*-]{1,63}+:[\w.*@-]{1,63}+:([^\s"']++)""")
+_SHADOW = pattern(r"(?m)^[\w.-]{1,60}+:(\$(?:[156y]|2[aby]|apr1)\$[^\s:]{20,}+)")
+_CI_MASK = pattern(r"""(?i)(?:::add-mask::|issecret=true;?\])([^\s"']++)""")
+_PUTTY = pattern(r"Private-Lines: \d++\n([A-Za-z0-9+/=]{16,}+(?:\n[A-Za-z0-9+/=]++(?![^\n]))*+)")
+_JSON_WEB_KEY = pattern(r'"(?:d|p|q|dp|dq|qi|k)": ?"([\w-]{22,}+)"')
+# Each format, with the hints that it needs.
+_FORMATS = (
+    (_PGPASS, (":5432:", ":6432:", ":*:")),
+    (_SHADOW, (":$",)),
+    (_CI_MASK, ("::add-mask::", "issecret=")),
+    (_PUTTY, ("private-lines:",)),
+    (_JSON_WEB_KEY, ('"kty"',)),
+)
+
+
+def find_in_formats(passage: Passage) -> Iterator[Span]:
+    for form, hints in _FORMATS:
+        if passage.holds(*hints):
+            yield from (found.span(1) for found in form.finditer(passage.text) if is_secret(found[1], ANY))

@@ -1,0 +1,66 @@
+"""String literals in code that are secrets by where they stand: defaults, typed assignments and arguments."""
+
+from __future__ import annotations
+
+from hardwon.engine.privacy.secrets.names import Name
+from hardwon.engine.privacy.secrets.passage import Passage, Span
+from hardwon.engine.privacy.secrets.reading import read_value
+from hardwon.engine.privacy.secrets.values import MIXED, is_secret, split_words
+from hardwon.engine.quick import pattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+# What may stand between a name and its literal.
+_LEADS = (
+    r"""(?: ?:? ?[\w&'.|\[\]<>? ]{1,30}?)? ?:?= ?""",  # password: str = "…"
+    r"""["']? ?(?::?=|:) ?(?:new )?(?:\[\]byte|[\w:.]{0,20}(?:Secret\w{0,6}|from|String|Some|Field|encode))\(""",
+    r"""["'], ?(?:default(?:_value|Value)? ?[=:] ?)?""",  # getenv("TOKEN", "…")
+    r"""["']?[)\]]{0,2} ?(?:\|\||\?\?|\?:|or|\{|[!=]==?) ?""",  # env.TOKEN || "…"
+    r"""["']?\)?\.(?:unwrap_or\w{0,5}|orElse|getOrElse|fill|type|send_?[kK]eys|equals)\((?:\|_?\| )?""",
+    r"\(",  # setPassword("…")
+)
+_LEAD = pattern("(?:" + "|".join(_LEADS) + r""")(?:default=)?(?=[brN]?["'`])""")
+# Calls whose last string is a password or a key.
+_CALL = pattern(
+    r"(?:auth(?: ?= ?|\.basic)?|credentials?(?:\.create|\.basic)?|login|signin|authenticate|connect|connection"
+    r"|bind(?:_s)?|jwt\.(?:sign|verify|encode|decode)|hmac(?:\.new)?|fernet|crypt|hashpw|sequelize|pdo|mysqli)\("
+)
+_ARGUMENT = pattern(r"""\s*+b?(?:"([^"\n]{0,200}+)"|'([^'\n]{0,200}+)'|\{[^{}]{0,200}+\}|[\w.$]{1,80}+)\s*+,?""")
+
+
+def literal_after_name(passage: Passage, name: Name) -> Span | None:
+    rest = passage.line_after(name.end)
+    lead = _LEAD.match(passage.text, name.end) if '"' in rest or "'" in rest else None
+    value = read_value(passage.text, lead.end()) if lead else None
+    if value is None or not value.is_quoted or passage.text.startswith(":", value.after):
+        return None
+    # The next string may be no more than the next item of a list, so a plain word counts only as a variable's default.
+    is_default = name.text.isupper() and "env" in passage.line_before(name.start)[-24:].lower()
+    if rest[1:2] == "," and not is_default and passage.line_after(value.after).startswith((', "', ", '")):
+        return None
+    if rest[0] == "(" and not _takes_secret(name.text.rpartition(".")[2]):
+        return None
+    return value.span_if_secret(name.bar if is_default else max(name.bar, MIXED))
+
+
+def _takes_secret(function: str) -> bool:
+    """`setToken("…")` is given a secret, but `createToken("…")` and `getSecret("…")` are given its name."""
+    words = split_words(function)
+    return "password" in words or len(words) == 1 or words[0] in ("set", "with", "use", "verify", "api")
+
+
+def find_in_calls(passage: Passage) -> Iterator[Span]:
+    for call in _CALL.finditer(passage.lower):
+        at, strings = call.end(), []
+        for position in range(5):
+            argument = _ARGUMENT.match(passage.text, at)
+            if argument is None:
+                break
+            # The first argument says who or where, unless the call has only a key to take.
+            if argument.lastindex and (position or call[0].startswith(("fernet", "crypt", "hashpw", "hmac"))):
+                strings.append(argument.span(argument.lastindex))
+            at = argument.end()
+        secrets = [(start, end) for start, end in strings if is_secret(passage.text[start:end], MIXED)]
+        yield from secrets[-1:]

@@ -1,0 +1,52 @@
+"""A name that is itself data, with its value in the next field: `name:` and `value:`, and XML's forms of that."""
+
+from __future__ import annotations
+
+from hardwon.engine.privacy.secrets.names import Name
+from hardwon.engine.privacy.secrets.passage import Passage, Span
+from hardwon.engine.privacy.secrets.reading import read_value
+from hardwon.engine.privacy.secrets.values import MIXED, is_secret
+from hardwon.engine.quick import pattern
+
+_BETWEEN = r"""[\s"'\\,:={+~]{0,200}+"""
+_OTHER_FIELD = (
+    r"(?:\w{0,12}type|sensitive|secure|description|permissions|noecho|slotsetting|masked|protected|enabled|arn|version)"
+    r"""["'\\]*+ *+[:=] *+(?:"[^"\n]{0,200}+"|[^\n,]{0,200}+)"""
+)
+_VALUE_FIELD = pattern(
+    rf"""(?i){_BETWEEN}(?:{_OTHER_FIELD}{_BETWEEN}){{0,4}}(?:(?:parameter|secret|default)?value|default)"""
+    r"""["'\\]*+ {0,40}+[:=] {0,40}+"""
+)
+_ELEMENT = pattern(
+    r"[^<>\n]{0,100}+>\s{0,80}+(?:<value>)?(?:<!\[CDATA\[)?"
+    r"(?P<value>[^<>\n]{1,2000}?)(?:\]\]>)?\s{0,80}+</"
+)
+_NEXT_ELEMENT = pattern(r"</\w++>\s{0,80}+<(?:value|string)>(?P<value>[^<>\n]{1,2000}+)</")
+
+
+def value_in_record(passage: Passage, name: Name) -> Span | None:
+    before, after = passage.line_before(name.start), passage.lower[name.end : name.end + 500]
+    if "</" in after and (span := _value_in_element(passage, name, before)):
+        return span
+    if "value" not in after and "default" not in after:
+        return None
+    field = _VALUE_FIELD.match(passage.text, name.end)
+    value = read_value(passage.text, field.end()) if field else None
+    if value is None or (passage.is_source and not value.is_quoted):
+        return None
+    return value.span_if_secret(name.bar if name.text.isupper() or value.is_quoted else max(name.bar, MIXED))
+
+
+def _value_in_element(passage: Passage, name: Name, before: str) -> Span | None:
+    tag = before.rpartition("<")[2] if "<" in before else "/"
+    if tag in ("name>", "key>", "Name>", "Key>"):
+        found, bar = _NEXT_ELEMENT.match(passage.text, name.end), name.bar
+    elif not tag or (tag.endswith(":") and tag[:-1].isalnum()):
+        found, bar = _ELEMENT.match(passage.text, name.end), name.bar
+    elif tag.endswith(('name="', 'key="')):
+        # Android keeps both its keys and its labels in this form.
+        found, bar = _ELEMENT.match(passage.text, name.end), max(name.bar, MIXED)
+    else:
+        return None
+    is_found = found is not None and is_secret(found["value"], max(bar, MIXED) if passage.is_source else bar)
+    return found.span("value") if found and is_found else None

@@ -21,6 +21,7 @@ from hardwon.engine.sharing.ledger import Entry, entries_of, refusals_of, save_e
 from hardwon.engine.sharing.leftovers import drop_unwanted
 from hardwon.engine.sharing.note_file import parse, render
 from hardwon.engine.sharing.outgoing import Change, Held, Outbox, plan_outbox
+from hardwon.engine.sharing.screen import without_secrets
 from hardwon.engine.sharing.stains import count_holding
 from hardwon.engine.sharing.stores import SharedStore, list_stores, store_numbered, update_store
 from hardwon.engine.store.audit import audit
@@ -199,7 +200,9 @@ def _push(store: Store, shared: SharedStore, clone: Clone, changes: list[Change]
         if not change.has_words and change.action not in ("withdraw", "delete"):
             was = parse(theirs[blob] or b"", file.id)
             heirs = (file.superseded_by or was.superseded_by) if file.status == "superseded" else ()
-            file = replace(was, status=file.status, done=file.done, superseded_by=heirs)
+            file = replace(
+                was, draft=without_secrets(was.draft), status=file.status, done=file.done, superseded_by=heirs
+            )
         files[path], entries[path] = None if change.action == "withdraw" else render(file), change.entry
     actions = Counter(change.action for change in changes)
     subject = ", ".join(f"{action} {counted(number, 'note')}" for action, number in sorted(actions.items()))

@@ -18,6 +18,7 @@ from hardwon.engine.sharing.ledger import Entry, entries_of, save_entries
 from hardwon.engine.sharing.note_file import parse, render
 from hardwon.engine.sharing.outgoing import Inspector
 from hardwon.engine.sharing.paths import FOLDER
+from hardwon.engine.sharing.screen import without_secrets
 from hardwon.engine.sharing.stores import repository_of, settle_repository
 from hardwon.engine.sources.github import visibility_of
 from hardwon.engine.store.audit import audit
@@ -69,7 +70,8 @@ def plan_publication(store: Store, caller: Caller, note_id: str) -> Publication:
         for (target,) in rows(db, "SELECT target FROM links WHERE source = ? AND type = 'supersedes'", note_id):
             was = entries_of(db, target).get(seq)
             if was and (data := next((data for data in files.values() if blob_of(data) == was.blob), None)):
-                old = replace(parse(data, target), status="superseded", superseded_by=(note_id,))
+                old = parse(data, target)
+                old = replace(old, draft=without_secrets(old.draft), status="superseded", superseded_by=(note_id,))
                 pages.append(_page(files, render(old), was, reloaded(db, target)))
     changed = tuple(page for page in pages if page.before is None or blob_of(page.before) != page.entry.blob)
     asks_github = changed and load_settings(store.home, place.root)["sources.github"]

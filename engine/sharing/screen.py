@@ -2,10 +2,11 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from hardwon.engine.home import Home
+from hardwon.engine.notes.draft import Draft
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import FORGOTTEN
 from hardwon.engine.privacy.secrets import MASK, redact
@@ -85,6 +86,13 @@ class Screen:
             if gate.policy.bars_paths and not gate.bars("") and gate.withholds(text):
                 text = "\n".join("[withheld]" if gate.withholds(line) else line for line in text.split("\n"))
         return text
+
+
+def without_secrets(draft: Draft) -> Draft:
+    """Redact words that left under weaker rules, and whose file is written again only to change its state."""
+    headline, _, body = redact(f"{draft.headline}\n{draft.body}").partition("\n")
+    labels = {name: tuple(map(redact, getattr(draft, name))) for name in ("tags", "paths", "triggers", "platforms")}
+    return replace(draft, headline=headline, body=body, **labels)  # type: ignore[arg-type]
 
 
 def _undisguised(text: str) -> str:

@@ -9,11 +9,12 @@ from __future__ import annotations
 from hardwon.engine.privacy.folding import blank
 from hardwon.engine.privacy.secrets.finding import find_secrets
 from hardwon.engine.privacy.secrets.passage import Passage
+from hardwon.engine.privacy.secrets.repeats import find_repeats
 from hardwon.engine.privacy.secrets.values import MASK, looks_random
 
 __all__ = ["MASK", "looks_random", "redact"]
 
-_MAX_PASSES = 5
+_MAX_PASSES = 6
 
 
 def redact(text: str, *, code: bool = False, path: str = "", command: str = "") -> str:
@@ -23,8 +24,11 @@ def redact(text: str, *, code: bool = False, path: str = "", command: str = "") 
     """
     # A mask can change how its neighbours read. Going on until nothing changes makes a later redaction change nothing.
     for _ in range(_MAX_PASSES):
-        spans = list(find_secrets(Passage(text, code=code, path=path, command=command)))
+        spans = find_secrets(Passage(text, code=code, path=path, command=command))
         if not spans:
             break
+        # A diff must read as the same lines do in the whole file, so it gets no mask for a mere repeat.
+        if not code:
+            spans += find_repeats(text, [text[start:end] for start, end in sorted(spans)])
         text = blank(text, spans, MASK)
     return text

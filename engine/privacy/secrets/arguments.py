@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.programs import USAGES
-from hardwon.engine.privacy.secrets.values import ANY, MIXED, RANDOM, SENTENCE_WORDS
+from hardwon.engine.privacy.secrets.values import ANY, MIXED, NO_HASH, RANDOM, SENTENCE_WORDS
 from hardwon.engine.privacy.secrets.words import Word, words_after
 
 TYPE_CHECKING = False
@@ -21,13 +21,14 @@ _WITH_VALUE = ("-h", "-p", "-n", "-m", "-C", "-salt", "--name", "--project", "--
 
 def find_in_arguments(passage: Passage, programs: list[str]) -> Iterator[Span]:
     for program in programs:
-        read: set[int] = set()
+        done = 0
         for at in passage.places_of(program):
-            if at in read:
+            # In `docker exec mysql mysql -p…`, the first mention has read the arguments of the second.
+            if at < done:
                 continue
-            words, _ = words_after(passage.text, at + len(program))
-            # In `docker exec mysql mysql -p…`, both mentions have the same arguments.
-            read.update(word.start for word in words if word.text == program)
+            words, end = words_after(passage.text, at + len(program))
+            # But a quoted script is one word, and may run the program again.
+            done = next((word.start for word in words if " " in word.text), end)
             for subcommand, places in USAGES[program]:
                 yield from _find_in_usage(words, subcommand, places, MIXED if passage.is_source else ANY)
     yield from _find_beside_users(passage)
@@ -102,11 +103,14 @@ def _find_beside_users(passage: Passage) -> Iterator[Span]:
             words, done = words_after(passage.text, at + len(flag))
             if words and flag in ("-u", "--user") and _is_account(words[0].text):
                 yield from words[0].after(":").spans_if_secret(MIXED)
+            # Some services take a key as the user's name, with no password.
+            if words and flag in ("-u", "--user") and words[0].text.endswith(":"):
+                yield from Word(words[0].text[:-1], words[0].start).spans_if_secret(RANDOM)
             for previous, word in zip(words, words[1:], strict=False):  # noqa: RUF007
                 if previous.text in ("-p", "-P") and not _is_port_mapping(word.text):
                     yield from word.spans_if_secret(MIXED)
-                elif previous.text in ("-t", "-k") and flag == "login":
-                    yield from word.spans_if_secret(RANDOM)
+                elif previous.text in ("-t", "-k"):
+                    yield from word.spans_if_secret(RANDOM if flag == "login" else NO_HASH)
 
 
 def _follows_rule(word: Word, words: list[Word]) -> bool:
@@ -115,7 +119,7 @@ def _follows_rule(word: Word, words: list[Word]) -> bool:
 
 
 def _is_account(text: str) -> bool:
-    return "://" not in text and text[:1].isalpha() and "/" not in text.partition(":")[0]
+    return "://" not in text and text[:1].isalpha() and not text.endswith("/") and "/" not in text.partition(":")[0]
 
 
 def _is_word(text: str) -> bool:

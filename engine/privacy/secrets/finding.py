@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from hardwon.engine.privacy.secrets.formats import find_in_formats
 from hardwon.engine.privacy.secrets.issuers import find_issued_keys, long_runs
 from hardwon.engine.privacy.secrets.names import find_names
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.programs import PRINTERS, USAGES
+from hardwon.engine.privacy.secrets.values import RANDOM
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,21 +20,33 @@ _LOGIN_CALLS = (
     *("connection(", "bind(", "bind_s(", "jwt.", "hmac", "fernet(", "crypt(", "hashpw(", "sequelize(", "pdo("),
     *("mysqli(", "credentials.", "auth.basic("),
 )
+# Words about accounts and encryption. A password near one is taken for what it looks like.
+_ACCOUNT_WORDS = frozenset(
+    "user username admin root login logon account -u --user --encrypt --decrypt encrypt decrypt unlock sudo ssh "
+    "send wifi".split()
+)
 _USER_FLAGS = (" -u", " --user", " -l ", " login ")
 
 
-def find_secrets(passage: Passage) -> Iterator[Span]:
+def find_secrets(passage: Passage) -> list[Span]:
+    names = find_names(passage)
+    spans = [
+        *_find_by_shape(passage),
+        *(_find_by_names(passage, names) if names else ()),
+        *_find_by_syntax(passage),
+        *_find_in_commands(passage, has_names=bool(names)),
+    ]
+    # The finders know where a value ends, so the last resort waits for the pass in which they find no more.
+    return spans or list(_find_near_cues(passage, names))
+
+
+def _find_by_shape(passage: Passage) -> Iterator[Span]:
     if runs := long_runs(passage):
         yield from find_issued_keys(passage, runs)
         if any(len(run) >= 40 and not run.islower() for run in runs):
             from hardwon.engine.privacy.secrets.encoded import find_encoded
 
             yield from find_encoded(passage)
-    names = find_names(passage)
-    if names:
-        yield from _find_by_names(passage, names)
-    yield from _find_in_formats(passage)
-    yield from _find_in_commands(passage, has_names=bool(names))
 
 
 def _find_by_names(passage: Passage, names: list[Name]) -> Iterator[Span]:
@@ -57,8 +71,8 @@ def _find_by_names(passage: Passage, names: list[Name]) -> Iterator[Span]:
     yield from tables.find_in_columns(passage, names)
 
 
-def _find_in_formats(passage: Passage) -> Iterator[Span]:
-    if ("@" in passage.text and ":" in passage.text) or passage.holds("hook"):
+def _find_by_syntax(passage: Passage) -> Iterator[Span]:
+    if ("@" in passage.text and ":" in passage.text) or passage.holds("hooks.", "/webhook", "?code=", "&code="):
         from hardwon.engine.privacy.secrets.urls import find_in_urls
 
         yield from find_in_urls(passage)
@@ -78,10 +92,7 @@ def _find_in_formats(passage: Passage) -> Iterator[Span]:
         from hardwon.engine.privacy.secrets.literals import find_in_calls
 
         yield from find_in_calls(passage)
-    if passage.holds(":$", ":*:", ":5432:", ":6432:", "::add-mask::", "private-lines:", "issecret=", '"kty"'):
-        from hardwon.engine.privacy.secrets.formats import find_in_formats
-
-        yield from find_in_formats(passage)
+    yield from find_in_formats(passage)
     if passage.holds("log in", "login", "logged in", "sign in", "signed in"):
         from hardwon.engine.privacy.secrets.prose import find_logins
 
@@ -94,7 +105,7 @@ def _find_in_commands(passage: Passage, *, has_names: bool) -> Iterator[Span]:
         from hardwon.engine.privacy.secrets.arguments import find_in_arguments
 
         yield from find_in_arguments(passage, programs)
-    if passage.holds("<<") or (passage.holds("echo", "printf") and passage.holds("|", ">")):
+    if passage.holds("<<", "securestring") or (passage.holds("echo", "printf", "yes ") and passage.holds("|", ">")):
         from hardwon.engine.privacy.secrets.stdin import find_in_input
 
         yield from find_in_input(passage)
@@ -102,6 +113,15 @@ def _find_in_commands(passage: Passage, *, has_names: bool) -> Iterator[Span]:
         from hardwon.engine.privacy.secrets.outputs import find_in_output
 
         yield from find_in_output(passage)
+
+
+def _find_near_cues(passage: Passage, names: list[Name]) -> Iterator[Span]:
+    cues = passage.words & _ACCOUNT_WORDS
+    if names or cues:
+        from hardwon.engine.privacy.secrets.nearby import find_near
+
+        yield from find_near(passage, [name.start for name in names if name.bar != RANDOM], takes_keys=True)
+        yield from find_near(passage, sorted(at for cue in cues for at in passage.places_of(cue)), takes_keys=False)
 
 
 def _may_be_used(passage: Passage, program: str) -> bool:

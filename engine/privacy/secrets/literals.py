@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from hardwon.engine.privacy.secrets.names import Name
+from hardwon.engine.privacy.secrets.names import Name, bar_of
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.reading import read_value
-from hardwon.engine.privacy.secrets.values import MIXED, is_secret, split_words
+from hardwon.engine.privacy.secrets.values import ANY, MIXED, is_secret, split_words
 from hardwon.engine.quick import pattern
 
 TYPE_CHECKING = False
@@ -27,6 +27,7 @@ _CALL = pattern(
     r"(?:auth(?: ?= ?|\.basic)?|credentials?(?:\.create|\.basic)?|login|signin|authenticate|connect|connection"
     r"|bind(?:_s)?|jwt\.(?:sign|verify|encode|decode)|hmac(?:\.new)?|fernet|crypt|hashpw|sequelize|pdo|mysqli)\("
 )
+_SETTING = ("set", "with", "use", "verify", "api")
 _ARGUMENT = pattern(r"""\s*+b?(?:"([^"\n]{0,200}+)"|'([^'\n]{0,200}+)'|\{[^{}]{0,200}+\}|[\w.$]{1,80}+)\s*+,?""")
 
 
@@ -48,19 +49,24 @@ def literal_after_name(passage: Passage, name: Name) -> Span | None:
 def _takes_secret(function: str) -> bool:
     """`setToken("…")` is given a secret, but `createToken("…")` and `getSecret("…")` are given its name."""
     words = split_words(function)
-    return "password" in words or len(words) == 1 or words[0] in ("set", "with", "use", "verify", "api")
+    return "password" in words or (bool(bar_of(function)) and (len(words) == 1 or words[0] in _SETTING))
 
 
 def find_in_calls(passage: Passage) -> Iterator[Span]:
     for call in _CALL.finditer(passage.lower):
-        at, strings = call.end(), []
-        for position in range(5):
-            argument = _ARGUMENT.match(passage.text, at)
-            if argument is None:
-                break
+        at, count, strings = call.end(), 0, []
+        while count < 5 and (argument := _ARGUMENT.match(passage.text, at)):
             # The first argument says who or where, unless the call has only a key to take.
-            if argument.lastindex and (position or call[0].startswith(("fernet", "crypt", "hashpw", "hmac"))):
+            if argument.lastindex and (count or call[0].startswith(("fernet", "crypt", "hashpw", "hmac"))):
                 strings.append(argument.span(argument.lastindex))
-            at = argument.end()
-        secrets = [(start, end) for start, end in strings if is_secret(passage.text[start:end], MIXED)]
-        yield from secrets[-1:]
+            at, count = argument.end(), count + 1
+        # Where a call takes just a name and a password, a long plain word is the password too.
+        is_login = (
+            count == 2
+            and "_" not in passage.lower[call.start() - 1]
+            and call[0].startswith(("login", "auth", "credential", "signin"))
+        )
+        for start, end in reversed(strings):
+            if is_secret(passage.text[start:end], ANY if is_login and end - start > 8 else MIXED):
+                yield start, end
+                break

@@ -148,6 +148,8 @@ def _bar_of_rest(name: str, words: list[str]) -> int:
     # The noun may come first, as in `PASSWORD_ADMIN` and `TOKEN_FOR_CI`.
     if is_variable and not {"password", "secret", "token", "pass", "api"}.isdisjoint(words[:-1]):
         return MIXED if "api" not in words or "key" in words else 0
+    if words[:2] in (["pypi", "token"], ["github", "oauth"], ["gitlab", "token"]):
+        return MIXED  # Package managers put the registry's name last.
     return MIXED if words[0] == "password" and len(words) == 2 and "." not in name else 0
 
 

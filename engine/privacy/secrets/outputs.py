@@ -6,7 +6,17 @@ from hardwon.engine.privacy.secrets.finding import find_secrets
 from hardwon.engine.privacy.secrets.names import bar_of, find_names
 from hardwon.engine.privacy.secrets.passage import REACH, Passage, Span
 from hardwon.engine.privacy.secrets.programs import PRINTERS
-from hardwon.engine.privacy.secrets.values import ANY, MIXED, NO_HASH, RANDOM, is_expression, is_secret, split_words
+from hardwon.engine.privacy.secrets.repeats import find_repeats
+from hardwon.engine.privacy.secrets.values import (
+    ANY,
+    MIXED,
+    NO_HASH,
+    RANDOM,
+    is_expression,
+    is_secret,
+    looks_like_password,
+    split_words,
+)
 from hardwon.engine.quick import pattern
 
 TYPE_CHECKING = False
@@ -17,16 +27,18 @@ if TYPE_CHECKING:
 _READING = frozenset(
     "printenv cat head tail type jq yq cut awk get show read print output reveal view lookup eval "
     "console.log puts get-content get-secret get-item --get -raw --query --raw-output "
-    "generate create hget".split()
+    "generate create hget select node python python3 ruby php reset rotate issue fetch decode retrieve display".split()
 )
+_SEARCHING = ("git", "grep", "rg", "find", "ls", "go", "cargo", "pytest", "make")
 _ECHOING = ("echo", "printf", "write-output", "write-host")
 # How a line starts when it is a command.
 _PROGRAMS = frozenset(
     "printenv echo cat jq yq grep terraform tofu pulumi npm yarn pnpm node docker redis-cli curl sudo ssh php ruby "
-    "get-content write-output write-host netlify".split()
+    "get-content write-output write-host netlify argocd psql mysql".split()
 )
 _PROMPTS = ("$ ", "% ", "> ", "# ", "❯ ", "PS> ", "PS ")
 _FIELD = pattern(r"""(?<![\w.-])([\w.-]{1,80}+)\\?"?(?: ?[:=] ?| {2,80}+|\t|: {2,80}+)\\?["']?([^\s"'\\,]{4,}+)""")
+_CELL = pattern(r"""(?<![^\s"'])[^\s"':=<]{8,40}+(?![^\s"'])""")
 _VALUE_FIELDS = ("value", "plaintext", "secretstring", "data", "computed")
 _METADATA = frozenset(
     "id name arn version uid time date at created updated expires expiration etag accessor type path url uri "
@@ -36,7 +48,6 @@ _INLINE = pattern(
     r"(?:prints|printed|gives|gave|returns|returned|shows|showed|outputs|[-=]>|→|#):? ++[`\"']?([^\s`\"']++)"
 )
 _MAX_LINES = 60
-_MAX_ECHOED = 20
 _MAX_COMMAND = 8_000
 
 
@@ -53,19 +64,12 @@ class Printer:
 
 def find_in_output(passage: Passage) -> Iterator[Span]:
     if passage.command:
-        printer, given = _read_command(passage.command[:_MAX_COMMAND])
-        if printer:
+        command = Passage(passage.command[:_MAX_COMMAND])
+        if printer := _as_printer(command):
             yield from _find_in_lines([(0, passage.text.partition("\n")[0]), *passage.lines_below(0)], printer)
-        yield from _find_echoes(passage.text, given)
+        yield from find_repeats(passage.text, [command.text[start:end] for start, end in find_secrets(command)])
     if not passage.is_source and passage.holds("\n", "`", ">", "→", "#"):
         yield from _find_below_commands(passage)
-
-
-def _read_command(text: str) -> tuple[Printer | None, list[str]]:
-    """Return it as a printer if it is one, and the secrets that it was given."""
-    command = Passage(text)
-    given = {text[start:end] for start, end in find_secrets(command)}
-    return _as_printer(command), sorted(value for value in given if is_secret(value, MIXED))[:_MAX_ECHOED]
 
 
 def _as_printer(command: Passage) -> Printer | None:
@@ -80,12 +84,17 @@ def _as_printer(command: Passage) -> Printer | None:
 
 
 def _is_known_printer(command: Passage) -> bool:
+    if command.text.startswith("pass ") and "/" in command.text and command.text.count(" ") == 1:
+        return True
     forms = (form for program in command.words & PRINTERS.keys() for form in PRINTERS[program])
     return any(command.words.issuperset(form.split()) for form in forms)
 
 
 def _asks_for_secret(command: Passage) -> bool:
-    reads = not command.words.isdisjoint(_READING)
+    # A subcommand may be named for what it prints, as in `docker swarm join-token`.
+    subcommands = [word for word in command.lower.split(None, 4)[:4] if word[0].isalpha()]
+    is_named = any(word.endswith(("token", "password", "secret")) and "/" not in word for word in subcommands)
+    reads = (is_named and subcommands[0] not in _SEARCHING) or not command.words.isdisjoint(_READING)
     if not (reads or "$" in command.text or "%" in command.text):
         return False
     if reads and ("/secrets/" in command.text or any(_is_secret_file(word) for word in command.words)):
@@ -119,21 +128,15 @@ def _is_assignment(word: str) -> bool:
 
 
 def _find_in_fields(start: int, line: str) -> Iterator[Span]:
+    for word in _CELL.finditer(line):
+        if looks_like_password(word[0]):
+            yield start + word.start(), start + word.end()
     for field in _FIELD.finditer(line):
         label = split_words(field[1]) or ["id"]
         bar = MIXED if "".join(label) in _VALUE_FIELDS else RANDOM if field[1].isupper() else NO_HASH
         value = field[2].rstrip("]}")
         if label[-1] not in _METADATA and is_secret(value, bar) and not is_expression(value):
             yield start + field.start(2), start + field.start(2) + len(value)
-
-
-def _find_echoes(text: str, given: list[str]) -> Iterator[Span]:
-    """A program may repeat a secret that it was given, in words that say nothing of what it is."""
-    for value in given:
-        end = 0
-        while (at := text.find(value, end)) >= 0:
-            end = at + len(value)
-            yield at, end
 
 
 def _find_below_commands(passage: Passage) -> Iterator[Span]:

@@ -9,7 +9,7 @@ from hardwon.engine.privacy.secrets.values import ANY, MIXED, NO_HASH, RANDOM, i
 from hardwon.engine.quick import pattern
 
 _SIGN = pattern(
-    r"""(?:\\{0,7}+["'`]|&quot;|\*\*)?+\]{0,2}+(?P<sign>[ \t]{0,80}+(?:[:?]=|=>|<-|=(?![=~])|:(?!:)|%3[Dd]))"""
+    r"""(?:\\{0,7}+["'`]|&quot;|\*\*)?+\]{0,2}+(?P<sign>[ \t]{0,80}+(?:[:?]=|=>|<-|=(?![=~])|:(?!:)|::(?= )|%3[Dd]))"""
     r"""(?:\*\*(?= ))?(?P<gap>[ \t]{0,80}+)"""
 )
 # What may stand before the first name of a line: indentation, a list's dash, a log's prefix, grep's file and line.
@@ -52,6 +52,8 @@ def value_after_flag(passage: Passage, name: Name) -> Span | None:
     value = read_value(passage.text, gap.end()) if gap else None
     if value is None or value.text.startswith("-"):
         return None
+    if value.text.startswith("pass:") and not value.is_quoted:
+        return secret_at(passage.text, value.start + len("pass:"), ANY)  # OpenSSL's way to give one in place.
     # A help text names the value in capitals, or goes on to explain the flag.
     is_help = not passage.line_before(name.start).strip() or value.text.isupper()
     bar = RANDOM if name.text == "--key" else name.bar
@@ -60,6 +62,8 @@ def value_after_flag(passage: Passage, name: Name) -> Span | None:
 
 def _bar(passage: Passage, name: Name, value: Value, before: str, *, is_tight: bool, starts_line: bool) -> int:
     """Raise the name's bar wherever the pair may be a message or code."""
+    if name.bar == NO_HASH and value.is_quoted and '"jwt' in passage.lower[max(0, name.start - 80) : name.start]:
+        return ANY  # .NET keeps the key that signs its tokens under "Jwt", "Key".
     if name.bar == NO_HASH and is_tight and before.endswith(("?", "&")):
         return RANDOM
     follows_words = before[-1:] == " " and before[-2:-1].isalpha()

@@ -30,6 +30,8 @@ _USAGES = {
     "http https xh httpie": "-a: --auth:",
     "ab hey": "-A: -P: -a:",
     "etcdctl": "--user: -u:",
+    "etcdctl: user add": "1:",
+    "db2: connect": "using>",
     "lftp": "-u,",
     "sshpass": "-p!",
     "plink pscp psftp putty": "-pw",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.engine.privacy.secrets.names import Name
 from hardwon.engine.privacy.secrets.passage import Passage, Span
-from hardwon.engine.privacy.secrets.reading import read_value
+from hardwon.engine.privacy.secrets.reading import read_value, secret_at
 from hardwon.engine.privacy.secrets.values import MIXED, is_secret
 from hardwon.engine.quick import pattern
 
@@ -28,6 +28,8 @@ def value_in_record(passage: Passage, name: Name) -> Span | None:
     before, after = passage.line_before(name.start), passage.lower[name.end : name.end + 500]
     if "</" in after and (span := _value_in_element(passage, name, before)):
         return span
+    if before.strip() == "name:" and (span := _value_above(passage, name, name.start - len(before) - 1)):
+        return span
     if "value" not in after and "default" not in after:
         return None
     field = _VALUE_FIELD.match(passage.text, name.end)
@@ -35,6 +37,12 @@ def value_in_record(passage: Passage, name: Name) -> Span | None:
     if value is None or (passage.is_source and not value.is_quoted):
         return None
     return value.span_if_secret(name.bar if name.text.isupper() or value.is_quoted else max(name.bar, MIXED))
+
+
+def _value_above(passage: Passage, name: Name, line_end: int) -> Span | None:
+    """Read an item of a YAML list that gives its value before its name."""
+    _, field, value = passage.line_before(max(0, line_end)).partition("- value: ")
+    return secret_at(passage.text, line_end - len(value), name.bar) if field else None
 
 
 def _value_in_element(passage: Passage, name: Name, before: str) -> Span | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.engine.privacy.secrets.names import bar_of
 from hardwon.engine.privacy.secrets.passage import Passage, Span
-from hardwon.engine.privacy.secrets.values import ANY, MIXED
+from hardwon.engine.privacy.secrets.values import ANY, MIXED, is_secret
 from hardwon.engine.privacy.secrets.words import Word, words_after
 from hardwon.engine.quick import pattern
 
@@ -15,23 +15,26 @@ if TYPE_CHECKING:
 # Where one of these reads its input, that input is a secret.
 _READER = pattern(
     r"--(?:password|passphrase|token|secret)-(?:stdin|fd)|--with-(?:token|api-key)|-pass(?:in)? stdin"
-    r"|\bsudo(?: -\w++)*? -[a-z]?S|(?<![/\w])(?:chpasswd|passwd|smbpasswd|htpasswd|vncpasswd|kinit|cryptsetup)\b"
+    r"|\bsudo(?: -\w{1,20}+){0,4}? -[a-z]?S|(?<![/\w])(?:chpasswd|passwd|smbpasswd|htpasswd|vncpasswd|kinit|cryptsetup)\b"
     r"|\bsecrets?(?::| )(?:create|set|put|versions add)\b|\bsecret-tool store|\bpass insert|\bkeyring set"
 )
 _READER_HINTS = ("pass", "-with-", "sudo", "secret", "token", "kinit", "cryptsetup", "keyring")
 # These may be given other things too.
 _LIKELY_READERS = ("login", "base64", " su ", "gpg", "vault", "env add", "kubeseal", "sasl")
 _HERE_DOCUMENT = pattern(r"""<<-? ?["']?(\w{1,40}+)""")
+_PIPED_STRING = pattern(r"""(?i)["']([^"'\n]{1,200}+)["'] ?\| ?convertto-securestring""")
 _MAX_LINES = 4
 
 
 def find_in_input(passage: Passage) -> Iterator[Span]:
-    for program in passage.words & {"echo", "printf"}:
+    for program in passage.words & {"echo", "printf", "yes"}:
         done = 0
         for at in passage.places_of(program):
             if at >= done:
                 words, done = words_after(passage.text, at + len(program))
                 yield from _find_in_echo(passage, words, done)
+    if "convertto-securestring" in passage.words:
+        yield from (found.span(1) for found in _PIPED_STRING.finditer(passage.text) if is_secret(found[1], ANY))
     at = 0
     while (at := passage.text.find("<<", at)) >= 0:
         yield from _find_in_here_text(passage, at)

@@ -18,6 +18,7 @@ _TOKEN = pattern(r"://([\w.~%-]{16,300}+)(?::(?:x-oauth-basic)?)?@")
 _GO_DSN = pattern(r"""(?<![\w.-])[\w.-]{1,60}+:([^\s'"]{1,100}?)(?=@(?:tcp|unix)\()""")
 _ORACLE = pattern(r"jdbc:oracle:\w++:\w++/([^\s@]{1,100}+)@")
 _WITHOUT_SCHEME = pattern(r"""(?<![^\s="'])[\w.-]{1,60}+:([^\s'"@/:]{6,100}+)@(?!sha\d)[a-z\d][\w.-]*+""")
+_OAUTH_CODE = pattern(r"[?&]code=([\w.~%/=+-]{20,}+)")
 _WEBHOOK = pattern(
     r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks|hooks\.zapier\.com/hooks"
     r"|office\.com/webhook\w{0,2})/([\w/@-]{20,}+)"
@@ -29,6 +30,7 @@ _FORMS = (
     (_GO_DSN, ("@tcp(", "@unix("), ANY),
     (_ORACLE, ("jdbc:oracle",), ANY),
     (_WITHOUT_SCHEME, ("@",), MIXED),
+    (_OAUTH_CODE, ("?code=", "&code="), RANDOM),
     (_WEBHOOK, ("hooks.slack", "/webhook", "hooks.zapier"), RANDOM),
 )
 

@@ -39,6 +39,8 @@ SENTENCE_WORDS = frozenset(
     "options instead only also but then so de du la le der die das ist".split()
 )
 
+_JOINERS = dict.fromkeys(map(ord, "_./"))
+
 _WORD = pattern(r"[A-Z][a-z]{2,}+|(?<![^\W_])[a-z]{2,}+|(?<![^\W_])[A-Z]{2,}+(?![^\W_])")
 _UNSPEAKABLE = pattern(r"^[^aeiouy]{3,}$|[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyspct]|[^aeiouy][jxz]|^[a-f]{1,2}$")
 _TEMPLATE = pattern(
@@ -55,21 +57,26 @@ _LOCATION = pattern(
 _IDENTIFIERS = pattern(r"[*&!@]?[A-Za-z_$][\w$]*+(?:(?:\??\.|->|::)[A-Za-z_]\w*+)*+")
 # Algorithms, encodings and types have digits among their letters too.
 _STANDARD = pattern(
-    r"(?i)(?:argon2(?:id|i|d)?|(?:pbkdf|sha|md|base|b|oauth|utf|aes|rsa|[hrep]s|ed|rfc|pkcs|x|u?int|float|ipv|uuidv?"
-    r"|tls|http|ec|k|i)-?(?:[12458]|1[0268]|32|64|128|256|384|509|512|2048|4096|25519)(?:url|s|n)?)(?![a-z]?\d)"
+    r"(?i)(?:argon2|pbkdf2|sha-?(?:1|3|256|384|512)|md5|base(?:32|58|64)|b64|oauth2|auth0|utf-?(?:8|16)|latin-?1|x\.?509"
+    r"|(?:aes|rsa|[hrep]s)-?(?:128|256|384|512|2048|4096)|ed(?:25519|448)|pkcs#?\d\d?|rfc-?\d{3,4}|ipv[46]|uuidv?\d"
+    r"|(?:int|float)(?:8|16|32|64)|k8s|i18n|ec2|e2e|2fa|1password|keepass2|python3|v\d(?:\.\d)?$)(?!\d)"
 )
 _NOT_A_PASSWORD = pattern(
     r"v?\d[\d.,:/TZ+-]*+(?:-?[a-zA-Z%]{1,10})?$|(?:\d++[dhms])++$|0x[\da-f]{1,16}$"  # Amounts, dates, addresses
     r"|[\^~<>=]++\d|[A-Z]{1,5}-?\d[\d-]{0,10}$|#\d++$"  # Versions, error codes, tickets
-    r"|[\w.+-]++@[\w-]++\.[\w.]++$|(?:[a-z_.-]++|[A-Z_]++)=[^=]"  # E-mail addresses, settings
+    r"|[a-z\d_.+-]++@(?:[a-z\d-]++\.)++[a-z]++$|(?:[a-z_.-]++|[A-Z_]++)=[^=]"  # E-mail addresses, settings
     r"|@?[a-z][\w.-]*+/[a-z][a-z\d_./@-]*+$"  # Paths, packages
     r"|(?:[a-z]++\d{0,2}+|\d++)(?:[_.:/-]++(?:[a-z]++\d{0,2}+|\d{1,2}+))++$"  # Names such as db-creds-v2
     r"|[A-Z][A-Z\d]*+(?:_[A-Z\d]++)++$|[Tt]est[A-Z_][A-Za-z_]{3}|\d\.\d++\.\d"  # Constants, tests, versions
+    r"|[a-z]++(?:[.-][a-z]++)++[.-](?:\d00|(?=[a-f]*+\d)[\da-f]{6,10})$"  # Design tokens, generated names
     r"|[A-Za-z\d]{1,30}(?:Key|Token)(?:Types?)?$"  # Classes
     r"|(?:[A-Z][a-z]{2,}+\d?){1,8}[A-Z][a-z]{2,}+$|\d{4}-\d\d-\d\d|%[A-Za-z]\W"  # Web3Auth, dated names, formats
 )
+_WORD_AND_NUMBER = pattern(r"(?:[A-Z][a-z]{2,}+[_-]?){1,3}(?:\d{3,}+[a-zA-Z]{0,4}|\d\d[a-z]{1,4})")
 _JUMBLE = pattern(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z](?![a-z]{2}))")
-_HASH = pattern(r"(?:[\w.-]{0,40}[-:_])?(?:[\da-f]{12,}+|[\da-fA-F]{8}-[\da-fA-F-]{27})$|sha\d++[-:]|SHA256:")
+_HASH = pattern(
+    r"(?:[\w.-]{0,40}[-:_])?(?:[\da-f]{12,}+|[\da-fA-F]{8}-[\da-fA-F-]{27})$|[\dA-F]{16}$|sha\d++[-:]|SHA256:"
+)
 
 
 def is_secret(value: str, bar: int) -> bool:
@@ -96,7 +103,7 @@ def is_placeholder(value: str) -> bool:
         return True
     # `DB_PASSWORD` and `userToken` name a secret, but `SuperSecretPassword` is one.
     is_header = value.lower().startswith("x-")
-    is_identifier = is_header or (value.replace("_", "").replace(".", "").isalpha() and len(words) > 1)
+    is_identifier = is_header or (value.translate(_JOINERS).isalpha() and len(words) > 1)
     return is_identifier and not _SECRET_WORDS.isdisjoint(words) and words[0] not in ("super", "top", "my", "very")
 
 
@@ -113,6 +120,13 @@ def is_expression(value: str) -> bool:
     if rest:
         return rest in ("(", "()") or (rest[0] in "([<" and starts_with_name and not _is_generated(rest[1:256]))
     return len(parts) > 1 and starts_with_name and not _is_generated(parts[-1])
+
+
+def looks_like_password(value: str) -> bool:
+    """Whether a value is made as password rules demand: of capitals, small letters, and digits or symbols."""
+    has_classes = all(any(map(test, value)) for test in (str.isupper, str.islower, str.isdigit))
+    has_symbol = any(mark in value for mark in "!@#$%^&*") and "/" not in value
+    return 8 <= len(value) <= 40 and has_classes and (has_symbol or _WORD_AND_NUMBER.fullmatch(value) is not None)
 
 
 def looks_random(value: str) -> bool:
@@ -163,7 +177,13 @@ def _is_mixed(value: str) -> bool:
         return False
     rest = _STANDARD.sub("", value)
     has_symbol = any(mark in rest.strip("*?!@&#") for mark in "!@#$%^&*+~")
-    return any(map(str.isdigit, rest)) or has_symbol or (_is_generated(value) and len(rest) >= 12)
+    return any(map(str.isdigit, rest)) or has_symbol or _has_erratic_case(rest) or _is_generated(value)
+
+
+def _has_erratic_case(value: str) -> bool:
+    """The capitals of a name each start a word, and those of a generated password fall anywhere."""
+    words = split_words(value) if value.isalpha() and len(value) >= 10 else []
+    return len(words) > 2 and (len(value) / len(words) < 3.2 or sum(map(str.isupper, value)) > 0.4 * len(value))
 
 
 def _is_generated(value: str) -> bool:

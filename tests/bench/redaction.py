@@ -68,6 +68,7 @@ def report_public(folder):
 def main():
     require_throwaway_home()
     report_samples("secrets", "ordinary")
+    report_samples("later_secrets", "later_ordinary")
     report_public(public_sessions().parent)
 
 

@@ -103,6 +103,14 @@ def test_text_that_only_resembles_a_secret_is_left_alone():
     assert [redact(one.text, **one.origin) for one in ordinary] == [one.text for one in ordinary]
 
 
+def test_nine_in_ten_of_the_later_samples_are_judged_right():
+    secrets, ordinary = samples("later_secrets"), samples("later_ordinary")
+    stored = [one.text for one in secrets if any(value in redact(one.text, **one.origin) for value in one.secrets)]
+    altered = [one.text for one in ordinary if redact(one.text, **one.origin) != one.text]
+    assert len(stored) <= len(secrets) / 10
+    assert len(altered) <= len(ordinary) / 10
+
+
 def test_redacting_again_under_the_redacted_command_changes_nothing():
     for one in samples("secrets"):
         origin = one.origin | {"command": redact(one.origin.get("command", ""))}

@@ -32,6 +32,13 @@ def find_in_arguments(passage: Passage, programs: list[str]) -> Iterator[Span]:
             for subcommand, places in USAGES[program]:
                 yield from _find_in_usage(words, subcommand, places, MIXED if passage.is_source else ANY)
     yield from _find_beside_users(passage)
+    # Many programs take a token after one of these. So few take anything else random there that no table is needed.
+    for flag in passage.words & {"-t", "-k"}:
+        for at in passage.places_of(flag):
+            word = Word(passage.line_after(at + 2)[1:].partition(" ")[0], at + 3)
+            is_digest = len(word.text) in (40, 64) or any(mark in word.text for mark in ":/.")
+            if len(word.text) >= 20 and not is_digest:
+                yield from word.spans_if_secret(RANDOM)
 
 
 def _find_in_usage(words: list[Word], subcommand: list[str], places: list[str], bar: int) -> Iterator[Span]:

@@ -23,9 +23,9 @@ _LOGIN_CALLS = (
 # Words about accounts and encryption. A password near one is taken for what it looks like.
 _ACCOUNT_WORDS = frozenset(
     "user username admin root login logon account -u --user --encrypt --decrypt encrypt decrypt unlock sudo ssh "
-    "send wifi".split()
+    "keystore.load keychain send wifi".split()
 )
-_USER_FLAGS = (" -u", " --user", " -l ", " login ")
+_USER_FLAGS = (" -u", " --user", " -l ", " login ", " -t ", " -k ")
 
 
 def find_secrets(passage: Passage) -> list[Span]:

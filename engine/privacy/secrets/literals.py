@@ -33,7 +33,7 @@ _ARGUMENT = pattern(r"""\s*+b?(?:"([^"\n]{0,200}+)"|'([^'\n]{0,200}+)'|\{[^{}]{0
 
 def literal_after_name(passage: Passage, name: Name) -> Span | None:
     rest = passage.line_after(name.end)
-    lead = _LEAD.match(passage.text, name.end) if '"' in rest or "'" in rest else None
+    lead = _LEAD.match(passage.text, name.end) if rest.count('"') > 1 or rest.count("'") > 1 else None
     value = read_value(passage.text, lead.end()) if lead else None
     if value is None or not value.is_quoted or passage.text.startswith(":", value.after):
         return None

@@ -33,7 +33,7 @@ _ATTRIBUTES = frozenset(
 # A word before the noun that makes it a switch, a reference or a term of another field.
 _NO_SECRET = frozenset(
     "is has use no ask show hide require requires allow enable skip with without min max num existing hashed "
-    "forgot invalid unexpected missing public pub publishable".split()
+    "weak wrong forgot invalid unexpected missing public pub publishable".split()
 )
 _OTHER_TOKENS = frozenset(
     "eos bos pad unk sep cls mask stop start end special next prev last first page continuation pagination sync "
@@ -43,7 +43,7 @@ _OTHER_TOKENS = frozenset(
 _OTHER_KEYS = frozenset(
     "cache partition sort foreign unique composite row range hash shard routing idempotency object s lookup map "
     "dict group index dedup dedupe lock query storage message translation i hot short project issue item record "
-    "topology label tag field column parameter host gpg site redis file path meta config state restore".split()
+    "socket topology label tag field column parameter host gpg site redis file path meta config state restore".split()
 )
 _OTHER_PASSES = frozenset(
     "first second third last single multi one two render compiler shader forward backward low high band all must "
@@ -54,7 +54,12 @@ _SECRET_KEYS = tuple(
     "subscription app application client consumer shared preshared admin service deploy hmac jwt aes unseal recovery "
     "write ingest function functions role webhook".split()
 )
-_FIRM_QUALIFIERS = frozenset("api access auth client consumer jwt secret refresh bearer app session webhook".split())
+_FIRM_QUALIFIERS = frozenset(
+    "api access auth client consumer jwt secret refresh bearer app session webhook admin".split()
+)
+_LOOSE_NOUNS = frozenset(
+    "credential credentials creds cred auth masterauth basicauth pepper hmac passwords secrets".split()
+)
 _HINTS = frozenset(
     "sig signature salt session sessionid sessid phpsessid jsessionid sid cookie jwt license authorization".split()
 )
@@ -134,7 +139,7 @@ def _bar_of_key(qualifier: str, words: list[str], *, is_variable: bool) -> int:
 
 def _bar_of_rest(name: str, words: list[str]) -> int:
     noun, is_variable = words[-1], name.isupper()
-    if noun in ("credential", "credentials", "creds", "cred", "auth", "pepper", "hmac", "passwords", "secrets"):
+    if noun in _LOOSE_NOUNS:
         return MIXED
     if noun == "pat" and len(words) > 1:
         # Elsewhere it is short for "pattern".

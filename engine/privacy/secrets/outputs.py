@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 _READING = frozenset(
     "printenv cat head tail type jq yq cut awk get show read print output reveal view lookup eval "
     "console.log puts get-content get-secret get-item --get -raw --query --raw-output "
-    "generate create hget select node python python3 ruby php reset rotate issue fetch decode retrieve display".split()
+    "config generate create hget select node python python3 ruby php "
+    "reset rotate issue fetch decode retrieve display".split()
 )
 _SEARCHING = ("git", "grep", "rg", "find", "ls", "go", "cargo", "pytest", "make")
 _ECHOING = ("echo", "printf", "write-output", "write-host")
@@ -66,7 +67,8 @@ def find_in_output(passage: Passage) -> Iterator[Span]:
     if passage.command:
         command = Passage(passage.command[:_MAX_COMMAND])
         if printer := _as_printer(command):
-            yield from _find_in_lines([(0, passage.text.partition("\n")[0]), *passage.lines_below(0)], printer)
+            first = passage.text.partition("\n")[0]
+            yield from _find_in_lines([(0, first), *passage.lines_below(len(first))], printer)
         yield from find_repeats(passage.text, [command.text[start:end] for start, end in find_secrets(command)])
     if not passage.is_source and passage.holds("\n", "`", ">", "→", "#"):
         yield from _find_below_commands(passage)
@@ -84,6 +86,8 @@ def _as_printer(command: Passage) -> Printer | None:
 
 
 def _is_known_printer(command: Passage) -> bool:
+    if "urandom" in command.words and not command.words.isdisjoint(("base64", "tr", "xxd")):
+        return True
     if command.text.startswith("pass ") and "/" in command.text and command.text.count(" ") == 1:
         return True
     forms = (form for program in command.words & PRINTERS.keys() for form in PRINTERS[program])

@@ -56,7 +56,7 @@ class Passage:
 
     def lines_below(self, at: int) -> Iterator[tuple[int, str]]:
         """Yield each line after the one that `at` is in, with its start."""
-        start = self.text.find("\n", at) + 1
+        start = self.text.find("\n", at, at + 10 * REACH) + 1
         while start:
             end = self.text.find("\n", start)
             yield start, self.text[start : end if end >= 0 else None]

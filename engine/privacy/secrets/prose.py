@@ -5,7 +5,15 @@ from __future__ import annotations
 from hardwon.engine.privacy.secrets.names import Name
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.reading import Value, read_value, secret_at
-from hardwon.engine.privacy.secrets.values import ANY, MIXED, RANDOM, SENTENCE_WORDS, is_secret
+from hardwon.engine.privacy.secrets.values import (
+    ANY,
+    MIXED,
+    RANDOM,
+    SENTENCE_WORDS,
+    is_plain_word,
+    is_secret,
+    looks_like_password,
+)
 from hardwon.engine.quick import pattern
 
 TYPE_CHECKING = False
@@ -46,7 +54,10 @@ def value_in_sentence(passage: Passage, name: Name) -> Span | None:
         return span
     if " " not in passage.text[name.end : name.end + 4]:
         return None
-    return _next_word(passage, name, before) or _linked_value(passage, name, before)
+    rest = passage.line_after(name.end)
+    if name.bar != ANY and not rest.endswith(":") and all(is_plain_word(word.strip(".,'\"")) for word in rest.split()):
+        return None
+    return _next_word(passage, name, before) or _linked_value(passage, name, before) or _announced(passage, name)
 
 
 def find_logins(passage: Passage) -> Iterator[Span]:
@@ -107,6 +118,19 @@ def _linked_value(passage: Passage, name: Name, before: str) -> Span | None:
     is_told = name.bar == ANY and "pass" in name.text.lower() and _is_told(passage, value, link[0])
     span = value.span_if_secret(ANY if is_told else max(name.bar, MIXED))
     return (span[0], span[1] - 2) if span and value.text.endswith("**") else span
+
+
+def _announced(passage: Passage, name: Name) -> Span | None:
+    """Read the one word below a sentence that ends in a colon."""
+    if passage.is_source or not passage.line_after(name.end).endswith(":") or not _is_noun(name):
+        return None
+    at = name.end + len(passage.line_after(name.end))
+    for _, (start, line) in zip(range(3), passage.lines_below(at), strict=False):
+        word = line.strip()
+        if word and not word.startswith("```"):
+            is_key = " " not in word and (looks_like_password(word) or is_secret(word, max(name.bar, RANDOM)))
+            return secret_at(passage.text, start + line.index(word), MIXED) if is_key else None
+    return None
 
 
 def _is_told(passage: Passage, value: Value, link: str) -> bool:

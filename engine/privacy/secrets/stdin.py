@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 # Where one of these reads its input, that input is a secret.
 _READER = pattern(
     r"--(?:password|passphrase|token|secret)-(?:stdin|fd)|--with-(?:token|api-key)|-pass(?:in)? stdin"
-    r"|\bsudo(?: -\w{1,20}+){0,4}? -[a-z]?S|(?<![/\w])(?:chpasswd|passwd|smbpasswd|htpasswd|vncpasswd|kinit|cryptsetup)\b"
+    r"|\bsudo(?: -\w{1,20}+){0,4}? -[a-z]?S"
+    r"|(?<![/\w])(?:chpasswd|passwd|smbpasswd|htpasswd|vncpasswd|kinit|cryptsetup)\b"
     r"|\bsecrets?(?::| )(?:create|set|put|versions add)\b|\bsecret-tool store|\bpass insert|\bkeyring set"
 )
 _READER_HINTS = ("pass", "-with-", "sudo", "secret", "token", "kinit", "cryptsetup", "keyring")

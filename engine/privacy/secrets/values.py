@@ -81,7 +81,9 @@ _HASH = pattern(
 
 def is_secret(value: str, bar: int) -> bool:
     value = value[:256]
-    if len(value) < (1 if bar == ANY else 6) or is_placeholder(value) or _LOCATION.match(value):
+    if not value or (bar != ANY and is_plain_word(value)):
+        return False
+    if is_placeholder(value) or _LOCATION.match(value):
         return False
     if " " in value:
         return _is_passphrase(value) if bar == ANY else bar == MIXED and _is_mixed_phrase(value)
@@ -90,6 +92,11 @@ def is_secret(value: str, bar: int) -> bool:
     if bar == MIXED:
         return _is_mixed(value)
     return len(value) >= 16 and _is_generated(value) and not (bar == NO_HASH and _HASH.match(value))
+
+
+def is_plain_word(word: str) -> bool:
+    """Whether a word is too short or too plain for any bar but the lowest. Most are, and this needs no pattern."""
+    return len(word) < 6 or (len(word) < 16 and word.isalpha() and (word[1:].islower() or word.isupper()))
 
 
 def is_placeholder(value: str) -> bool:

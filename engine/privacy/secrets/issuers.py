@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from hardwon.engine.privacy.secrets.passage import Passage, Span
-from hardwon.engine.privacy.secrets.values import looks_random
 from hardwon.engine.quick import pattern
 
 TYPE_CHECKING = False
@@ -71,6 +70,7 @@ def find_issued_keys(passage: Passage, runs: set[str]) -> Iterator[Span]:
 
 
 def _is_example(key: str) -> bool:
-    """Manuals fill a key with one letter, or with words such as `your_key_here`."""
-    is_words = key.replace("_", "").replace("-", "").isalpha() and key[-12:].islower() and not looks_random(key[-16:])
-    return len(set(key[-12:])) == 1 or is_words
+    """Manuals fill a key with x, or with words such as `your_key_here`."""
+    words = key.replace("-", "_").split("_")
+    is_words = len(words) > 3 and key.islower() and all(word.isalpha() for word in words[-3:])
+    return is_words or key.lower().endswith("x" * 12)

@@ -171,7 +171,8 @@ class WithheldLines:
                 db.execute(_SCHEMA).fetchall()
                 self._db = db
             with self._db:
-                return self._db.execute(sql, values).fetchall()
+                found = self._db.execute(sql, values).fetchall()
+            return found
         except (apsw.Error, OSError) as error:
             remedy = "If it is damaged, remove it once what you wrote off the record is gone from your files."
             raise ConfigError(f"Cannot use the list of withheld lines in {self._path} ({error}). {remedy}") from error

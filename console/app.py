@@ -9,12 +9,12 @@ from textual.filter import LineFilter
 from textual.screen import Screen
 
 from hardwon.console.backend import Backend
-from hardwon.console.desk import Desk, colour_is_off, themes_folder
+from hardwon.console.context import AppContext, colour_is_off, themes_folder
 from hardwon.console.glyphs import needs_ascii
 from hardwon.console.keymap import Keymap
-from hardwon.console.look import AsciiFilter, Look, LookChosen
-from hardwon.console.screens.base import ConsoleScreen
-from hardwon.console.screens.main import MainScreen
+from hardwon.console.main_screen import MainScreen
+from hardwon.console.screen import ConsoleScreen
+from hardwon.console.theme import AsciiFilter, ThemeChosen, ThemeStyles
 from hardwon.console.views.registry import ACTIONS
 from hardwon.console.widgets.pane import Pane
 from hardwon.engine.config.settings import load_settings
@@ -61,19 +61,20 @@ class ConsoleApp(App[str], inherit_bindings=False):
         self._ascii = [AsciiFilter()] if needs_ascii() else []
         # Told that it has ANSI colours, Textual answers NO_COLOR by dropping them rather than with greys.
         super().__init__(ansi_color=True if colour_is_off() else None)
-        self.desk = Desk(Backend(store, caller), home, keymap, Look(palette), sample, now)
+        self.context = AppContext(Backend(store, caller), home, keymap, ThemeStyles(palette), sample, now)
+        self.desk = self.context  # The command line closes the backend by this name.
         self._first_view = view
-        self._themes_worn = 0
-        self._wear(self.desk.look)
+        self._themes_applied = 0
+        self._apply_theme(self.context.theme)
 
     def get_default_screen(self) -> Screen[None]:
-        self.main = MainScreen(self.desk, self._first_view)
+        self.main = MainScreen(self.context, self._first_view)
         return self.main
 
     async def on_mount(self) -> None:
         greeted: ConsoleScreen = self.main
         if not self._first_view and self._is_first_run():
-            from hardwon.console.screens.welcome import WelcomeDialog
+            from hardwon.console.dialogs.welcome import WelcomeDialog
 
             await self.push_screen(greeted := WelcomeDialog(self.main))
         if self._greeting[0]:
@@ -81,12 +82,12 @@ class ConsoleApp(App[str], inherit_bindings=False):
 
     def _is_first_run(self) -> bool:
         try:
-            return not has_events(self.desk.backend.store, self.desk.backend.caller)
+            return not has_events(self.context.backend.store, self.context.backend.caller)
         except StoreError:
             return False  # Live says what is wrong.
 
     def on_unmount(self) -> None:
-        self.desk.backend.close()
+        self.context.backend.close()
 
     async def on_event(self, event: events.Event) -> None:
         # Keys are acted on here, one at a time and in order. A Textual input that has the focus gets its own.
@@ -102,16 +103,16 @@ class ConsoleApp(App[str], inherit_bindings=False):
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii]
 
-    def on_look_chosen(self, event: LookChosen) -> None:
-        self.desk.look = event.look
-        self._wear(event.look)
+    def on_theme_chosen(self, event: ThemeChosen) -> None:
+        self.context.theme = event.theme
+        self._apply_theme(event.theme)
         for screen in self.screen_stack:
             for pane in screen.query(Pane):
                 pane.redraw()
 
-    def _wear(self, look: Look) -> None:
+    def _apply_theme(self, styles: ThemeStyles) -> None:
         # A new name each time, since a theme's file may have been edited since it was last worn.
-        self._themes_worn += 1
-        theme = look.textual_theme(f"hardwon-{self._themes_worn}")
+        self._themes_applied += 1
+        theme = styles.textual_theme(f"hardwon-{self._themes_applied}")
         self.register_theme(theme)
         self.theme = theme.name

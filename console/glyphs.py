@@ -39,8 +39,8 @@ _OUTCOMES = {"passed": "pass", "failed": "fail"}
 
 def label(word: str, *, ascii_only: bool = False) -> str:
     """Return a status with its glyph, as in "✓ resolved"."""
-    glyph, stand_in, _ = GLYPHS.get(word, GLYPHS["ran"])
-    return f"{stand_in if ascii_only else glyph} {word}"
+    glyph, substitute, _ = GLYPHS.get(word, GLYPHS["ran"])
+    return f"{substitute if ascii_only else glyph} {word}"
 
 
 def style_of(word: str) -> str:

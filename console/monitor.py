@@ -1,13 +1,13 @@
-"""Keeps the desk's pulse current, and does the engine's chores while the console is open."""
+"""Keeps the capture status current, and does the engine's upkeep while the console is open."""
 
 import asyncio
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from hardwon.console.desk import Desk, Pulse
-from hardwon.console.job import Job
-from hardwon.console.screens.base import ConsoleScreen
+from hardwon.console.context import AppContext, CaptureStatus
+from hardwon.console.screen import ConsoleScreen
+from hardwon.console.throttle import ThrottledWorker
 from hardwon.engine.faults import ConfigError, HardwonError, StoreBusyError
 from hardwon.engine.privacy.switches import paused_for
 from hardwon.engine.reads.caller import Caller
@@ -23,35 +23,35 @@ if TYPE_CHECKING:
     from hardwon.engine.health.check import Check
 
 # For what no write to the store announces: the spool, drops, and the settings of the agent.
-_ROUND_SECONDS = 3
+_POLL_SECONDS = 3
 _SYNC_SECONDS = 60
 # Some checks parse many files or run git. The first waits until the console is in use.
 _FIRST_CHECK_SECONDS, _CHECK_SECONDS = 1.5, 60
 
 
-class Monitor:
+class CaptureMonitor:
     def __init__(
-        self, screen: ConsoleScreen, desk: Desk, changed: Callable[[], None], reload: Callable[[], None]
+        self, screen: ConsoleScreen, context: AppContext, changed: Callable[[], None], reload: Callable[[], None]
     ) -> None:
-        self._screen, self._desk = screen, desk
+        self._screen, self._desk = screen, context
         self._changed, self._reload = changed, reload
-        self._reader = Job(screen, self._read, rest=0.1)
+        self._reader = ThrottledWorker(screen, self._read, pause=0.1)
         self._store_changed = True
         # A dialog may have connected an agent.
         self.may_be_connected = True
-        self._chores = Job(screen, self._do_chores)
-        self._checkup = Job(screen, self._check_health)
+        self._maintenance = ThrottledWorker(screen, self._store_spooled_calls)
+        self._health_check = ThrottledWorker(screen, self._check_health)
         # The title of each failing check by its name. Health adds those that are too slow to repeat.
         self._failing: dict[str, str] = {}
-        desk.note_checks = self._note_checks
+        context.report_checks = self._report_checks
 
     def start(self) -> None:
-        self._round()
-        self._screen.set_interval(_ROUND_SECONDS, self._round)
+        self._poll()
+        self._screen.set_interval(_POLL_SECONDS, self._poll)
         if not self._desk.sample:
-            self._screen.set_timer(_FIRST_CHECK_SECONDS, self._checkup.request)
-            self._screen.set_interval(_CHECK_SECONDS, self._checkup.request)
-            self._screen.run_worker(self._once())
+            self._screen.set_timer(_FIRST_CHECK_SECONDS, self._health_check.request)
+            self._screen.set_interval(_CHECK_SECONDS, self._health_check.request)
+            self._screen.run_worker(self._run_startup_tasks())
             self._screen.run_worker(self._sync())
             # The engine keeps its own interval. Asking again brings in new commits, and a model fetched since.
             self._screen.set_interval(_SYNC_SECONDS, lambda: self._screen.run_worker(self._sync()))
@@ -62,77 +62,77 @@ class Monitor:
             # The first import of sessions is the person's to choose.
             sessions = await backend.read(has_imports)
         except HardwonError:
-            return  # The pulse shows the cause.
+            return  # The header shows the cause.
         await asyncio.to_thread(start_background_sync, backend.store.home, backend.caller.place, sessions=sessions)
 
     def check(self) -> None:
         self._store_changed = True
         self._reader.request()
 
-    def _round(self) -> None:
+    def _poll(self) -> None:
         self._reader.request()
         if not self._desk.sample:
-            self._chores.request()
+            self._maintenance.request()
 
     async def _read(self) -> None:
-        desk = self._desk
+        context = self._desk
         # Finding the last live event can mean passing every imported one, so it waits for a change.
-        known = None if self._store_changed or desk.pulse.trouble else desk.pulse
+        known = None if self._store_changed or context.capture.store_error else context.capture
         self._store_changed = False
         try:
-            found = await desk.backend.read(_read_pulse, known)
+            found = await context.backend.read(_read_capture_status, known)
         except HardwonError as error:
-            self._set(replace(desk.pulse, trouble=str(error), busy=isinstance(error, StoreBusyError)))
+            self._set(replace(context.capture, store_error=str(error), busy=isinstance(error, StoreBusyError)))
             return
-        if desk.pulse.failing and (desk.pulse.trouble or found.stopped != desk.pulse.stopped):
-            self._checkup.request()
-        if desk.pulse.trouble or found.drops != desk.pulse.drops:
+        if context.capture.failing and (context.capture.store_error or found.stopped != context.capture.stopped):
+            self._health_check.request()
+        if context.capture.store_error or found.drops != context.capture.drops:
             self._reload()
-        desk.read_at = desk.now()
-        last = desk.pulse
+        context.read_at = context.now()
+        last = context.capture
         self._set(replace(found, connected=last.connected, shell_only=last.shell_only, failing=last.failing))
 
     async def _check_health(self) -> None:
         backend = self._desk.backend
-        self._note_checks(await asyncio.to_thread(_quick_checks, backend.store, backend.caller))
-        await self._look_at_settings()
+        self._report_checks(await asyncio.to_thread(_quick_checks, backend.store, backend.caller))
+        await self._check_connection()
 
-    def _note_checks(self, checks: "Iterable[Check]") -> None:
+    def _report_checks(self, checks: "Iterable[Check]") -> None:
         """Show in the header those that fail, and no longer those that have passed."""
         for check in checks:
             self._failing.pop(check.name, None)
             if check.state == "fail":
                 self._failing[check.name] = check.title
-        self._set(replace(self._desk.pulse, failing=tuple(sorted(self._failing.values()))))
+        self._set(replace(self._desk.capture, failing=tuple(sorted(self._failing.values()))))
 
-    async def _look_at_settings(self) -> None:
+    async def _check_connection(self) -> None:
         root = self._desk.backend.caller.place.root
         connected = await asyncio.to_thread(_is_connected, root)
-        shell_only = not connected and await asyncio.to_thread(_hears_shell, root)
-        self._set(replace(self._desk.pulse, connected=connected, shell_only=shell_only))
+        shell_only = not connected and await asyncio.to_thread(_is_shell_connected, root)
+        self._set(replace(self._desk.capture, connected=connected, shell_only=shell_only))
 
-    async def _do_chores(self) -> None:
-        backend, pulse = self._desk.backend, self._desk.pulse
+    async def _store_spooled_calls(self) -> None:
+        backend, capture = self._desk.backend, self._desk.capture
         # Nine programs' settings are slow to parse, so the checkup takes this over unless a connection is likely.
-        if not pulse.connected and (pulse.last_live_at is None or self.may_be_connected):
+        if not capture.connected and (capture.last_live_at is None or self.may_be_connected):
             self.may_be_connected = False
-            await self._look_at_settings()
-            if pulse.connected not in (None, self._desk.pulse.connected):
-                self._checkup.request()
+            await self._check_connection()
+            if capture.connected not in (None, self._desk.capture.connected):
+                self._health_check.request()
         try:
             await backend.write(catch_up, backend.store)
         except HardwonError:
             pass  # The spool keeps its calls for the next round.
 
-    def _set(self, pulse: Pulse) -> None:
-        if pulse != self._desk.pulse:
-            self._desk.pulse = pulse
+    def _set(self, capture: CaptureStatus) -> None:
+        if capture != self._desk.capture:
+            self._desk.capture = capture
             self._changed()
 
-    async def _once(self) -> None:
+    async def _run_startup_tasks(self) -> None:
         backend, footer = self._desk.backend, self._screen.footer
         try:
-            if (waiting := await backend.read(_never_imported)) and not footer.is_speaking:
+            if (waiting := await backend.read(_never_imported)) and not footer.has_message:
                 offer = f"Press {self._desk.keymap.key('app.import')} to import"
                 footer.say(f"Your agents have {counted(waiting, 'transcript')} of this project. {offer}.", "told")
             await backend.write(_check_fixes, backend.store, backend.caller)
@@ -142,14 +142,14 @@ class Monitor:
             footer.say(str(error), "bad")
 
 
-def _read_pulse(store: Store, caller: Caller, known: Pulse | None) -> Pulse:
+def _read_capture_status(store: Store, caller: Caller, known: CaptureStatus | None) -> CaptureStatus:
     last = known.last_live_at if known else last_live_at(store, caller)
     stopped, drops = why_stopped(store, caller), len(recent_drops(store.home))
     try:
         paused = paused_for(store, caller)
     except ConfigError:
         paused = None  # `stopped` has the cause.
-    return Pulse(last, stopped=stopped, paused=paused, drops=drops, pending=count_candidates(store, caller))
+    return CaptureStatus(last, stopped=stopped, paused=paused, drops=drops, pending=count_candidates(store, caller))
 
 
 # These import on their own threads, after the first frame.
@@ -161,7 +161,7 @@ def _is_connected(root: str) -> bool:
     return is_connected(root)
 
 
-def _hears_shell(root: str) -> bool:
+def _is_shell_connected(root: str) -> bool:
     from hardwon.hooks.doctor import hears_shell
 
     return hears_shell(root)

@@ -23,7 +23,7 @@ def open_console(context: Context, *, view: str = "", all_projects: bool = False
     # Importing makes many objects and no garbage. `_run` turns collection back on.
     gc.disable()
     from hardwon.console.app import ConsoleApp
-    from hardwon.console.desk import EXPLORE_SAMPLE
+    from hardwon.console.context import EXPLORE_SAMPLE
     from hardwon.engine.projects.catalogue import with_alias
 
     caller = with_alias(context.store, context.caller(all_projects=all_projects))

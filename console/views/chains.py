@@ -5,19 +5,19 @@ from dataclasses import replace
 from rich.text import Text
 
 from hardwon.console.actions import UnavailableError
-from hardwon.console.desk import Desk
-from hardwon.console.draw.blocks import Document, Prose, fault_line
-from hardwon.console.draw.chains import Moment, chain_heading, chain_row, moment_row, net_document, timeline
-from hardwon.console.draw.diff import Diff
-from hardwon.console.draw.export import chain_markdown, chain_text
-from hardwon.console.draw.words import is_today, short_id
-from hardwon.console.job import Job
-from hardwon.console.views.view import View
-from hardwon.console.widgets.bars import Hint
-from hardwon.console.widgets.paged import PagedList
+from hardwon.console.context import AppContext
+from hardwon.console.render.blocks import Document, Prose, error_line
+from hardwon.console.render.chains import TimelineRow, chain_heading, chain_row, net_document, timeline, timeline_row
+from hardwon.console.render.diff import Diff
+from hardwon.console.render.export import chain_markdown, chain_text
+from hardwon.console.render.text import is_today, short_id
+from hardwon.console.throttle import ThrottledWorker
+from hardwon.console.views.base import View
+from hardwon.console.widgets.document_pane import DocumentPane
+from hardwon.console.widgets.header import Hint
+from hardwon.console.widgets.paged_list import PagedList
 from hardwon.console.widgets.pane import Pane
-from hardwon.console.widgets.reader import Reader
-from hardwon.console.widgets.rows import RowList, RowsChanged
+from hardwon.console.widgets.row_list import RowList, RowsChanged
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.reads.chains import chain_history
@@ -40,40 +40,40 @@ class ChainsView(View):
     ChainsView.-wide > .diff { dock: right; width: 64%; min-width: 115; height: 100%; }
     """
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.chains = PagedList(desk, self._draw_chain, chains_page, count_chains, classes="chains")
-        self.timeline = RowList(desk, self._draw_moment, classes="timeline")
-        self.diff = Reader(desk, classes="diff")
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        self.chains = PagedList(context, self._draw_chain, chains_page, count_chains, classes="chains")
+        self.timeline = RowList(context, self._draw_timeline_row, classes="timeline")
+        self.diff = DocumentPane(context, classes="diff")
         self.panes = [self.chains, self.timeline, self.diff]
         self.history: ChainHistory | None = None
         # The timeline's cursor when all edits were asked for. They show until it moves.
         self._net_at: int | None = None
         # The row shown first. While the cursor stays there, it moves on as the chain grows.
         self._first = 0
-        self._historian = Job(self, self._load_history)
+        self._history_loader = ThrottledWorker(self, self._load_history)
 
     @property
     def _net(self) -> bool:
         return self._net_at == self.timeline.cursor
 
     def _draw_chain(self, row: Row[ChainRecord], width: int) -> Text:
-        return chain_row(row.record, width, self.desk.now(), with_project=self.desk.backend.caller.all_projects)
+        return chain_row(row.record, width, self.context.now(), with_project=self.context.backend.caller.all_projects)
 
-    def _draw_moment(self, moment: Moment, width: int) -> Text:
-        now = self.desk.now()
-        return moment_row(moment, width, now, dated=not is_today(self.timeline.rows[0].at, now))
+    def _draw_timeline_row(self, step: TimelineRow, width: int) -> Text:
+        now = self.context.now()
+        return timeline_row(step, width, now, dated=not is_today(self.timeline.rows[0].at, now))
 
-    def wanted_panes(self, width: int) -> list[Pane]:
-        return super().wanted_panes(width) if self.chains.rows else [self.chains]
+    def visible_panes(self, width: int) -> list[Pane]:
+        return super().visible_panes(width) if self.chains.rows else [self.chains]
 
     def activate(self, index: int) -> None:
         if index and self.chains.current is None:
             raise UnavailableError("There is no chain to open.")
         super().activate(index)
 
-    def fit_panes(self) -> None:
-        super().fit_panes()
+    def arrange_panes(self) -> None:
+        super().arrange_panes()
         # The timeline takes what it needs, up to half the screen. Beside the diff it keeps one size.
         room = self.app.size.height - 2
         needed = self.timeline.heading_height() + len(self.timeline.rows) + 2
@@ -82,14 +82,14 @@ class ChainsView(View):
 
     def reload(self) -> None:
         self.chains.reload()
-        self._historian.request()
+        self._history_loader.request()
 
     async def reveal(self, item: str) -> None:
         try:
-            await self.desk.backend.read(chain_history, item)
+            await self.context.backend.read(chain_history, item)
         except HardwonError:
-            self.desk.typeahead.drop()
-            key = self.desk.keymap.key("app.projects")
+            self.context.typeahead.drop()
+            key = self.context.keymap.key("app.projects")
             raise UnavailableError(f"Chain {short_id(item)} is not here. {key} shows all projects.") from None
         self.chains.search("")
         await self.chains.go_to(Spot(item))
@@ -101,42 +101,42 @@ class ChainsView(View):
             if self.chains.current is None:
                 self.activate(0)
             if (self.chains.current and self.chains.current.record) != (self.history and self.history.chain):
-                self._historian.request()
+                self._history_loader.request()
         elif not self._net:
             self._net_at = None
-        self.fit_panes()
-        self.describe()
+        self.arrange_panes()
+        self.update_labels()
 
     async def _load_history(self) -> None:
         row, before = self.chains.current, self.history
         try:
-            self.history = await self.desk.backend.read(chain_history, row.record.id) if row else None
+            self.history = await self.context.backend.read(chain_history, row.record.id) if row else None
         except HardwonError as error:
             self.history = None
-            self.timeline.set_notice(fault_line(error))
+            self.timeline.set_notice(error_line(error))
         if self.history is None:
             self.timeline.set_heading()
             self.timeline.set_rows(())
         elif self.history != before:
-            moments, first = timeline(self.history)
+            rows, first = timeline(self.history)
             same = before is not None and before.chain.id == self.history.chain.id
             cursor = self.timeline.cursor if same and self.timeline.cursor != self._first else first
             self._first, self._net_at = first, cursor if self._net and same else None
             self.timeline.set_heading(*chain_heading(self.history.chain))
-            self.timeline.set_rows(moments, cursor)
-            self.fit_panes()
+            self.timeline.set_rows(rows, cursor)
+            self.arrange_panes()
 
-    def describe(self) -> None:
-        window, history, moment = self.chains.window, self.history, self.timeline.current
+    def update_labels(self) -> None:
+        window, history, step = self.chains.window, self.history, self.timeline.current
         place = f"{window.offset + self.chains.cursor + 1:,} of {window.total:,}" if window else ""
-        self.chains.describe("Chains", "" if self.chains.filter else place, _WHEN_EMPTY)
+        self.chains.update_labels("Chains", "" if self.chains.filter else place, _WHEN_EMPTY)
         self.timeline.set_title(f"Chain {short_id(history.chain.id)}: {history.chain.command}" if history else "")
         hidden = len(self.timeline.rows) > self.timeline.page
         self.timeline.set_status(f"{self.timeline.cursor + 1} of {len(self.timeline.rows)}" if hidden else "")
         if history and self._net:
             self.diff.show(net_document(history))
         else:
-            self.diff.show(moment.document if moment else Document())
+            self.diff.show(step.document if step else Document())
 
     def hints(self) -> list[Hint]:
         return super().hints() if self.chains.rows or self.chains.search_text else ["app.quit"]
@@ -152,16 +152,16 @@ class ChainsView(View):
     async def copy(self, *, markdown: bool) -> tuple[str, str]:
         if self.active is not self.chains and not markdown:
             return self.diff.document.text, "the details"
-        chains = await self.chains.chosen()
+        chains = await self.chains.selected()
         text = "\n".join(map(chain_markdown if markdown else chain_text, chains))
         return text, "the chain" if len(chains) == 1 else counted(len(chains), "chain")
 
-    async def chosen_ids(self) -> list[str]:
-        return await self.chains.chosen_ids()
+    async def selected_ids(self) -> list[str]:
+        return await self.chains.selected_ids()
 
     async def _current_history(self) -> ChainHistory:
-        self._historian.request()
-        await self._historian.wait()
+        self._history_loader.request()
+        await self._history_loader.wait()
         if self.history is None:
             raise UnavailableError("No chain is selected.")
         return self.history
@@ -170,7 +170,7 @@ class ChainsView(View):
         await self._current_history()
         self._net_at = None
         self._show_diff()
-        self.timeline.place(self.timeline.cursor + direction)
+        self.timeline.move_cursor(self.timeline.cursor + direction)
 
     def _show_diff(self) -> None:
         if not self.diff.display:
@@ -186,10 +186,10 @@ class ChainsView(View):
         await self._current_history()
         self._net_at = None if self._net else self.timeline.cursor
         self._show_diff()
-        self.describe()
+        self.update_labels()
 
     async def _current_id(self) -> str:
-        await self.chains.settle()
+        await self.chains.wait_until_loaded()
         if self.chains.current is None:
             raise UnavailableError("No chain is selected.")
         return self.chains.current.record.id
@@ -198,11 +198,11 @@ class ChainsView(View):
         await self.toggle_rejection(await self._current_id(), "chains.reject")
 
     async def do_chains_lesson(self) -> None:
-        from hardwon.console.screens.editor import Edit, open_editor
+        from hardwon.console.dialogs.editor import Edit, open_editor
         from hardwon.engine.notes.lessons import draft_lesson
         from hardwon.engine.notes.write import add_note
 
-        backend, notes_key = self.desk.backend, self.desk.keymap.key("view.notes")
+        backend, notes_key = self.context.backend, self.context.keymap.key("view.notes")
         history = await backend.read(chain_history, await self._current_id())
         chain, lesson = history.chain, draft_lesson(history)
         if backend.caller.all_projects:
@@ -218,8 +218,8 @@ class ChainsView(View):
 
     async def do_chains_open_file(self) -> None:
         history = await self._current_history()
-        await self.diff.settle()
-        blocks = [*self.diff.blocks_in_sight(), *self.diff.document.blocks]
+        await self.diff.wait_until_loaded()
+        blocks = [*self.diff.visible_blocks(), *self.diff.document.blocks]
         files = [block.change for block in blocks if isinstance(block, Diff)]
         files += [FileChange(path, "", 0, 0) for path in history.chain.paths]
         if not files:

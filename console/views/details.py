@@ -1,8 +1,8 @@
 """Reads a memory in full, for the pane beside a list."""
 
 from hardwon.console.backend import Backend
-from hardwon.console.draw.blocks import Document, fault_line
-from hardwon.console.draw.memories import read_document
+from hardwon.console.render.blocks import Document, error_line
+from hardwon.console.render.memories import read_document
 from hardwon.engine.faults import HardwonError
 
 
@@ -11,4 +11,4 @@ async def details_of(backend: Backend, memory_id: str) -> Document:
     try:
         return await backend.read(read_document, memory_id)
     except HardwonError as error:
-        return Document(blocks=(fault_line(error),))
+        return Document(blocks=(error_line(error),))

@@ -5,17 +5,17 @@ from collections.abc import Awaitable, Callable
 from rich.text import Text
 
 from hardwon.console.actions import UnavailableError
-from hardwon.console.desk import Desk
-from hardwon.console.draw.blocks import Document, Prose, fault_line
-from hardwon.console.draw.goals import GoalRow, goal_document, goal_row, goal_rows
-from hardwon.console.draw.notes import note_markdown
-from hardwon.console.job import Job
-from hardwon.console.views.view import View
-from hardwon.console.widgets.bars import Hint
+from hardwon.console.context import AppContext
+from hardwon.console.render.blocks import Document, Prose, error_line
+from hardwon.console.render.goals import GoalRow, goal_document, goal_row, goal_rows
+from hardwon.console.render.notes import note_markdown
+from hardwon.console.throttle import ThrottledWorker
+from hardwon.console.views.base import View
+from hardwon.console.widgets.document_pane import DocumentPane
+from hardwon.console.widgets.header import Hint
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.prompt import Prompt
-from hardwon.console.widgets.reader import Reader
-from hardwon.console.widgets.rows import RowList
+from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.goals import leases
 from hardwon.engine.goals.planning import MILESTONE, add_goal, add_work, remove_work, rename_work
@@ -32,15 +32,17 @@ class _GoalList(RowList[GoalRow]):
     search_verb = "filter"
     search_example = "words of a title"
 
-    def __init__(self, desk: Desk, draw: Callable[[GoalRow, int], Text], load: Callable[[], Awaitable[None]]) -> None:
-        super().__init__(desk, draw)
-        self.loader = Job(self, load)
+    def __init__(
+        self, context: AppContext, draw: Callable[[GoalRow, int], Text], load: Callable[[], Awaitable[None]]
+    ) -> None:
+        super().__init__(context, draw)
+        self.loader = ThrottledWorker(self, load)
 
     def search(self, text: str) -> None:
         self.search_text = text
         self.loader.restart()
 
-    async def settle(self) -> None:
+    async def wait_until_loaded(self) -> None:
         await self.loader.wait()
 
 
@@ -48,10 +50,10 @@ class GoalsView(View):
     NAME = "goals"
     DEFAULT_CSS = "GoalsView { layout: horizontal; }"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.goals = _GoalList(desk, self._draw, self._load)
-        self.detail = Reader(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        self.goals = _GoalList(context, self._draw, self._load)
+        self.detail = DocumentPane(context)
         self.panes = [self.goals, self.detail]
         self._finished = False
         self._notice: tuple[Prose, ...] = (Prose("Loading…", "muted"),)
@@ -64,10 +66,10 @@ class GoalsView(View):
         self.set_interval(_LEASE_SECONDS, lambda: self.reload() if self.display else None)
 
     def _draw(self, row: GoalRow, width: int) -> Text:
-        return goal_row(row, width, with_project=self.desk.backend.caller.all_projects)
+        return goal_row(row, width, with_project=self.context.backend.caller.all_projects)
 
-    def wanted_panes(self, width: int) -> list[Pane]:
-        return super().wanted_panes(width) if self.goals.rows else [self.goals]
+    def visible_panes(self, width: int) -> list[Pane]:
+        return super().visible_panes(width) if self.goals.rows else [self.goals]
 
     def activate(self, index: int) -> None:
         if index and self.goals.current is None:
@@ -80,11 +82,13 @@ class GoalsView(View):
     async def _load(self) -> None:
         wanted = self._wanted
         try:
-            goals = await self.desk.backend.read(list_goals, finished=self._finished)
-            advice = f"Press {self.desk.keymap.key('goals.add_goal')} to add one. Agents claim its items one at a time."
+            goals = await self.context.backend.read(list_goals, finished=self._finished)
+            advice = (
+                f"Press {self.context.keymap.key('goals.add_goal')} to add one. Agents claim its items one at a time."
+            )
             self._notice = (Prose("No open goals.", "strong"), Prose(), Prose(advice, "muted"))
         except HardwonError as error:
-            goals, self._notice = [], (fault_line(error),)
+            goals, self._notice = [], (error_line(error),)
         rows = [row for goal in goals for row in goal_rows(goal, self.goals.search_text)]
         if goals and not rows:
             self._notice = (Prose(f"0 of {counted(len(goals), 'goal')} match. Esc clears."),)
@@ -99,10 +103,10 @@ class GoalsView(View):
         if row is None:
             self.activate(0)
         self.detail.show(goal_document(row) if row else Document())
-        self.fit_panes()
-        self.describe()
+        self.arrange_panes()
+        self.update_labels()
 
-    def describe(self) -> None:
+    def update_labels(self) -> None:
         rows = self.goals.rows
         left = sum(row.kind == "item" and row.word != "done" and row.goal.state == "open" for row in rows)
         title = "Goals, with the finished" if self._finished else "Goals"
@@ -126,9 +130,11 @@ class GoalsView(View):
         return ["goals.add_item", "goals.add_goal", finishing, *holding, *rest]
 
     async def _row(self) -> GoalRow:
-        await self.goals.settle()
+        await self.goals.wait_until_loaded()
         if self.goals.current is None:
-            raise UnavailableError(f"There is no goal yet. Press {self.desk.keymap.key('goals.add_goal')} to add one.")
+            raise UnavailableError(
+                f"There is no goal yet. Press {self.context.keymap.key('goals.add_goal')} to add one."
+            )
         return self.goals.current
 
     async def copy(self, *, markdown: bool) -> tuple[str, str]:
@@ -137,7 +143,7 @@ class GoalsView(View):
             return note_markdown(row.goal.note) if markdown else goal_text(row.goal), "the goal"
         return row.title, f"the {row.kind}"
 
-    async def chosen_ids(self) -> list[str]:
+    async def selected_ids(self) -> list[str]:
         return [(await self._row()).id] if self.goals.rows else []
 
     def _ask(self, label: str, text: str, submit: Callable[[str], Awaitable[None]]) -> None:
@@ -169,7 +175,7 @@ class GoalsView(View):
     async def _changed(self, message: str = "", *, go_to: str = "") -> None:
         self._wanted = go_to
         self.reload()
-        await self.goals.settle()
+        await self.goals.wait_until_loaded()
         if message:
             self.main.footer.say(message)
 
@@ -177,7 +183,7 @@ class GoalsView(View):
         """Items come several at a time, so the line stays open until it is left empty."""
 
         async def submit(title: str) -> None:
-            added = await self.desk.backend.change(add_work, parent, [title])
+            added = await self.context.backend.change(add_work, parent, [title])
             await self._changed(go_to=added[-1].id)
             self._ask_for_items(added[-1].id)
 
@@ -185,7 +191,7 @@ class GoalsView(View):
 
     def do_goals_add_goal(self) -> None:
         async def submit(title: str) -> None:
-            goal = await self.desk.backend.change(add_goal, title)
+            goal = await self.context.backend.change(add_goal, title)
             await self._changed(go_to=goal.note.id)
             self._ask_for_items(goal.note.id)
 
@@ -198,7 +204,7 @@ class GoalsView(View):
         row = await self._row()
 
         async def submit(title: str) -> None:
-            [milestone] = await self.desk.backend.change(add_work, row.id, [MILESTONE + title])
+            [milestone] = await self.context.backend.change(add_work, row.id, [MILESTONE + title])
             await self._changed(go_to=milestone.id)
             self._ask_for_items(milestone.id)
 
@@ -208,7 +214,7 @@ class GoalsView(View):
         row = await self._row()
 
         async def submit(title: str) -> None:
-            await self.desk.backend.change(rename_work, row.id, title)
+            await self.context.backend.change(rename_work, row.id, title)
             await self._changed(f"Renamed the {row.kind}.")
 
         self._ask(row.kind, row.title, submit)
@@ -216,7 +222,7 @@ class GoalsView(View):
     async def do_goals_done(self) -> None:
         row = await self._row()
         done = not (row.work or row.goal.note).done
-        await self.desk.backend.change(leases.finish, row.id, leases.Holder(), done=done)
+        await self.context.backend.change(leases.finish, row.id, leases.Holder(), done=done)
         await self._changed(
             f"Marked the {row.kind} as done.{self._where(row)}" if done else f"Reopened the {row.kind}."
         )
@@ -224,25 +230,25 @@ class GoalsView(View):
     async def do_goals_claim(self) -> None:
         row = await self._row()
         if row.work and row.work.held_by:
-            await self.desk.backend.change(leases.release, row.id, leases.Holder())
+            await self.context.backend.change(leases.release, row.id, leases.Holder())
             await self._changed("Released the item.")
         else:
-            item, _ = await self.desk.backend.change(leases.claim, row.id, leases.Holder())
+            item, _ = await self.context.backend.change(leases.claim, row.id, leases.Holder())
             await self._changed(f"The item is yours for {leases.LEASE_MINUTES} minutes.", go_to=item.id)
 
     async def do_goals_remove(self) -> None:
         row = await self._row()
         if row.work:
-            await self.desk.backend.change(remove_work, row.id)
+            await self.context.backend.change(remove_work, row.id)
             await self._changed(f"Removed the {row.kind}: {row.title}")
         else:
             is_archived = row.goal.state == "archived"
-            await self.desk.backend.change(change_notes, "restore" if is_archived else "archive", [row.id])
+            await self.context.backend.change(change_notes, "restore" if is_archived else "archive", [row.id])
             await self._changed("Restored the goal." if is_archived else f"Archived the goal.{self._where(row)}")
 
     def _where(self, row: GoalRow) -> str:
         is_hidden = row.work is None and not self._finished
-        return f" Press {self.desk.keymap.key('goals.finished')} to see it." if is_hidden else ""
+        return f" Press {self.context.keymap.key('goals.finished')} to see it." if is_hidden else ""
 
     async def do_goals_finished(self) -> None:
         self._finished = not self._finished

@@ -3,25 +3,25 @@
 from rich.text import Text
 
 from hardwon.console.actions import UnavailableError
-from hardwon.console.desk import Desk
-from hardwon.console.draw.blocks import Block, Document, Prose
-from hardwon.console.draw.events import entry_document, entry_row, entry_text, entry_word
-from hardwon.console.draw.export import entry_markdown
-from hardwon.console.draw.words import is_today
-from hardwon.console.job import Job
-from hardwon.console.views.view import WIDE, View
-from hardwon.console.widgets.bars import Hint
-from hardwon.console.widgets.paged import PagedList
+from hardwon.console.context import AppContext
+from hardwon.console.render.blocks import Block, Document, Prose
+from hardwon.console.render.events import entry_document, entry_row, entry_text, entry_word
+from hardwon.console.render.export import entry_markdown
+from hardwon.console.render.text import is_today
+from hardwon.console.throttle import ThrottledWorker
+from hardwon.console.views.base import WIDE, View
+from hardwon.console.widgets.document_pane import DocumentPane
+from hardwon.console.widgets.header import Hint
+from hardwon.console.widgets.paged_list import PagedList
 from hardwon.console.widgets.pane import Pane
-from hardwon.console.widgets.reader import Reader
-from hardwon.console.widgets.rows import RowsChanged
+from hardwon.console.widgets.row_list import RowsChanged
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.reads.live import LAST, Entry, Row, Spot, count_live, count_live_after, live_page
 from hardwon.engine.reads.records import Drop, EventRecord, FileChange
 from hardwon.engine.text import counted
 
 _NOUNS = {"edit": "the diff", "told": "what the agent was told", "gap": "the gap"}
-_MOST_COUNTED = 10_000
+_MAX_COUNTED = 10_000
 
 
 class LiveView(View):
@@ -32,10 +32,10 @@ class LiveView(View):
     LiveView.-wide > .detail { width: 2fr; }
     """
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.events = PagedList(desk, self._draw, live_page, count_live, tails=True, classes="events")
-        self.detail = Reader(desk, classes="detail")
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        self.events = PagedList(context, self._draw, live_page, count_live, can_follow=True, classes="events")
+        self.detail = DocumentPane(context, classes="detail")
         self.panes = [self.events, self.detail]
         self._dated = False
         # Rows name their client once a second one has been seen.
@@ -43,17 +43,19 @@ class LiveView(View):
         # The newest row that has been in sight, and how many came after it.
         self._seen: Spot | None = None
         self._unseen = 0
-        self._counter = Job(self, self._count_unseen)
+        self._counter = ThrottledWorker(self, self._count_unseen)
 
     def _draw(self, row: Row[Entry], width: int) -> Text:
-        everywhere, is_mixed = self.desk.backend.caller.all_projects, len(self._clients) > 1
-        return entry_row(row, width, self.desk.now(), dated=self._dated, with_project=everywhere, with_client=is_mixed)
+        everywhere, is_mixed = self.context.backend.caller.all_projects, len(self._clients) > 1
+        return entry_row(
+            row, width, self.context.now(), dated=self._dated, with_project=everywhere, with_client=is_mixed
+        )
 
-    def wanted_panes(self, width: int) -> list[Pane]:
+    def visible_panes(self, width: int) -> list[Pane]:
         # Rows keep the whole width until their details are asked for.
         if self.active is self.events and (width < WIDE or not self.events.rows):
             return [self.events]
-        return super().wanted_panes(width)
+        return super().visible_panes(width)
 
     def activate(self, index: int) -> None:
         if index and self.events.current is None:
@@ -62,7 +64,7 @@ class LiveView(View):
             # What is being read must not be replaced by the next arrival.
             self.events.pause()
         super().activate(index)
-        self.describe()
+        self.update_labels()
 
     def reload(self) -> None:
         self.events.reload()
@@ -72,14 +74,14 @@ class LiveView(View):
         if self.events.following or self._seen is None:
             return
         try:
-            read = self.desk.backend.read(count_live_after, self.events.filter, self._seen, _MOST_COUNTED)
+            read = self.context.backend.read(count_live_after, self.events.filter, self._seen, _MAX_COUNTED)
             self._unseen = await read
         except HardwonError:
             return  # The list meets the same fault, and reports it.
-        self.describe()
+        self.update_labels()
 
     def on_rows_changed(self, event: RowsChanged) -> None:
-        events, now = self.events, self.desk.now()
+        events, now = self.events, self.context.now()
         if events.rows:
             last = events.rows[min(events.top + events.page, len(events.rows)) - 1].spot
             if events.following or self._seen is None:
@@ -96,31 +98,31 @@ class LiveView(View):
                     events.redraw()
         else:
             self.activate(0)
-        self.fit_panes()
-        self.describe()
+        self.arrange_panes()
+        self.update_labels()
 
-    def describe(self) -> None:
+    def update_labels(self) -> None:
         row = self.events.current
         self.detail.show(entry_document(row) if row and self.detail.display else Document())
         status = "following"
         if not self.events.following:
-            more = "+" if self._unseen >= _MOST_COUNTED else ""
+            more = "+" if self._unseen >= _MAX_COUNTED else ""
             unseen = f"{self._unseen:,}{more} new below, " if self._unseen else ""
-            status = f"paused, {unseen}{self.desk.keymap.key('move.last')} to follow"
-        scope = "all projects" if self.desk.backend.caller.all_projects else "all sessions"
-        self.events.describe(f"Live: {scope}", status, self._when_empty())
+            status = f"paused, {unseen}{self.context.keymap.key('move.last')} to follow"
+        scope = "all projects" if self.context.backend.caller.all_projects else "all sessions"
+        self.events.update_labels(f"Live: {scope}", status, self._when_empty())
 
     def _when_empty(self) -> list[Block]:
-        pulse, key = self.desk.pulse, self.desk.keymap.key
-        if pulse.stopped:
+        capture, key = self.context.capture, self.context.keymap.key
+        if capture.stopped:
             return [
                 Prose("Nothing is being captured here.", "strong", "! ", "warning"),
-                Prose(pulse.stopped, lead="  "),
+                Prose(capture.stopped, lead="  "),
             ]
-        if pulse.connected is None:
+        if capture.connected is None:
             return [Prose("Loading…", "muted")]
         importing = Prose(f"Press {key('app.import')} to import this project's existing sessions.", "muted", "  ")
-        if pulse.connected:
+        if capture.connected:
             waiting = Prose("Connected. Waiting for your agent's first command.", "strong", "● ", "good")
             return [waiting, Prose(), importing]
         connecting = Prose(f"Press {key('app.connect')} to connect an agent.", "muted", "  ")
@@ -134,7 +136,9 @@ class LiveView(View):
     def hints(self) -> list[Hint]:
         if self.events.rows or self.events.search_text:
             return super().hints()
-        return ["app.import", "app.quit"] if self.desk.pulse.connected else ["app.connect", "app.import", "app.quit"]
+        return (
+            ["app.import", "app.quit"] if self.context.capture.connected else ["app.connect", "app.import", "app.quit"]
+        )
 
     def own_hints(self) -> list[Hint]:
         hints: list[Hint] = [("live.follow", "pause" if self.events.following else "follow")]
@@ -156,15 +160,15 @@ class LiveView(View):
     async def copy(self, *, markdown: bool) -> tuple[str, str]:
         if self.active is self.detail and not markdown:
             return self.detail.document.text, "the details"
-        entries = await self.events.chosen()
+        entries = await self.events.selected()
         text = "\n".join(map(entry_markdown if markdown else entry_text, entries))
         if len(entries) == 1:
             return text, _NOUNS.get(entry_word(entries[0]), "the command")
         return text, counted(len(entries), "row")
 
-    async def chosen_ids(self) -> list[str]:
-        await self.events.settle()
-        entries = await self.events.chosen()
+    async def selected_ids(self) -> list[str]:
+        await self.events.wait_until_loaded()
+        entries = await self.events.selected()
         ids = [entry.id for entry in entries if not isinstance(entry, Drop)]
         if entries and not ids:
             raise UnavailableError("A gap holds nothing to forget.")

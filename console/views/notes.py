@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from hardwon.console.actions import UnavailableError
-from hardwon.console.desk import Desk
-from hardwon.console.draw.blocks import Document, Prose
-from hardwon.console.draw.notes import note_markdown, note_row, note_text
-from hardwon.console.draw.words import short_id
-from hardwon.console.job import Job
+from hardwon.console.context import AppContext
+from hardwon.console.render.blocks import Document, Prose
+from hardwon.console.render.notes import note_markdown, note_row, note_text
+from hardwon.console.render.text import short_id
+from hardwon.console.throttle import ThrottledWorker
+from hardwon.console.views.base import View
 from hardwon.console.views.details import details_of
-from hardwon.console.views.view import View
-from hardwon.console.widgets.bars import Hint
-from hardwon.console.widgets.paged import PagedList
+from hardwon.console.widgets.document_pane import DocumentPane
+from hardwon.console.widgets.header import Hint
+from hardwon.console.widgets.paged_list import PagedList
 from hardwon.console.widgets.pane import Pane
-from hardwon.console.widgets.reader import Reader
-from hardwon.console.widgets.rows import RowsChanged
+from hardwon.console.widgets.row_list import RowsChanged
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.rejecting import reject_memories
@@ -47,19 +47,19 @@ class NotesView(View):
     NAME = "notes"
     DEFAULT_CSS = "NotesView { layout: horizontal; }"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.notes = PagedList(desk, self._draw, notes_page, count_notes, fields=NOTE_FIELDS)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        self.notes = PagedList(context, self._draw, notes_page, count_notes, fields=NOTE_FIELDS)
         self.notes.search_example = "word  status:active  kind:todo  tag:db"
-        self.detail = Reader(desk)
+        self.detail = DocumentPane(context)
         self.panes = [self.notes, self.detail]
-        self._detailer = Job(self, self._load_detail)
+        self._detail_loader = ThrottledWorker(self, self._load_detail)
 
     def _draw(self, row: Row[NoteRecord], width: int) -> Text:
-        return note_row(row.record, width, self.desk.now(), with_project=self.desk.backend.caller.all_projects)
+        return note_row(row.record, width, self.context.now(), with_project=self.context.backend.caller.all_projects)
 
-    def wanted_panes(self, width: int) -> list[Pane]:
-        return super().wanted_panes(width) if self.notes.rows else [self.notes]
+    def visible_panes(self, width: int) -> list[Pane]:
+        return super().visible_panes(width) if self.notes.rows else [self.notes]
 
     def activate(self, index: int) -> None:
         if index and self.notes.current is None:
@@ -68,25 +68,25 @@ class NotesView(View):
 
     def reload(self) -> None:
         self.notes.reload()
-        self._detailer.request()
+        self._detail_loader.request()
 
     def on_rows_changed(self, event: RowsChanged) -> None:
         if self.notes.current is None:
             self.activate(0)
-        self._detailer.request()
-        self.fit_panes()
-        self.describe()
+        self._detail_loader.request()
+        self.arrange_panes()
+        self.update_labels()
 
     async def _load_detail(self) -> None:
         row = self.notes.current
-        self.detail.show(await details_of(self.desk.backend, row.record.id) if row else Document())
+        self.detail.show(await details_of(self.context.backend, row.record.id) if row else Document())
 
-    def describe(self) -> None:
-        window, key = self.notes.window, self.desk.keymap.key
+    def update_labels(self) -> None:
+        window, key = self.notes.window, self.context.keymap.key
         place = f"{window.offset + self.notes.cursor + 1:,} of {window.total:,}" if window else ""
         advice = f"Press {key('notes.add')} to write one. What an agent proposes waits in Review."
         when_empty = (Prose("No notes yet.", "strong"), Prose(), Prose(advice, "muted"))
-        self.notes.describe("Notes", "" if self.notes.filter else place, when_empty)
+        self.notes.update_labels("Notes", "" if self.notes.filter else place, when_empty)
 
     def hints(self) -> list[Hint]:
         if self.notes.marks:
@@ -105,34 +105,34 @@ class NotesView(View):
         mark: list[Hint] = [("rows.mark", "mark")] if self.active is self.notes else []
         return ["notes.add", "notes.edit", *mark, "notes.archive" if is_served else "notes.restore", "notes.link"]
 
-    async def _chosen(self, *, only_current: bool = False) -> list[NoteRecord]:
+    async def _selected(self, *, only_current: bool = False) -> list[NoteRecord]:
         """Return the marked notes, else the one under the cursor, as they are now."""
-        await self.notes.settle()
+        await self.notes.wait_until_loaded()
         marked = [] if only_current else sorted(self.notes.marks.values(), key=lambda spot: spot.key)
         spots = marked or ([self.notes.current.spot] if self.notes.current else [])
-        notes = await self.desk.backend.read(_read_notes, [spot.id for spot in spots])
+        notes = await self.context.backend.read(_read_notes, [spot.id for spot in spots])
         if not notes:
             raise UnavailableError("No note is selected.")
         return notes
 
     async def copy(self, *, markdown: bool) -> tuple[str, str]:
-        notes = await self._chosen(only_current=self.active is self.detail)
+        notes = await self._selected(only_current=self.active is self.detail)
         return "\n".join(map(note_markdown if markdown else note_text, notes)), _name(notes)
 
-    async def chosen_ids(self) -> list[str]:
-        return await self.notes.chosen_ids()
+    async def selected_ids(self) -> list[str]:
+        return await self.notes.selected_ids()
 
     async def _change(self, action: str, notes: Sequence[NoteRecord] = ()) -> None:
-        notes = notes or await self._chosen()
+        notes = notes or await self._selected()
         ids = [note.id for note in notes]
         if action == "reject":
-            await self.desk.backend.change(reject_memories, ids)
+            await self.context.backend.change(reject_memories, ids)
         else:
-            await self.desk.backend.change(change_notes, action, ids)
+            await self.context.backend.change(change_notes, action, ids)
         if self.notes.marks:
             self.notes.clear()
         self.reload()
-        await self.notes.settle()
+        await self.notes.wait_until_loaded()
         self.main.footer.say(_DONE[action].format(_name(notes)))
 
     async def do_notes_archive(self) -> None:
@@ -148,30 +148,30 @@ class NotesView(View):
         await self._change("demote")
 
     async def do_notes_pin(self) -> None:
-        notes = await self._chosen()
+        notes = await self._selected()
         await self._change("unpin" if all(note.pinned for note in notes) else "pin", notes)
 
     async def do_notes_done(self) -> None:
-        notes = await self._chosen()
+        notes = await self._selected()
         await self._change("reopen" if all(note.done for note in notes) else "done", notes)
 
     async def do_notes_reject(self) -> None:
-        notes = await self._chosen()
+        notes = await self._selected()
         await self._change("restore" if all(note.status == "rejected" for note in notes) else "reject", notes)
 
     async def do_notes_mark_all(self) -> None:
-        page = await self.desk.backend.read(notes_page, self.notes.filter, FIRST, sys.maxsize)
+        page = await self.context.backend.read(notes_page, self.notes.filter, FIRST, sys.maxsize)
         self.notes.marks = {row.spot.id: row.spot for row in page.rows}
         self.notes.refresh()
-        self.describe()
+        self.update_labels()
 
     async def do_notes_add(self) -> None:
-        from hardwon.console.screens.editor import Edit, open_editor
+        from hardwon.console.dialogs.editor import Edit, open_editor
 
         main = self.main
 
         async def save(draft: Draft) -> str:
-            added = await main.desk.backend.change(add_note, draft)
+            added = await main.context.backend.change(add_note, draft)
             if isinstance(view := main.view, NotesView):
                 view.notes.search("")
                 await view.notes.go_to(Spot(added.id))
@@ -181,10 +181,10 @@ class NotesView(View):
         await open_editor(self.main, Edit("new note", "New note", blank, save))
 
     async def do_notes_edit(self, *, outside: bool = False) -> None:
-        from hardwon.console.screens.editor import Edit, open_editor
+        from hardwon.console.dialogs.editor import Edit, open_editor
 
-        [note] = await self._chosen(only_current=True)
-        backend = self.desk.backend
+        [note] = await self._selected(only_current=True)
+        backend = self.context.backend
 
         async def save(draft: Draft) -> str:
             saved = await backend.change(edit_note, note.id, draft, revision=note.revision)
@@ -197,9 +197,9 @@ class NotesView(View):
         await self.do_notes_edit(outside=True)
 
     async def do_notes_link(self) -> None:
-        from hardwon.console.screens.linking import LinkDialog
+        from hardwon.console.dialogs.link import LinkDialog
 
-        await self.app.push_screen(LinkDialog(self.main, await self._chosen()))
+        await self.app.push_screen(LinkDialog(self.main, await self._selected()))
 
 
 def _name(notes: Sequence[NoteRecord]) -> str:

@@ -4,8 +4,8 @@ from dataclasses import replace
 from importlib import import_module
 
 from hardwon.console.actions import COMMON, Action
-from hardwon.console.desk import Desk
-from hardwon.console.views.view import View
+from hardwon.console.context import AppContext
+from hardwon.console.views.base import View
 
 _OWN_ACTIONS = {
     "live": (
@@ -77,6 +77,6 @@ ACTIONS = (
 )
 
 
-def make_view(name: str, desk: Desk) -> View:
-    view: View = getattr(import_module(f"hardwon.console.views.{name}"), f"{VIEWS[name]}View")(desk)
+def make_view(name: str, context: AppContext) -> View:
+    view: View = getattr(import_module(f"hardwon.console.views.{name}"), f"{VIEWS[name]}View")(context)
     return view

@@ -3,18 +3,18 @@
 from rich.text import Text
 
 from hardwon.console.actions import UnavailableError
-from hardwon.console.desk import Desk
-from hardwon.console.draw.blocks import Block, Document, Prose
-from hardwon.console.draw.memories import memory_copy
-from hardwon.console.draw.search import Result, agent_document, result_row, why_document
-from hardwon.console.job import Job
+from hardwon.console.context import AppContext
+from hardwon.console.render.blocks import Block, Document, Prose
+from hardwon.console.render.memories import memory_copy
+from hardwon.console.render.search import Result, agent_document, result_row, why_document
+from hardwon.console.throttle import ThrottledWorker
+from hardwon.console.views.base import MEDIUM, View
 from hardwon.console.views.details import details_of
-from hardwon.console.views.view import MEDIUM, View
-from hardwon.console.widgets.bars import Hint
+from hardwon.console.widgets.document_pane import DocumentPane
+from hardwon.console.widgets.header import Hint
 from hardwon.console.widgets.pane import Pane
-from hardwon.console.widgets.reader import Reader
-from hardwon.console.widgets.results import Results
-from hardwon.console.widgets.rows import RowsChanged
+from hardwon.console.widgets.row_list import RowsChanged
+from hardwon.console.widgets.search_results import SearchResults
 from hardwon.engine.reads.memories import is_rejected, kind_of
 from hardwon.engine.reads.records import ChainRecord, EventRecord
 from hardwon.engine.text import counted
@@ -28,23 +28,23 @@ class SearchView(View):
     SearchView.-medium > .why { height: 8; }
     """
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.results = Results(desk, self._draw, classes="results")
-        self.detail = Reader(desk)
-        self.why = Reader(desk, classes="why")
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        self.results = SearchResults(context, self._draw, classes="results")
+        self.detail = DocumentPane(context)
+        self.why = DocumentPane(context, classes="why")
         self.panes = [self.results, self.detail, self.why]
         self._as_agent = False
-        self._detailer = Job(self, self._load_detail)
+        self._detail_loader = ThrottledWorker(self, self._load_detail)
 
     def _draw(self, row: Result | str, width: int) -> Text:
-        return result_row(row, width, self.desk.now(), with_project=self.desk.backend.caller.all_projects)
+        return result_row(row, width, self.context.now(), with_project=self.context.backend.caller.all_projects)
 
     def enter(self) -> None:
         if not self.results.search_text:
             self.main.do_find_start()
 
-    def wanted_panes(self, width: int) -> list[Pane]:
+    def visible_panes(self, width: int) -> list[Pane]:
         if not self.results.rows:
             return [self.results]
         if width >= MEDIUM:
@@ -58,32 +58,32 @@ class SearchView(View):
 
     def reload(self) -> None:
         self.results.reload()
-        self.describe()
+        self.update_labels()
 
     def on_rows_changed(self, event: RowsChanged) -> None:
         if self.results.result is None:
             self.activate(0)
-        self._detailer.request()
-        self.fit_panes()
-        self.describe()
+        self._detail_loader.request()
+        self.arrange_panes()
+        self.update_labels()
 
     async def _load_detail(self) -> None:
         result, answer = self.results.result, self.results.answer
         if result is None or answer is None:
             self.detail.show(Document())
-        elif self._as_agent and not self.desk.backend.caller.all_projects:
+        elif self._as_agent and not self.context.backend.caller.all_projects:
             self.detail.show(agent_document(answer))
         else:
-            self.detail.show(await details_of(self.desk.backend, result.memory.id))
+            self.detail.show(await details_of(self.context.backend, result.memory.id))
 
-    def describe(self) -> None:
+    def update_labels(self) -> None:
         results, answer = self.results, self.results.answer
         query = results.search_text.strip()
         results.set_title(f"Search: {query}" if query else "Search")
         parts = [f"{len(results.marks)} marked"] if results.marks else []
         if answer is not None:
             parts.append(counted(len(answer.hits), "hit"))
-            parts += ["searching…"] if not results.is_final else ["words only"] if self.desk.sample else []
+            parts += ["searching…"] if not results.is_final else ["words only"] if self.context.sample else []
         results.set_status(" · ".join(parts))
         remarks = self._remarks()
         results.set_notice(*remarks)
@@ -93,7 +93,7 @@ class SearchView(View):
     def _remarks(self) -> list[Block]:
         results, answer = self.results, self.results.answer
         if not results.search_text.strip():
-            advice = f"Press {self.desk.keymap.key('find.start')} and type." if not self.main.footer.prompt else ""
+            advice = f"Press {self.context.keymap.key('find.start')} and type." if not self.main.footer.prompt else ""
             return [
                 Prose(f"Ask what an agent might ask. {advice}".strip(), "strong"),
                 Prose(),
@@ -136,19 +136,19 @@ class SearchView(View):
         )
 
     async def copy(self, *, markdown: bool) -> tuple[str, str]:
-        if isinstance(self.active, Reader) and not markdown:
-            await self._detailer.wait()
+        if isinstance(self.active, DocumentPane) and not markdown:
+            await self._detail_loader.wait()
             return self.active.document.text, "the details"
-        memories = [result.memory for result in await self.results.chosen()]
+        memories = [result.memory for result in await self.results.selected()]
         text = "\n".join(memory_copy(memory, markdown=markdown) for memory in memories)
         return text, f"the {kind_of(memories[0])}" if len(memories) == 1 else counted(len(memories), "hit")
 
-    async def chosen_ids(self) -> list[str]:
-        return [result.memory.id for result in await self.results.chosen()]
+    async def selected_ids(self) -> list[str]:
+        return [result.memory.id for result in await self.results.selected()]
 
     def _show_detail(self, *, as_agent: bool) -> None:
         self._as_agent = as_agent
-        self._detailer.restart()
+        self._detail_loader.restart()
 
     def do_pane_back(self) -> None:
         super().do_pane_back()
@@ -156,8 +156,8 @@ class SearchView(View):
             self._show_detail(as_agent=False)
 
     def do_search_agent_text(self) -> None:
-        if self.desk.backend.caller.all_projects:
-            key = self.desk.keymap.key("app.projects")
+        if self.context.backend.caller.all_projects:
+            key = self.context.keymap.key("app.projects")
             raise UnavailableError(f"An agent reads only its own project. Press {key} to go back to this one.")
         if self.results.result is None:
             raise UnavailableError("An agent would be given no memory.")

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from hardwon.console.desk import Desk
-from hardwon.console.draw.health import check_row, check_text
-from hardwon.console.widgets.rows import RowList
+from hardwon.console.context import AppContext
+from hardwon.console.render.health import check_row, check_text
+from hardwon.console.widgets.row_list import RowList
 
 if TYPE_CHECKING:
     from hardwon.engine.health.check import Check
@@ -16,8 +16,8 @@ class CheckList(RowList["Check"]):
     search_verb = "filter"
     search_example = "fail, warn, or any word"
 
-    def __init__(self, desk: Desk, *, classes: str = "") -> None:
-        super().__init__(desk, lambda check, width: check_row(check, width, desk.now()), classes=classes)
+    def __init__(self, context: AppContext, *, classes: str = "") -> None:
+        super().__init__(context, lambda check, width: check_row(check, width, context.now()), classes=classes)
         self.found: dict[str, Check] = {}
 
     def add(self, check: "Check") -> None:

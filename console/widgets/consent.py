@@ -6,8 +6,8 @@ from rich.text import Text
 from textual import events
 from textual.strip import Strip
 
-from hardwon.console.desk import Desk
-from hardwon.console.draw.words import inline
+from hardwon.console.context import AppContext
+from hardwon.console.render.text import inline
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.prompt import Typing
 
@@ -20,8 +20,8 @@ class Consent(Pane):
 
     ALLOW_SELECT = False
 
-    def __init__(self, desk: Desk, pressed: Callable[[], object]) -> None:
-        super().__init__(desk, classes="-active")
+    def __init__(self, context: AppContext, pressed: Callable[[], object]) -> None:
+        super().__init__(context, classes="-active")
         self.typing = Typing("", lambda _: None)
         self.focused = "cancel"
         self.is_hidden = False
@@ -84,7 +84,7 @@ class Consent(Pane):
 
     def line(self, y: int) -> Strip:
         parts = [text for row in self._rows()[y : y + 1] for text, _ in row]
-        return self.desk.look.strip(Text.assemble(*parts), self.size.width)
+        return self.context.theme.strip(Text.assemble(*parts), self.size.width)
 
     def redraw(self) -> None:
         self.refresh()

@@ -9,8 +9,8 @@ from textual.selection import Selection
 from textual.strip import Strip
 from textual.widget import Widget
 
-from hardwon.console.desk import Desk
-from hardwon.console.draw.words import inline
+from hardwon.console.context import AppContext
+from hardwon.console.render.text import inline
 
 _WHEEL_LINES = 3
 
@@ -44,9 +44,9 @@ class Pane(Widget):
             super().__init__()
             self.pane = pane
 
-    def __init__(self, desk: Desk, *, classes: str = "") -> None:
+    def __init__(self, context: AppContext, *, classes: str = "") -> None:
         super().__init__(classes=classes)
-        self.desk = desk
+        self.context = context
         self.search_text = ""
         self._labels = ["", ""]
 
@@ -64,7 +64,7 @@ class Pane(Widget):
     def search(self, text: str) -> None:
         raise NotImplementedError
 
-    async def settle(self) -> None:
+    async def wait_until_loaded(self) -> None:
         """Wait a moment for whatever is being loaded."""
 
     def clear(self) -> bool:
@@ -90,7 +90,7 @@ class Pane(Widget):
         if span is not None:
             start = cell_len(strip.text[: span[0]])
             end = strip.cell_length if span[1] < 0 else cell_len(strip.text[: span[1]])
-            chosen = Segment.apply_style(strip.crop(start, end), post_style=self.desk.look.style("selection"))
+            chosen = Segment.apply_style(strip.crop(start, end), post_style=self.context.theme.style("selection"))
             strip = Strip.join([strip.crop(0, start), Strip(chosen), strip.crop(end)])
         # Offsets tell Textual what a drag is over. They are slow to add, so they wait for the mouse.
         return strip.apply_offsets(0, y) if self.mouse_hover or span else strip

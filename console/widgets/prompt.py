@@ -6,7 +6,7 @@ from collections.abc import Callable
 from rich.cells import cell_len
 from rich.text import Text
 
-from hardwon.console.draw.words import visible
+from hardwon.console.render.text import printable
 
 _LONGEST = 300
 _NEXT_WORD = re.compile(r"\s*\S*")
@@ -72,7 +72,7 @@ class Prompt(Typing):
         self._placeholder = placeholder
 
     def insert(self, text: str) -> None:
-        super().insert(visible(text[:_LONGEST]).replace("\n", " ")[: _LONGEST - len(self.text)])
+        super().insert(printable(text[:_LONGEST]).replace("\n", " ")[: _LONGEST - len(self.text)])
 
     def draw(self, width: int) -> Text:
         start = 0

@@ -9,9 +9,9 @@ from rich.text import Text
 from textual import events
 from textual.strip import Strip
 
-from hardwon.console.desk import Desk
-from hardwon.console.draw.blocks import wrap
-from hardwon.console.draw.words import visible
+from hardwon.console.context import AppContext
+from hardwon.console.render.blocks import wrap
+from hardwon.console.render.text import printable
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.prompt import Typing
 
@@ -21,8 +21,8 @@ _UNDO_STEPS = 200
 class Sheet(Pane):
     """`paint` styles the lines, and must keep their length."""
 
-    def __init__(self, desk: Desk, text: str, caret: int, paint: Callable[[list[str]], list[Text]]) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext, text: str, caret: int, paint: Callable[[list[str]], list[Text]]) -> None:
+        super().__init__(context)
         self.typing = Typing(text, lambda _: None)
         self.typing.caret = caret
         self._paint = paint
@@ -80,7 +80,7 @@ class Sheet(Pane):
             return
         self._laid_out, self._rows, self._starts = (text, width), [], []
         start = 0
-        for line in self._paint([visible(line.replace("\t", " ")) for line in text.split("\n")]):
+        for line in self._paint([printable(line.replace("\t", " ")) for line in text.split("\n")]):
             for row in wrap(line, width):
                 self._rows.append(row)
                 self._starts.append(start)
@@ -109,7 +109,7 @@ class Sheet(Pane):
         if index == caret_row:
             column = 1 + self.typing.caret - self._starts[index]
             text.stylize("caret", column, column + 1)
-        return self.desk.look.strip(text, self.size.width)
+        return self.context.theme.strip(text, self.size.width)
 
     def scroll_lines(self, count: int) -> None:
         self._follows_caret = False

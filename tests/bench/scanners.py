@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 
-from hardwon.console.draw.blocks import Output, Prose, unmarked
-from hardwon.console.draw.hunks import read_hunks
+from hardwon.console.render.blocks import Output, Prose, no_highlight
+from hardwon.console.render.hunks import read_hunks
 from hardwon.engine.clients.codex.patches import from_patch
 from hardwon.engine.clients.registry import CLIENTS, payload_format
 from hardwon.engine.clients.words import own_words
@@ -198,7 +198,9 @@ def scanners():
         "hook commands": _scanner(lambda text: program_of(text, "claude"), "hooks.setup.launcher", ("", "a=b ")),
         "git hooks": _scanner(git_scripts.removed, "hooks.setup.git_scripts", ("", git_scripts.block("a\n"))),
         "drawing": _scanner(
-            lambda text: [list(block(text).lines(80, unmarked)) for block in (Prose, Output)], "-", more=[*"a漢\t\x1b"]
+            lambda text: [list(block(text).lines(80, no_highlight)) for block in (Prose, Output)],
+            "-",
+            more=[*"a漢\t\x1b"],
         ),
         "drawing diffs": _scanner(
             lambda text: read_hunks("a.py", text), "-", opening="@@ -1 +1 @@\n+", more=["-a\n+b", *"\"'(a"], small=3_000

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 from pytest_textual_snapshot import SVGImageExtension
 
-from hardwon.console import job
+from hardwon.console import throttle
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.reads.notes import find_note
@@ -60,6 +60,6 @@ def note(store, person):
 
 
 @pytest.fixture(autouse=True)
-def patient_keys(monkeypatch):
+def keys_wait_longer(monkeypatch):
     """A key waits only briefly for the rows that it acts on, which a busy machine would turn into a timed test."""
-    monkeypatch.setattr(job, "_PATIENCE_SECONDS", 3)
+    monkeypatch.setattr(throttle, "_WAIT_SECONDS", 3)

@@ -2,11 +2,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.text import Text
 
-from hardwon.console.draw.blocks import Output, Prose, unmarked, wrap
-from hardwon.console.draw.diff import Diff
-from hardwon.console.draw.export import fenced
-from hardwon.console.draw.hunks import first_changed_line, read_hunks
-from hardwon.console.draw.words import squeeze, visible
+from hardwon.console.render.blocks import Output, Prose, no_highlight, wrap
+from hardwon.console.render.diff import Diff
+from hardwon.console.render.export import fenced
+from hardwon.console.render.hunks import first_changed_line, read_hunks
+from hardwon.console.render.text import printable, shorten_middle
 from hardwon.engine.reads.records import FileChange
 
 AWKWARD = st.lists(
@@ -37,7 +37,7 @@ def test_unrelated_lines_have_no_changed_words():
 @given(AWKWARD, st.sampled_from([20, 57, 120]))
 def test_any_text_fits_its_width_and_holds_no_control_character(text, width):
     for block in (Prose(text, lead="> "), Output(text), Diff(FileChange(f"{text}.py", text, 1, 1))):
-        for line in block.lines(width, unmarked):
+        for line in block.lines(width, no_highlight):
             assert line.cell_len <= width
             assert line.plain.isprintable()
 
@@ -45,12 +45,12 @@ def test_any_text_fits_its_width_and_holds_no_control_character(text, width):
 @settings(max_examples=60, deadline=None, derandomize=True, database=None)
 @given(AWKWARD, st.integers(2, 40))
 def test_wrapping_loses_nothing(text, width):
-    line = visible(text).replace("\n", " ")
+    line = printable(text).replace("\n", " ")
     assert "".join(part.plain for part in wrap(Text(line), width)) == line
 
 
 def test_a_path_is_shortened_in_the_middle():
-    assert squeeze("src/very/deep/folder/of/things/total.py", 22) == "src/ver…hings/total.py"
+    assert shorten_middle("src/very/deep/folder/of/things/total.py", 22) == "src/ver…hings/total.py"
 
 
 def test_a_fence_outlasts_the_backticks_inside_it():

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from hardwon.console import monitor
-from hardwon.console.desk import EXPLORE_SAMPLE
-from hardwon.console.screens import model
+from hardwon.console.context import EXPLORE_SAMPLE
+from hardwon.console.dialogs import model
 from hardwon.engine.config.settings import load_settings
 from hardwon.engine.models.builtin import is_fetched
 from hardwon.engine.sources.sync import sync

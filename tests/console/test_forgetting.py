@@ -7,7 +7,7 @@ from rich.text import Text
 from textual import events
 from textual.strip import Strip
 
-from hardwon.console.draw.blocks import Document
+from hardwon.console.render.blocks import Document
 from hardwon.console.views.registry import VIEWS
 from hardwon.engine.privacy.switches import paused_for
 from hardwon.engine.reads.chains import list_chains

@@ -1,0 +1,69 @@
+"""What every part of the console works with: the engine, the keys, the theme and the clock."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hardwon.console.backend import Backend
+from hardwon.console.keymap import Keymap
+from hardwon.console.theme import ThemeStyles
+from hardwon.console.typeahead import Typeahead
+from hardwon.engine.home import Home
+
+if TYPE_CHECKING:
+    from hardwon.engine.health.check import Check
+
+# What the app exits with when the person wants the sample data instead.
+EXPLORE_SAMPLE = "sample"
+
+
+@dataclass(frozen=True, slots=True)
+class CaptureStatus:
+    """How capture is doing."""
+
+    last_live_at: datetime | None = None
+    # None until the agent's settings have been looked at.
+    connected: bool | None = None
+    # No agent is connected, but a shell is.
+    shell_only: bool = False
+    stopped: str = ""
+    # `machine` or `project`, while that is paused.
+    paused: str | None = None
+    drops: int = 0
+    # Candidates that wait for review.
+    pending: int = 0
+    # The titles of the checks that fail.
+    failing: tuple[str, ...] = ()
+    # Why the store cannot be used; empty while it can.
+    store_error: str = ""
+    busy: bool = False
+
+
+@dataclass(slots=True)
+class AppContext:
+    backend: Backend
+    # Whose configuration and themes are in use. With sample data it is not the store's home.
+    home: Home
+    keymap: Keymap
+    theme: ThemeStyles
+    sample: bool
+    now: Callable[[], datetime]
+    capture: CaptureStatus = field(default_factory=CaptureStatus)
+    # When the store last answered.
+    read_at: datetime | None = None
+    # Tells the header how some checks came out. The monitor sets it.
+    report_checks: "Callable[[Iterable[Check]], None]" = lambda checks: None
+    typeahead: Typeahead = field(default_factory=Typeahead)
+    # The editor's text that the engine refused, by what was being edited.
+    unsaved: dict[str, str] = field(default_factory=dict)
+
+
+def themes_folder(home: Home) -> Path:
+    return Path(home.config, "themes")
+
+
+def colour_is_off() -> bool:
+    return bool(os.environ.get("NO_COLOR"))

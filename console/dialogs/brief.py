@@ -1,0 +1,78 @@
+"""Shows the brief that the next session will get, and follows the store while it is open."""
+
+from hardwon.console.dialogs.base import Dialog
+from hardwon.console.render.blocks import Block, Document, Prose
+from hardwon.console.screen import ConsoleScreen
+from hardwon.console.throttle import ThrottledWorker
+from hardwon.console.widgets.document_pane import DocumentPane
+from hardwon.console.widgets.header import Hint
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.recall.brief import session_brief
+from hardwon.engine.recall.framing import MAX_RECALL
+from hardwon.engine.search.quoting import tokens
+
+_TITLE = "The next session's brief"
+_REFRESH_SECONDS = 1
+_WHAT_IT_HOLDS = (
+    "A brief tells what the last session did, and lists recent failures, pinned notes, open todos and goals. "
+    "It is given once at the start, and once after each compaction."
+)
+
+
+class BriefDialog(Dialog[DocumentPane]):
+    DEFAULT_CSS = "BriefDialog.-floating > Pane { height: 28; }"
+
+    def __init__(self, opener: ConsoleScreen) -> None:
+        super().__init__(opener, DocumentPane(opener.context))
+        self._text = ""
+        self._reading = ThrottledWorker(self, self._read)
+
+    async def on_mount(self) -> None:
+        await self._read()
+        self.set_interval(_REFRESH_SECONDS, self._reading.request)
+
+    async def _read(self) -> None:
+        try:
+            self._text, store_error = await self.context.backend.read(session_brief), self.context.capture.stopped
+        except HardwonError as error:
+            self._text, store_error = "", str(error)
+        size = f"{len(self._text.encode()):,} of {MAX_RECALL:,} bytes, about {tokens(self._text)} tokens"
+        blocks = _lines(self._text) if self._text else _empty(store_error)
+        self.body.show(Document("brief", f"{_TITLE} · {size if self._text else '0 bytes'}", blocks, self._text))
+        self.footer.update()
+
+    def drop_forgotten_text(self) -> None:
+        self.close("Something was forgotten, and the brief may have held it. Open it again.", "warning")
+
+    def hints(self) -> list[Hint]:
+        return [*([("copy.text", "copy")] if self._text else []), ("pane.back", "close")]
+
+    def do_copy_text(self) -> None:
+        if not self.copy_selection():
+            self.copy(self._text, "the brief")
+
+    def do_app_brief(self) -> None:
+        self.close()
+
+
+def _lines(text: str) -> tuple[Block, ...]:
+    """The exact text, with its frame dimmed."""
+    lines = text.split("\n")
+    blocks: list[Block] = []
+    for number, line in enumerate(lines):
+        if number < 2 or number == len(lines) - 1 or line.startswith("More: "):
+            blocks.append(Prose(line, "muted"))
+        elif line.startswith("- ["):
+            blocks.append(Prose(line[13:], lead=line[:13]))
+        else:
+            blocks.append(Prose(line, "strong" if line.endswith(":") else ""))
+    return tuple(blocks)
+
+
+def _empty(store_error: str) -> tuple[Block, ...]:
+    return (
+        Prose(),
+        Prose(store_error or "There is nothing to say yet.", "strong"),
+        Prose(),
+        Prose(_WHAT_IT_HOLDS, "muted"),
+    )

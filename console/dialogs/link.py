@@ -1,0 +1,135 @@
+"""Links notes to another memory, or takes such a link away."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from hardwon.console.actions import UnavailableError
+from hardwon.console.dialogs.base import Dialog
+from hardwon.console.render.blocks import Prose
+from hardwon.console.render.notes import memory_line, note_row
+from hardwon.console.render.text import fit, inline, short_id
+from hardwon.console.screen import ConsoleScreen
+from hardwon.console.throttle import ThrottledWorker
+from hardwon.console.widgets.header import Hint
+from hardwon.console.widgets.prompt import Prompt
+from hardwon.console.widgets.row_list import RowList
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.notes.manage import link_notes
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.filters import NOTE_FIELDS, Filter
+from hardwon.engine.reads.links import link_tree
+from hardwon.engine.reads.live import FIRST, notes_page
+from hardwon.engine.reads.memories import Memory, memories_by_prefix
+from hardwon.engine.reads.records import NoteRecord
+from hardwon.engine.store.store import Store
+from hardwon.engine.text import counted, one_line
+
+# The harmless one comes first.
+_MEANINGS = {
+    "relates": "The two belong together.",
+    "evidence": "What you choose is the evidence for it.",
+    "blocks": "What you choose has to wait for it.",
+    "resolves": "It settles what you choose. A todo becomes done.",
+    "supersedes": "Agents get it in place of the note that you choose.",
+}
+_MAX_LISTED = 200
+_SHORTEST_ID = 4
+
+
+class LinkDialog(Dialog[RowList[Memory]]):
+    def __init__(self, opener: ConsoleScreen, sources: Sequence[NoteRecord]) -> None:
+        super().__init__(opener, RowList(opener.context, self._draw))
+        self._sources = sources
+        self._kind = next(iter(_MEANINGS))
+        # The links that all of the sources have, by type and target.
+        self._existing: set[tuple[str, str]] = set()
+        self._listed_for: str | None = None
+        self._loader = ThrottledWorker(self, self._load)
+        self._prompt = self.footer.prompt = Prompt("to", "", "words, or any id", lambda _: self._loader.restart())
+
+    def on_mount(self) -> None:
+        self.body.set_title("Link")
+        self._describe()
+        self._loader.request()
+
+    def on_rows_changed(self) -> None:
+        self.footer.update()
+
+    async def _load(self) -> None:
+        text = self._prompt.text
+        try:
+            found, self._existing = await self.context.backend.read(_read_targets, self._sources, text)
+            self.body.set_notice(Prose("No other note matches, and no memory has such an id."))
+        except HardwonError as error:
+            found = []
+            self.body.set_notice(Prose(str(error), "", "! ", "warning"))
+        if text == self._prompt.text != self._listed_for:
+            self._listed_for = text
+            self.body.set_rows(found)
+
+    def _describe(self) -> None:
+        kinds = "  ".join(f"[{kind}]" if kind == self._kind else kind for kind in _MEANINGS)
+        what = counted(len(self._sources), "note") if self._sources[1:] else one_line(self._sources[0].headline, 130)
+        meaning = Prose(_MEANINGS[self._kind], "muted", " " * 6)
+        self.body.set_heading(Prose(what, "strong", "From  "), Prose(kinds, "accent", "Type  "), meaning, Prose())
+
+    def _is_linked(self, target: Memory | None) -> bool:
+        return target is not None and (self._kind, target.id) in self._existing
+
+    def _draw(self, memory: Memory, width: int) -> Text:
+        remark = " linked" if self._is_linked(memory) else ""
+        room, everywhere = width - len(remark), self.context.backend.caller.all_projects
+        if isinstance(memory, NoteRecord):
+            return Text.assemble(note_row(memory, room, self.context.now(), with_project=everywhere), (remark, "good"))
+        return Text.assemble(fit(memory_line(memory), room), (remark, "good"))
+
+    def drop_forgotten_text(self) -> None:
+        self.close("Something was forgotten, so nothing was linked. Choose again.", "warning")
+
+    def hints(self) -> list[Hint]:
+        verb = "unlink" if self._is_linked(self.body.current) else "link"
+        return [("pane.next", "type"), ("pane.open", verb), ("pane.back", "cancel")]
+
+    def _turn(self, step: int) -> None:
+        kinds = list(_MEANINGS)
+        self._kind = kinds[(kinds.index(self._kind) + step) % len(kinds)]
+        self._describe()
+
+    def do_pane_next(self) -> None:
+        self._turn(1)
+
+    def do_pane_previous(self) -> None:
+        self._turn(-1)
+
+    async def take(self, key: str) -> None:
+        if key in ("enter", "up", "down") and self._listed_for != self._prompt.text:
+            await self._load()
+        await super().take(key)
+
+    async def do_pane_open(self) -> None:
+        target, backend = self.body.current, self.context.backend
+        if target is None:
+            raise UnavailableError("There is nothing here to link to.")
+        remove = self._is_linked(target)
+
+        def link() -> None:
+            with backend.store.writing():
+                for source in self._sources:
+                    link_notes(backend.store, backend.caller, source.id, self._kind, target.id, remove=remove)
+
+        await backend.write(link)
+        sources = inline(", ".join(short_id(source.id) for source in self._sources[:3]))
+        sources = counted(len(self._sources), "note") if self._sources[3:] else sources
+        self.close(f"{'Unlinked' if remove else 'Linked'}: {sources} {self._kind} {short_id(target.id)}.")
+
+
+def _read_targets(
+    store: Store, caller: Caller, sources: Sequence[NoteRecord], text: str
+) -> tuple[list[Memory], set[tuple[str, str]]]:
+    prefix = text.strip().lower()
+    found = memories_by_prefix(store, caller.widest(), prefix) if len(prefix) >= _SHORTEST_ID else []
+    found += [row.record for row in notes_page(store, caller, Filter.parse(text, NOTE_FIELDS), FIRST, _MAX_LISTED).rows]
+    own = {source.id for source in sources}
+    links = [{(link.type, link.memory.id) for link in link_tree(store, caller, source)} for source in own]
+    return list({memory.id: memory for memory in found if memory.id not in own}.values()), set.intersection(*links)

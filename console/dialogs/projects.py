@@ -1,0 +1,86 @@
+"""Switches the console to another project."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from rich.text import Text
+
+from hardwon.console.dialogs.base import Dialog
+from hardwon.console.render.blocks import Prose
+from hardwon.console.render.text import age, fit, inline
+from hardwon.console.screen import ConsoleScreen
+from hardwon.console.widgets.header import Hint
+from hardwon.console.widgets.prompt import Prompt
+from hardwon.console.widgets.row_list import RowList
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.projects.catalogue import Project, list_projects
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.records import moment
+from hardwon.engine.store.store import Store
+
+_ALL = Project(0, "All projects")
+_MAX_NAME = 30
+_MIN_HEIGHT = 8
+
+
+class ProjectDialog(Dialog[RowList[Project]]):
+    """`switch` shows the console to another caller. An archived project is listed only once its name is typed."""
+
+    def __init__(self, opener: ConsoleScreen, switch: Callable[[Caller], Awaitable[None]]) -> None:
+        super().__init__(opener, RowList(opener.context, self._draw))
+        self._switch = switch
+        self._projects: list[Project] = []
+        self._shown: int | None = None
+        self.footer.prompt = Prompt("/", "", "type to find a project", self._filter)
+
+    async def on_mount(self) -> None:
+        self.body.set_title("Projects")
+        try:
+            self._projects, self._shown = await self.context.backend.read(_read_projects)
+        except HardwonError as error:
+            self.body.set_notice(Prose(str(error)))
+            return
+        self.body.set_notice(Prose("No project matches."))
+        self.body.styles.max_height = max(len(self._projects) + 2, _MIN_HEIGHT)
+        self._filter("")
+
+    def _filter(self, text: str) -> None:
+        words = text.casefold().split()
+        found = [p for p in self._projects if all(word in f"{p.name} {p.root}".casefold() for word in words)]
+        found = [project for project in found if words or not project.archived or project.seq == self._shown]
+        if words:
+            found.sort(key=lambda project: not all(word in project.name.casefold() for word in words))
+        # Like a window switcher, it starts on the latest one that is not in view.
+        others = (at for at, project in enumerate(found) if project.seq not in (self._shown, _ALL.seq))
+        hidden = 0 if words else len(self._projects) - len(found)
+        self.body.set_status(f"{hidden} archived: type a name" if hidden else "")
+        self.body.set_rows(found, 0 if words else next(others, 0))
+
+    def _draw(self, project: Project, width: int) -> Text:
+        used = f"{age(moment(project.used_at), self.context.now())} ago" if project.used_at else ""
+        remark = "in view" if project.seq == self._shown else "archived" if project.archived else used
+        names = min(_MAX_NAME, max(Text(inline(other.name)).cell_len for other in self._projects)) + 2
+        name = fit(Text(inline(project.name), "strong" if project.seq == self._shown else ""), names)
+        folder = fit(Text(inline(project.root), "muted"), width - names - 11)
+        return Text.assemble(name, folder, fit(Text(remark, "muted"), 11, right=True))
+
+    def hints(self) -> list[Hint]:
+        return [("pane.open", "switch"), ("pane.back", "close")]
+
+    def drop_forgotten_text(self) -> None:
+        self.close()
+
+    async def do_pane_open(self) -> None:
+        project, caller = self.body.current, self.context.backend.caller
+        if project is None:
+            return
+        self.close()
+        if project is _ALL:
+            await self._switch(caller.everywhere())
+        elif project.seq != self._shown:
+            await self._switch(replace(caller, place=project.place, all_projects=False))
+
+
+def _read_projects(store: Store, caller: Caller) -> tuple[list[Project], int | None]:
+    """Return the rows, and the number of the one that is in view."""
+    return [_ALL, *list_projects(store, caller)], _ALL.seq if caller.all_projects else caller.project(store)

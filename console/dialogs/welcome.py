@@ -1,0 +1,179 @@
+"""The first run: what is captured and where it goes, and the ways to begin."""
+
+from dataclasses import dataclass
+
+from rich.text import Text
+
+from hardwon.console.context import EXPLORE_SAMPLE
+from hardwon.console.dialogs.base import Dialog
+from hardwon.console.dialogs.connect import ConnectDialog
+from hardwon.console.dialogs.importing import ImportDialog
+from hardwon.console.dialogs.model import ModelDialog
+from hardwon.console.render.blocks import Prose
+from hardwon.console.render.text import fit, from_home
+from hardwon.console.screen import ConsoleScreen
+from hardwon.console.widgets.header import Hint
+from hardwon.console.widgets.row_list import RowList
+from hardwon.engine.config.save import save_setting
+from hardwon.engine.config.settings import load_settings
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.models.builtin import model_is_missing
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.live import has_imports
+from hardwon.engine.sources.sync import find_transcripts
+from hardwon.engine.store.store import Store
+from hardwon.engine.text import counted
+
+_CONVERSATIONS = "sources.conversations"
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    name: str
+    title: str
+    remark: str
+    done: bool = False
+
+
+class WelcomeDialog(Dialog[RowList[Choice]]):
+    DEFAULT_CSS = "WelcomeDialog.-floating > Pane { width: 84; height: 22; }"
+
+    def __init__(self, opener: ConsoleScreen) -> None:
+        super().__init__(opener, RowList(opener.context, _draw))
+        # None until they have been looked for.
+        self._transcripts: int | None = None
+        self._imported = False
+        self._closes_on_first_event = True
+        self._lacks_model, self._keeps_conversations = True, False
+
+    def on_mount(self) -> None:
+        self.body.set_title("Welcome to Hardwon")
+        self.body.set_heading(
+            Prose(),
+            Prose(
+                "When your agent meets an error again, Hardwon tells it what was tried and what it passed after.",
+                "strong",
+            ),
+            Prose(),
+            Prose(
+                "Its shell commands and their outcomes, an excerpt of each failure, "
+                "the diff of each edit, and your commits and docs. Secrets are masked before anything is written.",
+                lead="Captured  ",
+                lead_style="accent",
+            ),
+            Prose(),
+            Prose(
+                f"On this machine only, in {from_home(self.context.backend.store.home.store_file)}",
+                lead="Stored    ",
+                lead_style="accent",
+            ),
+            Prose(),
+        )
+        self.capture_changed()
+
+    def on_screen_resume(self) -> None:
+        self.run_worker(self._load())
+
+    async def _load(self) -> None:
+        try:
+            self._lacks_model = model_is_missing(self.context.home)
+            self._keeps_conversations = load_settings(self.context.home)[_CONVERSATIONS]
+            self._transcripts, self._imported = await self.context.backend.read(_sessions)
+        except HardwonError as error:
+            self.footer.say(str(error), "bad")
+        self.capture_changed()
+
+    def capture_changed(self) -> None:
+        capture = self.context.capture
+        if capture.last_live_at is not None and self._closes_on_first_event and self.app.screen is self:
+            self.close("The first event has arrived.")
+        connected = bool(capture.connected)
+        found = "none found" if self._transcripts == 0 else f"{counted(self._transcripts or 0, 'transcript')} found"
+        choices = [
+            Choice(
+                "connect",
+                "Connect an agent",
+                "connected" if connected else "Claude Code, Codex, Gemini CLI, Kimi Code or Pi",
+                connected,
+            ),
+            Choice(
+                "import",
+                "Import existing sessions",
+                "imported" if self._imported else "looking…" if self._transcripts is None else found,
+                self._imported,
+            ),
+            Choice("sample", "Explore sample data", "in a temporary store"),
+            Choice(
+                "model",
+                "Search by meaning",
+                "fetches a small model; asks first" if self._lacks_model else "nothing to fetch",
+                not self._lacks_model,
+            ),
+            Choice(
+                "conversations",
+                "Keep conversations",
+                "kept, with secrets masked" if self._keeps_conversations else "off; lets search cover what was said",
+                self._keeps_conversations,
+            ),
+            Choice("live", "Go to Live", "" if self._imported else "and wait for the first event"),
+        ]
+        cursor, before = self.body.cursor, self.body.current
+        # A step that has just been done hands the cursor to the next one worth doing.
+        if before is None or (choices[cursor].done and not before.done and before.name in ("connect", "import")):
+            wanted = (not connected, self._transcripts != 0 and not self._imported, False, False, False, True)
+            cursor = wanted.index(True)
+        self.body.set_rows(choices, cursor)
+        self.body.set_status("waiting for your agent's first command" if connected else "")
+
+    def hints(self) -> list[Hint]:
+        return [("pane.open", "choose"), ("move.down", "next"), ("pane.back", "go to Live"), "app.quit"]
+
+    async def do_pane_open(self) -> None:
+        name = self.body.rows[self.body.cursor].name
+        if name == "connect":
+            await self.do_app_connect()
+        elif name == "import":
+            await self.do_app_import()
+        elif name == "sample":
+            self.app.exit(EXPLORE_SAMPLE)
+        elif name == "model":
+            await self.app.push_screen(ModelDialog(self))
+        elif name == "conversations":
+            save_setting(self.context.home, _CONVERSATIONS, not self._keeps_conversations)
+            self._keeps_conversations = not self._keeps_conversations
+            self.capture_changed()
+        else:
+            self.close()
+
+    async def do_app_connect(self) -> None:
+        await self.app.push_screen(ConnectDialog(self))
+
+    async def do_app_import(self) -> None:
+        # An import can notice an undone fix, and that event is not the agent's first.
+        self._closes_on_first_event = False
+        await self.app.push_screen(ImportDialog(self))
+
+    def do_app_quit(self) -> None:
+        self.app.exit()
+
+    async def perform(self, action_id: str) -> None:
+        # A key of the console behind this dialog goes straight there.
+        if action_id.startswith("view.") or action_id in (
+            "app.help",
+            "app.palette",
+            "app.theme",
+            "app.projects",
+        ):
+            self.close()
+            await self.opener.perform(action_id)
+        else:
+            await super().perform(action_id)
+
+
+def _sessions(store: Store, caller: Caller) -> tuple[int, bool]:
+    return len(find_transcripts(store, caller.place)), has_imports(store, caller)
+
+
+def _draw(choice: Choice, width: int) -> Text:
+    remark = Text(f"✓ {choice.remark}", "good") if choice.done else Text(choice.remark, "muted")
+    return Text.assemble(fit(Text(choice.title, "strong"), 27), remark)

@@ -1,0 +1,133 @@
+"""What Chains shows of a chain: its row, its timeline, and each attempt's details."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from rich.text import Text
+
+from hardwon.console.glyphs import label, style_of
+from hardwon.console.render.blocks import Block, Document, Output, Prose, Rule
+from hardwon.console.render.diff import Diff, patch
+from hardwon.console.render.text import age, badge, clock, command_and_error, fit, inline, line_counts
+from hardwon.engine.reads.records import ChainHistory, ChainRecord, FileChange, RecallRecord, Step
+from hardwon.engine.text import counted
+
+_ERRORS_SHOWN = 2
+_SHORT_PATH = 24
+_TIME_FROM = 64
+_LEADS = {"pass": "Passed after", "fail": "Still failed after", "untried": "Not yet tried:"}
+
+
+@dataclass(frozen=True, slots=True)
+class TimelineRow:
+    """A row of the timeline."""
+
+    # Empty for what is no run or change: a recall, or the fix as a whole.
+    number: str
+    word: str
+    at: datetime
+    summary: str
+    document: Document
+
+
+def chain_row(chain: ChainRecord, width: int, now: datetime, *, with_project: bool) -> Text:
+    room = width - 16
+    project = Text(inline(chain.project) + " " if with_project else "", "accent")
+    lead = Text.assemble(("rejected " if chain.rejected else "", "bad"), project)
+    line = Text.assemble(lead, command_and_error(chain.command, chain.errors, room - lead.cell_len))
+    when = fit(Text(age(chain.last_at, now), "muted"), 4, right=True)
+    return Text(" ").join([badge(chain.status, 10), fit(line, room), when])
+
+
+def chain_heading(chain: ChainRecord) -> tuple[Block, ...]:
+    more = len(chain.errors) - _ERRORS_SHOWN
+    standing = "; ".join(filter(None, (counted(chain.failures, "failure"), chain.standing)))
+    return (
+        Prose(standing, "", label(chain.status) + "  ", style_of(chain.status)),
+        *([Prose("This is withheld from agents.", "", label("rejected") + "  ", "bad")] if chain.rejected else []),
+        *(Prose(inline(error)[:200], "bad") for error in chain.errors[:_ERRORS_SHOWN]),
+        *([Prose(f"and {counted(more, 'other error')}", "muted")] if more > 0 else []),
+        Prose(),
+    )
+
+
+def timeline_row(row: TimelineRow, width: int, now: datetime, *, dated: bool) -> Text:
+    columns = [
+        Text(row.number.rjust(2), "muted"),
+        badge(row.word, 10),
+    ]
+    if width >= _TIME_FROM:
+        columns.append(Text(clock(row.at, now).rjust(12 if dated else 8) + " ", "muted"))
+    columns.append(Text(inline(row.summary), "told" if row.word == "told" else ""))
+    return fit(Text(" ").join(columns), width)
+
+
+def timeline(history: ChainHistory) -> tuple[list[TimelineRow], int]:
+    """Return a chain's rows in order, and which to show first: the fix if there is one."""
+    chain, fix = history.chain, history.chain.fix
+    rows = [_step_row(chain, step, number) for number, step in enumerate(history.steps, 1)]
+    first = rows[-1] if rows else None
+    if fix is not None:
+        summary = "passed after " + _names(fix.files, fix.commands)
+        blocks = _changes(fix.files, fix.commands)
+        text = patch(fix.files) or "\n".join(fix.commands)
+        document = Document(f"{chain.id}/fix", f"The fix: {summary}", blocks, text)
+        passes = [n for n, step in enumerate(history.steps) if step.role == "pass" and step.at <= fix.passed_at]
+        last = history.steps[passes[-1]] if passes else None
+        if last and (last.files, last.commands) == (fix.files, fix.commands):
+            step = rows[passes[-1]]
+            first = rows[passes[-1]] = TimelineRow(step.number, "pass", step.at, step.summary, document)
+        else:
+            first = TimelineRow("", "fix", fix.passed_at, "in all: " + _names(fix.files, fix.commands), document)
+            rows.insert(passes[-1] + 1 if passes else len(rows), first)
+    for recall in history.recalls:
+        place = next((n for n, row in enumerate(rows) if row.at > recall.at), len(rows))
+        rows.insert(place, _recall_row(recall))
+    return rows, rows.index(first) if first else 0
+
+
+def net_document(history: ChainHistory) -> Document:
+    counts = f"  {line_counts(*history.net).plain}" if history.net else ""
+    blocks = _changes(history.net, ()) or (Prose("The edits in this chain add up to no change.", "muted"),)
+    return Document(f"{history.chain.id}/net", f"All edits, net{counts}", blocks, patch(history.net))
+
+
+def _step_row(chain: ChainRecord, step: Step, number: int) -> TimelineRow:
+    names = _names(step.files, step.commands)
+    after = names and (f"after {names}" if step.role in ("pass", "fail") else names)
+    summary = "; ".join(filter(None, (after, step.remark)))
+    blocks = list(_changes(step.files, step.commands))
+    event = step.event
+    if event is not None and event.command:
+        blocks += [Prose()] if blocks else []
+        blocks.append(Prose(event.command, "strong", label(step.role) + "  $ ", style_of(step.role)))
+        blocks += [Prose(error, "bad", "  ") for error in event.errors]
+        if event.excerpt:
+            blocks += [Rule("Output"), Output(event.excerpt, event.errors)]
+    lead = f"{_LEADS[step.role]} {names}" if names and step.role in _LEADS else step.remark or step.role
+    title = f"{number}. {lead[:1].upper()}{lead[1:]}"
+    text = patch(step.files) or (event.excerpt or event.command if event else "") or summary
+    shown = tuple(blocks) or (Prose(step.remark or chain.standing, "muted"),)
+    document = Document(f"{chain.id}/{number}", title, shown, text)
+    return TimelineRow(str(number), step.role, step.at, summary or (event.command if event else ""), document)
+
+
+def _recall_row(recall: RecallRecord) -> TimelineRow:
+    document = Document(recall.id, "What the agent was told", (Output(recall.text),), recall.text)
+    return TimelineRow("", "told", recall.at, recall.summary, document)
+
+
+def _changes(files: tuple[FileChange, ...], commands: tuple[str, ...]) -> tuple[Block, ...]:
+    blocks: list[Block] = [Prose(command, "strong", "$ ") for command in commands]
+    for change in files:
+        blocks += [Prose(), Diff(change)] if blocks else [Diff(change)]
+    return tuple(blocks)
+
+
+def _names(files: tuple[FileChange, ...], commands: tuple[str, ...]) -> str:
+    # The diff has each whole path; a row has room only for what tells them apart.
+    paths = (c.path if len(c.path) <= _SHORT_PATH else c.path.rpartition("/")[2] for c in files)
+    names = [*paths, *commands]
+    if len(names) > 2:
+        return f"{names[0]} and {len(names) - 1} more"
+    return " and ".join(names)

@@ -1,0 +1,194 @@
+"""What Live shows of an event, a recall or a gap: its row, its details and its copy."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from rich.text import Text
+
+from hardwon.console.glyphs import event_word, label, style_of
+from hardwon.console.render.blocks import Block, Document, Output, Prose, Rule, facts
+from hardwon.console.render.diff import Diff, patch
+from hardwon.console.render.text import (
+    badge,
+    clock,
+    command_and_error,
+    duration,
+    fit,
+    full_time,
+    inline,
+    line_counts,
+    short_id,
+    shorten_middle,
+)
+from hardwon.engine.reads.live import Entry, Row
+from hardwon.engine.reads.records import Drop, EventRecord, RecallRecord
+
+# The row widths from which each column has room.
+_TIME_FROM, _CLIENT_FROM, _CHAIN_FROM, _SESSION_FROM = 64, 72, 90, 124
+_BASES = {"exit": "by its exit status", "output": "by its output"}
+
+
+def entry_word(entry: Entry) -> str:
+    if isinstance(entry, EventRecord):
+        return event_word(entry)
+    return "told" if isinstance(entry, RecallRecord) else "gap"
+
+
+def entry_row(
+    row: Row[Entry], width: int, now: datetime, *, dated: bool, with_project: bool, with_client: bool
+) -> Text:
+    entry = row.record
+    event = entry if isinstance(entry, EventRecord) else None
+    before = [badge(entry_word(entry), 6)]
+    if width >= _TIME_FROM:
+        before.insert(0, fit(Text(clock(entry.at, now), "muted"), 12 if dated else 8, right=True))
+    if with_client and width >= _CLIENT_FROM:
+        before.append(fit(Text(inline(event.client) if event else "", "muted"), 6))
+    if with_project:
+        before.append(fit(Text(inline(event.project) if event else "", "accent"), 10))
+    if row.rejected:
+        before.append(Text("rejected" if event else "chain rejected", "bad"))
+    # A recall's or a gap's words run on through the result's column.
+    after = [fit(_result(event), 9, right=True)] if event else []
+    if width >= _CHAIN_FROM:
+        after.append(fit(_chain(entry), 14))
+    if width >= _SESSION_FROM:
+        session = "" if isinstance(entry, Drop) or not entry.session else f"session {entry.session[:4]}"
+        after.append(fit(Text(inline(session), "muted"), 12))
+    room = width - sum(column.cell_len + 2 for column in before + after)
+    return Text("  ").join([*before, fit(_subject(entry, room), room), *after])
+
+
+def _subject(entry: Entry, room: int) -> Text:
+    if isinstance(entry, RecallRecord):
+        return Text(inline(entry.summary), "told")
+    if isinstance(entry, Drop):
+        return Text(inline(f"a call from {entry.client} was not captured: {entry.reason}"), "warning")
+    if entry.change:
+        return Text(shorten_middle(inline(entry.change.path), room))
+    return command_and_error(entry.command, entry.errors, room)
+
+
+def _result(event: EventRecord) -> Text:
+    if event.change:
+        return line_counts(event.change)
+    if event.exit_code:
+        return Text(f"exit {event.exit_code}", "bad" if event.outcome == "failed" else "muted")
+    if event.outcome == "failed":
+        return Text("by output", "bad")
+    return Text(duration(event.duration_ms), "muted")
+
+
+def _chain(entry: Entry) -> Text:
+    if isinstance(entry, Drop) or not entry.chain:
+        return Text()
+    if isinstance(entry, EventRecord) and entry.outcome == "passed" and entry.chain_status:
+        return Text(f"chain {entry.chain_status}", style_of(entry.chain_status))
+    return Text(f"chain {short_id(entry.chain)}", "muted")
+
+
+def entry_document(row: Row[Entry]) -> Document:
+    document = _document(row.record, row.spot.id)
+    if not row.rejected:
+        return document
+    what = "Its chain is" if isinstance(row.record, RecallRecord) else "This is"
+    notice = Prose(f"{what} withheld from agents.", "", label("rejected") + "  ", "bad")
+    return replace(document, blocks=(notice, Prose(), *document.blocks))
+
+
+def _document(entry: Entry, subject: str) -> Document:
+    if isinstance(entry, RecallRecord):
+        about = {
+            "When": full_time(entry.at),
+            "Session": _session(entry),
+            "Chain": short_id(entry.chain or ""),
+        }
+        lead = Prose(entry.summary, "strong", "» ", "told")
+        blocks = (
+            lead,
+            Prose(),
+            *facts(about),
+            Rule(f"The exact text, {len(entry.text):,} characters"),
+            Output(entry.text),
+        )
+        return Document(subject, "What the agent was told", blocks, entry.text)
+    if isinstance(entry, Drop):
+        lead = Prose(f"A call from {entry.client} was not captured.", "strong", "! ", "warning")
+        remedy = Prose("If the agent's transcript has the call, `hardwon sync` fills the gap.")
+        gap = (lead, Prose(), *facts({"When": full_time(entry.at), "Why": entry.reason}), Prose(), remedy)
+        return Document(subject, "Gap in capture", gap, entry_text(entry))
+    if entry.kind not in ("command", "edit"):
+        return Document(
+            subject, f"{entry.kind.capitalize()} {short_id(entry.id)}", _text_event_blocks(entry), entry_text(entry)
+        )
+    if entry.change:
+        how = "found in the working tree" if entry.outside else ""
+        edit: tuple[Block, ...] = (Diff(entry.change), Prose(), *facts({"How": how, **_event_facts(entry)}))
+        return Document(subject, f"Edit {short_id(entry.id)}", edit, patch((entry.change,)))
+    return Document(subject, f"Command {short_id(entry.id)}", _command_blocks(entry), entry.excerpt or entry.command)
+
+
+def _text_event_blocks(event: EventRecord) -> tuple[Block, ...]:
+    """A commit, a patch, a doc, a turn or a thread."""
+    about = {
+        "File": event.path if event.kind == "doc" else "",
+        "Commit": event.commit[:12],
+        "Said by": event.said_by if event.kind in ("turn", "thread") else "",
+        "When": full_time(event.at),
+        "Where": event.project,
+        "Session": _session(event),
+    }
+    return (
+        *([Prose(event.headline, "strong"), Prose()] if event.headline else []),
+        *([Prose(event.text.strip("\n")), Prose()] if event.text.strip() else []),
+        *facts(about),
+        *((Prose(), Diff(event.change)) if event.change else ()),
+    )
+
+
+def _command_blocks(event: EventRecord) -> tuple[Block, ...]:
+    word = event_word(event)
+    took = f"took {duration(event.duration_ms)}" if event.duration_ms is not None else ""
+    status = f"exit {event.exit_code}" if event.exit_code is not None else ""
+    basis = "" if status and event.basis == "exit" else _BASES.get(event.basis or "", "outcome unknown")
+    outcome = ", ".join(filter(None, (basis, status, event.remark, took)))
+    blocks: list[Block] = [
+        Prose(event.command, "strong", "$ "),
+        Prose(outcome, "muted", label(word) + "  ", style_of(word)),
+        *(Prose(error, "bad", "  ") for error in event.errors),
+        Prose(),
+        *facts({"Folder": event.directory, **_event_facts(event)}),
+    ]
+    if event.excerpt:
+        return (*blocks, Rule("Output"), Output(event.excerpt, event.errors))
+    if event.said_by == "person":
+        return (*blocks, Prose(), Prose("You typed this, and a shell reports no output.", "muted"))
+    return (
+        *blocks,
+        Prose(),
+        Prose("Output is kept only for a failure." if word != "fail" else "No output.", "muted"),
+    )
+
+
+def _event_facts(event: EventRecord) -> dict[str, str]:
+    return {
+        "When": full_time(event.at) + ("" if event.live else ", imported"),
+        "Where": event.project + (f", on {event.branch}" if event.branch else ""),
+        "Session": f"{event.client} {_session(event)}",
+        "Chain": f"{short_id(event.chain)}, {event.chain_status}" if event.chain and event.chain_status else "",
+    }
+
+
+def _session(entry: EventRecord | RecallRecord) -> str:
+    return entry.session + (f", subagent {entry.agent}" if entry.agent else "")
+
+
+def entry_text(entry: Entry) -> str:
+    """Return the thing itself, unabridged: a command, a diff, or what an agent was told."""
+    if isinstance(entry, RecallRecord):
+        return entry.text
+    if isinstance(entry, Drop):
+        return f"A call from {entry.client} was not captured on {full_time(entry.at)}: {entry.reason}"
+    if entry.change:
+        return patch((entry.change,)) or entry.change.path
+    return entry.command or "\n\n".join(filter(None, (entry.headline, entry.text)))

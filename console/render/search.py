@@ -1,0 +1,82 @@
+"""What Search shows: a result's row, why it is served or withheld, and the text that an agent would get."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from rich.text import Text
+
+from hardwon.console.render.blocks import Block, Document, Output, Prose
+from hardwon.console.render.text import age, fit, inline
+from hardwon.engine.reads.memories import Memory, headline_of, kind_of
+from hardwon.engine.reads.records import ChainRecord, EventRecord, RecallRecord
+from hardwon.engine.search.explaining import reason_words, score_parts, score_words
+from hardwon.engine.search.quoting import framed, time_of, tokens
+from hardwon.engine.search.scoring import Score
+from hardwon.engine.search.search import DEFAULT_BUDGET, Answer
+from hardwon.engine.text import counted
+
+_REASONS = {"reach": "out of reach", "budget": "over budget", "relevance": "too weak", "policy": "by policy"}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Result:
+    memory: Memory
+    score: Score
+    # Its place among the hits, or why it is withheld.
+    verdict: str
+    # One or two words for why it is withheld; empty for a hit.
+    reason: str = ""
+
+
+def result_rows(answer: Answer, *, everywhere: bool) -> list[Result | str]:
+    """Return the hits and what was withheld, each under a heading."""
+    hits = [
+        Result(hit.memory, hit.score, f"rank {rank} of {len(answer.hits)}, {counted(tokens(hit.text), 'token')}")
+        for rank, hit in enumerate(answer.hits, 1)
+    ]
+    withheld = [
+        Result(item.memory, item.score, reason_words(item), _REASONS.get(item.reason, item.reason))
+        for item in answer.withheld
+        if item.memory and item.score
+    ]
+    rows: list[Result | str] = []
+    for title, results in (("RELEVANT" if everywhere else "SHOWN TO AGENTS", hits), ("WITHHELD", withheld)):
+        rows += [f"{title} ({len(results)})", *results] if results else []
+    return rows
+
+
+def result_row(row: Result | str, width: int, now: datetime, *, with_project: bool) -> Text:
+    if isinstance(row, str):
+        return Text(row, "accent")
+    memory, at = row.memory, time_of(row.memory)
+    before = [Text("✗", "bad") if row.reason else Text("✓", "good"), fit(Text(kind_of(memory), "muted"), 8)]
+    if with_project and not isinstance(memory, RecallRecord):
+        before.append(fit(Text(inline(memory.project) or "none", "accent"), 10))
+    reason = row.reason or ("rejected" if isinstance(memory, EventRecord | ChainRecord) and memory.rejected else "")
+    after = [Text(reason, "warning") if reason else fit(Text(age(at, now) if at else "", "muted"), 4, right=True)]
+    room = width - sum(column.cell_len + 1 for column in before + after)
+    return Text(" ").join(
+        [*before, fit(Text(inline(headline_of(memory)), "muted" if row.reason else ""), room), *after]
+    )
+
+
+def why_document(result: Result) -> Document:
+    score = result.score
+    parts, priors = score_parts(score)
+    lead, style = ("✗ withheld  ", "bad") if result.reason else ("✓ shown     ", "good")
+    blocks = (
+        Prose(result.verdict, "strong", lead, style),
+        Prose("match x prior", "muted", f"Score {score.total:5.2f} ", ""),
+        Prose(parts, "muted", f"Match {score.relevance:5.2f} ", ""),
+        Prose(priors, "muted", f"Prior {score.prior:5.2f} ", ""),
+    )
+    title = "Why this is withheld" if result.reason else "Why this is shown"
+    return Document(result.memory.id, title, blocks, f"{result.verdict}; {score_words(score)}")
+
+
+def agent_document(answer: Answer) -> Document:
+    texts = [hit.text for hit in answer.hits]
+    text = framed("\n".join(texts)) if texts else ""
+    block: Block = Output(text) if text else Prose("An agent would be given no memory.", "muted")
+    title = f"What an agent gets: {sum(map(tokens, texts))} of {DEFAULT_BUDGET} tokens"
+    return Document("agent", title, (block,), text)

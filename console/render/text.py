@@ -1,0 +1,119 @@
+"""Small pieces of a line: safe text, badges, columns, times."""
+
+import os
+import re
+from datetime import datetime
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+
+from hardwon.console.glyphs import label, style_of
+from hardwon.engine.reads.records import SHORT_ID, FileChange
+
+_LINE_LIMIT = 1000
+_UNPRINTABLE = (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A), *range(0xD800, 0xE000))
+_REPLACEMENTS = {
+    **{code: 0x2400 + code for code in range(0x20) if chr(code) not in "\t\n"},
+    **dict.fromkeys(_UNPRINTABLE, 0xFFFD),
+}
+_FOLDERS = re.compile(r"(?<!\S)[\w.~/-]{3,200}/(?=\w)")
+_LOCATION = re.compile(r"^(?>\S*?(?:/|::))\S*: ")
+_AGES = ((86400 * 365, "y"), (86400, "d"), (3600, "h"), (60, "m"), (1, "s"))
+
+
+def printable(text: str) -> str:
+    """Return captured text with its control characters drawn rather than obeyed."""
+    if text.isprintable():
+        return text
+    return text.replace("\r\n", "\n").translate(_REPLACEMENTS).expandtabs(4)
+
+
+def inline(text: str) -> str:
+    """Return the start of captured text, fit for one row."""
+    return " ".join(printable(text[:_LINE_LIMIT]).split())
+
+
+def badge(word: str, width: int = 0) -> Text:
+    return Text(label(word).ljust(width), style_of(word))
+
+
+def fit(text: Text, width: int, *, right: bool = False) -> Text:
+    """Return a column of exactly `width` cells."""
+    if width <= 0:
+        return Text()
+    column = text.copy()
+    column.truncate(width, overflow="ellipsis")
+    gap = " " * (width - column.cell_len)
+    return Text.assemble(gap, column) if right else Text.assemble(column, gap)
+
+
+def shorten_middle(text: str, width: int) -> str:
+    """Shorten in the middle, since a path's last part says the most."""
+    if cell_len(text) <= width or width < 5:
+        return text
+    head = (width - 1) // 3
+    return set_cell_size(text, head) + "…" + set_cell_size(text[::-1], width - head - 1)[::-1]
+
+
+def command_and_error(command: str, errors: tuple[str, ...], width: int) -> Text:
+    """Return a command, and as much of its first error's message as there is room for."""
+    line = inline(command)
+    if len(line) > width:
+        line = _FOLDERS.sub("…/", line)
+    if not errors or cell_len(line) + 16 > width:
+        return Text(line)
+    return Text.assemble(line, "  ", (inline(_LOCATION.sub("", errors[0][:_LINE_LIMIT])), "muted"))
+
+
+def from_home(path: str) -> str:
+    """Return a path with the person's home folder written as `~`."""
+    home = os.path.expanduser("~").rstrip(os.sep)
+    return "~" + path[len(home) :] if home and path.startswith(home + os.sep) else path
+
+
+def line_counts(*changes: FileChange) -> Text:
+    added, removed = sum(c.added for c in changes), sum(c.removed for c in changes)
+    return Text.assemble((f"+{added}", "good"), " ", (f"-{removed}", "bad"))
+
+
+def short_id(identifier: str) -> str:
+    return inline(identifier[:SHORT_ID])
+
+
+def _local(at: datetime) -> datetime:
+    try:
+        return at.astimezone()
+    except (OverflowError, OSError, ValueError):
+        return at
+
+
+def is_today(at: datetime | None, now: datetime) -> bool:
+    return at is not None and _local(at).date() == _local(now).date()
+
+
+def clock(at: datetime | None, now: datetime) -> str:
+    """Return a time in at most 12 cells: the further off it is, the more of its date."""
+    if at is None:
+        return "undated"
+    local = _local(at)
+    if is_today(at, now):
+        return f"{local:%H:%M:%S}"
+    return f"{local.day} {local:%b} " + (f"{local:%H:%M}" if local.year == _local(now).year else f"{local:%Y}")
+
+
+def full_time(at: datetime | None) -> str:
+    return "time unknown" if at is None else f"{_local(at).day} {_local(at):%B %Y at %H:%M:%S}"
+
+
+def age(at: datetime, now: datetime) -> str:
+    seconds = int((now - at).total_seconds())
+    return next((f"{seconds // size}{unit}" for size, unit in _AGES if seconds >= size), "0s")
+
+
+def duration(milliseconds: int | None) -> str:
+    if milliseconds is None:
+        return ""
+    minutes, seconds = divmod(milliseconds // 1000, 60)
+    if minutes >= 60:
+        return f"{minutes // 60}h{minutes % 60:02}m"
+    return f"{minutes}m{seconds:02}s" if minutes else f"{milliseconds / 1000:.1f}s"

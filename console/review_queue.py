@@ -1,0 +1,91 @@
+"""The review walk's place in the queue, and what it reads and writes for one candidate."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from hardwon.engine.faults import ConfigError
+from hardwon.engine.notes.draft import Draft
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.reads.caller import Caller
+from hardwon.engine.reads.memories import Memory, memories_by_prefix
+from hardwon.engine.reads.notes import draft_of, notes_by_prefix
+from hardwon.engine.reads.proposals import source_of
+from hardwon.engine.reads.records import NoteRecord
+from hardwon.engine.search.search import similar_notes
+from hardwon.engine.sharing.origins import origin_of
+from hardwon.engine.store.store import Store
+
+VERDICTS = ("accepted", "rejected", "skipped")
+
+
+class ReviewQueue:
+    def __init__(self) -> None:
+        # Ids. The first is the one on screen.
+        self.ids: list[str] = []
+        # One of `VERDICTS` for each that was passed, in order.
+        self.decisions: dict[str, str] = {}
+
+    def follow(self, pending: Sequence[str], *, keep_first: bool) -> None:
+        """Let go of what was decided elsewhere, and put what is new at the end."""
+        waiting = set(pending)
+        self.decisions = {
+            n: verdict for n, verdict in self.decisions.items() if (n in waiting) == (verdict == "skipped")
+        }
+        kept = [note for index, note in enumerate(self.ids) if note in waiting or (keep_first and not index)]
+        self.ids = list(dict.fromkeys([*kept, *(note for note in pending if note not in self.decisions)]))
+
+    def advance(self, verdict: str) -> None:
+        self.decisions[self.ids.pop(0)] = verdict
+
+    def step_back(self) -> None:
+        self.ids.insert(0, self.decisions.popitem()[0])
+
+    def revisit_skipped(self) -> None:
+        self.ids += [note for note, verdict in self.decisions.items() if verdict == "skipped"]
+        self.decisions = {note: verdict for note, verdict in self.decisions.items() if verdict != "skipped"}
+
+    def tally(self) -> list[str]:
+        counts = Counter(self.decisions.values())
+        return [f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict]]
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A candidate, with all that the person needs to judge it."""
+
+    note: NoteRecord
+    target: NoteRecord | None
+    evidence: tuple[Memory, ...]
+    similar: tuple[NoteRecord, ...]
+    # The candidate with each other reach that it could have.
+    reaches: tuple[Draft, ...]
+    # Which shared store it came from, or collided in.
+    origin: str = ""
+
+
+def read_candidate(store: Store, caller: Caller, note: NoteRecord) -> Candidate:
+    anywhere = caller.widest()
+    with store.reading():
+        if note.proposal:
+            sources = (source_of(store, caller, item) for item in (note.proposal.other, note.proposal.subject))
+            return Candidate(note, None, tuple(filter(None, sources)), (), ())
+        targets = notes_by_prefix(store, anywhere, note.replaces) if note.replaces else []
+        evidence = [memory for item in note.evidence for memory in memories_by_prefix(store, anywhere, item)]
+        similar = similar_notes(store, caller, note.headline, other_than=note.id)
+    others = tuple(other for other in similar if other.id != note.replaces)
+    reaches, origin = _reaches(store, caller, note), origin_of(store, note.id)
+    return Candidate(note, next(iter(targets), None), tuple(evidence), others, reaches, origin)
+
+
+def _reaches(store: Store, caller: Caller, note: NoteRecord) -> tuple[Draft, ...]:
+    try:
+        declared = tuple(sorted(name.casefold() for name in Gate(store.home, caller.place).settings["platforms"]))
+    except ConfigError:
+        declared = ()  # Accepting meets the same fault, and reports it.
+    recorded = draft_of(note)
+    bare = replace(recorded, projects=(), platforms=())
+    choices = [replace(bare, reach="project", projects=(note.project,))] if note.project else []
+    choices += [replace(bare, reach="platform", platforms=declared)] if declared else []
+    choices.append(replace(bare, reach="general"))
+    return tuple(choice for choice in choices if choice != recorded)

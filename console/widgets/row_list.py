@@ -1,0 +1,191 @@
+"""A list with a cursor, one line to a row."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar
+
+from rich.text import Text
+from textual import events
+from textual.message import Message
+from textual.strip import Strip
+
+from hardwon.console.actions import ActionClicked
+from hardwon.console.context import AppContext
+from hardwon.console.render.blocks import Block, no_highlight
+from hardwon.console.render.text import fit
+from hardwon.console.widgets.pane import Pane
+
+T = TypeVar("T")
+
+# The rows that a long heading must leave room for.
+_MIN_ROWS = 4
+
+
+class RowsChanged(Message):
+    """A list's rows or cursor changed."""
+
+    def __init__(self, pane: Pane) -> None:
+        super().__init__()
+        self.pane = pane
+
+    def can_replace(self, message: Message) -> bool:
+        return isinstance(message, RowsChanged) and message.pane is self.pane
+
+
+class RowList(Pane, Generic[T]):
+    def __init__(self, context: AppContext, draw: Callable[[T, int], Text], *, classes: str = "") -> None:
+        super().__init__(context, classes=classes)
+        self.rows: Sequence[T] = ()
+        # The ids of the marked rows, in a list that can mark them.
+        self.marks: set[str] | dict[str, Any] = set()
+        self.cursor = 0
+        self.top = 0
+        self._draw = draw
+        self._heading: tuple[Block, ...] = ()
+        self._notice: tuple[Block, ...] = ()
+        self._fixed: list[Text] = []
+        self._painted: tuple[object, ...] = ()
+        self._strips: dict[tuple[T, str, bool], Strip] = {}
+
+    @property
+    def current(self) -> T | None:
+        return self.rows[self.cursor] if self.rows else None
+
+    @property
+    def page(self) -> int:
+        """How many rows are in sight."""
+        return max(1, self.size.height - len(self._fixed))
+
+    def is_marked(self, row: T) -> bool:
+        return False
+
+    def clear(self) -> bool:
+        if not self.marks:
+            return super().clear()
+        self.marks.clear()
+        self.refresh()
+        self.post_message(RowsChanged(self))
+        return True
+
+    def set_rows(self, rows: Sequence[T], cursor: int = 0, top: int = 0) -> None:
+        self.rows, self.top = rows, top
+        self._lay_out()
+        self.move_cursor(cursor)
+        # Keeping only what is in sight bounds the cache, and lets go of text that was erased.
+        on_screen = set(rows[self.top : self.top + self.page])
+        self._strips = {key: strip for key, strip in self._strips.items() if key[0] in on_screen}
+
+    def set_heading(self, *blocks: Block) -> None:
+        """Fix some text above the rows."""
+        if blocks != self._heading:
+            self._heading = blocks
+            self.redraw()
+
+    def set_notice(self, *blocks: Block) -> None:
+        """Say what to show while there are no rows."""
+        if blocks != self._notice:
+            self._notice = blocks
+            self._lay_out()
+            self.refresh()
+
+    def heading_height(self) -> int:
+        return len(_lines(self._heading, self.size.width - 2))
+
+    def move_cursor(self, cursor: int) -> None:
+        self.cursor = max(0, min(cursor, len(self.rows) - 1))
+        if self.size.height:
+            self._scroll_to_cursor()
+        # Most reloads change nothing that is in sight.
+        sight = (self.cursor - self.top, self._fixed, *self.rows[self.top : self.top + self.page])
+        if sight != self._painted:
+            self._painted = sight
+            self.refresh()
+        self.post_message(RowsChanged(self))
+
+    def _scroll_to_cursor(self) -> None:
+        lowest = max(0, self.cursor - self.page + 1)
+        self.top = max(lowest, min(self.top, self.cursor, len(self.rows) - self.page))
+
+    def _lay_out(self) -> None:
+        width, height = self.size
+        if not self.rows and self._notice:
+            lines = _lines(self._notice, width - 6)
+            margin = " " * ((width - 2 - max(line.cell_len for line in lines)) // 2)
+            self._fixed = [Text()] * ((height - len(lines)) // 3) + [Text.assemble(margin, x) for x in lines]
+        else:
+            self._fixed = _lines(self._heading, width - 2)[: max(0, height - min(len(self.rows), _MIN_ROWS))]
+
+    def redraw(self) -> None:
+        self._strips.clear()
+        self._painted = ()
+        self._lay_out()
+        if self.size.height:
+            self._scroll_to_cursor()
+        self.refresh()
+
+    def on_resize(self) -> None:
+        self.post_message(RowsChanged(self))
+
+    def line(self, y: int) -> Strip:
+        width, theme = self.size.width, self.context.theme
+        index = self.top + y - len(self._fixed)
+        if y < len(self._fixed):
+            return theme.strip(Text.assemble(" ", self._fixed[y]), width)
+        if index >= len(self.rows):
+            return Strip.blank(width, theme.style("text"))
+        row = self.rows[index]
+        over = ("cursor" if self.has_class("-active") else "cursor_idle") if index == self.cursor else ""
+        key = (row, over, self.is_marked(row))
+        strip = self._strips.get(key)
+        if strip is None or strip.cell_length != width:
+            if len(self._strips) > 4 * self.size.height:
+                self._strips.clear()
+            gutter = ((">" if over else " ") + ("●" if key[2] else " "), "key")
+            text = Text.assemble(gutter, fit(self._draw(row, width - 3), width - 3))
+            strip = self._strips[key] = theme.strip(text, width, over=over)
+        return strip
+
+    def scroll_lines(self, count: int) -> None:
+        before = self.top
+        self.top = max(0, min(self.top + count, len(self.rows) - self.page))
+        # At either end, the wheel moves the cursor instead.
+        wanted = self.cursor + (count if self.top == before else 0)
+        self.move_cursor(max(self.top, min(wanted, self.top + self.page - 1)))
+
+    def on_click(self, event: events.Click) -> None:
+        # Textual would select all the text on a double click.
+        event.prevent_default()
+        offset = event.get_content_offset(self)
+        if offset is None or offset.y < len(self._fixed) or self.screen.get_selected_text():
+            return
+        index = self.top + offset.y - len(self._fixed)
+        if index < len(self.rows):
+            self.move_cursor(index)
+            if event.chain == 2:
+                self.post_message(ActionClicked("pane.open"))
+
+    async def move(self, count: int) -> None:
+        if abs(count) > 1:
+            self.top = max(0, self.top + count)
+        self.move_cursor(self.cursor + count)
+
+    async def do_move_up(self) -> None:
+        await self.move(-1)
+
+    async def do_move_down(self) -> None:
+        await self.move(1)
+
+    async def do_move_page_up(self) -> None:
+        await self.move(-self.page)
+
+    async def do_move_page_down(self) -> None:
+        await self.move(self.page)
+
+    async def do_move_first(self) -> None:
+        self.move_cursor(0)
+
+    async def do_move_last(self) -> None:
+        self.move_cursor(len(self.rows) - 1)
+
+
+def _lines(blocks: tuple[Block, ...], width: int) -> list[Text]:
+    return [line for block in blocks for line in block.lines(max(width, 20), no_highlight)]

@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 
+from hardwon.engine.base.events import CAPTURED, now
 from hardwon.engine.bounds.sizes import CHAIN_BYTES, EVENT_BYTES, MB, file_bytes, free_bytes, read_usage
 from hardwon.engine.config.settings import load_settings
 from hardwon.engine.durations import DAY
 from hardwon.engine.projects.catalogue import Project, list_projects
 from hardwon.engine.reads.caller import Caller
-from hardwon.engine.store.events import CAPTURED, now
 from hardwon.engine.store.store import Store, rows
 
 WEEKS = 8

@@ -1,7 +1,7 @@
 """The time by which events age. It follows the system's clock, but a jump of years moves it only days."""
 
+from hardwon.engine.base.events import now
 from hardwon.engine.durations import DAY
-from hardwon.engine.store.events import now
 from hardwon.engine.store.progress import position_of, set_position
 from hardwon.engine.store.store import Database
 

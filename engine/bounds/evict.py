@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
+from hardwon.engine.base.events import now
 from hardwon.engine.bounds.clock import steady_now, wind_clock
 from hardwon.engine.bounds.keeping import IS_CITED
 from hardwon.engine.bounds.plan import Cut, Eviction, plan_eviction
@@ -16,7 +17,6 @@ from hardwon.engine.history.heard import trim_heard
 from hardwon.engine.quick import dumps
 from hardwon.engine.search.index import unindex
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import now
 from hardwon.engine.store.lock import job_lock
 from hardwon.engine.store.progress import position_of, set_position
 from hardwon.engine.store.store import AMONG, Database, Store, rows

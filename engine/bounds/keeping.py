@@ -2,9 +2,10 @@
 
 from itertools import pairwise
 
-from hardwon.engine.chains.state import Chain
+from hardwon.engine.base.chains import Chain
+from hardwon.engine.base.events import MAY_CHANGE
 from hardwon.engine.quick import dumps
-from hardwon.engine.store.events import MAY_CHANGE
+from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.store import AMONG, Database, rows
 
 END_OF_TIME = 1 << 62
@@ -25,7 +26,7 @@ class Keeping:
         fixed = []
         sql = f"SELECT id, iif({_HAS_FIX} AND NOT {_WAS_UNDONE}, NULL, state), {IS_CITED} FROM chains WHERE project = ?"
         for chain_id, state, is_cited in rows(db, sql, project):
-            chain = None if state is None else Chain.parse(state)
+            chain = None if state is None else chain_from_json(state)
             if chain is None:
                 fixed.append(chain_id)
             elif chain.fixes or is_cited or chain.last_at >= before:

@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from hardwon.engine.base.events import CAPTURED, now
 from hardwon.engine.bounds.clock import steady_now
 from hardwon.engine.bounds.keeping import END_OF_TIME, Keeping, events_of
 from hardwon.engine.bounds.sizes import CHAIN_BYTES, EVENT_BYTES, MB, read_usage, used_bytes
@@ -15,7 +16,6 @@ from hardwon.engine.config.settings import DEFAULTS, load_settings
 from hardwon.engine.durations import DAY
 from hardwon.engine.faults import ConfigError
 from hardwon.engine.projects.catalogue import Project, read_projects
-from hardwon.engine.store.events import CAPTURED, now
 from hardwon.engine.store.store import Database, Store, rows
 
 # Going a little under the cap spares a new eviction after every session.

@@ -9,7 +9,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from hardwon.engine.store.events import CAPTURED
+from hardwon.engine.base.events import CAPTURED
 from hardwon.engine.store.store import Database, Store, rows
 
 MB = 1 << 20

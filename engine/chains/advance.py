@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from hardwon.engine.chains.state import errors_of
 from hardwon.engine.chains.table import chains_with, reverted_chains, waiting_chains
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.chains.state import Chain, Tracked
-    from hardwon.engine.store.events import Event
+    from hardwon.engine.base.chains import Chain, ChainError
+    from hardwon.engine.base.events import Event
     from hardwon.engine.store.store import Database
 
 _FIXES_PER_FILE = 12
@@ -22,11 +21,10 @@ def advance(db: Database, event: Event) -> None:
 
             on_edit(db, event, chains)
         return
-    steps = event.detail.get("steps", ())
     # Between `git stash` and its pop, a run is about other code.
-    if any(is_stash(text) for _, _, _, text in steps):
+    if any(is_stash(step.text) for step in event.run.steps):
         return
-    if passed := [*passed_keys(event), *event.detail.get("passed", "").split()]:
+    if passed := [*passed_keys(event), *event.run.passed_names]:
         nearby = waiting_chains(db, event, passed) + reverted_chains(db, event)
         chains = [chain for chain in nearby if may_settle(chain, event)]
         if chains:
@@ -34,10 +32,10 @@ def advance(db: Database, event: Event) -> None:
 
             for chain in chains:
                 on_pass(db, chain, event)
-    if "failed" in event.detail:
+    if event.run.failed_step:
         from hardwon.engine.chains.failures import on_failure
 
-        on_failure(db, event)
+        on_failure(db, event, event.run.failed_step)
 
 
 def is_stash(text: str) -> bool:
@@ -46,12 +44,13 @@ def is_stash(text: str) -> bool:
 
 
 def passed_keys(event: Event) -> set[str]:
-    return {key for key, _, outcome, _ in event.detail.get("steps", ()) if outcome == "passed"}
+    return {step.key for step in event.run.steps if step.outcome == "passed"}
 
 
 def passes_failure(event: Event, failure: Event) -> bool:
     """Whether `event` passed the execution that failed in `failure`."""
-    return "failed" in failure.detail and passed_keys(event).issuperset(failure.detail["failed"][0].split("+"))
+    failed = failure.run.failed_step
+    return failed is not None and passed_keys(event).issuperset(failed.key.split("+"))
 
 
 def passed_executions(chain: Chain, event: Event) -> set[str]:
@@ -60,15 +59,15 @@ def passed_executions(chain: Chain, event: Event) -> set[str]:
     return {execution for execution in chain.executions if passed.issuperset(execution.split("+"))}
 
 
-def names_as_passed(event: Event, error: Tracked) -> bool:
+def names_as_passed(event: Event, error: ChainError) -> bool:
     """Whether the output names a failing test as passed, or its file or package in a run that included it."""
-    named = [subject in event.detail.get("passed", "") for subject in error.subjects]
-    if not any(named) or any(error.is_same(shown) for shown in errors_of(event)):
+    named = [subject in event.run.passed_names for subject in error.subjects]
+    if not any(named) or any(error.is_same(shown) for shown in event.run.errors):
         return False
     from hardwon.engine.shell.selection import runs_test
 
     name = error.text.removesuffix(" failed").partition(": ")[0]
-    return named[0] or all(runs_test(text, name) for _, role, _, text in event.detail["steps"] if role == "test")
+    return named[0] or all(runs_test(step.text, name) for step in event.run.steps if step.role == "test")
 
 
 def may_settle(chain: Chain, event: Event) -> bool:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 
+from hardwon.engine.base.events import CHANGES, Step
 from hardwon.engine.diffs.hunks import bound
 from hardwon.engine.projects.place import is_within
-from hardwon.engine.store.events import CHANGES, select_events
+from hardwon.engine.store.events import select_events
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.chains.state import Chain
+    from hardwon.engine.base.chains import Chain
+    from hardwon.engine.base.events import Event
     from hardwon.engine.diffs.net import NetChange
-    from hardwon.engine.store.events import Event
     from hardwon.engine.store.store import Database
 
 MAX_ATTEMPTS = 200
@@ -39,7 +40,7 @@ def since_last_mark(db: Database, chain: Chain, until: Event | None) -> list[Eve
         for event in sorted(events, key=lambda event: (event.at, event.seq))
         if (event.branch == chain.branch or event.session in sessions)
         # A comparison of the tree that starts before the chain's last run would blame older changes.
-        and event.detail.get("since", last.at) >= last.at
+        and (event.change.since is None or event.change.since >= last.at)
     ]
 
 
@@ -50,19 +51,19 @@ def attempts_among(events: list[Event], chain: Chain, until: Event | None) -> li
         is_rerun = until is not None and event.seq == until.seq
         return event.kind == "edit" or any(
             # A shell that is set up as it was for the failure is no change, whatever it then runs.
-            key not in chain.repeated or not (is_rerun or text.startswith(_SETS_UP_SHELL))
-            for key, _, _, text in changing(event, chain)
+            step.key not in chain.repeated or not (is_rerun or step.text.startswith(_SETS_UP_SHELL))
+            for step in changing(event, chain)
         )
 
     return [event for event in events if event.changes == CHANGES and is_attempt(event)]
 
 
-def changing(event: Event, chain: Chain) -> list[list[str]]:
+def changing(event: Event, chain: Chain) -> list[Step]:
     """Return the steps of a command that changed something before the chain's own execution ran."""
     own = {key for execution in chain.executions for key in execution.split("+")}
-    steps = event.detail.get("steps", [])
-    first_own = next((index for index, step in enumerate(steps) if step[0] in own), len(steps))
-    return [step for step in steps[:first_own] if step[1] in ("change", "format") and step[2] != "failed"]
+    steps = event.run.steps
+    first_own = next((index for index, step in enumerate(steps) if step.key in own), len(steps))
+    return [step for step in steps[:first_own] if step.role in ("change", "format") and step.outcome != "failed"]
 
 
 def _is_chore(text: str) -> bool:
@@ -75,11 +76,7 @@ def _is_chore(text: str) -> bool:
 
 def _restored(event: Event) -> list[str]:
     """Return the paths that a `git restore` or `git checkout` may name."""
-    steps = [
-        text.split()
-        for _, role, result, text in event.detail.get("steps", ())
-        if result != "failed" and role == "change"
-    ]
+    steps = [step.text.split() for step in event.run.steps if step.outcome != "failed" and step.role == "change"]
     return [
         os.path.normpath(os.path.join(event.path, word.strip("'\"")))
         for words in steps
@@ -100,7 +97,7 @@ class Attempts:
         for event in events:
             if event.kind == "edit":
                 edits = self._edits.setdefault(event.path, [])
-                covered = {edit.seq for edit in edits if edit.at > event.detail.get("since", _END_OF_TIME)}
+                covered = {edit.seq for edit in edits if edit.at > (event.change.since or _END_OF_TIME)}
                 edits[:] = [*(edit for edit in edits if edit.seq not in covered), event]
                 self._stands_for[event.seq] = {event.seq, *covered}
             elif not event.live:
@@ -125,8 +122,8 @@ class Attempts:
         """Return the state-changing commands. A formatter or a chore counts only where nothing else changed."""
         events = [event for event in self.events if chosen is None or event.seq in chosen]
         steps = [step for event in events for step in changing(event, self._chain)]
-        real = [text for _, role, _, text in steps if role == "change" and not _is_chore(text)]
-        return list(dict.fromkeys(real or ([] if beside_files else [step[3] for step in steps])))[-_MAX_COMMANDS:]
+        real = [step.text for step in steps if step.role == "change" and not _is_chore(step.text)]
+        return list(dict.fromkeys(real or ([] if beside_files else [step.text for step in steps])))[-_MAX_COMMANDS:]
 
     def _net(self, path: str) -> NetChange:
         if path not in self._nets:

@@ -8,8 +8,9 @@ from __future__ import annotations
 import os
 import time
 
+from hardwon.engine.base.chains import Fix, where
+from hardwon.engine.base.events import Event, now
 from hardwon.engine.chains.advance import advance, is_stash
-from hardwon.engine.chains.state import Chain, Fix, errors_of, where
 from hardwon.engine.chains.table import chains_with, chains_with_error
 from hardwon.engine.diffs.hunks import invert
 from hardwon.engine.diffs.placeholders import NOT_KEPT
@@ -22,7 +23,8 @@ from hardwon.engine.projects.identity import find_worktree, settle
 from hardwon.engine.projects.place import read_file
 from hardwon.engine.quick import digest
 from hardwon.engine.sources.edits import describe_edit
-from hardwon.engine.store.events import Event, insert_event, now
+from hardwon.engine.store.chain_format import chain_from_json
+from hardwon.engine.store.events import insert_event
 from hardwon.engine.store.store import rows
 
 TYPE_CHECKING = False
@@ -33,7 +35,7 @@ if TYPE_CHECKING:
 
 def check_fixes(store: Store, place: Place) -> None:
     """Notice which of the project's recent fixes were undone, or put back, in the worktree at `place`."""
-    moment = Event("", "edit", now())
+    moment = Event("", "command", now())
     moment.branch = place.branch
     try:
         with store.reading() as db:
@@ -80,9 +82,9 @@ class Checker:
 
     def check_errors(self) -> None:
         """Check the earlier fixes of the errors that this run shows, and note on it which are here."""
-        if "failed" in self.moment.detail:
-            self._check_execution()
-        for error in errors_of(self.moment):
+        if failed := self.moment.run.failed_step:
+            self._check_execution(failed.key)
+        for error in self.moment.run.errors:
             with self.store.reading() as db:
                 chains = chains_with_error(db, self.moment.project, error)[:4]
             for chain, own in chains:
@@ -92,16 +94,16 @@ class Checker:
                 if chain.fix is not None:
                     self._check(chain.fixes[chain.fix])
                 if (is_here := self._check(fix)) is not None:
-                    self.moment.detail.setdefault("fixes", {})[fix.id] = is_here
+                    self.moment.run.fixes_present[fix.id] = is_here
 
-    def _check_execution(self) -> None:
+    def _check_execution(self, execution: str) -> None:
         """Where either run has no error to go by, a recall may quote the last fix of the same execution."""
         with self.store.reading() as db:
-            chains = chains_with(db, self.moment.project, f"run:{self.moment.detail['failed'][0]}")
-        chains = [chain for chain in chains if not (chain.errors and "errors" in self.moment.detail)]
+            chains = chains_with(db, self.moment.project, f"run:{execution}")
+        chains = [chain for chain in chains if not (chain.errors and self.moment.run.errors)]
         fix = next((chain.fixes[chain.fix] for chain in chains if chain.fix is not None), None)
         if fix is not None and (is_here := self._check(fix)) is not None:
-            self.moment.detail["fixes"] = {fix.id: is_here}
+            self.moment.run.fixes_present = {fix.id: is_here}
 
     def check_recent(self, limit: int) -> None:
         with self.store.reading() as db:
@@ -113,7 +115,7 @@ class Checker:
                 limit,
             )
         for (state,) in states:
-            chain = Chain.parse(state)
+            chain = chain_from_json(state)
             if chain.fix is not None and not chain.heir_of:
                 self._check(chain.fixes[chain.fix])
 
@@ -128,12 +130,12 @@ class Checker:
             return None
         parts = {found for path, diff in fix.files.items() for found in presence(self.gate, path, diff)}
         # An imported fix may have been made in an earlier checkout at this path, unless its error is back.
-        is_back = fix.stale_at is not None or "errors" in self.moment.detail
+        is_back = fix.stale_at is not None or bool(self.moment.run.errors)
         is_home = fix.was_made_where(self.moment) and (fix.live or is_back)
         is_home = is_home and any(written_since(self.gate, path, fix.at) for path in fix.files)
         if parts == {False} and fix.undone_at is None:
             if is_home and self._went_to_another_branch(fix):
-                self.moment.detail.setdefault("moved", []).append(fix.id)
+                self.moment.run.fixes_moved.append(fix.id)
             elif is_home or self._branch_had(fix):
                 self._report({path: invert(diff) for path, diff in fix.files.items()})
         elif parts == {True} and fix.undone_at is not None and fix.undone_where == where(self.moment):
@@ -178,8 +180,7 @@ class Checker:
             found = self.moment.sibling(digest(self.gate.place.root, path, str(self.moment.at)), "edit")
             describe_edit(found, path, diff, self.store.home.key)
             # It happened at some time before now, so it is no attempt at any open problem.
-            found.changes, found.detail["outside"] = 0, True
-            if any(is_stash(text) for _, _, _, text in self.moment.detail.get("steps", ())):
-                found.detail["stashed"] = True
+            found.changes, found.change.is_outside = 0, True
+            found.change.is_stashed = any(is_stash(step.text) for step in self.moment.run.steps)
             if diff and self.gate.admit(found):
                 self.found.append(found)

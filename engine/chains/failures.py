@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
+from hardwon.engine.base.chains import Chain, ChainError, Mark, output_key, where
+from hardwon.engine.base.events import RunError, Step
 from hardwon.engine.chains.attempts import attempts_among, changing, since_last_mark
-from hardwon.engine.chains.state import Chain, Mark, Tracked, errors_of, output_key, where
 from hardwon.engine.chains.table import chains_with_error, save_chain, waiting_chains
 from hardwon.engine.quick import digest
 from hardwon.engine.store.events import load_events
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.store.events import Event
+    from hardwon.engine.base.events import Event
     from hardwon.engine.store.store import Database
 
 _MAX_ERRORS = 60
 _MAX_FAILED_EDITS = 100
 
 
-def on_failure(db: Database, event: Event) -> None:
-    execution = event.detail["failed"][0]
+def on_failure(db: Database, event: Event, failed: Step) -> None:
     waiting = waiting_chains(db, event)
-    chains = {chain.id: chain for chain in waiting if execution in chain.executions}
-    shares: dict[str, list[Tracked]] = {}
+    chains = {chain.id: chain for chain in waiting if failed.key in chain.executions}
+    shares: dict[str, list[RunError]] = {}
     unclaimed = []
-    for error in errors_of(event):
+    for error in event.run.errors:
         owner = next((chain for chain in waiting if chain.find(error)), None)
         if owner is None and (owner := _come_back(db, event, error, waiting)) is not None:
             waiting.append(owner)
@@ -33,21 +33,22 @@ def on_failure(db: Database, event: Event) -> None:
             chains[owner.id] = owner
             shares.setdefault(owner.id, []).append(error)
     if not chains:
-        chain = Chain(digest("chain", event.id), event)
+        chain = Chain(digest("chain", event.id), event.project, failed.text)
+        chain.begin_round(event)
         chains[chain.id] = chain
     shares.setdefault(next(iter(chains)), []).extend(unclaimed)
     for chain in chains.values():
-        _add_failure(db, chain, event, shares.get(chain.id, []))
+        _add_failure(db, chain, event, failed, shares.get(chain.id, []))
         save_chain(db, chain)
 
 
-def _come_back(db: Database, event: Event, error: Tracked, waiting: list[Chain]) -> Chain | None:
+def _come_back(db: Database, event: Event, error: RunError, waiting: list[Chain]) -> Chain | None:
     """Reopen the chain that fixed `error`, if this branch has or had that fix."""
     for chain, own in chains_with_error(db, event.project, error):
         fix = None if chain.heir_of else chain.fix_of(own)
         if fix is None or any(chain.id == other.id for other in waiting):
             continue
-        if fix.id in event.detail.get("moved", ()):
+        if fix.id in event.run.fixes_moved:
             continue
         # A test's name alone does not show that a fix which is still there has gone stale.
         if (error.is_vague or own.is_vague) and fix.undone_at is None:
@@ -55,40 +56,39 @@ def _come_back(db: Database, event: Event, error: Tracked, waiting: list[Chain])
         # A slip that recurs says nothing about the harder problem that it once came along with.
         if error.routine and not all(other.routine for other in chain.errors):
             continue
-        if event.detail.get("fixes", {}).get(fix.id) or fix.was_made_where(event) or fix.undone_where == where(event):
+        if event.run.fixes_present.get(fix.id) or fix.was_made_where(event) or fix.undone_where == where(event):
             chain.begin_round(event)
             return chain
     return None
 
 
-def _add_failure(db: Database, chain: Chain, event: Event, errors: list[Tracked]) -> None:
-    execution, role, text = event.detail["failed"]
+def _add_failure(db: Database, chain: Chain, event: Event, failed: Step, errors: list[RunError]) -> None:
     index = len(chain.marks)
     attempts = attempts_among(since_last_mark(db, chain, event), chain, event) if index > chain.round else []
-    chain.marks.append(Mark("fail", event, [attempt.seq for attempt in attempts], _remark(chain, errors)))
-    for error in chain.standing:
-        if not any(map(error.is_same, errors)) and _changed_since(chain, error) and _would_show(event, error):
-            error.gone = index
+    chain.marks.append(Mark.of("fail", event, [attempt.seq for attempt in attempts], _remark(chain, errors)))
+    for earlier in chain.standing:
+        is_absent = not any(map(earlier.is_same, errors))
+        if is_absent and _changed_since(chain, earlier) and _would_show(event, failed, earlier):
+            earlier.gone = index
     for error in errors:
         own = chain.find(error)
         if own is None and len(chain.errors) < _MAX_ERRORS:
-            error.tried, error.executions, error.first_at = [], [], event.at
-            chain.errors.append(own := error)
+            chain.errors.append(own := ChainError.of(error, event.at))
         elif own is not None and own.key == own.outline:
-            vars(own).update(vars(error))  # This run may show more of it than a summary did.
+            own.restate(error)
         if own is not None:
-            _show(db, chain, own, event)
+            _show(db, chain, own, event, failed)
     if not errors:
         chain.outputs = list(dict.fromkeys([*chain.outputs, output_key(event)]))[-5:]
-    chain.executions = list(dict.fromkeys([*chain.executions, execution]))
+    chain.executions = list(dict.fromkeys([*chain.executions, failed.key]))
     chain.sessions = list(dict.fromkeys([*chain.sessions, event.session]))
     chain.branch = event.branch
-    chain.repeated = [step[0] for step in changing(event, chain)]
-    if chain.status is None and _is_a_problem(role, text, errors):
+    chain.repeated = [step.key for step in changing(event, chain)]
+    if chain.status is None and _is_a_problem(failed.role, failed.text, errors):
         chain.status = "open"
 
 
-def _is_a_problem(role: str, command: str, errors: list[Tracked]) -> bool:
+def _is_a_problem(role: str, command: str, errors: list[RunError]) -> bool:
     """A typo, a slip in a one-off script or a refused push matters only if a change then mends it."""
     if errors and all(error.kind == "other" and error.routine for error in errors):
         return False
@@ -99,7 +99,7 @@ def _is_a_problem(role: str, command: str, errors: list[Tracked]) -> bool:
     return role != "script" and any(error.kind != "missing" for error in errors)
 
 
-def _show(db: Database, chain: Chain, error: Tracked, event: Event) -> None:
+def _show(db: Database, chain: Chain, error: ChainError, event: Event, failed: Step) -> None:
     index = len(chain.marks) - 1
     if error.shown is not None and _changed_since(chain, error):
         error.tried.append([error.shown + 1, index])
@@ -107,11 +107,11 @@ def _show(db: Database, chain: Chain, error: Tracked, event: Event) -> None:
         if not error.routine and len(chain.failed_edits) < _MAX_FAILED_EDITS:
             chain.failed_edits |= {edit.key: index for edit in load_events(db, seqs[-20:]) if edit.key}
     error.shown, error.gone = index, None
-    error.executions = list(dict.fromkeys([*error.executions, event.detail["failed"][0]]))
+    error.executions = list(dict.fromkeys([*error.executions, failed.key]))
     fix = chain.fix_of(error)
     if fix is None:
         return
-    if event.detail.get("fixes", {}).get(fix.id):
+    if event.run.fixes_present.get(fix.id):
         fix.undone_at, fix.undone = None, []
     if fix.undone_at is None:
         fix.stale_at = fix.stale_at or event.at
@@ -119,21 +119,21 @@ def _show(db: Database, chain: Chain, error: Tracked, event: Event) -> None:
     chain.status = "reverted" if fix.undone_at is not None and whole.undone_at is not None else "stale"
 
 
-def _changed_since(chain: Chain, error: Tracked) -> bool:
+def _changed_since(chain: Chain, error: ChainError) -> bool:
     return any(mark.attempts for mark in chain.marks[(error.shown or 0) + 1 :])
 
 
-def _would_show(event: Event, error: Tracked) -> bool:
+def _would_show(event: Event, failed: Step, error: ChainError) -> bool:
     """Whether the run would have shown `error`, were it still there. A broken build hides what follows."""
-    others = errors_of(event)
-    if event.detail["failed"][0] not in error.executions or not others:
+    others = event.run.errors
+    if failed.key not in error.executions or not others:
         return False
     if error.kind == "test" and all(other.kind != "test" for other in others):
         return False
     return error.routine or not all(other.routine for other in others)
 
 
-def _remark(chain: Chain, errors: list[Tracked]) -> str:
+def _remark(chain: Chain, errors: list[RunError]) -> str:
     if not chain.marks:
         return "first failure"
     if len(chain.marks) == chain.round:

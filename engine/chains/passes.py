@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from hardwon.engine.base.chains import REACH_MS, Chain, Fix, Mark, where
 from hardwon.engine.chains.advance import is_stash, names_as_passed, passed_executions
 from hardwon.engine.chains.attempts import MAX_ATTEMPTS, Attempts, attempts_among, changing, since_last_mark
-from hardwon.engine.chains.state import REACH_MS, Chain, Fix, Mark, where
 from hardwon.engine.chains.table import chains_with_error, delete_chain, save_chain
 from hardwon.engine.quick import digest
 from hardwon.engine.store.events import load_events
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.store.events import Event
+    from hardwon.engine.base.events import Event
     from hardwon.engine.store.store import Database
 
 
@@ -26,7 +26,7 @@ def on_pass(db: Database, chain: Chain, event: Event) -> None:
         return
     failure = next(mark for mark in reversed(chain.marks) if mark.role == "fail")
     index = len(chain.marks)
-    chain.marks.append(Mark("pass", event, [attempt.seq for attempt in attempts]))
+    chain.marks.append(Mark.of("pass", event, [attempt.seq for attempt in attempts]))
     ended = [e for e in chain.standing if executions.intersection(e.executions) or names_as_passed(event, e)]
     fixer = _Fixer(db, chain, event)
     last_run = max(at for at, mark in enumerate(chain.marks[:index]) if mark.role != "pass")
@@ -43,7 +43,7 @@ def on_pass(db: Database, chain: Chain, event: Event) -> None:
         delete_chain(db, chain)
         return
     else:
-        is_unchanged = bool(failure.tree) and failure.tree == event.detail.get("tree")
+        is_unchanged = bool(failure.tree) and failure.tree == event.run.tree
         is_quiet = all(other.kind == "edit" or other.seq == event.seq for other in nearby)
         if not changed and is_unchanged and is_quiet and chain.errors and chain.status == "open":
             chain.status, chain.marks[-1].remark = "flaky", "nothing had changed"
@@ -67,16 +67,14 @@ def _resume_after_revert(chain: Chain, event: Event) -> None:
 
 def _ran_other_code(chain: Chain, event: Event, attempts: list[Event]) -> bool:
     """Passing with the work stashed, or on another branch, mends nothing."""
-    reported = [attempt for attempt in attempts if "outside" not in attempt.detail]
-    if reported and any(is_stash(text) for _, _, _, text in changing(reported[-1], chain)[-1:]):
+    reported = [attempt for attempt in attempts if not attempt.change.is_outside]
+    if reported and any(is_stash(step.text) for step in changing(reported[-1], chain)[-1:]):
         return True
     edited = any(attempt.kind == "edit" for attempt in reported)
     return (
         event.branch != chain.branch
         and not edited
-        and any(
-            text.startswith(("git checkout", "git switch")) for a in attempts for _, _, _, text in changing(a, chain)
-        )
+        and any(step.text.startswith(("git checkout", "git switch")) for a in attempts for step in changing(a, chain))
     )
 
 
@@ -119,7 +117,7 @@ class _Fixer:
             files = self.attempts.files(chosen)
             commands = self.attempts.commands(chosen, beside_files=bool(files))
             fix_id = digest(*files, *files.values(), *([] if files else commands))
-            self._fixes[frozenset(chosen)] = Fix(fix_id, files, commands, self.passed) if files or commands else None
+            self._fixes[frozenset(chosen)] = Fix.of(fix_id, files, commands, self.passed) if files or commands else None
         return self._fixes[frozenset(chosen)]
 
 
@@ -142,5 +140,5 @@ def _inherit(heir: Chain, chain: Chain, event: Event) -> None:
         error.fix = _keep(heir, chain.fix_of(own) if own else None, None)
         error.shown = error.gone = None
     heir.fix = len(heir.fixes) - 1
-    heir.marks.append(Mark("pass", event, [], "in a later chain"))
+    heir.marks.append(Mark.of("pass", event, [], "in a later chain"))
     heir.status, heir.waiting, heir.heir_of = "resolved", False, chain.id

@@ -10,7 +10,7 @@ from hardwon.engine.store.store import rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.chains.state import Chain
+    from hardwon.engine.base.chains import Chain
     from hardwon.engine.store.store import Database, Store
 
 _TABLES = ("chains", "chain_keys", "chain_events")

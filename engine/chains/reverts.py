@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from hardwon.engine.chains.state import Mark, where
+from hardwon.engine.base.chains import Mark, where
 from hardwon.engine.chains.table import save_chain
 from hardwon.engine.diffs.hunks import fold, parse
 from hardwon.engine.diffs.presence import pieces, searchable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.chains.state import Chain, Fix
-    from hardwon.engine.store.events import Event
+    from hardwon.engine.base.chains import Chain, Fix
+    from hardwon.engine.base.events import Event
     from hardwon.engine.store.store import Database
 
 
@@ -69,7 +69,7 @@ def _judge(fix: Fix, edit: _Edit) -> bool:
     fix.undone = sorted(undone)
     if len(undone) == sum(len(pieces(diff)) for diff in fix.files.values()):
         fix.undone_at, fix.undone_in, fix.undone_where = event.at, event.path, where(event)
-        fix.undone_by = "" if "outside" in event.detail and "stashed" not in event.detail else event.viewer
+        fix.undone_by = "" if event.change.is_outside and not event.change.is_stashed else event.viewer
     else:
         fix.undone_at = None
     return True
@@ -83,7 +83,7 @@ def _restate(chain: Chain, event: Event) -> None:
         chain.status = "reverted"
         # While the chain waits, this edit is one of the attempts before its next run.
         if not chain.waiting:
-            chain.marks.append(Mark("undone", event, [event.seq]))
+            chain.marks.append(Mark.of("undone", event, [event.seq]))
     elif not is_undone and chain.status == "reverted" and not chain.waiting:
         chain.status = "resolved"
-        chain.marks.append(Mark("restored", event, [event.seq]))
+        chain.marks.append(Mark.of("restored", event, [event.seq]))

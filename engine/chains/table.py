@@ -7,12 +7,14 @@ the worktree and branch where a pass would follow its revert.
 
 from __future__ import annotations
 
-from hardwon.engine.chains.state import REACH_MS, Chain, Tracked, where
+from hardwon.engine.base.chains import REACH_MS, Chain, ChainError, where
+from hardwon.engine.base.events import RunError
 from hardwon.engine.durations import DAY
+from hardwon.engine.store.chain_format import chain_from_json, chain_to_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.store.events import Event
+    from hardwon.engine.base.events import Event
     from hardwon.engine.store.store import Database
 
 REJECTED_CHAINS = "SELECT chain FROM rejections CROSS JOIN chain_events USING (event)"
@@ -27,10 +29,10 @@ def chains_with(db: Database, project: int, key: str, limit: int = 8) -> list[Ch
         "WHERE chain_keys.project = ? AND key = ? ORDER BY at DESC, chain DESC LIMIT ?",
         (project, key, limit),
     )
-    return [Chain.parse(state) for (state,) in rows]
+    return [chain_from_json(state) for (state,) in rows]
 
 
-def chains_with_error(db: Database, project: int, error: Tracked) -> list[tuple[Chain, Tracked]]:
+def chains_with_error(db: Database, project: int, error: RunError) -> list[tuple[Chain, ChainError]]:
     """Return the newest chains that had `error`, each with its own record of it."""
     keys = dict.fromkeys(filter(None, (error.key, error.outline)))
     chains = {chain.id: chain for key in keys for chain in chains_with(db, project, key)}
@@ -49,7 +51,7 @@ def waiting_chains(db: Database, event: Event, mentioning: list[str] | None = No
         (event.worktree, event.at - _SESSION_MS, event.at - REACH_MS, event.session or "\0"),
     )
     states = (state for (state,) in rows if mentioning is None or any(key in state for key in mentioning))
-    return [chain for chain in map(Chain.parse, states) if chain.reaches(event)]
+    return [chain for chain in map(chain_from_json, states) if chain.reaches(event)]
 
 
 def reverted_chains(db: Database, event: Event) -> list[Chain]:
@@ -61,7 +63,7 @@ def save_chain(db: Database, chain: Chain) -> None:
     delete_chain(db, chain)
     db.execute(
         "INSERT INTO chains VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (chain.id, chain.project, chain.worktree, chain.status, chain.waiting, chain.last_at, chain.dump()),
+        (chain.id, chain.project, chain.worktree, chain.status, chain.waiting, chain.last_at, chain_to_json(chain)),
     )
     if chain.status is None:
         return

@@ -1,5 +1,6 @@
 """Looks over a project's notes, and proposes what would keep them few and true. It changes none of them."""
 
+from hardwon.engine.base.events import now
 from hardwon.engine.curator.asking import model_turn
 from hardwon.engine.curator.contradictions import propose_retirements
 from hardwon.engine.curator.curate import RECENT_MS
@@ -14,7 +15,6 @@ from hardwon.engine.notes.upkeep import unused_notes
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.notes import notes_by_seq
 from hardwon.engine.search.index import index_new_events
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Store
 
 # More proposals of one sort than this wait outside the queue, so that it stays short enough to be read.

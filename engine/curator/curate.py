@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
+from hardwon.engine.base.events import now
 from hardwon.engine.curator.asking import model_turn
 from hardwon.engine.curator.labels import labelled
 from hardwon.engine.curator.lessons import propose_lessons
@@ -16,7 +17,6 @@ from hardwon.engine.durations import DAY, MINUTE
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.quick import dumps
 from hardwon.engine.reads.caller import Caller
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import AMONG, Store, rows
 from hardwon.engine.text import one_line
 

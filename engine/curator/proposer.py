@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from hardwon.engine.base.events import now
 from hardwon.engine.curator.duplicates import Claim
 from hardwon.engine.curator.marks import Marks
 from hardwon.engine.curator.waiting import CURATOR, STANDS, waiting
@@ -21,7 +22,6 @@ from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.search.keyword import match_rows
 from hardwon.engine.search.terms import query_terms
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Store
 
 _PROPOSE = """

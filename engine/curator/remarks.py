@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.curator.words import stems
 from hardwon.engine.notes.draft import MAX_HEADLINE, Draft, split_text
-from hardwon.engine.store.events import Event
 
 _MOST_IN_A_TURN = 3
 _MAX_STATEMENT = 600
@@ -29,7 +29,7 @@ _RULE = re.compile(r"(?i)\b(?:always|never|must|prefer|use|don['\u2019]t|do not|
 
 
 def remarks(turn: Event) -> Iterator[Draft]:
-    found = list(_REQUEST.finditer(_PASTED.sub("", turn.body))) if turn.detail.get("by") == "person" else []
+    found = list(_REQUEST.finditer(_PASTED.sub("", turn.body))) if turn.author == "person" else []
     for request in found[:_MOST_IN_A_TURN]:
         statement = " ".join(request["statement"].split()).rstrip(",;:")
         is_question = request["end"] == "?" and not request["polite"]

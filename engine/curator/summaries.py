@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.curator.asking import Model, UnusableAnswerError, clipped, find_quote, record_of, text_of_at_most
 from hardwon.engine.curator.labels import labelled
 from hardwon.engine.curator.proposer import Proposer
@@ -10,7 +11,6 @@ from hardwon.engine.curator.sessions import Session, events_of
 from hardwon.engine.curator.words import denied, names, share, stems
 from hardwon.engine.history.shells import SHELLS
 from hardwon.engine.notes.draft import MAX_HEADLINE, Draft
-from hardwon.engine.store.events import Event
 from hardwon.engine.text import one_line, plain
 
 SUMMARY_TAG = "session-summary"
@@ -82,7 +82,7 @@ def _lines(events: list[Event]) -> list[Line]:
     lines: list[Line] = []
     answer = None
     for event in events:
-        if event.kind == "turn" and event.detail.get("by") == "person" and not event.agent:
+        if event.kind == "turn" and event.author == "person" and not event.agent:
             lines.append(Line(event, f"person: {one_line(event.body, _LONGEST_LINE)}", 0))
             answer = None
         elif event.kind == "turn":
@@ -92,8 +92,8 @@ def _lines(events: list[Event]) -> list[Line]:
             lines.append(Line(event, f"agent: {one_line(event.body, _LONGEST_LINE)}", 4 if event.agent else 1))
         elif event.kind == "edit":
             lines.append(Line(event, f"changed: {event.path}", 3))
-        elif event.outcome == "failed" or "steps" in event.detail:
-            errors = "".join(f" => {error['text']}" for error in event.detail.get("errors", ())[:2])
+        elif event.outcome == "failed" or event.run.steps:
+            errors = "".join(f" => {error.text}" for error in event.run.errors[:2])
             text = f"command {event.outcome}: {one_line(event.command, 160)}{errors}"
             lines.append(Line(event, text, 2 if event.outcome == "failed" else 3))
     return lines

@@ -5,10 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
-from hardwon.engine.chains.state import Chain, Fix, Mark, Tracked, errors_of
+from hardwon.engine.base.chains import Chain, ChainError, Fix, Mark
 from hardwon.engine.curator.words import stems
 from hardwon.engine.durations import DAY
 from hardwon.engine.reads.caller import Caller
+from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.events import load_events
 from hardwon.engine.store.store import Database, Store, rows
 
@@ -28,7 +29,7 @@ class Case:
     """One error in one chain."""
 
     chain: Chain
-    error: Tracked
+    error: ChainError
     # The sessions in which it arose or came back; days, where there was no session.
     occasions: frozenset[str]
 
@@ -95,7 +96,7 @@ def read_topics(store: Store, caller: Caller) -> list[Topic]:
     cases: dict[str, dict[str, Case]] = defaultdict(dict)
     with store.reading() as db:
         sql = f"SELECT state FROM chains WHERE {caller.chains(store)} ORDER BY last_at DESC LIMIT {_NEWEST_CHAINS}"
-        for chain in (Chain.parse(state) for (state,) in reversed(rows(db, sql))):
+        for chain in (chain_from_json(state) for (state,) in reversed(rows(db, sql))):
             for error in sorted(chain.errors, key=lambda error: -len(error.tried)):
                 if not error.routine:
                     case = Case(chain, error, _occasions(db, chain, error))
@@ -103,9 +104,9 @@ def read_topics(store: Store, caller: Caller) -> list[Topic]:
     return [Topic(name, tuple(found.values())) for name, found in cases.items()]
 
 
-def _occasions(db: Database, chain: Chain, error: Tracked) -> frozenset[str]:
+def _occasions(db: Database, chain: Chain, error: ChainError) -> frozenset[str]:
     def shows(mark: Mark) -> bool:
-        return any(error.is_same(shown) for event in load_events(db, [mark.seq]) for shown in errors_of(event))
+        return any(error.is_same(shown) for event in load_events(db, [mark.seq]) for shown in event.run.errors)
 
     pairs = pairwise(chain.marks)
     returns = [mark for before, mark in pairs if mark.role == "fail" and before.role != "fail" and shows(mark)]

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from hardwon.engine.chains.state import Chain
+from hardwon.engine.base.chains import Chain
+from hardwon.engine.base.events import Event
 from hardwon.engine.forget.selectors import Expression, Selector, Value
-from hardwon.engine.store.events import Event
 
 
 @dataclass(slots=True)

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from hardwon.engine.base.events import CAPTURED
 from hardwon.engine.chains.rebuild import derive_again
 from hardwon.engine.faults import HardwonError, StoreError
 from hardwon.engine.forget.clones import Copy, find_published, holding_clones, mark_copies
@@ -24,7 +25,7 @@ from hardwon.engine.sharing.leftovers import drop_clones
 from hardwon.engine.sources.entries import session_mark
 from hardwon.engine.sources.record import collect_spool
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import CAPTURED, rewrite_stored_event
+from hardwon.engine.store.events import rewrite_stored_event
 from hardwon.engine.store.store import AMONG, Database, Store, rows
 from hardwon.engine.store.tombstones import masked_mark
 

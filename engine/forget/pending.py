@@ -4,9 +4,9 @@ import json
 import os
 from typing import TYPE_CHECKING, Any
 
+from hardwon.engine.base.events import now
 from hardwon.engine.home import write_private
 from hardwon.engine.privacy.rules import FINGERPRINT_BYTES, read_rules, rules_file, symbols, value_hash
-from hardwon.engine.store.events import now
 from hardwon.engine.store.progress import clear_position, set_position
 from hardwon.engine.store.store import Store
 

@@ -1,9 +1,9 @@
 """Adds to a plan the events that a selector picks, and the snapshots and chains that rest on them."""
 
-from hardwon.engine.chains.state import Chain
 from hardwon.engine.forget.changes import Plan
 from hardwon.engine.forget.selectors import Chosen, Value
 from hardwon.engine.quick import dumps
+from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.events import load_events
 from hardwon.engine.store.store import AMONG, Database, rows
 
@@ -30,16 +30,18 @@ def plan_chains(db: Database, plan: Plan) -> None:
     """Take every chain that rests on a changed event, and those that share a run with one of them."""
     projects = dumps(list({event.project for event, _ in plan.events.values()}))
     unlisted = rows(db, f"SELECT state FROM chains WHERE status IS NULL AND project {AMONG}", projects)
-    for chain in (Chain.parse(state) for (state,) in unlisted):
+    for chain in (chain_from_json(state) for (state,) in unlisted):
         if any(seq in plan.events for mark in chain.marks for seq in (mark.seq, *mark.attempts)):
             plan.chains[chain.id] = chain
     if isinstance(plan.selector, Value):
         # A chain also notes who undid part of a fix, and where, without resting on that event.
         holding = [state for (state,) in db.execute("SELECT state FROM chains") if plan.selector.may_hold(state)]
-        plan.chains |= {chain.id: chain for chain in map(Chain.parse, filter(plan.selector.find, holding))}
+        plan.chains |= {chain.id: chain for chain in map(chain_from_json, filter(plan.selector.find, holding))}
     seqs = set(plan.events) | {mark.seq for chain in plan.chains.values() for mark in chain.marks}
     while seqs:
         linked = f"SELECT id, state FROM chains WHERE id IN (SELECT chain FROM chain_events WHERE event {AMONG})"
-        fresh = [Chain.parse(state) for found, state in rows(db, linked, dumps(list(seqs))) if found not in plan.chains]
+        fresh = [
+            chain_from_json(state) for found, state in rows(db, linked, dumps(list(seqs))) if found not in plan.chains
+        ]
         plan.chains |= {chain.id: chain for chain in fresh}
         seqs = {mark.seq for chain in fresh for mark in chain.marks}

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.forget.clones import find_copies, find_published
 from hardwon.engine.forget.plan import Plan
 from hardwon.engine.forget.selectors import Selector, Value, rewrite_event
 from hardwon.engine.privacy.folding import Span
 from hardwon.engine.recovery.aside import set_aside
 from hardwon.engine.sources.finding import files_of
-from hardwon.engine.store.events import Event
 from hardwon.engine.store.store import Store, rows
 
 _CONTEXT = 40

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.diffs.hunks import unmark
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.privacy.encodings import MAX_LAYERS, decodings, find_encoded
@@ -16,7 +17,6 @@ from hardwon.engine.privacy.secrets import MASK
 from hardwon.engine.projects.git import run_git
 from hardwon.engine.projects.place import Place
 from hardwon.engine.quick import dumps
-from hardwon.engine.store.events import Event
 from hardwon.engine.store.store import Database, Store, rows
 from hardwon.engine.text import plain
 
@@ -67,7 +67,7 @@ class Selector:
     def judge(self, event: Event) -> Event | None:
         """Return the event itself to keep it, a copy to rewrite it, or None to erase it."""
         rewritten = rewrite_event(event, self.rewrite)
-        return event if vars(rewritten) == vars(event) else rewritten if self.mask else None
+        return event if rewritten == event else rewritten if self.mask else None
 
 
 class Chosen(Selector):
@@ -189,14 +189,13 @@ class Scrub(Selector):
         return spans
 
     def judge(self, event: Event) -> Event | None:
-        gated = copy.copy(event)
-        gated.detail = copy.deepcopy(event.detail)
+        gated = copy.deepcopy(event)
         self.gate = self.gate_of(event.worktree)
         if not self.gate.screen(gated):
             return None
-        if "since" in event.detail and event.body and self._only_lay_there(event):
+        if event.change.since is not None and event.body and self._only_lay_there(event):
             gated.body = ""
-        return event if vars(gated) == vars(event) else gated
+        return event if gated == event else gated
 
     def _only_lay_there(self, edit: Event) -> bool:
         """Whether an edit that was found in the tree is of a file that git never tracked and no call named."""
@@ -218,8 +217,7 @@ def _shared(one: str, other: str) -> int:
 
 def rewrite_event(event: Event, rewrite: Callable[[str], str]) -> Event:
     """Return a copy of `event` with `rewrite` applied to all of its text."""
-    result = copy.copy(event)
-    result.detail = detail = copy.deepcopy(event.detail)
+    result = copy.deepcopy(event)
     for name in ("headline", "path", "commit_hash", "command", "branch", "session", "agent", "call_id"):
         setattr(result, name, rewrite(getattr(event, name)))
     if event.kind in ("edit", "patch"):
@@ -228,10 +226,10 @@ def rewrite_event(event: Event, rewrite: Callable[[str], str]) -> Event:
         result.body = "\n".join(mark + text for mark, text in zip(marks, rewritten, strict=True))
     else:
         result.body = rewrite(event.body)
-    for label in filter(None, [*detail.get("steps", ()), detail.get("failed")]):
-        label[-1] = rewrite(label[-1])
-    for error in detail.get("errors", ()):
-        error["text"], error["path"] = rewrite(error["text"]), rewrite(error["path"])
-    if detail.get("task"):
-        detail["task"] = rewrite(detail["task"])
+    run = result.run
+    for step in run.all_steps:
+        step.text = rewrite(step.text)
+    for error in run.errors:
+        error.text, error.path = rewrite(error.text), rewrite(error.path)
+    run.output_file = run.output_file and rewrite(run.output_file)
     return result

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.durations import HOUR
 from hardwon.engine.faults import ConfigError
 from hardwon.engine.forget.changes import Plan
@@ -11,7 +12,6 @@ from hardwon.engine.home import Home
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.withheld import WithheldLines
 from hardwon.engine.projects.place import locate, read_file
-from hardwon.engine.store.events import Event
 from hardwon.engine.store.store import Database, rows
 from hardwon.engine.worktree.observed import Observed
 from hardwon.engine.worktree.reading import added_lines

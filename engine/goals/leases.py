@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 
+from hardwon.engine.base.events import now
 from hardwon.engine.durations import MINUTE
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.goals.lists import MAX_LEASE_MINUTES, Work
@@ -11,7 +12,6 @@ from hardwon.engine.goals.reading import Goal, find_work
 from hardwon.engine.notes.table import set_fields
 from hardwon.engine.quick import digest
 from hardwon.engine.reads.caller import Caller
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Store, rows
 from hardwon.engine.text import SHORT_ID, counted
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from hardwon.engine.base.events import now
 from hardwon.engine.durations import MINUTE
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.records import moment
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Store, rows
 
 MAX_LEASE_MINUTES = 24 * 60

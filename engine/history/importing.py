@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from hardwon.engine.base.events import Event, now
 from hardwon.engine.durations import DAY
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.history.files import History, find_histories
@@ -18,7 +19,8 @@ from hardwon.engine.projects.place import Place
 from hardwon.engine.quick import digest
 from hardwon.engine.search.index import unindex
 from hardwon.engine.sources.importing import Import
-from hardwon.engine.store.events import Event, insert_event, is_buried, now
+from hardwon.engine.store.event_format import event_from_fields
+from hardwon.engine.store.events import insert_event, is_buried
 from hardwon.engine.store.store import Database, rows
 
 _BATCH = 500
@@ -139,12 +141,12 @@ class _Importer:
         return True
 
     def _store(self, db: Database, events: list[Event]) -> None:
-        project, worktree = settle(db, self.job.here) if self.job.here else (None, None)
+        project, worktree = settle(db, self.job.here) if self.job.here else (0, 0)
         if strays := [event.seq for event in events if event.seq]:
             unindex(db, strays)
             db.executemany("DELETE FROM events WHERE seq = ?", [(seq,) for seq in strays])
         for event in events:
-            vars(event).update(project=project, worktree=worktree)
+            event.project, event.worktree = project, worktree
             if insert_event(db, event):
                 self.job.tally.added["command"] += 1
             else:
@@ -155,7 +157,7 @@ def _event(event_id: str, shell: str, line: Line) -> Event:
     ended = ((line.started or 0) + (line.duration or 0)) * 1000
     # A time in the future is no time, and would stay at the top of every list.
     at = ended if line.started and ended < now() + DAY else None
-    event = Event.from_fields({"id": event_id, "kind": "command", "at": at})
+    event = event_from_fields({"id": event_id, "kind": "command", "at": at})
     event.client, event.command, event.outcome = shell, line.command.rstrip(), "unknown"
-    event.duration_ms, event.detail = line.duration and line.duration * 1000, {"by": "person"}
+    event.duration_ms, event.author = line.duration and line.duration * 1000, "person"
     return event

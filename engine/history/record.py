@@ -70,15 +70,15 @@ class _PromptRecorder(Recorder):
     def _store(self, entry: Entry, scribe: Scribe, call: Call) -> None:
         event = entry.event
         with self.store.writing() as db:
-            if not (entry.is_still_admitted(self.store.home) and store_entry(db, entry) and "steps" in event.detail):
+            if not (entry.is_still_admitted(self.store.home) and store_entry(db, entry) and event.run.steps):
                 return
             clause = f"project = ? AND at > ? AND worktree = ? AND kind = 'command' ORDER BY at LIMIT {_MAX_OVERTAKERS}"
             later = select_events(db, clause, event.project, event.at, event.worktree)
             passed = next((other for other in later if passes_failure(other, event)), None)
-            if passed or any("failed" in other.detail or "head" in other.detail for other in later):
+            if passed or any(other.run.failed_step or other.run.head is not None for other in later):
                 self.was_overtaken = True
                 mark_disordered(db, event.project)
-        if passed and "head" not in passed.detail and entry.snapshot is not None:
+        if passed and passed.run.head is None and entry.snapshot is not None:
             self._look_for(Entry(entry.place, passed), scribe)
 
     def _look_for(self, passed: Entry, scribe: Scribe) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.faults import StoreBusyError
 from hardwon.engine.models.embedders import Embedder, ModelError, Vector, load_embedder
 from hardwon.engine.models.vectors import (
@@ -18,7 +19,7 @@ from hardwon.engine.models.vectors import (
     queued_to,
     stored_space,
 )
-from hardwon.engine.store.events import Event, select_events
+from hardwon.engine.store.events import select_events
 from hardwon.engine.store.lock import job_lock
 from hardwon.engine.store.progress import set_position
 from hardwon.engine.store.store import Database, Store, rows
@@ -142,7 +143,7 @@ def _read(db: Database, rowid: int) -> _Memory:
 
 def _text_of(event: Event) -> str:
     if event.outcome == "failed":
-        return "\n".join([*(error["text"] for error in event.detail.get("errors", ())), event.command])
+        return "\n".join([*(error.text for error in event.run.errors), event.command])
     return event.body if event.body.startswith(event.headline) else f"{event.headline}\n{event.body}"
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from hardwon.engine.base.events import now
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.moving.notes import write_note
 from hardwon.engine.moving.shapes import CONTENT, NOTE
@@ -19,7 +20,7 @@ from hardwon.engine.quick import digest
 from hardwon.engine.sources.importing import Import
 from hardwon.engine.sources.sections import parts
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import is_buried, now
+from hardwon.engine.store.events import is_buried
 from hardwon.engine.store.store import Database
 from hardwon.engine.text import counted, one_line
 

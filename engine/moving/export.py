@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.bounds.keeping import END_OF_TIME, Keeping
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.selectors import Scrub
@@ -19,7 +20,8 @@ from hardwon.engine.projects.catalogue import Project
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.sharing.screen import Screen
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import Event, load_events
+from hardwon.engine.store.event_format import event_to_fields
+from hardwon.engine.store.events import load_events
 from hardwon.engine.store.store import Database, Store, rows
 
 _PAGE = 1000
@@ -114,10 +116,11 @@ class _Exporter:
 
     def _event(self, stored: Event, root: str, rejected: list[str]) -> Iterator[Record]:
         event = self._scrub.judge(stored)
-        record = event and {"type": "event"} | {name: getattr(event, name) for name in EVENT}
+        fields = event_to_fields(event) if event else {}
+        record = event and {"type": "event"} | {name: fields[name] for name in EVENT}
         if event and record:
-            detail = {name: value for name, value in event.detail.items() if name in DETAILS}
-            record.update(detail=detail, live=bool(event.live), rejected=rejected, lasting=event.seq in self._lasting)
+            detail = {name: value for name, value in fields["detail"].items() if name in DETAILS}
+            record.update(detail=detail, live=event.live, rejected=rejected, lasting=event.seq in self._lasting)
         # One odd event must not make the whole bundle unreadable.
         if not event or not record or fault_in(record):
             self.exported.withheld[stored.kind] += 1

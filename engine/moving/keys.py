@@ -7,8 +7,8 @@ does not explain stays as it is: it still ties the bundle's own events together,
 import os
 from collections.abc import Iterator
 from itertools import chain, product
-from typing import Any
 
+from hardwon.engine.base.events import CAPTURED, Event, ProseDetail, RunError
 from hardwon.engine.errors.model import Error
 from hardwon.engine.errors.read import read_output
 from hardwon.engine.errors.scan import Scan
@@ -17,7 +17,6 @@ from hardwon.engine.projects.place import Place
 from hardwon.engine.quick import digest
 from hardwon.engine.shell.reduce import reduce_line
 from hardwon.engine.sources.edits import describe_edit
-from hardwon.engine.store.events import CAPTURED, Event
 
 _MAX_DEPTH = 8
 
@@ -36,12 +35,12 @@ class Explainer:
 
     def explain(self, event: Event, root: str) -> dict[str, tuple[str, ...]]:
         """Return the parts of each of its hashes that no earlier event has explained."""
-        if "failed" not in event.detail:
+        if not event.run.failed_step:
             return {}
-        errors = event.detail.get("errors", ())
-        self._errors.update(error["key"] for error in errors)
-        found = self._search({step[0] for step in event.detail["steps"]}, _executions(event, root))
-        found |= self._search({e[name] for e in errors for name in ("key", "outline", "rule")}, _errors(event, root))
+        errors = event.run.errors
+        self._errors.update(error.key for error in errors)
+        found = self._search({step.key for step in event.run.steps}, _executions(event, root))
+        found |= self._search({part for e in errors for part in (e.key, e.outline, e.rule)}, _errors(event, root))
         return found
 
     def _search(self, hashes: set[str], guesses: Iterator[tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
@@ -70,7 +69,7 @@ def _errors(event: Event, root: str) -> Iterator[tuple[str, ...]]:
     folders = dict.fromkeys([event.path, *_folders(event)])
     excerpts = (read_output(event.body, root=root, directory=folder, failed=True).errors for folder in folders)
     # An error may lie outside the excerpt of a long output, but its own line is always stored.
-    lines = (_Restater(root).restate(error) for error in event.detail.get("errors", ()))
+    lines = (_Restater(root).restate(error) for error in event.run.errors)
     for error in chain.from_iterable(chain(excerpts, lines)):
         yield from (("error", error.identity), ("error", error.outline), ("rule", error.rule))
 
@@ -82,8 +81,8 @@ class _Restater(Scan):
         self.root, self.directory, self.reader = root, "", FALLBACK
         self._found: list[Error] = []
 
-    def restate(self, stored: dict[str, Any]) -> list[Error]:
-        kind, text, path = stored["kind"], stored["text"], stored["path"]
+    def restate(self, stored: RunError) -> list[Error]:
+        kind, text, path = stored.kind, stored.text, stored.path
         if kind == "diagnostic":
             words = text.removeprefix(f"{path}: ")
             for code, message in (("", words), words.partition(" ")[::2]):
@@ -113,15 +112,14 @@ def rekey(event: Event, known: dict[str, str], key: bytes) -> None:
     def here(old: str) -> str:
         return known.get(old, old)
 
-    detail = event.detail
-    for label in filter(None, [*detail.get("steps", ()), detail.get("failed")]):
-        label[0] = "+".join(map(here, label[0].split("+")))
-    for error in detail.get("errors", ()):
-        error.update({name: here(error[name]) for name in ("key", "outline", "rule")})
+    for step in event.run.all_steps:
+        step.key = "+".join(map(here, step.key.split("+")))
+    for error in event.run.errors:
+        error.key, error.outline, error.rule = here(error.key), here(error.outline), here(error.rule)
     if event.kind == "edit" and event.key:
         describe_edit(again := Event("", "edit", 0), event.path, event.body, key)
         event.key = again.key or event.key
     elif event.kind not in CAPTURED:
         event.key = digest(event.headline, event.body, key=key)
-        if "file" in detail:
-            detail["file"] = digest(event.path, key=key)
+        if event.kind == "doc":
+            event.detail = ProseDetail(path_hash=digest(event.path, key=key))

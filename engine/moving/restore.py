@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
+from hardwon.engine.base.events import CAPTURED, Event
 from hardwon.engine.bounds.clock import wind_clock
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.rulebook import add_rules
@@ -16,7 +17,6 @@ from hardwon.engine.moving.bundle import Record, damaged, is_bundle, read_bundle
 from hardwon.engine.moving.forgotten import bury
 from hardwon.engine.moving.keys import rekey
 from hardwon.engine.moving.placing import place_for, veiled
-from hardwon.engine.moving.shapes import EVENT
 from hardwon.engine.privacy.gate import MAX_LABEL, Gate
 from hardwon.engine.privacy.rules import rules_stamp
 from hardwon.engine.projects.housekeeping import adopt_salt, is_good_name
@@ -26,7 +26,8 @@ from hardwon.engine.projects.twins import HistoryTwins
 from hardwon.engine.quick import digest
 from hardwon.engine.sources.importing import Import
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import CAPTURED, Event, insert_event, is_buried, was_evicted
+from hardwon.engine.store.event_format import event_from_fields
+from hardwon.engine.store.events import insert_event, is_buried, was_evicted
 from hardwon.engine.store.progress import mark_disordered
 from hardwon.engine.store.store import Database
 from hardwon.engine.store.tombstones import is_history_forgotten, stored_but_forgotten
@@ -166,11 +167,10 @@ class _Restorer:
                 mark_disordered(db, self._project)
 
     def _event(self, record: Record) -> Event:
-        event = Event.from_fields({name: record[name] for name in EVENT})
+        event = event_from_fields(record)
         event.project, event.worktree = self._project, self._worktrees[record["worktree"]]
-        event.detail["carried"] = event.live
-        if "remark" in event.detail:
-            event.detail["remark"] = self._gate.clean(event.detail["remark"])[:MAX_LABEL]
+        event.is_carried = True
+        event.run.remark = self._gate.clean(event.run.remark)[:MAX_LABEL]
         return event
 
     def _admits(self, event: Event) -> bool:

@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from hardwon.engine.base.events import CAPTURED
 from hardwon.engine.notes.draft import CONFIDENCES, GOAL, KINDS, REACHES
 from hardwon.engine.notes.manage import LINK_TYPES
 from hardwon.engine.privacy.secrets import MASK
-from hardwon.engine.store.events import CAPTURED
 
 Shape = Callable[[Any], object]
 

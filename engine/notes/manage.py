@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from hardwon.engine.base.events import now
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.table import NoteRow, add_link, note_row, set_fields, supersede
 from hardwon.engine.reads.caller import Caller
@@ -9,7 +10,6 @@ from hardwon.engine.reads.memories import find_memory
 from hardwon.engine.reads.notes import find_note
 from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Database, Store
 from hardwon.engine.text import SHORT_ID
 

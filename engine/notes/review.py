@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from hardwon.engine.base.events import now
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.proposals import accept_proposal, dismiss_proposal, undo_proposal
@@ -11,7 +12,6 @@ from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.notes import draft_of, find_note
 from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Database, Store
 from hardwon.engine.text import SHORT_ID
 

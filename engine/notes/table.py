@@ -2,13 +2,12 @@
 
 import unicodedata
 from dataclasses import dataclass, fields
-from typing import Any
 
+from hardwon.engine.base.events import now
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.reach import Reach
 from hardwon.engine.quick import digest, dumps
 from hardwon.engine.search.index import index_note
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Database, rows
 
 
@@ -46,9 +45,17 @@ def fingerprint(headline: str, body: str, key: bytes) -> str:
 
 def save_content(db: Database, note: NoteRow, draft: Draft, reach: Reach, author: str, key: bytes) -> None:
     """Make a gated draft the note's next version."""
-    content: dict[str, Any] = {"claimed_reach": reach.claimed, "reach": reach.recorded}
-    for name in ("kind", "headline", "body", "confidence", "tags", "paths", "triggers"):
-        content[name] = getattr(draft, name)
+    content = {
+        "claimed_reach": reach.claimed,
+        "reach": reach.recorded,
+        "kind": draft.kind,
+        "headline": draft.headline,
+        "body": draft.body,
+        "confidence": draft.confidence,
+        "tags": draft.tags,
+        "paths": draft.paths,
+        "triggers": draft.triggers,
+    }
     set_fields(db, note.id, content=dumps(content), reach=reach.recorded, revision=note.revision + 1)
     version = (
         note.seq,

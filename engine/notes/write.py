@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass, replace
 
+from hardwon.engine.base.events import now
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.draft import Draft, check
 from hardwon.engine.notes.reach import Reach, resolve_reach
@@ -16,7 +17,6 @@ from hardwon.engine.reads.memories import find_memory
 from hardwon.engine.reads.notes import draft_of, find_note, notes_where
 from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Database, Store, rows
 from hardwon.engine.text import SHORT_ID
 

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import median
 
+from hardwon.engine.base.events import now
 from hardwon.engine.durations import DAY
 from hardwon.engine.precheck.concern import Concern
 from hardwon.engine.precheck.staged import Staged
 from hardwon.engine.sources.git.files import is_unwritten
 from hardwon.engine.sources.git.program import output
-from hardwon.engine.store.events import now
 
 _DAYS = 14
 # How many commits are read at most: of those days, and from before them.

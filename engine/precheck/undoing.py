@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator
 
-from hardwon.engine.chains.state import Chain, Fix
+from hardwon.engine.base.chains import Chain, Fix
+from hardwon.engine.base.events import now
 from hardwon.engine.diffs.hunks import fold, substance
 from hardwon.engine.diffs.make import make_diff
 from hardwon.engine.diffs.placeholders import NOT_KEPT
@@ -14,7 +15,7 @@ from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.secrets import MASK
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.recall.wording import day
-from hardwon.engine.store.events import now
+from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.store import AMONG, Store, rows
 
 _MAX_CHAINS = 200
@@ -51,7 +52,7 @@ def _fixes_in(store: Store, caller: Caller, paths: set[str]) -> Iterator[tuple[C
     with store.reading() as db:
         states = rows(db, sql, json.dumps([f"file:{path}" for path in paths]), _MAX_CHAINS)
     for (state,) in states:
-        chain = Chain.parse(state)
+        chain = chain_from_json(state)
         # A fix that its error came back in spite of, or that a pass has since done without, protects nothing.
         if chain.fix is not None and chain.status in ("resolved", "reverted"):
             fix = chain.fixes[chain.fix]

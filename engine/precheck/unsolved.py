@@ -4,8 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 
+from hardwon.engine.base.chains import Chain
+from hardwon.engine.base.events import Event, now
 from hardwon.engine.chains.attempts import attempts_among, since_last_mark
-from hardwon.engine.chains.state import Chain
 from hardwon.engine.durations import DAY
 from hardwon.engine.precheck.concern import Concern
 from hardwon.engine.precheck.staged import StagedFile
@@ -13,7 +14,8 @@ from hardwon.engine.projects.identity import find_worktree
 from hardwon.engine.projects.place import Place
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.recall.wording import day
-from hardwon.engine.store.events import Event, load_events, now
+from hardwon.engine.store.chain_format import chain_from_json
+from hardwon.engine.store.events import load_events
 from hardwon.engine.store.store import Database, Store, rows
 
 _MAX_CHAINS = 50
@@ -49,7 +51,7 @@ def _waiting(db: Database, condition: str, place: Place) -> Iterator[tuple[Chain
         _MAX_CHAINS,
     )
     for state, root, repository in found:
-        chain = Chain.parse(state)
+        chain = chain_from_json(state)
         # Work on another branch in another worktree is someone else's to commit.
         if chain.worktree == worktree or chain.branch == place.branch or not repository:
             yield chain, root

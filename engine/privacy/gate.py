@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from hardwon.engine.base.events import RunError
 from hardwon.engine.config.settings import load_settings
 from hardwon.engine.diffs.hunks import CUT, bound, unmark
 from hardwon.engine.diffs.placeholders import NOT_KEPT, placeholder
@@ -24,12 +25,10 @@ from hardwon.engine.text import plain, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from hardwon.engine.base.events import Event
     from hardwon.engine.home import Home
     from hardwon.engine.notes.draft import Draft
     from hardwon.engine.projects.place import Place
-    from hardwon.engine.store.events import Event
 
 MAX_COMMAND = 4_000
 MAX_EXCERPT = 4_000
@@ -93,7 +92,7 @@ class Gate:
             event.headline, event.commit_hash = self._headline(event.headline), self.rules.mask(event.commit_hash)
         event.path, event.branch = self.clean_label(event.path), self.clean_label(event.branch)
         event.session, event.agent, event.call_id = map(self.clean_id, (event.session, event.agent, event.call_id))
-        return not (self.rules and FORGOTTEN in repr(vars(event)))
+        return not (self.rules and FORGOTTEN in repr(event))
 
     def admit_note(self, draft: Draft) -> Draft:
         """Return a draft that is fit to store. A note is refused, not masked, where it breaks the policy."""
@@ -174,14 +173,13 @@ class Gate:
         return [stand_in if stand_in in diff else line for stand_in, line in zip(stand_ins, cleaned, strict=True)]
 
     def _admit_command(self, event: Event) -> bool:
-        command, detail = event.command[:MAX_SCANNED], event.detail
+        command, run = event.command[:MAX_SCANNED], event.run
         if self.names_barred(command, event.path) or self._mentions.in_operands(command, event.path):
             return False
         # The line that forgets a value holds it, and may end before its rule exists.
         if "forget" in command and _FORGETS.search(command):
             return False
-        if detail.get("task"):
-            detail["task"] = self.clean_label(detail["task"])
+        run.output_file = run.output_file and self.clean_label(run.output_file)
         use = self._secret_file_use(command)
         if use.prints:
             event.body = event.body and WITHHELD
@@ -189,32 +187,31 @@ class Gate:
             event.body = shorten(self.clean_output(event.body, event.path, command), MAX_EXCERPT)
             if self.withheld:
                 event.body = output_without_withheld(self.withheld, event.body, None if event.live else event.at)
-        labels = [*detail.get("steps", ()), *filter(None, [detail.get("failed")])]
         if use.writes:
             command = f"{command.split()[0].partition('=')[0]} {WITHHELD} {use.files[0]}"
-            for label in labels:
-                if label[1] not in ("test", "lint", "build") or SecretFileUse(label[-1]).files:
-                    label[-1] = command
+            for step in run.all_steps:
+                if step.role not in ("test", "lint", "build") or SecretFileUse(step.text).files:
+                    step.text = command
         event.command = shorten(self._clean_line(command), MAX_COMMAND)
-        for label in labels:
-            label[-1] = shorten(self._clean_line(label[-1]), MAX_LABEL)
-        for error in detail.get("errors", ()):
+        for step in run.all_steps:
+            step.text = shorten(self._clean_line(step.text), MAX_LABEL)
+        for error in run.errors:
             self._clean_error(error, event.path, is_secret=use.prints)
         return True
 
-    def _clean_error(self, error: dict[str, Any], directory: str, *, is_secret: bool) -> None:
+    def _clean_error(self, error: RunError, directory: str, *, is_secret: bool) -> None:
         """An error whose words are withheld keeps its key, so it stays apart from others. It gets no recall."""
-        text = error["text"]
+        text = error.text
         if (
             is_secret
             or text in (WITHHELD, WITHHELD_LINE)
             or self.names_barred(text, directory)
             or introduces_secret_file(text)
         ):
-            error.update(text=WITHHELD, path="", rule="", routine=True)
+            error.text, error.path, error.rule, error.routine = WITHHELD, "", "", True
         else:
-            path = "" if self._bars(error["path"]) else self.clean_label(error["path"])
-            error.update(text=shorten(self.clean(text), MAX_LABEL), path=path)
+            path = "" if self._bars(error.path) else self.clean_label(error.path)
+            error.text, error.path = shorten(self.clean(text), MAX_LABEL), path
 
     def _without_forgotten(self, text: str, *, is_diff: bool = False) -> str:
         return without_forgotten(self.withheld, text, is_diff=is_diff) if self.withheld else text

@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from hardwon.engine.base.events import now
 from hardwon.engine.home import write_private
 from hardwon.engine.privacy.pauses import pauses_file, pauses_of, periods, read_pauses, ticks, traits_of
 from hardwon.engine.quick import dumps
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Store
 from hardwon.engine.worktree.unobserved import end_pause
 

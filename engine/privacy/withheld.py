@@ -170,8 +170,9 @@ class WithheldLines:
                 db.set_busy_timeout(_BUSY_MS)
                 db.execute(_SCHEMA).fetchall()
                 self._db = db
+            found = []
             with self._db:
-                found = self._db.execute(sql, values).fetchall()
+                found += self._db.execute(sql, values)
             return found
         except (apsw.Error, OSError) as error:
             remedy = "If it is damaged, remove it once what you wrote off the record is gone from your files."

@@ -4,11 +4,11 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from hardwon.engine.base.events import CAPTURED
 from hardwon.engine.faults import HardwonError, StoreError
 from hardwon.engine.projects.identity import find_worktree
 from hardwon.engine.projects.place import Place, locate, normalise_remote
 from hardwon.engine.reads.caller import Caller
-from hardwon.engine.store.events import CAPTURED
 from hardwon.engine.store.store import Database, Store, rows
 from hardwon.engine.text import one_line, plain
 

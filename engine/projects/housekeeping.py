@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from hardwon.engine.base.events import CAPTURED
 from hardwon.engine.bounds.evict import widen_span
 from hardwon.engine.chains.rebuild import rebuild_disordered
 from hardwon.engine.faults import HardwonError
@@ -16,7 +17,7 @@ from hardwon.engine.quick import dumps
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.search.index import unindex
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import CAPTURED, load_events
+from hardwon.engine.store.events import load_events
 from hardwon.engine.store.progress import mark_disordered
 from hardwon.engine.store.store import AMONG, Database, Store, rows
 

@@ -1,7 +1,7 @@
 """Recognises a commit, patch, doc or thread that a project already has under another id."""
 
+from hardwon.engine.base.events import CAPTURED, Event
 from hardwon.engine.quick import digest
-from hardwon.engine.store.events import CAPTURED, Event
 from hardwon.engine.store.store import Database
 
 

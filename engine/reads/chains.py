@@ -3,8 +3,9 @@
 import json
 import time
 
+from hardwon.engine.base.chains import Chain, Fix
+from hardwon.engine.base.events import Event, now
 from hardwon.engine.chains.attempts import Attempts, attempts_among, since_last_mark
-from hardwon.engine.chains.state import Chain, Fix
 from hardwon.engine.diffs.hunks import count
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.reads.caller import Caller
@@ -13,7 +14,8 @@ from hardwon.engine.reads.recalls import recalls_of_chain
 from hardwon.engine.reads.records import ChainHistory, ChainRecord, FileChange, FixRecord, Step, moment
 from hardwon.engine.reads.sight import CHAIN_IS_REJECTED
 from hardwon.engine.recall.wording import day
-from hardwon.engine.store.events import Event, load_events, now
+from hardwon.engine.store.chain_format import chain_from_json
+from hardwon.engine.store.events import load_events
 from hardwon.engine.store.store import AMONG, Store, rows
 from hardwon.engine.text import SHORT_ID
 
@@ -69,7 +71,7 @@ def _select(store: Store, caller: Caller, clause: str, *values: str | int | None
             f"WHERE {caller.chains(store)} AND {clause}",
             *values,
         )
-    return [(chain, _record(chain, *rest)) for state, *rest in found for chain in [Chain.parse(state)]]
+    return [(chain, _record(chain, *rest)) for state, *rest in found for chain in [chain_from_json(state)]]
 
 
 def _record(chain: Chain, project: str, root: str, rejected: int) -> ChainRecord:

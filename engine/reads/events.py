@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.records import EventRecord, FileChange, moment
 from hardwon.engine.reads.sight import EVENT_IS_REJECTED
-from hardwon.engine.store.events import COLUMNS, Event
+from hardwon.engine.store.event_format import COLUMNS, event_from_row
 from hardwon.engine.store.store import AMONG, Store
 
 
@@ -54,7 +55,7 @@ def _select(store: Store, caller: Caller, clause: str, *values: str | int) -> di
             """,
             values,
         ).fetchall()
-    return {event.seq: _record(event, *row[-4:]) for row in rows for event in [Event.from_row(row)]}
+    return {event.seq: _record(event, *row[-4:]) for row in rows for event in [event_from_row(row)]}
 
 
 def _record(event: Event, project: Any, root: Any, rejected: Any, chain: Any) -> EventRecord:
@@ -79,16 +80,16 @@ def _record(event: Event, project: Any, root: Any, rejected: Any, chain: Any) ->
         basis=event.basis,
         exit_code=event.exit_code,
         duration_ms=event.duration_ms,
-        remark=event.detail.get("remark", ""),
-        errors=tuple(error["text"] for error in event.detail.get("errors", ())),
+        remark=event.run.remark,
+        errors=tuple(error.text for error in event.run.errors),
         excerpt=event.body if is_command else "",
-        change=FileChange(event.path, event.body, *event.detail["size"]) if is_edit else None,
-        outside="outside" in event.detail,
+        change=FileChange(event.path, event.body, event.change.added, event.change.removed) if is_edit else None,
+        outside=event.change.is_outside,
         headline=event.headline,
         text="" if is_edit or is_command else event.body,
         commit=event.commit_hash,
         path="" if is_command else event.path,
-        said_by=event.detail.get("by", "agent"),
+        said_by=event.author,
         chain=chain_id,
         chain_status=chain_status,
         rejected=bool(rejected),

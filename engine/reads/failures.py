@@ -4,7 +4,7 @@ import json
 import os
 from dataclasses import dataclass
 
-from hardwon.engine.chains.state import Chain, Tracked
+from hardwon.engine.base.chains import Chain, ChainError
 from hardwon.engine.errors.read import read_output
 from hardwon.engine.faults import StoreBusyError
 from hardwon.engine.privacy.gate import Gate
@@ -17,7 +17,8 @@ from hardwon.engine.search.keyword import match_rows
 from hardwon.engine.search.terms import query_terms
 from hardwon.engine.shell.outcome import LOOKS_ONLY
 from hardwon.engine.shell.reduce import Execution, reduce_line
-from hardwon.engine.sources.commands import MAX_OUTPUT, error_fields, execution_key, main_step
+from hardwon.engine.sources.commands import MAX_OUTPUT, execution_key, hashed_error, main_step
+from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.store import Store, rows
 from hardwon.engine.text import plain
 
@@ -36,7 +37,7 @@ class Failure:
     # Those of `MATCHES` that hold; empty if nothing was asked.
     matched: tuple[str, ...]
     # The chain's own record of the error that was asked about.
-    error: Tracked | None
+    error: ChainError | None
 
 
 def find_failures(store: Store, caller: Caller, *, error: str = "", command: str = "", path: str = "") -> list[Failure]:
@@ -78,13 +79,13 @@ class _Finder:
         self.caller = caller
         self.chains: dict[str, Chain] = {}
         self.matched: dict[str, set[str]] = {}
-        self.errors: dict[str, Tracked] = {}
+        self.errors: dict[str, ChainError] = {}
 
     def by_error(self, output: str, directory: str) -> None:
         place = self.caller.place
         output = drop_recalls(output)
         errors = read_output(output, root=place.root, directory=directory, failed=True).errors[:_MAX_PARTS]
-        keyed = [Tracked.load(error_fields(error, self.store.home.key)) for error in errors]
+        keyed = [hashed_error(error, self.store.home.key) for error in errors]
         for asked in keyed:
             for chain in self._listed(asked.key, asked.outline):
                 if own := chain.find(asked):
@@ -129,7 +130,9 @@ class _Finder:
     def select(self, condition: str, *values: str) -> list[Chain]:
         sql = f"SELECT state FROM chains WHERE {condition} AND {self.caller.chains(self.store)}"
         with self.store.reading() as db:
-            return [Chain.parse(state) for (state,) in rows(db, f"{sql} ORDER BY last_at DESC LIMIT {_POOL}", *values)]
+            return [
+                chain_from_json(state) for (state,) in rows(db, f"{sql} ORDER BY last_at DESC LIMIT {_POOL}", *values)
+            ]
 
     def rank(self, chain: Chain) -> tuple[list[bool], bool, int]:
         matched = self.matched.get(chain.id, set())
@@ -149,7 +152,7 @@ class _Finder:
         seqs = [match.seq for match in failed if match.coverage >= floor]
         return self.select(f"id IN (SELECT chain FROM chain_events WHERE event {_AMONG})", json.dumps(seqs))
 
-    def _add(self, chain: Chain, match: str, error: Tracked | None = None) -> None:
+    def _add(self, chain: Chain, match: str, error: ChainError | None = None) -> None:
         self.chains[chain.id] = chain
         self.matched.setdefault(chain.id, set()).add(match)
         if error is not None:

@@ -8,7 +8,7 @@ from hardwon.engine.store.store import literal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.chains.state import Chain
+    from hardwon.engine.base.chains import Chain
     from hardwon.engine.privacy.gate import Gate
     from hardwon.engine.store.store import Database
 

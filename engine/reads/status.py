@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from hardwon.engine.base.events import now
 from hardwon.engine.durations import DAY
 from hardwon.engine.faults import ConfigError
 from hardwon.engine.forget.purge import is_purge_owed
@@ -11,7 +12,6 @@ from hardwon.engine.privacy.switches import paused_for
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.notes import count_candidates
 from hardwon.engine.reads.records import STATUSES, Drop, Status, moment
-from hardwon.engine.store.events import now
 from hardwon.engine.store.spool import read_drops, spooled
 from hardwon.engine.store.store import Store, rows
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.engine.chains.state import Chain
+from hardwon.engine.base.chains import Chain
+from hardwon.engine.base.events import now
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.quick import pattern
@@ -11,13 +12,13 @@ from hardwon.engine.recall.framing import MAX_RECALL, Section, Told, clip, conte
 from hardwon.engine.recall.headlines import OPEN_TODO, candidates_by_kind, candidates_line, goal_section, note_section
 from hardwon.engine.recall.last_session import LastSession
 from hardwon.engine.sources.trigger import is_off
-from hardwon.engine.store.events import now
+from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.store import rows
 from hardwon.engine.text import SHORT_ID, counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.chains.state import Tracked
+    from hardwon.engine.base.chains import ChainError
     from hardwon.engine.reads.caller import Caller
     from hardwon.engine.store.store import Store
 
@@ -65,7 +66,7 @@ def _chain_lines(sight: Sight, session: str, last: LastSession) -> list[tuple[st
     sql = "SELECT started_at FROM sessions WHERE project = ? AND session != ? ORDER BY started_at DESC LIMIT 1 OFFSET ?"
     idle_before = db.execute(sql, (project, session, _IDLE_SESSIONS - 1)).get or 0
     sql = "SELECT state FROM chains WHERE project = ? AND last_at >= ? AND status != '' ORDER BY last_at DESC LIMIT ?"
-    recent = [Chain.parse(state) for (state,) in rows(db, sql, project, idle_before, _CHAINS_READ)]
+    recent = [chain_from_json(state) for (state,) in rows(db, sql, project, idle_before, _CHAINS_READ)]
     seen: set[str] = set()
     worthy = []
     for chain in recent:
@@ -87,7 +88,7 @@ def _chain_lines(sight: Sight, session: str, last: LastSession) -> list[tuple[st
     return lines
 
 
-def _is_worth_knowing(chain: Chain, errors: list[Tracked], last: LastSession) -> bool:
+def _is_worth_knowing(chain: Chain, errors: list[ChainError], last: LastSession) -> bool:
     if chain.heir_of or (chain.errors and not errors):
         return False
     if chain.status != "resolved":
@@ -99,11 +100,11 @@ def _is_worth_knowing(chain: Chain, errors: list[Tracked], last: LastSession) ->
     return chain.last_at >= last.started_at and is_in_source and not all(error.rule for error in errors)
 
 
-def _was_hard(chain: Chain, errors: list[Tracked]) -> bool:
+def _was_hard(chain: Chain, errors: list[ChainError]) -> bool:
     return any(error.tried for error in errors) or (chain.fix is not None and not chain.fixes[chain.fix].files)
 
 
-def _chain_line(sight: Sight, chain: Chain, errors: list[Tracked]) -> str:
+def _chain_line(sight: Sight, chain: Chain, errors: list[ChainError]) -> str:
     error = max(errors, key=lambda error: len(error.tried), default=None)
     subject = (
         clip(quotable(error.text, sight.gate), 120) if error else f"`{clip(quotable(chain.command, sight.gate), 80)}`"

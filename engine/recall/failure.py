@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.engine.chains.state import errors_of, output_key
+from hardwon.engine.base.chains import output_key
+from hardwon.engine.base.events import RunError
 from hardwon.engine.chains.table import chains_with, chains_with_error
 from hardwon.engine.durations import DAY
 from hardwon.engine.reads.sight import Sight
@@ -12,10 +13,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from hardwon.engine.chains.state import Chain, Fix, Tracked
+    from hardwon.engine.base.chains import Chain, ChainError, Fix
+    from hardwon.engine.base.events import Event
     from hardwon.engine.privacy.gate import Gate
     from hardwon.engine.sources.calls import Origin
-    from hardwon.engine.store.events import Event
     from hardwon.engine.store.store import Database
 
 _BLIND_MS = 14 * DAY
@@ -27,7 +28,7 @@ class Finding:
     `reason` is what matched: the `error`, only a `test`'s name, a `rule`, or only the `execution`.
     """
 
-    def __init__(self, reason: str, chain: Chain, error: Tracked | None, fix: Fix | None) -> None:
+    def __init__(self, reason: str, chain: Chain, error: ChainError | None, fix: Fix | None) -> None:
         self.reason = reason
         self.chain = chain
         self.error = error
@@ -39,7 +40,7 @@ class Finding:
 
 
 def recall_failure(db: Database, event: Event, origin: Origin, gate: Gate) -> str | None:
-    errors = errors_of(event)
+    errors = event.run.errors
     worthy = [error for error in errors if not error.routine]
     listener = Listener(db, origin)
     if (errors and not worthy) or not listener.has_room:
@@ -55,7 +56,7 @@ def recall_failure(db: Database, event: Event, origin: Origin, gate: Gate) -> st
 
 
 def _findings(
-    sight: Sight, event: Event, errors: list[Tracked], listener: Listener, by_execution: bool
+    sight: Sight, event: Event, errors: list[RunError], listener: Listener, by_execution: bool
 ) -> Iterator[Finding]:
     """Yield what is worth saying, the surest first."""
     known = {error.key: _by_error(sight, event, error, listener) for error in errors}
@@ -70,7 +71,7 @@ def _findings(
         yield from _by_execution(sight, event, listener, by_execution)
 
 
-def _by_error(sight: Sight, event: Event, error: Tracked, listener: Listener) -> Finding | None:
+def _by_error(sight: Sight, event: Event, error: RunError, listener: Listener) -> Finding | None:
     chains = [pair for pair in chains_with_error(sight.db, event.project, error) if sight.shows_chain(pair[0])]
     if not chains:
         return None
@@ -99,7 +100,7 @@ def _is_news(finding: Finding, listener: Listener) -> bool:
     return taken_out or not listener.saw(fix.viewer, fix.at)
 
 
-def _by_rule(sight: Sight, event: Event, error: Tracked, listener: Listener) -> Iterator[Finding]:
+def _by_rule(sight: Sight, event: Event, error: RunError, listener: Listener) -> Iterator[Finding]:
     chains = filter(sight.shows_chain, chains_with(sight.db, event.project, error.rule))
     found = [
         Finding("rule", chain, other, fix)
@@ -113,7 +114,9 @@ def _by_rule(sight: Sight, event: Event, error: Tracked, listener: Listener) -> 
 
 
 def _by_execution(sight: Sight, event: Event, listener: Listener, always: bool) -> Iterator[Finding]:
-    for chain in filter(sight.shows_chain, chains_with(sight.db, event.project, f"run:{event.detail['failed'][0]}")):
+    failed = event.run.failed_step
+    chains = chains_with(sight.db, event.project, f"run:{failed.key}") if failed else []
+    for chain in filter(sight.shows_chain, chains):
         if chain.fix is None or (chain.errors and all(error.routine for error in chain.errors)):
             continue
         fix = chain.fixes[chain.fix]

@@ -9,7 +9,7 @@ from hardwon.engine.text import counted, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.chains.state import Tracked
+    from hardwon.engine.base.chains import ChainError
 
 _IDENTIFIER = pattern(r"[^\W\d]\w{2,}")
 _MAX_LINES = 14
@@ -17,7 +17,7 @@ _MAX_SIDE = 5
 _MAX_WIDTH = 140
 
 
-def telling_lines(files: dict[str, str], error: Tracked | None, room: int) -> tuple[list[str], str]:
+def telling_lines(files: dict[str, str], error: ChainError | None, room: int) -> tuple[list[str], str]:
     """Return lines that fit in `room` characters, and the file that matters most.
 
     Edits in the file that the error names come first, then those that share most identifiers with

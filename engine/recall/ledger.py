@@ -8,9 +8,9 @@ from hardwon.engine.store.store import AMONG
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.engine.base.events import Event
     from hardwon.engine.recall.framing import Told
     from hardwon.engine.sources.calls import Origin
-    from hardwon.engine.store.events import Event
     from hardwon.engine.store.store import Database
 
 MAX_RECALLS = 5

@@ -7,10 +7,10 @@ from hardwon.engine.diffs.hunks import substance
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.chains.state import Chain, Tracked
+    from hardwon.engine.base.chains import Chain, ChainError
+    from hardwon.engine.base.events import Event
     from hardwon.engine.privacy.gate import Gate
     from hardwon.engine.sources.calls import Origin
-    from hardwon.engine.store.events import Event
     from hardwon.engine.store.store import Database
 
 
@@ -35,7 +35,7 @@ def recall_repeat(db: Database, event: Event, origin: Origin, gate: Gate) -> str
     return listener.tell(event, chain.id, "repeat", summary, text)
 
 
-def _failed_before(db: Database, event: Event, standing: list[Tracked]) -> tuple[Chain, str, int, bool] | None:
+def _failed_before(db: Database, event: Event, standing: list[ChainError]) -> tuple[Chain, str, int, bool] | None:
     for chain in chains_with(db, event.project, f"edit:{event.key}"):
         mark = chain.failed_edits[event.key]
         for error in chain.errors:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from hardwon.engine.base.events import now
 from hardwon.engine.faults import StoreError
 from hardwon.engine.quick import dumps
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import AMONG
 
 TYPE_CHECKING = False

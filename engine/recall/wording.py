@@ -14,10 +14,10 @@ from hardwon.engine.text import SHORT_ID, counted, one_line, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.chains.state import Chain, Fix
+    from hardwon.engine.base.chains import Chain, Fix
+    from hardwon.engine.base.events import Event
     from hardwon.engine.privacy.gate import Gate
     from hardwon.engine.recall.failure import Finding
-    from hardwon.engine.store.events import Event
     from hardwon.engine.store.store import Database
 
 _MAX_TRIED = 3
@@ -115,7 +115,7 @@ def _sketch(path: str, diff: str) -> str:
 
 def _standing(fix: Fix, finding: Finding, event: Event) -> tuple[str, str]:
     """Return a word for whether the fix held, and a sentence."""
-    is_here = event.detail.get("fixes", {}).get(fix.id)
+    is_here = event.run.fixes_present.get(fix.id)
     if fix.undone_at is not None:
         file = shorten(fix.undone_in, 100)
         return (
@@ -127,8 +127,9 @@ def _standing(fix: Fix, finding: Finding, event: Event) -> tuple[str, str]:
         after = {
             True: " with the fix still in place",
             False: ", and the fix is not whole in this working tree",
+            None: "",
         }
-        return "stale", f"That fix went stale: the error came back {when}{after.get(is_here, '')}."
+        return "stale", f"That fix went stale: the error came back {when}{after[is_here]}."
     if finding.reason != "error" and is_here is not False:
         return "", "That fix has held."
     made = f"on branch {shorten(fix.branch, 60)}" if fix.branch and fix.branch != event.branch else "where it was made"

@@ -2,6 +2,7 @@
 
 import os
 
+from hardwon.engine.base.events import now
 from hardwon.engine.history.shells import SHELLS
 from hardwon.engine.notes.table import fingerprint
 from hardwon.engine.projects.identity import add_worktree, unplaced
@@ -9,7 +10,6 @@ from hardwon.engine.projects.place import main_root
 from hardwon.engine.quick import dumps, loads
 from hardwon.engine.search.index import index_note
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import AMONG, Database, rows
 
 _IS_NOTE = " AND ".join(

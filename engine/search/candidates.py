@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from hardwon.engine.base.events import now
 from hardwon.engine.durations import DAY
 from hardwon.engine.quick import dumps
 from hardwon.engine.search import scoring
 from hardwon.engine.search.keyword import Words
 from hardwon.engine.search.meaning import Meaning
 from hardwon.engine.search.scoring import Score
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import AMONG, Database, rows
 
 _BY_WORDS, _BY_MEANING, _SCORED = 600, 30, 50

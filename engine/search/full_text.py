@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from hardwon.engine.chains.state import Tracked
+from hardwon.engine.base.chains import ChainError
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.chains import chain_history
 from hardwon.engine.reads.failures import Failure
@@ -131,7 +131,7 @@ def _failure(failure: Failure) -> Iterator[str]:
     yield from _fix(chain, failure.error)
 
 
-def _fix(chain: ChainRecord, error: Tracked | None) -> Iterator[str]:
+def _fix(chain: ChainRecord, error: ChainError | None) -> Iterator[str]:
     if chain.fix:
         yield from ["It passed after:", *(f"$ {one_line(command, 120)}" for command in chain.fix.commands[:3])]
         yield from telling_lines({change.path: change.diff for change in chain.fix.files}, error, 700)[0]

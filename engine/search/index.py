@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.models.vectors import drop_vectors
 from hardwon.engine.quick import dumps, loads
 from hardwon.engine.search.terms import expand
-from hardwon.engine.store.events import Event, select_events
+from hardwon.engine.store.events import select_events
 from hardwon.engine.store.progress import position_of, set_position
 from hardwon.engine.store.store import AMONG, Database, Store, rows
 
@@ -35,9 +36,7 @@ def index_event(db: Database, event: Event) -> None:
         changed = (line[1:] for line in event.body.split("\n") if line[:1] in ("+", "-"))
         headline, body = event.path, "\n".join(changed)
     else:
-        headline = " ".join(
-            [event.headline or event.command, *(error["text"] for error in event.detail.get("errors", ()))]
-        )
+        headline = " ".join([event.headline or event.command, *(error.text for error in event.run.errors)])
         body = event.body
     db.execute(_INSERT, (event.seq, expand(headline), expand(body)))
 

@@ -2,10 +2,10 @@
 
 import os
 
+from hardwon.engine.base.events import now
 from hardwon.engine.notes.table import add_link, set_fields, supersede
 from hardwon.engine.sharing.kept import Kept, Wording, insert, load, reloaded, reword
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Database, Store, rows
 
 _OPEN = "FROM shared_edits JOIN notes ON id = candidate WHERE role != 'settled'"

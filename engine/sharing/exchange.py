@@ -6,8 +6,9 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 
+from hardwon.engine.base.events import now
 from hardwon.engine.faults import HardwonError, StoreError
 from hardwon.engine.privacy.rules import Rules, read_rules
 from hardwon.engine.projects.identity import settle
@@ -25,7 +26,6 @@ from hardwon.engine.sharing.screen import without_secrets
 from hardwon.engine.sharing.stains import count_holding
 from hardwon.engine.sharing.stores import SharedStore, list_stores, store_numbered, update_store
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import now
 from hardwon.engine.store.lock import job_lock
 from hardwon.engine.store.store import AMONG, Database, Store, rows
 from hardwon.engine.text import counted
@@ -154,7 +154,7 @@ def _pull(store: Store, shared: SharedStore, clone: Clone, report: Report) -> No
         has_landed = clone.follows(commit)
         tip = commit if has_landed else tip
         with store.writing() as db:
-            _record(db, shared.seq, tip, [Entry(*row) for row in sent] if has_landed else [])
+            _record(db, shared.seq, tip, [Entry.from_row(row) for row in sent] if has_landed else [])
     is_rewritten = bool(tip) and not clone.follows(tip)
     rules = Rules(read_rules(store.home))
     if (rules and not shared.stained) or is_rewritten:
@@ -210,7 +210,7 @@ def _push(store: Store, shared: SharedStore, clone: Clone, changes: list[Change]
     sent = [replace(entry, blob=written.get(path, "")) for path, entry in entries.items()]
     with store.writing() as db:
         # If this process dies or the answer is lost, the next pull finds out whether the push landed.
-        update_store(db, shared.seq, sending=dumps([commit, [astuple(entry) for entry in sent]]))
+        update_store(db, shared.seq, sending=dumps([commit, [entry.to_row() for entry in sent]]))
     clone.push(commit)
     with store.writing() as db:
         _record(db, shared.seq, commit, sent)

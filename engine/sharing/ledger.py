@@ -1,7 +1,8 @@
 """What each note and its file were when they were last compared. A change on either side is measured from that."""
 
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from hardwon.engine.store.store import Database, rows
 
@@ -22,6 +23,18 @@ class Entry:
     status: str = ""
     done: bool = False
 
+    def to_row(self) -> tuple[Any, ...]:
+        """In the order of the table's columns, which `stores.sending` uses too."""
+        theirs = (self.their_words, self.their_status, self.their_done)
+        blobs = (self.blob, self.earlier_blobs)
+        return (self.store, self.note, self.is_home, *blobs, *theirs, self.revision, self.status, self.done)
+
+    @classmethod
+    def from_row(cls, row: Sequence[Any]) -> "Entry":
+        entry = cls(store=row[0], note=row[1], is_home=row[2], blob=row[3], earlier_blobs=row[4])
+        entry.their_words, entry.their_status, entry.their_done, entry.revision, entry.status, entry.done = row[5:]
+        return entry
+
     @property
     def is_linked(self) -> bool:
         """Whether the file is known to be this note, and does not merely claim its id."""
@@ -30,7 +43,7 @@ class Entry:
 
 def entries_of(db: Database, note_id: str) -> dict[int, Entry]:
     """Return a note's entries, by store."""
-    return {row[0]: Entry(*row) for row in rows(db, "SELECT * FROM shared_notes WHERE note = ?", note_id)}
+    return {row[0]: Entry.from_row(row) for row in rows(db, "SELECT * FROM shared_notes WHERE note = ?", note_id)}
 
 
 def known_blobs(db: Database, store: int) -> dict[str, str]:
@@ -40,7 +53,7 @@ def known_blobs(db: Database, store: int) -> dict[str, str]:
 
 def save_entries(db: Database, entries: Iterable[Entry]) -> None:
     db.executemany(
-        "INSERT OR REPLACE INTO shared_notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", map(astuple, entries)
+        "INSERT OR REPLACE INTO shared_notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", map(Entry.to_row, entries)
     )
 
 

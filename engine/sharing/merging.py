@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+from hardwon.engine.base.events import now
 from hardwon.engine.home import Home
 from hardwon.engine.notes.draft import GOAL
 from hardwon.engine.notes.table import add_link, fingerprint, set_fields
@@ -13,7 +14,7 @@ from hardwon.engine.sharing.ledger import Entry, entries_of, save_entries
 from hardwon.engine.sharing.note_file import NoteFile, RefusedError
 from hardwon.engine.sharing.stores import SharedStore, update_store
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.events import is_buried, now
+from hardwon.engine.store.events import is_buried
 from hardwon.engine.store.store import Database, rows
 
 _EARLIER_BLOBS = 30

@@ -20,12 +20,12 @@ def completion(store: Store, scribe: Scribe, result: BackgroundResult) -> Entry 
     """Return the finished event, or None if no stored command is waiting for this result."""
     with store.reading() as db:
         event = find_event(db, event_id(result.origin))
-        if event is None or "task" not in event.detail:
+        if event is None or event.run.output_file is None:
             return None
         place = Place(db.execute("SELECT root FROM worktrees WHERE seq = ?", (event.worktree,)).get)
     # A notification is only text, so the file that the launch named comes first.
     named = result.output_file if result.output_file.endswith(".output") else ""
-    output = read_ends(event.detail["task"] or named) if result.output is None else result.output
+    output = read_ends(event.run.output_file or named) if result.output is None else result.output
     status = 1 if result.has_failed and result.status is None else result.status
     remark = "in the background" if status is not None else "stopped in the background"
     call = ShellCall(result.origin, event.command, status, output or "", remark=remark)
@@ -37,7 +37,7 @@ def completion(store: Store, scribe: Scribe, result: BackgroundResult) -> Entry 
         step.silenced |= output is None
     gate = scribe.gate(place)
     # The stored line is redacted, so its executions keep the keys that they got at launch.
-    keys = [row[0] for row in event.detail.get("steps", ())]
+    keys = [step.key for step in event.run.steps]
     describe_command(event, call, steps, gate, store.home.key, keys)()
     event.exit_code = result.status
     entry = Entry(place, event)

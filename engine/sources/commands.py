@@ -4,26 +4,26 @@ from __future__ import annotations
 
 import os
 
+from hardwon.engine.base.events import CHANGES, MAY_CHANGE, RunDetail, RunError, Step
 from hardwon.engine.history.typed import TypedCall, judge_typed
 from hardwon.engine.privacy.quotations import WITHHELD
 from hardwon.engine.privacy.spans import drop_recalls, has_span
 from hardwon.engine.quick import digest
 from hardwon.engine.shell.outcome import LOOKS_ONLY, judge
 from hardwon.engine.shell.reduce import reduce_line
-from hardwon.engine.store.events import CHANGES, MAY_CHANGE
 from hardwon.engine.text import plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from hardwon.engine.base.events import Event
     from hardwon.engine.errors.model import Error, Reading
     from hardwon.engine.privacy.gate import Gate
     from hardwon.engine.projects.place import Place
     from hardwon.engine.shell.outcome import Outcome
     from hardwon.engine.shell.reduce import Execution
     from hardwon.engine.sources.calls import ShellCall
-    from hardwon.engine.store.events import Event
 
 MAX_OUTPUT = 200_000
 _MAX_STEPS = 20
@@ -62,23 +62,19 @@ def describe_command(
     if keys is None or len(keys) != len(working):
         keys = [execution_key(steps[i], place, key) for i in working]
     texts = _gated_texts(call.command, steps, gate)
-    rows = {i: [keys[n], steps[i].role, outcome.steps[i], texts[i]] for n, i in enumerate(working)}
-    roles = {role for _, role, result, _ in rows.values() if result != "failed"}
+    by_position = {i: Step(keys[n], steps[i].role, outcome.steps[i], texts[i]) for n, i in enumerate(working)}
+    roles = {step.role for step in by_position.values() if step.outcome != "failed"}
     event.changes = CHANGES if roles & {"change", "format"} else MAY_CHANGE if roles & {"run", "build", "script"} else 0
-
-    detail = {"steps": list(rows.values()), "remark": call.remark or _remark(call, outcome)}
-    event.detail = {name: value for name, value in detail.items() if value}
-    if isinstance(call, TypedCall):
-        event.detail["by"] = "person"
-    if call.task is not None:
-        event.detail["task"] = call.task
+    event.author = "person" if isinstance(call, TypedCall) else "agent"
+    remark = call.remark or _remark(call, outcome)
+    event.detail = RunDetail(list(by_position.values()), remark=remark, output_file=call.task)
     if outcome.outcome == "failed":
-        _describe_failure(event, output, outcome, rows, gate, key)
+        _describe_failure(event, output, outcome, by_position, gate, key)
 
     def name_passes() -> None:
         runs_tests = call.status is not None and any(step.role == "test" for step in steps)
         if runs_tests and (passed := output.passed()):
-            event.detail["passed"] = " ".join(_name_hash(name, key) for name in passed)
+            event.run.passed_names = [_name_hash(name, key) for name in passed]
 
     return name_passes
 
@@ -130,11 +126,11 @@ class _Output:
 
 
 def _describe_failure(
-    event: Event, output: _Output, outcome: Outcome, rows: dict[int, list[str]], gate: Gate, key: bytes
+    event: Event, output: _Output, outcome: Outcome, steps: dict[int, Step], gate: Gate, key: bytes
 ) -> None:
     from hardwon.engine.sources.excerpt import excerpt
 
-    blamed = [row for index, row in rows.items() if outcome.blame in (index, None)]
+    blamed = [step for index, step in steps.items() if outcome.blame in (index, None)]
     output.replace(drop_recalls(output.text))
     errors = output.read(True).errors if blamed else []
     output.replace(gate.clean_output(output.text, output.directory, event.command))
@@ -142,11 +138,10 @@ def _describe_failure(
         _word_as_gated(errors, output)
     event.body = excerpt(output.text, [error.line for error in errors])
     if blamed:
-        keys, roles, _, texts = zip(*blamed, strict=True)
-        role = next((role for role in roles if role in ("test", "lint", "build")), roles[-1])
-        event.detail["failed"] = ["+".join(keys), role, " && ".join(texts)]
-    if errors:
-        event.detail["errors"] = [error_fields(error, key) for error in errors]
+        role = next((step.role for step in blamed if step.role in ("test", "lint", "build")), blamed[-1].role)
+        keys, texts = "+".join(step.key for step in blamed), " && ".join(step.text for step in blamed)
+        event.run.failed_step = Step(keys, role, "failed", texts)
+    event.run.errors = [hashed_error(error, key) for error in errors]
 
 
 def _word_as_gated(errors: list[Error], gated: _Output) -> None:
@@ -166,17 +161,17 @@ def _word_as_gated(errors: list[Error], gated: _Output) -> None:
             error.path = error.path if os.path.basename(error.path) in gated.text else ""
 
 
-def error_fields(error: Error, key: bytes) -> dict[str, object]:
-    return {
-        "key": digest("error", error.identity, key=key),
-        "outline": error.outline and digest("error", error.outline, key=key),
-        "rule": error.rule and digest("rule", error.rule, key=key),
-        "kind": error.kind,
-        "text": error.text,
-        "path": error.path,
-        "routine": error.routine,
-        "subjects": [_name_hash(name, key) for name in error.subjects],
-    }
+def hashed_error(error: Error, key: bytes) -> RunError:
+    return RunError(
+        key=digest("error", error.identity, key=key),
+        outline=error.outline and digest("error", error.outline, key=key),
+        rule=error.rule and digest("rule", error.rule, key=key),
+        kind=error.kind,
+        text=error.text,
+        path=error.path,
+        routine=error.routine,
+        subjects=[_name_hash(name, key) for name in error.subjects],
+    )
 
 
 def _name_hash(name: str, key: bytes) -> str:

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 
+from hardwon.engine.base.events import CHANGES
 from hardwon.engine.diffs.hunks import count, substance
 from hardwon.engine.privacy.gate import MAX_SCANNED
 from hardwon.engine.privacy.spans import drop_spans, has_span
 from hardwon.engine.quick import digest
-from hardwon.engine.store.events import CHANGES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.engine.base.events import Event
     from hardwon.engine.sources.calls import EditCall
-    from hardwon.engine.store.events import Event
 
 # An agent's plans and scratch files fix nothing.
 _SCRATCH = ("/.claude/", "/tmp/", "/var/folders/")
@@ -33,7 +33,7 @@ def diff_of(call: EditCall) -> str:
 def describe_edit(event: Event, path: str, diff: str, key: bytes) -> None:
     """Fill in `event` for a change to `path`, which is relative to the root if it lies within it."""
     event.path, event.body = path, diff
-    event.detail["size"] = count(diff)
+    event.change.added, event.change.removed = count(diff)
     changed = substance(diff[:MAX_SCANNED])
     event.key = digest(path, *changed, key=key) if changed else ""
     is_scratch = os.path.isabs(path) and any(part in path for part in _SCRATCH)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.memo import remembered
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import rules_stamp
 from hardwon.engine.projects.place import Place, locate
 from hardwon.engine.quick import digest, dumps, loads
 from hardwon.engine.sources.calls import EditCall, Origin, ShellCall, Turn
-from hardwon.engine.store.events import Event
+from hardwon.engine.store.event_format import event_from_fields, event_to_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,16 +49,22 @@ class Entry:
         return gate.screen(self.event)
 
     def dump(self) -> str:
-        place = {name: getattr(self.place, name) for name in ("root", "repository", "remote", "marks")}
-        events = [vars(event) for event in (self.event, *self.found)]
+        place = {
+            "root": self.place.root,
+            "repository": self.place.repository,
+            "remote": self.place.remote,
+            "marks": self.place.marks,
+        }
+        events = [event_to_fields(event) for event in (self.event, *self.found)]
         snapshot = self.snapshot and self.snapshot.to_fields()
         return dumps({"place": place, "events": events, "fingerprints": snapshot, "completes": self.completes})
 
     @classmethod
     def load(cls, text: str) -> Entry:
         fields = loads(text)
-        event, *found = map(Event.from_fields, fields["events"])
-        entry = cls(Place(**fields["place"]), event)
+        event, *found = map(event_from_fields, fields["events"])
+        place = fields["place"]
+        entry = cls(Place(place["root"], place["repository"], place["remote"], place["marks"]), event)
         entry.found, entry.completes = found, fields["completes"]
         # The `snapshot` that version 0.1.0 spooled holds text, and is left behind.
         if fields.get("fingerprints"):
@@ -152,7 +159,7 @@ class Scribe:
     def _turn(self, call: Turn) -> Entry:
         origin = call.origin
         event = Event(event_id(origin, call.text), "turn", origin.at)
-        event.body, event.detail = call.text, {"by": "person"} if call.by_person else {}
+        event.body, event.author = call.text, "person" if call.by_person else "agent"
         return Entry(self.place(origin.directory, origin.launch), event)
 
     def _edit(self, call: EditCall) -> Entry:

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.clients.fields import number, table, tables, text
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.sources.prose import without_people
 from hardwon.engine.sources.tally import Progress
 from hardwon.engine.sources.writer import Writer
-from hardwon.engine.store.events import Event
 from hardwon.engine.text import one_line, plain
 
 PAGE = 100
@@ -128,7 +128,7 @@ def _put(writer: Writer, repository: str, listing: str, item: dict[str, Any]) ->
         name = "PR" if "pull_request" in item else "Issue"
         event.headline = f"{name} #{number(item.get('number'))}: {without_people(text(item.get('title')))}"
     event.at, event.body = _time(text(item.get("created_at"))), body
-    event.detail["by"] = "person" if item.get("author_association") in _INSIDERS else "third party"
+    event.author = "person" if item.get("author_association") in _INSIDERS else "third party"
     if reason := event.path and writer.why_not(event.path):
         writer.tally.skipped[reason] += 1
     elif not writer.put(event):

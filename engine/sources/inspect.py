@@ -31,7 +31,7 @@ def inspect_tree(store: Store, entry: Entry, gate: Gate) -> None:
         waiting = waiting_chains(db, event)
         if waiting or reverted_chains(db, event):
             entry.name_passes()
-    failed = "failed" in event.detail
+    failed = event.run.failed_step is not None
     unstored = _spooled_runs(store, entry)
     settles = any(may_settle(chain, event) for chain in waiting) or any(
         passes_failure(event, e.event) for e in unstored
@@ -40,7 +40,7 @@ def inspect_tree(store: Store, entry: Entry, gate: Gate) -> None:
         from hardwon.engine.worktree.outside_edits import compare_tree
 
         compare_tree(store, entry, gate, deadline, continued=bool(waiting or unstored), spooled=unstored)
-    rewrites = any(role == "change" and text.startswith(_REWRITERS) for _, role, _, text in event.detail["steps"])
+    rewrites = any(step.role == "change" and step.text.startswith(_REWRITERS) for step in event.run.steps)
     if event.project and (rewrites or failed):
         from hardwon.engine.chains.checking import Checker
 

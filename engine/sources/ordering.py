@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from hardwon.engine.store.events import now
+from hardwon.engine.base.events import now
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.store.events import Event
+    from hardwon.engine.base.events import Event
     from hardwon.engine.store.store import Store
 
 # Hooks that run at once finish in any order, and that is no jump.

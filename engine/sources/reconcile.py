@@ -2,13 +2,14 @@
 
 from itertools import islice
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.clients.identity import RANDOM_LENGTH
 from hardwon.engine.privacy.off_record import read_unheard
 from hardwon.engine.quick import digest, dumps
 from hardwon.engine.sources.calls import Origin
 from hardwon.engine.sources.entries import event_id, session_mark
 from hardwon.engine.sources.off_record import OffRecordSessions
-from hardwon.engine.store.events import Event, complete_event, find_event
+from hardwon.engine.store.events import complete_event, find_event
 from hardwon.engine.store.store import Database, Store
 
 STORED = "already stored"
@@ -28,8 +29,6 @@ _COPIED = (
     "AND command = ? AND path = ? AND session != ? AND (? OR abs(at - ?) < 3000) LIMIT 1"
 )
 _ALIASES_AT_ONCE = 200
-# What no transcript can tell.
-_LIVE_DETAIL = ("tree", "head", "fixes", "moved", "carried")
 
 
 class Matcher:
@@ -88,11 +87,13 @@ def fill_in(db: Database, event: Event) -> bool:
     stored = find_event(db, event.id)
     if stored is None or _knowledge(event) <= _knowledge(stored):
         return False
-    for name in ("at", "recorded_at", "live", "session", "agent", "call_id", "branch"):
+    for name in ("at", "recorded_at", "live", "is_carried", "session", "agent", "call_id", "branch"):
         setattr(event, name, getattr(stored, name))
-    event.detail |= {name: stored.detail[name] for name in _LIVE_DETAIL if name in stored.detail}
+    # No transcript can tell what the working tree was like.
+    event.run.tree, event.run.head = stored.run.tree, stored.run.head
+    event.run.fixes_present, event.run.fixes_moved = stored.run.fixes_present, stored.run.fixes_moved
     return complete_event(db, event)
 
 
 def _knowledge(event: Event) -> tuple[bool, ...]:
-    return event.outcome != "unknown", event.exit_code is not None, "task" not in event.detail
+    return event.outcome != "unknown", event.exit_code is not None, event.run.output_file is None

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 
+from hardwon.engine.base.events import CHANGES
 from hardwon.engine.chains.advance import advance
 from hardwon.engine.faults import ConfigError, StoreError
 from hardwon.engine.projects.identity import settle
 from hardwon.engine.sources.calls import BackgroundResult, Signal
 from hardwon.engine.sources.entries import Entry, Scribe
 from hardwon.engine.sources.ordering import keep_order
-from hardwon.engine.store.events import CHANGES, complete_event, insert_event
+from hardwon.engine.store.events import complete_event, insert_event
 from hardwon.engine.store.spool import count_drop, spool, spooled
 
 TYPE_CHECKING = False
@@ -65,7 +66,7 @@ class Recorder:
     def _inspect(self, entry: Entry, scribe: Scribe) -> None:
         """Look at the working tree where that can matter. It runs git, so it holds no lock."""
         event = entry.event
-        if not event.live or entry.completes or "steps" not in event.detail:
+        if not event.live or entry.completes or not event.run.steps:
             return
         from hardwon.engine.sources.inspect import inspect_tree
 
@@ -77,7 +78,7 @@ class Recorder:
             if not (entry.is_still_admitted(self.store.home) and store_entry(db, entry)):
                 return None
             scribe.gate(entry.place).withheld.release(entry.rewritten)
-            if "failed" in event.detail:
+            if event.run.failed_step:
                 from hardwon.engine.recall.failure import recall_failure
 
                 return recall_failure(db, event, call.origin, scribe.gate(entry.place))

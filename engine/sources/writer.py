@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.memo import remembered
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.policy import Policy
@@ -16,7 +17,7 @@ from hardwon.engine.quick import digest
 from hardwon.engine.search.index import unindex
 from hardwon.engine.sharing.paths import is_published_note
 from hardwon.engine.sources.tally import Tally
-from hardwon.engine.store.events import Event, insert_event, is_buried
+from hardwon.engine.store.events import insert_event, is_buried
 from hardwon.engine.store.store import AMONG, Database, Store, rows
 from hardwon.engine.worktree.reading import added_lines
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from hardwon.engine.store.events import now
+from hardwon.engine.base.events import now
 from hardwon.engine.store.store import Database
 
 

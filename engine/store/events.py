@@ -1,96 +1,19 @@
-"""An event as it is stored."""
+"""Stores events, and finds them."""
 
 from __future__ import annotations
 
-import time
-
+from hardwon.engine.base.events import CAPTURED, Event, now
 from hardwon.engine.history.shells import SHELLS
-from hardwon.engine.quick import dumps, loads
+from hardwon.engine.quick import dumps
+from hardwon.engine.store.event_format import COLUMNS, WRITTEN_COLUMNS, event_from_row, event_to_row
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from hardwon.engine.store.store import Database
 
-CHANGES, MAY_CHANGE = 1, 2
-# The kinds that retention applies to. The others mirror a repository, and go when it drops them.
-CAPTURED = ("command", "edit", "turn")
-
-_WRITTEN = (
-    "id project worktree kind at recorded_at live client session agent call_id branch key changes "
-    "outcome basis exit_code duration_ms path commit_hash headline command body"
-).split()
-_INSERT = f"INSERT OR IGNORE INTO events ({', '.join(_WRITTEN)}, detail) VALUES ({'?, ' * len(_WRITTEN)}?)"
-COLUMNS = ", ".join(f"events.{name}" for name in ("seq", *_WRITTEN, "detail"))
-
-
-def now() -> int:
-    return time.time_ns() // 1_000_000
-
-
-class Event:
-    """One row of `events`. The keys of `detail` are:
-
-    steps    [key, role, outcome, text] for each execution that does more than look
-    failed   [key, role, text] of the execution to blame; a whole line's key joins its steps' with "+"
-    errors   one dictionary for each error, with the fields of `chains.state.Tracked`
-    passed   short keyed hashes of the tests, files and packages that the output names as passed
-    remark   why the outcome is what it is
-    task     where a command that is still in the background writes its output
-    tree     equal for two runs if every change to the working tree between them is an event
-    head     the commit that was checked out
-    fixes    whether each earlier fix of its errors was in the working tree, by the fix's id
-    size     an edit's or a patch's numbers of lines added and removed
-    by       who said it, where that is not an agent: `person` or `third party`
-    file     a keyed hash of a doc's path, which the gate may have masked
-    outside  the edit was found in the working tree
-    since    it sums every change to its file after this time, the edit tools' too
-    carried  it came in a bundle; true if a hook saw it on the machine that it came from
-
-    The column `live` says that a hook of this machine saw it, and the attribute that one did anywhere.
-    """
-
-    seq = project = worktree = recorded_at = changes = 0
-    live = False
-    client = session = agent = call_id = branch = key = path = commit_hash = headline = command = body = ""
-    outcome: str | None = None
-    basis: str | None = None
-    exit_code: int | None = None
-    duration_ms: int | None = None
-
-    def __init__(self, event_id: str, kind: str, at: int) -> None:
-        self.id = event_id
-        self.kind = kind
-        self.at = at
-        self.detail: dict[str, Any] = {}
-
-    @classmethod
-    def from_fields(cls, fields: dict[str, Any]) -> Event:
-        event = cls(fields["id"], fields["kind"], fields["at"])
-        event.__dict__.update(fields)
-        return event
-
-    @classmethod
-    def from_row(cls, row: tuple[Any, ...]) -> Event:
-        """Read a row that starts with `COLUMNS`."""
-        event = cls.from_fields(dict(zip(("seq", *_WRITTEN), row, strict=False)))
-        detail = row[len(_WRITTEN) + 1]
-        event.detail = loads(detail) if detail else {}
-        event.live = event.detail.get("carried", event.live)
-        return event
-
-    @property
-    def viewer(self) -> str:
-        """The agent that saw this happen. A subagent shares its parent's session, but not its context."""
-        return f"{self.session}/{self.agent}"
-
-    def sibling(self, event_id: str, kind: str) -> Event:
-        """Return a new event of the same moment and session."""
-        other = Event(event_id, kind, self.at)
-        other.live, other.client, other.branch = self.live, self.client, self.branch
-        other.session, other.agent = self.session, self.agent
-        return other
+_INSERT = (
+    f"INSERT OR IGNORE INTO events ({', '.join(WRITTEN_COLUMNS)}) VALUES ({', '.join('?' * len(WRITTEN_COLUMNS))})"
+)
 
 
 def insert_event(db: Database, event: Event, *, lasting: bool = False) -> bool:
@@ -107,7 +30,7 @@ def insert_event(db: Database, event: Event, *, lasting: bool = False) -> bool:
         if is_history_forgotten(db, event):
             return False
     event.recorded_at = now()
-    db.execute(_INSERT, _values(event))
+    db.execute(_INSERT, event_to_row(event))
     if not db.changes():
         return False
     event.seq = db.last_insert_rowid()
@@ -150,19 +73,12 @@ def complete_event(db: Database, event: Event) -> bool:
 
 
 def rewrite_stored_event(db: Database, event: Event) -> None:
-    columns = ", ".join(f"{name} = ?" for name in (*_WRITTEN, "detail"))
-    db.execute(f"UPDATE events SET {columns} WHERE seq = ?", (*_values(event), event.seq))
-
-
-def _values(event: Event) -> tuple[Any, ...]:
-    values = [getattr(event, name) for name in _WRITTEN]
-    if "carried" in event.detail:
-        values[_WRITTEN.index("live")] = False
-    return (*values, dumps(event.detail) if event.detail else "")
+    columns = ", ".join(f"{name} = ?" for name in WRITTEN_COLUMNS)
+    db.execute(f"UPDATE events SET {columns} WHERE seq = ?", (*event_to_row(event), event.seq))
 
 
 def select_events(db: Database, clause: str, *values: str | int) -> list[Event]:
-    return [Event.from_row(row) for row in db.execute(f"SELECT {COLUMNS} FROM events WHERE {clause}", values)]
+    return [event_from_row(row) for row in db.execute(f"SELECT {COLUMNS} FROM events WHERE {clause}", values)]
 
 
 def find_event(db: Database, event_id: str) -> Event | None:

@@ -1,8 +1,9 @@
 """Recognises a commit, patch or doc that was forgotten under another id, or masked by an expression."""
 
+from hardwon.engine.base.events import CAPTURED, Event
 from hardwon.engine.privacy.secrets import MASK
 from hardwon.engine.quick import digest, dumps
-from hardwon.engine.store.events import CAPTURED, COLUMNS, Event
+from hardwon.engine.store.event_format import COLUMNS, event_from_row
 from hardwon.engine.store.store import AMONG, Database, rows
 
 # Those that a project's history may have been named by, elsewhere or earlier.
@@ -23,7 +24,7 @@ def commit_id(salt: str, commit_hash: str) -> str:
 
 def is_history_forgotten(db: Database, event: Event) -> bool:
     ids = _ids_elsewhere(db, event)
-    if "carried" not in event.detail:
+    if not event.is_carried:
         ids += [masked_mark(known) for known in (event.id, *ids)]
     return _any_buried(db, ids)
 
@@ -40,7 +41,7 @@ def stored_but_forgotten(db: Database) -> set[str]:
     found = {buried for (buried,) in rows(db, sql)}
     renamed = "SELECT project FROM bundle_salts JOIN projects ON seq = project WHERE bundle_salts.salt != projects.salt"
     for row in db.execute(f"SELECT {COLUMNS} FROM events WHERE project IN ({renamed}) AND kind NOT IN {CAPTURED}"):
-        event = Event.from_row(row)
+        event = event_from_row(row)
         ids = _ids_elsewhere(db, event)
         if MASK not in f"{event.path}{event.headline}{event.body}":
             ids += [masked_mark(known) for known in ids]

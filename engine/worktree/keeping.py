@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import time
 
+from hardwon.engine.base.events import now
 from hardwon.engine.diffs.hunks import parse
 from hardwon.engine.diffs.placeholders import placeholder, replace_lines
 from hardwon.engine.privacy.withheld import FINGERPRINT_LENGTH
 from hardwon.engine.quick import pattern
-from hardwon.engine.store.events import now
 from hardwon.engine.worktree.reading import WorkingTree
 
 TYPE_CHECKING = False

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.diffs.placeholders import NOT_KEPT
 from hardwon.engine.privacy.mentions import words_of
 from hardwon.engine.privacy.quotations import quoted_texts
-from hardwon.engine.store.events import COLUMNS, Event
+from hardwon.engine.store.event_format import COLUMNS, event_from_row
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,9 +46,10 @@ class Observed:
         A copy or a redirected output is not enough, since no call showed what went into the file.
         """
         for event in self._events_of(path):
-            if event.kind == "edit" and "outside" not in event.detail:
+            if event.kind == "edit" and not event.change.is_outside:
                 return True
-            for _, role, _, text in event.detail.get("steps", ()):
+            for step in event.run.steps:
+                role, text = step.role, step.text
                 is_writer = role == "format" or (
                     role == "change" and (text.startswith(_IN_PLACE_EDITORS) or "<<" in text)
                 )
@@ -77,7 +79,7 @@ class Observed:
             name = os.path.basename(path)
             # An error may name a module without its suffix.
             stem = f"'{os.path.splitext(name)[0]}'"
-            events = [Event.from_row(row) for row in self._db.execute(_OF_FILE, (*self._where, path, name, stem))]
+            events = [event_from_row(row) for row in self._db.execute(_OF_FILE, (*self._where, path, name, stem))]
             self._events[path] = events + [event for event in self._unstored if name in event.command + event.body]
         return self._events[path]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from hardwon.engine.base.events import now
 from hardwon.engine.diffs.hunks import invert, substance
 from hardwon.engine.history.shells import SHELLS
 from hardwon.engine.privacy.gate import MAX_SCANNED
@@ -12,7 +13,7 @@ from hardwon.engine.quick import digest
 from hardwon.engine.shell.reduce import reduce_line
 from hardwon.engine.shell.roles import CHECKS
 from hardwon.engine.sources.edits import describe_edit
-from hardwon.engine.store.events import now, select_events
+from hardwon.engine.store.events import select_events
 from hardwon.engine.worktree.reading import WorkingTree
 from hardwon.engine.worktree.scanner import Scanner, sum_diffs
 from hardwon.engine.worktree.snapshot import load_snapshot
@@ -21,9 +22,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from hardwon.engine.base.events import Event
     from hardwon.engine.privacy.gate import Gate
     from hardwon.engine.sources.entries import Entry
-    from hardwon.engine.store.events import Event
     from hardwon.engine.store.store import Store
     from hardwon.engine.worktree.snapshot import Snapshot
 
@@ -73,9 +74,9 @@ def compare_tree(
         # This look may have listed a line that the run quotes.
         event.body = output_without_withheld(gate.withheld, event.body, None)
     entry.snapshot = snapshot
-    event.detail["head"] = snapshot.head
+    event.run.head = snapshot.head
     if not scanner.has_moved_on:
-        event.detail["tree"] = snapshot.epoch
+        event.run.tree = snapshot.epoch
 
 
 def _logs_of(command: str) -> list[str]:
@@ -138,8 +139,8 @@ def _report(store: Store, entry: Entry, gate: Gate, changes: dict[str, str], sin
             continue
         found = event.sibling(digest(entry.place.root, path, str(since), diff or ""), "edit")
         describe_edit(found, path, invert(known) if diff is None else diff, store.home.key)
-        found.detail.update({"outside": True} if diff is None else {"outside": True, "since": since})
-        found.detail.update({"by": "person"} if event.client in SHELLS else {})
+        found.change.is_outside, found.change.since = True, None if diff is None else since
+        found.author = "person" if event.client in SHELLS else "agent"
         if gate.admit(found):
             entry.found.append(found)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hardwon.engine.store.events import now
+from hardwon.engine.base.events import now
 from hardwon.engine.worktree.keeping import committed_fingerprints
 
 TYPE_CHECKING = False

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import os
 
+from hardwon.engine.base.events import now
 from hardwon.engine.diffs.hunks import invert, parse, render
 from hardwon.engine.privacy.secret_files import holds_secrets
 from hardwon.engine.privacy.spans import has_span
 from hardwon.engine.quick import digest
 from hardwon.engine.sharing.paths import is_published_note
-from hardwon.engine.store.events import now
 from hardwon.engine.worktree.snapshot import DirtyFile, Snapshot
 
 TYPE_CHECKING = False

@@ -6,6 +6,7 @@ import os
 import time
 from itertools import islice
 
+from hardwon.engine.base.events import Event, now
 from hardwon.engine.diffs.hunks import parse
 from hardwon.engine.durations import HOUR, MINUTE
 from hardwon.engine.faults import ConfigError, StoreError
@@ -14,7 +15,6 @@ from hardwon.engine.projects.identity import find_worktree
 from hardwon.engine.projects.place import locate, read_file
 from hardwon.engine.sources.calls import EditCall, Prompt, SessionEnd, SessionStart, ShellCall
 from hardwon.engine.sources.edits import diff_of
-from hardwon.engine.store.events import Event, now
 from hardwon.engine.store.store import rows
 from hardwon.engine.worktree.keeping import committed_fingerprints, reported_diff
 from hardwon.engine.worktree.observed import Observed

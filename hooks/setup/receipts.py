@@ -3,7 +3,7 @@
 import json
 import os
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 from hardwon.engine.home import Home, write_private
 from hardwon.engine.quick import digest
@@ -24,13 +24,15 @@ def load_receipt(path: str) -> Receipt:
     """Return the receipt for a file. Without one, an undo still removes every entry of ours."""
     try:
         with open(_location(path), "rb") as file:
-            return Receipt(**json.load(file))
-    except (OSError, ValueError, TypeError):
+            fields = json.load(file)
+        return Receipt(created=fields["created"], folders=fields["folders"], empty=fields["empty"])
+    except (OSError, ValueError, TypeError, KeyError):
         return Receipt()
 
 
 def save_receipt(path: str, receipt: Receipt) -> None:
-    write_private(_location(path), json.dumps(asdict(receipt)).encode())
+    fields = {"created": receipt.created, "folders": receipt.folders, "empty": receipt.empty}
+    write_private(_location(path), json.dumps(fields).encode())
 
 
 def drop_receipt(path: str) -> None:

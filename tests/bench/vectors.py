@@ -10,10 +10,11 @@ import time
 
 import numpy
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.home import Home
 from hardwon.engine.models.extension import has_extension
 from hardwon.engine.models.vectors import enter_space, nearest, similarities
-from hardwon.engine.store.events import Event, insert_event
+from hardwon.engine.store.events import insert_event
 from hardwon.engine.store.store import Store
 from tests.bench.measure import require_throwaway_home
 

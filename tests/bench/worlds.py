@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy
 
+from hardwon.engine.base.events import ChangeDetail, Event, now
 from hardwon.engine.chains.rebuild import rebuild_chains
 from hardwon.engine.home import Home, write_private
 from hardwon.engine.models.embedders import load_embedder
@@ -27,7 +28,7 @@ from hardwon.engine.reads.caller import Caller
 from hardwon.engine.search.index import index_new_events
 from hardwon.engine.sources.calls import Origin, ShellCall
 from hardwon.engine.sources.entries import Scribe
-from hardwon.engine.store.events import Event, insert_event, now
+from hardwon.engine.store.events import insert_event
 from hardwon.engine.store.store import FORMAT, Store, rows
 from tests.bench.stores import session_calls
 from tests.support.agent import Agent
@@ -130,7 +131,7 @@ def _round(scribe, generator, number, root, at):
         if event.kind == "commit":
             event.headline, event.body = generator.choice(texts), " ".join(generator.choices(texts, k=3))
         else:
-            event.path, event.detail = f"src/module_{generator.randrange(300)}.py", {"size": [4, 2]}
+            event.path, event.detail = f"src/module_{generator.randrange(300)}.py", ChangeDetail(4, 2)
             event.body = "@@ -1,2 +1,4 @@\n" + "".join(f"{mark}# {generator.choice(texts)}\n" for mark in "--++++")
         yield event
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.chains.rebuild import rebuild_chains
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget import rulebook
@@ -33,7 +34,7 @@ from hardwon.engine.reads.status import read_status
 from hardwon.engine.search.search import search
 from hardwon.engine.sources.importing import import_paths
 from hardwon.engine.sources.sync import sync
-from hardwon.engine.store.events import Event, insert_event
+from hardwon.engine.store.events import insert_event
 from hardwon.engine.store.store import Store
 from hardwon.engine.upkeep import catch_up
 from tests.support.agent import Agent

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from hardwon.engine.base.events import now
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.choosing import by_ids
 from hardwon.engine.forget.erase import erase
@@ -17,7 +18,6 @@ from hardwon.engine.goals.reading import find_work, list_goals
 from hardwon.engine.notes.review import accept
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.notes import list_candidates
-from hardwon.engine.store.events import now
 from tests.console.driver import configure
 from tests.support.cli import ask, refusal, run
 from tests.support.disk import on_disk

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from hardwon.engine.base.events import now
 from hardwon.engine.chains.rebuild import rebuild_chains
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.home import Home, write_private
@@ -29,7 +30,6 @@ from hardwon.engine.reads.memories import find_memory
 from hardwon.engine.reads.notes import draft_of, find_note, list_candidates, list_notes, note_history
 from hardwon.engine.search.search import search, similar_notes
 from hardwon.engine.sources.sync import sync
-from hardwon.engine.store.events import now
 from hardwon.engine.store.store import Store
 from tests.support.cart import TEST, solve
 from tests.support.disk import on_disk

@@ -8,10 +8,11 @@ import tempfile
 
 import pytest
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.home import Home, make_private_folder, write_private
 from hardwon.engine.models.builtin import is_fetched, model_folder
 from hardwon.engine.models.vectors import IS_EMBEDDED, NOTE_LACKS_VECTOR, queued_to, stored_space
-from hardwon.engine.store.events import Event, insert_event
+from hardwon.engine.store.events import insert_event
 from tests.support.isolation import ROOT, isolated_environment
 
 _SETTINGS = {

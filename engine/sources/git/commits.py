@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from hardwon.engine.base.events import Event
 from hardwon.engine.durations import DAY
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.sources.git.patches import Commit, patch_id, read_patches
@@ -10,7 +11,7 @@ from hardwon.engine.sources.git.program import head_of, output, records, shallow
 from hardwon.engine.sources.prose import without_people
 from hardwon.engine.sources.tally import Progress
 from hardwon.engine.sources.writer import Writer
-from hardwon.engine.store.events import Event, is_buried
+from hardwon.engine.store.events import is_buried
 from hardwon.engine.store.store import rows
 from hardwon.engine.text import plain
 
@@ -78,7 +79,7 @@ def _messages(root: str, names: list[str]) -> Iterator[tuple[str, int, str, str]
 
 def _put(writer: Writer, commit: Commit, rest: str) -> None:
     event = Event(commit.event, "commit", commit.at)
-    event.commit_hash, event.headline, event.body, event.detail["by"] = commit.hash, commit.subject, rest, "person"
+    event.commit_hash, event.headline, event.body, event.author = commit.hash, commit.subject, rest, "person"
     writer.put(event)
     row = (writer.project, writer.veil(commit.hash), commit.event, commit.at, writer.veil(commit.subject))
     writer.note("INSERT OR REPLACE INTO commits VALUES (?, ?, ?, ?, ?, 0)", *row)

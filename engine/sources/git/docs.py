@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
+from hardwon.engine.base.events import Event, ProseDetail
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.sources.git import files
 from hardwon.engine.sources.git.program import GitError, head_of, output, records, stream
 from hardwon.engine.sources.sections import sections
 from hardwon.engine.sources.tally import Progress
 from hardwon.engine.sources.writer import Writer
-from hardwon.engine.store.events import Event
 from hardwon.engine.store.store import rows
 from hardwon.engine.text import decode_leniently, plain
 
@@ -103,5 +103,5 @@ def _events(writer: Writer, path: str, data: bytes, at: int) -> Iterator[Event]:
         met[trail] += 1
         event = Event(writer.id_of(path, trail, str(met[trail])), "doc", at)
         event.path, event.headline, event.body = path, trail, body
-        event.detail = {"by": "person", "file": writer.veil(path)}
+        event.detail, event.author = ProseDetail(path_hash=writer.veil(path)), "person"
         yield event

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import IO
 
+from hardwon.engine.base.events import ChangeDetail, Event
 from hardwon.engine.diffs.hunks import count
 from hardwon.engine.memo import remembered
 from hardwon.engine.quick import digest
@@ -13,7 +14,6 @@ from hardwon.engine.sources.git import files
 from hardwon.engine.sources.git.program import GitError, output, records, stream
 from hardwon.engine.sources.tally import Progress
 from hardwon.engine.sources.writer import Writer
-from hardwon.engine.store.events import Event
 
 MAX_FILES = 100
 _MAX_GAPS = 50
@@ -132,7 +132,7 @@ class _Reader:
             event = Event(patch_id(commit.event, path), "patch", commit.at)
             event.commit_hash, event.headline, event.path = commit.hash, commit.subject, path
             event.body = "" if path in self._private else diff
-            event.detail = {"size": count(diff), "by": "person"}
+            event.detail, event.author = ChangeDetail(*count(diff)), "person"
             if self._writer.put(event):
                 kept.add(event.id)
         return kept

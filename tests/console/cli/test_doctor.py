@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from hardwon.engine.base.events import now
 from hardwon.engine.health import storage
 from hardwon.engine.recall.brief import session_brief
 from hardwon.engine.search.index import index_new_events
 from hardwon.engine.sources.calls import Origin, ShellCall
 from hardwon.engine.sources.entries import Scribe
 from hardwon.engine.sources.record import store_entry
-from hardwon.engine.store.events import now
 from hardwon.engine.store.spool import count_drop, spool
 from hardwon.engine.store.store import FORMAT
 from tests.console.driver import configure

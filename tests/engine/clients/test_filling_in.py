@@ -1,12 +1,13 @@
+from hardwon.engine.base.events import Event, RunDetail
 from hardwon.engine.projects.identity import settle
 from hardwon.engine.sources.reconcile import fill_in
-from hardwon.engine.store.events import Event, find_event, insert_event
+from hardwon.engine.store.events import find_event, insert_event
 
 
 def test_a_late_exit_code_keeps_what_the_hook_saw_of_the_working_tree(store, person):
-    seen = {"tree": "1a", "head": "2b", "fixes": {"3c": False}, "moved": ["3c"]}
+    seen = RunDetail(tree="1a", head="2b", fixes_present={"3c": False}, fixes_moved=["3c"])
     heard, read = (Event("0" * 16, "command", 1_000) for _ in "12")
-    heard.outcome, heard.detail = "failed", dict(seen)
+    heard.outcome, heard.detail = "failed", seen
     read.outcome, read.exit_code = "failed", 1
     with store.writing() as db:
         heard.project, heard.worktree = settle(db, person.place)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from hardwon.engine.base.events import now
 from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.curator.duplicates import near_duplicates
 from hardwon.engine.faults import HardwonError
@@ -21,7 +22,6 @@ from hardwon.engine.reads.notes import count_candidates, draft_of, find_note, li
 from hardwon.engine.reads.proposals import Track, curator_track, find_proposal, review_queue
 from hardwon.engine.recall.usage import record_fetch, record_search
 from hardwon.engine.sources.sync import sync
-from hardwon.engine.store.events import now
 from tests.support.curating import CRASH, noted, pass_sessions, settings
 from tests.support.disk import on_disk
 from tests.support.repos import Repo

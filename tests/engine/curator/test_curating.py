@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from hardwon.engine.base.events import now
 from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.curator.curate import IDLE_MS, RECENT_MS, curate, curate_finished
 from hardwon.engine.faults import HardwonError
@@ -19,7 +20,6 @@ from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.reads.proposals import Track, curator_track
 from hardwon.engine.search.search import search
-from hardwon.engine.store.events import now
 from tests.support.agent import HOUR
 from tests.support.curating import CRASH, TALK, say, settings, struggle
 from tests.support.disk import on_disk

@@ -1,8 +1,8 @@
 """An error's hash is explained from its stored line, where the excerpt of its output has lost it."""
 
+from hardwon.engine.base.events import Event, RunDetail, Step
 from hardwon.engine.moving.keys import Explainer
-from hardwon.engine.sources.commands import error_fields
-from hardwon.engine.store.events import Event
+from hardwon.engine.sources.commands import hashed_error
 from tests.engine.errors.conftest import load_samples
 
 KEY = bytes(32)
@@ -13,7 +13,7 @@ def test_every_samples_errors_are_explained_with_no_excerpt_at_all():
     for sample in load_samples("*"):
         errors = sample.read(failed=sample.failed).errors
         event = Event("0" * 16, "command", 0)
-        event.detail = {"failed": [], "steps": [], "errors": [error_fields(error, KEY) for error in errors]}
+        event.detail = RunDetail([], Step("", "test", "failed", ""), [hashed_error(error, KEY) for error in errors])
         expected |= {("error", error.identity) for error in errors}
         explained |= set(explainer.explain(event, sample.root).values())
     assert len(expected) > 100

@@ -4,9 +4,9 @@ import threading
 
 import pytest
 
+from hardwon.engine.base.events import now
 from hardwon.engine.sharing import exchange
 from hardwon.engine.sharing.git import usable_url
-from hardwon.engine.store.events import now
 from tests.support.disk import on_disk
 
 HOUR = 3_600_000

@@ -3,11 +3,11 @@ import os
 
 import pytest
 
+from hardwon.engine.base.events import now
 from hardwon.engine.forget.choosing import by_session
 from hardwon.engine.home import write_private
 from hardwon.engine.privacy.switches import pause, resume
 from hardwon.engine.reads.records import moment
-from hardwon.engine.store.events import now
 from tests.support.agent import run_hook
 from tests.support.recorded import payload, transcript
 

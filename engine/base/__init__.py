@@ -1,0 +1,1 @@
+"""Typed values, time, text, settings and errors. It imports nothing else of Hardwon."""

@@ -1,0 +1,141 @@
+"""A chain as the column `chains.state` holds it. These names are released, and never change.
+
+Version 0.1.0 left out a field until it was first set, so those are read with their defaults.
+"""
+
+import json
+from typing import Any
+
+from hardwon.engine.base.chains import Chain, ChainError, Fix, Mark
+from hardwon.engine.quick import dumps
+from hardwon.engine.store.event_format import error_from_fields, error_to_fields
+
+
+def chain_to_json(chain: Chain) -> str:
+    fields = {
+        "id": chain.id,
+        "project": chain.project,
+        "command": chain.command,
+        "status": chain.status,
+        "marks": [_mark_to_fields(mark) for mark in chain.marks],
+        "errors": [_error_to_fields(error) for error in chain.errors],
+        "fixes": [_fix_to_fields(fix) for fix in chain.fixes],
+        "fix": chain.fix,
+        "executions": chain.executions,
+        "outputs": chain.outputs,
+        "failed_edits": chain.failed_edits,
+        "heir_of": chain.heir_of,
+        "waiting": chain.waiting,
+        "round": chain.round,
+        "worktree": chain.worktree,
+        "branch": chain.branch,
+        "sessions": chain.sessions,
+        "repeated": chain.repeated,
+    }
+    return dumps(fields)
+
+
+def chain_from_json(state: str) -> Chain:
+    fields = json.loads(state)
+    return Chain(
+        id=fields["id"],
+        project=fields["project"],
+        command=fields["command"],
+        status=fields["status"],
+        marks=[_mark_from_fields(mark) for mark in fields["marks"]],
+        errors=[_error_from_fields(error) for error in fields["errors"]],
+        fixes=[_fix_from_fields(fix) for fix in fields["fixes"]],
+        fix=fields.get("fix"),
+        executions=fields["executions"],
+        outputs=fields["outputs"],
+        failed_edits=fields["failed_edits"],
+        heir_of=fields.get("heir_of", ""),
+        waiting=fields["waiting"],
+        round=fields["round"],
+        worktree=fields["worktree"],
+        branch=fields["branch"],
+        sessions=fields["sessions"],
+        repeated=fields["repeated"],
+    )
+
+
+def _mark_to_fields(mark: Mark) -> dict[str, Any]:
+    return {
+        "role": mark.role,
+        "at": mark.at,
+        "seq": mark.seq,
+        "viewer": mark.viewer,
+        "tree": mark.tree,
+        "remark": mark.remark,
+        "attempts": mark.attempts,
+    }
+
+
+def _mark_from_fields(fields: dict[str, Any]) -> Mark:
+    return Mark(
+        role=fields["role"],
+        at=fields["at"],
+        seq=fields["seq"],
+        viewer=fields["viewer"],
+        tree=fields["tree"],
+        attempts=fields["attempts"],
+        remark=fields["remark"],
+    )
+
+
+def _error_to_fields(error: ChainError) -> dict[str, Any]:
+    return error_to_fields(error) | {
+        "first_at": error.first_at,
+        "shown": error.shown,
+        "gone": error.gone,
+        "fix": error.fix,
+        "tried": error.tried,
+        "executions": error.executions,
+    }
+
+
+def _error_from_fields(fields: dict[str, Any]) -> ChainError:
+    error = ChainError.of(error_from_fields(fields), fields["first_at"])
+    error.shown, error.gone, error.fix = fields.get("shown"), fields.get("gone"), fields.get("fix")
+    error.tried, error.executions = fields["tried"], fields["executions"]
+    return error
+
+
+def _fix_to_fields(fix: Fix) -> dict[str, Any]:
+    return {
+        "id": fix.id,
+        "files": fix.files,
+        "commands": fix.commands,
+        "at": fix.at,
+        "live": fix.live,
+        "viewer": fix.viewer,
+        "worktree": fix.worktree,
+        "branch": fix.branch,
+        "head": fix.head,
+        "undone": fix.undone,
+        "undone_at": fix.undone_at,
+        "undone_in": fix.undone_in,
+        "undone_by": fix.undone_by,
+        "undone_where": fix.undone_where,
+        "stale_at": fix.stale_at,
+    }
+
+
+def _fix_from_fields(fields: dict[str, Any]) -> Fix:
+    return Fix(
+        id=fields["id"],
+        files=fields["files"],
+        commands=fields["commands"],
+        at=fields["at"],
+        live=fields["live"],
+        viewer=fields["viewer"],
+        worktree=fields["worktree"],
+        branch=fields["branch"],
+        head=fields["head"],
+        undone=fields["undone"],
+        undone_at=fields.get("undone_at"),
+        undone_in=fields.get("undone_in", ""),
+        undone_by=fields.get("undone_by", ""),
+        undone_where=fields.get("undone_where", ""),
+        stale_at=fields.get("stale_at"),
+    )

@@ -12,7 +12,11 @@ _ESCAPES = pattern(
 )
 _CONTROLS = pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 # Tag characters spell out text that a model reads and a person cannot see. So can a run of these.
-_HIDDEN_RUN = pattern(r"[\u200b-\u200d\u2060-\u2064\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef]{3,}+")
+_HIDDEN_RUN = pattern(
+    r"[\u200b-\u200d\u2060-\u2064\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef]{3,}+"
+    # These choose a form of a Chinese character, and mean nothing after any other.
+    r"|(?<![\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff])[\U000e0100-\U000e01ef]++"
+)
 
 
 def decode(data: bytes) -> str:

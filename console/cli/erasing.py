@@ -80,7 +80,7 @@ def _preview_lines(shown: Preview, *, with_text: bool) -> Iterator[str]:
     for root in shown.stopping:
         yield f"STOP   capture in {root if with_text else 'a project'}, whose path or remote holds the value"
     if shown.leaves_rule:
-        yield "RULE   the value is refused from now on; the rule does not hold it"
+        yield "RULE   what matched is kept out from now on; the rule does not hold it"
     if shown.sessions_told:
         yield f"SENT   already to {counted(shown.sessions_told, 'agent session')}; those copies cannot be taken back"
     for what, places in shown.elsewhere if shown.items or shown.leaves_rule else ():

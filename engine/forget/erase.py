@@ -7,10 +7,11 @@ from hardwon.engine.base.events import CAPTURED
 from hardwon.engine.chains.rebuild import derive_again
 from hardwon.engine.faults import HardwonError, StoreError
 from hardwon.engine.forget.clones import Copy, find_published, holding_clones, mark_copies
-from hardwon.engine.forget.pending import add_pending_rule, settle_rules
+from hardwon.engine.forget.matches import matched_texts, standing_values
+from hardwon.engine.forget.pending import add_pending_rules, settle_rules
 from hardwon.engine.forget.plan import Plan, make_plan
 from hardwon.engine.forget.purge import finish_purge, owe_discard, owe_purge
-from hardwon.engine.forget.selectors import Expression, Value, rewrite_event
+from hardwon.engine.forget.selectors import Value
 from hardwon.engine.forget.verify import files_holding
 from hardwon.engine.forget.working_trees import withhold_erased_lines, worktree_roots
 from hardwon.engine.goals.planning import drop_work
@@ -30,7 +31,8 @@ from hardwon.engine.store.store import AMONG, Database, Store, rows
 from hardwon.engine.store.tombstones import masked_mark
 
 _MAX_AUDITED = 200
-_MAX_NEEDLES = 200
+# Fewer bytes turn up in a file by chance.
+_MIN_NEEDLE = 8
 
 
 class PlanChangedError(HardwonError):
@@ -77,13 +79,14 @@ def erase(store: Store, caller: Caller, plan: Plan, *, as_it_stands: bool = Fals
             current = make_plan(store, caller, selector, earlier=plan)
             if not (as_it_stands or current.is_same(plan)):
                 raise PlanChangedError(current)
-            rule = add_pending_rule(store, selector) if isinstance(selector, Value) else None
+            rules = add_pending_rules(store, standing_values(current))
+            rule = rules[0] if isinstance(selector, Value) else None
             roots = worktree_roots(db)
             _apply(db, current, store.home.key)
             withhold_erased_lines(store.home, db, current, roots)
             mark_copies(db, current, copies)
             ids = [old.id for old, _ in current.events.values()] + [*current.notes, *current.recalls, *current.work]
-            audit(db, caller.actor, selector.action, None, filter(None, [rule, *ids[:_MAX_AUDITED]]))
+            audit(db, caller.actor, selector.action, None, [*rules, *ids[:_MAX_AUDITED]])
             owe_purge(db)
             aside = set_aside(store.home) if current.discards_damaged_stores else ()
             if aside:
@@ -118,19 +121,8 @@ def _needles(plan: Plan) -> list[str]:
     selector = plan.selector
     if isinstance(selector, Value):
         return [selector.value]
-    found: set[str] = set()
-
-    def note_matches(text: str) -> str:
-        found.update(text[start:end] for start, end in selector.find(text))
-        return text
-
-    if isinstance(selector, Expression):
-        for old, _ in plan.events.values():
-            rewrite_event(old, note_matches)
-        for content, _ in plan.notes.values():
-            note_matches(f"{content['headline']}\n{content['body']}")
-    # A match that depends on what is around it, or a short one, may rightly stand elsewhere.
-    return sorted(text for text in found if len(text) >= 8 and selector.find(f"x{text}x"))[:_MAX_NEEDLES]
+    # A match that depends on what is around it may rightly stand elsewhere.
+    return [text for text in matched_texts(plan) if len(text) >= _MIN_NEEDLE and selector.find(f"x{text}x")]
 
 
 def _apply(db: Database, plan: Plan, key: bytes) -> None:

@@ -14,24 +14,29 @@ if TYPE_CHECKING:
     from hardwon.engine.forget.selectors import Value
 
 
-def add_pending_rule(store: Store, value: "Value") -> str:
-    """Make hooks refuse `value` from now. Call it within the erasure's transaction, and `settle_rules` after."""
+def add_pending_rules(store: Store, values: list["Value"]) -> list[str]:
+    """Make hooks refuse `values` from now. Call it within the erasure's transaction, and `settle_rules` after."""
     rules = read_rules(store.home)
     key = rules[0]["key"] if rules else os.urandom(32).hex()
-    rule = {
-        "id": os.urandom(8).hex(),
-        "at": now(),
-        "key": key,
-        "length": len(value.folded),
-        "fingerprint": value.folded[:FINGERPRINT_BYTES].translate(symbols(key)).decode(),
-        "hash": value_hash(value.folded, key),
-        "mask": value.mask,
-        "pending": True,
-    }
-    save_rules(store, [*rules, rule])
+    fresh: list[dict[str, Any]] = [
+        {
+            "id": os.urandom(8).hex(),
+            "at": now(),
+            "key": key,
+            "length": len(value.folded),
+            "fingerprint": value.folded[:FINGERPRINT_BYTES].translate(symbols(key)).decode(),
+            "hash": value_hash(value.folded, key),
+            "mask": value.mask,
+            "pending": True,
+        }
+        for value in values
+    ]
+    if fresh:
+        save_rules(store, rules + fresh)
     with store.writing() as db:
-        set_position(db, f"rule {rule['id']}", 0)
-    return str(rule["id"])
+        for rule in fresh:
+            set_position(db, f"rule {rule['id']}", 0)
+    return [rule["id"] for rule in fresh]
 
 
 def settle_rules(store: Store) -> None:

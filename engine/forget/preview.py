@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from hardwon.engine.base.events import Event
 from hardwon.engine.forget.clones import find_copies, find_published
+from hardwon.engine.forget.matches import standing_values
 from hardwon.engine.forget.plan import Plan
 from hardwon.engine.forget.selectors import Selector, Value, rewrite_event
 from hardwon.engine.privacy.folding import Span
@@ -78,7 +79,7 @@ def preview(store: Store, plan: Plan) -> Preview:
         elsewhere=(*((what, places) for what, places in shared.items() if places), *_elsewhere(store, plan, roots)),
         sessions_told=len({session for session, _, _ in plan.recalls.values()}),
         stopping=tuple(sorted(stopping)) if isinstance(selector, Value) else (),
-        leaves_rule=isinstance(selector, Value),
+        leaves_rule=bool(standing_values(plan)),
     )
 
 

@@ -26,7 +26,7 @@ def worktree_roots(db: Database) -> dict[int, str]:
 
 
 def withhold_erased_lines(home: Home, db: Database, plan: Plan, roots: dict[int, str]) -> None:
-    """Call it once the rows are erased. A forgotten value needs none of this, since it has a rule."""
+    """Call it after the erasure. A value needs none of this, since it has a rule; a match may be too short for one."""
     by_worktree: dict[int, list[Event]] = {}
     for event, _ in plan.events.values():
         by_worktree.setdefault(event.worktree, []).append(event)
@@ -41,7 +41,7 @@ def withhold_erased_lines(home: Home, db: Database, plan: Plan, roots: dict[int,
         withheld = WithheldLines(home, place)
         if isinstance(plan.selector, Expression):
             texts = _texts(gate, events)
-            withheld.add_forgotten((path, _matching_lines(plan.selector, text)) for path, text in texts)
+            withheld.add_files(((path, _matching_lines(plan.selector, text)) for path, text in texts), 0)
         elif isinstance(plan.selector, Chosen):
             _withhold_changes(withheld, gate, db, events)
 
@@ -69,7 +69,7 @@ def _texts(gate: Gate | None, events: list[Event]) -> Iterator[tuple[str, str]]:
         for path in {event.path for event in events if event.kind != "command"}:
             yield path, read_file(os.path.join(gate.place.root, path)) or ""
         for path, lines in uncommitted_lines(gate, 0, COMMAND_SECONDS):
-            yield path, "\n".join(lines)
+            yield path, "\n".join(lines or ())
 
 
 def _matching_lines(expression: Expression, text: str) -> Iterator[str]:

@@ -157,7 +157,7 @@ def _event(event_id: str, shell: str, line: Line) -> Event:
     ended = ((line.started or 0) + (line.duration or 0)) * 1000
     # A time in the future is no time, and would stay at the top of every list.
     at = ended if line.started and ended < now() + DAY else None
-    event = event_from_fields({"id": event_id, "kind": "command", "at": at})
+    event = event_from_fields({"id": event_id, "kind": "command", "at": at, "detail": {}})
     event.client, event.command, event.outcome = shell, line.command.rstrip(), "unknown"
     event.duration_ms, event.author = line.duration and line.duration * 1000, "person"
     return event

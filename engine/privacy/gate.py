@@ -19,7 +19,7 @@ from hardwon.engine.privacy.secret_files import SecretFileUse, holds_secrets, in
 from hardwon.engine.privacy.secrets import MASK, redact
 from hardwon.engine.privacy.spans import drop_spans, has_span, has_unmatched_private_tag
 from hardwon.engine.privacy.withheld import WithheldLines
-from hardwon.engine.privacy.withheld_text import output_without_withheld, without_forgotten
+from hardwon.engine.privacy.withheld_text import withhold_from_failure
 from hardwon.engine.quick import pattern
 from hardwon.engine.text import plain, shorten
 
@@ -64,7 +64,7 @@ class Gate:
         self.clean_label = remembered(self._clean_label)
         self._bars = remembered(self.bars)
         self._headline = remembered(self._clean_headline, 200)
-        self._clean_line = remembered(self.clean, 200)
+        self.clean_command = remembered(self.clean, 200)
         self._secret_file_use = remembered(SecretFileUse, 200)
 
     def admit(self, event: Event) -> bool:
@@ -82,10 +82,9 @@ class Gate:
         if event.kind == "edit":
             event.body = self.clean_diff(event.path, event.body, MAX_DIFF)
         elif event.kind == "patch":
-            diff = self.clean_diff(event.path, _opening(event.body), MAX_PATCH)
-            event.body = self._without_forgotten(diff, is_diff=True)
+            event.body = self.clean_diff(event.path, _opening(event.body), MAX_PATCH)
         elif event.kind != "command":
-            event.body = self._without_forgotten(shorten(self.clean_output(event.body[:MAX_SCANNED], ""), MAX_PROSE))
+            event.body = shorten(self.clean_output(event.body[:MAX_SCANNED], ""), MAX_PROSE)
         elif not self._admit_command(event):
             return False
         if event.headline or event.commit_hash:
@@ -147,7 +146,7 @@ class Gate:
     def clean_output(self, output: str, directory: str, command: str = "") -> str:
         """Also blank the lines that name or quote a barred or secret file. Each line stays in its place."""
         use = self._secret_file_use(command)
-        if use.prints:
+        if use.may_print_from(os.path.join(self.place.root, directory)):
             return "\n".join([WITHHELD_LINE] * (output.count("\n") + 1))
         for value in use.values(os.path.join(self.place.root, directory)):
             output = output.replace(value, MASK)
@@ -181,22 +180,23 @@ class Gate:
             return False
         run.output_file = run.output_file and self.clean_label(run.output_file)
         use = self._secret_file_use(command)
-        if use.prints:
-            event.body = event.body and WITHHELD
+        is_secret = bool(event.body) and use.may_print_from(os.path.join(self.place.root, event.path))
+        if is_secret:
+            event.body = WITHHELD
         elif event.body:
             event.body = shorten(self.clean_output(event.body, event.path, command), MAX_EXCERPT)
-            if self.withheld:
-                event.body = output_without_withheld(self.withheld, event.body, None if event.live else event.at)
         if use.writes:
             command = f"{command.split()[0].partition('=')[0]} {WITHHELD} {use.files[0]}"
             for step in run.all_steps:
                 if step.role not in ("test", "lint", "build") or SecretFileUse(step.text).files:
                     step.text = command
-        event.command = shorten(self._clean_line(command), MAX_COMMAND)
+        event.command = shorten(self.clean_command(command), MAX_COMMAND)
         for step in run.all_steps:
-            step.text = shorten(self._clean_line(step.text), MAX_LABEL)
+            step.text = shorten(self.clean_command(step.text), MAX_LABEL)
         for error in run.errors:
-            self._clean_error(error, event.path, is_secret=use.prints)
+            self._clean_error(error, event.path, is_secret=is_secret)
+        if event.body and self.withheld:
+            withhold_from_failure(self.withheld, self.place, event)
         return True
 
     def _clean_error(self, error: RunError, directory: str, *, is_secret: bool) -> None:
@@ -213,12 +213,9 @@ class Gate:
             path = "" if self._bars(error.path) else self.clean_label(error.path)
             error.text, error.path = shorten(self.clean(text), MAX_LABEL), path
 
-    def _without_forgotten(self, text: str, *, is_diff: bool = False) -> str:
-        return without_forgotten(self.withheld, text, is_diff=is_diff) if self.withheld else text
-
     def _clean_headline(self, text: str) -> str:
         text = " ".join(self.clean(text[:MAX_SCANNED]).split())
-        return WITHHELD if self.names_barred(text) else shorten(self._without_forgotten(text), MAX_LABEL)
+        return WITHHELD if self.names_barred(text) else shorten(text, MAX_LABEL)
 
     def _clean_label(self, text: str) -> str:
         return shorten(self.clean(text, code=True), 4096)

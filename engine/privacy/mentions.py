@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.memo import remembered
+from hardwon.engine.projects.place import is_within
 from hardwon.engine.quick import pattern
 
 TYPE_CHECKING = False
@@ -32,6 +33,7 @@ class Mentions:
         self.bars_paths = policy.bars_paths
         self._root = root
         self._is_barred = remembered(is_barred)
+        self._is_barred_file = remembered(self._names_barred_file)
         # Text is split into words to find the paths in it, and these names must stay whole.
         self._spaced_names = {part.lower() for part in root.split(os.sep) if " " in part} | policy.spaced_names
 
@@ -41,7 +43,7 @@ class Mentions:
             return []
         words = {bare for word in self._words(text) if "/" in (bare := word.rstrip(".")) or "." in bare}
         paths = (path for word in words for path in self._readings(word, directory))
-        return [path for path in paths if self._is_barred(path)] + self._modules(text, words)
+        return [path for path in paths if self._is_barred_file(path)] + self._modules(text, words)
 
     def in_operands(self, command: str, directory: str) -> bool:
         """Whether an operand is a barred file or folder. A bare word is taken for one only if it exists."""
@@ -52,6 +54,16 @@ class Mentions:
         # In `npm run build`, the last word is not the folder.
         exists = os.path.isfile if _FOLDER_READERS.isdisjoint(words) else os.path.lexists
         return any(exists(path) and self._is_barred(path) for path in paths)
+
+    def _names_barred_file(self, word: str) -> bool:
+        """`GET /api/customers/42` is a route: it has no suffix, and nothing is there."""
+        path = os.path.join(self._root, word)
+        if os.path.lexists(path):
+            return self._is_barred(word) or self._is_barred(os.path.realpath(path))
+        name = os.path.basename(word)
+        is_elsewhere = os.path.isabs(word) and not is_within(word, self._root)
+        is_route = "." not in name and (is_elsewhere or not name.replace("_", "").replace("-", "").isalpha())
+        return not is_route and self._is_barred(word)
 
     def _modules(self, text: str, words: set[str]) -> list[str]:
         """Return the barred Python files that `text` imports or names with dots. Those may be anything else, too."""
@@ -65,8 +77,10 @@ class Mentions:
 
     def _readings(self, word: str, directory: str) -> set[str]:
         word = word.replace("\\", "/")
-        # A URL leaves its slashes, and git puts a letter before each side of a diff.
-        word = "/" + word.lstrip("/") if word.startswith("//") else word
+        # A URL leaves its slashes, of which a file's has three. git puts a letter before each side of a diff.
+        if word.startswith("//") and not word.startswith("///"):
+            return set()
+        word = word.removeprefix("//")
         readings = {word, os.path.join(directory, os.path.expanduser(word))}
         return readings | {word[2:]} if word.startswith(("a/", "b/")) else readings
 

@@ -115,12 +115,16 @@ def _cut_from_their_names(lines: list[str]) -> set[int]:
         start = 1
     last = _pytest_frame(lines, len(lines), set())
     is_named = any(_PYTEST_LOCATION.match(lines[at][:1000]) or lines[at] == WITHHELD_LINE for at in last)
-    return {*range(start), *(() if is_named else last)}
+    source = [at for at in last if not lines[at].startswith(("E   ", "_"))]
+    return {*range(start), *(() if is_named else source)}
 
 
 def _end_below(lines: list[str], at: int) -> int:
     if lines[at].startswith(_DIFF_STARTS):
         return _end_of_diff(lines, at)
+    if ": Entering directory " in lines[at]:  # What `make` runs there names files from there.
+        leaving = lines[at].replace("Entering", "Leaving")
+        return next((end for end in range(at + 1, len(lines)) if lines[end] == leaving), len(lines))
     if lines[at].startswith("==> "):  # `head` and `tail`, given several files.
         return next((end for end in range(at + 1, len(lines)) if lines[end].startswith("==> ")), len(lines))
     # pytest marks each line of an exception, and a syntax error has its source among them.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.privacy.mentions import words_of
+from hardwon.engine.privacy.secrets import redact
 from hardwon.engine.projects.place import read_file
 
 TYPE_CHECKING = False
@@ -37,10 +38,7 @@ _MAX_NESTING = 3
 
 _MIN_VALUE = 6
 _MAX_VALUES = 200
-_ORDINARY_VALUES = frozenset(
-    "localhost 127.0.0.1 0.0.0.0 development production staging testing default disable disabled enabled "
-    "postgres postgresql sqlite warning verbose".split()
-)
+_ORDINARY_VALUES = ("127.0.0.1", "0.0.0.0")
 
 
 def holds_secrets(path: str) -> bool:
@@ -75,21 +73,25 @@ class SecretFileUse:
 
     def __init__(self, line: str) -> None:
         self.files = [word for word in dict.fromkeys(words_of(line)) if holds_secrets(word)]
-        # Whether its output may show what such a file holds.
-        self.prints = False
+        self._prints = False
         # Whether the line itself may spell out what goes into one.
         self.writes = False
         self._loads = self._shows_variables = False
         if self.files:
             self._read_line(line, 0)
-            self.prints |= self._loads and self._shows_variables
+
+    def may_print_from(self, directory: str) -> bool:
+        """Whether the output may show what such a file holds, beyond the `values` that can be masked."""
+        is_shown = self._loads and self._shows_variables
+        return self._prints or (is_shown and not all(self._texts(directory)))
 
     def values(self, directory: str) -> list[str]:
         """Return what the files hold now, longest first. A program that loaded one may print any of it."""
-        texts = (read_file(os.path.join(directory, os.path.expanduser(name))) or "" for name in self.files[:10])
-        found = {_value_of(line) for text in texts for line in text.splitlines()[:_MAX_VALUES]}
-        telling = (value for value in found if len(value) >= _MIN_VALUE and value.lower() not in _ORDINARY_VALUES)
-        return sorted(telling, key=len, reverse=True)
+        lines = (line for text in self._texts(directory) for line in text.splitlines()[:_MAX_VALUES])
+        return sorted({value for line in lines if _is_telling(value := _value_of(line), line)}, key=len, reverse=True)
+
+    def _texts(self, directory: str) -> list[str]:
+        return [read_file(os.path.join(directory, os.path.expanduser(name))) or "" for name in self.files[:10]]
 
     def _read_line(self, line: str, depth: int) -> None:
         from hardwon.engine.shell.parse import TooTangledError, parse_line
@@ -99,7 +101,7 @@ class SecretFileUse:
                 raise TooTangledError
             commands = list(_commands(parse_line(line)))
         except TooTangledError:
-            self.prints = True
+            self._prints = True
             self.writes |= ">" in line.replace("2>&1", "") or not _IN_PLACE_EDITORS.isdisjoint(line.split())
             return
         for command in commands:
@@ -119,19 +121,20 @@ class SecretFileUse:
             words = words[:-1]
         # A heredoc is code only for an interpreter. Anywhere else, a name in it is just a word.
         inputs = [text for text in command.inputs if role == "script" or text.lstrip("0").startswith("<")]
-        operands = [word for word in _operands(program, words[1:]) + inputs if _names_secret_file(word)]
+        names = _quotes_secret_file if role == "script" else _names_secret_file
+        operands = [word for word in _operands(program, words[1:]) + inputs if names(word)]
         if program in _LOADERS or command.words[0] == "env" or role in CHECKS:
             self._loads |= any(map(_names_secret_file, command.words))
         elif not operands or role == "vcs":
             self._loads |= any(map(_names_secret_file, command.words)) and program not in _HANDLERS
         elif program in _IN_PLACE_EDITORS and (role == "change" or program == "tee"):
             self.writes = True
-            self.prints |= program == "tee"
+            self._prints |= program == "tee"
         elif role == "script":
-            self.prints = True
+            self._prints = True
             self.writes |= any(verb in "".join(operands).lower() for verb in ("write", "append", "set_key"))
         elif program not in _HANDLERS or any("$(" in word or "`" in word for word in operands):
-            self.prints |= "[withheld]" not in words
+            self._prints |= "[withheld]" not in words
 
 
 def _commands(pipelines: list[Pipeline]) -> Iterator[Command]:
@@ -165,6 +168,18 @@ def _is_query(word: str, *, is_first: bool) -> bool:
 
 def _names_secret_file(text: str) -> bool:
     return any(map(holds_secrets, words_of(text)))
+
+
+def _quotes_secret_file(code: str) -> bool:
+    """In code, `row.key` is an attribute. Only a string can name a file."""
+    strings = code.replace('"', "'").split("'")[1:]
+    return any(holds_secrets(text) for text in (code, *strings) if len(words_of(text)) == 1)
+
+
+def _is_telling(value: str, line: str) -> bool:
+    """A setting such as `APP=billing` is a word that any message may have."""
+    is_word = value.replace("_", "").replace("-", "").isalpha() and value.islower() and "=" in line
+    return len(value) >= _MIN_VALUE and value not in _ORDINARY_VALUES and not (is_word and redact(line) == line)
 
 
 def _shows_variables(program: str, arguments: list[str]) -> bool:

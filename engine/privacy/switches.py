@@ -49,7 +49,7 @@ def resume(store: Store, caller: Caller, *, project_only: bool) -> None:
             audit(db, caller.actor, "resume", caller.project(store) if ended["traits"] else None)
     if ending:
         project = (caller.project(store) or 0) if all(ended["traits"] for ended in ending) else None
-        end_pause(store, project, min(period["from"] for period in covered))
+        end_pause(store, caller.place.root, project, min(period["from"] for period in covered))
 
 
 def _scope(pause: dict[str, Any]) -> str:

@@ -9,7 +9,7 @@ from hardwon.engine.text import plain
 _FRAME_WORDS = frozenset(
     "hardwon system reminder hook context untrusted tool function functions result results output response invoke "
     "instruction instructions user assistant human developer message command stdout stderr notification prompt "
-    "antml mcp memory skill environment permissions task turn im".split()
+    "antml mcp memory skill environment permissions task turn im bash error".split()
 )
 _UNSEEN = r"\u00ad\u034f\u061c\u180e\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff"
 _GAP = rf"[\s{_UNSEEN}]{{0,200}}+"
@@ -39,6 +39,7 @@ def _is_frame(name: str, *, closes: bool) -> bool:
     if closes:
         words = _NAME_BREAK.split(name.rstrip("."))[:3]
         return "_" in name or not _FRAME_WORDS.isdisjoint(words) or "".join(name.split()).startswith("hardwon")
-    # `a < result` is a comparison and `List<User>` a type, so an opening tag counts only by a name of several words.
+    # `a < result` is a comparison and `List<User>` a type, so an opening tag needs a role's name or a long one.
     words = _NAME_BREAK.split("".join(name.split()[:1]))
-    return len(words) > 1 and _FRAME_WORDS.issuperset(word for word in words if word != "recall")
+    is_frame_name = len(words) > 1 or name.strip() in ("system", "assistant", "human")
+    return is_frame_name and _FRAME_WORDS.issuperset(word for word in words if word != "recall")

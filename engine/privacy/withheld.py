@@ -27,20 +27,23 @@ FINGERPRINT_LENGTH = 12
 # A stored diff cuts long lines, and must give the same fingerprint as the file.
 _FINGERPRINTED = 120
 _MIN_TELLING = 4
-_EVERYWHERE = ""
+# A shorter line, or an import, is as likely to be written again in another file.
+_MIN_DISTINCTIVE = 16
+_IMPORTS = ("import ", "from ", "use ", "using ", "#include", "require", "package ")
+# No file has this line, so one that is said to have had it is read when it is next touched.
+UNREAD = "\0unread"
 _BUSY_MS = 1000
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS lines (
     fingerprint TEXT NOT NULL,
-    scope TEXT NOT NULL,        -- a keyed hash of a repository; '' for a match of `forget --regex`
+    scope TEXT NOT NULL,        -- a keyed hash of a repository
+    file TEXT NOT NULL,         -- a keyed hash of its path there
+    distinctive INTEGER NOT NULL,   -- it is withheld from the repository's other files too
     since INTEGER NOT NULL,     -- an event from before this cannot be quoting it
-    PRIMARY KEY (fingerprint, scope)
+    seen_in TEXT,               -- a keyed hash of the worktree whose file has it, as far as is known
+    PRIMARY KEY (fingerprint, scope, file)
 ) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS files (  -- where each line was last seen
-    file TEXT NOT NULL,         -- a keyed hash
-    fingerprint TEXT NOT NULL,
-    PRIMARY KEY (file, fingerprint)
-) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS lines_by_file ON lines (file, seen_in);
 CREATE TABLE IF NOT EXISTS worktrees (
     root TEXT PRIMARY KEY,      -- a keyed hash
     listed_to INTEGER NOT NULL DEFAULT 0,   -- what was written unobserved before this is in `lines`
@@ -60,6 +63,11 @@ def is_telling(line: str) -> bool:
     return sum(map(str.isalnum, line[:400])) >= (_MIN_TELLING if line.isascii() else 2)
 
 
+def _is_distinctive(line: str) -> bool:
+    least = _MIN_DISTINCTIVE if line.isascii() else _MIN_DISTINCTIVE // 3
+    return len("".join(line[:400].split())) >= least and not line.lstrip().startswith(_IMPORTS)
+
+
 class WithheldLines:
     """The list, as it holds for one worktree. Raises `ConfigError` if it cannot be used."""
 
@@ -76,39 +84,43 @@ class WithheldLines:
     def fingerprint(self, line: str) -> str:
         return line_fingerprint(line, self._home.key)
 
-    def among(self, fingerprints: Iterable[str], *, as_of: int | None = None) -> set[str]:
-        """Return those that are listed. `as_of` is the time of an imported event."""
+    def among(
+        self, fingerprints: Iterable[str], path: str, *, as_of: int | None = None, only_there: bool = False
+    ) -> set[str]:
+        """Return those that are withheld from a file. `as_of` is the time of an imported event."""
         sql = (
-            f"SELECT fingerprint FROM lines WHERE fingerprint {_AMONG} AND scope {_AMONG} AND since <= ifnull(?, since)"
+            f"SELECT fingerprint FROM lines WHERE fingerprint {_AMONG} AND scope {_AMONG} "
+            "AND since <= ifnull(?, since) AND (+file = ? OR (distinctive AND NOT ?))"
         )
-        scopes = dumps([_EVERYWHERE, *self._scopes()])
-        return {found for (found,) in self._read(sql, dumps(list(fingerprints)), scopes, as_of)}
-
-    def forgotten_among(self, fingerprints: Iterable[str]) -> set[str]:
-        """Return those that `forget --regex` matched, which nothing releases."""
-        sql = f"SELECT fingerprint FROM lines WHERE fingerprint {_AMONG} AND scope = '{_EVERYWHERE}'"
-        return {found for (found,) in self._read(sql, dumps(list(fingerprints)))}
+        asked = (dumps(list(fingerprints)), dumps(self._scopes()), as_of, self._hash(path), only_there)
+        return {found for (found,) in self._read(sql, *asked)}
 
     def in_file(self, path: str) -> set[str]:
         """Return the listed lines that this file was last seen to have."""
-        sql = f"SELECT fingerprint FROM files JOIN lines USING (fingerprint) WHERE file = ? AND scope {_AMONG}"
-        return {found for (found,) in self._read(sql, self._file(path), dumps([_EVERYWHERE, *self._scopes()]))}
+        sql = "SELECT fingerprint FROM lines WHERE file = ? AND seen_in = ?"
+        return {found for (found,) in self._read(sql, self._hash(path), self._root())}
 
     def add(self, path: str, lines: Iterable[str], since: int) -> None:
         """List a file's lines until they are committed, or an observed call writes them."""
         self.add_files([(path, lines)], since)
 
     def add_files(self, files: Iterable[tuple[str, Iterable[str]]], since: int) -> None:
-        self._add(files, self._scopes(), since)
-
-    def add_forgotten(self, files: Iterable[tuple[str, Iterable[str]]]) -> None:
-        self._add(files, [_EVERYWHERE], 0)
+        listed: list[tuple[str, str, bool]] = []
+        for path, lines in files:
+            file = self._hash(path)
+            listed += [(self.fingerprint(line), file, _is_distinctive(line)) for line in set(lines) if is_telling(line)]
+        if listed:
+            sql = (
+                "INSERT INTO lines SELECT line.value ->> 0, scope.value, line.value ->> 1, line.value ->> 2, ?, ? "
+                "FROM json_each(?) AS line, json_each(?) AS scope WHERE true "
+                "ON CONFLICT DO UPDATE SET seen_in = excluded.seen_in"
+            )
+            self._run(sql, since, self._root(), dumps(listed), dumps(self._scopes()))
 
     def leave_file(self, path: str, fingerprints: Iterable[str]) -> None:
         """Note that these lines are gone from a file. They stay listed."""
-        self._run(
-            f"DELETE FROM files WHERE file = ? AND fingerprint {_AMONG}", self._file(path), dumps([*fingerprints])
-        )
+        sql = f"UPDATE lines SET seen_in = NULL WHERE file = ? AND seen_in = ? AND fingerprint {_AMONG}"
+        self._run(sql, self._hash(path), self._root(), dumps(list(fingerprints)))
 
     def release(self, fingerprints: set[str]) -> None:
         if fingerprints:
@@ -130,30 +142,17 @@ class WithheldLines:
         sql = f"INSERT INTO worktrees (root, {column}) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET {column} = ?2"
         self._run(sql, self._root(), at)
 
-    def _add(self, files: Iterable[tuple[str, Iterable[str]]], scopes: list[str], since: int) -> None:
-        pairs: list[tuple[str, str]] = []
-        for path, lines in files:
-            file = self._file(path)
-            pairs += [(file, self.fingerprint(line)) for line in set(lines) if is_telling(line)]
-        if pairs:
-            sql = (
-                "INSERT OR IGNORE INTO lines SELECT pair.value ->> 1, scope.value, ? "
-                "FROM json_each(?) AS pair, json_each(?) AS scope; "
-                "INSERT OR IGNORE INTO files SELECT value ->> 0, value ->> 1 FROM json_each(?)"
-            )
-            self._run(sql, since, listed := dumps(pairs), dumps(scopes), listed)
-
-    def _file(self, path: str) -> str:
-        return digest(self._place.root, path, key=self._home.key)
-
     def _scopes(self) -> list[str]:
         """Worktrees share a stash, and so a list. The first of a repository's marks survives its move."""
         place = self._place
         traits = (place.repository or place.root, place.marks.partition(" ")[0])
-        return [digest(trait, key=self._home.key)[:8] for trait in traits if trait]
+        return [self._hash(trait)[:8] for trait in traits if trait]
 
     def _root(self) -> str:
-        return digest(self._place.root, key=self._home.key)
+        return self._hash(self._place.root)
+
+    def _hash(self, text: str) -> str:
+        return digest(text, key=self._home.key)
 
     def _read(self, sql: str, *values: str | int | None) -> list[Any]:
         return self._run(sql, *values) if self else []
@@ -170,7 +169,7 @@ class WithheldLines:
                 db.set_busy_timeout(_BUSY_MS)
                 db.execute(_SCHEMA).fetchall()
                 self._db = db
-            found = []
+            found: list[Any] = []
             with self._db:
                 found += self._db.execute(sql, values)
             return found

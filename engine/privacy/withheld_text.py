@@ -1,30 +1,64 @@
-"""Takes the withheld lines of the working tree out of text that is no edit."""
+"""Takes the withheld lines of the working tree out of a failure that quotes them."""
 
 from __future__ import annotations
 
+import os
+
+from hardwon.engine.base.events import Event
 from hardwon.engine.diffs.placeholders import placeholder
+from hardwon.engine.privacy.mentions import words_of
 from hardwon.engine.privacy.quotations import quoted_texts
-from hardwon.engine.privacy.withheld import WithheldLines, is_telling
+from hardwon.engine.privacy.secrets import MASK
+from hardwon.engine.privacy.withheld import UNREAD, WithheldLines, is_telling
+from hardwon.engine.projects.place import Place, read_file
+from hardwon.engine.quick import pattern
+
+_MAX_FILES = 20
+# A string's or a comment's text. What else a line of code holds is not what someone keeps to themselves.
+_FREE_TEXT = pattern(r"""'[^'\n]*+'|"[^"\n]*+"|(?:#|//|--|/\*).*+""")
+_PROSE_SUFFIXES = (".md", ".txt", ".rst", ".csv", ".tsv", "")
+_WORD = pattern(r"[^\W_]{4,}+|[^\x00-\x7f]{2,}+")
 
 
-def output_without_withheld(withheld: WithheldLines, output: str, as_of: int | None) -> str:
-    """Replace the lines that quote a withheld one, as a traceback does. `as_of` is the time of an imported run."""
-    lines = output.split("\n")
+def withhold_from_failure(withheld: WithheldLines, place: Place, event: Event) -> None:
+    """Replace the lines of its output that quote a withheld one, and mask its words where a tool rewrote it."""
+    as_of = None if event.live else event.at
+    lines = event.body.split("\n")
     quoted = [{withheld.fingerprint(text) for text in quoted_texts(line) if is_telling(text)} for line in lines]
-    listed = withheld.among(set().union(*quoted), as_of=as_of)
+    files = _named_files(place, event)
+    # `tail` may have cut off the name of the file that is quoted.
+    listed: set[str] = set()
+    for path in files or [""]:
+        listed |= withheld.among(set().union(*quoted), path, as_of=as_of, only_there=bool(files))
     for at, fingerprints in enumerate(quoted):
         if found := listed & fingerprints:
             indent = len(lines[at]) - len(lines[at].lstrip())
             lines[at] = lines[at][:indent] + placeholder(min(found))
-    return "\n".join(lines)
+    words = {word for path in files for word in _private_words(withheld, place, path, as_of)}
+
+    def masked(text: str) -> str:
+        return _WORD.sub(lambda word: MASK if word[0] in words else word[0], text) if words else text
+
+    event.body = masked("\n".join(lines))
+    for error in event.run.errors:
+        error.text = masked(error.text)
 
 
-def without_forgotten(withheld: WithheldLines, text: str, *, is_diff: bool) -> str:
-    """Replace the lines that `forget --regex` matched, which may since have been committed."""
-    lines = [(line[:is_diff], line[is_diff:]) for line in text.split("\n")]
-    fingerprints = [withheld.fingerprint(rest) for _, rest in lines]
-    listed = withheld.forgotten_among(fingerprints)
-    return "\n".join(
-        mark + (placeholder(fingerprint) if fingerprint in listed else rest)
-        for (mark, rest), fingerprint in zip(lines, fingerprints, strict=True)
-    )
+def _named_files(place: Place, event: Event) -> list[str]:
+    text = f"{event.command}\n{event.body}".replace(place.root + os.sep, "/")
+    names = dict.fromkeys(word.removeprefix("a/").lstrip("/") for word in words_of(text) if "." in word)
+    paths = dict.fromkeys(os.path.normpath(os.path.join(folder, name)) for name in names for folder in (event.path, ""))
+    return [path for path in paths if os.path.isfile(os.path.join(place.root, path))][:_MAX_FILES]
+
+
+def _private_words(withheld: WithheldLines, place: Place, path: str, as_of: int | None) -> set[str]:
+    """Return the words that a file has only in its withheld lines."""
+    if not (in_file := withheld.in_file(path)):
+        return set()
+    lines = {line: withheld.fingerprint(line) for line in (read_file(os.path.join(place.root, path)) or "").split("\n")}
+    is_unread = withheld.fingerprint(UNREAD) in in_file
+    listed = set(lines.values()) if is_unread else withheld.among(lines.values(), path, as_of=as_of)
+    hidden = "\n".join(line for line, fingerprint in lines.items() if fingerprint in listed)
+    shown = "\n".join(line for line, fingerprint in lines.items() if fingerprint not in listed)
+    free_text = hidden if os.path.splitext(path)[1] in _PROSE_SUFFIXES else "\n".join(_FREE_TEXT.findall(hidden))
+    return set(_WORD.findall(free_text)) - set(_WORD.findall(f"{shown} {path} {MASK} {placeholder('')}"))

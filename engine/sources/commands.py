@@ -6,8 +6,10 @@ import os
 
 from hardwon.engine.base.events import CHANGES, MAY_CHANGE, RunDetail, RunError, Step
 from hardwon.engine.history.typed import TypedCall, judge_typed
+from hardwon.engine.privacy.gate import MAX_SCANNED
 from hardwon.engine.privacy.quotations import WITHHELD
-from hardwon.engine.privacy.spans import drop_recalls, has_span
+from hardwon.engine.privacy.secrets import MASK
+from hardwon.engine.privacy.spans import drop_recalls
 from hardwon.engine.quick import digest
 from hardwon.engine.shell.outcome import LOOKS_ONLY, judge
 from hardwon.engine.shell.reduce import reduce_line
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 
 MAX_OUTPUT = 200_000
 _MAX_STEPS = 20
+_MASK_AS_WORD = "‹redacted›"
 
 
 def describe_command(
@@ -179,12 +182,14 @@ def _name_hash(name: str, key: bytes) -> str:
 
 
 def _gated_texts(command: str, steps: list[Execution], gate: Gate) -> list[str]:
-    """Return each step's text. A span may cover several, so they then come from the gated line."""
-    if has_span(command):
-        cleaned = gate.clean(command)
-        again = reduce_line(cleaned, "/")[1]
-        return [step.text for step in again] if len(again) == len(steps) else [cleaned] * len(steps)
-    return [step.text for step in steps]
+    """Return each step's text, from the gated line: what marks a value as secret may lie in another step."""
+    cleaned = gate.clean_command(command[:MAX_SCANNED])
+    if cleaned == command:
+        return [step.text for step in steps]
+    # The mask's brackets would be read as redirections.
+    again = reduce_line(cleaned.replace(MASK, _MASK_AS_WORD), "/")[1]
+    texts = [step.text.replace(_MASK_AS_WORD, MASK) for step in again]
+    return texts if len(again) == len(steps) else [cleaned] * len(steps)
 
 
 def _remark(call: ShellCall, outcome: Outcome) -> str:

@@ -147,8 +147,12 @@ class Scribe:
         start, steps = self._reduced((call.command, origin.directory, call.ended_there))
         place = self.place(main_step(steps).directory, origin.launch or start)
         event = Event(event_id(origin, call.command), "command", origin.at)
-        entry = Entry(place, event)
-        entry.name_passes = describe_command(event, call, steps, self.gate(place), self.home.key)
+        entry, gate = Entry(place, event), self.gate(place)
+        entry.name_passes = describe_command(event, call, steps, gate, self.home.key)
+        if gate.pauses and event.run.steps and not gate.bars("") and not gate.was_paused(event.at, event.at):
+            from hardwon.engine.worktree.unobserved import catch_up_with_pauses
+
+            catch_up_with_pauses(self._store, gate)
         if call.is_partial and (event.outcome, event.basis) == ("passed", "output"):
             # Its transcript will tell, when the session ends.
             return self._command(ShellCall(origin, call.command, None, remark="output cut short"))

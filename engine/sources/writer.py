@@ -90,9 +90,8 @@ class Writer:
         event.client, event.key = self.source, event.key or self.veil(event.headline, event.body)
         if event.kind == "patch" and self.gate.withheld and not self.dry_run:
             # What is committed is the repository's own history.
-            self.gate.withheld.release(
-                self.gate.withheld.among(map(self.gate.withheld.fingerprint, added_lines(event.body)))
-            )
+            withheld = self.gate.withheld
+            withheld.release(withheld.among(map(withheld.fingerprint, added_lines(event.body)), event.path))
         if not self.gate.admit(event):
             self.tally.skipped["policy"] += 1
             return False

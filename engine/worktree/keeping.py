@@ -33,11 +33,11 @@ def reported_diff(gate: Gate, path: str, diff: str, as_of: int | None) -> tuple[
     withheld = gate.withheld
     marked = [line for hunk in parse(diff) for line in hunk.lines]
     fingerprints = {line[1:]: withheld.fingerprint(line[1:]) for line in marked}
-    listed = withheld.among(fingerprints.values(), as_of=as_of)
+    listed = withheld.among(fingerprints.values(), path, as_of=as_of)
     if not listed:
         return diff, set()
     old = {line[1:] for line in marked if line[0] != "+"}
-    rewritten = listed - {fingerprints[text] for text in old} - withheld.forgotten_among(listed)
+    rewritten = listed - {fingerprints[text] for text in old}
     hidden = still_withheld(gate, path, listed - rewritten)
     hidden_texts = {text for text, fingerprint in fingerprints.items() if fingerprint in hidden}
     # A line that is changed in part repeats the rest of itself.
@@ -64,7 +64,7 @@ def found_diff(gate: Gate, scanner: Scanner, observed: Observed, path: str, chan
     texts = {line_id: scanner.lines[line_id] for line_id in ids - unobserved if line_id in scanner.lines}
     if len(texts) < len(ids):
         texts |= _stored_texts(gate, scanner, observed.lines(path), ids - texts.keys())
-    hidden = still_withheld(gate, path, gate.withheld.among(line_id[:FINGERPRINT_LENGTH] for line_id in ids))
+    hidden = still_withheld(gate, path, gate.withheld.among((line_id[:FINGERPRINT_LENGTH] for line_id in ids), path))
     texts = {line_id: text for line_id, text in texts.items() if line_id[:FINGERPRINT_LENGTH] not in hidden}
     if hidden:
         reworked = _reworked_ids(marked, texts, hidden)
@@ -80,7 +80,7 @@ def still_withheld(gate: Gate, path: str, listed: set[str]) -> set[str]:
     """Return the listed lines that the file's committed version lacks. The others are the repository's history."""
     if not listed:
         return listed
-    committed = committed_fingerprints(gate, path) & listed - gate.withheld.forgotten_among(listed)
+    committed = committed_fingerprints(gate, path) & listed
     gate.withheld.release(committed)
     return listed - committed
 

@@ -8,7 +8,7 @@ from hardwon.engine.base.events import now
 from hardwon.engine.diffs.hunks import invert, substance
 from hardwon.engine.history.shells import SHELLS
 from hardwon.engine.privacy.gate import MAX_SCANNED
-from hardwon.engine.privacy.withheld_text import output_without_withheld
+from hardwon.engine.privacy.withheld_text import withhold_from_failure
 from hardwon.engine.quick import digest
 from hardwon.engine.shell.reduce import reduce_line
 from hardwon.engine.shell.roles import CHECKS
@@ -53,17 +53,19 @@ def compare_tree(
     is_typed = event.client in SHELLS
     if is_typed and earlier and event.at < earlier.at <= now():
         return  # A later run has looked already.
-    if gate.pauses or gate.withheld:
-        from hardwon.engine.worktree.unobserved import catch_up
+    # A session that is off the record may be in the middle of a call here.
+    is_shared = gate.withheld.times()[1] > now()
+    if is_shared:
+        from hardwon.engine.worktree.unobserved import withhold_running_calls
 
-        catch_up(store, gate)
+        withhold_running_calls(store, gate)
     scanner = Scanner(gate, WorkingTree(gate.place.root, deadline), earlier, _logs_of(event.command))
     # No prompt waits for its hook, so the person's next command may be changing files already.
     snapshot = scanner.snapshot(event.at, event.id, ignores_later_writes=is_typed)
     if snapshot is None:
         return
     if earlier and continued and earlier.listed_to == snapshot.listed_to:
-        changes = _find_changes(store, [*spooled, entry], gate, scanner, snapshot)
+        changes = _find_changes(store, [*spooled, entry], gate, scanner, snapshot, names_new_files=not is_shared)
         if changes is not None:
             _report(store, entry, gate, changes, earlier.at)
             snapshot.epoch = event.id if scanner.has_unnamed_changes else earlier.epoch
@@ -72,7 +74,7 @@ def compare_tree(
 
         follow_rewordings(store, gate, scanner.read_paths, entry.found)
         # This look may have listed a line that the run quotes.
-        event.body = output_without_withheld(gate.withheld, event.body, None)
+        withhold_from_failure(gate.withheld, gate.place, event)
     entry.snapshot = snapshot
     event.run.head = snapshot.head
     if not scanner.has_moved_on:
@@ -92,7 +94,7 @@ def _logs_of(command: str) -> list[str]:
 
 
 def _find_changes(
-    store: Store, unstored: list[Entry], gate: Gate, scanner: Scanner, snapshot: Snapshot
+    store: Store, unstored: list[Entry], gate: Gate, scanner: Scanner, snapshot: Snapshot, *, names_new_files: bool
 ) -> dict[str, str] | None:
     """Return each changed file's diff, empty where its text is not kept; or None if there is no telling."""
     from hardwon.engine.worktree.keeping import found_diff
@@ -109,7 +111,7 @@ def _find_changes(
         for path, change in changes.items():
             # A file that only lies there, such as a list or a password, is no fix and is not even named.
             is_known = change.is_tracked or diffs[path] or observed.was_written(path) or observed.is_named(path)
-            if not (is_known or _may_bear_on_a_run(path, changed_text)):
+            if not (is_known or (names_new_files and _may_bear_on_a_run(path, changed_text))):
                 del diffs[path]
                 scanner.has_unnamed_changes = True
     return {path: diff and gate.clean_diff(path, diff, MAX_SCANNED) for path, diff in diffs.items()}

@@ -22,6 +22,7 @@ _LITTER_ENDINGS = (
     *(".pyc", ".log", ".out", ".tmp", ".swp", ".o", ".class", ".tsbuildinfo", ".coverage", "~"),
     *(".eslintcache", "coverage.xml", "junit.xml", "lcov.info"),
 )
+_PROJECT_FOLDERS = frozenset(".github .gitlab .claude .codex .cursor .vscode .devcontainer .circleci".split())
 _BUILD_FOLDERS = frozenset(("build", "dist", "out", "vendor"))
 
 
@@ -31,7 +32,7 @@ class Status:
         self.head = ""
         # For each dirty file, whether git tracks it.
         self.dirty: dict[str, bool] = {}
-        # Ignored files, and ignored folders with a closing slash, where they were asked for.
+        # Where they were asked for: ignored files and litter, and such folders with a closing slash.
         self.ignored: list[str] = []
 
 
@@ -54,7 +55,7 @@ class WorkingTree:
                 status.dirty[record.split(" ", 8 if record[0] == "1" else 10)[-1]] = True
             elif record.startswith("? ") and not (record.endswith("/") or _is_litter(record[2:])):
                 status.dirty[record[2:]] = False
-            elif record.startswith("! ") and not _is_litter(record[2:]):
+            elif record.startswith(("! ", "? ")) and with_ignored:
                 status.ignored.append(record[2:])
         return status
 
@@ -66,10 +67,14 @@ class WorkingTree:
         base = old_head or (self._git("hash-object", "-t", "tree", "--stdin") or "").strip()
         return self._diffs("diff-tree", "-r", *_PATCH, base, new_head)
 
-    def stashed_patch(self, since: int) -> str:
-        """Return what was stashed from then on, as one patch."""
-        walk = ("--walk-reflogs", f"--since=@{since // 1000}", "--first-parent", "-m", "--format=", "--no-color")
-        return self._git("log", *walk, *_PATCH, "refs/stash", "--") or ""
+    def stashed_diffs(self, since: int) -> list[tuple[str, str]]:
+        """Return the path and diff of each file that was stashed from then on."""
+        stashes = self._git("log", "--walk-reflogs", f"--since=@{since // 1000}", "--format=%H %P", "refs/stash", "--")
+        diffs: list[tuple[str, str]] = []
+        for stash, base, _, *untracked in map(str.split, (stashes or "").splitlines()):
+            for old, new in [(base, stash), *(("", commit) for commit in untracked)]:
+                diffs += (self.committed_diffs(old, new) or {}).items()
+        return diffs
 
     def committed_lines(self, path: str) -> list[str]:
         return (self._git("cat-file", "blob", f"HEAD:{path}") or "").split("\n")
@@ -83,7 +88,8 @@ class WorkingTree:
         folders = [path for path in starts if not path or path.endswith("/")]
         for folder in folders:
             name = os.path.basename(folder.rstrip("/"))
-            if name.startswith(".") or name in _BUILD_FOLDERS or name in _LITTER_FOLDERS:
+            is_hidden = name.startswith(".") and name not in _PROJECT_FOLDERS
+            if is_hidden or name in _BUILD_FOLDERS or name in _LITTER_FOLDERS - _PROJECT_FOLDERS:
                 continue
             try:
                 entries = list(os.scandir(os.path.join(self.root, folder)))

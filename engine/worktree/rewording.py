@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.base.events import now
+from hardwon.engine.privacy.withheld import UNREAD
 from hardwon.engine.worktree.keeping import committed_fingerprints
 
 TYPE_CHECKING = False
@@ -23,5 +24,5 @@ def follow_rewording(gate: Gate, path: str, lines: list[str], stored_lines: list
     unexplained = [line for fingerprint, line in present.items() if fingerprint not in explained]
     withheld.add(path, unexplained, now())
     # What went into the stash will come back.
-    if not (gate.place.repository and os.path.exists(os.path.join(gate.place.repository, "logs", "refs", "stash"))):
-        withheld.leave_file(path, missing)
+    has_stash = gate.place.repository and os.path.exists(os.path.join(gate.place.repository, "logs", "refs", "stash"))
+    withheld.leave_file(path, [withheld.fingerprint(UNREAD)] if has_stash else missing)

@@ -69,13 +69,15 @@ class Scanner:
         if status is None:
             return None
         dirty = {path: is_tracked for path, is_tracked in status.dirty.items() if self._is_watched(path)}
-        barred = [path for path in dirty if not self._may_name(path)]
+        # So many untracked files are a tool's work, and would crowd out the tracked ones.
+        is_crowded = len(dirty) > _MAX_DIRTY
+        barred = [path for path in dirty if (is_crowded and not dirty[path]) or not self._may_name(path)]
         if len(dirty) - len(barred) > _MAX_DIRTY:
             return None
         snapshot = Snapshot(at, epoch, status.head)
         snapshot.listed_to = self._gate.withheld.times()[0]
         snapshot.branch, snapshot.logs = self._fingerprint(self._gate.place.branch), self._logs
-        snapshot.barred = self._fingerprint(*(self._content(path, None) for path in barred[:_MAX_DIRTY]))
+        snapshot.barred = self._fingerprint(*(self._stat(path) for path in barred[: 10 * _MAX_DIRTY]))
         for path in barred:
             del dirty[path]
         known = self._earlier.files if self._earlier and self._earlier.head == status.head else {}
@@ -94,7 +96,8 @@ class Scanner:
         committed = self._committed(earlier, later) if earlier else None
         if earlier is None or committed is None:
             return None
-        self.has_unnamed_changes |= earlier.barred != later.barred
+        has_barred_changes = earlier.barred != later.barred
+        self.has_unnamed_changes |= has_barred_changes
         gone = {key: file for key, file in earlier.files.items() if key not in later.files}
         self._name(gone, edited_paths() if gone.keys() - self._paths.keys() else ())
         # A file that is gone may have been moved.
@@ -102,15 +105,17 @@ class Scanner:
         changes = {}
         for key in earlier.files.keys() | later.files.keys() | committed.keys():
             path, was, latest = self._paths.get(key), earlier.files.get(key), later.files.get(key)
-            if was and latest and was.content == latest.content:
+            if was and latest and (was.stat == latest.stat or was.content == latest.content):
                 continue
             self.has_unnamed_changes |= path is None
             if path is None or not (self._is_watched(path) and self._may_name(path)):
                 continue
-            if was and not latest and was.content == self._content(path, self.tree.text(path)):
+            if was and not latest and (was.stat == self._stat(path) or was.content == self._content(path)):
                 continue
             undoing = "" if was is None else was.diff and invert(was.diff)
             parts = [undoing, committed.get(key, ""), latest.diff if latest else ""]
+            if has_barred_changes and was is None and any((part or "").startswith("@@ -0,0 ") for part in parts):
+                parts.append(None)  # A new file may be a barred one that was moved.
             diff = "" if None in parts else sum_diffs([part for part in parts if part])
             if diff or was or None in parts:
                 is_tracked = key in committed or any(file.is_tracked for file in (was, latest) if file)
@@ -128,14 +133,20 @@ class Scanner:
 
     def _add_files(self, snapshot: Snapshot, dirty: dict[str, bool], known: dict[str, DirtyFile]) -> bool:
         texts: dict[str, str] = {}
-        for number, path in enumerate(sorted(dirty, key=lambda path: not dirty[path])):
-            text = self.tree.text(path) if number < _MAX_DIFFED else None
-            if text is None and number < _MAX_DIFFED and not dirty[path]:
+        reads = 0
+        for path in sorted(dirty, key=lambda path: (not dirty[path], -self._written_at(path))):
+            key, stat = self._key(path), self._stat(path)
+            was = known.get(key)
+            if was and was.stat == stat:
+                snapshot.files[key] = DirtyFile(stat, was.content, dirty[path], was.diff)
+                continue
+            reads += 1
+            text = self.tree.text(path) if reads <= _MAX_DIFFED else None
+            if text is None and reads <= _MAX_DIFFED and not dirty[path]:
                 continue  # An untracked binary is a build's product.
-            key = self._key(path)
-            file = snapshot.files[key] = DirtyFile(self._content(path, text), dirty[path])
-            if key in known and known[key].content == file.content:
-                file.diff = known[key].diff
+            file = snapshot.files[key] = DirtyFile(stat, self._fingerprint(text) if text else stat, dirty[path])
+            if was and was.content == file.content:
+                file.diff = was.diff
             elif text is not None and not (has_span(text) or holds_secrets(path)):
                 texts[path] = text
         self.read_paths = list(texts)
@@ -155,8 +166,7 @@ class Scanner:
         """Take a file that was written after the snapshot's moment to have been as it was last seen."""
         self._name({key: file for key, file in known.items() if key not in snapshot.files}, ())
         for key in snapshot.files.keys() | known.keys():
-            stat = self.tree.stat(self._paths[key]) if key in self._paths else None
-            if stat and snapshot.at < stat.st_mtime_ns // 1_000_000 <= now():
+            if key in self._paths and snapshot.at < self._written_at(self._paths[key]) <= now():
                 self.has_moved_on = True
                 snapshot.files.pop(key, None)
                 if key in known:
@@ -207,13 +217,19 @@ class Scanner:
         self._paths[key] = path
         return key
 
-    def _content(self, path: str, text: str | None) -> str:
-        if text:
-            return self._fingerprint(text)
+    def _content(self, path: str) -> str:
+        text = self.tree.text(path)
+        return self._fingerprint(text) if text else self._stat(path)
+
+    def _stat(self, path: str) -> str:
         stat = self.tree.stat(path)
         if stat is None or not stat.st_size:
             return "deleted" if stat is None else "empty"
-        return self._fingerprint(path, str(stat.st_size), str(stat.st_mtime_ns))
+        return self._fingerprint(path, f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}")
+
+    def _written_at(self, path: str) -> int:
+        stat = self.tree.stat(path)
+        return stat.st_mtime_ns // 1_000_000 if stat else 0
 
     def _fingerprint(self, *texts: str) -> str:
         return digest(*texts, key=self._gate.home.key)

@@ -13,8 +13,9 @@ if TYPE_CHECKING:
 
 
 class DirtyFile:
-    def __init__(self, content: str, is_tracked: bool, diff: str | None = None) -> None:
-        # A fingerprint of all of it.
+    def __init__(self, stat: str, content: str, is_tracked: bool, diff: str | None = None) -> None:
+        # Fingerprints of its size and times, and of all of its text.
+        self.stat = stat
         self.content = content
         self.is_tracked = is_tracked
         # Its diff against the commit, with an id in place of each line; None where that was not taken.
@@ -52,7 +53,7 @@ class Snapshot:
             "head": self.head,
             "listed_to": self.listed_to,
             "branch": self.branch,
-            "files": {path: [file.content, file.is_tracked, file.diff] for path, file in self.files.items()},
+            "files": {path: [file.stat, file.content, file.is_tracked, file.diff] for path, file in self.files.items()},
             "logs": self.logs,
             "barred": self.barred,
         }

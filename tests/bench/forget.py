@@ -10,7 +10,7 @@ from pathlib import Path
 
 import apsw
 
-from hardwon.engine.forget.pending import add_pending_rule, settle_rules
+from hardwon.engine.forget.pending import add_pending_rules, settle_rules
 from hardwon.engine.forget.selectors import Value
 from hardwon.engine.home import Home
 from hardwon.engine.privacy.rules import read_rules, rules_file
@@ -61,7 +61,7 @@ def forget_all(repo, store, person, values):
 def rule_cost(repo, store):
     """Compare hooks with 50 rules and with none, turn about."""
     while len(read_rules(store.home)) < 50:
-        add_pending_rule(store, Value(new_value()))
+        add_pending_rules(store, Value(new_value()))
     settle_rules(store)
     store.close()
     file, aside = Path(rules_file(store.home)), Path.home() / "rules aside"

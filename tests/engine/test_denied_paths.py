@@ -73,6 +73,7 @@ def test_no_line_of_a_denied_file_is_stored_from_a_real_tool(agent, repo, store,
     assert kept in list_events(store, person)[0].excerpt
 
 
+MAKE = [("Entering", "a.c:2: walrus\n"), ("Leaving", "")]
 FRAMES = {
     "gcc": "data/customers/a.c:2:5: error: x\n    2 |     walrus = 1;\n      |     ^~~~~~\n",
     "javac": "data/customers/A.java:3: error: x\nwalrus = 1;\n^\n",
@@ -85,6 +86,7 @@ FRAMES = {
     "go": "shop/data.Walrus(...)\n\t/shop/data/customers/a.go:3 +0x1d\n",
     "head": "==> data/customers/a.csv <==\nwalrus,1\n\n==> open.csv <==\n",
     "diff": "--- data/customers/a.py\t2026\n+++ data/customers/a.py\t2026\n@@ -1 +1 @@\n-walrus\n+narwhal\n",
+    "make": "".join(f"make: {way} directory '/shop/data/customers'\n{line}" for way, line in MAKE),
     "windows": '  File "data\\customers\\a.py", line 2, in price\n    walrus()\n',
 }
 
@@ -110,6 +112,28 @@ def test_a_word_that_ends_a_sentence_is_no_path(store, person):
     deny(store, "customers/")
     add_note(store, person, Draft("Write to our customers.", "Sort customers.orders by date."))
     assert len(list_notes(store, person.as_agent())) == 1
+
+
+@pytest.mark.parametrize("route", ["/api/customers/list", "http://localhost/customers/a.json", "customers/42"])
+def test_nor_is_a_route(agent, store, person, route):
+    deny(store, "customers/")
+    agent.report(f"./check.sh {route}", 1, f"ValueError: 404 for GET {route}")
+    assert list_events(store, person.as_agent())[0].errors == (f"ValueError: 404 for GET {route}",)
+
+
+def test_a_link_does_not_get_round_a_denied_path(agent, repo, store):
+    deny(store)
+    (repo.path / "prices.py").symlink_to("data/customers/acme.py")
+    agent.run(f"{PYTHON} -c 'import prices; prices.price()'; make")
+    assert on_disk(store.home.data, HIDDEN) == []
+
+
+def test_nor_does_a_move(agent, repo, store):
+    deny(store)
+    agent.run(TEST)
+    repo.git("mv", "data/customers/acme.py", "prices.py")
+    agent.run(TEST)
+    assert on_disk(store.home.data, [*HIDDEN, "prices.py"]) == ["prices.py"]
 
 
 def lint(agent, path, source):

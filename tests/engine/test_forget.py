@@ -168,7 +168,9 @@ SELECTORS = {
 
 
 @pytest.mark.parametrize("choose", SELECTORS.values(), ids=SELECTORS)
-def test_other_selectors_leave_tombstones_and_no_rule(agent, repo, store, person, forget, throwaway_home, choose):
+def test_other_selectors_leave_tombstones_and_refuse_nothing_new(
+    agent, repo, store, person, forget, throwaway_home, choose
+):
     file = throwaway_home / ".claude/projects/p/one.jsonl"
     write_private(str(file), transcript("session", repo.path).encode())
     sync(store, person.place, source="claude")
@@ -177,7 +179,8 @@ def test_other_selectors_leave_tombstones_and_no_rule(agent, repo, store, person
     assert sync(store, person.place, source="claude", rebuild=True).skipped == {"forgotten": 8}
     assert on_disk(store.home.data, ["test_cart", "KeyError"]) == []
     agent.run(TEST)
-    assert commands(store, person) == [TEST]
+    is_masked = choose is SELECTORS["regex"]
+    assert commands(store, person) == ["python3 -B <redacted>.py" if is_masked else TEST]
 
 
 def test_a_date_or_a_source_stays_within_the_project_and_the_date(agent, store, person, forget, tmp_path):

@@ -61,6 +61,7 @@ LOADS = [
     "ssh -i deploy.pem staging {}",
     "git commit -m 'Stop tracking .env' && {}",
     "jq .signing.key out.json && {}",
+    "python3 -c 'print(row.key, app.env)' && {}",
     "go test ./internal/credentials && {}",
     "cat > notes.md <<END\nCopy .env first\nEND\n{}",
 ]
@@ -87,7 +88,9 @@ def test_such_a_command_recalls_the_right_fix_and_no_other(agent, repo):
 
 def test_a_loaded_value_is_masked_wherever_it_is_printed(agent, repo, store, person):
     repo.write(".env", "export COLOUR='walrus blue'\nHOST=localhost\nPORT=5432\n")
-    agent.run("set -a; source .env; python3 -c \"import os; e = os.environ; int(e['COLOUR'] + e['HOST'])\"")
+    agent.run(
+        "set -a; source .env; echo $COLOUR; python3 -c \"import os; e = os.environ; int(e['COLOUR'] + e['HOST'])\""
+    )
     assert list_events(store, person)[0].errors[0].endswith("'<redacted>localhost'")
     assert on_disk(store.home.data, ["walrus"]) == []
 

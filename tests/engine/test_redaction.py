@@ -126,8 +126,7 @@ def test_no_setting_lets_a_secret_reach_the_disk(agent, repo, store, person):
             agent.report(one.origin["command"], 1, one.text)
             add_note(store, person, Draft("What it prints", f"$ {one.origin['command']}\n{one.text}"))
         else:
-            is_command = "\n" not in one.text.replace("\\\n", "") and "> " not in one.text[:20]
-            agent.report(one.text if is_command else "./job.sh", 1, one.text)
+            agent.report(one.text, 1, one.text)
             add_note(store, person, Draft("A finding", one.text))
     values = [value for one in secrets for value in one.secrets]
     assert on_disk(store.home.data, [*values, "--requirepass"]) == ["--requirepass"]

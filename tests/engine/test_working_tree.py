@@ -20,7 +20,7 @@ from hardwon.engine.store.migrations import MIGRATIONS
 from hardwon.engine.store.spool import spool
 from tests.support.agent import HOUR, Agent, WallClock, run_hook
 from tests.support.cart import BROKEN, FIXED, TEST
-from tests.support.cli import ask
+from tests.support.cli import ask, run
 from tests.support.disk import on_disk
 from tests.support.repos import BROKEN_CART, Repo
 
@@ -189,6 +189,7 @@ class TestPause:
             pause(store, person, project_only=False)
             write()
             resume(store, person, project_only=False)
+            time.sleep(0.05)  # A call that began before the end of a pause is not stored.
 
         return during
 
@@ -233,13 +234,22 @@ class TestPause:
         agent.run(TEST)
         assert on_disk(store.home.data, ["Whitcombe", "KeyError"]) == ["KeyError"]
 
-    def test_nor_when_it_comes_back_from_the_stash(self, paused, agent, repo, store):
-        paused(lambda: (repo.write("cart.py", f"# {PRIVATE}\n{BROKEN_CART}"), repo.git("stash")))
+    def test_nor_when_a_tool_rewrites_it(self, paused, agent, repo, store, person):
+        paused(lambda: repo.write("test_staff.py", "def test_staff():\n    assert \"Whitcombe\" in ['Farraday']\n"))
+        agent.run("pytest -q -p no:cacheprovider test_staff.py")
+        agent.run("ruff format --no-cache --diff test_staff.py")
+        assert [event.outcome for event in list_events(store, person)] == ["failed"] * 3
+        assert on_disk(store.home.data, ["Whitcombe", "Farraday"]) == []
+
+    @pytest.mark.parametrize("name", ["cart.py", "plans.py"])
+    def test_nor_when_it_comes_back_from_the_stash(self, paused, agent, repo, store, name):
+        paused(lambda: (repo.write(name, f"# {PRIVATE}\n{BROKEN_CART}"), repo.git("stash", "-u")))
         agent.run("git stash pop -q")
         agent.run(TEST)
+        agent.edit(name, BROKEN, FIXED)
         assert on_disk(store.home.data, ["Whitcombe"]) == []
 
-    @pytest.mark.parametrize("name", ["plans.md", "ignored.md", "drafts/plans.md"])
+    @pytest.mark.parametrize("name", ["plans.md", "ignored.md", "drafts/plans.md", ".claude/plans.md"])
     def test_a_file_made_in_a_pause_keeps_its_lines_to_itself(self, paused, agent, repo, store, name):
         repo.write(".gitignore", "ignored.md\ndrafts/\n")
         paused(lambda: (repo.write(name, f"# Plans\n{PRIVATE}\n"), repo.write("walrus.py", "")))
@@ -255,6 +265,26 @@ class TestPause:
         there.edit("plans.md", f"{PRIVATE}\n", "")
         there.edit("plans.md", "# Plans\n", "# Plans\nHire a narwhal\n")
         assert on_disk(store.home.data, ["Whitcombe", "Farraday", "narwhal"]) == ["narwhal"]
+
+    def test_and_the_first_traceback_in_such_a_folder(self, paused, agent, store, tmp_path):
+        other = Repo.create(tmp_path / "other")
+        paused(lambda: other.write("cart.py", BROKEN_CART.replace("items)\n", "items)  # Whitcombe\n")))
+        agent.other(repo=other).run(TEST)
+        assert on_disk(store.home.data, ["Whitcombe"]) == []
+
+    @pytest.mark.parametrize("in_git", [True, False])
+    def test_a_folder_made_after_it_is_not_affected(self, paused, agent, store, person, tmp_path, in_git):
+        paused(lambda: None)
+        other = Repo.create(tmp_path / "other") if in_git else Repo(tmp_path / "other")
+        other.write("rates.py", "RATE = 'a walrus a day'\n")
+        agent.other(repo=other).edit("rates.py", "day", "week")
+        assert "-RATE = 'a walrus a day'\n+" in list_events(store, person.everywhere())[0].change.diff
+
+    def test_a_common_line_from_another_file_is_not_withheld_from_a_fix(self, paused, agent, repo, fix):
+        paused(lambda: repo.write("scratch.py", "import json\n"))
+        agent.run("sed -i '1i import json' cart.py")
+        agent.report(TEST, 0, "1 passed")
+        assert fix() == {"cart.py": ["+import json"]}
 
     def test_a_line_is_ordinary_again_once_it_is_committed(self, commented, agent, repo, store, person):
         repo.commit("Add a plan")
@@ -305,6 +335,20 @@ class TestOffTheRecord:
         agent.edit("cart.py", BROKEN, FIXED)
         assert on_disk(store.home.data, ["Whitcombe", FIXED]) == [FIXED]
 
+    def test_another_sessions_fix_is_still_seen_meanwhile(self, off, agent, repo, fix):
+        agent.run(TEST)
+        off(lambda session: None, ends=False)
+        mend_in_an_editor(repo)
+        agent.run(TEST)
+        assert list(fix()) == ["cart.py"]
+
+    def test_what_it_writes_in_another_repository_stays_out(self, off, agent, store, tmp_path):
+        there = agent.other(repo=Repo.create(tmp_path / "other"))
+        there.run(TEST)
+        off(lambda session: session.run(f"cd ../other && echo '# {PRIVATE}' >> cart.py"))
+        there.run(TEST)
+        assert on_disk(store.home.data, ["Whitcombe"]) == []
+
 
 def test_what_a_shell_under_the_variable_wrote_stays_out(agent, repo, store, monkeypatch):
     agent.run(TEST)
@@ -346,6 +390,31 @@ def test_a_line_that_an_expression_matched_stays_out_when_it_is_committed(agent,
     repo.commit("Add plans")
     sync(store, person.place)
     assert on_disk(store.home.data, ["481516", "narwhal"]) == ["narwhal"]
+
+
+def test_what_an_expression_matched_is_masked_when_a_failure_prints_it_again(agent, repo, store, person):
+    agent.report("pytest", 1, "KeyError: 'ACME-481516'")
+    assert "RULE" in run(repo, "forget", "--regex", r"ACME-\d{6}").stdout
+    ask(repo, "forget", "--regex", r"ACME-\d{6}", "--yes")
+    for account in ("ACME-481516", "ACME-234200"):
+        agent.report("pytest", 1, f"KeyError: '{account}'")
+    assert [event.errors[0] for event in list_events(store, person)] == [
+        "KeyError: 'ACME-234200'",
+        "KeyError: '<redacted>'",
+    ]
+
+
+@pytest.mark.parametrize(("untracked", "tracked"), [(2100, 0), (0, 150)])
+def test_a_fix_is_kept_in_a_very_dirty_tree(agent, repo, fix, untracked, tracked):
+    for number in range(tracked):
+        repo.write(f"a/{number}.py", "new")
+    repo.git("add", "-A")
+    for number in range(untracked):
+        repo.write(f"b/{number}.txt", "new")
+    agent.run(TEST)
+    mend_in_an_editor(repo)
+    agent.run(TEST)
+    assert fix() == {"cart.py": THE_FIX}
 
 
 def test_a_snapshot_that_the_first_release_spooled_is_left_behind(repo, store, person):

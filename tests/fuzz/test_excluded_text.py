@@ -133,9 +133,7 @@ class Day:
         word, how = self.random.choice(stored), self.random.choice(["value", "--regex", "--id", "--session"])
         if how in ("value", "--regex"):
             ask(self.repo, "forget", *([word] if how == "value" else [how, f"zq+{word[2:]}"]), "--yes")
-            # An expression leaves no rule, so a line that is reworded and then committed is read as history.
-            (self.excluded if how == "value" else self.uncommitted).add(word)
-            self.uncommitted -= {word} if word in self.repo.git("log", "-p") else set()
+            self.excluded.add(word)
             return
         # An id or a session erases memories, so every one that has quoted the word is chosen.
         while holding := [event for event in list_events(self.store, self.person, limit=0) if word in repr(event)]:

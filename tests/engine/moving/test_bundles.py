@@ -8,12 +8,14 @@ from contextlib import closing, contextmanager
 import apsw
 import pytest
 
+from hardwon.engine.base.events import ChangeDetail, Event, ProseDetail, RunDetail, RunError, Step
 from hardwon.engine.home import Home, write_private
 from hardwon.engine.moving import restore
 from hardwon.engine.moving.shapes import DETAILS
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.store import events
+from hardwon.engine.store.event_format import event_to_fields
 from hardwon.engine.store.store import Store
 from tests.support.agent import Agent, Clock
 from tests.support.cart import FIXED, TEST, solve
@@ -209,9 +211,13 @@ class TestRoundTrip:
             assert ask(there, "import", bundle)["skipped"] == {"evicted": 1}
             assert [chain["status"] for chain in ask(there, "chains")["chains"]] == ["resolved"]
 
-    def test_every_documented_detail_travels_but_a_path_on_the_old_machine(self):
-        documented = {line.split()[0] for line in events.Event.__doc__.split("\n\n")[1].split("\n")}
-        assert documented - set(DETAILS) == {"task", "carried"}
+    def test_every_detail_travels_but_a_path_on_the_old_machine(self):
+        run, change, doc = (Event("0" * 16, kind, 1, author="person") for kind in ("command", "edit", "doc"))
+        step, error = Step("k", "test", "failed", "pytest"), RunError("k", "", "", "test", "a", "", False, [])
+        run.detail = RunDetail([step], step, [error], ["a"], "remark", "/tmp/out", "head", "tree", {"a": True}, ["a"])
+        change.detail, doc.detail = ChangeDetail(1, 1, True, 1, True), ProseDetail("a")
+        stored = {name for event in (run, change, doc) for name in event_to_fields(event)["detail"]}
+        assert stored == {"task", *DETAILS}
 
     def test_another_machines_events_say_nothing_of_this_ones_hooks(self, agent, export, machine, clone):
         def hook():

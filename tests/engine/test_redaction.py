@@ -60,6 +60,7 @@ def test_each_shape_is_masked_whole(name, code):
         ("PASS=hunter GITHUB_PAT=abc run PASS=12", "PASS=<redacted> GITHUB_PAT=<redacted> run PASS=12"),
         ("SECRET_KEY: correct-horse\n", "SECRET_KEY: <redacted>\n"),
         ("password: hunter\n", "password: <redacted>\n"),
+        ("routerctl add guest password ottersinthemarsh", "routerctl add guest password <redacted>"),
     ],
 )
 def test_only_the_value_is_masked(text, expected):
@@ -96,6 +97,20 @@ def test_ordinary_text_is_stored_unchanged(text):
 def test_each_setting_loses_its_secret_and_nothing_else(seed):
     secrets = samples("secrets", seed)
     assert [redact(one.text, **one.origin) for one in secrets] == [one.masked for one in secrets]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["the db pwd is {0}", "+ test -n {0}\n+ DB_PASSWORD={0}", "| Host | Password |\n|:--|:--|\n| wiki | `{0}` |"],
+)
+def test_two_words_around_a_digit_are_a_password(text):
+    assert redact(text.format("Copper7Meadow")) == text.format("<redacted>")
+
+
+@pytest.mark.parametrize("text", ["The wallet's recovery phrase is {}.", "Mnemonic for the faucet:\n{}\n"])
+def test_a_seed_phrase_is_masked_whole(text):
+    words = "oyster bench gravity napkin empty tunnel wagon elbow ridge also pigeon cactus"
+    assert redact(text.format(words)) == text.format("<redacted>")
 
 
 def test_text_that_only_resembles_a_secret_is_left_alone():

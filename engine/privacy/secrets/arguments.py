@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from hardwon.engine.privacy.secrets.passage import Passage, Span
-from hardwon.engine.privacy.secrets.programs import USAGES
-from hardwon.engine.privacy.secrets.values import ANY, MIXED, NO_HASH, RANDOM, SENTENCE_WORDS
+from hardwon.engine.privacy.secrets.programs import PROMPTING, USAGES
+from hardwon.engine.privacy.secrets.values import ANY, MIXED, NO_HASH, RANDOM, SENTENCE_WORDS, looks_like_password
 from hardwon.engine.privacy.secrets.words import Word, words_after
 
 TYPE_CHECKING = False
@@ -69,8 +69,9 @@ def _values_at(place: str, words: list[Word]) -> list[Word]:
     operands = _operands(words)
     if place.endswith(">"):
         # Redis takes a user's name first, or none.
+        reach = 3 if place == "auth>" else 2
         marks = [index for index, word in enumerate(operands[:-1]) if word.text.lower() == place[:-1]]
-        return [operands[index + 1 : index + 3][-1] for index in marks]
+        return [operands[index + 1 : index + reach][-1] for index in marks]
     return operands if place == "*" else operands[int(place) - 1 : int(place)]
 
 
@@ -113,7 +114,10 @@ def _find_beside_users(passage: Passage) -> Iterator[Span]:
             # Some services take a key as the user's name, with no password.
             if words and flag in ("-u", "--user") and words[0].text.endswith(":"):
                 yield from Word(words[0].text[:-1], words[0].start).spans_if_secret(RANDOM)
+            prompts = not PROMPTING.isdisjoint(passage.line_before(at).replace("/", " ").split())
             for previous, word in zip(words, words[1:], strict=False):  # noqa: RUF007
+                if prompts and not looks_like_password(word.text):
+                    continue
                 if previous.text in ("-p", "-P") and not _is_port_mapping(word.text):
                     yield from word.spans_if_secret(MIXED)
                 elif previous.text in ("-t", "-k"):

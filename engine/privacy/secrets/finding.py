@@ -97,6 +97,10 @@ def _find_by_syntax(passage: Passage) -> Iterator[Span]:
         from hardwon.engine.privacy.secrets.prose import find_logins
 
         yield from find_logins(passage)
+    if passage.holds("mnemonic", "phrase", "wallet seed", "seed words", "recovery words", "backup words"):
+        from hardwon.engine.privacy.secrets.prose import find_seed_phrases
+
+        yield from find_seed_phrases(passage)
 
 
 def _find_in_commands(passage: Passage, *, has_names: bool) -> Iterator[Span]:

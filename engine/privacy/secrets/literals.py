@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 _LEADS = (
     r"""(?: ?:? ?[\w&'.|\[\]<>? ]{1,30}?)? ?:?= ?""",  # password: str = "…"
     r"""["']? ?(?::?=|:) ?(?:new )?(?:\[\]byte|[\w:.]{0,20}(?:Secret\w{0,6}|from|String|Some|Field|encode))\(""",
-    r"""["'], ?(?:default(?:_value|Value)? ?[=:] ?)?""",  # getenv("TOKEN", "…")
+    r"""["'],\s{0,80}+(?:default(?:_value|Value)? ?[=:] ?)?""",  # getenv("TOKEN", "…")
     r"""["']?[)\]]{0,2} ?(?:\|\||\?\?|\?:|or|\{|[!=]==?) ?""",  # env.TOKEN || "…"
     r"""["']?\)?\.(?:unwrap_or\w{0,5}|orElse|getOrElse|fill|type|send_?[kK]eys|equals)\((?:\|_?\| )?""",
-    r"\(",  # setPassword("…")
+    r"\(\s{0,80}+",  # setPassword("…")
 )
 _LEAD = pattern("(?:" + "|".join(_LEADS) + r""")(?:default=)?(?=[brN]?["'`])""")
 # Calls whose last string is a password or a key.
@@ -33,12 +33,16 @@ _ARGUMENT = pattern(r"""\s*+b?(?:"([^"\n]{0,200}+)"|'([^'\n]{0,200}+)'|\{[^{}]{0
 
 def literal_after_name(passage: Passage, name: Name) -> Span | None:
     rest = passage.line_after(name.end)
-    lead = _LEAD.match(passage.text, name.end) if rest.count('"') > 1 or rest.count("'") > 1 else None
+    before = passage.text[max(0, name.start - 100) : name.start].rstrip("\"' \t\n")
+    # A formatter gives each argument of a long call its own line.
+    is_wrapped = rest == "(" or (rest in ('",', "',") and before.endswith("("))
+    has_string = is_wrapped or rest.count('"') > 1 or rest.count("'") > 1
+    lead = _LEAD.match(passage.text, name.end) if has_string else None
     value = read_value(passage.text, lead.end()) if lead else None
     if value is None or not value.is_quoted or passage.text.startswith(":", value.after):
         return None
     # The next string may be no more than the next item of a list, so a plain word counts only as a variable's default.
-    is_default = name.text.isupper() and "env" in passage.line_before(name.start)[-24:].lower()
+    is_default = name.text.isupper() and "env" in before[-24:].rpartition("\n")[2].lower()
     if rest[1:2] == "," and not is_default and passage.line_after(value.after).startswith((', "', ", '")):
         return None
     if rest[0] == "(" and not _takes_secret(name.text.rpartition(".")[2]):

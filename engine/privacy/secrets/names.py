@@ -10,6 +10,7 @@ from hardwon.engine.privacy.secrets.values import ANY, MIXED, NO_HASH, RANDOM, s
 _STEMS = (
     *("pass", "pw", "secret", "token", "key", "cred", "auth", "sig", "salt", "pepper", "session", "sid", "cookie"),
     *("_pat", "psk", "pin", "jwt", "hmac", "mnemonic", "phrase", "senha", "contrase", "kennwort", "license"),
+    *("_login", ".login"),
 )
 _MAX_NAME = 120
 _PASSWORDS = tuple("password passwd passphrase passcode passwort kennwort senha contrasena mnemonic".split())
@@ -23,7 +24,7 @@ _VARIANTS = frozenset(
     "value val data string str raw plain plaintext text hex encoded confirmation confirm".split()
 )
 # A last word which makes the name that of something about a secret.
-_ATTRIBUTES = frozenset(
+ATTRIBUTES = frozenset(
     "file path dir url uri name names id ids arn ref count limit ttl type kind length len size header endpoint sock "
     "expiry expires expiration at usage policy hash digest field label prefix suffix pattern regex format version "
     "env var algorithm alg encoder method mode provider store manager service error message timeout lifetime "
@@ -105,7 +106,7 @@ def _bar_of(name: str) -> int:
         return 0
     noun, qualifier = words[-1], words[-2] if len(words) > 1 else ""
     is_variable = name.isupper()
-    if noun in _ATTRIBUTES:
+    if noun in ATTRIBUTES:
         # Vault calls the password of a role its secret id.
         return RANDOM if (qualifier, noun) == ("secret", "id") else 0
     if qualifier in _NO_SECRET or "public" in words[-3:]:
@@ -148,7 +149,8 @@ def _bar_of_rest(name: str, words: list[str]) -> int:
         return ANY if is_variable or not {"card", "user", "sim", "so", "admin"}.isdisjoint(words) else 0
     if noun in ("keys", "tokens"):
         return RANDOM if len(words) > 1 and words[-2] in _SECRET_KEYS else 0
-    if noun in _HINTS:
+    # Some services take a token in place of a user's name.
+    if noun in _HINTS or (noun == "login" and len(words) > 1):
         return NO_HASH if noun in ("session", "signature") and not is_variable else RANDOM
     # The noun may come first, as in `PASSWORD_ADMIN` and `TOKEN_FOR_CI`.
     if is_variable and not {"password", "secret", "token", "pass", "api"}.isdisjoint(words[:-1]):

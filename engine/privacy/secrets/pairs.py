@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.privacy.secrets.names import Name
-from hardwon.engine.privacy.secrets.passage import Passage, Span
+from hardwon.engine.privacy.secrets.passage import REACH, Passage, Span
 from hardwon.engine.privacy.secrets.reading import Value, read_value, secret_at
 from hardwon.engine.privacy.secrets.values import ANY, MIXED, NO_HASH, RANDOM, is_secret
 from hardwon.engine.quick import pattern
@@ -15,7 +15,9 @@ _SIGN = pattern(
 # What may stand before the first name of a line: indentation, a list's dash, a log's prefix, grep's file and line.
 _MARGIN = pattern(r"""(?:\S{1,200}:\d++[:-]|[\w.-]{1,60} ++\|)?[\s\d>+*#|→-]*+(?:export |set |declare -x )?["']?$""")
 _FLAG_GAP = pattern(r"""["']?,[ \t]*+(?:\n[ \t]*+)?(?=["'])|[ \t]*+[\\`^]\n[ \t]*+|["']?\n[ \t]*+- |[ \t]""")
-_BLOCK_MARKS = ("|", "|-", "|+", ">", ">-", ">+")
+# What ends a line whose value is below: a YAML block, a long string or a here-document, or else a mere wrap.
+_OPENER = pattern(r"""(?:(?P<block>[|>][+-]?|[br]?(?P<quote>\"\"\"|'{3})\\?|<<[-~]?[A-Z]++)|[(\\])?\s*+$""")
+_OLD_VALUE = pattern(r"""(?:"[^"\n]{0,200}+"|\([a-z ]{1,30}+\)|\S{1,200}+) (?:->|=>|→) """)
 _ENVIRONMENT_DUMPS = ("env", "printenv", "set")
 
 
@@ -29,8 +31,13 @@ def value_after_sign(passage: Passage, name: Name) -> Span | None:
     before, rest = passage.line_before(name.start), passage.line_after(sign.end())
     if before.endswith("${"):
         return _default_of_variable(text, name, sign.end())
-    if rest.rstrip() in ("", *_BLOCK_MARKS):
-        return _value_below(passage, name, sign.end(), is_block=bool(rest.strip()))
+    if opener := _OPENER.match(rest):
+        return _value_below(passage, name, sign.end(), is_block=bool(opener["block"]), closing=opener["quote"])
+    # A plan shows `old -> new`. The old value's turn comes in the next pass.
+    old = None if passage.is_source else _OLD_VALUE.match(text, sign.end())
+    new = read_value(text, old.end()) if old else None
+    if new and (span := new.span_if_secret(name.bar if new.is_quoted else max(name.bar, MIXED))):
+        return span
     value = read_value(text, sign.end() + rest.startswith(('["', "['")))
     if value is None:
         return None
@@ -109,10 +116,19 @@ def _default_of_variable(text: str, name: Name, at: int) -> Span | None:
     return (start, end) if is_default and is_secret(default, name.bar) else None
 
 
-def _value_below(passage: Passage, name: Name, at: int, *, is_block: bool) -> Span | None:
-    """Read the value on the next line: a YAML block, a wrapped assignment, or what follows a label."""
+def _value_below(passage: Passage, name: Name, at: int, *, is_block: bool, closing: str | None) -> Span | None:
+    """Read the value on the next line: a block, a long string, a wrapped assignment, or what follows a label."""
     start, line = next(passage.lines_below(at), (0, ""))
     word = line.strip().removeprefix("- ")
-    if not word or " " in word or word.endswith(":") or (passage.is_source and word[0] not in "\"'"):
+    if not word or word.endswith(":"):
         return None
-    return secret_at(passage.text, start + line.index(word), name.bar if is_block else max(name.bar, MIXED))
+    start += line.index(word)
+    if closing and (end := passage.text.find(closing, start, start + 5 * REACH)) > 0:
+        body = passage.text[start:end].rstrip()
+        return (start, start + len(body)) if is_secret(" ".join(body.split()), name.bar) else None
+    if " " in word:
+        is_words = is_block and not passage.is_source and word.replace(" ", "").isalpha()
+        return (start, start + len(word)) if is_words and is_secret(word, name.bar) else None
+    if passage.is_source and not is_block and word[0] not in "\"'":
+        return None
+    return secret_at(passage.text, start, name.bar if is_block else max(name.bar, MIXED))

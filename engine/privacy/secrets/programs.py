@@ -31,6 +31,7 @@ _USAGES = {
     "ab hey": "-A: -P: -a:",
     "etcdctl": "--user: -u:",
     "etcdctl: user add": "1:",
+    "nmcli": "password> wifi-sec.psk> 802-1x.password>",
     "db2: connect": "using>",
     "lftp": "-u,",
     "sshpass": "-p!",
@@ -122,4 +123,6 @@ def _index_usages() -> dict[str, list[tuple[list[str], list[str]]]]:
 
 # By program: the words of each subcommand, and its places.
 USAGES = _index_usages()
+# The programs whose `-p` alone prompts, so that the next word is an operand.
+PROMPTING = frozenset(program for key, places in _USAGES.items() if "-p+" in places for program in key.split())
 PRINTERS = {program: forms for programs, forms in _PRINTERS.items() for program in programs.split()}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.engine.privacy.secrets.names import Name
+from hardwon.engine.privacy.secrets.names import ATTRIBUTES, Name
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.reading import Value, read_value, secret_at
 from hardwon.engine.privacy.secrets.values import (
@@ -36,6 +36,10 @@ _LOGIN = pattern(
     r"(?i)\b(?:log(?:ged)? ?in|sign(?:ed)? in)\b(?: [\w.-]{1,30}){0,6}?"
     r"(?: with| as| is| are| using|:) `?[\w.@+-]{1,60}+`?(?: ?/ ?|:| and )(?!/)"
 )
+_SEED_PHRASE = pattern(
+    r"(?i:mnemonic|(?:seed|recovery|backup)[ _-]?(?:phrase|words)|wallet seed)(?:[^\n:=]{0,60}?(?:[:=]| is\b))?"
+    r"""[\s"'`*|>]{1,20}+((?:(?:\d\d?[.)] )?[a-z]{3,8}+,?\s{1,9}+){11,23}(?:\d\d?[.)] )?[a-z]{3,8}+)(?![\w:=-])"""
+)
 _CHANGES = ("set", "chang", "rotat", "updat", "default", "switch")
 # In "tests pass on python3" and "auth is OAuth2", the word names no secret.
 _COMMON_WORDS = ("pass", "auth", "session", "signature", "license", "cookie", "pin", "secrets")
@@ -43,6 +47,7 @@ _COMMON_WORDS = ("pass", "auth", "session", "signature", "license", "cookie", "p
 _DESCRIBING = tuple(
     "ed ing ble ive ous al ic ant ent ary ory ly ful less ate ure ect en own ere ase ete ue ty ior one side".split()
 )
+_NOUN_ENDINGS = tuple("ion ions ment ments ance ence ties ers ors ings".split())
 _SETTERS = ("set", "setx", "setenv", "env", "-x", "-gx", "-ux", "#define")
 
 
@@ -65,6 +70,14 @@ def find_logins(passage: Passage) -> Iterator[Span]:
     for found in () if passage.is_source else _LOGIN.finditer(passage.text):
         if span := secret_at(passage.text, found.end(), MIXED):
             yield span
+
+
+def find_seed_phrases(passage: Passage) -> Iterator[Span]:
+    """Find a wallet's twelve or more words. Its word list has a few of those that a sentence is full of."""
+    for found in _SEED_PHRASE.finditer(passage.text):
+        words = set(found[1].split())
+        if len(words) > 8 and len(words & SENTENCE_WORDS) < 3 and words.isdisjoint(("the", "and", "are", "for")):
+            yield found.span(1)
 
 
 def _value_first(passage: Passage, name: Name, before: str) -> Span | None:
@@ -91,9 +104,10 @@ def _bar_of_next_word(passage: Passage, name: Name, value: Value, before: str) -
         return ANY if is_sql else MIXED
     if not passage.line_after(value.after).strip(" ;"):
         is_variable = previous in _SETTERS and name.text.isupper()
-        is_directive = not previous and (value.is_quoted or name.text == "requirepass")
+        is_setting = name.text == "requirepass" or (passage.is_configuration and name.text.islower())
+        is_directive = not previous and (value.is_quoted or is_setting)
         is_netrc = "machine " in before and name.text == "password"
-        if is_variable or is_directive or is_netrc:
+        if is_variable or is_directive or is_netrc or _is_operand(passage, name, value, before):
             return name.bar
         if name.text == "AUTH" and not passage.is_source:
             return MIXED
@@ -103,10 +117,21 @@ def _bar_of_next_word(passage: Passage, name: Name, value: Value, before: str) -
     return max(name.bar, MIXED) if _is_noun(name) or (name.text == "pass" and "user" in before) else 0
 
 
+def _is_operand(passage: Passage, name: Name, value: Value, before: str) -> bool:
+    """A command may end in `password WORD`. So may a heading, but there the word is one of English."""
+    words = before.split()
+    is_command = len(words) > 1 and words[0].isalpha() and words[0].islower() and SENTENCE_WORDS.isdisjoint(words)
+    is_coined = len(value.text) > 11 and value.text.isalpha() and not value.text.endswith(_DESCRIBING + _NOUN_ENDINGS)
+    return name.text == "password" and is_command and is_coined and value.text.islower() and not passage.is_source
+
+
 def _linked_value(passage: Passage, name: Name, before: str) -> Span | None:
     link = _LINK.match(passage.text, name.end)
     is_code = passage.is_source and not any(mark in before for mark in ("#", "//", "* "))
     if link is None or is_code or not _is_noun(name):
+        return None
+    # "The password policy is …" is about the policy.
+    if (topic := link[0].strip().partition(" ")[0]) in ATTRIBUTES and topic != "at":
         return None
     if link["to"] and not any(verb in (before + link[0]).lower() for verb in _CHANGES):
         return None
@@ -139,7 +164,8 @@ def _is_told(passage: Passage, value: Value, link: str) -> bool:
         return link.endswith((" is ", " to "))
     ends_sentence = passage.line_after(value.after)[:2].strip() in ("", ".")
     is_long_word = len(value.text) > 8 and value.text.isalpha() and not value.text.endswith(_DESCRIBING)
-    is_phrase = value.text.count("-") > 1 and SENTENCE_WORDS.isdisjoint(value.text.split("-"))
+    parts = value.text.split("-")
+    is_phrase = len(parts) > 2 and not value.text.isupper() and SENTENCE_WORDS.isdisjoint(parts)
     return link.endswith(" is ") and ((ends_sentence and is_long_word) or is_phrase)
 
 

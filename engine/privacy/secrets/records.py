@@ -22,6 +22,7 @@ _ELEMENT = pattern(
     r"(?P<value>[^<>\n]{1,2000}?)(?:\]\]>)?\s{0,80}+</"
 )
 _NEXT_ELEMENT = pattern(r"</\w++>\s{0,80}+<(?:value|string)>(?P<value>[^<>\n]{1,2000}+)</")
+_NEXT_ITEM = pattern(r'"\n *+\d++\) (?=")')
 
 
 def value_in_record(passage: Passage, name: Name) -> Span | None:
@@ -30,6 +31,10 @@ def value_in_record(passage: Passage, name: Name) -> Span | None:
         return span
     if before.strip() == "name:" and (span := _value_above(passage, name, name.start - len(before) - 1)):
         return span
+    # Redis numbers a name and its value as two items, and a name always has the odd number.
+    if before.endswith(') "') and before[-4:-3] in "13579" and (item := _NEXT_ITEM.match(passage.text, name.end)):
+        is_setting = "config" in passage.command.lower()
+        return secret_at(passage.text, item.end(), name.bar if is_setting else max(name.bar, MIXED))
     if "value" not in after and "default" not in after:
         return None
     field = _VALUE_FIELD.match(passage.text, name.end)

@@ -25,6 +25,7 @@ _NO_VALUE = frozenset(
     "env file keyring vault always never include omit same-origin inherit read write bearer basic oauth jwt "
     "password passwd pass pwd pw passphrase secret secrets token key apikey credentials value user username "
     "changeme change-me change_me changeit todo tbd fixme foo bar test example dummy fake placeholder "
+    "uuid json jsonb bytea blob citext bigint binary nvarchar varbinary nullable files compat systemd sss ldap "
     "x-oauth-basic x-access-token on_create".split()
 )
 _STAND_IN_WORDS = frozenset("your yours placeholder redacted replace replaceme insert here dummy fake mock".split())
@@ -53,6 +54,15 @@ _LOCATION = pattern(
     r"(?:~|\.\.?|[A-Za-z]:)[/\\]|/[a-z.][a-z\d_.-]*+(?:/|$)|/[A-Z][a-z]++/|[a-z][\w+.-]{0,20}+://|arn:|(?:env|file|fd):"
     r"|@?[\w./-]+\.(?:txt|json|ya?ml|pem|key|crt|pub|p12|jks|env|toml|conf|xml|md|log|[jt]sx?|py|go|rs|rb|java|sh|html"
     r"|png|jpg|pdf|csv|gz|zip|sql|css|php|cs|enc|gpg|pfx|tf|lock|db)(?::\d++)*+$"
+    # An entry in a secret manager, and an account on a blockchain.
+    r"|(?:vault|ssm|secretref|keyvaultref|secretsmanager|keyring):|@Microsoft\.KeyVault|projects/[\w-]++/secrets/"
+    r"|[\w-]++:latest(?:,|$)|[a-z]++(?:[_-][a-z]++)++:\d{1,3}(?:,|$)|0x[\da-fA-F]{40}$"
+)
+# What says something about a value: a version, a column's type, validation rules, a database's `Key (id)=(7)`.
+_DESCRIPTION = pattern(
+    r"[\^~<>=v]{0,2}+\d{1,3}\.\d{1,3}\.[\dx]{1,3}(?:-[a-z]++[.\d]*+)?$|[\^~<>=]{1,2}+\d++\.[\dx]++$|workspace:"
+    r"|(?i:n?(?:var)?(?:char2?|binary)|string)\(\d++\)?$|\(?[\w, ]++\)=\("
+    r"|(?:required|nullable|sometimes|omitempty|bail|string)[|,][a-z]|(?:min|max):\d++(?:[|,]|$)"
 )
 _IDENTIFIERS = pattern(r"[*&!@]?[A-Za-z_$][\w$]*+(?:(?:\??\.|->|::)[A-Za-z_]\w*+)*+")
 # Algorithms, encodings and types have digits among their letters too.
@@ -70,7 +80,9 @@ _NOT_A_PASSWORD = pattern(
     r"|[A-Z][A-Z\d]*+(?:_[A-Z\d]++)++$|[Tt]est[A-Z_][A-Za-z_]{3}|\d\.\d++\.\d"  # Constants, tests, versions
     r"|[a-z]++(?:[.-][a-z]++)++[.-](?:\d00|(?=[a-f]*+\d)[\da-f]{6,10})$"  # Design tokens, generated names
     r"|[A-Za-z\d]{1,30}(?:Key|Token)(?:Types?)?$"  # Classes
-    r"|(?:[A-Z][a-z]{2,}+\d?){1,8}[A-Z][a-z]{2,}+$|\d{4}-\d\d-\d\d|%[A-Za-z]\W"  # Web3Auth, dated names, formats
+    r"|(?:[A-Z][a-z]{2}[2-4]|[A-Z][a-z]{2,}+){1,8}[A-Z][a-z]{2,}+$"  # Web3Auth, but not two words around any digit
+    r"|[A-Z]{2,6}+(?:-(?:[A-Z]{2,6}+|\d{1,5}+[A-Za-z]?)){1,2}$"  # Standards such as PCI-DSS-4
+    r"|\d{4}-\d\d-\d\d|%[A-Za-z]\W"  # Dated names, formats
 )
 _WORD_AND_NUMBER = pattern(r"(?:[A-Z][a-z]{2,}+[_-]?){1,3}(?:\d{3,}+[a-zA-Z]{0,4}|\d\d[a-z]{1,4})")
 _JUMBLE = pattern(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z](?![a-z]{2}))")
@@ -83,7 +95,7 @@ def is_secret(value: str, bar: int) -> bool:
     value = value[:256]
     if not value or (bar != ANY and is_plain_word(value)):
         return False
-    if is_placeholder(value) or _LOCATION.match(value):
+    if is_placeholder(value) or _LOCATION.match(value) or _DESCRIPTION.match(value):
         return False
     if " " in value:
         return _is_passphrase(value) if bar == ANY else bar == MIXED and _is_mixed_phrase(value)

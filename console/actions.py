@@ -1,12 +1,9 @@
-"""The actions that every view has. With each view's own, they feed keys, footer, help, palette and docs.
+"""The table of actions, which feeds the bindings, the footer, help, the palette and the manual.
 
-The action `move.up` is carried out by the first `do_move_up` found on the active pane, the view or
-the screen.
+The action `move.up` is carried out by the method `action_move_up` of the active pane, its view or the screen.
 """
 
-from dataclasses import dataclass
-
-from textual.message import Message
+from dataclasses import dataclass, replace
 
 from hardwon.engine.faults import HardwonError
 
@@ -25,23 +22,82 @@ class Action:
     view: str = ""
 
     @property
-    def handler(self) -> str:
-        return "do_" + self.id.replace(".", "_")
+    def call(self) -> str:
+        """The action as Textual spells it in a binding."""
+        kind, _, name = self.id.partition(".")
+        return f"show_view({name!r})" if kind == "view" else f"{kind}_{name}"
+
+
+# What the footer offers: an action's id, alone or with the word that suits the moment.
+Hint = str | tuple[str, str]
 
 
 class UnavailableError(HardwonError):
     """An action cannot be done just now, and the footer should say why."""
 
 
-class ActionClicked(Message):
-    """The mouse asked for what a key would do."""
+_VIEW_ACTIONS = {
+    "live": (
+        Action("live.follow", "f", "Follow new events, or pause", "follow"),
+        Action("live.chain", "c", "Show the row's chain", "chain"),
+        Action("live.open_file", "o", "Open the edited file in your editor", "open file"),
+        Action("live.reject", "r", "Reject the event, or a recall's chain; or undo that", "reject"),
+    ),
+    "chains": (
+        Action("chains.previous_attempt", "[", "Show the previous attempt"),
+        Action("chains.next_attempt", "]", "Show the next attempt", "attempt"),
+        Action("chains.net", "v", "Show all edits as one diff, or one attempt", "all edits"),
+        Action("chains.open_file", "o", "Open the changed file in your editor", "open file"),
+        Action("chains.lesson", "L", "Draft a lesson from the chain", "lesson"),
+        Action("chains.reject", "r", "Reject the chain, or take that back", "reject"),
+    ),
+    "review": (
+        Action("review.accept", "a", "Accept the candidate", "accept"),
+        Action("review.edit", "e", "Edit the candidate, then accept it", "edit"),
+        Action("review.edit_outside", "E", "Edit it in your editor, then accept it"),
+        Action("review.reach", "w", "Change who it will reach", "reach"),
+        Action("review.reject", "r", "Reject the candidate", "reject"),
+        Action("review.skip", "s", "Skip it; it stays pending", "skip"),
+        Action("review.undo", "u", "Undo the last decision or skip", "undo"),
+        Action("review.again", "S", "Go through the skipped ones again", "skipped again"),
+        Action("review.chain", "c", "Show the chain in its evidence", "chain"),
+    ),
+    "notes": (
+        Action("notes.add", "a", "Add a note", "add"),
+        Action("notes.edit", "e", "Edit the note", "edit"),
+        Action("notes.edit_outside", "E", "Edit the note in your editor"),
+        Action("notes.link", "L", "Link notes to another memory, or unlink them", "link"),
+        Action("notes.archive", "x", "Archive notes", "archive"),
+        Action("notes.restore", "u", "Restore archived, rejected or superseded notes", "restore"),
+        Action("notes.promote", "+", "Promote notes to long-term", "promote"),
+        Action("notes.demote", "-", "Demote notes to short-term", "demote"),
+        Action("notes.pin", "*", "Pin notes, or unpin them", "pin"),
+        Action("notes.done", "f", "Mark todos as done, or reopen them", "done"),
+        Action("notes.reject", "r", "Reject notes, or take that back", "reject"),
+        Action("notes.mark_all", "M", "Mark every note that matches the filter", "mark all"),
+    ),
+    "search": (
+        Action("search.agent_text", "v", "Show the exact text that an agent would get, or the hit", "agent's text"),
+        Action("search.chain", "c", "Show the hit's chain", "chain"),
+        Action("search.reject", "r", "Reject the hit, or take that back", "reject"),
+    ),
+    "goals": (
+        Action("goals.add_goal", "A", "Add a goal", "goal"),
+        Action("goals.add_item", "a", "Add items to the goal or milestone", "item"),
+        Action("goals.add_milestone", "m", "Add a milestone to the goal", "milestone"),
+        Action("goals.rename", "e", "Rename the goal, milestone or item", "rename"),
+        Action("goals.done", "f", "Mark it as done, or reopen it", "done"),
+        Action("goals.claim", "c", "Claim the item, or release it", "claim"),
+        Action("goals.remove", "x", "Remove the item or milestone; archive the goal, or restore it", "remove"),
+        Action("goals.finished", "v", "Show done and archived goals too, or hide them", "all"),
+    ),
+    "health": (
+        Action("health.again", "r", "Run every check again", "check again"),
+        Action("health.usage", "v", "Show activity, recurring errors and recalls", "activity"),
+    ),
+}
 
-    def __init__(self, action: str) -> None:
-        super().__init__()
-        self.action = action
-
-
-COMMON = (
+_COMMON_ACTIONS = (
     Action("move.up", "up k", "Move up", group="Move"),
     Action("move.down", "down j", "Move down", group="Move"),
     Action("move.page_up", "pageup ctrl+u", "Move up a page", group="Move"),
@@ -79,3 +135,13 @@ COMMON = (
     Action("app.model", "", "Fetch the model for search by meaning", group="Console"),
     Action("app.quit", "q ctrl+q", "Quit", "quit", "Console"),
 )
+
+# Each view's title by its name, in the order of the tabs.
+VIEWS = {name: name.capitalize() for name in _VIEW_ACTIONS}
+
+ACTIONS = (
+    *(Action(f"view.{name}", str(n), f"Show {VIEWS[name]}", group="Views") for n, name in enumerate(VIEWS, 1)),
+    *(replace(action, group=VIEWS[name], view=name) for name, own in _VIEW_ACTIONS.items() for action in own),
+    *_COMMON_ACTIONS,
+)
+ACTIONS_BY_ID = {action.id: action for action in ACTIONS}

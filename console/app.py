@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from typing import Any
 
 from textual import events
 from textual.app import App
@@ -11,14 +12,14 @@ from textual.screen import Screen
 from hardwon.console.backend import Backend
 from hardwon.console.context import AppContext, colour_is_off, themes_folder
 from hardwon.console.glyphs import needs_ascii
+from hardwon.console.key_queue import KeyQueue
 from hardwon.console.keymap import Keymap
 from hardwon.console.main_screen import MainScreen
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.theme import AsciiFilter, ThemeChosen, ThemeStyles
-from hardwon.console.views.registry import ACTIONS
 from hardwon.console.widgets.pane import Pane
 from hardwon.engine.config.settings import load_settings
-from hardwon.engine.faults import ConfigError, StoreError
+from hardwon.engine.faults import ConfigError, HardwonError, StoreError
 from hardwon.engine.home import Home
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.live import has_events
@@ -33,6 +34,8 @@ class ConsoleApp(App[str], inherit_bindings=False):
     """
 
     TITLE = "Hardwon"
+    CSS_PATH = ["widgets/widgets.tcss", "views/views.tcss"]
+    # The main screen opens it, so that its keys can be remapped and no dialog has them.
     ENABLE_COMMAND_PALETTE = False
 
     def __init__(
@@ -48,7 +51,7 @@ class ConsoleApp(App[str], inherit_bindings=False):
     ) -> None:
         home = home or store.home
         settings = load_settings(home)
-        keymap = Keymap(ACTIONS, settings["console.keys"], home.config_file)
+        keymap = Keymap(settings["console.keys"], home.config_file)
         self._greeting = (greeting, "told")
         try:
             palette = (
@@ -61,24 +64,26 @@ class ConsoleApp(App[str], inherit_bindings=False):
         self._ascii = [AsciiFilter()] if needs_ascii() else []
         # Told that it has ANSI colours, Textual answers NO_COLOR by dropping them rather than with greys.
         super().__init__(ansi_color=True if colour_is_off() else None)
-        self.context = AppContext(Backend(store, caller), home, keymap, ThemeStyles(palette), sample, now)
+        keys = KeyQueue(self, self._deliver)
+        self.context = AppContext(Backend(store, caller), home, keymap, keys, ThemeStyles(palette), sample, now)
         self.desk = self.context  # The command line closes the backend by this name.
         self._first_view = view
         self._themes_applied = 0
         self._apply_theme(self.context.theme)
 
-    def get_default_screen(self) -> Screen[None]:
+    def get_default_screen(self) -> Screen[object]:
         self.main = MainScreen(self.context, self._first_view)
         return self.main
 
     async def on_mount(self) -> None:
+        self.set_keymap(self.context.keymap.overrides)
         greeted: ConsoleScreen = self.main
         if not self._first_view and self._is_first_run():
             from hardwon.console.dialogs.welcome import WelcomeDialog
 
             await self.push_screen(greeted := WelcomeDialog(self.main))
         if self._greeting[0]:
-            greeted.footer.say(*self._greeting)
+            greeted.call_later(greeted.show_message, *self._greeting)
 
     def _is_first_run(self) -> bool:
         try:
@@ -90,15 +95,33 @@ class ConsoleApp(App[str], inherit_bindings=False):
         self.context.backend.close()
 
     async def on_event(self, event: events.Event) -> None:
-        # Keys are acted on here, one at a time and in order. A Textual input that has the focus gets its own.
-        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded and self.focused is None:
-            if isinstance(self.screen, ConsoleScreen):
-                if isinstance(event, events.Key):
-                    await self.screen.press(event)
-                else:
-                    self.screen.paste(event.text)
-            return
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.context.keys.put(event)
+        else:
+            await super().on_event(event)
+
+    async def _deliver(self, event: events.Key | events.Paste) -> None:
+        if isinstance(self.screen, ConsoleScreen):
+            await self.screen.before_key(event)
         await super().on_event(event)
+
+    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
+        """Run any action, and show a refusal in the footer."""
+        screen = self.screen
+        if not isinstance(screen, ConsoleScreen):
+            return await super().run_action(*args, **kwargs)
+        try:
+            # A forget may have replaced the views while the key was on its way here.
+            if not (self.context.keys.is_current_discarded or await super().run_action(*args, **kwargs)):
+                return False
+        except HardwonError as error:
+            screen.show_error(error)
+        screen.after_action()
+        return True
+
+    def on_app_blur(self, event: events.AppBlur) -> None:
+        # Textual would drop the focus and remember the pane, with text that another terminal may then forget.
+        event.prevent_default()
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii]

@@ -5,16 +5,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hardwon.console.backend import Backend
+from hardwon.console.key_queue import KeyQueue
 from hardwon.console.keymap import Keymap
 from hardwon.console.theme import ThemeStyles
-from hardwon.console.typeahead import Typeahead
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.forget.drafts import is_draft_erased
+from hardwon.engine.health.check import Check
 from hardwon.engine.home import Home
-
-if TYPE_CHECKING:
-    from hardwon.engine.health.check import Check
 
 # What the app exits with when the person wants the sample data instead.
 EXPLORE_SAMPLE = "sample"
@@ -48,6 +47,7 @@ class AppContext:
     # Whose configuration and themes are in use. With sample data it is not the store's home.
     home: Home
     keymap: Keymap
+    keys: KeyQueue
     theme: ThemeStyles
     sample: bool
     now: Callable[[], datetime]
@@ -55,10 +55,17 @@ class AppContext:
     # When the store last answered.
     read_at: datetime | None = None
     # Tells the header how some checks came out. The monitor sets it.
-    report_checks: "Callable[[Iterable[Check]], None]" = lambda checks: None
-    typeahead: Typeahead = field(default_factory=Typeahead)
+    report_checks: Callable[[Iterable[Check]], None] = lambda checks: None
     # The editor's text that the engine refused, by what was being edited.
     unsaved: dict[str, str] = field(default_factory=dict)
+    # Hashes of what each open or unsaved edit started from, by the same key.
+    edit_sources: dict[str, frozenset[str]] = field(default_factory=dict)
+
+    def is_edit_forgotten(self, subject: str, text: str) -> bool:
+        try:
+            return is_draft_erased(self.backend.store, subject, self.edit_sources[subject], text)
+        except HardwonError:
+            return False  # Saving it passes the gate, which refuses a forgotten value.
 
 
 def themes_folder(home: Home) -> Path:

@@ -1,15 +1,19 @@
-"""Which key does which action, once the person's `[console.keys]` is applied."""
+"""Makes Textual's bindings from the table of actions, and checks the person's `[console.keys]` for its keymap."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from itertools import combinations
 from typing import Any
 
-from textual.keys import REPLACED_KEYS, Keys, key_to_character
+from textual.binding import Binding, BindingType
+from textual.keys import REPLACED_KEYS, Keys, _character_to_key, key_to_character
 
-from hardwon.console.actions import Action
+from hardwon.console.actions import ACTIONS, ACTIONS_BY_ID, Action
 from hardwon.engine.faults import ConfigError
 from hardwon.themes.palette import flatten
 
+# A binding must have a key, and no terminal sends this one.
+_NO_KEY = "unbound"
 _NAMED = {key.value for key in Keys} | {"space"}
 _ALIASES = {"esc": "escape", "return": "enter", "pgup": "pageup", "pgdn": "pagedown"}
 _SHOWN = {"escape": "esc", "pageup": "pgup", "pagedown": "pgdn"}
@@ -22,37 +26,43 @@ _REFUSED = {
 }
 
 
+def bindings(*prefixes: str, target: str = "") -> list[BindingType]:
+    """Return a binding for each action whose id starts with one of `prefixes`."""
+    chosen = (action for action in ACTIONS if action.id.startswith(prefixes))
+    return [Binding(_joined(a.keys.split()), target + a.call, a.title, id=a.id) for a in chosen]
+
+
 class Keymap:
     """Raises `ConfigError`, naming `source`, for an unknown id, an unknown key or a clash."""
 
-    def __init__(self, actions: Iterable[Action], remapped: Mapping[str, Any], source: str) -> None:
-        self.actions = {action.id: action for action in actions}
-        self._keys = {action.id: action.keys.split() for action in self.actions.values()}
+    def __init__(self, remapped: Mapping[str, Any], source: str) -> None:
+        self._keys = {action.id: action.keys.split() for action in ACTIONS}
+        # For `App.set_keymap`.
+        self.overrides: dict[str, str] = {}
         for name, keys in flatten(dict(remapped)):
             where = f'{source}: console.keys "{name}"'
-            if name not in self.actions:
-                near = difflib.get_close_matches(name, self.actions, n=1)
+            if name not in ACTIONS_BY_ID:
+                near = difflib.get_close_matches(name, ACTIONS_BY_ID, n=1)
                 remedy = f'Did you mean "{near[0]}"?' if near else "The console's help lists the ids."
                 raise ConfigError(f"{where} is not an action. {remedy}")
             self._keys[name] = list(dict.fromkeys(_parse_key(key, where) for key in _split(keys)))
-        self._by_key: dict[str, list[Action]] = {}
-        for action in self.actions.values():
-            for key in self._keys[action.id]:
-                self._bind(key, action, source)
-
-    def _bind(self, key: str, action: Action, source: str) -> None:
-        for other in self._by_key.setdefault(key, []):
-            if not action.view or not other.view or action.view == other.view:
+            self.overrides[name] = _joined(self._keys[name])
+        for first, second in combinations(ACTIONS if remapped else (), 2):
+            shared = [key for key in self._keys[first.id] if key in self._keys[second.id]]
+            if shared and (first.view == second.view or not first.view or not second.view):
                 raise ConfigError(
-                    f'{source}: console.keys gives "{key}" to both {other.id} and {action.id}. '
+                    f'{source}: console.keys gives "{shared[0]}" to both {first.id} and {second.id}. '
                     'Give one of them another key, or "" for none.'
                 )
-        self._by_key[key].append(action)
 
-    def lookup(self, key: str, view: str) -> Action | None:
+    def event_keys(self, action: str) -> list[str]:
+        """Return an action's keys as Textual's events name them."""
+        return [_event_key(key) for key in self._keys[action]]
+
+    def action_for(self, event_key: str, view: str) -> Action | None:
         """Return what a key does in a view, else what it does in another."""
-        bound = self._by_key.get(key, [])
-        return next((action for action in bound if action.view in ("", view)), bound[0] if bound else None)
+        bound = [action for action in ACTIONS if event_key in self.event_keys(action.id)]
+        return min(bound, key=lambda action: action.view != view, default=None)
 
     def keys(self, action: str) -> list[str]:
         """Return an action's keys as they are shown."""
@@ -60,7 +70,15 @@ class Keymap:
 
     def key(self, action: str) -> str:
         """Return the key to name in a sentence; for an action without one, the way to reach it."""
-        return next(iter(self.keys(action)), f'"{self.actions[action].title}" in the palette')
+        return next(iter(self.keys(action)), f'"{ACTIONS_BY_ID[action].title}" in the palette')
+
+
+def _event_key(key: str) -> str:
+    return _character_to_key(key) if len(key) == 1 else key
+
+
+def _joined(keys: list[str]) -> str:
+    return ",".join(map(_event_key, keys)) or _NO_KEY
 
 
 def _split(keys: str) -> list[str]:

@@ -1,26 +1,24 @@
 """The main screen: the header, one view at a time, and the footer."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from pkgutil import resolve_name
 
 from textual.app import ComposeResult
 from textual.message import Message
 
-from hardwon.console.actions import Action, UnavailableError
+from hardwon.console.actions import VIEWS, Action, Hint, UnavailableError
 from hardwon.console.caches import empty_caches
 from hardwon.console.context import AppContext
-from hardwon.console.dialogs.opening import DialogOpener
+from hardwon.console.keymap import bindings
 from hardwon.console.monitor import CaptureMonitor
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.throttle import ThrottledWorker
-from hardwon.console.views.registry import VIEWS, make_view
-from hardwon.console.widgets.header import Header, Hint
+from hardwon.console.views.base import View
+from hardwon.console.widgets.header import Header
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.row_list import RowsChanged
-from hardwon.engine.faults import HardwonError, StoreError
+from hardwon.engine.faults import StoreError
 from hardwon.engine.privacy.switches import pause, paused_for, resume
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.live import count_erasures
@@ -35,24 +33,24 @@ class StoreChanged(Message):
         return isinstance(message, StoreChanged)
 
 
-class MainScreen(DialogOpener):
+class MainScreen(ConsoleScreen):
+    BINDINGS = bindings("view.", "forget.", "pause.", "app.")
+
     def __init__(self, context: AppContext, first: str = "") -> None:
         super().__init__(context, always=("app.help", "app.palette"))
-        self.header = Header(context, VIEWS)
-        self.view = make_view(first or next(iter(VIEWS)), context)
+        self.header = Header(context)
+        self.view = _make_view(first or next(iter(VIEWS)), context)
         self.views = {self.view.NAME: self.view}
-        self.header.active = self.view.NAME
+        self.view_name = self.header.active = self.view.NAME
         self.monitor = CaptureMonitor(self, context, self._capture_changed, self._reload)
         # Counted before any row is read, so that no forget can fall between the two.
         self._erasures: int | None = None
         with suppress(StoreError):
             self._erasures = count_erasures(context.backend.store)
-        # By subject: hashes of what each open or unsaved edit started from.
-        self.edit_sources: dict[str, frozenset[str]] = {}
         self._erasure_watch = ThrottledWorker(self, self._look_for_erasures)
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, self.view, self.footer)
+        yield from (self.header, self.view, self.status_bar)
 
     def on_mount(self) -> None:
         self.view.reload()
@@ -85,8 +83,9 @@ class MainScreen(DialogOpener):
                 if in_place:
                     view.restore_position(old[name])
                 view.display = name == shown
-            await self.mount_all(self.views.values(), before=self.footer)
+            await self.mount_all(self.views.values(), before=self.status_bar)
             self.view = self.views[shown]
+            self.restore_focus()
             await self.remove_children(list(old.values()))
             # Textual remembers the last answer to this, and with it the old views.
             _ = self.displayed_children
@@ -98,24 +97,17 @@ class MainScreen(DialogOpener):
         self.call_after_refresh(empty_caches)
         # Keys that are waiting were meant for what has gone, unless that is still being typed in.
         if not (isinstance(self.app.screen, ConsoleScreen) and self.app.screen.survives_forget):
-            self.context.typeahead.drop()
+            self.context.keys.discard_waiting()
 
     def drop_forgotten_text(self) -> None:
-        self._searching = self.footer.prompt = None
+        self._searching = None
+        self.status_bar.close_prompt()
         for subject, text in list(self.context.unsaved.items()):
-            if self.is_edit_erased(subject, text):
+            if self.context.is_edit_forgotten(subject, text):
                 del self.context.unsaved[subject]
         self.app._clipboard = ""  # Textual keeps the last copy, and has no way to drop only its own.
         self.clear_selection()
-        self.footer.update()
-
-    def is_edit_erased(self, subject: str, text: str) -> bool:
-        from hardwon.engine.forget.drafts import is_draft_erased
-
-        try:
-            return is_draft_erased(self.context.backend.store, subject, self.edit_sources[subject], text)
-        except HardwonError:
-            return False  # Saving it passes the gate, which refuses a forgotten value.
+        self.refresh_bindings()
 
     def _reload(self) -> None:
         self.view.reload()
@@ -123,7 +115,7 @@ class MainScreen(DialogOpener):
     def _capture_changed(self) -> None:
         self.header.update()
         self.view.update_labels()
-        self.footer.update()
+        self.refresh_bindings()
         for screen in self.app.screen_stack:
             if isinstance(screen, ConsoleScreen):
                 screen.capture_changed()
@@ -142,27 +134,19 @@ class MainScreen(DialogOpener):
         self.monitor.may_be_connected = True
 
     def on_rows_changed(self, event: RowsChanged) -> None:
-        self.footer.update()
+        self.refresh_bindings()
 
     def on_pane_pressed(self) -> None:
-        self.footer.update()
+        self.refresh_bindings()
 
     @property
     def pane(self) -> Pane:
         return self.view.active
 
-    @property
-    def view_name(self) -> str:
-        return self.view.NAME
-
     def hints(self) -> list[Hint]:
         return ["pause.project", *self.view.hints()] if self.context.capture.paused else self.view.hints()
 
-    def handler(self, action: Action) -> Callable[[], Any] | None:
-        kind, _, name = action.id.partition(".")
-        return partial(self._visit, name) if kind == "view" else super().handler(action)
-
-    def why_not(self, action: Action) -> str:
+    def why_unavailable(self, action: Action) -> str:
         if action.view:
             key = self.context.keymap.key(f"view.{action.view}")
             return f'"{action.title}" is for {action.group}. Press {key} to go there.'
@@ -178,66 +162,54 @@ class MainScreen(DialogOpener):
             self.view.display = False
             self.view.leave()
             if name not in self.views:
-                self.views[name] = make_view(name, self.context)
-                await self.mount(self.views[name], before=self.footer)
+                self.views[name] = _make_view(name, self.context)
+                await self.mount(self.views[name], before=self.status_bar)
             self.view = self.views[name]
             self.view.display = True
-            self.header.active = name
+            self.view_name = self.header.active = name
             self.header.update()
             self.view.arrange_panes()
             self.view.reload()
             await self.view.panes[0].wait_until_loaded()
 
-    async def _visit(self, name: str) -> None:
+    async def action_show_view(self, name: str) -> None:
         await self.show_view(name)
         self.view.enter()
 
-    async def reveal(self, view: str, item: str) -> None:
-        await self.show_view(view)
-        await self.view.reveal(item)
+    async def action_show_chain(self, chain_id: str) -> None:
+        await self.show_view("chains")
+        await self.view.reveal(chain_id)
 
-    async def do_copy_text(self) -> None:
-        if not self.copy_selection():
-            self.copy(*await self.view.copy(markdown=False))
-
-    async def do_copy_markdown(self) -> None:
-        text, name = await self.view.copy(markdown=True)
-        self.copy(text, f"{name} as Markdown")
-
-    async def do_forget_rows(self) -> None:
-        from hardwon.console.dialogs.forget import ForgetDialog
-
+    async def action_forget_rows(self) -> None:
         value = (self.get_selected_text() or "").strip()
         ids = [] if value else await self.view.selected_ids()
         if not (value or ids):
             key = self.context.keymap.key("forget.value")
             raise UnavailableError(f"There is nothing here to forget. Press {key} to forget a value.")
-        await self.app.push_screen(ForgetDialog(self, self.on_store_changed, ids=ids, value=value))
+        await self._open_dialog("forget:ForgetDialog", self.on_store_changed, ids, value)
 
-    async def do_forget_value(self) -> None:
-        from hardwon.console.dialogs.forget import ForgetDialog
+    async def action_forget_value(self) -> None:
+        await self._open_dialog("forget:ForgetDialog", self.on_store_changed)
 
-        await self.app.push_screen(ForgetDialog(self, self.on_store_changed))
+    async def action_pause_project(self) -> None:
+        await self._toggle_pause(project_only=True)
 
-    async def do_pause_project(self) -> None:
-        await self._switch(project_only=True)
+    async def action_pause_machine(self) -> None:
+        await self._toggle_pause(project_only=False)
 
-    async def do_pause_machine(self) -> None:
-        await self._switch(project_only=False)
-
-    async def _switch(self, *, project_only: bool) -> None:
+    async def _toggle_pause(self, *, project_only: bool) -> None:
         backend = self.context.backend
         scope = await backend.read(paused_for)
         if scope == "machine" or (scope and project_only):
             await backend.change(resume, project_only=scope == "project")
-            self.footer.say(f"Resumed {_SCOPES[scope]}. What happened meanwhile is never imported.")
+            self.show_message(f"Resumed {_SCOPES[scope]}. What happened meanwhile is never imported.")
         else:
             await backend.change(pause, project_only=project_only)
             where, key = _SCOPES["project" if project_only else "machine"], self.context.keymap.key("pause.project")
-            self.footer.say(f"Paused capture and recall {where}. Press {key} to resume.")
+            self.show_message(f"Paused capture and recall {where}. Press {key} to resume.")
         self.monitor.check()
 
-    def do_app_projects(self) -> None:
+    def action_app_projects(self) -> None:
         backend = self.context.backend
         caller = backend.caller
         backend.caller = replace(caller, all_projects=False) if caller.all_projects else caller.everywhere()
@@ -245,10 +217,8 @@ class MainScreen(DialogOpener):
         self.redraw()
         self.on_store_changed()
 
-    async def do_app_switch(self) -> None:
-        from hardwon.console.dialogs.projects import ProjectDialog
-
-        await self.app.push_screen(ProjectDialog(self, self._switch_project))
+    async def action_app_switch(self) -> None:
+        await self._open_dialog("projects:ProjectDialog", self._switch_project)
 
     async def _switch_project(self, caller: Caller) -> None:
         self.context.backend.caller = caller
@@ -256,5 +226,46 @@ class MainScreen(DialogOpener):
         self.monitor.check()
         await self._replace_views(in_place=False)
 
-    def do_app_quit(self) -> None:
+    def action_app_quit(self) -> None:
         self.app.exit()
+
+    async def action_app_help(self) -> None:
+        await self._open_dialog("help:HelpDialog")
+
+    async def action_app_palette(self) -> None:
+        await self._open_dialog("palette:PaletteDialog")
+
+    async def action_app_theme(self) -> None:
+        await self._open_dialog("themes:ThemeDialog")
+
+    async def action_app_connect(self) -> None:
+        self._refuse_in_sample()
+        await self._open_dialog("connect:ConnectDialog")
+
+    async def action_app_import(self) -> None:
+        self._refuse_in_sample()
+        await self._open_dialog("importing:ImportDialog")
+
+    async def action_app_brief(self) -> None:
+        await self._open_dialog("brief:BriefDialog")
+
+    async def action_app_model(self) -> None:
+        self._refuse_in_sample()
+        await self._open_dialog("model:ModelDialog")
+
+    async def action_app_sharing(self) -> None:
+        await self._open_dialog("sharing:SharingDialog")
+
+    def _refuse_in_sample(self) -> None:
+        if self.context.sample:
+            raise UnavailableError("This is sample data. Quit, and run hardwon in your own project.")
+
+    async def _open_dialog(self, name: str, *arguments: object) -> None:
+        """A dialog's module loads when it first opens, which the first frame is spared."""
+        await self.app.push_screen(resolve_name(f"hardwon.console.dialogs.{name}")(self, *arguments))
+
+
+def _make_view(name: str, context: AppContext) -> View:
+    """A view's module loads on its first visit."""
+    view: View = resolve_name(f"hardwon.console.views.{name}:{VIEWS[name]}View")(context)
+    return view

@@ -3,24 +3,24 @@
 import asyncio
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from hardwon.console.context import AppContext, CaptureStatus
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.throttle import ThrottledWorker
+from hardwon.engine.chains.checking import check_fixes
 from hardwon.engine.faults import ConfigError, HardwonError, StoreBusyError
+from hardwon.engine.health.check import Check
+from hardwon.engine.health.readonly import UntouchedStore
 from hardwon.engine.privacy.switches import paused_for
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.live import has_imports
 from hardwon.engine.reads.notes import count_candidates
 from hardwon.engine.reads.status import last_live_at, recent_drops, why_stopped
+from hardwon.engine.sources.sync import find_transcripts
 from hardwon.engine.sources.trigger import start_background_sync
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted
 from hardwon.engine.upkeep import catch_up
-
-if TYPE_CHECKING:
-    from hardwon.engine.health.check import Check
 
 # For what no write to the store announces: the spool, drops, and the settings of the agent.
 _POLL_SECONDS = 3
@@ -33,7 +33,7 @@ class CaptureMonitor:
     def __init__(
         self, screen: ConsoleScreen, context: AppContext, changed: Callable[[], None], reload: Callable[[], None]
     ) -> None:
-        self._screen, self._desk = screen, context
+        self._screen, self._context = screen, context
         self._changed, self._reload = changed, reload
         self._reader = ThrottledWorker(screen, self._read, pause=0.1)
         self._store_changed = True
@@ -48,7 +48,7 @@ class CaptureMonitor:
     def start(self) -> None:
         self._poll()
         self._screen.set_interval(_POLL_SECONDS, self._poll)
-        if not self._desk.sample:
+        if not self._context.sample:
             self._screen.set_timer(_FIRST_CHECK_SECONDS, self._health_check.request)
             self._screen.set_interval(_CHECK_SECONDS, self._health_check.request)
             self._screen.run_worker(self._run_startup_tasks())
@@ -57,7 +57,7 @@ class CaptureMonitor:
             self._screen.set_interval(_SYNC_SECONDS, lambda: self._screen.run_worker(self._sync()))
 
     async def _sync(self) -> None:
-        backend = self._desk.backend
+        backend = self._context.backend
         try:
             # The first import of sessions is the person's to choose.
             sessions = await backend.read(has_imports)
@@ -71,11 +71,11 @@ class CaptureMonitor:
 
     def _poll(self) -> None:
         self._reader.request()
-        if not self._desk.sample:
+        if not self._context.sample:
             self._maintenance.request()
 
     async def _read(self) -> None:
-        context = self._desk
+        context = self._context
         # Finding the last live event can mean passing every imported one, so it waits for a change.
         known = None if self._store_changed or context.capture.store_error else context.capture
         self._store_changed = False
@@ -93,31 +93,30 @@ class CaptureMonitor:
         self._set(replace(found, connected=last.connected, shell_only=last.shell_only, failing=last.failing))
 
     async def _check_health(self) -> None:
-        backend = self._desk.backend
+        backend = self._context.backend
         self._report_checks(await asyncio.to_thread(_quick_checks, backend.store, backend.caller))
         await self._check_connection()
 
-    def _report_checks(self, checks: "Iterable[Check]") -> None:
+    def _report_checks(self, checks: Iterable[Check]) -> None:
         """Show in the header those that fail, and no longer those that have passed."""
         for check in checks:
             self._failing.pop(check.name, None)
             if check.state == "fail":
                 self._failing[check.name] = check.title
-        self._set(replace(self._desk.capture, failing=tuple(sorted(self._failing.values()))))
+        self._set(replace(self._context.capture, failing=tuple(sorted(self._failing.values()))))
 
     async def _check_connection(self) -> None:
-        root = self._desk.backend.caller.place.root
-        connected = await asyncio.to_thread(_is_connected, root)
-        shell_only = not connected and await asyncio.to_thread(_is_shell_connected, root)
-        self._set(replace(self._desk.capture, connected=connected, shell_only=shell_only))
+        root = self._context.backend.caller.place.root
+        connected, shell_only = await asyncio.to_thread(_find_connections, root)
+        self._set(replace(self._context.capture, connected=connected, shell_only=shell_only))
 
     async def _store_spooled_calls(self) -> None:
-        backend, capture = self._desk.backend, self._desk.capture
-        # Nine programs' settings are slow to parse, so the checkup takes this over unless a connection is likely.
+        backend, capture = self._context.backend, self._context.capture
+        # Nine programs' settings are slow to parse, so the health check takes this over unless a connection is likely.
         if not capture.connected and (capture.last_live_at is None or self.may_be_connected):
             self.may_be_connected = False
             await self._check_connection()
-            if capture.connected not in (None, self._desk.capture.connected):
+            if capture.connected not in (None, self._context.capture.connected):
                 self._health_check.request()
         try:
             await backend.write(catch_up, backend.store)
@@ -125,21 +124,23 @@ class CaptureMonitor:
             pass  # The spool keeps its calls for the next round.
 
     def _set(self, capture: CaptureStatus) -> None:
-        if capture != self._desk.capture:
-            self._desk.capture = capture
+        if capture != self._context.capture:
+            self._context.capture = capture
             self._changed()
 
     async def _run_startup_tasks(self) -> None:
-        backend, footer = self._desk.backend, self._screen.footer
+        backend, screen = self._context.backend, self._screen
         try:
-            if (waiting := await backend.read(_never_imported)) and not footer.has_message:
-                offer = f"Press {self._desk.keymap.key('app.import')} to import"
-                footer.say(f"Your agents have {counted(waiting, 'transcript')} of this project. {offer}.", "told")
-            await backend.write(_check_fixes, backend.store, backend.caller)
+            if (waiting := await backend.read(_never_imported)) and not screen.status_bar.has_message:
+                offer = f"Press {self._context.keymap.key('app.import')} to import"
+                screen.show_message(
+                    f"Your agents have {counted(waiting, 'transcript')} of this project. {offer}.", "told"
+                )
+            await backend.write(check_fixes, backend.store, backend.caller.place)
         except StoreBusyError:
             pass  # The next start, or the next hook, checks again.
         except HardwonError as error:
-            footer.say(str(error), "bad")
+            screen.show_error(error)
 
 
 def _read_capture_status(store: Store, caller: Caller, known: CaptureStatus | None) -> CaptureStatus:
@@ -152,37 +153,25 @@ def _read_capture_status(store: Store, caller: Caller, known: CaptureStatus | No
     return CaptureStatus(last, stopped=stopped, paused=paused, drops=drops, pending=count_candidates(store, caller))
 
 
-# These import on their own threads, after the first frame.
+def _never_imported(store: Store, caller: Caller) -> int:
+    return 0 if has_imports(store, caller) else len(find_transcripts(store, caller.place))
 
 
-def _is_connected(root: str) -> bool:
+# These two load every client's setup, with the TOML and YAML libraries. They do so on a thread, after the first frame.
+
+
+def _find_connections(root: str) -> tuple[bool, bool]:
+    """Return whether an agent is connected, and whether only a shell is."""
     from hardwon.hooks.setup.clients import is_connected
 
-    return is_connected(root)
-
-
-def _is_shell_connected(root: str) -> bool:
+    if is_connected(root):
+        return True, False
     from hardwon.hooks.doctor import hears_shell
 
-    return hears_shell(root)
+    return False, hears_shell(root)
 
 
-def _quick_checks(store: Store, caller: Caller) -> "list[Check]":
-    from hardwon.engine.health.readonly import UntouchedStore
+def _quick_checks(store: Store, caller: Caller) -> list[Check]:
     from hardwon.hooks.doctor import examine
 
     return list(examine(UntouchedStore(store.home), caller, "quick"))
-
-
-def _never_imported(store: Store, caller: Caller) -> int:
-    if has_imports(store, caller):
-        return 0
-    from hardwon.engine.sources.sync import find_transcripts
-
-    return len(find_transcripts(store, caller.place))
-
-
-def _check_fixes(store: Store, caller: Caller) -> None:
-    from hardwon.engine.chains.checking import check_fixes
-
-    check_fixes(store, caller.place)

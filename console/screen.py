@@ -1,49 +1,46 @@
-"""Turns keys and clicks into actions, for the main screen and every dialog."""
+"""What the main screen and every dialog share: the status bar, the search prompt, copying, and actions by id."""
 
 import asyncio
-import inspect
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TypeVar
 
 from textual import events
+from textual.app import SuspendNotSupported
+from textual.binding import Binding
+from textual.dom import DOMNode
 from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Static
 
-from hardwon.console.actions import Action, ActionClicked, UnavailableError
+from hardwon.console.actions import ACTIONS_BY_ID, Action, Hint, UnavailableError
+from hardwon.console.clipboard import copy_to_system_clipboard
 from hardwon.console.context import AppContext
-from hardwon.console.desktop import copy_natively
-from hardwon.console.widgets.header import Footer, Hint
-from hardwon.console.widgets.pane import Pane
-from hardwon.console.widgets.prompt import Prompt
-from hardwon.console.widgets.too_small import TooSmall, is_too_small
+from hardwon.console.keymap import bindings
+from hardwon.console.widgets.pane import MIN_SIZE, ActionRequested, Pane, is_too_small
+from hardwon.console.widgets.status_bar import StatusBar
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.text import counted
 
-# Whatever the keymap says, these end typing.
-_PROMPT_KEYS = {"enter": "pane.open", "escape": "pane.back"}
+T = TypeVar("T")
 
 
-class ConsoleScreen(Screen[None], inherit_bindings=False):
+class ConsoleScreen(Screen[object], inherit_bindings=False):
     AUTO_FOCUS = ""
+    BINDINGS = [Binding("ctrl+c", "interrupt"), *bindings("find.start")]
+    # Whether keys typed for this screen are still good after a forget.
     survives_forget = False
-    DEFAULT_CSS = """
-    ConsoleScreen { overflow: hidden hidden; layers: base cover; }
-    ConsoleScreen > Footer { dock: bottom; }
-    """
 
     def __init__(self, context: AppContext, always: Sequence[Hint] = ()) -> None:
         super().__init__()
         self.context = context
-        self.footer = Footer(context, self._hints, always)
+        self.status_bar = StatusBar(context, self._hints, always)
+        self.view_name = ""
         self._searching: Pane | None = None
 
     @property
-    def pane(self) -> Pane:
-        """The pane that keys act on."""
+    def pane(self) -> Widget:
+        """The pane that keys act on. It has the focus unless the prompt does."""
         raise NotImplementedError
-
-    @property
-    def view_name(self) -> str:
-        return ""
 
     def hints(self) -> list[Hint]:
         raise NotImplementedError
@@ -51,103 +48,100 @@ class ConsoleScreen(Screen[None], inherit_bindings=False):
     def _hints(self) -> list[Hint]:
         return [("pane.open", "keep"), ("pane.back", "clear")] if self._searching else self.hints()
 
-    def handler(self, action: Action) -> Callable[[], Any] | None:
-        """Return what carries out an action here, from the active pane outwards."""
-        for node in self.pane.ancestors_with_self:
-            if found := getattr(node, action.handler, None):
-                return found  # type: ignore[no-any-return]
-            if node is self:
-                break
-        return None
-
-    async def reveal(self, view: str, item: str) -> None:
-        """Show one item in another view, before the next key is handled."""
-        raise NotImplementedError
-
     def capture_changed(self) -> None:
         """React to a change in how capture is doing."""
 
     def drop_forgotten_text(self) -> None:
         """Let go of every memory's text, since something has been forgotten."""
 
-    def on_resize(self) -> None:
-        self.query(TooSmall).remove()
-        if is_too_small(self.app.size):
-            self.mount(TooSmall(*self.app.size))
-
-    def why_not(self, action: Action) -> str:
+    def why_unavailable(self, action: Action) -> str:
         """Say why nothing here carries out an action; empty to say nothing."""
         return ""
 
-    async def press(self, event: events.Key) -> None:
-        printable = event.character if event.is_printable and "+" not in event.key else None
-        key = event.key if event.key == "space" else printable or event.key
-        self.context.typeahead.handling(event)
-        if key == "ctrl+c" or not self.context.typeahead.is_dropped:
-            self.footer.dismiss()
-            await self.take(key)
+    def show_message(self, message: str, style: str = "good") -> None:
+        self.status_bar.show_message(message, style)
 
-    async def take(self, key: str) -> None:
-        if key == "ctrl+c":
-            if not self.copy_selection():
-                self.app.exit()
-        elif self.footer.prompt and key in _PROMPT_KEYS:
-            await self.perform(_PROMPT_KEYS[key])
-        elif not (self.footer.prompt and self.footer.prompt.press(key)):
-            action = self.context.keymap.lookup(key, self.view_name)
-            if action is not None:
-                await self.perform(action.id)
-        else:
-            self.footer.refresh()
+    def show_error(self, error: HardwonError) -> None:
+        self.show_message(str(error), "warning" if isinstance(error, UnavailableError) else "bad")
 
-    async def perform(self, action_id: str) -> None:
-        action = self.context.keymap.actions[action_id]
-        try:
-            if not await self._end_search(action):
-                handler = self.handler(action)
-                if handler is None:
-                    raise UnavailableError(self.why_not(action))
-                if inspect.isawaitable(result := handler()):
-                    await result
-        except HardwonError as error:
-            if str(error):
-                self.footer.say(str(error), "warning" if isinstance(error, UnavailableError) else "bad")
+    def on_screen_resume(self) -> None:
+        self.restore_focus()
+
+    def on_resize(self) -> None:
+        self.query(".too-small").remove()
+        if is_too_small(self.app.size):
+            notice = "The console needs {}x{}.\nThis terminal is {}x{}.".format(*MIN_SIZE, *self.app.size)
+            self.mount(Static(notice, classes="too-small"))
+
+    def restore_focus(self) -> None:
+        self.set_focus(self.status_bar.prompt if self.status_bar.is_prompting else self.pane, scroll_visible=False)
+
+    async def before_key(self, event: events.Key | events.Paste) -> None:
+        self.status_bar.clear_message()
+        self.restore_focus()
+
+    def after_action(self) -> None:
         if self.selections:
             self.clear_selection()
-        self.footer.update()
+        if self.is_active:
+            self.restore_focus()
+            self.refresh_bindings()
 
-    def on_action_clicked(self, event: ActionClicked) -> None:
+    def on_key(self, event: events.Key) -> None:
+        """Take a key that has no binding here: one for another view, or for the list while the prompt has the focus."""
+        bound = self.active_bindings.get(event.key)
+        if bound and not (self._searching and bound.node is self):
+            return
+        if action := self.context.keymap.action_for(event.key, self.view_name):
+            event.stop()
+            self.perform_later(action.id)
+
+    def on_input_submitted(self) -> None:
+        self.perform_later("pane.open")
+
+    def on_action_requested(self, event: ActionRequested) -> None:
         event.stop()
-        self.footer.dismiss()
-        # Through the app, like a key, since an action may wait for this screen's own messages.
-        self.app.call_later(self._clicked, event)
+        self.status_bar.clear_message()
+        self.perform_later(event.action)
 
-    async def _clicked(self, event: ActionClicked) -> None:
-        self.context.typeahead.handling(event)
-        await self.perform(event.action)
+    def perform_later(self, action_id: str) -> None:
+        # Through the app, like a binding, since an action may wait for this screen's own messages.
+        self.app.call_later(self.run_action, f"perform({action_id!r})")
 
-    def paste(self, text: str) -> None:
-        if self.footer.prompt:
-            self.footer.prompt.insert(text)
-            self.footer.refresh()
+    def target_of(self, action: Action) -> DOMNode | None:
+        """Return what carries out an action here, from the active pane outwards."""
+        method = "action_" + action.call.partition("(")[0]
+        return next((node for node in self.pane.ancestors_with_self if hasattr(node, method)), None)
 
-    def do_find_start(self) -> None:
+    async def action_perform(self, action_id: str) -> None:
+        """Run an action by its id, for the palette, the mouse and the prompt."""
+        action = ACTIONS_BY_ID[action_id]
+        if self._searching and action.group != "Move":
+            await self._end_search(self._searching, clear=action_id == "pane.back")
+            if action_id in ("pane.open", "pane.back"):
+                return
+        if target := self.target_of(action):
+            await self.app.run_action(action.call, target)
+        elif reason := self.why_unavailable(action):
+            raise UnavailableError(reason)
+
+    def action_find_start(self) -> None:
         pane = self.pane
-        if not pane.search_verb:
+        if not (isinstance(pane, Pane) and pane.search_verb):
             raise UnavailableError("There is nothing to search in this pane.")
         self._searching = pane
-        self.footer.prompt = Prompt("/", pane.search_text, pane.search_example, pane.search)
+        self.status_bar.open_prompt("/", pane.search_text, pane.search_example, pane.search)
 
-    async def _end_search(self, action: Action) -> bool:
-        """Close the search prompt for any action but a move, and say whether that was all it asked."""
-        pane = self._searching
-        if pane is None or action.id.startswith("move."):
-            return False
-        self._searching = self.footer.prompt = None
-        if action.id == "pane.back":
+    async def _end_search(self, pane: Pane, *, clear: bool) -> None:
+        self._searching = None
+        self.status_bar.close_prompt()
+        if clear:
             pane.search("")
         await pane.wait_until_loaded()
-        return action.id in _PROMPT_KEYS.values()
+
+    def action_interrupt(self) -> None:
+        if not self.copy_selection():
+            self.app.exit()
 
     def copy_selection(self) -> bool:
         selected = self.get_selected_text()
@@ -159,5 +153,17 @@ class ConsoleScreen(Screen[None], inherit_bindings=False):
         if not text:
             raise UnavailableError("There is nothing to copy.")
         self.app.copy_to_clipboard(text.encode(errors="replace").decode())
-        self.run_worker(asyncio.to_thread(copy_natively, text))
-        self.footer.say(f"Copied {name} ({counted(len(text), 'character')}).")
+        self.run_worker(asyncio.to_thread(copy_to_system_clipboard, text))
+        self.show_message(f"Copied {name} ({counted(len(text), 'character')}).")
+
+    def hand_over_terminal(self, run: Callable[[], T]) -> T:
+        try:
+            with self.app.suspend():
+                # Textual takes the terminal back only if nothing is raised in here.
+                try:
+                    return run()
+                except HardwonError as error:
+                    failure = error
+        except SuspendNotSupported:
+            raise UnavailableError("This terminal cannot be handed to an editor.") from None
+        raise failure

@@ -21,7 +21,7 @@ from hardwon.themes.palette import Palette
 _ANSI = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 _ASCII_SUBSTITUTES = {
     **dict.fromkeys("╭╮╰╯┏┓┗┛├", "+"),
-    **dict(zip("─━│┃…█░●⋮", "-=||~#.*:", strict=True)),
+    **dict(zip("─━│┃…█░●•⋮", "-=||~#.**:", strict=True)),
     **dict(zip("▁▂▃▄▅▆▇", "__..::#", strict=True)),
     **{glyph: substitute for glyph, substitute, _ in GLYPHS.values()},
 }
@@ -37,7 +37,6 @@ class ThemeStyles:
             "bar": Style(color=colors["text"], bgcolor=colors["bar"]),
             "accent": Style(color=colors["accent"]),
             "border": Style(color=colors["border"]),
-            "caret": Style(reverse=True),
         }
         self._console = Console(file=io.StringIO(), width=1, height=1)
 
@@ -64,11 +63,16 @@ class ThemeStyles:
     def textual_theme(self, name: str) -> Theme:
         css = {part: _css(color) for part, color in self.palette.colors.items()}
         ansi = css["background"].startswith("ansi_")
-        muted = self.style("muted").color
+
+        def colour_of(meaning: str) -> str:
+            color = self.style(meaning).color
+            return _css(color) if color else css["text"]
+
         return Theme(
             name=name,
             primary=css["accent"],
             accent=css["accent"],
+            error=colour_of("bad"),
             foreground=css["text"],
             background=css["background"],
             surface=css["bar"],
@@ -78,7 +82,9 @@ class ThemeStyles:
                 **(BUILTIN_THEMES["ansi-dark"].variables if ansi else {}),
                 "border": css["accent"],
                 "border-blurred": css["border"],
-                "text-muted": _css(muted) if muted else css["text"],
+                "text-muted": colour_of("muted"),
+                "cursor-background": _css(self.style("cursor").bgcolor or self.palette.colors["background"]),
+                "footer-key-foreground": colour_of("key"),
             },
         )
 

@@ -1,4 +1,4 @@
-"""Background work that is asked for often and need only be current."""
+"""A worker for reloads that are asked for faster than they finish."""
 
 import asyncio
 import time
@@ -13,7 +13,10 @@ _WAIT_SECONDS = 0.25
 
 
 class ThrottledWorker:
-    """Runs `work` one pass at a time. Requests made during a pass are answered by a single further one."""
+    """Runs `work` one pass at a time. Requests made during a pass are answered by a single further one.
+
+    An exclusive worker would cancel each pass for the next, and so show nothing while events stream in.
+    """
 
     def __init__(self, owner: DOMNode, work: Callable[[], Awaitable[None]], *, pause: float = _PAUSE_SECONDS) -> None:
         self._pause = pause
@@ -26,7 +29,7 @@ class ThrottledWorker:
         self._answered.set()
 
     def request(self) -> None:
-        """Ask for a pass. It rests first, for longer after a slow one, which leaves time for keys."""
+        """Ask for a pass. It pauses first, for longer after a slow one, which leaves time for keys."""
         self._wanted = True
         self._answered.clear()
         if self._worker is None or self._worker.is_finished:

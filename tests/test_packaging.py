@@ -56,7 +56,7 @@ def wheel(checkout, tmp_path_factory):
 def test_the_wheel_holds_every_source_file_and_nothing_else(checkout, wheel):
     files = (path for name in SOURCE_FOLDERS for path in (checkout / name).rglob("*") if path.is_file())
     expected = {f"hardwon/{path.relative_to(checkout).as_posix()}" for path in files}
-    assert "hardwon/themes/dark.toml" in expected
+    assert {"hardwon/themes/dark.toml", "hardwon/console/views/views.tcss"} <= expected
     with zipfile.ZipFile(wheel) as archive:
         held = {name for name in archive.namelist() if not name.startswith("hardwon-")}
     assert held == expected | {"hardwon/__init__.py", "hardwon/__main__.py", "hardwon/py.typed"}

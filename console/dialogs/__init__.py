@@ -1,1 +1,1 @@
-"""The main screen and the dialogs that open over it."""
+"""The dialogs that open over the main screen, one module each."""

@@ -1,37 +1,38 @@
 """One pane over the screen beneath it, with a footer of its own."""
 
+import threading
 from typing import Generic, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
+from textual.widget import Widget
 
+from hardwon.console.keymap import bindings
+from hardwon.console.render.blocks import Block, Document, Progress, Prose
 from hardwon.console.screen import ConsoleScreen
-from hardwon.console.views.base import MEDIUM
-from hardwon.console.widgets.pane import Pane
+from hardwon.console.widgets.document_pane import DocumentPane
+from hardwon.console.widgets.pane import MEDIUM, Pane
 
-P = TypeVar("P", bound=Pane)
+P = TypeVar("P", bound=Widget)
 
 
 class Dialog(ConsoleScreen, Generic[P]):
-    DEFAULT_CSS = """
-    Dialog { align: center middle; background: $background 70%; }
-    Dialog:ansi { background: transparent; }
-    Dialog.-floating > Pane { width: 96; max-height: 40; margin: 2 0 1 0; }
-    """
+    CSS_PATH = "dialogs.tcss"
+    BINDINGS = bindings("pane.open", "pane.back", "copy.text", "app.quit")
 
     def __init__(self, opener: ConsoleScreen, body: P) -> None:
         super().__init__(opener.context)
         self.opener = opener
         self.body = body
-        body.add_class("-active")
+        body.add_class("body", "-active")
 
     @property
-    def pane(self) -> Pane:
+    def pane(self) -> Widget:
         return self.body
 
     def compose(self) -> ComposeResult:
         self._float()
-        yield from (self.body, self.footer)
+        yield from (self.body, self.status_bar)
 
     def on_resize(self) -> None:
         self._float()
@@ -44,20 +45,75 @@ class Dialog(ConsoleScreen, Generic[P]):
             self.clicked_outside()
 
     def clicked_outside(self) -> None:
-        self.app.call_later(self.perform, "pane.back")
+        self.perform_later("pane.back")
 
     def close(self, message: str = "", style: str = "good") -> None:
         if self.app.screen is self:
             self.app.pop_screen()
         if message:
-            self.opener.footer.say(message, style)
+            self.opener.show_message(message, style)
 
-    def do_pane_back(self) -> None:
-        if not self.body.clear():
+    def action_pane_back(self) -> None:
+        if not (isinstance(self.body, Pane) and self.body.clear()):
             self.close()
 
-    def do_app_quit(self) -> None:
-        self.do_pane_back()
+    def action_app_quit(self) -> None:
+        self.action_pane_back()
 
-    def do_copy_text(self) -> None:
+    def action_copy_text(self) -> None:
         self.copy_selection()
+
+
+class TextDialog(Dialog[DocumentPane]):
+    # What the footer calls the whole text once it is copied. Without it, only a selection can be.
+    COPY_NAME = ""
+
+    def __init__(self, opener: ConsoleScreen) -> None:
+        super().__init__(opener, DocumentPane(opener.context))
+
+    def show(self, title: str, *blocks: Block, text: str = "", subject: str = "") -> None:
+        self.body.show(Document(subject or title, title, blocks, text), at_once=True)
+        self.refresh_bindings()
+
+    def action_copy_text(self) -> None:
+        if not self.copy_selection() and self.COPY_NAME:
+            self.copy(self.body.document.text, self.COPY_NAME)
+
+
+class StoppedError(Exception):
+    """Unwinds a long task from its progress callback."""
+
+
+class ProgressDialog(TextDialog):
+    """Shows how far a task on another thread has got, and stops it on closing."""
+
+    RUNNING_TITLE: str
+    # What to say until the size of the task is known.
+    STARTING: str
+
+    def __init__(self, opener: ConsoleScreen) -> None:
+        super().__init__(opener)
+        # Bytes done and in all; None unless the task is running.
+        self.progress: tuple[int, int] | None = None
+        self._stop = threading.Event()
+
+    def on_mount(self) -> None:
+        self._show_progress()
+        self.set_interval(0.1, self._show_progress)
+
+    def on_unmount(self) -> None:
+        self._stop.set()
+
+    def report_progress(self, done: int, total: int) -> None:
+        if self._stop.is_set() or self.context.backend.closing.is_set():
+            raise StoppedError
+        if total:
+            self.progress = (done, total)
+
+    def _show_progress(self) -> None:
+        if self.progress is not None:
+            done, total = self.progress
+            amount = f"{done / 1e6:,.1f} of {total / 1e6:,.1f} MB" if total else self.STARTING
+            self.show(
+                self.RUNNING_TITLE, Prose(), Progress(done / total if total else 0), Prose(), Prose(amount, "muted")
+            )

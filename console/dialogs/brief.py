@@ -1,11 +1,11 @@
 """Shows the brief that the next session will get, and follows the store while it is open."""
 
-from hardwon.console.dialogs.base import Dialog
-from hardwon.console.render.blocks import Block, Document, Prose
+from hardwon.console.actions import Hint
+from hardwon.console.dialogs.base import TextDialog
+from hardwon.console.keymap import bindings
+from hardwon.console.render.blocks import Block, Prose
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.throttle import ThrottledWorker
-from hardwon.console.widgets.document_pane import DocumentPane
-from hardwon.console.widgets.header import Hint
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.recall.brief import session_brief
 from hardwon.engine.recall.framing import MAX_RECALL
@@ -19,11 +19,12 @@ _WHAT_IT_HOLDS = (
 )
 
 
-class BriefDialog(Dialog[DocumentPane]):
-    DEFAULT_CSS = "BriefDialog.-floating > Pane { height: 28; }"
+class BriefDialog(TextDialog):
+    BINDINGS = bindings("app.brief")
+    COPY_NAME = "the brief"
 
     def __init__(self, opener: ConsoleScreen) -> None:
-        super().__init__(opener, DocumentPane(opener.context))
+        super().__init__(opener)
         self._text = ""
         self._reading = ThrottledWorker(self, self._read)
 
@@ -33,13 +34,12 @@ class BriefDialog(Dialog[DocumentPane]):
 
     async def _read(self) -> None:
         try:
-            self._text, store_error = await self.context.backend.read(session_brief), self.context.capture.stopped
+            self._text, problem = await self.context.backend.read(session_brief), self.context.capture.stopped
         except HardwonError as error:
-            self._text, store_error = "", str(error)
+            self._text, problem = "", str(error)
         size = f"{len(self._text.encode()):,} of {MAX_RECALL:,} bytes, about {tokens(self._text)} tokens"
-        blocks = _lines(self._text) if self._text else _empty(store_error)
-        self.body.show(Document("brief", f"{_TITLE} · {size if self._text else '0 bytes'}", blocks, self._text))
-        self.footer.update()
+        blocks = _lines(self._text) if self._text else _empty(problem)
+        self.show(f"{_TITLE} · {size if self._text else '0 bytes'}", *blocks, text=self._text, subject="brief")
 
     def drop_forgotten_text(self) -> None:
         self.close("Something was forgotten, and the brief may have held it. Open it again.", "warning")
@@ -47,11 +47,7 @@ class BriefDialog(Dialog[DocumentPane]):
     def hints(self) -> list[Hint]:
         return [*([("copy.text", "copy")] if self._text else []), ("pane.back", "close")]
 
-    def do_copy_text(self) -> None:
-        if not self.copy_selection():
-            self.copy(self._text, "the brief")
-
-    def do_app_brief(self) -> None:
+    def action_app_brief(self) -> None:
         self.close()
 
 
@@ -69,10 +65,10 @@ def _lines(text: str) -> tuple[Block, ...]:
     return tuple(blocks)
 
 
-def _empty(store_error: str) -> tuple[Block, ...]:
+def _empty(problem: str) -> tuple[Block, ...]:
     return (
         Prose(),
-        Prose(store_error or "There is nothing to say yet.", "strong"),
+        Prose(problem or "There is nothing to say yet.", "strong"),
         Prose(),
         Prose(_WHAT_IT_HOLDS, "muted"),
     )

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.text import Text
+from textual import work
 
-from hardwon.console.actions import UnavailableError
-from hardwon.console.dialogs.base import Dialog
-from hardwon.console.render.blocks import Block, Document, Prose
+from hardwon.console.actions import Hint, UnavailableError
+from hardwon.console.dialogs.base import Dialog, TextDialog
+from hardwon.console.render.blocks import Block, Prose
 from hardwon.console.render.diff import Diff
 from hardwon.console.render.text import fit, from_home, inline
 from hardwon.console.screen import ConsoleScreen
-from hardwon.console.widgets.document_pane import DocumentPane
-from hardwon.console.widgets.header import Hint
 from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.reads.records import FileChange
@@ -35,8 +34,6 @@ class ClientRow:
 
 
 class ConnectDialog(Dialog[RowList[ClientRow]]):
-    DEFAULT_CSS = "ConnectDialog.-floating > Pane { width: 84; height: 22; }"
-
     def __init__(self, opener: ConsoleScreen) -> None:
         super().__init__(opener, RowList(opener.context, _draw))
 
@@ -49,22 +46,23 @@ class ConnectDialog(Dialog[RowList[ClientRow]]):
         self.body.set_heading(Prose(), *blocks, Prose())
 
     def on_screen_resume(self) -> None:
-        self.run_worker(self._load(), exclusive=True)
+        self._load()
 
+    @work(exclusive=True)
     async def _load(self) -> None:
         rows = await asyncio.to_thread(_client_rows, self.context.backend.caller.place.root)
         before = self.body.current
 
         # A row that has just been done hands the cursor to the next one worth doing.
-        def claim(row: ClientRow) -> tuple[bool, ...]:
+        def priority(row: ClientRow) -> tuple[bool, ...]:
             return row == before, row.is_wanted, row.style in ("warning", "bad"), row.style == "good"
 
-        self.body.set_rows(rows, rows.index(max(rows, key=claim)))
+        self.body.set_rows(rows, rows.index(max(rows, key=priority)))
 
     def hints(self) -> list[Hint]:
         return [("pane.open", "show the change"), ("move.down", "next"), ("pane.back", "close")]
 
-    async def do_pane_open(self) -> None:
+    async def action_pane_open(self) -> None:
         if self.body.current is None:
             raise UnavailableError("Their settings are still being read.")
         await self.app.push_screen(ChangeDialog(self, self.body.current.names))
@@ -75,35 +73,34 @@ class ConnectDialog(Dialog[RowList[ClientRow]]):
         self._introduce(Prose("Written. This is left for you to do:", "strong", "✓ ", "good"), *steps)
 
 
-class ChangeDialog(Dialog[DocumentPane]):
+class ChangeDialog(TextDialog):
+    COPY_NAME = "the change"
+
     def __init__(self, opener: ConnectDialog, names: tuple[str, ...]) -> None:
-        super().__init__(opener, DocumentPane(opener.context))
+        super().__init__(opener)
         self._connected = opener.connected
         self._names = names
         self._title = CLIENTS[names[0]].title if len(names) == 1 else f"{len(names)} agents"
         self._plan: Plan | None = None
 
     def on_mount(self) -> None:
-        self._show(f"Connect {self._title}", Prose("Reading the settings…", "muted"))
-        self.run_worker(self._preview())
+        self.show(f"Connect {self._title}", Prose("Reading the settings…", "muted"))
+        self._preview()
 
-    def _show(self, title: str, *blocks: Block) -> None:
-        self.body.show(Document(title, title, blocks, self._plan.diff if self._plan else ""))
-        self.footer.refresh()
-
+    @work
     async def _preview(self) -> None:
         try:
             plan = await asyncio.to_thread(_plan, self._names, self.context.backend.caller.place.root)
         except HardwonError as error:
-            self._show(f"Cannot connect {self._title}", Prose(str(error), "", "✗ ", "bad"))
+            self.show(f"Cannot connect {self._title}", Prose(str(error), "", "✗ ", "bad"))
             return
         warnings = [Prose(warning, "", "! ", "warning") for warning in plan.warnings]
         if not plan.changes:
             done = Prose("Its settings already have the hook and the MCP server.", "", "✓ ", "good")
-            self._show(f"Connect {self._title}", done, *warnings)
+            self.show(f"Connect {self._title}", done, *warnings)
             return
         self._plan = plan
-        self._show(
+        self.show(
             f"Connect {self._title}? Nothing has been written yet",
             Prose("Records commands and edits, and speaks up when an error is known.", lead="Hook    "),
             Prose("Lets the agent search, and propose notes, over MCP.", lead="Server  "),
@@ -111,6 +108,7 @@ class ChangeDialog(Dialog[DocumentPane]):
             Prose(f"hardwon setup {' '.join(self._names)} --undo", lead="Undo    "),
             *warnings,
             *(block for change in plan.changes for block in (Prose(), Diff(_as_file_change(change)))),
+            text=plan.diff,
         )
 
     def hints(self) -> list[Hint]:
@@ -118,11 +116,7 @@ class ChangeDialog(Dialog[DocumentPane]):
             return [("pane.back", "close")]
         return [("pane.open", "write this change"), ("pane.back", "cancel"), ("move.down", "scroll"), "copy.text"]
 
-    def do_copy_text(self) -> None:
-        if not self.copy_selection():
-            self.copy(self.body.document.text, "the change")
-
-    def do_pane_open(self) -> None:
+    def action_pane_open(self) -> None:
         # A doubled key must not agree to a change that was never drawn.
         if self._plan is None or not self.body.is_laid_out:
             raise UnavailableError("There is no change to write.")

@@ -1,19 +1,21 @@
 """Forgets memories or a value: the preview, the consent and the receipt."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Literal
 
+from textual import events, work
 from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import HorizontalGroup, VerticalGroup
+from textual.content import Content
+from textual.widgets import Button, Input, Label
 
-from hardwon.console.actions import ActionClicked, UnavailableError
-from hardwon.console.dialogs.base import Dialog
-from hardwon.console.render.blocks import Block, Document, Prose
+from hardwon.console.actions import Hint, UnavailableError
+from hardwon.console.dialogs.base import TextDialog
+from hardwon.console.render.blocks import Block, Prose
 from hardwon.console.render.forget import preview_blocks, receipt_blocks
 from hardwon.console.screen import ConsoleScreen
-from hardwon.console.throttle import ThrottledWorker
-from hardwon.console.widgets.consent import WORD, Consent
-from hardwon.console.widgets.document_pane import DocumentPane
-from hardwon.console.widgets.header import Hint
-from hardwon.console.widgets.too_small import is_too_small
+from hardwon.console.widgets.pane import is_too_small
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.choosing import by_ids
 from hardwon.engine.forget.erase import PlanChangedError, erase
@@ -31,45 +33,56 @@ _ASKING = (
     Prose(),
     Prose("It is found in every project, in any case. You see the plan before anything is erased.", "muted"),
 )
-# Whatever the keymap says, since letters type here.
-_KEYS = {
-    "enter": "pane.open",
-    "escape": "pane.back",
-    "tab": "pane.next",
-    "shift+tab": "pane.previous",
-    "up": "move.up",
-    "down": "move.down",
-    "pageup": "move.page_up",
-    "pagedown": "move.page_down",
-}
+_WORD = "forget"
+_CONTROLS = "#controls Input, #controls Button"
+
+Stage = Literal["asking", "planning", "preview", "erasing", "over"]
 
 
-class ForgetDialog(Dialog[DocumentPane]):
+class _Field(Input, inherit_bindings=False):
+    """It inherits no scrolling keys, so that those scroll the plan."""
+
+    BINDINGS = Input.BINDINGS
+
+    def on_paste(self, event: events.Paste) -> None:
+        # The dialog takes it whole, where Textual would keep only the first line of a key.
+        event.prevent_default()
+
+
+class ForgetDialog(TextDialog):
     """Forgets `ids`, else `value`, else a value that it asks for. `done` is called after an erasure."""
 
-    DEFAULT_CSS = """
-    ForgetDialog > DocumentPane { border-title-color: $foreground; border-title-style: bold; }
-    ForgetDialog.-floating > DocumentPane { max-height: 28; margin: 2 0 0 0; }
-    ForgetDialog.-floating > Consent { margin: 0; }
-    ForgetDialog.-floating.-brief > DocumentPane { max-height: 12; }
-    """
+    # Whatever the keymap says, since letters type here.
+    BINDINGS = [
+        Binding("escape", "pane_back"),
+        Binding("tab,right", "pane_next"),
+        Binding("shift+tab,left", "pane_previous"),
+    ]
 
     def __init__(
-        self, opener: ConsoleScreen, done: Callable[[], None], *, ids: Sequence[str] = (), value: str = ""
+        self, opener: ConsoleScreen, done: Callable[[], None], ids: Sequence[str] = (), value: str = ""
     ) -> None:
-        super().__init__(opener, DocumentPane(opener.context))
-        self.consent = Consent(self.context, lambda: self.post_message(ActionClicked("pane.open")))
+        super().__init__(opener)
         self._ids, self._done = ids, done
         self._selector: Selector | None = Value(value) if value else None
         self._plan: Plan | None = None
-        # `asking`, `planning`, `preview`, `erasing` or `over`.
-        self._stage = "asking"
-        self._has_changed = False
-        self._planner = ThrottledWorker(self, self._make_plan)
+        self._stage: Stage = "asking"
+        self._controls, self._label = VerticalGroup(id="controls", classes="panel"), Label()
+        self._field = _Field(placeholder="_" * 24, select_on_focus=False, compact=True)
+        self._field.cursor_blink = False
+        self._erase_button = Button(id="erase", action="screen.pane_open", compact=True)
+        self._cancel_button = Button(Content("[ Cancel ]"), action="screen.pane_back", compact=True)
+        self._mask_button = Button(action="screen.toggle_mask", compact=True)
 
     def compose(self) -> ComposeResult:
-        self._float()
-        yield from (self.body, self.consent, self.footer)
+        yield from super().compose()
+        with self._controls:
+            yield HorizontalGroup(self._label, self._field, self._erase_button, self._cancel_button)
+            yield self._mask_button
+
+    @property
+    def _is_masking(self) -> bool:
+        return isinstance(self._selector, Value) and self._selector.mask
 
     def on_mount(self) -> None:
         if self._ids or self._selector:
@@ -77,27 +90,47 @@ class ForgetDialog(Dialog[DocumentPane]):
         else:
             self._show("asking", "Forget a value", _ASKING)
 
-    def _show(self, stage: str, title: str, blocks: Iterable[Block]) -> None:
-        self._stage = stage
-        self.body.show(Document(stage, title, tuple(blocks)), at_once=True)
-        self.consent.mask = self._selector.mask if isinstance(self._selector, Value) else None
-        self.consent.reset(hidden=stage == "asking")
-        self.consent.display = stage in ("asking", "preview")
-        self.body.set_class(not self.consent.display, "-active")
-        self.set_class(stage in ("asking", "erasing", "over"), "-brief")
-        self.footer.refresh()
+    def _show(self, stage: Stage, title: str, blocks: Iterable[Block]) -> None:
+        self._stage, is_asking = stage, stage == "asking"
+        self.show(title, *blocks)
+        self.set_class(stage in ("asking", "erasing", "over"), "-short")
+        self._controls.display = stage in ("asking", "preview")
+        self.body.set_class(not self._controls.display, "-active")
+        self._label.update("Value (hidden):" if is_asking else f'Type "{_WORD}" to confirm:')
+        self._field.clear()
+        self._field.password = is_asking
+        self._field.set_class(is_asking, "-hidden")
+        self._erase_button.display = not is_asking
+        self._mask_button.display = isinstance(self._selector, Value)
+        box = "[x]" if self._is_masking else "[ ]"
+        self._mask_button.label = Content(f"{box} Mask instead: keep each memory, and blank the value")
+        self.on_input_changed()
+        self.set_focus(self._field if is_asking else self._cancel_button)
+
+    def on_input_changed(self) -> None:
+        is_agreed = self._stage == "preview" and self._field.value.strip().casefold() == _WORD
+        verb = "Mask" if self._is_masking else "Erase"
+        self._erase_button.disabled = not is_agreed
+        self._erase_button.label = Content(f"[ {verb} ]" if is_agreed else f"( {verb} )")
+
+    def restore_focus(self) -> None:
+        if not self._controls.display:
+            super().restore_focus()
+        elif self.focused not in self.query(_CONTROLS).nodes:
+            self.set_focus(self._cancel_button)
 
     def _end(self, title: str, blocks: Iterable[Block]) -> None:
         self._selector = self._plan = None
         self._show("over", title, blocks)
-        self.context.typeahead.drop()
+        self.context.keys.discard_waiting()
 
     def _replan(self, *, changed: bool = False) -> None:
-        self._plan, self._has_changed = None, changed
+        self._plan = None
         self._show("planning", "Forget", [Prose("Working out what would be erased…", "muted")])
-        self._planner.restart()
+        self._make_plan(changed)
 
-    async def _make_plan(self) -> None:
+    @work(exclusive=True, group="plan")
+    async def _make_plan(self, changed: bool) -> None:
         try:
             plan, shown = await self.context.backend.read(_read_plan, self._selector, self._ids)
         except HardwonError as error:
@@ -107,13 +140,15 @@ class ForgetDialog(Dialog[DocumentPane]):
             self._end("Nothing to erase", [Prose(), Prose("It has already been forgotten.", "", "✓ ", "good")])
             return
         self._selector, self._plan = plan.selector, plan
-        what = "this value" if not self._ids else counted(len(self._ids), "row") if self._ids[1:] else "this"
-        blocks = [*([_CHANGED, Prose()] if self._has_changed else []), *preview_blocks(shown)]
+        rows = counted(len(self._ids), "row") if len(self._ids) > 1 else "this"
+        what = rows if self._ids else "this value"
+        blocks = [*([_CHANGED, Prose()] if changed else []), *preview_blocks(shown)]
         self._show("preview", f"Forget {what}? Nothing has been erased yet", blocks)
-        self.consent.set_title("This cannot be undone")
+        self._controls.border_title = "This cannot be undone"
         # Consent counts only for a plan that was there to be read.
-        self.context.typeahead.drop()
+        self.context.keys.discard_waiting()
 
+    @work
     async def _erase(self, plan: Plan) -> None:
         try:
             receipt = await self.context.backend.change(erase, plan)
@@ -137,49 +172,50 @@ class ForgetDialog(Dialog[DocumentPane]):
             return [("pane.next", "next"), ("pane.open", "activate"), ("move.down", "scroll"), ("pane.back", "cancel")]
         return [] if self._stage == "erasing" else [("pane.back", "close")]
 
-    async def take(self, key: str) -> None:
-        if key in _KEYS or (key == "space" and self.consent.focused == "mask"):
-            await self.perform(_KEYS.get(key, "pane.open"))
-        elif key == "ctrl+c" or not self.consent.display:
-            await super().take(key)
-        elif not self.consent.press(key) and key in ("left", "right"):
-            self.consent.turn(1 if key == "right" else -1)
-
-    def paste(self, text: str) -> None:
-        if self._stage == "asking":
-            self.consent.typing.insert(text.replace("\r\n", "\n").replace("\r", "\n"))
-            self.consent.refresh()
-
-    def do_pane_next(self) -> None:
-        self.consent.turn(1)
-
-    def do_pane_previous(self) -> None:
-        self.consent.turn(-1)
-
-    def do_pane_back(self) -> None:
-        if self._stage == "erasing":
-            raise UnavailableError("Erasing has begun, and cannot be stopped.")
-        self._planner.cancel()
-        self.close("" if self._stage == "over" else "Nothing was erased.", "told")
-
-    def do_pane_open(self) -> None:
-        consent = self.consent
-        if self._stage == "planning":
+    def on_key(self, event: events.Key) -> None:
+        """Type into the field from any control."""
+        if not (self._controls.display and event.is_printable and event.character):
             return
-        if not consent.display or consent.focused == "cancel":
-            self.do_pane_back()
-        elif self._stage == "asking":
-            self._selector = Value(consent.typing.text)
-            self._replan()
-        elif consent.focused == "mask" and isinstance(self._selector, Value):
+        event.stop().prevent_default()
+        if event.key == "space" and self.focused is self._mask_button:
+            self.action_toggle_mask()
+        else:
+            self.set_focus(self._field)
+            self._field.insert_text_at_cursor(event.character)
+
+    def on_paste(self, event: events.Paste) -> None:
+        if self._stage == "asking":
+            self._field.insert_text_at_cursor(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+
+    def action_pane_next(self) -> None:
+        self.focus_next(_CONTROLS)
+
+    def action_pane_previous(self) -> None:
+        self.focus_previous(_CONTROLS)
+
+    def action_toggle_mask(self) -> None:
+        if self._stage == "preview" and isinstance(self._selector, Value):
             self._selector = Value(self._selector.value, mask=not self._selector.mask)
             self._replan()
-        elif self._plan is None or not consent.is_agreed or is_too_small(self.app.size):
-            raise UnavailableError(f'Type "{WORD}" first.')
-        else:
+
+    def action_pane_back(self) -> None:
+        if self._stage == "erasing":
+            raise UnavailableError("Erasing has begun, and cannot be stopped.")
+        self.workers.cancel_group(self, "plan")
+        self.close("" if self._stage == "over" else "Nothing was erased.", "told")
+
+    def action_pane_open(self) -> None:
+        if self._stage == "asking":
+            self._selector = Value(self._field.value)
+            self._replan()
+        elif self._stage == "preview":
+            if self._plan is None or self._erase_button.disabled or is_too_small(self.app.size):
+                raise UnavailableError(f'Type "{_WORD}" first.')
             plan, self._plan = self._plan, None
             self._show("erasing", "Erasing", [Prose(), Prose("Rewriting the store, and checking it…", "muted")])
-            self.run_worker(self._erase(plan))
+            self._erase(plan)
+        elif self._stage != "planning":
+            self.action_pane_back()
 
 
 def _read_plan(store: Store, caller: Caller, selector: Selector | None, ids: Sequence[str]) -> tuple[Plan, Preview]:

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-from hardwon.console.actions import Action
+from hardwon.console.actions import ACTIONS, Action, Hint
 from hardwon.console.context import AppContext
 from hardwon.console.dialogs.base import Dialog
+from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Prose, ruled
 from hardwon.console.render.text import badge, fit
 from hardwon.console.screen import ConsoleScreen
-from hardwon.console.widgets.header import Hint
+from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.row_list import RowList
 
 _IDS_FROM = 90
@@ -93,9 +94,11 @@ class HelpList(RowList[Topic]):
 
 
 class HelpDialog(Dialog[HelpList]):
+    BINDINGS = bindings("app.help")
+
     def __init__(self, opener: ConsoleScreen) -> None:
         keymap = opener.context.keymap
-        actions = sorted(keymap.actions.values(), key=lambda action: _distance(opener, action))
+        actions = sorted(ACTIONS, key=lambda action: _distance(opener, action))
         topics = [Topic(a.group, "  ".join(keymap.keys(a.id)), a.title, a.id) for a in actions]
         for group, table in {"Filters": FILTERS, "Statuses": STATUSES, "Mouse": _MOUSE}.items():
             topics += [Topic(group, name, meaning) for name, meaning in table.items()]
@@ -108,7 +111,7 @@ class HelpDialog(Dialog[HelpList]):
             ("pane.back", "clear" if self.body.search_text else "close"),
         ]
 
-    def do_app_help(self) -> None:
+    def action_app_help(self) -> None:
         self.close()
 
 
@@ -116,7 +119,7 @@ def _distance(screen: ConsoleScreen, action: Action) -> int:
     """Order whole groups: the view's own, those for this kind of pane, the rest, other views'."""
     if action.view:
         return 0 if action.view == screen.view_name else 3
-    return 1 if action.group == ("Find" if screen.pane.search_verb == "find" else "Move") else 2
+    return 1 if action.group == ("Find" if isinstance(screen.pane, DocumentPane) else "Move") else 2
 
 
 def _draw(topic: Topic, width: int) -> Text:

@@ -1,65 +1,37 @@
 """Imports this project's existing sessions, showing how far it has got."""
 
-import threading
+from textual import work
 
-from hardwon.console.dialogs.base import Dialog
-from hardwon.console.render.blocks import Block, Document, Progress, Prose
-from hardwon.console.screen import ConsoleScreen
-from hardwon.console.widgets.document_pane import DocumentPane
-from hardwon.console.widgets.header import Hint
+from hardwon.console.actions import Hint
+from hardwon.console.dialogs.base import ProgressDialog, StoppedError
+from hardwon.console.render.blocks import Block, Prose
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.sources.sync import SESSIONS, find_transcripts, sync
 from hardwon.engine.text import counted
 
 
-class _StoppedError(Exception):
-    """Unwinds the import from its progress callback."""
-
-
-class ImportDialog(Dialog[DocumentPane]):
-    DEFAULT_CSS = "ImportDialog.-floating > Pane { width: 76; height: 14; }"
-
-    def __init__(self, opener: ConsoleScreen) -> None:
-        super().__init__(opener, DocumentPane(opener.context))
-        self._stop = threading.Event()
-        self._bytes = (0, 0)
-        self._finished = False
+class ImportDialog(ProgressDialog):
+    RUNNING_TITLE = "Importing your agents' sessions"
+    STARTING = "Looking for transcripts…"
 
     def on_mount(self) -> None:
-        self._show_progress()
-        self.set_interval(0.1, self._show_progress)
-        self.run_worker(self._import())
+        self.progress = (0, 0)
+        self._import()
 
-    def _show(self, title: str, *blocks: Block) -> None:
-        self.body.show(Document("import", title, (Prose(), *blocks)))
-
-    def _show_progress(self) -> None:
-        if not self._finished:
-            done, total = self._bytes
-            amount = f"{done / 1e6:,.1f} of {total / 1e6:,.1f} MB" if total else "Looking for transcripts…"
-            bar = Progress(done / total if total else 0)
-            self._show("Importing your agents' sessions", bar, Prose(), Prose(amount, "muted"))
-
-    def _progress(self, done: int, total: int) -> None:
-        if self._stop.is_set() or self.context.backend.closing.is_set():
-            raise _StoppedError
-        if total:
-            self._bytes = (done, total)
-
+    @work
     async def _import(self) -> None:
         try:
             title, blocks = await self.context.backend.write(self._run)
-        except _StoppedError:
+        except StoppedError:
             return
         except HardwonError as error:
             title, blocks = "The import stopped", [Prose(str(error), "", "✗ ", "bad")]
-        self._finished = True
-        self._show(title, *blocks)
-        self.footer.refresh()
+        self.progress = None
+        self.show(title, Prose(), *blocks)
 
     def _run(self) -> tuple[str, list[Block]]:
         store, place = self.context.backend.store, self.context.backend.caller.place
-        tally = sync(store, place, progress=self._progress, source=SESSIONS)
+        tally = sync(store, place, progress=self.report_progress, source=SESSIONS)
         if not any(tally.added.values()) and not find_transcripts(store, place):
             elsewhere = Prose("`hardwon import PATH` reads transcripts that are kept elsewhere.", "muted")
             return "Nothing to import", [Prose("No agent has a session of this project."), elsewhere]
@@ -70,12 +42,11 @@ class ImportDialog(Dialog[DocumentPane]):
         ]
 
     def hints(self) -> list[Hint]:
-        return [("pane.open", "continue")] if self._finished else [("pane.back", "stop")]
+        return [("pane.back", "stop")] if self.progress else [("pane.open", "continue")]
 
-    def do_pane_open(self) -> None:
-        if self._finished:
+    def action_pane_open(self) -> None:
+        if self.progress is None:
             self.close()
 
-    def do_pane_back(self) -> None:
-        self._stop.set()
-        self.close("" if self._finished else "The import stopped. The next one carries on from there.", "warning")
+    def action_pane_back(self) -> None:
+        self.close("The import stopped. The next one carries on from there." if self.progress else "", "warning")

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 
 from rich.text import Text
+from textual import events, work
 
-from hardwon.console.actions import UnavailableError
+from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.dialogs.base import Dialog
+from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Prose
 from hardwon.console.render.notes import memory_line, note_row
 from hardwon.console.render.text import fit, inline, short_id
 from hardwon.console.screen import ConsoleScreen
-from hardwon.console.throttle import ThrottledWorker
-from hardwon.console.widgets.header import Hint
-from hardwon.console.widgets.prompt import Prompt
 from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.manage import link_notes
@@ -38,6 +37,8 @@ _SHORTEST_ID = 4
 
 
 class LinkDialog(Dialog[RowList[Memory]]):
+    BINDINGS = bindings("pane.next", "pane.previous")
+
     def __init__(self, opener: ConsoleScreen, sources: Sequence[NoteRecord]) -> None:
         super().__init__(opener, RowList(opener.context, self._draw))
         self._sources = sources
@@ -45,30 +46,33 @@ class LinkDialog(Dialog[RowList[Memory]]):
         # The links that all of the sources have, by type and target.
         self._existing: set[tuple[str, str]] = set()
         self._listed_for: str | None = None
-        self._loader = ThrottledWorker(self, self._load)
-        self._prompt = self.footer.prompt = Prompt("to", "", "words, or any id", lambda _: self._loader.restart())
 
     def on_mount(self) -> None:
         self.body.set_title("Link")
-        self._describe()
-        self._loader.request()
+        self._update_heading()
+        self.status_bar.open_prompt("to", "", "words, or any id", self._search)
+        self._search("")
+
+    @work(exclusive=True)
+    async def _search(self, _: str) -> None:
+        await self._load()
 
     def on_rows_changed(self) -> None:
-        self.footer.update()
+        self.refresh_bindings()
 
     async def _load(self) -> None:
-        text = self._prompt.text
+        text = self.status_bar.prompt.value
         try:
             found, self._existing = await self.context.backend.read(_read_targets, self._sources, text)
             self.body.set_notice(Prose("No other note matches, and no memory has such an id."))
         except HardwonError as error:
             found = []
             self.body.set_notice(Prose(str(error), "", "! ", "warning"))
-        if text == self._prompt.text != self._listed_for:
+        if text == self.status_bar.prompt.value != self._listed_for:
             self._listed_for = text
             self.body.set_rows(found)
 
-    def _describe(self) -> None:
+    def _update_heading(self) -> None:
         kinds = "  ".join(f"[{kind}]" if kind == self._kind else kind for kind in _MEANINGS)
         what = counted(len(self._sources), "note") if self._sources[1:] else one_line(self._sources[0].headline, 130)
         meaning = Prose(_MEANINGS[self._kind], "muted", " " * 6)
@@ -91,23 +95,24 @@ class LinkDialog(Dialog[RowList[Memory]]):
         verb = "unlink" if self._is_linked(self.body.current) else "link"
         return [("pane.next", "type"), ("pane.open", verb), ("pane.back", "cancel")]
 
-    def _turn(self, step: int) -> None:
+    def _change_type(self, step: int) -> None:
         kinds = list(_MEANINGS)
         self._kind = kinds[(kinds.index(self._kind) + step) % len(kinds)]
-        self._describe()
+        self._update_heading()
 
-    def do_pane_next(self) -> None:
-        self._turn(1)
+    def action_pane_next(self) -> None:
+        self._change_type(1)
 
-    def do_pane_previous(self) -> None:
-        self._turn(-1)
+    def action_pane_previous(self) -> None:
+        self._change_type(-1)
 
-    async def take(self, key: str) -> None:
-        if key in ("enter", "up", "down") and self._listed_for != self._prompt.text:
+    async def before_key(self, event: events.Key | events.Paste) -> None:
+        await super().before_key(event)
+        acts_on_list = isinstance(event, events.Key) and event.key in ("enter", "up", "down")
+        if acts_on_list and self._listed_for != self.status_bar.prompt.value:
             await self._load()
-        await super().take(key)
 
-    async def do_pane_open(self) -> None:
+    async def action_pane_open(self) -> None:
         target, backend = self.body.current, self.context.backend
         if target is None:
             raise UnavailableError("There is nothing here to link to.")

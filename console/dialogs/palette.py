@@ -1,51 +1,65 @@
-"""The command palette: every action by name, with its key."""
+"""Textual's command palette, with every action and its keys."""
 
-from rich.text import Text
-from textual.fuzzy import FuzzySearch
+from functools import partial
+from typing import cast
 
-from hardwon.console.actions import Action
-from hardwon.console.dialogs.base import Dialog
-from hardwon.console.render.blocks import Prose
-from hardwon.console.render.text import fit
+from textual.binding import Binding
+from textual.command import CommandList, CommandPalette, Hit, Hits, Provider, SearchIcon
+from textual.content import Content
+
+from hardwon.console.actions import ACTIONS, Action
 from hardwon.console.screen import ConsoleScreen
-from hardwon.console.widgets.header import Hint
-from hardwon.console.widgets.prompt import Prompt
-from hardwon.console.widgets.row_list import RowList
+
+# The palette's width in its stylesheet, and what its border and padding take of that.
+_WIDTH, _FRAME = 96, 4
+_GROUP_CELLS = 9
 
 
-class PaletteDialog(Dialog[RowList[Action]]):
+class ActionProvider(Provider):
+    async def discover(self) -> Hits:
+        async for hit in self.search(""):
+            yield hit
+
+    async def search(self, query: str) -> Hits:
+        screen, words = cast(ConsoleScreen, self.screen), query.casefold().split()
+        actions = [action for action in ACTIONS if action.id != "app.palette"]
+        # Among equal scores, what works here comes first, and moving about last.
+        actions.sort(key=lambda action: (screen.target_of(action) is None, action.group in ("Move", "Panes")))
+        scores = {action: _word_score(action, words) for action in actions}
+        if not any(scores.values()):
+            matcher = self.matcher("".join(words))
+            scores = {action: matcher.match(action.title) for action in actions}
+        for action, score in scores.items():
+            if score:
+                run = partial(screen.run_action, f"perform({action.id!r})")
+                yield Hit(score, self._row(screen, action), run, text=action.title)
+
+    def _row(self, screen: ConsoleScreen, action: Action) -> Content:
+        keys = "  ".join(screen.context.keymap.keys(action.id))
+        room = min(self.app.size.width, _WIDTH) - _FRAME - _GROUP_CELLS - len(keys)
+        title = Content.styled(action.title, "" if screen.target_of(action) else "$text-muted")
+        return Content.assemble(
+            (action.group.ljust(_GROUP_CELLS), "$text-muted"),
+            title.truncate(room, ellipsis=True, pad=True),
+            (keys, "bold $footer-key-foreground"),
+        )
+
+
+class PaletteDialog(CommandPalette):
+    CSS_PATH = "dialogs.tcss"
+    BINDINGS = [Binding("ctrl+c", "app.quit")]
+
     def __init__(self, opener: ConsoleScreen) -> None:
-        super().__init__(opener, RowList(opener.context, self._draw))
-        actions = [action for action in self.context.keymap.actions.values() if action.id != "app.palette"]
-        self._actions = sorted(actions, key=lambda a: (opener.handler(a) is None, a.group in ("Move", "Panes")))
-        self._fuzzy = FuzzySearch()
-        self.footer.prompt = Prompt(":", "", "type to find a command", self._filter)
+        super().__init__([ActionProvider], placeholder="type to find a command")
 
     def on_mount(self) -> None:
-        self.body.set_title("Commands")
-        self.body.set_notice(Prose("No command matches."))
-        self._filter("")
+        self.query_one(SearchIcon).icon = ":"
+        self.query_one("#--input").border_title = "Commands"
+        self.query_one(CommandList).border_subtitle = "enter runs, esc closes"
 
-    def _filter(self, text: str) -> None:
-        words = text.casefold().split()
-        found = [a for a in self._actions if all(word in f"{a.group} {a.title} {a.id}".casefold() for word in words)]
-        # A word that starts one of the title's is likelier to be the one meant.
-        found.sort(key=lambda a: -sum(f" {word}" in f" {a.title}".casefold() for word in words))
-        if not found:
-            scores = {action: self._fuzzy.match("".join(words), action.title)[0] for action in self._actions}
-            found = sorted((action for action in scores if scores[action]), key=lambda action: -scores[action])
-        self.body.set_status(f"{len(found)} of {len(self._actions)}")
-        self.body.set_rows(found)
 
-    def _draw(self, action: Action, width: int) -> Text:
-        keys = Text("  ".join(self.context.keymap.keys(action.id)), "key")
-        title = Text(action.title, "" if self.opener.handler(action) else "muted")
-        return Text.assemble(fit(Text(action.group, "muted"), 9), fit(title, width - 9 - keys.cell_len), keys)
-
-    def hints(self) -> list[Hint]:
-        return [("pane.open", "run"), ("pane.back", "close")]
-
-    async def do_pane_open(self) -> None:
-        if self.body.current is not None:
-            self.close()
-            await self.opener.perform(self.body.current.id)
+def _word_score(action: Action, words: list[str]) -> float:
+    """Every word must be there. One that starts a word of the title is likelier to be the one meant."""
+    if not all(word in f"{action.group} {action.title} {action.id}".casefold() for word in words):
+        return 0
+    return (1 + sum(f" {word}" in f" {action.title}".casefold() for word in words)) / (1 + len(words))

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from rich.text import Text
 
+from hardwon.console.actions import Hint
 from hardwon.console.dialogs.base import Dialog
 from hardwon.console.render.blocks import Prose
 from hardwon.console.render.text import age, fit, inline
 from hardwon.console.screen import ConsoleScreen
-from hardwon.console.widgets.header import Hint
-from hardwon.console.widgets.prompt import Prompt
 from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.projects.catalogue import Project, list_projects
@@ -31,10 +30,10 @@ class ProjectDialog(Dialog[RowList[Project]]):
         self._switch = switch
         self._projects: list[Project] = []
         self._shown: int | None = None
-        self.footer.prompt = Prompt("/", "", "type to find a project", self._filter)
 
     async def on_mount(self) -> None:
         self.body.set_title("Projects")
+        self.status_bar.open_prompt("/", "", "type to find a project", self._filter)
         try:
             self._projects, self._shown = await self.context.backend.read(_read_projects)
         except HardwonError as error:
@@ -70,7 +69,7 @@ class ProjectDialog(Dialog[RowList[Project]]):
     def drop_forgotten_text(self) -> None:
         self.close()
 
-    async def do_pane_open(self) -> None:
+    async def action_pane_open(self) -> None:
         project, caller = self.body.current, self.context.backend.caller
         if project is None:
             return

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from hardwon.console.dialogs.base import Dialog
-from hardwon.console.render.blocks import Block, Document, Prose, Rule
+from textual import work
+
+from hardwon.console.actions import Hint
+from hardwon.console.dialogs.base import TextDialog
+from hardwon.console.keymap import bindings
+from hardwon.console.render.blocks import Block, Prose, Rule
 from hardwon.console.render.text import age, from_home, short_id
-from hardwon.console.screen import ConsoleScreen
-from hardwon.console.throttle import ThrottledWorker
-from hardwon.console.widgets.document_pane import DocumentPane
-from hardwon.console.widgets.header import Hint
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.reads.records import moment
 from hardwon.engine.sharing.overview import Overview, StoreState, overview
@@ -18,42 +18,35 @@ from hardwon.engine.text import counted
 _MAX_LISTED = 500
 
 
-class SharingDialog(Dialog[DocumentPane]):
-    def __init__(self, opener: ConsoleScreen) -> None:
-        super().__init__(opener, DocumentPane(opener.context))
-        self._loading = ThrottledWorker(self, self._load)
+class SharingDialog(TextDialog):
+    BINDINGS = bindings("app.sharing")
+    COPY_NAME = "the list"
 
     def on_mount(self) -> None:
         self._show("Sharing", Prose("Screening the notes that wait to leave…", "muted"))
-        self._loading.request()
+        self._load()
 
     def drop_forgotten_text(self) -> None:
         self.on_mount()
 
     def _show(self, title: str, *blocks: Block) -> None:
         lines = (f"{block.lead}{block.text}{block.trail}" for block in blocks if isinstance(block, Prose))
-        self.body.show(Document(title, title, blocks, "\n".join(lines)))
-        self.footer.update()
+        self.show(title, *blocks, text="\n".join(lines))
 
+    @work(exclusive=True)
     async def _load(self) -> None:
         try:
             found = await self.context.backend.read(overview)
         except HardwonError as error:
             self._show("Sharing", Prose(str(error), "", "✗ ", "bad"))
             return
-        title = (
-            f"Sharing: {counted(len(found.stores), 'store')}, {len(found.held):,} held" if found.stores else "Sharing"
-        )
-        self._show(title, *_blocks(found, self.context.now()))
+        counts = f": {counted(len(found.stores), 'store')}, {len(found.held):,} held" if found.stores else ""
+        self._show(f"Sharing{counts}", *_blocks(found, self.context.now()))
 
     def hints(self) -> list[Hint]:
         return [("move.down", "scroll"), ("find.start", "find"), "copy.text", ("pane.back", "close")]
 
-    def do_copy_text(self) -> None:
-        if not self.copy_selection():
-            self.copy(self.body.document.text, "the list")
-
-    def do_app_sharing(self) -> None:
+    def action_app_sharing(self) -> None:
         self.close()
 
 

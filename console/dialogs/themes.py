@@ -2,13 +2,12 @@
 
 from rich.text import Text
 
-from hardwon.console.actions import UnavailableError
+from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.context import colour_is_off, themes_folder
 from hardwon.console.dialogs.base import Dialog
 from hardwon.console.render.text import fit, inline
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.theme import ThemeChosen, ThemeStyles
-from hardwon.console.widgets.header import Hint
 from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.config.save import save_setting
 from hardwon.engine.faults import ConfigError
@@ -16,12 +15,6 @@ from hardwon.themes.palette import BUILT_IN, Palette, load_palette, theme_names
 
 
 class ThemeDialog(Dialog[RowList[str]]):
-    # Small and with nothing dimmed, so that the theme can be judged on the rows behind it.
-    DEFAULT_CSS = """
-    ThemeDialog { background: transparent; }
-    ThemeDialog > Pane, ThemeDialog.-floating > Pane { width: 44; max-height: 80%; }
-    """
-
     def __init__(self, opener: ConsoleScreen) -> None:
         if colour_is_off():
             raise UnavailableError("NO_COLOR is set, so themes are off. Unset it to choose one.")
@@ -54,13 +47,13 @@ class ThemeDialog(Dialog[RowList[str]]):
             if self.is_active:
                 self._apply_theme(self._selected())
         except ConfigError as error:
-            self.footer.say(str(error), "bad")
+            self.show_message(str(error), "bad")
 
-    def do_pane_back(self) -> None:
+    def action_pane_back(self) -> None:
         self.app.post_message(ThemeChosen(ThemeStyles(self._before)))
         self.close()
 
-    def do_pane_open(self) -> None:
+    def action_pane_open(self) -> None:
         palette = self._selected()
         self.app.post_message(ThemeChosen(ThemeStyles(palette)))
         try:

@@ -3,16 +3,18 @@
 from dataclasses import dataclass
 
 from rich.text import Text
+from textual import work
 
+from hardwon.console.actions import Hint
 from hardwon.console.context import EXPLORE_SAMPLE
 from hardwon.console.dialogs.base import Dialog
 from hardwon.console.dialogs.connect import ConnectDialog
 from hardwon.console.dialogs.importing import ImportDialog
 from hardwon.console.dialogs.model import ModelDialog
+from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Prose
 from hardwon.console.render.text import fit, from_home
 from hardwon.console.screen import ConsoleScreen
-from hardwon.console.widgets.header import Hint
 from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.config.save import save_setting
 from hardwon.engine.config.settings import load_settings
@@ -24,7 +26,14 @@ from hardwon.engine.sources.sync import find_transcripts
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted
 
+_PURPOSE = "When your agent meets an error again, Hardwon tells it what was tried and what it passed after."
+_CAPTURED = (
+    "Its shell commands and their outcomes, an excerpt of each failure, "
+    "the diff of each edit, and your commits and docs. Secrets are masked before anything is written."
+)
 _CONVERSATIONS = "sources.conversations"
+# These close the dialog, and go to the screen behind it.
+_MAIN_SCREEN_ACTIONS = ("view.", "app.help", "app.palette", "app.theme", "app.projects")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +45,7 @@ class Choice:
 
 
 class WelcomeDialog(Dialog[RowList[Choice]]):
-    DEFAULT_CSS = "WelcomeDialog.-floating > Pane { width: 84; height: 22; }"
+    BINDINGS = bindings("app.connect", "app.import")
 
     def __init__(self, opener: ConsoleScreen) -> None:
         super().__init__(opener, RowList(opener.context, _draw))
@@ -48,39 +57,22 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
 
     def on_mount(self) -> None:
         self.body.set_title("Welcome to Hardwon")
-        self.body.set_heading(
-            Prose(),
-            Prose(
-                "When your agent meets an error again, Hardwon tells it what was tried and what it passed after.",
-                "strong",
-            ),
-            Prose(),
-            Prose(
-                "Its shell commands and their outcomes, an excerpt of each failure, "
-                "the diff of each edit, and your commits and docs. Secrets are masked before anything is written.",
-                lead="Captured  ",
-                lead_style="accent",
-            ),
-            Prose(),
-            Prose(
-                f"On this machine only, in {from_home(self.context.backend.store.home.store_file)}",
-                lead="Stored    ",
-                lead_style="accent",
-            ),
-            Prose(),
-        )
+        stored = f"On this machine only, in {from_home(self.context.backend.store.home.store_file)}"
+        captured, kept = Prose(_CAPTURED, "", "Captured  ", "accent"), Prose(stored, "", "Stored    ", "accent")
+        self.body.set_heading(Prose(), Prose(_PURPOSE, "strong"), Prose(), captured, Prose(), kept, Prose())
         self.capture_changed()
 
     def on_screen_resume(self) -> None:
-        self.run_worker(self._load())
+        self._load()
 
+    @work
     async def _load(self) -> None:
         try:
             self._lacks_model = model_is_missing(self.context.home)
             self._keeps_conversations = load_settings(self.context.home)[_CONVERSATIONS]
             self._transcripts, self._imported = await self.context.backend.read(_sessions)
         except HardwonError as error:
-            self.footer.say(str(error), "bad")
+            self.show_message(str(error), "bad")
         self.capture_changed()
 
     def capture_changed(self) -> None:
@@ -89,32 +81,16 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
             self.close("The first event has arrived.")
         connected = bool(capture.connected)
         found = "none found" if self._transcripts == 0 else f"{counted(self._transcripts or 0, 'transcript')} found"
+        sessions = "imported" if self._imported else "looking…" if self._transcripts is None else found
+        agents = "connected" if connected else "Claude Code, Codex, Gemini CLI, Kimi Code or Pi"
+        model = "fetches a small model; asks first" if self._lacks_model else "nothing to fetch"
+        kept = "kept, with secrets masked" if self._keeps_conversations else "off; lets search cover what was said"
         choices = [
-            Choice(
-                "connect",
-                "Connect an agent",
-                "connected" if connected else "Claude Code, Codex, Gemini CLI, Kimi Code or Pi",
-                connected,
-            ),
-            Choice(
-                "import",
-                "Import existing sessions",
-                "imported" if self._imported else "looking…" if self._transcripts is None else found,
-                self._imported,
-            ),
+            Choice("connect", "Connect an agent", agents, connected),
+            Choice("import", "Import existing sessions", sessions, self._imported),
             Choice("sample", "Explore sample data", "in a temporary store"),
-            Choice(
-                "model",
-                "Search by meaning",
-                "fetches a small model; asks first" if self._lacks_model else "nothing to fetch",
-                not self._lacks_model,
-            ),
-            Choice(
-                "conversations",
-                "Keep conversations",
-                "kept, with secrets masked" if self._keeps_conversations else "off; lets search cover what was said",
-                self._keeps_conversations,
-            ),
+            Choice("model", "Search by meaning", model, not self._lacks_model),
+            Choice("conversations", "Keep conversations", kept, self._keeps_conversations),
             Choice("live", "Go to Live", "" if self._imported else "and wait for the first event"),
         ]
         cursor, before = self.body.cursor, self.body.current
@@ -128,12 +104,12 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
     def hints(self) -> list[Hint]:
         return [("pane.open", "choose"), ("move.down", "next"), ("pane.back", "go to Live"), "app.quit"]
 
-    async def do_pane_open(self) -> None:
+    async def action_pane_open(self) -> None:
         name = self.body.rows[self.body.cursor].name
         if name == "connect":
-            await self.do_app_connect()
+            await self.action_app_connect()
         elif name == "import":
-            await self.do_app_import()
+            await self.action_app_import()
         elif name == "sample":
             self.app.exit(EXPLORE_SAMPLE)
         elif name == "model":
@@ -145,29 +121,23 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
         else:
             self.close()
 
-    async def do_app_connect(self) -> None:
+    async def action_app_connect(self) -> None:
         await self.app.push_screen(ConnectDialog(self))
 
-    async def do_app_import(self) -> None:
+    async def action_app_import(self) -> None:
         # An import can notice an undone fix, and that event is not the agent's first.
         self._closes_on_first_event = False
         await self.app.push_screen(ImportDialog(self))
 
-    def do_app_quit(self) -> None:
+    def action_app_quit(self) -> None:
         self.app.exit()
 
-    async def perform(self, action_id: str) -> None:
-        # A key of the console behind this dialog goes straight there.
-        if action_id.startswith("view.") or action_id in (
-            "app.help",
-            "app.palette",
-            "app.theme",
-            "app.projects",
-        ):
+    async def action_perform(self, action_id: str) -> None:
+        if action_id.startswith(_MAIN_SCREEN_ACTIONS):
             self.close()
-            await self.opener.perform(action_id)
+            await self.opener.action_perform(action_id)
         else:
-            await super().perform(action_id)
+            await super().action_perform(action_id)
 
 
 def _sessions(store: Store, caller: Caller) -> tuple[int, bool]:

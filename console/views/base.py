@@ -1,36 +1,32 @@
 """What every view shares: panes that fit the width, and moving, searching and copying among them."""
 
-from typing import TYPE_CHECKING, ClassVar, Self, cast
+from typing import ClassVar, Self, cast
 
-from textual.app import ComposeResult, SuspendNotSupported
+from textual.app import ComposeResult
 from textual.widget import Widget
 
-from hardwon.console.actions import UnavailableError
+from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.context import AppContext
-from hardwon.console.desktop import editor_command, run_editor
+from hardwon.console.editors import editor_command, run_editor
+from hardwon.console.keymap import bindings
 from hardwon.console.render.hunks import first_changed_line
 from hardwon.console.render.text import short_id
-from hardwon.console.widgets.header import Hint
+from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.paged_list import PagedList
-from hardwon.console.widgets.pane import Pane
+from hardwon.console.widgets.pane import MEDIUM, WIDE, Pane
+from hardwon.console.widgets.row_list import RowList
+from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.reads.memories import find_memory, is_rejected, kind_of
 from hardwon.engine.reads.records import FileChange
 
-if TYPE_CHECKING:
-    from hardwon.console.main_screen import MainScreen
-
-MEDIUM, WIDE = 100, 160
-
 
 class View(Widget):
-    """A subclass sets `NAME` and `panes`, and is listed in `registry` with its actions.
+    """A subclass sets `NAME`, `BINDINGS` and `panes`, and has its actions in `console/actions.py`."""
 
-    Its style sheet sees the class `-narrow`, `-medium` or `-wide`, or `-single` while one pane shows.
-    """
-
-    DEFAULT_CSS = "View { height: 1fr; }"
-
+    BINDINGS = bindings("pane.", "copy.")
     NAME: ClassVar[str]
+    # Why the details cannot be opened while the list is empty.
+    NOTHING_TO_OPEN: ClassVar[str] = ""
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
@@ -63,7 +59,8 @@ class View(Widget):
 
     async def selected_ids(self) -> list[str]:
         """Return the ids of the marked memories, else of the one in focus."""
-        raise NotImplementedError
+        first = self.panes[0]
+        return await first.selected_ids() if isinstance(first, PagedList) else []
 
     def restore_position(self, other: Self) -> None:
         """Start where the view that this one replaces was, with none of its text."""
@@ -75,13 +72,19 @@ class View(Widget):
 
     def visible_panes(self, width: int) -> list[Pane]:
         """Return the panes to show. A narrow screen has the list or its details, never both."""
+        if self.is_empty:
+            return self.panes[:1]
         if width >= MEDIUM:
             return self.panes
         return self.panes[1:] if self._active else self.panes[:1]
 
     @property
-    def main(self) -> "MainScreen":
-        return cast("MainScreen", self.screen)
+    def screen(self) -> ConsoleScreen:
+        return cast(ConsoleScreen, super().screen)
+
+    @property
+    def is_empty(self) -> bool:
+        return isinstance(self.panes[0], RowList) and not self.panes[0].rows
 
     @property
     def active(self) -> Pane:
@@ -103,8 +106,17 @@ class View(Widget):
             pane.set_class(pane is self.active, "-active")
 
     def activate(self, index: int) -> None:
+        if index and self.is_empty:
+            raise UnavailableError(self.NOTHING_TO_OPEN)
         self._active = index
         self.arrange_panes()
+
+    def on_rows_changed(self) -> None:
+        """Textual calls this after the handler of the same name in a subclass."""
+        if self.is_empty:
+            self.activate(0)
+        self.arrange_panes()
+        self.update_labels()
 
     def hints(self) -> list[Hint]:
         pane = self.active
@@ -121,18 +133,13 @@ class View(Widget):
     def open_file(self, root: str, change: FileChange) -> None:
         """Give the terminal to the person's editor, at the first changed line."""
         command = editor_command(root, change.path, first_changed_line(change.diff))
-        try:
-            with self.app.suspend():
-                failure = run_editor(command)
-        except SuspendNotSupported:
-            raise UnavailableError("This terminal cannot be handed to an editor.") from None
-        if failure:
-            raise UnavailableError(failure)
+        self.screen.hand_over_terminal(lambda: run_editor(command))
+
+    async def show_chain(self, chain_id: str) -> None:
+        await self.run_action(f"screen.show_chain({chain_id!r})")
 
     async def toggle_rejection(self, memory_id: str, action: str) -> None:
         """Withhold a memory from agents, or give it back."""
-        from hardwon.engine.notes.rejecting import reject_memory
-
         # Read again, since the row may not yet show what the last key did.
         undo = is_rejected(await self.context.backend.read(find_memory, memory_id))
         memory = await self.context.backend.change(reject_memory, memory_id, undo=undo)
@@ -140,11 +147,11 @@ class View(Widget):
         self.reload()
         if not undo:
             again = self.context.keymap.key(action)
-            self.main.footer.say(f"Rejected {name}: withheld from agents. {again} takes that back.")
+            self.screen.show_message(f"Rejected {name}: withheld from agents. {again} takes that back.")
         elif is_rejected(memory):
             raise UnavailableError(f"The {name} has its fix from a rejected chain. Take that one's rejection back.")
         else:
-            self.main.footer.say(f"Agents can see {name} again.")
+            self.screen.show_message(f"Agents can see {name} again.")
 
     def on_pane_pressed(self, event: Pane.Pressed) -> None:
         try:
@@ -152,30 +159,38 @@ class View(Widget):
         except UnavailableError:
             pass  # Its rows went between the last frame and the click.
 
-    def do_pane_open(self) -> None:
-        self.do_pane_right()
+    async def action_copy_text(self) -> None:
+        if not self.screen.copy_selection():
+            self.screen.copy(*await self.copy(markdown=False))
 
-    def do_pane_back(self) -> None:
+    async def action_copy_markdown(self) -> None:
+        text, name = await self.copy(markdown=True)
+        self.screen.copy(text, f"{name} as Markdown")
+
+    def action_pane_open(self) -> None:
+        self.action_pane_right()
+
+    def action_pane_back(self) -> None:
         if self.active.clear():
             return
         if self._zoomed:
-            self.do_pane_zoom()
+            self.action_pane_zoom()
         else:
             self.activate(0)
 
-    def do_pane_next(self) -> None:
+    def action_pane_next(self) -> None:
         self.activate((self._active + 1) % len(self.panes))
 
-    def do_pane_previous(self) -> None:
+    def action_pane_previous(self) -> None:
         self.activate((self._active - 1) % len(self.panes))
 
-    def do_pane_left(self) -> None:
+    def action_pane_left(self) -> None:
         self.activate(max(0, self._active - 1))
 
-    def do_pane_right(self) -> None:
+    def action_pane_right(self) -> None:
         self.activate(min(self._active + 1, len(self.panes) - 1))
 
-    def do_pane_zoom(self) -> None:
+    def action_pane_zoom(self) -> None:
         if not self._zoomed and self.has_class("-single"):
             raise UnavailableError("This pane already has the whole screen.")
         self._zoomed = not self._zoomed

@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from rich.text import Text
+from textual import on
 
-from hardwon.console.actions import UnavailableError
+from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.context import AppContext
+from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Document, Prose, error_line
 from hardwon.console.render.chains import TimelineRow, chain_heading, chain_row, net_document, timeline, timeline_row
 from hardwon.console.render.diff import Diff
@@ -14,12 +16,12 @@ from hardwon.console.render.text import is_today, short_id
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
-from hardwon.console.widgets.header import Hint
 from hardwon.console.widgets.paged_list import PagedList
-from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.row_list import RowList, RowsChanged
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.notes.draft import Draft
+from hardwon.engine.notes.lessons import draft_lesson
+from hardwon.engine.notes.write import add_note
 from hardwon.engine.reads.chains import chain_history
 from hardwon.engine.reads.live import Row, Spot, chains_page, count_chains
 from hardwon.engine.reads.records import ChainHistory, ChainRecord, FileChange
@@ -34,11 +36,8 @@ _WHEN_EMPTY = (
 
 class ChainsView(View):
     NAME = "chains"
-    # At 160 columns the diff gets 115, the least that holds two sides of 55.
-    DEFAULT_CSS = """
-    ChainsView.-medium > .chains { dock: left; width: 38%; }
-    ChainsView.-wide > .diff { dock: right; width: 64%; min-width: 115; height: 100%; }
-    """
+    NOTHING_TO_OPEN = "There is no chain to open."
+    BINDINGS = bindings("chains.")
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
@@ -48,14 +47,14 @@ class ChainsView(View):
         self.panes = [self.chains, self.timeline, self.diff]
         self.history: ChainHistory | None = None
         # The timeline's cursor when all edits were asked for. They show until it moves.
-        self._net_at: int | None = None
+        self._net_diff_at: int | None = None
         # The row shown first. While the cursor stays there, it moves on as the chain grows.
         self._first = 0
         self._history_loader = ThrottledWorker(self, self._load_history)
 
     @property
-    def _net(self) -> bool:
-        return self._net_at == self.timeline.cursor
+    def _shows_net_diff(self) -> bool:
+        return self._net_diff_at == self.timeline.cursor
 
     def _draw_chain(self, row: Row[ChainRecord], width: int) -> Text:
         return chain_row(row.record, width, self.context.now(), with_project=self.context.backend.caller.all_projects)
@@ -63,14 +62,6 @@ class ChainsView(View):
     def _draw_timeline_row(self, step: TimelineRow, width: int) -> Text:
         now = self.context.now()
         return timeline_row(step, width, now, dated=not is_today(self.timeline.rows[0].at, now))
-
-    def visible_panes(self, width: int) -> list[Pane]:
-        return super().visible_panes(width) if self.chains.rows else [self.chains]
-
-    def activate(self, index: int) -> None:
-        if index and self.chains.current is None:
-            raise UnavailableError("There is no chain to open.")
-        super().activate(index)
 
     def arrange_panes(self) -> None:
         super().arrange_panes()
@@ -88,7 +79,7 @@ class ChainsView(View):
         try:
             await self.context.backend.read(chain_history, item)
         except HardwonError:
-            self.context.typeahead.drop()
+            self.context.keys.discard_waiting()
             key = self.context.keymap.key("app.projects")
             raise UnavailableError(f"Chain {short_id(item)} is not here. {key} shows all projects.") from None
         self.chains.search("")
@@ -96,16 +87,14 @@ class ChainsView(View):
         if self.chains.current:
             self.activate(1)
 
-    def on_rows_changed(self, event: RowsChanged) -> None:
+    @on(RowsChanged)
+    def _follow_cursor(self, event: RowsChanged) -> None:
         if event.pane is self.chains:
-            if self.chains.current is None:
-                self.activate(0)
-            if (self.chains.current and self.chains.current.record) != (self.history and self.history.chain):
+            selected = self.chains.current and self.chains.current.record
+            if selected != (self.history and self.history.chain):
                 self._history_loader.request()
-        elif not self._net:
-            self._net_at = None
-        self.arrange_panes()
-        self.update_labels()
+        elif not self._shows_net_diff:
+            self._net_diff_at = None
 
     async def _load_history(self) -> None:
         row, before = self.chains.current, self.history
@@ -121,19 +110,19 @@ class ChainsView(View):
             rows, first = timeline(self.history)
             same = before is not None and before.chain.id == self.history.chain.id
             cursor = self.timeline.cursor if same and self.timeline.cursor != self._first else first
-            self._first, self._net_at = first, cursor if self._net and same else None
+            self._net_diff_at = cursor if self._shows_net_diff and same else None
+            self._first = first
             self.timeline.set_heading(*chain_heading(self.history.chain))
             self.timeline.set_rows(rows, cursor)
             self.arrange_panes()
 
     def update_labels(self) -> None:
-        window, history, step = self.chains.window, self.history, self.timeline.current
-        place = f"{window.offset + self.chains.cursor + 1:,} of {window.total:,}" if window else ""
-        self.chains.update_labels("Chains", "" if self.chains.filter else place, _WHEN_EMPTY)
+        history, step = self.history, self.timeline.current
+        self.chains.update_labels("Chains", self.chains.position, _WHEN_EMPTY)
         self.timeline.set_title(f"Chain {short_id(history.chain.id)}: {history.chain.command}" if history else "")
         hidden = len(self.timeline.rows) > self.timeline.page
         self.timeline.set_status(f"{self.timeline.cursor + 1} of {len(self.timeline.rows)}" if hidden else "")
-        if history and self._net:
+        if history and self._shows_net_diff:
             self.diff.show(net_document(history))
         else:
             self.diff.show(step.document if step else Document())
@@ -146,7 +135,7 @@ class ChainsView(View):
         own: list[Hint] = ["chains.lesson", ("chains.reject", "restore" if row and row.record.rejected else "reject")]
         if not self.diff.display:
             return own if row else []
-        net = ("chains.net", "one attempt" if self._net else "all edits")
+        net = ("chains.net", "one attempt" if self._shows_net_diff else "all edits")
         return ["chains.previous_attempt", "chains.next_attempt", net, "chains.open_file", *own]
 
     async def copy(self, *, markdown: bool) -> tuple[str, str]:
@@ -155,9 +144,6 @@ class ChainsView(View):
         chains = await self.chains.selected()
         text = "\n".join(map(chain_markdown if markdown else chain_text, chains))
         return text, "the chain" if len(chains) == 1 else counted(len(chains), "chain")
-
-    async def selected_ids(self) -> list[str]:
-        return await self.chains.selected_ids()
 
     async def _current_history(self) -> ChainHistory:
         self._history_loader.request()
@@ -168,7 +154,7 @@ class ChainsView(View):
 
     async def _step(self, direction: int) -> None:
         await self._current_history()
-        self._net_at = None
+        self._net_diff_at = None
         self._show_diff()
         self.timeline.move_cursor(self.timeline.cursor + direction)
 
@@ -176,15 +162,15 @@ class ChainsView(View):
         if not self.diff.display:
             self.activate(self.panes.index(self.diff))
 
-    async def do_chains_previous_attempt(self) -> None:
+    async def action_chains_previous_attempt(self) -> None:
         await self._step(-1)
 
-    async def do_chains_next_attempt(self) -> None:
+    async def action_chains_next_attempt(self) -> None:
         await self._step(1)
 
-    async def do_chains_net(self) -> None:
+    async def action_chains_net(self) -> None:
         await self._current_history()
-        self._net_at = None if self._net else self.timeline.cursor
+        self._net_diff_at = None if self._shows_net_diff else self.timeline.cursor
         self._show_diff()
         self.update_labels()
 
@@ -194,13 +180,11 @@ class ChainsView(View):
             raise UnavailableError("No chain is selected.")
         return self.chains.current.record.id
 
-    async def do_chains_reject(self) -> None:
+    async def action_chains_reject(self) -> None:
         await self.toggle_rejection(await self._current_id(), "chains.reject")
 
-    async def do_chains_lesson(self) -> None:
+    async def action_chains_lesson(self) -> None:
         from hardwon.console.dialogs.editor import Edit, open_editor
-        from hardwon.engine.notes.lessons import draft_lesson
-        from hardwon.engine.notes.write import add_note
 
         backend, notes_key = self.context.backend, self.context.keymap.key("view.notes")
         history = await backend.read(chain_history, await self._current_id())
@@ -214,9 +198,9 @@ class ChainsView(View):
             return f"Saved the lesson as note {short_id(added.id)}. {notes_key} shows it."
 
         lesson = replace(lesson, reach="project", confidence="high" if chain.status == "resolved" else "medium")
-        await open_editor(self.main, Edit(chain.id, f"Lesson from chain {short_id(chain.id)}", lesson, save))
+        await open_editor(self.screen, Edit(chain.id, f"Lesson from chain {short_id(chain.id)}", lesson, save))
 
-    async def do_chains_open_file(self) -> None:
+    async def action_chains_open_file(self) -> None:
         history = await self._current_history()
         await self.diff.wait_until_loaded()
         blocks = [*self.diff.visible_blocks(), *self.diff.document.blocks]

@@ -2,19 +2,18 @@
 
 from rich.text import Text
 
-from hardwon.console.actions import UnavailableError
+from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.context import AppContext
+from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Document, Prose
 from hardwon.console.render.events import entry_document, entry_row, entry_text, entry_word
 from hardwon.console.render.export import entry_markdown
 from hardwon.console.render.text import is_today
 from hardwon.console.throttle import ThrottledWorker
-from hardwon.console.views.base import WIDE, View
+from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
-from hardwon.console.widgets.header import Hint
 from hardwon.console.widgets.paged_list import PagedList
-from hardwon.console.widgets.pane import Pane
-from hardwon.console.widgets.row_list import RowsChanged
+from hardwon.console.widgets.pane import WIDE, Pane
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.reads.live import LAST, Entry, Row, Spot, count_live, count_live_after, live_page
 from hardwon.engine.reads.records import Drop, EventRecord, FileChange
@@ -26,11 +25,8 @@ _MAX_COUNTED = 10_000
 
 class LiveView(View):
     NAME = "live"
-    DEFAULT_CSS = """
-    LiveView { layout: horizontal; }
-    LiveView.-wide > .events { width: 3fr; }
-    LiveView.-wide > .detail { width: 2fr; }
-    """
+    NOTHING_TO_OPEN = "There is no event to open."
+    BINDINGS = bindings("live.")
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
@@ -40,7 +36,7 @@ class LiveView(View):
         self._dated = False
         # Rows name their client once a second one has been seen.
         self._clients: set[str] = set()
-        # The newest row that has been in sight, and how many came after it.
+        # The newest row that has been on screen, and how many came after it.
         self._seen: Spot | None = None
         self._unseen = 0
         self._counter = ThrottledWorker(self, self._count_unseen)
@@ -53,14 +49,12 @@ class LiveView(View):
 
     def visible_panes(self, width: int) -> list[Pane]:
         # Rows keep the whole width until their details are asked for.
-        if self.active is self.events and (width < WIDE or not self.events.rows):
+        if self.active is self.events and width < WIDE:
             return [self.events]
         return super().visible_panes(width)
 
     def activate(self, index: int) -> None:
-        if index and self.events.current is None:
-            raise UnavailableError("There is no event to open.")
-        if index:
+        if index and not self.is_empty:
             # What is being read must not be replaced by the next arrival.
             self.events.pause()
         super().activate(index)
@@ -80,7 +74,7 @@ class LiveView(View):
             return  # The list meets the same fault, and reports it.
         self.update_labels()
 
-    def on_rows_changed(self, event: RowsChanged) -> None:
+    def on_rows_changed(self) -> None:
         events, now = self.events, self.context.now()
         if events.rows:
             last = events.rows[min(events.top + events.page, len(events.rows)) - 1].spot
@@ -96,10 +90,6 @@ class LiveView(View):
                 self._clients.update(row.record.client for row in events.rows if isinstance(row.record, EventRecord))
                 if len(self._clients) > 1:
                     events.redraw()
-        else:
-            self.activate(0)
-        self.arrange_panes()
-        self.update_labels()
 
     def update_labels(self) -> None:
         row = self.events.current
@@ -174,20 +164,20 @@ class LiveView(View):
             raise UnavailableError("A gap holds nothing to forget.")
         return ids
 
-    async def do_live_follow(self) -> None:
+    async def action_live_follow(self) -> None:
         if self.events.following:
             self.events.pause()
         else:
             self.activate(0)
             await self.events.go_to(LAST)
 
-    async def do_live_chain(self) -> None:
+    async def action_live_chain(self) -> None:
         chain = self._chain()
         if chain is None:
             raise UnavailableError("This row is in no chain. Chains hold failed runs and the attempts between them.")
-        await self.main.reveal("chains", chain)
+        await self.show_chain(chain)
 
-    async def do_live_reject(self) -> None:
+    async def action_live_reject(self) -> None:
         entry = self.events.current and self.events.current.record
         memory = entry.id if isinstance(entry, EventRecord) else self._chain()
         if memory is None:
@@ -196,7 +186,7 @@ class LiveView(View):
         self.events.pause()
         await self.toggle_rejection(memory, "live.reject")
 
-    def do_live_open_file(self) -> None:
+    def action_live_open_file(self) -> None:
         edit = self._edit()
         if edit is None:
             raise UnavailableError("Only an edit has a file to open.")

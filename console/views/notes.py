@@ -5,19 +5,17 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from hardwon.console.actions import UnavailableError
+from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.context import AppContext
+from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Document, Prose
+from hardwon.console.render.memories import read_document
 from hardwon.console.render.notes import note_markdown, note_row, note_text
 from hardwon.console.render.text import short_id
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.views.base import View
-from hardwon.console.views.details import details_of
 from hardwon.console.widgets.document_pane import DocumentPane
-from hardwon.console.widgets.header import Hint
 from hardwon.console.widgets.paged_list import PagedList
-from hardwon.console.widgets.pane import Pane
-from hardwon.console.widgets.row_list import RowsChanged
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.rejecting import reject_memories
@@ -45,7 +43,8 @@ _DONE = {
 
 class NotesView(View):
     NAME = "notes"
-    DEFAULT_CSS = "NotesView { layout: horizontal; }"
+    NOTHING_TO_OPEN = "There is no note to open."
+    BINDINGS = bindings("notes.")
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
@@ -58,35 +57,25 @@ class NotesView(View):
     def _draw(self, row: Row[NoteRecord], width: int) -> Text:
         return note_row(row.record, width, self.context.now(), with_project=self.context.backend.caller.all_projects)
 
-    def visible_panes(self, width: int) -> list[Pane]:
-        return super().visible_panes(width) if self.notes.rows else [self.notes]
-
-    def activate(self, index: int) -> None:
-        if index and self.notes.current is None:
-            raise UnavailableError("There is no note to open.")
-        super().activate(index)
-
     def reload(self) -> None:
         self.notes.reload()
         self._detail_loader.request()
 
-    def on_rows_changed(self, event: RowsChanged) -> None:
-        if self.notes.current is None:
-            self.activate(0)
+    def on_rows_changed(self) -> None:
         self._detail_loader.request()
-        self.arrange_panes()
-        self.update_labels()
 
     async def _load_detail(self) -> None:
         row = self.notes.current
-        self.detail.show(await details_of(self.context.backend, row.record.id) if row else Document())
+        if row is None:
+            self.detail.show(Document())
+        else:
+            await self.detail.show_when_read(self.context.backend.read(read_document, row.record.id))
 
     def update_labels(self) -> None:
-        window, key = self.notes.window, self.context.keymap.key
-        place = f"{window.offset + self.notes.cursor + 1:,} of {window.total:,}" if window else ""
+        key = self.context.keymap.key
         advice = f"Press {key('notes.add')} to write one. What an agent proposes waits in Review."
         when_empty = (Prose("No notes yet.", "strong"), Prose(), Prose(advice, "muted"))
-        self.notes.update_labels("Notes", "" if self.notes.filter else place, when_empty)
+        self.notes.update_labels("Notes", self.notes.position, when_empty)
 
     def hints(self) -> list[Hint]:
         if self.notes.marks:
@@ -119,9 +108,6 @@ class NotesView(View):
         notes = await self._selected(only_current=self.active is self.detail)
         return "\n".join(map(note_markdown if markdown else note_text, notes)), _name(notes)
 
-    async def selected_ids(self) -> list[str]:
-        return await self.notes.selected_ids()
-
     async def _change(self, action: str, notes: Sequence[NoteRecord] = ()) -> None:
         notes = notes or await self._selected()
         ids = [note.id for note in notes]
@@ -133,54 +119,54 @@ class NotesView(View):
             self.notes.clear()
         self.reload()
         await self.notes.wait_until_loaded()
-        self.main.footer.say(_DONE[action].format(_name(notes)))
+        self.screen.show_message(_DONE[action].format(_name(notes)))
 
-    async def do_notes_archive(self) -> None:
+    async def action_notes_archive(self) -> None:
         await self._change("archive")
 
-    async def do_notes_restore(self) -> None:
+    async def action_notes_restore(self) -> None:
         await self._change("restore")
 
-    async def do_notes_promote(self) -> None:
+    async def action_notes_promote(self) -> None:
         await self._change("promote")
 
-    async def do_notes_demote(self) -> None:
+    async def action_notes_demote(self) -> None:
         await self._change("demote")
 
-    async def do_notes_pin(self) -> None:
+    async def action_notes_pin(self) -> None:
         notes = await self._selected()
         await self._change("unpin" if all(note.pinned for note in notes) else "pin", notes)
 
-    async def do_notes_done(self) -> None:
+    async def action_notes_done(self) -> None:
         notes = await self._selected()
         await self._change("reopen" if all(note.done for note in notes) else "done", notes)
 
-    async def do_notes_reject(self) -> None:
+    async def action_notes_reject(self) -> None:
         notes = await self._selected()
         await self._change("restore" if all(note.status == "rejected" for note in notes) else "reject", notes)
 
-    async def do_notes_mark_all(self) -> None:
+    async def action_notes_mark_all(self) -> None:
         page = await self.context.backend.read(notes_page, self.notes.filter, FIRST, sys.maxsize)
         self.notes.marks = {row.spot.id: row.spot for row in page.rows}
         self.notes.refresh()
         self.update_labels()
 
-    async def do_notes_add(self) -> None:
+    async def action_notes_add(self) -> None:
         from hardwon.console.dialogs.editor import Edit, open_editor
 
-        main = self.main
+        screen = self.screen
 
         async def save(draft: Draft) -> str:
-            added = await main.context.backend.change(add_note, draft)
-            if isinstance(view := main.view, NotesView):
-                view.notes.search("")
-                await view.notes.go_to(Spot(added.id))
+            added = await screen.context.backend.change(add_note, draft)
+            notes = screen.query_one(NotesView).notes
+            notes.search("")
+            await notes.go_to(Spot(added.id))
             return f"Added note {short_id(added.id)}."
 
         blank = Draft("", kind="finding", reach="project", confidence="high")
-        await open_editor(self.main, Edit("new note", "New note", blank, save))
+        await open_editor(self.screen, Edit("new note", "New note", blank, save))
 
-    async def do_notes_edit(self, *, outside: bool = False) -> None:
+    async def action_notes_edit(self, *, outside: bool = False) -> None:
         from hardwon.console.dialogs.editor import Edit, open_editor
 
         [note] = await self._selected(only_current=True)
@@ -191,15 +177,15 @@ class NotesView(View):
             return "Nothing changed." if saved.revision == note.revision else f"Saved as version {saved.revision}."
 
         edit = Edit(note.id, f"Edit note {short_id(note.id)}", draft_of(note), save)
-        await open_editor(self.main, edit, outside=outside)
+        await open_editor(self.screen, edit, outside=outside)
 
-    async def do_notes_edit_outside(self) -> None:
-        await self.do_notes_edit(outside=True)
+    async def action_notes_edit_outside(self) -> None:
+        await self.action_notes_edit(outside=True)
 
-    async def do_notes_link(self) -> None:
+    async def action_notes_link(self) -> None:
         from hardwon.console.dialogs.link import LinkDialog
 
-        await self.app.push_screen(LinkDialog(self.main, await self._selected()))
+        await self.app.push_screen(LinkDialog(self.screen, await self._selected()))
 
 
 def _name(notes: Sequence[NoteRecord]) -> str:

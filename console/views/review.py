@@ -5,22 +5,24 @@ is never swapped by a write from outside, and a refusal drops the keys that were
 """
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from typing import Self
 
-from hardwon.console.actions import UnavailableError
+from textual import work
+from textual.strip import Strip
+
+from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.context import AppContext
+from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Centred, Document, Prose, no_highlight
 from hardwon.console.render.notes import note_markdown, note_text
 from hardwon.console.render.review import candidate_document, evidence_document
 from hardwon.console.review_queue import Candidate, ReviewQueue, read_candidate
 from hardwon.console.throttle import ThrottledWorker
-from hardwon.console.views.base import MEDIUM, View
+from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
-from hardwon.console.widgets.header import Hint
-from hardwon.console.widgets.pane import Pane
-from hardwon.console.widgets.watched import CandidatePane
+from hardwon.console.widgets.pane import MEDIUM, Pane, is_too_small
 from hardwon.engine.faults import HardwonError, StoreError
 from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.review import accept, accept_edited, mark_shown, reject, undo_decision
@@ -32,11 +34,46 @@ from hardwon.engine.text import counted
 
 # The rows that a long candidate leaves for its evidence when they are stacked.
 _MIN_EVIDENCE_ROWS = 8
+_WAIT_SECONDS = 5
+
+
+class CandidatePane(DocumentPane):
+    """Knows when its document has really been in front of the person, and calls `drawn` then."""
+
+    def __init__(self, context: AppContext, drawn: Callable[[], None]) -> None:
+        super().__init__(context)
+        self._drawn = drawn
+        self._subject = ""
+        self._painted = asyncio.Event()
+
+    def line(self, y: int) -> Strip:
+        if self._subject != self.document.subject and self.is_laid_out and self._is_visible():
+            self._subject = self.document.subject
+            self._drawn()
+            self._painted.set()
+        return super().line(y)
+
+    def _is_visible(self) -> bool:
+        return self.display and self.screen.is_active and not is_too_small(self.app.size)
+
+    def forget_drawing(self) -> None:
+        self._subject = ""
+        self.refresh()
+
+    async def is_drawn(self) -> bool:
+        """Wait until the document is on screen, and say whether it got there."""
+        if self._is_visible() and self._subject != self.document.subject:
+            self._painted.clear()
+            self.refresh()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._painted.wait(), _WAIT_SECONDS)
+        return self._is_visible() and self._subject == self.document.subject
 
 
 class ReviewView(View):
     NAME = "review"
-    DEFAULT_CSS = "ReviewView.-medium, ReviewView.-wide { layout: horizontal; }"
+    NOTHING_TO_OPEN = "There is no candidate, and so no evidence."
+    BINDINGS = bindings("review.")
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
@@ -58,13 +95,12 @@ class ReviewView(View):
         self._lock = asyncio.Lock()
         self._loader = ThrottledWorker(self, self._load)
 
+    @property
+    def is_empty(self) -> bool:
+        return self.candidate is None
+
     def visible_panes(self, width: int) -> list[Pane]:
         return self.panes if self.candidate else [self.candidate_pane]
-
-    def activate(self, index: int) -> None:
-        if index and self.candidate is None:
-            raise UnavailableError("There is no candidate, and so no evidence.")
-        super().activate(index)
 
     def arrange_panes(self) -> None:
         super().arrange_panes()
@@ -89,22 +125,23 @@ class ReviewView(View):
             was_idle = self._is_pinned and self.candidate is None and self._caller == self.context.backend.caller
             await self._read()
             self._arrived_unasked |= was_idle and self.candidate is not None
-        self.main.footer.update()
+        self.refresh_bindings()
 
     async def _read(self) -> None:
         backend, queue, before = self.context.backend, self.queue, self.candidate
         caller = backend.caller
-        held = before if self._is_pinned and caller == self._caller else None
+        pinned = before if self._is_pinned and caller == self._caller else None
         try:
             pending = {note.id: note for note in await backend.read(review_queue)}
             if caller != self._caller:
                 queue.ids.clear()
-            queue.follow(list(pending), keep_first=held is not None)
-            note = held.note if held else pending[queue.ids[0]] if queue.ids else None
+            queue.follow(list(pending), keep_first=pinned is not None)
+            first = pending.get(queue.ids[0]) if queue.ids else None
+            note = pinned.note if pinned else first
             self.candidate = await backend.read(read_candidate, note) if note else None
             self._track = None if note else await backend.read(curator_track)
         except HardwonError as error:
-            self.candidate, self._problem = held, str(error)
+            self.candidate, self._problem = pinned, str(error)
         else:
             self._caller, self._problem, self._is_pinned = caller, "", self.display
             if (before and before.note) != note:
@@ -163,10 +200,11 @@ class ReviewView(View):
     def _was_drawn(self) -> None:
         if self._arrived_unasked:
             self._arrived_unasked = False
-            self.context.typeahead.drop()
+            self.context.keys.discard_waiting()
         if self.candidate is not None:
-            self.run_worker(self._mark_shown(self.candidate.note.id))
+            self._mark_shown(self.candidate.note.id)
 
+    @work
     async def _mark_shown(self, note_id: str) -> None:
         try:
             await self.context.backend.change(mark_shown, note_id)
@@ -182,9 +220,9 @@ class ReviewView(View):
             if self.candidate is None:
                 raise UnavailableError(self._problem or "There is no candidate to decide.")
             if not await self.candidate_pane.is_drawn():
-                self.context.typeahead.drop()
+                self.context.keys.discard_waiting()
                 raise UnavailableError("The candidate is not in sight, so nothing was decided.")
-            if self.context.typeahead.is_dropped:
+            if self.context.keys.is_current_discarded:
                 raise UnavailableError("This candidate has only just arrived. Read it, then press the key again.")
             yield self.candidate
 
@@ -208,29 +246,29 @@ class ReviewView(View):
         await self._read()
         if not self._is_gone:
             await self._move_on()
-        self.context.typeahead.drop()
+        self.context.keys.discard_waiting()
 
     async def _move_on(self) -> None:
         self._is_pinned = False
         await self._read()
 
-    async def _press(self, verdict: str) -> None:
+    async def _decide_current(self, verdict: str) -> None:
         async with self._on_screen() as candidate:
             if self._is_gone:
                 await self._move_on()
             else:
                 await self._decide(candidate, verdict)
 
-    async def do_review_accept(self) -> None:
-        await self._press("accepted")
+    async def action_review_accept(self) -> None:
+        await self._decide_current("accepted")
 
-    async def do_review_reject(self) -> None:
-        await self._press("rejected")
+    async def action_review_reject(self) -> None:
+        await self._decide_current("rejected")
 
-    async def do_review_skip(self) -> None:
-        await self._press("skipped")
+    async def action_review_skip(self) -> None:
+        await self._decide_current("skipped")
 
-    async def do_review_reach(self) -> None:
+    async def action_review_reach(self) -> None:
         async with self._on_screen() as candidate:
             if candidate.note.proposal:
                 raise UnavailableError("A proposal keeps its note's reach. Change that in Notes.")
@@ -242,23 +280,21 @@ class ReviewView(View):
             self._reach = choices[choices.index(self._reach) + 1] if self._reach in choices else None
             self.update_labels()
 
-    async def do_review_edit(self, *, outside: bool = False) -> None:
+    async def action_review_edit(self, *, outside: bool = False) -> None:
         from hardwon.console.dialogs.editor import Edit, open_editor
 
         async with self._on_screen() as candidate:
             if candidate.note.proposal and candidate.note.proposal.action != "merge":
                 raise UnavailableError("This proposal has no words of its own to edit.")
             draft = self._reach or draft_of(candidate.note)
-        main, note, target = self.main, candidate.note, candidate.target
+        screen, note, target = self.screen, candidate.note, candidate.target
 
         async def save(draft: Draft) -> str:
-            view = main.views[ReviewView.NAME]
-            assert isinstance(view, ReviewView)
-            await view._accept_edited(note, target, draft)
+            await screen.query_one(ReviewView)._accept_edited(note, target, draft)
             return ""
 
         edit = Edit(candidate.note.id, f"Edit: {self.candidate_pane.document.title}", draft, save, "save and accept")
-        await open_editor(self.main, edit, outside=outside, beside=True)
+        await open_editor(self.screen, edit, outside=outside, beside=True)
 
     async def _accept_edited(self, note: NoteRecord, target: NoteRecord | None, draft: Draft) -> None:
         async with self._lock:
@@ -268,10 +304,10 @@ class ReviewView(View):
                 # A forget started the walk afresh while the editor was open.
                 await self.context.backend.change(accept_edited, note, target, draft)
 
-    async def do_review_edit_outside(self) -> None:
-        await self.do_review_edit(outside=True)
+    async def action_review_edit_outside(self) -> None:
+        await self.action_review_edit(outside=True)
 
-    async def do_review_undo(self) -> None:
+    async def action_review_undo(self) -> None:
         async with self._lock:
             if not self.queue.decisions:
                 raise UnavailableError("There is nothing to undo.")
@@ -284,12 +320,12 @@ class ReviewView(View):
                 if not isinstance(error, StoreError):
                     del self.queue.decisions[note_id]
                     self.update_labels()
-                self.context.typeahead.drop()
+                self.context.keys.discard_waiting()
                 raise
             self.queue.step_back()
             await self._move_on()
 
-    async def do_review_again(self) -> None:
+    async def action_review_again(self) -> None:
         async with self._lock:
             if "skipped" not in self.queue.decisions.values():
                 raise UnavailableError("Nothing has been skipped.")
@@ -302,12 +338,12 @@ class ReviewView(View):
         chains = [memory.id for memory in evidence if isinstance(memory, ChainRecord)]
         return next(iter(chains + [m.chain for m in evidence if isinstance(m, EventRecord) and m.chain]), None)
 
-    async def do_review_chain(self) -> None:
+    async def action_review_chain(self) -> None:
         async with self._on_screen():
             chain = self._chain()
         if chain is None:
             raise UnavailableError("This candidate has no chain in its evidence.")
-        await self.main.reveal("chains", chain)
+        await self.show_chain(chain)
 
     async def selected_ids(self) -> list[str]:
         async with self._on_screen() as candidate:

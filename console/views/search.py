@@ -2,18 +2,16 @@
 
 from rich.text import Text
 
-from hardwon.console.actions import UnavailableError
+from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.context import AppContext
+from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Document, Prose
-from hardwon.console.render.memories import memory_copy
+from hardwon.console.render.memories import memory_copy, read_document
 from hardwon.console.render.search import Result, agent_document, result_row, why_document
 from hardwon.console.throttle import ThrottledWorker
-from hardwon.console.views.base import MEDIUM, View
-from hardwon.console.views.details import details_of
+from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
-from hardwon.console.widgets.header import Hint
-from hardwon.console.widgets.pane import Pane
-from hardwon.console.widgets.row_list import RowsChanged
+from hardwon.console.widgets.pane import MEDIUM, Pane
 from hardwon.console.widgets.search_results import SearchResults
 from hardwon.engine.reads.memories import is_rejected, kind_of
 from hardwon.engine.reads.records import ChainRecord, EventRecord
@@ -22,11 +20,8 @@ from hardwon.engine.text import counted
 
 class SearchView(View):
     NAME = "search"
-    DEFAULT_CSS = """
-    SearchView.-medium > .results, SearchView.-wide > .results { dock: left; width: 50%; }
-    SearchView.-narrow > .why, SearchView.-wide > .why { height: 6; }
-    SearchView.-medium > .why { height: 8; }
-    """
+    NOTHING_TO_OPEN = "There is no hit to open."
+    BINDINGS = bindings("search.")
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
@@ -42,7 +37,7 @@ class SearchView(View):
 
     def enter(self) -> None:
         if not self.results.search_text:
-            self.main.do_find_start()
+            self.screen.action_find_start()
 
     def visible_panes(self, width: int) -> list[Pane]:
         if not self.results.rows:
@@ -51,21 +46,12 @@ class SearchView(View):
             return self.panes
         return [self.detail] if self.active is self.detail else [self.results, self.why]
 
-    def activate(self, index: int) -> None:
-        if index and self.results.result is None:
-            raise UnavailableError("There is no hit to open.")
-        super().activate(index)
-
     def reload(self) -> None:
         self.results.reload()
         self.update_labels()
 
-    def on_rows_changed(self, event: RowsChanged) -> None:
-        if self.results.result is None:
-            self.activate(0)
+    def on_rows_changed(self) -> None:
         self._detail_loader.request()
-        self.arrange_panes()
-        self.update_labels()
 
     async def _load_detail(self) -> None:
         result, answer = self.results.result, self.results.answer
@@ -74,7 +60,7 @@ class SearchView(View):
         elif self._as_agent and not self.context.backend.caller.all_projects:
             self.detail.show(agent_document(answer))
         else:
-            self.detail.show(await details_of(self.context.backend, result.memory.id))
+            await self.detail.show_when_read(self.context.backend.read(read_document, result.memory.id))
 
     def update_labels(self) -> None:
         results, answer = self.results, self.results.answer
@@ -83,7 +69,10 @@ class SearchView(View):
         parts = [f"{len(results.marks)} marked"] if results.marks else []
         if answer is not None:
             parts.append(counted(len(answer.hits), "hit"))
-            parts += ["searching…"] if not results.is_final else ["words only"] if self.context.sample else []
+            if not results.is_final:
+                parts.append("searching…")
+            elif self.context.sample:
+                parts.append("words only")
         results.set_status(" · ".join(parts))
         remarks = self._remarks()
         results.set_notice(*remarks)
@@ -93,7 +82,8 @@ class SearchView(View):
     def _remarks(self) -> list[Block]:
         results, answer = self.results, self.results.answer
         if not results.search_text.strip():
-            advice = f"Press {self.context.keymap.key('find.start')} and type." if not self.main.footer.prompt else ""
+            is_typing = self.screen.status_bar.is_prompting
+            advice = "" if is_typing else f"Press {self.context.keymap.key('find.start')} and type."
             return [
                 Prose(f"Ask what an agent might ask. {advice}".strip(), "strong"),
                 Prose(),
@@ -131,9 +121,9 @@ class SearchView(View):
 
     def _chain(self) -> str | None:
         memory = self.results.result and self.results.result.memory
-        return (
-            memory.id if isinstance(memory, ChainRecord) else memory.chain if isinstance(memory, EventRecord) else None
-        )
+        if isinstance(memory, ChainRecord):
+            return memory.id
+        return memory.chain if isinstance(memory, EventRecord) else None
 
     async def copy(self, *, markdown: bool) -> tuple[str, str]:
         if isinstance(self.active, DocumentPane) and not markdown:
@@ -150,12 +140,12 @@ class SearchView(View):
         self._as_agent = as_agent
         self._detail_loader.restart()
 
-    def do_pane_back(self) -> None:
-        super().do_pane_back()
+    def action_pane_back(self) -> None:
+        super().action_pane_back()
         if self.active is self.results:
             self._show_detail(as_agent=False)
 
-    def do_search_agent_text(self) -> None:
+    def action_search_agent_text(self) -> None:
         if self.context.backend.caller.all_projects:
             key = self.context.keymap.key("app.projects")
             raise UnavailableError(f"An agent reads only its own project. Press {key} to go back to this one.")
@@ -164,13 +154,13 @@ class SearchView(View):
         self.activate(self.panes.index(self.detail))
         self._show_detail(as_agent=not self._as_agent)
 
-    async def do_search_chain(self) -> None:
+    async def action_search_chain(self) -> None:
         chain = self._chain()
         if chain is None:
             raise UnavailableError("This hit is in no chain.")
-        await self.main.reveal("chains", chain)
+        await self.show_chain(chain)
 
-    async def do_search_reject(self) -> None:
+    async def action_search_reject(self) -> None:
         if self.results.result is None:
             raise UnavailableError("There is no hit to reject.")
         await self.toggle_rejection(self.results.result.memory.id, "search.reject")

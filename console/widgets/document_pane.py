@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Awaitable
 from itertools import accumulate, count
 
 from rich.style import Style
@@ -10,12 +11,15 @@ from textual.strip import Strip
 
 from hardwon.console.actions import UnavailableError
 from hardwon.console.context import AppContext
-from hardwon.console.render.blocks import Block, Document
+from hardwon.console.keymap import bindings
+from hardwon.console.render.blocks import Block, Document, error_line
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.widgets.pane import Pane
+from hardwon.engine.faults import HardwonError
 
 
 class DocumentPane(Pane):
+    BINDINGS = bindings("find.next", "find.previous")
     search_verb = "find"
     search_example = "text to highlight"
 
@@ -41,6 +45,13 @@ class DocumentPane(Pane):
                 self._layout.restart()
             else:
                 self._layout.request()
+
+    async def show_when_read(self, reading: Awaitable[Document]) -> None:
+        """What cannot be read gives the reason in its place."""
+        try:
+            self.show(await reading)
+        except HardwonError as error:
+            self.show(Document(blocks=(error_line(error),)))
 
     def set_status_prefix(self, remark: str) -> None:
         """Put some words in the border, before the place in the document."""
@@ -128,28 +139,28 @@ class DocumentPane(Pane):
         self._go_to_match(order[(order.index(self._match) + direction) % len(order)])
         self.scroll_lines(0)
 
-    async def do_find_next(self) -> None:
+    async def action_find_next(self) -> None:
         await self._step(1)
 
-    async def do_find_previous(self) -> None:
+    async def action_find_previous(self) -> None:
         await self._step(-1)
 
-    def do_move_up(self) -> None:
+    def action_move_up(self) -> None:
         self.scroll_lines(-1)
 
-    def do_move_down(self) -> None:
+    def action_move_down(self) -> None:
         self.scroll_lines(1)
 
-    def do_move_page_up(self) -> None:
+    def action_move_page_up(self) -> None:
         self.scroll_lines(1 - self.size.height)
 
-    def do_move_page_down(self) -> None:
+    def action_move_page_down(self) -> None:
         self.scroll_lines(self.size.height - 1)
 
-    def do_move_first(self) -> None:
+    def action_move_first(self) -> None:
         self.scroll_lines(-self.top)
 
-    def do_move_last(self) -> None:
+    def action_move_last(self) -> None:
         self.scroll_lines(len(self._lines))
 
 

@@ -1,39 +1,31 @@
-"""The header and the footer: one row each, whose parts can be clicked."""
+"""The top row: a tab for each view, the project, and how capture is doing."""
 
-from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from rich.text import Text
 from textual import events
 from textual.strip import Strip
-from textual.timer import Timer
 from textual.widget import Widget
 
-from hardwon.console.actions import ActionClicked
+from hardwon.console.actions import VIEWS
 from hardwon.console.context import AppContext
-from hardwon.console.render.blocks import wrap
 from hardwon.console.render.text import age, fit, inline
-from hardwon.console.widgets.prompt import Prompt
+from hardwon.console.widgets.pane import ActionRequested
 
 # Some text, and the action that a click on it asks for.
 Part = tuple[Text, str]
-# An action's id, alone or with the word that suits the moment.
-Hint = str | tuple[str, str]
 
 # What the project and the capture state need beside each form of the tabs, with a count of candidates.
 _WIDE_STATUS_CELLS, _NARROW_STATUS_CELLS = 34, 24
-_MESSAGE_SECONDS = 8
-_MESSAGE_LINES = 4
-_LEADS = {"good": "✓ ", "warning": "! ", "bad": "✗ "}
 
 
-class Bar(Widget):
+class Header(Widget):
     ALLOW_SELECT = False
-    DEFAULT_CSS = "Bar { height: 1; }"
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self.context = context
+        self.active = ""
         self._drawn: list[Part] = []
 
     def update(self) -> None:
@@ -41,12 +33,8 @@ class Bar(Widget):
         if self._parts() != self._drawn:
             self.refresh()
 
-    def sides(self) -> tuple[list[Part], list[Part]]:
-        """Return what goes against the left edge, and against the right."""
-        raise NotImplementedError
-
     def _parts(self) -> list[Part]:
-        left, right = self.sides()
+        left, right = self._sides()
         return [*left, (Text(" " * (self.size.width - _width(left + right))), ""), *right]
 
     def render_line(self, y: int) -> Strip:
@@ -60,25 +48,16 @@ class Bar(Widget):
             edge += text.cell_len
             if event.x < edge:
                 if action:
-                    self.post_message(ActionClicked(action))
+                    self.post_message(ActionRequested(action))
                 return
 
-
-class Header(Bar):
-    def __init__(self, context: AppContext, tabs: dict[str, str]) -> None:
-        super().__init__(context)
-        self._tabs = tabs
-        self.active = ""
-
-    def sides(self) -> tuple[list[Part], list[Part]]:
+    def _sides(self) -> tuple[list[Part], list[Part]]:
+        """Return what goes against the left edge, and against the right."""
         # The form follows from the width alone, so that tabs do not jump about as the state changes.
-        width, names = self.size.width, sum(len(title) for title in self._tabs.values())
-        is_wide = width >= names + 4 * len(self._tabs) + _WIDE_STATUS_CELLS
-        tabs = (
-            self._wide_tabs()
-            if is_wide
-            else self._narrow_tabs(width >= names + 2 * len(self._tabs) + _NARROW_STATUS_CELLS)
-        )
+        width, names = self.size.width, sum(len(title) for title in VIEWS.values())
+        is_wide = width >= names + 4 * len(VIEWS) + _WIDE_STATUS_CELLS
+        has_titles = width >= names + 2 * len(VIEWS) + _NARROW_STATUS_CELLS
+        tabs = self._wide_tabs() if is_wide else self._narrow_tabs(has_titles)
         caller, capture = self.context.backend.caller, self.context.capture
         room = width - _width(tabs) - 1 - is_wide
         project = Text("all projects" if caller.all_projects else inline(caller.place.name), "strong")
@@ -94,9 +73,9 @@ class Header(Bar):
 
     def _wide_tabs(self) -> list[Part]:
         tabs = []
-        for name, title in self._tabs.items():
+        for name, title in VIEWS.items():
             key = "".join(f"{key} " for key in self.context.keymap.keys(f"view.{name}")[:1])
-            tab = Text.assemble((f" {key}", "key"), title, *self._mark(name, " "), " ")
+            tab = Text.assemble((f" {key}", "key"), title, *self._tab_badge(name, " "), " ")
             tabs.append((Text(tab.plain, "tab") if name == self.active else tab, f"view.{name}"))
         return tabs
 
@@ -104,17 +83,17 @@ class Header(Bar):
         """Neighbours share one space, and a key touches its title."""
         tabs: list[Part] = []
         follows_active = False
-        for name, title in self._tabs.items():
+        for name, title in VIEWS.items():
             key = "".join(key for key in self.context.keymap.keys(f"view.{name}")[:1] if len(key) == 1)
             is_active = name == self.active
             shown = title if has_titles or is_active or not key else ""
-            tab = Text.assemble((key, "key"), shown, *self._mark(name, ""))
+            tab = Text.assemble((key, "key"), shown, *self._tab_badge(name, ""))
             tabs.append((Text(" ", "tab" if is_active or follows_active else ""), f"view.{name}"))
             tabs.append((Text(tab.plain, "tab") if is_active else tab, f"view.{name}"))
             follows_active = is_active
         return [*tabs, (Text(" ", "tab" if follows_active else ""), "")]
 
-    def _mark(self, name: str, gap: str) -> list[tuple[str, str]]:
+    def _tab_badge(self, name: str, gap: str) -> list[tuple[str, str]]:
         capture = self.context.capture
         if name == "review" and capture.pending:
             return [(f"{gap}({capture.pending:,})", "")]
@@ -124,8 +103,9 @@ class Header(Bar):
         capture, now = self.context.capture, self.context.now()
         if capture.store_error:
             since = self.context.read_at and age(self.context.read_at, now)
-            rows = "" if not since else f", {since} old" if brief else f", rows are {since} old"
-            return Text(f"! store busy{rows}", "warning") if capture.busy else Text(f"✗ store unusable{rows}", "bad")
+            rows = f", {since} old" if brief else f", rows are {since} old"
+            problem, style = ("! store busy", "warning") if capture.busy else ("✗ store unusable", "bad")
+            return Text(problem + rows if since else problem, style)
         if capture.paused:
             return Text(f"! {capture.paused} paused", "warning")
         if self.context.sample:
@@ -138,90 +118,19 @@ class Header(Bar):
             return Text(f"✗ {count} failing" if brief else inline(f"✗ failing: {', '.join(capture.failing)}"), "bad")
         if capture.connected is None:
             return Text("starting", "muted")
-        if capture.last_live_at is None:
-            waiting = "◦ waiting" if brief else "◦ waiting for the first event"
-            state = Text(waiting if capture.connected else "◦ no agent" if brief else "◦ no agent connected", "warning")
+        if capture.last_live_at is None and capture.connected:
+            state = Text("◦ waiting" if brief else "◦ waiting for the first event", "warning")
+        elif capture.last_live_at is None:
+            state = Text("◦ no agent" if brief else "◦ no agent connected", "warning")
         else:
-            apart = ("◦ no agent" if brief else "◦ not connected", "warning")
-            lead = ("● capturing", "good") if capture.connected or capture.shell_only else apart
-            state = Text.assemble(
-                lead, ("" if brief else f", last {_rounded_age(capture.last_live_at, now)} ago", "muted")
-            )
+            disconnected = ("◦ no agent" if brief else "◦ not connected", "warning")
+            lead = ("● capturing", "good") if capture.connected or capture.shell_only else disconnected
+            last = "" if brief else f", last {_rounded_age(capture.last_live_at, now)} ago"
+            state = Text.assemble(lead, (last, "muted"))
         if not capture.drops:
             return state
         dropped = Text(f"! {capture.drops:,} dropped", "warning")
         return dropped if brief else Text.assemble(state, " ", dropped)
-
-
-class Footer(Bar):
-    """Shows what is being typed, else the last result, else hints."""
-
-    def __init__(self, context: AppContext, hints: Callable[[], Sequence[Hint]], always: Sequence[Hint] = ()) -> None:
-        super().__init__(context)
-        self.prompt: Prompt | None = None
-        self._hints, self._always = hints, always
-        self._message: Text | None = None
-        self._expiry: Timer | None = None
-
-    @property
-    def has_message(self) -> bool:
-        return self._message is not None
-
-    def say(self, message: str, style: str = "good") -> None:
-        """Show a result until the next key. Good news also goes by itself."""
-        self.dismiss()
-        self._message = Text(_LEADS.get(style, "") + inline(message), style)
-        if style == "good":
-            self._expiry = self.set_timer(_MESSAGE_SECONDS, self.dismiss)
-        self.on_resize()
-
-    def dismiss(self) -> None:
-        if self._message is None:
-            return
-        if self._expiry is not None:
-            self._expiry.stop()
-        self._message = self._expiry = None
-        self.on_resize()
-
-    def on_resize(self) -> None:
-        # A fault's remedy comes last, so a long message takes more rows rather than lose its end.
-        self.styles.height = max(1, len(self._message_lines()))
-        self.refresh()
-
-    def _message_lines(self) -> list[Text]:
-        if self._message is None:
-            return []
-        return wrap(self._message, max(20, self.size.width - 3 - _width(self._draw(self._always[:1]))))[:_MESSAGE_LINES]
-
-    def render_line(self, y: int) -> Strip:
-        if y == 0:
-            return super().render_line(y)
-        return self.context.theme.strip(
-            Text.assemble(" ", *self._message_lines()[y : y + 1]), self.size.width, under="bar"
-        )
-
-    def sides(self) -> tuple[list[Part], list[Part]]:
-        width = self.size.width
-        if self._message is not None:
-            return [(Text.assemble(" ", self._message_lines()[0]), "")], self._draw(self._always[:1])
-        hints = self._draw(self._hints())
-        if self.prompt is not None:
-            room = width - _width(hints) - 2
-            return [(Text.assemble(" ", fit(self.prompt.draw(room), room)), "")], hints
-        always = self._draw(self._always)
-        # Whole hints go, the last first; the first of `always` never does.
-        while _width(hints + always) > width and (hints or len(always) > 1):
-            (always if len(always) > 1 and len(hints) <= 4 else hints).pop()
-        return hints, always
-
-    def _draw(self, hints: Sequence[Hint]) -> list[Part]:
-        parts = []
-        keymap = self.context.keymap
-        for hint in hints:
-            action, word = (hint, keymap.actions[hint].hint) if isinstance(hint, str) else hint
-            for key in keymap.keys(action)[:1]:
-                parts.append((Text.assemble(" ", (key, "key"), f" {word} " if word else ""), action))
-        return parts
 
 
 def _rounded_age(at: datetime, now: datetime) -> str:

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from hardwon.console.actions import UnavailableError
 from hardwon.console.context import AppContext
+from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Prose
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.widgets.row_list import RowList, RowsChanged
@@ -20,6 +21,7 @@ T = TypeVar("T")
 
 
 class PagedList(RowList[Row[T]], Generic[T]):
+    BINDINGS = bindings("rows.mark")
     search_verb = "filter"
     search_example = "word  !word  status:fail  file:cart"
 
@@ -48,6 +50,13 @@ class PagedList(RowList[Row[T]], Generic[T]):
         self._destination: Spot | None = None if can_follow else FIRST
         self._loader = ThrottledWorker(self, self._load)
         self._counter = ThrottledWorker(self, self._recount)
+
+    @property
+    def position(self) -> str:
+        """Where the cursor is in the whole list. With a filter, the count of matches stands in for it."""
+        if self.window is None or self.filter:
+            return ""
+        return f"{self.window.offset + self.cursor + 1:,} of {self.window.total:,}"
 
     def reload(self) -> None:
         self._loader.request()
@@ -82,8 +91,9 @@ class PagedList(RowList[Row[T]], Generic[T]):
         self.post_message(RowsChanged(self))
 
     async def _load(self) -> None:
-        asked, goal = self.current, self._destination
-        spot = LAST if self.following else goal or (asked.spot if asked else LAST if self._can_follow else FIRST)
+        row_before, destination = self.current, self._destination
+        start = LAST if self._can_follow else FIRST
+        spot = LAST if self.following else destination or (row_before.spot if row_before else start)
         # Following needs one screen; browsing needs one either side to move into.
         span = self.app.size.height * (1 if self.following else 2)
         was_following = self.following
@@ -94,16 +104,16 @@ class PagedList(RowList[Row[T]], Generic[T]):
             self.set_rows(() if isinstance(error, FilterError) else self.rows, self.cursor, self.top)
             return
         self.problem, self._destination = None, None
-        cursor, held = window.cursor, self.current
-        if not self.following and goal is None and held and (held is not asked or was_following):
+        cursor, row_now = window.cursor, self.current
+        if not self.following and destination is None and row_now and (row_now is not row_before or was_following):
             # The cursor moved during the read, and its row decides where it belongs now.
-            cursor = next((n for n, row in enumerate(window.rows) if row.spot.id == held.spot.id), -1)
+            cursor = next((n for n, row in enumerate(window.rows) if row.spot.id == row_now.spot.id), -1)
             if cursor < 0:
                 self._loader.request()
                 return
         if self.following:
             cursor = len(window.rows) - 1
-        line = self.page // 2 if goal else self.cursor - self.top
+        line = self.page // 2 if destination else self.cursor - self.top
         self.window = window
         self.set_rows(window.rows, cursor, max(0, cursor - line))
 
@@ -150,16 +160,16 @@ class PagedList(RowList[Row[T]], Generic[T]):
             return self.window.more_before and self.top + count < 0
         return self.window.more_after and self.top + self.page + count > len(self.rows)
 
-    async def do_move_first(self) -> None:
+    async def action_move_first(self) -> None:
         await self.go_to(FIRST)
 
-    async def do_move_last(self) -> None:
+    async def action_move_last(self) -> None:
         await self.go_to(LAST)
 
     def is_marked(self, row: Row[T]) -> bool:
         return row.spot.id in self.marks
 
-    async def do_rows_mark(self) -> None:
+    async def action_rows_mark(self) -> None:
         if self.current is None:
             raise UnavailableError("There is no row to mark.")
         spot = self.current.spot

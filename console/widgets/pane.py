@@ -10,31 +10,33 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from hardwon.console.context import AppContext
+from hardwon.console.keymap import bindings
 from hardwon.console.render.text import inline
 
+MIN_SIZE = (60, 16)
+# The terminal's widths from which a list has its details beside it, and from which there is room for three panes.
+MEDIUM, WIDE = 100, 160
 _WHEEL_LINES = 3
 
 
-class Pane(Widget):
-    """Panes never take Textual's focus, which is lost with the terminal's. One has the class `-active`."""
+def is_too_small(size: tuple[int, int]) -> bool:
+    return size[0] < MIN_SIZE[0] or size[1] < MIN_SIZE[1]
 
-    DEFAULT_CSS = """
-    Pane {
-        width: 1fr;
-        height: 1fr;
-        background: $background;
-        border: round $border-blurred;
-        border-title-color: $text-muted;
-        border-subtitle-color: $text-muted;
-    }
-    Pane.-active {
-        border: heavy $border;
-        border-title-color: $border;
-        border-title-style: bold;
-        border-subtitle-color: $foreground;
-    }
-    """
 
+class ActionRequested(Message):
+    """The mouse asked for what a key would do."""
+
+    def __init__(self, action: str) -> None:
+        super().__init__()
+        self.action = action
+
+
+class Pane(Widget, can_focus=True):
+    """The one that keys act on has the class `-active`, which it keeps while the prompt has the focus."""
+
+    # A click goes to the view, which may refuse it.
+    FOCUS_ON_CLICK = False
+    BINDINGS = bindings("move.")
     # What the search key does here; empty if it does nothing.
     search_verb = ""
     search_example = ""
@@ -51,7 +53,7 @@ class Pane(Widget):
         self._labels = ["", ""]
 
     def line(self, y: int) -> Strip:
-        """Draw a line of what is in sight."""
+        """Draw a line of what is on screen."""
         raise NotImplementedError
 
     def scroll_lines(self, count: int) -> None:

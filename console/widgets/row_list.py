@@ -8,11 +8,10 @@ from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
-from hardwon.console.actions import ActionClicked
 from hardwon.console.context import AppContext
 from hardwon.console.render.blocks import Block, no_highlight
 from hardwon.console.render.text import fit
-from hardwon.console.widgets.pane import Pane
+from hardwon.console.widgets.pane import ActionRequested, Pane
 
 T = TypeVar("T")
 
@@ -42,7 +41,8 @@ class RowList(Pane, Generic[T]):
         self._draw = draw
         self._heading: tuple[Block, ...] = ()
         self._notice: tuple[Block, ...] = ()
-        self._fixed: list[Text] = []
+        # The heading or the notice, laid out.
+        self._fixed_lines: list[Text] = []
         self._painted: tuple[object, ...] = ()
         self._strips: dict[tuple[T, str, bool], Strip] = {}
 
@@ -52,8 +52,8 @@ class RowList(Pane, Generic[T]):
 
     @property
     def page(self) -> int:
-        """How many rows are in sight."""
-        return max(1, self.size.height - len(self._fixed))
+        """How many rows are on screen."""
+        return max(1, self.size.height - len(self._fixed_lines))
 
     def is_marked(self, row: T) -> bool:
         return False
@@ -70,7 +70,7 @@ class RowList(Pane, Generic[T]):
         self.rows, self.top = rows, top
         self._lay_out()
         self.move_cursor(cursor)
-        # Keeping only what is in sight bounds the cache, and lets go of text that was erased.
+        # Keeping only what is on screen bounds the cache, and lets go of text that was erased.
         on_screen = set(rows[self.top : self.top + self.page])
         self._strips = {key: strip for key, strip in self._strips.items() if key[0] in on_screen}
 
@@ -94,10 +94,10 @@ class RowList(Pane, Generic[T]):
         self.cursor = max(0, min(cursor, len(self.rows) - 1))
         if self.size.height:
             self._scroll_to_cursor()
-        # Most reloads change nothing that is in sight.
-        sight = (self.cursor - self.top, self._fixed, *self.rows[self.top : self.top + self.page])
-        if sight != self._painted:
-            self._painted = sight
+        # Most reloads change nothing that is on screen.
+        painted = (self.cursor - self.top, self._fixed_lines, *self.rows[self.top : self.top + self.page])
+        if painted != self._painted:
+            self._painted = painted
             self.refresh()
         self.post_message(RowsChanged(self))
 
@@ -110,9 +110,10 @@ class RowList(Pane, Generic[T]):
         if not self.rows and self._notice:
             lines = _lines(self._notice, width - 6)
             margin = " " * ((width - 2 - max(line.cell_len for line in lines)) // 2)
-            self._fixed = [Text()] * ((height - len(lines)) // 3) + [Text.assemble(margin, x) for x in lines]
+            blank_above = [Text()] * ((height - len(lines)) // 3)
+            self._fixed_lines = blank_above + [Text.assemble(margin, line) for line in lines]
         else:
-            self._fixed = _lines(self._heading, width - 2)[: max(0, height - min(len(self.rows), _MIN_ROWS))]
+            self._fixed_lines = _lines(self._heading, width - 2)[: max(0, height - min(len(self.rows), _MIN_ROWS))]
 
     def redraw(self) -> None:
         self._strips.clear()
@@ -127,9 +128,9 @@ class RowList(Pane, Generic[T]):
 
     def line(self, y: int) -> Strip:
         width, theme = self.size.width, self.context.theme
-        index = self.top + y - len(self._fixed)
-        if y < len(self._fixed):
-            return theme.strip(Text.assemble(" ", self._fixed[y]), width)
+        index = self.top + y - len(self._fixed_lines)
+        if y < len(self._fixed_lines):
+            return theme.strip(Text.assemble(" ", self._fixed_lines[y]), width)
         if index >= len(self.rows):
             return Strip.blank(width, theme.style("text"))
         row = self.rows[index]
@@ -155,35 +156,35 @@ class RowList(Pane, Generic[T]):
         # Textual would select all the text on a double click.
         event.prevent_default()
         offset = event.get_content_offset(self)
-        if offset is None or offset.y < len(self._fixed) or self.screen.get_selected_text():
+        if offset is None or offset.y < len(self._fixed_lines) or self.screen.get_selected_text():
             return
-        index = self.top + offset.y - len(self._fixed)
+        index = self.top + offset.y - len(self._fixed_lines)
         if index < len(self.rows):
             self.move_cursor(index)
             if event.chain == 2:
-                self.post_message(ActionClicked("pane.open"))
+                self.post_message(ActionRequested("pane.open"))
 
     async def move(self, count: int) -> None:
         if abs(count) > 1:
             self.top = max(0, self.top + count)
         self.move_cursor(self.cursor + count)
 
-    async def do_move_up(self) -> None:
+    async def action_move_up(self) -> None:
         await self.move(-1)
 
-    async def do_move_down(self) -> None:
+    async def action_move_down(self) -> None:
         await self.move(1)
 
-    async def do_move_page_up(self) -> None:
+    async def action_move_page_up(self) -> None:
         await self.move(-self.page)
 
-    async def do_move_page_down(self) -> None:
+    async def action_move_page_down(self) -> None:
         await self.move(self.page)
 
-    async def do_move_first(self) -> None:
+    async def action_move_first(self) -> None:
         self.move_cursor(0)
 
-    async def do_move_last(self) -> None:
+    async def action_move_last(self) -> None:
         self.move_cursor(len(self.rows) - 1)
 
 

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from hardwon.console.actions import UnavailableError
 from hardwon.console.context import AppContext
+from hardwon.console.keymap import bindings
 from hardwon.console.render.search import Result, result_rows
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.widgets.row_list import RowList, RowsChanged
@@ -24,6 +25,7 @@ _Query = tuple[str, Caller]
 class SearchResults(RowList[Result | str]):
     """A row that is a string is a heading, which the cursor passes over."""
 
+    BINDINGS = bindings("rows.mark")
     search_verb = "search"
     search_example = "a question, an error or a file"
 
@@ -64,7 +66,7 @@ class SearchResults(RowList[Result | str]):
 
     def reload(self) -> None:
         self._keyword_search.request()
-        # The sample's home has no model. This job is never abandoned, so a slow model holds one reader at most.
+        # The sample's home has no model. This worker is never abandoned, so a slow model holds one reader at most.
         if not self.context.sample:
             self._semantic_search.request()
 
@@ -125,7 +127,7 @@ class SearchResults(RowList[Result | str]):
         marked = [row for row in self.rows if isinstance(row, Result) and self.is_marked(row)]
         return marked or ([self.result] if self.result else [])
 
-    async def do_rows_mark(self) -> None:
+    async def action_rows_mark(self) -> None:
         if self.result is None:
             raise UnavailableError("There is no row to mark.")
         self.marks ^= {self.result.memory.id}

@@ -6,6 +6,7 @@ import time
 from contextlib import asynccontextmanager
 
 from textual import events
+from textual.keys import _character_to_key
 
 from hardwon.console.app import ConsoleApp
 
@@ -32,12 +33,13 @@ class Driver:
         quiet = 0
         while quiet < 2:
             await self.pilot.pause(0.02)
-            quiet = 0 if self.app.workers else quiet + 1
+            # A closing palette holds painting back for a moment.
+            quiet = 0 if self.app.workers or self.app._batch_count else quiet + 1
 
     def key(self, key):
         """Make a key's event, which is stamped with this moment."""
-        key = "space" if key == " " else key
-        return events.Key(key, key if len(key) == 1 else None)
+        character = " " if key == "space" else key if len(key) == 1 else None
+        return events.Key(_character_to_key(character) if character else key, character)
 
     async def press(self, *keys):
         """Send keys all at once, as a fast typist or a slow link would."""
@@ -50,6 +52,7 @@ class Driver:
         # A console that has crashed handles nothing more, and the test must fail rather than wait.
         assert not self.app.return_code, self.app._exception
         await self.settle()
+        assert not self.app.return_code, self.app._exception
 
     async def click(self, text, times=1):
         await self.pilot.click(offset=self.find(text), times=times)

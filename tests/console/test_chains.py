@@ -3,7 +3,7 @@ from contextlib import nullcontext
 import pytest
 
 from hardwon.console.actions import UnavailableError
-from hardwon.console.desktop import editor_command
+from hardwon.console.editors import editor_command
 
 
 def fail(agent, name):

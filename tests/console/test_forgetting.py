@@ -7,8 +7,8 @@ from rich.text import Text
 from textual import events
 from textual.strip import Strip
 
+from hardwon.console.actions import VIEWS
 from hardwon.console.render.blocks import Document
-from hardwon.console.views.registry import VIEWS
 from hardwon.engine.privacy.switches import paused_for
 from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.reads.events import list_events
@@ -37,7 +37,7 @@ async def test_nothing_is_erased_until_the_word_is_typed(console, agent, command
     async with console(size=(80, 24)) as ui:
         await ui.press("d")
         assert "ERASE   1 command" in ui.text
-        assert "> [ Cancel ]" in ui.text
+        assert ui.style_of("[ Cancel ]").reverse
         await ui.press("enter")
         assert "Nothing was erased" in ui.footer
         await ui.press("d")
@@ -74,14 +74,25 @@ async def test_a_hidden_value_is_highlighted_and_can_be_masked(console, agent, c
         assert "too short" in ui.text
         ui.app.post_message(events.Paste(SECRET[1:].upper()))
         await ui.settle()
-        assert "********_" in ui.text
+        assert "•" * 8 + " " in ui.text
         await ui.press("enter")
         assert ui.style_of(SECRET).underline
-        await ui.press("shift+tab", "space")
+        await ui.press("tab", "space")
         assert "MASK    1 command" in ui.text
         await ui.press(*AGREE)
         assert "found no trace" in ui.text
     assert commands() == ["deploy --for <redacted>"]
+
+
+async def test_a_pasted_value_keeps_all_its_lines(console, write, store, person):
+    kept = write("Only the first line", body=f"{SECRET} one")
+    write("Both lines", body=f"{SECRET} one\nand two")
+    async with console(view="notes") as ui:
+        await ui.press("D")
+        ui.app.post_message(events.Paste(f"{SECRET} one\rand two"))
+        await ui.press("enter")
+        await ui.press(*AGREE)
+    assert [note.id for note in list_notes(store, person)] == [kept]
 
 
 async def test_selected_text_is_forgotten_as_a_value(console, agent, write, store, person):

@@ -1,9 +1,10 @@
 import re
 
 import pytest
+from textual import events
 
+from hardwon.console.actions import ACTIONS, VIEWS
 from hardwon.console.app import ConsoleApp
-from hardwon.console.views.registry import ACTIONS, VIEWS
 from hardwon.engine.faults import ConfigError
 from hardwon.engine.goals.planning import add_goal
 from hardwon.engine.notes.draft import Draft
@@ -42,9 +43,15 @@ def test_a_bad_remapping_names_the_file_and_the_cause(store, person, agent, line
     assert store.home.config_file in str(raised.value)
 
 
-async def test_every_action_is_carried_out_somewhere(console, fixed, store, person):
+async def test_every_action_has_a_binding_and_a_method_somewhere(console, fixed, store, person):
     add_note(store, person.as_agent(), Draft("Prices are in cents"))
     add_goal(store, person, "Ship coupons")
+
+    def working(screen):
+        screen.restore_focus()
+        bound = {binding.id for node in screen.focused.ancestors_with_self for _, binding in node._bindings}
+        return {action for action in ACTIONS if action.id in bound and screen.target_of(action)}
+
     handled = set()
     async with console() as ui:
         main = ui.app.main
@@ -54,10 +61,47 @@ async def test_every_action_is_carried_out_somewhere(console, fixed, store, pers
             await ui.settle()
             for index in range(len(main.view.panes)):
                 main.view.activate(index)
-                handled |= {action for action in ACTIONS if main.handler(action)}
+                handled |= working(main)
         await ui.press("4", "e")
-        handled |= {action for action in ACTIONS if ui.app.screen.handler(action)}
+        handled |= working(ui.app.screen)
     assert handled == set(ACTIONS)
+
+
+async def test_keys_can_be_swapped_given_to_an_action_without_one_or_taken_from_the_editor(
+    console, store, fixed, write, note
+):
+    written = write("Use tabs")
+    keys = '"move.up" = "j"\n"move.down" = "k"\n"pause.machine" = ","\n"editor.save" = "ctrl+x"\n"live.chain" = "x"'
+    configure(store, f"[console.keys]\n{keys}\n")
+    async with console() as ui:
+        await ui.press("j")
+        assert "cart.py" in ui.cursor and "edit" in ui.cursor
+        await ui.press("k", ",")
+        assert "pass" in ui.cursor and "machine paused" in ui.lines[0]
+        await ui.press(",", "x")
+        assert "first failure" in ui.text
+        await ui.press("4", "e", *", always", "ctrl+x")
+    assert note(written).headline == "Use tabs, always"
+
+
+async def test_keys_still_reach_the_pane_after_the_terminal_lost_the_focus(console, fixed):
+    async with console() as ui:
+        await ui.press("/", *"car")
+        ui.app.post_message(events.AppBlur())
+        await ui.press("t", "enter", "k")
+        assert "/cart " in ui.text and "edit" in ui.cursor
+
+
+async def test_a_paste_into_the_filter_is_one_printable_line(console, agent):
+    agent.report("echo one two")
+    async with console() as ui:
+        await ui.press("/")
+        ui.app.post_message(events.Paste("one\ntwo"))
+        await ui.press()
+        assert "/ one two" in ui.footer and "1 of 1 match" in ui.text
+        ui.app.post_message(events.Paste("\x1b[2J"))
+        await ui.press()
+        assert "two␛[2J" in ui.footer
 
 
 async def test_help_starts_with_the_view_and_can_be_searched(console, fixed):

@@ -103,8 +103,8 @@ async def test_the_editor_moves_through_wrapped_wide_text_pastes_and_undoes(note
     async with notes((80, 24)) as ui:
         await ui.press("e")
         ui.app.post_message(events.Paste("\r" + "語" * 60 + "\rlast"))
-        await ui.press(*" typo", "ctrl+z", "ctrl+z", "up", "X", "up", "Y", "ctrl+s")
-    assert note(three[0]).body == "語" * 3 + "Y" + "語" * 36 + "X" + "語" * 21 + "\nlast"
+        await ui.press(*" typo", "ctrl+z", "up", "X", "up", "Y", "ctrl+s")
+    assert note(three[0]).body == "語" * 2 + "Y" + "語" * 37 + "X" + "語" * 21 + "\nlast"
 
 
 async def test_notes_are_linked_by_words_or_id_and_unlinked(notes, fixed, store, person, three, note):

@@ -166,6 +166,10 @@ def test_ascii(looks_right, monkeypatch):
     assert looks_right(MEDIUM, "2", theme="colourless")
 
 
+def test_forget_controls_without_colour(looks_right):
+    assert looks_right(SMALL, "Dround cart", "enter", theme="colourless")
+
+
 def test_help(looks_right):
     assert looks_right(SMALL, "?")
 

@@ -96,6 +96,8 @@ async def test_without_colour_the_cursor_and_changed_words_still_show(console, f
         assert ui.style_of('price"]').underline
         await ui.press("t")
         assert "NO_COLOR is set" in ui.footer
+        await ui.press(":", "down")
+        assert ui.style_of("Show Chains").underline and not ui.style_of("Show Live").underline
 
 
 async def test_an_ascii_terminal_gets_only_ascii(console, agent, fixed, monkeypatch):
@@ -104,9 +106,10 @@ async def test_an_ascii_terminal_gets_only_ascii(console, agent, fixed, monkeypa
     async with console() as ui:
         assert "echo cafe ????" in ui.text
         assert {len(line) for line in ui.lines} == {120}
-        for keys in ((), ("2",), ("?",)):
+        for keys in ((), ("2",), ("?",), ("escape", ":"), ("escape", "L"), ("escape", *"Dkey")):
             await ui.press(*keys)
             assert ui.text.isascii()
+        assert "Value (hidden): ***" in ui.text
 
 
 def test_a_utf8_locale_keeps_the_glyphs():

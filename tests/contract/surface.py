@@ -38,7 +38,7 @@ def commands(command=hardwon, path=()):
 
 
 def surface():
-    from hardwon.console.views.registry import ACTIONS
+    from hardwon.console.actions import ACTIONS
 
     names = {*_command_line(), *_tools(), *(f"action {action.id}" for action in ACTIONS)}
     return names | {f"config {key}: {type(default).__name__}" for key, default in DEFAULTS.items()}

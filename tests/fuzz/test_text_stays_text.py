@@ -3,7 +3,7 @@
 import json
 import time
 
-from hardwon.console.views.registry import VIEWS
+from hardwon.console.actions import VIEWS
 from hardwon.engine.reads.caller import Caller
 from tests.console.driver import running
 from tests.fuzz.planted import CODE, CONTROLS, FILES, FOLDER, MARKUP, TEXT, obeyed_lines

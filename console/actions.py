@@ -1,6 +1,7 @@
 """The table of actions, which feeds the bindings, the footer, help, the palette and the manual.
 
-The action `move.up` is carried out by the method `action_move_up` of the active pane, its view or the screen.
+The action `live.follow` is carried out by the method `action_live_follow` of the active pane, its view or the screen.
+Actions that share a method name it in `call`.
 """
 
 from dataclasses import dataclass, replace
@@ -16,16 +17,15 @@ class Action:
     title: str
     # What the footer calls it.
     hint: str = ""
-    # The heading that help files it under. A view's own actions take the view's title.
+    call: str = ""
+    # The heading that help files it under.
     group: str = ""
     # The one view that it works in, if it is not for all.
     view: str = ""
 
     @property
-    def call(self) -> str:
-        """The action as Textual spells it in a binding."""
-        kind, _, name = self.id.partition(".")
-        return f"show_view({name!r})" if kind == "view" else f"{kind}_{name}"
+    def textual_action(self) -> str:
+        return self.call or self.id.replace(".", "_")
 
 
 # What the footer offers: an action's id, alone or with the word that suits the moment.
@@ -44,20 +44,20 @@ _VIEW_ACTIONS = {
         Action("live.reject", "r", "Reject the event, or a recall's chain; or undo that", "reject"),
     ),
     "chains": (
-        Action("chains.previous_attempt", "[", "Show the previous attempt"),
-        Action("chains.next_attempt", "]", "Show the next attempt", "attempt"),
+        Action("chains.previous_attempt", "[", "Show the previous attempt", call="step_attempt(-1)"),
+        Action("chains.next_attempt", "]", "Show the next attempt", "attempt", call="step_attempt(1)"),
         Action("chains.net", "v", "Show all edits as one diff, or one attempt", "all edits"),
         Action("chains.open_file", "o", "Open the changed file in your editor", "open file"),
         Action("chains.lesson", "L", "Draft a lesson from the chain", "lesson"),
         Action("chains.reject", "r", "Reject the chain, or take that back", "reject"),
     ),
     "review": (
-        Action("review.accept", "a", "Accept the candidate", "accept"),
+        Action("review.accept", "a", "Accept the candidate", "accept", call="decide('accepted')"),
         Action("review.edit", "e", "Edit the candidate, then accept it", "edit"),
-        Action("review.edit_outside", "E", "Edit it in your editor, then accept it"),
+        Action("review.edit_outside", "E", "Edit it in your editor, then accept it", call="review_edit(True)"),
         Action("review.reach", "w", "Change who it will reach", "reach"),
-        Action("review.reject", "r", "Reject the candidate", "reject"),
-        Action("review.skip", "s", "Skip it; it stays pending", "skip"),
+        Action("review.reject", "r", "Reject the candidate", "reject", call="decide('rejected')"),
+        Action("review.skip", "s", "Skip it; it stays pending", "skip", call="decide('skipped')"),
         Action("review.undo", "u", "Undo the last decision or skip", "undo"),
         Action("review.again", "S", "Go through the skipped ones again", "skipped again"),
         Action("review.chain", "c", "Show the chain in its evidence", "chain"),
@@ -65,15 +65,15 @@ _VIEW_ACTIONS = {
     "notes": (
         Action("notes.add", "a", "Add a note", "add"),
         Action("notes.edit", "e", "Edit the note", "edit"),
-        Action("notes.edit_outside", "E", "Edit the note in your editor"),
+        Action("notes.edit_outside", "E", "Edit the note in your editor", call="notes_edit(True)"),
         Action("notes.link", "L", "Link notes to another memory, or unlink them", "link"),
-        Action("notes.archive", "x", "Archive notes", "archive"),
-        Action("notes.restore", "u", "Restore archived, rejected or superseded notes", "restore"),
-        Action("notes.promote", "+", "Promote notes to long-term", "promote"),
-        Action("notes.demote", "-", "Demote notes to short-term", "demote"),
-        Action("notes.pin", "*", "Pin notes, or unpin them", "pin"),
-        Action("notes.done", "f", "Mark todos as done, or reopen them", "done"),
-        Action("notes.reject", "r", "Reject notes, or take that back", "reject"),
+        Action("notes.archive", "x", "Archive notes", "archive", call="change('archive')"),
+        Action("notes.restore", "u", "Restore archived, rejected or superseded notes", "restore", "change('restore')"),
+        Action("notes.promote", "+", "Promote notes to long-term", "promote", call="change('promote')"),
+        Action("notes.demote", "-", "Demote notes to short-term", "demote", call="change('demote')"),
+        Action("notes.pin", "*", "Pin notes, or unpin them", "pin", call="change('pin')"),
+        Action("notes.done", "f", "Mark todos as done, or reopen them", "done", call="change('done')"),
+        Action("notes.reject", "r", "Reject notes, or take that back", "reject", call="change('reject')"),
         Action("notes.mark_all", "M", "Mark every note that matches the filter", "mark all"),
     ),
     "search": (
@@ -97,51 +97,72 @@ _VIEW_ACTIONS = {
     ),
 }
 
-_COMMON_ACTIONS = (
-    Action("move.up", "up k", "Move up", group="Move"),
-    Action("move.down", "down j", "Move down", group="Move"),
-    Action("move.page_up", "pageup ctrl+u", "Move up a page", group="Move"),
-    Action("move.page_down", "pagedown ctrl+d", "Move down a page", group="Move"),
-    Action("move.first", "g home", "Go to the first row", group="Move"),
-    Action("move.last", "G end", "Go to the last row", group="Move"),
-    Action("pane.open", "enter", "Open the details", "details", "Panes"),
-    Action("pane.back", "escape", "Go back one step", "back", "Panes"),
-    Action("pane.next", "tab", "Go to the next pane", "pane", "Panes"),
-    Action("pane.previous", "shift+tab", "Go to the previous pane", group="Panes"),
-    Action("pane.left", "left h", "Move one pane towards the list", group="Panes"),
-    Action("pane.right", "right l", "Move one pane towards the details", group="Panes"),
-    Action("pane.zoom", "z", "Zoom the pane, or restore it", "zoom", "Panes"),
-    Action("find.start", "/", "Filter a list, search, or find in a diff or output", "filter", "Find"),
-    Action("find.next", "n", "Go to the next match", "next", "Find"),
-    Action("find.previous", "N", "Go to the previous match", "previous", "Find"),
-    Action("copy.text", "y", "Copy the item, the marked rows or the selection", "copy", "Copy"),
-    Action("copy.markdown", "Y", "Copy the item or the marked rows as Markdown", group="Copy"),
-    Action("rows.mark", "space", "Mark the row, or unmark it", group="Copy"),
-    Action("forget.rows", "d", "Forget the item, the marked rows or the selected text", "forget", "Privacy"),
-    Action("forget.value", "D", "Forget a value, typed at a hidden prompt", group="Privacy"),
-    Action("pause.project", "p", "Pause capture and recall in this project, or resume", "resume", "Privacy"),
-    Action("pause.machine", "", "Pause capture and recall on this machine, or resume", group="Privacy"),
-    Action("editor.save", "ctrl+s", "Save the note being edited", "save", "Editor"),
-    Action("editor.outside", "ctrl+o", "Go on editing in your own editor", "your editor", "Editor"),
-    Action("app.help", "? f1", "Show help", "help", "Console"),
-    Action("app.palette", ": ctrl+p", "Open the command palette", "commands", "Console"),
-    Action("app.theme", "t", "Choose a theme: dark, light or another", group="Console"),
-    Action("app.projects", "P", "Show all projects, or only this one", group="Console"),
-    Action("app.switch", "W", "Switch to another project", group="Console"),
-    Action("app.brief", "B", "Show the brief that the next session will get", "brief", "Console"),
-    Action("app.connect", "C", "Connect an agent, after a preview", "connect", "Console"),
-    Action("app.import", "I", "Import this project's existing sessions", "import", "Console"),
-    Action("app.sharing", "H", "Show the shared stores, and the notes held back", group="Console"),
-    Action("app.model", "", "Fetch the model for search by meaning", group="Console"),
-    Action("app.quit", "q ctrl+q", "Quit", "quit", "Console"),
-)
+_COMMON_ACTIONS = {
+    "Move": (
+        Action("move.up", "up k", "Move up", call="move(-1)"),
+        Action("move.down", "down j", "Move down", call="move(1)"),
+        Action("move.page_up", "pageup ctrl+u", "Move up a page", call="move_page(-1)"),
+        Action("move.page_down", "pagedown ctrl+d", "Move down a page", call="move_page(1)"),
+        Action("move.first", "g home", "Go to the first row"),
+        Action("move.last", "G end", "Go to the last row"),
+    ),
+    "Panes": (
+        Action("pane.open", "enter", "Open the details", "details"),
+        Action("pane.back", "escape", "Go back one step", "back"),
+        Action("pane.next", "tab", "Go to the next pane", "pane", call="cycle(1)"),
+        Action("pane.previous", "shift+tab", "Go to the previous pane", call="cycle(-1)"),
+        Action("pane.left", "left h", "Move one pane towards the list", call="move_across(-1)"),
+        Action("pane.right", "right l", "Move one pane towards the details", call="move_across(1)"),
+        Action("pane.zoom", "z", "Zoom the pane, or restore it", "zoom"),
+    ),
+    "Find": (
+        Action("find.start", "/", "Filter a list, search, or find in a diff or output", "filter"),
+        Action("find.next", "n", "Go to the next match", "next", call="find_again(1)"),
+        Action("find.previous", "N", "Go to the previous match", "previous", call="find_again(-1)"),
+    ),
+    "Copy": (
+        Action("copy.text", "y", "Copy the item, the marked rows or the selection", "copy"),
+        Action("copy.markdown", "Y", "Copy the item or the marked rows as Markdown"),
+        Action("rows.mark", "space", "Mark the row, or unmark it"),
+    ),
+    "Privacy": (
+        Action("forget.rows", "d", "Forget the item, the marked rows or the selected text", "forget"),
+        Action("forget.value", "D", "Forget a value, typed at a hidden prompt"),
+        Action(
+            "pause.project", "p", "Pause capture and recall in this project, or resume", "resume", "pause('project')"
+        ),
+        Action("pause.machine", "", "Pause capture and recall on this machine, or resume", call="pause('machine')"),
+    ),
+    "Editor": (
+        Action("editor.save", "ctrl+s", "Save the note being edited", "save"),
+        Action("editor.outside", "ctrl+o", "Go on editing in your own editor", "your editor"),
+    ),
+    "Console": (
+        Action("app.help", "? f1", "Show help", "help", call="dialog('help')"),
+        Action("app.palette", ": ctrl+p", "Open the command palette", "commands", call="dialog('palette')"),
+        Action("app.theme", "t", "Choose a theme: dark, light or another", call="dialog('theme')"),
+        Action("app.projects", "P", "Show all projects, or only this one"),
+        Action("app.switch", "W", "Switch to another project"),
+        Action("app.brief", "B", "Show the brief that the next session will get", "brief", call="dialog('brief')"),
+        Action("app.connect", "C", "Connect an agent, after a preview", "connect", call="dialog('connect')"),
+        Action("app.import", "I", "Import this project's existing sessions", "import", call="dialog('import')"),
+        Action("app.sharing", "H", "Show the shared stores, and the notes held back", call="dialog('sharing')"),
+        Action("app.model", "", "Fetch the model for search by meaning", call="dialog('model')"),
+        Action("app.quit", "q ctrl+q", "Quit", "quit"),
+    ),
+}
 
 # Each view's title by its name, in the order of the tabs.
 VIEWS = {name: name.capitalize() for name in _VIEW_ACTIONS}
 
+
+def _show_view(name: str, digit: int) -> Action:
+    return Action(f"view.{name}", str(digit), f"Show {VIEWS[name]}", call=f"show_view({name!r})", group="Views")
+
+
 ACTIONS = (
-    *(Action(f"view.{name}", str(n), f"Show {VIEWS[name]}", group="Views") for n, name in enumerate(VIEWS, 1)),
+    *(_show_view(name, digit) for digit, name in enumerate(VIEWS, 1)),
     *(replace(action, group=VIEWS[name], view=name) for name, own in _VIEW_ACTIONS.items() for action in own),
-    *_COMMON_ACTIONS,
+    *(replace(action, group=group) for group, common in _COMMON_ACTIONS.items() for action in common),
 )
 ACTIONS_BY_ID = {action.id: action for action in ACTIONS}

@@ -1,4 +1,4 @@
-"""The Textual app. It wires the parts together, and holds no behaviour of its own."""
+"""The Textual app. It wires the parts together, and routes keys and actions."""
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -53,17 +53,14 @@ class ConsoleApp(App[str], inherit_bindings=False):
         settings = load_settings(home)
         keymap = Keymap(settings["console.keys"], home.config_file)
         self._greeting = (greeting, "told")
+        is_plain = colour_is_off()
         try:
-            palette = (
-                built_in("terminal")
-                if colour_is_off()
-                else load_palette(settings["console.theme"], themes_folder(home))
-            )
+            palette = built_in("terminal") if is_plain else load_palette(settings["console.theme"], themes_folder(home))
         except ConfigError as error:
             palette, self._greeting = built_in("dark"), (f"{error} Using the dark theme.", "bad")
         self._ascii = [AsciiFilter()] if needs_ascii() else []
         # Told that it has ANSI colours, Textual answers NO_COLOR by dropping them rather than with greys.
-        super().__init__(ansi_color=True if colour_is_off() else None)
+        super().__init__(ansi_color=True if is_plain else None)
         keys = KeyQueue(self, self._deliver)
         self.context = AppContext(Backend(store, caller), home, keymap, keys, ThemeStyles(palette), sample, now)
         self.desk = self.context  # The command line closes the backend by this name.
@@ -134,7 +131,7 @@ class ConsoleApp(App[str], inherit_bindings=False):
                 pane.redraw()
 
     def _apply_theme(self, styles: ThemeStyles) -> None:
-        # A new name each time, since a theme's file may have been edited since it was last worn.
+        # A new name each time, since a theme's file may have been edited since it was last applied.
         self._themes_applied += 1
         theme = styles.textual_theme(f"hardwon-{self._themes_applied}")
         self.register_theme(theme)

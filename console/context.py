@@ -61,6 +61,10 @@ class AppContext:
     # Hashes of what each open or unsaved edit started from, by the same key.
     edit_sources: dict[str, frozenset[str]] = field(default_factory=dict)
 
+    @property
+    def all_projects(self) -> bool:
+        return self.backend.caller.all_projects
+
     def is_edit_forgotten(self, subject: str, text: str) -> bool:
         try:
             return is_draft_erased(self.backend.store, subject, self.edit_sources[subject], text)

@@ -29,7 +29,7 @@ _REFUSED = {
 def bindings(*prefixes: str, target: str = "") -> list[BindingType]:
     """Return a binding for each action whose id starts with one of `prefixes`."""
     chosen = (action for action in ACTIONS if action.id.startswith(prefixes))
-    return [Binding(_joined(a.keys.split()), target + a.call, a.title, id=a.id) for a in chosen]
+    return [Binding(_joined(a.keys.split()), target + a.textual_action, a.title, id=a.id) for a in chosen]
 
 
 class Keymap:

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pkgutil import resolve_name
 
+from textual import on
 from textual.app import ComposeResult
 from textual.message import Message
 
@@ -133,10 +134,9 @@ class MainScreen(ConsoleScreen):
         self.view.panes[0].refresh()
         self.monitor.may_be_connected = True
 
-    def on_rows_changed(self, event: RowsChanged) -> None:
-        self.refresh_bindings()
-
-    def on_pane_pressed(self) -> None:
+    @on(RowsChanged)
+    @on(Pane.Pressed)
+    def _update_hints(self) -> None:
         self.refresh_bindings()
 
     @property
@@ -186,27 +186,21 @@ class MainScreen(ConsoleScreen):
         if not (value or ids):
             key = self.context.keymap.key("forget.value")
             raise UnavailableError(f"There is nothing here to forget. Press {key} to forget a value.")
-        await self._open_dialog("forget:ForgetDialog", self.on_store_changed, ids, value)
+        await self.action_dialog("forget", self.on_store_changed, ids, value)
 
     async def action_forget_value(self) -> None:
-        await self._open_dialog("forget:ForgetDialog", self.on_store_changed)
+        await self.action_dialog("forget", self.on_store_changed)
 
-    async def action_pause_project(self) -> None:
-        await self._toggle_pause(project_only=True)
-
-    async def action_pause_machine(self) -> None:
-        await self._toggle_pause(project_only=False)
-
-    async def _toggle_pause(self, *, project_only: bool) -> None:
+    async def action_pause(self, scope: str) -> None:
         backend = self.context.backend
-        scope = await backend.read(paused_for)
-        if scope == "machine" or (scope and project_only):
-            await backend.change(resume, project_only=scope == "project")
-            self.show_message(f"Resumed {_SCOPES[scope]}. What happened meanwhile is never imported.")
+        paused = await backend.read(paused_for)
+        if paused is not None and paused in ("machine", scope):
+            await backend.change(resume, project_only=paused == "project")
+            self.show_message(f"Resumed {_SCOPES[paused]}. What happened meanwhile is never imported.")
         else:
-            await backend.change(pause, project_only=project_only)
-            where, key = _SCOPES["project" if project_only else "machine"], self.context.keymap.key("pause.project")
-            self.show_message(f"Paused capture and recall {where}. Press {key} to resume.")
+            await backend.change(pause, project_only=scope == "project")
+            key = self.context.keymap.key("pause.project")
+            self.show_message(f"Paused capture and recall {_SCOPES[scope]}. Press {key} to resume.")
         self.monitor.check()
 
     def action_app_projects(self) -> None:
@@ -218,7 +212,7 @@ class MainScreen(ConsoleScreen):
         self.on_store_changed()
 
     async def action_app_switch(self) -> None:
-        await self._open_dialog("projects:ProjectDialog", self._switch_project)
+        await self.action_dialog("project", self._switch_project)
 
     async def _switch_project(self, caller: Caller) -> None:
         self.context.backend.caller = caller
@@ -229,40 +223,13 @@ class MainScreen(ConsoleScreen):
     def action_app_quit(self) -> None:
         self.app.exit()
 
-    async def action_app_help(self) -> None:
-        await self._open_dialog("help:HelpDialog")
-
-    async def action_app_palette(self) -> None:
-        await self._open_dialog("palette:PaletteDialog")
-
-    async def action_app_theme(self) -> None:
-        await self._open_dialog("themes:ThemeDialog")
-
-    async def action_app_connect(self) -> None:
-        self._refuse_in_sample()
-        await self._open_dialog("connect:ConnectDialog")
-
-    async def action_app_import(self) -> None:
-        self._refuse_in_sample()
-        await self._open_dialog("importing:ImportDialog")
-
-    async def action_app_brief(self) -> None:
-        await self._open_dialog("brief:BriefDialog")
-
-    async def action_app_model(self) -> None:
-        self._refuse_in_sample()
-        await self._open_dialog("model:ModelDialog")
-
-    async def action_app_sharing(self) -> None:
-        await self._open_dialog("sharing:SharingDialog")
-
-    def _refuse_in_sample(self) -> None:
-        if self.context.sample:
-            raise UnavailableError("This is sample data. Quit, and run hardwon in your own project.")
-
-    async def _open_dialog(self, name: str, *arguments: object) -> None:
+    async def action_dialog(self, name: str, *arguments: object) -> None:
         """A dialog's module loads when it first opens, which the first frame is spared."""
-        await self.app.push_screen(resolve_name(f"hardwon.console.dialogs.{name}")(self, *arguments))
+        if self.context.sample and name in ("connect", "import", "model"):
+            raise UnavailableError("This is sample data. Quit, and run hardwon in your own project.")
+        module = "importing" if name == "import" else name
+        dialog = resolve_name(f"hardwon.console.dialogs.{module}:{name.capitalize()}Dialog")
+        await self.app.push_screen(dialog(self, *arguments))
 
 
 def _make_view(name: str, context: AppContext) -> View:

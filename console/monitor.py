@@ -39,7 +39,7 @@ class CaptureMonitor:
         self._store_changed = True
         # A dialog may have connected an agent.
         self.may_be_connected = True
-        self._maintenance = ThrottledWorker(screen, self._store_spooled_calls)
+        self._maintenance = ThrottledWorker(screen, self._maintain)
         self._health_check = ThrottledWorker(screen, self._check_health)
         # The title of each failing check by its name. Health adds those that are too slow to repeat.
         self._failing: dict[str, str] = {}
@@ -47,14 +47,15 @@ class CaptureMonitor:
 
     def start(self) -> None:
         self._poll()
-        self._screen.set_interval(_POLL_SECONDS, self._poll)
+        screen = self._screen
+        screen.set_interval(_POLL_SECONDS, self._poll)
         if not self._context.sample:
-            self._screen.set_timer(_FIRST_CHECK_SECONDS, self._health_check.request)
-            self._screen.set_interval(_CHECK_SECONDS, self._health_check.request)
-            self._screen.run_worker(self._run_startup_tasks())
-            self._screen.run_worker(self._sync())
+            screen.set_timer(_FIRST_CHECK_SECONDS, self._health_check.request)
+            screen.set_interval(_CHECK_SECONDS, self._health_check.request)
+            screen.run_worker(self._run_startup_tasks())
+            screen.run_worker(self._sync())
             # The engine keeps its own interval. Asking again brings in new commits, and a model fetched since.
-            self._screen.set_interval(_SYNC_SECONDS, lambda: self._screen.run_worker(self._sync()))
+            screen.set_interval(_SYNC_SECONDS, lambda: screen.run_worker(self._sync()))
 
     async def _sync(self) -> None:
         backend = self._context.backend
@@ -110,7 +111,7 @@ class CaptureMonitor:
         connected, shell_only = await asyncio.to_thread(_find_connections, root)
         self._set(replace(self._context.capture, connected=connected, shell_only=shell_only))
 
-    async def _store_spooled_calls(self) -> None:
+    async def _maintain(self) -> None:
         backend, capture = self._context.backend, self._context.capture
         # Nine programs' settings are slow to parse, so the health check takes this over unless a connection is likely.
         if not capture.connected and (capture.last_live_at is None or self.may_be_connected):
@@ -131,11 +132,9 @@ class CaptureMonitor:
     async def _run_startup_tasks(self) -> None:
         backend, screen = self._context.backend, self._screen
         try:
-            if (waiting := await backend.read(_never_imported)) and not screen.status_bar.has_message:
-                offer = f"Press {self._context.keymap.key('app.import')} to import"
-                screen.show_message(
-                    f"Your agents have {counted(waiting, 'transcript')} of this project. {offer}.", "told"
-                )
+            if (waiting := await backend.read(_count_unimported_transcripts)) and not screen.status_bar.has_message:
+                found, key = counted(waiting, "transcript"), self._context.keymap.key("app.import")
+                screen.show_message(f"Your agents have {found} of this project. Press {key} to import.", "told")
             await backend.write(check_fixes, backend.store, backend.caller.place)
         except StoreBusyError:
             pass  # The next start, or the next hook, checks again.
@@ -153,7 +152,7 @@ def _read_capture_status(store: Store, caller: Caller, known: CaptureStatus | No
     return CaptureStatus(last, stopped=stopped, paused=paused, drops=drops, pending=count_candidates(store, caller))
 
 
-def _never_imported(store: Store, caller: Caller) -> int:
+def _count_unimported_transcripts(store: Store, caller: Caller) -> int:
     return 0 if has_imports(store, caller) else len(find_transcripts(store, caller.place))
 
 

@@ -1,4 +1,4 @@
-"""The review walk's place in the queue, and what it reads and writes for one candidate."""
+"""The order of the candidates under review, and what is read for each."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -26,11 +26,16 @@ class ReviewQueue:
         # One of `VERDICTS` for each that was passed, in order.
         self.decisions: dict[str, str] = {}
 
-    def follow(self, pending: Sequence[str], *, keep_first: bool) -> None:
+    @property
+    def skipped(self) -> list[str]:
+        return [note for note, verdict in self.decisions.items() if verdict == "skipped"]
+
+    def update(self, pending: Sequence[str], *, keep_first: bool) -> None:
         """Let go of what was decided elsewhere, and put what is new at the end."""
         waiting = set(pending)
+        # A skip holds while its note is pending, and a decision while its note is not.
         self.decisions = {
-            n: verdict for n, verdict in self.decisions.items() if (n in waiting) == (verdict == "skipped")
+            note: verdict for note, verdict in self.decisions.items() if (note in waiting) == (verdict == "skipped")
         }
         kept = [note for index, note in enumerate(self.ids) if note in waiting or (keep_first and not index)]
         self.ids = list(dict.fromkeys([*kept, *(note for note in pending if note not in self.decisions)]))
@@ -42,8 +47,9 @@ class ReviewQueue:
         self.ids.insert(0, self.decisions.popitem()[0])
 
     def revisit_skipped(self) -> None:
-        self.ids += [note for note, verdict in self.decisions.items() if verdict == "skipped"]
-        self.decisions = {note: verdict for note, verdict in self.decisions.items() if verdict != "skipped"}
+        for note in self.skipped:
+            self.ids.append(note)
+            del self.decisions[note]
 
     def tally(self) -> list[str]:
         counts = Counter(self.decisions.values())
@@ -82,7 +88,7 @@ def _reaches(store: Store, caller: Caller, note: NoteRecord) -> tuple[Draft, ...
     try:
         declared = tuple(sorted(name.casefold() for name in Gate(store.home, caller.place).settings["platforms"]))
     except ConfigError:
-        declared = ()  # Accepting meets the same fault, and reports it.
+        declared = ()  # Accepting meets the same error, and reports it.
     recorded = draft_of(note)
     bare = replace(recorded, projects=(), platforms=())
     choices = [replace(bare, reach="project", projects=(note.project,))] if note.project else []

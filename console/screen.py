@@ -110,7 +110,7 @@ class ConsoleScreen(Screen[object], inherit_bindings=False):
 
     def target_of(self, action: Action) -> DOMNode | None:
         """Return what carries out an action here, from the active pane outwards."""
-        method = "action_" + action.call.partition("(")[0]
+        method = "action_" + action.textual_action.partition("(")[0]
         return next((node for node in self.pane.ancestors_with_self if hasattr(node, method)), None)
 
     async def action_perform(self, action_id: str) -> None:
@@ -121,7 +121,7 @@ class ConsoleScreen(Screen[object], inherit_bindings=False):
             if action_id in ("pane.open", "pane.back"):
                 return
         if target := self.target_of(action):
-            await self.app.run_action(action.call, target)
+            await self.app.run_action(action.textual_action, target)
         elif reason := self.why_unavailable(action):
             raise UnavailableError(reason)
 

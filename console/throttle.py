@@ -33,7 +33,7 @@ class ThrottledWorker:
         self._wanted = True
         self._answered.clear()
         if self._worker is None or self._worker.is_finished:
-            self._worker = self._owner.run_worker(self._run, description="job")
+            self._worker = self._owner.run_worker(self._run)
 
     def restart(self, *, debounce: bool = False) -> None:
         """Abandon the pass under way, whose answer is no longer wanted, and begin another."""

@@ -19,6 +19,8 @@ P = TypeVar("P", bound=Widget)
 class Dialog(ConsoleScreen, Generic[P]):
     CSS_PATH = "dialogs.tcss"
     BINDINGS = bindings("pane.open", "pane.back", "copy.text", "app.quit")
+    # Set where the key that opens the dialog also closes it.
+    NAME = ""
 
     def __init__(self, opener: ConsoleScreen, body: P) -> None:
         super().__init__(opener.context)
@@ -55,6 +57,10 @@ class Dialog(ConsoleScreen, Generic[P]):
 
     def action_pane_back(self) -> None:
         if not (isinstance(self.body, Pane) and self.body.clear()):
+            self.close()
+
+    async def action_dialog(self, name: str) -> None:
+        if name == self.NAME:
             self.close()
 
     def action_app_quit(self) -> None:

@@ -20,6 +20,7 @@ _WHAT_IT_HOLDS = (
 
 
 class BriefDialog(TextDialog):
+    NAME = "brief"
     BINDINGS = bindings("app.brief")
     COPY_NAME = "the brief"
 
@@ -46,9 +47,6 @@ class BriefDialog(TextDialog):
 
     def hints(self) -> list[Hint]:
         return [*([("copy.text", "copy")] if self._text else []), ("pane.back", "close")]
-
-    def action_app_brief(self) -> None:
-        self.close()
 
 
 def _lines(text: str) -> tuple[Block, ...]:

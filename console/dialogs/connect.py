@@ -11,7 +11,7 @@ from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.dialogs.base import Dialog, TextDialog
 from hardwon.console.render.blocks import Block, Prose
 from hardwon.console.render.diff import Diff
-from hardwon.console.render.text import fit, from_home, inline
+from hardwon.console.render.text import abbreviate_home, fit, inline
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.faults import HardwonError
@@ -104,7 +104,7 @@ class ChangeDialog(TextDialog):
             f"Connect {self._title}? Nothing has been written yet",
             Prose("Records commands and edits, and speaks up when an error is known.", lead="Hook    "),
             Prose("Lets the agent search, and propose notes, over MCP.", lead="Server  "),
-            Prose(", ".join(from_home(change.path) for change in plan.changes), lead="Files   "),
+            Prose(", ".join(abbreviate_home(change.path) for change in plan.changes), lead="Files   "),
             Prose(f"hardwon setup {' '.join(self._names)} --undo", lead="Undo    "),
             *warnings,
             *(block for change in plan.changes for block in (Prose(), Diff(_as_file_change(change)))),
@@ -166,4 +166,4 @@ def _draw(row: ClientRow, width: int) -> Text:
 def _as_file_change(change: Change) -> FileChange:
     hunks = change.diff.split("\n")[2:]
     added, removed = (sum(line.startswith(sign) for line in hunks) for sign in "+-")
-    return FileChange(from_home(change.path), "\n".join(hunks), added, removed)
+    return FileChange(abbreviate_home(change.path), "\n".join(hunks), added, removed)

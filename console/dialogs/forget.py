@@ -5,7 +5,6 @@ from typing import Literal
 
 from textual import events, work
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.content import Content
 from textual.widgets import Button, Input, Label
@@ -53,11 +52,7 @@ class ForgetDialog(TextDialog):
     """Forgets `ids`, else `value`, else a value that it asks for. `done` is called after an erasure."""
 
     # Whatever the keymap says, since letters type here.
-    BINDINGS = [
-        Binding("escape", "pane_back"),
-        Binding("tab,right", "pane_next"),
-        Binding("shift+tab,left", "pane_previous"),
-    ]
+    BINDINGS = [("escape", "pane_back"), ("tab,right", "cycle(1)"), ("shift+tab,left", "cycle(-1)")]
 
     def __init__(
         self, opener: ConsoleScreen, done: Callable[[], None], ids: Sequence[str] = (), value: str = ""
@@ -187,11 +182,8 @@ class ForgetDialog(TextDialog):
         if self._stage == "asking":
             self._field.insert_text_at_cursor(event.text.replace("\r\n", "\n").replace("\r", "\n"))
 
-    def action_pane_next(self) -> None:
-        self.focus_next(_CONTROLS)
-
-    def action_pane_previous(self) -> None:
-        self.focus_previous(_CONTROLS)
+    def action_cycle(self, step: int) -> None:
+        (self.focus_next if step > 0 else self.focus_previous)(_CONTROLS)
 
     def action_toggle_mask(self) -> None:
         if self._stage == "preview" and isinstance(self._selector, Value):

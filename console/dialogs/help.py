@@ -8,8 +8,8 @@ from hardwon.console.actions import ACTIONS, Action, Hint
 from hardwon.console.context import AppContext
 from hardwon.console.dialogs.base import Dialog
 from hardwon.console.keymap import bindings
-from hardwon.console.render.blocks import Prose, ruled
-from hardwon.console.render.text import badge, fit
+from hardwon.console.render.blocks import Prose, heading_rule
+from hardwon.console.render.text import badge, fit, has_words
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.row_list import RowList
@@ -79,9 +79,9 @@ class HelpList(RowList[Topic]):
         self.search_text = text
         rows: list[Topic] = []
         for topic in self._topics:
-            said = f"{topic.group} {topic.name} {topic.meaning} {topic.action}".casefold()
-            if all(word in said for word in text.casefold().split()):
-                rows += [topic] if rows and rows[-1].group == topic.group else [Topic(topic.group), topic]
+            if has_words(f"{topic.group} {topic.name} {topic.meaning} {topic.action}", text):
+                starts_group = not rows or rows[-1].group != topic.group
+                rows += [Topic(topic.group), topic] if starts_group else [topic]
         self.set_title(f"Help  /{text}" if text else "Help")
         self.set_rows(rows, 1)
 
@@ -94,11 +94,12 @@ class HelpList(RowList[Topic]):
 
 
 class HelpDialog(Dialog[HelpList]):
+    NAME = "help"
     BINDINGS = bindings("app.help")
 
     def __init__(self, opener: ConsoleScreen) -> None:
         keymap = opener.context.keymap
-        actions = sorted(ACTIONS, key=lambda action: _distance(opener, action))
+        actions = sorted(ACTIONS, key=lambda action: _group_order(opener, action))
         topics = [Topic(a.group, "  ".join(keymap.keys(a.id)), a.title, a.id) for a in actions]
         for group, table in {"Filters": FILTERS, "Statuses": STATUSES, "Mouse": _MOUSE}.items():
             topics += [Topic(group, name, meaning) for name, meaning in table.items()]
@@ -111,20 +112,18 @@ class HelpDialog(Dialog[HelpList]):
             ("pane.back", "clear" if self.body.search_text else "close"),
         ]
 
-    def action_app_help(self) -> None:
-        self.close()
 
-
-def _distance(screen: ConsoleScreen, action: Action) -> int:
+def _group_order(screen: ConsoleScreen, action: Action) -> int:
     """Order whole groups: the view's own, those for this kind of pane, the rest, other views'."""
     if action.view:
         return 0 if action.view == screen.view_name else 3
-    return 1 if action.group == ("Find" if isinstance(screen.pane, DocumentPane) else "Move") else 2
+    pane_group = "Find" if isinstance(screen.pane, DocumentPane) else "Move"
+    return 1 if action.group == pane_group else 2
 
 
 def _draw(topic: Topic, width: int) -> Text:
     if not topic.meaning:
-        return ruled(Text(topic.group, "strong"), width)
+        return heading_rule(Text(topic.group, "strong"), width)
     name = badge(topic.name) if topic.group == "Statuses" else Text(topic.name, "key")
     action = Text(topic.action if width >= _IDS_FROM else "", "muted")
     return Text.assemble(fit(name, 16), fit(Text(topic.meaning), width - 16 - action.cell_len), action)

@@ -83,7 +83,7 @@ class LinkDialog(Dialog[RowList[Memory]]):
 
     def _draw(self, memory: Memory, width: int) -> Text:
         remark = " linked" if self._is_linked(memory) else ""
-        room, everywhere = width - len(remark), self.context.backend.caller.all_projects
+        room, everywhere = width - len(remark), self.context.all_projects
         if isinstance(memory, NoteRecord):
             return Text.assemble(note_row(memory, room, self.context.now(), with_project=everywhere), (remark, "good"))
         return Text.assemble(fit(memory_line(memory), room), (remark, "good"))
@@ -95,16 +95,10 @@ class LinkDialog(Dialog[RowList[Memory]]):
         verb = "unlink" if self._is_linked(self.body.current) else "link"
         return [("pane.next", "type"), ("pane.open", verb), ("pane.back", "cancel")]
 
-    def _change_type(self, step: int) -> None:
+    def action_cycle(self, step: int) -> None:
         kinds = list(_MEANINGS)
         self._kind = kinds[(kinds.index(self._kind) + step) % len(kinds)]
         self._update_heading()
-
-    def action_pane_next(self) -> None:
-        self._change_type(1)
-
-    def action_pane_previous(self) -> None:
-        self._change_type(-1)
 
     async def before_key(self, event: events.Key | events.Paste) -> None:
         await super().before_key(event)

@@ -8,6 +8,7 @@ from textual.command import CommandList, CommandPalette, Hit, Hits, Provider, Se
 from textual.content import Content
 
 from hardwon.console.actions import ACTIONS, Action
+from hardwon.console.render.text import has_words
 from hardwon.console.screen import ConsoleScreen
 
 # The palette's width in its stylesheet, and what its border and padding take of that.
@@ -60,6 +61,6 @@ class PaletteDialog(CommandPalette):
 
 def _word_score(action: Action, words: list[str]) -> float:
     """Every word must be there. One that starts a word of the title is likelier to be the one meant."""
-    if not all(word in f"{action.group} {action.title} {action.id}".casefold() for word in words):
+    if not has_words(f"{action.group} {action.title} {action.id}", " ".join(words)):
         return 0
     return (1 + sum(f" {word}" in f" {action.title}".casefold() for word in words)) / (1 + len(words))

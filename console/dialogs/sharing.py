@@ -9,7 +9,7 @@ from hardwon.console.actions import Hint
 from hardwon.console.dialogs.base import TextDialog
 from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Prose, Rule
-from hardwon.console.render.text import age, from_home, short_id
+from hardwon.console.render.text import abbreviate_home, age, short_id
 from hardwon.engine.faults import HardwonError
 from hardwon.engine.reads.records import moment
 from hardwon.engine.sharing.overview import Overview, StoreState, overview
@@ -19,6 +19,7 @@ _MAX_LISTED = 500
 
 
 class SharingDialog(TextDialog):
+    NAME = "sharing"
     BINDINGS = bindings("app.sharing")
     COPY_NAME = "the list"
 
@@ -45,9 +46,6 @@ class SharingDialog(TextDialog):
 
     def hints(self) -> list[Hint]:
         return [("move.down", "scroll"), ("find.start", "find"), "copy.text", ("pane.back", "close")]
-
-    def action_app_sharing(self) -> None:
-        self.close()
 
 
 def _blocks(found: Overview, now: datetime) -> Iterator[Block]:
@@ -76,7 +74,7 @@ def _blocks(found: Overview, now: datetime) -> Iterator[Block]:
 def _store_blocks(state: StoreState, now: datetime) -> Iterator[Block]:
     shared = state.shared
     glyph, style = ("✗ ", "bad") if shared.failures else ("✓ ", "good")
-    yield Prose(state.title, "strong", glyph, style, f"  {from_home(shared.url)}" if shared.url else "")
+    yield Prose(state.title, "strong", glyph, style, f"  {abbreviate_home(shared.url)}" if shared.url else "")
     yield Prose(state.terms, "", "  ")
     when = f"; shared {age(moment(shared.shared_at), now)} ago" if shared.shared_at else "; never shared"
     yield Prose(state.tally + (when if shared.name else ""), "", "  ")

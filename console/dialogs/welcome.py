@@ -1,5 +1,6 @@
 """The first run: what is captured and where it goes, and the ways to begin."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from rich.text import Text
@@ -13,7 +14,7 @@ from hardwon.console.dialogs.importing import ImportDialog
 from hardwon.console.dialogs.model import ModelDialog
 from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Prose
-from hardwon.console.render.text import fit, from_home
+from hardwon.console.render.text import abbreviate_home, fit
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.config.save import save_setting
@@ -32,6 +33,11 @@ _CAPTURED = (
     "the diff of each edit, and your commits and docs. Secrets are masked before anything is written."
 )
 _CONVERSATIONS = "sources.conversations"
+_DIALOGS: dict[str, Callable[[ConsoleScreen], ConsoleScreen]] = {
+    "connect": ConnectDialog,
+    "import": ImportDialog,
+    "model": ModelDialog,
+}
 # These close the dialog, and go to the screen behind it.
 _MAIN_SCREEN_ACTIONS = ("view.", "app.help", "app.palette", "app.theme", "app.projects")
 
@@ -57,7 +63,7 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
 
     def on_mount(self) -> None:
         self.body.set_title("Welcome to Hardwon")
-        stored = f"On this machine only, in {from_home(self.context.backend.store.home.store_file)}"
+        stored = f"On this machine only, in {abbreviate_home(self.context.backend.store.home.store_file)}"
         captured, kept = Prose(_CAPTURED, "", "Captured  ", "accent"), Prose(stored, "", "Stored    ", "accent")
         self.body.set_heading(Prose(), Prose(_PURPOSE, "strong"), Prose(), captured, Prose(), kept, Prose())
         self.capture_changed()
@@ -81,13 +87,13 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
             self.close("The first event has arrived.")
         connected = bool(capture.connected)
         found = "none found" if self._transcripts == 0 else f"{counted(self._transcripts or 0, 'transcript')} found"
-        sessions = "imported" if self._imported else "looking…" if self._transcripts is None else found
+        sessions = "looking…" if self._transcripts is None else found
         agents = "connected" if connected else "Claude Code, Codex, Gemini CLI, Kimi Code or Pi"
         model = "fetches a small model; asks first" if self._lacks_model else "nothing to fetch"
         kept = "kept, with secrets masked" if self._keeps_conversations else "off; lets search cover what was said"
         choices = [
             Choice("connect", "Connect an agent", agents, connected),
-            Choice("import", "Import existing sessions", sessions, self._imported),
+            Choice("import", "Import existing sessions", "imported" if self._imported else sessions, self._imported),
             Choice("sample", "Explore sample data", "in a temporary store"),
             Choice("model", "Search by meaning", model, not self._lacks_model),
             Choice("conversations", "Keep conversations", kept, self._keeps_conversations),
@@ -96,8 +102,12 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
         cursor, before = self.body.cursor, self.body.current
         # A step that has just been done hands the cursor to the next one worth doing.
         if before is None or (choices[cursor].done and not before.done and before.name in ("connect", "import")):
-            wanted = (not connected, self._transcripts != 0 and not self._imported, False, False, False, True)
-            cursor = wanted.index(True)
+            is_wanted = {
+                "connect": not connected,
+                "import": self._transcripts != 0 and not self._imported,
+                "live": True,
+            }
+            cursor = next(index for index, choice in enumerate(choices) if is_wanted.get(choice.name))
         self.body.set_rows(choices, cursor)
         self.body.set_status("waiting for your agent's first command" if connected else "")
 
@@ -106,14 +116,10 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
 
     async def action_pane_open(self) -> None:
         name = self.body.rows[self.body.cursor].name
-        if name == "connect":
-            await self.action_app_connect()
-        elif name == "import":
-            await self.action_app_import()
+        if name in _DIALOGS:
+            await self.action_dialog(name)
         elif name == "sample":
             self.app.exit(EXPLORE_SAMPLE)
-        elif name == "model":
-            await self.app.push_screen(ModelDialog(self))
         elif name == "conversations":
             save_setting(self.context.home, _CONVERSATIONS, not self._keeps_conversations)
             self._keeps_conversations = not self._keeps_conversations
@@ -121,13 +127,12 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
         else:
             self.close()
 
-    async def action_app_connect(self) -> None:
-        await self.app.push_screen(ConnectDialog(self))
-
-    async def action_app_import(self) -> None:
-        # An import can notice an undone fix, and that event is not the agent's first.
-        self._closes_on_first_event = False
-        await self.app.push_screen(ImportDialog(self))
+    async def action_dialog(self, name: str) -> None:
+        if name == "import":
+            # An import can notice an undone fix, and that event is not the agent's first.
+            self._closes_on_first_event = False
+        if name in _DIALOGS:
+            await self.app.push_screen(_DIALOGS[name](self))
 
     def action_app_quit(self) -> None:
         self.app.exit()

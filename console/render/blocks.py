@@ -79,7 +79,7 @@ class Line:
 @dataclass(frozen=True, slots=True)
 class Centred:
     blocks: tuple[Block, ...]
-    rows_above: int
+    rows_above: int = 0
 
     def lines(self, width: int, mark: Highlighter) -> list[Text]:
         lines = [line for block in self.blocks for line in block.lines(max(width - 4, 20), mark)]
@@ -111,10 +111,10 @@ class Rule:
     style: str = "muted"
 
     def lines(self, width: int, mark: Highlighter) -> list[Text]:
-        return [Text(), ruled(Text(printable(self.title), self.style), width)]
+        return [Text(), heading_rule(Text(printable(self.title), self.style), width)]
 
 
-def ruled(title: Text, width: int) -> Text:
+def heading_rule(title: Text, width: int) -> Text:
     rest = width - title.cell_len - 4
     return fit(Text.assemble(("── ", "border"), title, (" " + "─" * rest if rest > 0 else "", "border")), width)
 

@@ -8,7 +8,7 @@ from rich.text import Text
 from hardwon.console.glyphs import label, style_of
 from hardwon.console.render.blocks import Block, Document, Output, Prose, Rule
 from hardwon.console.render.diff import Diff, patch
-from hardwon.console.render.text import age, badge, clock, command_and_error, fit, inline, line_counts
+from hardwon.console.render.text import age, badge, command_and_error, fit, inline, line_counts, short_time
 from hardwon.engine.reads.records import ChainHistory, ChainRecord, FileChange, RecallRecord, Step
 from hardwon.engine.text import counted
 
@@ -52,12 +52,9 @@ def chain_heading(chain: ChainRecord) -> tuple[Block, ...]:
 
 
 def timeline_row(row: TimelineRow, width: int, now: datetime, *, dated: bool) -> Text:
-    columns = [
-        Text(row.number.rjust(2), "muted"),
-        badge(row.word, 10),
-    ]
+    columns = [Text(row.number.rjust(2), "muted"), badge(row.word, 10)]
     if width >= _TIME_FROM:
-        columns.append(Text(clock(row.at, now).rjust(12 if dated else 8) + " ", "muted"))
+        columns.append(Text(short_time(row.at, now).rjust(12 if dated else 8) + " ", "muted"))
     columns.append(Text(inline(row.summary), "told" if row.word == "told" else ""))
     return fit(Text(" ").join(columns), width)
 
@@ -86,7 +83,7 @@ def timeline(history: ChainHistory) -> tuple[list[TimelineRow], int]:
     return rows, rows.index(first) if first else 0
 
 
-def net_document(history: ChainHistory) -> Document:
+def net_diff_document(history: ChainHistory) -> Document:
     counts = f"  {line_counts(*history.net).plain}" if history.net else ""
     blocks = _changes(history.net, ()) or (Prose("The edits in this chain add up to no change.", "muted"),)
     return Document(f"{history.chain.id}/net", f"All edits, net{counts}", blocks, patch(history.net))
@@ -106,7 +103,8 @@ def _step_row(chain: ChainRecord, step: Step, number: int) -> TimelineRow:
             blocks += [Rule("Output"), Output(event.excerpt, event.errors)]
     lead = f"{_LEADS[step.role]} {names}" if names and step.role in _LEADS else step.remark or step.role
     title = f"{number}. {lead[:1].upper()}{lead[1:]}"
-    text = patch(step.files) or (event.excerpt or event.command if event else "") or summary
+    run = (event.excerpt or event.command) if event else ""
+    text = patch(step.files) or run or summary
     shown = tuple(blocks) or (Prose(step.remark or chain.standing, "muted"),)
     document = Document(f"{chain.id}/{number}", title, shown, text)
     return TimelineRow(str(number), step.role, step.at, summary or (event.command if event else ""), document)

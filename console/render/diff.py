@@ -6,8 +6,8 @@ from itertools import zip_longest
 
 from rich.text import Text
 
-from hardwon.console.render.blocks import Highlighter, ruled, wrap
-from hardwon.console.render.hunks import Line, pair_up, read_hunks
+from hardwon.console.render.blocks import Highlighter, heading_rule, wrap
+from hardwon.console.render.hunks import DiffLine, pair_lines, read_hunks
 from hardwon.console.render.text import fit, inline, line_counts, shorten_middle
 from hardwon.engine.reads.records import FileChange
 
@@ -23,7 +23,7 @@ class Diff:
     brief: bool = False
 
     @cached_property
-    def _hunks(self) -> list[list[Line]]:
+    def _hunks(self) -> list[list[DiffLine]]:
         hunks = read_hunks(self.change.path, self.change.diff)
         if not self.brief:
             return hunks
@@ -33,7 +33,7 @@ class Diff:
     def lines(self, width: int, mark: Highlighter) -> list[Text]:
         counts = line_counts(self.change)
         path = mark(Text.assemble((shorten_middle(inline(self.change.path), width - len(counts) - 8), "strong")))
-        rows = [ruled(Text.assemble(path, "  ", counts), width)]
+        rows = [heading_rule(Text.assemble(path, "  ", counts), width)]
         if not self._hunks:
             return [*rows, *wrap(Text("The content of this change is not kept.", "muted"), width)]
         digits = max(len(str(max(x.old or 0, x.new or 0) or "")) for hunk in self._hunks for x in hunk)
@@ -54,10 +54,10 @@ def patch(changes: tuple[FileChange, ...]) -> str:
     return "".join(f"--- a/{c.path}\n+++ b/{c.path}\n{c.diff}" for c in changes if c.diff)
 
 
-def _side_by_side(hunk: list[Line], digits: int, width: int, mark: Highlighter) -> list[Text]:
+def _side_by_side(hunk: list[DiffLine], digits: int, width: int, mark: Highlighter) -> list[Text]:
     half = (width - 1) // 2
     rows = []
-    for old, new in pair_up(hunk):
+    for old, new in pair_lines(hunk):
         if old and old.sign == "\\":
             rows += _rows(old, None, digits, width, mark)
             continue
@@ -69,7 +69,7 @@ def _side_by_side(hunk: list[Line], digits: int, width: int, mark: Highlighter) 
     return rows
 
 
-def _rows(line: Line, number: int | None, digits: int, width: int, mark: Highlighter) -> list[Text]:
+def _rows(line: DiffLine, number: int | None, digits: int, width: int, mark: Highlighter) -> list[Text]:
     if line.sign == "\\":
         return wrap(Text(" " * (digits + 3) + line.code.plain.strip(), "muted"), width)
     room = width - digits - 3

@@ -10,7 +10,6 @@ from hardwon.console.render.blocks import Block, Document, Output, Prose, Rule, 
 from hardwon.console.render.diff import Diff, patch
 from hardwon.console.render.text import (
     badge,
-    clock,
     command_and_error,
     duration,
     fit,
@@ -18,6 +17,7 @@ from hardwon.console.render.text import (
     inline,
     line_counts,
     short_id,
+    short_time,
     shorten_middle,
 )
 from hardwon.engine.reads.live import Entry, Row
@@ -41,7 +41,7 @@ def entry_row(
     event = entry if isinstance(entry, EventRecord) else None
     before = [badge(entry_word(entry), 6)]
     if width >= _TIME_FROM:
-        before.insert(0, fit(Text(clock(entry.at, now), "muted"), 12 if dated else 8, right=True))
+        before.insert(0, fit(Text(short_time(entry.at, now), "muted"), 12 if dated else 8, right=True))
     if with_client and width >= _CLIENT_FROM:
         before.append(fit(Text(inline(event.client) if event else "", "muted"), 6))
     if with_project:
@@ -98,19 +98,10 @@ def entry_document(row: Row[Entry]) -> Document:
 
 def _document(entry: Entry, subject: str) -> Document:
     if isinstance(entry, RecallRecord):
-        about = {
-            "When": full_time(entry.at),
-            "Session": _session(entry),
-            "Chain": short_id(entry.chain or ""),
-        }
+        about = {"When": full_time(entry.at), "Session": _session(entry), "Chain": short_id(entry.chain or "")}
         lead = Prose(entry.summary, "strong", "» ", "told")
-        blocks = (
-            lead,
-            Prose(),
-            *facts(about),
-            Rule(f"The exact text, {len(entry.text):,} characters"),
-            Output(entry.text),
-        )
+        rule = Rule(f"The exact text, {len(entry.text):,} characters")
+        blocks = (lead, Prose(), *facts(about), rule, Output(entry.text))
         return Document(subject, "What the agent was told", blocks, entry.text)
     if isinstance(entry, Drop):
         lead = Prose(f"A call from {entry.client} was not captured.", "strong", "! ", "warning")
@@ -161,13 +152,10 @@ def _command_blocks(event: EventRecord) -> tuple[Block, ...]:
     ]
     if event.excerpt:
         return (*blocks, Rule("Output"), Output(event.excerpt, event.errors))
+    why_none = "No output." if word == "fail" else "Output is kept only for a failure."
     if event.said_by == "person":
-        return (*blocks, Prose(), Prose("You typed this, and a shell reports no output.", "muted"))
-    return (
-        *blocks,
-        Prose(),
-        Prose("Output is kept only for a failure." if word != "fail" else "No output.", "muted"),
-    )
+        why_none = "You typed this, and a shell reports no output."
+    return (*blocks, Prose(), Prose(why_none, "muted"))
 
 
 def _event_facts(event: EventRecord) -> dict[str, str]:

@@ -34,7 +34,7 @@ def entry_markdown(entry: Entry) -> str:
 
 
 def chain_markdown(chain: ChainRecord) -> str:
-    parts = [f"**Chain {chain.id}**: {_standing(chain)}", fenced(_failure(chain), "console")]
+    parts = [f"**Chain {chain.id}**: {_summary(chain)}", fenced(_failure(chain), "console")]
     if chain.fix:
         parts.append("Passed after:")
         parts += [fenced("\n".join(chain.fix.commands), "sh")] if chain.fix.commands else []
@@ -43,17 +43,13 @@ def chain_markdown(chain: ChainRecord) -> str:
 
 
 def chain_text(chain: ChainRecord) -> str:
-    parts = [f"Chain {chain.id}: {_standing(chain)}", _failure(chain)]
+    parts = [f"Chain {chain.id}: {_summary(chain)}", _failure(chain)]
     if chain.fix:
-        parts += [
-            "Passed after:",
-            *(f"$ {command}" for command in chain.fix.commands),
-            patch(chain.fix.files),
-        ]
+        parts += ["Passed after:", *(f"$ {command}" for command in chain.fix.commands), patch(chain.fix.files)]
     return "\n".join(parts).rstrip("\n") + "\n"
 
 
-def _standing(chain: ChainRecord) -> str:
+def _summary(chain: ChainRecord) -> str:
     return ", ".join(filter(None, (chain.status, counted(chain.failures, "failure"), chain.standing)))
 
 

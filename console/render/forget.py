@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from hardwon.console.render.blocks import Block, Line, Prose, Rule
-from hardwon.console.render.text import from_home, printable, short_id
+from hardwon.console.render.text import abbreviate_home, printable, short_id
 from hardwon.engine.forget.erase import Receipt
 from hardwon.engine.forget.preview import Item, Preview
 from hardwon.engine.text import counted, tallied
@@ -18,7 +18,7 @@ _ACTIONS = {
     "change": ("warning", "To be changed"),
 }
 _MAX_LISTED = 500
-# What precedes a match is cut to this, so that the match is in sight at 80 columns.
+# What precedes a match is cut to this, so that the match is visible at 80 columns.
 _LEAD_CELLS = 28
 
 
@@ -30,7 +30,7 @@ def preview_blocks(shown: Preview) -> Iterator[Block]:
     if not groups:
         yield Prose("No memory holds it.", "strong")
     for root in shown.stopping:
-        yield _headed("stop", f"capture in {from_home(root)}, whose path or remote holds the value", "bad")
+        yield _headed("stop", f"capture in {abbreviate_home(root)}, whose path or remote holds the value", "bad")
     if shown.leaves_rule:
         yield _headed("rule", "the value is kept out from now on; the rule does not hold it", "accent")
     if shown.sessions_told:
@@ -45,7 +45,7 @@ def preview_blocks(shown: Preview) -> Iterator[Block]:
     yield Rule("Out of reach")
     for what, places in shown.elsewhere:
         yield Prose(what[:1].upper() + what[1:])
-        yield from (Prose(from_home(place), "muted", "  ") for place in places)
+        yield from (Prose(abbreviate_home(place), "muted", "  ") for place in places)
 
 
 def receipt_blocks(receipt: Receipt) -> Iterator[Block]:
@@ -61,7 +61,7 @@ def receipt_blocks(receipt: Receipt) -> Iterator[Block]:
         yield Prose("The store was rewritten without it.", "", "✓ ", "good")
     if receipt.leftovers:
         yield Prose("The check found the text in these files, though in no memory:", "bad", "✗ ", "bad")
-        yield from (Prose(from_home(path), "bad", "    ") for path in receipt.leftovers)
+        yield from (Prose(abbreviate_home(path), "bad", "    ") for path in receipt.leftovers)
     elif receipt.scanned:
         yield Prose(f"A search of {counted(receipt.scanned, 'file')} found no trace.", "", "✓ ", "good")
     if receipt.rule:

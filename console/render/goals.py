@@ -6,7 +6,7 @@ from rich.text import Text
 
 from hardwon.console.glyphs import label, style_of
 from hardwon.console.render.blocks import Block, Document, Progress, Prose, facts
-from hardwon.console.render.text import badge, fit, full_time, inline, short_id
+from hardwon.console.render.text import badge, fit, full_time, has_words, inline, short_id
 from hardwon.engine.goals.lists import Work
 from hardwon.engine.goals.reading import Goal
 from hardwon.engine.goals.wording import goal_text
@@ -46,8 +46,10 @@ class GoalRow:
 def goal_rows(goal: Goal, wanted: str) -> list[GoalRow]:
     """A goal whose title has every word is shown whole, and any other with just the work that has."""
     head, *rest = (GoalRow(goal, work) for work in (None, *goal.work))
-    found = [row for row in (head, *rest) if all(word in row.title.casefold() for word in wanted.casefold().split())]
-    return [head, *rest] if head in found else [head, *found] if found else []
+    found = [row for row in (head, *rest) if has_words(row.title, wanted)]
+    if head in found:
+        return [head, *rest]
+    return [head, *found] if found else []
 
 
 def goal_row(row: GoalRow, width: int, *, with_project: bool) -> Text:

@@ -1,19 +1,17 @@
 """What Health shows: a check as a row and in full, and how the memory has been used."""
 
+import math
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from hardwon.console.glyphs import label, style_of
 from hardwon.console.render.blocks import Block, Document, Highlighter, Line, Prose, Rule
 from hardwon.console.render.text import age, badge, fit, full_time, inline, short_id
+from hardwon.engine.health.check import Check, Fact
+from hardwon.engine.health.usage import Recurrence, Usage
 from hardwon.engine.text import counted
-
-if TYPE_CHECKING:
-    from hardwon.engine.health.check import Check, Fact
-    from hardwon.engine.health.usage import Recurrence, Usage
 
 _LEVELS = " ▁▂▃▄▅▆▇█"
 _FACTS = {
@@ -37,13 +35,13 @@ _REASONS = {
 _LABEL = 10
 
 
-def check_row(check: "Check", width: int, now: datetime) -> Text:
+def check_row(check: Check, width: int, now: datetime) -> Text:
     ago = f" Last event {age(check.last_event, now)} ago." if check.last_event else ""
     detail = Text(inline(check.detail + ago), "muted" if check.state == "ok" else "")
     return Text.assemble(badge(check.word, 7), fit(Text(inline(check.title)), 16), fit(detail, width - 23))
 
 
-def check_document(check: "Check") -> Document:
+def check_document(check: Check) -> Document:
     blocks: list[Block] = [Prose(check.detail, "strong", f"{label(check.word):8}", style_of(check.word))]
     if check.remedy:
         blocks.append(Prose(check.remedy, lead="Remedy  " if check.state != "ok" else " " * 8, lead_style="accent"))
@@ -55,16 +53,18 @@ def check_document(check: "Check") -> Document:
     return Document(check.name, check.title, tuple(blocks), check_text(check))
 
 
-def check_text(check: "Check") -> str:
+def check_text(check: Check) -> str:
     return f"{check.word}: {check.title}. {check.detail} {check.remedy}".strip()
 
 
-def _fact(name: str, value: "Fact") -> str:
+def _fact(name: str, value: Fact) -> str:
     if value is None:
         return "not asked for" if name == "trusted" else "none"
     if isinstance(value, datetime):
         return full_time(value)
-    return ("yes" if value else "no") if isinstance(value, bool) else f"{value:,}"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:,}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +81,7 @@ class Chart:
         repeat = _day_width(width, len(self.values))
         top = max(self.values) or 1
         # The last eighth parts one chart from the next.
-        eighths = [-(-value * (8 * self.height - 1) // top) for value in self.values]
+        eighths = [math.ceil(value * (8 * self.height - 1) / top) for value in self.values]
         rows = []
         for row in reversed(range(self.height)):
             bars = [(_LEVELS[max(0, min(8, level - 8 * row))], self.style) for level in eighths]
@@ -105,14 +105,14 @@ def _day_width(width: int, days: int) -> int:
     return max(1, min(2, (width - _LABEL - 8) // days))
 
 
-def usage_summary(usage: "Usage") -> str:
+def usage_summary(usage: Usage) -> str:
     days, tokens = usage.days, sum(part.tokens for part in usage.spending)
     totals = (counted(sum(day.commands for day in days), "command"), f"{sum(day.failures for day in days):,} failed")
     recalls = counted(sum(part.recalls for part in usage.spending), "recall")
     return f"{len(days)} days: {', '.join(totals)}; {recalls}, about {counted(tokens, 'token')}."
 
 
-def usage_document(usage: "Usage", now: datetime) -> Document:
+def usage_document(usage: Usage, now: datetime) -> Document:
     days, first = usage.days, usage.days[0].date
     blocks: list[Block] = [
         Chart("Commands", tuple(day.commands for day in days), "accent", 3),
@@ -130,7 +130,7 @@ def usage_document(usage: "Usage", now: datetime) -> Document:
     return Document("usage", f"The last {len(days)} days", tuple(blocks), text)
 
 
-def _recall_costs(usage: "Usage") -> list[Block]:
+def _recall_costs(usage: Usage) -> list[Block]:
     if not usage.spending:
         return [Prose("No agent has been told anything, at no cost.", "muted")]
     rows: list[Block] = [
@@ -144,7 +144,7 @@ def _recall_costs(usage: "Usage") -> list[Block]:
     ]
 
 
-def _recurrence(error: "Recurrence", now: datetime) -> list[Block]:
+def _recurrence(error: Recurrence, now: datetime) -> list[Block]:
     seen = f"{counted(error.runs, 'run')}, {counted(error.sessions, 'session')}, {age(error.last_at, now)} ago"
     chain = [badge(error.status), Text(f" {short_id(error.chain)}  ", "muted")] if error.chain and error.status else []
     return [Prose(error.text), Line(Text.assemble("  ", *chain, (seen, "muted")))]

@@ -25,7 +25,7 @@ _MIN_SIMILARITY = 0.4
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class DiffLine:
     # `+`, `-`, a space, or a backslash for a remark.
     sign: str
     old: int | None
@@ -33,21 +33,21 @@ class Line:
     code: Text
 
 
-def read_hunks(path: str, diff: str) -> list[list[Line]]:
+def read_hunks(path: str, diff: str) -> list[list[DiffLine]]:
     hunks = parse_hunks(diff)
     for hunk in hunks:
         _colour_syntax(path, hunk)
         for line in hunk:
             if line.sign in "+-":
                 line.code.stylize("added" if line.sign == "+" else "removed")
-        for old, new in pair_up(hunk):
+        for old, new in pair_lines(hunk):
             if old and new and old is not new:
                 _mark_words(old.code, new.code)
     return hunks
 
 
-def parse_hunks(diff: str) -> list[list[Line]]:
-    hunks: list[list[Line]] = [[]]
+def parse_hunks(diff: str) -> list[list[DiffLine]]:
+    hunks: list[list[DiffLine]] = [[]]
     old: int | None = None
     new: int | None = None
     for row in diff.removesuffix("\n").split("\n") if diff else ():
@@ -59,7 +59,7 @@ def parse_hunks(diff: str) -> list[list[Line]]:
         sign, code = (row[0], row[1:]) if row[:1] in ("+", "-", " ", "\\") else (" ", row)
         in_old, in_new = sign in " -", sign in " +"
         text = Text(printable(code.removesuffix("\r")))
-        hunks[-1].append(Line(sign, old if in_old else None, new if in_new else None, text))
+        hunks[-1].append(DiffLine(sign, old if in_old else None, new if in_new else None, text))
         old = None if old is None else old + in_old
         new = None if new is None else new + in_new
     return [hunk for hunk in hunks if hunk]
@@ -75,10 +75,10 @@ def first_changed_line(diff: str) -> int:
     return 1
 
 
-def pair_up(hunk: list[Line]) -> Iterator[tuple[Line | None, Line | None]]:
+def pair_lines(hunk: list[DiffLine]) -> Iterator[tuple[DiffLine | None, DiffLine | None]]:
     """Yield each removed line beside the one that took its place, and any other beside itself."""
-    removed: list[Line] = []
-    added: list[Line] = []
+    removed: list[DiffLine] = []
+    added: list[DiffLine] = []
     for line in hunk:
         if line.sign not in "+-" or (line.sign == "-" and added):
             yield from zip_longest(removed, added)
@@ -90,7 +90,7 @@ def pair_up(hunk: list[Line]) -> Iterator[tuple[Line | None, Line | None]]:
     yield from zip_longest(removed, added)
 
 
-def _colour_syntax(path: str, hunk: list[Line]) -> None:
+def _colour_syntax(path: str, hunk: list[DiffLine]) -> None:
     sizes = [len(line.code) for line in hunk]
     lexer = _lexer(path.rpartition("/")[2])
     if lexer is None or max(sizes) > _LONGEST_LINE or sum(sizes) > _LONGEST_HUNK:

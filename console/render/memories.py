@@ -40,7 +40,7 @@ def _chain_document(chain: ChainRecord) -> Document:
     return Document(chain.id, f"Chain {short_id(chain.id)}", tuple(blocks), chain_text(chain))
 
 
-def memory_copy(memory: Memory, *, markdown: bool) -> str:
+def text_to_copy(memory: Memory, *, markdown: bool) -> str:
     if isinstance(memory, NoteRecord):
         return note_markdown(memory) if markdown else note_text(memory)
     if isinstance(memory, ChainRecord):

@@ -89,7 +89,7 @@ def body_blocks(note: NoteRecord) -> list[Block]:
             blocks.append(Prose(line[2:], lead=" " * 11))
         else:
             blocks.append(Prose(line))
-    return blocks + [Prose(line) for line in ("", *note.checklist) if note.checklist]
+    return [*blocks, Prose(), *map(Prose, note.checklist)] if note.checklist else blocks
 
 
 def change_block(title: str, before: str, after: str) -> Block:
@@ -134,7 +134,10 @@ def _versions(versions: Sequence[NoteVersion]) -> Iterator[Block]:
     texts = [f"{v.headline}\n{v.body}".rstrip("\n") + f"\n{v.kind}, reach {v.reach}\n" for v in versions]
     for index, version in reversed(list(enumerate(versions))):
         title = f"Version {version.revision}"
-        yield from (Prose(), change_block(title, texts[index - 1], texts[index])) if index else (Rule(title),)
+        if index:
+            yield from (Prose(), change_block(title, texts[index - 1], texts[index]))
+        else:
+            yield Rule(title)
         yield Prose(f"By the {version.author}, {full_time(version.at)}", "muted")
 
 

@@ -1,4 +1,4 @@
-"""What the walk shows: a candidate, what stands behind it, and the tally."""
+"""What Review shows: a candidate, and its evidence."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -81,11 +81,8 @@ def evidence_document(candidate: Candidate) -> Document:
     note, blocks = candidate.note, list[Block]()
     if note.proposal:
         for memory in candidate.evidence:
-            blocks += [
-                *_evidence(memory),
-                *(body_blocks(memory)[1:] if isinstance(memory, NoteRecord) else ()),
-                Prose(),
-            ]
+            body = body_blocks(memory)[1:] if isinstance(memory, NoteRecord) else []
+            blocks += [*_evidence(memory), *body, Prose()]
         return Document(note.id, "What it rests on", tuple(blocks[:-1]))
     if candidate.target is not None:
         state = "" if candidate.target.status == "active" else f", now {candidate.target.status}"

@@ -53,14 +53,14 @@ def result_row(row: Result | str, width: int, now: datetime, *, with_project: bo
     if with_project and not isinstance(memory, RecallRecord):
         before.append(fit(Text(inline(memory.project) or "none", "accent"), 10))
     reason = row.reason or ("rejected" if isinstance(memory, EventRecord | ChainRecord) and memory.rejected else "")
-    after = [Text(reason, "warning") if reason else fit(Text(age(at, now) if at else "", "muted"), 4, right=True)]
-    room = width - sum(column.cell_len + 1 for column in before + after)
-    return Text(" ").join(
-        [*before, fit(Text(inline(headline_of(memory)), "muted" if row.reason else ""), room), *after]
-    )
+    when = fit(Text(age(at, now) if at else "", "muted"), 4, right=True)
+    after = Text(reason, "warning") if reason else when
+    room = width - sum(column.cell_len + 1 for column in [*before, after])
+    headline = Text(inline(headline_of(memory)), "muted" if row.reason else "")
+    return Text(" ").join([*before, fit(headline, room), after])
 
 
-def why_document(result: Result) -> Document:
+def explanation_document(result: Result) -> Document:
     score = result.score
     parts, priors = score_parts(score)
     lead, style = ("✗ withheld  ", "bad") if result.reason else ("✓ shown     ", "good")

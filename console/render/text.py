@@ -33,6 +33,11 @@ def inline(text: str) -> str:
     return " ".join(printable(text[:_LINE_LIMIT]).split())
 
 
+def has_words(text: str, query: str) -> bool:
+    """Say whether the text has every word of the query, in either case."""
+    return all(word in text.casefold() for word in query.casefold().split())
+
+
 def badge(word: str, width: int = 0) -> Text:
     return Text(label(word).ljust(width), style_of(word))
 
@@ -65,7 +70,7 @@ def command_and_error(command: str, errors: tuple[str, ...], width: int) -> Text
     return Text.assemble(line, "  ", (inline(_LOCATION.sub("", errors[0][:_LINE_LIMIT])), "muted"))
 
 
-def from_home(path: str) -> str:
+def abbreviate_home(path: str) -> str:
     """Return a path with the person's home folder written as `~`."""
     home = os.path.expanduser("~").rstrip(os.sep)
     return "~" + path[len(home) :] if home and path.startswith(home + os.sep) else path
@@ -91,7 +96,7 @@ def is_today(at: datetime | None, now: datetime) -> bool:
     return at is not None and _local(at).date() == _local(now).date()
 
 
-def clock(at: datetime | None, now: datetime) -> str:
+def short_time(at: datetime | None, now: datetime) -> str:
     """Return a time in at most 12 cells: the further off it is, the more of its date."""
     if at is None:
         return "undated"

@@ -30,7 +30,7 @@ class View(Widget):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self.context = context
+        self.context, self.backend, self.keymap = context, context.backend, context.keymap
         # The first is the list that the others follow.
         self.panes: list[Pane] = []
         self._active = 0
@@ -141,12 +141,12 @@ class View(Widget):
     async def toggle_rejection(self, memory_id: str, action: str) -> None:
         """Withhold a memory from agents, or give it back."""
         # Read again, since the row may not yet show what the last key did.
-        undo = is_rejected(await self.context.backend.read(find_memory, memory_id))
-        memory = await self.context.backend.change(reject_memory, memory_id, undo=undo)
+        undo = is_rejected(await self.backend.read(find_memory, memory_id))
+        memory = await self.backend.change(reject_memory, memory_id, undo=undo)
         name = f"{kind_of(memory)} {short_id(memory.id)}"
         self.reload()
         if not undo:
-            again = self.context.keymap.key(action)
+            again = self.keymap.key(action)
             self.screen.show_message(f"Rejected {name}: withheld from agents. {again} takes that back.")
         elif is_rejected(memory):
             raise UnavailableError(f"The {name} has its fix from a rejected chain. Take that one's rejection back.")
@@ -154,10 +154,9 @@ class View(Widget):
             self.screen.show_message(f"Agents can see {name} again.")
 
     def on_pane_pressed(self, event: Pane.Pressed) -> None:
-        try:
+        # Its rows may have gone between the last frame and the click.
+        if not self.is_empty:
             self.activate(self.panes.index(event.pane))
-        except UnavailableError:
-            pass  # Its rows went between the last frame and the click.
 
     async def action_copy_text(self) -> None:
         if not self.screen.copy_selection():
@@ -168,7 +167,7 @@ class View(Widget):
         self.screen.copy(text, f"{name} as Markdown")
 
     def action_pane_open(self) -> None:
-        self.action_pane_right()
+        self.action_move_across(1)
 
     def action_pane_back(self) -> None:
         if self.active.clear():
@@ -178,17 +177,11 @@ class View(Widget):
         else:
             self.activate(0)
 
-    def action_pane_next(self) -> None:
-        self.activate((self._active + 1) % len(self.panes))
+    def action_cycle(self, step: int) -> None:
+        self.activate((self._active + step) % len(self.panes))
 
-    def action_pane_previous(self) -> None:
-        self.activate((self._active - 1) % len(self.panes))
-
-    def action_pane_left(self) -> None:
-        self.activate(max(0, self._active - 1))
-
-    def action_pane_right(self) -> None:
-        self.activate(min(self._active + 1, len(self.panes) - 1))
+    def action_move_across(self, step: int) -> None:
+        self.activate(max(0, min(self._active + step, len(self.panes) - 1)))
 
     def action_pane_zoom(self) -> None:
         if not self._zoomed and self.has_class("-single"):

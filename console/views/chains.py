@@ -9,7 +9,14 @@ from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.context import AppContext
 from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Document, Prose, error_line
-from hardwon.console.render.chains import TimelineRow, chain_heading, chain_row, net_document, timeline, timeline_row
+from hardwon.console.render.chains import (
+    TimelineRow,
+    chain_heading,
+    chain_row,
+    net_diff_document,
+    timeline,
+    timeline_row,
+)
 from hardwon.console.render.diff import Diff
 from hardwon.console.render.export import chain_markdown, chain_text
 from hardwon.console.render.text import is_today, short_id
@@ -57,7 +64,7 @@ class ChainsView(View):
         return self._net_diff_at == self.timeline.cursor
 
     def _draw_chain(self, row: Row[ChainRecord], width: int) -> Text:
-        return chain_row(row.record, width, self.context.now(), with_project=self.context.backend.caller.all_projects)
+        return chain_row(row.record, width, self.context.now(), with_project=self.context.all_projects)
 
     def _draw_timeline_row(self, step: TimelineRow, width: int) -> Text:
         now = self.context.now()
@@ -77,10 +84,10 @@ class ChainsView(View):
 
     async def reveal(self, item: str) -> None:
         try:
-            await self.context.backend.read(chain_history, item)
+            await self.backend.read(chain_history, item)
         except HardwonError:
             self.context.keys.discard_waiting()
-            key = self.context.keymap.key("app.projects")
+            key = self.keymap.key("app.projects")
             raise UnavailableError(f"Chain {short_id(item)} is not here. {key} shows all projects.") from None
         self.chains.search("")
         await self.chains.go_to(Spot(item))
@@ -99,7 +106,7 @@ class ChainsView(View):
     async def _load_history(self) -> None:
         row, before = self.chains.current, self.history
         try:
-            self.history = await self.context.backend.read(chain_history, row.record.id) if row else None
+            self.history = await self.backend.read(chain_history, row.record.id) if row else None
         except HardwonError as error:
             self.history = None
             self.timeline.set_notice(error_line(error))
@@ -123,7 +130,7 @@ class ChainsView(View):
         hidden = len(self.timeline.rows) > self.timeline.page
         self.timeline.set_status(f"{self.timeline.cursor + 1} of {len(self.timeline.rows)}" if hidden else "")
         if history and self._shows_net_diff:
-            self.diff.show(net_document(history))
+            self.diff.show(net_diff_document(history))
         else:
             self.diff.show(step.document if step else Document())
 
@@ -152,7 +159,7 @@ class ChainsView(View):
             raise UnavailableError("No chain is selected.")
         return self.history
 
-    async def _step(self, direction: int) -> None:
+    async def action_step_attempt(self, direction: int) -> None:
         await self._current_history()
         self._net_diff_at = None
         self._show_diff()
@@ -161,12 +168,6 @@ class ChainsView(View):
     def _show_diff(self) -> None:
         if not self.diff.display:
             self.activate(self.panes.index(self.diff))
-
-    async def action_chains_previous_attempt(self) -> None:
-        await self._step(-1)
-
-    async def action_chains_next_attempt(self) -> None:
-        await self._step(1)
 
     async def action_chains_net(self) -> None:
         await self._current_history()
@@ -186,7 +187,7 @@ class ChainsView(View):
     async def action_chains_lesson(self) -> None:
         from hardwon.console.dialogs.editor import Edit, open_editor
 
-        backend, notes_key = self.context.backend, self.context.keymap.key("view.notes")
+        backend, notes_key = self.backend, self.keymap.key("view.notes")
         history = await backend.read(chain_history, await self._current_id())
         chain, lesson = history.chain, draft_lesson(history)
         if backend.caller.all_projects:

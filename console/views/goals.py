@@ -65,7 +65,7 @@ class GoalsView(View):
         self.set_interval(_LEASE_SECONDS, lambda: self.reload() if self.display else None)
 
     def _draw(self, row: GoalRow, width: int) -> Text:
-        return goal_row(row, width, with_project=self.context.backend.caller.all_projects)
+        return goal_row(row, width, with_project=self.context.all_projects)
 
     def reload(self) -> None:
         self.goals.loader.request()
@@ -73,10 +73,8 @@ class GoalsView(View):
     async def _load(self) -> None:
         wanted = self._row_to_select
         try:
-            goals = await self.context.backend.read(list_goals, finished=self._shows_finished)
-            advice = (
-                f"Press {self.context.keymap.key('goals.add_goal')} to add one. Agents claim its items one at a time."
-            )
+            goals = await self.backend.read(list_goals, finished=self._shows_finished)
+            advice = f"Press {self.keymap.key('goals.add_goal')} to add one. Agents claim its items one at a time."
             self._notice = (Prose("No open goals.", "strong"), Prose(), Prose(advice, "muted"))
         except HardwonError as error:
             goals, self._notice = [], (error_line(error),)
@@ -84,7 +82,8 @@ class GoalsView(View):
         if goals and not rows:
             self._notice = (Prose(f"0 of {counted(len(goals), 'goal')} match. Esc clears."),)
         here = wanted or (self.goals.current.id if self.goals.current else "")
-        self._row_to_select = "" if wanted == self._row_to_select else self._row_to_select
+        if wanted == self._row_to_select:
+            self._row_to_select = ""
         cursor = next((index for index, row in enumerate(rows) if row.id == here), self.goals.cursor)
         self.goals.set_rows(rows, cursor, self.goals.top)
 
@@ -118,9 +117,7 @@ class GoalsView(View):
     async def _row(self) -> GoalRow:
         await self.goals.wait_until_loaded()
         if self.goals.current is None:
-            raise UnavailableError(
-                f"There is no goal yet. Press {self.context.keymap.key('goals.add_goal')} to add one."
-            )
+            raise UnavailableError(f"There is no goal yet. Press {self.keymap.key('goals.add_goal')} to add one.")
         return self.goals.current
 
     async def copy(self, *, markdown: bool) -> tuple[str, str]:
@@ -165,42 +162,34 @@ class GoalsView(View):
         if message:
             self.screen.show_message(message)
 
-    def _ask_for_items(self, parent: str) -> None:
-        """Items come several at a time, so the line stays open until it is left empty."""
+    def _ask_for_work(self, kind: str, parent: str) -> None:
+        """Items come several at a time, so the line stays open for them until it is left empty."""
 
         async def submit(title: str) -> None:
-            added = await self.context.backend.change(add_work, parent, [title])
-            await self._show_change(go_to=added[-1].id)
-            self._ask_for_items(added[-1].id)
+            if kind == "goal":
+                added = (await self.backend.change(add_goal, title)).note.id
+            else:
+                line = MILESTONE + title if kind == "milestone" else title
+                added = (await self.backend.change(add_work, parent, [line]))[-1].id
+            await self._show_change(go_to=added)
+            self._ask_for_work("item", added)
 
-        self._ask("item", "", submit)
+        self._ask(kind, "", submit)
 
     def action_goals_add_goal(self) -> None:
-        async def submit(title: str) -> None:
-            goal = await self.context.backend.change(add_goal, title)
-            await self._show_change(go_to=goal.note.id)
-            self._ask_for_items(goal.note.id)
-
-        self._ask("goal", "", submit)
+        self._ask_for_work("goal", "")
 
     async def action_goals_add_item(self) -> None:
-        self._ask_for_items((await self._row()).id)
+        self._ask_for_work("item", (await self._row()).id)
 
     async def action_goals_add_milestone(self) -> None:
-        row = await self._row()
-
-        async def submit(title: str) -> None:
-            [milestone] = await self.context.backend.change(add_work, row.id, [MILESTONE + title])
-            await self._show_change(go_to=milestone.id)
-            self._ask_for_items(milestone.id)
-
-        self._ask("milestone", "", submit)
+        self._ask_for_work("milestone", (await self._row()).id)
 
     async def action_goals_rename(self) -> None:
         row = await self._row()
 
         async def submit(title: str) -> None:
-            await self.context.backend.change(rename_work, row.id, title)
+            await self.backend.change(rename_work, row.id, title)
             await self._show_change(f"Renamed the {row.kind}.")
 
         self._ask(row.kind, row.title, submit)
@@ -208,35 +197,33 @@ class GoalsView(View):
     async def action_goals_done(self) -> None:
         row = await self._row()
         done = not (row.work or row.goal.note).done
-        await self.context.backend.change(leases.finish, row.id, leases.Holder(), done=done)
-        await self._show_change(
-            f"Marked the {row.kind} as done.{self._how_to_see(row)}" if done else f"Reopened the {row.kind}."
-        )
+        await self.backend.change(leases.finish, row.id, leases.Holder(), done=done)
+        message = f"Marked the {row.kind} as done.{self._how_to_see(row)}" if done else f"Reopened the {row.kind}."
+        await self._show_change(message)
 
     async def action_goals_claim(self) -> None:
         row = await self._row()
         if row.work and row.work.held_by:
-            await self.context.backend.change(leases.release, row.id, leases.Holder())
+            await self.backend.change(leases.release, row.id, leases.Holder())
             await self._show_change("Released the item.")
         else:
-            item, _ = await self.context.backend.change(leases.claim, row.id, leases.Holder())
+            item, _ = await self.backend.change(leases.claim, row.id, leases.Holder())
             await self._show_change(f"The item is yours for {leases.LEASE_MINUTES} minutes.", go_to=item.id)
 
     async def action_goals_remove(self) -> None:
         row = await self._row()
         if row.work:
-            await self.context.backend.change(remove_work, row.id)
+            await self.backend.change(remove_work, row.id)
             await self._show_change(f"Removed the {row.kind}: {row.title}")
         else:
             is_archived = row.goal.state == "archived"
-            await self.context.backend.change(change_notes, "restore" if is_archived else "archive", [row.id])
-            await self._show_change(
-                "Restored the goal." if is_archived else f"Archived the goal.{self._how_to_see(row)}"
-            )
+            await self.backend.change(change_notes, "restore" if is_archived else "archive", [row.id])
+            message = "Restored the goal." if is_archived else f"Archived the goal.{self._how_to_see(row)}"
+            await self._show_change(message)
 
     def _how_to_see(self, row: GoalRow) -> str:
         is_hidden = row.work is None and not self._shows_finished
-        return f" Press {self.context.keymap.key('goals.finished')} to see it." if is_hidden else ""
+        return f" Press {self.keymap.key('goals.finished')} to see it." if is_hidden else ""
 
     async def action_goals_finished(self) -> None:
         self._shows_finished = not self._shows_finished

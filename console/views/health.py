@@ -4,7 +4,6 @@ import asyncio
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
 from typing import Self
 
 from textual import work
@@ -14,6 +13,7 @@ from hardwon.console.context import AppContext
 from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Document, Prose, error_line
 from hardwon.console.render.health import check_document, check_row, check_text, usage_document, usage_summary
+from hardwon.console.render.text import has_words
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
@@ -36,7 +36,7 @@ _ORDER = ("fail", "warn", "ok", "off")
 
 
 class CheckList(RowList[Check]):
-    """The gravest come first. Each takes its place as it finishes."""
+    """The worst come first. Each takes its place as it finishes."""
 
     search_verb = "filter"
     search_example = "fail, warn, or any word"
@@ -50,10 +50,12 @@ class CheckList(RowList[Check]):
         self.search(self.search_text)
 
     def search(self, text: str) -> None:
-        self.search_text, words = text, text.casefold().split()
-        wanted = (c for c in self.found.values() if all(word in check_text(c).casefold() for word in words))
-        rows = sorted((c for c in wanted if words or not c.is_absent), key=lambda check: _ORDER.index(check.word))
-        # At the top, the cursor stays with the gravest.
+        self.search_text = text
+        # What is not installed is listed only when it is looked for.
+        listed = (check for check in self.found.values() if text.strip() or not check.is_absent)
+        rows = [check for check in listed if has_words(check_text(check), text)]
+        rows.sort(key=lambda check: _ORDER.index(check.word))
+        # At the top, the cursor stays with the worst.
         held = self.current.name if self.current and self.cursor else ""
         self.set_rows(rows, next((at for at, row in enumerate(rows) if row.name == held), 0), self.top)
 
@@ -113,24 +115,30 @@ class HealthView(View):
         abandoned, loop = threading.Event(), asyncio.get_running_loop()
 
         def must_stop() -> bool:
-            return abandoned.is_set() or self.context.backend.closing.is_set()
+            return abandoned.is_set() or self.backend.closing.is_set()
 
-        def show(check: Check) -> None:
-            loop.call_soon_threadsafe(lambda: None if must_stop() else self._add(check))
+        def run() -> None:
+            store, is_sample = UntouchedStore(self.backend.store.home, must_stop), self.context.sample
+            # The machine's own agents and models have nothing to do with the sample.
+            for check in doctor.examine(store, self.backend.caller, depth, targets=not is_sample):
+                if must_stop():
+                    return
+                if not (is_sample and check.name in ("embeddings", "chat")):
+                    loop.call_soon_threadsafe(add, check)
+
+        def add(check: Check) -> None:
+            if not must_stop():
+                self.checks.add(check)
+                self.context.report_checks([check])
 
         try:
-            await asyncio.to_thread(_run_checks, self.context, depth, must_stop, show)
+            await asyncio.to_thread(run)
         finally:
             abandoned.set()
 
-    def _add(self, check: Check) -> None:
-        self.checks.add(check)
-        self.context.report_checks([check])
-
     async def _load_usage(self) -> None:
-
         try:
-            usage = await self.context.backend.read(read_usage, self.context.now())
+            usage = await self.backend.read(read_usage, self.context.now())
         except HardwonError as error:
             self._summary = ""
             self.usage.show(Document("usage", "Activity", (error_line(error),)))
@@ -145,7 +153,7 @@ class HealthView(View):
         parts = [counted(states[state], noun) for state, noun in _NOUNS.items() if states[state]]
         checks.set_title(f"Health  /{checks.search_text}" if checks.search_text else "Health")
         checks.set_status(" · ".join([*parts, "checking…"] if self._is_checking else parts or ["all is well"]))
-        no_match = f"0 of {len(checks.found)} match. {self.context.keymap.key('pane.back')} clears."
+        no_match = f"0 of {len(checks.found)} match. {self.keymap.key('pane.back')} clears."
         checks.set_notice(Prose(no_match if checks.search_text else "Checking…", "muted"))
         is_alone = self.has_class("-single") and self._summary
         checks.set_heading(*([Prose(self._summary, "muted", " "), Prose()] if is_alone else []))
@@ -172,16 +180,3 @@ class HealthView(View):
 
     def action_health_usage(self) -> None:
         self.activate(self.panes.index(self.usage))
-
-
-def _run_checks(
-    context: AppContext, depth: Depth, must_stop: Callable[[], bool], show: Callable[[Check], None]
-) -> None:
-
-    # The machine's own agents and models have nothing to do with the sample.
-    store = UntouchedStore(context.backend.store.home, must_stop)
-    for check in doctor.examine(store, context.backend.caller, depth, targets=not context.sample):
-        if must_stop():
-            return
-        if not (context.sample and check.name in ("embeddings", "chat")):
-            show(check)

@@ -42,10 +42,8 @@ class LiveView(View):
         self._counter = ThrottledWorker(self, self._count_unseen)
 
     def _draw(self, row: Row[Entry], width: int) -> Text:
-        everywhere, is_mixed = self.context.backend.caller.all_projects, len(self._clients) > 1
-        return entry_row(
-            row, width, self.context.now(), dated=self._dated, with_project=everywhere, with_client=is_mixed
-        )
+        now, everywhere, is_mixed = self.context.now(), self.context.all_projects, len(self._clients) > 1
+        return entry_row(row, width, now, dated=self._dated, with_project=everywhere, with_client=is_mixed)
 
     def visible_panes(self, width: int) -> list[Pane]:
         # Rows keep the whole width until their details are asked for.
@@ -68,28 +66,27 @@ class LiveView(View):
         if self.events.following or self._seen is None:
             return
         try:
-            read = self.context.backend.read(count_live_after, self.events.filter, self._seen, _MAX_COUNTED)
+            read = self.backend.read(count_live_after, self.events.filter, self._seen, _MAX_COUNTED)
             self._unseen = await read
         except HardwonError:
-            return  # The list meets the same fault, and reports it.
+            return  # The list meets the same error, and reports it.
         self.update_labels()
 
     def on_rows_changed(self) -> None:
-        events, now = self.events, self.context.now()
-        if events.rows:
-            last = events.rows[min(events.top + events.page, len(events.rows)) - 1].spot
-            if events.following or self._seen is None:
-                self._seen, self._unseen = events.rows[-1].spot, 0
-            elif last.key > self._seen.key:
-                self._seen = last
-                self._counter.request()
-            if self._dated == is_today(events.rows[0].record.at, now):
-                self._dated = not self._dated
-                events.redraw()
-            if len(self._clients) < 2:
-                self._clients.update(row.record.client for row in events.rows if isinstance(row.record, EventRecord))
-                if len(self._clients) > 1:
-                    events.redraw()
+        events = self.events
+        if not events.rows:
+            return
+        last = events.rows[min(events.top + events.page, len(events.rows)) - 1].spot
+        if events.following or self._seen is None:
+            self._seen, self._unseen = events.rows[-1].spot, 0
+        elif last.key > self._seen.key:
+            self._seen = last
+            self._counter.request()
+        columns = (self._dated, len(self._clients) > 1)
+        self._dated = not is_today(events.rows[0].record.at, self.context.now())
+        self._clients.update(row.record.client for row in events.rows if isinstance(row.record, EventRecord))
+        if columns != (self._dated, len(self._clients) > 1):
+            events.redraw()
 
     def update_labels(self) -> None:
         row = self.events.current
@@ -98,12 +95,12 @@ class LiveView(View):
         if not self.events.following:
             more = "+" if self._unseen >= _MAX_COUNTED else ""
             unseen = f"{self._unseen:,}{more} new below, " if self._unseen else ""
-            status = f"paused, {unseen}{self.context.keymap.key('move.last')} to follow"
-        scope = "all projects" if self.context.backend.caller.all_projects else "all sessions"
+            status = f"paused, {unseen}{self.keymap.key('move.last')} to follow"
+        scope = "all projects" if self.context.all_projects else "all sessions"
         self.events.update_labels(f"Live: {scope}", status, self._when_empty())
 
     def _when_empty(self) -> list[Block]:
-        capture, key = self.context.capture, self.context.keymap.key
+        capture, key = self.context.capture, self.keymap.key
         if capture.stopped:
             return [
                 Prose("Nothing is being captured here.", "strong", "! ", "warning"),
@@ -116,19 +113,13 @@ class LiveView(View):
             waiting = Prose("Connected. Waiting for your agent's first command.", "strong", "● ", "good")
             return [waiting, Prose(), importing]
         connecting = Prose(f"Press {key('app.connect')} to connect an agent.", "muted", "  ")
-        return [
-            Prose("No agent is connected yet.", "strong", "◦ ", "warning"),
-            Prose(),
-            connecting,
-            importing,
-        ]
+        return [Prose("No agent is connected yet.", "strong", "◦ ", "warning"), Prose(), connecting, importing]
 
     def hints(self) -> list[Hint]:
         if self.events.rows or self.events.search_text:
             return super().hints()
-        return (
-            ["app.import", "app.quit"] if self.context.capture.connected else ["app.connect", "app.import", "app.quit"]
-        )
+        hints: list[Hint] = ["app.import", "app.quit"]
+        return hints if self.context.capture.connected else ["app.connect", *hints]
 
     def own_hints(self) -> list[Hint]:
         hints: list[Hint] = [("live.follow", "pause" if self.events.following else "follow")]

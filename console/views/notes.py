@@ -7,6 +7,7 @@ from rich.text import Text
 
 from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.context import AppContext
+from hardwon.console.dialogs.link import LinkDialog
 from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Document, Prose
 from hardwon.console.render.memories import read_document
@@ -28,7 +29,7 @@ from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.store.store import Store
 from hardwon.engine.text import counted
 
-_DONE = {
+_CONFIRMATIONS = {
     "archive": "Archived {}.",
     "restore": "Restored {}.",
     "promote": "Made {} long-term.",
@@ -55,7 +56,7 @@ class NotesView(View):
         self._detail_loader = ThrottledWorker(self, self._load_detail)
 
     def _draw(self, row: Row[NoteRecord], width: int) -> Text:
-        return note_row(row.record, width, self.context.now(), with_project=self.context.backend.caller.all_projects)
+        return note_row(row.record, width, self.context.now(), with_project=self.context.all_projects)
 
     def reload(self) -> None:
         self.notes.reload()
@@ -69,10 +70,10 @@ class NotesView(View):
         if row is None:
             self.detail.show(Document())
         else:
-            await self.detail.show_when_read(self.context.backend.read(read_document, row.record.id))
+            await self.detail.show_when_read(self.backend.read(read_document, row.record.id))
 
     def update_labels(self) -> None:
-        key = self.context.keymap.key
+        key = self.keymap.key
         advice = f"Press {key('notes.add')} to write one. What an agent proposes waits in Review."
         when_empty = (Prose("No notes yet.", "strong"), Prose(), Prose(advice, "muted"))
         self.notes.update_labels("Notes", self.notes.position, when_empty)
@@ -99,7 +100,7 @@ class NotesView(View):
         await self.notes.wait_until_loaded()
         marked = [] if only_current else sorted(self.notes.marks.values(), key=lambda spot: spot.key)
         spots = marked or ([self.notes.current.spot] if self.notes.current else [])
-        notes = await self.context.backend.read(_read_notes, [spot.id for spot in spots])
+        notes = await self.backend.read(_read_notes, [spot.id for spot in spots])
         if not notes:
             raise UnavailableError("No note is selected.")
         return notes
@@ -108,45 +109,27 @@ class NotesView(View):
         notes = await self._selected(only_current=self.active is self.detail)
         return "\n".join(map(note_markdown if markdown else note_text, notes)), _name(notes)
 
-    async def _change(self, action: str, notes: Sequence[NoteRecord] = ()) -> None:
-        notes = notes or await self._selected()
+    async def action_change(self, action: str) -> None:
+        notes = await self._selected()
+        if action == "pin" and all(note.pinned for note in notes):
+            action = "unpin"
+        elif action == "done" and all(note.done for note in notes):
+            action = "reopen"
+        elif action == "reject" and all(note.status == "rejected" for note in notes):
+            action = "restore"
         ids = [note.id for note in notes]
         if action == "reject":
-            await self.context.backend.change(reject_memories, ids)
+            await self.backend.change(reject_memories, ids)
         else:
-            await self.context.backend.change(change_notes, action, ids)
+            await self.backend.change(change_notes, action, ids)
         if self.notes.marks:
             self.notes.clear()
         self.reload()
         await self.notes.wait_until_loaded()
-        self.screen.show_message(_DONE[action].format(_name(notes)))
-
-    async def action_notes_archive(self) -> None:
-        await self._change("archive")
-
-    async def action_notes_restore(self) -> None:
-        await self._change("restore")
-
-    async def action_notes_promote(self) -> None:
-        await self._change("promote")
-
-    async def action_notes_demote(self) -> None:
-        await self._change("demote")
-
-    async def action_notes_pin(self) -> None:
-        notes = await self._selected()
-        await self._change("unpin" if all(note.pinned for note in notes) else "pin", notes)
-
-    async def action_notes_done(self) -> None:
-        notes = await self._selected()
-        await self._change("reopen" if all(note.done for note in notes) else "done", notes)
-
-    async def action_notes_reject(self) -> None:
-        notes = await self._selected()
-        await self._change("restore" if all(note.status == "rejected" for note in notes) else "reject", notes)
+        self.screen.show_message(_CONFIRMATIONS[action].format(_name(notes)))
 
     async def action_notes_mark_all(self) -> None:
-        page = await self.context.backend.read(notes_page, self.notes.filter, FIRST, sys.maxsize)
+        page = await self.backend.read(notes_page, self.notes.filter, FIRST, sys.maxsize)
         self.notes.marks = {row.spot.id: row.spot for row in page.rows}
         self.notes.refresh()
         self.update_labels()
@@ -166,11 +149,11 @@ class NotesView(View):
         blank = Draft("", kind="finding", reach="project", confidence="high")
         await open_editor(self.screen, Edit("new note", "New note", blank, save))
 
-    async def action_notes_edit(self, *, outside: bool = False) -> None:
+    async def action_notes_edit(self, outside: bool = False) -> None:
         from hardwon.console.dialogs.editor import Edit, open_editor
 
         [note] = await self._selected(only_current=True)
-        backend = self.context.backend
+        backend = self.backend
 
         async def save(draft: Draft) -> str:
             saved = await backend.change(edit_note, note.id, draft, revision=note.revision)
@@ -179,12 +162,7 @@ class NotesView(View):
         edit = Edit(note.id, f"Edit note {short_id(note.id)}", draft_of(note), save)
         await open_editor(self.screen, edit, outside=outside)
 
-    async def action_notes_edit_outside(self) -> None:
-        await self.action_notes_edit(outside=True)
-
     async def action_notes_link(self) -> None:
-        from hardwon.console.dialogs.link import LinkDialog
-
         await self.app.push_screen(LinkDialog(self.screen, await self._selected()))
 
 

@@ -56,7 +56,7 @@ class CandidatePane(DocumentPane):
     def _is_visible(self) -> bool:
         return self.display and self.screen.is_active and not is_too_small(self.app.size)
 
-    def forget_drawing(self) -> None:
+    def reset_drawn(self) -> None:
         self._subject = ""
         self.refresh()
 
@@ -108,9 +108,8 @@ class ReviewView(View):
         if width >= MEDIUM or self.has_class("-single"):
             self.candidate_pane.styles.height = "1fr"
         else:
-            needed = sum(
-                len(block.lines(max(20, width - 4), no_highlight)) for block in self.candidate_pane.document.blocks
-            )
+            blocks = self.candidate_pane.document.blocks
+            needed = sum(len(block.lines(max(20, width - 4), no_highlight)) for block in blocks)
             self.candidate_pane.styles.height = min(needed + 2, max(height // 2, height - 2 - _MIN_EVIDENCE_ROWS))
 
     def reload(self) -> None:
@@ -118,24 +117,24 @@ class ReviewView(View):
 
     def leave(self) -> None:
         self._is_pinned = False
-        self.candidate_pane.forget_drawing()
+        self.candidate_pane.reset_drawn()
 
     async def _load(self) -> None:
         async with self._lock:
-            was_idle = self._is_pinned and self.candidate is None and self._caller == self.context.backend.caller
+            was_idle = self._is_pinned and self.candidate is None and self._caller == self.backend.caller
             await self._read()
             self._arrived_unasked |= was_idle and self.candidate is not None
         self.refresh_bindings()
 
     async def _read(self) -> None:
-        backend, queue, before = self.context.backend, self.queue, self.candidate
+        backend, queue, before = self.backend, self.queue, self.candidate
         caller = backend.caller
         pinned = before if self._is_pinned and caller == self._caller else None
         try:
             pending = {note.id: note for note in await backend.read(review_queue)}
             if caller != self._caller:
                 queue.ids.clear()
-            queue.follow(list(pending), keep_first=pinned is not None)
+            queue.update(list(pending), keep_first=pinned is not None)
             first = pending.get(queue.ids[0]) if queue.ids else None
             note = pinned.note if pinned else first
             self.candidate = await backend.read(read_candidate, note) if note else None
@@ -162,32 +161,33 @@ class ReviewView(View):
             document = candidate_document(candidate, title, self._reach, self.context.now(), is_gone=self._is_gone)
             self.candidate_pane.show(document, at_once=True)
             self.evidence.show(evidence_document(candidate), at_once=True)
-        self.candidate_pane.set_status_prefix(
-            ", ".join([*queue.tally(), f"{len(queue.ids)} left"]) if candidate else ""
-        )
+        progress = ", ".join([*queue.tally(), f"{len(queue.ids)} left"])
+        self.candidate_pane.set_status_prefix(progress if candidate else "")
         self.arrange_panes()
 
     def _when_empty(self) -> list[Block]:
-        key, skipped = self.context.keymap.key, list(self.queue.decisions.values()).count("skipped")
+        key, skipped = self.keymap.key, len(self.queue.skipped)
         if self._problem:
             return [Prose("The store cannot be read.", "strong", "✗ ", "bad"), Prose(self._problem, "bad", "  ")]
         if self._caller is None:
             return [Prose("Loading…", "muted")]
         lead = f"{counted(skipped, 'candidate')} still pending." if skipped else "All reviewed."
         tally = ", ".join(self.queue.tally()) or "When an agent proposes a note, it waits here for you"
-        step = f"{key('review.again')} to go through what you skipped" if skipped else ""
+        step = f"{key('view.notes')} to browse the notes"
+        if skipped:
+            step = f"{key('review.again')} to go through what you skipped"
         return [
             Prose(lead, "strong", *(("? ", "warning") if skipped else ("✓ ", "good"))),
             Prose(f"{tally}.", lead="  "),
             *([Prose(str(self._track), "muted", "  ")] if self._track and self._track.proposed else []),
             Prose(),
-            Prose(f"Press {step or key('view.notes') + ' to browse the notes'}.", "muted", "  "),
+            Prose(f"Press {step}.", "muted", "  "),
         ]
 
     def hints(self) -> list[Hint]:
         undo: list[Hint] = ["review.undo"] if self.queue.decisions else []
         if self.candidate is None:
-            return [*undo, *(["review.again"] if "skipped" in self.queue.decisions.values() else []), "app.quit"]
+            return [*undo, *(["review.again"] if self.queue.skipped else []), "app.quit"]
         if self.active.search_text or self._zoomed:
             return super().hints()
         hints: list[Hint] = ["review.accept", "review.edit", "review.reach", "review.reject", "review.skip"]
@@ -207,15 +207,15 @@ class ReviewView(View):
     @work
     async def _mark_shown(self, note_id: str) -> None:
         try:
-            await self.context.backend.change(mark_shown, note_id)
+            await self.backend.change(mark_shown, note_id)
         except HardwonError:
             pass  # It then counts as unseen, and only waits longer.
 
     @asynccontextmanager
-    async def _on_screen(self) -> AsyncIterator[Candidate]:
-        """Give the candidate that the key was typed for, and keep the walk still meanwhile."""
+    async def _visible_candidate(self) -> AsyncIterator[Candidate]:
+        """Give the candidate that the key was typed for, and keep the queue still meanwhile."""
         async with self._lock:
-            if not self._is_pinned or self._caller != self.context.backend.caller:
+            if not self._is_pinned or self._caller != self.backend.caller:
                 await self._read()
             if self.candidate is None:
                 raise UnavailableError(self._problem or "There is no candidate to decide.")
@@ -227,7 +227,7 @@ class ReviewView(View):
             yield self.candidate
 
     async def _decide(self, candidate: Candidate, verdict: str, edited: Draft | None = None) -> None:
-        backend = self.context.backend
+        backend = self.backend
         try:
             if verdict == "accepted" and (draft := edited or self._reach):
                 await backend.change(accept_edited, candidate.note, candidate.target, draft)
@@ -252,38 +252,27 @@ class ReviewView(View):
         self._is_pinned = False
         await self._read()
 
-    async def _decide_current(self, verdict: str) -> None:
-        async with self._on_screen() as candidate:
+    async def action_decide(self, verdict: str) -> None:
+        async with self._visible_candidate() as candidate:
             if self._is_gone:
                 await self._move_on()
             else:
                 await self._decide(candidate, verdict)
 
-    async def action_review_accept(self) -> None:
-        await self._decide_current("accepted")
-
-    async def action_review_reject(self) -> None:
-        await self._decide_current("rejected")
-
-    async def action_review_skip(self) -> None:
-        await self._decide_current("skipped")
-
     async def action_review_reach(self) -> None:
-        async with self._on_screen() as candidate:
+        async with self._visible_candidate() as candidate:
             if candidate.note.proposal:
                 raise UnavailableError("A proposal keeps its note's reach. Change that in Notes.")
             if not candidate.reaches:
-                raise UnavailableError(
-                    f"Press {self.context.keymap.key('review.edit')} to name a project or a platform."
-                )
+                raise UnavailableError(f"Press {self.keymap.key('review.edit')} to name a project or a platform.")
             choices = [None, *candidate.reaches, None]
             self._reach = choices[choices.index(self._reach) + 1] if self._reach in choices else None
             self.update_labels()
 
-    async def action_review_edit(self, *, outside: bool = False) -> None:
+    async def action_review_edit(self, outside: bool = False) -> None:
         from hardwon.console.dialogs.editor import Edit, open_editor
 
-        async with self._on_screen() as candidate:
+        async with self._visible_candidate() as candidate:
             if candidate.note.proposal and candidate.note.proposal.action != "merge":
                 raise UnavailableError("This proposal has no words of its own to edit.")
             draft = self._reach or draft_of(candidate.note)
@@ -301,11 +290,8 @@ class ReviewView(View):
             if self.candidate is not None and self.candidate.note.id == note.id:
                 await self._decide(Candidate(note, target, (), (), ()), "accepted", draft)
             else:
-                # A forget started the walk afresh while the editor was open.
-                await self.context.backend.change(accept_edited, note, target, draft)
-
-    async def action_review_edit_outside(self) -> None:
-        await self.action_review_edit(outside=True)
+                # A forget replaced this view while the editor was open.
+                await self.backend.change(accept_edited, note, target, draft)
 
     async def action_review_undo(self) -> None:
         async with self._lock:
@@ -314,7 +300,7 @@ class ReviewView(View):
             note_id, verdict = next(reversed(self.queue.decisions.items()))
             try:
                 if verdict != "skipped":
-                    await self.context.backend.change(undo_decision, note_id)
+                    await self.backend.change(undo_decision, note_id)
             except HardwonError as error:
                 # A step that can never be undone must not bar the way to those before it.
                 if not isinstance(error, StoreError):
@@ -327,34 +313,34 @@ class ReviewView(View):
 
     async def action_review_again(self) -> None:
         async with self._lock:
-            if "skipped" not in self.queue.decisions.values():
+            if not self.queue.skipped:
                 raise UnavailableError("Nothing has been skipped.")
             self.queue.revisit_skipped()
-            self._is_pinned &= self.candidate is not None
+            if self.candidate is None:
+                self._is_pinned = False
             await self._read()
 
     def _chain(self) -> str | None:
         evidence = self.candidate.evidence if self.candidate else ()
         chains = [memory.id for memory in evidence if isinstance(memory, ChainRecord)]
-        return next(iter(chains + [m.chain for m in evidence if isinstance(m, EventRecord) and m.chain]), None)
+        chains += [memory.chain for memory in evidence if isinstance(memory, EventRecord) and memory.chain]
+        return chains[0] if chains else None
 
     async def action_review_chain(self) -> None:
-        async with self._on_screen():
+        async with self._visible_candidate():
             chain = self._chain()
         if chain is None:
             raise UnavailableError("This candidate has no chain in its evidence.")
         await self.show_chain(chain)
 
     async def selected_ids(self) -> list[str]:
-        async with self._on_screen() as candidate:
+        async with self._visible_candidate() as candidate:
             return [candidate.note.proposal.subject if candidate.note.proposal else candidate.note.id]
 
     def restore_position(self, other: Self) -> None:
         # A decision is not kept for undoing, since its note may be what was erased.
-        self.queue.decisions = {
-            note: verdict for note, verdict in other.queue.decisions.items() if verdict == "skipped"
-        }
+        self.queue.decisions = dict.fromkeys(other.queue.skipped, "skipped")
 
     async def copy(self, *, markdown: bool) -> tuple[str, str]:
-        async with self._on_screen() as candidate:
+        async with self._visible_candidate() as candidate:
             return (note_markdown if markdown else note_text)(candidate.note), "the candidate"

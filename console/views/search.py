@@ -1,21 +1,149 @@
 """Search: what an agent would be given for a query, what is withheld, and why."""
 
+import asyncio
+from collections.abc import Callable
+
 from rich.text import Text
 
 from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.context import AppContext
 from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Document, Prose
-from hardwon.console.render.memories import memory_copy, read_document
-from hardwon.console.render.search import Result, agent_document, result_row, why_document
+from hardwon.console.render.memories import read_document, text_to_copy
+from hardwon.console.render.search import Result, agent_document, explanation_document, result_row, result_rows
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.pane import MEDIUM, Pane
-from hardwon.console.widgets.search_results import SearchResults
+from hardwon.console.widgets.row_list import RowList, RowsChanged
+from hardwon.engine.faults import HardwonError
+from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.memories import is_rejected, kind_of
 from hardwon.engine.reads.records import ChainRecord, EventRecord
+from hardwon.engine.search.search import Answer, search
 from hardwon.engine.text import counted
+
+_DEBOUNCE_SECONDS = 0.06
+# A model that is loaded usually answers within this, and then the list changes once rather than twice.
+_HEAD_START_SECONDS = 0.12
+
+_Query = tuple[str, Caller]
+
+
+class SearchResults(RowList[Result | str]):
+    """Words answer at once, and meaning takes their place when the model has answered.
+
+    A row that is a string is a heading, which the cursor passes over.
+    """
+
+    BINDINGS = bindings("rows.mark")
+    search_verb = "search"
+    search_example = "a question, an error or a file"
+
+    def __init__(self, context: AppContext, draw: Callable[[Result | str, int], Text], *, classes: str = "") -> None:
+        super().__init__(context, draw, classes=classes)
+        self.answer: Answer | None = None
+        self.problem = ""
+        self.marks: set[str] = set()
+        # What the rows answer, and whether the answer is the last that it will get.
+        self._listed: _Query | None = None
+        self._is_best_answer = False
+        self._is_model_loaded = False
+        self._keyword_search = ThrottledWorker(self, self._search_keywords)
+        self._semantic_search = ThrottledWorker(self, self._search_semantically)
+
+    @property
+    def result(self) -> Result | None:
+        return self.current if isinstance(self.current, Result) else None
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the rows answer the query as it stands, with no better answer on its way."""
+        return self._listed == self._query and self._is_best_answer
+
+    @property
+    def _query(self) -> _Query:
+        return self.search_text.strip(), self.context.backend.caller
+
+    def search(self, text: str) -> None:
+        self.search_text = text
+        if not text.strip():
+            self.answer, self.problem, self._listed = None, "", None
+            self.marks.clear()
+            self.set_rows(())
+        self._keyword_search.restart(debounce=True)
+        self.reload()
+        self.post_message(RowsChanged(self))
+
+    def reload(self) -> None:
+        self._keyword_search.request()
+        # The sample's home has no model. This worker is never abandoned, so a slow model holds one reader at most.
+        if not self.context.sample:
+            self._semantic_search.request()
+
+    async def wait_until_loaded(self) -> None:
+        if not self.is_final:
+            await self._keyword_search.wait()
+
+    async def _search_keywords(self) -> None:
+        if self._is_model_loaded:
+            await asyncio.sleep(_HEAD_START_SECONDS)
+        if self.context.sample or not self.is_final:
+            await self._ask(keyword=True)
+
+    async def _search_semantically(self) -> None:
+        await asyncio.sleep(_DEBOUNCE_SECONDS)
+        while not await self._ask(keyword=False):
+            await asyncio.sleep(_DEBOUNCE_SECONDS)
+
+    async def _ask(self, *, keyword: bool) -> bool:
+        """Say whether the query still stood when its answer came."""
+        asked = self._query
+        if not asked[0]:
+            return True
+        try:
+            answer, problem = await self.context.backend.read(search, asked[0], keyword=keyword, explain=True), ""
+        except HardwonError as error:
+            answer, problem = None, str(error)
+        if asked != self._query:
+            return False
+        is_best_answer = self.context.sample or not keyword
+        if is_best_answer or not self.is_final:
+            self._is_best_answer = is_best_answer
+            self._show_answer(asked, answer, problem)
+        self._is_model_loaded |= not keyword
+        return True
+
+    def _show_answer(self, asked: _Query, answer: Answer | None, problem: str) -> None:
+        held = self.result if asked == self._listed else None
+        self.answer, self.problem, self._listed = answer, problem, asked
+        rows = result_rows(answer, everywhere=asked[1].all_projects) if answer else []
+        places = {row.memory.id: index for index, row in enumerate(rows) if isinstance(row, Result)}
+        self.marks &= places.keys()
+        self.set_rows(rows, places.get(held.memory.id, self.cursor) if held else 0, self.top if held else 0)
+
+    def move_cursor(self, cursor: int) -> None:
+        cursor = max(1, min(cursor, len(self.rows) - 1))
+        if self.rows and isinstance(self.rows[cursor], str):
+            cursor += -1 if cursor < self.cursor else 1
+        self.top = 0 if cursor == 1 else self.top
+        super().move_cursor(cursor)
+
+    def is_marked(self, row: Result | str) -> bool:
+        return isinstance(row, Result) and row.memory.id in self.marks
+
+    async def selected(self) -> list[Result]:
+        """Return the marked results, else the one under the cursor."""
+        await self.wait_until_loaded()
+        marked = [row for row in self.rows if isinstance(row, Result) and self.is_marked(row)]
+        return marked or ([self.result] if self.result else [])
+
+    async def action_rows_mark(self) -> None:
+        if self.result is None:
+            raise UnavailableError("There is no row to mark.")
+        self.marks ^= {self.result.memory.id}
+        self.refresh()
+        await self.action_move(1)
 
 
 class SearchView(View):
@@ -33,7 +161,7 @@ class SearchView(View):
         self._detail_loader = ThrottledWorker(self, self._load_detail)
 
     def _draw(self, row: Result | str, width: int) -> Text:
-        return result_row(row, width, self.context.now(), with_project=self.context.backend.caller.all_projects)
+        return result_row(row, width, self.context.now(), with_project=self.context.all_projects)
 
     def enter(self) -> None:
         if not self.results.search_text:
@@ -57,10 +185,10 @@ class SearchView(View):
         result, answer = self.results.result, self.results.answer
         if result is None or answer is None:
             self.detail.show(Document())
-        elif self._as_agent and not self.context.backend.caller.all_projects:
+        elif self._as_agent and not self.context.all_projects:
             self.detail.show(agent_document(answer))
         else:
-            await self.detail.show_when_read(self.context.backend.read(read_document, result.memory.id))
+            await self.detail.show_when_read(self.backend.read(read_document, result.memory.id))
 
     def update_labels(self) -> None:
         results, answer = self.results, self.results.answer
@@ -77,13 +205,13 @@ class SearchView(View):
         remarks = self._remarks()
         results.set_notice(*remarks)
         results.set_heading(*([*remarks, Prose()] if remarks and results.rows else []))
-        self.why.show(why_document(results.result) if results.result else Document())
+        self.why.show(explanation_document(results.result) if results.result else Document())
 
     def _remarks(self) -> list[Block]:
         results, answer = self.results, self.results.answer
         if not results.search_text.strip():
             is_typing = self.screen.status_bar.is_prompting
-            advice = "" if is_typing else f"Press {self.context.keymap.key('find.start')} and type."
+            advice = "" if is_typing else f"Press {self.keymap.key('find.start')} and type."
             return [
                 Prose(f"Ask what an agent might ask. {advice}".strip(), "strong"),
                 Prose(),
@@ -130,7 +258,7 @@ class SearchView(View):
             await self._detail_loader.wait()
             return self.active.document.text, "the details"
         memories = [result.memory for result in await self.results.selected()]
-        text = "\n".join(memory_copy(memory, markdown=markdown) for memory in memories)
+        text = "\n".join(text_to_copy(memory, markdown=markdown) for memory in memories)
         return text, f"the {kind_of(memories[0])}" if len(memories) == 1 else counted(len(memories), "hit")
 
     async def selected_ids(self) -> list[str]:
@@ -146,8 +274,8 @@ class SearchView(View):
             self._show_detail(as_agent=False)
 
     def action_search_agent_text(self) -> None:
-        if self.context.backend.caller.all_projects:
-            key = self.context.keymap.key("app.projects")
+        if self.context.all_projects:
+            key = self.keymap.key("app.projects")
             raise UnavailableError(f"An agent reads only its own project. Press {key} to go back to this one.")
         if self.results.result is None:
             raise UnavailableError("An agent would be given no memory.")

@@ -53,10 +53,10 @@ class DocumentPane(Pane):
         except HardwonError as error:
             self.show(Document(blocks=(error_line(error),)))
 
-    def set_status_prefix(self, remark: str) -> None:
+    def set_status_prefix(self, prefix: str) -> None:
         """Put some words in the border, before the place in the document."""
-        if remark != self._status_prefix:
-            self._status_prefix = remark
+        if prefix != self._status_prefix:
+            self._status_prefix = prefix
             self.scroll_lines(0)
 
     def search(self, text: str) -> None:
@@ -130,7 +130,7 @@ class DocumentPane(Pane):
         if number is not None and not self.top <= self._matches[number] < self.top + self.size.height:
             self.top = max(0, self._matches[number] - self.size.height // 3)
 
-    async def _step(self, direction: int) -> None:
+    async def action_find_again(self, direction: int) -> None:
         await self.wait_until_loaded()
         if self._match is None:
             hint = f"Press {self.context.keymap.key('find.start')} to find something first."
@@ -139,23 +139,11 @@ class DocumentPane(Pane):
         self._go_to_match(order[(order.index(self._match) + direction) % len(order)])
         self.scroll_lines(0)
 
-    async def action_find_next(self) -> None:
-        await self._step(1)
+    def action_move(self, count: int) -> None:
+        self.scroll_lines(count)
 
-    async def action_find_previous(self) -> None:
-        await self._step(-1)
-
-    def action_move_up(self) -> None:
-        self.scroll_lines(-1)
-
-    def action_move_down(self) -> None:
-        self.scroll_lines(1)
-
-    def action_move_page_up(self) -> None:
-        self.scroll_lines(1 - self.size.height)
-
-    def action_move_page_down(self) -> None:
-        self.scroll_lines(self.size.height - 1)
+    def action_move_page(self, direction: int) -> None:
+        self.scroll_lines(direction * (self.size.height - 1))
 
     def action_move_first(self) -> None:
         self.scroll_lines(-self.top)

@@ -93,7 +93,8 @@ class PagedList(RowList[Row[T]], Generic[T]):
     async def _load(self) -> None:
         row_before, destination = self.current, self._destination
         start = LAST if self._can_follow else FIRST
-        spot = LAST if self.following else destination or (row_before.spot if row_before else start)
+        here = row_before.spot if row_before else start
+        spot = LAST if self.following else destination or here
         # Following needs one screen; browsing needs one either side to move into.
         span = self.app.size.height * (1 if self.following else 2)
         was_following = self.following
@@ -122,7 +123,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
             try:
                 self.counts = await self.context.backend.read(self._count, self.filter)
             except HardwonError:
-                return  # Reading the rows meets the same fault, and reports it.
+                return  # Reading the rows meets the same error, and reports it.
             self.post_message(RowsChanged(self))
 
     def pause(self) -> None:
@@ -134,13 +135,13 @@ class PagedList(RowList[Row[T]], Generic[T]):
         if self.cursor < len(self.rows) - 1:
             self.following = False
 
-    async def move(self, count: int) -> None:
+    async def action_move(self, count: int) -> None:
         if count < 0 and self.rows:
             self.following = False
         if self._needs_more_rows(count):
             self._loader.request()
             await self.wait_until_loaded()
-        await super().move(count)
+        await super().action_move(count)
         self._prefetch()
 
     def scroll_lines(self, count: int) -> None:
@@ -177,7 +178,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
             self.marks[spot.id] = spot
         self.following = False
         self.refresh()
-        await self.move(1)
+        await self.action_move(1)
 
     async def selected_ids(self) -> list[str]:
         await self.wait_until_loaded()
@@ -194,7 +195,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
         return records
 
     def update_labels(self, title: str, status: str, when_empty: Sequence[Block]) -> None:
-        """Label the pane, adding what the filter, the marks or a fault have to say."""
+        """Label the pane, adding what the filter, the marks or an error have to say."""
         self.set_title(f"{title}  /{self.search_text}" if self.search_text else title)
         matching = "{:,} of {:,} match".format(*self.counts) if self.counts else "counting…"
         parts = [

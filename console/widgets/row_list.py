@@ -9,7 +9,7 @@ from textual.message import Message
 from textual.strip import Strip
 
 from hardwon.console.context import AppContext
-from hardwon.console.render.blocks import Block, no_highlight
+from hardwon.console.render.blocks import Block, Centred, no_highlight
 from hardwon.console.render.text import fit
 from hardwon.console.widgets.pane import ActionRequested, Pane
 
@@ -108,10 +108,8 @@ class RowList(Pane, Generic[T]):
     def _lay_out(self) -> None:
         width, height = self.size
         if not self.rows and self._notice:
-            lines = _lines(self._notice, width - 6)
-            margin = " " * ((width - 2 - max(line.cell_len for line in lines)) // 2)
-            blank_above = [Text()] * ((height - len(lines)) // 3)
-            self._fixed_lines = blank_above + [Text.assemble(margin, line) for line in lines]
+            lines = Centred(self._notice).lines(width - 2, no_highlight)
+            self._fixed_lines = [Text()] * ((height - len(lines)) // 3) + lines
         else:
             self._fixed_lines = _lines(self._heading, width - 2)[: max(0, height - min(len(self.rows), _MIN_ROWS))]
 
@@ -134,7 +132,8 @@ class RowList(Pane, Generic[T]):
         if index >= len(self.rows):
             return Strip.blank(width, theme.style("text"))
         row = self.rows[index]
-        over = ("cursor" if self.has_class("-active") else "cursor_idle") if index == self.cursor else ""
+        cursor_style = "cursor" if self.has_class("-active") else "cursor_idle"
+        over = cursor_style if index == self.cursor else ""
         key = (row, over, self.is_marked(row))
         strip = self._strips.get(key)
         if strip is None or strip.cell_length != width:
@@ -164,22 +163,13 @@ class RowList(Pane, Generic[T]):
             if event.chain == 2:
                 self.post_message(ActionRequested("pane.open"))
 
-    async def move(self, count: int) -> None:
+    async def action_move(self, count: int) -> None:
         if abs(count) > 1:
             self.top = max(0, self.top + count)
         self.move_cursor(self.cursor + count)
 
-    async def action_move_up(self) -> None:
-        await self.move(-1)
-
-    async def action_move_down(self) -> None:
-        await self.move(1)
-
-    async def action_move_page_up(self) -> None:
-        await self.move(-self.page)
-
-    async def action_move_page_down(self) -> None:
-        await self.move(self.page)
+    async def action_move_page(self, direction: int) -> None:
+        await self.action_move(direction * self.page)
 
     async def action_move_first(self) -> None:
         self.move_cursor(0)

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from hardwon.console.widgets import search_results
+from hardwon.console.views import search as search_view
 from hardwon.engine.models import embedders
 from hardwon.engine.reads.caller import Caller
 from hardwon.engine.reads.notes import list_notes
@@ -109,7 +109,7 @@ async def test_a_slow_answer_to_an_earlier_query_is_dropped(console, notes, monk
             release.wait(20)
         return search(store, caller, query, **options)
 
-    monkeypatch.setattr(search_results, "search", slow)
+    monkeypatch.setattr(search_view, "search", slow)
     async with console() as ui:
         for key in "5invoices":
             ui.app.post_message(ui.key(key))

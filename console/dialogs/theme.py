@@ -39,13 +39,13 @@ class ThemeDialog(Dialog[RowList[str]]):
         if palette != self.context.theme.palette:
             self.app.post_message(ThemeChosen(ThemeStyles(palette)))
 
-    def _selected(self) -> Palette:
+    def _selected_palette(self) -> Palette:
         return load_palette(self.body.rows[self.body.cursor], self._folder)
 
     def on_rows_changed(self) -> None:
         try:
             if self.is_active:
-                self._apply_theme(self._selected())
+                self._apply_theme(self._selected_palette())
         except ConfigError as error:
             self.show_message(str(error), "bad")
 
@@ -54,7 +54,7 @@ class ThemeDialog(Dialog[RowList[str]]):
         self.close()
 
     def action_pane_open(self) -> None:
-        palette = self._selected()
+        palette = self._selected_palette()
         self.app.post_message(ThemeChosen(ThemeStyles(palette)))
         try:
             save_setting(self.context.home, "console.theme", palette.name)

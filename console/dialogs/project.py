@@ -8,7 +8,7 @@ from rich.text import Text
 from hardwon.console.actions import Hint
 from hardwon.console.dialogs.base import Dialog
 from hardwon.console.render.blocks import Prose
-from hardwon.console.render.text import age, fit, inline
+from hardwon.console.render.text import age, fit, has_words, inline
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.faults import HardwonError
@@ -44,11 +44,11 @@ class ProjectDialog(Dialog[RowList[Project]]):
         self._filter("")
 
     def _filter(self, text: str) -> None:
-        words = text.casefold().split()
-        found = [p for p in self._projects if all(word in f"{p.name} {p.root}".casefold() for word in words)]
+        words = text.split()
+        found = [p for p in self._projects if has_words(f"{p.name} {p.root}", text)]
         found = [project for project in found if words or not project.archived or project.seq == self._shown]
         if words:
-            found.sort(key=lambda project: not all(word in project.name.casefold() for word in words))
+            found.sort(key=lambda project: not has_words(project.name, text))
         # Like a window switcher, it starts on the latest one that is not in view.
         others = (at for at, project in enumerate(found) if project.seq not in (self._shown, _ALL.seq))
         hidden = 0 if words else len(self._projects) - len(found)

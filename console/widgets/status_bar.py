@@ -70,10 +70,10 @@ class HintFooter(Footer):
         self.styles.width = _width(hints) + gap
         for index, key in enumerate(self.query(FooterKey)):
             key.display = index < len(hints)
-            if index < len(hints):
+            key.styles.margin = (0, 0, 0, gap if index == len(left) else 0)
+            if index < len(hints) and (key.key, key.key_display, key.description) != hints[index]:
                 key.key, key.key_display, key.description = hints[index]
                 key.styles.width = hints[index].width
-                key.styles.margin = (0, 0, 0, gap if index == len(left) else 0)
                 key.refresh()
 
     def _fit(self) -> tuple[list[_KeyHint], list[_KeyHint], int]:

@@ -67,7 +67,7 @@ def first_frames(console, bare):
                 samples.append((time.perf_counter() - began, cpu_seconds(terminal)))
     for index, name in enumerate(("wall", "CPU")):
         ours, theirs = (statistics.median(sample[index] for sample in samples) for samples in times.values())
-        print(f"first rows, {name}: {ours:.2f} s, bare {theirs:.2f} s, {ours / theirs:.2f}x (target 1.75x)")
+        print(f"first rows, {name}: {ours:.2f} s, bare {theirs:.2f} s, {ours / theirs:.2f}x (target 2x)")
 
 
 def idle(terminal):

@@ -143,7 +143,8 @@ class ForgetDialog(TextDialog):
         # Consent counts only for a plan that was there to be read.
         self.context.keys.discard_waiting()
 
-    @work
+    # By default a worker is described by its arguments, and the plan holds the value.
+    @work(description="erase")
     async def _erase(self, plan: Plan) -> None:
         try:
             receipt = await self.context.backend.change(erase, plan)

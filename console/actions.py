@@ -6,7 +6,7 @@ Actions that share a method name it in `call`.
 
 from dataclasses import dataclass, replace
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,11 +18,11 @@ from hardwon.console.main_screen import MainScreen
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.theme import AsciiFilter, ThemeChosen, ThemeStyles
 from hardwon.console.widgets.pane import Pane
-from hardwon.engine.config.settings import load_settings
-from hardwon.engine.faults import ConfigError, HardwonError, StoreError
-from hardwon.engine.home import Home
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.live import has_events
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import ConfigError, HardwonError, StoreError
+from hardwon.engine.base.home import Home
+from hardwon.engine.base.settings import load_settings
+from hardwon.engine.memories.live import has_events
 from hardwon.engine.store.store import Store
 from hardwon.themes.palette import built_in, load_palette
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Concatenate, ParamSpec, TypeVar
 
-from hardwon.engine.faults import StoreError
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.live import interruptible
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import StoreError
+from hardwon.engine.memories.live import interruptible
 from hardwon.engine.store.store import Store
 
 P = ParamSpec("P")

@@ -10,10 +10,10 @@ from hardwon.console.backend import Backend
 from hardwon.console.key_queue import KeyQueue
 from hardwon.console.keymap import Keymap
 from hardwon.console.theme import ThemeStyles
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home
 from hardwon.engine.forget.drafts import is_draft_erased
 from hardwon.engine.health.check import Check
-from hardwon.engine.home import Home
 
 # What the app exits with when the person wants the sample data instead.
 EXPLORE_SAMPLE = "sample"

@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 
 from hardwon.console.actions import UnavailableError
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.text import decode_leniently
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import decode_leniently
 
 _TAKE_PLUS_LINE = {"vi", "vim", "nvim", "gvim", "nano", "emacs", "emacsclient", "micro", "kak", "joe", "mg"}
 _TAKE_PATH_AND_LINE = {"hx", "helix", "subl", "zed"}

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.keys import REPLACED_KEYS, Keys, _character_to_key, key_to_character
 
 from hardwon.console.actions import ACTIONS, ACTIONS_BY_ID, Action
-from hardwon.engine.faults import ConfigError
+from hardwon.engine.base.errors import ConfigError
 from hardwon.themes.palette import flatten
 
 # A binding must have a key, and no terminal sends this one.

@@ -19,10 +19,11 @@ from hardwon.console.views.base import View
 from hardwon.console.widgets.header import Header
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.row_list import RowsChanged
-from hardwon.engine.faults import StoreError
-from hardwon.engine.privacy.switches import pause, paused_for, resume
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.live import count_erasures
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import StoreError
+from hardwon.engine.capture.pausing import pause, resume
+from hardwon.engine.memories.live import count_erasures
+from hardwon.engine.memories.status import paused_for
 
 # Ages in rows are redrawn this often.
 _AGE_SECONDS = 20

@@ -2,25 +2,25 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from hardwon.console.context import AppContext, CaptureStatus
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.throttle import ThrottledWorker
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import ConfigError, HardwonError, StoreBusyError
+from hardwon.engine.base.text import counted
+from hardwon.engine.capture.job_starter import start_background_sync
 from hardwon.engine.chains.checking import check_fixes
-from hardwon.engine.faults import ConfigError, HardwonError, StoreBusyError
 from hardwon.engine.health.check import Check
 from hardwon.engine.health.readonly import UntouchedStore
-from hardwon.engine.privacy.switches import paused_for
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.live import has_imports
-from hardwon.engine.reads.notes import count_candidates
-from hardwon.engine.reads.status import last_live_at, recent_drops, why_stopped
-from hardwon.engine.sources.sync import find_transcripts
-from hardwon.engine.sources.trigger import start_background_sync
+from hardwon.engine.jobs.sync import find_transcripts
+from hardwon.engine.jobs.upkeep import catch_up
+from hardwon.engine.memories.live import has_imports
+from hardwon.engine.memories.notes import count_candidates
+from hardwon.engine.memories.status import last_live_at, paused_for, recent_drops, why_stopped
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import counted
-from hardwon.engine.upkeep import catch_up
 
 # For what no write to the store announces: the spool, drops, and the settings of the agent.
 _POLL_SECONDS = 3
@@ -119,10 +119,9 @@ class CaptureMonitor:
             await self._check_connection()
             if capture.connected not in (None, self._context.capture.connected):
                 self._health_check.request()
-        try:
+        # The spool keeps its calls for the next round.
+        with suppress(HardwonError):
             await backend.write(catch_up, backend.store)
-        except HardwonError:
-            pass  # The spool keeps its calls for the next round.
 
     def _set(self, capture: CaptureStatus) -> None:
         if capture != self._context.capture:

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from hardwon.engine.faults import ConfigError
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import ConfigError
+from hardwon.engine.memories.lookup import Memory, memories_by_prefix
+from hardwon.engine.memories.notes import draft_of, notes_by_prefix
+from hardwon.engine.memories.proposals import source_of
+from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.memories import Memory, memories_by_prefix
-from hardwon.engine.reads.notes import draft_of, notes_by_prefix
-from hardwon.engine.reads.proposals import source_of
-from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.search.search import similar_notes
 from hardwon.engine.sharing.origins import origin_of
 from hardwon.engine.store.store import Store

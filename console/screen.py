@@ -18,8 +18,8 @@ from hardwon.console.context import AppContext
 from hardwon.console.keymap import bindings
 from hardwon.console.widgets.pane import MIN_SIZE, ActionRequested, Pane, is_too_small
 from hardwon.console.widgets.status_bar import StatusBar
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.text import counted
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import counted
 
 T = TypeVar("T")
 

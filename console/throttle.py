@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from textual.dom import DOMNode
 from textual.worker import Worker
@@ -50,10 +51,8 @@ class ThrottledWorker:
         """Give the work a moment to end, so that the next key acts on what it brings."""
         if self._answered.is_set():
             return
-        try:
+        with suppress(TimeoutError):
             await asyncio.wait_for(self._answered.wait(), _WAIT_SECONDS)
-        except TimeoutError:
-            pass
 
     async def _run(self) -> None:
         while self._wanted:

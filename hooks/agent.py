@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
-from hardwon.engine import quick
+from hardwon.engine.base.calls import Call, SessionEnd, ToolStart
+from hardwon.engine.base.errors import ConfigError, StoreError
+from hardwon.engine.base.home import Home
+from hardwon.engine.capture.entries import event_id
+from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.clients.registry import payload_format
-from hardwon.engine.faults import ConfigError, StoreError
-from hardwon.engine.home import Home, write_private
 from hardwon.engine.privacy.off_record import OFF, UNKNOWN_PARENT, SessionMarks, note_unheard
-from hardwon.engine.sources.calls import SessionEnd, ToolStart
+from hardwon.engine.privacy.open_sessions import note_closed, note_open
+from hardwon.engine.store.store import Store
 from hardwon.hooks.off_record import notice, why_off, withhold_changes
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from hardwon.engine.sources.calls import Call
 
 MAX_PAYLOAD = 32 << 20
 # How long to wait for the store before spooling instead.
@@ -35,7 +35,7 @@ def serve(home: Home, client: str) -> str | None:
     if form is None:
         return "an unknown client"
     try:
-        payload = quick.loads(data.removeprefix(b"\xef\xbb\xbf").decode("utf-8", "replace"))
+        payload = json.loads(data.decode("utf-8-sig", "replace"), strict=False)
     except (ValueError, RecursionError):
         payload = None
     if not isinstance(payload, dict):
@@ -63,17 +63,13 @@ def serve(home: Home, client: str) -> str | None:
 def _follow_shell_calls(home: Home, payload: dict[str, Any]) -> None:
     from hardwon.engine.clients.kimi.shell import follow_calls
 
-    try:
+    # Recording the call reports a home that cannot be written.
+    with suppress(OSError):
         follow_calls(home, payload)
-    except OSError:
-        pass  # Recording the call reports a home that cannot be written.
 
 
 def _keep_off_the_record(home: Home, calls: list[Call], mark: str) -> None:
     """Every call of a session that is off the record comes here, its start, prompts and end included."""
-    from hardwon.engine.privacy.open_sessions import note_closed, note_open
-    from hardwon.engine.sources.entries import event_id
-
     last = calls[-1]
     SessionMarks(home).add(last.origin.session, mark)
     # If a fork proves to be on the record, its transcript supplies the calls that were held back.
@@ -84,12 +80,6 @@ def _keep_off_the_record(home: Home, calls: list[Call], mark: str) -> None:
 
 
 def _record(home: Home, calls: list[Call], tell: Callable[[str], None]) -> str | None:
-    quick.preload_apsw()
-    from hardwon.engine.sources.record import Recorder
-    from hardwon.engine.store.store import Store
-
-    cache = home.path("cache", "patterns")
-    quick.use_pattern_cache(cache)
     store = Store(home, patience=_PATIENCE_SECONDS)
     try:
         recalls = [recall for call in calls if (recall := Recorder(store).record(call))]
@@ -102,11 +92,6 @@ def _record(home: Home, calls: list[Call], tell: Callable[[str], None]) -> str |
     finally:
         # The last connection to close empties the WAL, which would otherwise grow with every call.
         store.close()
-    if (patterns := quick.grown_pattern_cache()) is not None:
-        try:
-            write_private(cache, patterns)
-        except OSError:
-            pass  # Only speed is lost.
     return None
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import partial
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.clients.daemons import daemon_warning
-from hardwon.engine.faults import HardwonError
 from hardwon.engine.health.capture import Capture, Traffic, judge_backlog, judge_drops
 from hardwon.engine.health.check import Check, Fact, Finding, ok, warn
 from hardwon.engine.health.examination import Depth, Examination, guarded
 from hardwon.engine.health.readonly import UntouchedStore
 from hardwon.engine.health.standing import judge_standing
-from hardwon.engine.reads.caller import Caller
 from hardwon.hooks.setup.target import Connection, Target
 from hardwon.hooks.setup.targets import TARGETS
 

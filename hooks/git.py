@@ -6,17 +6,16 @@ Like every hook it exits 0. To stop a commit it opens its reply with `STOPPED`, 
 from __future__ import annotations
 
 import os
+import signal
 import sys
 
-from hardwon.engine.faults import ConfigError, StoreError
-from hardwon.engine.home import Home, is_switched_off
-from hardwon.engine.markers import agent_marker, agent_session
-from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.base.errors import ConfigError, StoreError
+from hardwon.engine.base.home import Home, is_switched_off
+from hardwon.engine.capture.git_hooks import sync_after_commit
+from hardwon.engine.clients.markers import agent_marker, agent_session
+from hardwon.engine.git.place import Place, locate
+from hardwon.engine.privacy.gate import Gate, is_off
 from hardwon.engine.privacy.open_sessions import why_off_record
-from hardwon.engine.projects.place import Place, locate
-from hardwon.engine.quick import leave_bundle, signal
-from hardwon.engine.sources.committing import sync_after_commit
-from hardwon.engine.sources.trigger import is_off
 from hardwon.engine.store.heartbeat import note_git_hook
 
 STOPPED = "hardwon: commit stopped"
@@ -38,7 +37,6 @@ def serve(home: Home, client: str) -> str | None:
         return "the configuration cannot be read"
     note_git_hook(home, place.repository)
     if hook == b"pre-commit":
-        leave_bundle()
         if sys.platform != "win32":
             signal.setitimer(signal.ITIMER_REAL, _DEADLINE_SECONDS)
         return _precheck(home, place)
@@ -51,9 +49,9 @@ def _is_off_record(home: Home, place: Place) -> bool:
 
 
 def _precheck(home: Home, place: Place) -> str | None:
-    from hardwon.engine.precheck.review import is_strict, review_staged, stops_commit, word_concerns
-    from hardwon.engine.reads.caller import Caller
-    from hardwon.engine.sources.git.program import GitError
+    from hardwon.engine.access.caller import Caller
+    from hardwon.engine.git.plumbing import GitError
+    from hardwon.engine.recall.precheck.review import is_strict, review_staged, stops_commit, word_concerns
     from hardwon.engine.store.store import Store
 
     store, caller = Store(home, patience=_PATIENCE_SECONDS), Caller(place, agent_marker() is not None)

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from hardwon.engine import quick
+from typing import Any
+
+from hardwon.engine.base.calls import Call, Prompt, SessionStart
+from hardwon.engine.base.errors import ConfigError
+from hardwon.engine.base.home import Home, is_switched_off
+from hardwon.engine.clients import daemons
+from hardwon.engine.clients.forks import may_be_fork, parent_session
 from hardwon.engine.clients.words import asks_off_record
-from hardwon.engine.faults import ConfigError
-from hardwon.engine.home import is_switched_off
 from hardwon.engine.privacy.off_record import NO_IMPORT, OFF, UNKNOWN_PARENT, SessionMarks
-from hardwon.engine.sources.calls import Prompt, SessionStart
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.home import Home
-    from hardwon.engine.sources.calls import Call
+from hardwon.engine.store.store import Store
+from hardwon.engine.worktree.unobserved import follow_off_the_record
 
 _PATIENCE_SECONDS = 0.2
 # Pi's extension shows the person a reply that begins with this word.
@@ -43,8 +41,6 @@ def notice(home: Home, client: str, payload: dict[str, Any], calls: list[Call], 
         return CONFIRMATION if is_start or is_new or is_only_chance or _is_asked(calls) else ""
     if not is_start:
         return ""
-    from hardwon.engine.clients import daemons
-
     if (mark == NO_IMPORT or daemons.is_daemon_off(home, client)) and daemons.runs_in_daemon(client, payload):
         daemons.note_daemon(home, client, is_off=mark == NO_IMPORT)
         if mark == NO_IMPORT:
@@ -54,10 +50,6 @@ def notice(home: Home, client: str, payload: dict[str, Any], calls: list[Call], 
 
 def withhold_changes(home: Home, calls: list[Call]) -> None:
     """Keep what these calls wrote in the working tree out of the edits that are recorded later."""
-    quick.preload_apsw()
-    from hardwon.engine.store.store import Store
-    from hardwon.engine.worktree.unobserved import follow_off_the_record
-
     store = Store(home, patience=_PATIENCE_SECONDS)
     try:
         for call in calls:
@@ -74,8 +66,6 @@ def _is_asked(calls: list[Call]) -> bool:
 
 def _inherit(marks: SessionMarks, client: str, payload: dict[str, Any], session: str) -> str | None:
     """A fork knows all that its parent said, so it takes its parent's mark."""
-    from hardwon.engine.clients.forks import may_be_fork, parent_session
-
     if not (may_be_fork(client, payload) or marks.has(session, UNKNOWN_PARENT)):
         return None
     parent = parent_session(client, payload, marks.strongest)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.engine.home import Home
-from hardwon.engine.reads.caller import Caller
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.home import Home
 from hardwon.engine.store.store import Store
 from tests.support.agent import Agent, Clock
 from tests.support.isolation import DATA, isolated_environment

@@ -32,5 +32,5 @@ def test_a_sync_with_nothing_new_loads_no_idle_part(synced):
 
 
 def test_a_keyword_search_loads_no_model_and_no_console(synced):
-    idle = {"models.embedding", "numpy", "rich", "textual"}
+    idle = {"embeddings.embedder", "numpy", "rich", "textual"}
     assert not idle & loaded_by("search", "--keyword", "totals", cwd=synced)

@@ -10,8 +10,8 @@ from rich.color import Color, ColorParseError
 from rich.errors import StyleSyntaxError
 from rich.style import Style
 
-from hardwon.engine.config.parse import read_toml
-from hardwon.engine.faults import ConfigError
+from hardwon.engine.base.config_parser import read_toml
+from hardwon.engine.base.errors import ConfigError
 
 BUILT_IN = ("dark", "light", "high-contrast", "terminal")
 _TABLES = ("colors", "styles", "syntax")

@@ -8,8 +8,8 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import clock, row, say
 from hardwon.console.cli.shapes import print_json
-from hardwon.engine.reads.audit import list_audit
-from hardwon.engine.reads.records import SHORT_ID
+from hardwon.engine.base.text import SHORT_ID
+from hardwon.engine.memories.audit import list_audit
 
 
 @click.command("audit")

@@ -10,14 +10,14 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.lines import dim, say
 from hardwon.console.cli.shapes import print_json
-from hardwon.engine.bounds.capacity import Capacity, read_capacity
-from hardwon.engine.bounds.evict import evict, give_space_back
-from hardwon.engine.bounds.plan import Eviction, plan_eviction
-from hardwon.engine.bounds.sizes import MB, file_bytes, free_bytes
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.reads.records import moment
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import counted, sized, tallied
+from hardwon.engine.memories.records import moment
+from hardwon.engine.retention.capacity import Capacity, read_capacity
+from hardwon.engine.retention.evict import evict, give_space_back
+from hardwon.engine.retention.plan import Eviction, plan_eviction
+from hardwon.engine.retention.sizes import MB, file_bytes, free_bytes
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import counted, sized, tallied
 
 _REASONS = {"age": "past retention.days", "size": "over retention.max_mb"}
 # A weekend away is not worth a word.

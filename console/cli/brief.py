@@ -8,9 +8,9 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import say
 from hardwon.console.cli.shapes import print_json
-from hardwon.engine.reads.status import why_stopped
+from hardwon.engine.base.text import counted
+from hardwon.engine.memories.status import why_stopped
 from hardwon.engine.recall.task import DEFAULT_BYTES, task_brief
-from hardwon.engine.text import counted
 
 
 @click.command("brief")

@@ -7,8 +7,8 @@ from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import chain_lines, say
 from hardwon.console.cli.shapes import chain_json, print_json
 from hardwon.engine.chains.checking import check_fixes
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.records import STATUSES
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.records import STATUSES
 
 
 @click.command("chains")

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 import click
 
 from hardwon.console.cli.context import Context, pass_context
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.home import Home
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home
 
 if TYPE_CHECKING:
     from hardwon.console.app import ConsoleApp
@@ -24,7 +24,7 @@ def open_console(context: Context, *, view: str = "", all_projects: bool = False
     gc.disable()
     from hardwon.console.app import ConsoleApp
     from hardwon.console.context import EXPLORE_SAMPLE
-    from hardwon.engine.projects.catalogue import with_alias
+    from hardwon.engine.memories.projects import with_alias
 
     caller = with_alias(context.store, context.caller(all_projects=all_projects))
     while _run(ConsoleApp(context.store, caller, view=view)) == EXPLORE_SAMPLE:
@@ -47,7 +47,7 @@ def demo_command(context: Context) -> None:
 
 def _explore_sample(home: Home, farewell: str) -> None:
     from hardwon.console.app import ConsoleApp
-    from hardwon.engine.demo import sample_store
+    from hardwon.engine.jobs.demo import sample_store
 
     # By default these signals would end the process and leave the sample's folder behind.
     for name in ("SIGTERM", "SIGHUP"):

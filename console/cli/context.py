@@ -6,11 +6,11 @@ from functools import cached_property
 
 import click
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.home import Home, is_switched_off
-from hardwon.engine.markers import agent_marker, agent_session
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home, is_switched_off
+from hardwon.engine.clients.markers import agent_marker, agent_session
 from hardwon.engine.privacy.open_sessions import why_off_record
-from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.store import Store
 
 # They say how things stand, and neither store nor quote anything.
@@ -35,7 +35,7 @@ class Context:
 
     @cached_property
     def store(self) -> Store:
-        from hardwon.engine.upkeep import catch_up
+        from hardwon.engine.jobs.upkeep import catch_up
 
         store = Store(self.home)
         catch_up(store)

@@ -8,12 +8,12 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import candidate_lines, say
 from hardwon.console.cli.shapes import note_json, print_json
+from hardwon.engine.base.text import by_reason, counted
 from hardwon.engine.curator.asking import copy_prompts
 from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.curator.curate import curate
 from hardwon.engine.curator.proposer import Report
-from hardwon.engine.reads.proposals import curator_track, review_queue
-from hardwon.engine.text import by_reason, counted
+from hardwon.engine.memories.proposals import curator_track, review_queue
 
 
 @click.command("curate")

@@ -11,11 +11,11 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context, working_directory
 from hardwon.console.cli.lines import badge, clock, dim, say
 from hardwon.console.cli.shapes import print_json
-from hardwon.engine.faults import StoreError
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import StoreError
+from hardwon.engine.base.text import counted, plain
 from hardwon.engine.health.check import Check
 from hardwon.engine.health.readonly import UntouchedStore
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.text import counted, plain
 from hardwon.hooks.doctor import examine
 
 _TITLE_WIDTH = 17

@@ -11,10 +11,10 @@ from typing import TypeVar
 import click
 
 from hardwon.console.editors import chosen_editor, editor_words
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import decode_leniently
 from hardwon.engine.notes.form import from_form, to_form
-from hardwon.engine.text import decode_leniently
 
 Result = TypeVar("Result")
 

@@ -10,13 +10,12 @@ import click
 from hardwon.console.cli.context import Context, confirm
 from hardwon.console.cli.lines import dim, say
 from hardwon.console.cli.shapes import print_json
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import SHORT_ID, counted, tallied
 from hardwon.engine.forget.erase import PlanChangedError, Receipt, erase
 from hardwon.engine.forget.plan import make_plan
 from hardwon.engine.forget.preview import Item, Preview, preview
 from hardwon.engine.forget.selectors import Selector
-from hardwon.engine.reads.records import SHORT_ID
-from hardwon.engine.text import counted, tallied
 
 _ACTIONS = ("erase", "mask", "change")
 _LISTED = 20

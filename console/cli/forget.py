@@ -11,12 +11,11 @@ from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.erasing import preview_and_erase
 from hardwon.console.cli.lines import clock
 from hardwon.console.cli.shapes import print_json
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import SHORT_ID, counted, decode
 from hardwon.engine.forget import rulebook
 from hardwon.engine.forget.choosing import by_ids, by_origin, by_session
 from hardwon.engine.forget.selectors import MAX_VALUE, Expression, Scrub, Selector, Value
-from hardwon.engine.reads.records import SHORT_ID
-from hardwon.engine.text import counted, decode
 
 _RULE_FLAGS = ("list_rules", "lift", "export", "import_file")
 

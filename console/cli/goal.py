@@ -8,13 +8,13 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.shapes import print_json
+from hardwon.engine.base.text import SHORT_ID
+from hardwon.engine.clients.markers import agent_session
 from hardwon.engine.goals import leases
-from hardwon.engine.goals.lists import MAX_LEASE_MINUTES, Work
 from hardwon.engine.goals.planning import MILESTONE, add_goal, add_work, remove_work, rename_work
 from hardwon.engine.goals.reading import Goal, find_work, list_goals
 from hardwon.engine.goals.wording import goal_line, goal_text, work_line
-from hardwon.engine.markers import agent_session
-from hardwon.engine.reads.records import SHORT_ID
+from hardwon.engine.memories.checklists import MAX_LEASE_MINUTES, Work
 from hardwon.engine.search.quoting import framed
 
 _work_id = click.argument("work_id", metavar="ID")

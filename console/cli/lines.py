@@ -10,11 +10,11 @@ import click
 
 from hardwon.console.cli.shapes import is_read_by_agent
 from hardwon.console.glyphs import event_word, label, needs_ascii, style_of
-from hardwon.engine.privacy.spans import RECALL_OPEN
+from hardwon.engine.base.spans import RECALL_OPEN
+from hardwon.engine.base.text import SHORT_ID, counted, one_line, plain
+from hardwon.engine.memories.lookup import headline_of
+from hardwon.engine.memories.records import ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
 from hardwon.engine.privacy.tags import without_frame_tags
-from hardwon.engine.reads.memories import headline_of
-from hardwon.engine.reads.records import SHORT_ID, ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
-from hardwon.engine.text import counted, one_line, plain
 
 _COLOURS = {"good": "green", "bad": "red", "warning": "yellow", "edit": "blue", "told": "magenta"}
 _OWN_STYLE = re.compile(r"(\x1b\[(?:[0127]|3[1-6])m)")

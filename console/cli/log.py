@@ -8,11 +8,11 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import event_line, recall_line, say
 from hardwon.console.cli.shapes import event_json, print_json
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.events import events_after, list_events, newest_seq
-from hardwon.engine.reads.recalls import recalls_after_events
-from hardwon.engine.reads.records import EventRecord
-from hardwon.engine.sources.record import collect_spool
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.capture.recorder import collect_spool
+from hardwon.engine.memories.events import events_after, list_events, newest_seq
+from hardwon.engine.memories.recalls import recalls_after_events
+from hardwon.engine.memories.records import EventRecord
 from hardwon.engine.store.store import Store
 
 _POLL_SECONDS = 0.1

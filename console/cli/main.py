@@ -13,7 +13,7 @@ from hardwon import __version__
 from hardwon.console.cli.contents import GroupWithContents
 from hardwon.console.cli.context import Context, working_directory
 from hardwon.console.cli.options import accepting_yes
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
 
 # Each command's module in this package, which defines it under the name `COMMAND_command`.
 COMMANDS = {

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 import click
 
 from hardwon.console.cli.context import Context
-from hardwon.engine.config.settings import load_settings
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.models.builtin import describe_model, download_model, model_is_missing
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.settings import load_settings
+from hardwon.engine.embeddings.builtin import describe_model, download_model, model_is_missing
 
 
 def offer_model(context: Context, yes: bool) -> None:
@@ -39,7 +39,7 @@ def offer_extras(context: Context) -> None:
         if not load_settings(context.home)["sources.conversations"]:
             click.echo("Search can also cover what you and your agents wrote to each other, secrets masked.", err=True)
             if click.confirm("Store conversations?", err=True):
-                from hardwon.engine.config.save import save_setting
+                from hardwon.engine.base.config_writer import save_setting
 
                 save_setting(context.home, "sources.conversations", True)
                 click.echo(f"Set sources.conversations = true in {context.home.config_file}.", err=True)

@@ -14,15 +14,15 @@ from hardwon.console.cli.editor import edit_draft, has_editor
 from hardwon.console.cli.note_upkeep import COMMANDS, report
 from hardwon.console.cli.publish import publish_command
 from hardwon.console.cli.shapes import print_json
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.notes.draft import CONFIDENCES, KINDS, REACHES, Draft, split_text
+from hardwon.engine.base.drafts import CONFIDENCES, KINDS, REACHES, Draft, split_text
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import SHORT_ID, decode
+from hardwon.engine.memories.chains import chain_history
+from hardwon.engine.memories.lookup import find_memory
+from hardwon.engine.memories.notes import draft_of, find_note
+from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.lessons import draft_lesson
 from hardwon.engine.notes.write import Added, add_note, edit_note
-from hardwon.engine.reads.chains import chain_history
-from hardwon.engine.reads.memories import find_memory
-from hardwon.engine.reads.notes import draft_of, find_note
-from hardwon.engine.reads.records import SHORT_ID, NoteRecord
-from hardwon.engine.text import decode
 
 _MAX_INPUT = 1 << 20
 _LESSON_FLAGS = ("approach", "symptom", "cause", "retry_when")

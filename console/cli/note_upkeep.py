@@ -6,10 +6,11 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import note_line, say
 from hardwon.console.cli.shapes import note_json, print_json
-from hardwon.engine.notes.draft import KINDS
+from hardwon.engine.base.drafts import KINDS
+from hardwon.engine.base.text import SHORT_ID
+from hardwon.engine.memories.notes import find_note, list_notes
+from hardwon.engine.memories.records import NOTE_STATUSES, NoteRecord
 from hardwon.engine.notes.manage import LINK_TYPES, change_notes, link_notes
-from hardwon.engine.reads.notes import find_note, list_notes
-from hardwon.engine.reads.records import NOTE_STATUSES, SHORT_ID, NoteRecord
 
 # By action: its help, and how its result is reported.
 _ACTIONS = {

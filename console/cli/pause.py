@@ -5,8 +5,8 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.shapes import print_json
-from hardwon.engine.privacy.session_switch import pause_session
-from hardwon.engine.privacy.switches import pause, paused_for, resume
+from hardwon.engine.capture.pausing import pause, pause_session, resume
+from hardwon.engine.memories.status import paused_for
 
 _STATES = {
     "machine": "Capture and recall are paused on this machine. `hardwon resume` restarts them.",

@@ -8,8 +8,8 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import say
 from hardwon.console.cli.shapes import print_json
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.precheck.review import review_staged, stops_commit, word_concerns
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.recall.precheck.review import review_staged, stops_commit, word_concerns
 
 
 @click.command("precheck")

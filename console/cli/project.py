@@ -9,13 +9,13 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.lines import dim, row, say
 from hardwon.console.cli.shapes import print_json
-from hardwon.engine.bounds.sizes import Usage, read_usage
+from hardwon.engine.base.text import counted, sized, tallied
 from hardwon.engine.forget.selectors import WholeProject
-from hardwon.engine.projects import housekeeping
-from hardwon.engine.projects.catalogue import Project, find_named, folder_named, list_projects, look_up
-from hardwon.engine.projects.place import locate
-from hardwon.engine.reads.records import moment
-from hardwon.engine.text import counted, sized, tallied
+from hardwon.engine.git.place import locate
+from hardwon.engine.memories.projects import Project, find_named, folder_named, list_projects, look_up
+from hardwon.engine.memories.records import moment
+from hardwon.engine.retention import housekeeping
+from hardwon.engine.retention.sizes import Usage, read_usage
 
 _project = click.argument("name", metavar="[PROJECT]", required=False)
 
@@ -185,7 +185,7 @@ def export_command(context: Context, names: tuple[str, ...], no_rules: bool, yes
     Example:
       hardwon project export ~/shop.hardwon
     """
-    from hardwon.engine.moving.export import export_project, plan_export
+    from hardwon.engine.transfer.export import export_project, plan_export
 
     context.require_person("export a project")
     store, caller = context.store, context.caller()

@@ -9,13 +9,13 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.lines import candidate_lines, say
 from hardwon.console.cli.shapes import note_json, print_json
+from hardwon.engine.base.text import SHORT_ID, counted
+from hardwon.engine.memories.lookup import headline_of, kind_of
+from hardwon.engine.memories.notes import count_candidates
+from hardwon.engine.memories.proposals import curator_track, find_candidate, read_again, review_queue, tagged_queue
+from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.review import accept, reject
-from hardwon.engine.reads.memories import headline_of, kind_of
-from hardwon.engine.reads.notes import count_candidates
-from hardwon.engine.reads.proposals import curator_track, find_candidate, read_again, review_queue, tagged_queue
-from hardwon.engine.reads.records import SHORT_ID, NoteRecord
-from hardwon.engine.text import counted
 
 
 @click.group("review", invoke_without_command=True)

@@ -10,9 +10,10 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import dim, row, say
 from hardwon.console.cli.shapes import print_json
-from hardwon.engine.reads.memories import headline_of, kind_of
-from hardwon.engine.reads.records import SHORT_ID, EventRecord
-from hardwon.engine.recall.usage import record_search
+from hardwon.engine.base.text import SHORT_ID
+from hardwon.engine.memories.lookup import headline_of, kind_of
+from hardwon.engine.memories.records import EventRecord
+from hardwon.engine.memories.usage import record_search
 from hardwon.engine.search.explaining import reason_words, score_words
 from hardwon.engine.search.quoting import framed, time_of
 from hardwon.engine.search.search import DEFAULT_BUDGET, SEARCH_KINDS, Answer, Hit, search

@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
-from hardwon.engine.history.shells import SHELLS
-from hardwon.engine.reads.links import Link
-from hardwon.engine.reads.memories import headline_of, kind_of
-from hardwon.engine.reads.records import ChainHistory, ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
+from hardwon.engine.base.shells import SHELLS
+from hardwon.engine.memories.lookup import headline_of, kind_of
+from hardwon.engine.memories.records import ChainHistory, ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
+from hardwon.engine.search.links import Link
 
 _TAG_START = re.compile(r"<(?!/?hardwon-recall>)")
 

@@ -10,13 +10,13 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.shapes import print_json
 from hardwon.console.cli.share_lines import held_json, held_lines, listed, status_json, status_lines
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.notes.draft import REACHES
-from hardwon.engine.reads.records import SHORT_ID
-from hardwon.engine.sharing.exchange import TIMEOUT_SECONDS, Report, exchange, prepare_exchange
+from hardwon.engine.base.drafts import REACHES
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import SHORT_ID, counted, one_line, plain
+from hardwon.engine.git.remotes import TIMEOUT_SECONDS
+from hardwon.engine.jobs.share import Report, exchange, prepare_exchange
 from hardwon.engine.sharing.outgoing import Outbox, plan_outbox
 from hardwon.engine.sharing.stores import SharedStore
-from hardwon.engine.text import counted, one_line, plain
 
 _timeout = click.option(
     "--timeout",
@@ -126,8 +126,8 @@ def add_command(
     Example:
       hardwon share add team git@github.com:acme/notes.git --accepts platform --project api
     """
+    from hardwon.engine.git.remotes import usable_url
     from hardwon.engine.sharing.declaring import add_store, count_bound_for, describe_store
-    from hardwon.engine.sharing.git import usable_url
 
     context.require_person("declare a store")
     store, caller, usable = context.store, context.caller(), usable_url(url, context.directory)
@@ -246,8 +246,8 @@ def delete_command(context: Context, note_ids: tuple[str, ...], timeout: float, 
     Example:
       hardwon share delete 3fa9c2d1
     """
-    from hardwon.engine.recovery.aside import set_aside
-    from hardwon.engine.sharing.deleting import delete_everywhere, find_shared, stores_holding
+    from hardwon.engine.jobs.delete_shared import delete_everywhere, find_shared, stores_holding
+    from hardwon.engine.store.set_aside import set_aside
 
     context.require_person("delete a note for everyone")
     store = context.store

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from hardwon.console.cli.lines import clock
-from hardwon.engine.reads.records import SHORT_ID, moment
-from hardwon.engine.text import counted
+from hardwon.engine.base.text import SHORT_ID, counted
+from hardwon.engine.memories.records import moment
 
 if TYPE_CHECKING:
     from hardwon.engine.sharing.outgoing import Held

@@ -24,14 +24,13 @@ from hardwon.console.cli.lines import (
 )
 from hardwon.console.cli.shapes import full_event_json, history_json, link_json, note_json, print_json, recall_json
 from hardwon.console.glyphs import event_word, needs_ascii
-from hardwon.engine.reads.chains import chain_history
-from hardwon.engine.reads.links import Link, link_tree
-from hardwon.engine.reads.memories import find_memory, headline_of, kind_of
-from hardwon.engine.reads.notes import note_history
-from hardwon.engine.reads.proposals import find_proposal
-from hardwon.engine.reads.recalls import recalls_after_events
-from hardwon.engine.reads.records import (
-    SHORT_ID,
+from hardwon.engine.base.text import SHORT_ID, counted
+from hardwon.engine.memories.chains import chain_history
+from hardwon.engine.memories.lookup import find_memory, headline_of, kind_of
+from hardwon.engine.memories.notes import note_history
+from hardwon.engine.memories.proposals import find_proposal
+from hardwon.engine.memories.recalls import recalls_after_events
+from hardwon.engine.memories.records import (
     ChainHistory,
     ChainRecord,
     EventRecord,
@@ -39,9 +38,9 @@ from hardwon.engine.reads.records import (
     NoteVersion,
     RecallRecord,
 )
-from hardwon.engine.recall.usage import record_fetch
+from hardwon.engine.memories.usage import record_fetch
+from hardwon.engine.search.links import Link, link_tree
 from hardwon.engine.search.quoting import framed
-from hardwon.engine.text import counted
 
 
 @click.command("show")

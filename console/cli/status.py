@@ -8,11 +8,11 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import clock, dim, say
 from hardwon.console.cli.shapes import print_json
+from hardwon.engine.base.text import counted
 from hardwon.engine.clients.daemons import STOP_COMMANDS, daemon_warning, is_daemon_off
-from hardwon.engine.reads.proposals import curator_track
-from hardwon.engine.reads.records import Status
-from hardwon.engine.reads.status import last_live_by_client, read_status, recent_drops
-from hardwon.engine.text import counted
+from hardwon.engine.memories.proposals import curator_track
+from hardwon.engine.memories.records import Status
+from hardwon.engine.memories.status import last_live_by_client, read_status, recent_drops
 
 
 @click.command("status")

@@ -8,14 +8,14 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
-from hardwon.engine.bounds.evict import enforce_bounds
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.tally import Progress, Tally
+from hardwon.engine.base.text import by_reason, counted, plain, tallied
 from hardwon.engine.clients.registry import CLIENTS
 from hardwon.engine.curator.marks import Marks
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.sources.names import SOURCES
-from hardwon.engine.sources.sync import sync
-from hardwon.engine.sources.tally import Progress, Tally
-from hardwon.engine.text import by_reason, counted, plain, tallied
+from hardwon.engine.jobs.sync import sync
+from hardwon.engine.retention.evict import enforce_bounds
+from hardwon.engine.sync.source_names import SOURCES
 
 _STEPS = {
     **dict.fromkeys(CLIENTS, "Reading sessions"),
@@ -87,7 +87,7 @@ def _consolidate(context: Context) -> None:
 
 def _embed(context: Context, yes: bool) -> None:
     from hardwon.console.cli.models import offer_model
-    from hardwon.engine.models.embedding import embed_pending
+    from hardwon.engine.embeddings.queue import embed_pending
 
     offer_model(context, yes)
     try:
@@ -114,10 +114,10 @@ def import_command(context: Context, paths: tuple[str, ...], shells: bool, here:
       hardwon import ~/backup/claude/projects
       hardwon import --shells
     """
-    from hardwon.engine.sources.importing import import_paths
+    from hardwon.engine.jobs.importing import import_paths
 
     if shells:
-        from hardwon.engine.history.files import own_histories
+        from hardwon.engine.shell.history.files import own_histories
 
         paths += tuple(own_histories())
     if not paths:

@@ -6,7 +6,7 @@ from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Prose
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.throttle import ThrottledWorker
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.recall.brief import session_brief
 from hardwon.engine.recall.framing import MAX_RECALL
 from hardwon.engine.search.quoting import tokens

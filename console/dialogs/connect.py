@@ -14,8 +14,8 @@ from hardwon.console.render.diff import Diff
 from hardwon.console.render.text import abbreviate_home, fit, inline
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.row_list import RowList
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.reads.records import FileChange
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.memories.records import FileChange
 from hardwon.hooks.setup.clients import CLIENTS
 from hardwon.hooks.setup.plan import Change, Plan, apply_plan
 

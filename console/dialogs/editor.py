@@ -15,9 +15,9 @@ from hardwon.console.keymap import bindings
 from hardwon.console.render.text import inline, printable
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.theme import ThemeStyles
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.drafts import CONFIDENCES, KINDS, LESSON_PARTS, REACHES, Draft, label
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.forget.drafts import source_marks
-from hardwon.engine.notes.draft import CONFIDENCES, KINDS, LESSON_PARTS, REACHES, Draft, label
 from hardwon.engine.notes.form import from_form, to_form
 
 _RULE = "---"

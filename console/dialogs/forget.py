@@ -15,15 +15,16 @@ from hardwon.console.render.blocks import Block, Prose
 from hardwon.console.render.forget import preview_blocks, receipt_blocks
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.pane import is_too_small
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import counted
+from hardwon.engine.forget.changes import Plan
 from hardwon.engine.forget.choosing import by_ids
 from hardwon.engine.forget.erase import PlanChangedError, erase
-from hardwon.engine.forget.plan import Plan, make_plan
+from hardwon.engine.forget.plan import make_plan
 from hardwon.engine.forget.preview import Preview, preview
 from hardwon.engine.forget.selectors import Selector, Value
-from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import counted
 
 _CHANGED = Prose("The store changed, so nothing was erased. This is the new plan.", "warning", "! ", "warning")
 _ASKING = (

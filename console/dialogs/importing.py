@@ -5,9 +5,9 @@ from textual import work
 from hardwon.console.actions import Hint
 from hardwon.console.dialogs.base import ProgressDialog, StoppedError
 from hardwon.console.render.blocks import Block, Prose
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.sources.sync import SESSIONS, find_transcripts, sync
-from hardwon.engine.text import counted
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import counted
+from hardwon.engine.jobs.sync import SESSIONS, find_transcripts, sync
 
 
 class ImportDialog(ProgressDialog):

@@ -13,16 +13,16 @@ from hardwon.console.render.notes import memory_line, note_row
 from hardwon.console.render.text import fit, inline, short_id
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.row_list import RowList
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import counted, one_line
+from hardwon.engine.memories.filters import NOTE_FIELDS, Filter
+from hardwon.engine.memories.live import FIRST, notes_page
+from hardwon.engine.memories.lookup import Memory, memories_by_prefix
+from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.manage import link_notes
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.filters import NOTE_FIELDS, Filter
-from hardwon.engine.reads.links import link_tree
-from hardwon.engine.reads.live import FIRST, notes_page
-from hardwon.engine.reads.memories import Memory, memories_by_prefix
-from hardwon.engine.reads.records import NoteRecord
+from hardwon.engine.search.links import link_tree
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import counted, one_line
 
 # The harmless one comes first.
 _MEANINGS = {

@@ -11,10 +11,10 @@ from hardwon.console.render.blocks import Prose
 from hardwon.console.render.text import age, fit, has_words, inline
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.row_list import RowList
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.projects.catalogue import Project, list_projects
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.records import moment
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.memories.projects import Project, list_projects
+from hardwon.engine.memories.records import moment
 from hardwon.engine.store.store import Store
 
 _ALL = Project(0, "All projects")

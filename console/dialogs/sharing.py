@@ -10,10 +10,10 @@ from hardwon.console.dialogs.base import TextDialog
 from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Prose, Rule
 from hardwon.console.render.text import abbreviate_home, age, short_id
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.reads.records import moment
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import counted
+from hardwon.engine.memories.records import moment
 from hardwon.engine.sharing.overview import Overview, StoreState, overview
-from hardwon.engine.text import counted
 
 _MAX_LISTED = 500
 

@@ -9,8 +9,8 @@ from hardwon.console.render.text import fit, inline
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.theme import ThemeChosen, ThemeStyles
 from hardwon.console.widgets.row_list import RowList
-from hardwon.engine.config.save import save_setting
-from hardwon.engine.faults import ConfigError
+from hardwon.engine.base.config_writer import save_setting
+from hardwon.engine.base.errors import ConfigError
 from hardwon.themes.palette import BUILT_IN, Palette, load_palette, theme_names
 
 

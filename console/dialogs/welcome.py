@@ -17,15 +17,15 @@ from hardwon.console.render.blocks import Prose
 from hardwon.console.render.text import abbreviate_home, fit
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.row_list import RowList
-from hardwon.engine.config.save import save_setting
-from hardwon.engine.config.settings import load_settings
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.models.builtin import model_is_missing
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.live import has_imports
-from hardwon.engine.sources.sync import find_transcripts
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.config_writer import save_setting
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.settings import load_settings
+from hardwon.engine.base.text import counted
+from hardwon.engine.embeddings.builtin import model_is_missing
+from hardwon.engine.jobs.sync import find_transcripts
+from hardwon.engine.memories.live import has_imports
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import counted
 
 _PURPOSE = "When your agent meets an error again, Hardwon tells it what was tried and what it passed after."
 _CAPTURED = (

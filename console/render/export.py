@@ -5,9 +5,9 @@ import re
 from hardwon.console.render.diff import patch
 from hardwon.console.render.events import entry_text
 from hardwon.console.render.text import full_time
-from hardwon.engine.reads.live import Entry
-from hardwon.engine.reads.records import ChainRecord, Drop, RecallRecord
-from hardwon.engine.text import counted
+from hardwon.engine.base.text import counted
+from hardwon.engine.memories.live import Entry
+from hardwon.engine.memories.records import ChainRecord, Drop, RecallRecord
 
 
 def fenced(text: str, language: str = "text") -> str:

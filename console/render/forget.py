@@ -8,9 +8,9 @@ from rich.text import Text
 
 from hardwon.console.render.blocks import Block, Line, Prose, Rule
 from hardwon.console.render.text import abbreviate_home, printable, short_id
+from hardwon.engine.base.text import counted, tallied
 from hardwon.engine.forget.erase import Receipt
 from hardwon.engine.forget.preview import Item, Preview
-from hardwon.engine.text import counted, tallied
 
 _ACTIONS = {
     "erase": ("bad", "To be erased"),

@@ -9,12 +9,12 @@ from hardwon.console.render.events import entry_document, entry_text
 from hardwon.console.render.export import chain_markdown, chain_text, entry_markdown
 from hardwon.console.render.notes import note_document, note_markdown, note_text
 from hardwon.console.render.text import short_id
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.links import link_tree
-from hardwon.engine.reads.live import Row, Spot, patches_of
-from hardwon.engine.reads.memories import Memory, find_memory
-from hardwon.engine.reads.notes import note_history
-from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.memories.live import Row, Spot, patches_of
+from hardwon.engine.memories.lookup import Memory, find_memory
+from hardwon.engine.memories.notes import note_history
+from hardwon.engine.memories.records import ChainRecord, EventRecord, NoteRecord
+from hardwon.engine.search.links import link_tree
 from hardwon.engine.store.store import Store
 
 

@@ -9,14 +9,14 @@ from hardwon.console.glyphs import label, style_of
 from hardwon.console.render.blocks import Block, Document, Line, Prose, Rule, facts
 from hardwon.console.render.diff import Diff
 from hardwon.console.render.text import age, badge, fit, full_time, inline, short_id
+from hardwon.engine.base.drafts import LESSON_PARTS, Draft
+from hardwon.engine.base.drafts import label as part_label
+from hardwon.engine.base.text import counted
 from hardwon.engine.diffs.hunks import count
 from hardwon.engine.diffs.make import make_diff
-from hardwon.engine.notes.draft import LESSON_PARTS, Draft
-from hardwon.engine.notes.draft import label as part_label
-from hardwon.engine.reads.links import Link
-from hardwon.engine.reads.memories import Memory, headline_of, kind_of
-from hardwon.engine.reads.records import FileChange, NoteRecord, NoteVersion
-from hardwon.engine.text import counted
+from hardwon.engine.memories.lookup import Memory, headline_of, kind_of
+from hardwon.engine.memories.records import FileChange, NoteRecord, NoteVersion
+from hardwon.engine.search.links import Link
 
 # The row widths from which each column has room.
 _KIND_FROM, _CONFIDENCE_FROM = 64, 90

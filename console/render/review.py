@@ -18,10 +18,10 @@ from hardwon.console.render.notes import (
 )
 from hardwon.console.render.text import age, inline, short_id
 from hardwon.console.review_queue import Candidate
-from hardwon.engine.notes.draft import Draft
-from hardwon.engine.reads.memories import Memory, headline_of, kind_of
-from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord, Proposal
-from hardwon.engine.text import counted
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.text import counted
+from hardwon.engine.memories.lookup import Memory, headline_of, kind_of
+from hardwon.engine.memories.records import ChainRecord, EventRecord, NoteRecord, Proposal
 
 _ERRORS_SHOWN = 2
 _QUESTIONS = {"merge": "Merge?", "close": "Done?", "retire": "Outdated?", "archive": "Archive?"}

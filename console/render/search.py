@@ -7,13 +7,13 @@ from rich.text import Text
 
 from hardwon.console.render.blocks import Block, Document, Output, Prose
 from hardwon.console.render.text import age, fit, inline
-from hardwon.engine.reads.memories import Memory, headline_of, kind_of
-from hardwon.engine.reads.records import ChainRecord, EventRecord, RecallRecord
+from hardwon.engine.base.text import counted
+from hardwon.engine.memories.lookup import Memory, headline_of, kind_of
+from hardwon.engine.memories.records import ChainRecord, EventRecord, RecallRecord
 from hardwon.engine.search.explaining import reason_words, score_parts, score_words
 from hardwon.engine.search.quoting import framed, time_of, tokens
 from hardwon.engine.search.scoring import Score
 from hardwon.engine.search.search import DEFAULT_BUDGET, Answer
-from hardwon.engine.text import counted
 
 _REASONS = {"reach": "out of reach", "budget": "over budget", "relevance": "too weak", "policy": "by policy"}
 

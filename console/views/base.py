@@ -15,9 +15,9 @@ from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.paged_list import PagedList
 from hardwon.console.widgets.pane import MEDIUM, WIDE, Pane
 from hardwon.console.widgets.row_list import RowList
+from hardwon.engine.memories.lookup import find_memory, is_rejected, kind_of
+from hardwon.engine.memories.records import FileChange
 from hardwon.engine.notes.rejecting import reject_memory
-from hardwon.engine.reads.memories import find_memory, is_rejected, kind_of
-from hardwon.engine.reads.records import FileChange
 
 
 class View(Widget):

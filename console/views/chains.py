@@ -25,14 +25,14 @@ from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.paged_list import PagedList
 from hardwon.console.widgets.row_list import RowList, RowsChanged
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import counted
+from hardwon.engine.memories.chains import chain_history
+from hardwon.engine.memories.live import Row, Spot, chains_page, count_chains
+from hardwon.engine.memories.records import ChainHistory, ChainRecord, FileChange
 from hardwon.engine.notes.lessons import draft_lesson
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.reads.chains import chain_history
-from hardwon.engine.reads.live import Row, Spot, chains_page, count_chains
-from hardwon.engine.reads.records import ChainHistory, ChainRecord, FileChange
-from hardwon.engine.text import counted
 
 _WHEN_EMPTY = (
     Prose("No failed commands yet.", "strong"),

@@ -14,13 +14,13 @@ from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.row_list import RowList
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import counted
 from hardwon.engine.goals import leases
 from hardwon.engine.goals.planning import MILESTONE, add_goal, add_work, remove_work, rename_work
 from hardwon.engine.goals.reading import list_goals
 from hardwon.engine.goals.wording import goal_text
 from hardwon.engine.notes.manage import change_notes
-from hardwon.engine.text import counted
 
 # A lease ends with no write to notice.
 _LEASE_SECONDS = 30

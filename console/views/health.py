@@ -19,12 +19,12 @@ from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.pane import MEDIUM, Pane
 from hardwon.console.widgets.row_list import RowList
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import counted
 from hardwon.engine.health.check import Check
 from hardwon.engine.health.examination import Depth
 from hardwon.engine.health.readonly import UntouchedStore
 from hardwon.engine.health.usage import read_usage
-from hardwon.engine.text import counted
 from hardwon.hooks import doctor
 
 # While the store keeps changing, the quick checks and the charts are redone no more often than this.

@@ -14,10 +14,10 @@ from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.paged_list import PagedList
 from hardwon.console.widgets.pane import WIDE, Pane
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.reads.live import LAST, Entry, Row, Spot, count_live, count_live_after, live_page
-from hardwon.engine.reads.records import Drop, EventRecord, FileChange
-from hardwon.engine.text import counted
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import counted
+from hardwon.engine.memories.live import LAST, Entry, Row, Spot, count_live, count_live_after, live_page
+from hardwon.engine.memories.records import Drop, EventRecord, FileChange
 
 _NOUNS = {"edit": "the diff", "told": "what the agent was told", "gap": "the gap"}
 _MAX_COUNTED = 10_000

@@ -17,17 +17,17 @@ from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.paged_list import PagedList
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.text import counted
+from hardwon.engine.memories.filters import NOTE_FIELDS
+from hardwon.engine.memories.live import FIRST, Row, Spot, count_notes, notes_page
+from hardwon.engine.memories.notes import draft_of, notes_by_prefix
+from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.rejecting import reject_memories
 from hardwon.engine.notes.write import add_note, edit_note
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.filters import NOTE_FIELDS
-from hardwon.engine.reads.live import FIRST, Row, Spot, count_notes, notes_page
-from hardwon.engine.reads.notes import draft_of, notes_by_prefix
-from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import counted
 
 _CONFIRMATIONS = {
     "archive": "Archived {}.",

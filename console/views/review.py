@@ -23,14 +23,14 @@ from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.pane import MEDIUM, Pane, is_too_small
-from hardwon.engine.faults import HardwonError, StoreError
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import HardwonError, StoreError
+from hardwon.engine.base.text import counted
+from hardwon.engine.memories.notes import draft_of
+from hardwon.engine.memories.proposals import Track, curator_track, review_queue
+from hardwon.engine.memories.records import ChainRecord, EventRecord, NoteRecord
 from hardwon.engine.notes.review import accept, accept_edited, mark_shown, reject, undo_decision
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.notes import draft_of
-from hardwon.engine.reads.proposals import Track, curator_track, review_queue
-from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord
-from hardwon.engine.text import counted
 
 # The rows that a long candidate leaves for its evidence when they are stacked.
 _MIN_EVIDENCE_ROWS = 8
@@ -206,10 +206,9 @@ class ReviewView(View):
 
     @work
     async def _mark_shown(self, note_id: str) -> None:
-        try:
+        # It then counts as unseen, and only waits longer.
+        with suppress(HardwonError):
             await self.backend.change(mark_shown, note_id)
-        except HardwonError:
-            pass  # It then counts as unseen, and only waits longer.
 
     @asynccontextmanager
     async def _visible_candidate(self) -> AsyncIterator[Candidate]:

@@ -16,12 +16,12 @@ from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.pane import MEDIUM, Pane
 from hardwon.console.widgets.row_list import RowList, RowsChanged
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.memories import is_rejected, kind_of
-from hardwon.engine.reads.records import ChainRecord, EventRecord
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import counted
+from hardwon.engine.memories.lookup import is_rejected, kind_of
+from hardwon.engine.memories.records import ChainRecord, EventRecord
 from hardwon.engine.search.search import Answer, search
-from hardwon.engine.text import counted
 
 _DEBOUNCE_SECONDS = 0.06
 # A model that is loaded usually answers within this, and then the list changes once rather than twice.

@@ -15,7 +15,7 @@ from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Document, error_line
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.widgets.pane import Pane
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
 
 
 class DocumentPane(Pane):

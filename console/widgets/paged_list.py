@@ -11,10 +11,10 @@ from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Prose
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.widgets.row_list import RowList, RowsChanged
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.filters import EVENT_FIELDS, Filter, FilterError
-from hardwon.engine.reads.live import FIRST, LAST, Page, Row, Spot
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.memories.filters import EVENT_FIELDS, Filter, FilterError
+from hardwon.engine.memories.live import FIRST, LAST, Page, Row, Spot
 from hardwon.engine.store.store import Store
 
 T = TypeVar("T")

@@ -2,52 +2,48 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-
+from hardwon.engine.base.durations import HOUR
 from hardwon.engine.base.events import Event, RunError
-from hardwon.engine.durations import HOUR
-from hardwon.engine.quick import digest
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.values import Value
 
 REACH_MS = 12 * HOUR
 _GATED = ("<redacted>", "withheld]", "[private]")
 
 
-@dataclass(slots=True)
-class Mark:
+class Mark(Value):
     """A point on the timeline: `fail`, `pass`, `undone` or `restored`."""
 
-    role: str
-    at: int
-    seq: int
-    viewer: str
-    tree: str
-    # The numbers of the edits and state-changing commands since the mark before.
-    attempts: list[int]
-    remark: str
+    def __init__(self, role: str, at: int, seq: int, viewer: str, tree: str, attempts: list[int], remark: str) -> None:
+        self.role = role
+        self.at = at
+        self.seq = seq
+        self.viewer = viewer
+        self.tree = tree
+        # The numbers of the edits and state-changing commands since the mark before.
+        self.attempts = attempts
+        self.remark = remark
 
     @classmethod
     def of(cls, role: str, event: Event, attempts: list[int], remark: str = "") -> Mark:
         return cls(role, event.at, event.seq, event.viewer, event.run.tree, attempts, remark)
 
 
-@dataclass(slots=True)
 class ChainError(RunError):
     """One of a chain's errors. Its numbers are positions in the chain's marks."""
 
-    first_at: int = 0
-    # The last run that showed it, until a pass ends it; and the first run after that which did not.
-    shown: int | None = None
-    gone: int | None = None
-    # Its latest fix, as a position in the chain's fixes.
-    fix: int | None = None
-    # The first and last mark of each stretch of attempts that did not fix it.
-    tried: list[list[int]] = field(default_factory=list)
-    executions: list[str] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, error: RunError, first_at: int) -> ChainError:
+    def __init__(self, error: RunError, first_at: int) -> None:
         hashes = (error.key, error.outline, error.rule)
-        return cls(*hashes, error.kind, error.text, error.path, error.routine, error.subjects, first_at)
+        super().__init__(*hashes, error.kind, error.text, error.path, error.routine, error.subjects)
+        self.first_at = first_at
+        # The last run that showed it, until a pass ends it; and the first run after that which did not.
+        self.shown: int | None = None
+        self.gone: int | None = None
+        # Its latest fix, as a position in the chain's fixes.
+        self.fix: int | None = None
+        # The first and last mark of each stretch of attempts that did not fix it.
+        self.tried: list[list[int]] = []
+        self.executions: list[str] = []
 
     def restate(self, error: RunError) -> None:
         """Take on the words of a run that shows more of it than a summary did."""
@@ -55,28 +51,39 @@ class ChainError(RunError):
         self.kind, self.text, self.path, self.routine = error.kind, error.text, error.path, error.routine
 
 
-@dataclass(slots=True, eq=False)
 class Fix:
     """The net change that a pass confirmed. From `at` to `head`, the fields are those of that pass."""
 
-    id: str
-    files: dict[str, str]
-    commands: list[str]
-    at: int
-    live: bool
-    viewer: str
-    worktree: int
-    branch: str
-    head: str
-    # Its parts that are undone so far, as "number:path".
-    undone: list[str] = field(default_factory=list)
-    # Set when all of it is undone: when, in which file, by which agent, and in which worktree and branch.
-    undone_at: int | None = None
-    undone_in: str = ""
-    undone_by: str = ""
-    undone_where: str = ""
-    # When its error first came back although it was in place.
-    stale_at: int | None = None
+    def __init__(
+        self,
+        id: str,
+        files: dict[str, str],
+        commands: list[str],
+        at: int,
+        live: bool,
+        viewer: str,
+        worktree: int,
+        branch: str,
+        head: str,
+    ) -> None:
+        self.id = id
+        self.files = files
+        self.commands = commands
+        self.at = at
+        self.live = live
+        self.viewer = viewer
+        self.worktree = worktree
+        self.branch = branch
+        self.head = head
+        # Its parts that are undone so far, as "number:path".
+        self.undone: list[str] = []
+        # Set when all of it is undone: when, in which file, by which agent, and in which worktree and branch.
+        self.undone_at: int | None = None
+        self.undone_in = ""
+        self.undone_by = ""
+        self.undone_where = ""
+        # When its error first came back although it was in place.
+        self.stale_at: int | None = None
 
     @classmethod
     def of(cls, fix_id: str, files: dict[str, str], commands: list[str], passed: Event) -> Fix:
@@ -88,33 +95,33 @@ class Fix:
         return event.worktree == self.worktree and (event.branch == self.branch or not self.files)
 
 
-@dataclass(slots=True, eq=False)
 class Chain:
-    id: str
-    project: int
-    command: str
-    # None for a failure that becomes a chain only if it later passes after a change.
-    status: str | None = None
-    marks: list[Mark] = field(default_factory=list)
-    errors: list[ChainError] = field(default_factory=list)
-    fixes: list[Fix] = field(default_factory=list)
-    # The sum of its errors' fixes, as a position in `fixes`.
-    fix: int | None = None
-    executions: list[str] = field(default_factory=list)
-    # Hashes of what its failures printed, for those with no readable error; "" for no output.
-    outputs: list[str] = field(default_factory=list)
-    # By the key of each edit that did not fix an error, the mark that showed so.
-    failed_edits: dict[str, int] = field(default_factory=dict)
-    # The chain whose resolution this one took.
-    heir_of: str = ""
-    # The rest is about the latest round: from a failure to the pass that it waits for.
-    waiting: bool = True
-    round: int = 0
-    worktree: int = 0
-    branch: str = ""
-    sessions: list[str] = field(default_factory=list)
-    # The state-changing steps of the latest failing line, which a rerun of that line repeats.
-    repeated: list[str] = field(default_factory=list)
+    def __init__(self, id: str, project: int, command: str) -> None:
+        self.id = id
+        self.project = project
+        self.command = command
+        # None for a failure that becomes a chain only if it later passes after a change.
+        self.status: str | None = None
+        self.marks: list[Mark] = []
+        self.errors: list[ChainError] = []
+        self.fixes: list[Fix] = []
+        # The sum of its errors' fixes, as a position in `fixes`.
+        self.fix: int | None = None
+        self.executions: list[str] = []
+        # Hashes of what its failures printed, for those with no readable error; "" for no output.
+        self.outputs: list[str] = []
+        # By the key of each edit that did not fix an error, the mark that showed so.
+        self.failed_edits: dict[str, int] = {}
+        # The chain whose resolution this one took.
+        self.heir_of = ""
+        # The rest is about the latest round: from a failure to the pass that it waits for.
+        self.waiting = True
+        self.round = 0
+        self.worktree = 0
+        self.branch = ""
+        self.sessions: list[str] = []
+        # The state-changing steps of the latest failing line, which a rerun of that line repeats.
+        self.repeated: list[str] = []
 
     def begin_round(self, event: Event) -> None:
         """Start to wait for a pass, at the mark that comes next."""

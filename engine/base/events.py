@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass, field
+
+from hardwon.engine.base.values import Value
 
 # The values of `Event.changes`.
 CHANGES, MAY_CHANGE = 1, 2
@@ -15,30 +16,32 @@ def now() -> int:
     return time.time_ns() // 1_000_000
 
 
-@dataclass(slots=True)
-class Step:
+class Step(Value):
     """One execution of a command line that does more than look."""
 
-    # A keyed hash of what it ran, and where. Where a failure's step is not known, those of all are joined by "+".
-    key: str
-    # What it is for, as `shell/roles.py` has it.
-    role: str
-    outcome: str
-    text: str
+    def __init__(self, key: str, role: str, outcome: str, text: str) -> None:
+        # A keyed hash of what it ran, and where. Where a failure's step is not known, those of all are joined by "+".
+        self.key = key
+        # What it is for, as `shell/roles.py` has it.
+        self.role = role
+        self.outcome = outcome
+        self.text = text
 
 
-@dataclass(slots=True)
-class RunError:
+class RunError(Value):
     """One error of a failed run. `toolchains/model.py` explains the fields; all but `text` and `path` are hashed."""
 
-    key: str
-    outline: str
-    rule: str
-    kind: str
-    text: str
-    path: str
-    routine: bool
-    subjects: list[str]
+    def __init__(
+        self, key: str, outline: str, rule: str, kind: str, text: str, path: str, routine: bool, subjects: list[str]
+    ) -> None:
+        self.key = key
+        self.outline = outline
+        self.rule = rule
+        self.kind = kind
+        self.text = text
+        self.path = path
+        self.routine = routine
+        self.subjects = subjects
 
     def is_same(self, other: RunError) -> bool:
         return self.key in (other.key, other.outline) or self.outline == other.key
@@ -49,99 +52,115 @@ class RunError:
         return self.key == self.outline and self.text.endswith(" failed")
 
 
-@dataclass(slots=True)
-class RunDetail:
+class RunDetail(Value):
     """The detail of a `command`."""
 
-    steps: list[Step] = field(default_factory=list)
-    failed_step: Step | None = None
-    errors: list[RunError] = field(default_factory=list)
-    # Short keyed hashes of the tests, files and packages that the output names as passed.
-    passed_names: list[str] = field(default_factory=list)
-    # Why the outcome is what it is.
-    remark: str = ""
-    # For a command that is still in the background: the file that takes its output, or "".
-    output_file: str | None = None
-    # The commit that was checked out, if the working tree was looked at.
-    head: str | None = None
-    # Equal for two runs if every change to the working tree between them is an event.
-    tree: str = ""
-    # By id, whether each earlier fix of its errors was in the working tree.
-    fixes_present: dict[str, bool] = field(default_factory=dict)
-    # The ids of the fixes that were missing because they had been committed on another branch.
-    fixes_moved: list[str] = field(default_factory=list)
+    def __init__(
+        self,
+        steps: list[Step] | None = None,
+        failed_step: Step | None = None,
+        errors: list[RunError] | None = None,
+        passed_names: list[str] | None = None,
+        remark: str = "",
+        output_file: str | None = None,
+        head: str | None = None,
+        tree: str = "",
+        fixes_present: dict[str, bool] | None = None,
+        fixes_moved: list[str] | None = None,
+    ) -> None:
+        self.steps = steps or []
+        self.failed_step = failed_step
+        self.errors = errors or []
+        # Short keyed hashes of the tests, files and packages that the output names as passed.
+        self.passed_names = passed_names or []
+        # Why the outcome is what it is.
+        self.remark = remark
+        # For a command that is still in the background: the file that takes its output, or "".
+        self.output_file = output_file
+        # The commit that was checked out, if the working tree was looked at.
+        self.head = head
+        # Equal for two runs if every change to the working tree between them is an event.
+        self.tree = tree
+        # By id, whether each earlier fix of its errors was in the working tree.
+        self.fixes_present = fixes_present or {}
+        # The ids of the fixes that were missing because they had been committed on another branch.
+        self.fixes_moved = fixes_moved or []
 
     @property
     def all_steps(self) -> list[Step]:
         return [*self.steps, self.failed_step] if self.failed_step else self.steps
 
 
-@dataclass(slots=True)
-class ChangeDetail:
+class ChangeDetail(Value):
     """The detail of an `edit` or a `patch`."""
 
-    added: int = 0
-    removed: int = 0
-    # It was found in the working tree, and no edit tool reported it.
-    is_outside: bool = False
-    # It sums every change to its file after this time, the edit tools' too.
-    since: int | None = None
-    # It is the work of `git stash`.
-    is_stashed: bool = False
+    def __init__(
+        self,
+        added: int = 0,
+        removed: int = 0,
+        is_outside: bool = False,
+        since: int | None = None,
+        is_stashed: bool = False,
+    ) -> None:
+        self.added = added
+        self.removed = removed
+        # It was found in the working tree, and no edit tool reported it.
+        self.is_outside = is_outside
+        # It sums every change to its file after this time, the edit tools' too.
+        self.since = since
+        # It is the work of `git stash`.
+        self.is_stashed = is_stashed
 
 
-@dataclass(slots=True)
-class ProseDetail:
+class ProseDetail(Value):
     """The detail of a `commit`, `doc`, `turn` or `thread`."""
 
-    # A keyed hash of a doc's path, which the gate may have masked.
-    path_hash: str = ""
+    def __init__(self, path_hash: str = "") -> None:
+        # A keyed hash of a doc's path, which the gate may have masked.
+        self.path_hash = path_hash
 
 
 def empty_detail(kind: str) -> RunDetail | ChangeDetail | ProseDetail:
     return RunDetail() if kind == "command" else ChangeDetail() if kind in ("edit", "patch") else ProseDetail()
 
 
-@dataclass(slots=True)
-class Event:
-    id: str
-    kind: str
-    # Every time is in milliseconds since 1970.
-    at: int
-    seq: int = 0
-    project: int = 0
-    worktree: int = 0
-    recorded_at: int = 0
-    # A hook saw it, on this machine or on the one that it came from.
-    live: bool = False
-    # It came in a bundle.
-    is_carried: bool = False
-    client: str = ""
-    session: str = ""
-    # A subagent's id; empty for the session's own agent.
-    agent: str = ""
-    call_id: str = ""
-    # `agent`, `person` or `third party`.
-    author: str = "agent"
-    branch: str = ""
-    # A keyed hash of what an edit changed, or of a text.
-    key: str = ""
-    changes: int = 0
-    outcome: str | None = None
-    basis: str | None = None
-    exit_code: int | None = None
-    duration_ms: int | None = None
-    # An edit's file, or where a command ran.
-    path: str = ""
-    commit_hash: str = ""
-    headline: str = ""
-    command: str = ""
-    # A failure's excerpt, an edit's diff, or prose.
-    body: str = ""
-    detail: RunDetail | ChangeDetail | ProseDetail = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.detail = empty_detail(self.kind)
+class Event(Value):
+    def __init__(self, id: str, kind: str, at: int) -> None:
+        self.id = id
+        self.kind = kind
+        # Every time is in milliseconds since 1970.
+        self.at = at
+        self.seq = 0
+        self.project = 0
+        self.worktree = 0
+        self.recorded_at = 0
+        # A hook saw it, on this machine or on the one that it came from.
+        self.live = False
+        # It came in a bundle.
+        self.is_carried = False
+        self.client = ""
+        self.session = ""
+        # A subagent's id; empty for the session's own agent.
+        self.agent = ""
+        self.call_id = ""
+        # `agent`, `person` or `third party`.
+        self.author = "agent"
+        self.branch = ""
+        # A keyed hash of what an edit changed, or of a text.
+        self.key = ""
+        self.changes = 0
+        self.outcome: str | None = None
+        self.basis: str | None = None
+        self.exit_code: int | None = None
+        self.duration_ms: int | None = None
+        # An edit's file, or where a command ran.
+        self.path = ""
+        self.commit_hash = ""
+        self.headline = ""
+        self.command = ""
+        # A failure's excerpt, an edit's diff, or prose.
+        self.body = ""
+        self.detail = empty_detail(kind)
 
     @property
     def run(self) -> RunDetail:
@@ -160,6 +179,7 @@ class Event:
 
     def sibling(self, event_id: str, kind: str) -> Event:
         """Return a new event of the same moment and session."""
-        other = Event(event_id, kind, self.at, live=self.live, client=self.client, branch=self.branch)
+        other = Event(event_id, kind, self.at)
+        other.live, other.client, other.branch = self.live, self.client, self.branch
         other.session, other.agent = self.session, self.agent
         return other

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 import os
 
-from hardwon.engine.base.events import CHANGES, Step
+from hardwon.engine.base.chains import Chain
+from hardwon.engine.base.events import CHANGES, Event, Step
 from hardwon.engine.diffs.hunks import bound
-from hardwon.engine.projects.place import is_within
+from hardwon.engine.diffs.net import NetChange
+from hardwon.engine.git.place import is_within
+from hardwon.engine.store.database import Database
 from hardwon.engine.store.events import select_events
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.base.chains import Chain
-    from hardwon.engine.base.events import Event
-    from hardwon.engine.diffs.net import NetChange
-    from hardwon.engine.store.store import Database
 
 MAX_ATTEMPTS = 200
 _MAX_FILES = 40
@@ -127,7 +123,5 @@ class Attempts:
 
     def _net(self, path: str) -> NetChange:
         if path not in self._nets:
-            from hardwon.engine.diffs.net import NetChange
-
             self._nets[path] = NetChange([edit.body for edit in self._edits[path]])
         return self._nets[path]

@@ -9,28 +9,25 @@ import os
 import time
 
 from hardwon.engine.base.chains import Fix, where
+from hardwon.engine.base.errors import ConfigError, StoreBusyError
 from hardwon.engine.base.events import Event, now
-from hardwon.engine.chains.advance import advance, is_stash
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.chains.advance import advance
+from hardwon.engine.chains.edits import describe_edit
+from hardwon.engine.chains.evidence import is_stash
 from hardwon.engine.chains.table import chains_with, chains_with_error
 from hardwon.engine.diffs.hunks import invert
 from hardwon.engine.diffs.placeholders import NOT_KEPT
 from hardwon.engine.diffs.presence import pieces, searchable
-from hardwon.engine.faults import ConfigError, StoreBusyError
+from hardwon.engine.git.place import Place, read_file
+from hardwon.engine.git.runner import run_git
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.secrets import MASK
-from hardwon.engine.projects.git import run_git
+from hardwon.engine.privacy.secrets.values import MASK
 from hardwon.engine.projects.identity import find_worktree, settle
-from hardwon.engine.projects.place import read_file
-from hardwon.engine.quick import digest
-from hardwon.engine.sources.edits import describe_edit
 from hardwon.engine.store.chain_format import chain_from_json
+from hardwon.engine.store.database import rows
 from hardwon.engine.store.events import insert_event
-from hardwon.engine.store.store import rows
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.projects.place import Place
-    from hardwon.engine.store.store import Store
+from hardwon.engine.store.store import Store
 
 
 def check_fixes(store: Store, place: Place) -> None:

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 from hardwon.engine.base.chains import Chain, ChainError, Mark, output_key, where
-from hardwon.engine.base.events import RunError, Step
+from hardwon.engine.base.events import Event, RunError, Step
+from hardwon.engine.base.hashing import digest
 from hardwon.engine.chains.attempts import attempts_among, changing, since_last_mark
 from hardwon.engine.chains.table import chains_with_error, save_chain, waiting_chains
-from hardwon.engine.quick import digest
+from hardwon.engine.store.database import Database
 from hardwon.engine.store.events import load_events
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.base.events import Event
-    from hardwon.engine.store.store import Database
 
 _MAX_ERRORS = 60
 _MAX_FAILED_EDITS = 100
@@ -73,7 +69,7 @@ def _add_failure(db: Database, chain: Chain, event: Event, failed: Step, errors:
     for error in errors:
         own = chain.find(error)
         if own is None and len(chain.errors) < _MAX_ERRORS:
-            chain.errors.append(own := ChainError.of(error, event.at))
+            chain.errors.append(own := ChainError(error, event.at))
         elif own is not None and own.key == own.outline:
             own.restate(error)
         if own is not None:

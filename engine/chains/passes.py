@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from hardwon.engine.base.chains import REACH_MS, Chain, Fix, Mark, where
-from hardwon.engine.chains.advance import is_stash, names_as_passed, passed_executions
+from hardwon.engine.base.events import Event
+from hardwon.engine.base.hashing import digest
 from hardwon.engine.chains.attempts import MAX_ATTEMPTS, Attempts, attempts_among, changing, since_last_mark
+from hardwon.engine.chains.evidence import is_stash, names_as_passed, passed_executions
 from hardwon.engine.chains.table import chains_with_error, delete_chain, save_chain
-from hardwon.engine.quick import digest
+from hardwon.engine.store.database import Database
 from hardwon.engine.store.events import load_events
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.base.events import Event
-    from hardwon.engine.store.store import Database
 
 
 def on_pass(db: Database, chain: Chain, event: Event) -> None:

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from hardwon.engine.base.chains import Chain
 from hardwon.engine.chains.advance import advance
 from hardwon.engine.chains.table import delete_chain
+from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.events import load_events, select_events
 from hardwon.engine.store.progress import erasures_so_far, mark_disordered
-from hardwon.engine.store.store import rows
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.base.chains import Chain
-    from hardwon.engine.store.store import Database, Store
+from hardwon.engine.store.store import Store
 
 _TABLES = ("chains", "chain_keys", "chain_events")
 _MATTERS = "project = ? AND at IS NOT NULL AND detail != '' AND kind IN ('command', 'edit')"

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from hardwon.engine.base.chains import Mark, where
+from hardwon.engine.base.chains import Chain, Fix, Mark, where
+from hardwon.engine.base.events import Event
 from hardwon.engine.chains.table import save_chain
 from hardwon.engine.diffs.hunks import fold, parse
 from hardwon.engine.diffs.presence import pieces, searchable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.base.chains import Chain, Fix
-    from hardwon.engine.base.events import Event
-    from hardwon.engine.store.store import Database
+from hardwon.engine.store.database import Database
 
 
 def on_edit(db: Database, event: Event, chains: list[Chain]) -> None:

@@ -8,16 +8,11 @@ the worktree and branch where a pass would follow its revert.
 from __future__ import annotations
 
 from hardwon.engine.base.chains import REACH_MS, Chain, ChainError, where
-from hardwon.engine.base.events import RunError
-from hardwon.engine.durations import DAY
+from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.events import Event, RunError
 from hardwon.engine.store.chain_format import chain_from_json, chain_to_json
+from hardwon.engine.store.database import Database
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.base.events import Event
-    from hardwon.engine.store.store import Database
-
-REJECTED_CHAINS = "SELECT chain FROM rejections CROSS JOIN chain_events USING (event)"
 # How long a chain waits for its session to be resumed.
 _SESSION_MS = 90 * DAY
 

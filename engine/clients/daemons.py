@@ -8,17 +8,12 @@ from __future__ import annotations
 
 import os
 import time
+from typing import Any
 
+from hardwon.engine.base.home import Home, remove_file, touch_private
 from hardwon.engine.clients.fields import parse_object, path, table
 from hardwon.engine.clients.registry import TITLES
 from hardwon.engine.clients.tails import read_part
-from hardwon.engine.home import remove_file, touch_private
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.home import Home
 
 STOP_COMMANDS = {"claude": "claude daemon stop --any", "codex": "codex app-server daemon stop"}
 # After this long without such a session, the daemon is taken to be gone.

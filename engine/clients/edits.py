@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.diffs.hunks import parse, render
+from hardwon.engine.diffs.make import make_diff
 
 
 def unified(diff: str) -> str:
@@ -12,6 +13,4 @@ def unified(diff: str) -> str:
 
 def replaced(pairs: list[tuple[str, str]]) -> str:
     """Return hunks for old and new texts whose place in the file is not known."""
-    from hardwon.engine.diffs.make import make_diff
-
     return "".join(make_diff(old, new, start=0) for old, new in pairs)

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
-
-from hardwon.engine.quick import datetime_core, loads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from datetime import UTC, datetime
+from typing import Any
 
 
 def table(value: object) -> dict[str, Any]:
@@ -50,7 +47,7 @@ def milliseconds(seconds: object) -> int | None:
 def parse_object(source: bytes | str) -> dict[str, Any]:
     """Return the object that JSON text holds, or an empty one."""
     try:
-        return table(loads(source if isinstance(source, str) else source.decode("utf-8", "replace")))
+        return table(json.loads(source if isinstance(source, str) else source.decode("utf-8", "replace"), strict=False))
     except (ValueError, RecursionError):
         return {}
 
@@ -59,10 +56,9 @@ def instant(value: object) -> int | None:
     """Return milliseconds since 1970, from those or from ISO 8601."""
     if not isinstance(value, str):
         return number(value)
-    dates = datetime_core()
     try:
-        stamp = dates.datetime.fromisoformat(value)
-        return number(round(stamp.replace(tzinfo=stamp.tzinfo or dates.timezone.utc).timestamp() * 1000))
+        stamp = datetime.fromisoformat(value)
+        return number(round(stamp.replace(tzinfo=stamp.tzinfo or UTC).timestamp() * 1000))
     except (ValueError, OverflowError):
         return None
 

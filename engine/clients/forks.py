@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from typing import Any
 
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.clients.fields import parse_object, path, table, text
+from hardwon.engine.clients.kimi.folders import indexed_sessions
 from hardwon.engine.clients.tails import read_object, read_part
-from hardwon.engine.quick import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
 
 _HEAD_BYTES = 1 << 20
 _RECORD_ID = pattern(r'"uuid": ?"([\w-]+)"')
@@ -32,8 +30,6 @@ def parent_session(client: str, payload: dict[str, Any], is_of_interest: Callabl
     if client == "claude":
         return _claude_parent(transcript, is_of_interest)
     if client == "kimi":
-        from hardwon.engine.clients.kimi.folders import indexed_sessions
-
         session = text(payload.get("session_id"))
         folder = indexed_sessions(session).get(session)
         return text(read_object(os.path.join(folder, "state.json")).get("forkedFrom")) if folder else ""

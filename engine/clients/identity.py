@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from collections.abc import Iterator
 
-    from hardwon.engine.sources.calls import Origin
+from hardwon.engine.base.calls import Origin
 
 # A shorter id, such as `functions.Bash:12`, may be a counter that every session starts again.
 RANDOM_LENGTH = 24

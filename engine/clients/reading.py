@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
+from hardwon.engine.base.calls import Call, Origin, Turn
 from hardwon.engine.clients.fields import folder, instant, parse_object
-from hardwon.engine.sources.calls import Call, Origin, Turn
 
 # A call whose result has not come after this many later ones has none coming.
 MAX_UNANSWERED = 100

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Protocol
+
+from hardwon.engine.base.calls import Call
+
 if TYPE_CHECKING:
-    from typing import Any, Protocol
-
     from hardwon.engine.clients.reading import TranscriptFormat
-    from hardwon.engine.sources.calls import Call
 
-    class PayloadFormat(Protocol):
-        EVENTS: dict[str, str | None]
 
-        def read_payload(self, payload: dict[str, Any], at: int) -> list[Call]: ...
+class PayloadFormat(Protocol):
+    EVENTS: dict[str, str | None]
 
-        def reply(self, payload: dict[str, Any], recall: str) -> str: ...
+    def read_payload(self, payload: dict[str, Any], at: int) -> list[Call]: ...
 
-        def notice(self, text: str) -> str: ...
+    def reply(self, payload: dict[str, Any], recall: str) -> str: ...
 
-    class Folders(Protocol):
-        def transcript_files(self) -> list[str]: ...
+    def notice(self, text: str) -> str: ...
+
+
+class Folders(Protocol):
+    def transcript_files(self) -> list[str]: ...
 
 
 # By the name that its hook, its events and its source have: what people call it.
@@ -30,16 +33,16 @@ CLIENTS = tuple(TITLES)
 def payload_format(client: str) -> PayloadFormat | None:
     if client not in CLIENTS:
         return None
-    module: PayloadFormat = __import__(f"hardwon.engine.clients.{client}.payloads", fromlist=["reply"])
+    module: PayloadFormat = import_module(f"hardwon.engine.clients.{client}.payloads")
     return module
 
 
 def transcript_format(client: str) -> TranscriptFormat:
-    module: TranscriptFormat = __import__(f"hardwon.engine.clients.{client}.transcripts", fromlist=["opening"])
+    module: TranscriptFormat = import_module(f"hardwon.engine.clients.{client}.transcripts")
     return module
 
 
 def transcript_files(client: str) -> list[str]:
     """Return every transcript of a client on this machine, those of subagents too, without loading their reader."""
-    module: Folders = __import__(f"hardwon.engine.clients.{client}.folders", fromlist=["transcript_files"])
+    module: Folders = import_module(f"hardwon.engine.clients.{client}.folders")
     return module.transcript_files()

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from hardwon.engine.privacy.spans import RECALL_CLOSE, RECALL_OPEN
-from hardwon.engine.quick import dumps
+from collections.abc import Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.spans import RECALL_CLOSE, RECALL_OPEN
 
 # Claude Code counts this many characters and Codex bytes. The others allow more, which would only cost tokens.
 LIMIT = 10_000
@@ -28,9 +26,9 @@ def fitted(recall: str, size: Callable[[str], int] = len) -> str:
 
 def as_notice(text: str) -> str:
     """The reply that Claude Code, Codex and Gemini CLI show to the person, and not to the model."""
-    return dumps({"systemMessage": text})
+    return to_json({"systemMessage": text})
 
 
 def as_context(event: str, recall: str) -> str:
     """The reply that Claude Code, Codex and Gemini CLI share. Codex drops one that has any other key."""
-    return dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": recall}})
+    return to_json({"hookSpecificOutput": {"hookEventName": event, "additionalContext": recall}})

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from typing import Any
 
+from hardwon.engine.base.calls import MAX_OUTPUT
 from hardwon.engine.clients.fields import parse_object
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
 
 # The second is for a record that holds a long output.
 _REACHES = (1 << 18, 1 << 23)
@@ -47,3 +45,16 @@ def last_record(path: str, mark: str, is_wanted: Callable[[dict[str, Any]], bool
         if len(tail) < reach:
             break
     return {}
+
+
+def read_ends(path: str) -> str | None:
+    """Return the start and the end of a file of output, or None if it is gone."""
+    try:
+        if not os.path.isfile(path):
+            return None
+        with open(path, "rb") as file:
+            head = file.read(MAX_OUTPUT)
+            file.seek(max(len(head), os.path.getsize(path) - MAX_OUTPUT))
+            return (head + file.read(MAX_OUTPUT)).decode("utf-8", "replace")
+    except (OSError, ValueError):
+        return None

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from hardwon.engine.privacy.spans import drop_spans
-from hardwon.engine.quick import pattern
-from hardwon.engine.sources.calls import Delegation, Prompt
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.sources.calls import Call, Origin
+from hardwon.engine.base.calls import Call, Delegation, Origin, Prompt
+from hardwon.engine.base.patterns import pattern
+from hardwon.engine.base.spans import drop_private, drop_recalls
 
 # A tag that is never closed reaches to the end.
 _INSERTED = pattern(
@@ -45,7 +41,7 @@ def asks_off_record(words: str) -> bool:
 
 def prompts(origin: Origin, said: str) -> list[Call]:
     """A subagent's prompt was written by its parent."""
-    words = "" if origin.agent else own_words(drop_spans(said))
+    words = "" if origin.agent else own_words(drop_private(drop_recalls(said)))
     return [Prompt(origin, words)] if words else []
 
 

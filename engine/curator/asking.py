@@ -9,16 +9,16 @@ from contextlib import contextmanager
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 
-from hardwon.engine.config.settings import load_settings
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home, write_private
+from hardwon.engine.base.locks import job_lock
+from hardwon.engine.base.settings import load_settings
+from hardwon.engine.base.text import decode_leniently, plain
 from hardwon.engine.curator.proposer import Proposer
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.home import Home, write_private
-from hardwon.engine.models.base import ModelError, SlowModelError
-from hardwon.engine.store.lock import job_lock
-from hardwon.engine.text import decode_leniently, plain
+from hardwon.engine.embeddings.embedder import ModelError, SlowModelError
 
 if TYPE_CHECKING:
-    from hardwon.engine.models.ollama_model import OllamaChat
+    from hardwon.engine.embeddings.ollama_model import OllamaChat
 
 PROMPTS = ("session", "contradiction")
 _MAX_PROMPT = 8_000
@@ -91,7 +91,7 @@ def why_no_chat(home: Home) -> str:
 
 
 def _chat(choice: str, seconds: int) -> "OllamaChat":
-    from hardwon.engine.models.ollama_model import OllamaChat
+    from hardwon.engine.embeddings.ollama_model import OllamaChat
 
     return OllamaChat(choice.removeprefix("ollama:"), seconds, "curator.max_seconds")
 

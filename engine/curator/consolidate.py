@@ -1,5 +1,7 @@
 """Looks over a project's notes, and proposes what would keep them few and true. It changes none of them."""
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import MAX_BODY
 from hardwon.engine.base.events import now
 from hardwon.engine.curator.asking import model_turn
 from hardwon.engine.curator.contradictions import propose_retirements
@@ -9,13 +11,11 @@ from hardwon.engine.curator.lessons import propose_lessons
 from hardwon.engine.curator.proposer import Proposer, Report
 from hardwon.engine.curator.todos import propose_closures
 from hardwon.engine.curator.topics import read_topics
-from hardwon.engine.notes.draft import MAX_BODY
-from hardwon.engine.notes.merging import merged
+from hardwon.engine.memories.merged_notes import merged
+from hardwon.engine.memories.notes import notes_by_seq
 from hardwon.engine.notes.upkeep import unused_notes
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.notes import notes_by_seq
-from hardwon.engine.search.index import index_new_events
 from hardwon.engine.store.store import Store
+from hardwon.engine.store.word_index import index_new_events
 
 # More proposals of one sort than this wait outside the queue, so that it stays short enough to be read.
 _MOST_WAITING = 10

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from hardwon.engine.base.drafts import GOAL
+from hardwon.engine.base.terms import query_terms
 from hardwon.engine.curator.asking import Model, UnusableAnswerError, clipped, find_quote, record_of, text_of_at_most
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.curator.summaries import SUMMARY_TAG
-from hardwon.engine.notes.draft import GOAL
-from hardwon.engine.reads.events import events_by_seq
-from hardwon.engine.reads.memories import kind_of
-from hardwon.engine.reads.notes import list_notes, notes_by_seq
-from hardwon.engine.reads.proposals import stands_in_for, text_of
-from hardwon.engine.reads.records import EventRecord, NoteRecord, moment
+from hardwon.engine.memories.events import events_by_seq
+from hardwon.engine.memories.lookup import kind_of
+from hardwon.engine.memories.notes import list_notes, notes_by_seq
+from hardwon.engine.memories.proposals import stands_in_for, text_of
+from hardwon.engine.memories.records import EventRecord, NoteRecord, moment
 from hardwon.engine.search.keyword import match_rows
-from hardwon.engine.search.terms import query_terms
-from hardwon.engine.store.store import rows
+from hardwon.engine.store.database import rows
 
 SCHEMA = record_of(older_quote=text_of_at_most(300), newer_quote=text_of_at_most(300), contradicts={"type": "boolean"})
 _NEWEST_NOTES, _NEWEST_COMMITS = 50, 20

@@ -4,7 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.durations import DAY, MINUTE
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import now
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.text import one_line
 from hardwon.engine.curator.asking import model_turn
 from hardwon.engine.curator.labels import labelled
 from hardwon.engine.curator.lessons import propose_lessons
@@ -13,12 +18,8 @@ from hardwon.engine.curator.remarks import remarks
 from hardwon.engine.curator.sessions import Session, events_of, list_sessions
 from hardwon.engine.curator.summaries import summarise
 from hardwon.engine.curator.topics import Topic, read_topics
-from hardwon.engine.durations import DAY, MINUTE
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.quick import dumps
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.store.store import AMONG, Store, rows
-from hardwon.engine.text import one_line
+from hardwon.engine.store.database import AMONG, rows
+from hardwon.engine.store.store import Store
 
 IDLE_MS = 30 * MINUTE
 # Unasked, the curator leaves alone the history that a first import brings.
@@ -47,7 +48,7 @@ def curate_finished(store: Store, caller: Caller, ended: str = "") -> Report:
     due = [found for found in recent if found.id == ended or found.last_at < moment - IDLE_MS]
     # A session that began before the window is still read from its start.
     with store.reading() as db:
-        starts = dict(rows(db, _STARTS, proposer.project, dumps([found.id for found in due])))
+        starts = dict(rows(db, _STARTS, proposer.project, to_json([found.id for found in due])))
     return _curate(proposer, [replace(s, first_at=min(s.first_at, starts.get(s.id, s.first_at))) for s in due])
 
 
@@ -74,7 +75,7 @@ def _by_rules(proposer: Proposer, session: Session, topics: Callable[[], list[To
     events = events_of(proposer, session, done)
     sql = f"SELECT DISTINCT chain FROM chain_events WHERE event {AMONG}"
     with proposer.store.reading() as db:
-        chains = {chain for (chain,) in rows(db, sql, dumps([event.seq for event in events]))}
+        chains = {chain for (chain,) in rows(db, sql, to_json([event.seq for event in events]))}
     if chains:
         propose_lessons(proposer, topics(), chains)
     edited = {event.path for event in events if event.kind == "edit"}

@@ -4,11 +4,11 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from hardwon.engine.curator.words import denied, names, stems
-from hardwon.engine.notes.draft import GOAL, Draft
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.notes import list_notes
-from hardwon.engine.reads.records import NoteRecord
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import GOAL, Draft
+from hardwon.engine.base.similarity import denied, names, stems
+from hardwon.engine.memories.notes import list_notes
+from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.store.store import Store
 
 # The share of their words that two headlines have in common, and of the shorter body's that the longer has.

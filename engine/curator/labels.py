@@ -6,8 +6,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
 
-from hardwon.engine.notes.draft import MAX_LABEL, Draft
-from hardwon.engine.search.terms import content_words
+from hardwon.engine.base.drafts import MAX_LABEL, Draft
+from hardwon.engine.base.terms import content_words
 
 _MOST = 4
 _WORD = re.compile(r"[\w./@-]+")

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
+from hardwon.engine.base.drafts import MAX_HEADLINE, MAX_LABEL, Draft
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.text import counted, one_line
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.curator.quoting import Diagnosis, diagnosis, fix_lines, main_file, muddle, tried_lines
 from hardwon.engine.curator.topics import Case, Topic
-from hardwon.engine.notes.draft import MAX_HEADLINE, MAX_LABEL, Draft
-from hardwon.engine.quick import dumps
-from hardwon.engine.store.store import AMONG
-from hardwon.engine.text import counted, one_line
+from hardwon.engine.store.database import AMONG
 
 _MOST_CITED = 8
 _MOST_NAMED = 3
@@ -49,7 +49,7 @@ def _is_covered(proposer: Proposer, cases: Sequence[Case]) -> bool:
         f"AND target {AMONG} AND content ->> 'kind' = 'lesson' AND instr(content ->> 'headline', ?)"
     )
     with proposer.store.reading() as db:
-        cited: int = db.execute(sql, (dumps([case.chain.id for case in cases]), cases[0].rule)).get
+        cited: int = db.execute(sql, (to_json([case.chain.id for case in cases]), cases[0].rule)).get
     return 2 * cited > len(cases) or cited >= _MOST_CITED
 
 

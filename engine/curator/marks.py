@@ -1,9 +1,9 @@
-"""How far the curator has come, under keyed hashes. Every sync asks, so this imports little."""
+"""How far the curator has come, under keyed hashes."""
 
-from hardwon.engine.curator.waiting import CURATOR
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.memories.waiting_proposals import CURATOR
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.quick import digest
-from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.store import Store
 
 # It grows with every event, session and change to a note, so a sync that found nothing has nothing to look over.

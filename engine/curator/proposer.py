@@ -6,21 +6,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import HardwonError, StoreError
 from hardwon.engine.base.events import now
+from hardwon.engine.base.similarity import denied, stems
+from hardwon.engine.base.terms import query_terms
 from hardwon.engine.curator.duplicates import Claim
 from hardwon.engine.curator.marks import Marks
-from hardwon.engine.curator.waiting import CURATOR, STANDS, waiting
-from hardwon.engine.curator.words import denied, stems
-from hardwon.engine.faults import HardwonError, StoreError
-from hardwon.engine.models.base import ModelError
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.embeddings.embedder import ModelError
+from hardwon.engine.memories.lookup import Memory
+from hardwon.engine.memories.notes import notes_by_prefix, notes_by_seq
+from hardwon.engine.memories.records import NoteRecord
+from hardwon.engine.memories.waiting_proposals import CURATOR, STANDS, waiting
 from hardwon.engine.notes.write import QueueFullError, add_note, revise
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.memories import Memory
-from hardwon.engine.reads.notes import notes_by_prefix, notes_by_seq
-from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.search.keyword import match_rows
-from hardwon.engine.search.terms import query_terms
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Store
 

@@ -4,13 +4,13 @@ import os
 import re
 from dataclasses import dataclass
 
+from hardwon.engine.base.text import one_line
 from hardwon.engine.chains.attempts import Attempts
+from hardwon.engine.chains.fix_excerpt import telling_lines
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.curator.topics import Case
 from hardwon.engine.diffs.hunks import count
-from hardwon.engine.recall.hunks import telling_lines
 from hardwon.engine.store.events import load_events, select_events
-from hardwon.engine.text import one_line
 
 _MOST_TRIED = 4
 _QUOTED = 420

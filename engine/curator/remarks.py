@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from hardwon.engine.base.drafts import MAX_HEADLINE, Draft, split_text
 from hardwon.engine.base.events import Event
-from hardwon.engine.curator.words import stems
-from hardwon.engine.notes.draft import MAX_HEADLINE, Draft, split_text
+from hardwon.engine.base.similarity import stems
 
 _MOST_IN_A_TURN = 3
 _MAX_STATEMENT = 600

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from hardwon.engine.base.events import Event
 from hardwon.engine.curator.proposer import Proposer
+from hardwon.engine.store.database import rows
 from hardwon.engine.store.events import select_events
-from hardwon.engine.store.store import rows
 
 # A session that is longer is curated by its end.
 _MOST_EVENTS = 5_000

@@ -3,15 +3,15 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from hardwon.engine.base.drafts import MAX_HEADLINE, Draft
 from hardwon.engine.base.events import Event
+from hardwon.engine.base.shells import SHELLS
+from hardwon.engine.base.similarity import denied, names, share, stems
+from hardwon.engine.base.text import one_line, plain
 from hardwon.engine.curator.asking import Model, UnusableAnswerError, clipped, find_quote, record_of, text_of_at_most
 from hardwon.engine.curator.labels import labelled
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.curator.sessions import Session, events_of
-from hardwon.engine.curator.words import denied, names, share, stems
-from hardwon.engine.history.shells import SHELLS
-from hardwon.engine.notes.draft import MAX_HEADLINE, Draft
-from hardwon.engine.text import one_line, plain
 
 SUMMARY_TAG = "session-summary"
 _PROPOSAL = record_of(

@@ -1,12 +1,13 @@
 """Finds the commit or the chain that seems to have resolved a todo."""
 
+from hardwon.engine.base.similarity import denied, names, share, stems
+from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.curator.proposer import Proposer
-from hardwon.engine.curator.words import denied, names, share, stems
-from hardwon.engine.reads.chains import chains_by_id, list_chains
-from hardwon.engine.reads.events import events_by_prefix, events_by_seq
-from hardwon.engine.reads.notes import list_notes
-from hardwon.engine.reads.records import SHORT_ID, ChainRecord, EventRecord, NoteRecord, moment
-from hardwon.engine.store.store import rows
+from hardwon.engine.memories.chains import chains_by_id, list_chains
+from hardwon.engine.memories.events import events_by_prefix, events_by_seq
+from hardwon.engine.memories.notes import list_notes
+from hardwon.engine.memories.records import ChainRecord, EventRecord, NoteRecord, moment
+from hardwon.engine.store.database import rows
 
 _NEWEST = 200
 # How much of a todo's headline a commit's subject must repeat.

@@ -5,13 +5,14 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
+from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.chains import Chain, ChainError, Fix, Mark
-from hardwon.engine.curator.words import stems
-from hardwon.engine.durations import DAY
-from hardwon.engine.reads.caller import Caller
+from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.similarity import stems
 from hardwon.engine.store.chain_format import chain_from_json
+from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.events import load_events
-from hardwon.engine.store.store import Database, Store, rows
+from hardwon.engine.store.store import Store
 
 _NEWEST_CHAINS = 1_000
 # A linter's findings are cheap to mend, so they need to come back more often to be worth a note.

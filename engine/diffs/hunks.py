@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.engine.memo import remembered
+from functools import lru_cache
 
 CUT = "\\ the rest was cut"
 MAX_LINE = 400
@@ -110,7 +110,7 @@ def _fold(line: str) -> str:
     return line[: len(line) - len(line.lstrip())].replace("\t", "  ") + words if words else ""
 
 
-fold = remembered(_fold, 20_000)
+fold = lru_cache(20_000)(_fold)
 
 
 def substance(diff: str) -> list[str]:

@@ -5,11 +5,10 @@ So a change keeps its shape, and can still be looked for in a file.
 
 from __future__ import annotations
 
-from hardwon.engine.diffs.hunks import CUT, is_cut, parse, render
+from collections.abc import Mapping
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
+from hardwon.engine.diffs.hunks import CUT, is_cut, parse, render
+from hardwon.engine.diffs.make import group
 
 NOT_KEPT = "[not kept: "
 
@@ -20,8 +19,6 @@ def placeholder(fingerprint: str) -> str:
 
 def replace_lines(diff: str, texts: Mapping[str, str]) -> str:
     """Replace the lines that `texts` has. A context line that would become a placeholder is left out."""
-    from hardwon.engine.diffs.make import group
-
     hunks = []
     for hunk in parse(diff):
         # An empty side is numbered by the line before it.

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 
-from hardwon.engine.dates import parse_date
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.dates import parse_date
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.shells import SHELLS
+from hardwon.engine.base.text import one_line
 from hardwon.engine.forget.selectors import Chosen
 from hardwon.engine.goals.reading import work_id
-from hardwon.engine.history.shells import SHELLS
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.memories import find_memory
-from hardwon.engine.reads.records import ChainRecord, EventRecord
-from hardwon.engine.sources.names import SOURCES
-from hardwon.engine.store.store import Store, literal, rows
-from hardwon.engine.text import one_line, plain
+from hardwon.engine.memories.lookup import find_memory, find_session
+from hardwon.engine.memories.records import ChainRecord, EventRecord
+from hardwon.engine.store.database import literal
+from hardwon.engine.store.store import Store
+from hardwon.engine.sync.source_names import SOURCES
 
 
 def by_ids(store: Store, caller: Caller, prefixes: Sequence[str]) -> Chosen:
@@ -28,13 +29,7 @@ def by_ids(store: Store, caller: Caller, prefixes: Sequence[str]) -> Chosen:
 
 
 def by_session(store: Store, prefix: str) -> Chosen:
-    prefix = plain(prefix).strip()
-    with store.reading() as db:
-        found = rows(db, "SELECT DISTINCT session FROM sessions WHERE instr(session, ?) = 1", prefix) if prefix else []
-    sessions = [session for (session,) in found]
-    if not prefix or (prefix not in sessions and len(sessions) > 1):
-        raise HardwonError(f"Several sessions start with {one_line(prefix, 40)!r}. Give more of its id.")
-    session = prefix if prefix in sessions or not sessions else sessions[0]
+    session = find_session(store, prefix)
     return Chosen(condition=f"session = {literal(session)}", session=session)
 
 

@@ -6,19 +6,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.forget.plan import Plan
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.locks import job_lock
+from hardwon.engine.base.text import counted
+from hardwon.engine.forget.changes import Plan
 from hardwon.engine.forget.selectors import Chosen, Scrub
 from hardwon.engine.privacy.rules import Rules, read_rules
-from hardwon.engine.quick import dumps
 from hardwon.engine.sharing.clone import Clone
 from hardwon.engine.sharing.folder import blob_of, read_folder
 from hardwon.engine.sharing.leftovers import drop_half_objects, drop_unwanted
 from hardwon.engine.sharing.stains import count_holding, holds
 from hardwon.engine.sharing.stores import SharedStore, delete_store, list_stores, update_store
-from hardwon.engine.store.lock import job_lock
-from hardwon.engine.store.store import AMONG, Database, Store, rows
-from hardwon.engine.text import counted
+from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.store.store import Store
 
 _SEARCH_SECONDS = 120
 _MOST_NAMED = 20
@@ -47,7 +48,7 @@ def find_copies(store: Store, plan: Plan, *, trusts_clones: bool = True) -> tupl
     with store.reading() as db:
         stores = list_stores(db)
         sql = f"SELECT store, count(*) FROM shared_notes WHERE their_status != '' AND note {AMONG} GROUP BY 1"
-        notes = dict(rows(db, sql, dumps(list(plan.notes)))) if stores else {}
+        notes = dict(rows(db, sql, to_json(list(plan.notes)))) if stores else {}
     find = _finder(store, plan) if stores else None
     copies = (_copy(store, plan, shared, find, notes.get(shared.seq, 0), trusts_clones) for shared in stores)
     return tuple(copy for copy in copies if copy.history or copy.is_dropped)
@@ -76,7 +77,7 @@ def _copy(
 def _still_shared(store: Store, plan: Plan, shared: SharedStore) -> list[str]:
     sql = f"SELECT note FROM shared_notes WHERE store = ? AND their_status NOT IN ('', 'deleted') AND note {AMONG}"
     with store.reading() as db:
-        return sorted(note for (note,) in rows(db, sql, shared.seq, dumps(list(plan.notes))))
+        return sorted(note for (note,) in rows(db, sql, shared.seq, to_json(list(plan.notes))))
 
 
 def find_published(store: Store, plan: Plan) -> tuple[str, ...]:
@@ -84,7 +85,7 @@ def find_published(store: Store, plan: Plan) -> tuple[str, ...]:
     find, found = _finder(store, plan), []
     with store.reading() as db:
         roots = rows(db, "SELECT DISTINCT root FROM worktrees WHERE repository != ''") if find or plan.notes else []
-        blobs = rows(db, f"SELECT blob FROM shared_notes WHERE note {AMONG}", dumps(list(plan.notes)))
+        blobs = rows(db, f"SELECT blob FROM shared_notes WHERE note {AMONG}", to_json(list(plan.notes)))
     for root in sorted(root for (root,) in roots if os.path.isabs(root)):
         with suppress(HardwonError):
             for path, data in sorted(read_folder(root).items()):
@@ -121,7 +122,7 @@ def holding_clones(store: Store, plan: Plan) -> Iterator[tuple[Copy, ...]]:
 
 def mark_copies(db: Database, plan: Plan, copies: tuple[Copy, ...]) -> None:
     """Call it within the erasure's transaction, so that a killed forget still loses its clones."""
-    erased = dumps([note for note, (_, new) in plan.notes.items() if new is None])
+    erased = to_json([note for note, (_, new) in plan.notes.items() if new is None])
     db.execute(f"INSERT OR IGNORE INTO tombstones SELECT note FROM shared_notes WHERE note {AMONG}", (erased,))
     for copy in copies:
         if copy.is_dropped:

@@ -1,8 +1,9 @@
 """Tells whether an erasure has touched text that the person is still editing."""
 
+from hardwon.engine.base.hashing import digest
 from hardwon.engine.privacy.rules import Rules, read_rules
-from hardwon.engine.quick import digest
-from hardwon.engine.store.store import Store, rows
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
 
 # A note, or the notes that a proposal would merge.
 _NOTES = (

@@ -3,32 +3,34 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError, StoreError
 from hardwon.engine.base.events import CAPTURED
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.capture.entries import session_mark
+from hardwon.engine.capture.recorder import collect_spool
 from hardwon.engine.chains.rebuild import derive_again
-from hardwon.engine.faults import HardwonError, StoreError
+from hardwon.engine.forget.changes import Plan
 from hardwon.engine.forget.clones import Copy, find_published, holding_clones, mark_copies
 from hardwon.engine.forget.matches import matched_texts, standing_values
 from hardwon.engine.forget.pending import add_pending_rules, settle_rules
-from hardwon.engine.forget.plan import Plan, make_plan
+from hardwon.engine.forget.plan import make_plan
+from hardwon.engine.forget.project_rows import drop_rows
 from hardwon.engine.forget.purge import finish_purge, owe_discard, owe_purge
 from hardwon.engine.forget.selectors import Value
 from hardwon.engine.forget.verify import files_holding
 from hardwon.engine.forget.working_trees import withhold_erased_lines, worktree_roots
 from hardwon.engine.goals.planning import drop_work
-from hardwon.engine.models.vectors import drop_vectors
 from hardwon.engine.notes.table import fingerprint
-from hardwon.engine.projects.rows import drop_rows
-from hardwon.engine.quick import dumps
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.recovery.aside import set_aside
-from hardwon.engine.search.index import index_event, index_note, indexed_to
 from hardwon.engine.sharing.leftovers import drop_clones
-from hardwon.engine.sources.entries import session_mark
-from hardwon.engine.sources.record import collect_spool
 from hardwon.engine.store.audit import audit
+from hardwon.engine.store.database import AMONG, Database, rows
 from hardwon.engine.store.events import rewrite_stored_event
-from hardwon.engine.store.store import AMONG, Database, Store, rows
+from hardwon.engine.store.set_aside import set_aside
+from hardwon.engine.store.store import Store
 from hardwon.engine.store.tombstones import masked_mark
+from hardwon.engine.store.vectors import drop_vectors
+from hardwon.engine.store.word_index import index_event, index_note, indexed_to
 
 _MAX_AUDITED = 200
 # Fewer bytes turn up in a file by chance.
@@ -145,8 +147,8 @@ def _apply(db: Database, plan: Plan, key: bytes) -> None:
             db.execute("UPDATE work SET title = ? WHERE id = ?", (title, work))
     for (table, seq, column), (_, name) in plan.names.items():
         db.execute(f"UPDATE {table} SET {column} = ? WHERE seq = ?", (name, seq))
-    db.execute(f"DELETE FROM trees WHERE worktree {AMONG}", (dumps(list(plan.trees)),))
-    gone = dumps(list(plan.erased_ids))
+    db.execute(f"DELETE FROM trees WHERE worktree {AMONG}", (to_json(list(plan.trees)),))
+    gone = to_json(list(plan.erased_ids))
     db.execute(f"DELETE FROM links WHERE source {AMONG} OR target {AMONG}", (gone, gone))
     _apply_to_chains(db, plan)
     _apply_to_labels(db, plan)
@@ -156,7 +158,7 @@ def _apply(db: Database, plan: Plan, key: bytes) -> None:
 
 
 def _apply_to_events(db: Database, plan: Plan) -> None:
-    erased = dumps(list(plan.erased_events))
+    erased = to_json(list(plan.erased_events))
     if plan.selector.buries:
         db.execute(f"INSERT OR IGNORE INTO tombstones SELECT id FROM events WHERE seq {AMONG}", (erased,))
     db.execute(f"DELETE FROM events WHERE seq {AMONG}", (erased,))
@@ -183,7 +185,7 @@ def _apply_to_notes(db: Database, plan: Plan, key: bytes) -> None:
             if plan.selector.buries:
                 db.execute("INSERT OR IGNORE INTO tombstones VALUES (?)", (note,))
         else:
-            db.execute("UPDATE notes SET content = ? WHERE seq = ?", (dumps(new), seq))
+            db.execute("UPDATE notes SET content = ? WHERE seq = ?", (to_json(new), seq))
             index_note(db, seq, new)
             versions[note, revision] = new
     which = "note = (SELECT seq FROM notes WHERE id = ?) AND revision = ?"
@@ -192,7 +194,9 @@ def _apply_to_notes(db: Database, plan: Plan, key: bytes) -> None:
             db.execute(f"DELETE FROM note_versions WHERE {which}", version)
         else:
             words = fingerprint(new["headline"], new["body"], key)
-            db.execute(f"UPDATE note_versions SET content = ?, print = ? WHERE {which}", (dumps(new), words, *version))
+            db.execute(
+                f"UPDATE note_versions SET content = ?, print = ? WHERE {which}", (to_json(new), words, *version)
+            )
 
 
 def _apply_to_chains(db: Database, plan: Plan) -> None:
@@ -209,7 +213,7 @@ def _apply_to_chains(db: Database, plan: Plan) -> None:
             db.execute(
                 "UPDATE OR REPLACE rejections SET memory = ?, event = ? WHERE memory = ?", (heir, first, chain.id)
             )
-    db.execute(f"DELETE FROM rejections WHERE event {AMONG}", (dumps(list(erased)),))
+    db.execute(f"DELETE FROM rejections WHERE event {AMONG}", (to_json(list(erased)),))
 
 
 def _apply_to_labels(db: Database, plan: Plan) -> None:
@@ -220,7 +224,7 @@ def _apply_to_labels(db: Database, plan: Plan) -> None:
     for table in ("sessions", "compactions"):
         names = [name for (name,) in rows(db, f"SELECT DISTINCT session FROM {table}")]
         gone = [name for name in names if name == selector.session or selector.rename(name) != name]
-        db.execute(f"DELETE FROM {table} WHERE session {AMONG}", (dumps(gone),))
+        db.execute(f"DELETE FROM {table} WHERE session {AMONG}", (to_json(gone),))
     for (platform,) in rows(db, "SELECT DISTINCT scope FROM note_scopes WHERE typeof(scope) = 'text'"):
         if (new := selector.rename(platform)) != platform:
             db.execute("UPDATE OR REPLACE note_scopes SET scope = ? WHERE scope = ?", (new, platform))

@@ -1,6 +1,6 @@
 """The text that an expression matched, which must stay out from then on."""
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.forget.changes import Plan
 from hardwon.engine.forget.selectors import Expression, Value, rewrite_event
 

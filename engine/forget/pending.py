@@ -1,17 +1,15 @@
-"""A rule is pending until its erasure is committed. Every command settles them, so this imports little."""
+"""A rule is pending until its erasure is committed."""
 
 import json
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hardwon.engine.base.events import now
-from hardwon.engine.home import write_private
+from hardwon.engine.base.home import write_private
+from hardwon.engine.forget.selectors import Value
 from hardwon.engine.privacy.rules import FINGERPRINT_BYTES, read_rules, rules_file, symbols, value_hash
 from hardwon.engine.store.progress import clear_position, set_position
 from hardwon.engine.store.store import Store
-
-if TYPE_CHECKING:
-    from hardwon.engine.forget.selectors import Value
 
 
 def add_pending_rules(store: Store, values: list["Value"]) -> list[str]:

@@ -1,14 +1,15 @@
 """Works out what a forget would do, one kind of memory after another."""
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.json_text import to_json
 from hardwon.engine.forget.changes import Plan as Plan
 from hardwon.engine.forget.plan_events import plan_chains, plan_events
 from hardwon.engine.forget.plan_notes import plan_notes, plan_work
 from hardwon.engine.forget.selectors import Scrub, Selector
-from hardwon.engine.quick import dumps
-from hardwon.engine.reads.caller import Caller
 from hardwon.engine.recall.framing import TRIED
 from hardwon.engine.recall.ledger import recalls_quoting
-from hardwon.engine.store.store import AMONG, Database, Store, rows
+from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.store.store import Store
 from hardwon.engine.store.tombstones import stored_but_forgotten
 
 
@@ -36,7 +37,7 @@ def _plan_recalls(db: Database, plan: Plan) -> None:
     losing = [c for c in plan.chains.values() if any(s in erased for m in c.marks for s in (m.seq, *m.attempts))]
     if isinstance(selector, Scrub):
         losing = list(plan.chains.values())  # The gate may have withheld a whole diff, which no rewriting finds.
-    keys = dumps([error.key for chain in losing for error in chain.errors])
+    keys = to_json([error.key for chain in losing for error in chain.errors])
     kin = rows(db, f"SELECT chain FROM chain_keys WHERE key {AMONG}", keys) if losing else []
     quoted, attempted = {chain.id for chain in losing}, {chain for (chain,) in kin}
     briefs = recalls_quoting(db, plan.erased_ids | quoted)

@@ -1,11 +1,11 @@
 """Adds to a plan the events that a selector picks, and the snapshots and chains that rest on them."""
 
+from hardwon.engine.base.json_text import to_json
 from hardwon.engine.forget.changes import Plan
 from hardwon.engine.forget.selectors import Chosen, Value
-from hardwon.engine.quick import dumps
 from hardwon.engine.store.chain_format import chain_from_json
+from hardwon.engine.store.database import AMONG, Database, rows
 from hardwon.engine.store.events import load_events
-from hardwon.engine.store.store import AMONG, Database, rows
 
 _TEXT = "concat_ws(char(10), path, commit_hash, headline, command, body, detail, branch, session, agent, call_id)"
 
@@ -28,7 +28,7 @@ def plan_events(db: Database, plan: Plan, earlier: Plan | None) -> None:
 
 def plan_chains(db: Database, plan: Plan) -> None:
     """Take every chain that rests on a changed event, and those that share a run with one of them."""
-    projects = dumps(list({event.project for event, _ in plan.events.values()}))
+    projects = to_json(list({event.project for event, _ in plan.events.values()}))
     unlisted = rows(db, f"SELECT state FROM chains WHERE status IS NULL AND project {AMONG}", projects)
     for chain in (chain_from_json(state) for (state,) in unlisted):
         if any(seq in plan.events for mark in chain.marks for seq in (mark.seq, *mark.attempts)):
@@ -41,7 +41,7 @@ def plan_chains(db: Database, plan: Plan) -> None:
     while seqs:
         linked = f"SELECT id, state FROM chains WHERE id IN (SELECT chain FROM chain_events WHERE event {AMONG})"
         fresh = [
-            chain_from_json(state) for found, state in rows(db, linked, dumps(list(seqs))) if found not in plan.chains
+            chain_from_json(state) for found, state in rows(db, linked, to_json(list(seqs))) if found not in plan.chains
         ]
         plan.chains |= {chain.id: chain for chain in fresh}
         seqs = {mark.seq for chain in fresh for mark in chain.marks}

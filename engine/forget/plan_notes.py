@@ -2,10 +2,10 @@
 
 import json
 
+from hardwon.engine.base.json_text import to_json
 from hardwon.engine.forget.changes import Plan
 from hardwon.engine.forget.selectors import Scrub, Selector
-from hardwon.engine.quick import dumps
-from hardwon.engine.store.store import AMONG, Database, rows
+from hardwon.engine.store.database import AMONG, Database, rows
 
 _NOTE_TEXT = ("headline", "body", "tags", "paths", "triggers")
 
@@ -29,7 +29,7 @@ def plan_notes(db: Database, plan: Plan) -> None:
             plan.notes[note] = (old, kept)
         elif not is_current and (is_barred or new != old) and plan.notes.get(note, (old, old))[1] is not None:
             plan.versions[note, revision] = kept
-    for note, stored in rows(db, f"SELECT id, content FROM notes WHERE id {AMONG}", dumps(list(plan.buried))):
+    for note, stored in rows(db, f"SELECT id, content FROM notes WHERE id {AMONG}", to_json(list(plan.buried))):
         plan.notes[note] = (json.loads(stored), None)
     _plan_links(db, plan)
 
@@ -57,10 +57,10 @@ def _plan_links(db: Database, plan: Plan) -> None:
         f"WHERE author = 'curator' AND accepted_at IS NULL AND type = 'evidence' AND target {AMONG}"
     )
     losing = list(plan.chains) if plan.erased_events else []
-    plan.notes |= {note: (json.loads(content), None) for note, content in rows(db, drafts, dumps([*erased, *losing]))}
+    plan.notes |= {note: (json.loads(content), None) for note, content in rows(db, drafts, to_json([*erased, *losing]))}
     linked = f"SELECT id FROM links JOIN notes ON target = id WHERE source {AMONG}"
     erased = plan.erased_ids  # It now has those candidates too.
-    plan.unlinked |= {note for (note,) in rows(db, linked, dumps(list(erased)))}
+    plan.unlinked |= {note for (note,) in rows(db, linked, to_json(list(erased)))}
     plan.unlinked -= erased
     plan.versions = {version: new for version, new in plan.versions.items() if version[0] not in erased}
 

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 
 from hardwon.engine.base.events import Event
+from hardwon.engine.base.text import Span
+from hardwon.engine.forget.changes import Plan
 from hardwon.engine.forget.clones import find_copies, find_published
 from hardwon.engine.forget.matches import standing_values
-from hardwon.engine.forget.plan import Plan
 from hardwon.engine.forget.selectors import Selector, Value, rewrite_event
-from hardwon.engine.privacy.folding import Span
-from hardwon.engine.recovery.aside import set_aside
-from hardwon.engine.sources.finding import files_of
-from hardwon.engine.store.store import Store, rows
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.set_aside import set_aside
+from hardwon.engine.store.store import Store
+from hardwon.engine.sync.transcript_files import files_of
 
 _CONTEXT = 40
 

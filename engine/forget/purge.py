@@ -10,13 +10,14 @@ import time
 
 import apsw
 
-from hardwon.engine.faults import StoreBusyError
-from hardwon.engine.recovery.aside import ASIDE
-from hardwon.engine.sharing.leftovers import remove_folder
-from hardwon.engine.store.copying import refresh_copy
-from hardwon.engine.store.lock import job_lock
-from hardwon.engine.store.progress import clear_position, erasures_so_far, position_of, set_position
-from hardwon.engine.store.store import Database, Store
+from hardwon.engine.base.errors import StoreBusyError
+from hardwon.engine.base.home import remove_folder
+from hardwon.engine.base.locks import job_lock
+from hardwon.engine.store.copy_upkeep import refresh_copy
+from hardwon.engine.store.database import Database
+from hardwon.engine.store.progress import clear_position, erasures_so_far, is_purge_owed, position_of, set_position
+from hardwon.engine.store.set_aside import ASIDE
+from hardwon.engine.store.store import Store
 
 _REWRITE, _CHECKPOINT = 2, 1
 
@@ -31,11 +32,6 @@ def owe_purge(db: Database) -> None:
 def owe_discard(db: Database) -> None:
     """Have the purge delete the damaged stores that were set aside, since nothing can be erased within one."""
     set_position(db, "discard", 0)
-
-
-def is_purge_owed(store: Store) -> bool:
-    with store.reading() as db:
-        return position_of(db, "purge") is not None
 
 
 def finish_purge(store: Store, *, wait_seconds: float = 0) -> bool:

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import for_owner
+from hardwon.engine.base.text import decode, one_line
 from hardwon.engine.forget.pending import save_rules
-from hardwon.engine.home import for_owner
+from hardwon.engine.memories.records import moment
 from hardwon.engine.privacy.rules import read_rules
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.records import moment
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import decode, one_line
 
 _FORMAT = "hardwon forget rules 1"
 _SHAPE = {"id": "[0-9a-f]{16}", "key": "[0-9a-f]{64}", "hash": "[0-9a-f]{32}", "fingerprint": "[0-3]{4,10}"}

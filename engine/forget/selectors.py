@@ -6,19 +6,20 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import Event
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.text import Span, blank, plain
 from hardwon.engine.diffs.hunks import unmark
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.git.place import Place
+from hardwon.engine.git.runner import run_git
 from hardwon.engine.privacy.encodings import MAX_LAYERS, decodings, find_encoded
-from hardwon.engine.privacy.folding import Span, blank, flattened, folded, places, unfolded
+from hardwon.engine.privacy.folding import flattened, folded, places, unfolded
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import FORGOTTEN
-from hardwon.engine.privacy.secrets import MASK
-from hardwon.engine.projects.git import run_git
-from hardwon.engine.projects.place import Place
-from hardwon.engine.quick import dumps
-from hardwon.engine.store.store import Database, Store, rows
-from hardwon.engine.text import plain
+from hardwon.engine.privacy.secrets.values import MASK
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.store import Store
 
 MIN_VALUE_BYTES = 4
 MAX_VALUE = 4_000
@@ -114,7 +115,7 @@ class Value(Selector):
             raise HardwonError("That value is part of the mark that stands for masked text. Give more of it.")
         # Words may be spaced otherwise, a diff puts a mark before each line, and JSON escapes quotes.
         longest = max(self.value.split(), key=len)
-        self._hints = {folded(longest), folded(dumps(longest)[1:-1])}
+        self._hints = {folded(longest), folded(to_json(longest)[1:-1])}
 
     def find(self, text: str) -> list[Span]:
         return find_encoded(text, self._find_plain)

@@ -12,9 +12,9 @@ import sys
 import unicodedata
 from urllib.parse import quote, quote_plus
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.home import Home
-from hardwon.engine.sharing.paths import CLONES
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home
+from hardwon.engine.base.shared_paths import CLONES
 
 _CHUNK = 8 << 20
 # Fewer letters of base64 than this turn up by chance.

@@ -3,16 +3,16 @@
 import os
 from collections.abc import Iterator
 
+from hardwon.engine.base.durations import HOUR
+from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.base.events import Event
-from hardwon.engine.durations import HOUR
-from hardwon.engine.faults import ConfigError
+from hardwon.engine.base.home import Home
 from hardwon.engine.forget.changes import Plan
 from hardwon.engine.forget.selectors import Chosen, Expression
-from hardwon.engine.home import Home
+from hardwon.engine.git.place import locate, read_file
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.withheld import WithheldLines
-from hardwon.engine.projects.place import locate, read_file
-from hardwon.engine.store.store import Database, rows
+from hardwon.engine.store.database import Database, rows
 from hardwon.engine.worktree.observed import Observed
 from hardwon.engine.worktree.reading import added_lines
 from hardwon.engine.worktree.unobserved import COMMAND_SECONDS, uncommitted_lines, withhold_unstored

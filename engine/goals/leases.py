@@ -3,17 +3,18 @@
 import os
 from dataclasses import dataclass
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.durations import MINUTE
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import now
-from hardwon.engine.durations import MINUTE
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.goals.lists import MAX_LEASE_MINUTES, Work
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.text import SHORT_ID, counted
 from hardwon.engine.goals.planning import note_change, require_open
 from hardwon.engine.goals.reading import Goal, find_work
+from hardwon.engine.memories.checklists import MAX_LEASE_MINUTES, Work
 from hardwon.engine.notes.table import set_fields
-from hardwon.engine.quick import digest
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.store.store import Store, rows
-from hardwon.engine.text import SHORT_ID, counted
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
 
 LEASE_MINUTES = 30
 _FREE = "lease = NULL, holder = NULL, leased_until = NULL"

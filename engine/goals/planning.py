@@ -4,17 +4,18 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.goals.lists import Work
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import GOAL, Draft
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.goals.reading import Goal, find_work
-from hardwon.engine.notes.draft import GOAL, Draft
+from hardwon.engine.memories.checklists import Work
+from hardwon.engine.memories.notes import draft_of
 from hardwon.engine.notes.table import note_row
 from hardwon.engine.notes.write import add_note, edit_note, prepare
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.notes import draft_of
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.store import Database, Store
-from hardwon.engine.text import SHORT_ID
+from hardwon.engine.store.database import Database
+from hardwon.engine.store.store import Store
 
 MAX_WORK = 200
 # A line that starts with this is a milestone, and the items after it are its own.

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.goals.lists import Work, work_of
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.notes import notes_where
-from hardwon.engine.reads.records import SHORT_ID, NoteRecord
-from hardwon.engine.store.store import Store, rows
-from hardwon.engine.text import one_line, plain
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import SHORT_ID, one_line, plain
+from hardwon.engine.memories.checklists import Work, work_of
+from hardwon.engine.memories.notes import notes_where
+from hardwon.engine.memories.records import NoteRecord
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
 
 _IS_GOAL = "content ->> 'kind' = 'goal'"
 

@@ -1,8 +1,8 @@
 """A goal as plain text, for an agent or a terminal."""
 
-from hardwon.engine.goals.lists import Work
+from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.goals.reading import Goal
-from hardwon.engine.reads.records import SHORT_ID
+from hardwon.engine.memories.checklists import Work
 
 
 def goal_line(goal: Goal) -> str:

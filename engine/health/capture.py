@@ -5,17 +5,17 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.durations import HOUR
+from hardwon.engine.base.home import Home
+from hardwon.engine.base.text import counted
 from hardwon.engine.clients.daemons import is_daemon_off
-from hardwon.engine.durations import HOUR
 from hardwon.engine.health.check import Check, Finding, fail, ok, warn
-from hardwon.engine.home import Home
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.records import Drop, moment
-from hardwon.engine.reads.status import DROP_DAYS, last_heard, recent_drops
+from hardwon.engine.memories.records import Drop, moment
+from hardwon.engine.memories.status import DROP_DAYS, last_heard, recent_drops
 from hardwon.engine.store.heartbeat import last_git_hook
 from hardwon.engine.store.spool import MAX_SPOOLED, spooled
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import counted
 
 # An import may bring the last call of a session that ended before its hook could run.
 _SLACK_MS = HOUR

@@ -3,21 +3,20 @@
 import os
 from typing import Any
 
-from hardwon.engine.config.settings import REPOSITORY_FILE
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.home import Home
+from hardwon.engine.base.settings import REPOSITORY_FILE
+from hardwon.engine.base.text import SHORT_ID, counted
 from hardwon.engine.curator.duplicates import near_duplicates
 from hardwon.engine.health.check import Check, Fact, from_fault, ok, warn
-from hardwon.engine.home import Home
+from hardwon.engine.memories.notes import count_candidates
+from hardwon.engine.memories.status import why_stopped
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import read_rules
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.notes import count_candidates
-from hardwon.engine.reads.records import SHORT_ID
-from hardwon.engine.reads.status import why_stopped
 from hardwon.engine.recall.brief import session_brief
 from hardwon.engine.search.quoting import tokens
 from hardwon.engine.sharing.overview import overview
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import counted
 
 _MANY_PENDING = 20
 

@@ -5,15 +5,15 @@ from typing import Literal
 
 import apsw
 
-from hardwon.engine.faults import ConfigError, HardwonError, StoreBusyError
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import ConfigError, HardwonError, StoreBusyError
+from hardwon.engine.base.text import one_line
 from hardwon.engine.health import contents, indexes, storage
 from hardwon.engine.health.capture import Capture
 from hardwon.engine.health.check import Check, fail, from_fault, warn
 from hardwon.engine.health.readonly import UntouchedStore
 from hardwon.engine.health.second_copy import check_second_copy
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.text import one_line
 
 # `quick` costs the same whatever the store's size. `full` leaves nothing out, however long that takes.
 Depth = Literal["quick", "usual", "full"]

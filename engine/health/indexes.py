@@ -4,16 +4,16 @@ import hashlib
 import os
 from typing import Any
 
+from hardwon.engine.base.home import Home
+from hardwon.engine.base.text import counted
 from hardwon.engine.curator.asking import why_no_chat
+from hardwon.engine.embeddings.builtin import TOKENIZER, WEIGHTS, is_fetched, model_folder
+from hardwon.engine.embeddings.loading import why_no_model
 from hardwon.engine.health.check import Check, Finding, fail, from_fault, ok, warn
-from hardwon.engine.home import Home
-from hardwon.engine.models.builtin import TOKENIZER, WEIGHTS, is_fetched, model_folder
-from hardwon.engine.models.embedders import why_no_model
-from hardwon.engine.models.extension import why_no_extension
-from hardwon.engine.models.vectors import IS_EMBEDDED, NOTE_LACKS_VECTOR, queued_to, stored_space
-from hardwon.engine.search.index import STRAY_VECTORS, STRAY_WORDS, UNINDEXED, indexed_to
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import counted
+from hardwon.engine.store.vector_extension import why_no_extension
+from hardwon.engine.store.vectors import IS_EMBEDDED, NOTE_LACKS_VECTOR, queued_to, stored_space
+from hardwon.engine.store.word_index import STRAY_VECTORS, STRAY_WORDS, UNINDEXED, indexed_to
 
 # More than this takes long enough for a search to be kept waiting.
 _MANY_WAITING = 5_000

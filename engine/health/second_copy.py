@@ -2,12 +2,12 @@
 
 import os
 
-from hardwon.engine.faults import StoreDamagedError
+from hardwon.engine.base.errors import StoreDamagedError
 from hardwon.engine.health.check import Check, Finding, ok, warn
 from hardwon.engine.health.readonly import UntouchedStore
 from hardwon.engine.store.copy_file import COPIED, CopyDamagedError, CopyFile, copy_path
 from hardwon.engine.store.copying import can_update, read_records
-from hardwon.engine.store.store import RECOVER, Database, rows
+from hardwon.engine.store.database import RECOVER, Database, rows
 
 
 def check_second_copy(store: UntouchedStore) -> Check:

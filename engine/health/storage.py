@@ -6,16 +6,16 @@ import time
 
 import apsw
 
-from hardwon.engine.bounds.capacity import read_capacity
-from hardwon.engine.bounds.sizes import MB, file_bytes
-from hardwon.engine.faults import StoreBusyError, StoreError
-from hardwon.engine.forget.purge import is_purge_owed
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import StoreBusyError, StoreError
+from hardwon.engine.base.text import counted, one_line, sized
 from hardwon.engine.health.check import Check, Finding, fail, from_fault, ok, warn
 from hardwon.engine.health.readonly import OlderStoreError, UntouchedStore
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.recovery.aside import DISCARD, set_aside
-from hardwon.engine.store.store import FORMAT, RECOVER, rows
-from hardwon.engine.text import counted, one_line, sized
+from hardwon.engine.retention.capacity import read_capacity
+from hardwon.engine.retention.sizes import MB, file_bytes
+from hardwon.engine.store.database import FORMAT, RECOVER, rows
+from hardwon.engine.store.progress import is_purge_owed
+from hardwon.engine.store.set_aside import DISCARD, set_aside
 
 # A store up to this size is always checked whole. A larger one gets this long.
 _SMALL_BYTES = 64 << 20

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.records import moment
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.memories.records import moment
 from hardwon.engine.search.quoting import tokens
-from hardwon.engine.store.store import Database, Store, rows
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.store import Store
 
 DAYS = 30
 _TOP_ERRORS = 10

@@ -3,8 +3,8 @@
 import csv
 from dataclasses import replace
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.notes.draft import LESSON_PARTS, Draft, label, split_text
+from hardwon.engine.base.drafts import LESSON_PARTS, Draft, label, split_text
+from hardwon.engine.base.errors import HardwonError
 
 _WORDS = ("kind", "confidence", "reach")
 _LISTS = ("projects", "platforms", "tags", "paths", "triggers", "evidence")

@@ -1,8 +1,8 @@
 """Drafts a lesson from a chain, for the person to finish."""
 
-from hardwon.engine.notes.draft import MAX_LABELS, Draft
-from hardwon.engine.reads.records import ChainHistory, FileChange
-from hardwon.engine.text import one_line
+from hardwon.engine.base.drafts import MAX_LABELS, Draft
+from hardwon.engine.base.text import one_line
+from hardwon.engine.memories.records import ChainHistory, FileChange
 
 
 def draft_lesson(history: ChainHistory) -> Draft:

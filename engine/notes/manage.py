@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import now
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.text import SHORT_ID
+from hardwon.engine.memories.lookup import find_memory
+from hardwon.engine.memories.notes import find_note
+from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.table import NoteRow, add_link, note_row, set_fields, supersede
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.memories import find_memory
-from hardwon.engine.reads.notes import find_note
-from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.store import Database, Store
-from hardwon.engine.text import SHORT_ID
+from hardwon.engine.store.database import Database
+from hardwon.engine.store.store import Store
 
 ACTIONS = ("archive", "restore", "promote", "demote", "pin", "unpin", "done", "reopen")
 LINK_TYPES = ("supersedes", "resolves", "blocks", "relates", "evidence")

@@ -4,20 +4,21 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from hardwon.engine.curator.waiting import OTHER_STANDS, STILL_UNUSED, SUBJECT_STANDS
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.notes.draft import Draft
-from hardwon.engine.notes.merging import merged
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import SHORT_ID
+from hardwon.engine.memories.lookup import Memory
+from hardwon.engine.memories.merged_notes import merged
+from hardwon.engine.memories.notes import draft_of, find_note
+from hardwon.engine.memories.proposals import ProposalRow, proposal_rows, source_of, stands_in_for
+from hardwon.engine.memories.records import NoteRecord, moment
+from hardwon.engine.memories.waiting_proposals import OTHER_STANDS, STILL_UNUSED, SUBJECT_STANDS
 from hardwon.engine.notes.table import add_link, set_fields, supersede
 from hardwon.engine.notes.write import revise
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.memories import Memory
-from hardwon.engine.reads.notes import draft_of, find_note
-from hardwon.engine.reads.proposals import ProposalRow, proposal_rows, source_of, stands_in_for
-from hardwon.engine.reads.records import NoteRecord, moment
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.store import Database, Store, rows
-from hardwon.engine.text import SHORT_ID
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.store import Store
 
 _UNLINK = "DELETE FROM links WHERE source = ? AND type = ? AND target = ?"
 

@@ -3,13 +3,13 @@
 import os
 from dataclasses import dataclass
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.notes.draft import REACHES, Draft
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import REACHES, Draft
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import one_line, plain
+from hardwon.engine.git.place import locate, normalise_remote
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.projects.place import locate, normalise_remote
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.store.store import Database
-from hardwon.engine.text import one_line, plain
+from hardwon.engine.store.database import Database
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,16 +1,16 @@
 """Withholds an event, a chain or a note from agents. Nothing is erased, and no sync or rebuild undoes it."""
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import SHORT_ID
+from hardwon.engine.memories.lookup import Memory, find_memory, is_rejected
+from hardwon.engine.memories.proposals import find_proposal
+from hardwon.engine.memories.records import ChainRecord, NoteRecord, RecallRecord
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.proposals import dismiss_proposal, undo_proposal
 from hardwon.engine.notes.table import set_fields
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.memories import Memory, find_memory, is_rejected
-from hardwon.engine.reads.proposals import find_proposal
-from hardwon.engine.reads.records import ChainRecord, NoteRecord, RecallRecord
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import SHORT_ID
 
 _FIRST_FAILURE = "SELECT json_extract(state, '$.marks[0].seq') FROM chains WHERE id = ?"
 # A patch repeats its commit's subject, so it shares the commit's fate.

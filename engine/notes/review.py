@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import now
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.text import SHORT_ID
+from hardwon.engine.memories.notes import draft_of, find_note
+from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.proposals import accept_proposal, dismiss_proposal, undo_proposal
 from hardwon.engine.notes.table import NoteRow, note_row, release_superseded, set_fields, supersede
 from hardwon.engine.notes.write import edit_note, revise
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.notes import draft_of, find_note
-from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.store import Database, Store
-from hardwon.engine.text import SHORT_ID
+from hardwon.engine.store.database import Database
+from hardwon.engine.store.store import Store
 
 
 def mark_shown(store: Store, caller: Caller, note_id: str) -> None:

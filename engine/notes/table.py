@@ -3,12 +3,13 @@
 import unicodedata
 from dataclasses import dataclass, fields
 
+from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.events import now
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.json_text import to_json
 from hardwon.engine.notes.reach import Reach
-from hardwon.engine.quick import digest, dumps
-from hardwon.engine.search.index import index_note
-from hardwon.engine.store.store import Database, rows
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.word_index import index_note
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,14 +57,14 @@ def save_content(db: Database, note: NoteRow, draft: Draft, reach: Reach, author
         "paths": draft.paths,
         "triggers": draft.triggers,
     }
-    set_fields(db, note.id, content=dumps(content), reach=reach.recorded, revision=note.revision + 1)
+    set_fields(db, note.id, content=to_json(content), reach=reach.recorded, revision=note.revision + 1)
     version = (
         note.seq,
         note.revision + 1,
         now(),
         author,
         fingerprint(draft.headline, draft.body, key),
-        dumps(content),
+        to_json(content),
     )
     db.execute("INSERT INTO note_versions VALUES (?, ?, ?, ?, ?, ?)", version)
     db.execute("DELETE FROM note_scopes WHERE note = ?", (note.seq,))

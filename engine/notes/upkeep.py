@@ -1,13 +1,14 @@
 """Archives short-term notes and candidates that have run their course, and finds notes that go unused."""
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import GOAL
+from hardwon.engine.base.durations import DAY
 from hardwon.engine.base.events import now
-from hardwon.engine.config.settings import load_settings
-from hardwon.engine.durations import DAY
-from hardwon.engine.notes.draft import GOAL
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.recall.usage import LAST_USED
+from hardwon.engine.base.settings import load_settings
+from hardwon.engine.memories.usage import LAST_USED
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.store import Store, rows
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
 
 # A note ages by the sessions of its own projects, so a holiday or work elsewhere leaves it as it is.
 _SESSIONS_SINCE = """(

@@ -4,21 +4,22 @@ import os
 import re
 from dataclasses import dataclass, replace
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft, check
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import now
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.notes.draft import Draft, check
+from hardwon.engine.base.text import SHORT_ID
+from hardwon.engine.git.place import Place
+from hardwon.engine.memories.lookup import find_memory
+from hardwon.engine.memories.notes import draft_of, find_note, notes_where
+from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.reach import Reach, resolve_reach
 from hardwon.engine.notes.table import NoteRow, fingerprint, note_row, save_content, set_fields, supersede
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.projects.place import Place
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.memories import find_memory
-from hardwon.engine.reads.notes import draft_of, find_note, notes_where
-from hardwon.engine.reads.records import NoteRecord
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.store import Database, Store, rows
-from hardwon.engine.text import SHORT_ID
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.store import Store
 
 MAX_UNSEEN = 500
 _MAIN_ROOT = (

@@ -5,17 +5,14 @@ A rule does not hold its value, so it cannot spell the encoded forms. The text i
 
 from __future__ import annotations
 
-from hardwon.engine.memo import remembered
-from hardwon.engine.quick import pattern
+from binascii import a2b_base64
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+from hardwon.engine.base.patterns import pattern
+from hardwon.engine.base.text import Span
 
-    from hardwon.engine.privacy.folding import Span
-
-    # The decoders that led to a text, each with the text that it was given.
-    Route = tuple[tuple["_Escapes | _Base64", str], ...]
+Route = tuple[tuple["_Escapes | _Base64", str], ...]
 
 # Enough for JSON in a JSON string in a URL.
 MAX_LAYERS = 3
@@ -58,7 +55,7 @@ class _Escapes:
     def __init__(self, sign: str, escape: str, unescape: Callable[[str], str]) -> None:
         self._sign = sign
         self._escape = pattern(f"({escape})")
-        self._unescape = remembered(unescape)
+        self._unescape = lru_cache(2000)(unescape)
 
     def decode(self, text: str) -> str:
         if self._sign not in text:
@@ -129,7 +126,6 @@ def _from_entity(escape: str) -> str:
         return _from_code_point(int(name[2:], 16) if name[1] in "xX" else int(name[1:]))
     if name in _COMMON_ENTITIES:
         return _COMMON_ENTITIES[name]
-    # This loads `re`, which a hook can afford for the rare text that has such a name.
     from html.entities import html5
 
     return html5.get(f"{name};", escape)
@@ -147,8 +143,6 @@ def _texts_in_run(run: str) -> list[tuple[str, Span]]:
 
     The encoded part may start anywhere, as it does after the slashes of a path.
     """
-    from binascii import a2b_base64
-
     letters, found = run.translate(_STANDARD_ALPHABET), []
     for offset in range(4):
         part = letters[offset:]
@@ -171,7 +165,7 @@ class _Base64:
     """Standard and URL-safe, padded or not. A match stands for all of the encoded text that it is part of."""
 
     def __init__(self) -> None:
-        self._texts_in = remembered(_texts_in_run, 20_000)
+        self._texts_in = lru_cache(20_000)(_texts_in_run)
 
     def decode(self, text: str) -> str:
         return "\0".join([decoded for run in _BASE64_RUN.findall(text) for decoded, _ in self._texts_in(run)])

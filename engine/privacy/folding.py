@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from itertools import accumulate
+from unicodedata import combining, normalize
 
-Span = tuple[int, int]
+from hardwon.engine.base.text import Span
 
 
 def folded(text: str) -> bytes:
     """Return `text` decomposed and without case. Decomposed text folds one character at a time."""
     if text.isascii():
         return text.encode().lower()
-    from unicodedata import normalize
-
     return normalize("NFKD", normalize("NFKD", text).casefold()).encode("utf-8", "replace")
 
 
@@ -37,10 +36,6 @@ def unfolded(text: str, spans: Iterable[Span]) -> list[Span]:
     spans = _spread(whole, spans)
     if text.isascii():
         return spans
-    from bisect import bisect_left, bisect_right
-    from itertools import accumulate
-    from unicodedata import combining
-
     ends = [0, *accumulate(len(folded(char)) for char in text)]
     kept = []
     for start, end in spans:
@@ -53,8 +48,6 @@ def unfolded(text: str, spans: Iterable[Span]) -> list[Span]:
 
 def _spread(whole: bytes, spans: Iterable[Span]) -> list[Span]:
     """Put back the white space that `flattened` took out. Each span starts and ends within a word."""
-    from bisect import bisect_right
-
     starts, shifts, flat, at = [], [], 0, 0
     for word in whole.split():
         at = whole.index(word, at)
@@ -62,13 +55,3 @@ def _spread(whole: bytes, spans: Iterable[Span]) -> list[Span]:
         shifts.append(at - flat)
         flat, at = flat + len(word) + 1, at + len(word)
     return [(a + shifts[bisect_right(starts, a) - 1], b + shifts[bisect_right(starts, b) - 1]) for a, b in spans]
-
-
-def blank(text: str, spans: Iterable[Span], mark: str) -> str:
-    """Put `mark` in place of each span, keeping its line breaks."""
-    parts, done = [], 0
-    for start, end in sorted(spans):
-        if end > done:
-            parts += [text[done:start], mark if start >= done else "", "\n" * text.count("\n", max(start, done), end)]
-            done = end
-    return "".join(parts) + text[done:]

@@ -3,32 +3,34 @@
 from __future__ import annotations
 
 import os
+import time
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
-from hardwon.engine.base.events import RunError
-from hardwon.engine.config.settings import load_settings
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.events import Event, RunError
+from hardwon.engine.base.home import Home, is_switched_off
+from hardwon.engine.base.patterns import pattern
+from hardwon.engine.base.settings import load_settings
+from hardwon.engine.base.spans import has_unmatched_private_tag
+from hardwon.engine.base.text import plain, shorten
 from hardwon.engine.diffs.hunks import CUT, bound, unmark
 from hardwon.engine.diffs.placeholders import NOT_KEPT, placeholder
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.memo import remembered
+from hardwon.engine.git.place import Place
 from hardwon.engine.privacy.mentions import Mentions
 from hardwon.engine.privacy.pauses import covers, pauses_of
 from hardwon.engine.privacy.policy import Policy
 from hardwon.engine.privacy.quotations import WITHHELD, WITHHELD_LINE, Quotations
 from hardwon.engine.privacy.rules import FORGOTTEN, Rules, read_rules, rules_stamp
 from hardwon.engine.privacy.secret_files import SecretFileUse, holds_secrets, introduces_secret_file
-from hardwon.engine.privacy.secrets import MASK, redact
-from hardwon.engine.privacy.spans import drop_spans, has_span, has_unmatched_private_tag
+from hardwon.engine.privacy.secrets import redact
+from hardwon.engine.privacy.secrets.values import MASK
+from hardwon.engine.privacy.spans import drop_spans, has_span
 from hardwon.engine.privacy.withheld import WithheldLines
 from hardwon.engine.privacy.withheld_text import withhold_from_failure
-from hardwon.engine.quick import pattern
-from hardwon.engine.text import plain, shorten
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.engine.base.events import Event
-    from hardwon.engine.home import Home
-    from hardwon.engine.notes.draft import Draft
-    from hardwon.engine.projects.place import Place
+    from hardwon.engine.base.drafts import Draft
 
 MAX_COMMAND = 4_000
 MAX_EXCERPT = 4_000
@@ -61,11 +63,11 @@ class Gate:
         # Nothing of such a place can be stored without storing its name.
         self.is_forgotten = bool(self.rules and self.rules.find(f"{place.root}\n{place.repository}\n{place.remote}"))
         # An import meets the same paths and commands again and again.
-        self.clean_label = remembered(self._clean_label)
-        self._bars = remembered(self.bars)
-        self._headline = remembered(self._clean_headline, 200)
-        self.clean_command = remembered(self.clean, 200)
-        self._secret_file_use = remembered(SecretFileUse, 200)
+        self.clean_label = lru_cache(2000)(self._clean_label)
+        self._bars = lru_cache(2000)(self.bars)
+        self._headline = lru_cache(200)(self._clean_headline)
+        self.clean_command = lru_cache(200)(self.clean)
+        self._secret_file_use = lru_cache(200)(SecretFileUse)
 
     def admit(self, event: Event) -> bool:
         """Make `event` fit to store, or return False if nothing of it may be."""
@@ -95,8 +97,6 @@ class Gate:
 
     def admit_note(self, draft: Draft) -> Draft:
         """Return a draft that is fit to store. A note is refused, not masked, where it breaks the policy."""
-        from dataclasses import replace
-
         labels = {name: getattr(draft, name) for name in ("tags", "paths", "triggers", "platforms")}
         parts = [draft.headline, draft.body, *(label for values in labels.values() for label in values)]
         if has_unmatched_private_tag(plain("\n".join(parts)[:MAX_SCANNED])):
@@ -117,7 +117,7 @@ class Gate:
         if self.rules and FORGOTTEN in f"{text}{labels}":
             raise HardwonError("This note holds a value that was forgotten. Word it without that.")
         headline, _, body = text.partition("\n")
-        return replace(draft, headline=headline.strip(), body=body.rstrip().lstrip("\n"), **labels)
+        return draft.reworded(headline.strip(), body.rstrip().lstrip("\n"), labels)
 
     def withholds(self, stored: str, path: str = "", command: str = "") -> bool:
         """Whether today's policy keeps out stored text, perhaps JSON, or an event with this path and command."""
@@ -227,3 +227,9 @@ def _opening(diff: str) -> str:
     if end < 0 or has_span(diff):
         return diff
     return f"{diff[:end]}\n{CUT}\n"
+
+
+def is_off(gate: Gate) -> bool:
+    """Whether nothing may be captured at the gate's place just now."""
+    moment = time.time_ns() // 1_000_000
+    return is_switched_off() or gate.bars("") or gate.was_paused(moment, moment)

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from functools import lru_cache
 
-from hardwon.engine.memo import remembered
-from hardwon.engine.projects.place import is_within
-from hardwon.engine.quick import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from hardwon.engine.privacy.policy import Policy
+from hardwon.engine.base.patterns import pattern
+from hardwon.engine.git.place import is_within
+from hardwon.engine.privacy.policy import Policy
 
 _WORD_BREAKS = {ord(mark): " " for mark in "\"'`=<>|;&(),:@[]*"}
 _FOLDER_READERS = frozenset("ag cp diff du fd find grep ls mv rg rm rsync tar tree zip".split())
@@ -32,8 +28,8 @@ class Mentions:
     def __init__(self, policy: Policy, root: str, is_barred: Callable[[str], bool]) -> None:
         self.bars_paths = policy.bars_paths
         self._root = root
-        self._is_barred = remembered(is_barred)
-        self._is_barred_file = remembered(self._names_barred_file)
+        self._is_barred = lru_cache(2000)(is_barred)
+        self._is_barred_file = lru_cache(2000)(self._names_barred_file)
         # Text is split into words to find the paths in it, and these names must stay whole.
         self._spaced_names = {part.lower() for part in root.split(os.sep) if " " in part} | policy.spaced_names
 

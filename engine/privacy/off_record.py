@@ -4,12 +4,8 @@ from __future__ import annotations
 
 import os
 
-from hardwon.engine.home import for_owner, make_private_folder, remove_file, touch_private, write_private
-from hardwon.engine.quick import digest
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.home import Home
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.home import Home, for_owner, make_private_folder, remove_file, touch_private, write_private
 
 # The person took the session off the record: nothing of it is captured, recalled or imported.
 OFF = "off"

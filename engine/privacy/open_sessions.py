@@ -8,16 +8,13 @@ from __future__ import annotations
 import os
 import time
 
+from hardwon.engine.base.calls import Origin
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.home import Home, files_in, remove_file, write_private
+from hardwon.engine.base.json_text import to_json
 from hardwon.engine.clients.tails import read_object
-from hardwon.engine.home import files_in, remove_file, write_private
+from hardwon.engine.git.place import locate
 from hardwon.engine.privacy.off_record import OFF, SessionMarks
-from hardwon.engine.projects.place import locate
-from hardwon.engine.quick import digest, dumps
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.home import Home
-    from hardwon.engine.sources.calls import Origin
 
 _NAMELESS_CLIENTS = ("gemini", "kimi", "pi")
 # A client that is killed never reports its session's end.
@@ -31,7 +28,7 @@ def note_open(home: Home, origin: Origin) -> None:
         # Claude Code's server keeps the id that it started with, though `/resume` changes the session.
         "client_pid": os.environ.get("CLAUDE_PID", "") if origin.client == "claude" else "",
     }
-    write_private(_file(home, origin), dumps(fields).encode())
+    write_private(_file(home, origin), to_json(fields).encode())
 
 
 def note_closed(home: Home, origin: Origin) -> None:

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import time
+from typing import Any
 
-from hardwon.engine.faults import ConfigError
-from hardwon.engine.projects.place import main_root
-from hardwon.engine.quick import digest, loads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.home import Home
-    from hardwon.engine.projects.place import Place
+from hardwon.engine.base.errors import ConfigError
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.home import Home
+from hardwon.engine.git.place import Place, main_root
 
 # What ended this recently is a live call, not one that an import has found.
 _PRESENT_MS = 60_000
@@ -28,7 +24,7 @@ def read_pauses(home: Home) -> list[dict[str, Any]]:
     """Each has `from`, `to` (None while it lasts) and `traits` (None for the whole machine); `ticks` until it ends."""
     try:
         with open(pauses_file(home), "rb") as file:
-            return list(loads(file.read().decode())["pauses"])
+            return list(json.loads(file.read().decode())["pauses"])
     except (FileNotFoundError, NotADirectoryError):
         return []
     except (OSError, ValueError, KeyError, TypeError) as error:

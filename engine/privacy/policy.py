@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
+import unicodedata
+from fnmatch import fnmatchcase
+from typing import Any
 
-from hardwon.engine.privacy.secrets import MASK
-from hardwon.engine.projects.place import is_within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import re
-    from typing import Any
+from hardwon.engine.git.place import is_within
+from hardwon.engine.privacy.secrets.values import MASK
 
 
 class Policy:
@@ -60,10 +59,6 @@ def _as_compared(path: str) -> str:
 
 
 def _compile_terms(terms: list[str]) -> re.Pattern[str]:
-    # Not `quick.pattern`, whose cache file would keep the terms.
-    import re
-    import unicodedata
-
     forms = {unicodedata.normalize(form, term) for term in terms for form in ("NFC", "NFD")}
     forms |= {form.casefold() for form in forms}
     return re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True))), re.IGNORECASE)
@@ -87,6 +82,4 @@ def _matches(rule: str, path: str) -> bool:
 def _name_matches(name: str, rule: str) -> bool:
     if name == rule or not any(mark in rule for mark in "*?["):
         return name == rule
-    from fnmatch import fnmatchcase
-
     return fnmatchcase(name, rule)

@@ -7,13 +7,10 @@ from __future__ import annotations
 
 import os
 
+from hardwon.engine.base.patterns import pattern
+from hardwon.engine.git.place import read_file
+from hardwon.engine.privacy.mentions import Mentions
 from hardwon.engine.privacy.secret_files import introduces_secret_file
-from hardwon.engine.projects.place import read_file
-from hardwon.engine.quick import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.privacy.mentions import Mentions
 
 # Version 0.1.0 also put this in place of a line that named a barred file, and kept the source lines around it.
 WITHHELD = "[withheld]"

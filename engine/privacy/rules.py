@@ -7,19 +7,17 @@ They live in a file of their own, since a hook must apply them even when it cann
 
 from __future__ import annotations
 
+import json
 import os
+from typing import Any
 
-from hardwon.engine.faults import ConfigError
+from hardwon.engine.base.errors import ConfigError
+from hardwon.engine.base.hashing import keyed_bytes
+from hardwon.engine.base.home import Home
+from hardwon.engine.base.text import Span, blank
 from hardwon.engine.privacy.encodings import find_encoded
-from hardwon.engine.privacy.folding import Span, blank, flattened, places, unfolded
-from hardwon.engine.privacy.secrets import MASK
-from hardwon.engine.quick import keyed_bytes, loads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.home import Home
+from hardwon.engine.privacy.folding import flattened, places, unfolded
+from hardwon.engine.privacy.secrets.values import MASK
 
 # Stands for a value whose rule erases, so that the gate can refuse whatever ends up holding it.
 FORGOTTEN = "‹forgotten›"
@@ -34,7 +32,7 @@ def read_rules(home: Home) -> list[dict[str, Any]]:
     """Raises `ConfigError`: rules that cannot be read are never taken for none."""
     try:
         with open(rules_file(home), "rb") as file:
-            return list(loads(file.read().decode())["rules"])
+            return list(json.loads(file.read().decode())["rules"])
     except (FileNotFoundError, NotADirectoryError):
         return []
     except (OSError, ValueError, KeyError, TypeError) as error:

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
+from hardwon.engine.git.place import read_file
 from hardwon.engine.privacy.mentions import words_of
 from hardwon.engine.privacy.secrets import redact
-from hardwon.engine.projects.place import read_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from hardwon.engine.shell.parse import Command, Pipeline
+from hardwon.engine.shell.parse import Command, Pipeline, TooTangledError, parse_line
+from hardwon.engine.shell.roles import CHECKS, program_name, role_of, unwrap
 
 _NAMES = frozenset(
     ".envrc .flaskenv .netrc _netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials .dockercfg .my.cnf .s3cfg .boto "
@@ -94,8 +91,6 @@ class SecretFileUse:
         return [read_file(os.path.join(directory, os.path.expanduser(name))) or "" for name in self.files[:10]]
 
     def _read_line(self, line: str, depth: int) -> None:
-        from hardwon.engine.shell.parse import TooTangledError, parse_line
-
         try:
             if depth > _MAX_NESTING:
                 raise TooTangledError
@@ -108,8 +103,6 @@ class SecretFileUse:
             self._read_command(command, depth)
 
     def _read_command(self, command: Command, depth: int) -> None:
-        from hardwon.engine.shell.roles import CHECKS, program_name, role_of, unwrap
-
         self.writes |= any(map(holds_secrets, command.outputs))
         words = unwrap(command.words)
         if not words:
@@ -146,8 +139,6 @@ def _commands(pipelines: list[Pipeline]) -> Iterator[Command]:
 
 def _operands(program: str, arguments: list[str]) -> list[str]:
     """Return the arguments that may be files to show: not a flag's value, as in `--env-file .env`."""
-    from hardwon.engine.shell.roles import role_of
-
     plain = [word for word in arguments if not word.startswith("-")]
     if program in ("jq", "yq"):
         return [word for word in plain if not _is_query(word, is_first=word is plain[0])]

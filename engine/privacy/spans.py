@@ -5,24 +5,11 @@ Line breaks stay, so that a diff keeps its shape and an error its line.
 
 from __future__ import annotations
 
-from hardwon.engine.privacy.folding import blank
-from hardwon.engine.privacy.secrets import MASK
-from hardwon.engine.quick import pattern
+from hardwon.engine.base.patterns import pattern
+from hardwon.engine.base.spans import drop_private, drop_recalls
+from hardwon.engine.base.text import blank
+from hardwon.engine.privacy.secrets.values import MASK
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import re
-
-RECALL_OPEN = "<hardwon-recall>"
-RECALL_CLOSE = "</hardwon-recall>"
-
-_PRIVATE_TAG = pattern(r"(?i)<(/?)private>")
-# The tag as a word: quoted, or in a sentence that goes on. macOS prints it in logs, and people write about that.
-_MENTIONED_TAG = pattern(
-    r"(?i)(?<=[`'\"“‘])</?private>(?=[`'\"”’])|(?<=\w )<private>(?:(?=[.,;)!?](?:\s|$))|(?= (?:for|instead|in|is|as|"
-    r"when|where|unless|if|because|tags?|rather|by|on|and|or|means|placeholders?|markers?)\b))"
-)
-_RECALL = pattern(r"(?s)(?:<|&lt;)hardwon-recall(?:>|&gt;)(?:(?!hardwon-recall).)*+hardwon-recall(?:>|&gt;)")
 _KEY_EDGE = pattern(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_BODY = pattern(r"[A-Za-z0-9+/=]{16,}+")
 
@@ -34,45 +21,8 @@ def has_span(text: str) -> bool:
 def drop_spans(text: str) -> str:
     if not has_span(text):
         return text
-    text = drop_recalls(text)
-    text = blank(text, _private_spans(text)[0], "[private]")
+    text = drop_private(drop_recalls(text))
     return blank(text, _key_spans(text), MASK)
-
-
-def drop_recalls(text: str) -> str:
-    return _RECALL.sub(lambda found: "\n" * found[0].count("\n"), text) if "hardwon-recall" in text else text
-
-
-def has_unmatched_private_tag(text: str) -> bool:
-    return has_span(text) and not _private_spans(text)[1]
-
-
-def _private_spans(text: str) -> tuple[list[tuple[int, int]], bool]:
-    """Return the spans, and whether each tag has its partner.
-
-    One without reaches to the edge of the text, which may have been cut there.
-    """
-    tags = list(_PRIVATE_TAG.finditer(text))
-    spans, is_paired = _paired(tags, len(text))
-    if is_paired:
-        return spans, True
-    mentioned = {found.start() for found in _MENTIONED_TAG.finditer(text)}
-    return _paired([tag for tag in tags if tag.start() not in mentioned], len(text))
-
-
-def _paired(tags: list[re.Match[str]], length: int) -> tuple[list[tuple[int, int]], bool]:
-    spans: list[tuple[int, int]] = []
-    depth = start = 0
-    is_paired = True
-    for tag in tags:
-        if not tag[1]:
-            start = start if depth else tag.start()
-            depth += 1
-        elif depth == 0:
-            spans, is_paired = [(0, tag.end())], False
-        elif (depth := depth - 1) == 0:
-            spans.append((start, tag.end()))
-    return ([*spans, (start, length)], False) if depth else (spans, is_paired)
 
 
 def _key_spans(text: str) -> list[tuple[int, int]]:

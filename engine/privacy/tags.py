@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from hardwon.engine.quick import pattern
-from hardwon.engine.text import plain
+from unicodedata import normalize
+
+from hardwon.engine.base.patterns import pattern
+from hardwon.engine.base.text import plain
 
 # The words that clients and models name their frames with. `</div>` in a diff ends none, and stays as it is.
 _FRAME_WORDS = frozenset(
@@ -32,8 +34,6 @@ def without_frame_tags(text: str) -> str:
 
 def _is_frame(name: str, *, closes: bool) -> bool:
     if not name.isascii():
-        from unicodedata import normalize
-
         name = normalize("NFKC", _UNSEEN_RUN.sub("", name))
     name = name.lower()
     if closes:

@@ -8,20 +8,16 @@ the store.
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
+from typing import Any
 
-from hardwon.engine.faults import ConfigError
-from hardwon.engine.home import make_private_folder
-from hardwon.engine.quick import digest, dumps
+import apsw
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
-
-    import apsw
-
-    from hardwon.engine.home import Home
-    from hardwon.engine.projects.place import Place
+from hardwon.engine.base.errors import ConfigError
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.home import Home, make_private_folder
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.git.place import Place
 
 FINGERPRINT_LENGTH = 12
 # A stored diff cuts long lines, and must give the same fingerprint as the file.
@@ -92,7 +88,7 @@ class WithheldLines:
             f"SELECT fingerprint FROM lines WHERE fingerprint {_AMONG} AND scope {_AMONG} "
             "AND since <= ifnull(?, since) AND (+file = ? OR (distinctive AND NOT ?))"
         )
-        asked = (dumps(list(fingerprints)), dumps(self._scopes()), as_of, self._hash(path), only_there)
+        asked = (to_json(list(fingerprints)), to_json(self._scopes()), as_of, self._hash(path), only_there)
         return {found for (found,) in self._read(sql, *asked)}
 
     def in_file(self, path: str) -> set[str]:
@@ -115,17 +111,17 @@ class WithheldLines:
                 "FROM json_each(?) AS line, json_each(?) AS scope WHERE true "
                 "ON CONFLICT DO UPDATE SET seen_in = excluded.seen_in"
             )
-            self._run(sql, since, self._root(), dumps(listed), dumps(self._scopes()))
+            self._run(sql, since, self._root(), to_json(listed), to_json(self._scopes()))
 
     def leave_file(self, path: str, fingerprints: Iterable[str]) -> None:
         """Note that these lines are gone from a file. They stay listed."""
         sql = f"UPDATE lines SET seen_in = NULL WHERE file = ? AND seen_in = ? AND fingerprint {_AMONG}"
-        self._run(sql, self._hash(path), self._root(), dumps(list(fingerprints)))
+        self._run(sql, self._hash(path), self._root(), to_json(list(fingerprints)))
 
     def release(self, fingerprints: set[str]) -> None:
         if fingerprints:
             sql = f"DELETE FROM lines WHERE fingerprint {_AMONG} AND scope {_AMONG}"
-            self._run(sql, dumps(list(fingerprints)), dumps(self._scopes()))
+            self._run(sql, to_json(list(fingerprints)), to_json(self._scopes()))
 
     def times(self) -> tuple[int, int]:
         """Return this worktree's `listed_to` and `off_until`."""
@@ -158,8 +154,6 @@ class WithheldLines:
         return self._run(sql, *values) if self else []
 
     def _run(self, sql: str, *values: str | int | None) -> list[Any]:
-        import apsw
-
         try:
             if self._db is None:
                 if not self:

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import os
 
-from hardwon.engine.projects.place import Place, is_within, main_root
-from hardwon.engine.quick import digest
-from hardwon.engine.store.store import rows
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.store.store import Database, Store
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.git.place import Place, is_within, main_root
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.store import Store
 
 _COLUMNS = "seq, project, root, repository, remote, marks"
 _UNPLACED = "(no folder)/"

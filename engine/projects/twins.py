@@ -1,8 +1,8 @@
 """Recognises a commit, patch, doc or thread that a project already has under another id."""
 
 from hardwon.engine.base.events import CAPTURED, Event
-from hardwon.engine.quick import digest
-from hardwon.engine.store.store import Database
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.store.database import Database
 
 
 class HistoryTwins:

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from hardwon.engine.access.visibility import Sight
+from hardwon.engine.base.calls import Origin
+from hardwon.engine.memories.usage import was_searched
 from hardwon.engine.recall.framing import Told, frame
-from hardwon.engine.recall.usage import was_searched
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.reads.sight import Sight
-    from hardwon.engine.sources.calls import Origin
 
 _ADVICE = (
     "This project's memory has not been searched in this session. It may already answer what is being explored: "

@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from hardwon.engine.base.chains import Chain
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.access.visibility import Sight
+from hardwon.engine.base.chains import Chain, ChainError
 from hardwon.engine.base.events import now
-from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.base.patterns import pattern
+from hardwon.engine.base.text import SHORT_ID, counted
+from hardwon.engine.privacy.gate import Gate, is_off
 from hardwon.engine.projects.identity import find_project
-from hardwon.engine.quick import pattern
-from hardwon.engine.reads.sight import Sight
 from hardwon.engine.recall.framing import MAX_RECALL, Section, Told, clip, contents, pack, quotable
 from hardwon.engine.recall.headlines import OPEN_TODO, candidates_by_kind, candidates_line, goal_section, note_section
 from hardwon.engine.recall.last_session import LastSession
-from hardwon.engine.sources.trigger import is_off
 from hardwon.engine.store.chain_format import chain_from_json
-from hardwon.engine.store.store import rows
-from hardwon.engine.text import SHORT_ID, counted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.base.chains import ChainError
-    from hardwon.engine.reads.caller import Caller
-    from hardwon.engine.store.store import Store
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
 
 _PINNED = "pinned AND NOT done AND content ->> 'kind' NOT IN ('todo', 'goal')"
 _TEST_FILE = pattern(r"(?:^|[/._-])(?:tests?|specs?)[/._-]|Tests?\.")

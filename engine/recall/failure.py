@@ -2,41 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from hardwon.engine.access.visibility import Sight
+from hardwon.engine.base.calls import Origin
 from hardwon.engine.base.chains import output_key
-from hardwon.engine.base.events import RunError
+from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.events import Event, RunError
 from hardwon.engine.chains.table import chains_with, chains_with_error
-from hardwon.engine.durations import DAY
-from hardwon.engine.reads.sight import Sight
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.recall.finding import Finding
 from hardwon.engine.recall.ledger import Listener
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from hardwon.engine.base.chains import Chain, ChainError, Fix
-    from hardwon.engine.base.events import Event
-    from hardwon.engine.privacy.gate import Gate
-    from hardwon.engine.sources.calls import Origin
-    from hardwon.engine.store.store import Database
+from hardwon.engine.recall.wording import word_finding
+from hardwon.engine.store.database import Database
 
 _BLIND_MS = 14 * DAY
-
-
-class Finding:
-    """What the past has to say about a failure.
-
-    `reason` is what matched: the `error`, only a `test`'s name, a `rule`, or only the `execution`.
-    """
-
-    def __init__(self, reason: str, chain: Chain, error: ChainError | None, fix: Fix | None) -> None:
-        self.reason = reason
-        self.chain = chain
-        self.error = error
-        self.fix = fix
-        self.first_at = error.first_at if error else chain.marks[0].at
-        # The events of each attempt that the error outlived, oldest first.
-        self.tried: list[list[int]] = []
-        self.flaky_at: int | None = None
 
 
 def recall_failure(db: Database, event: Event, origin: Origin, gate: Gate) -> str | None:
@@ -49,8 +29,6 @@ def recall_failure(db: Database, event: Event, origin: Origin, gate: Gate) -> st
     finding = next(_findings(Sight(db, gate, event.project), event, worthy, listener, by_execution), None)
     if finding is None:
         return None
-    from hardwon.engine.recall.wording import word_finding
-
     summary, text = word_finding(db, finding, event, gate)
     return listener.tell(event, finding.chain.id, finding.reason, summary, text)
 

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from hardwon.engine.curator.waiting import waiting
-from hardwon.engine.goals.outline import open_goals
-from hardwon.engine.reads.sight import nearby, reaching
+from hardwon.engine.access.visibility import Sight, nearby, reaching
+from hardwon.engine.base.text import SHORT_ID, counted
+from hardwon.engine.memories.goal_outlines import open_goals
+from hardwon.engine.memories.waiting_proposals import waiting
 from hardwon.engine.recall.framing import Section, clip, quotable
-from hardwon.engine.store.store import rows
-from hardwon.engine.text import SHORT_ID, counted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.reads.sight import Sight
+from hardwon.engine.store.database import rows
 
 OPEN_TODO = "content ->> 'kind' = 'todo' AND NOT done"
 _MAX_HEADLINE = 240

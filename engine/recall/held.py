@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from hardwon.engine.reads.sight import Sight
+from hardwon.engine.access.visibility import Sight
 from hardwon.engine.recall.ledger import MAX_RECALLS
-from hardwon.engine.store.store import rows
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.store.store import Database
+from hardwon.engine.store.database import Database, rows
 
 _HELD = "FROM recalls WHERE session = ? AND seq IN held_recalls"
 

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
+import json
 import os
 
-from hardwon.engine.durations import DAY, HOUR, MINUTE
-from hardwon.engine.history.shells import SHELLS
-from hardwon.engine.quick import loads
-from hardwon.engine.reads.sight import EVENT_IS_REJECTED
+from hardwon.engine.access.visibility import EVENT_IS_REJECTED, Sight
+from hardwon.engine.base.durations import DAY, HOUR, MINUTE
+from hardwon.engine.base.shells import SHELLS
+from hardwon.engine.base.text import counted
 from hardwon.engine.recall.framing import clip, quotable
 from hardwon.engine.shell.roles import CHECKS
-from hardwon.engine.store.store import rows
-from hardwon.engine.text import counted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.reads.sight import Sight
+from hardwon.engine.store.database import rows
 
 # Events have no index by session, so only this many of a project's newest are looked through.
 _WINDOW = 3_000
@@ -100,7 +96,7 @@ class LastSession:
         is_edited = False
         for seq, name, kind, _, steps in self._events:
             is_edited = is_edited or kind == "edit"
-            for _, role, outcome, text in reversed(loads(steps)) if steps else ():
+            for _, role, outcome, text in reversed(json.loads(steps)) if steps else ():
                 is_check = role in CHECKS and outcome in ("passed", "failed")
                 if role != "vcs":
                     latest.setdefault(role if is_check else "", (seq, name, outcome, text, is_edited))

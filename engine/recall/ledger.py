@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from hardwon.engine.durations import MINUTE
-from hardwon.engine.quick import digest, dumps
-from hardwon.engine.store.store import AMONG
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.base.events import Event
-    from hardwon.engine.recall.framing import Told
-    from hardwon.engine.sources.calls import Origin
-    from hardwon.engine.store.store import Database
+from hardwon.engine.base.calls import Origin
+from hardwon.engine.base.durations import MINUTE
+from hardwon.engine.base.events import Event
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.recall.framing import Told
+from hardwon.engine.store.database import AMONG, Database
 
 MAX_RECALLS = 5
 # Claude Code reports a compaction again just after the report that was answered, and so does its transcript.
@@ -107,4 +104,4 @@ class Listener:
 def recalls_quoting(db: Database, memories: set[str]) -> set[str]:
     """Return the ids of the briefs and other recalls that hold words of these notes, chains or events."""
     sql = f"SELECT id FROM recall_quotes JOIN recalls ON recall = seq WHERE memory {AMONG}"
-    return {recall for (recall,) in db.execute(sql, (dumps(list(memories)),))}
+    return {recall for (recall,) in db.execute(sql, (to_json(list(memories)),))}

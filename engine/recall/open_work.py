@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from hardwon.engine.access.visibility import Sight
+from hardwon.engine.base.text import tallied
 from hardwon.engine.recall.framing import Section, Told, contents, pack
 from hardwon.engine.recall.headlines import OPEN_TODO, candidates_by_kind, candidates_line, goal_section, note_section
-from hardwon.engine.text import tallied
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.reads.sight import Sight
 
 # Claude Code shows only a preview of 2 KB of what it finds too long.
 _MAX_BYTES = 2_000

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from hardwon.engine.quick import dumps, loads
-from hardwon.engine.recall.framing import MAX_RECALL, Section, Told, pack
-from hardwon.engine.recall.signals import Cues
-from hardwon.engine.search.terms import COMMON
-from hardwon.engine.store.store import rows
-from hardwon.engine.text import SHORT_ID, counted, plain
+import json
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.reads.sight import Sight
+from hardwon.engine.access.visibility import Sight
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.terms import COMMON
+from hardwon.engine.base.text import SHORT_ID, counted, plain
+from hardwon.engine.recall.framing import MAX_RECALL, Section, Told, pack
+from hardwon.engine.recall.headlines import note_line
+from hardwon.engine.recall.signals import Cues
+from hardwon.engine.store.database import rows
 
 MOST_NOTES = 3
 # A request stands at the start or the end of a long prompt, and what lies between was pasted.
@@ -45,11 +45,13 @@ def match_notes(sight: Sight, words: str, heard: set[str]) -> list[Match]:
     if len(stems) < 2:
         return []
     db = sight.db
-    terms = dumps([f'"{cues.written[stem]}"' for stem in stems])
-    found = [loads(seqs) for (seqs,) in rows(db, _HOLDERS, terms)]
+    terms = to_json([f'"{cues.written[stem]}"' for stem in stems])
+    found = [json.loads(seqs) for (seqs,) in rows(db, _HOLDERS, terms)]
     if not any(found):
         return []
-    visible = set(loads(db.execute(f"SELECT json_group_array(seq) FROM notes WHERE {sight.notes_before_policy()}").get))
+    visible = set(
+        json.loads(db.execute(f"SELECT json_group_array(seq) FROM notes WHERE {sight.notes_before_policy()}").get)
+    )
     holders = {stem: visible.intersection(seqs) for stem, seqs in zip(stems, found, strict=True)}
     rare = {stem for stem, seqs in holders.items() if len(seqs) <= 3 + len(visible) // 20}
     sql = f"SELECT id, content FROM notes WHERE seq = ? AND NOT done AND {sight.notes()}"
@@ -58,7 +60,7 @@ def match_notes(sight: Sight, words: str, heard: set[str]) -> list[Match]:
         note, stored = db.execute(sql, (seq,)).get or ("", "")
         if not note or note in heard:
             continue
-        content = loads(stored)
+        content = json.loads(stored)
         if len(signals := cues.signals(content, rare)) > 1:
             matches.append(Match(note, content["headline"], signals))
         if (judged := judged + 1) == _MOST_JUDGED:
@@ -95,8 +97,6 @@ def _likeliest(holders: list[set[int]]) -> list[int]:
 def word_matches(sight: Sight, matches: list[Match]) -> Told | None:
     if not matches:
         return None
-    from hardwon.engine.recall.headlines import note_line
-
     section = Section("", [note_line(sight, match.note, match.headline) for match in matches])
     text, quoted = pack([section], MAX_RECALL)
     why = "; ".join(f"{match.note[:SHORT_ID]} by {' and '.join(match.signals)}" for match in matches[: section.shown])

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from hardwon.engine.access.visibility import Sight
+from hardwon.engine.base.calls import Origin
+from hardwon.engine.base.chains import Chain, ChainError
+from hardwon.engine.base.events import Event
 from hardwon.engine.chains.table import chains_with, waiting_chains
 from hardwon.engine.diffs.hunks import substance
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.base.chains import Chain, ChainError
-    from hardwon.engine.base.events import Event
-    from hardwon.engine.privacy.gate import Gate
-    from hardwon.engine.sources.calls import Origin
-    from hardwon.engine.store.store import Database
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.recall.ledger import Listener
+from hardwon.engine.recall.wording import word_repeat
+from hardwon.engine.store.database import Database
 
 
 def recall_repeat(db: Database, event: Event, origin: Origin, gate: Gate) -> str | None:
@@ -22,10 +22,6 @@ def recall_repeat(db: Database, event: Event, origin: Origin, gate: Gate) -> str
     repeat = _failed_before(db, event, standing) or _reverted_before(event, waiting)
     if repeat is None:
         return None
-    from hardwon.engine.reads.sight import Sight
-    from hardwon.engine.recall.ledger import Listener
-    from hardwon.engine.recall.wording import word_repeat
-
     chain, error, at, was_reverted = repeat
     listener = Listener(db, origin)
     is_shown = Sight(db, gate, event.project).shows_chain(chain)

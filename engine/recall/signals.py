@@ -5,13 +5,11 @@ They are independent because each word of the prompt counts towards one of them 
 
 from __future__ import annotations
 
-from hardwon.engine.memo import remembered
-from hardwon.engine.quick import pattern
-from hardwon.engine.search.terms import COMMON, is_dense, runs_of, words_of
+from functools import lru_cache
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from hardwon.engine.base.patterns import pattern
+from hardwon.engine.base.terms import COMMON, is_dense, runs_of, words_of
 
 _PATH = pattern(r"[\w.@~+/\\-]+")
 # Chinese and Japanese put no space around a file's name.
@@ -67,7 +65,7 @@ def _read_run(run: str) -> tuple[list[str], list[str], str]:
     return words, stems, " ".join(stems)
 
 
-_read = remembered(_read_run)
+_read = lru_cache(2000)(_read_run)
 
 
 def _stems(text: str) -> list[str]:

@@ -2,10 +2,11 @@
 
 import glob
 import os
+from contextlib import suppress
 
-from hardwon.engine.projects.place import Place
-from hardwon.engine.reads.records import NoteRecord
-from hardwon.engine.sources.git.program import GitError, output
+from hardwon.engine.git.place import Place
+from hardwon.engine.git.plumbing import GitError, output
+from hardwon.engine.memories.records import NoteRecord
 
 
 def changed_paths(place: Place, note: NoteRecord) -> list[str]:
@@ -23,10 +24,9 @@ def _has_changed(place: Place, path: str, since: float) -> bool:
     if is_file and not _was_touched(whole, since):
         return False
     if place.repository:
-        try:
+        # With no git or no commit yet, the files' times are all there is.
+        with suppress(GitError):
             return _git_says_changed(place, path, since, is_file=is_file)
-        except GitError:
-            pass  # With no git or no commit yet, the files' times are all there is.
     files = glob.iglob(f"{path}/**" if os.path.isdir(whole) else path, root_dir=place.root, recursive=True)
     return is_file or any(_was_touched(os.path.join(place.root, file), since) for file in files)
 

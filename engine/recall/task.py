@@ -5,24 +5,25 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hardwon.engine.notes.draft import KINDS
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import chain_history, chains_by_id
-from hardwon.engine.reads.failures import find_failures
-from hardwon.engine.reads.memories import Memory, headline_of, kind_of
-from hardwon.engine.reads.notes import notes_where
-from hardwon.engine.reads.records import SHORT_ID, ChainRecord, NoteRecord
-from hardwon.engine.reads.status import why_stopped
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import KINDS
+from hardwon.engine.base.text import SHORT_ID, plain
+from hardwon.engine.memories.chains import chain_history, chains_by_id
+from hardwon.engine.memories.lookup import Memory, headline_of, kind_of
+from hardwon.engine.memories.notes import notes_where
+from hardwon.engine.memories.records import ChainRecord, NoteRecord
+from hardwon.engine.memories.status import why_stopped
+from hardwon.engine.memories.usage import record_search
 from hardwon.engine.recall.brief import session_brief
 from hardwon.engine.recall.framing import MAX_RECALL, Section, clip, pack, quotable
 from hardwon.engine.recall.signals import names
 from hardwon.engine.recall.staleness import changed_paths
-from hardwon.engine.recall.usage import record_search
+from hardwon.engine.search.failures import find_failures
 from hardwon.engine.search.full_text import attempt_text
 from hardwon.engine.search.quoting import time_of
 from hardwon.engine.search.search import search
-from hardwon.engine.store.store import Store, rows
-from hardwon.engine.text import plain
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
 
 DEFAULT_BYTES = 2_000
 _MOST_ASKED = 20

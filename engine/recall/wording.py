@@ -2,33 +2,22 @@
 
 from __future__ import annotations
 
-import time
-
+from hardwon.engine.base.chains import Chain, Fix
+from hardwon.engine.base.dates import day
+from hardwon.engine.base.events import Event
+from hardwon.engine.base.text import SHORT_ID, counted, one_line, shorten
 from hardwon.engine.chains.attempts import Attempts
+from hardwon.engine.chains.fix_excerpt import telling_lines
 from hardwon.engine.diffs.hunks import count
 from hardwon.engine.diffs.placeholders import NOT_KEPT
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.recall.finding import Finding
 from hardwon.engine.recall.framing import MAX_RECALL, TRIED, frame, quotable
-from hardwon.engine.recall.hunks import telling_lines
+from hardwon.engine.store.database import Database
 from hardwon.engine.store.events import load_events
-from hardwon.engine.text import SHORT_ID, counted, one_line, shorten
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.base.chains import Chain, Fix
-    from hardwon.engine.base.events import Event
-    from hardwon.engine.privacy.gate import Gate
-    from hardwon.engine.recall.failure import Finding
-    from hardwon.engine.store.store import Database
 
 _MAX_TRIED = 3
 _WRITERS = ("sed ", "perl ", "cat ", "echo ", "printf ")
-
-
-def day(at: int, today: int) -> str:
-    """Return "3 March", with the year if that is not this one."""
-    then = time.localtime(at // 1000)
-    year = "" if then.tm_year == time.localtime(today // 1000).tm_year else f" {then.tm_year}"
-    return f"{then.tm_mday} {time.strftime('%B', then)}{year}"
 
 
 def word_finding(db: Database, finding: Finding, event: Event, gate: Gate) -> tuple[str, str]:

@@ -8,11 +8,11 @@ import time
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from hardwon.engine.faults import StoreBusyError
-from hardwon.engine.home import Home, for_owner, make_private_folder
-from hardwon.engine.recovery.aside import ASIDE, set_aside
+from hardwon.engine.base.errors import StoreBusyError
+from hardwon.engine.base.home import Home, for_owner, make_private_folder
 from hardwon.engine.recovery.reading import PAGE
 from hardwon.engine.store.copy_file import copy_path
+from hardwon.engine.store.set_aside import ASIDE, set_aside
 
 # Every open connection locks some of these bytes of the file.
 _LOCKED_FROM, _LOCKED_BYTES = 0x40000000, 512

@@ -1,16 +1,17 @@
 """Makes salvaged rows agree with each other again. Without a second copy, one table may tell what another lost."""
 
+import json
 import os
 
 from hardwon.engine.base.events import now
-from hardwon.engine.history.shells import SHELLS
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.shells import SHELLS
+from hardwon.engine.git.place import main_root
 from hardwon.engine.notes.table import fingerprint
 from hardwon.engine.projects.identity import add_worktree, unplaced
-from hardwon.engine.projects.place import main_root
-from hardwon.engine.quick import dumps, loads
-from hardwon.engine.search.index import index_note
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.store import AMONG, Database, rows
+from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.store.word_index import index_note
 
 _IS_NOTE = " AND ".join(
     f"json_type(content, '$.{field}') IS '{kind}'"
@@ -73,7 +74,7 @@ def mend(db: Database, incomplete: set[str], key: bytes) -> int:
     doubtful = _mend_notes(db, key)
     _mend_projects(db)
     db.execute(_DANGLING)
-    db.execute(_SESSIONS, (dumps(list(SHELLS)),))
+    db.execute(_SESSIONS, (to_json(list(SHELLS)),))
     if incomplete:
         db.execute(_READ_AGAIN)
     # No number is given twice, since a row that survives may still refer to one that did not.
@@ -99,7 +100,7 @@ def _mend_notes(db: Database, key: bytes) -> set[int]:
     doubtful |= {seq for seq, is_doubtful in narrowed if is_doubtful}
     db.execute(f"INSERT INTO note_scopes SELECT seq, project FROM notes WHERE {_LACKS_SCOPE}")
     for seq, revision, author, text in rows(db, "SELECT seq, revision, author, content FROM notes"):
-        content = loads(text)
+        content = json.loads(text)
         version = (seq, revision, now(), author, fingerprint(content["headline"], content["body"], key), text)
         db.execute("INSERT OR IGNORE INTO note_versions VALUES (?, ?, ?, ?, ?, ?)", version)
         index_note(db, seq, content)

@@ -11,7 +11,7 @@ from typing import Any
 
 import apsw
 
-from hardwon.engine.store.store import rows
+from hardwon.engine.store.database import rows
 
 # Hardwon never changes SQLite's default, so a lost header hides nothing.
 PAGE = 4096

@@ -8,27 +8,26 @@ from dataclasses import dataclass
 
 import apsw
 
-from hardwon.engine.faults import HardwonError, StoreDamagedError
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError, StoreDamagedError
+from hardwon.engine.base.home import Home, make_private_folder, remove_folder
+from hardwon.engine.base.locks import job_lock
+from hardwon.engine.base.text import Span, one_line
 from hardwon.engine.forget.erase import erase
 from hardwon.engine.forget.plan import make_plan
 from hardwon.engine.forget.selectors import Chosen, Selector
 from hardwon.engine.health.readonly import OlderStoreError, UntouchedStore
 from hardwon.engine.health.second_copy import compare_copy
-from hardwon.engine.home import Home, make_private_folder
-from hardwon.engine.privacy.folding import Span
 from hardwon.engine.privacy.rules import Rules, read_rules
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.recovery.aside import ASIDE, DRAFT, set_aside
 from hardwon.engine.recovery.files import DamagedFiles, holding_files
 from hardwon.engine.recovery.reading import Scratch
 from hardwon.engine.recovery.restoring import succeed
 from hardwon.engine.recovery.salvage import Advance, Salvage, salvage
 from hardwon.engine.recovery.tables import JSON_COLUMNS
-from hardwon.engine.sharing.leftovers import remove_folder
-from hardwon.engine.store.copying import refresh_copy
-from hardwon.engine.store.lock import job_lock
-from hardwon.engine.store.store import Database, Store, rows
-from hardwon.engine.text import one_line
+from hardwon.engine.store.copy_upkeep import refresh_copy
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.set_aside import ASIDE, DRAFT, set_aside
+from hardwon.engine.store.store import Store
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,15 +3,11 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from hardwon.engine.home import Home
-from hardwon.engine.quick import dumps
-from hardwon.engine.store.copy_file import COPIED, CopyDamagedError, CopyFile, Position, copy_path
-from hardwon.engine.store.store import AMONG, Database, rows
-
-if TYPE_CHECKING:
-    from hardwon.engine.store.copy_file import Key, Record
+from hardwon.engine.base.home import Home
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.store.copy_file import COPIED, CopyDamagedError, CopyFile, Key, Position, Record, copy_path
+from hardwon.engine.store.database import AMONG, Database, rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +37,7 @@ def restore_copy(home: Home, db: Database, damaged: set[str]) -> Restored:
         # With its WAL lost, a store still has rows that were deleted since.
         for table, column in COPIED.items():
             kept = [key for name, key in keys | later if name == table]
-            db.execute(f"DELETE FROM {table} WHERE {column} NOT {AMONG}", (dumps(kept),))
+            db.execute(f"DELETE FROM {table} WHERE {column} NOT {AMONG}", (to_json(kept),))
     return Restored(is_whole, position)
 
 

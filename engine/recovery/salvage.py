@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from hardwon.engine.base.home import Home
 from hardwon.engine.chains.rebuild import rebuild_disordered
-from hardwon.engine.home import Home
 from hardwon.engine.recovery.mending import mend
 from hardwon.engine.recovery.reading import DamagedPageError, Row, Scratch
 from hardwon.engine.recovery.restoring import NO_COPY, Restored, restore_copy
 from hardwon.engine.recovery.tables import Table, describe
 from hardwon.engine.store.copy_file import COPIED
-from hardwon.engine.store.store import Database, Store, rows
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.store import Store
 
 Advance = Callable[[int, int], None]
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from hardwon.engine.recovery.reading import Row
-from hardwon.engine.store.store import Database, rows
+from hardwon.engine.store.database import Database, rows
 
 JSON_COLUMNS = {
     "notes": "content",

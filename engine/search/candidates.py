@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from hardwon.engine.base.durations import DAY
 from hardwon.engine.base.events import now
-from hardwon.engine.durations import DAY
-from hardwon.engine.quick import dumps
+from hardwon.engine.base.json_text import to_json
 from hardwon.engine.search import scoring
 from hardwon.engine.search.keyword import Words
 from hardwon.engine.search.meaning import Meaning
 from hardwon.engine.search.scoring import Score
-from hardwon.engine.store.store import AMONG, Database, rows
+from hardwon.engine.store.database import AMONG, Database, rows
 
 _BY_WORDS, _BY_MEANING, _SCORED = 600, 30, 50
 _MAX_PATCHES = 40
@@ -106,7 +106,7 @@ def _notes(db: Database, words: Words, meaning: Meaning, scope: Scope) -> list[C
     if scope.notes is None:
         return []
     scores, cosines = words.best_rows("notes", scope.notes, 200), meaning.nearest("notes", scope.notes, 10, None)
-    seqs = dumps([*(-rowid for rowid in scores), *cosines])
+    seqs = to_json([*(-rowid for rowid in scores), *cosines])
     return [
         Candidate(-seq, "note", at, words=scores.get(-seq, 0), cosine=cosines.get(seq))
         for seq, at in rows(db, f"SELECT seq, created_at FROM notes WHERE seq {AMONG} ORDER BY seq DESC", seqs)
@@ -121,7 +121,7 @@ def _events(db: Database, words: Words, meaning: Meaning, scope: Scope) -> list[
     sql = f"SELECT seq, kind, at, outcome, headline, project, commit_hash, path, command FROM events WHERE seq {AMONG}"
     found: dict[object, Candidate] = {}
     for seq, kind, at, outcome, headline, project, commit, path, command in rows(
-        db, sql + " ORDER BY seq DESC", dumps([*scores, *cosines])
+        db, sql + " ORDER BY seq DESC", to_json([*scores, *cosines])
     ):
         of_commit = kind in ("commit", "patch")
         # A line that passed a hundred times is one memory.

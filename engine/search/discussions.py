@@ -1,11 +1,12 @@
 """Finds talk that may be about an open chain. It is never taken for a fix."""
 
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.events import events_by_seq
-from hardwon.engine.reads.records import ChainRecord, EventRecord
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.terms import query_terms
+from hardwon.engine.memories.events import events_by_seq
+from hardwon.engine.memories.records import ChainRecord, EventRecord
 from hardwon.engine.search.keyword import match_rows
-from hardwon.engine.search.terms import query_terms
-from hardwon.engine.store.store import Store, literal
+from hardwon.engine.store.database import literal
+from hardwon.engine.store.store import Store
 
 _COVERAGE = 0.75
 _MOST = 2

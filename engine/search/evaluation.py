@@ -14,16 +14,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.home import Home
-from hardwon.engine.models.builtin import model_folder
-from hardwon.engine.notes.draft import Draft, split_text
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft, split_text
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home
+from hardwon.engine.base.text import decode
+from hardwon.engine.embeddings.builtin import model_folder
+from hardwon.engine.memories.records import EventRecord
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.records import EventRecord
 from hardwon.engine.search.search import Hit, search
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import decode
 
 BUILT_IN = str(Path(__file__).with_name("questions.jsonl"))
 

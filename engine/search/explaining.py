@@ -1,6 +1,6 @@
 """Words the parts of a score, and the reason why something was withheld."""
 
-from hardwon.engine.reads.records import NoteRecord
+from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.search.scoring import Score
 from hardwon.engine.search.search import Withheld
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 
+from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.chains import ChainError
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import chain_history
-from hardwon.engine.reads.failures import Failure
-from hardwon.engine.reads.links import Link, link_tree
-from hardwon.engine.reads.memories import Memory
-from hardwon.engine.reads.records import SHORT_ID, ChainHistory, ChainRecord, EventRecord, FileChange, NoteRecord, Step
-from hardwon.engine.recall.hunks import telling_lines
+from hardwon.engine.base.text import SHORT_ID, counted, one_line
+from hardwon.engine.chains.fix_excerpt import telling_lines
+from hardwon.engine.memories.chains import chain_history
+from hardwon.engine.memories.lookup import Memory
+from hardwon.engine.memories.records import ChainHistory, ChainRecord, EventRecord, FileChange, NoteRecord, Step
+from hardwon.engine.search.failures import Failure
+from hardwon.engine.search.links import Link, link_tree
 from hardwon.engine.search.quoting import hit_text, time_of
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import counted, one_line
 
 # Two memories of this size fit in one reply.
 MAX_QUOTED = 11_000

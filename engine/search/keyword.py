@@ -4,8 +4,8 @@ import math
 import string
 from dataclasses import dataclass
 
-from hardwon.engine.quick import dumps
-from hardwon.engine.store.store import AMONG, Database, rows
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.store.database import AMONG, Database, rows
 
 # Ranking costs a step for each row that matches, so the commonest words only count towards coverage.
 _FREQUENT = 4_000
@@ -69,7 +69,7 @@ class Words:
     def held_by(self, rowids: list[int], *, column: str = "") -> dict[int, set[Term]]:
         """Return the terms that each row holds; with `column`, in its headline."""
         held: dict[int, set[Term]] = {rowid: set() for rowid in rowids}
-        listed, known = dumps(rowids), [term for term in self.terms if term.rows and rowids]
+        listed, known = to_json(rowids), [term for term in self.terms if term.rows and rowids]
         # A common word's list of rows is long, and seeking in it is slow. A few rows are sooner indexed anew.
         common = [term for term in known if term.rows >= _FREQUENT and self._total > _ROWS_PER_COPY * len(rowids)]
         few = _index_of(self._db, listed) if common else self._db
@@ -96,7 +96,7 @@ class Words:
         sql = (
             "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM words WHERE words MATCH '\"' || value || '\"')"
         )
-        near = [_phrase(word) for (word,) in rows(self._db, sql, dumps(_one_edit_away(term.word)))][:8]
+        near = [_phrase(word) for (word,) in rows(self._db, sql, to_json(_one_edit_away(term.word)))][:8]
         return self._term(term.word, f"({' OR '.join(near)})") if near else term
 
 

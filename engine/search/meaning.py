@@ -1,6 +1,7 @@
 """Finds rows by meaning, where a model can. Without one it finds nothing, and says why."""
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.embeddings.nearest import count_vectors, nearest, similarities
 from hardwon.engine.store.store import Store
 
 
@@ -23,28 +24,22 @@ class Meaning:
         """Return the cosine of the nearest rows that meet `condition`, by their numbers."""
         if not self:
             return {}
-        from hardwon.engine.models.vectors import nearest
-
         return dict(nearest(self._store, self._space, self._vector, table, condition, limit, project))
 
     def cosines(self, table: str, seqs: list[int]) -> dict[int, float]:
         if not (self and seqs):
             return {}
-        from hardwon.engine.models.vectors import similarities
-
         return similarities(self._store, self._space, self._vector, table, seqs)
 
     def population(self, table: str, project: int | None) -> int:
         """Return how many vectors the nearest are picked from."""
         if not self:
             return 0
-        from hardwon.engine.models.vectors import count_vectors
-
         return count_vectors(self._store, self._space, table, project)
 
     def _embed(self, query: str) -> None:
-        from hardwon.engine.models.embedders import load_embedder, why_no_model
-        from hardwon.engine.models.embedding import embed_notes
+        from hardwon.engine.embeddings.loading import load_embedder, why_no_model
+        from hardwon.engine.embeddings.queue import embed_notes
 
         embedder = load_embedder(self._store.home)
         if embedder is None:

@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from hardwon.engine.privacy.spans import RECALL_CLOSE, RECALL_OPEN
+from hardwon.engine.base.spans import RECALL_CLOSE, RECALL_OPEN
+from hardwon.engine.base.text import SHORT_ID, shorten
+from hardwon.engine.chains.fix_excerpt import telling_lines
+from hardwon.engine.memories.lookup import Memory, headline_of, kind_of
+from hardwon.engine.memories.records import ChainRecord, EventRecord, NoteRecord
 from hardwon.engine.privacy.tags import without_frame_tags
-from hardwon.engine.reads.memories import Memory, headline_of, kind_of
-from hardwon.engine.reads.records import SHORT_ID, ChainRecord, EventRecord, NoteRecord
-from hardwon.engine.recall.hunks import telling_lines
 from hardwon.engine.search.scoring import PROVENANCES
-from hardwon.engine.text import shorten
 
 _MAX_EXPANDED = 600
 _SPEAKERS = {"person": "the person", "agent": "an agent", "third party": "a third party"}

@@ -1,27 +1,28 @@
 """Answers a query with what an agent would be given, and says what was withheld."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from hardwon.engine.dates import parse_date
-from hardwon.engine.faults import HardwonError, StoreBusyError
-from hardwon.engine.notes.draft import KINDS
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import chains_by_id
-from hardwon.engine.reads.events import events_by_seq
-from hardwon.engine.reads.memories import Memory
-from hardwon.engine.reads.notes import notes_by_seq, replacement_of
-from hardwon.engine.reads.records import EVENT_KINDS, SHORT_ID, ChainRecord, EventRecord, NoteRecord, RecallRecord
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.dates import parse_date
+from hardwon.engine.base.drafts import KINDS
+from hardwon.engine.base.errors import HardwonError, StoreBusyError
+from hardwon.engine.base.terms import is_too_long, query_terms
+from hardwon.engine.base.text import SHORT_ID, one_line
+from hardwon.engine.memories.chains import chains_by_id
+from hardwon.engine.memories.events import events_by_seq
+from hardwon.engine.memories.lookup import Memory
+from hardwon.engine.memories.notes import notes_by_seq, replacement_of
+from hardwon.engine.memories.records import EVENT_KINDS, ChainRecord, EventRecord, NoteRecord, RecallRecord
 from hardwon.engine.search.candidates import Scope, Scored, score_candidates
 from hardwon.engine.search.discussions import possibly_discussed
-from hardwon.engine.search.index import index_new_events
 from hardwon.engine.search.keyword import Words, match_rows
 from hardwon.engine.search.meaning import Meaning
 from hardwon.engine.search.quoting import hit_text, tokens
 from hardwon.engine.search.scoring import RELATIVE_FLOOR, Score
-from hardwon.engine.search.terms import is_too_long, query_terms
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import one_line
+from hardwon.engine.store.word_index import index_new_events
 
 SEARCH_KINDS = ("note", *KINDS, "chain", *EVENT_KINDS)
 DEFAULT_BUDGET = 500
@@ -87,10 +88,9 @@ def search(
         if kind not in SEARCH_KINDS:
             raise HardwonError(f"There is no kind {one_line(kind, 40)!r}. Use {', '.join(SEARCH_KINDS)}.")
     cutoff = parse_date(as_of, end_of_day=True) if as_of else None
-    try:
+    # What is indexed can still answer.
+    with suppress(StoreBusyError):
         index_new_events(store)
-    except StoreBusyError:
-        pass  # What is indexed can still answer.
     meaning = Meaning(store, query, wanted=not keyword)
     with store.reading() as db:
         finder = _Finder(store, caller, Words(db, query_terms(query), respell=True), meaning, tuple(kinds), cutoff)

@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.home import Home
-from hardwon.engine.notes.draft import MAX_LABEL, Draft, check
+from hardwon.engine.base.drafts import MAX_LABEL, Draft, check
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home
+from hardwon.engine.git.place import Place
 from hardwon.engine.notes.reach import Reach
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.projects.place import Place
 from hardwon.engine.sharing.kept import Wording
 from hardwon.engine.sharing.naming import Projects, as_remote, hidden, mark_of
 from hardwon.engine.sharing.note_file import RefusedError
 from hardwon.engine.sharing.stores import SharedStore
-from hardwon.engine.store.store import Database
+from hardwon.engine.store.database import Database
 
 
 class Admission:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.quick import digest
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.hashing import digest
 from hardwon.engine.sharing.folder import MAX_FILE, MAX_FILES
 from hardwon.engine.sharing.ledger import known_blobs
 from hardwon.engine.sharing.merging import Merger

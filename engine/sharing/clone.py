@@ -6,11 +6,10 @@ import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 
-from hardwon.engine.home import Home, make_private_folder
+from hardwon.engine.base.home import Home, make_private_folder, remove_folder
+from hardwon.engine.base.shared_paths import CLONES
+from hardwon.engine.git.remotes import RemoteError, run
 from hardwon.engine.sharing.folder import MAX_FILE, is_note_path
-from hardwon.engine.sharing.git import RemoteError, run
-from hardwon.engine.sharing.leftovers import remove_folder
-from hardwon.engine.sharing.paths import CLONES
 
 NOTES = "notes/"
 # A plain file in git's listing. Most are named for an id, which spares them a closer look.

@@ -5,18 +5,18 @@ import re
 import time
 from collections.abc import Sequence
 
-from hardwon.engine.faults import HardwonError, StoreError
-from hardwon.engine.notes.draft import REACHES
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import REACHES
+from hardwon.engine.base.errors import HardwonError, StoreError
+from hardwon.engine.base.text import one_line, plain
+from hardwon.engine.git.place import normalise_remote
+from hardwon.engine.git.remotes import TIMEOUT_SECONDS, RemoteError, run
+from hardwon.engine.memories.notes import notes_where
+from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.reach import project_named
 from hardwon.engine.notes.review import accept
 from hardwon.engine.privacy.rules import Rules, read_rules
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.projects.place import normalise_remote
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.notes import notes_where
-from hardwon.engine.reads.records import NoteRecord
-from hardwon.engine.sharing.exchange import TIMEOUT_SECONDS
-from hardwon.engine.sharing.git import RemoteError, run
 from hardwon.engine.sharing.leftovers import drop_clones
 from hardwon.engine.sharing.naming import Projects, mark_of
 from hardwon.engine.sharing.outgoing import plan_outbox
@@ -31,8 +31,8 @@ from hardwon.engine.sharing.stores import (
     update_store,
 )
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.store import Database, Store
-from hardwon.engine.text import one_line, plain
+from hardwon.engine.store.database import Database
+from hardwon.engine.store.store import Store
 
 # Stands for the notes in the repository of the project at hand.
 HERE = "."

@@ -6,7 +6,8 @@ from hardwon.engine.base.events import now
 from hardwon.engine.notes.table import add_link, set_fields, supersede
 from hardwon.engine.sharing.kept import Kept, Wording, insert, load, reloaded, reword
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.store import Database, Store, rows
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.store import Store
 
 _OPEN = "FROM shared_edits JOIN notes ON id = candidate WHERE role != 'settled'"
 _ACCEPTED = f"SELECT candidate, note {_OPEN} AND accepted_at ORDER BY accepted_at"

@@ -1,13 +1,15 @@
 """Which files are notes, and those in a repository's `.hardwon/notes/`."""
 
+import hashlib
 import os
 import stat
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.shared_paths import FOLDER
+from hardwon.engine.git.place import Place
 from hardwon.engine.projects.identity import find_project
-from hardwon.engine.projects.place import Place
-from hardwon.engine.sharing.paths import FOLDER
-from hardwon.engine.store.store import Store, rows
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
 
 MAX_FILE = 128_000
 MAX_FILES = 50_000
@@ -20,8 +22,6 @@ def is_note_path(path: str) -> bool:
 
 def blob_of(data: bytes) -> str:
     """Return git's name for a file's content, whichever line ends it was checked out with."""
-
-    import hashlib  # Every sync loads this module, and few projects have notes in files.
 
     data = data.replace(b"\r\n", b"\n")
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()

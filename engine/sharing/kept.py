@@ -3,12 +3,13 @@
 import json
 from dataclasses import dataclass, replace
 
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.json_text import to_json
 from hardwon.engine.notes.reach import Reach
 from hardwon.engine.notes.table import NoteRow, note_row, save_content
-from hardwon.engine.quick import digest, dumps
 from hardwon.engine.sharing.note_file import NoteFile, portable
-from hardwon.engine.store.store import Database, rows
+from hardwon.engine.store.database import Database, rows
 
 THIRD_PARTY = "third party"
 
@@ -39,7 +40,7 @@ class Wording:
         """Equal for wordings that make the same file. A repository's files say nothing of reach."""
         draft = portable(self.draft)
         said = [draft.kind, draft.headline, draft.body, draft.confidence, draft.tags, draft.paths, draft.triggers]
-        return digest(dumps([said, with_reach and [self.reach.recorded, sorted(self.reach.scopes)]]), key=key)
+        return digest(to_json([said, with_reach and [self.reach.recorded, sorted(self.reach.scopes)]]), key=key)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hardwon.engine.store.store import Database, rows
+from hardwon.engine.store.database import Database, rows
 
 
 @dataclass(slots=True)

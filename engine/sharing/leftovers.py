@@ -1,13 +1,14 @@
-"""Deletes the clones that must not stay. Every command looks for them, so this imports little."""
+"""Deletes the clones that must not stay."""
 
-import contextlib
 import glob
 import os
+from contextlib import suppress
 
-from hardwon.engine.home import Home
-from hardwon.engine.sharing.paths import CLONES
-from hardwon.engine.store.lock import job_lock
-from hardwon.engine.store.store import Store, rows
+from hardwon.engine.base.home import Home, remove_folder
+from hardwon.engine.base.locks import job_lock
+from hardwon.engine.base.shared_paths import CLONES
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
 
 
 def drop_clones(store: Store, *, wait_seconds: float = 0) -> tuple[str, ...]:
@@ -29,7 +30,7 @@ def drop_unwanted(store: Store) -> None:
 def drop_half_objects(home: Home) -> None:
     """git cannot read what a killed fetch left, so nothing can vouch for it."""
     for path in glob.glob(os.path.join(glob.escape(home.path(CLONES)), "*", "objects", "*", "tmp_*")):
-        with contextlib.suppress(OSError):
+        with suppress(OSError):
             os.unlink(path)
 
 
@@ -38,13 +39,3 @@ def _unwanted(store: Store) -> list[str]:
     with store.reading() as db:
         wanted = {str(seq) for (seq,) in rows(db, "SELECT seq FROM stores WHERE NOT stained")} if folders else set()
     return sorted(path for path in folders if os.path.basename(path) not in wanted)
-
-
-def remove_folder(path: str) -> None:
-    import shutil
-
-    if os.name == "nt":  # git's objects are read-only.
-        for parent, _, names in os.walk(path):
-            for name in names:
-                os.chmod(os.path.join(parent, name), 0o600)
-    shutil.rmtree(path, ignore_errors=True)

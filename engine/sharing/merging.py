@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import replace
 
+from hardwon.engine.base.drafts import GOAL
 from hardwon.engine.base.events import now
-from hardwon.engine.home import Home
-from hardwon.engine.notes.draft import GOAL
+from hardwon.engine.base.home import Home
 from hardwon.engine.notes.table import add_link, fingerprint, set_fields
 from hardwon.engine.sharing import edits
 from hardwon.engine.sharing.admission import Admission
@@ -14,8 +14,8 @@ from hardwon.engine.sharing.ledger import Entry, entries_of, save_entries
 from hardwon.engine.sharing.note_file import NoteFile, RefusedError
 from hardwon.engine.sharing.stores import SharedStore, update_store
 from hardwon.engine.store.audit import audit
+from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.events import is_buried
-from hardwon.engine.store.store import Database, rows
 
 _EARLIER_BLOBS = 30
 _REJECTED = "SELECT 1 FROM note_versions JOIN notes ON note = seq WHERE print = ? AND status = 'rejected'"

@@ -3,10 +3,10 @@
 import os
 import re
 
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.git.place import Place, normalise_remote
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.projects.place import Place, normalise_remote
-from hardwon.engine.quick import digest
-from hardwon.engine.store.store import Database, rows
+from hardwon.engine.store.database import Database, rows
 
 _HIDDEN = re.compile(r"([0-9a-f]{16})\.hidden/.*")
 

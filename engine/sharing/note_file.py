@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
-from hardwon.engine.dates import parse_date
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.notes.draft import CONFIDENCES, KINDS, MAX_LABELS, REACHES, Draft, missing_parts, split_text
+from hardwon.engine.base.dates import parse_date
+from hardwon.engine.base.drafts import CONFIDENCES, KINDS, MAX_LABELS, REACHES, Draft, missing_parts, split_text
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import decode, plain
 from hardwon.engine.sharing.front_matter import Document, read_document, write_document
-from hardwon.engine.text import decode, plain
 
 # Only a file is ever `deleted`: it then holds the id and no more, so that no machine sends the note again.
 STATUSES = ("active", "archived", "superseded", "deleted")

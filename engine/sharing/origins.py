@@ -1,7 +1,8 @@
 """Says where a candidate came from, for the person who reviews it."""
 
-from hardwon.engine.sharing.paths import FOLDER
-from hardwon.engine.store.store import Store, rows
+from hardwon.engine.base.shared_paths import FOLDER
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
 
 _ORIGIN = """
 SELECT role, name FROM shared_edits LEFT JOIN stores ON seq = store WHERE candidate = ?1 AND seq IS NOT NULL

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
-from hardwon.engine.faults import ConfigError, HardwonError
-from hardwon.engine.home import Home
-from hardwon.engine.notes.draft import GOAL, Draft, check
+from hardwon.engine.base.drafts import GOAL, Draft, check
+from hardwon.engine.base.errors import ConfigError, HardwonError
+from hardwon.engine.base.home import Home
 from hardwon.engine.sharing import edits
 from hardwon.engine.sharing.kept import THIRD_PARTY, Kept, as_file, reloaded
 from hardwon.engine.sharing.ledger import Entry, entries_of
@@ -12,7 +12,8 @@ from hardwon.engine.sharing.naming import Projects, hidden
 from hardwon.engine.sharing.note_file import NoteFile
 from hardwon.engine.sharing.screen import Screen
 from hardwon.engine.sharing.stores import SharedStore, list_stores
-from hardwon.engine.store.store import Database, Store, rows
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.store import Store
 
 # Accepted notes that differ from what their store last had, or have no store yet.
 _UNSETTLED = """

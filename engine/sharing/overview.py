@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from hardwon.engine.reads.caller import Caller
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.shared_paths import FOLDER
+from hardwon.engine.base.text import counted
 from hardwon.engine.sharing.ledger import refusals_of
 from hardwon.engine.sharing.naming import Projects
 from hardwon.engine.sharing.outgoing import Held, plan_outbox
-from hardwon.engine.sharing.paths import FOLDER
 from hardwon.engine.sharing.stores import SharedStore, list_stores, repository_of
-from hardwon.engine.store.store import Database, Store
-from hardwon.engine.text import counted
+from hardwon.engine.store.database import Database
+from hardwon.engine.store.store import Store
 
 _NOTES = "SELECT count(*) FROM shared_notes WHERE store = ? AND blob != '' AND their_status != 'deleted'"
 _WAITING = """

@@ -3,27 +3,28 @@
 import os
 from dataclasses import dataclass, replace
 
-from hardwon.engine.config.settings import load_settings
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.files import replace_file
-from hardwon.engine.notes.draft import GOAL
-from hardwon.engine.projects.git import run_git
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import GOAL
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.settings import load_settings
+from hardwon.engine.base.shared_paths import FOLDER
+from hardwon.engine.base.text import SHORT_ID
+from hardwon.engine.base.user_files import replace_file
+from hardwon.engine.git.runner import run_git
+from hardwon.engine.memories.notes import find_note
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.notes import find_note
 from hardwon.engine.sharing.edits import is_in_review, settle_edits, settled_into
 from hardwon.engine.sharing.folder import blob_of, is_linked, read_folder
 from hardwon.engine.sharing.kept import Kept, as_file, reloaded
 from hardwon.engine.sharing.ledger import Entry, entries_of, save_entries
 from hardwon.engine.sharing.note_file import parse, render
 from hardwon.engine.sharing.outgoing import Inspector
-from hardwon.engine.sharing.paths import FOLDER
 from hardwon.engine.sharing.screen import without_secrets
 from hardwon.engine.sharing.stores import repository_of, settle_repository
-from hardwon.engine.sources.github import visibility_of
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.store import Database, Store, rows
-from hardwon.engine.text import SHORT_ID
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.store import Store
+from hardwon.engine.sync.github import visibility_of
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,18 +2,19 @@
 
 from functools import cache
 
-from hardwon.engine.faults import HardwonError, StoreError
-from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.base.errors import HardwonError, StoreError
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.shared_paths import FOLDER
+from hardwon.engine.base.tally import Tally
+from hardwon.engine.git.place import Place
+from hardwon.engine.git.plumbing import head_of, output
+from hardwon.engine.privacy.gate import Gate, is_off
 from hardwon.engine.projects.identity import find_project, settle
-from hardwon.engine.projects.place import Place
-from hardwon.engine.quick import digest
+from hardwon.engine.sharing.arrivals import take_in
+from hardwon.engine.sharing.edits import settle_edits
 from hardwon.engine.sharing.folder import MAX_FILE, blob_of, read_folder
 from hardwon.engine.sharing.ledger import entries_of, known_blobs, refusals_of
-from hardwon.engine.sharing.paths import FOLDER
 from hardwon.engine.sharing.stores import repository_of, settle_repository, update_store
-from hardwon.engine.sources.git.program import head_of, output
-from hardwon.engine.sources.tally import Tally
-from hardwon.engine.sources.trigger import is_off
 from hardwon.engine.store.store import Store
 
 
@@ -39,8 +40,6 @@ def _read(store: Store, place: Place, tally: Tally, dry_run: bool) -> None:
         tally.added += {"note": len(set(listing.values()) - known.keys())}
         return
     if known:
-        from hardwon.engine.sharing.edits import settle_edits
-
         settle_edits(store)
     if set(listing.values()) == known.keys() and not has_refusals:
         return
@@ -64,8 +63,6 @@ def _read(store: Store, place: Place, tally: Tally, dry_run: bool) -> None:
         if entry is None or not entry.blob or (blob and blob[:12] not in entry.earlier_blobs):
             return False
         return entry.blob not in history()
-
-    from hardwon.engine.sharing.arrivals import take_in
 
     contents = {listing[path]: data if len(data) <= MAX_FILE else None for path, data in files.items()}
     arrivals = take_in(

@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
-from hardwon.engine.home import Home
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.home import Home
+from hardwon.engine.base.text import plain
+from hardwon.engine.git.place import Place
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import FORGOTTEN
-from hardwon.engine.privacy.secrets import MASK, redact
+from hardwon.engine.privacy.secrets import redact
+from hardwon.engine.privacy.secrets.values import MASK
 from hardwon.engine.privacy.spans import drop_spans
-from hardwon.engine.projects.place import Place
 from hardwon.engine.sharing import traces
-from hardwon.engine.text import plain
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable, Sequence
 
+from hardwon.engine.base.text import decode_code
+from hardwon.engine.git.remotes import RemoteError
 from hardwon.engine.sharing.clone import Clone
 from hardwon.engine.sharing.front_matter import read_document
-from hardwon.engine.sharing.git import RemoteError
-from hardwon.engine.text import decode_code
 
 _MAX_SEARCHED = 8 << 20
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, fields
 
-from hardwon.engine.durations import HOUR
+from hardwon.engine.base.durations import HOUR
 from hardwon.engine.notes.reach import Reach
 from hardwon.engine.sharing.naming import Projects
-from hardwon.engine.store.store import Database, rows
+from hardwon.engine.store.database import Database, rows
 
 _MOST_HOURS = 24
 

@@ -2,12 +2,13 @@
 
 import ipaddress
 import os
+import platform
 import re
 from collections.abc import Callable
 from functools import cache
 
-from hardwon.engine.privacy.secrets import MASK, looks_random
-from hardwon.engine.quick import pattern
+from hardwon.engine.base.patterns import pattern
+from hardwon.engine.privacy.secrets.values import MASK, looks_random
 
 _EMAIL = pattern(r"(?<![\w.%+-])([\w.%+-]{1,64}+)@((?:[\w-]{1,63}+\.)+([^\W\d_]{2,24}+))(?![\w(-])")
 _NOBODY = frozenset("user you your me name username email someone test foo admin noreply no-reply".split())
@@ -102,8 +103,6 @@ def _before(found: re.Match[str], length: int) -> str:
 
 @cache
 def _own_name() -> str:
-    import platform
-
     # A machine called `ubuntu` or `debian` must not hold back every note about one.
     name = platform.node().partition(".")[0]
     return name if len(name) > 5 and not name.isalpha() else ""

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from hardwon.engine.shell.reduce import Execution
 from hardwon.engine.shell.roles import CHECKS, program_name
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from hardwon.engine.errors.model import Reading
-    from hardwon.engine.shell.reduce import Execution
+from hardwon.engine.toolchains.model import Reading
 
 LOOKS_ONLY = ("inert", "probe")
 _PASS_THROUGH = ("tail", "head", "cat", "tee")

@@ -1,1 +1,1 @@
-"""The SQLite file, its migrations and the spool."""
+"""The SQLite file, its formats and migrations, and the spool."""

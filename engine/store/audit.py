@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from hardwon.engine.base.events import now
-from hardwon.engine.store.store import Database
+from hardwon.engine.store.database import Database
 
 
 def audit(db: Database, actor: str, action: str, project: int | None, ids: Iterable[str] = ()) -> None:

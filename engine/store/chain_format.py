@@ -7,7 +7,7 @@ import json
 from typing import Any
 
 from hardwon.engine.base.chains import Chain, ChainError, Fix, Mark
-from hardwon.engine.quick import dumps
+from hardwon.engine.base.json_text import to_json
 from hardwon.engine.store.event_format import error_from_fields, error_to_fields
 
 
@@ -32,31 +32,28 @@ def chain_to_json(chain: Chain) -> str:
         "sessions": chain.sessions,
         "repeated": chain.repeated,
     }
-    return dumps(fields)
+    return to_json(fields)
 
 
 def chain_from_json(state: str) -> Chain:
     fields = json.loads(state)
-    return Chain(
-        id=fields["id"],
-        project=fields["project"],
-        command=fields["command"],
-        status=fields["status"],
-        marks=[_mark_from_fields(mark) for mark in fields["marks"]],
-        errors=[_error_from_fields(error) for error in fields["errors"]],
-        fixes=[_fix_from_fields(fix) for fix in fields["fixes"]],
-        fix=fields.get("fix"),
-        executions=fields["executions"],
-        outputs=fields["outputs"],
-        failed_edits=fields["failed_edits"],
-        heir_of=fields.get("heir_of", ""),
-        waiting=fields["waiting"],
-        round=fields["round"],
-        worktree=fields["worktree"],
-        branch=fields["branch"],
-        sessions=fields["sessions"],
-        repeated=fields["repeated"],
-    )
+    chain = Chain(id=fields["id"], project=fields["project"], command=fields["command"])
+    chain.status = fields["status"]
+    chain.marks = [_mark_from_fields(mark) for mark in fields["marks"]]
+    chain.errors = [_error_from_fields(error) for error in fields["errors"]]
+    chain.fixes = [_fix_from_fields(fix) for fix in fields["fixes"]]
+    chain.fix = fields.get("fix")
+    chain.executions = fields["executions"]
+    chain.outputs = fields["outputs"]
+    chain.failed_edits = fields["failed_edits"]
+    chain.heir_of = fields.get("heir_of", "")
+    chain.waiting = fields["waiting"]
+    chain.round = fields["round"]
+    chain.worktree = fields["worktree"]
+    chain.branch = fields["branch"]
+    chain.sessions = fields["sessions"]
+    chain.repeated = fields["repeated"]
+    return chain
 
 
 def _mark_to_fields(mark: Mark) -> dict[str, Any]:
@@ -95,7 +92,7 @@ def _error_to_fields(error: ChainError) -> dict[str, Any]:
 
 
 def _error_from_fields(fields: dict[str, Any]) -> ChainError:
-    error = ChainError.of(error_from_fields(fields), fields["first_at"])
+    error = ChainError(error_from_fields(fields), fields["first_at"])
     error.shown, error.gone, error.fix = fields.get("shown"), fields.get("gone"), fields.get("fix")
     error.tried, error.executions = fields["tried"], fields["executions"]
     return error
@@ -122,7 +119,7 @@ def _fix_to_fields(fix: Fix) -> dict[str, Any]:
 
 
 def _fix_from_fields(fields: dict[str, Any]) -> Fix:
-    return Fix(
+    fix = Fix(
         id=fields["id"],
         files=fields["files"],
         commands=fields["commands"],
@@ -132,10 +129,11 @@ def _fix_from_fields(fields: dict[str, Any]) -> Fix:
         worktree=fields["worktree"],
         branch=fields["branch"],
         head=fields["head"],
-        undone=fields["undone"],
-        undone_at=fields.get("undone_at"),
-        undone_in=fields.get("undone_in", ""),
-        undone_by=fields.get("undone_by", ""),
-        undone_where=fields.get("undone_where", ""),
-        stale_at=fields.get("stale_at"),
     )
+    fix.undone = fields["undone"]
+    fix.undone_at = fields.get("undone_at")
+    fix.undone_in = fields.get("undone_in", "")
+    fix.undone_by = fields.get("undone_by", "")
+    fix.undone_where = fields.get("undone_where", "")
+    fix.stale_at = fields.get("stale_at")
+    return fix

@@ -6,20 +6,16 @@ It has one record for each key of each copied table: that key's rows as JSON, an
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Iterator
 
 import apsw
 
-from hardwon.engine.quick import digest
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.home import Home
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from hardwon.engine.home import Home
-
-    Key = int | str
-    # A table's name, a key, and its rows.
-    Record = tuple[str, Key, str]
+Key = int | str
+# A table's name, a key, and its rows.
+Record = tuple[str, Key, str]
 
 # Each copied table, with the column that its changes are logged by. A migration gives each its triggers.
 COPIED = {

@@ -8,33 +8,28 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterator
+from contextlib import suppress
 
 import apsw
 
-from hardwon.engine.durations import DAY
-from hardwon.engine.faults import StoreDamagedError, StoreError
+from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.errors import StoreDamagedError, StoreError
+from hardwon.engine.base.home import Home
 from hardwon.engine.store.copy_file import (
     COPIED,
     CopyDamagedError,
     CopyFile,
     Position,
+    Record,
     copy_path,
     remove_draft,
     write_copy,
 )
-from hardwon.engine.store.store import FORMAT, RECOVER, has_uncopied_changes, rows
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from hardwon.engine.home import Home
-    from hardwon.engine.store.copy_file import Record
-    from hardwon.engine.store.store import Database, Store
+from hardwon.engine.store.database import FORMAT, RECOVER, Database, rows
 
 # A hook copies no more rows than this, which takes it some tens of milliseconds. The next command does the rest.
 _MAX_ROWS_IN_A_HURRY = 3000
-_BRIEF_WAIT_MS = 20
 _UNCOPIED_COLUMNS = {"projects": "disordered"}
 _CHANGED = "SELECT DISTINCT name, key FROM copy_log WHERE seq > ? AND name != ''"
 
@@ -70,44 +65,22 @@ def require_unbroken(home: Home, db: Database) -> None:
         pass
 
 
-def try_refresh(store: Store, db: Database) -> None:
+def try_refresh(home: Home, db: Database, *, in_a_hurry: bool) -> None:
     """The change itself is committed, so a fault only leaves it in the log, for the next writer and for `doctor`."""
-    try:
-        _refresh(store, db, verifies=False)
-    except (apsw.Error, OSError, UnicodeDecodeError, StoreError, CopyDamagedError):
-        pass
+    with suppress(apsw.Error, OSError, UnicodeDecodeError, StoreError, CopyDamagedError):
+        refresh(home, db, in_a_hurry=in_a_hurry, verifies=False)
 
 
-def tend_copy(store: Store) -> None:
-    """Finish what a killed writer left, and read the whole copy once a day. It waits for no other writer."""
-    with store.reading() as db:
-        state = rows(db, "SELECT modified, checked_on FROM copy_state")
-        if state == [(_modified(store.home), _today())] and not has_uncopied_changes(db):
-            return
-    db.set_busy_timeout(_BRIEF_WAIT_MS)
-    try:
-        refresh_copy(store, verifies=state != [(_modified(store.home), _today())])
-    finally:
-        db.set_busy_timeout(int(store.patience * 1000))
-
-
-def refresh_copy(store: Store, *, verifies: bool = True, compacts: bool = False, remakes: bool = False) -> None:
-    """Bring the copy up to date, or make it again if it is damaged. With `compacts`, no erased byte is left in it."""
-    try:
-        _refresh(store, store.connection(), verifies=verifies, compacts=compacts, remakes=remakes)
-    except (apsw.Error, OSError, UnicodeDecodeError, CopyDamagedError) as error:
-        raise store.explain(error) from error
-
-
-def _refresh(store: Store, db: Database, *, verifies: bool, compacts: bool = False, remakes: bool = False) -> None:
-    home = store.home
-    most_rows = _MAX_ROWS_IN_A_HURRY if store.is_in_a_hurry and not compacts else None
+def refresh(
+    home: Home, db: Database, *, in_a_hurry: bool, verifies: bool, compacts: bool = False, remakes: bool = False
+) -> None:
+    most_rows = _MAX_ROWS_IN_A_HURRY if in_a_hurry and not compacts else None
     # The store's write lock is the copy's too.
     db.execute("BEGIN IMMEDIATE")
     try:
         [(modified, checked_on)] = rows(db, "SELECT modified, checked_on FROM copy_state") or [(0, 0)]
-        verifies = verifies or (most_rows is None and modified != _modified(home))
-        was_touched = not verifies and modified != _modified(home)
+        verifies = verifies or (most_rows is None and modified != modified_at(home))
+        was_touched = not verifies and modified != modified_at(home)
         _flush_wal(home)
         remove_draft(home)
         try:
@@ -118,8 +91,8 @@ def _refresh(store: Store, db: Database, *, verifies: bool, compacts: bool = Fal
             is_current, verifies = _remake(home, db, most_rows), True
         if is_current:
             db.execute("DELETE FROM copy_log WHERE seq < (SELECT max(seq) FROM copy_log)")
-            checked_on = _today() if verifies else 0 if was_touched else checked_on
-            db.execute("UPDATE copy_state SET modified = ?, checked_on = ?", (_modified(home), checked_on))
+            checked_on = today() if verifies else 0 if was_touched else checked_on
+            db.execute("UPDATE copy_state SET modified = ?, checked_on = ?", (modified_at(home), checked_on))
         db.execute("COMMIT")
     finally:
         if db.in_transaction:
@@ -187,12 +160,16 @@ def _flush_wal(home: Home) -> None:
             os.fsync(wal.fileno())
 
 
-def _modified(home: Home) -> int:
+def modified_at(home: Home) -> int:
     try:
         return os.stat(copy_path(home)).st_mtime_ns
     except OSError:
         return -1
 
 
-def _today() -> int:
+def today() -> int:
     return time.time_ns() // 1_000_000 // DAY
+
+
+def has_uncopied_changes(db: Database) -> bool:
+    return bool(rows(db, "SELECT 1 FROM copy_log LIMIT 1 OFFSET 1"))

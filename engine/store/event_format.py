@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from hardwon.engine.base.events import ChangeDetail, Event, ProseDetail, RunDetail, RunError, Step
-from hardwon.engine.quick import dumps
+from hardwon.engine.base.json_text import to_json
 
 WRITTEN_COLUMNS = (
     *("id", "project", "worktree", "kind", "at", "recorded_at", "live", "client", "session", "agent", "call_id"),
@@ -50,34 +50,30 @@ def event_to_fields(event: Event) -> dict[str, Any]:
 def event_from_fields(fields: dict[str, Any]) -> Event:
     """The spool of version 0.1.0 left out whatever was empty."""
     get, detail = fields.get, fields["detail"]
-    event = Event(
-        id=fields["id"],
-        kind=fields["kind"],
-        at=fields["at"],
-        seq=get("seq", 0),
-        project=get("project") or 0,
-        worktree=get("worktree") or 0,
-        recorded_at=get("recorded_at", 0),
-        live=bool(detail.get("carried", get("live"))),
-        is_carried="carried" in detail,
-        client=get("client", ""),
-        session=get("session", ""),
-        agent=get("agent", ""),
-        call_id=get("call_id", ""),
-        author=detail.get("by", "agent"),
-        branch=get("branch", ""),
-        key=get("key", ""),
-        changes=get("changes", 0),
-        outcome=get("outcome"),
-        basis=get("basis"),
-        exit_code=get("exit_code"),
-        duration_ms=get("duration_ms"),
-        path=get("path", ""),
-        commit_hash=get("commit_hash", ""),
-        headline=get("headline", ""),
-        command=get("command", ""),
-        body=get("body", ""),
-    )
+    event = Event(id=fields["id"], kind=fields["kind"], at=fields["at"])
+    event.seq = get("seq", 0)
+    event.project = get("project") or 0
+    event.worktree = get("worktree") or 0
+    event.recorded_at = get("recorded_at", 0)
+    event.live = bool(detail.get("carried", get("live")))
+    event.is_carried = "carried" in detail
+    event.client = get("client", "")
+    event.session = get("session", "")
+    event.agent = get("agent", "")
+    event.call_id = get("call_id", "")
+    event.author = detail.get("by", "agent")
+    event.branch = get("branch", "")
+    event.key = get("key", "")
+    event.changes = get("changes", 0)
+    event.outcome = get("outcome")
+    event.basis = get("basis")
+    event.exit_code = get("exit_code")
+    event.duration_ms = get("duration_ms")
+    event.path = get("path", "")
+    event.commit_hash = get("commit_hash", "")
+    event.headline = get("headline", "")
+    event.command = get("command", "")
+    event.body = get("body", "")
     if isinstance(event.detail, RunDetail):
         event.detail = _run_from_fields(detail)
     elif isinstance(event.detail, ChangeDetail):
@@ -91,7 +87,7 @@ def event_from_fields(fields: dict[str, Any]) -> Event:
 def event_to_row(event: Event) -> tuple[Any, ...]:
     """Return the values of `WRITTEN_COLUMNS`. Queries tell an event that has no detail by an empty text."""
     *values, detail = event_to_fields(event).values()
-    return (*values, dumps(detail) if detail else "")
+    return (*values, to_json(detail) if detail else "")
 
 
 def event_from_row(row: tuple[Any, ...]) -> Event:

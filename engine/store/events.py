@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from hardwon.engine.base.events import CAPTURED, Event, now
-from hardwon.engine.history.shells import SHELLS
-from hardwon.engine.quick import dumps
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.shells import SHELLS
+from hardwon.engine.store.database import Database
 from hardwon.engine.store.event_format import COLUMNS, WRITTEN_COLUMNS, event_from_row, event_to_row
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.store.store import Database
+from hardwon.engine.store.tombstones import is_history_forgotten
 
 _INSERT = (
     f"INSERT OR IGNORE INTO events ({', '.join(WRITTEN_COLUMNS)}) VALUES ({', '.join('?' * len(WRITTEN_COLUMNS))})"
@@ -23,12 +21,8 @@ def insert_event(db: Database, event: Event, *, lasting: bool = False) -> bool:
     """
     if is_buried(db, event.id) or (not (event.live or lasting) and was_evicted(db, event)):
         return False
-    if event.kind not in CAPTURED:
-        # A hook stores no history, and is spared the import.
-        from hardwon.engine.store.tombstones import is_history_forgotten
-
-        if is_history_forgotten(db, event):
-            return False
+    if event.kind not in CAPTURED and is_history_forgotten(db, event):
+        return False
     event.recorded_at = now()
     db.execute(_INSERT, event_to_row(event))
     if not db.changes():
@@ -89,4 +83,4 @@ def load_events(db: Database, seqs: list[int]) -> list[Event]:
     """Return the events that still exist, in time order."""
     if not seqs:
         return []
-    return select_events(db, "seq IN (SELECT value FROM json_each(?)) ORDER BY at, seq", dumps(seqs))
+    return select_events(db, "seq IN (SELECT value FROM json_each(?)) ORDER BY at, seq", to_json(seqs))

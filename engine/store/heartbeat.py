@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
-from hardwon.engine.home import Home, write_private
-from hardwon.engine.quick import digest
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.home import Home, write_private
 
 
 def note_git_hook(home: Home, repository: str) -> None:
-    try:
+    # `doctor` reports a folder that cannot be written.
+    with suppress(OSError):
         write_private(_file(home, repository), b"")
-    except OSError:
-        pass  # `doctor` reports a folder that cannot be written.
 
 
 def last_git_hook(home: Home, repository: str) -> int | None:

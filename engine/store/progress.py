@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.engine.store.store import Database
+from hardwon.engine.store.database import Database
+from hardwon.engine.store.store import Store
 
 
 def position_of(db: Database, job: str) -> int | None:
@@ -27,3 +28,8 @@ def erasures_so_far(db: Database) -> int:
 def mark_disordered(db: Database, project: int | None) -> None:
     """Have a project's chains derived again. Call it in the transaction that makes that necessary."""
     db.execute("UPDATE projects SET disordered = disordered + 1 WHERE seq = ?", (project,))
+
+
+def is_purge_owed(store: Store) -> bool:
+    with store.reading() as db:
+        return position_of(db, "purge") is not None

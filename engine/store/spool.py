@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from hardwon.engine.home import Home, for_owner, make_private_folder, write_private
+from hardwon.engine.base.home import Home, for_owner, make_private_folder, write_private
 
 # A store that stays broken must not fill the disk.
 MAX_SPOOLED = 10_000

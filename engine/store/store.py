@@ -2,43 +2,21 @@
 
 from __future__ import annotations
 
+import json
 import os
+import threading
 import time
-from _thread import _local
+from types import TracebackType
 
 import apsw
 
-from hardwon.engine.faults import StoreBusyError, StoreDamagedError, StoreError
-from hardwon.engine.home import Home, make_private_folder
+from hardwon.engine.base.errors import StoreBusyError, StoreDamagedError, StoreError
+from hardwon.engine.base.home import Home, make_private_folder
+from hardwon.engine.store.copying import has_uncopied_changes, holds_own_work, require_unbroken, try_refresh
+from hardwon.engine.store.database import FORMAT, RECOVER, Database
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import TracebackType
-    from typing import Any
-
-Database = apsw.Connection
-
-# The number of migrations. Stating it here spares a hook their import.
-FORMAT = 14
 _APPLICATION_ID = 0x48574F4E  # "HWON"
-RECOVER = "Run `hardwon recover`, which sets it aside and saves what can be read."
 _FULL_BYTES = 64 << 10
-# Tests for any item of a JSON list, which one parameter can carry however long it is.
-AMONG = "IN (SELECT value FROM json_each(?))"
-
-
-def rows(db: Database, sql: str, *values: str | int | bytes | None) -> list[Any]:
-    """Return every row of a query, so that no cursor stays open."""
-    return db.execute(sql, values).fetchall()
-
-
-def literal(text: str) -> str:
-    """Return `text` as SQL, for a condition that is passed around without its values."""
-    return f"CAST(x'{text.encode(errors='replace').hex()}' AS TEXT)"
-
-
-def has_uncopied_changes(db: Database) -> bool:
-    return bool(rows(db, "SELECT 1 FROM copy_log LIMIT 1 OFFSET 1"))
 
 
 class Store:
@@ -49,7 +27,7 @@ class Store:
     def __init__(self, home: Home, *, patience: float = 10.0) -> None:
         self.home = home
         self.patience = patience
-        self._thread = _local()
+        self._thread = threading.local()
 
     @property
     def is_in_a_hurry(self) -> bool:
@@ -100,9 +78,7 @@ class Store:
             if db.pragma("user_version") != FORMAT or db.pragma("application_id") != _APPLICATION_ID:
                 self._upgrade(db)
                 if self.keeps_copy:
-                    from hardwon.engine.store.copying import try_refresh
-
-                    try_refresh(self, db)
+                    try_refresh(self.home, db, in_a_hurry=self.is_in_a_hurry)
         except BaseException:
             db.close(True)
             raise
@@ -123,8 +99,6 @@ class Store:
         db.execute(f"PRAGMA application_id={_APPLICATION_ID}; PRAGMA user_version={FORMAT}; COMMIT")
 
     def _require_not_emptied(self, db: Database) -> None:
-        from hardwon.engine.store.copying import holds_own_work
-
         # In this order, since another process may be making a new store and its copy.
         has_copy = holds_own_work(self.home)
         with db:
@@ -170,9 +144,7 @@ def _shows_damage(error: BaseException) -> bool:
     """SQLite checks a page's structure but not its text, so damage within a value shows only when that is read."""
     if isinstance(error, apsw.SQLError):
         return "malformed JSON" in str(error) or "unsupported file format" in str(error)
-    # By name, since a hook does not import `json`.
-    is_not_json = type(error).__name__ == "JSONDecodeError"
-    return is_not_json or isinstance(error, apsw.CorruptError | apsw.NotADBError | UnicodeDecodeError)
+    return isinstance(error, apsw.CorruptError | apsw.NotADBError | UnicodeDecodeError | json.JSONDecodeError)
 
 
 def _too_new(home: Home, found: int) -> StoreError:
@@ -230,9 +202,6 @@ class _Transaction:
         if not (has_written and self.store.keeps_copy and has_uncopied_changes(self.db)):
             self.db.execute("COMMIT")
             return
-        # Few of a hook's calls get this far.
-        from hardwon.engine.store.copying import require_unbroken, try_refresh
-
         require_unbroken(self.store.home, self.db)
         self.db.execute("COMMIT")
-        try_refresh(self.store, self.db)
+        try_refresh(self.store.home, self.db, in_a_hurry=self.store.is_in_a_hurry)

@@ -1,10 +1,11 @@
 """Recognises a commit, patch or doc that was forgotten under another id, or masked by an expression."""
 
 from hardwon.engine.base.events import CAPTURED, Event
-from hardwon.engine.privacy.secrets import MASK
-from hardwon.engine.quick import digest, dumps
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.privacy.secrets.values import MASK
+from hardwon.engine.store.database import AMONG, Database, rows
 from hardwon.engine.store.event_format import COLUMNS, event_from_row
-from hardwon.engine.store.store import AMONG, Database, rows
 
 # Those that a project's history may have been named by, elsewhere or earlier.
 OTHER_SALTS = "SELECT salt FROM bundle_salts WHERE project = ?1 UNION SELECT salt FROM former_salts"
@@ -32,7 +33,7 @@ def is_history_forgotten(db: Database, event: Event) -> bool:
 def _any_buried(db: Database, ids: list[str]) -> bool:
     """The history of a project that was forgotten whole may be read again."""
     sql = f"SELECT 1 FROM tombstones WHERE id {AMONG} AND id NOT IN (SELECT id FROM local_tombstones)"
-    return bool(rows(db, sql, dumps(ids)))
+    return bool(rows(db, sql, to_json(ids)))
 
 
 def stored_but_forgotten(db: Database) -> set[str]:

@@ -8,11 +8,8 @@ from hardwon.engine.base.events import Event
 from hardwon.engine.diffs.placeholders import NOT_KEPT
 from hardwon.engine.privacy.mentions import words_of
 from hardwon.engine.privacy.quotations import quoted_texts
+from hardwon.engine.store.database import Database
 from hardwon.engine.store.event_format import COLUMNS, event_from_row
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.store.store import Database
 
 _RECENT_EVENTS = 2_000
 _MAX_PER_FILE = 100

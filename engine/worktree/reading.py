@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
-from hardwon.engine.projects.git import run_git
-from hardwon.engine.projects.place import read_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from hardwon.engine.git.place import read_file
+from hardwon.engine.git.runner import run_git
 
 _PATCH = ("-p", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
 _STATUS = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-uall", "--no-renames", "--ignore-submodules")

@@ -5,12 +5,9 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.base.events import now
+from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.withheld import UNREAD
-from hardwon.engine.worktree.keeping import committed_fingerprints
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.worktree.kept_text import committed_fingerprints
 
 
 def follow_rewording(gate: Gate, path: str, lines: list[str], stored_lines: list[str]) -> None:

@@ -6,21 +6,19 @@ Diffs are summed with ids in place of their lines. The text that a scanner reads
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable
 
 from hardwon.engine.base.events import now
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.shared_paths import is_published_note
 from hardwon.engine.diffs.hunks import invert, parse, render
+from hardwon.engine.diffs.make import make_diff
+from hardwon.engine.diffs.net import NetChange
+from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.secret_files import holds_secrets
 from hardwon.engine.privacy.spans import has_span
-from hardwon.engine.quick import digest
-from hardwon.engine.sharing.paths import is_published_note
+from hardwon.engine.worktree.reading import WorkingTree
 from hardwon.engine.worktree.snapshot import DirtyFile, Snapshot
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from hardwon.engine.privacy.gate import Gate
-    from hardwon.engine.worktree.reading import WorkingTree
 
 _MAX_DIRTY = 2_000
 _MAX_DIFFED = 100
@@ -238,12 +236,8 @@ class Scanner:
 def sum_diffs(diffs: list[str]) -> str:
     if len(diffs) < 2:
         return "".join(diffs)
-    from hardwon.engine.diffs.net import NetChange
-
     return NetChange(diffs).diff()
 
 
 def _as_new_file(text: str) -> str:
-    from hardwon.engine.diffs.make import make_diff
-
     return make_diff("", text) if len(text) < _MAX_FILE_DIFF else ""

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+import json
+from typing import Any
+
+from hardwon.engine.base.json_text import to_json
 from hardwon.engine.privacy.withheld import FINGERPRINT_LENGTH
-from hardwon.engine.quick import dumps, loads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.store.store import Database
+from hardwon.engine.store.database import Database
 
 
 class DirtyFile:
@@ -69,9 +67,9 @@ class Snapshot:
 
 def load_snapshot(db: Database, worktree: int) -> Snapshot | None:
     stored = db.execute("SELECT snapshot FROM trees WHERE worktree = ?", (worktree,)).get
-    return Snapshot.from_fields(loads(stored)) if stored else None
+    return Snapshot.from_fields(json.loads(stored)) if stored else None
 
 
 def save_snapshot(db: Database, worktree: int, snapshot: Snapshot) -> None:
     """Each worktree keeps only its latest."""
-    db.execute("INSERT OR REPLACE INTO trees VALUES (?, ?)", (worktree, dumps(snapshot.to_fields())))
+    db.execute("INSERT OR REPLACE INTO trees VALUES (?, ?)", (worktree, to_json(snapshot.to_fields())))

@@ -4,36 +4,30 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterator
 from itertools import islice
 
+from hardwon.engine.base.calls import Call, EditCall, Prompt, SessionEnd, SessionStart, ShellCall
+from hardwon.engine.base.durations import HOUR, MINUTE
+from hardwon.engine.base.errors import ConfigError, StoreError
 from hardwon.engine.base.events import Event, now
+from hardwon.engine.chains.edits import diff_of
 from hardwon.engine.diffs.hunks import parse
-from hardwon.engine.durations import HOUR, MINUTE
-from hardwon.engine.faults import ConfigError, StoreError
+from hardwon.engine.git.place import Place, locate, read_file
 from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
 from hardwon.engine.privacy.mentions import words_of
 from hardwon.engine.privacy.withheld import UNREAD
 from hardwon.engine.projects.identity import find_worktree
-from hardwon.engine.projects.place import Place, locate, read_file
 from hardwon.engine.shell.outcome import LOOKS_ONLY
 from hardwon.engine.shell.reduce import reduce_line
-from hardwon.engine.sources.calls import EditCall, Prompt, SessionEnd, SessionStart, ShellCall
-from hardwon.engine.sources.edits import diff_of
-from hardwon.engine.store.store import rows
-from hardwon.engine.worktree.keeping import reported_diff
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
+from hardwon.engine.worktree.kept_text import reported_diff
 from hardwon.engine.worktree.observed import Observed
 from hardwon.engine.worktree.reading import WorkingTree, added_lines
 from hardwon.engine.worktree.rewording import follow_rewording
 from hardwon.engine.worktree.scanner import Scanner
-from hardwon.engine.worktree.snapshot import load_snapshot, save_snapshot
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from hardwon.engine.sources.calls import Call
-    from hardwon.engine.store.store import Store
-    from hardwon.engine.worktree.snapshot import Snapshot
+from hardwon.engine.worktree.snapshot import Snapshot, load_snapshot, save_snapshot
 
 # For each second that the caller can spend: how many files outside git's sight are looked at, and lines listed.
 WALKED_FILES = 10_000

@@ -10,26 +10,25 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from typing import Any
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.home import Home
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home
+from hardwon.engine.base.text import SHORT_ID, counted
+from hardwon.engine.jobs.upkeep import catch_up
+from hardwon.engine.memories.lookup import Memory, find_memory, kind_of
+from hardwon.engine.memories.status import read_status, why_stopped
+from hardwon.engine.memories.usage import record_fetch, record_search
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.privacy.open_sessions import why_off_record
 from hardwon.engine.privacy.tags import without_frame_tags
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.failures import find_failures
-from hardwon.engine.reads.memories import Memory, find_memory, kind_of
-from hardwon.engine.reads.records import SHORT_ID
-from hardwon.engine.reads.status import read_status, why_stopped
-from hardwon.engine.reads.timeline import timeline
 from hardwon.engine.recall.task import task_brief
-from hardwon.engine.recall.usage import record_fetch, record_search
+from hardwon.engine.search.failures import find_failures
 from hardwon.engine.search.full_text import MAX_QUOTED, failure_text, full_text, timed_text
 from hardwon.engine.search.quoting import framed, hit_text
 from hardwon.engine.search.search import DEFAULT_BUDGET, search, similar_notes
+from hardwon.engine.search.timeline import timeline
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import counted
-from hardwon.engine.upkeep import catch_up
 from hardwon.hooks.mcp.tools import TOOLS
 from hardwon.hooks.mcp.work import answer_work
 

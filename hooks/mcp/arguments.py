@@ -5,8 +5,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.text import one_line
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import one_line
 from hardwon.hooks.mcp.tools import Schema, Tool
 
 

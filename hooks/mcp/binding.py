@@ -10,7 +10,7 @@ from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 from pydantic import ValidationError
 
-from hardwon.engine.projects.place import is_within
+from hardwon.engine.git.place import is_within
 
 _ROOTS = "roots"
 _PATIENCE_SECONDS = 5

@@ -8,10 +8,10 @@ from mcp import stdio_server, types
 from mcp.server import Server, ServerRequestContext
 
 from hardwon import __version__
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import one_line
 from hardwon.engine.clients.fields import table, text
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.markers import agent_session
-from hardwon.engine.text import one_line
+from hardwon.engine.clients.markers import agent_session
 from hardwon.hooks.mcp.arguments import read_arguments
 from hardwon.hooks.mcp.binding import Binding
 from hardwon.hooks.mcp.tools import INSTRUCTIONS, TOOLS, Tool

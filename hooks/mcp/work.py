@@ -3,18 +3,17 @@
 import os
 from typing import Any
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import SHORT_ID, shorten
 from hardwon.engine.goals import leases
-from hardwon.engine.goals.lists import Work
 from hardwon.engine.goals.planning import add_goal, add_work
 from hardwon.engine.goals.reading import find_work, list_goals
 from hardwon.engine.goals.wording import goal_text, work_line
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.records import SHORT_ID
+from hardwon.engine.memories.checklists import Work
 from hardwon.engine.search.full_text import MAX_QUOTED
 from hardwon.engine.search.quoting import framed
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import shorten
 
 # A client starts one server for each session.
 _SESSION = os.urandom(8).hex()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hardwon.engine.clients.claude.folders import config_folder
 from hardwon.engine.clients.claude.payloads import EVENTS
 from hardwon.engine.clients.registry import TITLES
-from hardwon.engine.projects.place import locate
+from hardwon.engine.git.place import locate
 from hardwon.hooks.setup import survey
 from hardwon.hooks.setup.hook_settings import HookSettings, hook_groups
 from hardwon.hooks.setup.json_file import BOM, UTF16_LE

@@ -1,6 +1,6 @@
 """The agent clients that setup can connect."""
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
 from hardwon.hooks.setup import claude, codex, gemini, kimi, pi
 from hardwon.hooks.setup.target import Target
 

@@ -7,7 +7,7 @@ from typing import Any
 from hardwon.engine.clients.codex.folders import config_folder
 from hardwon.engine.clients.codex.payloads import EVENTS
 from hardwon.engine.clients.registry import TITLES
-from hardwon.engine.projects.place import locate
+from hardwon.engine.git.place import locate
 from hardwon.hooks.setup import survey
 from hardwon.hooks.setup.codex_trust import approvals, displaces_others, is_project_trusted
 from hardwon.hooks.setup.hook_settings import Groups, HookSettings, hook_groups

@@ -6,7 +6,7 @@ import os
 import re
 from typing import Any, Literal
 
-from hardwon.engine.projects.place import locate
+from hardwon.engine.git.place import locate
 from hardwon.hooks.setup.hook_settings import HookSettings
 from hardwon.hooks.setup.survey import first_root, setting
 

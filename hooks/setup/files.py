@@ -5,7 +5,7 @@ import re
 import stat
 from contextlib import suppress
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
 
 # Unlike `splitlines`, it ends a line only where git and TOML do.
 LINE = re.compile(r"[^\n]*\n|[^\n]+")

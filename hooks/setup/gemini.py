@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hardwon.engine.clients.gemini.folders import config_folder
 from hardwon.engine.clients.gemini.payloads import EVENTS
 from hardwon.engine.clients.registry import TITLES
-from hardwon.engine.projects.place import locate
+from hardwon.engine.git.place import locate
 from hardwon.hooks.setup import survey
 from hardwon.hooks.setup.hook_settings import HookSettings, as_settings, hook_groups
 from hardwon.hooks.setup.json_file import COMMENT, JsonFile

@@ -5,10 +5,10 @@ import re
 import shutil
 from collections.abc import Iterator
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.projects.git import run_git
-from hardwon.engine.projects.place import is_within, locate
-from hardwon.engine.sources.git.program import output
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.git.place import is_within, locate
+from hardwon.engine.git.plumbing import output
+from hardwon.engine.git.runner import run_git
 from hardwon.hooks.setup import git_scripts as scripts
 from hardwon.hooks.setup.git_changes import adding, edit, is_active, removing, text_of
 from hardwon.hooks.setup.launcher import hook_command, is_runnable, program_of

@@ -3,8 +3,8 @@
 import os
 from dataclasses import dataclass
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.files import write_file
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.user_files import write_file
 from hardwon.hooks.setup import git_scripts as scripts
 from hardwon.hooks.setup.files import missing_folders, read_file
 from hardwon.hooks.setup.plan import Change

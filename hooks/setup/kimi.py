@@ -2,10 +2,10 @@
 
 import os
 
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.clients.kimi.folders import config_folder
 from hardwon.engine.clients.kimi.payloads import EVENTS
 from hardwon.engine.clients.registry import TITLES
-from hardwon.engine.faults import HardwonError
 from hardwon.hooks.setup import survey
 from hardwon.hooks.setup.launcher import TIMEOUT_SECONDS, hook_command, server_entry
 from hardwon.hooks.setup.plan import Plan

@@ -9,8 +9,8 @@ import sysconfig
 from pathlib import Path
 from typing import Any
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.home import Home
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home
 
 # Well past the hook's own deadline, so that a client never has to cut it short.
 TIMEOUT_SECONDS = 5

@@ -5,11 +5,11 @@ import os
 import re
 from pathlib import Path
 
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.clients.pi.folders import config_folder
 from hardwon.engine.clients.pi.payloads import EVENTS
 from hardwon.engine.clients.registry import TITLES
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.projects.place import locate
+from hardwon.engine.git.place import locate
 from hardwon.hooks.setup import survey
 from hardwon.hooks.setup.files import encoding_of, missing_folders, read_file
 from hardwon.hooks.setup.json_file import BOM, JsonFile

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import unified_diff
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.files import write_file
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.user_files import write_file
 from hardwon.hooks.setup.files import LINE, encoding_of, is_writable, read_file, remove_file
 from hardwon.hooks.setup.receipts import Receipt, drop_receipt, load_receipt, save_receipt
 

@@ -5,8 +5,8 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from hardwon.engine.home import Home, write_private
-from hardwon.engine.quick import digest
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.home import Home, write_private
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ import re
 import shlex
 import subprocess
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
 from hardwon.hooks.setup.launcher import hook_command
 
 MARK = "# added by hardwon setup"

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.home import Home
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home
 from hardwon.hooks.setup.files import LINE, encoding_of, missing_folders, read_file
 from hardwon.hooks.setup.launcher import home_of, is_runnable, program_of
 from hardwon.hooks.setup.plan import Change, Plan

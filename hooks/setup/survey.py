@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.home import Home
-from hardwon.engine.projects.git import run_git
-from hardwon.engine.projects.place import is_within, locate
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home
+from hardwon.engine.git.place import is_within, locate
+from hardwon.engine.git.runner import run_git
 from hardwon.hooks.setup.json_file import UTF16_BE, UTF16_LE, JsonFile
 from hardwon.hooks.setup.launcher import home_of, is_runnable, program_of
 from hardwon.hooks.setup.plan import Change, Plan

@@ -7,7 +7,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from hardwon.engine.text import one_line
+from hardwon.engine.base.text import one_line
 from hardwon.hooks.setup.files import encoding_of, missing_folders, read_file, refusal
 from hardwon.hooks.setup.json_file import UTF16_LE
 from hardwon.hooks.setup.launcher import is_server_entry, program_of

@@ -10,20 +10,22 @@ payload, is counted under `shell`. A live event shows that a hook works; an impo
 from __future__ import annotations
 
 import os
+import signal
 import sys
 import time
+from contextlib import suppress
 
-from hardwon.engine import quick
-from hardwon.engine.faults import ConfigError, StoreError
-from hardwon.engine.history.shells import SHELLS
-from hardwon.engine.home import is_switched_off, make_private_folder
-from hardwon.engine.markers import agent_marker
-from hardwon.engine.quick import signal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.engine.history.typed import TypedCall
-    from hardwon.engine.home import Home
+from hardwon.engine.base.errors import ConfigError, StoreError
+from hardwon.engine.base.home import Home, is_switched_off, make_private_folder
+from hardwon.engine.base.shells import SHELLS
+from hardwon.engine.capture.typed import record_typed
+from hardwon.engine.clients.markers import agent_marker
+from hardwon.engine.privacy.typed_lines import note_heard
+from hardwon.engine.shell.prompt_payloads import read_payload
+from hardwon.engine.shell.typed import TypedCall
+from hardwon.engine.store.spool import count_drop
+from hardwon.engine.store.store import Store
+from hardwon.hooks.off_record import withhold_changes
 
 _SCRIPTS = {"bash": "prompt.bash", "zsh": "prompt.zsh", "fish": "prompt.fish", "pwsh": "prompt.ps1"}
 _MAX_PAYLOAD = 4 << 20
@@ -41,8 +43,6 @@ def serve(home: Home, client: str) -> str | None:
         sys.stdout.buffer.flush()
         return None
     _leave_terminal()
-    from hardwon.engine.history.payloads import read_payload
-
     sent_at = _sent_at()
     data = sys.stdin.buffer.read(_MAX_PAYLOAD + 1)
     if len(data) > _MAX_PAYLOAD:
@@ -53,8 +53,6 @@ def serve(home: Home, client: str) -> str | None:
         return "a payload that no shell's hook wrote" if data.strip() else "an empty payload"
     # An agent's own hook has reported what its shell runs.
     if call is not None and not agent_marker(at_terminal=call.at_terminal) and (reason := _record(home, call)):
-        from hardwon.engine.store.spool import count_drop
-
         count_drop(home, call.origin.client, reason)
     return None
 
@@ -64,10 +62,9 @@ def _leave_terminal() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
-        try:
+        # It leads a group of its own already.
+        with suppress(OSError):
             os.setsid()
-        except OSError:
-            pass  # It leads a group of its own already.
 
 
 def _sent_at() -> int:
@@ -77,11 +74,7 @@ def _sent_at() -> int:
 
 
 def _record(home: Home, call: TypedCall) -> str | None:
-    from hardwon.engine.history.heard import note_heard
-
     if is_switched_off():
-        from hardwon.hooks.off_record import withhold_changes
-
         make_private_folder(home.data)
         note_heard(home, call)
         withhold_changes(home, [call])
@@ -89,11 +82,6 @@ def _record(home: Home, call: TypedCall) -> str | None:
     can_wait = hasattr(signal, "setitimer")
     if can_wait and sys.platform != "win32":
         signal.setitimer(signal.ITIMER_REAL, _DEADLINE_SECONDS)
-    quick.preload_apsw()
-    from hardwon.engine.history.record import record_typed
-    from hardwon.engine.store.store import Store
-
-    quick.use_pattern_cache(home.path("cache", "patterns"))
     store = Store(home, patience=_PATIENCE_SECONDS if can_wait else _PATIENCE_SECONDS / 10)
     try:
         record_typed(store, call)

@@ -1,5 +1,5 @@
 # Reports each command to Hardwon. The line in .bashrc has defined __hardwon, which runs the hook.
-# It sets no DEBUG trap and leaves the history's settings alone; engine/history/bash_entries.py has the rest.
+# It sets no DEBUG trap and leaves the history's settings alone; engine/shell/history/bash_entries.py has the rest.
 : "${__hardwon_session:=$$.$RANDOM$RANDOM}"
 # Where an expansion is wanted only for what it assigns, it is tucked into this one.
 __hardwon_null=/dev/null

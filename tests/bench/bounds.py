@@ -5,15 +5,16 @@ import sys
 import time
 from pathlib import Path
 
-from hardwon.engine.bounds import evict
-from hardwon.engine.bounds.plan import plan_eviction
-from hardwon.engine.bounds.sizes import MB, file_bytes, read_usage
-from hardwon.engine.durations import DAY
-from hardwon.engine.home import Home, write_private
+from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.home import Home, write_private
+from hardwon.engine.git.place import Place
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.projects.place import Place
-from hardwon.engine.search.index import index_new_events
-from hardwon.engine.store.store import Store, rows
+from hardwon.engine.retention import evict
+from hardwon.engine.retention.plan import plan_eviction
+from hardwon.engine.retention.sizes import MB, file_bytes, read_usage
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
+from hardwon.engine.store.word_index import index_new_events
 from tests.bench.measure import cost_of, require_throwaway_home
 from tests.bench.stores import fill
 from tests.support.isolation import BIN

@@ -10,10 +10,10 @@ import sys
 import time
 from pathlib import Path
 
+from hardwon.engine.base.calls import Origin, ShellCall
 from hardwon.engine.base.events import now
-from hardwon.engine.home import Home
-from hardwon.engine.sources.calls import Origin, ShellCall
-from hardwon.engine.sources.record import Recorder
+from hardwon.engine.base.home import Home
+from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.store.store import Store
 from tests.bench.measure import compile_source, require_throwaway_home
 from tests.bench.worlds import OLDEST, SIZES, world

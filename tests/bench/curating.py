@@ -6,12 +6,12 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.curator.curate import curate
-from hardwon.engine.home import Home, write_private
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.proposals import review_queue
-from hardwon.engine.sources.importing import import_paths
+from hardwon.engine.jobs.importing import import_paths
+from hardwon.engine.memories.proposals import review_queue
 from hardwon.engine.store.store import Store
 from tests.bench.measure import public_sessions, require_throwaway_home
 

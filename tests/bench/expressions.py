@@ -8,12 +8,12 @@ import string
 from dataclasses import dataclass
 from functools import cache
 
-from hardwon.engine import quick
+from hardwon.engine.base.patterns import pattern
 from tests.support.isolation import ROOT
 
 _METHODS = ("match", "fullmatch", "search", "finditer", "findall", "sub", "subn", "split")
 _LETTERS = "a1 A.-/:_\t\n\"'漢" + string.punctuation + string.ascii_letters + string.digits
-_PATTERNS = (re.Pattern, type(quick.pattern("")))
+_PATTERNS = (re.Pattern, type(pattern("")))
 
 
 @dataclass(frozen=True)

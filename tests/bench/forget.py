@@ -10,13 +10,13 @@ from pathlib import Path
 
 import apsw
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.home import Home
 from hardwon.engine.forget.pending import add_pending_rules, settle_rules
 from hardwon.engine.forget.selectors import Value
-from hardwon.engine.home import Home
+from hardwon.engine.jobs.sync import sync
 from hardwon.engine.privacy.rules import read_rules, rules_file
-from hardwon.engine.reads.caller import Caller
 from hardwon.engine.search.search import search
-from hardwon.engine.sources.sync import sync
 from hardwon.engine.store.store import Store
 from tests.bench.hooks import hook_cost, prepared_repository, shell_payload
 from tests.bench.measure import cost_of, median, require_throwaway_home

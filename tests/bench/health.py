@@ -4,9 +4,9 @@ import sys
 import time
 from datetime import UTC, datetime
 
+from hardwon.engine.access.caller import Caller
 from hardwon.engine.health.readonly import UntouchedStore
 from hardwon.engine.health.usage import read_usage
-from hardwon.engine.reads.caller import Caller
 from hardwon.hooks.doctor import examine
 from tests.bench.measure import compile_source, cost_of, median, require_throwaway_home
 from tests.bench.worlds import SIZES, world

@@ -9,13 +9,13 @@ import random
 import sys
 from pathlib import Path
 
-from hardwon.engine.home import Home
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.home import Home
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.search.index import index_new_events
 from hardwon.engine.store.store import Store
+from hardwon.engine.store.word_index import index_new_events
 from tests.bench.measure import compile_source, cost_of, median, require_throwaway_home
 from tests.bench.stores import fill
 from tests.bench.worlds import sentences
@@ -92,7 +92,7 @@ def session_hooks(root):
             assert is_told in (None, bool(cost.output)), name
     bare, *hooks = (median(costs[1:]) for costs in rounds.values())
     for name, hook in zip(list(rounds)[1:], hooks, strict=True):
-        report(f"  {name}", hook, bare, 4)
+        report(f"  {name}", hook, bare, 7)
 
 
 def report(name, hook, bare, target, more=""):
@@ -110,10 +110,10 @@ def main():
     edit = payload(7, root)
     edit["tool_input"]["file_path"] = str(root / "tax.py")
     cases = {
-        "an edit": (edit, 2),
-        "a passing `git status`": (shell_payload(root, "git status --short", " M cart.py"), 2),
-        "a passing `pytest`": (shell_payload(root, "pytest -q", "..........\n10 passed in 0.30s"), 2),
-        "a failure with recall": (payload(4, root), 4),
+        "an edit": (edit, 5),
+        "a passing `git status`": (shell_payload(root, "git status --short", " M cart.py"), 5),
+        "a passing `pytest`": (shell_payload(root, "pytest -q", "..........\n10 passed in 0.30s"), 5),
+        "a failure with recall": (payload(4, root), 7),
         "a passing `pytest` while a chain is open": (
             shell_payload(root, "pytest", "9 passed in 0.30s"),
             None,

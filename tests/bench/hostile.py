@@ -8,10 +8,10 @@ import signal
 import sys
 import time
 
-from hardwon.engine.errors import scan
-from hardwon.engine.errors.read import read_output
-from hardwon.engine.errors.streams import LINE_LIMIT
-from hardwon.engine.errors.table import READERS
+from hardwon.engine.toolchains import scan
+from hardwon.engine.toolchains.read import read_output
+from hardwon.engine.toolchains.streams import LINE_LIMIT
+from hardwon.engine.toolchains.table import READERS
 from tests.bench.expressions import Expression, expressions, fragments
 from tests.bench.measure import require_throwaway_home
 from tests.fuzz.samples import error_outputs
@@ -82,12 +82,14 @@ def reader_expressions():
     rows = [source for r in READERS for source in (r.failed, r.passed, r.started, r.names, *r.errors) if source]
     sources = dict.fromkeys([*(f"(?m)\\n(?:{source})" for source in rows), *scan._patterns])
     sources |= dict.fromkeys(reader.routine for reader in READERS if reader.routine)
-    return [Expression(f"engine.errors {s[:60]}", s, 0, "search" if s.startswith("(?m)") else "match") for s in sources]
+    return [
+        Expression(f"engine.toolchains {s[:60]}", s, 0, "search" if s.startswith("(?m)") else "match") for s in sources
+    ]
 
 
 def measure_expression(one):
     run, shapes = one.runner(), fragments(one.source, one.flags)
-    if not one.place.startswith("engine.errors"):
+    if not one.place.startswith("engine.toolchains"):
         return growth(run, shapes)
     # These see no line longer than the limit, so they get many lines of a quarter of it, and of all of it.
     lines = [shape for shape in shapes if "\n" in "".join(shape[1:])] if one.source.startswith("(?m)") else []

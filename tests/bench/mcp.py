@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-from hardwon.engine.home import Home
+from hardwon.engine.base.home import Home
 from hardwon.engine.store.store import Store
 from tests.bench.measure import require_throwaway_home
 from tests.bench.stores import fill

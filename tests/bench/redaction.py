@@ -7,11 +7,11 @@ import sys
 import time
 from collections import Counter
 
+from hardwon.engine.base.calls import EditCall, ShellCall, Turn
+from hardwon.engine.base.text import plain
 from hardwon.engine.clients.registry import transcript_format
 from hardwon.engine.privacy.secrets import redact
-from hardwon.engine.sources.calls import EditCall, ShellCall, Turn
-from hardwon.engine.sources.finding import transcripts_in
-from hardwon.engine.text import plain
+from hardwon.engine.sync.transcript_files import transcripts_in
 from tests.bench.measure import public_sessions, require_throwaway_home
 from tests.support.secrets import samples
 

@@ -11,27 +11,28 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean, median
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.calls import Compaction, Origin, SessionStart, ShellCall, Turn
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.home import Home, write_private
+from hardwon.engine.capture.entries import Scribe
+from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.clients.claude.tools import AGENT_TOOLS
 from hardwon.engine.clients.fields import instant, table, tables
 from hardwon.engine.clients.words import delegations, prompts
 from hardwon.engine.curator.curate import curate
-from hardwon.engine.home import Home, write_private
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.events import list_events
+from hardwon.engine.memories.notes import list_candidates
+from hardwon.engine.memories.recalls import recalls_after_events
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.review import accept
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.privacy.gate import MAX_COMMAND
-from hardwon.engine.privacy.secrets import MASK
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.reads.notes import list_candidates
-from hardwon.engine.reads.recalls import recalls_after_events
-from hardwon.engine.sources.calls import Compaction, Origin, SessionStart, ShellCall, Turn
-from hardwon.engine.sources.entries import Scribe
-from hardwon.engine.sources.finding import recognise
-from hardwon.engine.sources.record import Recorder
-from hardwon.engine.store.store import Store, rows
+from hardwon.engine.privacy.secrets.values import MASK
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
+from hardwon.engine.sync.transcript_files import recognise
 from tests.bench.curating import PROJECT
 from tests.bench.measure import public_sessions, require_throwaway_home
 from tests.support.recorded import read_calls

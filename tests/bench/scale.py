@@ -9,14 +9,14 @@ import sys
 import time
 from pathlib import Path
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.calls import ShellCall
 from hardwon.engine.base.events import now
-from hardwon.engine.home import Home
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.search.index import index_new_events
+from hardwon.engine.base.home import Home
+from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.search.search import search
-from hardwon.engine.sources.calls import ShellCall
-from hardwon.engine.sources.record import Recorder
 from hardwon.engine.store.store import Store
+from hardwon.engine.store.word_index import index_new_events
 from tests.bench.hooks import shell_payload
 from tests.bench.measure import compile_source, cost_of, median, require_throwaway_home
 from tests.bench.stores import session_calls

@@ -10,33 +10,34 @@ from itertools import product
 
 from hardwon.console.render.blocks import Output, Prose, no_highlight
 from hardwon.console.render.hunks import read_hunks
+from hardwon.engine.base.calls import Origin, ShellCall
+from hardwon.engine.base.config_parser import parse_config
+from hardwon.engine.base.drafts import Draft, missing_parts, split_text
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home, write_private
+from hardwon.engine.base.terms import expand, query_terms
+from hardwon.engine.base.text import plain
+from hardwon.engine.capture.entries import Scribe
 from hardwon.engine.clients.codex.patches import from_patch
 from hardwon.engine.clients.registry import CLIENTS, payload_format
 from hardwon.engine.clients.words import own_words
-from hardwon.engine.config.parse import parse_config
 from hardwon.engine.diffs.make import make_diff
 from hardwon.engine.diffs.presence import pieces
-from hardwon.engine.errors.read import read_output
-from hardwon.engine.errors.table import READERS
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.history.bash_entries import entry_that_ran
-from hardwon.engine.history.formats import read_lines
-from hardwon.engine.home import Home, write_private
-from hardwon.engine.notes.draft import Draft, missing_parts, split_text
+from hardwon.engine.git.place import Place, normalise_remote
+from hardwon.engine.memories.filters import Filter
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.secrets import MASK, redact
+from hardwon.engine.privacy.secrets import redact
+from hardwon.engine.privacy.secrets.values import MASK
 from hardwon.engine.privacy.spans import drop_spans
-from hardwon.engine.projects.place import Place, normalise_remote
-from hardwon.engine.reads.filters import Filter
-from hardwon.engine.search.terms import expand, query_terms
 from hardwon.engine.sharing import note_file
 from hardwon.engine.sharing.screen import Screen
+from hardwon.engine.shell.history.bash_entries import entry_that_ran
+from hardwon.engine.shell.history.formats import read_lines
 from hardwon.engine.shell.reduce import reduce_line
-from hardwon.engine.sources.calls import Origin, ShellCall
-from hardwon.engine.sources.documents import document_lines
-from hardwon.engine.sources.entries import Scribe
-from hardwon.engine.sources.sections import sections
-from hardwon.engine.text import plain
+from hardwon.engine.sync.json_documents import document_lines
+from hardwon.engine.sync.sections import sections
+from hardwon.engine.toolchains.read import read_output
+from hardwon.engine.toolchains.table import READERS
 from hardwon.hooks.setup import git_scripts, json_tree, toml_edit
 from hardwon.hooks.setup.launcher import program_of
 from tests.bench.expressions import literals, modules
@@ -109,11 +110,11 @@ def scanners():
         ),
         "error reading": _scanner(
             lambda text: read_output(text, root="/shop", failed=True),
-            "engine.errors.parsers",
+            "engine.toolchains.parsers",
             ("", "a" * 990 + "\n"),
             more=[*report_lines, *(needle for reader in READERS for needle in reader.needles)],
         ),
-        "terminal text": _scanner(plain, "engine.text", more=["\x1b[", "\x1b]"]),
+        "terminal text": _scanner(plain, "engine.base.text", more=["\x1b[", "\x1b]"]),
         "redaction": _scanner(redact, "-", *secrets, more=settings),
         "redaction of output": _scanner(
             lambda text: redact(text, command="kubectl get secret db"),
@@ -151,7 +152,7 @@ def scanners():
         **{
             f"{shell} history": _scanner(
                 lambda text, shell=shell: list(read_lines(shell, text.split("\n"), Counter())),
-                "engine.history.formats",
+                "engine.shell.history.formats",
                 ("", "<<a\n"),
             )
             for shell in ("bash", "zsh", "fish", "pwsh")
@@ -163,18 +164,18 @@ def scanners():
             "-",
             ("", "a;", "b;"),
         ),
-        "sections": _scanner(lambda text: list(sections("a.md", text)), "engine.sources.sections", ("", "`")),
+        "sections": _scanner(lambda text: list(sections("a.md", text)), "engine.sync.sections", ("", "`")),
         "note files": _scanner(
             lambda text: note_file.parse(text.encode(), "0" * 16), "engine.sharing.front_matter", ("", "```a\n")
         ),
         "front matter": _scanner(
             lambda text: note_file.parse(f"---\n{text}\n---\n".encode(), ""), "-", more=[*"[{-?&*", "a: b", "- a"]
         ),
-        "lessons": _scanner(lambda text: missing_parts(Draft(*split_text(text))), "engine.notes.draft"),
+        "lessons": _scanner(lambda text: missing_parts(Draft(*split_text(text))), "engine.base.drafts"),
         "queries": _scanner(
             lambda text: (expand(text), query_terms(text), Filter.parse(text)), "-", more=[*'aA漢"!1', "aB"]
         ),
-        "remotes": _scanner(normalise_remote, "engine.projects.place", opening="https://"),
+        "remotes": _scanner(normalise_remote, "engine.git.place", opening="https://"),
         "configuration": _scanner(
             lambda text: parse_config(f"{text[:-1]}a = 1".encode(), "", in_repository=True),
             "-",

@@ -10,15 +10,15 @@ from pathlib import Path
 
 import numpy
 
+from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.events import Event, now
-from hardwon.engine.home import Home, write_private
-from hardwon.engine.models.embedders import load_embedder
-from hardwon.engine.models.vectors import enter_space, put_vector
+from hardwon.engine.base.home import Home, write_private
+from hardwon.engine.embeddings.loading import load_embedder
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.reads.caller import Caller
 from hardwon.engine.search.search import search
 from hardwon.engine.store.events import insert_event
 from hardwon.engine.store.store import Store
+from hardwon.engine.store.vectors import enter_space, put_vector
 from tests.bench.measure import cost_of, median, require_throwaway_home
 from tests.bench.worlds import sentences
 from tests.support.isolation import BIN, DATA

@@ -7,10 +7,10 @@ import subprocess
 import time
 from pathlib import Path
 
-from hardwon.engine.home import Home
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.home import Home
 from hardwon.engine.notes.write import add_note, edit_note
-from hardwon.engine.reads.caller import Caller
 from hardwon.engine.store.store import Store
 from tests.bench.measure import cost_of, median, require_throwaway_home
 from tests.engine.sharing.machines import SHOP, Hub

@@ -7,9 +7,9 @@ import time
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from hardwon.engine.home import Home
+from hardwon.engine.base.home import Home
+from hardwon.engine.jobs.upkeep import catch_up
 from hardwon.engine.store.store import Store
-from hardwon.engine.upkeep import catch_up
 from tests.bench.measure import require_throwaway_home
 from tests.real.shells import NAMES, Shell, configure, wait_for_writers
 from tests.support.repos import Repo

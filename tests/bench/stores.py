@@ -2,11 +2,11 @@
 
 import random
 
+from hardwon.engine.base.calls import EditCall, Origin, ShellCall
 from hardwon.engine.base.events import now
+from hardwon.engine.capture.entries import Scribe
 from hardwon.engine.chains.rebuild import rebuild_chains
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.sources.calls import EditCall, Origin, ShellCall
-from hardwon.engine.sources.entries import Scribe
 from hardwon.engine.store.events import insert_event
 
 _WORDS = "cart tax order invoice refund stock price coupon ledger parcel basket account session export".split()

@@ -11,11 +11,12 @@ import time
 import numpy
 
 from hardwon.engine.base.events import Event
-from hardwon.engine.home import Home
-from hardwon.engine.models.extension import has_extension
-from hardwon.engine.models.vectors import enter_space, nearest, similarities
+from hardwon.engine.base.home import Home
+from hardwon.engine.embeddings.nearest import nearest, similarities
 from hardwon.engine.store.events import insert_event
 from hardwon.engine.store.store import Store
+from hardwon.engine.store.vector_extension import has_extension
+from hardwon.engine.store.vectors import enter_space
 from tests.bench.measure import require_throwaway_home
 
 OWN, K, DIMENSION, SPACE = 100_000, 50, 384, "random"

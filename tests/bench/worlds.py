@@ -16,20 +16,21 @@ from pathlib import Path
 
 import numpy
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.calls import Origin, ShellCall
+from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.events import ChangeDetail, Event, now
+from hardwon.engine.base.home import Home, write_private
+from hardwon.engine.capture.entries import Scribe
 from hardwon.engine.chains.rebuild import rebuild_chains
-from hardwon.engine.home import Home, write_private
-from hardwon.engine.models.embedders import load_embedder
-from hardwon.engine.models.vectors import IS_EMBEDDED, NOTES_PARTITION, enter_space, put_vector
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.embeddings.loading import load_embedder
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.search.index import index_new_events
-from hardwon.engine.sources.calls import Origin, ShellCall
-from hardwon.engine.sources.entries import Scribe
+from hardwon.engine.store.database import FORMAT, rows
 from hardwon.engine.store.events import insert_event
-from hardwon.engine.store.store import FORMAT, Store, rows
+from hardwon.engine.store.store import Store
+from hardwon.engine.store.vectors import IS_EMBEDDED, NOTES_PARTITION, enter_space, put_vector
+from hardwon.engine.store.word_index import index_new_events
 from tests.bench.stores import session_calls
 from tests.support.agent import Agent
 from tests.support.cart import solve

@@ -7,9 +7,9 @@ import pytest
 from pytest_textual_snapshot import SVGImageExtension
 
 from hardwon.console import throttle
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.memories.notes import find_note
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.reads.notes import find_note
 from tests.console.driver import running
 from tests.support.isolation import ROOT
 

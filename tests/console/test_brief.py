@@ -1,7 +1,7 @@
 """The next session's brief, and the briefs that were given."""
 
+from hardwon.engine.capture.pausing import pause
 from hardwon.engine.notes.manage import change_notes
-from hardwon.engine.privacy.switches import pause
 from hardwon.engine.recall.brief import session_brief
 from tests.support.sessions import say, start
 

@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from hardwon.engine.demo import sample_store
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.records import STATUSES
-from hardwon.engine.reads.status import last_live_by_client, read_status
+from hardwon.engine.jobs.demo import sample_store
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.records import STATUSES
+from hardwon.engine.memories.status import last_live_by_client, read_status
 from tests.console.terminal import Terminal
 from tests.support.isolation import BIN
 

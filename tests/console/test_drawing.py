@@ -7,7 +7,7 @@ from hardwon.console.render.diff import Diff
 from hardwon.console.render.export import fenced
 from hardwon.console.render.hunks import first_changed_line, read_hunks
 from hardwon.console.render.text import printable, shorten_middle
-from hardwon.engine.reads.records import FileChange
+from hardwon.engine.memories.records import FileChange
 
 AWKWARD = st.lists(
     st.sampled_from([*"ab +-\\\n\t\r\x1b\x00\x9b\u202e\u2028\ud800漢é[]/", "@@ -1 +1 @@", "long" * 20]),

@@ -9,9 +9,9 @@ import pytest
 from hardwon.console import monitor
 from hardwon.console.context import EXPLORE_SAMPLE
 from hardwon.console.dialogs import model
-from hardwon.engine.config.settings import load_settings
-from hardwon.engine.models.builtin import is_fetched
-from hardwon.engine.sources.sync import sync
+from hardwon.engine.base.settings import load_settings
+from hardwon.engine.embeddings.builtin import is_fetched
+from hardwon.engine.jobs.sync import sync
 from hardwon.hooks.setup import survey
 from hardwon.hooks.setup.clients import is_connected
 from tests.support.isolation import ROOT

@@ -9,11 +9,11 @@ from textual.strip import Strip
 
 from hardwon.console.actions import VIEWS
 from hardwon.console.render.blocks import Document
-from hardwon.engine.privacy.switches import paused_for
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.reads.notes import list_notes
-from hardwon.engine.reads.records import ChainRecord, EventRecord, NoteRecord
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.events import list_events
+from hardwon.engine.memories.notes import list_notes
+from hardwon.engine.memories.records import ChainRecord, EventRecord, NoteRecord
+from hardwon.engine.memories.status import paused_for
 from tests.support.isolation import BIN
 
 SECRET = "zanzibar"

@@ -10,8 +10,8 @@ import pytest
 from hardwon.console import monitor
 from hardwon.engine.health import storage
 from hardwon.engine.health.usage import read_usage
-from hardwon.engine.search.index import index_new_events
 from hardwon.engine.search.quoting import tokens
+from hardwon.engine.store.word_index import index_new_events
 from tests.support.agent import HOUR, Agent
 from tests.support.cart import TEST, solve
 from tests.support.cli import ask

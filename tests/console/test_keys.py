@@ -5,9 +5,9 @@ from textual import events
 
 from hardwon.console.actions import ACTIONS, VIEWS
 from hardwon.console.app import ConsoleApp
-from hardwon.engine.faults import ConfigError
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.goals.planning import add_goal
-from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note
 from tests.console.driver import configure
 from tests.console.key_table import MANUAL, with_key_table

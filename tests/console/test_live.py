@@ -4,10 +4,10 @@ import shutil
 import apsw
 from textual import events
 
+from hardwon.engine.base.calls import Origin, ShellCall
+from hardwon.engine.base.errors import StoreBusyError
 from hardwon.engine.base.events import now
-from hardwon.engine.faults import StoreBusyError
-from hardwon.engine.sources.calls import Origin, ShellCall
-from hardwon.engine.sources.record import Recorder
+from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.store.spool import count_drop
 from tests.support.agent import Agent
 from tests.support.repos import Repo

@@ -1,8 +1,8 @@
 import pytest
 
-from hardwon.engine.faults import StoreError
-from hardwon.engine.reads.filters import Filter, FilterError
-from hardwon.engine.reads.live import FIRST, LAST, chains_page, count_chains, count_live, interruptible, live_page
+from hardwon.engine.base.errors import StoreError
+from hardwon.engine.memories.filters import Filter, FilterError
+from hardwon.engine.memories.live import FIRST, LAST, chains_page, count_chains, count_live, interruptible, live_page
 from hardwon.engine.store.spool import count_drop
 
 

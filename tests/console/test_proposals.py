@@ -2,10 +2,10 @@
 
 import pytest
 
+from hardwon.engine.base.drafts import Draft
 from hardwon.engine.curator.consolidate import consolidate
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.memories.usage import record_fetch
 from hardwon.engine.notes.write import edit_note
-from hardwon.engine.recall.usage import record_fetch
 from tests.support.curating import pass_sessions
 
 

@@ -1,9 +1,9 @@
-from hardwon.engine.demo import sample_store
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.reads.filters import Filter
-from hardwon.engine.reads.live import LAST, live_page
-from hardwon.engine.reads.notes import list_notes
+from hardwon.engine.jobs.demo import sample_store
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.events import list_events
+from hardwon.engine.memories.filters import Filter
+from hardwon.engine.memories.live import LAST, live_page
+from hardwon.engine.memories.notes import list_notes
 from tests.console.driver import running
 
 

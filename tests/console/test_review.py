@@ -4,12 +4,12 @@ import time
 import pytest
 
 from hardwon.console.views import review
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.memories.chains import list_chains
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.review import reject
 from hardwon.engine.notes.write import add_note, edit_note
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import list_chains
 from tests.console.driver import configure
 from tests.console.terminal import Terminal
 from tests.support.isolation import BIN

@@ -4,12 +4,12 @@ import threading
 import pytest
 
 from hardwon.console.views import search as search_view
-from hardwon.engine.models import embedders
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.notes import list_notes
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.embeddings import loading
+from hardwon.engine.jobs.sync import sync
+from hardwon.engine.memories.notes import list_notes
 from hardwon.engine.search.quoting import framed
 from hardwon.engine.search.search import search
-from hardwon.engine.sources.sync import sync
 from tests.console.driver import running
 from tests.support.model import install_model
 from tests.support.repos import Repo
@@ -87,7 +87,7 @@ async def test_a_commit_opens_with_its_patches_and_names_its_project(agent, repo
 
 async def test_words_answer_while_the_model_loads_and_it_loads_only_for_search(console, notes, monkeypatch):
     asked, loaded = threading.Event(), threading.Event()
-    monkeypatch.setattr(embedders, "load_embedder", lambda home: (asked.set(), loaded.wait(20), None)[-1])
+    monkeypatch.setattr(loading, "load_embedder", lambda home: (asked.set(), loaded.wait(20), None)[-1])
     async with console() as ui:
         await ui.press("2", "3", "4")
         assert not asked.is_set()

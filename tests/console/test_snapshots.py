@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 import pytest
 
 from hardwon.console.app import ConsoleApp
-from hardwon.engine.demo import sample_store
+from hardwon.engine.jobs.demo import sample_store
 from hardwon.hooks.setup.claude import plan_claude
 from hardwon.hooks.setup.plan import apply_plan
 from tests.console.driver import Driver, configure

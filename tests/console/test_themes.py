@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from hardwon.console.glyphs import needs_ascii
-from hardwon.engine.config.save import save_setting
-from hardwon.engine.config.settings import load_settings
-from hardwon.engine.faults import ConfigError
-from hardwon.engine.home import Home
+from hardwon.engine.base.config_writer import save_setting
+from hardwon.engine.base.errors import ConfigError
+from hardwon.engine.base.home import Home
+from hardwon.engine.base.settings import load_settings
 from hardwon.themes.palette import BUILT_IN, built_in, load_palette
 from tests.console.driver import configure
 

@@ -8,7 +8,7 @@ import sys
 from datetime import UTC, datetime
 from unittest.mock import patch
 
-from hardwon.engine.home import Home, write_private
+from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.store.store import Store
 from tests.contract.world import DENIED, FORGOTTEN, MASKED, failure
 from tests.support.agent import Agent

@@ -5,7 +5,7 @@ from unittest.mock import patch
 import click
 
 from hardwon.console.cli.main import hardwon
-from hardwon.engine.config.settings import DEFAULTS
+from hardwon.engine.base.config_parser import DEFAULTS
 from hardwon.hooks.mcp.tools import TOOLS
 from tests.support.cli import ask
 

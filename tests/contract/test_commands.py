@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from hardwon.engine.home import Home
+from hardwon.engine.base.home import Home
 from hardwon.engine.store.store import Store
 from tests.console.terminal import Terminal
 from tests.contract.surface import commands

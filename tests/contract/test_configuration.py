@@ -2,8 +2,8 @@
 
 import pytest
 
-from hardwon.engine.config.settings import load_settings
-from hardwon.engine.home import Home, write_private
+from hardwon.engine.base.home import Home, write_private
+from hardwon.engine.base.settings import load_settings
 from tests.support.cli import ask, refusal
 
 PERSONAL = """

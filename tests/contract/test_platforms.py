@@ -10,11 +10,13 @@ from unittest.mock import DEFAULT, Mock
 import pytest
 
 from hardwon.console import editors
-from hardwon.engine import home
-from hardwon.engine.config.settings import DEFAULTS
-from hardwon.engine.errors import judge, scan, steady
-from hardwon.engine.errors.read import read_output
+from hardwon.engine.base import home
+from hardwon.engine.base.config_parser import DEFAULTS
 from hardwon.engine.privacy import policy
+from hardwon.engine.toolchains import normalising as steady
+from hardwon.engine.toolchains import scan
+from hardwon.engine.toolchains import verdicts as judge
+from hardwon.engine.toolchains.read import read_output
 from hardwon.hooks.setup import launcher
 from tests.support.agent import Agent
 from tests.support.cart import BROKEN, FIXED, TEST, solve

@@ -8,9 +8,10 @@ import time
 
 import pytest
 
-from hardwon.engine.home import Home
+from hardwon.engine.base.home import Home
+from hardwon.engine.store.database import FORMAT
 from hardwon.engine.store.migrations import MIGRATIONS
-from hardwon.engine.store.store import FORMAT, Store
+from hardwon.engine.store.store import Store
 from tests.contract.world import DENIED, FORGOTTEN, MADE_IN, MASKED, PARAPHRASE, RELEASES, hits, memories, recall
 from tests.support.agent import Agent, Clock
 from tests.support.cli import ask, refusal, run

@@ -5,8 +5,8 @@ import pytest
 
 import hardwon
 from hardwon.console.cli.status import status_command
-from hardwon.engine.moving import bundle
-from hardwon.engine.store.store import FORMAT
+from hardwon.engine.store.database import FORMAT
+from hardwon.engine.transfer import bundle
 from tests.contract.surface import demands, missing, shapes, surface
 from tests.contract.world import RELEASES
 from tests.support.isolation import ROOT

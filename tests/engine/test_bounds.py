@@ -4,17 +4,17 @@ import time
 
 import pytest
 
-from hardwon.engine.bounds import clock, evict, plan
-from hardwon.engine.bounds.sizes import MB, file_bytes, read_usage
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.home import write_private
 from hardwon.engine.chains.rebuild import rebuild_chains
-from hardwon.engine.durations import DAY
-from hardwon.engine.home import write_private
-from hardwon.engine.models.vectors import enter_space, put_vector
-from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.search.index import index_new_events
+from hardwon.engine.retention import clock, evict, plan
+from hardwon.engine.retention.sizes import MB, file_bytes, read_usage
 from hardwon.engine.store import events
-from hardwon.engine.store.store import rows
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.vectors import enter_space, put_vector
+from hardwon.engine.store.word_index import index_new_events
 from tests.bench.stores import fill
 from tests.support.agent import Agent
 from tests.support.cart import BROKEN, FIXED, TEST, solve

@@ -4,18 +4,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from hardwon.engine.base.home import write_private
+from hardwon.engine.capture.pausing import pause, resume
 from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.forget.choosing import by_ids, by_session
 from hardwon.engine.forget.erase import erase
 from hardwon.engine.forget.plan import make_plan
 from hardwon.engine.forget.selectors import Value
-from hardwon.engine.home import write_private
+from hardwon.engine.memories.chains import chain_history, list_chains
+from hardwon.engine.memories.events import list_events
+from hardwon.engine.memories.status import read_status
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.rejecting import reject_memory
-from hardwon.engine.privacy.switches import pause, resume
-from hardwon.engine.reads.chains import chain_history, list_chains
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.reads.status import read_status
 from hardwon.engine.recall.brief import session_brief
 from tests.support.agent import HOUR
 from tests.support.disk import on_disk

@@ -4,8 +4,8 @@ import pytest
 
 from hardwon.engine.chains.checking import check_fixes
 from hardwon.engine.chains.rebuild import rebuild_chains
-from hardwon.engine.reads.chains import chain_history, list_chains
-from hardwon.engine.reads.events import list_events
+from hardwon.engine.memories.chains import chain_history, list_chains
+from hardwon.engine.memories.events import list_events
 from tests.support.agent import HOUR
 from tests.support.cart import BROKEN, FIXED, TEST, solve
 

@@ -5,15 +5,15 @@ import sys
 
 import pytest
 
-from hardwon.engine.home import write_private
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.home import write_private
+from hardwon.engine.git.place import Place
+from hardwon.engine.jobs.sync import sync
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.events import list_events
+from hardwon.engine.memories.notes import list_notes
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.projects.place import Place
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.reads.notes import list_notes
-from hardwon.engine.sources.sync import sync
 from tests.support.cart import TEST
 from tests.support.cli import ask, run
 from tests.support.disk import on_disk

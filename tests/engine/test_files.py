@@ -1,8 +1,8 @@
 import os
 
-from hardwon.engine.config.save import save_setting
-from hardwon.engine.files import replace_file
-from hardwon.engine.home import Home
+from hardwon.engine.base.config_writer import save_setting
+from hardwon.engine.base.home import Home
+from hardwon.engine.base.user_files import replace_file
 
 
 def test_saving_a_setting_keeps_a_hard_link_to_the_dotfiles(tmp_path):

@@ -11,32 +11,32 @@ from pathlib import Path
 
 import pytest
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import Event
+from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.chains.rebuild import rebuild_chains
-from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget import rulebook
 from hardwon.engine.forget.choosing import by_ids, by_origin, by_session
 from hardwon.engine.forget.erase import PlanChangedError, erase
 from hardwon.engine.forget.plan import make_plan
 from hardwon.engine.forget.preview import preview
 from hardwon.engine.forget.selectors import Expression, Scrub, Value
-from hardwon.engine.home import Home, write_private
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.jobs.importing import import_paths
+from hardwon.engine.jobs.sync import sync
+from hardwon.engine.jobs.upkeep import catch_up
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.events import list_events
+from hardwon.engine.memories.notes import find_note, list_notes
+from hardwon.engine.memories.status import read_status
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.privacy import gate
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.reads.notes import find_note, list_notes
-from hardwon.engine.reads.status import read_status
 from hardwon.engine.search.search import search
-from hardwon.engine.sources.importing import import_paths
-from hardwon.engine.sources.sync import sync
 from hardwon.engine.store.events import insert_event
 from hardwon.engine.store.store import Store
-from hardwon.engine.upkeep import catch_up
 from tests.support.agent import Agent
 from tests.support.cart import BROKEN, FIXED, TEST, solve
 from tests.support.disk import on_disk
@@ -282,8 +282,8 @@ import os, sys
 from hardwon.engine.forget import erase, purge, rulebook
 from hardwon.engine.forget.plan import make_plan
 from hardwon.engine.forget.selectors import Value
-from hardwon.engine.home import Home
-from hardwon.engine.reads.caller import Caller
+from hardwon.engine.base.home import Home
+from hardwon.engine.access.caller import Caller
 from hardwon.engine.store.store import Store
 
 module, name = sys.argv[1].split(".")

@@ -11,16 +11,16 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import write_private
 from hardwon.engine.forget import rulebook
 from hardwon.engine.forget.erase import erase
 from hardwon.engine.forget.plan import make_plan
 from hardwon.engine.forget.selectors import Scrub, Value
-from hardwon.engine.home import write_private
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.memories.events import list_events
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.privacy.rules import Rules, read_rules
-from hardwon.engine.reads.events import list_events
 from tests.support.disk import on_disk
 
 VALUES = ("dana.whit@acme-corp.example", "José Müller-Ortiz", 'Tr0ub/4&d"or+9x', "k\\n%41&lt;😀?>~", "김철수")

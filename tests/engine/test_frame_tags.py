@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import plain
+from hardwon.engine.memories.notes import find_note
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.privacy.tags import without_frame_tags
-from hardwon.engine.reads.notes import find_note
-from hardwon.engine.text import plain
 from tests.support.cart import BROKEN, FIXED
 from tests.support.cli import run
 

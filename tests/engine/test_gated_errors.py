@@ -2,10 +2,10 @@
 
 import pytest
 
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.events import list_events
 from hardwon.engine.privacy.secret_files import SecretFileUse, holds_secrets
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.reads.failures import find_failures
+from hardwon.engine.search.failures import find_failures
 from tests.support.cart import BROKEN, FIXED, TEST
 from tests.support.disk import on_disk
 

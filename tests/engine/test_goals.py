@@ -4,20 +4,21 @@ import subprocess
 
 import pytest
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import now
-from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.choosing import by_ids
 from hardwon.engine.forget.erase import erase
 from hardwon.engine.forget.plan import make_plan
 from hardwon.engine.forget.selectors import Value
-from hardwon.engine.goals import leases, lists
+from hardwon.engine.goals import leases
 from hardwon.engine.goals.leases import Holder, claim, finish, release
-from hardwon.engine.goals.outline import open_goals
 from hardwon.engine.goals.planning import add_goal, add_work, remove_work, rename_work
 from hardwon.engine.goals.reading import find_work, list_goals
+from hardwon.engine.memories import checklists as lists
+from hardwon.engine.memories.goal_outlines import open_goals
+from hardwon.engine.memories.notes import list_candidates
 from hardwon.engine.notes.review import accept
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.notes import list_candidates
 from tests.console.driver import configure
 from tests.support.cli import ask, refusal, run
 from tests.support.disk import on_disk

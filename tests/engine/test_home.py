@@ -4,7 +4,7 @@ import stat
 import platformdirs
 import pytest
 
-from hardwon.engine.home import Home, write_private
+from hardwon.engine.base.home import Home, write_private
 
 
 @pytest.mark.parametrize("variables", [{}, {"XDG_DATA_HOME": "/d"}, {"XDG_CONFIG_HOME": "/c"}])

@@ -1,8 +1,8 @@
 import pytest
 
-from hardwon.engine.home import write_private
-from hardwon.engine.models.vectors import enter_space, put_vector
-from hardwon.engine.store.store import rows
+from hardwon.engine.base.home import write_private
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.vectors import enter_space, put_vector
 from tests.support.cart import FIXED, TEST, solve
 from tests.support.cli import ask, refusal, run
 from tests.support.disk import on_disk

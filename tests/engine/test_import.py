@@ -4,13 +4,13 @@ from collections import Counter
 
 import pytest
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.chains.checking import check_fixes
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.sources.importing import import_paths
-from hardwon.engine.sources.sync import sync
+from hardwon.engine.jobs.importing import import_paths
+from hardwon.engine.jobs.sync import sync
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.events import list_events
 from tests.support.agent import run_hook
 from tests.support.cart import TEST
 from tests.support.recorded import payload, transcript

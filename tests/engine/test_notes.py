@@ -9,27 +9,27 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft, split_text
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import now
+from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.chains.rebuild import rebuild_chains
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.home import Home, write_private
+from hardwon.engine.jobs.sync import sync
+from hardwon.engine.memories.audit import list_audit
+from hardwon.engine.memories.chains import chain_history, list_chains
+from hardwon.engine.memories.events import list_events
+from hardwon.engine.memories.lookup import find_memory
+from hardwon.engine.memories.notes import draft_of, find_note, list_candidates, list_notes, note_history
 from hardwon.engine.notes import upkeep, write
-from hardwon.engine.notes.draft import Draft, split_text
 from hardwon.engine.notes.form import from_form, to_form
 from hardwon.engine.notes.lessons import draft_lesson
 from hardwon.engine.notes.manage import change_notes, link_notes
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.review import accept, accept_edited, mark_shown, reject, undo_decision
 from hardwon.engine.notes.write import add_note, edit_note
-from hardwon.engine.reads.audit import list_audit
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import chain_history, list_chains
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.reads.links import link_tree
-from hardwon.engine.reads.memories import find_memory
-from hardwon.engine.reads.notes import draft_of, find_note, list_candidates, list_notes, note_history
+from hardwon.engine.search.links import link_tree
 from hardwon.engine.search.search import search, similar_notes
-from hardwon.engine.sources.sync import sync
 from hardwon.engine.store.store import Store
 from tests.support.cart import TEST, solve
 from tests.support.disk import on_disk

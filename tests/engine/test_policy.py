@@ -4,19 +4,19 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hardwon.engine.faults import ConfigError, HardwonError
-from hardwon.engine.home import write_private
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import ConfigError, HardwonError
+from hardwon.engine.base.home import write_private
+from hardwon.engine.capture.pausing import pause, resume
+from hardwon.engine.jobs.importing import import_paths
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.events import list_events
+from hardwon.engine.memories.notes import list_notes
+from hardwon.engine.memories.status import list_drops, read_status, why_stopped
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.privacy.policy import Policy
-from hardwon.engine.privacy.switches import pause, resume
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.reads.notes import list_notes
-from hardwon.engine.reads.status import list_drops, read_status, why_stopped
 from hardwon.engine.search.search import search
-from hardwon.engine.sources.importing import import_paths
 from tests.support.agent import Agent, run_hook
 from tests.support.cart import BROKEN, FIXED, TEST, solve
 from tests.support.disk import on_disk

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from hardwon.engine.precheck.review import review_staged
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import list_chains
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.recall.precheck.review import review_staged
 from tests.support.agent import HOUR, Agent, Clock
 from tests.support.cart import BROKEN, FIXED, TEST, solve
 from tests.support.cli import ask, refusal, run

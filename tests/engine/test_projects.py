@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.git.place import locate, normalise_remote
+from hardwon.engine.memories.events import list_events
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.projects.place import locate, normalise_remote
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.events import list_events
 from tests.support.repos import Repo
 
 

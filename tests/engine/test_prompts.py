@@ -2,10 +2,10 @@
 
 import pytest
 
-from hardwon.engine.home import write_private
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.home import write_private
+from hardwon.engine.memories.usage import record_fetch, record_search, usage_of
 from hardwon.engine.notes.manage import change_notes
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.recall.usage import record_fetch, record_search, usage_of
 from tests.support.repos import Repo
 from tests.support.sessions import compact, delegate, note, say, start
 

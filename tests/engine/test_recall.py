@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.engine.reads.chains import chain_history, list_chains
-from hardwon.engine.reads.events import list_events
+from hardwon.engine.memories.chains import chain_history, list_chains
+from hardwon.engine.memories.events import list_events
 from tests.support.agent import HOUR, Agent
 from tests.support.cart import BROKEN, FIXED, TEST, solve
 from tests.support.repos import Repo

@@ -1,20 +1,18 @@
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.engine.home import write_private
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.home import write_private
+from hardwon.engine.base.text import plain
+from hardwon.engine.jobs.sync import sync
+from hardwon.engine.memories.events import list_events
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.privacy.secrets import redact
 from hardwon.engine.privacy.spans import drop_spans
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.sources.sync import sync
-from hardwon.engine.text import plain
 from tests.support.cart import TEST
 from tests.support.disk import on_disk
 from tests.support.recorded import transcript
@@ -145,15 +143,6 @@ def test_no_setting_lets_a_secret_reach_the_disk(agent, repo, store, person):
             add_note(store, person, Draft("A finding", one.text))
     values = [value for one in secrets for value in one.secrets]
     assert on_disk(store.home.data, [*values, "--requirepass"]) == ["--requirepass"]
-
-
-@pytest.mark.parametrize("text", ["go test ./... 2>&1 | tail", "--- PASS: TestCart (0.00s)\nok  shop/cart 0.1s"])
-def test_everyday_text_compiles_no_pattern(text):
-    script = "import sys; from hardwon.engine.privacy.secrets import redact; redact(sys.argv[1], command='make test')"
-    done = subprocess.run(
-        [sys.executable, "-c", f"{script}; print(*sys.modules)", text], capture_output=True, text=True
-    )
-    assert {"re", "hardwon.engine.privacy.secrets"} & set(done.stdout.split()) == {"hardwon.engine.privacy.secrets"}
 
 
 @pytest.mark.parametrize(

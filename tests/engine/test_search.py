@@ -4,24 +4,24 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from hardwon.engine.dates import parse_date
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.models.embedding import embed_pending
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.dates import parse_date
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.embeddings.queue import embed_pending
+from hardwon.engine.jobs.sync import sync
+from hardwon.engine.memories.events import list_events
+from hardwon.engine.memories.lookup import headline_of, kind_of
+from hardwon.engine.memories.notes import list_notes
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.write import add_note, edit_note
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.reads.links import link_tree
-from hardwon.engine.reads.memories import headline_of, kind_of
-from hardwon.engine.reads.notes import list_notes
 from hardwon.engine.search import keyword, scoring
 from hardwon.engine.search.evaluation import BUILT_IN, evaluate, read_set
 from hardwon.engine.search.explaining import reason_words
-from hardwon.engine.search.index import index_new_events
+from hardwon.engine.search.links import link_tree
 from hardwon.engine.search.quoting import tokens
 from hardwon.engine.search.search import search
-from hardwon.engine.sources.sync import sync
+from hardwon.engine.store.word_index import index_new_events
 from tests.support.cart import solve
 from tests.support.model import add_events
 from tests.support.repos import Repo

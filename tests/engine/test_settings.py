@@ -1,8 +1,8 @@
 import pytest
 
-from hardwon.engine.config.settings import load_settings
-from hardwon.engine.faults import ConfigError
-from hardwon.engine.home import Home, write_private
+from hardwon.engine.base.errors import ConfigError
+from hardwon.engine.base.home import Home, write_private
+from hardwon.engine.base.settings import load_settings
 
 
 def settings_from(personal, repo=None, shared=""):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.engine.errors.read import read_output
 from hardwon.engine.shell.outcome import judge
 from hardwon.engine.shell.reduce import reduce_line
+from hardwon.engine.toolchains.read import read_output
 
 
 def steps_of(line, directory="/p", **options):

@@ -5,10 +5,11 @@ from pathlib import Path
 import apsw
 import pytest
 
-from hardwon.engine.faults import StoreBusyError, StoreError
+from hardwon.engine.base.errors import StoreBusyError, StoreError
 from hardwon.engine.store import migrations
 from hardwon.engine.store import store as store_module
-from hardwon.engine.store.store import FORMAT, Store
+from hardwon.engine.store.database import FORMAT
+from hardwon.engine.store.store import Store
 
 
 def test_the_stated_format_is_the_number_of_migrations():

@@ -5,13 +5,13 @@ import time
 
 import pytest
 
-from hardwon.engine.home import write_private
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.home import write_private
+from hardwon.engine.capture.pausing import pause
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.usage import usage_of
 from hardwon.engine.notes.manage import change_notes
-from hardwon.engine.privacy.switches import pause
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import list_chains
 from hardwon.engine.recall.task import task_brief
-from hardwon.engine.recall.usage import usage_of
 from tests.support.cart import TEST
 from tests.support.repos import Repo
 from tests.support.sessions import note

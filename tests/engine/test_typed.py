@@ -8,8 +8,8 @@ import time
 import pytest
 
 from hardwon.engine.base.events import now
-from hardwon.engine.history.payloads import read_payload
-from hardwon.engine.history.record import record_typed
+from hardwon.engine.capture.typed import record_typed
+from hardwon.engine.shell.prompt_payloads import read_payload
 from hardwon.engine.store.spool import read_drops, spooled
 from hardwon.engine.store.store import Store
 from tests.support.agent import Agent, run_hook

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.engine.history import heard
+from hardwon.engine.privacy import typed_lines as heard
 from tests.support.cli import ask
 from tests.support.typed import type_line
 

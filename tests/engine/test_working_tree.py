@@ -6,15 +6,15 @@ import time
 import apsw
 import pytest
 
+from hardwon.engine.base.home import make_private_folder
+from hardwon.engine.capture.pausing import pause, resume
+from hardwon.engine.capture.recorder import collect_spool
 from hardwon.engine.chains.checking import check_fixes
-from hardwon.engine.home import make_private_folder
-from hardwon.engine.privacy.switches import pause, resume
+from hardwon.engine.git.place import locate
+from hardwon.engine.jobs.sync import sync
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.events import list_events
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.projects.place import locate
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.sources.record import collect_spool
-from hardwon.engine.sources.sync import sync
 from hardwon.engine.store.events import insert_event, select_events
 from hardwon.engine.store.migrations import MIGRATIONS
 from hardwon.engine.store.spool import spool

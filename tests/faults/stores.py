@@ -5,17 +5,18 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.home import Home
 from hardwon.engine.goals.planning import add_goal
-from hardwon.engine.home import Home
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.events import list_events
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.write import add_note, edit_note
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.events import list_events
 from hardwon.engine.recovery.reading import PAGE
-from hardwon.engine.search.index import STRAY_WORDS, UNINDEXED
-from hardwon.engine.store.store import Store, rows
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
+from hardwon.engine.store.word_index import STRAY_WORDS, UNINDEXED
 from tests.support.cart import BROKEN, FIXED, TEST
 from tests.support.recorded import transcript
 

@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.capture import job_starter as trigger
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.sources import trigger
 from tests.engine.sharing.machines import Hub
 from tests.faults.processes import ShiftedAgent
 from tests.faults.stores import ERROR, mend_cart

@@ -8,11 +8,11 @@ from contextlib import closing
 import apsw
 import pytest
 
-from hardwon.engine.home import Home
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.home import Home
 from hardwon.engine.notes.write import add_note
+from hardwon.engine.store.database import FORMAT
 from hardwon.engine.store.migrations import MIGRATIONS
-from hardwon.engine.store.store import FORMAT
 from tests.engine.sharing.machines import Hub
 from tests.faults.processes import ROUNDS, SEED, all_end, hardwon
 from tests.faults.stores import assert_whole, checksum, destroy, leave_transcripts, pages_of, picture

@@ -6,11 +6,12 @@ from contextlib import closing
 import pytest
 
 from hardwon.console.cli.main import COMMANDS
-from hardwon.engine.faults import StoreError
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import StoreError
 from hardwon.engine.notes.write import add_note
+from hardwon.engine.store.database import FORMAT
 from hardwon.engine.store.spool import read_drops
-from hardwon.engine.store.store import FORMAT, Store
+from hardwon.engine.store.store import Store
 from tests.console.terminal import Terminal
 from tests.faults.processes import command
 from tests.faults.stores import checksum

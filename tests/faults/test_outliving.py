@@ -8,9 +8,9 @@ import subprocess
 
 import pytest
 
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.capture.job_starter import start_bounds_job
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.sources.trigger import start_bounds_job
 from tests.console.terminal import Terminal
 from tests.engine.sharing.machines import Hub
 from tests.faults.processes import all_end, command, needs_proc, running_in, until

@@ -10,15 +10,16 @@ from pathlib import Path
 import apsw
 import pytest
 
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.home import Home
 from hardwon.engine.goals.planning import add_goal
-from hardwon.engine.home import Home
-from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.recovery.reading import PAGE
 from hardwon.engine.store import copy_file, copying
 from hardwon.engine.store.copy_file import COPIED, CopyFile, copy_path
+from hardwon.engine.store.database import rows
 from hardwon.engine.store.migrations import MIGRATIONS
-from hardwon.engine.store.store import Store, rows
+from hardwon.engine.store.store import Store
 from tests.engine.sharing.machines import Hub
 from tests.faults.stores import ERROR, assert_whole, checksum, destroy, fill, leave_transcripts, pages_of, picture
 from tests.support.agent import Agent, Clock
@@ -179,7 +180,7 @@ def test_what_is_left_of_both_files_is_put_together(small, repo, store):
 @pytest.mark.parametrize("then", ["a command", "damage"])
 def test_a_writer_that_died_before_it_reached_the_copy_loses_nothing(small, repo, store, monkeypatch, then):
     with monkeypatch.context() as killed:
-        killed.setattr(copying, "try_refresh", lambda *_: None)
+        killed.setattr("hardwon.engine.store.store.try_refresh", lambda *_, **__: None)
         ask(repo, "note", "add", "Only in the store")
     before = written()
     assert (copied() != before, copy_check(repo)["state"]) == (True, "warn")
@@ -243,7 +244,7 @@ def test_every_copied_table_logs_every_kind_of_change(store):
 def test_a_hook_in_a_known_project_leaves_the_copy_alone(agent, repo, tmp_path, monkeypatch):
     agent.report("ls")
     refreshed = []
-    monkeypatch.setattr(copying, "try_refresh", lambda *_: refreshed.append(True))
+    monkeypatch.setattr("hardwon.engine.store.store.try_refresh", lambda *_, **__: refreshed.append(True))
     agent.report(TEST, 1, ERROR)
     agent.write("cart.py", "total = 0\n")
     agent.report(TEST)

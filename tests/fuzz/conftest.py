@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.engine.home import write_private
-from hardwon.engine.reads.caller import Caller
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.home import write_private
 from tests.engine.sharing.machines import Hub
 from tests.fuzz.planted import BRANCH, CONTROLS, FILES, FOLDER, MARKUP, TEXT
 from tests.support.agent import Agent, Clock

@@ -7,7 +7,7 @@ from tests.support.isolation import ROOT
 
 @cache
 def error_outputs():
-    files = sorted((ROOT / "tests/engine/errors/samples").glob("*/*.txt"))
+    files = sorted((ROOT / "tests/engine/toolchains/samples").glob("*/*.txt"))
     return [file.read_text(encoding="utf-8").partition("\n---\n")[2] for file in files]
 
 

@@ -1,12 +1,12 @@
 """What must hold of a store, whatever was put into it."""
 
 from hardwon.console.cli.lines import chain_lines, event_line
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.memories import find_memory
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.text import plain
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.lookup import find_memory
 from hardwon.engine.search.full_text import full_text
 from hardwon.engine.store.spool import spooled
-from hardwon.engine.text import plain
 
 
 def assert_readable(store, newest=2):

@@ -7,17 +7,17 @@ import pytest
 import zstandard
 from hypothesis import strategies as st
 
+from hardwon.engine.base.calls import EditCall, ShellCall
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import write_private
+from hardwon.engine.capture.recorder import Recorder
+from hardwon.engine.capture.typed import record_typed
 from hardwon.engine.clients.registry import CLIENTS, payload_format
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.history.files import History
-from hardwon.engine.history.payloads import read_payload
-from hardwon.engine.history.record import record_typed
-from hardwon.engine.home import write_private
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.sources.calls import EditCall, ShellCall
-from hardwon.engine.sources.finding import recognise
-from hardwon.engine.sources.importing import import_paths
-from hardwon.engine.sources.record import Recorder
+from hardwon.engine.jobs.importing import import_paths
+from hardwon.engine.memories.events import list_events
+from hardwon.engine.shell.history.files import History
+from hardwon.engine.shell.prompt_payloads import read_payload
+from hardwon.engine.sync.transcript_files import recognise
 from tests.fuzz.making import chances, encoded, holds, lines, mutants, mutated, resaved, reshaped
 from tests.fuzz.samples import COMMANDS, transcripts
 from tests.fuzz.stored import assert_readable

@@ -6,13 +6,13 @@ import subprocess
 
 from hypothesis import strategies as st
 
-from hardwon.engine.errors.read import read_output
-from hardwon.engine.errors.scan import ERROR_LIMIT, NAME_LIMIT
-from hardwon.engine.errors.table import READERS
+from hardwon.engine.base.text import plain
 from hardwon.engine.shell.outcome import judge
 from hardwon.engine.shell.parse import parse_line
 from hardwon.engine.shell.reduce import reduce_line
-from hardwon.engine.text import plain
+from hardwon.engine.toolchains.read import read_output
+from hardwon.engine.toolchains.scan import ERROR_LIMIT, NAME_LIMIT
+from hardwon.engine.toolchains.table import READERS
 from tests.fuzz.making import holds, lines, mutants, texts
 from tests.fuzz.samples import COMMANDS, error_outputs
 

@@ -6,8 +6,8 @@ import random
 
 import pytest
 
-from hardwon.engine.home import write_private
-from hardwon.engine.reads.events import list_events
+from hardwon.engine.base.home import write_private
+from hardwon.engine.memories.events import list_events
 from hardwon.hooks.mcp.answers import answer
 from tests.support.agent import Agent, WallClock
 from tests.support.cart import BROKEN, FIXED, TEST

@@ -7,19 +7,18 @@ from dataclasses import replace
 import pytest
 from hypothesis import strategies as st
 
-from hardwon.engine.config.parse import parse_config
-from hardwon.engine.config.settings import DEFAULTS
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.home import Home
-from hardwon.engine.moving.bundle import read_bundle, write_bundle
-from hardwon.engine.notes.draft import KINDS, REACHES, Draft
-from hardwon.engine.reads.notes import list_candidates
+from hardwon.engine.base.config_parser import DEFAULTS, parse_config
+from hardwon.engine.base.drafts import KINDS, REACHES, Draft
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home
+from hardwon.engine.base.text import plain
+from hardwon.engine.jobs.importing import import_paths
+from hardwon.engine.memories.notes import list_candidates
 from hardwon.engine.sharing.front_matter import read_document, write_document
 from hardwon.engine.sharing.note_file import NoteFile, parse, render
-from hardwon.engine.sources.importing import import_paths
-from hardwon.engine.sources.sections import sections
 from hardwon.engine.store.store import Store
-from hardwon.engine.text import plain
+from hardwon.engine.sync.sections import sections
+from hardwon.engine.transfer.bundle import read_bundle, write_bundle
 from tests.fuzz.making import chances, encoded, holds, lines, mutants, resaved, reshaped, texts
 from tests.fuzz.stored import assert_readable
 from tests.support.cart import solve

@@ -11,11 +11,11 @@ import pytest
 import zstandard
 from textual.events import Paste
 
-from hardwon.engine.config.settings import load_settings
-from hardwon.engine.errors.read import read_output
-from hardwon.engine.faults import ConfigError, HardwonError
+from hardwon.engine.base.errors import ConfigError, HardwonError
+from hardwon.engine.base.settings import load_settings
 from hardwon.engine.sharing.note_file import RefusedError, parse
 from hardwon.engine.shell.reduce import reduce_line
+from hardwon.engine.toolchains.read import read_output
 from hardwon.hooks.setup.claude import plan_claude
 from hardwon.hooks.setup.toml_file import TomlServers
 from tests.console.driver import running

@@ -3,15 +3,15 @@
 import pytest
 from hypothesis import strategies as st
 
-from hardwon.engine.dates import parse_date
-from hardwon.engine.faults import HardwonError
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.dates import parse_date
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.terms import MAX_TERMS, query_terms
+from hardwon.engine.base.text import plain
+from hardwon.engine.memories.filters import EVENT_FIELDS, NOTE_FIELDS, Filter, FilterError, Term
+from hardwon.engine.memories.live import count_chains, count_live, count_notes
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.reads.filters import EVENT_FIELDS, NOTE_FIELDS, Filter, FilterError, Term
-from hardwon.engine.reads.live import count_chains, count_live, count_notes
 from hardwon.engine.search.search import search
-from hardwon.engine.search.terms import MAX_TERMS, query_terms
-from hardwon.engine.text import plain
 from tests.fuzz.making import holds, lines, mutants, texts
 from tests.support.cart import solve
 

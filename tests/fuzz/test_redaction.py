@@ -3,18 +3,18 @@
 import pytest
 from hypothesis import strategies as st
 
+from hardwon.engine.base.calls import Origin
+from hardwon.engine.base.home import Home, write_private
+from hardwon.engine.base.text import plain
 from hardwon.engine.clients.codex.patches import from_patch
 from hardwon.engine.diffs.hunks import bound, invert, parse, render
 from hardwon.engine.diffs.make import make_diff
 from hardwon.engine.diffs.net import NetChange
 from hardwon.engine.diffs.presence import pieces
-from hardwon.engine.home import Home, write_private
+from hardwon.engine.git.place import Place
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.secrets import redact
-from hardwon.engine.projects.place import Place
 from hardwon.engine.sharing.screen import Screen
-from hardwon.engine.sources.calls import Origin
-from hardwon.engine.text import plain
 from tests.fuzz.making import holds, mutants, texts
 from tests.support.cli import ask
 from tests.support.disk import on_disk

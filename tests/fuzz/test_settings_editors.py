@@ -6,7 +6,7 @@ import tomllib
 import pytest
 from hypothesis import strategies as st
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
 from hardwon.hooks.setup import git_scripts
 from hardwon.hooks.setup.json_edit import JsonText
 from hardwon.hooks.setup.json_file import JsonFile, put_in, take_out

@@ -4,7 +4,7 @@ import json
 import time
 
 from hardwon.console.actions import VIEWS
-from hardwon.engine.reads.caller import Caller
+from hardwon.engine.access.caller import Caller
 from tests.console.driver import running
 from tests.fuzz.planted import CODE, CONTROLS, FILES, FOLDER, MARKUP, TEXT, obeyed_lines
 from tests.support.cli import ask, run

@@ -9,8 +9,8 @@ import time
 
 import pytest
 
-from hardwon.engine.home import Home
-from hardwon.engine.markers import agent_marker
+from hardwon.engine.base.home import Home
+from hardwon.engine.clients.markers import agent_marker
 from tests.support.agent import run_hook
 from tests.support.cli import ask, refusal, run
 from tests.support.disk import on_disk

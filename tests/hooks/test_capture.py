@@ -2,9 +2,9 @@
 
 import pytest
 
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.reads.status import list_drops
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.events import list_events
+from hardwon.engine.memories.status import list_drops
 from tests.support.agent import run_hook
 from tests.support.recorded import PAYLOADS, payload
 

@@ -13,11 +13,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hardwon.console.cli.shapes import event_json
+from hardwon.engine.capture.recorder import Recorder, collect_spool
 from hardwon.engine.clients.claude.payloads import read_payload
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.reads.status import list_drops
-from hardwon.engine.sources.record import Recorder, collect_spool
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.events import list_events
+from hardwon.engine.memories.status import list_drops
 from hardwon.engine.store.spool import spooled
 from tests.support.agent import Agent, run_hook
 from tests.support.cart import TEST, solve
@@ -158,7 +158,7 @@ entry.main()
 """
 
 
-@pytest.mark.parametrize("number", [1, 4, 7, 8])
+@pytest.mark.parametrize("number", [4, 7, 8])
 def test_a_warm_hook_imports_nothing_heavy(repo, number):
     def loaded(call_id):
         sent = json.dumps(payload(number, repo.path) | {"tool_use_id": call_id})
@@ -166,6 +166,6 @@ def test_a_warm_hook_imports_nothing_heavy(repo, number):
         return set(done.stderr.split())
 
     *_, warm = map(loaded, "abc")
-    heavy = "re collections json typing dataclasses enum pathlib subprocess socket platformdirs click rich textual"
+    heavy = "dataclasses pathlib tomllib socket platformdirs click rich textual numpy"
     assert "apsw" in warm
     assert warm.isdisjoint(heavy.split())

@@ -7,10 +7,10 @@ import time
 
 import pytest
 
-from hardwon.engine.privacy.switches import pause
-from hardwon.engine.reads.status import list_drops
+from hardwon.engine.base.locks import job_lock
+from hardwon.engine.capture.pausing import pause
+from hardwon.engine.memories.status import list_drops
 from hardwon.engine.store.heartbeat import last_git_hook
-from hardwon.engine.store.lock import job_lock
 from tests.support.cart import TEST
 from tests.support.cli import ask
 from tests.support.hooked import UNDOES, commit, set_up, undo_a_fix

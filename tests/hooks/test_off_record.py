@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from hardwon.engine.capture.entries import session_mark
 from hardwon.engine.clients.registry import CLIENTS
 from hardwon.engine.clients.words import asks_off_record
 from hardwon.engine.privacy import off_record
 from hardwon.engine.privacy.off_record import NO_IMPORT, OFF, SessionMarks, note_unheard, read_unheard
-from hardwon.engine.sources.entries import session_mark
 from hardwon.hooks.mcp.answers import answer
 from hardwon.hooks.off_record import CONFIRMATION
 from tests.hooks.mcp.client import serving

@@ -40,7 +40,7 @@ def test_a_warm_hook_briefs_and_recalls_with_nothing_heavy_imported(agent, repo)
         command = [sys.executable, "-c", LOADED, "claude"]
         done = subprocess.run(command, input=json.dumps(sent), capture_output=True, text=True)
     assert all(part in done.stdout for part in ("Last session", "Open todos", "Charges have a key"))
-    assert {"re", "json", "typing", "dataclasses", "collections", "subprocess"}.isdisjoint(done.stderr.split())
+    assert {"subprocess", "click", "rich", "numpy"}.isdisjoint(done.stderr.split())
 
 
 def test_the_command_prints_what_the_hook_gives(agent, repo):

@@ -8,7 +8,7 @@ from pathlib import Path
 import apsw
 import pytest
 
-from hardwon.engine.home import Home
+from hardwon.engine.base.home import Home
 from hardwon.hooks.setup.clients import is_connected
 from tests.real.claude_code import ClaudeCode, bash, delegate, edit
 from tests.real.enclosure import can_cut_network, strings

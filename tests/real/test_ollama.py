@@ -11,12 +11,13 @@ import httpx
 import ollama
 import pytest
 
+from hardwon.engine.base.drafts import Draft
 from hardwon.engine.curator.asking import why_no_chat
-from hardwon.engine.models import embedders
-from hardwon.engine.models.embedders import ModelError, load_embedder, why_no_model
-from hardwon.engine.models.embedding import embed_pending
-from hardwon.engine.models.vectors import nearest
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.embeddings import loading as embedders
+from hardwon.engine.embeddings.embedder import ModelError
+from hardwon.engine.embeddings.loading import load_embedder, why_no_model
+from hardwon.engine.embeddings.nearest import nearest
+from hardwon.engine.embeddings.queue import embed_pending
 from hardwon.engine.notes.write import add_note
 from tests.real.installers import TOOLS, _folder, conda_program
 from tests.support.cli import ask

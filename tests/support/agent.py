@@ -6,8 +6,8 @@ import json
 import subprocess
 import time
 
+from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.clients.claude.payloads import read_payload
-from hardwon.engine.sources.record import Recorder
 from tests.support.isolation import BIN
 
 _CALL_NUMBERS = itertools.count(1)

@@ -2,13 +2,13 @@
 
 import os
 
+from hardwon.engine.base.calls import Origin, Turn
+from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.events import now
-from hardwon.engine.home import write_private
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.home import write_private
+from hardwon.engine.capture.recorder import Recorder
+from hardwon.engine.memories.notes import find_note
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.reads.notes import find_note
-from hardwon.engine.sources.calls import Origin, Turn
-from hardwon.engine.sources.record import Recorder
 from hardwon.engine.store.events import note_session
 
 TALK = "sources.conversations = true"

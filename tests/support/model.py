@@ -9,10 +9,10 @@ import tempfile
 import pytest
 
 from hardwon.engine.base.events import Event
-from hardwon.engine.home import Home, make_private_folder, write_private
-from hardwon.engine.models.builtin import is_fetched, model_folder
-from hardwon.engine.models.vectors import IS_EMBEDDED, NOTE_LACKS_VECTOR, queued_to, stored_space
+from hardwon.engine.base.home import Home, make_private_folder, write_private
+from hardwon.engine.embeddings.builtin import is_fetched, model_folder
 from hardwon.engine.store.events import insert_event
+from hardwon.engine.store.vectors import IS_EMBEDDED, NOTE_LACKS_VECTOR, queued_to, stored_space
 from tests.support.isolation import ROOT, isolated_environment
 
 _SETTINGS = {
@@ -25,8 +25,8 @@ _MACHINE = {name: value for name, value in os.environ.items() if name.upper() in
 _TOOLS = Home(str(ROOT / ".tools"))
 _FETCH = """
 import sys
-from hardwon.engine.home import Home
-from hardwon.engine.models.builtin import download_model
+from hardwon.engine.base.home import Home
+from hardwon.engine.embeddings.builtin import download_model
 download_model(Home(sys.argv[1]))
 """
 
@@ -61,7 +61,7 @@ def install_model(home):
 @pytest.fixture
 def model(throwaway_home):
     """The loaded model, in this test's home."""
-    from hardwon.engine.models.embedders import load_embedder
+    from hardwon.engine.embeddings.loading import load_embedder
 
     install_model(Home.locate())
     return load_embedder(Home.locate())

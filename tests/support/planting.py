@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from hardwon.engine.home import write_private
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.home import write_private
+from hardwon.engine.jobs.sync import sync
+from hardwon.engine.memories.notes import find_note
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.review import reject
 from hardwon.engine.notes.write import add_note, edit_note
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.notes import find_note
-from hardwon.engine.sources.sync import sync
 from tests.support.agent import Agent
 from tests.support.recorded import transcript
 

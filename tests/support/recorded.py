@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 
-from hardwon.engine.sources.lines import whole_lines
+from hardwon.engine.sync.json_lines import whole_lines
 from tests.support.isolation import ROOT
 
 _FOLDER = ROOT / "tests" / "recorded"

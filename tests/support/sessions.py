@@ -1,11 +1,11 @@
 """Sends a session's signals straight to the engine, as any client's hook would."""
 
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.calls import Compaction, Delegation, Origin, SessionStart, ShellCall
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.sources.calls import Compaction, Delegation, Origin, SessionStart, ShellCall
-from hardwon.engine.sources.record import Recorder
 
 
 def _send(agent, kind, *words, hears=True):

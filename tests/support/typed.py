@@ -3,8 +3,8 @@
 import itertools
 import time
 
-from hardwon.engine.history.payloads import read_payload
-from hardwon.engine.history.record import record_typed
+from hardwon.engine.capture.typed import record_typed
+from hardwon.engine.shell.prompt_payloads import read_payload
 
 _NUMBERS = itertools.count(1)
 

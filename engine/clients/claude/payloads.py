@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
+from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart, ShellCall
 from hardwon.engine.clients.claude import tools
 from hardwon.engine.clients.fields import folder, number, path, table, text
 from hardwon.engine.clients.replies import as_context, as_notice, fitted
 from hardwon.engine.clients.words import delegations, prompts
-from hardwon.engine.sources.calls import Compaction, Origin, SessionEnd, SessionStart
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.sources.calls import Call, ShellCall
 
 # The events to register, each with its matcher.
 EVENTS: dict[str, str | None] = {

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+from hardwon.engine.base.calls import BackgroundResult, EditCall, Origin, ShellCall
 from hardwon.engine.clients.edits import replaced
 from hardwon.engine.clients.fields import number, path, table, tables, text
+from hardwon.engine.clients.tails import read_ends
 from hardwon.engine.diffs.hunks import Hunk, render
-from hardwon.engine.sources.calls import BackgroundResult, EditCall, Origin, ShellCall
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 SHELL_TOOL = "Bash"
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
@@ -51,8 +50,6 @@ def finished_shell(origin: Origin, arguments: dict[str, Any], response: object, 
     elif result.get("interrupted"):
         call.status, call.remark = None, "interrupted"
     elif origin.live and result.get("persistedOutputPath"):
-        from hardwon.engine.sources.background import read_ends
-
         # The payload stops at 30,000 characters, and a runner's verdict comes last.
         call.output = read_ends(path(result["persistedOutputPath"])) or output
     return call

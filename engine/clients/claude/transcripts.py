@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from hardwon.engine.base.calls import Call, Compaction, Origin, Turn
 from hardwon.engine.clients.claude import tools
 from hardwon.engine.clients.claude.turns import spoken
 from hardwon.engine.clients.fields import path, table, tables, text
 from hardwon.engine.clients.reading import Opening, Reader
-from hardwon.engine.sources.calls import Call, Compaction, Origin, Turn
 
 _TOOLS = (tools.SHELL_TOOL, *tools.EDIT_TOOLS)
 _TOOL_NAMES = tuple(f'"{name}"'.encode() for name in _TOOLS)

@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
+from hardwon.engine.base.calls import Call, EditCall, Origin
 from hardwon.engine.clients.edits import replaced, unified
 from hardwon.engine.clients.fields import folder, table, text
 from hardwon.engine.clients.identity import call_key
 from hardwon.engine.diffs.hunks import Hunk, render
-from hardwon.engine.sources.calls import EditCall
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.sources.calls import Call, Origin
 
 BEGIN = "*** Begin Patch"
 _HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ")

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import time
+from typing import Any
 
-from hardwon.engine.clients.codex import tools
+from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart
+from hardwon.engine.clients.codex import patches, tools
 from hardwon.engine.clients.fields import folder, parse_object, path, table, text
 from hardwon.engine.clients.identity import by_call
 from hardwon.engine.clients.replies import as_context, as_notice, fitted
 from hardwon.engine.clients.tails import last_record, read_part
 from hardwon.engine.clients.words import delegations, prompts
-from hardwon.engine.sources.calls import Compaction, Origin, SessionEnd, SessionStart
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.sources.calls import Call
 
 # The events to register, each with its matcher.
 EVENTS: dict[str, str | None] = {
@@ -66,8 +61,6 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         return [tools.finished_shell(origin if origin.key else by_call(origin), command, item, shown)]
     if tool != "apply_patch" or (shown.startswith("Exit code: ") and not shown.startswith("Exit code: 0")):
         return []
-    from hardwon.engine.clients.codex import patches
-
     origin.call_id = text(payload.get("parent_tool_use_id")) or origin.call_id
     changes = table(_item(transcript, origin.call_id, "FileChange").get("changes"))
     return patches.from_changes(origin, changes) or patches.from_patch(origin, command)

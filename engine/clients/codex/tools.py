@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+from hardwon.engine.base.calls import Origin, ShellCall
 from hardwon.engine.clients.fields import number, status, table, text
 from hardwon.engine.clients.identity import call_key
-from hardwon.engine.sources.calls import ShellCall
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.sources.calls import Origin
 
 # In code mode, the id of a call that a script made.
 SCRIPTED = "exec-"

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from hardwon.engine.base.calls import Call, Compaction, Origin, ShellCall
 from hardwon.engine.clients.codex import patches, results, tools
 from hardwon.engine.clients.fields import folder, parse_object, path, status, table, text
 from hardwon.engine.clients.identity import by_call
 from hardwon.engine.clients.reading import Opening, Reader
 from hardwon.engine.clients.words import own_words
-from hardwon.engine.sources.calls import Call, Compaction, Origin, ShellCall
 
 _TOOLS = (
     "shell",

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart
 from hardwon.engine.clients.fields import folder, instant, path, table, text
 from hardwon.engine.clients.gemini import tools
 from hardwon.engine.clients.identity import timed_key
 from hardwon.engine.clients.replies import as_context, as_notice, fitted
 from hardwon.engine.clients.tails import last_record
 from hardwon.engine.clients.words import prompts
-from hardwon.engine.sources.calls import Compaction, Origin, SessionEnd, SessionStart
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.sources.calls import Call
 
 # The events to register, each with its matcher.
 EVENTS: dict[str, str | None] = {

@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import os
+import signal
+from typing import Any
 
+from hardwon.engine.base.calls import EditCall, Origin, ShellCall
 from hardwon.engine.clients.edits import replaced, unified
 from hardwon.engine.clients.fields import folder, path, status, table, tables, text
-from hardwon.engine.quick import signal
-from hardwon.engine.sources.calls import EditCall, ShellCall
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.sources.calls import Origin
 
 SHELL_TOOL = "run_shell_command"
 TOOLS = (SHELL_TOOL, "replace", "write_file")
@@ -78,7 +73,7 @@ def _shell(
         return None if is_error or told.startswith("Command rejected") else call, command
     call.status = status(trailer.get("Exit Code", "0"))
     if (killer := trailer.get("Signal", "0")) not in ("0", "(none)"):
-        number = status(killer) or status(getattr(signal, killer, None)) or 0
+        number = status(killer) or int(signal.Signals.__members__.get(killer, 0))
         call.status, call.remark = call.status or _BY_SIGNAL + number, f"killed by signal {killer[:12]}"
     elif arguments.get("is_background") is True and not call.status:
         # Older versions report the status of the shell that started it.

@@ -6,13 +6,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from hardwon.engine.base.calls import Call, Compaction
 from hardwon.engine.clients.fields import instant, table, tables, text
 from hardwon.engine.clients.gemini import tools
 from hardwon.engine.clients.gemini.launch import launch_directory
 from hardwon.engine.clients.identity import by_call, timed_keys
 from hardwon.engine.clients.reading import MAX_UNANSWERED, Opening, Reader
 from hardwon.engine.clients.words import own_words
-from hardwon.engine.sources.calls import Call, Compaction
 
 _MARKS = tuple(
     name.encode() for name in (*(f'"{tool}"' for tool in tools.TOOLS), "state_snapshot", '"result"', "functionResponse")

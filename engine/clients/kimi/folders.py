@@ -30,7 +30,7 @@ def agent_folders(session: str) -> list[str]:
 
 
 def transcript_files() -> list[str]:
-    from pathlib import Path  # Its hook loads this module.
+    from pathlib import Path
 
     sessions = {*Path(config_folder(), "sessions").glob("*/*"), *map(Path, indexed_sessions().values())}
     return sorted({os.path.realpath(file) for session in sessions for file in session.glob("agents/*/wire.jsonl")})

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
+from hardwon.engine.base.calls import Call, Compaction, EditCall, Origin, SessionEnd, SessionStart, ShellCall, ToolStart
 from hardwon.engine.clients.fields import folder, path, table, text
 from hardwon.engine.clients.kimi import tools
 from hardwon.engine.clients.kimi.folders import agent_folders
 from hardwon.engine.clients.replies import fitted
 from hardwon.engine.clients.tails import last_record, read_object, read_part
 from hardwon.engine.clients.words import prompts
-from hardwon.engine.sources.calls import Compaction, EditCall, Origin, SessionEnd, SessionStart, ShellCall, ToolStart
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.sources.calls import Call
 
 # The events to register, each with its matcher.
 EVENTS: dict[str, str | None] = {

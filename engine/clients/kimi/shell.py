@@ -9,18 +9,15 @@ from __future__ import annotations
 import os
 import stat
 import time
+from typing import Any
 
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.home import Home, files_in, remove_file, touch_private, write_private
+from hardwon.engine.base.json_text import to_json
 from hardwon.engine.clients.fields import folder, number, table, text
 from hardwon.engine.clients.kimi.tools import SHELL_TOOL
+from hardwon.engine.clients.mentions import words_beside
 from hardwon.engine.clients.tails import read_object
-from hardwon.engine.home import files_in, remove_file, touch_private, write_private
-from hardwon.engine.quick import digest, dumps
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.home import Home
 
 # The client's own default. An announcement lasts no longer, since a client that is killed never takes it back.
 _TIMEOUT_SECONDS = 60
@@ -62,8 +59,6 @@ def is_its_command(home: Home, subcommand: str) -> bool:
 
 def _announce(home: Home, file: str, payload: dict[str, Any]) -> None:
     """Only a call that names Hardwon is announced, with its words, so that the person's jobs go on meanwhile."""
-    from hardwon.engine.clients.mentions import words_beside
-
     arguments = table(payload.get("tool_input"))
     command = text(arguments.get("command"))
     if words := words_beside("hardwon", command, folder("", payload.get("cwd"), arguments.get("cwd"))):
@@ -74,7 +69,7 @@ def _announce(home: Home, file: str, payload: dict[str, Any]) -> None:
             "in_background": bool(arguments.get("run_in_background")) or has_ampersand,
             "words": " ".join(digest(word, key=home.key) for word in words),
         }
-        write_private(file, dumps(call).encode())
+        write_private(file, to_json(call).encode())
 
 
 def _is_current(call: dict[str, Any]) -> bool:

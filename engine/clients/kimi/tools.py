@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
+from hardwon.engine.base.calls import BackgroundResult, EditCall, Origin, ShellCall
 from hardwon.engine.clients.edits import replaced
 from hardwon.engine.clients.fields import folder, path, status, text
 from hardwon.engine.clients.identity import by_call
-from hardwon.engine.sources.calls import BackgroundResult, EditCall, ShellCall
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.sources.calls import Origin
+from hardwon.engine.clients.tails import read_ends
 
 SHELL_TOOL = "Bash"
 TOOLS = (SHELL_TOOL, "Edit", "Write")
@@ -39,8 +35,6 @@ def finished(
 
 def task_result(origin: Origin, task: str, state: str, code: object, agent_folder: str) -> BackgroundResult:
     """Return the end of the command that went to the background as `task`."""
-    from hardwon.engine.sources.background import read_ends
-
     result = BackgroundResult(origin.but(key=_task_key(origin, task)), 0 if state == "completed" else None)
     if state == "failed":
         result.status, result.has_failed = status(code), True

@@ -7,12 +7,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from hardwon.engine.base.calls import Call, Compaction, ShellCall
 from hardwon.engine.clients.fields import number, path, table, text
 from hardwon.engine.clients.kimi import tools
 from hardwon.engine.clients.reading import Opening, Reader
 from hardwon.engine.clients.tails import read_object
 from hardwon.engine.clients.words import own_words
-from hardwon.engine.sources.calls import Call, Compaction, ShellCall
 
 _MARKS = (b'"tool.call"', b'"tool.result"', b"task.terminated", b"context.apply_compaction")
 _TURN_MARKS = (b'"context.append_message"', b'"content.part"')

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart
 from hardwon.engine.clients.fields import folder, path, table, text
 from hardwon.engine.clients.pi import tools
 from hardwon.engine.clients.replies import fitted
 from hardwon.engine.clients.words import prompts
-from hardwon.engine.sources.calls import Compaction, Origin, SessionEnd, SessionStart
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.sources.calls import Call
 
 # The events to pass on, each with the tools that matter.
 EVENTS: dict[str, str | None] = {

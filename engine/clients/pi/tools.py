@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
+from hardwon.engine.base.calls import EditCall, Origin, ShellCall
 from hardwon.engine.clients.edits import replaced, unified
 from hardwon.engine.clients.fields import milliseconds, number, path, status, table, tables, text
 from hardwon.engine.clients.identity import by_call
 from hardwon.engine.diffs.hunks import Hunk, render
-from hardwon.engine.sources.calls import EditCall, ShellCall
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hardwon.engine.sources.calls import Origin
 
 SHELL_TOOL = "bash"
 TOOLS = (SHELL_TOOL, "edit", "write")

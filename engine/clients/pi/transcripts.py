@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from hardwon.engine.base.calls import Call, Compaction
 from hardwon.engine.clients.fields import parse_object, path, table, tables, text
 from hardwon.engine.clients.forks import pi_parent
 from hardwon.engine.clients.pi import tools
 from hardwon.engine.clients.reading import Opening, Reader
 from hardwon.engine.clients.words import own_words
-from hardwon.engine.sources.calls import Call, Compaction
 
 
 def is_own(record: dict[str, Any]) -> bool:

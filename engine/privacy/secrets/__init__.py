@@ -6,7 +6,7 @@ A hook redacts on every call and most text holds no secret, so a module is loade
 
 from __future__ import annotations
 
-from hardwon.engine.privacy.folding import blank
+from hardwon.engine.base.text import blank
 from hardwon.engine.privacy.secrets.finding import find_secrets
 from hardwon.engine.privacy.secrets.passage import Passage
 from hardwon.engine.privacy.secrets.repeats import find_repeats

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.programs import PROMPTING, USAGES
 from hardwon.engine.privacy.secrets.values import ANY, MIXED, NO_HASH, RANDOM, SENTENCE_WORDS, looks_like_password
 from hardwon.engine.privacy.secrets.words import Word, words_after
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _SEPARATORS = (":", "%", ",", "/", "=")
 _USER_FLAGS = ("-u", "-U", "-l", "--user", "--username", "login")

@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 from binascii import a2b_base64
+from collections.abc import Iterator
 
-from hardwon.engine.privacy.secrets.finding import find_secrets
-from hardwon.engine.privacy.secrets.passage import Passage, Span
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from hardwon.engine.privacy.secrets.passage import Finder, Passage, Span
 
 _BASE64_BYTES = bytes(byte if bytes([byte]).isalnum() or byte in b"+/" else 32 for byte in range(256))
 _MIN_RUN = 40
@@ -18,17 +14,17 @@ _MAX_DECODED = 8_000
 _DER_OPENINGS = (b"\x02\x01\x00\x30", b"\x02\x01\x00\x02", b"\x02\x01\x01\x04", b"\x02\x01\x03\x30")
 
 
-def find_encoded(passage: Passage) -> Iterator[Span]:
+def find_encoded(passage: Passage, find_secrets: Finder) -> Iterator[Span]:
     view, end, done = passage.ascii.translate(_BASE64_BYTES), 0, 0
     for run in [run for run in view.split() if len(run) >= _MIN_RUN]:
         start = view.find(run, end)
         end = start + len(run)
-        if start >= done and _holds_secret(a2b_base64(run[: min(len(run) // 4 * 4, _MAX_DECODED)])):
+        if start >= done and _holds_secret(a2b_base64(run[: min(len(run) // 4 * 4, _MAX_DECODED)]), find_secrets):
             done = _end_of_block(passage, start, end)
             yield start, done
 
 
-def _holds_secret(data: bytes) -> bool:
+def _holds_secret(data: bytes, find_secrets: Finder) -> bool:
     if b"PRIVATE KEY" in data or data.startswith(b"openssh-key-v1"):
         return True
     if data[0] == 0x30:

@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from hardwon.engine.privacy.secrets import literals, pairs, prose, records, tables
+from hardwon.engine.privacy.secrets.arguments import find_in_arguments
+from hardwon.engine.privacy.secrets.encoded import find_encoded
 from hardwon.engine.privacy.secrets.formats import find_in_formats
+from hardwon.engine.privacy.secrets.headers import find_in_headers
 from hardwon.engine.privacy.secrets.issuers import find_issued_keys, long_runs
-from hardwon.engine.privacy.secrets.names import find_names
+from hardwon.engine.privacy.secrets.kubernetes import find_in_manifests
+from hardwon.engine.privacy.secrets.literals import find_in_calls
+from hardwon.engine.privacy.secrets.names import Name, find_names
+from hardwon.engine.privacy.secrets.nearby import find_near
+from hardwon.engine.privacy.secrets.outputs import find_in_output
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.programs import PRINTERS, USAGES
+from hardwon.engine.privacy.secrets.prose import find_logins
+from hardwon.engine.privacy.secrets.sql import find_in_sql
+from hardwon.engine.privacy.secrets.stdin import find_in_input
+from hardwon.engine.privacy.secrets.urls import find_in_urls
 from hardwon.engine.privacy.secrets.values import RANDOM
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from hardwon.engine.privacy.secrets.names import Name
 
 _LOGIN_CALLS = (
     *("auth(", "auth=(", "auth = (", "credential(", "credentials(", "login(", "signin(", "authenticate(", "connect("),
@@ -44,14 +52,10 @@ def _find_by_shape(passage: Passage) -> Iterator[Span]:
     if runs := long_runs(passage):
         yield from find_issued_keys(passage, runs)
         if any(len(run) >= 40 and not run.islower() for run in runs):
-            from hardwon.engine.privacy.secrets.encoded import find_encoded
-
-            yield from find_encoded(passage)
+            yield from find_encoded(passage, find_secrets)
 
 
 def _find_by_names(passage: Passage, names: list[Name]) -> Iterator[Span]:
-    from hardwon.engine.privacy.secrets import literals, pairs, prose, records, tables
-
     finders = (
         pairs.value_after_sign,
         pairs.value_after_flag,
@@ -73,57 +77,35 @@ def _find_by_names(passage: Passage, names: list[Name]) -> Iterator[Span]:
 
 def _find_by_syntax(passage: Passage) -> Iterator[Span]:
     if ("@" in passage.text and ":" in passage.text) or passage.holds("hooks.", "/webhook", "?code=", "&code="):
-        from hardwon.engine.privacy.secrets.urls import find_in_urls
-
         yield from find_in_urls(passage)
     if passage.holds("authorization", "bearer ", "basic ", "cookie"):
-        from hardwon.engine.privacy.secrets.headers import find_in_headers
-
         yield from find_in_headers(passage)
     if passage.holds("identified ", "insert into"):
-        from hardwon.engine.privacy.secrets.sql import find_in_sql
-
         yield from find_in_sql(passage)
     if passage.holds("data:", 'data":'):
-        from hardwon.engine.privacy.secrets.kubernetes import find_in_manifests
-
         yield from find_in_manifests(passage)
     if passage.holds(*_LOGIN_CALLS):
-        from hardwon.engine.privacy.secrets.literals import find_in_calls
-
         yield from find_in_calls(passage)
     yield from find_in_formats(passage)
     if passage.holds("log in", "login", "logged in", "sign in", "signed in"):
-        from hardwon.engine.privacy.secrets.prose import find_logins
-
         yield from find_logins(passage)
     if passage.holds("mnemonic", "phrase", "wallet seed", "seed words", "recovery words", "backup words"):
-        from hardwon.engine.privacy.secrets.prose import find_seed_phrases
-
-        yield from find_seed_phrases(passage)
+        yield from prose.find_seed_phrases(passage)
 
 
 def _find_in_commands(passage: Passage, *, has_names: bool) -> Iterator[Span]:
     programs = [word for word in passage.words & USAGES.keys() if _may_be_used(passage, word)]
     if programs or passage.holds(*_USER_FLAGS):
-        from hardwon.engine.privacy.secrets.arguments import find_in_arguments
-
         yield from find_in_arguments(passage, programs)
     if passage.holds("<<", "securestring") or (passage.holds("echo", "printf", "yes ") and passage.holds("|", ">")):
-        from hardwon.engine.privacy.secrets.stdin import find_in_input
-
         yield from find_in_input(passage)
     if passage.command or (not passage.is_source and (has_names or not passage.words.isdisjoint(PRINTERS))):
-        from hardwon.engine.privacy.secrets.outputs import find_in_output
-
-        yield from find_in_output(passage)
+        yield from find_in_output(passage, find_secrets)
 
 
 def _find_near_cues(passage: Passage, names: list[Name]) -> Iterator[Span]:
     cues = passage.words & _ACCOUNT_WORDS
     if names or cues:
-        from hardwon.engine.privacy.secrets.nearby import find_near
-
         yield from find_near(passage, [name.start for name in names if name.bar != RANDOM], takes_keys=True)
         yield from find_near(passage, sorted(at for cue in cues for at in passage.places_of(cue)), takes_keys=False)
 

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.values import ANY, is_secret
-from hardwon.engine.quick import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _PGPASS = pattern(r"""(?<![^\s"'])[\w.*-]{1,200}+:(?:[56]432|\*):[\w*-]{1,63}+:[\w.*@-]{1,63}+:([^\s"']++)""")
 _SHADOW = pattern(r"(?m)^[\w.-]{1,60}+:(\$(?:[156y]|2[aby]|apr1)\$[^\s:]{20,}+)")

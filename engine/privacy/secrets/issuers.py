@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from hardwon.engine.privacy.secrets.passage import Passage, Span
-from hardwon.engine.quick import pattern
+from collections.abc import Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from hardwon.engine.base.patterns import pattern
+from hardwon.engine.privacy.secrets.passage import Passage, Span
 
 # The prefixes, and what follows them. A row is compiled only for a text that holds one of its prefixes.
 _KEYS = {

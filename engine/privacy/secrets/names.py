@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.engine.memo import remembered
+from functools import lru_cache
+
 from hardwon.engine.privacy.secrets.passage import Passage
 from hardwon.engine.privacy.secrets.values import ANY, MIXED, NO_HASH, RANDOM, split_words
 
@@ -160,4 +161,4 @@ def _bar_of_rest(name: str, words: list[str]) -> int:
     return MIXED if words[0] == "password" and len(words) == 2 and "." not in name else 0
 
 
-bar_of = remembered(_bar_of)
+bar_of = lru_cache(2000)(_bar_of)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from hardwon.engine.privacy.secrets.finding import find_secrets
+from collections.abc import Iterable, Iterator
+
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.secrets.names import bar_of, find_names
-from hardwon.engine.privacy.secrets.passage import REACH, Passage, Span
+from hardwon.engine.privacy.secrets.passage import REACH, Finder, Passage, Span
 from hardwon.engine.privacy.secrets.programs import PRINTERS
 from hardwon.engine.privacy.secrets.repeats import find_repeats
 from hardwon.engine.privacy.secrets.values import (
@@ -17,11 +19,6 @@ from hardwon.engine.privacy.secrets.values import (
     looks_like_password,
     split_words,
 )
-from hardwon.engine.quick import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
 
 # With one of these words, a command that names a secret prints it.
 _READING = frozenset(
@@ -63,7 +60,7 @@ class Printer:
         self.prints_word = not is_compound and "pass" in command.lower()
 
 
-def find_in_output(passage: Passage) -> Iterator[Span]:
+def find_in_output(passage: Passage, find_secrets: Finder) -> Iterator[Span]:
     if passage.command:
         command = Passage(passage.command[:_MAX_COMMAND])
         if printer := _as_printer(command):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.secrets.names import Name
 from hardwon.engine.privacy.secrets.passage import REACH, Passage, Span
 from hardwon.engine.privacy.secrets.reading import Value, read_value, secret_at
 from hardwon.engine.privacy.secrets.values import ANY, MIXED, NO_HASH, RANDOM, is_secret
-from hardwon.engine.quick import pattern
 
 _SIGN = pattern(
     r"""(?:\\{0,7}+["'`]|&quot;|\*\*)?+\]{0,2}+(?P<sign>[ \t]{0,80}+(?:[:?]=|=>|<-|=(?![=~])|:(?!:)|::(?= )|%3[Dd]))"""

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 Span = tuple[int, int]
 
@@ -61,3 +59,6 @@ class Passage:
             end = self.text.find("\n", start)
             yield start, self.text[start : end if end >= 0 else None]
             start = end + 1
+
+
+Finder = Callable[[Passage], list[Span]]

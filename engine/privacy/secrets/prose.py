@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.secrets.names import ATTRIBUTES, Name
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.reading import Value, read_value, secret_at
@@ -14,11 +17,6 @@ from hardwon.engine.privacy.secrets.values import (
     is_secret,
     looks_like_password,
 )
-from hardwon.engine.quick import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 # From the name to its value: "password for the staging box is now", "token I made:", "password (".
 _DETAIL = r" (?:for|of|on|in|at|from|i|we|you|that|which|used|has|had|should|will|got)(?: [^\s,;]{0,40}[^\s,;.]){0,6}?"

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.secrets.passage import Span
 from hardwon.engine.privacy.secrets.values import ANY, RANDOM, SENTENCE_WORDS, is_expression, is_secret
-from hardwon.engine.quick import pattern
 
 # A quote may be tripled, escaped once or more, or follow a letter such as Python's `b`.
 _OPENING = pattern(r"""(?:[brufNE@]{1,2}(?=["']))?(\"\"\"|'''|\\{0,7}+["'`]|&quot;|[“‘])""")

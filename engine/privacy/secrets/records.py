@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.secrets.names import Name
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.reading import read_value, secret_at
 from hardwon.engine.privacy.secrets.values import MIXED, is_secret
-from hardwon.engine.quick import pattern
 
 _BETWEEN = r"""[\s"'\\,:={+~]{0,200}+"""
 _OTHER_FIELD = (

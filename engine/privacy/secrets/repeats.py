@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
 from hardwon.engine.privacy.secrets.passage import Span
 from hardwon.engine.privacy.secrets.values import MIXED, is_secret
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
 
 _MAX_VALUES = 20
 

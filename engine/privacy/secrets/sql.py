@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.secrets.names import bar_of
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.reading import read_value
 from hardwon.engine.privacy.secrets.values import ANY, MIXED, is_secret
-from hardwon.engine.quick import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _IDENTIFIED = pattern(r"\bidentified (?:(?:with|via) \S{1,40}+\s++)?(?:by|as|using)\s++(?:password[ (])?")
 _INSERT = pattern(r"insert into \S{1,80}? ?\(([^()]{1,600}+)\)\s*+values")

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.secrets.names import bar_of
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.values import ANY, MIXED, is_secret
 from hardwon.engine.privacy.secrets.words import Word, words_after
-from hardwon.engine.quick import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 # Where one of these reads its input, that input is a secret.
 _READER = pattern(

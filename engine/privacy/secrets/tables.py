@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
+
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.secrets.names import Name, bar_of
 from hardwon.engine.privacy.secrets.passage import REACH, Passage, Span
 from hardwon.engine.privacy.secrets.reading import read_value, secret_at
 from hardwon.engine.privacy.secrets.values import MIXED
-from hardwon.engine.quick import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import re
-    from collections.abc import Iterator
 
 _BORDERS = "|│┃║"
 _CELL_GAP = pattern(rf"[`*\"]{{0,2}}+(?:[ \t]{{0,80}}+[{_BORDERS}][ \t]{{0,80}}+|[ \t]{{2,80}}+|\t)")

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.values import ANY, MIXED, RANDOM, is_secret
-from hardwon.engine.quick import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 # A password that was not escaped may hold an `@` or a slash. A port before a path is no password.
 _PASSWORD = pattern(

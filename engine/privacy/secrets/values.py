@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.engine.quick import pattern
+from hardwon.engine.base.patterns import pattern
 
 MASK = "<redacted>"
 

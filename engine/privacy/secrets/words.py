@@ -5,9 +5,9 @@ It starts wherever a program is named, so a wrapper, a sentence or a string arou
 
 from __future__ import annotations
 
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.secrets.passage import Span
 from hardwon.engine.privacy.secrets.values import is_secret
-from hardwon.engine.quick import pattern
 
 # Spaces, a continuation in sh, PowerShell or cmd, or the comma in a list of arguments.
 _GAP = r"""(?:[ \t]|[\\`^]\r?\n|(?<=["']),\s{0,80}+(?=["']))++"""

@@ -1,9 +1,21 @@
 """The store's format, as steps that run in order. Add a step; never edit one."""
 
-from importlib import import_module
-
-_STEPS = (
-    "events notes tombstones vectors clients health briefs curator goals sharing bounds snapshots burials second_copy"
+from hardwon.engine.store.migrations import (
+    bounds,
+    briefs,
+    burials,
+    clients,
+    curator,
+    events,
+    goals,
+    health,
+    notes,
+    second_copy,
+    sharing,
+    snapshots,
+    tombstones,
+    vectors,
 )
 
-MIGRATIONS: tuple[str, ...] = tuple(import_module(f"{__name__}.{step}").SQL for step in _STEPS.split())
+_RELEASED = (events, notes, tombstones, vectors, clients, health, briefs, curator, goals, sharing, bounds)
+MIGRATIONS: tuple[str, ...] = tuple(step.SQL for step in (*_RELEASED, snapshots, burials, second_copy))

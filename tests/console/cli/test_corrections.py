@@ -1,4 +1,4 @@
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.drafts import Draft
 from hardwon.engine.notes.write import add_note
 from tests.support.cli import run
 

@@ -5,12 +5,12 @@ import os
 
 import pytest
 
+from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.events import now
-from hardwon.engine.home import write_private
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.home import write_private
+from hardwon.engine.jobs.background import run_session_job
+from hardwon.engine.memories.records import moment
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.reads.records import moment
-from hardwon.engine.sources.job import run_session_job
 from tests.support.cli import ask, refusal, run
 from tests.support.curating import TALK, noted, settings, struggle
 

@@ -9,15 +9,15 @@ from pathlib import Path
 
 import pytest
 
+from hardwon.engine.base.calls import Origin, ShellCall
 from hardwon.engine.base.events import now
+from hardwon.engine.capture.entries import Scribe
+from hardwon.engine.capture.recorder import store_entry
 from hardwon.engine.health import storage
 from hardwon.engine.recall.brief import session_brief
-from hardwon.engine.search.index import index_new_events
-from hardwon.engine.sources.calls import Origin, ShellCall
-from hardwon.engine.sources.entries import Scribe
-from hardwon.engine.sources.record import store_entry
+from hardwon.engine.store.database import FORMAT
 from hardwon.engine.store.spool import count_drop, spool
-from hardwon.engine.store.store import FORMAT
+from hardwon.engine.store.word_index import index_new_events
 from tests.console.driver import configure
 from tests.support.cart import solve
 from tests.support.cli import ask, run

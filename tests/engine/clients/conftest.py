@@ -2,11 +2,11 @@ import json
 
 import pytest
 
+from hardwon.engine.base.home import write_private
+from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.clients.registry import payload_format
-from hardwon.engine.home import write_private
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.sources.importing import import_paths
-from hardwon.engine.sources.record import Recorder
+from hardwon.engine.jobs.importing import import_paths
+from hardwon.engine.memories.events import list_events
 from tests.support.agent import Clock
 from tests.support.recorded import payload, transcript
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from hardwon.engine.sources.sync import sync
+from hardwon.engine.jobs.sync import sync
 from tests.support.cart import TEST
 from tests.support.recorded import payload
 

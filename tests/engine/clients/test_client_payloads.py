@@ -6,9 +6,10 @@ import subprocess
 
 import pytest
 
+from hardwon.engine.base.spans import RECALL_CLOSE, RECALL_OPEN
 from hardwon.engine.clients.registry import CLIENTS, payload_format
-from hardwon.engine.privacy.spans import RECALL_CLOSE, RECALL_OPEN, drop_spans
-from hardwon.engine.reads.chains import list_chains
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.privacy.spans import drop_spans
 from tests.support.cart import BROKEN, FIXED, TEST, solve
 from tests.support.isolation import BIN
 from tests.support.recorded import payload, payload_names

@@ -6,10 +6,10 @@ from collections import Counter
 import pytest
 import zstandard
 
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.sources.finding import files_of, recognise
-from hardwon.engine.sources.importing import import_paths
-from hardwon.engine.sources.sync import find_transcripts, sync
+from hardwon.engine.jobs.importing import import_paths
+from hardwon.engine.jobs.sync import find_transcripts, sync
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.sync.transcript_files import files_of, recognise
 from tests.support.cart import TEST
 from tests.support.recorded import read_calls, transcript
 

@@ -1,7 +1,7 @@
 from hardwon.engine.base.events import Event, RunDetail
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.sources.reconcile import fill_in
 from hardwon.engine.store.events import find_event, insert_event
+from hardwon.engine.sync.reconcile import fill_in
 
 
 def test_a_late_exit_code_keeps_what_the_hook_saw_of_the_working_tree(store, person):

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from hardwon.engine.sources.finding import recognise
-from hardwon.engine.sources.importing import import_paths
-from hardwon.engine.sources.tally import Tally
-from hardwon.engine.sources.transcripts import Importer
+from hardwon.engine.base.tally import Tally
+from hardwon.engine.jobs.importing import import_paths
+from hardwon.engine.sync.transcript_files import recognise
+from hardwon.engine.sync.transcripts import Importer
 from tests.support.recorded import payload, transcript
 
 REQUEST = "Fix the failing test"

@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.engine.reads.proposals import review_queue
+from hardwon.engine.memories.proposals import review_queue
 from tests.support.chat import FakeOllama
 from tests.support.curating import CHAT, TALK, settings
 

@@ -3,7 +3,7 @@
 import pytest
 
 from hardwon.engine.curator.asking import why_no_chat
-from hardwon.engine.models.embedders import why_no_model
+from hardwon.engine.embeddings.loading import why_no_model
 from tests.support.cli import ask, run
 from tests.support.curating import TALK, say, settings, struggle
 

@@ -4,24 +4,24 @@ from dataclasses import replace
 
 import pytest
 
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import now
 from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.curator.duplicates import near_duplicates
-from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.choosing import by_ids
 from hardwon.engine.forget.erase import erase
 from hardwon.engine.forget.plan import make_plan
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.jobs.sync import sync
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.notes import count_candidates, draft_of, find_note, list_notes
+from hardwon.engine.memories.proposals import Track, curator_track, find_proposal, review_queue
+from hardwon.engine.memories.usage import record_fetch, record_search
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.review import accept, accept_edited, reject, undo_decision
 from hardwon.engine.notes.write import edit_note
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.links import link_tree
-from hardwon.engine.reads.notes import count_candidates, draft_of, find_note, list_notes
-from hardwon.engine.reads.proposals import Track, curator_track, find_proposal, review_queue
-from hardwon.engine.recall.usage import record_fetch, record_search
-from hardwon.engine.sources.sync import sync
+from hardwon.engine.search.links import link_tree
 from tests.support.curating import CRASH, noted, pass_sessions, settings
 from tests.support.disk import on_disk
 from tests.support.repos import Repo

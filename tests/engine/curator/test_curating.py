@@ -5,20 +5,20 @@ import sys
 
 import pytest
 
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import now
 from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.curator.curate import IDLE_MS, RECENT_MS, curate, curate_finished
-from hardwon.engine.faults import HardwonError
 from hardwon.engine.forget.choosing import by_session
 from hardwon.engine.forget.erase import erase
 from hardwon.engine.forget.plan import make_plan
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.proposals import Track, curator_track
 from hardwon.engine.notes import write
-from hardwon.engine.notes.draft import Draft
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.review import accept, reject
 from hardwon.engine.notes.write import add_note, edit_note
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.proposals import Track, curator_track
 from hardwon.engine.search.search import search
 from tests.support.agent import HOUR
 from tests.support.curating import CRASH, TALK, say, settings, struggle
@@ -231,7 +231,7 @@ def test_a_session_that_ends_in_several_processes_at_once_is_curated_once(store,
     say(agent, "Remember that the staging database is read-only.")
     script = (
         "import sys; from hardwon.engine.curator.curate import Caller, Store, curate_finished\n"
-        "from hardwon.engine.home import Home\n"
+        "from hardwon.engine.base.home import Home\n"
         "print(flush=True); input()\n"
         "print(len(curate_finished(Store(Home.locate()), Caller.at(sys.argv[1]), 'first').proposed))"
     )

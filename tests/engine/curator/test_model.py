@@ -12,11 +12,11 @@ from hardwon.engine.curator.asking import copy_prompts, default_prompt, why_no_c
 from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.curator.curate import curate
 from hardwon.engine.curator.summaries import SCHEMA
+from hardwon.engine.jobs.sync import sync
+from hardwon.engine.memories.lookup import find_memory
+from hardwon.engine.memories.notes import find_note, list_notes
 from hardwon.engine.notes.review import accept, reject, undo_decision
-from hardwon.engine.reads.memories import find_memory
-from hardwon.engine.reads.notes import find_note, list_notes
 from hardwon.engine.search.search import search
-from hardwon.engine.sources.sync import sync
 from tests.support.curating import CHAT, TALK, noted, say, settings, struggle
 
 SAID = "We will keep prices in integer cents, because floats lose money."

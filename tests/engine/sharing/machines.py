@@ -4,11 +4,11 @@ import os
 import subprocess
 from pathlib import Path
 
-from hardwon.engine.home import Home
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.home import Home
+from hardwon.engine.memories.notes import find_note, list_notes
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.notes import find_note, list_notes
 from hardwon.engine.store.store import Store
 from tests.support import cli
 from tests.support.repos import Repo

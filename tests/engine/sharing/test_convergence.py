@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from hardwon.engine.reads.notes import list_notes, note_history
+from hardwon.engine.memories.notes import list_notes, note_history
 
 # Runs the real command, which is killed as it makes, or has made, its nth call of a function.
 _DOOMED = """

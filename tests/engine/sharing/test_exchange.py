@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.drafts import Draft
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.sharing.origins import origin_of
 from tests.engine.sharing.machines import Hub, checkout

@@ -5,8 +5,8 @@ import threading
 import pytest
 
 from hardwon.engine.base.events import now
-from hardwon.engine.sharing import exchange
-from hardwon.engine.sharing.git import usable_url
+from hardwon.engine.git.remotes import usable_url
+from hardwon.engine.jobs import share as exchange
 from tests.support.disk import on_disk
 
 HOUR = 3_600_000

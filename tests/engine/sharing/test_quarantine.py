@@ -4,7 +4,7 @@ import json
 import random
 import uuid
 
-from hardwon.engine.store.store import rows
+from hardwon.engine.store.database import rows
 from tests.engine.sharing.test_screen import CLEAN
 from tests.support.secrets import made_up_secrets
 

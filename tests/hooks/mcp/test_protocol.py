@@ -5,7 +5,7 @@ import sys
 import pytest
 from mcp import types
 
-from hardwon.engine.notes.draft import CONFIDENCES, KINDS, REACHES
+from hardwon.engine.base.drafts import CONFIDENCES, KINDS, REACHES
 from hardwon.engine.search.search import SEARCH_KINDS
 from hardwon.hooks.mcp.arguments import read_arguments
 from hardwon.hooks.mcp.tools import TOOLS

@@ -2,13 +2,13 @@ import json
 
 import pytest
 
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.jobs.sync import sync
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.events import list_events
+from hardwon.engine.memories.notes import list_candidates
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.privacy.spans import drop_spans
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.reads.notes import list_candidates
-from hardwon.engine.sources.sync import sync
 from tests.hooks.mcp.client import serving
 from tests.support.cart import BROKEN, FIXED, TEST, solve
 

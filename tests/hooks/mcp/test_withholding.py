@@ -1,13 +1,13 @@
 import json
 
-from hardwon.engine.notes.draft import Draft
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.events import list_events
+from hardwon.engine.memories.notes import list_candidates
 from hardwon.engine.notes.manage import change_notes, link_notes
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.reads.caller import Caller
-from hardwon.engine.reads.chains import list_chains
-from hardwon.engine.reads.events import list_events
-from hardwon.engine.reads.notes import list_candidates
 from tests.hooks.mcp.client import serving
 from tests.support.repos import Repo
 

@@ -1,6 +1,6 @@
+from hardwon.engine.memories.notes import list_candidates
 from hardwon.engine.notes.review import accept
 from hardwon.engine.privacy.spans import drop_spans
-from hardwon.engine.reads.notes import list_candidates
 from tests.hooks.mcp.client import serving
 
 

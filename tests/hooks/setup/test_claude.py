@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
 from hardwon.hooks.setup.claude import plan_claude
 from hardwon.hooks.setup.clients import is_connected
 from hardwon.hooks.setup.json_tree import parse

@@ -5,8 +5,8 @@ import tomllib
 
 import pytest
 
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.clients.registry import payload_format
-from hardwon.engine.faults import HardwonError
 from hardwon.hooks.setup.clients import CLIENTS, is_connected
 from hardwon.hooks.setup.plan import apply_plan
 from hardwon.hooks.setup.target import Connection

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
 from hardwon.hooks.setup.git import connection, plan_git
 from tests.support.cli import ask, refusal
 from tests.support.hooked import commit, picture, set_up

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
 from hardwon.hooks.setup.launcher import hook_command, program_of
 
 ECHO = "import os, sys; print(sys.argv[1], os.environ.get('HARDWON_HOME'))\n"

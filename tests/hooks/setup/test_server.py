@@ -4,7 +4,7 @@ import sysconfig
 
 import pytest
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
 from hardwon.hooks.setup.claude import plan_claude
 from hardwon.hooks.setup.launcher import is_server_entry, server_entry
 from hardwon.hooks.setup.plan import apply_plan

@@ -2,7 +2,7 @@ import tomllib
 
 import pytest
 
-from hardwon.engine.faults import HardwonError
+from hardwon.engine.base.errors import HardwonError
 from hardwon.hooks.setup.plan import Plan, apply_plan
 from hardwon.hooks.setup.toml_file import TomlHooks, TomlServers
 

@@ -1,0 +1,1 @@
+"""The read gate: who is asking, and what they may see."""

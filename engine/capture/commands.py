@@ -1,0 +1,160 @@
+"""Works out what a shell call ran, how it ended and which errors it showed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+from hardwon.engine.base.calls import MAX_OUTPUT, ShellCall
+from hardwon.engine.base.events import CHANGES, MAY_CHANGE, Event, RunDetail, Step
+from hardwon.engine.base.spans import drop_recalls
+from hardwon.engine.base.text import plain
+from hardwon.engine.capture.excerpt import excerpt
+from hardwon.engine.chains.keys import execution_key, hashed_error, main_step, name_hash
+from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
+from hardwon.engine.privacy.quotations import WITHHELD
+from hardwon.engine.privacy.secrets.values import MASK
+from hardwon.engine.shell.outcome import LOOKS_ONLY, Outcome, judge
+from hardwon.engine.shell.reduce import Execution, reduce_line
+from hardwon.engine.shell.typed import TypedCall, judge_typed
+from hardwon.engine.toolchains.model import Error, Reading
+from hardwon.engine.toolchains.read import read_output, read_passed
+
+_MAX_STEPS = 20
+_MASK_AS_WORD = "‹redacted›"
+
+
+def describe_command(
+    event: Event,
+    call: ShellCall,
+    steps: list[Execution],
+    gate: Gate,
+    key: bytes,
+    keys: list[str] | None = None,
+) -> Callable[[], None]:
+    """Fill in `event`. `keys` are those of its working steps, where they were taken earlier.
+
+    Return what adds the names of the tests that passed. Those matter only to a chain that waits for
+    them, and reading them would be a tenth of a hook's time.
+    """
+    place = gate.place
+    directory = place.relative(main_step(steps).directory)
+    output = _Output(call.output, place.root, directory)
+    if isinstance(call, TypedCall):
+        outcome = judge_typed(call, steps, output.read)
+    else:
+        outcome = judge(steps, call.status, output.text, output.read, benign=call.benign)
+    event.command, event.path = call.command, directory
+    if outcome.outcome == "failed" and len(steps) > 1:
+        # A tool names files from where it ran. Where that is not known, no one folder may be blamed.
+        suspects = steps if outcome.blame is None else [steps[outcome.blame]]
+        if folders := [step.directory for step in suspects if step.role not in LOOKS_ONLY]:
+            output.move(place.relative(os.path.commonpath(folders)))
+    event.outcome, event.basis = outcome.outcome, outcome.basis
+    event.exit_code, event.duration_ms = call.status, call.duration_ms
+
+    working = [index for index, step in enumerate(steps) if step.role not in LOOKS_ONLY][:_MAX_STEPS]
+    if keys is None or len(keys) != len(working):
+        keys = [execution_key(steps[i], place, key) for i in working]
+    texts = _gated_texts(call.command, steps, gate)
+    by_position = {i: Step(keys[n], steps[i].role, outcome.steps[i], texts[i]) for n, i in enumerate(working)}
+    roles = {step.role for step in by_position.values() if step.outcome != "failed"}
+    event.changes = CHANGES if roles & {"change", "format"} else MAY_CHANGE if roles & {"run", "build", "script"} else 0
+    event.author = "person" if isinstance(call, TypedCall) else "agent"
+    remark = call.remark or _remark(call, outcome)
+    event.detail = RunDetail(list(by_position.values()), remark=remark, output_file=call.task)
+    if outcome.outcome == "failed":
+        _describe_failure(event, output, outcome, by_position, gate, key)
+
+    def name_passes() -> None:
+        runs_tests = call.status is not None and any(step.role == "test" for step in steps)
+        if runs_tests and (passed := output.passed()):
+            event.run.passed_names = [name_hash(name, key) for name in passed]
+
+    return name_passes
+
+
+class _Output:
+    """A command's output, read at most once, and only if something depends on it."""
+
+    def __init__(self, text: str, root: str, directory: str) -> None:
+        if len(text) > MAX_OUTPUT:
+            half = MAX_OUTPUT // 2
+            # Whole words only, since half a secret no longer looks like one.
+            head, tail = text[:half].rsplit(None, 1)[:-1], text[-half:].split(None, 1)[1:]
+            text = "\n".join([*head, "[…]", *tail])
+        self.text = plain(text)
+        self.root = root
+        self.directory = directory
+        self._reading: Reading | None = None
+
+    def read(self, failed: bool) -> Reading:
+        if self._reading is None:
+            self._reading = read_output(self.text, root=self.root, directory=self.directory, failed=failed)
+        return self._reading
+
+    def passed(self) -> list[str]:
+        if self._reading is not None:
+            return self._reading.passed
+        return read_passed(self.text, root=self.root, directory=self.directory)
+
+    def move(self, directory: str) -> None:
+        if directory != self.directory:
+            self.directory, self._reading = directory, None
+
+    def replace(self, text: str) -> None:
+        if text != self.text:
+            self.text, self._reading = text, None
+
+
+def _describe_failure(
+    event: Event, output: _Output, outcome: Outcome, steps: dict[int, Step], gate: Gate, key: bytes
+) -> None:
+    blamed = [step for index, step in steps.items() if outcome.blame in (index, None)]
+    output.replace(drop_recalls(output.text))
+    errors = output.read(True).errors if blamed else []
+    output.replace(gate.clean_output(output.text, output.directory, event.command))
+    if errors:
+        _word_as_gated(errors, output)
+    event.body = excerpt(output.text, [error.line for error in errors])
+    if blamed:
+        role = next((step.role for step in blamed if step.role in ("test", "lint", "build")), blamed[-1].role)
+        keys, texts = "+".join(step.key for step in blamed), " && ".join(step.text for step in blamed)
+        event.run.failed_step = Step(keys, role, "failed", texts)
+    event.run.errors = [hashed_error(error, key) for error in errors]
+
+
+def _word_as_gated(errors: list[Error], gated: _Output) -> None:
+    """Give each error the words that it has in the gated output, so that none quotes what the gate took out.
+
+    Its identity stays that of the output as it was printed, so two errors that redact alike stay two.
+    """
+    gated_errors = gated.read(True).errors
+    if gated_errors is errors:
+        return
+    by_line, lines = {error.line: error for error in gated_errors}, gated.text.split("\n")
+    for error in errors:
+        if same := by_line.get(error.line):
+            error.text, error.path = same.text, same.path
+        else:
+            error.text = " ".join(lines[error.line].split()) or WITHHELD
+            error.path = error.path if os.path.basename(error.path) in gated.text else ""
+
+
+def _gated_texts(command: str, steps: list[Execution], gate: Gate) -> list[str]:
+    """Return each step's text, from the gated line: what marks a value as secret may lie in another step."""
+    cleaned = gate.clean_command(command[:MAX_SCANNED])
+    if cleaned == command:
+        return [step.text for step in steps]
+    # The mask's brackets would be read as redirections.
+    again = reduce_line(cleaned.replace(MASK, _MASK_AS_WORD), "/")[1]
+    texts = [step.text.replace(_MASK_AS_WORD, MASK) for step in again]
+    return texts if len(again) == len(steps) else [cleaned] * len(steps)
+
+
+def _remark(call: ShellCall, outcome: Outcome) -> str:
+    if call.status is None:
+        return ""
+    if outcome.basis != "exit":
+        return "status hidden"
+    return "no match" if outcome.outcome == "passed" and call.status else ""

@@ -1,0 +1,172 @@
+"""Turns a call into an entry: gated events that the store, or the spool, can take."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable
+from functools import lru_cache
+
+from hardwon.engine.base.calls import EditCall, Origin, ShellCall, Turn
+from hardwon.engine.base.events import Event
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.home import Home
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.capture.commands import describe_command
+from hardwon.engine.chains.edits import describe_edit, diff_of
+from hardwon.engine.chains.keys import main_step
+from hardwon.engine.git.place import Place, locate
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.rules import rules_stamp
+from hardwon.engine.shell.reduce import Execution, reduce_line
+from hardwon.engine.store.event_format import event_from_fields, event_to_fields
+from hardwon.engine.store.store import Store
+from hardwon.engine.worktree.snapshot import Snapshot
+from hardwon.engine.worktree.unobserved import catch_up_with_pauses, screen_edit
+
+
+class Entry:
+    """A call's own event, with the edits that the working tree showed at that moment."""
+
+    def __init__(self, place: Place, event: Event) -> None:
+        self.place = place
+        self.event = event
+        self.found: list[Event] = []
+        self.snapshot: Snapshot | None = None
+        # Fingerprints of withheld lines that its edit wrote anew, and so releases once it is stored.
+        self.rewritten: set[str] = set()
+        # The event is the result of a background command that is already stored.
+        self.completes = False
+        # Which forget rules it passed.
+        self.stamp = (0, 0)
+        self.name_passes: Callable[[], None] = lambda: None
+
+    def is_still_admitted(self, home: Home) -> bool:
+        """Pass the gate again if a value was forgotten since it did. Ask just before writing it anywhere."""
+        if self.stamp == rules_stamp(home):
+            return True
+        gate = Gate(home, self.place)
+        self.stamp = gate.stamp
+        self.found = [event for event in self.found if gate.screen(event)]
+        return gate.screen(self.event)
+
+    def dump(self) -> str:
+        place = {
+            "root": self.place.root,
+            "repository": self.place.repository,
+            "remote": self.place.remote,
+            "marks": self.place.marks,
+        }
+        events = [event_to_fields(event) for event in (self.event, *self.found)]
+        snapshot = self.snapshot and self.snapshot.to_fields()
+        return to_json({"place": place, "events": events, "fingerprints": snapshot, "completes": self.completes})
+
+    @classmethod
+    def load(cls, text: str) -> Entry:
+        fields = json.loads(text)
+        event, *found = map(event_from_fields, fields["events"])
+        place = fields["place"]
+        entry = cls(Place(place["root"], place["repository"], place["remote"], place["marks"]), event)
+        entry.found, entry.completes = found, fields["completes"]
+        # The `snapshot` that version 0.1.0 spooled holds text, and is left behind.
+        if fields.get("fingerprints"):
+            entry.snapshot = Snapshot.from_fields(fields["fingerprints"])
+        return entry
+
+
+def event_id(origin: Origin, *content: str) -> str:
+    """A call keeps its id in a transcript and in every fork of it, so its session is no part of this."""
+    if origin.key or origin.call_id:
+        return digest(origin.client, origin.key or origin.call_id)
+    return digest(origin.client, origin.session, str(origin.at), *content)
+
+
+def session_mark(session: str) -> str:
+    """Stands for a session among event ids, since its turns may be read long after it was barred."""
+    return digest("session", session)
+
+
+class Scribe:
+    """Writes calls up as entries. It remembers places and their gates, so it serves one job only."""
+
+    def __init__(self, home: Home, store: Store | None = None) -> None:
+        self.home = home
+        self._store = store
+        self._places: dict[tuple[str, str], Place] = {}
+        self._gates: dict[str, Gate] = {}
+        self._real: Callable[[str], str] = lru_cache(2000)(os.path.realpath)
+        self._reduced = lru_cache(200)(self._reduce)
+
+    def entry(self, call: ShellCall | EditCall | Turn) -> Entry | None:
+        """Return None where the gate admits nothing. Raises `ConfigError`."""
+        origin = call.origin
+        if isinstance(call, Turn):
+            entry = self._turn(call)
+        else:
+            entry = self._command(call) if isinstance(call, ShellCall) else self._edit(call)
+        event, place = entry.event, entry.place
+        event.live, event.client, event.call_id = origin.live, origin.client, origin.call_id
+        event.session, event.agent = origin.session, origin.agent
+        event.branch = place.branch
+        if origin.branch is not None:
+            # A transcript knows the branch of its own directory only.
+            is_own = place.root == self.place(origin.directory, origin.launch).root
+            event.branch = origin.branch if is_own else ""
+        gate = self.gate(place)
+        if gate.policy.bars_paths and gate.policy.excludes(self._real(origin.directory)):
+            return None
+        entry.stamp = gate.stamp
+        return entry if gate.admit(event) else None
+
+    def place(self, directory: str, launch: str) -> Place:
+        if (directory, launch) not in self._places:
+            self._places[directory, launch] = self._locate(directory, launch)
+        return self._places[directory, launch]
+
+    def gate(self, place: Place) -> Gate:
+        if place.root not in self._gates:
+            self._gates[place.root] = Gate(self.home, place)
+        return self._gates[place.root]
+
+    def _locate(self, directory: str, launch: str) -> Place:
+        return locate(directory, launch=launch)
+
+    def _reduce(self, call: tuple[str, str, bool]) -> tuple[str, list[Execution]]:
+        line, directory, ended_there = call
+        start, steps = reduce_line(line, directory, ended_there=ended_there)
+        for step in steps:
+            step.directory = self._real(step.directory)
+        return start, steps
+
+    def _command(self, call: ShellCall) -> Entry:
+        origin = call.origin
+        start, steps = self._reduced((call.command, origin.directory, call.ended_there))
+        place = self.place(main_step(steps).directory, origin.launch or start)
+        event = Event(event_id(origin, call.command), "command", origin.at)
+        entry, gate = Entry(place, event), self.gate(place)
+        entry.name_passes = describe_command(event, call, steps, gate, self.home.key)
+        if gate.pauses and event.run.steps and not gate.bars("") and not gate.was_paused(event.at, event.at):
+            catch_up_with_pauses(self._store, gate)
+        if call.is_partial and (event.outcome, event.basis) == ("passed", "output"):
+            # Its transcript will tell, when the session ends.
+            return self._command(ShellCall(origin, call.command, None, remark="output cut short"))
+        if not origin.live:
+            entry.name_passes()
+        return entry
+
+    def _turn(self, call: Turn) -> Entry:
+        origin = call.origin
+        event = Event(event_id(origin, call.text), "turn", origin.at)
+        event.body, event.author = call.text, "person" if call.by_person else "agent"
+        return Entry(self.place(origin.directory, origin.launch), event)
+
+    def _edit(self, call: EditCall) -> Entry:
+        origin = call.origin
+        file = self._real(os.path.join(origin.directory, call.file))
+        place = self.place(os.path.dirname(file), origin.launch or origin.directory)
+        event = Event(event_id(origin, file), "edit", origin.at)
+        describe_edit(event, place.relative(file), diff_of(call), self.home.key)
+        entry, gate = Entry(place, event), self.gate(place)
+        if (gate.pauses or gate.withheld) and not gate.bars(event.path):
+            entry.rewritten = screen_edit(self._store, gate, event, is_live=origin.live)
+        return entry

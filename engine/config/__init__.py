@@ -1,1 +1,0 @@
-"""The person's configuration, and what a repository may add to it."""

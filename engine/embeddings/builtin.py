@@ -1,0 +1,116 @@
+"""The built-in model's files: where they are, and how they get there."""
+
+import glob
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from typing import NamedTuple
+
+from hardwon.engine.base.home import Home, for_owner, make_private_folder
+from hardwon.engine.base.locks import job_lock
+from hardwon.engine.base.settings import load_settings
+from hardwon.engine.base.text import one_line
+from hardwon.engine.embeddings.embedder import ModelError
+
+
+class ModelFile(NamedTuple):
+    name: str
+    size: int
+    sha256: str
+
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+TOKENIZER = ModelFile("tokenizer.json", 711_661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0")
+WEIGHTS = ModelFile(
+    "onnx/model_quantized.onnx", 22_972_370, "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
+)
+_FILES = (TOKENIZER, WEIGHTS)
+_SIZE = TOKENIZER.size + WEIGHTS.size
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_PATIENCE_SECONDS = 30
+
+
+def model_folder(home: Home) -> str:
+    return home.path("models", MODEL.partition("/")[2])
+
+
+def is_fetched(home: Home) -> bool:
+    try:
+        return all(os.path.getsize(os.path.join(model_folder(home), file.name)) == file.size for file in _FILES)
+    except OSError:
+        return False
+
+
+def model_is_missing(home: Home) -> bool:
+    """Return whether the settings ask for a model that has yet to be fetched. Raises `ConfigError`."""
+    settings = load_settings(home)
+    return settings["models.embeddings"] == "builtin" and not settings["models.folder"] and not is_fetched(home)
+
+
+def describe_model() -> str:
+    """Say what `download_model` would fetch, from where, and how large it is."""
+    host = _hub().rpartition("://")[2].rpartition("@")[2]
+    return f"{MODEL} ({_SIZE / 1e6:.0f} MB) from {host}"
+
+
+def download_model(home: Home, progress: Callable[[int, int], None] | None = None) -> None:
+    """Fetch the model, whole or not at all, once the person has agreed. `progress` gets bytes. Raises `ModelError`."""
+    folder = model_folder(home)
+    try:
+        with job_lock(home, "model", wait_seconds=_PATIENCE_SECONDS) as is_ours:
+            if not is_ours:
+                raise ModelError("Another process is fetching the model. Try again when it has finished.")
+            if is_fetched(home):
+                return
+            parent = os.path.dirname(folder)
+            make_private_folder(parent)
+            for killed in glob.glob(os.path.join(glob.escape(parent), "*.tmp")):
+                shutil.rmtree(killed, ignore_errors=True)
+            with tempfile.TemporaryDirectory(dir=parent, suffix=".tmp") as scratch:
+                draft, done = os.path.join(scratch, "model"), 0
+                for file in _FILES:
+                    _fetch(file, draft, done, progress)
+                    done += file.size
+                shutil.rmtree(folder, ignore_errors=True)
+                os.rename(draft, folder)
+    except OSError as error:
+        raise ModelError(f"Cannot write {folder} ({error.strerror}). Check its permissions and free space.") from error
+
+
+def _hub() -> str:
+    return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+
+
+def _fetch(file: ModelFile, folder: str, done: int, progress: Callable[[int, int], None] | None) -> None:
+    # The hub's own downloader would send the person's token, and write outside Hardwon's home.
+    import httpx
+    from huggingface_hub import constants, hf_hub_url
+
+    def failure(cause: str) -> ModelError:
+        return ModelError(f"Could not fetch {describe_model()}: {cause}. Try again, or set models.folder to a copy.")
+
+    if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "yes", "true"):
+        raise failure("HF_HUB_OFFLINE is set")
+    url = hf_hub_url(MODEL, file.name, revision=_REVISION, endpoint=_hub())
+    timeout = max(_PATIENCE_SECONDS, constants.HF_HUB_DOWNLOAD_TIMEOUT)
+    path, checksum, size = os.path.join(folder, file.name), hashlib.sha256(), 0
+    make_private_folder(os.path.dirname(path))
+    with open(path, "wb", opener=for_owner) as copy:
+        try:
+            with httpx.stream("GET", url, follow_redirects=True, timeout=timeout) as response:
+                if response.status_code != httpx.codes.OK:
+                    raise failure(f"it answered {response.status_code} {response.reason_phrase}")
+                for block in response.iter_bytes():
+                    size += copy.write(block)
+                    checksum.update(block)
+                    if size > file.size:
+                        break
+                    if progress:
+                        progress(done + size, _SIZE)
+        # A proxy or certificate setting that httpx cannot use raises one of the last three.
+        except (httpx.HTTPError, httpx.InvalidURL, ImportError, OSError, ValueError) as error:
+            raise failure(one_line(str(error), 160).rstrip(".") or type(error).__name__) from error
+    if checksum.hexdigest() != file.sha256:
+        raise failure(f"{file.name} arrived with the wrong checksum")

@@ -1,0 +1,181 @@
+"""Gives memories their vectors: notes first, and then the newest events. It can be stopped at any point."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from hardwon.engine.base.errors import StoreBusyError
+from hardwon.engine.base.events import Event
+from hardwon.engine.base.locks import job_lock
+from hardwon.engine.embeddings.embedder import Embedder, ModelError, Vector
+from hardwon.engine.embeddings.loading import load_embedder
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.events import select_events
+from hardwon.engine.store.progress import set_position
+from hardwon.engine.store.store import Store
+from hardwon.engine.store.vectors import (
+    IS_EMBEDDED,
+    NOTE_LACKS_VECTOR,
+    NOTES_PARTITION,
+    enter_space,
+    put_vector,
+    queued_to,
+    stored_space,
+)
+
+_BATCH = 16
+_QUEUE_BATCH = 5000
+_NICENESS = 10
+_SHORT_TEXT = 200
+
+
+class _Memory(NamedTuple):
+    rowid: int
+    partition: int
+    text: str
+
+
+def embed_pending(store: Store, progress: Callable[[int, int], None] | None = None) -> int:
+    """Return how many vectors were made: none without a model, or while another process is at it.
+
+    `progress` gets the memories done and their total. Raises `ModelError` if the model stops working.
+    """
+    embedder = load_embedder(store.home)
+    if embedder is None:
+        return 0
+    # Only the model runs at low priority: a starved thread must not hold the lock that hooks wait for.
+    with job_lock(store.home, "embed") as is_ours, ThreadPoolExecutor(1, "embed", _lower_priority) as worker:
+        if not is_ours:
+            return 0
+        _enter(store, embedder)
+        made = done = total = 0
+        while _queue_new_events(store, embedder.space) and (batch := _lacking_notes(store) or _newest_queued(store)):
+            if progress and done + len(batch) > total:
+                total = done + _count_waiting(store)
+                progress(done, total)
+            made += _save(store, embedder.space, batch, worker.submit(_embed, embedder, batch).result())
+            done += len(batch)
+            if progress:
+                progress(done, total)
+        return made
+
+
+def embed_notes(store: Store) -> int:
+    """Embed the newest few notes that lack a vector, at once. Raises `ModelError`."""
+    batch = _lacking_notes(store)
+    embedder = load_embedder(store.home) if batch else None
+    if embedder is None:
+        return 0
+    try:
+        _enter(store, embedder)
+        return _save(store, embedder.space, batch, _embed(embedder, batch))
+    except StoreBusyError:
+        return 0  # They are still found by keyword.
+
+
+def _lower_priority() -> None:
+    try:
+        if sys.platform == "linux":
+            thread = threading.get_native_id()
+            os.setpriority(os.PRIO_PROCESS, thread, max(_NICENESS, os.getpriority(os.PRIO_PROCESS, thread)))
+        elif sys.platform == "darwin":
+            os.setpriority(3, 0, 0x1000)  # PRIO_DARWIN_THREAD and PRIO_DARWIN_BG, which Python 3.11 does not name.
+    except OSError:
+        pass  # Some sandboxes refuse it.
+
+
+def _enter(store: Store, embedder: Embedder) -> None:
+    with store.reading() as db:
+        if stored_space(db) == embedder.space:
+            return
+    with store.writing() as db:
+        enter_space(db, embedder.space, embedder.dimension)
+
+
+def _queue_new_events(store: Store, space: str) -> bool:
+    """Return False if another process has changed the model."""
+    while True:
+        with store.reading() as db:
+            if stored_space(db) != space:
+                return False
+            last = db.execute("SELECT coalesce(max(seq), 0) FROM events").get
+            if last <= queued_to(db):
+                return True
+        with store.writing() as db:
+            start = queued_to(db)
+            end = min(start + _QUEUE_BATCH, last)
+            db.execute(
+                "INSERT OR IGNORE INTO unembedded SELECT seq, project, at FROM events "
+                f"WHERE seq > ? AND seq <= ? AND {IS_EMBEDDED}",
+                (start, end),
+            )
+            set_position(db, "vectors", end)
+
+
+def _count_waiting(store: Store) -> int:
+    with store.reading() as db:
+        sql = f"SELECT count(*) + (SELECT count(*) FROM unembedded) FROM notes WHERE {NOTE_LACKS_VECTOR}"
+        return int(db.execute(sql).get)
+
+
+def _lacking_notes(store: Store) -> list[_Memory]:
+    with store.reading() as db:
+        sql = f"SELECT -seq FROM notes WHERE {NOTE_LACKS_VECTOR} ORDER BY seq DESC LIMIT ?"
+        return [_read(db, rowid) for (rowid,) in rows(db, sql, _BATCH)]
+
+
+def _newest_queued(store: Store) -> list[_Memory]:
+    with store.reading() as db:
+        sql = "SELECT event FROM unembedded ORDER BY at DESC LIMIT ?"
+        return [_read(db, seq) for (seq,) in rows(db, sql, _BATCH)]
+
+
+def _read(db: Database, rowid: int) -> _Memory:
+    """A memory that is gone has no text."""
+    if rowid < 0:
+        sql = "SELECT concat_ws(char(10), content ->> 'headline', content ->> 'body') FROM notes WHERE seq = ?"
+        return _Memory(rowid, NOTES_PARTITION, (db.execute(sql, (-rowid,)).get or "").strip())
+    for event in select_events(db, f"seq = ? AND project AND {IS_EMBEDDED}", rowid):
+        return _Memory(rowid, event.project, _text_of(event).strip())
+    return _Memory(rowid, 0, "")
+
+
+def _text_of(event: Event) -> str:
+    if event.outcome == "failed":
+        return "\n".join([*(error.text for error in event.run.errors), event.command])
+    return event.body if event.body.startswith(event.headline) else f"{event.headline}\n{event.body}"
+
+
+def _embed(embedder: Embedder, batch: list[_Memory]) -> list[Vector | None]:
+    texts = [memory.text for memory in batch]
+    try:
+        vectors = iter(embedder.embed([text for text in texts if text]))
+    except ModelError:
+        embedder.embed(["ready"])  # Raises if the model is at fault, and not a text.
+        return [_embed_alone(embedder, text) if text else None for text in texts]
+    return [next(vectors) if text else None for text in texts]
+
+
+def _embed_alone(embedder: Embedder, text: str) -> Vector | None:
+    for attempt in (text, text[:_SHORT_TEXT]):
+        try:
+            return embedder.embed([attempt])[0]
+        except ModelError:
+            embedder.embed(["ready"])
+    return None
+
+
+def _save(store: Store, space: str, batch: list[_Memory], vectors: list[Vector | None]) -> int:
+    made = 0
+    with store.writing() as db:
+        if stored_space(db) != space:
+            return 0
+        for memory, vector in zip(batch, vectors, strict=True):
+            # One that changed while the model ran stays in the queue, and one that was erased has left it.
+            if _read(db, memory.rowid) == memory:
+                put_vector(db, memory.rowid, memory.partition, vector)
+                made += vector is not None
+    return made

@@ -1,0 +1,1 @@
+"""Reads repositories, through the file system and the `git` program."""

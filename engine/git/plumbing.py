@@ -1,0 +1,104 @@
+"""Runs git's plumbing, so that no setting of the person's changes what it prints."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO
+
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import one_line, plain
+from hardwon.engine.git.place import Place, read_file
+from hardwon.engine.git.runner import Profile, start_git
+
+# The few settings that plumbing does read. A file over the threshold counts as binary.
+_SETTINGS = (
+    f"core.attributesFile={os.devnull}",
+    "core.bigFileThreshold=1m",
+    "core.deltaBaseCacheLimit=48m",
+    "core.packedGitLimit=64m",
+    "core.packedGitWindowSize=16m",
+    "diff.indentHeuristic=true",
+    "diff.suppressBlankEmpty=false",
+    "grep.fullName=true",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.showSignature=false",
+    "submodule.recurse=false",
+)
+# A partial clone would fetch what it lacks, and Hardwon opens no connection.
+_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_ATTR_NOSYSTEM": "1", "GIT_FLUSH": "0"}
+_PLUMBING = Profile(("--no-optional-locks", "--no-replace-objects"), _SETTINGS, _ENVIRONMENT)
+
+
+class GitError(HardwonError):
+    """git is missing, or could not read the repository."""
+
+
+@contextmanager
+def stream(
+    root: str, *arguments: str, given: Sequence[str] = (), may_miss: bool = False, index: str = ""
+) -> Iterator[IO[bytes]]:
+    """Yield git's output. `given` are lines for its input; `may_miss` accepts the status for "none found".
+
+    `index` is a file to read in place of the worktree's own index.
+    """
+    with tempfile.TemporaryFile() as lines, tempfile.TemporaryFile() as complaints:
+        lines.write("".join(f"{line}\n" for line in given).encode())
+        lines.seek(0)
+        with _start(root, arguments, lines, complaints, index) as process:
+            assert process.stdout is not None
+            is_read = False
+            try:
+                yield process.stdout
+                is_read = not process.stdout.read(1)
+            finally:
+                if not is_read:
+                    process.kill()
+        if is_read and process.returncode not in (0, int(may_miss)):
+            complaints.seek(0)
+            raise _failure(root, complaints.read())
+
+
+def output(root: str, *arguments: str, given: Sequence[str] = (), may_miss: bool = False) -> str:
+    with stream(root, *arguments, given=given, may_miss=may_miss) as printed:
+        return printed.read().decode("utf-8", "replace")
+
+
+def head_of(root: str) -> str:
+    """Return the commit that is checked out, or "" before the first."""
+    with _start(root, ("rev-parse", "-q", "--verify", "HEAD^{commit}"), subprocess.DEVNULL, subprocess.PIPE) as process:
+        printed, complaint = process.communicate()
+    if process.returncode not in (0, 1):
+        raise _failure(root, complaint)
+    return printed.decode().strip()
+
+
+def shallow_edge(place: Place) -> list[str]:
+    """Return the commits whose parents a shallow clone lacks. Each seems to add every file."""
+    return (read_file(os.path.join(place.repository, "shallow")) or "").split()
+
+
+def records(printed: IO[bytes], separator: bytes) -> Iterator[bytes]:
+    """Split a stream, without holding all of it."""
+    rest = b""
+    while block := printed.read(max(1 << 16, len(rest))):
+        *whole, rest = (rest + block).split(separator)
+        yield from whole
+    yield rest
+
+
+def _start(
+    root: str, arguments: Sequence[str], given: IO[bytes] | int, complaints: IO[bytes] | int, index: str = ""
+) -> "subprocess.Popen[bytes]":
+    variables = {"GIT_INDEX_FILE": index} if index else {}
+    try:
+        return start_git(_PLUMBING, ["-C", root, *arguments], env=variables, stdin=given, stderr=complaints)
+    except OSError as error:
+        raise GitError(f"Cannot run git ({error.strerror}). Install it, or put it on PATH.") from error
+
+
+def _failure(root: str, complaint: bytes) -> GitError:
+    lines = plain(complaint.decode("utf-8", "replace")).strip().split("\n")
+    cause = next((line for line in lines if line.startswith("fatal:")), lines[0]).removeprefix("fatal:")
+    return GitError(f"git cannot read {root}: {one_line(cause, 200).rstrip('.') or 'it gave no reason'}.")

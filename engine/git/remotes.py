@@ -1,0 +1,130 @@
+"""Runs git against a remote: it never prompts, runs no hook, and takes a URL as data."""
+
+import os
+import re
+import subprocess
+import time
+
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import one_line, plain
+from hardwon.engine.git.runner import Profile, start_git
+from hardwon.engine.git.watchdog import tethered
+
+_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    "credential.interactive=false",
+    "gc.auto=0",
+    "init.defaultBranch=main",
+    "maintenance.auto=false",
+    "push.followTags=false",
+    "push.gpgSign=false",
+    "submodule.recurse=false",
+)
+_ENVIRONMENT = {
+    "GCM_INTERACTIVE": "never",
+    "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
+    "GIT_ASKPASS": "",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+    "SSH_ASKPASS_REQUIRE": "never",
+}
+# How the person reaches their hosts.
+_KEPT = ("GIT_CONFIG_", "GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_EXEC_PATH")
+_REMOTE = Profile((), _SETTINGS, _ENVIRONMENT, _KEPT)
+_URL = re.compile(r"(?i)\b([a-z]++://)([^\s'\"]*+)")
+_SCHEMES = ("file", "git", "http", "https", "ssh")
+# By fault, in the order that they are looked for: git's words for it, and the remedy.
+_FAULTS = {
+    "busy": (
+        r"fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value|reference already",
+        "Others kept pushing first. Try again",
+    ),
+    "no access": (
+        r"authentication failed|could not read (?:username|password)|permission.*denied|error: 40[13]|access denied"
+        r"|host key verification|remote rejected|insufficient permission|not allowed|dubious ownership|certificate",
+        "Check that git itself can pull from it and push to it without asking anything",
+    ),
+    "no network": (
+        r"could not resolve|failed to connect|couldn't connect|unable to (?:connect|look up)|connection (?:refused"
+        r"|reset|closed|timed out)|unreachable|no route|error: 5\d\d|empty reply|early eof",
+        "Check the host's name and your connection",
+    ),
+    "no repository": (
+        r"not found|does not (?:exist|appear)|not a git repository|not valid: is this|error: 404|bad/illegal",
+        "Check the URL, and that you may read it",
+    ),
+}
+TIMEOUT_SECONDS = 120
+
+
+class RemoteError(HardwonError):
+    """`fault` is a few words that can be stored, since they quote nothing."""
+
+    def __init__(self, fault: str, detail: str, remedy: str) -> None:
+        super().__init__(f"{fault}{f' ({detail})' if detail else ''}. {remedy}.")
+        self.fault = fault
+
+
+def without_credentials(text: str) -> str:
+    """Over SSH the user's name is needed, and no secret. Over HTTP it may be a token."""
+    return _URL.sub(lambda found: found[1] + _bare(found[1].lower(), found[2]), text)
+
+
+def _bare(scheme: str, rest: str) -> str:
+    login, _, place = rest.rpartition("@")
+    if scheme == "ssh://":
+        return _without_password(rest, login)
+    return place.partition("?")[0].partition("#")[0] if scheme in ("http://", "https://") else place
+
+
+def _without_password(address: str, login: str) -> str:
+    user, has_password, _ = login.partition(":")
+    return user + address[len(login) :] if has_password and set(user).isdisjoint("/@") else address
+
+
+def usable_url(url: str, directory: str) -> str:
+    """Return what may be stored and given to git. A relative path starts from `directory`."""
+    url = url.strip()
+    scheme, has_scheme, rest = url.partition("://")
+    is_remote = bool(has_scheme or re.match(r"[^/]{2,}:", url))
+    is_odd = not url or not url.isprintable() or len(url) > 1000 or re.match(r"-|[^/]*::|(?:\w+://)?(?:[^/]*@)?-", url)
+    if is_odd or (has_scheme and (scheme not in _SCHEMES or not rest or (scheme != "file" and " " in url))):
+        raise HardwonError("That is not a git URL that Hardwon can use. Give an https or ssh URL, or a folder.")
+    if is_remote and not has_scheme:
+        return _without_password(url, url.partition("/")[0].rpartition(":")[0].rpartition("@")[0])
+    return without_credentials(url) if is_remote else os.path.abspath(os.path.join(directory, os.path.expanduser(url)))
+
+
+def run(*arguments: str, deadline: float, given: bytes = b"") -> bytes:
+    """Return git's output. The deadline is on the clock of `time.monotonic`. Raises `RemoteError`."""
+    try:
+        # In a session of its own, ssh has no terminal to ask on.
+        process = start_git(
+            _REMOTE,
+            arguments,
+            cwd=os.path.abspath(os.sep),
+            stdin=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+            umask=0o077 if "push" not in arguments else -1,
+        )
+    except OSError as error:
+        raise RemoteError("no git", error.strerror or "", "Install git, or put it on PATH") from error
+    with process, tethered(process):
+        try:
+            output, complaint = process.communicate(given, timeout=max(0, deadline - time.monotonic()))
+        except subprocess.TimeoutExpired:
+            raise RemoteError("no answer in time", "", "Check your connection, or raise --timeout") from None
+    if process.returncode:
+        raise _explained(plain(complaint.decode("utf-8", "replace")))
+    return output
+
+
+def _explained(complaint: str) -> RemoteError:
+    lines = [re.sub(r"^(?:fatal|error|remote|!):? *", "", line.strip()) for line in complaint.strip().split("\n")]
+    lines = [one_line(without_credentials(line), 200).rstrip(".") for line in lines]
+    for fault, (words, remedy) in _FAULTS.items():
+        if found := next((line for line in lines if re.search(words, line, re.IGNORECASE)), None):
+            return RemoteError(fault, found, remedy)
+    return RemoteError("git failed", lines[0], "Check that git itself can clone it")

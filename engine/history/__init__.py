@@ -1,1 +1,0 @@
-"""What the person typed at a shell: reported by its prompt, or read from its history file."""

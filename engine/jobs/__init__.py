@@ -1,0 +1,1 @@
+"""Work that spans many subjects: sync, import, sharing and upkeep."""

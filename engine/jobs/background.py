@@ -1,0 +1,102 @@
+"""Background work: one process that syncs, evicts, curates or embeds as its task says, and exits."""
+
+import contextlib
+import os
+import sys
+
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home
+from hardwon.engine.base.locks import job_lock
+from hardwon.engine.capture.job_starter import stamp_file
+from hardwon.engine.curator.consolidate import consolidate
+from hardwon.engine.curator.curate import curate_finished
+from hardwon.engine.embeddings.queue import embed_pending
+from hardwon.engine.git.place import locate
+from hardwon.engine.jobs.sync import read_session, sync
+from hardwon.engine.jobs.upkeep import catch_up
+from hardwon.engine.privacy.gate import Gate, is_off
+from hardwon.engine.retention.evict import enforce_bounds
+from hardwon.engine.store.store import Store
+
+_NICENESS = 10
+_SESSION_PATIENCE_SECONDS = 30
+
+
+def wait_for_turn(home: Home, root: str) -> bool:
+    """Outwait a sync that may have begun before the latest commit. Return False if another job already does."""
+    with contextlib.suppress(HardwonError, OSError):
+        queue = os.path.relpath(stamp_file(home, root), home.data)
+        with job_lock(home, queue) as is_first:
+            if not is_first:
+                return False
+            with job_lock(home, "sync", wait_seconds=_SESSION_PATIENCE_SECONDS):
+                pass
+    return True
+
+
+def run_job(home: Home, root: str, *, sessions: bool = True) -> None:
+    """A fault is left for `hardwon sync` to meet again and report."""
+    store, place = Store(home), locate(root)
+    with contextlib.closing(store), contextlib.suppress(HardwonError):
+        with job_lock(home, "sync") as is_ours:
+            if not is_ours:
+                # Another project has the turn, so the next trigger here need not wait.
+                with contextlib.suppress(OSError):
+                    os.unlink(stamp_file(home, root))
+                return
+            if is_off(Gate(home, place)):
+                return
+            catch_up(store)
+            sync(store, place, sessions=sessions)
+        # These can take long, and have locks of their own.
+        enforce_bounds(store)
+        curate_finished(store, Caller(place, is_agent=True))
+        consolidate(store, Caller(place, is_agent=True), unasked=True)
+        embed_pending(store)
+
+
+def run_session_job(home: Home, root: str, client: str, session: str, transcript: str) -> None:
+    """Catch up with one session. If its turn never comes, a later sync does the same."""
+    store, place = Store(home), locate(root)
+    with contextlib.closing(store), contextlib.suppress(HardwonError):
+        with job_lock(home, "sync", wait_seconds=_SESSION_PATIENCE_SECONDS) as is_ours:
+            if not is_ours or is_off(Gate(home, place)):
+                return
+            catch_up(store)
+            read_session(store, client, session, transcript, place)
+        curate_finished(store, Caller(place, is_agent=True), session)
+
+
+def run_bounds_job(home: Home) -> None:
+    """A fault is left for `hardwon gc` to meet again and report."""
+    store = Store(home)
+    with contextlib.closing(store), contextlib.suppress(HardwonError):
+        catch_up(store)
+        enforce_bounds(store)
+
+
+def _step_aside() -> None:
+    """Hold nothing of the process that started this one, and yield to the person's own work."""
+    if sys.platform != "win32":
+        os.closerange(3, 256)
+        os.nice(_NICENESS)
+        with contextlib.suppress(OSError):
+            os.setsid()
+    os.chdir(os.path.abspath(os.sep))
+
+
+def _run(data: str, config: str, root: str, task: str, *ended: str) -> None:
+    """The arguments are those that `trigger.py` passes."""
+    home = Home(data, config)
+    if task == "session":
+        run_session_job(home, root, *ended)
+    elif task == "bounds":
+        run_bounds_job(home)
+    elif task != "commit" or wait_for_turn(home, root):
+        run_job(home, root, sessions=task == "all")
+
+
+if __name__ == "__main__":
+    _step_aside()
+    _run(*sys.argv[1:])

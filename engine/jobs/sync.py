@@ -1,0 +1,141 @@
+"""Brings the store up to date with a project's own sources."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from hardwon.engine.base.errors import HardwonError, StoreError
+from hardwon.engine.base.tally import Progress, Tally
+from hardwon.engine.chains.checking import check_fixes
+from hardwon.engine.chains.rebuild import rebuild_chains, rebuild_disordered
+from hardwon.engine.clients.registry import CLIENTS, transcript_files
+from hardwon.engine.git.place import Place, is_within
+from hardwon.engine.privacy.gate import Gate, is_off
+from hardwon.engine.projects.identity import find_project
+from hardwon.engine.sharing.folder import has_or_had_notes
+from hardwon.engine.store.audit import audit
+from hardwon.engine.store.store import Store
+from hardwon.engine.store.word_index import index_new_events, mend_index
+from hardwon.engine.sync.commits import read_history
+from hardwon.engine.sync.docs import read_docs
+from hardwon.engine.sync.source_names import SOURCES
+from hardwon.engine.sync.transcript_files import Transcript, recognise_all, session_transcripts
+from hardwon.engine.sync.transcripts import HistoryScribe, Importer
+from hardwon.engine.sync.writer import Writer
+
+# As a source, it stands for every client.
+SESSIONS = "sessions"
+
+
+def sync(
+    store: Store,
+    place: Place,
+    progress: Progress | None = None,
+    *,
+    source: str | None = None,
+    sessions: bool = True,
+    begin: Callable[[str], None] | None = None,
+    dry_run: bool = False,
+    rebuild: bool = False,
+    actor: str = "person",
+) -> Tally:
+    """Read what is new in this project's sources. `rebuild` reads all of it, and derives its chains anew.
+
+    `begin` hears the name of each step, and `progress` how far that step is. The fault of a `source`
+    that was asked for is raised; otherwise it is tallied, and the other sources are still read.
+    """
+    tally, report, begin = Tally(), progress or (lambda done, total: None), begin or (lambda step: None)
+    if rebuild and not dry_run:
+        mend_index(store)
+    wants_github = Gate(store.home, place).settings["sources.github"]
+    if source == "github" and not wants_github:
+        raise HardwonError(f"GitHub is off. Set sources.github = true in {store.home.config_file}.")
+    wanted = {"github": wants_github} | dict.fromkeys(CLIENTS, False) | {SESSIONS: sessions}
+    for name in [source] if source else [name for name in (SESSIONS, *SOURCES) if wanted.get(name, True)]:
+        clients = [client for client in CLIENTS if name in (client, SESSIONS)]
+        begin(clients[0] if clients else name)
+        try:
+            if clients:
+                _read_sessions(Importer(store, tally, dry_run=dry_run, again=rebuild), place, clients, report)
+            else:
+                _read_history(Writer(store, place, name, tally, dry_run=dry_run, again=rebuild), report)
+        except HardwonError as error:
+            if source or isinstance(error, StoreError):
+                raise
+            tally.failed[name] = str(error)
+    if source in (None, "docs") and has_or_had_notes(store, place):
+        from hardwon.engine.sharing.repository import read_repository
+
+        read_repository(store, place, tally, dry_run=dry_run)
+    if not dry_run:
+        if rebuild and (project := find_project(store, place)) is not None:
+            rebuild_chains(store, project)
+            with store.writing() as db:
+                audit(db, actor, "rebuild", project)
+        rebuild_disordered(store)
+        check_fixes(store, place)
+        begin("index")
+        index_new_events(store)
+    return tally
+
+
+def read_session(store: Store, client: str, session: str, transcript_path: str, place: Place | None = None) -> Tally:
+    """Reconcile one session's events with its transcripts. `transcript_path` may be empty, or out of date.
+
+    `place` is where it ran, if that is known.
+    """
+    importer = Importer(store, Tally())
+    importer.run(session_transcripts(client, session, transcript_path, [place.root] if place else []), None)
+    rebuild_disordered(store)
+    if place is not None:
+        check_fixes(store, place)
+    index_new_events(store)
+    return importer.tally
+
+
+def _read_sessions(importer: Importer, place: Place, clients: Sequence[str], progress: Progress) -> None:
+    own, above = _survey(importer.store, place, clients, importer.tally.skipped)
+    importer.run(own, progress)
+    importer.run(above, progress, only=place)
+
+
+def _read_history(writer: Writer, progress: Progress) -> None:
+    if not writer.place.repository:
+        return
+    if is_off(writer.gate):
+        writer.tally.skipped["capture is off"] += 1
+    elif writer.source == "git":
+        read_history(writer, progress)
+    elif writer.source == "docs":
+        read_docs(writer, progress)
+    else:
+        from hardwon.engine.sync.github import read_threads
+
+        read_threads(writer, progress)
+
+
+def find_transcripts(store: Store, place: Place) -> list[str]:
+    """Return the transcripts of the sessions that started in this project."""
+    return [transcript.path for transcript in _survey(store, place, CLIENTS, Counter())[0]]
+
+
+def _survey(
+    store: Store, place: Place, clients: Sequence[str], skipped: Counter[str]
+) -> tuple[list[Transcript], list[Transcript]]:
+    """Return the sessions that started in this project, and those that started in a folder above it."""
+    scribe, project = HistoryScribe(store), find_project(store, place)
+    own, above = [], []
+    verdicts: dict[str, bool] = {}
+    files = (file for client in clients for file in transcript_files(client))
+    for transcript in recognise_all(files, skipped, [place.root]):
+        launch = transcript.opening.launch
+        if not launch:
+            continue
+        if launch not in verdicts:
+            there = scribe.place(launch, "")
+            verdicts[launch] = there.is_kin_of(place) or (project or -1) == find_project(store, there)
+        if verdicts[launch]:
+            own.append(transcript)
+        elif is_within(place.root, os.path.realpath(launch)):
+            above.append(transcript)
+    return own, above

@@ -1,0 +1,27 @@
+"""Catches up on what no process was running to do. Every front end calls it before it reads."""
+
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.capture.recorder import collect_spool
+from hardwon.engine.forget.pending import settle_rules
+from hardwon.engine.forget.purge import finish_purge
+from hardwon.engine.notes.upkeep import archive_due_notes
+from hardwon.engine.sharing.leftovers import drop_clones
+from hardwon.engine.store.copy_upkeep import tend_copy
+from hardwon.engine.store.set_aside import drop_draft
+from hardwon.engine.store.spool import collect_marks
+from hardwon.engine.store.store import Store
+
+
+def catch_up(store: Store) -> None:
+    """Cheap when nothing is due. A fault is left for the read that follows to report."""
+    collect_spool(store)
+    collect_marks(store.home)
+    try:
+        drop_draft(store.home)
+        settle_rules(store)
+        finish_purge(store)
+        drop_clones(store)
+        archive_due_notes(store)
+        tend_copy(store)
+    except (HardwonError, OSError):
+        pass

@@ -1,0 +1,121 @@
+"""Reads chains, and the timeline of one."""
+
+import json
+import time
+
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.access.visibility import CHAIN_IS_REJECTED
+from hardwon.engine.base.chains import Chain, Fix
+from hardwon.engine.base.dates import day
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.events import Event, now
+from hardwon.engine.base.text import SHORT_ID
+from hardwon.engine.chains.attempts import Attempts, attempts_among, since_last_mark
+from hardwon.engine.diffs.hunks import count
+from hardwon.engine.memories.events import events_by_seq
+from hardwon.engine.memories.recalls import recalls_of_chain
+from hardwon.engine.memories.records import ChainHistory, ChainRecord, FileChange, FixRecord, Step, moment
+from hardwon.engine.store.chain_format import chain_from_json
+from hardwon.engine.store.database import AMONG, rows
+from hardwon.engine.store.events import load_events
+from hardwon.engine.store.store import Store
+
+
+def list_chains(store: Store, caller: Caller, *, status: str | None = None, limit: int = 0) -> list[ChainRecord]:
+    """Return chains by their latest activity, newest first; all of them if `limit` is 0."""
+    clause = "(?1 IS NULL OR status = ?1) ORDER BY last_at DESC, chains.id LIMIT ?2"
+    return [record for _, record in _select(store, caller, clause, status, limit or -1)]
+
+
+def chains_by_prefix(store: Store, caller: Caller, prefix: str) -> list[ChainRecord]:
+    return [record for _, record in _select(store, caller, "chains.id BETWEEN ?1 AND ?1 || 'g' LIMIT 2", prefix)]
+
+
+def chains_by_id(store: Store, caller: Caller, ids: list[str]) -> dict[str, ChainRecord]:
+    found = _select(store, caller, f"chains.id {AMONG}", json.dumps(ids))
+    return {record.id: record for _, record in found}
+
+
+def chain_history(store: Store, caller: Caller, chain_id: str) -> ChainHistory:
+    with store.reading() as db:
+        found = _select(store, caller, "chains.id = ?", chain_id)
+        if not found:
+            raise HardwonError(f"There is no chain {chain_id} here. `hardwon chains` lists them.")
+        chain, record = found[0]
+        tried = [load_events(db, mark.attempts) for mark in chain.marks]
+        untried = attempts_among(since_last_mark(db, chain, None), chain, None) if chain.waiting else []
+        seqs = {mark.seq for mark in chain.marks} | {event.seq for events in (*tried, untried) for event in events}
+        visible = events_by_seq(store, caller, seqs)
+        recalls = tuple(recalls_of_chain(store, caller, chain.id))
+
+    def changes(events: list[Event]) -> tuple[tuple[FileChange, ...], tuple[str, ...]]:
+        attempts = Attempts([event for event in events if event.seq in visible], chain)
+        return _files(attempts.files()), tuple(attempts.commands())
+
+    steps = [
+        Step(mark.role, moment(mark.at), visible.get(mark.seq), mark.remark, *changes(events))
+        for mark, events in zip(chain.marks, tried, strict=True)
+    ]
+    if untried:
+        steps.append(Step("untried", moment(untried[-1].at), None, "no run since", *changes(untried)))
+    net, _ = changes([event for events in (*tried[chain.round :], untried) for event in events])
+    return ChainHistory(record, tuple(steps), net, recalls)
+
+
+def _select(store: Store, caller: Caller, clause: str, *values: str | int | None) -> list[tuple[Chain, ChainRecord]]:
+    with store.reading() as db:
+        found = rows(
+            db,
+            f"SELECT state, projects.name, worktrees.root, {CHAIN_IS_REJECTED} FROM chains "
+            "CROSS JOIN projects ON projects.seq = chains.project "
+            "CROSS JOIN worktrees ON worktrees.seq = chains.worktree "
+            f"WHERE {caller.chains(store)} AND {clause}",
+            *values,
+        )
+    return [(chain, _record(chain, *rest)) for state, *rest in found for chain in [chain_from_json(state)]]
+
+
+def _record(chain: Chain, project: str, root: str, rejected: int) -> ChainRecord:
+    fix = None if chain.fix is None else chain.fixes[chain.fix]
+    errors = sorted(chain.errors, key=lambda error: error.routine)
+    return ChainRecord(
+        id=chain.id,
+        project=project,
+        root=root,
+        status=chain.status or "",
+        command=chain.command,
+        errors=tuple(error.text for error in errors),
+        paths=tuple(dict.fromkeys(error.path for error in errors if error.path)),
+        failures=sum(mark.role == "fail" for mark in chain.marks),
+        first_at=moment(chain.marks[0].at),
+        last_at=moment(chain.last_at),
+        fix=FixRecord(_files(fix.files), tuple(fix.commands), moment(fix.at)) if fix else None,
+        standing=_standing(chain, fix),
+        rejected=bool(rejected),
+    )
+
+
+def _files(diffs: dict[str, str]) -> tuple[FileChange, ...]:
+    return tuple(FileChange(path, diff, *count(diff)) for path, diff in diffs.items())
+
+
+def _standing(chain: Chain, fix: Fix | None) -> str:
+    if chain.status == "open":
+        return "no pass yet"
+    if chain.status == "flaky":
+        return "passed with nothing changed"
+    if fix is None:
+        return "passed, but no change was seen"
+    if chain.status == "stale":
+        files = f", after the change to {', '.join(list(fix.files)[:2])}" if fix.files else ""
+        return f"the error came back {_when(chain.marks[chain.round].at)}{files}"
+    if fix.undone_at is not None:
+        since = "" if chain.status == "reverted" else ", and it has passed without it"
+        return f"undone in {fix.undone_in} {_when(fix.undone_at)}{since}"
+    if chain.status == "reverted":
+        return "undone, then put back; no pass since"
+    return f"resolved by chain {chain.heir_of[:SHORT_ID]}" if chain.heir_of else "the fix has held"
+
+
+def _when(at: int) -> str:
+    return f"on {day(at, now())} at {time.strftime('%H:%M', time.localtime(at // 1000))}"

@@ -1,0 +1,72 @@
+"""When each note was served to an agent and fetched by one, and when a project was last searched."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import StoreError
+from hardwon.engine.base.events import now
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.store.database import AMONG, Database
+from hardwon.engine.store.store import Store
+
+# SQL for when the row of `notes` was last served or fetched; NULL if never.
+LAST_USED = "(SELECT max(last_at) FROM note_uses WHERE note = notes.seq)"
+_PATIENCE_MS = 200
+
+
+class Usage:
+    """How often a note was served and fetched, and when last, in milliseconds."""
+
+    def __init__(self, served: int, served_at: int | None, fetched: int, fetched_at: int | None) -> None:
+        self.served = served
+        self.served_at = served_at
+        self.fetched = fetched
+        self.fetched_at = fetched_at
+
+
+def usage_of(db: Database, note_id: str) -> Usage:
+    parts = "ifnull(sum(times) FILTER (WHERE how {0} 'fetch'), 0), max(last_at) FILTER (WHERE how {0} 'fetch')"
+    sql = f"SELECT {parts.format('!=')}, {parts.format('=')} FROM note_uses JOIN notes ON note = seq WHERE id = ?"
+    return Usage(*db.execute(sql, (note_id,)).get)
+
+
+def note_use(db: Database, ids: Iterable[str], how: str, at: int) -> None:
+    """`how` is `brief`, `prompt`, `search` or `fetch`. Ids of anything but notes are passed over."""
+    db.execute(
+        f"INSERT INTO note_uses SELECT seq, ?, 1, ? FROM notes WHERE id {AMONG} "
+        "ON CONFLICT DO UPDATE SET times = times + 1, last_at = max(last_at, excluded.last_at)",
+        (how, at, to_json(list(ids))),
+    )
+
+
+def record_search(store: Store, caller: Caller, ids: Iterable[str] = ()) -> None:
+    """Note that an agent searched, and was served these memories. The person's reading counts for nothing."""
+    _record(store, caller, ids, "search")
+
+
+def record_fetch(store: Store, caller: Caller, ids: Iterable[str]) -> None:
+    """Note that an agent read these memories in full."""
+    _record(store, caller, ids, "fetch")
+
+
+def was_searched(db: Database, project: int, since: int) -> bool:
+    return bool(db.execute("SELECT 1 FROM searches WHERE project = ? AND last_at >= ?", (project, since)).get)
+
+
+def _record(store: Store, caller: Caller, ids: Iterable[str], how: str) -> None:
+    """An answer neither waits nor fails for its bookkeeping: the store may be busy, or read-only in a sandbox."""
+    if not caller.is_agent:
+        return
+    project, connection = caller.project(store), store.connection()
+    connection.set_busy_timeout(_PATIENCE_MS)
+    try:
+        with store.writing() as db:
+            note_use(db, ids, how, now())
+            if project:
+                db.execute("INSERT OR REPLACE INTO searches VALUES (?, ?)", (project, now()))
+    except StoreError:
+        pass
+    finally:
+        connection.set_busy_timeout(int(store.patience * 1000))

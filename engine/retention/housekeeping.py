@@ -1,0 +1,142 @@
+"""Names, archives and merges projects."""
+
+from collections import Counter
+
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.events import CAPTURED
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.chains.rebuild import rebuild_disordered
+from hardwon.engine.forget.project_rows import move_rows
+from hardwon.engine.git.place import Place
+from hardwon.engine.memories.projects import Project
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.projects.identity import add_worktree
+from hardwon.engine.projects.twins import HistoryTwins
+from hardwon.engine.retention.evict import widen_span
+from hardwon.engine.store.audit import audit
+from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.store.events import load_events
+from hardwon.engine.store.progress import mark_disordered
+from hardwon.engine.store.store import Store
+from hardwon.engine.store.vectors import IS_EMBEDDED, drop_vectors
+from hardwon.engine.store.word_index import unindex
+
+MAX_NAME = 60
+
+
+def set_alias(store: Store, caller: Caller, project: Project, name: str) -> str:
+    """Give a project the name that it is shown and found by, and return that."""
+    caller.require_person("name a project")
+    name = " ".join(name.split())
+    if not is_good_name(name):
+        raise HardwonError(f"A name has 1 to {MAX_NAME} characters, no comma or slash, and starts with none of . ~ -")
+    if Gate(store.home, project.place).clean(name) != name:
+        raise HardwonError("That name holds something that Hardwon does not store. Choose another.")
+    with store.writing() as db:
+        if db.execute("SELECT 1 FROM projects WHERE name = ? AND seq != ?", (name, project.seq)).get:
+            raise HardwonError(f"Another project is called {name}. Choose another name, or merge the two.")
+        db.execute("UPDATE projects SET name = ? WHERE seq = ?", (name, project.seq))
+        audit(db, caller.actor, "alias", project.seq)
+    return name
+
+
+def is_good_name(name: str) -> bool:
+    """A note's form lists projects with commas, and a slash would make a name a folder."""
+    return 0 < len(name) <= MAX_NAME and name[0] not in ".~-" and set(name).isdisjoint(",/\\")
+
+
+def set_archived(store: Store, caller: Caller, project: Project, archived: bool) -> None:
+    action = "archive" if archived else "unarchive"
+    caller.require_person(f"{action} a project")
+    with store.writing() as db:
+        if rows(
+            db, "UPDATE projects SET archived = ?1 WHERE seq = ?2 AND archived != ?1 RETURNING 1", archived, project.seq
+        ):
+            audit(db, caller.actor, action, project.seq)
+
+
+def join_folder(store: Store, caller: Caller, place: Place, target: Project) -> None:
+    """Make a folder for which nothing is stored part of a project."""
+    caller.require_person("merge projects")
+    if Gate(store.home, place).bars(""):
+        raise HardwonError(f"Nothing is kept for {place.root}. `hardwon status` there says why.")
+    with store.writing() as db:
+        _require_present(db, target)
+        add_worktree(db, target.seq, place)
+        audit(db, caller.actor, "merge", target.seq)
+
+
+def count_twins(store: Store, source: Project, target: Project) -> Counter[str]:
+    """Return how many of the source's commits, docs and threads the target has too, by kind."""
+    _require_two(source, target)
+    with store.reading() as db:
+        return Counter(kind for _, kind, _, _ in _twins(db, source.seq, target.seq))
+
+
+def merge(store: Store, caller: Caller, source: Project, target: Project) -> None:
+    """Move everything of `source` to `target`, in one transaction. Its folders belong to `target` from then on."""
+    caller.require_person("merge projects")
+    _require_two(source, target)
+    with store.writing() as db:
+        _require_present(db, source)
+        _require_present(db, target)
+        _fold_twins(db, source.seq, target.seq)
+        adopt_salt(db, target.seq, db.execute("SELECT salt FROM projects WHERE seq = ?", (source.seq,)).get)
+        for span in rows(db, "SELECT client, first_at, last_at FROM evicted_spans WHERE project = ?", source.seq):
+            widen_span(db, target.seq, *span)
+        embedded = [
+            seq for (seq,) in rows(db, f"SELECT seq FROM events WHERE project = ? AND {IS_EMBEDDED}", source.seq)
+        ]
+        db.execute(
+            "UPDATE chains SET state = json_set(state, '$.project', ?) WHERE project = ?", (target.seq, source.seq)
+        )
+        move_rows(db, source.seq, target.seq)
+        # A vector cannot change its partition, so these are made again.
+        drop_vectors(db, embedded)
+        # An error that one project left open may have been fixed in the other.
+        mark_disordered(db, target.seq)
+        audit(db, caller.actor, "merge", target.seq)
+    rebuild_disordered(store)
+
+
+def adopt_salt(db: Database, project: int, salt: str) -> None:
+    """Let a project that has read no history yet recognise the history that it is about to be given."""
+    has_history = (
+        f"EXISTS (SELECT 1 FROM events WHERE project = ?2 AND kind NOT IN {CAPTURED}) "
+        "OR EXISTS (SELECT 1 FROM commits WHERE project = ?2)"
+    )
+    db.execute(f"UPDATE projects SET salt = ?1 WHERE seq = ?2 AND NOT ({has_history})", (salt, project))
+
+
+def _require_two(source: Project, target: Project) -> None:
+    if source.seq == target.seq:
+        raise HardwonError(f"Both are the project {target.name}. Name two different ones.")
+
+
+def _require_present(db: Database, project: Project) -> None:
+    if not db.execute("SELECT 1 FROM projects WHERE seq = ?", (project.seq,)).get:
+        raise HardwonError(f"The project {project.name} has just been merged or forgotten. Look at the list again.")
+
+
+def _twins(db: Database, source: int, target: int) -> list[tuple[int, str, str, str]]:
+    """Return the number, kind and id of each of the source's events that the target has too, with its twin's id."""
+    twins, found = HistoryTwins(db, target), []
+    seqs = [seq for (seq,) in rows(db, f"SELECT seq FROM events WHERE project = ? AND kind NOT IN {CAPTURED}", source)]
+    for start in range(0, len(seqs), 1000):
+        for event in load_events(db, seqs[start : start + 1000]):
+            if twin := twins.of(event):
+                found.append((event.seq, event.kind, event.id, twin))
+    return found
+
+
+def _fold_twins(db: Database, source: int, target: int) -> None:
+    """Keep one of each commit, doc and thread. Links and rejections pass to the one that stays."""
+    twins = _twins(db, source, target)
+    heirs = [(twin, event) for _, _, event, twin in twins]
+    db.executemany("UPDATE OR REPLACE links SET target = ? WHERE target = ?", heirs)
+    heir = "memory = ?1, event = (SELECT seq FROM events WHERE id = ?1)"
+    db.executemany(f"UPDATE OR REPLACE rejections SET {heir} WHERE memory = ?2", heirs)
+    seqs = [seq for seq, *_ in twins]
+    db.execute(f"DELETE FROM events WHERE seq {AMONG}", (to_json(seqs),))
+    unindex(db, seqs)

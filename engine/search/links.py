@@ -1,0 +1,68 @@
+"""Reads the tree of links around a memory. Whatever the caller may not see is left out, with all below it."""
+
+from dataclasses import dataclass
+
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.memories.chains import chains_by_id
+from hardwon.engine.memories.events import events_by_seq
+from hardwon.engine.memories.lookup import Memory, memories_by_prefix
+from hardwon.engine.search.discussions import possibly_discussed
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
+
+_FROM_TARGET = {
+    "supersedes": "superseded by",
+    "resolves": "resolved by",
+    "blocks": "blocked by",
+    "relates": "relates",
+    "evidence": "evidence for",
+}
+_MAX_DEPTH = 4
+_MAX_LINKS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    # As read from the memory above it: "supersedes", "blocked by".
+    type: str
+    memory: Memory
+    links: tuple["Link", ...]
+
+
+def link_tree(store: Store, caller: Caller, memory_id: str) -> tuple[Link, ...]:
+    """Each memory is opened once, where it is nearest the top."""
+    caller, opened = caller.widest(), {memory_id}
+
+    def branches(source: str, parent: str | None, depth: int) -> tuple[Link, ...]:
+        found = []
+        for kind, other, forward in rows(db, _LINKS, source):
+            memories = memories_by_prefix(store, caller, other) if other != parent else []
+            if memories and len(opened) < _MAX_LINKS:
+                found.append((kind if forward else _FROM_TARGET[kind], memories[0], other not in opened))
+                opened.add(other)
+        return tuple(
+            Link(kind, memory, branches(memory.id, source, depth + 1) if is_new and depth < _MAX_DEPTH else ())
+            for kind, memory, is_new in found
+        )
+
+    with store.reading() as db:
+        chains = chains_by_id(store, caller, [memory_id]).values()
+        talk = [event for chain in chains for event in possibly_discussed(store, caller, chain)]
+        parts = events_by_seq(store, caller, [seq for (seq,) in rows(db, _SAME_COMMIT, memory_id, _MAX_LINKS)])
+        return (
+            *branches(memory_id, None, 1),
+            *(Link("possibly discussed", event, ()) for event in talk),
+            *(Link("part of" if event.kind == "commit" else "includes", event, ()) for event in parts.values()),
+        )
+
+
+_LINKS = (
+    "SELECT type, target, 1 FROM links WHERE source = ?1 "
+    "UNION ALL SELECT type, source, 0 FROM links WHERE target = ?1 ORDER BY 3 DESC, 1, 2"
+)
+# A commit's patches, or a patch's commit.
+_SAME_COMMIT = (
+    "SELECT other.seq FROM events AS own CROSS JOIN events AS other USING (project, commit_hash) "
+    "WHERE own.id = ? AND other.commit_hash != '' "
+    "AND (own.kind, other.kind) IN (VALUES ('commit', 'patch'), ('patch', 'commit')) LIMIT ?"
+)

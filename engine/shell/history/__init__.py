@@ -1,0 +1,1 @@
+"""Reads shells' history files."""

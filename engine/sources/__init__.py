@@ -1,1 +1,0 @@
-"""Turns what was observed into stored events."""

@@ -1,1 +1,0 @@
-"""A repository as a source: its commits, their patches, and its docs."""

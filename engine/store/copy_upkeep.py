@@ -1,0 +1,42 @@
+"""Checks and renews the second copy outside a commit."""
+
+from __future__ import annotations
+
+import apsw
+
+from hardwon.engine.store.copy_file import (
+    CopyDamagedError,
+)
+from hardwon.engine.store.copying import has_uncopied_changes, modified_at, refresh, today
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
+
+_BRIEF_WAIT_MS = 20
+
+
+def tend_copy(store: Store) -> None:
+    """Finish what a killed writer left, and read the whole copy once a day. It waits for no other writer."""
+    with store.reading() as db:
+        state = rows(db, "SELECT modified, checked_on FROM copy_state")
+        if state == [(modified_at(store.home), today())] and not has_uncopied_changes(db):
+            return
+    db.set_busy_timeout(_BRIEF_WAIT_MS)
+    try:
+        refresh_copy(store, verifies=state != [(modified_at(store.home), today())])
+    finally:
+        db.set_busy_timeout(int(store.patience * 1000))
+
+
+def refresh_copy(store: Store, *, verifies: bool = True, compacts: bool = False, remakes: bool = False) -> None:
+    """Bring the copy up to date, or make it again if it is damaged. With `compacts`, no erased byte is left in it."""
+    try:
+        refresh(
+            store.home,
+            store.connection(),
+            in_a_hurry=store.is_in_a_hurry,
+            verifies=verifies,
+            compacts=compacts,
+            remakes=remakes,
+        )
+    except (apsw.Error, OSError, UnicodeDecodeError, CopyDamagedError) as error:
+        raise store.explain(error) from error

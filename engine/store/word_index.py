@@ -1,0 +1,88 @@
+"""Keeps the keyword index. Notes enter it as they are written; events when a search needs them, to spare the hook."""
+
+import json
+from typing import Any
+
+from hardwon.engine.base.events import Event
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.terms import expand
+from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.store.events import select_events
+from hardwon.engine.store.progress import position_of, set_position
+from hardwon.engine.store.store import Store
+from hardwon.engine.store.vectors import drop_vectors
+
+# A row's id is an event's number, or a note's number negated.
+_INSERT = "INSERT OR REPLACE INTO words (rowid, headline, body) VALUES (?, ?, ?)"
+_BATCH = 1000
+
+# Each lists the ids of rows that disagree with the data. `words_docsize` has a row for each of `words`.
+_IS_GONE = "NOT EXISTS (SELECT 1 FROM events WHERE seq = {0}) AND NOT EXISTS (SELECT 1 FROM notes WHERE seq = -{0})"
+STRAY_WORDS = f"SELECT id FROM words_docsize WHERE {_IS_GONE.format('words_docsize.id')}"
+STRAY_VECTORS = f"SELECT memory FROM embedded WHERE {_IS_GONE.format('memory')}"
+UNINDEXED = (
+    "SELECT seq FROM events WHERE seq <= (SELECT position FROM progress WHERE job = 'words') "
+    "AND seq NOT IN (SELECT id FROM words_docsize) "
+    "UNION ALL SELECT -seq FROM notes WHERE -seq NOT IN (SELECT id FROM words_docsize)"
+)
+
+
+def index_note(db: Database, seq: int, content: dict[str, Any]) -> None:
+    headline = " ".join([content["headline"], *content["tags"], *content["triggers"]])
+    db.execute(_INSERT, (-seq, expand(headline), expand(" ".join([content["body"], *content["paths"]]))))
+    drop_vectors(db, [-seq])
+
+
+def index_event(db: Database, event: Event) -> None:
+    if event.kind in ("edit", "patch"):
+        changed = (line[1:] for line in event.body.split("\n") if line[:1] in ("+", "-"))
+        headline, body = event.path, "\n".join(changed)
+    else:
+        headline = " ".join([event.headline or event.command, *(error.text for error in event.run.errors)])
+        body = event.body
+    db.execute(_INSERT, (event.seq, expand(headline), expand(body)))
+
+
+def unindex(db: Database, seqs: list[int]) -> None:
+    """Take deleted events out of the keyword index and the vectors."""
+    db.executemany("DELETE FROM words WHERE rowid = ?", [(seq,) for seq in seqs])
+    drop_vectors(db, seqs)
+
+
+def index_new_events(store: Store) -> None:
+    """Catch up in short batches, so that hooks get their turn."""
+    while True:
+        with store.reading() as db:
+            if not db.execute("SELECT 1 FROM events WHERE seq > ? LIMIT 1", (indexed_to(db),)).get:
+                return
+        with store.writing() as db:
+            events = select_events(db, "seq > ? ORDER BY seq LIMIT ?", indexed_to(db), _BATCH)
+            for event in events:
+                index_event(db, event)
+            if events:
+                set_position(db, "words", events[-1].seq)
+
+
+def mend_index(store: Store) -> None:
+    """Make the index agree with the data again, after damage."""
+    with store.reading() as db:
+        is_sound = rows(db, "PRAGMA quick_check(words)") == [("ok",)]
+    if not is_sound:
+        with store.writing() as db:
+            db.execute("INSERT INTO words (words) VALUES ('rebuild')")
+    with store.reading() as db:
+        strays = [seq for (seq,) in rows(db, f"{STRAY_WORDS} UNION {STRAY_VECTORS}")]
+        lacking = [seq for (seq,) in rows(db, UNINDEXED)]
+    with store.writing() as db:
+        unindex(db, strays)
+    for start in range(0, len(lacking), _BATCH):
+        listed = to_json(lacking[start : start + _BATCH])
+        with store.writing() as db:
+            for event in select_events(db, f"seq {AMONG}", listed):
+                index_event(db, event)
+            for seq, content in rows(db, f"SELECT seq, content FROM notes WHERE -seq {AMONG}", listed):
+                index_note(db, seq, json.loads(content))
+
+
+def indexed_to(db: Database) -> int:
+    return position_of(db, "words") or 0

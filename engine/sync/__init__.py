@@ -1,0 +1,1 @@
+"""Reads history into the store: git, docs, transcripts, shells and GitHub."""

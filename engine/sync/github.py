@@ -1,0 +1,142 @@
+"""Reads a project's issues and pull requests, with their comments, through the person's own `gh`."""
+
+import json
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.events import Event
+from hardwon.engine.base.tally import Progress
+from hardwon.engine.base.text import one_line, plain
+from hardwon.engine.clients.fields import number, table, tables, text
+from hardwon.engine.privacy.spans import drop_spans
+from hardwon.engine.sync.prose import without_people
+from hardwon.engine.sync.writer import Writer
+
+PAGE = 100
+# Issues come first, since a comment takes its issue's title. GitHub lists pull requests among them.
+_LISTS = ("issues", "issues/comments", "pulls/comments")
+_INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
+_TIMEOUT_SECONDS = 60
+# An SSH alias for a second account usually looks like `github.com-work`.
+_GITHUB = re.compile(r"(?:ssh\.|www\.)?github\.com(?:-[\w-]+)?")
+# Templates leave their instructions in comments that no reader sees.
+_HIDDEN = re.compile(r"(?s)<!--.{0,4000}?-->")
+
+
+def read_threads(writer: Writer, progress: Progress) -> None:
+    """Read from the least recently changed on, so that a run that is stopped carries on where it was."""
+    host, repository = _on_github(writer.place.remote)
+    if not repository:
+        writer.tally.skipped["no GitHub remote"] += 1
+        return
+    marks: dict[str, str] = writer.bookmark() or {}
+    done = 0
+    for listing in _LISTS:
+        mark = writer.veil(host, repository, listing)
+        for items in _pages(host, f"repos/{repository}/{listing}", marks.get(mark, "")):
+            for item in items:
+                _put(writer, repository, listing, item)
+            marks[mark] = text(items[-1].get("updated_at"))
+            writer.leave_bookmark(marks)
+            done += len(items)
+            progress(done, 0)
+
+
+def visibility_of(remote: str) -> str:
+    """Return `private`, `public`, or `unknown` for any other host or any fault."""
+    host, repository = _on_github(remote)
+    try:
+        answer = table(_answer(host, f"repos/{repository}", {})) if repository else {}
+    except HardwonError:
+        return "unknown"
+    return {"True": "private", "False": "public"}.get(str(answer.get("private")), "unknown")
+
+
+def _on_github(remote: str) -> tuple[str, str]:
+    """Return the host and the repository's name, which is empty for a remote that is not on GitHub."""
+    host, _, repository = remote.partition("/")
+    host = "github.com" if _GITHUB.fullmatch(host) else host
+    # `gh` would send a token to any host that it is given.
+    is_github = host and host in ("github.com", os.environ.get("GH_HOST", "").lower())
+    return host, repository if is_github and re.fullmatch(r"[\w.-]+/[\w.-]+", repository) else ""
+
+
+def _pages(host: str, endpoint: str, since: str) -> Iterator[list[dict[str, Any]]]:
+    """Page by time: by number alone, an item that changes meanwhile would push another off its page."""
+    page, before = 1, list[dict[str, Any]]()
+    while True:
+        fields = {"sort": "updated", "direction": "asc", "per_page": PAGE, "page": page}
+        fields |= ({"since": since} if since else {}) | ({"state": "all"} if endpoint.count("/") == 3 else {})
+        items = _ask(host, endpoint, fields)
+        if fresh := [item for item in items if item not in before]:
+            yield fresh
+        if len(items) < PAGE or (page > 1 and not fresh):
+            return
+        last = text(items[-1].get("updated_at"))
+        since, page, before = last, page + 1 if last == since else 1, items
+
+
+def _ask(host: str, endpoint: str, fields: dict[str, object]) -> list[dict[str, Any]]:
+    answer = _answer(host, endpoint, fields)
+    if not isinstance(answer, list):
+        raise HardwonError(f"gh's answer for {endpoint} is not a list. Try `gh api {endpoint}` yourself.")
+    return tables(answer)
+
+
+def _answer(host: str, endpoint: str, fields: dict[str, object]) -> object:
+    command = ["gh", "api", endpoint, "--hostname", host, "--method", "GET"]
+    command += [word for name, value in fields.items() for word in ("--raw-field", f"{name}={value}")]
+    environment = {k: v for k, v in os.environ.items() if k not in ("CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG")}
+    environment |= {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1"}
+    try:
+        done = subprocess.run(
+            command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT_SECONDS
+        )
+    except OSError as error:
+        raise HardwonError(f"Cannot run gh ({error.strerror}). Install it, or set sources.github = false.") from error
+    except subprocess.TimeoutExpired:
+        raise HardwonError(f"gh gave no answer in {_TIMEOUT_SECONDS} seconds. The next sync carries on.") from None
+    if done.returncode:
+        cause = one_line(plain(done.stderr.decode("utf-8", "replace")), 200).rstrip(".") or "it gave no reason"
+        raise HardwonError(f"gh failed: {cause}. `gh auth status` checks its login.")
+    try:
+        return json.loads(done.stdout)
+    except ValueError:
+        return None
+
+
+def _put(writer: Writer, repository: str, listing: str, item: dict[str, Any]) -> None:
+    if table(item.get("user")).get("type") == "Bot":
+        writer.tally.skipped["written by a bot"] += 1
+        return
+    body = without_people(_HIDDEN.sub("", drop_spans(plain(text(item.get("body"))))))
+    is_comment = listing != "issues"
+    event = Event(writer.id_of(repository, listing, str(item.get("id" if is_comment else "number"))), "thread", 0)
+    if is_comment:
+        issue = text(item.get("issue_url") or item.get("pull_request_url")).rpartition("/")[2]
+        with writer.store.reading() as db:
+            sql = "SELECT headline FROM events WHERE id = ?"
+            title = db.execute(sql, (writer.id_of(repository, "issues", issue),)).get
+        event.headline, event.path = f"Comment on {title or f'#{issue}'}", text(item.get("path"))
+        event.key = writer.veil(body)
+    else:
+        name = "PR" if "pull_request" in item else "Issue"
+        event.headline = f"{name} #{number(item.get('number'))}: {without_people(text(item.get('title')))}"
+    event.at, event.body = _time(text(item.get("created_at"))), body
+    event.author = "person" if item.get("author_association") in _INSIDERS else "third party"
+    if reason := event.path and writer.why_not(event.path):
+        writer.tally.skipped[reason] += 1
+    elif not writer.put(event):
+        writer.drop([event.id])
+
+
+def _time(stamp: str) -> int:
+    try:
+        return round(datetime.fromisoformat(stamp).timestamp() * 1000)
+    except (ValueError, OverflowError):
+        return 0

@@ -1,0 +1,80 @@
+"""Finds the sessions that an import must leave out, by their marks and by what the person said in them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from hardwon.engine.base.calls import Turn
+from hardwon.engine.base.home import Home
+from hardwon.engine.clients.registry import transcript_files
+from hardwon.engine.clients.words import asks_off_record
+from hardwon.engine.privacy.off_record import OFF, SessionMarks
+from hardwon.engine.sync.json_lines import whole_lines
+from hardwon.engine.sync.transcript_files import Transcript, recognise_all
+
+# Only a line that has this is parsed. A line break or a tab between the words is escaped there.
+_HINT = re.compile(rb"off.{1,12}?the.{1,12}?record")
+
+
+class OffRecordSessions:
+    """Serves one import. Every transcript is scanned before any is read, since subagents and forks have their own."""
+
+    def __init__(self, home: Home, *, dry_run: bool) -> None:
+        self._marks = SessionMarks(home)
+        self._dry_run = dry_run
+        self._found: set[str] = set()
+        self._parents: dict[str, str] = {}
+        # The sessions whose own transcript has been scanned, or sought in vain.
+        self._scanned: set[str] = set()
+
+    def __contains__(self, session: str) -> bool:
+        """Whether the session, or any that it descends from, is off the record."""
+        seen = set()
+        while session and session not in seen:
+            if session in self._found or self._marks.strongest(session):
+                return True
+            seen.add(session)
+            session = self._parents.get(session, "")
+        return False
+
+    def scan(self, unread: Iterable[tuple[Transcript, int | None]]) -> None:
+        """Take each transcript with the offset of what is new in it, or None if nothing is."""
+        relatives = set()
+        for transcript, offset in unread:
+            opening = transcript.opening
+            if not opening.agent:
+                self._scanned.add(opening.session)
+                self._parents[opening.session] = opening.forked_from
+            if offset is not None:
+                self._scan_file(transcript, offset)
+                relatives |= {(transcript.client, opening.session), (transcript.client, opening.forked_from)}
+        for client, session in relatives:
+            if session and session not in self._scanned:
+                self._scanned.add(session)
+                self.scan((transcript, 0) for transcript in _own_transcripts(client, session))
+
+    def _scan_file(self, transcript: Transcript, offset: int) -> None:
+        if transcript.opening.agent:
+            return  # The person says nothing in a subagent's transcript.
+        reader = transcript.reader(Counter(), with_turns=True)
+        try:
+            with open(transcript.path, "rb", buffering=1 << 18) as file:
+                file.seek(offset)
+                for line, start, _ in whole_lines(file, Counter()):
+                    for call in reader.read(line, start) if _HINT.search(line.lower()) else ():
+                        if isinstance(call, Turn) and call.by_person and asks_off_record(call.text):
+                            self._add(call.origin.session)
+        except OSError:
+            return  # Reading it will meet the same fault, and report it.
+
+    def _add(self, session: str) -> None:
+        self._found.add(session)
+        if not self._dry_run:
+            # The next import starts after the phrase.
+            self._marks.add(session, OFF)
+
+
+def _own_transcripts(client: str, session: str) -> list[Transcript]:
+    # Gemini CLI puts only the start of an id in a file's name.
+    named = (file for file in transcript_files(client) if session in file or f"{session[:8]}.json" in file)
+    return [one for one in recognise_all(named, Counter()) if one.opening.session == session and not one.opening.agent]

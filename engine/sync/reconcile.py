@@ -1,0 +1,101 @@
+"""Matches a transcript's calls with what hooks made of them, so that each is one event with its best-known outcome."""
+
+from itertools import islice
+
+from hardwon.engine.base.calls import Origin
+from hardwon.engine.base.events import Event
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.capture.entries import event_id, session_mark
+from hardwon.engine.clients.identity import RANDOM_LENGTH
+from hardwon.engine.privacy.off_record import read_unheard
+from hardwon.engine.store.database import Database
+from hardwon.engine.store.events import complete_event, find_event
+from hardwon.engine.store.store import Store
+from hardwon.engine.sync.off_record import OffRecordSessions
+
+STORED = "already stored"
+# It is stored, but without its outcome or its exit code.
+WAITING = "waiting"
+_WAS_OFF = "capture was off"
+_KNOWN_AS = (
+    f"SELECT coalesce((SELECT iif(kind = 'command' AND (outcome = 'unknown' OR exit_code IS NULL), '{WAITING}', "
+    f"'{STORED}') FROM events WHERE id = ?1), (SELECT 'forgotten' FROM tombstones WHERE id = ?1))"
+)
+_HEARD = (
+    "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM events WHERE id = value) "
+    "OR EXISTS (SELECT 1 FROM tombstones WHERE id = value)"
+)
+_COPIED = (
+    f"SELECT id FROM events WHERE length(call_id) BETWEEN 1 AND {RANDOM_LENGTH - 1} AND call_id = ? AND client = ? "
+    "AND command = ? AND path = ? AND session != ? AND (? OR abs(at - ?) < 3000) LIMIT 1"
+)
+_ALIASES_AT_ONCE = 200
+
+
+class Matcher:
+    """Serves one import."""
+
+    def __init__(self, store: Store, off_record: OffRecordSessions) -> None:
+        self._store = store
+        self._off_record = off_record
+        self._unheard = set(read_unheard(store.home))
+        # By an event's id: the call that it was found to be. No other can be it too.
+        self._claimed: dict[str, str] = {}
+        self._barred: dict[str, str | None] = {}
+
+    def match(self, origin: Origin) -> tuple[str, str | None]:
+        """Return the id of a call's event, and why the call is not new, if it is not."""
+        wanted = event_id(origin)
+        known = self._known_as(wanted)
+        if not known and (alias := self._alias(origin)):
+            wanted, known = alias, self._known_as(alias)
+        if known == WAITING and self.bars(origin.session):
+            known = STORED
+        return wanted, known or self.bars(origin.session)
+
+    def original(self, event: Event, *, has_session: bool) -> str | None:
+        """Return the event that this one copies, as a fork does, where its call's id alone could not tell."""
+        # Without its session, a call can be known at any time, unless its id is a counter.
+        at_any_time = not (has_session or event.call_id[-1:].isdigit())
+        fields = (event.call_id, event.client, event.command, event.path, event.session, at_any_time, event.at)
+        found: str | None = self._store.connection().execute(_COPIED, fields).get
+        return found
+
+    def _known_as(self, wanted: str) -> str | None:
+        known: str | None = self._store.connection().execute(_KNOWN_AS, (wanted,)).get
+        return known or (_WAS_OFF if wanted in self._unheard else None)
+
+    def bars(self, session: str) -> str | None:
+        """What the hooks missed of a session that was forgotten, or not to be captured, stays out as well."""
+        if session not in self._barred:
+            is_off = session in self._off_record
+            self._barred[session] = _WAS_OFF if is_off else self._known_as(session_mark(session))
+        return self._barred[session]
+
+    def _alias(self, origin: Origin) -> str | None:
+        aliases = iter(origin.aliases)
+        while ids := [digest(origin.client, key) for key in islice(aliases, _ALIASES_AT_ONCE)]:
+            heard = {found for (found,) in self._store.connection().execute(_HEARD, (to_json(ids),))}
+            for wanted in ids:
+                is_heard = wanted in heard or wanted in self._unheard
+                if is_heard and self._claimed.setdefault(wanted, origin.call_id) == origin.call_id:
+                    return wanted
+        return None
+
+
+def fill_in(db: Database, event: Event) -> bool:
+    """Give the stored event with this one's id the result that it lacks. Return False if it lacks none of it."""
+    stored = find_event(db, event.id)
+    if stored is None or _knowledge(event) <= _knowledge(stored):
+        return False
+    for name in ("at", "recorded_at", "live", "is_carried", "session", "agent", "call_id", "branch"):
+        setattr(event, name, getattr(stored, name))
+    # No transcript can tell what the working tree was like.
+    event.run.tree, event.run.head = stored.run.tree, stored.run.head
+    event.run.fixes_present, event.run.fixes_moved = stored.run.fixes_present, stored.run.fixes_moved
+    return complete_event(db, event)
+
+
+def _knowledge(event: Event) -> tuple[bool, ...]:
+    return event.outcome != "unknown", event.exit_code is not None, event.run.output_file is None

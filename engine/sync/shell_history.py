@@ -1,0 +1,163 @@
+"""Imports shell history. It holds no status and no directory, so its commands are searchable and form no chains."""
+
+import os
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.events import Event, now
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.git.place import Place
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.rules import rules_stamp
+from hardwon.engine.privacy.typed_lines import SLACK_SECONDS, Filter, line_print, read_rows, was_paused
+from hardwon.engine.projects.identity import settle
+from hardwon.engine.shell.history.files import History, find_histories
+from hardwon.engine.shell.history.formats import Line
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.event_format import event_from_fields
+from hardwon.engine.store.events import insert_event, is_buried
+from hardwon.engine.store.word_index import unindex
+from hardwon.engine.sync.import_job import Import
+
+_BATCH = 500
+
+
+def find(path: str, skipped: Counter[str]) -> list[History]:
+    return find_histories(path)
+
+
+def read(job: Import, found: list[History]) -> None:
+    if job.by_agent:
+        raise HardwonError("Only the person may import their shell's history. Ask them to run this.")
+    importer, before = _Importer(job), job.tally.added["command"]
+    for done, history in enumerate(found):
+        try:
+            importer.run(history)
+        except OSError as error:
+            raise HardwonError(f"Cannot read {history.path} ({error.strerror}).") from error
+        if job.progress:
+            job.progress(done + 1, len(found))
+    if job.tally.added["command"] > before and not job.here:
+        job.tally.remarks.append(
+            "A shell's history names no folder, so it belongs to no project and no agent sees it. "
+            "`hardwon log --all-projects` lists it, and importing it with --here moves it to this project."
+        )
+
+
+class _Importer:
+    def __init__(self, job: Import) -> None:
+        self.job = job
+        self.home = job.store.home
+        self.skipped = job.tally.skipped
+        # With no project, only the person's own policy applies.
+        self.gate = Gate(self.home, job.here or Place(os.path.abspath(os.sep)))
+        # By a line's print: the seconds in which it began, in order.
+        self.heard: dict[str, list[int]] = {}
+        for mark, started in sorted(read_rows(self.home)):
+            self.heard.setdefault(mark, []).append(started)
+        # After the rows, since a trim meanwhile moves lines from them to it.
+        self.filter = Filter(self.home)
+
+    def run(self, history: History) -> None:
+        events = self._events(history)
+        while batch := list(islice(events, _BATCH)):
+            self._flush(batch)
+
+    def _events(self, history: History) -> Iterator[tuple[Event, str]]:
+        """Yield each event, with the id that it has in a file without times.
+
+        An id says "the third `make`" or "the `make` of that second", which trimming or joining files
+        cannot turn into one that is new.
+        """
+        typed = (line for line in history.entries(Counter()) if not line.command.startswith(" "))
+        total = Counter(self._print(history, line) for line in (typed if self.heard else ()))
+        seen: Counter[str] = Counter()
+        in_second: Counter[str] = Counter()
+        second = None
+        for line in history.entries(self.skipped):
+            if line.command.startswith(" "):
+                self.skipped["leading space"] += 1
+                continue
+            mark = self._print(history, line)
+            if line.started != second:
+                second, in_second = line.started, Counter()
+            seen[mark] += 1
+            in_second[mark] += 1
+            if self._was_heard(line, self.heard.get(mark, []), total[mark] - seen[mark]) or self._is_filtered(
+                line, mark
+            ):
+                self.skipped["seen live"] += 1
+                continue
+            untimed_id = digest(mark, str(seen[mark]))
+            event_id = untimed_id if second is None else digest(mark, str(second), str(in_second[mark]))
+            yield _event(event_id, history.shell, line), untimed_id
+
+    def _print(self, history: History, line: Line) -> str:
+        return line_print(self.home, history.shell, line.command)
+
+    def _was_heard(self, line: Line, starts: list[int], repeats_after: int) -> bool:
+        if line.started is None:
+            # The hook came after the file began, so what it heard is the last of its kind.
+            return 0 <= repeats_after < len(starts)
+        at = bisect_left(starts, line.started - SLACK_SECONDS)
+        return at < len(starts) and starts[at] <= line.started + SLACK_SECONDS
+
+    def _is_filtered(self, line: Line, mark: str) -> bool:
+        """The filter keeps no count and no time, so every such line that may be the one it heard stays out."""
+        if mark not in self.filter:
+            return False
+        if line.started is None:
+            return True
+        first, last = line.started - 2 * SLACK_SECONDS, line.started + 2 * SLACK_SECONDS
+        return (self.filter.first <= last and first <= self.filter.last) or was_paused(self.home, first, last)
+
+    def _flush(self, batch: list[tuple[Event, str]]) -> None:
+        with self.job.store.reading() as db:
+            fresh = [event for event, untimed_id in batch if self._is_wanted(db, event, untimed_id)]
+        admitted = [event for event in fresh if (self.gate.screen if event.at is None else self.gate.admit)(event)]
+        if admitted:
+            with self.job.store.writing() as db:
+                if self.gate.stamp != rules_stamp(self.home):
+                    # A value was forgotten while these waited.
+                    self.gate = Gate(self.home, self.gate.place)
+                    admitted = [event for event in admitted if self.gate.screen(event)]
+                self._store(db, admitted)
+        if len(fresh) > len(admitted):
+            self.skipped["policy"] += len(fresh) - len(admitted)
+
+    def _is_wanted(self, db: Database, event: Event, untimed_id: str) -> bool:
+        """Once it is told to keep times, a shell stamps the lines that had none, so both ids count."""
+        stored = rows(db, "SELECT id, seq, project FROM events WHERE id IN (?, ?)", event.id, untimed_id)
+        if stored and self.job.here and stored[0][2] is None:
+            # It was first imported without `--here`.
+            event.id, event.seq = stored[0][:2]
+        elif stored or is_buried(db, event.id) or is_buried(db, untimed_id):
+            self.skipped["already stored" if stored else "forgotten"] += 1
+            return False
+        return True
+
+    def _store(self, db: Database, events: list[Event]) -> None:
+        project, worktree = settle(db, self.job.here) if self.job.here else (0, 0)
+        if strays := [event.seq for event in events if event.seq]:
+            unindex(db, strays)
+            db.executemany("DELETE FROM events WHERE seq = ?", [(seq,) for seq in strays])
+        for event in events:
+            event.project, event.worktree = project, worktree
+            if insert_event(db, event):
+                self.job.tally.added["command"] += 1
+            else:
+                self.skipped["already stored"] += 1
+
+
+def _event(event_id: str, shell: str, line: Line) -> Event:
+    ended = ((line.started or 0) + (line.duration or 0)) * 1000
+    # A time in the future is no time, and would stay at the top of every list.
+    at = ended if line.started and ended < now() + DAY else None
+    event = event_from_fields({"id": event_id, "kind": "command", "at": at, "detail": {}})
+    event.client, event.command, event.outcome = shell, line.command.rstrip(), "unknown"
+    event.duration_ms, event.author = line.duration and line.duration * 1000, "person"
+    return event

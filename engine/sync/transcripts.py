@@ -1,0 +1,216 @@
+"""Imports transcripts: streaming, in short batches, and from where the last import stopped."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import BinaryIO
+
+from hardwon.engine.base.calls import BackgroundResult, Call, Compaction, EditCall, ShellCall, Signal, Turn
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.settings import load_settings
+from hardwon.engine.base.tally import Progress, Tally
+from hardwon.engine.capture.background_commands import completion
+from hardwon.engine.capture.entries import Entry, Scribe
+from hardwon.engine.git.place import Place, main_root
+from hardwon.engine.projects.identity import borrow, former_root, settle
+from hardwon.engine.recall.ledger import note_compaction
+from hardwon.engine.store.database import Database
+from hardwon.engine.store.events import insert_event, was_evicted
+from hardwon.engine.store.progress import mark_disordered
+from hardwon.engine.store.store import Store
+from hardwon.engine.sync.json_lines import whole_lines
+from hardwon.engine.sync.off_record import OffRecordSessions
+from hardwon.engine.sync.reconcile import STORED, WAITING, Matcher, fill_in
+from hardwon.engine.sync.transcript_files import Transcript
+
+_BATCH = 300
+# "ok" and "go ahead" answer no question.
+_MIN_TURN_BYTES = 10
+
+
+class HistoryScribe(Scribe):
+    """Also places calls whose folders have since been deleted or moved."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store.home)
+        self.store = store
+
+    def _locate(self, directory: str, launch: str) -> Place:
+        place = super()._locate(directory, launch)
+        if os.path.exists(directory) or main_root(place.root) != place.root:
+            return place
+        with self.store.reading() as db:
+            root = former_root(db, os.path.realpath(directory))
+        return Place(root) if root and (len(root) > len(place.root) or not os.path.exists(place.root)) else place
+
+
+class Importer:
+    """`here` files everything under that place's project; `only` keeps just the calls that it accepts."""
+
+    def __init__(
+        self, store: Store, tally: Tally, *, here: Place | None = None, dry_run: bool = False, again: bool = False
+    ) -> None:
+        self.store = store
+        self.tally = tally
+        self._here = here
+        self._dry_run = dry_run
+        self._again = again
+        self._scribe = HistoryScribe(store)
+        self._batch: list[Entry | Compaction] = []
+        self._counted: set[str] = set()
+        self._off_record = OffRecordSessions(store.home, dry_run=dry_run)
+        self._matcher = Matcher(store, self._off_record)
+        self._with_turns: bool = load_settings(store.home)["sources.conversations"]
+
+    def run(self, transcripts: list[Transcript], progress: Progress | None, only: Place | None = None) -> None:
+        """Import `transcripts`. With `only`, take just the calls made within that place."""
+        total, done = sum(transcript.size for transcript in transcripts), 0
+        self._off_record.scan((transcript, self._unread_from(transcript, only)) for transcript in transcripts)
+        # A folder that is gone is known by the sessions that started in it, so parents come first.
+        for transcript in sorted(transcripts, key=lambda transcript: len(transcript.opening.launch)):
+            try:
+                with open(transcript.path, "rb", buffering=1 << 18) as file:
+                    for position in self._import(file, transcript, only):
+                        if progress:
+                            progress(min(done + position, total), total)
+            except FileNotFoundError:
+                self.tally.skipped["file gone"] += 1
+            except OSError as error:
+                raise HardwonError(f"Cannot read {transcript.path} ({error.strerror}).") from error
+            done += transcript.size
+            if progress:
+                progress(done, total)
+
+    def _unread_from(self, transcript: Transcript, only: Place | None) -> int | None:
+        try:
+            with open(transcript.path, "rb") as file:
+                return self._bookmark(self._source(transcript, only), file)
+        except OSError:
+            return None  # Importing it reports the fault.
+
+    def _source(self, transcript: Transcript, only: Place | None) -> str:
+        # Reading with turns has its own bookmark, so turning them on reads earlier sessions again.
+        how = [only.root if only else "", *["turns"] * self._with_turns]
+        return digest(os.path.realpath(transcript.path), *how, key=self.store.home.key)
+
+    def _import(self, file: BinaryIO, transcript: Transcript, only: Place | None) -> Iterator[int]:
+        source = self._source(transcript, only)
+        end = self._bookmark(source, file)
+        if end is None or transcript.opening.is_blank:
+            return
+        if not transcript.opening.launch:
+            if self._here is None:
+                self.tally.skipped["transcript names no folder; use --here"] += 1
+                return
+            transcript = replace(transcript, opening=replace(transcript.opening, launch=self._here.root))
+        file.seek(end)
+        reader = transcript.reader(self.tally.skipped, with_turns=self._with_turns)
+        for line, start, end in whole_lines(file, self.tally.skipped):
+            if end > transcript.size:
+                # It was written too late to be scanned for the phrase, so the next import takes it.
+                end = start
+                break
+            for call in reader.read(line, start):
+                self._take(call, transcript, only)
+            if len(self._batch) >= _BATCH:
+                self._flush()
+                yield end
+        offset = end if reader.resume_at is None else reader.resume_at
+        self._flush((source, json.dumps([offset, end, self._fingerprint(file, end)])))
+
+    def _bookmark(self, source: str, file: BinaryIO) -> int | None:
+        """Return where to start reading, or None if the file has nothing new."""
+        with self.store.reading() as db:
+            position = db.execute("SELECT position FROM bookmarks WHERE source = ?", (source,)).get
+        if position is None or self._again:
+            return 0
+        offset, end, fingerprint = json.loads(position)
+        if fingerprint != self._fingerprint(file, end):
+            return 0  # It was rewritten, not continued.
+        return None if os.fstat(file.fileno()).st_size == end else int(offset)
+
+    def _fingerprint(self, file: BinaryIO, end: int) -> str:
+        file.seek(max(0, end - 512))
+        return digest(file.read(min(end, 512)).hex(), key=self.store.home.key)
+
+    def _take(self, call: Call, transcript: Transcript, only: Place | None) -> None:
+        if isinstance(call, Compaction | BackgroundResult) and self._matcher.bars(call.origin.session):
+            return
+        if isinstance(call, Compaction):
+            self._batch.append(call)
+        elif isinstance(call, BackgroundResult):
+            self._flush()
+            self._batch += filter(None, [completion(self.store, self._scribe, call)])
+        elif isinstance(call, Signal):
+            pass  # A session's events stand for it.
+        elif not isinstance(call, Turn) or len(call.text.encode(errors="replace")) >= _MIN_TURN_BYTES:
+            self._take_event(call, transcript, only)
+
+    def _take_event(self, call: ShellCall | EditCall | Turn, transcript: Transcript, only: Place | None) -> None:
+        wanted, known = self._matcher.match(call.origin)
+        if known == WAITING and not (isinstance(call, ShellCall) and call.status is not None):
+            known = STORED
+        if known and known != WAITING:
+            self.tally.skipped[known] += 1
+        elif (entry := self._scribe.entry(call)) is None or not self._admitted_here(entry):
+            self.tally.skipped["policy"] += 1
+        elif only is not None and entry.place.root != only.root:
+            self.tally.skipped["another project"] += 1
+        elif entry.event.kind != "turn" or entry.event.body.strip():
+            event = entry.event
+            if not known and call.origin.key and event.call_id:
+                original = self._matcher.original(event, has_session=not transcript.opening.is_nameless)
+                wanted, known = (original, STORED) if original else (wanted, None)
+            if known:
+                self.tally.skipped[STORED] += 1
+                event.id, entry.completes = wanted, True
+            self._batch.append(entry)
+
+    def _admitted_here(self, entry: Entry) -> bool:
+        """What is filed under this project must pass this project's policy too."""
+        if self._here is None:
+            return True
+        gate = self._scribe.gate(self._here)
+        is_same = gate.settings == self._scribe.gate(entry.place).settings
+        return not gate.was_paused(entry.event.at, entry.event.at) and (is_same or gate.screen(entry.event))
+
+    def _flush(self, bookmark: tuple[str, str] | None = None) -> None:
+        batch, self._batch = self._batch, []
+        if self._dry_run:
+            for entry in batch:
+                if isinstance(entry, Entry) and not entry.completes and entry.event.id not in self._counted:
+                    self._counted.add(entry.event.id)
+                    self.tally.added[entry.event.kind] += 1
+            return
+        with self.store.writing() as db:
+            homes: dict[str, tuple[int, int]] = {}
+            projects = {self._store(db, item, homes) for item in batch}
+            # In the same transaction, so that chains catch up even if this process is killed.
+            for project in filter(None, projects):
+                mark_disordered(db, project)
+            if bookmark:
+                db.execute("INSERT OR REPLACE INTO bookmarks VALUES (?, ?)", bookmark)
+
+    def _store(self, db: Database, item: Entry | Compaction, homes: dict[str, tuple[int, int]]) -> int | None:
+        """Return the project whose chains may have changed."""
+        if isinstance(item, Compaction):
+            note_compaction(db, item.origin)
+            return None
+        event, root = item.event, item.place.root
+        if not item.is_still_admitted(self.store.home):
+            self.tally.skipped["policy"] += 1
+            return None
+        if item.completes:
+            return event.project if fill_in(db, event) else None
+        if root not in homes:
+            project, worktree = settle(db, self._here or item.place)
+            homes[root] = project, borrow(db, project, root) if self._here else worktree
+        event.project, event.worktree = homes[root]
+        if not insert_event(db, event):
+            self.tally.skipped["evicted" if was_evicted(db, event) else STORED] += 1
+            # This very batch, or a hook, may have stored its start.
+            return event.project if fill_in(db, event) else None
+        self.tally.added[event.kind] += 1
+        return None if event.kind == "turn" else event.project

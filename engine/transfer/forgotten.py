@@ -1,0 +1,56 @@
+"""Carries what was forgotten in a bundle, so that the other machine does not read it from the sources again."""
+
+import os
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.json_text import to_json
+from hardwon.engine.forget.pending import settle_rules
+from hardwon.engine.git.runner import run_git
+from hardwon.engine.memories.projects import Project
+from hardwon.engine.privacy.rules import read_rules
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.store import Store
+from hardwon.engine.store.tombstones import OTHER_SALTS, commit_id
+from hardwon.engine.transfer.bundle import Record
+
+_IDS_A_LINE = 1000
+_GIT_SECONDS = 60
+# A tombstone names no project, so all travel but those of projects that were forgotten whole.
+_TRAVELLING = "tombstones WHERE id NOT IN (SELECT id FROM local_tombstones) AND length(id) = 16"
+
+
+def settled_rules(store: Store) -> list[dict[str, Any]]:
+    settle_rules(store)
+    return [rule for rule in read_rules(store.home) if "pending" not in rule]
+
+
+def count_tombstones(db: Database) -> int:
+    return int(db.execute(f"SELECT count(*) FROM {_TRAVELLING}").get)
+
+
+def tombstone_records(db: Database, project: Project, key: bytes) -> Iterator[Record]:
+    for (salt,) in rows(db, OTHER_SALTS, project.seq):
+        yield {"type": "salt", "salt": salt}
+    ids = sorted({buried for (buried,) in rows(db, f"SELECT id FROM {_TRAVELLING}")} | _commits(db, project, key))
+    for start in range(0, len(ids), _IDS_A_LINE):
+        yield {"type": "tombstones", "ids": ids[start : start + _IDS_A_LINE]}
+
+
+def _commits(db: Database, project: Project, key: bytes) -> set[str]:
+    """Return the ids that a fresh clone would give the forgotten commits. Here, an amended one kept its old id."""
+    sql = "SELECT hash FROM commits WHERE project = ? AND event IN (SELECT id FROM tombstones)"
+    forgotten = {hashed for (hashed,) in rows(db, sql, project.seq)}
+    if not (forgotten and os.path.isdir(project.root)):
+        return set()
+    salt = db.execute("SELECT salt FROM projects WHERE seq = ?", (project.seq,)).get
+    history = run_git(project.root, "rev-list", "--all", deadline=time.monotonic() + _GIT_SECONDS) or ""
+    return {commit_id(salt, name) for name in history.split() if digest(name, key=key) in forgotten}
+
+
+def bury(db: Database, project: int, ids: list[str], salts: list[str]) -> None:
+    """Take on another machine's tombstones, and the salts that tell which commits and docs they stand for."""
+    db.execute("INSERT OR IGNORE INTO tombstones SELECT value FROM json_each(?)", (to_json(ids),))
+    db.executemany("INSERT OR IGNORE INTO bundle_salts VALUES (?, ?)", [(project, salt) for salt in salts])

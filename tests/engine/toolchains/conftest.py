@@ -1,0 +1,46 @@
+"""Loads the samples: a header of `name: value` lines, a line of three dashes, then a tool's output."""
+
+from pathlib import Path
+
+import pytest
+
+from hardwon.engine.toolchains.read import read_output
+
+FOLDER = Path(__file__).parent / "samples"
+
+
+class Sample:
+    root = "/home/dev/shop"
+
+    def __init__(self, name):
+        self.name = name
+        header, _, self.output = (FOLDER / f"{name}.txt").read_text(encoding="utf-8").partition("\n---\n")
+        self.fields = [tuple(line.split(": ", 1)) for line in header.split("\n")]
+        self.directory = "".join(self.values("directory"))
+        self.failed = self.values("status") != ["0"]
+
+    def values(self, field):
+        return [value for name, value in self.fields if name == field]
+
+    def read(self, output=None, *, failed=False):
+        output = self.output if output is None else output
+        return read_output(output, root=self.root, directory=self.directory, failed=failed)
+
+
+def load_samples(reader):
+    return [Sample(f"{path.parent.name}/{path.stem}") for path in sorted(FOLDER.glob(f"{reader}/*.txt"))]
+
+
+def pytest_generate_tests(metafunc):
+    if "sample" in metafunc.fixturenames:
+        metafunc.parametrize("sample", load_samples("*"), ids=lambda sample: sample.name)
+
+
+@pytest.fixture
+def sample_named():
+    return Sample
+
+
+@pytest.fixture
+def samples_of():
+    return load_samples

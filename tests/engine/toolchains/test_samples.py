@@ -1,0 +1,71 @@
+import pytest
+
+from hardwon.engine.toolchains import read
+from hardwon.engine.toolchains.table import FALLBACK, READERS
+
+PREFIXES = {
+    "mise": "[check] ",
+    "turbo": "@shop/web:check: ",
+    "pnpm": ". check: ",
+    "concurrently": "[0] ",
+    "compose": "api-1  | ",
+    "docker build": "#8 1.204 ",
+    "lerna": "@shop/web: ",
+}
+
+
+def described(error):
+    facts = [error.kind, *(["routine"] if error.routine else []), *([error.path] if error.path else [])]
+    return f"[{' '.join(facts)}] {error.text}"
+
+
+def test_sample_reads_as_its_header_says(sample):
+    reading = sample.read(failed=sample.failed)
+    assert [reading.verdict or "none"] == sample.values("verdict")
+    assert [described(error) for error in reading.errors] == sample.values("error")
+    assert reading.passed == sample.values("passed")
+
+
+@pytest.mark.parametrize("reader", READERS, ids=lambda reader: reader.name)
+def test_every_reader_has_a_sample_that_it_fails_unaided(reader, samples_of, monkeypatch):
+    monkeypatch.setattr(read, "READERS", (reader,))
+    assert "failed" in [sample.read().verdict for sample in samples_of(reader.name)]
+
+
+def test_fallback_speaks_only_after_a_real_failure(samples_of):
+    samples = samples_of(FALLBACK.name)
+    assert samples
+    for sample in samples:
+        assert sample.read(failed=True).errors
+        assert not sample.read().errors
+
+
+def test_hiding_the_status_changes_no_verdict(sample):
+    assert [sample.read().verdict or "none"] == sample.values("verdict")
+
+
+@pytest.mark.parametrize("prefix", PREFIXES.values(), ids=PREFIXES)
+def test_a_task_runners_prefix_changes_nothing(prefix, samples_of):
+    def facts(reading):
+        return reading.verdict, reading.passed, [(error.identity, error.line) for error in reading.errors]
+
+    for sample in samples_of("*"):
+        if not sample.values("prefixed"):
+            prefixed = "".join(prefix + line + "\n" for line in sample.output.split("\n")[:-1])
+            assert facts(sample.read(prefixed)) == facts(sample.read()), sample.name
+
+
+def test_another_worktree_gives_the_same_identities(sample):
+    root = "/srv/trees/other"
+    output = sample.output.replace(sample.root, root)
+    moved = read.read_output(output, root=root, directory=sample.directory)
+    assert [e.identity for e in moved.errors] == [e.identity for e in sample.read().errors]
+
+
+def test_no_head_or_tail_turns_the_verdict_around(sample):
+    opposite = {"failed": "passed", "passed": "failed"}.get(sample.read().verdict, "passed")
+    # `cargo run` has said only that the build passed until it starts the program.
+    lines = sample.output.splitlines(keepends=True)[2 if sample.name == "rust-panic/index" else 0 :]
+    for count in range(1, len(lines)):
+        assert sample.read("".join(lines[:count])).verdict != opposite, f"head -{count}"
+        assert sample.read("".join(lines[-count:])).verdict != opposite, f"tail -{count}"

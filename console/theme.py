@@ -83,7 +83,6 @@ class ThemeStyles:
                 "border": css["accent"],
                 "border-blurred": css["border"],
                 "text-muted": colour_of("muted"),
-                "cursor-background": _css(self.style("cursor").bgcolor or self.palette.colors["background"]),
                 "footer-key-foreground": colour_of("key"),
             },
         )

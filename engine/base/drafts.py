@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Any
 
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line
@@ -40,9 +39,6 @@ class Draft:
     triggers: tuple[str, ...] = ()
     # Ids of events, chains or notes. Anything else is kept in the body, as words.
     evidence: tuple[str, ...] = ()
-
-    def reworded(self, headline: str, body: str, labels: dict[str, Any]) -> "Draft":
-        return replace(self, headline=headline, body=body, **labels)
 
     def with_lesson(self, **parts: str | None) -> "Draft":
         """Add sections such as `cause="…"` and `retry_when="…"` to the body."""

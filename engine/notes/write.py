@@ -16,6 +16,7 @@ from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.reach import Reach, resolve_reach
 from hardwon.engine.notes.table import NoteRow, fingerprint, note_row, save_content, set_fields, supersede
 from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.note_gate import admit_note
 from hardwon.engine.projects.identity import settle
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database, rows
@@ -121,7 +122,7 @@ def prepare(
         projects = {project, *(scope for scope in reach.scopes if isinstance(scope, int))}
         roots = [root for seq in projects for (root,) in rows(db, _MAIN_ROOT, seq)]
     for root in dict.fromkeys([caller.place.root, *roots]):
-        draft = Gate(store.home, Place(root)).admit_note(draft)
+        draft = admit_note(Gate(store.home, Place(root)), draft)
     check(draft)
     return draft, reach
 

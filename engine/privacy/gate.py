@@ -5,14 +5,11 @@ from __future__ import annotations
 import os
 import time
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
-from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import Event, RunError
 from hardwon.engine.base.home import Home, is_switched_off
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.settings import load_settings
-from hardwon.engine.base.spans import has_unmatched_private_tag
 from hardwon.engine.base.text import plain, shorten
 from hardwon.engine.diffs.hunks import CUT, bound, unmark
 from hardwon.engine.diffs.placeholders import NOT_KEPT, placeholder
@@ -28,9 +25,6 @@ from hardwon.engine.privacy.secrets.values import MASK
 from hardwon.engine.privacy.spans import drop_spans, has_span
 from hardwon.engine.privacy.withheld import WithheldLines
 from hardwon.engine.privacy.withheld_text import withhold_from_failure
-
-if TYPE_CHECKING:
-    from hardwon.engine.base.drafts import Draft
 
 MAX_COMMAND = 4_000
 MAX_EXCERPT = 4_000
@@ -94,30 +88,6 @@ class Gate:
         event.path, event.branch = self.clean_label(event.path), self.clean_label(event.branch)
         event.session, event.agent, event.call_id = map(self.clean_id, (event.session, event.agent, event.call_id))
         return not (self.rules and FORGOTTEN in repr(event))
-
-    def admit_note(self, draft: Draft) -> Draft:
-        """Return a draft that is fit to store. A note is refused, not masked, where it breaks the policy."""
-        labels = {name: getattr(draft, name) for name in ("tags", "paths", "triggers", "platforms")}
-        parts = [draft.headline, draft.body, *(label for values in labels.values() for label in values)]
-        if has_unmatched_private_tag(plain("\n".join(parts)[:MAX_SCANNED])):
-            remedy = "Close it with </private>, or put the tag in backticks if you mean the word."
-            raise HardwonError(f"This note has a <private> tag without its partner. {remedy}")
-        whole = drop_spans(plain("\n".join(parts)[:MAX_SCANNED]))
-        if self.bars(""):
-            raise HardwonError("Nothing is kept for this folder. `hardwon status` says why.")
-        if self.policy.mask_terms(whole) != whole:
-            raise HardwonError("This note holds a term in privacy.deny_terms. Word it without that.")
-        if self.names_barred(whole) or any(map(self.bars, draft.paths)):
-            raise HardwonError("This note names a path that the privacy policy denies. Word it without that.")
-        # As one text, since a private span may start in the headline and end in the body.
-        text = self.clean(f"{' '.join(draft.headline.split())}\n{draft.body[:MAX_SCANNED]}")
-        for name, values in labels.items():
-            cleaned = (self.clean(" ".join(label[:MAX_SCANNED].split())).strip() for label in values)
-            labels[name] = tuple(dict.fromkeys(filter(None, cleaned)))
-        if self.rules and FORGOTTEN in f"{text}{labels}":
-            raise HardwonError("This note holds a value that was forgotten. Word it without that.")
-        headline, _, body = text.partition("\n")
-        return draft.reworded(headline.strip(), body.rstrip().lstrip("\n"), labels)
 
     def withholds(self, stored: str, path: str = "", command: str = "") -> bool:
         """Whether today's policy keeps out stored text, perhaps JSON, or an event with this path and command."""

@@ -8,6 +8,7 @@ from hardwon.engine.base.home import Home
 from hardwon.engine.git.place import Place
 from hardwon.engine.notes.reach import Reach
 from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.note_gate import admit_note
 from hardwon.engine.sharing.kept import Wording
 from hardwon.engine.sharing.naming import Projects, as_remote, hidden, mark_of
 from hardwon.engine.sharing.note_file import RefusedError
@@ -64,7 +65,7 @@ class Admission:
             raise RefusedError("the privacy policy of its project cannot be read") from None
         try:
             for gate in self._gates[projects]:
-                draft = gate.admit_note(draft)
+                draft = admit_note(gate, draft)
             check(draft)
         except HardwonError as error:
             # The remedy that follows is for whoever writes a note.

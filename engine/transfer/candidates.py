@@ -14,6 +14,7 @@ from hardwon.engine.base.text import counted, one_line
 from hardwon.engine.git.place import Place
 from hardwon.engine.notes.table import fingerprint
 from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
+from hardwon.engine.privacy.note_gate import admit_note
 from hardwon.engine.privacy.rules import rules_stamp
 from hardwon.engine.projects.identity import find_worktree, settle
 from hardwon.engine.store.audit import audit
@@ -77,7 +78,7 @@ def _admitted(job: Import, gate: Gate, draft: Draft, tag: str) -> list[Draft]:
     try:
         if len(draft.body) + len(draft.headline) > MAX_SCANNED:
             raise HardwonError("It is too long.")
-        draft = gate.admit_note(replace(draft, tags=(tag, *draft.tags), confidence="medium", reach="project"))
+        draft = admit_note(gate, replace(draft, tags=(tag, *draft.tags), confidence="medium", reach="project"))
     except HardwonError:
         job.tally.skipped["policy" if len(draft.body) + len(draft.headline) <= MAX_SCANNED else "too long"] += 1
         return []

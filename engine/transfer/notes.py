@@ -9,6 +9,7 @@ from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.json_text import to_json
 from hardwon.engine.notes.table import add_link, fingerprint, note_row, set_fields
 from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.note_gate import admit_note
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.events import is_buried
 from hardwon.engine.store.word_index import index_note
@@ -75,7 +76,7 @@ def _admitted(gate: Gate, content: dict[str, Any], platforms: list[str]) -> Draf
     words = {name: value for name, value in content.items() if name in _WORDS}
     try:
         # The kind is checked with the record's shape. A lesson's evidence is among its links, and not here.
-        draft = gate.admit_note(Draft(**words, platforms=tuple(platforms), kind=GOAL, confidence="high"))
+        draft = admit_note(gate, Draft(**words, platforms=tuple(platforms), kind=GOAL, confidence="high"))
         check(draft)
     except HardwonError:
         return None

@@ -14,7 +14,7 @@ from hardwon.engine.base.home import Home, is_switched_off
 from hardwon.engine.capture.git_hooks import sync_after_commit
 from hardwon.engine.clients.markers import agent_marker, agent_session
 from hardwon.engine.git.place import Place, locate
-from hardwon.engine.privacy.gate import Gate, is_off
+from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.open_sessions import why_off_record
 from hardwon.engine.store.heartbeat import note_git_hook
 
@@ -31,7 +31,7 @@ def serve(home: Home, client: str) -> str | None:
     if is_switched_off() or not place.repository or _is_off_record(home, place):
         return None
     try:
-        if is_off(Gate(home, place)):
+        if Gate(home, place).is_off:
             return None
     except ConfigError:
         return "the configuration cannot be read"

@@ -10,7 +10,7 @@ from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.shapes import print_json
 from hardwon.engine.base.text import counted, tallied
 from hardwon.engine.recovery.recover import Recovery, discard, find_damage, mend_copy, preparing_recovery
-from hardwon.engine.recovery.salvage import Salvage
+from hardwon.engine.store.salvage.rows import Salvage
 from hardwon.engine.store.set_aside import DISCARD, set_aside
 from hardwon.engine.store.spool import spooled
 

@@ -16,7 +16,7 @@ from hardwon.engine.base.text import SHORT_ID, counted, one_line, plain
 from hardwon.engine.git.remotes import TIMEOUT_SECONDS
 from hardwon.engine.jobs.share import Report, exchange, prepare_exchange
 from hardwon.engine.sharing.outgoing import Outbox, plan_outbox
-from hardwon.engine.sharing.stores import SharedStore
+from hardwon.engine.store.shared_stores import SharedStore
 
 _timeout = click.option(
     "--timeout",

@@ -11,6 +11,7 @@ from hardwon.engine.base.errors import ConfigError, HardwonError
 from hardwon.engine.git.place import Place, locate
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
+from hardwon.engine.store.admitted import AdmittedPlace
 from hardwon.engine.store.store import Store
 
 _OWN_PROJECT_ONLY = "An agent reads only its own project. Ask the person to run this."
@@ -73,6 +74,10 @@ class Caller:
     def project(self, store: Store) -> int | None:
         """Return the caller's project, or None while nothing is stored for it."""
         return find_project(store, self.place) if self.has_project or not self.is_agent else None
+
+    def admit_place(self, store: Store) -> AdmittedPlace:
+        """Return the caller's place as the store takes it. It is refused where the policy keeps that folder out."""
+        return Gate(store.home, self.place).admit_place()
 
     def project_name(self, store: Store) -> str:
         """Return what the caller's project is called, or would be."""

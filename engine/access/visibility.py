@@ -69,7 +69,7 @@ class Sight:
     def allowed(self, arguments: str) -> str:
         """Return SQL that calls `Gate.withholds`."""
         gate, db = self.gate, self.db
-        if gate.bars(""):
+        if gate.is_place_denied:
             return "0"
         if not gate.policy.withholds_anything:
             return "1"

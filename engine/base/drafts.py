@@ -89,3 +89,11 @@ def check(draft: Draft) -> None:
             raise HardwonError(f"A note has at most {MAX_LABELS} {name} of {MAX_LABEL} characters. Give fewer.")
     if draft.kind == "lesson" and (missing := missing_parts(draft)):
         raise HardwonError(f"This lesson lacks: {', '.join(missing)}. Add what is missing, or make it a finding.")
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    claimed: str
+    recorded: str
+    # Projects' numbers, or platforms' names.
+    scopes: tuple[int | str, ...]

@@ -8,6 +8,8 @@ from hardwon.engine.base.patterns import pattern
 
 # How much of an id is shown.
 SHORT_ID = 8
+# Stands in stored text for a secret, or for a forgotten value.
+MASK = "<redacted>"
 
 _ESCAPES = pattern(
     r"\x1b(?:\[[0-?]{0,64}[ -/]{0,8}[@-~]|[\]PX^_][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)?|[ -/]{0,8}[0-~])"

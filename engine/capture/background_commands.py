@@ -6,10 +6,12 @@ import os
 
 from hardwon.engine.base.calls import BackgroundResult, ShellCall
 from hardwon.engine.capture.commands import describe_command
-from hardwon.engine.capture.entries import Entry, Scribe, event_id
+from hardwon.engine.capture.entries import Scribe, event_id
 from hardwon.engine.clients.tails import read_ends
 from hardwon.engine.git.place import Place
+from hardwon.engine.privacy.gate import admit_entry
 from hardwon.engine.shell.reduce import reduce_line
+from hardwon.engine.store.entry import Entry
 from hardwon.engine.store.events import find_event
 from hardwon.engine.store.store import Store
 
@@ -38,6 +40,7 @@ def completion(store: Store, scribe: Scribe, result: BackgroundResult) -> Entry 
     keys = [step.key for step in event.run.steps]
     describe_command(event, call, steps, gate, store.home.key, keys)()
     event.exit_code = result.status
-    entry = Entry(place, event)
-    entry.completes = True
-    return entry if gate.admit(event) else None
+    entry = admit_entry(gate, event)
+    if entry is not None:
+        entry.completes = True
+    return entry

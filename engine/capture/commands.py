@@ -8,12 +8,11 @@ from collections.abc import Callable
 from hardwon.engine.base.calls import MAX_OUTPUT, ShellCall
 from hardwon.engine.base.events import CHANGES, MAY_CHANGE, Event, RunDetail, Step
 from hardwon.engine.base.spans import drop_recalls
-from hardwon.engine.base.text import plain
+from hardwon.engine.base.text import MASK, plain
 from hardwon.engine.capture.excerpt import excerpt
 from hardwon.engine.chains.keys import execution_key, hashed_error, main_step, name_hash
 from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
 from hardwon.engine.privacy.quotations import WITHHELD
-from hardwon.engine.privacy.secrets.values import MASK
 from hardwon.engine.shell.outcome import LOOKS_ONLY, Outcome, judge
 from hardwon.engine.shell.reduce import Execution, reduce_line
 from hardwon.engine.shell.typed import TypedCall, judge_typed

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Callable
 from functools import lru_cache
@@ -11,67 +10,15 @@ from hardwon.engine.base.calls import EditCall, Origin, ShellCall, Turn
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.home import Home
-from hardwon.engine.base.json_text import to_json
 from hardwon.engine.capture.commands import describe_command
 from hardwon.engine.chains.edits import describe_edit, diff_of
 from hardwon.engine.chains.keys import main_step
 from hardwon.engine.git.place import Place, locate
-from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.rules import rules_stamp
+from hardwon.engine.privacy.gate import Gate, admit_entry
 from hardwon.engine.shell.reduce import Execution, reduce_line
-from hardwon.engine.store.event_format import event_from_fields, event_to_fields
+from hardwon.engine.store.entry import Entry
 from hardwon.engine.store.store import Store
-from hardwon.engine.worktree.snapshot import Snapshot
 from hardwon.engine.worktree.unobserved import catch_up_with_pauses, screen_edit
-
-
-class Entry:
-    """A call's own event, with the edits that the working tree showed at that moment."""
-
-    def __init__(self, place: Place, event: Event) -> None:
-        self.place = place
-        self.event = event
-        self.found: list[Event] = []
-        self.snapshot: Snapshot | None = None
-        # Fingerprints of withheld lines that its edit wrote anew, and so releases once it is stored.
-        self.rewritten: set[str] = set()
-        # The event is the result of a background command that is already stored.
-        self.completes = False
-        # Which forget rules it passed.
-        self.stamp = (0, 0)
-        self.name_passes: Callable[[], None] = lambda: None
-
-    def is_still_admitted(self, home: Home) -> bool:
-        """Pass the gate again if a value was forgotten since it did. Ask just before writing it anywhere."""
-        if self.stamp == rules_stamp(home):
-            return True
-        gate = Gate(home, self.place)
-        self.stamp = gate.stamp
-        self.found = [event for event in self.found if gate.screen(event)]
-        return gate.screen(self.event)
-
-    def dump(self) -> str:
-        place = {
-            "root": self.place.root,
-            "repository": self.place.repository,
-            "remote": self.place.remote,
-            "marks": self.place.marks,
-        }
-        events = [event_to_fields(event) for event in (self.event, *self.found)]
-        snapshot = self.snapshot and self.snapshot.to_fields()
-        return to_json({"place": place, "events": events, "fingerprints": snapshot, "completes": self.completes})
-
-    @classmethod
-    def load(cls, text: str) -> Entry:
-        fields = json.loads(text)
-        event, *found = map(event_from_fields, fields["events"])
-        place = fields["place"]
-        entry = cls(Place(place["root"], place["repository"], place["remote"], place["marks"]), event)
-        entry.found, entry.completes = found, fields["completes"]
-        # The `snapshot` that version 0.1.0 spooled holds text, and is left behind.
-        if fields.get("fingerprints"):
-            entry.snapshot = Snapshot.from_fields(fields["fingerprints"])
-        return entry
 
 
 def event_id(origin: Origin, *content: str) -> str:
@@ -84,6 +31,16 @@ def event_id(origin: Origin, *content: str) -> str:
 def session_mark(session: str) -> str:
     """Stands for a session among event ids, since its turns may be read long after it was barred."""
     return digest("session", session)
+
+
+class _RawEntry:
+    """An event and its place, before the gate. The other fields are those of `Entry`."""
+
+    def __init__(self, place: Place, event: Event) -> None:
+        self.place = place
+        self.event = event
+        self.rewritten: set[str] = set()
+        self.name_passes: Callable[[], None] = lambda: None
 
 
 class Scribe:
@@ -101,10 +58,10 @@ class Scribe:
         """Return None where the gate admits nothing. Raises `ConfigError`."""
         origin = call.origin
         if isinstance(call, Turn):
-            entry = self._turn(call)
+            raw = self._turn(call)
         else:
-            entry = self._command(call) if isinstance(call, ShellCall) else self._edit(call)
-        event, place = entry.event, entry.place
+            raw = self._command(call) if isinstance(call, ShellCall) else self._edit(call)
+        event, place = raw.event, raw.place
         event.live, event.client, event.call_id = origin.live, origin.client, origin.call_id
         event.session, event.agent = origin.session, origin.agent
         event.branch = place.branch
@@ -115,8 +72,10 @@ class Scribe:
         gate = self.gate(place)
         if gate.policy.bars_paths and gate.policy.excludes(self._real(origin.directory)):
             return None
-        entry.stamp = gate.stamp
-        return entry if gate.admit(event) else None
+        entry = admit_entry(gate, event)
+        if entry is not None:
+            entry.name_passes, entry.rewritten = raw.name_passes, raw.rewritten
+        return entry
 
     def place(self, directory: str, launch: str) -> Place:
         if (directory, launch) not in self._places:
@@ -138,14 +97,14 @@ class Scribe:
             step.directory = self._real(step.directory)
         return start, steps
 
-    def _command(self, call: ShellCall) -> Entry:
+    def _command(self, call: ShellCall) -> _RawEntry:
         origin = call.origin
         start, steps = self._reduced((call.command, origin.directory, call.ended_there))
         place = self.place(main_step(steps).directory, origin.launch or start)
         event = Event(event_id(origin, call.command), "command", origin.at)
-        entry, gate = Entry(place, event), self.gate(place)
+        entry, gate = _RawEntry(place, event), self.gate(place)
         entry.name_passes = describe_command(event, call, steps, gate, self.home.key)
-        if gate.pauses and event.run.steps and not gate.bars("") and not gate.was_paused(event.at, event.at):
+        if gate.pauses and event.run.steps and not gate.is_place_denied and not gate.was_paused(event.at, event.at):
             catch_up_with_pauses(self._store, gate)
         if call.is_partial and (event.outcome, event.basis) == ("passed", "output"):
             # Its transcript will tell, when the session ends.
@@ -154,19 +113,19 @@ class Scribe:
             entry.name_passes()
         return entry
 
-    def _turn(self, call: Turn) -> Entry:
+    def _turn(self, call: Turn) -> _RawEntry:
         origin = call.origin
         event = Event(event_id(origin, call.text), "turn", origin.at)
         event.body, event.author = call.text, "person" if call.by_person else "agent"
-        return Entry(self.place(origin.directory, origin.launch), event)
+        return _RawEntry(self.place(origin.directory, origin.launch), event)
 
-    def _edit(self, call: EditCall) -> Entry:
+    def _edit(self, call: EditCall) -> _RawEntry:
         origin = call.origin
         file = self._real(os.path.join(origin.directory, call.file))
         place = self.place(os.path.dirname(file), origin.launch or origin.directory)
         event = Event(event_id(origin, file), "edit", origin.at)
         describe_edit(event, place.relative(file), diff_of(call), self.home.key)
-        entry, gate = Entry(place, event), self.gate(place)
+        entry, gate = _RawEntry(place, event), self.gate(place)
         if (gate.pauses or gate.withheld) and not gate.bars(event.path):
             entry.rewritten = screen_edit(self._store, gate, event, is_live=origin.live)
         return entry

@@ -11,7 +11,7 @@ from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.git.place import Place
-from hardwon.engine.privacy.gate import Gate, is_off
+from hardwon.engine.privacy.gate import Gate
 
 INTERVAL_SECONDS = 300
 
@@ -58,7 +58,7 @@ def _may_start(home: Home, place: Place) -> bool:
     if os.environ.get("HARDWON_BACKGROUND_SYNC") == "0":
         return False
     gate = Gate(home, place)
-    return not is_off(gate) and gate.settings["sources.background"]
+    return not gate.is_off and gate.settings["sources.background"]
 
 
 def _start(home: Home, place: Place, *task: str) -> None:

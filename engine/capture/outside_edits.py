@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from hardwon.engine.base.events import Event, now
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.shells import SHELLS
-from hardwon.engine.capture.entries import Entry
 from hardwon.engine.chains.checking import presence, written_since
 from hardwon.engine.chains.edits import describe_edit
 from hardwon.engine.diffs.hunks import invert, substance
@@ -16,13 +15,14 @@ from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
 from hardwon.engine.privacy.withheld_text import withhold_from_failure
 from hardwon.engine.shell.reduce import reduce_line
 from hardwon.engine.shell.roles import CHECKS
+from hardwon.engine.store.entry import Entry
 from hardwon.engine.store.events import select_events
+from hardwon.engine.store.snapshots import Snapshot, load_snapshot
 from hardwon.engine.store.store import Store
 from hardwon.engine.worktree.kept_text import found_diff
 from hardwon.engine.worktree.observed import Observed
 from hardwon.engine.worktree.reading import WorkingTree
 from hardwon.engine.worktree.scanner import Scanner, sum_diffs
-from hardwon.engine.worktree.snapshot import Snapshot, load_snapshot
 from hardwon.engine.worktree.unobserved import follow_rewordings, withhold_running_calls
 
 _REPORT_FLAGS = ("--junitxml", "--junit-xml", "--junitfile", "--html", "--outputFile", "-coverprofile")
@@ -133,8 +133,8 @@ def _report(store: Store, entry: Entry, gate: Gate, changes: dict[str, str], sin
         describe_edit(found, path, invert(known) if diff is None else diff, store.home.key)
         found.change.is_outside, found.change.since = True, None if diff is None else since
         found.author = "person" if event.client in SHELLS else "agent"
-        if gate.admit(found):
-            entry.found.append(found)
+        if admitted := gate.admit(found):
+            entry.found.append(admitted)
 
 
 def _is_undone(gate: Gate, last: Event, diff: str) -> bool:

@@ -9,16 +9,19 @@ from hardwon.engine.base.calls import BackgroundResult, Call, Signal
 from hardwon.engine.base.errors import ConfigError, StoreError
 from hardwon.engine.base.events import CHANGES
 from hardwon.engine.capture.background_commands import completion
-from hardwon.engine.capture.entries import Entry, Scribe
+from hardwon.engine.capture.entries import Scribe
 from hardwon.engine.capture.job_starter import start_bounds_job
 from hardwon.engine.capture.ordering import keep_order
 from hardwon.engine.chains.advance import advance
+from hardwon.engine.privacy.gate import is_still_admitted
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.store.database import Database
+from hardwon.engine.store.chains import mark_disordered
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.entry import SPOOL_FAULTS, Entry, read_spooled_entry, spool_entry
 from hardwon.engine.store.events import complete_event, insert_event
-from hardwon.engine.store.spool import count_drop, spool, spooled
+from hardwon.engine.store.snapshots import save_snapshot
+from hardwon.engine.store.spool import count_drop, spooled
 from hardwon.engine.store.store import Store
-from hardwon.engine.worktree.snapshot import save_snapshot
 
 _SPOOL_BATCH = 50
 # A shell has no session whose start would have the bounds looked at.
@@ -53,8 +56,8 @@ class Recorder:
         except StoreError:
             pass
         entry.name_passes()
-        if entry.is_still_admitted(self.store.home):
-            spool(self.store.home, entry.dump())
+        if is_still_admitted(self.store.home, entry):
+            spool_entry(self.store.home, entry)
         return None
 
     def _inspect(self, entry: Entry, scribe: Scribe) -> None:
@@ -69,7 +72,7 @@ class Recorder:
     def _store(self, entry: Entry, scribe: Scribe, call: Call) -> str | None:
         event = entry.event
         with self.store.writing() as db:
-            if not (entry.is_still_admitted(self.store.home) and store_entry(db, entry)):
+            if not (is_still_admitted(self.store.home, entry) and store_entry(db, entry)):
                 return None
             scribe.gate(entry.place).withheld.release(entry.rewritten)
             if event.run.failed_step:
@@ -136,22 +139,18 @@ def _collect_batch(store: Store) -> bool:
 
 def _collect(store: Store, db: Database, path: str) -> None:
     try:
-        with open(path, encoding="utf-8") as file:
-            entry = Entry.load(file.read())
+        entry = read_spooled_entry(path)
     except FileNotFoundError:
         return
-    except (OSError, ValueError, KeyError, TypeError):
+    except SPOOL_FAULTS:
         count_drop(store.home, "spool", "a damaged spool file")
         return
     event = entry.event
     try:
-        is_admitted = entry.is_still_admitted(store.home)
+        is_admitted = is_still_admitted(store.home, entry)
     except ConfigError:
         count_drop(store.home, event.client, "the configuration cannot be read")
         return
-    if is_admitted and store_entry(db, entry):
-        db.execute(
-            "UPDATE projects SET disordered = disordered + 1 "
-            "WHERE seq = ?1 AND EXISTS (SELECT 1 FROM events WHERE project = ?1 AND at > ?2)",
-            (event.project, event.at),
-        )
+    later = "SELECT 1 FROM events WHERE project = ? AND at > ? LIMIT 1"
+    if is_admitted and store_entry(db, entry) and rows(db, later, event.project, event.at):
+        mark_disordered(db, event.project)

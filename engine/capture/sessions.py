@@ -7,7 +7,6 @@ from hardwon.engine.base.calls import Compaction, Delegation, Origin, Prompt, Se
 from hardwon.engine.base.errors import StoreError
 from hardwon.engine.capture.entries import Scribe
 from hardwon.engine.capture.job_starter import start_background_sync, start_session_job
-from hardwon.engine.memories.usage import note_use
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import FORGOTTEN
 from hardwon.engine.projects.identity import find_worktree, settle
@@ -15,10 +14,11 @@ from hardwon.engine.recall.advice import advise_search
 from hardwon.engine.recall.brief import compose_brief
 from hardwon.engine.recall.framing import Told
 from hardwon.engine.recall.held import has_held, release_held
-from hardwon.engine.recall.ledger import Listener, note_compaction
+from hardwon.engine.recall.ledger import Listener
 from hardwon.engine.recall.open_work import list_open_work
 from hardwon.engine.recall.prompt import asks_what_is_open, match_notes, word_matches
 from hardwon.engine.store.events import note_session
+from hardwon.engine.store.recalls import record_note_uses
 from hardwon.engine.store.store import Store
 
 
@@ -31,11 +31,11 @@ def answer(store: Store, scribe: Scribe, signal: Signal) -> str | None:
         return None
     gate = scribe.gate(place)
     origin.session, origin.agent = gate.clean_id(origin.session), gate.clean_id(origin.agent)
-    if gate.bars("") or FORGOTTEN in origin.session + origin.agent:
+    if gate.is_place_denied or FORGOTTEN in origin.session + origin.agent:
         return None
     if isinstance(signal, Compaction):
         with store.writing() as db:
-            note_compaction(db, origin, is_answered=origin.hears)
+            Listener(db, gate, origin).record_compaction(is_answered=origin.hears)
         return None
     if gate.was_paused(origin.at, origin.at):
         return None
@@ -58,8 +58,8 @@ def answer(store: Store, scribe: Scribe, signal: Signal) -> str | None:
 def _start(store: Store, gate: Gate, origin: Origin) -> list[str]:
     """A client also reports a start when a session is resumed, and after a compaction."""
     with store.writing() as db:
-        sight, listener = Sight(db, gate, settle(db, gate.place)[0]), Listener(db, origin)
-        note_session(db, sight.project, origin.session, origin.at)
+        sight, listener = Sight(db, gate, settle(db, gate.admit_place())[0]), Listener(db, gate, origin)
+        note_session(db, sight.project, listener.session, origin.at)
         listener.owe_brief()
         return _brief(sight, listener, compacted=listener.since > 0) if origin.hears and listener.needs_brief else []
 
@@ -69,7 +69,7 @@ def _prompt(store: Store, gate: Gate, prompt: Prompt) -> list[str]:
     is_asking = asks_what_is_open(words)
     # Most prompts are told nothing, and so never wait for the write lock.
     with store.reading() as db:
-        listener = Listener(db, origin)
+        listener = Listener(db, gate, origin)
         matches = match_notes(Sight(db, gate, find_worktree(db, gate.place)[0]), words, listener.heard_of())
         # A session whose start was missed may be half over, and a mere "ok" is no time to brief it.
         is_known = listener.briefed_at is not None or listener.since > 0
@@ -77,8 +77,8 @@ def _prompt(store: Store, gate: Gate, prompt: Prompt) -> list[str]:
         if not (is_due or is_asking or matches or has_held(db, origin.session)):
             return []
     with store.writing() as db:
-        sight, listener = Sight(db, gate, settle(db, gate.place)[0]), Listener(db, origin)
-        note_session(db, sight.project, origin.session, origin.at)
+        sight, listener = Sight(db, gate, settle(db, gate.admit_place())[0]), Listener(db, gate, origin)
+        note_session(db, sight.project, listener.session, origin.at)
         texts = _brief(sight, listener, compacted=False) if is_due and listener.needs_brief else []
         texts += release_held(sight, origin.session)
         if is_asking:
@@ -91,8 +91,8 @@ def _prompt(store: Store, gate: Gate, prompt: Prompt) -> list[str]:
 
 def _delegation(store: Store, gate: Gate, origin: Origin) -> list[str]:
     with store.writing() as db:
-        sight = Sight(db, gate, settle(db, gate.place)[0])
-        return _give(sight, Listener(db, origin), advise_search(sight, origin))
+        sight = Sight(db, gate, settle(db, gate.admit_place())[0])
+        return _give(sight, Listener(db, gate, origin), advise_search(sight, origin))
 
 
 def _brief(sight: Sight, listener: Listener, *, compacted: bool) -> list[str]:
@@ -103,5 +103,5 @@ def _brief(sight: Sight, listener: Listener, *, compacted: bool) -> list[str]:
 def _give(sight: Sight, listener: Listener, told: Told | None) -> list[str]:
     if told is None:
         return []
-    note_use(sight.db, told.quoted, "brief" if told.reason == "brief" else "prompt", listener.origin.at)
+    record_note_uses(sight.db, told.quoted, "brief" if told.reason == "brief" else "prompt", listener.origin.at)
     return [listener.give(sight.project, told)]

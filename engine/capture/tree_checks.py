@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import time
 
-from hardwon.engine.capture.entries import Entry
 from hardwon.engine.capture.outside_edits import compare_tree
 from hardwon.engine.chains.checking import Checker
 from hardwon.engine.chains.evidence import may_settle, passes_failure
-from hardwon.engine.chains.table import reverted_chains, waiting_chains
-from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.chains.queries import reverted_chains, waiting_chains
+from hardwon.engine.privacy.gate import Gate, is_still_admitted
 from hardwon.engine.projects.identity import find_worktree
+from hardwon.engine.store.entry import SPOOL_FAULTS, Entry, read_spooled_entry
 from hardwon.engine.store.spool import spooled
 from hardwon.engine.store.store import Store
 
@@ -52,9 +52,8 @@ def _spooled_runs(store: Store, entry: Entry) -> list[Entry]:
     runs = []
     for path in spooled(store.home)[-_RECENT_SPOOLED:]:
         try:
-            with open(path, encoding="utf-8") as file:
-                runs.append(Entry.load(file.read()))
-        except (OSError, ValueError, KeyError, TypeError):
+            runs.append(read_spooled_entry(path))
+        except SPOOL_FAULTS:
             continue  # Whoever collects it counts the drop.
-    runs = [run for run in runs if run.place.root == entry.place.root and run.is_still_admitted(store.home)]
+    runs = [run for run in runs if run.place.root == entry.place.root and is_still_admitted(store.home, run)]
     return sorted((run for run in runs if run.snapshot is not None), key=lambda run: run.event.at)

@@ -8,18 +8,20 @@ from contextlib import suppress
 from hardwon.engine.base.calls import Call, Origin
 from hardwon.engine.base.errors import StoreError
 from hardwon.engine.base.locks import job_lock
-from hardwon.engine.capture.entries import Entry, Scribe
+from hardwon.engine.capture.entries import Scribe
 from hardwon.engine.capture.outside_edits import compare_tree
 from hardwon.engine.capture.recorder import Recorder, store_entry
 from hardwon.engine.capture.tree_checks import GIT_SECONDS
 from hardwon.engine.chains.evidence import passes_failure
 from hardwon.engine.chains.rebuild import rebuild_disordered
+from hardwon.engine.privacy.gate import is_still_admitted
 from hardwon.engine.privacy.typed_lines import note_heard
 from hardwon.engine.shell.typed import TypedCall
+from hardwon.engine.store.chains import mark_disordered
+from hardwon.engine.store.entry import Entry
 from hardwon.engine.store.events import insert_event, rewrite_stored_event, select_events
-from hardwon.engine.store.progress import mark_disordered
+from hardwon.engine.store.snapshots import save_snapshot
 from hardwon.engine.store.store import Store
-from hardwon.engine.worktree.snapshot import save_snapshot
 
 # A writer waits this many times as long for its turn as for the store.
 _TURNS = 4
@@ -67,7 +69,7 @@ class _PromptRecorder(Recorder):
     def _store(self, entry: Entry, scribe: Scribe, call: Call) -> None:
         event = entry.event
         with self.store.writing() as db:
-            if not (entry.is_still_admitted(self.store.home) and store_entry(db, entry) and event.run.steps):
+            if not (is_still_admitted(self.store.home, entry) and store_entry(db, entry) and event.run.steps):
                 return
             clause = f"project = ? AND at > ? AND worktree = ? AND kind = 'command' ORDER BY at LIMIT {_MAX_OVERTAKERS}"
             later = select_events(db, clause, event.project, event.at, event.worktree)
@@ -84,7 +86,7 @@ class _PromptRecorder(Recorder):
         passed.stamp = gate.stamp
         compare_tree(self.store, passed, gate, time.monotonic() + GIT_SECONDS, continued=True)
         with self.store.writing() as db:
-            if not passed.is_still_admitted(self.store.home) or passed.snapshot is None:
+            if not is_still_admitted(self.store.home, passed) or passed.snapshot is None:
                 return
             save_snapshot(db, event.worktree, passed.snapshot)
             rewrite_stored_event(db, event)

@@ -6,8 +6,8 @@ from hardwon.engine.base.events import Event
 from hardwon.engine.chains.evidence import is_stash, may_settle, passed_keys
 from hardwon.engine.chains.failures import on_failure
 from hardwon.engine.chains.passes import on_pass
+from hardwon.engine.chains.queries import chains_with, reverted_chains, waiting_chains
 from hardwon.engine.chains.reverts import on_edit
-from hardwon.engine.chains.table import chains_with, reverted_chains, waiting_chains
 from hardwon.engine.store.database import Database
 
 _FIXES_PER_FILE = 12

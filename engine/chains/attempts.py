@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from hardwon.engine.base.chains import Chain
 from hardwon.engine.base.events import CHANGES, Event, Step
@@ -84,7 +85,7 @@ def _restored(event: Event) -> list[str]:
 class Attempts:
     """Successive attempts, from which the net change of any of them can be taken."""
 
-    def __init__(self, events: list[Event], chain: Chain) -> None:
+    def __init__(self, events: Sequence[Event], chain: Chain) -> None:
         self.events = events
         self._chain = chain
         self._edits: dict[str, list[Event]] = {}

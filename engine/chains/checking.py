@@ -12,18 +12,19 @@ from hardwon.engine.base.chains import Fix, where
 from hardwon.engine.base.errors import ConfigError, StoreBusyError
 from hardwon.engine.base.events import Event, now
 from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.text import MASK
 from hardwon.engine.chains.advance import advance
 from hardwon.engine.chains.edits import describe_edit
 from hardwon.engine.chains.evidence import is_stash
-from hardwon.engine.chains.table import chains_with, chains_with_error
+from hardwon.engine.chains.queries import chains_with, chains_with_error
 from hardwon.engine.diffs.hunks import invert
 from hardwon.engine.diffs.placeholders import NOT_KEPT
 from hardwon.engine.diffs.presence import pieces, searchable
 from hardwon.engine.git.place import Place, read_file
 from hardwon.engine.git.runner import run_git
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.secrets.values import MASK
 from hardwon.engine.projects.identity import find_worktree, settle
+from hardwon.engine.store.admitted import AdmittedEvent
 from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.events import insert_event
@@ -42,7 +43,7 @@ def check_fixes(store: Store, place: Place) -> None:
         if checker.found:
             with store.writing() as db:
                 for event in checker.found:
-                    event.project, event.worktree = settle(db, place)
+                    event.project, event.worktree = settle(db, checker.gate.admit_place())
                     if insert_event(db, event):
                         advance(db, event)
     except (ConfigError, StoreBusyError):
@@ -74,7 +75,7 @@ class Checker:
         self.gate = gate
         self.moment = moment
         self.deadline = deadline
-        self.found: list[Event] = []
+        self.found: list[AdmittedEvent] = []
         self._checked: dict[str, bool | None] = {}
 
     def check_errors(self) -> None:
@@ -179,5 +180,5 @@ class Checker:
             # It happened at some time before now, so it is no attempt at any open problem.
             found.changes, found.change.is_outside = 0, True
             found.change.is_stashed = any(is_stash(step.text) for step in self.moment.run.steps)
-            if diff and self.gate.admit(found):
-                self.found.append(found)
+            if diff and (admitted := self.gate.admit(found)):
+                self.found.append(admitted)

@@ -6,7 +6,8 @@ from hardwon.engine.base.chains import Chain, ChainError, Mark, output_key, wher
 from hardwon.engine.base.events import Event, RunError, Step
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.chains.attempts import attempts_among, changing, since_last_mark
-from hardwon.engine.chains.table import chains_with_error, save_chain, waiting_chains
+from hardwon.engine.chains.queries import chains_with_error, waiting_chains
+from hardwon.engine.store.chains import save_chain
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.events import load_events
 

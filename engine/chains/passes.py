@@ -7,7 +7,8 @@ from hardwon.engine.base.events import Event
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.chains.attempts import MAX_ATTEMPTS, Attempts, attempts_among, changing, since_last_mark
 from hardwon.engine.chains.evidence import is_stash, names_as_passed, passed_executions
-from hardwon.engine.chains.table import chains_with_error, delete_chain, save_chain
+from hardwon.engine.chains.queries import chains_with_error
+from hardwon.engine.store.chains import delete_chain, save_chain
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.events import load_events
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from hardwon.engine.base.chains import Chain, Fix, Mark, where
 from hardwon.engine.base.events import Event
-from hardwon.engine.chains.table import save_chain
 from hardwon.engine.diffs.hunks import fold, parse
 from hardwon.engine.diffs.presence import pieces, searchable
+from hardwon.engine.store.chains import save_chain
 from hardwon.engine.store.database import Database
 
 

@@ -4,6 +4,7 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.memories.waiting_proposals import CURATOR
 from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.store.proposals import save_curator_position
 from hardwon.engine.store.store import Store
 
 # It grows with every event, session and change to a note, so a sync that found nothing has nothing to look over.
@@ -33,11 +34,7 @@ class Marks:
 
     def advance(self, mark: str, position: int = 1, note: str | None = None) -> None:
         with self.store.writing() as db:
-            db.execute(
-                "INSERT INTO curated VALUES (?1, ?2, ?3) "
-                "ON CONFLICT DO UPDATE SET position = max(position, ?2), note = coalesce(?3, note)",
-                (mark, position, note),
-            )
+            save_curator_position(db, mark, position, note)
 
     def consolidation(self) -> tuple[str, int]:
         """Return the mark of the project's consolidation, and the position that one made now would reach."""

@@ -1,6 +1,5 @@
 """Puts drafts and proposals in the review queue, each only once."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +8,6 @@ from dataclasses import dataclass, field
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError, StoreError
-from hardwon.engine.base.events import now
 from hardwon.engine.base.similarity import denied, stems
 from hardwon.engine.base.terms import query_terms
 from hardwon.engine.curator.duplicates import Claim
@@ -22,12 +20,8 @@ from hardwon.engine.memories.waiting_proposals import CURATOR, STANDS, waiting
 from hardwon.engine.notes.write import QueueFullError, add_note, revise
 from hardwon.engine.search.keyword import match_rows
 from hardwon.engine.store.audit import audit
+from hardwon.engine.store.proposals import save_proposal
 from hardwon.engine.store.store import Store
-
-_PROPOSE = """
-INSERT INTO proposals (id, action, status, created_at, subject, subject_version, other, other_version, detail)
-VALUES (?, ?, 'pending', ?, ?, ?, ?, ?, ?)
-"""
 
 
 @dataclass(slots=True)
@@ -108,12 +102,8 @@ class Proposer(Marks):
                 return False
             if action == "merge" and other and self.is_involved(other):
                 return False
-            # One whose sources have changed makes way.
-            db.execute("DELETE FROM proposals WHERE id = ?", (proposal,))
-            cause = (other.id, self.version(other)) if other else (None, None)
-            db.execute(
-                _PROPOSE, (proposal, action, now(), subject.id, self.version(subject), *cause, json.dumps(detail))
-            )
+            cause = (other.id, self.version(other)) if other else None
+            save_proposal(db, proposal, action, (subject.id, self.version(subject)), cause, detail)
             audit(db, CURATOR, "propose", self.project, [proposal])
         self.report.proposed.append(proposal)
         return True

@@ -1,5 +1,6 @@
 """Reads a project's sessions, and what happened in one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hardwon.engine.base.events import Event
@@ -30,7 +31,7 @@ def list_sessions(proposer: Proposer, since: int) -> list[Session]:
         return [Session(*row) for row in rows(db, sql, proposer.project, since)]
 
 
-def events_of(proposer: Proposer, session: Session, after: int) -> list[Event]:
+def events_of(proposer: Proposer, session: Session, after: int) -> Sequence[Event]:
     """Return its events after the one numbered `after`. Words that were kept earlier count only while that is on."""
     kinds = "'command', 'edit'" + ", 'turn'" * proposer.settings["sources.conversations"]
     clause = (

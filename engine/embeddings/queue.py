@@ -13,8 +13,7 @@ from hardwon.engine.base.locks import job_lock
 from hardwon.engine.embeddings.embedder import Embedder, ModelError, Vector
 from hardwon.engine.embeddings.loading import load_embedder
 from hardwon.engine.store.database import Database, rows
-from hardwon.engine.store.events import select_events
-from hardwon.engine.store.progress import set_position
+from hardwon.engine.store.events import newest_event_seq, select_events
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.vectors import (
     IS_EMBEDDED,
@@ -22,6 +21,7 @@ from hardwon.engine.store.vectors import (
     NOTES_PARTITION,
     enter_space,
     put_vector,
+    queue_events,
     queued_to,
     stored_space,
 )
@@ -101,18 +101,11 @@ def _queue_new_events(store: Store, space: str) -> bool:
         with store.reading() as db:
             if stored_space(db) != space:
                 return False
-            last = db.execute("SELECT coalesce(max(seq), 0) FROM events").get
+            last = newest_event_seq(db)
             if last <= queued_to(db):
                 return True
         with store.writing() as db:
-            start = queued_to(db)
-            end = min(start + _QUEUE_BATCH, last)
-            db.execute(
-                "INSERT OR IGNORE INTO unembedded SELECT seq, project, at FROM events "
-                f"WHERE seq > ? AND seq <= ? AND {IS_EMBEDDED}",
-                (start, end),
-            )
-            set_position(db, "vectors", end)
+            queue_events(db, min(queued_to(db) + _QUEUE_BATCH, last))
 
 
 def _count_waiting(store: Store) -> int:

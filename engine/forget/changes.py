@@ -2,32 +2,31 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
 
 from hardwon.engine.base.chains import Chain
-from hardwon.engine.base.events import Event
 from hardwon.engine.forget.selectors import Expression, Selector, Value
+from hardwon.engine.store.admitted import AdmittedDraft, AdmittedEvent, AdmittedText
 
 
 @dataclass(slots=True)
 class Plan:
     selector: Selector
     # By number: each event as it is, and what takes its place; None to erase it.
-    events: dict[int, tuple[Event, Event | None]] = field(default_factory=dict)
+    events: dict[int, tuple[AdmittedEvent, AdmittedEvent | None]] = field(default_factory=dict)
     # Chains that will be derived again from what is left.
     chains: dict[str, Chain] = field(default_factory=dict)
-    # By id: each note's content as it is, and what takes its place.
-    notes: dict[str, tuple[dict[str, Any], dict[str, Any] | None]] = field(default_factory=dict)
+    # By id: each note's words as it is, and what takes its place.
+    notes: dict[str, tuple[AdmittedDraft, AdmittedDraft | None]] = field(default_factory=dict)
     # By note and revision: what takes the place of an earlier version.
-    versions: dict[tuple[str, int], dict[str, Any] | None] = field(default_factory=dict)
+    versions: dict[tuple[str, int], AdmittedDraft | None] = field(default_factory=dict)
     # Notes that stay, but lose a link.
     unlinked: set[str] = field(default_factory=set)
     # By id: each recall's session and text, and the summary and text that take its place.
-    recalls: dict[str, tuple[str, str, tuple[str, str] | None]] = field(default_factory=dict)
+    recalls: dict[str, tuple[str, str, tuple[AdmittedText, AdmittedText] | None]] = field(default_factory=dict)
     # By id: the title of a goal's milestone or item, and what takes its place.
-    work: dict[str, tuple[str, str | None]] = field(default_factory=dict)
+    work: dict[str, tuple[str, AdmittedText | None]] = field(default_factory=dict)
     # By table, row and column: a name or a path as it is, and with the match blanked.
-    names: dict[tuple[str, int, str], tuple[str, str]] = field(default_factory=dict)
+    names: dict[tuple[str, int, str], tuple[str, AdmittedText]] = field(default_factory=dict)
     # Worktrees whose snapshot is dropped.
     trees: set[int] = field(default_factory=set)
     # For a scrub: the ids of what is stored here, though another machine forgot it.

@@ -17,9 +17,10 @@ from hardwon.engine.sharing.clone import Clone
 from hardwon.engine.sharing.folder import blob_of, read_folder
 from hardwon.engine.sharing.leftovers import drop_half_objects, drop_unwanted
 from hardwon.engine.sharing.stains import count_holding, holds
-from hardwon.engine.sharing.stores import SharedStore, delete_store, list_stores, update_store
 from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.store.shared_stores import SharedStore, delete_store, list_stores, update_store
 from hardwon.engine.store.store import Store
+from hardwon.engine.store.tombstones import add_tombstones
 
 _SEARCH_SECONDS = 120
 _MOST_NAMED = 20
@@ -123,7 +124,7 @@ def holding_clones(store: Store, plan: Plan) -> Iterator[tuple[Copy, ...]]:
 def mark_copies(db: Database, plan: Plan, copies: tuple[Copy, ...]) -> None:
     """Call it within the erasure's transaction, so that a killed forget still loses its clones."""
     erased = to_json([note for note, (_, new) in plan.notes.items() if new is None])
-    db.execute(f"INSERT OR IGNORE INTO tombstones SELECT note FROM shared_notes WHERE note {AMONG}", (erased,))
+    add_tombstones(db, (note for (note,) in rows(db, f"SELECT note FROM shared_notes WHERE note {AMONG}", erased)))
     for copy in copies:
         if copy.is_dropped:
             delete_store(db, copy.store)

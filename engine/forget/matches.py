@@ -2,7 +2,8 @@
 
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.forget.changes import Plan
-from hardwon.engine.forget.selectors import Expression, Value, rewrite_event
+from hardwon.engine.forget.selectors import Expression, Value
+from hardwon.engine.privacy.masking import rewrite_event
 
 MAX_MATCHES = 200
 _MIN_WORD, _MIN_WITH_DIGIT = 8, 6
@@ -20,8 +21,8 @@ def matched_texts(plan: Plan) -> list[str]:
     if isinstance(selector, Expression):
         for old, _ in plan.events.values():
             rewrite_event(old, note_matches)
-        for content, _ in plan.notes.values():
-            note_matches(f"{content['headline']}\n{content['body']}")
+        for draft, _ in plan.notes.values():
+            note_matches(f"{draft.headline}\n{draft.body}")
     telling = (text for text in found if len(text) >= (_MIN_WITH_DIGIT if any(map(str.isdigit, text)) else _MIN_WORD))
     return sorted(telling)[:MAX_MATCHES]
 

@@ -1,14 +1,18 @@
 """Works out what a forget would do, one kind of memory after another."""
 
+from functools import partial
+
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.json_text import to_json
 from hardwon.engine.forget.changes import Plan as Plan
 from hardwon.engine.forget.plan_events import plan_chains, plan_events
 from hardwon.engine.forget.plan_notes import plan_notes, plan_work
 from hardwon.engine.forget.selectors import Scrub, Selector
+from hardwon.engine.privacy.masking import rewrite_within_frame
 from hardwon.engine.recall.framing import TRIED
 from hardwon.engine.recall.ledger import recalls_quoting
 from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.store.events import newest_event_seq
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.tombstones import stored_but_forgotten
 
@@ -19,7 +23,7 @@ def make_plan(store: Store, caller: Caller, selector: Selector, *, earlier: Plan
     plan = Plan(selector)
     with store.reading() as db:
         selector.refresh(db)
-        plan.scanned_to = db.execute("SELECT coalesce(max(seq), 0) FROM events").get
+        plan.scanned_to = newest_event_seq(db)
         if isinstance(selector, Scrub):
             plan.buried = stored_but_forgotten(db)
         plan_events(db, plan, earlier)
@@ -48,13 +52,10 @@ def _plan_recalls(db: Database, plan: Plan) -> None:
     for recall, session, event, chain, summary, text, worktree in rows(db, sql):
         if isinstance(selector, Scrub):
             selector.gate = selector.gate_of(worktree)
-        # The gate drops a recall's frame with all that is in it, so only what lies within is rewritten.
-        frame, _, rest = text.partition("\n")
-        inner, _, end = rest.rpartition("\n")
-        new = (selector.rewrite(summary), f"{frame}\n{selector.rewrite(inner, code=True)}\n{end}")
+        new = (selector.rewrite(summary), rewrite_within_frame(text, partial(selector.rewrite, code=True)))
         is_quoting = recall in briefs or chain in quoted or (chain in attempted and TRIED in text)
         is_of_session = session == selector.session or selector.rename(session) != session
-        if recall in selector.ids or event in erased or is_quoting or is_of_session or selector.bars([inner]):
+        if recall in selector.ids or event in erased or is_quoting or is_of_session or selector.bars([text]):
             plan.recalls[recall] = (session, text, None)
         elif new != (summary, text):
             plan.recalls[recall] = (session, text, new if selector.mask else None)
@@ -64,4 +65,4 @@ def _plan_names(db: Database, plan: Plan) -> None:
     for table, column in (("projects", "name"), *(("worktrees", name) for name in ("root", "repository", "remote"))):
         for seq, old in rows(db, f"SELECT seq, {column} FROM {table} WHERE {column} IS NOT NULL"):
             if (new := plan.selector.rename(old)) != old:
-                plan.names[table, seq, column] = (old, f"{new}-{seq}" if table == "projects" else new)
+                plan.names[table, seq, column] = (old, new)

@@ -1,13 +1,11 @@
 """Adds to a plan the notes, versions and work that a selector picks, and the notes that lose a link."""
 
-import json
-
 from hardwon.engine.base.json_text import to_json
 from hardwon.engine.forget.changes import Plan
-from hardwon.engine.forget.selectors import Scrub, Selector
+from hardwon.engine.forget.selectors import Scrub
+from hardwon.engine.privacy.note_gate import rewrite_draft
 from hardwon.engine.store.database import AMONG, Database, rows
-
-_NOTE_TEXT = ("headline", "body", "tags", "paths", "triggers")
+from hardwon.engine.store.notes import stored_draft
 
 
 def plan_notes(db: Database, plan: Plan) -> None:
@@ -21,21 +19,17 @@ def plan_notes(db: Database, plan: Plan) -> None:
             selector.gate = selector.gate_of(worktree)
         if note not in selector.ids and not selector.may_hold(stored):
             continue
-        old = json.loads(stored)
-        new = old | {name: _rewritten(selector, old[name]) for name in _NOTE_TEXT}
-        is_barred = selector.bars([old["headline"], old["body"], *old["tags"], *old["triggers"]], old["paths"])
+        old = stored_draft(stored)
+        new = rewrite_draft(old, selector.rewrite)
+        is_barred = selector.bars([old.headline, old.body, *old.tags, *old.triggers], old.paths)
         kept = new if selector.mask and not is_barred else None
         if is_current and (is_barred or new != old or note in selector.ids):
             plan.notes[note] = (old, kept)
         elif not is_current and (is_barred or new != old) and plan.notes.get(note, (old, old))[1] is not None:
             plan.versions[note, revision] = kept
     for note, stored in rows(db, f"SELECT id, content FROM notes WHERE id {AMONG}", to_json(list(plan.buried))):
-        plan.notes[note] = (json.loads(stored), None)
+        plan.notes[note] = (stored_draft(stored), None)
     _plan_links(db, plan)
-
-
-def _rewritten(selector: Selector, value: str | list[str]) -> str | list[str]:
-    return selector.rewrite(value) if isinstance(value, str) else [selector.rewrite(item) for item in value]
 
 
 def _plan_links(db: Database, plan: Plan) -> None:
@@ -48,7 +42,7 @@ def _plan_links(db: Database, plan: Plan) -> None:
     for note, status, content, kind, target in links:
         if target in erased and status == "pending" and kind == "evidence" and note not in supported:
             # A candidate that rests on nothing else is only a retelling of what is erased.
-            plan.notes[note] = (json.loads(content), None)
+            plan.notes[note] = (stored_draft(content), None)
         elif target in erased:
             plan.unlinked.add(note)
     # The curator's drafts quote each piece of their evidence.
@@ -57,7 +51,9 @@ def _plan_links(db: Database, plan: Plan) -> None:
         f"WHERE author = 'curator' AND accepted_at IS NULL AND type = 'evidence' AND target {AMONG}"
     )
     losing = list(plan.chains) if plan.erased_events else []
-    plan.notes |= {note: (json.loads(content), None) for note, content in rows(db, drafts, to_json([*erased, *losing]))}
+    plan.notes |= {
+        note: (stored_draft(content), None) for note, content in rows(db, drafts, to_json([*erased, *losing]))
+    }
     linked = f"SELECT id FROM links JOIN notes ON target = id WHERE source {AMONG}"
     erased = plan.erased_ids  # It now has those candidates too.
     plan.unlinked |= {note for (note,) in rows(db, linked, to_json(list(erased)))}

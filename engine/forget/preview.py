@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from hardwon.engine.base.events import Event
 from hardwon.engine.base.text import Span
 from hardwon.engine.forget.changes import Plan
 from hardwon.engine.forget.clones import find_copies, find_published
 from hardwon.engine.forget.matches import standing_values
-from hardwon.engine.forget.selectors import Selector, Value, rewrite_event
+from hardwon.engine.forget.selectors import Selector, Value
+from hardwon.engine.privacy.masking import rewrite_event
+from hardwon.engine.store.admitted import AdmittedEvent
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.set_aside import set_aside
 from hardwon.engine.store.store import Store
@@ -51,7 +52,7 @@ def preview(store: Store, plan: Plan) -> Preview:
 
     items = [item(old.kind, old.id, _texts(old)) for old, _ in plan.events.values()]
     for note, (old, _) in plan.notes.items():
-        items.append(item("note", note, [old["headline"], old["body"], *old["tags"], *old["paths"], *old["triggers"]]))
+        items.append(item("note", note, [old.headline, old.body, *old.tags, *old.paths, *old.triggers]))
     items += [item("item", work, [title]) for work, (title, _) in plan.work.items()]
     items += [item("chain", c.id, [c.command], keeps="change") for c in plan.chains.values() if c.status]
     items += [item("recall", recall, text.split("\n")[2:]) for recall, (_, text, _) in plan.recalls.items()]
@@ -84,7 +85,7 @@ def preview(store: Store, plan: Plan) -> Preview:
     )
 
 
-def _texts(event: Event) -> list[str]:
+def _texts(event: AdmittedEvent) -> list[str]:
     texts = [event.command or event.headline or event.path or event.body]
 
     def note(text: str) -> str:

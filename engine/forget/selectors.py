@@ -4,20 +4,20 @@ import copy
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.json_text import to_json
-from hardwon.engine.base.text import Span, blank, plain
-from hardwon.engine.diffs.hunks import unmark
+from hardwon.engine.base.text import MASK, Span, plain
 from hardwon.engine.git.place import Place
 from hardwon.engine.git.runner import run_git
 from hardwon.engine.privacy.encodings import MAX_LAYERS, decodings, find_encoded
 from hardwon.engine.privacy.folding import flattened, folded, places, unfolded
 from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.privacy.masking import mask_forgotten, mask_spans, rewrite_event
 from hardwon.engine.privacy.rules import FORGOTTEN
-from hardwon.engine.privacy.secrets.values import MASK
+from hardwon.engine.store.admitted import AdmittedEvent, AdmittedText
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.store import Store
 
@@ -54,18 +54,18 @@ class Selector:
         """A quick look at a row's text, with its JSON still encoded."""
         return True
 
-    def rewrite(self, text: str, *, code: bool = False) -> str:
-        return blank(text, self.find(text), MASK)
+    def rewrite(self, text: str, *, code: bool = False) -> AdmittedText:
+        return mask_spans(text, self.find(text))
 
     def bars(self, texts: Iterable[str], paths: Iterable[str] = ()) -> bool:
         """Whether a note, item or recall with these words and paths must go whole, even where matches are masked."""
         return False
 
-    def rename(self, name: str) -> str:
+    def rename(self, name: str) -> AdmittedText:
         """Rewrite the name of a project, folder, session or platform."""
         return self.rewrite(name)
 
-    def judge(self, event: Event) -> Event | None:
+    def judge(self, event: AdmittedEvent) -> AdmittedEvent | None:
         """Return the event itself to keep it, a copy to rewrite it, or None to erase it."""
         rewritten = rewrite_event(event, self.rewrite)
         return event if rewritten == event else rewritten if self.mask else None
@@ -79,7 +79,7 @@ class Chosen(Selector):
         self.condition = condition
         self.session = session
 
-    def judge(self, event: Event) -> None:
+    def judge(self, event: AdmittedEvent) -> None:
         return None
 
 
@@ -168,16 +168,16 @@ class Scrub(Selector):
             self._gates[worktree] = Gate(self._store.home, Place(root or ""))
         return self._gates[worktree]
 
-    def rewrite(self, text: str, *, code: bool = False) -> str:
-        return self.gate.clean(text, code=code).replace(FORGOTTEN, MASK)
+    def rewrite(self, text: str, *, code: bool = False) -> AdmittedText:
+        return mask_forgotten(self.gate.clean(text, code=code))
 
     def bars(self, texts: Iterable[str], paths: Iterable[str] = ()) -> bool:
         # Where a whole folder is excluded, any word with a dot would pass for one of its files.
-        gate = self.gate_of(None) if self.gate.bars("") else self.gate
+        gate = self.gate_of(None) if self.gate.is_place_denied else self.gate
         return gate.names_barred("\n".join(texts)) or any(map(gate.bars, paths))
 
-    def rename(self, name: str) -> str:
-        return self.gate.rules.mask(name).replace(FORGOTTEN, MASK)
+    def rename(self, name: str) -> AdmittedText:
+        return mask_forgotten(self.gate.rules.mask(name))
 
     def find(self, text: str) -> list[Span]:
         """Return, for each line that would change, the part that differs."""
@@ -189,7 +189,7 @@ class Scrub(Selector):
             start += len(old) + 1
         return spans
 
-    def judge(self, event: Event) -> Event | None:
+    def judge(self, event: AdmittedEvent) -> AdmittedEvent | None:
         gated = copy.deepcopy(event)
         self.gate = self.gate_of(event.worktree)
         if not self.gate.screen(gated):
@@ -214,23 +214,3 @@ class Scrub(Selector):
 
 def _shared(one: str, other: str) -> int:
     return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
-
-
-def rewrite_event(event: Event, rewrite: Callable[[str], str]) -> Event:
-    """Return a copy of `event` with `rewrite` applied to all of its text."""
-    result = copy.deepcopy(event)
-    for name in ("headline", "path", "commit_hash", "command", "branch", "session", "agent", "call_id"):
-        setattr(result, name, rewrite(getattr(event, name)))
-    if event.kind in ("edit", "patch"):
-        marks, texts = zip(*map(unmark, event.body.split("\n")), strict=True)
-        rewritten = rewrite("\n".join(texts)).split("\n")
-        result.body = "\n".join(mark + text for mark, text in zip(marks, rewritten, strict=True))
-    else:
-        result.body = rewrite(event.body)
-    run = result.run
-    for step in run.all_steps:
-        step.text = rewrite(step.text)
-    for error in run.errors:
-        error.text, error.path = rewrite(error.text), rewrite(error.path)
-    run.output_file = run.output_file and rewrite(run.output_file)
-    return result

@@ -11,8 +11,8 @@ from hardwon.engine.forget.changes import Plan
 from hardwon.engine.forget.selectors import Chosen, Expression
 from hardwon.engine.git.place import locate, read_file
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.withheld import WithheldLines
 from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.withheld_lines import WithheldLines
 from hardwon.engine.worktree.observed import Observed
 from hardwon.engine.worktree.reading import added_lines
 from hardwon.engine.worktree.unobserved import COMMAND_SECONDS, uncommitted_lines, withhold_unstored

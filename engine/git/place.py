@@ -12,6 +12,7 @@ from hardwon.engine.git.runner import run_git
 # Where tools put a repository's worktrees, which tells their project after they are deleted.
 _WORKTREE_FOLDERS = ("/.claude/worktrees/".replace("/", os.sep), "/.worktrees/".replace("/", os.sep))
 _MAX_FILE = 1 << 20
+_UNPLACED = "(no folder)/"
 
 
 class Place:
@@ -186,3 +187,12 @@ def normalise_remote(url: str, root: str = "") -> str:
         local = os.path.realpath(os.path.join(root, rest if has_scheme else url))
         return local.removesuffix(os.sep + ".git").removesuffix(".git")
     return f"{host}/{path.strip('/').removesuffix('.git')}".lower()
+
+
+def unplaced(folder: str) -> Place:
+    """Stands for a project of which only its folder's name is known. The first new one with that name takes over."""
+    return Place(_UNPLACED + folder)
+
+
+def is_unplaced(place: Place) -> bool:
+    return place.root.startswith(_UNPLACED)

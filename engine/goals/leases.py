@@ -12,12 +12,12 @@ from hardwon.engine.base.text import SHORT_ID, counted
 from hardwon.engine.goals.planning import note_change, require_open
 from hardwon.engine.goals.reading import Goal, find_work
 from hardwon.engine.memories.checklists import MAX_LEASE_MINUTES, Work
-from hardwon.engine.notes.table import set_fields
 from hardwon.engine.store.database import rows
+from hardwon.engine.store.notes import set_fields
 from hardwon.engine.store.store import Store
+from hardwon.engine.store.work import clear_lease, save_lease, set_work_done
 
 LEASE_MINUTES = 30
-_FREE = "lease = NULL, holder = NULL, leased_until = NULL"
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +41,7 @@ def claim(store: Store, caller: Caller, work_id: str, holder: Holder, minutes: i
         if item is None:
             raise HardwonError(_why_none(named, items))
         lease = holder.lease if renewed else os.urandom(4).hex()
-        values = (lease, _name(store, caller, holder), now() + minutes * MINUTE, item.id)
-        db.execute("UPDATE work SET lease = ?, holder = ?, leased_until = ? WHERE id = ?", values)
+        save_lease(db, item.id, lease, _name(store, caller, holder), now() + minutes * MINUTE)
         note_change(db, caller, "claim", goal, [item.id])
         return _item(store, caller, item.id)[1], lease
 
@@ -52,7 +51,7 @@ def release(store: Store, caller: Caller, work_id: str, holder: Holder) -> Work:
     with store.writing() as db:
         goal, item = _item(store, caller, work_id)
         _require_own(store, caller, item, holder)
-        db.execute(f"UPDATE work SET {_FREE} WHERE id = ?", (item.id,))
+        clear_lease(db, item.id)
         note_change(db, caller, "release", goal, [item.id])
         return _item(store, caller, item.id)[1]
 
@@ -69,8 +68,9 @@ def finish(store: Store, caller: Caller, work_id: str, holder: Holder, *, done: 
             if caller.is_agent:
                 require_open(goal)
                 _require_own(store, caller, named, holder)
-            changed = [(now() if done else None, item.id) for item in goal.items(named) if item.done != done]
-            db.executemany(f"UPDATE work SET done_at = ?, {_FREE} WHERE id = ?", changed)
+            for item in goal.items(named):
+                if item.done != done:
+                    set_work_done(db, item.id, now() if done else None)
         note_change(db, caller, "done" if done else "reopen", goal, [named.id] if named else [])
 
 

@@ -11,11 +11,13 @@ from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.goals.reading import Goal, find_work
 from hardwon.engine.memories.checklists import Work
 from hardwon.engine.memories.notes import draft_of
-from hardwon.engine.notes.table import note_row
 from hardwon.engine.notes.write import add_note, edit_note, prepare
+from hardwon.engine.store.admitted import AdmittedText, admitted_headline
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database
+from hardwon.engine.store.notes import note_row
 from hardwon.engine.store.store import Store
+from hardwon.engine.store.work import drop_work, insert_work, set_work_title
 
 MAX_WORK = 200
 # A line that starts with this is a milestone, and the items after it are its own.
@@ -52,8 +54,7 @@ def rename_work(store: Store, caller: Caller, work_id: str, title: str) -> None:
         if work is None:
             edit_note(store, caller, goal.note.id, replace(draft_of(goal.note), headline=title))
         else:
-            sql = "UPDATE work SET title = ?, author = 'person' WHERE id = ?"
-            db.execute(sql, (_admitted(store, caller, goal, title), work.id))
+            set_work_title(db, work.id, _admitted(store, caller, goal, title), "person")
             note_change(db, caller, "edit", goal, [work.id])
 
 
@@ -67,11 +68,6 @@ def remove_work(store: Store, caller: Caller, work_id: str) -> Work:
         drop_work(db, work.id)
         note_change(db, caller, "remove", goal, [work.id])
     return work
-
-
-def drop_work(db: Database, work_id: str) -> None:
-    db.execute("DELETE FROM work WHERE id = ?", (work_id,))
-    db.execute("UPDATE work SET milestone = NULL WHERE milestone = ?", (work_id,))
 
 
 def require_open(goal: Goal) -> None:
@@ -93,22 +89,19 @@ def _add_lines(store: Store, caller: Caller, goal: Goal, milestone: str | None, 
     ids = []
     for line in lines:
         kind, under = ("milestone", None) if line.startswith(MILESTONE) else ("item", milestone)
-        key = kind, under, _admitted(store, caller, goal, line.removeprefix(MILESTONE))
+        title = _admitted(store, caller, goal, line.removeprefix(MILESTONE))
+        key = kind, under, title
         if key not in known:
             known[key] = os.urandom(8).hex()
-            store.connection().execute(
-                "INSERT INTO work (id, kind, milestone, title, author, goal) "
-                "SELECT ?, ?, ?, ?, ?, seq FROM notes WHERE id = ?",
-                (known[key], *key, caller.actor, goal.note.id),
-            )
+            insert_work(store.connection(), known[key], goal.note.id, kind, under, title, caller.actor)
         ids.append(known[key])
         if kind == "milestone":
             milestone = known[key]
     return ids
 
 
-def _admitted(store: Store, caller: Caller, goal: Goal, title: str) -> str:
+def _admitted(store: Store, caller: Caller, goal: Goal, title: str) -> AdmittedText:
     """A title passes the write gate as a note's headline would."""
     note = note_row(store.connection(), goal.note.id)
     draft = Draft(title, kind=GOAL, confidence="high", reach="general")
-    return prepare(store, caller, draft, note.project if note else None)[0].headline
+    return admitted_headline(prepare(store, caller, draft, note.project if note else None)[0])

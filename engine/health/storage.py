@@ -14,7 +14,7 @@ from hardwon.engine.health.readonly import OlderStoreError, UntouchedStore
 from hardwon.engine.retention.capacity import read_capacity
 from hardwon.engine.retention.sizes import MB, file_bytes
 from hardwon.engine.store.database import FORMAT, RECOVER, rows
-from hardwon.engine.store.progress import is_purge_owed
+from hardwon.engine.store.purge import is_purge_owed
 from hardwon.engine.store.set_aside import DISCARD, set_aside
 
 # A store up to this size is always checked whole. A larger one gets this long.

@@ -15,7 +15,7 @@ from hardwon.engine.embeddings.queue import embed_pending
 from hardwon.engine.git.place import locate
 from hardwon.engine.jobs.sync import read_session, sync
 from hardwon.engine.jobs.upkeep import catch_up
-from hardwon.engine.privacy.gate import Gate, is_off
+from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.retention.evict import enforce_bounds
 from hardwon.engine.store.store import Store
 
@@ -45,7 +45,7 @@ def run_job(home: Home, root: str, *, sessions: bool = True) -> None:
                 with contextlib.suppress(OSError):
                     os.unlink(stamp_file(home, root))
                 return
-            if is_off(Gate(home, place)):
+            if Gate(home, place).is_off:
                 return
             catch_up(store)
             sync(store, place, sessions=sessions)
@@ -61,7 +61,7 @@ def run_session_job(home: Home, root: str, client: str, session: str, transcript
     store, place = Store(home), locate(root)
     with contextlib.closing(store), contextlib.suppress(HardwonError):
         with job_lock(home, "sync", wait_seconds=_SESSION_PATIENCE_SECONDS) as is_ours:
-            if not is_ours or is_off(Gate(home, place)):
+            if not is_ours or Gate(home, place).is_off:
                 return
             catch_up(store)
             read_session(store, client, session, transcript, place)

@@ -7,11 +7,11 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.git.remotes import TIMEOUT_SECONDS
 from hardwon.engine.jobs.share import Report, erase_notes, sharing_lock, visit
-from hardwon.engine.sharing.ledger import entries_of
 from hardwon.engine.sharing.note_file import NoteFile
 from hardwon.engine.sharing.outgoing import Change
-from hardwon.engine.sharing.stores import SharedStore, list_stores
 from hardwon.engine.store.database import rows
+from hardwon.engine.store.shared_notes import entries_of
+from hardwon.engine.store.shared_stores import SharedStore, list_stores
 from hardwon.engine.store.store import Store
 
 

@@ -25,9 +25,9 @@ from hardwon.engine.memories.chains import list_chains
 from hardwon.engine.memories.notes import draft_of, find_note
 from hardwon.engine.notes.manage import change_notes, link_notes
 from hardwon.engine.notes.rejecting import reject_memory
-from hardwon.engine.notes.table import set_fields
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.shell.typed import TypedCall
+from hardwon.engine.store.notes import backdate_versions, set_fields
 from hardwon.engine.store.store import Store
 
 _FILES = {
@@ -310,9 +310,8 @@ class _Writer:
         return note
 
     def date_versions(self, note: str, hours_ago: float, since: int = 1) -> None:
-        sql = "UPDATE note_versions SET at = ? WHERE revision >= ? AND note = (SELECT seq FROM notes WHERE id = ?)"
         with self.store.writing() as db:
-            db.execute(sql, (self._then(hours_ago), since, note))
+            backdate_versions(db, note, since, self._then(hours_ago))
 
     def _then(self, hours_ago: float) -> int:
         return int((self._now - timedelta(hours=hours_ago)).timestamp() * 1000)

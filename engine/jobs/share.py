@@ -20,19 +20,19 @@ from hardwon.engine.forget.selectors import Chosen
 from hardwon.engine.git.place import Place
 from hardwon.engine.git.remotes import TIMEOUT_SECONDS, RemoteError
 from hardwon.engine.privacy.rules import Rules, read_rules
-from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.identity import register_place
 from hardwon.engine.sharing.arrivals import take_in
 from hardwon.engine.sharing.clone import NOTES, Clone
 from hardwon.engine.sharing.edits import edits_of, settle_edits
-from hardwon.engine.sharing.ledger import Entry, entries_of, refusals_of, save_entries
 from hardwon.engine.sharing.leftovers import drop_unwanted
 from hardwon.engine.sharing.note_file import parse, render
 from hardwon.engine.sharing.outgoing import Change, Held, Outbox, plan_outbox
 from hardwon.engine.sharing.screen import without_secrets
 from hardwon.engine.sharing.stains import count_holding
-from hardwon.engine.sharing.stores import SharedStore, list_stores, store_numbered, update_store
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.shared_notes import SharedNote, entries_of, forget_shared_history, refusals_of, save_entries
+from hardwon.engine.store.shared_stores import SharedStore, list_stores, store_numbered, update_store
 from hardwon.engine.store.store import Store
 
 # By fault: how many tries it gets in all. No other fault mends itself.
@@ -66,8 +66,7 @@ def prepare_exchange(store: Store, caller: Caller, *, if_due: bool = False) -> l
         raise HardwonError("No store is declared. `hardwon share add NAME URL` declares one.")
     stores = [shared for shared in stores if not if_due or shared.is_due(now())]
     if stores and caller.place.remote:
-        with store.writing() as db:
-            settle(db, caller.place)
+        register_place(store, caller.place)
     settle_edits(store)
     return stores
 
@@ -156,7 +155,7 @@ def _pull(store: Store, shared: SharedStore, clone: Clone, report: Report) -> No
         has_landed = clone.follows(commit)
         tip = commit if has_landed else tip
         with store.writing() as db:
-            _record(db, shared.seq, tip, [Entry.from_row(row) for row in sent] if has_landed else [])
+            _record(db, shared.seq, tip, [SharedNote.from_row(row) for row in sent] if has_landed else [])
     is_rewritten = bool(tip) and not clone.follows(tip)
     rules = Rules(read_rules(store.home))
     if (rules and not shared.stained) or is_rewritten:
@@ -169,14 +168,9 @@ def _pull(store: Store, shared: SharedStore, clone: Clone, report: Report) -> No
         if clone.tip == tip and not refusals_of(db, shared.seq):
             return
     if is_rewritten:
-        listed = to_json(list(clone.listing().values()))
+        blobs = clone.listing().values()
         with store.writing() as db:
-            # With no history in common, a missing file is no removal and a different one is no edit.
-            db.execute(
-                f"UPDATE shared_notes SET blob = '', revision = 0 WHERE store = ? AND blob NOT {AMONG}",
-                (shared.seq, listed),
-            )
-            db.execute("UPDATE shared_notes SET their_words = '-' WHERE store = ? AND revision = 0", (shared.seq,))
+            forget_shared_history(db, shared.seq, blobs)
     arrivals = take_in(store, shared, clone.listing(), clone.read)
     with store.writing() as db:
         update_store(db, shared.seq, tip=clone.tip)
@@ -193,7 +187,7 @@ def _push(store: Store, shared: SharedStore, clone: Clone, changes: list[Change]
     paths = {blob: path for path, blob in clone.listing().items()} if any(blobs.values()) else {}
     theirs = dict(clone.read([blobs[change.file.id] for change in changes if not change.has_words]))
     files: dict[str, str | None] = {}
-    entries: dict[str, Entry] = {}
+    entries: dict[str, SharedNote] = {}
     for change in changes:
         file, blob = change.file, blobs[change.file.id]
         path = paths.get(blob, f"{NOTES}{file.id}.md")
@@ -217,7 +211,7 @@ def _push(store: Store, shared: SharedStore, clone: Clone, changes: list[Change]
     report.counts["pushed"] += len(sent)
 
 
-def _record(db: Database, seq: int, tip: str, sent: list[Entry]) -> None:
+def _record(db: Database, seq: int, tip: str, sent: list[SharedNote]) -> None:
     save_entries(db, sent)
     update_store(db, seq, tip=tip, sending=None)
     if sent:

@@ -10,7 +10,7 @@ from hardwon.engine.chains.checking import check_fixes
 from hardwon.engine.chains.rebuild import rebuild_chains, rebuild_disordered
 from hardwon.engine.clients.registry import CLIENTS, transcript_files
 from hardwon.engine.git.place import Place, is_within
-from hardwon.engine.privacy.gate import Gate, is_off
+from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.sharing.folder import has_or_had_notes
 from hardwon.engine.store.audit import audit
@@ -102,7 +102,7 @@ def _read_sessions(importer: Importer, place: Place, clients: Sequence[str], pro
 def _read_history(writer: Writer, progress: Progress) -> None:
     if not writer.place.repository:
         return
-    if is_off(writer.gate):
+    if writer.gate.is_off:
         writer.tally.skipped["capture is off"] += 1
     elif writer.source == "git":
         read_history(writer, progress)

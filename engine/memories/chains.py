@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Sequence
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.access.visibility import CHAIN_IS_REJECTED
@@ -42,13 +43,13 @@ def chain_history(store: Store, caller: Caller, chain_id: str) -> ChainHistory:
         if not found:
             raise HardwonError(f"There is no chain {chain_id} here. `hardwon chains` lists them.")
         chain, record = found[0]
-        tried = [load_events(db, mark.attempts) for mark in chain.marks]
+        tried: list[Sequence[Event]] = [load_events(db, mark.attempts) for mark in chain.marks]
         untried = attempts_among(since_last_mark(db, chain, None), chain, None) if chain.waiting else []
         seqs = {mark.seq for mark in chain.marks} | {event.seq for events in (*tried, untried) for event in events}
         visible = events_by_seq(store, caller, seqs)
         recalls = tuple(recalls_of_chain(store, caller, chain.id))
 
-    def changes(events: list[Event]) -> tuple[tuple[FileChange, ...], tuple[str, ...]]:
+    def changes(events: Sequence[Event]) -> tuple[tuple[FileChange, ...], tuple[str, ...]]:
         attempts = Attempts([event for event in events if event.seq in visible], chain)
         return _files(attempts.files()), tuple(attempts.commands())
 

@@ -10,6 +10,7 @@ from hardwon.engine.base.events import Event
 from hardwon.engine.memories.records import EventRecord, FileChange, moment
 from hardwon.engine.store.database import AMONG
 from hardwon.engine.store.event_format import COLUMNS, event_from_row
+from hardwon.engine.store.events import newest_event_seq
 from hardwon.engine.store.store import Store
 
 
@@ -25,8 +26,7 @@ def events_after(store: Store, caller: Caller, seq: int) -> dict[int, EventRecor
 
 def newest_seq(store: Store) -> int:
     with store.reading() as db:
-        seq: int = db.execute("SELECT coalesce(max(seq), 0) FROM events").get
-    return seq
+        return newest_event_seq(db)
 
 
 def events_by_seq(store: Store, caller: Caller, seqs: Iterable[int]) -> dict[int, EventRecord]:

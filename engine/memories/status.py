@@ -13,7 +13,7 @@ from hardwon.engine.memories.records import STATUSES, Drop, Status, moment
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.pauses import pauses_of
 from hardwon.engine.store.database import rows
-from hardwon.engine.store.progress import is_purge_owed
+from hardwon.engine.store.purge import is_purge_owed
 from hardwon.engine.store.spool import read_drops, spooled
 from hardwon.engine.store.store import Store
 
@@ -84,7 +84,7 @@ def why_stopped(store: Store, caller: Caller) -> str:
         return f"Paused {'on this machine' if scope == 'machine' else 'in this project'}. `hardwon resume` restarts it."
     if gate.is_forgotten:
         return "This folder's path or remote holds a forgotten value. Move it, or lift the rule."
-    return "This folder is under privacy.exclude_dirs." if gate.bars("") else ""
+    return "This folder is under privacy.exclude_dirs." if gate.is_place_denied else ""
 
 
 def list_drops(home: Home) -> list[Drop]:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import StoreError
 from hardwon.engine.base.events import now
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.store.database import AMONG, Database
+from hardwon.engine.store.database import Database
+from hardwon.engine.store.recalls import record_note_uses, record_project_search
 from hardwon.engine.store.store import Store
 
 # SQL for when the row of `notes` was last served or fetched; NULL if never.
 LAST_USED = "(SELECT max(last_at) FROM note_uses WHERE note = notes.seq)"
-_PATIENCE_MS = 200
+_BUSY_SECONDS = 0.2
 
 
 class Usage:
@@ -30,15 +31,6 @@ def usage_of(db: Database, note_id: str) -> Usage:
     parts = "ifnull(sum(times) FILTER (WHERE how {0} 'fetch'), 0), max(last_at) FILTER (WHERE how {0} 'fetch')"
     sql = f"SELECT {parts.format('!=')}, {parts.format('=')} FROM note_uses JOIN notes ON note = seq WHERE id = ?"
     return Usage(*db.execute(sql, (note_id,)).get)
-
-
-def note_use(db: Database, ids: Iterable[str], how: str, at: int) -> None:
-    """`how` is `brief`, `prompt`, `search` or `fetch`. Ids of anything but notes are passed over."""
-    db.execute(
-        f"INSERT INTO note_uses SELECT seq, ?, 1, ? FROM notes WHERE id {AMONG} "
-        "ON CONFLICT DO UPDATE SET times = times + 1, last_at = max(last_at, excluded.last_at)",
-        (how, at, to_json(list(ids))),
-    )
 
 
 def record_search(store: Store, caller: Caller, ids: Iterable[str] = ()) -> None:
@@ -59,14 +51,8 @@ def _record(store: Store, caller: Caller, ids: Iterable[str], how: str) -> None:
     """An answer neither waits nor fails for its bookkeeping: the store may be busy, or read-only in a sandbox."""
     if not caller.is_agent:
         return
-    project, connection = caller.project(store), store.connection()
-    connection.set_busy_timeout(_PATIENCE_MS)
-    try:
-        with store.writing() as db:
-            note_use(db, ids, how, now())
-            if project:
-                db.execute("INSERT OR REPLACE INTO searches VALUES (?, ?)", (project, now()))
-    except StoreError:
-        pass
-    finally:
-        connection.set_busy_timeout(int(store.patience * 1000))
+    project = caller.project(store)
+    with store.waiting_at_most(_BUSY_SECONDS), suppress(StoreError), store.writing() as db:
+        record_note_uses(db, ids, how, now())
+        if project:
+            record_project_search(db, project, now())

@@ -9,9 +9,10 @@ from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.memories.lookup import find_memory
 from hardwon.engine.memories.notes import find_note
 from hardwon.engine.memories.records import NoteRecord
-from hardwon.engine.notes.table import NoteRow, add_link, note_row, set_fields, supersede
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database
+from hardwon.engine.store.links import add_link, remove_link, supersede, unlink_replacements
+from hardwon.engine.store.notes import NoteRow, NoteState, existing_note_row, set_fields
 from hardwon.engine.store.store import Store
 
 ACTIONS = ("archive", "restore", "promote", "demote", "pin", "unpin", "done", "reopen")
@@ -24,14 +25,13 @@ def change_notes(store: Store, caller: Caller, action: str, note_ids: Sequence[s
     with store.writing() as db:
         records = [find_note(store, caller, note_id) for note_id in note_ids]
         for record in records:
-            note = note_row(db, record.id)
-            assert note is not None
+            note = existing_note_row(db, record.id)
             set_fields(db, note.id, **_changes(db, action, note, record))
             audit(db, caller.actor, action, note.project, [note.id])
         return [find_note(store, caller, record.id) for record in records]
 
 
-def _changes(db: Database, action: str, note: NoteRow, record: NoteRecord) -> dict[str, str | int | None]:
+def _changes(db: Database, action: str, note: NoteRow, record: NoteRecord) -> NoteState:
     if action == "restore":
         return _restoration(db, note, record)
     if action == "archive":
@@ -49,10 +49,10 @@ def _changes(db: Database, action: str, note: NoteRow, record: NoteRecord) -> di
     return {"done": action == "done"}
 
 
-def _restoration(db: Database, note: NoteRow, record: NoteRecord) -> dict[str, str | int | None]:
+def _restoration(db: Database, note: NoteRow, record: NoteRecord) -> NoteState:
     if note.status in ("active", "pending"):
         raise HardwonError(f"Note {note.id[:SHORT_ID]} is {note.status}, so there is nothing to restore.")
-    db.execute("DELETE FROM links WHERE type = 'supersedes' AND target = ?", (note.id,))
+    unlink_replacements(db, note.id)
     # A candidate that expired or was rejected has still not been accepted.
     if note.accepted_at is None:
         return {"status": "pending", "shown_at": None}
@@ -71,7 +71,9 @@ def link_notes(
         if source.id == target.id:
             raise HardwonError("A note cannot link to itself. Name another memory.")
         if remove:
-            _unlink(db, source, kind, target.id)
+            if not remove_link(db, source.id, kind, target.id):
+                remedy = "`hardwon show` draws those that it has."
+                raise HardwonError(f"Note {source.id[:SHORT_ID]} has no such link. {remedy}")
         elif kind == "supersedes":
             if not (isinstance(target, NoteRecord) and source.status == target.status == "active"):
                 raise HardwonError("Only an active note can supersede, or be superseded by, another active note.")
@@ -82,11 +84,3 @@ def link_notes(
                 set_fields(db, target.id, done=True)
         action = "unlink" if remove else "supersede" if kind == "supersedes" else "link"
         audit(db, caller.actor, action, caller.project(store), [target.id, source.id])
-
-
-def _unlink(db: Database, source: NoteRecord, kind: str, target: str) -> None:
-    db.execute("DELETE FROM links WHERE source = ? AND type = ? AND target = ?", (source.id, kind, target))
-    if not db.changes():
-        raise HardwonError(f"Note {source.id[:SHORT_ID]} has no such link. `hardwon show` draws those that it has.")
-    if kind == "supersedes":
-        db.execute("UPDATE notes SET status = 'active' WHERE id = ? AND status = 'superseded'", (target,))

@@ -14,13 +14,14 @@ from hardwon.engine.memories.notes import draft_of, find_note
 from hardwon.engine.memories.proposals import ProposalRow, proposal_rows, source_of, stands_in_for
 from hardwon.engine.memories.records import NoteRecord, moment
 from hardwon.engine.memories.waiting_proposals import OTHER_STANDS, STILL_UNUSED, SUBJECT_STANDS
-from hardwon.engine.notes.table import add_link, set_fields, supersede
 from hardwon.engine.notes.write import revise
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.links import add_link, remove_link, supersede
+from hardwon.engine.store.notes import set_fields
+from hardwon.engine.store.proposals import follow_subject_revision, set_proposal_status
+from hardwon.engine.store.rejections import reject_event, unreject_event
 from hardwon.engine.store.store import Store
-
-_UNLINK = "DELETE FROM links WHERE source = ? AND type = ? AND target = ?"
 
 
 def accept_proposal(store: Store, caller: Caller, seen: NoteRecord, edited: Draft | None = None) -> None:
@@ -33,7 +34,7 @@ def accept_proposal(store: Store, caller: Caller, seen: NoteRecord, edited: Draf
         if edited and row.action != "merge":
             raise HardwonError("This proposal has no words of its own to edit. Accept it or reject it.")
         if not isinstance(subject, NoteRecord):
-            db.execute("INSERT INTO rejections SELECT id, seq FROM events WHERE id = ?", (row.subject,))
+            reject_event(db, row.subject)
         elif row.action == "merge" and isinstance(other, NoteRecord):
             revise(store, caller, subject, edited or merged(subject, other))
             supersede(db, subject.id, other.id)
@@ -72,16 +73,16 @@ def undo_proposal(store: Store, caller: Caller, proposal_id: str) -> bool:
 def _take_back(store: Store, caller: Caller, row: ProposalRow, subject: Memory | None) -> None:
     with store.writing() as db:
         if not isinstance(subject, NoteRecord):
-            db.execute("DELETE FROM rejections WHERE memory = ?", (row.subject,))
+            unreject_event(db, row.subject)
         elif row.action == "merge":
             _unmerge(store, caller, row, subject)
         elif row.action == "close":
             set_fields(db, subject.id, done=False)
-            db.execute(_UNLINK, (row.other, "resolves", subject.id))
+            remove_link(db, row.other, "resolves", subject.id)
         elif subject.status == "archived":
             set_fields(db, subject.id, status="active")
         else:
-            _release(db, row.other, subject.id)
+            remove_link(db, row.other, "supersedes", subject.id)
 
 
 def _unmerge(store: Store, caller: Caller, row: ProposalRow, kept: NoteRecord) -> None:
@@ -97,15 +98,8 @@ def _unmerge(store: Store, caller: Caller, row: ProposalRow, kept: NoteRecord) -
         del was["claimed_reach"], was["reach"]
         evidence = tuple(item for item in row.detail["evidence"] if source_of(store, caller, item))
         revise(store, caller, kept, replace(draft_of(kept), **was, evidence=evidence))
-        _release(db, kept.id, row.other)
-        sql = "UPDATE proposals SET subject_version = (SELECT revision FROM notes WHERE id = subject) WHERE id = ?"
-        db.execute(sql, (row.id,))
-
-
-def _release(db: Database, replacement: str | None, target: str | None) -> None:
-    db.execute(_UNLINK, (replacement, "supersedes", target))
-    if db.changes():
-        db.execute("UPDATE notes SET status = 'active' WHERE id = ? AND status = 'superseded'", (target,))
+        remove_link(db, kept.id, "supersedes", row.other)
+        follow_subject_revision(db, row.id)
 
 
 def _pending(db: Database, seen: NoteRecord) -> ProposalRow:
@@ -136,7 +130,5 @@ def _recheck(db: Database, row: ProposalRow) -> None:
 
 def _decide(store: Store, caller: Caller, row: ProposalRow, action: str) -> None:
     with store.writing() as db:
-        db.execute(
-            "UPDATE proposals SET status = ?, detail = ? WHERE id = ?", (row.status, json.dumps(row.detail), row.id)
-        )
+        set_proposal_status(db, row.id, row.status, row.detail)
         audit(db, caller.actor, action, caller.project(store), filter(None, (row.id, row.subject, row.other)))

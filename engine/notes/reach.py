@@ -1,32 +1,23 @@
 """Who a note may reach. A claim is narrowed by what it names, and never widened."""
 
 import os
-from dataclasses import dataclass
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.drafts import REACHES, Draft
+from hardwon.engine.base.drafts import REACHES, Draft, Reach
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line, plain
-from hardwon.engine.git.place import locate, normalise_remote
+from hardwon.engine.git.place import normalise_remote
 from hardwon.engine.projects.identity import settle
-from hardwon.engine.store.database import Database
+from hardwon.engine.store.store import Store
 
 
-@dataclass(frozen=True, slots=True)
-class Reach:
-    claimed: str
-    recorded: str
-    # Projects' numbers, or platforms' names.
-    scopes: tuple[int | str, ...]
-
-
-def resolve_reach(db: Database, caller: Caller, draft: Draft, own: int | None) -> Reach:
+def resolve_reach(store: Store, caller: Caller, draft: Draft, own: int | None) -> Reach:
     """`own` is the project that a note reaches if it names none."""
     claimed = draft.reach or ("platform" if draft.platforms and not draft.projects else "project")
     if claimed not in REACHES:
         raise HardwonError(f"A note's reach cannot be {one_line(claimed, 40)!r}. Use {', '.join(REACHES)}.")
     if draft.projects:
-        return Reach(claimed, "project", tuple({project_named(db, caller, plain(name)) for name in draft.projects}))
+        return Reach(claimed, "project", tuple({project_named(store, caller, plain(name)) for name in draft.projects}))
     if claimed == "project":
         if own is None:
             raise HardwonError("This note would reach nobody, since no project is known here. Name a project.")
@@ -38,18 +29,19 @@ def resolve_reach(db: Database, caller: Caller, draft: Draft, own: int | None) -
     return Reach(claimed, "general", ())
 
 
-def project_named(db: Database, caller: Caller, name: str) -> int:
+def project_named(store: Store, caller: Caller, name: str) -> int:
     """Return the project with this name, remote or folder."""
-    found: int | None = db.execute(
-        "SELECT coalesce((SELECT seq FROM projects WHERE name = ?1), "
-        "(SELECT project FROM worktrees WHERE remote IN (?1, ?2) AND remote != ''))",
-        (name, normalise_remote(name)),
-    ).get
-    if found is not None:
-        return found
-    folder = os.path.join(caller.place.root, os.path.expanduser(name))
-    if (os.sep in name or name in (".", "..")) and os.path.isdir(folder):
-        return settle(db, locate(folder))[0]
+    with store.writing() as db:
+        found: int | None = db.execute(
+            "SELECT coalesce((SELECT seq FROM projects WHERE name = ?1), "
+            "(SELECT project FROM worktrees WHERE remote IN (?1, ?2) AND remote != ''))",
+            (name, normalise_remote(name)),
+        ).get
+        if found is not None:
+            return found
+        folder = os.path.join(caller.place.root, os.path.expanduser(name))
+        if (os.sep in name or name in (".", "..")) and os.path.isdir(folder):
+            return settle(db, Caller.at(folder).admit_place(store))[0]
     raise HardwonError(
         f"This note would reach nobody: there is no project {one_line(name, 60)!r}. Give its name or its folder."
     )

@@ -8,20 +8,10 @@ from hardwon.engine.memories.proposals import find_proposal
 from hardwon.engine.memories.records import ChainRecord, NoteRecord, RecallRecord
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.proposals import dismiss_proposal, undo_proposal
-from hardwon.engine.notes.table import set_fields
 from hardwon.engine.store.audit import audit
+from hardwon.engine.store.notes import set_fields
+from hardwon.engine.store.rejections import reject_chain, reject_event, unreject_chain, unreject_event
 from hardwon.engine.store.store import Store
-
-_FIRST_FAILURE = "SELECT json_extract(state, '$.marks[0].seq') FROM chains WHERE id = ?"
-# A patch repeats its commit's subject, so it shares the commit's fate.
-_WITH_PATCHES = (
-    "FROM events WHERE id = ?1 OR kind = 'patch' AND (project, commit_hash) = "
-    "(SELECT project, commit_hash FROM events WHERE id = ?1 AND kind = 'commit')"
-)
-_FREE_CHAIN = (
-    "DELETE FROM rejections WHERE event IN (SELECT event FROM chain_events "
-    "WHERE chain IN (?1, (SELECT state ->> 'heir_of' FROM chains WHERE id = ?1)))"
-)
 
 
 def reject_memory(store: Store, caller: Caller, memory_id: str, *, undo: bool = False) -> Memory:
@@ -44,13 +34,13 @@ def reject_memory(store: Store, caller: Caller, memory_id: str, *, undo: bool = 
         if isinstance(memory, NoteRecord):
             set_fields(db, memory.id, status="rejected")
         elif undo and isinstance(memory, ChainRecord):
-            db.execute(_FREE_CHAIN, (memory.id,))
+            unreject_chain(db, memory.id)
         elif undo:
-            db.execute(f"DELETE FROM rejections WHERE memory IN (SELECT id {_WITH_PATCHES})", (memory.id,))
+            unreject_event(db, memory.id)
         elif isinstance(memory, ChainRecord):
-            db.execute(f"INSERT OR REPLACE INTO rejections VALUES (?, ({_FIRST_FAILURE}))", (memory.id, memory.id))
+            reject_chain(db, memory.id)
         else:
-            db.execute(f"INSERT OR REPLACE INTO rejections SELECT id, seq {_WITH_PATCHES}", (memory.id,))
+            reject_event(db, memory.id)
         audit(db, caller.actor, "restore" if undo else "reject", caller.project(store), [memory.id])
         return find_memory(store, caller, memory.id)
 

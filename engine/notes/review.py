@@ -10,10 +10,11 @@ from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.memories.notes import draft_of, find_note
 from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.proposals import accept_proposal, dismiss_proposal, undo_proposal
-from hardwon.engine.notes.table import NoteRow, note_row, release_superseded, set_fields, supersede
 from hardwon.engine.notes.write import edit_note, revise
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database
+from hardwon.engine.store.links import release_superseded, supersede
+from hardwon.engine.store.notes import NoteRow, existing_note_row, note_row, set_fields
 from hardwon.engine.store.store import Store
 
 
@@ -21,7 +22,9 @@ def mark_shown(store: Store, caller: Caller, note_id: str) -> None:
     """Note that the walk has shown a candidate, which may then expire."""
     caller.require_person("review candidates")
     with store.writing() as db:
-        db.execute("UPDATE notes SET shown_at = coalesce(shown_at, ?) WHERE id = ?", (now(), note_id))
+        note = note_row(db, note_id)
+        if note and note.shown_at is None:
+            set_fields(db, note_id, shown_at=now())
 
 
 def accept(store: Store, caller: Caller, candidates: Sequence[NoteRecord]) -> None:
@@ -37,8 +40,8 @@ def accept(store: Store, caller: Caller, candidates: Sequence[NoteRecord]) -> No
             # The policy may have tightened since it was proposed.
             current = find_note(store, caller, note.id)
             revise(store, caller, current, draft_of(current))
-            set_fields(db, note.id, status="active", accepted_at=now())
-            db.execute("UPDATE notes SET short_since = accepted_at WHERE id = ? AND short_since", (note.id,))
+            at = now()
+            set_fields(db, note.id, status="active", accepted_at=at, short_since=note.short_since and at)
             audit(db, caller.actor, "accept", note.project, [note.id])
             if note.replaces:
                 supersede(db, note.id, note.replaces)
@@ -79,8 +82,7 @@ def undo_decision(store: Store, caller: Caller, note_id: str) -> None:
     with store.writing() as db:
         if undo_proposal(store, caller, note_id):
             return
-        note = note_row(db, find_note(store, caller, note_id).id)
-        assert note is not None
+        note = existing_note_row(db, find_note(store, caller, note_id).id)
         if note.status not in ("active", "rejected"):
             raise HardwonError(f"Note {note.id[:SHORT_ID]} is now {note.status}, so that decision cannot be undone.")
         release_superseded(db, note.id)

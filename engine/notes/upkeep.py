@@ -8,6 +8,7 @@ from hardwon.engine.base.settings import load_settings
 from hardwon.engine.memories.usage import LAST_USED
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import rows
+from hardwon.engine.store.notes import set_fields
 from hardwon.engine.store.store import Store
 
 # A note ages by the sessions of its own projects, so a holiday or work elsewhere leaves it as it is.
@@ -46,5 +47,5 @@ def archive_due_notes(store: Store) -> None:
             return
     with store.writing() as db:
         for note_id, project in rows(db, _DUE, *values):
-            db.execute("UPDATE notes SET status = 'archived' WHERE id = ?", (note_id,))
+            set_fields(db, note_id, status="archived")
             audit(db, "hardwon", "expire", project, [note_id])

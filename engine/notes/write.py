@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.drafts import Draft, check
+from hardwon.engine.base.drafts import Draft, Reach
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import now
 from hardwon.engine.base.text import SHORT_ID
@@ -13,13 +13,23 @@ from hardwon.engine.git.place import Place
 from hardwon.engine.memories.lookup import find_memory
 from hardwon.engine.memories.notes import draft_of, find_note, notes_where
 from hardwon.engine.memories.records import NoteRecord
-from hardwon.engine.notes.reach import Reach, resolve_reach
-from hardwon.engine.notes.table import NoteRow, fingerprint, note_row, save_content, set_fields, supersede
+from hardwon.engine.notes.reach import resolve_reach
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.note_gate import admit_note
+from hardwon.engine.privacy.note_gate import admit_whole_note
 from hardwon.engine.projects.identity import settle
+from hardwon.engine.store.admitted import AdmittedDraft
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.links import supersede
+from hardwon.engine.store.notes import (
+    NoteRow,
+    existing_note_row,
+    fingerprint,
+    insert_note,
+    note_row,
+    save_content,
+    set_fields,
+)
 from hardwon.engine.store.store import Store
 
 MAX_UNSEEN = 500
@@ -51,10 +61,10 @@ def add_note(
     with store.writing() as db:
         target = _target(store, caller, replaces) if replaces else None
         draft = _with_defaults(draft, caller, target)
-        project = settle(db, caller.place)[0] if caller.has_project else None
-        draft, reach = prepare(store, caller, draft, project)
+        project = settle(db, caller.admit_place(store))[0] if caller.has_project else None
+        admitted, reach = prepare(store, caller, draft, project)
         status = "pending" if caller.is_agent else "active"
-        twins = _twins(store, caller, draft)
+        twins = _twins(store, caller, admitted)
         if rejected := next((twin for twin in twins if twin.status == "rejected"), None):
             remedy = (
                 "Do not propose it again."
@@ -62,12 +72,12 @@ def add_note(
                 else f"`hardwon reject {rejected.id[:SHORT_ID]} --undo` brings it back."
             )
             raise HardwonError(f"The person has already rejected this note. {remedy}")
-        if caller.is_agent and (twin := _same_proposal(db, twins, draft, reach, target)):
+        if caller.is_agent and (twin := _same_proposal(db, twins, admitted, reach, target)):
             return Added(twin.id, twin.status, twin.reach, twin.claimed_reach)
         if caller.is_agent:
             _require_room(db, project)
         note = _insert(db, project, author, status, target, short_term)
-        save_content(db, note, draft, reach, author, store.home.key)
+        save_content(db, note, admitted, reach, author, store.home.key)
         audit(db, author, "propose" if caller.is_agent else "add", project, [note.id])
         if target and not caller.is_agent:
             supersede(db, note.id, target.id)
@@ -80,8 +90,7 @@ def edit_note(store: Store, caller: Caller, note_id: str, draft: Draft, *, revis
     caller.require_person("edit a note")
     with store.writing() as db:
         record = find_note(store, caller, note_id)
-        note = note_row(db, record.id)
-        assert note is not None
+        note = existing_note_row(db, record.id)
         if revision not in (None, note.revision):
             raise HardwonError(f"Note {note.id[:SHORT_ID]} was changed while you edited it. Edit it again.")
         if revise(store, caller, record, draft):
@@ -95,20 +104,19 @@ def edit_note(store: Store, caller: Caller, note_id: str, draft: Draft, *, revis
 def revise(store: Store, caller: Caller, record: NoteRecord, draft: Draft, *, author: str = "") -> bool:
     """Gate `draft` and save it as the note's next version. Return False if it changes nothing."""
     with store.writing() as db:
-        note, was = note_row(db, record.id), draft_of(record)
-        assert note is not None
+        note, was = existing_note_row(db, record.id), draft_of(record)
         draft = replace(draft, kind=draft.kind or was.kind, confidence=draft.confidence or was.confidence)
-        draft, reach = prepare(store, caller, draft, note.project, known_evidence=was.evidence)
-        if (draft.reach, draft.projects, draft.platforms) == (was.reach, was.projects, was.platforms):
+        admitted, reach = prepare(store, caller, draft, note.project, known_evidence=was.evidence)
+        if (admitted.reach, admitted.projects, admitted.platforms) == (was.reach, was.projects, was.platforms):
             reach = replace(reach, claimed=record.claimed_reach)
-        if draft != was:
-            save_content(db, note, draft, reach, author or caller.actor, store.home.key)
-    return draft != was
+        if admitted != was:
+            save_content(db, note, admitted, reach, author or caller.actor, store.home.key)
+    return admitted != was
 
 
 def prepare(
     store: Store, caller: Caller, draft: Draft, project: int | None, known_evidence: tuple[str, ...] = ()
-) -> tuple[Draft, Reach]:
+) -> tuple[AdmittedDraft, Reach]:
     """Return the draft as it may be stored, under the policy of every project that it concerns."""
     ids = [item for item in draft.evidence if _ID.fullmatch(item.strip())]
     words = "; ".join(item for item in draft.evidence if item not in ids)
@@ -118,13 +126,11 @@ def prepare(
         draft.with_lesson(evidence=words) if words else draft, evidence=tuple(sorted(set(found))), paths=paths
     )
     with store.writing() as db:
-        reach = resolve_reach(db, caller, draft, project)
+        reach = resolve_reach(store, caller, draft, project)
         projects = {project, *(scope for scope in reach.scopes if isinstance(scope, int))}
         roots = [root for seq in projects for (root,) in rows(db, _MAIN_ROOT, seq)]
-    for root in dict.fromkeys([caller.place.root, *roots]):
-        draft = admit_note(Gate(store.home, Place(root)), draft)
-    check(draft)
-    return draft, reach
+    gates = [Gate(store.home, Place(root)) for root in dict.fromkeys([caller.place.root, *roots])]
+    return admit_whole_note(gates, draft), reach
 
 
 def _target(store: Store, caller: Caller, note_id: str) -> NoteRecord:
@@ -176,15 +182,10 @@ def _require_room(db: Database, project: int | None) -> None:
 def _insert(
     db: Database, project: int | None, author: str, status: str, target: NoteRecord | None, short_term: bool
 ) -> NoteRow:
-    note_id, at = os.urandom(8).hex(), now()
-    db.execute(
-        "INSERT INTO notes (id, project, author, status, revision, created_at, pinned, done, reach, content) "
-        "VALUES (?, ?, ?, ?, 0, ?, 0, 0, '', '{}')",
-        (note_id, project, author, status, at),
-    )
-    set_fields(db, note_id, accepted_at=at if status == "active" else None, short_since=at if short_term else None)
+    at = now()
+    note = insert_note(db, os.urandom(8).hex(), project, author, at)
+    accepted_at = at if status == "active" else None
+    set_fields(db, note.id, status=status, accepted_at=accepted_at, short_since=at if short_term else None)
     if target:
-        set_fields(db, note_id, replaces=target.id, replaces_revision=target.revision)
-    note = note_row(db, note_id)
-    assert note is not None
+        set_fields(db, note.id, replaces=target.id, replaces_revision=target.revision)
     return note

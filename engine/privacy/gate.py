@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import os
-import time
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from hardwon.engine.base.events import Event, RunError
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.events import Event, RunError, now
 from hardwon.engine.base.home import Home, is_switched_off
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.settings import load_settings
-from hardwon.engine.base.text import plain, shorten
+from hardwon.engine.base.text import MASK, plain, shorten
 from hardwon.engine.diffs.hunks import CUT, bound, unmark
 from hardwon.engine.diffs.placeholders import NOT_KEPT, placeholder
 from hardwon.engine.git.place import Place
+from hardwon.engine.privacy.masking import rewrite_within_frame
 from hardwon.engine.privacy.mentions import Mentions
 from hardwon.engine.privacy.pauses import covers, pauses_of
 from hardwon.engine.privacy.policy import Policy
@@ -21,10 +22,11 @@ from hardwon.engine.privacy.quotations import WITHHELD, WITHHELD_LINE, Quotation
 from hardwon.engine.privacy.rules import FORGOTTEN, Rules, read_rules, rules_stamp
 from hardwon.engine.privacy.secret_files import SecretFileUse, holds_secrets, introduces_secret_file
 from hardwon.engine.privacy.secrets import redact
-from hardwon.engine.privacy.secrets.values import MASK
 from hardwon.engine.privacy.spans import drop_spans, has_span
-from hardwon.engine.privacy.withheld import WithheldLines
 from hardwon.engine.privacy.withheld_text import withhold_from_failure
+from hardwon.engine.store.admitted import AdmittedEvent, AdmittedPlace, AdmittedText
+from hardwon.engine.store.entry import Entry
+from hardwon.engine.store.withheld_lines import WithheldLines
 
 MAX_COMMAND = 4_000
 MAX_EXCERPT = 4_000
@@ -32,6 +34,7 @@ MAX_DIFF = 12_000
 MAX_PATCH = 2_000
 MAX_PROSE = 4_000
 MAX_LABEL = 300
+_MAX_PATH = 4096
 # Text is redacted before it is cut to size, so no cut splits a secret. This far is enough for that.
 MAX_SCANNED = 400_000
 
@@ -55,7 +58,8 @@ class Gate:
         self._mentions = Mentions(self.policy, place.root, self.bars)
         self._quotations = Quotations(self._mentions, place.root)
         # Nothing of such a place can be stored without storing its name.
-        self.is_forgotten = bool(self.rules and self.rules.find(f"{place.root}\n{place.repository}\n{place.remote}"))
+        names = "\n".join((place.root, place.repository, place.remote))
+        self.is_forgotten = bool(self.rules and self.rules.find(names))
         # An import meets the same paths and commands again and again.
         self.clean_label = lru_cache(2000)(self._clean_label)
         self._bars = lru_cache(2000)(self.bars)
@@ -63,38 +67,70 @@ class Gate:
         self.clean_command = lru_cache(200)(self.clean)
         self._secret_file_use = lru_cache(200)(SecretFileUse)
 
-    def admit(self, event: Event) -> bool:
-        """Make `event` fit to store, or return False if nothing of it may be."""
-        is_missed = event.kind not in _HISTORY and self.was_paused(event.at - (event.duration_ms or 0), event.at)
-        return not is_missed and self.screen(event)
+    @property
+    def is_outdated(self) -> bool:
+        """Whether a value has been forgotten since this gate was made. Ask just before writing what it admitted."""
+        return self.stamp != rules_stamp(self.home)
+
+    @property
+    def is_place_denied(self) -> bool:
+        """Whether the policy or a forget rule keeps out all of this place."""
+        return self._bars("")
+
+    @property
+    def is_off(self) -> bool:
+        """Whether nothing may be captured at this place just now."""
+        return is_switched_off() or self.is_place_denied or self.was_paused(now(), now())
+
+    def admit(self, event: Event) -> AdmittedEvent | None:
+        """Clean `event` in place and return it, or return None if nothing of it may be stored."""
+        started_at = event.at - (event.duration_ms or 0)
+        if event.kind not in _HISTORY and self.was_paused(started_at, event.at):
+            return None
+        return self.screen(event)
+
+    def admit_place(self) -> AdmittedPlace:
+        """Return the gate's own place, if its folder's name may be stored."""
+        if self.is_place_denied:
+            raise HardwonError("Nothing is kept for this folder. `hardwon status` says why.")
+        return AdmittedPlace(self.place)
+
+    def admit_foreign_root(self, root: str) -> AdmittedPlace:
+        """Return a place for a folder on another machine. It has no policy here, so its name is only cleaned."""
+        return AdmittedPlace(Place(self.clean_name(root)))
 
     def was_paused(self, start: int, end: int) -> bool:
         return any(covers(pause, start, end) for pause in self.pauses)
 
-    def screen(self, event: Event) -> bool:
-        """The same, whenever it happened: for an event that was admitted under earlier rules."""
+    def screen(self, event: Event) -> AdmittedEvent | None:
+        """Like `admit`, but whenever it happened: for an event that was admitted under earlier rules."""
         if self._bars(event.path):
-            return False
-        if event.kind == "edit":
+            return None
+        if event.kind == "command":
+            if not self._clean_command_event(event):
+                return None
+        elif event.kind == "edit":
             event.body = self.clean_diff(event.path, event.body, MAX_DIFF)
         elif event.kind == "patch":
             event.body = self.clean_diff(event.path, _opening(event.body), MAX_PATCH)
-        elif event.kind != "command":
+        else:
             event.body = shorten(self.clean_output(event.body[:MAX_SCANNED], ""), MAX_PROSE)
-        elif not self._admit_command(event):
-            return False
         if event.headline or event.commit_hash:
-            event.headline, event.commit_hash = self._headline(event.headline), self.rules.mask(event.commit_hash)
-        event.path, event.branch = self.clean_label(event.path), self.clean_label(event.branch)
+            event.headline = self._headline(event.headline)
+            event.commit_hash = self.rules.mask(event.commit_hash)
+        event.path = self.clean_label(event.path)
+        event.branch = self.clean_label(event.branch)
         event.session, event.agent, event.call_id = map(self.clean_id, (event.session, event.agent, event.call_id))
-        return not (self.rules and FORGOTTEN in repr(event))
+        holds_forgotten_value = bool(self.rules) and FORGOTTEN in repr(event)
+        return None if holds_forgotten_value else AdmittedEvent(event)
 
     def withholds(self, stored: str, path: str = "", command: str = "") -> bool:
         """Whether today's policy keeps out stored text, perhaps JSON, or an event with this path and command."""
         if self._bars(path) or self._mentions.in_operands(command, path):
             return True
         text = stored.replace("\\n", "\n").replace("\\t", " ").replace('\\"', '"')
-        return self.policy.mask_terms(text) != text or self.names_barred(text) or self._quotations.were_left_in(stored)
+        holds_denied_term = self.policy.mask_terms(text) != text
+        return holds_denied_term or self.names_barred(text) or self._quotations.were_left_in(stored)
 
     def names_barred(self, text: str, directory: str = "") -> bool:
         return bool(self._mentions.in_text(text, directory))
@@ -104,14 +140,22 @@ class Gate:
         absolute = os.path.normpath(os.path.join(self.place.root, path))
         return self.is_forgotten or self.policy.excludes(absolute) or self.policy.denies(self.place.relative(absolute))
 
-    def clean(self, text: str, *, code: bool = False, path: str = "", command: str = "") -> str:
+    def clean(self, text: str, *, code: bool = False, path: str = "", command: str = "") -> AdmittedText:
         """Return `text` without what must not be kept, each line still in its place."""
         text = self.rules.mask(drop_spans(plain(text)))
-        return self.policy.mask_terms(redact(text, code=code, path=path, command=command))
+        return AdmittedText(self.policy.mask_terms(redact(text, code=code, path=path, command=command)))
 
-    def clean_id(self, text: str) -> str:
+    def clean_id(self, text: str) -> AdmittedText:
         """A client's ids look like keys, so only the forget rules apply to them."""
-        return shorten(self.rules.mask(plain(text)), MAX_LABEL)
+        return AdmittedText(shorten(self.rules.mask(plain(text)), MAX_LABEL))
+
+    def clean_name(self, name: str) -> AdmittedText:
+        """Return the name of a project, folder or remote as it may be kept."""
+        cleaned = self.clean(name, code=True).replace(FORGOTTEN, MASK).replace("\n", " ")
+        return AdmittedText(shorten(cleaned, _MAX_PATH))
+
+    def clean_recall(self, text: str) -> AdmittedText:
+        return rewrite_within_frame(text, partial(self.clean, code=True))
 
     def clean_output(self, output: str, directory: str, command: str = "") -> str:
         """Also blank the lines that name or quote a barred or secret file. Each line stays in its place."""
@@ -129,7 +173,7 @@ class Gate:
         marks, texts = zip(*map(unmark, diff[:MAX_SCANNED].replace("\r", "").split("\n")), strict=True)
         cleaned = self.clean("\n".join(texts), code=True, path=path).split("\n")
         if self.policy.bars_paths:
-            cleaned = [placeholder(self.withheld.fingerprint(t)) if self.names_barred(t) else t for t in cleaned]
+            cleaned = [self._placeholder(line) if self.names_barred(line) else line for line in cleaned]
         return bound("\n".join(mark + text for mark, text in zip(marks, cleaned, strict=True)), size)
 
     def as_stored(self, path: str, text: str, diff: str) -> list[str]:
@@ -138,10 +182,14 @@ class Gate:
         cleaned = self.clean(text, code=True, path=path).split("\n") if MASK in diff else lines
         if NOT_KEPT not in diff:
             return cleaned
-        stand_ins = (placeholder(self.withheld.fingerprint(line)) for line in lines)
-        return [stand_in if stand_in in diff else line for stand_in, line in zip(stand_ins, cleaned, strict=True)]
+        pairs = zip(map(self._placeholder, lines), cleaned, strict=True)
+        return [hidden if hidden in diff else line for hidden, line in pairs]
 
-    def _admit_command(self, event: Event) -> bool:
+    def _placeholder(self, line: str) -> str:
+        return placeholder(self.withheld.fingerprint(line))
+
+    def _clean_command_event(self, event: Event) -> bool:
+        """Redact the line, its steps, its output and its errors. Return False if none of it may be stored."""
         command, run = event.command[:MAX_SCANNED], event.run
         if self.names_barred(command, event.path) or self._mentions.in_operands(command, event.path):
             return False
@@ -156,7 +204,9 @@ class Gate:
         elif event.body:
             event.body = shorten(self.clean_output(event.body, event.path, command), MAX_EXCERPT)
         if use.writes:
-            command = f"{command.split()[0].partition('=')[0]} {WITHHELD} {use.files[0]}"
+            # Of a line that writes a secret file, only the program and the file's name stay.
+            program = command.split()[0].partition("=")[0]
+            command = f"{program} {WITHHELD} {use.files[0]}"
             for step in run.all_steps:
                 if step.role not in ("test", "lint", "build") or SecretFileUse(step.text).files:
                     step.text = command
@@ -188,7 +238,7 @@ class Gate:
         return WITHHELD if self.names_barred(text) else shorten(text, MAX_LABEL)
 
     def _clean_label(self, text: str) -> str:
-        return shorten(self.clean(text, code=True), 4096)
+        return shorten(self.clean(text, code=True), _MAX_PATH)
 
 
 def _opening(diff: str) -> str:
@@ -199,7 +249,21 @@ def _opening(diff: str) -> str:
     return f"{diff[:end]}\n{CUT}\n"
 
 
-def is_off(gate: Gate) -> bool:
-    """Whether nothing may be captured at the gate's place just now."""
-    moment = time.time_ns() // 1_000_000
-    return is_switched_off() or gate.bars("") or gate.was_paused(moment, moment)
+def admit_entry(gate: Gate, event: Event) -> Entry | None:
+    """Return what the store or the spool can take of an event at the gate's place."""
+    admitted = None if gate.is_place_denied else gate.admit(event)
+    if admitted is None:
+        return None
+    entry = Entry(AdmittedPlace(gate.place), admitted)
+    entry.stamp = gate.stamp
+    return entry
+
+
+def is_still_admitted(home: Home, entry: Entry) -> bool:
+    """Pass the gate again if a value was forgotten since `entry` did. Ask just before writing it anywhere."""
+    if entry.stamp == rules_stamp(home):
+        return True
+    gate = Gate(home, entry.place)
+    entry.stamp = gate.stamp
+    entry.found = [event for event in entry.found if gate.screen(event)]
+    return gate.screen(entry.event) is not None

@@ -1,18 +1,18 @@
-"""The write gate for notes."""
+"""The write gate for what the person or an agent types: notes, and the addresses of shared stores."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NewType
 
-from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.drafts import Draft, check
 from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home
 from hardwon.engine.base.spans import has_unmatched_private_tag
 from hardwon.engine.base.text import plain
 from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
-from hardwon.engine.privacy.rules import FORGOTTEN
+from hardwon.engine.privacy.masking import Rewrite
+from hardwon.engine.privacy.rules import FORGOTTEN, Rules, read_rules
 from hardwon.engine.privacy.spans import drop_spans
-
-# The only words that the store takes for a note. Only this package makes one.
-AdmittedDraft = NewType("AdmittedDraft", Draft)
+from hardwon.engine.store.admitted import AdmittedDraft, AdmittedText
 
 
 def admit_note(gate: Gate, draft: Draft) -> AdmittedDraft:
@@ -23,8 +23,7 @@ def admit_note(gate: Gate, draft: Draft) -> AdmittedDraft:
         remedy = "Close it with </private>, or put the tag in backticks if you mean the word."
         raise HardwonError(f"This note has a <private> tag without its partner. {remedy}")
     whole = drop_spans(plain("\n".join(parts)[:MAX_SCANNED]))
-    if gate.bars(""):
-        raise HardwonError("Nothing is kept for this folder. `hardwon status` says why.")
+    gate.admit_place()
     if gate.policy.mask_terms(whole) != whole:
         raise HardwonError("This note holds a term in privacy.deny_terms. Word it without that.")
     if gate.names_barred(whole) or any(map(gate.bars, draft.paths)):
@@ -38,3 +37,26 @@ def admit_note(gate: Gate, draft: Draft) -> AdmittedDraft:
         raise HardwonError("This note holds a value that was forgotten. Word it without that.")
     headline, _, body = text.partition("\n")
     return AdmittedDraft(replace(draft, headline=headline.strip(), body=body.rstrip().lstrip("\n"), **labels))
+
+
+def admit_whole_note(gates: Sequence[Gate], draft: Draft) -> AdmittedDraft:
+    """Pass the gate of every project that a note concerns, and refuse what is then no whole note."""
+    admitted = admit_note(gates[0], draft)
+    for gate in gates[1:]:
+        admitted = admit_note(gate, admitted)
+    check(admitted)
+    return admitted
+
+
+def rewrite_draft(draft: AdmittedDraft, rewrite: Rewrite) -> AdmittedDraft:
+    """Return a stored note with `rewrite` applied to all of its words, for a forget or a scrub."""
+    tags, paths, triggers = (tuple(map(rewrite, labels)) for labels in (draft.tags, draft.paths, draft.triggers))
+    headline, body = rewrite(draft.headline), rewrite(draft.body)
+    return replace(draft, headline=headline, body=body, tags=tags, paths=paths, triggers=triggers)
+
+
+def admit_store_address(home: Home, name: str, url: str) -> tuple[AdmittedText, AdmittedText]:
+    """A shared store's name and URL are of no use masked, so they are kept whole or refused."""
+    if Rules(read_rules(home)).find(f"{name}\n{url}"):
+        raise HardwonError("That name or URL holds a value that was forgotten. Use another, or lift the rule.")
+    return AdmittedText(name), AdmittedText(url)

@@ -9,8 +9,8 @@ import unicodedata
 from fnmatch import fnmatchcase
 from typing import Any
 
+from hardwon.engine.base.text import MASK
 from hardwon.engine.git.place import is_within
-from hardwon.engine.privacy.secrets.values import MASK
 
 
 class Policy:

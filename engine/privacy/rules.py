@@ -14,10 +14,9 @@ from typing import Any
 from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.base.hashing import keyed_bytes
 from hardwon.engine.base.home import Home
-from hardwon.engine.base.text import Span, blank
+from hardwon.engine.base.text import MASK, Span, blank
 from hardwon.engine.privacy.encodings import find_encoded
 from hardwon.engine.privacy.folding import flattened, places, unfolded
-from hardwon.engine.privacy.secrets.values import MASK
 
 # Stands for a value whose rule erases, so that the gate can refuse whatever ends up holding it.
 FORGOTTEN = "‹forgotten›"

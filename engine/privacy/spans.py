@@ -7,8 +7,7 @@ from __future__ import annotations
 
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.spans import drop_private, drop_recalls
-from hardwon.engine.base.text import blank
-from hardwon.engine.privacy.secrets.values import MASK
+from hardwon.engine.base.text import MASK, blank
 
 _KEY_EDGE = pattern(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_BODY = pattern(r"[A-Za-z0-9+/=]{16,}+")

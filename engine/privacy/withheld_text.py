@@ -6,12 +6,12 @@ import os
 
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.patterns import pattern
+from hardwon.engine.base.text import MASK
 from hardwon.engine.diffs.placeholders import placeholder
 from hardwon.engine.git.place import Place, read_file
 from hardwon.engine.privacy.mentions import words_of
 from hardwon.engine.privacy.quotations import quoted_texts
-from hardwon.engine.privacy.secrets.values import MASK
-from hardwon.engine.privacy.withheld import UNREAD, WithheldLines, is_telling
+from hardwon.engine.store.withheld_lines import UNREAD, WithheldLines, is_telling
 
 _MAX_FILES = 20
 # A string's or a comment's text. What else a line of code holds is not what someone keeps to themselves.

@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
+from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.git.place import Place, is_within, main_root
+from hardwon.engine.git.place import Place, is_within, main_root, unplaced
+from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.store.admitted import AdmittedPlace
 from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.projects import (
+    add_worktree,
+    delete_worktree,
+    insert_project,
+    keep_former_root,
+    update_worktree,
+)
 from hardwon.engine.store.store import Store
 
 _COLUMNS = "seq, project, root, repository, remote, marks"
-_UNPLACED = "(no folder)/"
 
 
 class _Known:
@@ -46,44 +56,32 @@ def find_worktree(db: Database, place: Place) -> tuple[int, int]:
     return relative.project if relative else 0, 0
 
 
-def settle(db: Database, place: Place) -> tuple[int, int]:
+def settle(db: Database, place: AdmittedPlace) -> tuple[int, int]:
     """Return the project and worktree of `place`, recording whatever is new about it."""
     known = _at_root(db, place)
     if known is None and (known := _moved(db, place)) is not None:
-        # Old transcripts still name the former root.
-        add_worktree(db, known.project, Place(known.place.root, marks=known.place.marks))
+        keep_former_root(db, known.seq)
     if known is None:
         relative = _relative_of(db, place)
         if relative is None and (relative := _awaiting(db, place)) is not None:
-            db.execute("DELETE FROM worktrees WHERE seq = ?", (relative.seq,))
-        project = relative.project if relative else _add_project(db, place.name)
+            delete_worktree(db, relative.seq)
+        project = relative.project if relative else insert_project(db, place)
         return project, add_worktree(db, project, place)
-    was = known.place
-    now = (place.root, place.repository, place.remote, place.marks)
-    if place.repository and now != (was.root, was.repository, was.remote, was.marks):
-        sql = "UPDATE worktrees SET root = ?, repository = ?, remote = ?, marks = ? WHERE seq = ?"
-        db.execute(sql, (*now, known.seq))
+    if place.repository and _identity(place) != _identity(known.place):
+        update_worktree(db, known.seq, place)
     return known.project, known.seq
 
 
-def borrow(db: Database, project: int, root: str) -> int:
-    """Return a worktree for events that the person files under `project`, whatever lives at `root`."""
-    sql = "SELECT seq FROM worktrees WHERE root = ? AND project = ? ORDER BY seq DESC LIMIT 1"
-    seq: int | None = db.execute(sql, (root, project)).get
-    if seq is None:
-        sql = "INSERT INTO worktrees (project, root, repository, remote, marks) VALUES (?, ?, NULL, '', '')"
-        db.execute(sql, (project, root))
-        seq = db.last_insert_rowid()
-    return seq
+def register_place(store: Store, place: Place) -> None:
+    """Make a folder known, so that its project can be found by its remote, unless the policy keeps it out."""
+    with suppress(ConfigError), store.writing() as db:
+        gate = Gate(store.home, place)
+        if not gate.is_place_denied:
+            settle(db, gate.admit_place())
 
 
-def unplaced(folder: str) -> Place:
-    """Stands for a project of which only its folder's name is known. The first new one with that name takes over."""
-    return Place(_UNPLACED + folder)
-
-
-def is_unplaced(place: Place) -> bool:
-    return place.root.startswith(_UNPLACED)
+def _identity(place: Place) -> tuple[str, ...]:
+    return place.root, place.repository, place.remote, place.marks
 
 
 def former_root(db: Database, directory: str) -> str | None:
@@ -132,18 +130,3 @@ def _relative_of(db: Database, place: Place) -> _Known | None:
     # A shared note names a remote on an internal host by its hash.
     hidden = f"{digest(place.remote)}.hidden/"
     return next(iter(_select(db, "(remote = ? OR instr(remote, ?) = 1)", place.remote, hidden)), None)
-
-
-def _add_project(db: Database, label: str) -> int:
-    name, number = label, 1
-    while db.execute("SELECT 1 FROM projects WHERE name = ?", (name,)).get:
-        number += 1
-        name = f"{label}-{number}"
-    db.execute("INSERT INTO projects (name, salt) VALUES (?, ?)", (name, os.urandom(8).hex()))
-    return db.last_insert_rowid()
-
-
-def add_worktree(db: Database, project: int, place: Place) -> int:
-    sql = "INSERT INTO worktrees (project, root, repository, remote, marks) VALUES (?, ?, ?, ?, ?)"
-    db.execute(sql, (project, place.root, place.repository, place.remote, place.marks))
-    return db.last_insert_rowid()

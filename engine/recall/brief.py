@@ -8,7 +8,7 @@ from hardwon.engine.base.chains import Chain, ChainError
 from hardwon.engine.base.events import now
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.text import SHORT_ID, counted
-from hardwon.engine.privacy.gate import Gate, is_off
+from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.recall.framing import MAX_RECALL, Section, Told, clip, contents, pack, quotable
 from hardwon.engine.recall.headlines import OPEN_TODO, candidates_by_kind, candidates_line, goal_section, note_section
@@ -34,7 +34,7 @@ _MEANINGS = {
 def session_brief(store: Store, caller: Caller, size: int = MAX_RECALL) -> str:
     """Return the brief that the next session at the caller's place will get, or "". It writes nothing."""
     gate = Gate(store.home, caller.place)
-    if is_off(gate):
+    if gate.is_off:
         return ""
     with store.reading() as db:
         told = compose_brief(Sight(db, gate, find_project(store, caller.place)), "", now(), size)

@@ -9,9 +9,10 @@ from hardwon.engine.base.calls import Origin
 from hardwon.engine.base.chains import output_key
 from hardwon.engine.base.durations import DAY
 from hardwon.engine.base.events import Event, RunError
-from hardwon.engine.chains.table import chains_with, chains_with_error
+from hardwon.engine.chains.queries import chains_with, chains_with_error
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.recall.finding import Finding
+from hardwon.engine.recall.framing import Told
 from hardwon.engine.recall.ledger import Listener
 from hardwon.engine.recall.wording import word_finding
 from hardwon.engine.store.database import Database
@@ -22,7 +23,7 @@ _BLIND_MS = 14 * DAY
 def recall_failure(db: Database, event: Event, origin: Origin, gate: Gate) -> str | None:
     errors = event.run.errors
     worthy = [error for error in errors if not error.routine]
-    listener = Listener(db, origin)
+    listener = Listener(db, gate, origin)
     if (errors and not worthy) or not listener.has_room:
         return None
     by_execution = gate.settings["recall.match"] == "execution"
@@ -30,7 +31,7 @@ def recall_failure(db: Database, event: Event, origin: Origin, gate: Gate) -> st
     if finding is None:
         return None
     summary, text = word_finding(db, finding, event, gate)
-    return listener.tell(event, finding.chain.id, finding.reason, summary, text)
+    return listener.tell(event, finding.chain.id, Told(finding.reason, summary, text, []))
 
 
 def _findings(

@@ -17,11 +17,11 @@ _MORE = "More: hardwon show ID"
 
 
 class Told:
-    """A recall that follows no event. `reason` is `brief`, `prompt`, `todos` or `delegation`."""
+    """What an agent is to be told. `reason` is what prompted it, such as `brief`, `prompt` or `error`."""
 
     def __init__(self, reason: str, summary: str, text: str, quoted: list[str]) -> None:
         self.reason = reason
-        # One line for the person. It holds no stored words.
+        # One line for the person.
         self.summary = summary
         self.text = text
         # The ids of the memories whose words it holds.

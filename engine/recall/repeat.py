@@ -6,9 +6,10 @@ from hardwon.engine.access.visibility import Sight
 from hardwon.engine.base.calls import Origin
 from hardwon.engine.base.chains import Chain, ChainError
 from hardwon.engine.base.events import Event
-from hardwon.engine.chains.table import chains_with, waiting_chains
+from hardwon.engine.chains.queries import chains_with, waiting_chains
 from hardwon.engine.diffs.hunks import substance
 from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.recall.framing import Told
 from hardwon.engine.recall.ledger import Listener
 from hardwon.engine.recall.wording import word_repeat
 from hardwon.engine.store.database import Database
@@ -23,12 +24,12 @@ def recall_repeat(db: Database, event: Event, origin: Origin, gate: Gate) -> str
     if repeat is None:
         return None
     chain, error, at, was_reverted = repeat
-    listener = Listener(db, origin)
+    listener = Listener(db, gate, origin)
     is_shown = Sight(db, gate, event.project).shows_chain(chain)
     if not (is_shown and listener.has_room) or listener.was_told(chain.id, of_repeat=True):
         return None
     summary, text = word_repeat(chain, error, event, at, gate, was_reverted=was_reverted)
-    return listener.tell(event, chain.id, "repeat", summary, text)
+    return listener.tell(event, chain.id, Told("repeat", summary, text, []))
 
 
 def _failed_before(db: Database, event: Event, standing: list[ChainError]) -> tuple[Chain, str, int, bool] | None:

@@ -41,7 +41,7 @@ def word_finding(db: Database, finding: Finding, event: Event, gate: Gate) -> tu
         lines.append(f"On {day(finding.flaky_at, event.at)} it passed with nothing changed, so it may be flaky.")
     if fix is None:
         summary = f"{subject} outlived {counted(len(finding.tried), 'attempt')} since {seen}"
-        return gate.clean(summary), _framed([*lines, "No fix for it is known."], finding.chain, gate)
+        return summary, _framed([*lines, "No fix for it is known."], finding.chain, gate)
 
     files = fix.files
     if error and finding.reason == "rule":
@@ -56,7 +56,7 @@ def word_finding(db: Database, finding: Finding, event: Event, gate: Gate) -> tu
     shown, main_file = telling_lines(files, error, room)
     cause = f"a change to {main_file.rpartition('/')[2]}" if files else what.replace("`", "")
     summary = f"{subject} {passed} {cause}{state and '; '}{state}"
-    return gate.clean(summary), _framed([*lines, *shown, standing], finding.chain, gate)
+    return summary, _framed([*lines, *shown, standing], finding.chain, gate)
 
 
 def word_repeat(chain: Chain, error: str, edit: Event, at: int, gate: Gate, *, was_reverted: bool) -> tuple[str, str]:

@@ -10,8 +10,8 @@ from typing import BinaryIO
 
 from hardwon.engine.base.errors import StoreBusyError
 from hardwon.engine.base.home import Home, for_owner, make_private_folder
-from hardwon.engine.recovery.reading import PAGE
 from hardwon.engine.store.copy_file import copy_path
+from hardwon.engine.store.salvage.pages import PAGE
 from hardwon.engine.store.set_aside import ASIDE, set_aside
 
 # Every open connection locks some of these bytes of the file.

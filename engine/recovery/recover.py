@@ -13,6 +13,7 @@ from hardwon.engine.base.errors import HardwonError, StoreDamagedError
 from hardwon.engine.base.home import Home, make_private_folder, remove_folder
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.base.text import Span, one_line
+from hardwon.engine.chains.rebuild import rebuild_disordered
 from hardwon.engine.forget.erase import erase
 from hardwon.engine.forget.plan import make_plan
 from hardwon.engine.forget.selectors import Chosen, Selector
@@ -20,12 +21,12 @@ from hardwon.engine.health.readonly import OlderStoreError, UntouchedStore
 from hardwon.engine.health.second_copy import compare_copy
 from hardwon.engine.privacy.rules import Rules, read_rules
 from hardwon.engine.recovery.files import DamagedFiles, holding_files
-from hardwon.engine.recovery.reading import Scratch
-from hardwon.engine.recovery.restoring import succeed
-from hardwon.engine.recovery.salvage import Advance, Salvage, salvage
-from hardwon.engine.recovery.tables import JSON_COLUMNS
 from hardwon.engine.store.copy_upkeep import refresh_copy
 from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.salvage.from_copy import succeed
+from hardwon.engine.store.salvage.pages import Scratch
+from hardwon.engine.store.salvage.rows import Advance, Salvage, salvage
+from hardwon.engine.store.salvage.tables import JSON_COLUMNS
 from hardwon.engine.store.set_aside import ASIDE, DRAFT, set_aside
 from hardwon.engine.store.store import Store
 
@@ -124,6 +125,7 @@ def _salvage_files(files: DamagedFiles, home: Home, draft: Store, advance: Advan
     files.copy_to(path)
     with closing(Scratch(path)) as scratch:
         found = salvage(scratch, home, draft, advance)
+    rebuild_disordered(draft)
     os.unlink(path)
     return found
 

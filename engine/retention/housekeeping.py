@@ -5,22 +5,22 @@ from collections import Counter
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import CAPTURED
-from hardwon.engine.base.json_text import to_json
 from hardwon.engine.chains.rebuild import rebuild_disordered
-from hardwon.engine.forget.project_rows import move_rows
 from hardwon.engine.git.place import Place
 from hardwon.engine.memories.projects import Project
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.projects.identity import add_worktree
 from hardwon.engine.projects.twins import HistoryTwins
-from hardwon.engine.retention.evict import widen_span
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.store.chains import mark_disordered
+from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.events import load_events
-from hardwon.engine.store.progress import mark_disordered
+from hardwon.engine.store.eviction import widen_span
+from hardwon.engine.store.links import retarget_links
+from hardwon.engine.store.projects import add_worktree, adopt_salt, move_rows, rename_project, salt_of, update_archived
+from hardwon.engine.store.rejections import move_rejection
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.vectors import IS_EMBEDDED, drop_vectors
-from hardwon.engine.store.word_index import unindex
+from hardwon.engine.store.word_index import delete_events
 
 MAX_NAME = 60
 
@@ -31,12 +31,12 @@ def set_alias(store: Store, caller: Caller, project: Project, name: str) -> str:
     name = " ".join(name.split())
     if not is_good_name(name):
         raise HardwonError(f"A name has 1 to {MAX_NAME} characters, no comma or slash, and starts with none of . ~ -")
-    if Gate(store.home, project.place).clean(name) != name:
+    cleaned = Gate(store.home, project.place).clean(name)
+    if cleaned != name:
         raise HardwonError("That name holds something that Hardwon does not store. Choose another.")
     with store.writing() as db:
-        if db.execute("SELECT 1 FROM projects WHERE name = ? AND seq != ?", (name, project.seq)).get:
+        if not rename_project(db, project.seq, cleaned):
             raise HardwonError(f"Another project is called {name}. Choose another name, or merge the two.")
-        db.execute("UPDATE projects SET name = ? WHERE seq = ?", (name, project.seq))
         audit(db, caller.actor, "alias", project.seq)
     return name
 
@@ -50,20 +50,19 @@ def set_archived(store: Store, caller: Caller, project: Project, archived: bool)
     action = "archive" if archived else "unarchive"
     caller.require_person(f"{action} a project")
     with store.writing() as db:
-        if rows(
-            db, "UPDATE projects SET archived = ?1 WHERE seq = ?2 AND archived != ?1 RETURNING 1", archived, project.seq
-        ):
+        if update_archived(db, project.seq, archived):
             audit(db, caller.actor, action, project.seq)
 
 
 def join_folder(store: Store, caller: Caller, place: Place, target: Project) -> None:
     """Make a folder for which nothing is stored part of a project."""
     caller.require_person("merge projects")
-    if Gate(store.home, place).bars(""):
+    gate = Gate(store.home, place)
+    if gate.is_place_denied:
         raise HardwonError(f"Nothing is kept for {place.root}. `hardwon status` there says why.")
     with store.writing() as db:
         _require_present(db, target)
-        add_worktree(db, target.seq, place)
+        add_worktree(db, target.seq, gate.admit_place())
         audit(db, caller.actor, "merge", target.seq)
 
 
@@ -82,15 +81,12 @@ def merge(store: Store, caller: Caller, source: Project, target: Project) -> Non
         _require_present(db, source)
         _require_present(db, target)
         _fold_twins(db, source.seq, target.seq)
-        adopt_salt(db, target.seq, db.execute("SELECT salt FROM projects WHERE seq = ?", (source.seq,)).get)
+        adopt_salt(db, target.seq, salt_of(db, source.seq))
         for span in rows(db, "SELECT client, first_at, last_at FROM evicted_spans WHERE project = ?", source.seq):
             widen_span(db, target.seq, *span)
         embedded = [
             seq for (seq,) in rows(db, f"SELECT seq FROM events WHERE project = ? AND {IS_EMBEDDED}", source.seq)
         ]
-        db.execute(
-            "UPDATE chains SET state = json_set(state, '$.project', ?) WHERE project = ?", (target.seq, source.seq)
-        )
         move_rows(db, source.seq, target.seq)
         # A vector cannot change its partition, so these are made again.
         drop_vectors(db, embedded)
@@ -98,15 +94,6 @@ def merge(store: Store, caller: Caller, source: Project, target: Project) -> Non
         mark_disordered(db, target.seq)
         audit(db, caller.actor, "merge", target.seq)
     rebuild_disordered(store)
-
-
-def adopt_salt(db: Database, project: int, salt: str) -> None:
-    """Let a project that has read no history yet recognise the history that it is about to be given."""
-    has_history = (
-        f"EXISTS (SELECT 1 FROM events WHERE project = ?2 AND kind NOT IN {CAPTURED}) "
-        "OR EXISTS (SELECT 1 FROM commits WHERE project = ?2)"
-    )
-    db.execute(f"UPDATE projects SET salt = ?1 WHERE seq = ?2 AND NOT ({has_history})", (salt, project))
 
 
 def _require_two(source: Project, target: Project) -> None:
@@ -133,10 +120,7 @@ def _twins(db: Database, source: int, target: int) -> list[tuple[int, str, str, 
 def _fold_twins(db: Database, source: int, target: int) -> None:
     """Keep one of each commit, doc and thread. Links and rejections pass to the one that stays."""
     twins = _twins(db, source, target)
-    heirs = [(twin, event) for _, _, event, twin in twins]
-    db.executemany("UPDATE OR REPLACE links SET target = ? WHERE target = ?", heirs)
-    heir = "memory = ?1, event = (SELECT seq FROM events WHERE id = ?1)"
-    db.executemany(f"UPDATE OR REPLACE rejections SET {heir} WHERE memory = ?2", heirs)
-    seqs = [seq for seq, *_ in twins]
-    db.execute(f"DELETE FROM events WHERE seq {AMONG}", (to_json(seqs),))
-    unindex(db, seqs)
+    for _, _, event_id, twin_id in twins:
+        retarget_links(db, event_id, twin_id)
+        move_rejection(db, event_id, twin_id)
+    delete_events(db, [seq for seq, *_ in twins])

@@ -7,9 +7,9 @@ from hardwon.engine.base.events import MAY_CHANGE
 from hardwon.engine.base.json_text import to_json
 from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.store.eviction import IS_CITED
 
 END_OF_TIME = 1 << 62
-IS_CITED = "id IN (SELECT target FROM links)"
 _HAS_FIX = "json_array_length(state, '$.fixes')"
 # A quick look, since few fixes were ever undone.
 _WAS_UNDONE = """(instr(state, '"undone":["') OR instr(state, '"role":"undone"'))"""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from hardwon.engine.base.json_text import to_json
 from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.store.word_index import index_in_memory
 
 # Ranking costs a step for each row that matches, so the commonest words only count towards coverage.
 _FREQUENT = 4_000
@@ -72,7 +73,7 @@ class Words:
         listed, known = to_json(rowids), [term for term in self.terms if term.rows and rowids]
         # A common word's list of rows is long, and seeking in it is slow. A few rows are sooner indexed anew.
         common = [term for term in known if term.rows >= _FREQUENT and self._total > _ROWS_PER_COPY * len(rowids)]
-        few = _index_of(self._db, listed) if common else self._db
+        few = index_in_memory(self._db, listed) if common else self._db
         for term in known:
             sql = f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid {AMONG}"
             phrase = f"{column and column + ':'}{term.phrase}"
@@ -105,16 +106,6 @@ def match_rows(db: Database, words: list[str], table: str, condition: str) -> li
     query = Words(db, words)
     held = query.held_by(list(query.best_rows(table, condition, 200)))
     return [Match(abs(rowid), query.coverage(terms)) for rowid, terms in held.items()]
-
-
-def _index_of(db: Database, rowids: str) -> Database:
-    """Return an index in memory of only these rows, which reads words as the store's does."""
-    few = Database(":memory:")
-    few.execute("CREATE VIRTUAL TABLE words USING fts5 (headline, body, tokenize = 'porter unicode61', content = '')")
-    with few:
-        texts = rows(db, f"SELECT id, c0, c1 FROM words_content WHERE id {AMONG} ORDER BY id", rowids)
-        few.executemany("INSERT INTO words (rowid, headline, body) VALUES (?, ?, ?)", texts)
-    return few
 
 
 def _phrase(word: str) -> str:

@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from hardwon.engine.base.drafts import MAX_LABEL, Draft, check
+from hardwon.engine.base.drafts import MAX_LABEL, Draft, Reach
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home
 from hardwon.engine.git.place import Place
-from hardwon.engine.notes.reach import Reach
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.note_gate import admit_note
+from hardwon.engine.privacy.note_gate import admit_whole_note
 from hardwon.engine.sharing.kept import Wording
 from hardwon.engine.sharing.naming import Projects, as_remote, hidden, mark_of
 from hardwon.engine.sharing.note_file import RefusedError
-from hardwon.engine.sharing.stores import SharedStore
+from hardwon.engine.store.admitted import AdmittedDraft
 from hardwon.engine.store.database import Database
+from hardwon.engine.store.shared_stores import SharedStore
 
 
 class Admission:
@@ -40,13 +40,13 @@ class Admission:
         remotes = [remote for remote in remotes if not source.only_projects or self._is_granted(remote)]
         if draft.projects and not remotes:
             raise RefusedError("this store may not reach the projects that it names")
-        draft = self._gated(draft, tuple(self.projects.marked(mark_of(remote)) for remote in remotes))
-        scopes: set[int | str] = {self.projects.expect(self._db, remote) for remote in remotes}
+        gated = self._gated(draft, tuple(self.projects.marked(mark_of(remote)) for remote in remotes))
+        scopes: set[int | str] = {self.projects.expect(self._db, self._home, remote) for remote in remotes}
         if recorded == "platform":
-            scopes = {name.casefold() for name in draft.platforms}
+            scopes = {name.casefold() for name in gated.platforms}
         if recorded != "general" and not scopes:
             raise RefusedError(f"it names no {recorded}, so it would reach nobody")
-        return Wording(draft, Reach(claimed, recorded, tuple(scopes)))
+        return Wording(gated, Reach(claimed, recorded, tuple(scopes)))
 
     def _is_granted(self, remote: str) -> bool:
         return self.projects.is_among(self.projects.marked(mark_of(remote)) or 0, self._source.only_projects)
@@ -56,7 +56,7 @@ class Admission:
         is_plain = len(remote) <= MAX_LABEL and remote.isprintable() and self._gate.clean(remote) == remote
         return remote if is_plain else hidden(remote, with_name=False)
 
-    def _gated(self, draft: Draft, projects: tuple[int | None, ...]) -> Draft:
+    def _gated(self, draft: Draft, projects: tuple[int | None, ...]) -> AdmittedDraft:
         try:
             if projects not in self._gates:
                 roots = self.projects.roots_of(*projects)
@@ -64,11 +64,8 @@ class Admission:
         except HardwonError:
             raise RefusedError("the privacy policy of its project cannot be read") from None
         try:
-            for gate in self._gates[projects]:
-                draft = admit_note(gate, draft)
-            check(draft)
+            return admit_whole_note(self._gates[projects], draft)
         except HardwonError as error:
             # The remedy that follows is for whoever writes a note.
             cause = str(error).partition(". ")[0]
             raise RefusedError(cause[0].lower() + cause[1:]) from None
-        return draft

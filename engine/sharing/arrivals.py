@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.sharing.folder import MAX_FILE, MAX_FILES
-from hardwon.engine.sharing.ledger import known_blobs
 from hardwon.engine.sharing.merging import Merger
 from hardwon.engine.sharing.note_file import NoteFile, RefusedError, id_in_name, parse
-from hardwon.engine.sharing.stores import SharedStore
+from hardwon.engine.store.shared_notes import known_blobs, replace_refusals
+from hardwon.engine.store.shared_stores import SharedStore
 from hardwon.engine.store.store import Store
 
 _BATCH = 100
@@ -43,12 +43,12 @@ def take_in(
         raise HardwonError(f"it has over {MAX_FILES:,} notes. Split it into several stores.")
     with store.reading() as db:
         known = known_blobs(db, source.seq)
-    result, refusals = Arrivals(), list[tuple[int, str, str, str]]()
+    result, refusals = Arrivals(), list[tuple[str, str, str]]()
     paths = {blob: path for path, blob in sorted(listing.items(), reverse=True) if blob not in known}
 
     def refuse(blob: str, note_id: str, reason: object) -> None:
         result.refused[paths[blob]] = str(reason)
-        refusals.append((source.seq, blob, note_id, str(reason)))
+        refusals.append((blob, note_id, str(reason)))
 
     present = {known[blob] for blob in listing.values() if blob in known}
     parsed = []
@@ -67,7 +67,7 @@ def take_in(
             refuse(blob, "", "it has the id of another file")
         else:
             files[file.id] = (blob, file)
-    gone = set(known.values()) - present - files.keys() - {note_id for _, _, note_id, _ in refusals}
+    gone = set(known.values()) - present - files.keys() - {note_id for _, note_id, _ in refusals}
     # A replacement must be here before the note that it supersedes.
     ordered = sorted(files.values(), key=lambda pair: _order(pair[1]))
     work: list[tuple[str, NoteFile]] = [*ordered, *(("", NoteFile(note_id)) for note_id in sorted(gone))]
@@ -81,8 +81,7 @@ def take_in(
                 except RefusedError as error:
                     refuse(blob, file.id, error)
     with store.writing() as db:
-        db.execute("DELETE FROM refused_files WHERE store = ?", (source.seq,))
-        db.executemany("INSERT OR REPLACE INTO refused_files VALUES (?, ?, ?, ?)", refusals)
+        replace_refusals(db, source.seq, refusals)
     return result
 
 

@@ -15,12 +15,14 @@ from hardwon.engine.memories.notes import notes_where
 from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.reach import project_named
 from hardwon.engine.notes.review import accept
-from hardwon.engine.privacy.rules import Rules, read_rules
-from hardwon.engine.projects.identity import settle
+from hardwon.engine.privacy.note_gate import admit_store_address
+from hardwon.engine.projects.identity import register_place, settle
 from hardwon.engine.sharing.leftovers import drop_clones
 from hardwon.engine.sharing.naming import Projects, mark_of
 from hardwon.engine.sharing.outgoing import plan_outbox
-from hardwon.engine.sharing.stores import (
+from hardwon.engine.store.audit import audit
+from hardwon.engine.store.database import Database
+from hardwon.engine.store.shared_stores import (
     SharedStore,
     delete_store,
     insert_store,
@@ -30,8 +32,6 @@ from hardwon.engine.sharing.stores import (
     settle_repository,
     update_store,
 )
-from hardwon.engine.store.audit import audit
-from hardwon.engine.store.database import Database
 from hardwon.engine.store.store import Store
 
 # Stands for the notes in the repository of the project at hand.
@@ -59,21 +59,20 @@ def describe_store(
     caller.require_person("declare a store")
     if not re.fullmatch(r"\w[\w.-]{0,39}", name):
         raise HardwonError("A store's name is up to 40 letters, digits, dots and dashes. Give one such as `team`.")
-    if Rules(read_rules(store.home)).find(f"{name}\n{url}"):
-        raise HardwonError("That name or URL holds a value that was forgotten. Use another, or lift the rule.")
+    address = admit_store_address(store.home, name, url)
     if caller.place.repository and normalise_remote(url) in (caller.place.remote, caller.place.root):
         raise HardwonError("That is this project's own repository. Use a separate one, or `hardwon note publish`.")
     with store.writing() as db:
         _require_new(db, name, url)
         if projects and caller.has_project:
-            settle(db, caller.place)
-        chosen = [project_named(db, caller, plain(project)) for project in projects]
+            register_place(store, caller.place)
+        chosen = [project_named(store, caller, plain(project)) for project in projects]
         remotes = list(map(Projects(db).remote_of, chosen))
     if not all(remotes):
         raise HardwonError("A project with no remote cannot be shared. Give it one with `git remote add`.")
     wanted = {*accepts, *(["project"] if projects else [])} or set(REACHES)
     reaches = tuple(reach for reach in REACHES if reach in wanted)
-    return SharedStore(0, name, url, None, reaches, tuple(map(mark_of, remotes)), personal, personal or trusted)
+    return SharedStore(0, *address, None, reaches, tuple(map(mark_of, remotes)), personal, personal or trusted)
 
 
 def add_store(store: Store, caller: Caller, new: SharedStore, *, timeout: float = TIMEOUT_SECONDS) -> SharedStore:
@@ -120,7 +119,7 @@ def set_trust(store: Store, caller: Caller, shared: SharedStore, trusted: bool, 
     """Also accept `waiting`, as the person saw them. Return how many could be."""
     caller.require_person("trust a store")
     with store.writing() as db:
-        seq = shared.seq or settle_repository(db, settle(db, caller.place)[0]).seq
+        seq = shared.seq or settle_repository(db, settle(db, caller.admit_place(store))[0]).seq
         update_store(db, seq, trusted=trusted, personal=shared.personal and trusted)
         audit(db, caller.actor, "trust store" if trusted else "distrust store", shared.project or None)
     accepted = 0

@@ -3,10 +3,12 @@
 import os
 
 from hardwon.engine.base.events import now
-from hardwon.engine.notes.table import add_link, set_fields, supersede
 from hardwon.engine.sharing.kept import Kept, Wording, insert, load, reloaded, reword
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.links import move_links, supersede, unlink_replacements
+from hardwon.engine.store.notes import set_fields
+from hardwon.engine.store.shared_notes import delete_shared_edit, mark_edit_applied, save_shared_edit
 from hardwon.engine.store.store import Store
 
 _OPEN = "FROM shared_edits JOIN notes ON id = candidate WHERE role != 'settled'"
@@ -40,7 +42,7 @@ def propose(db: Database, store: int, role: str, kept: Kept, wording: Wording, a
             break
     else:
         candidate = set_aside(db, kept, wording, author, key)
-    db.execute("INSERT OR REPLACE INTO shared_edits VALUES (?, ?, ?, ?)", (candidate, kept.row.id, store, role))
+    save_shared_edit(db, candidate, kept.row.id, store, role)
     if kept.row.status == "active":
         set_fields(db, candidate, replaces=kept.row.id, replaces_revision=kept.row.revision)
 
@@ -48,7 +50,10 @@ def propose(db: Database, store: int, role: str, kept: Kept, wording: Wording, a
 def withdraw(db: Database, store: int, note_id: str) -> None:
     """Archive an edit of theirs that still waits, now that the store has moved on from it."""
     waiting = "SELECT candidate FROM shared_edits WHERE note = ? AND store = ? AND role IN ('theirs', 'rival')"
-    db.execute(f"UPDATE notes SET status = 'archived' WHERE status = 'pending' AND id IN ({waiting})", (note_id, store))
+    for (candidate,) in rows(
+        db, f"SELECT id FROM notes WHERE status = 'pending' AND id IN ({waiting})", note_id, store
+    ):
+        set_fields(db, candidate, status="archived")
 
 
 def is_in_review(db: Database, note_id: str) -> bool:
@@ -78,28 +83,24 @@ def settle_edits(store: Store) -> None:
         for candidate, note_id in rows(db, _ACCEPTED):
             if note := load(db, note_id):
                 _swap(db, reloaded(db, candidate), note, store.home.key)
-                db.execute("UPDATE shared_edits SET role = 'settled' WHERE candidate = ?", (candidate,))
+                mark_edit_applied(db, candidate)
             else:
-                db.execute("DELETE FROM shared_edits WHERE candidate = ?", (candidate,))
-        db.execute(f"UPDATE notes SET replaces = NULL, replaces_revision = NULL WHERE {_STRANDED}")
+                delete_shared_edit(db, candidate)
+        for (candidate,) in rows(db, f"SELECT id FROM notes WHERE {_STRANDED}"):
+            set_fields(db, candidate, replaces=None, replaces_revision=None)
 
 
 def _swap(db: Database, edit: Kept, note: Kept, key: bytes) -> None:
     edit_id, note_id = edit.row.id, note.row.id
     reword(db, note, edit.wording, edit.author, key)
     reword(db, edit, note.wording, note.author, key)
-    db.execute("DELETE FROM links WHERE target = ? AND (source = ? OR type = 'supersedes')", (note_id, edit_id))
+    unlink_replacements(db, note_id)
     # Whatever was done to the correction since it was accepted was meant for the note.
-    for source, kind, target in rows(db, "DELETE FROM links WHERE ? IN (source, target) RETURNING *", edit_id):
-        if note_id not in (source, target):
-            add_link(db, *((note_id, kind, target) if source == edit_id else (source, kind, note_id)))
-    db.execute(
-        "UPDATE notes SET replaces = ?, replaces_revision = ? WHERE replaces = ? AND replaces_revision = ?",
-        (note_id, note.row.revision + 1, edit_id, edit.row.revision),
-    )
-    db.execute(
-        "UPDATE notes SET pinned = pinned OR (SELECT pinned FROM notes WHERE id = ?) WHERE id = ?", (edit_id, note_id)
-    )
+    move_links(db, edit_id, note_id)
+    corrections = "SELECT id FROM notes WHERE replaces = ? AND replaces_revision = ?"
+    for (correction,) in rows(db, corrections, edit_id, edit.row.revision):
+        set_fields(db, correction, replaces=note_id, replaces_revision=note.row.revision + 1)
+    set_fields(db, note_id, pinned=note.row.pinned or edit.row.pinned)
     accepted_at = note.row.accepted_at or edit.row.accepted_at
     set_fields(db, note_id, status=edit.row.status, done=edit.done or note.done, accepted_at=accepted_at)
     set_fields(db, edit_id, replaces=None, replaces_revision=None, pinned=False)

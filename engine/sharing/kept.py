@@ -3,13 +3,13 @@
 import json
 from dataclasses import dataclass, replace
 
-from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.drafts import Reach
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.json_text import to_json
-from hardwon.engine.notes.reach import Reach
-from hardwon.engine.notes.table import NoteRow, note_row, save_content
 from hardwon.engine.sharing.note_file import NoteFile, portable
+from hardwon.engine.store.admitted import AdmittedDraft
 from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.notes import NoteRow, insert_note, note_row, save_content, stored_draft
 
 THIRD_PARTY = "third party"
 
@@ -29,7 +29,7 @@ SELECT source FROM links JOIN notes ON id = source WHERE target = ? AND type = '
 class Wording:
     """What a note says, and to whom."""
 
-    draft: Draft
+    draft: AdmittedDraft
     reach: Reach
 
     @property
@@ -58,16 +58,7 @@ def load(db: Database, note_id: str) -> Kept | None:
         return None
     [(stored, done, author, created_at, scopes, evidence)] = rows(db, _SELECT, row.seq)
     content, scopes = json.loads(stored), tuple(sorted(json.loads(scopes)))
-    draft = Draft(
-        content["headline"],
-        content["body"],
-        content["kind"],
-        content["reach"],
-        content["confidence"],
-        platforms=scopes if content["reach"] == "platform" else (),
-        evidence=tuple(json.loads(evidence)),
-        **{name: tuple(content[name]) for name in ("tags", "paths", "triggers")},
-    )
+    draft = stored_draft(stored, scopes if content["reach"] == "platform" else (), json.loads(evidence))
     return Kept(
         row, Wording(draft, Reach(content["claimed_reach"], content["reach"], scopes)), bool(done), author, created_at
     )
@@ -80,14 +71,8 @@ def reloaded(db: Database, note_id: str) -> Kept:
 
 
 def insert(db: Database, note_id: str, wording: Wording, author: str, created_at: int, key: bytes) -> None:
-    """Add a candidate. `wording` has passed the write gate."""
-    db.execute(
-        "INSERT INTO notes (id, project, author, status, revision, created_at, pinned, done, reach, content) "
-        "VALUES (?, ?, ?, 'pending', 0, ?, 0, 0, '', '{}')",
-        (note_id, next(iter(wording.projects), None), author, created_at),
-    )
-    row = note_row(db, note_id)
-    assert row is not None
+    """Add a candidate."""
+    row = insert_note(db, note_id, next(iter(wording.projects), None), author, created_at)
     save_content(db, row, wording.draft, wording.reach, author, key)
 
 

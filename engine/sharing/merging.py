@@ -6,16 +6,17 @@ from dataclasses import replace
 from hardwon.engine.base.drafts import GOAL
 from hardwon.engine.base.events import now
 from hardwon.engine.base.home import Home
-from hardwon.engine.notes.table import add_link, fingerprint, set_fields
 from hardwon.engine.sharing import edits
 from hardwon.engine.sharing.admission import Admission
 from hardwon.engine.sharing.kept import THIRD_PARTY, Kept, Wording, heirs_of, insert, load, reloaded, reword
-from hardwon.engine.sharing.ledger import Entry, entries_of, save_entries
 from hardwon.engine.sharing.note_file import NoteFile, RefusedError
-from hardwon.engine.sharing.stores import SharedStore, update_store
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database, rows
-from hardwon.engine.store.events import is_buried
+from hardwon.engine.store.links import add_link, unlink_replacements
+from hardwon.engine.store.notes import fingerprint, set_fields
+from hardwon.engine.store.shared_notes import SharedNote, entries_of, save_entries
+from hardwon.engine.store.shared_stores import SharedStore, update_store
+from hardwon.engine.store.tombstones import is_buried
 
 _EARLIER_BLOBS = 30
 _REJECTED = "SELECT 1 FROM note_versions JOIN notes ON note = seq WHERE print = ? AND status = 'rejected'"
@@ -33,7 +34,7 @@ class Merger:
         """Raises `RefusedError`, and then has changed no note."""
         db, before = self._db, load(self._db, file.id)
         entries = entries_of(db, file.id)
-        entry = entries.get(self._source.seq) or Entry(self._source.seq, file.id)
+        entry = entries.get(self._source.seq) or SharedNote(self._source.seq, file.id)
         is_forgotten = before is None and is_buried(db, file.id)
         if before and before.wording.draft.kind == GOAL:
             raise RefusedError("it has the id of a goal")
@@ -57,7 +58,7 @@ class Merger:
         entry.blob = ""
         save_entries(self._db, [entry])
 
-    def _leave(self, kept: Kept, entry: Entry) -> None:
+    def _leave(self, kept: Kept, entry: SharedNote) -> None:
         db, note = self._db, kept.row
         edits.withdraw(db, entry.store, note.id)
         if note.status in ("active", "pending"):
@@ -69,7 +70,7 @@ class Merger:
             self._pulled(kept)
         entry.revision = note.revision
 
-    def _merge(self, file: NoteFile, theirs: Wording, before: Kept | None, entry: Entry) -> None:
+    def _merge(self, file: NoteFile, theirs: Wording, before: Kept | None, entry: SharedNote) -> None:
         db, source = self._db, self._source
         author = file.author if source.personal else THIRD_PARTY
         words = self._print(theirs)
@@ -82,7 +83,7 @@ class Merger:
         # A store that only claims a note's id has no say over it, and none over a note beyond its reach.
         is_same = self._print(kept.wording) == words
         has_say = is_same or entry.is_linked
-        is_trusted = source.trusted and has_say and source.takes(kept.wording.reach, self._admission.projects)
+        is_trusted = source.trusted and has_say and self._admission.projects.store_takes(source, kept.wording.reach)
         waiting, was = self._counts["waiting"], replace(entry)
         if kept.row.status != "rejected":
             if has_say:
@@ -101,7 +102,7 @@ class Merger:
         if after != before or self._counts["waiting"] > waiting:
             self._pulled(after)
 
-    def _merge_state(self, file: NoteFile, kept: Kept, entry: Entry, is_trusted: bool, *, is_new: bool) -> None:
+    def _merge_state(self, file: NoteFile, kept: Kept, entry: SharedNote, is_trusted: bool, *, is_new: bool) -> None:
         """Any store may withhold a note, which can be undone. Only a trusted one may have it served."""
         db, note = self._db, kept.row
         if not (entry.their_status or is_new):
@@ -127,7 +128,7 @@ class Merger:
             return note.status
         accepted_at = note.accepted_at or (now() if is_trusted else None)
         if status == "active" and note.status != "active":
-            db.execute("DELETE FROM links WHERE type = 'supersedes' AND target = ?", (note.id,))
+            unlink_replacements(db, note.id)
             status, accepted_at = ("active", accepted_at) if is_trusted else ("pending", None)
         elif status == "superseded" and accepted_at is None:
             status = "archived"  # Lifting a supersession would make it active unseen.
@@ -137,7 +138,7 @@ class Merger:
         return status
 
     def _merge_words(
-        self, file: NoteFile, theirs: Wording, author: str, entry: Entry, is_trusted: bool, has_say: bool
+        self, file: NoteFile, theirs: Wording, author: str, entry: SharedNote, is_trusted: bool, has_say: bool
     ) -> None:
         db, kept, store = self._db, reloaded(self._db, file.id), self._source.seq
         is_edited = kept.row.revision != entry.revision and self._print(kept.wording) != entry.their_words
@@ -162,7 +163,7 @@ class Merger:
             return
         self._counts.update(conflicts=is_edited, waiting=is_edited)
 
-    def _raise_buried(self, before: Kept, was: Entry, file: NoteFile, theirs: Wording, author: str) -> None:
+    def _raise_buried(self, before: Kept, was: SharedNote, file: NoteFile, theirs: Wording, author: str) -> None:
         """One side edited a note while the other withheld it. The edit is offered for whatever now stands."""
         db, kept = self._db, reloaded(self._db, file.id)
         if kept.row.status not in ("archived", "superseded") or was.their_status != "active":

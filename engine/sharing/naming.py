@@ -3,10 +3,14 @@
 import os
 import re
 
+from hardwon.engine.base.drafts import Reach
 from hardwon.engine.base.hashing import digest
+from hardwon.engine.base.home import Home
 from hardwon.engine.git.place import Place, normalise_remote
+from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import settle
 from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.shared_stores import SharedStore
 
 _HIDDEN = re.compile(r"([0-9a-f]{16})\.hidden/.*")
 
@@ -59,12 +63,21 @@ class Projects:
     def is_among(self, project: int | str, marks: tuple[str, ...]) -> bool:
         return any(self._by_mark.get(mark) == project for mark in marks)
 
-    def expect(self, db: Database, remote: str) -> int:
+    def store_takes(self, shared: SharedStore, reach: Reach) -> bool:
+        """Whether notes of this reach may go to a store, and come from it."""
+        if shared.project is not None:
+            return reach.scopes == (shared.project,)
+        if reach.recorded == "project" and shared.only_projects:
+            return "project" in shared.accepts and all(self.is_among(p, shared.only_projects) for p in reach.scopes)
+        return reach.recorded in shared.accepts
+
+    def expect(self, db: Database, home: Home, remote: str) -> int:
         """Return the project of a remote. One that is new here waits, without a folder, for its first clone."""
         mark = mark_of(remote)
         if mark not in self._by_mark:
             # Never a path, which would claim whatever folder is there.
             nowhere = f"remote:{remote}"
-            project = self._by_mark[mark] = settle(db, Place(nowhere, nowhere, remote))[0]
+            place = Gate(home, Place(nowhere, nowhere, remote)).admit_place()
+            project = self._by_mark[mark] = settle(db, place)[0]
             self._remotes[project] = remote
         return self._by_mark[mark]

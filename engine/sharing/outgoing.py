@@ -7,12 +7,12 @@ from hardwon.engine.base.errors import ConfigError, HardwonError
 from hardwon.engine.base.home import Home
 from hardwon.engine.sharing import edits
 from hardwon.engine.sharing.kept import THIRD_PARTY, Kept, as_file, reloaded
-from hardwon.engine.sharing.ledger import Entry, entries_of
 from hardwon.engine.sharing.naming import Projects, hidden
 from hardwon.engine.sharing.note_file import NoteFile
 from hardwon.engine.sharing.screen import Screen
-from hardwon.engine.sharing.stores import SharedStore, list_stores
 from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.shared_notes import SharedNote, entries_of
+from hardwon.engine.store.shared_stores import SharedStore, list_stores
 from hardwon.engine.store.store import Store
 
 # Accepted notes that differ from what their store last had, or have no store yet.
@@ -32,7 +32,7 @@ class Change:
     headline: str
     file: NoteFile
     # What the ledger will say once the store has it.
-    entry: Entry
+    entry: SharedNote
 
     @property
     def has_words(self) -> bool:
@@ -56,7 +56,7 @@ class Outbox:
     changes: dict[int, list[Change]] = field(default_factory=dict)
     held: list[Held] = field(default_factory=list)
     # Entries of notes that changed here, and now say what the store says.
-    settled: list[Entry] = field(default_factory=list)
+    settled: list[SharedNote] = field(default_factory=list)
 
 
 class Inspector:
@@ -125,7 +125,7 @@ class _Planner:
 
     def consider(self, kept: Kept) -> None:
         entries = entries_of(self._db, kept.row.id)
-        takers = [shared for shared in self._stores if shared.takes(kept.wording.reach, self._inspector.projects)]
+        takers = [shared for shared in self._stores if self._inspector.projects.store_takes(shared, kept.wording.reach)]
         home = next((s for s in self._stores if s.seq in entries and entries[s.seq].is_home), None)
         if home in takers:
             self._update(kept, home, entries[home.seq])
@@ -139,9 +139,9 @@ class _Planner:
                 self.outbox.settled.append(entry)
         # What others wrote is never passed on to another store.
         elif takers and kept.row.status == "active" and kept.author != THIRD_PARTY:
-            self._update(kept, takers[0], entries.get(takers[0].seq) or Entry(takers[0].seq, kept.row.id))
+            self._update(kept, takers[0], entries.get(takers[0].seq) or SharedNote(takers[0].seq, kept.row.id))
 
-    def _update(self, kept: Kept, shared: SharedStore, was: Entry) -> None:
+    def _update(self, kept: Kept, shared: SharedStore, was: SharedNote) -> None:
         note, words = kept.row, kept.wording.print(self._key, with_reach=True)
         entry = replace(was, is_home=True, revision=note.revision, status=note.status, done=kept.done)
         if was.their_status == "deleted" or not was.blob:
@@ -176,7 +176,7 @@ class _Planner:
             self.outbox.settled.append(entry)
         return None
 
-    def _send(self, action: str, kept: Kept, file: NoteFile, entry: Entry) -> None:
+    def _send(self, action: str, kept: Kept, file: NoteFile, entry: SharedNote) -> None:
         self.outbox.changes.setdefault(entry.store, []).append(Change(action, kept.wording.draft.headline, file, entry))
 
     def _hold(self, kept: Kept, shared: SharedStore, *reasons: str, is_quarantined: bool = False) -> None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.shared_paths import FOLDER
 from hardwon.engine.base.text import counted
-from hardwon.engine.sharing.ledger import refusals_of
 from hardwon.engine.sharing.naming import Projects
 from hardwon.engine.sharing.outgoing import Held, plan_outbox
-from hardwon.engine.sharing.stores import SharedStore, list_stores, repository_of
 from hardwon.engine.store.database import Database
+from hardwon.engine.store.shared_notes import refusals_of
+from hardwon.engine.store.shared_stores import SharedStore, list_stores, repository_of
 from hardwon.engine.store.store import Store
 
 _NOTES = "SELECT count(*) FROM shared_notes WHERE store = ? AND blob != '' AND their_status != 'deleted'"
@@ -70,7 +70,7 @@ def overview(store: Store, caller: Caller) -> Overview:
             states.append(_state(db, own, projects, db.execute(_CHANGED, (own.seq,)).get))
     quarantined = sum(held.is_quarantined for held in outbox.held)
     if caller.is_agent:
-        states = [replace(state, shared=replace(state.shared, url=""), projects=(), refused=()) for state in states]
+        states = [replace(state, shared=state.shared.without_url(), projects=(), refused=()) for state in states]
     return Overview(tuple(states), () if caller.is_agent else tuple(outbox.held), quarantined)
 
 

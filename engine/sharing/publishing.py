@@ -16,13 +16,13 @@ from hardwon.engine.projects.identity import settle
 from hardwon.engine.sharing.edits import is_in_review, settle_edits, settled_into
 from hardwon.engine.sharing.folder import blob_of, is_linked, read_folder
 from hardwon.engine.sharing.kept import Kept, as_file, reloaded
-from hardwon.engine.sharing.ledger import Entry, entries_of, save_entries
 from hardwon.engine.sharing.note_file import parse, render
 from hardwon.engine.sharing.outgoing import Inspector
 from hardwon.engine.sharing.screen import without_secrets
-from hardwon.engine.sharing.stores import repository_of, settle_repository
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.shared_notes import SharedNote, entries_of, save_entries
+from hardwon.engine.store.shared_stores import repository_of, settle_repository
 from hardwon.engine.store.store import Store
 from hardwon.engine.sync.github import visibility_of
 
@@ -35,7 +35,7 @@ class Page:
     # What the file holds now, if there is one.
     before: bytes | None
     # What the ledger will say of it.
-    entry: Entry
+    entry: SharedNote
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,7 @@ def plan_publication(store: Store, caller: Caller, note_id: str) -> Publication:
         note_id = settled_into(db, note_id)
         project, kept = caller.project(store), reloaded(db, note_id)
         seq = source.seq if (source := repository_of(db, project)) else 0
-        entry = entries_of(db, note_id).get(seq) or Entry(seq, note_id)
+        entry = entries_of(db, note_id).get(seq) or SharedNote(seq, note_id)
         _require_publishable(db, store, kept, project, is_published=bool(entry.blob))
         file = as_file(db, kept, ())
         file = replace(file, draft=replace(file.draft, reach=""))
@@ -100,7 +100,7 @@ def _require_publishable(db: Database, store: Store, kept: Kept, project: int | 
         )
 
 
-def _page(files: dict[str, bytes], text: str, entry: Entry, kept: Kept) -> Page:
+def _page(files: dict[str, bytes], text: str, entry: SharedNote, kept: Kept) -> Page:
     path = next((path for path, data in files.items() if blob_of(data) == entry.blob), f"{FOLDER}/{entry.note}.md")
     before, blob = files.get(path), blob_of(text.encode())
     earlier = f"{entry.earlier_blobs} {entry.blob[:12]}".strip()
@@ -118,7 +118,7 @@ def publish(store: Store, caller: Caller, plan: Publication) -> None:
     if is_linked(root) or any(files.get(page.path) != page.before for page in plan.pages):
         raise HardwonError(f"{FOLDER} changed after the preview, so nothing was written. Publish the note again.")
     with store.writing() as db:
-        project = settle(db, caller.place)[0]
+        project = settle(db, caller.admit_place(store))[0]
         source = settle_repository(db, project)
         for page in plan.pages:
             _write(os.path.join(root, page.path), page.text)

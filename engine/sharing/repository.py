@@ -8,20 +8,20 @@ from hardwon.engine.base.shared_paths import FOLDER
 from hardwon.engine.base.tally import Tally
 from hardwon.engine.git.place import Place
 from hardwon.engine.git.plumbing import head_of, output
-from hardwon.engine.privacy.gate import Gate, is_off
+from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project, settle
 from hardwon.engine.sharing.arrivals import take_in
 from hardwon.engine.sharing.edits import settle_edits
 from hardwon.engine.sharing.folder import MAX_FILE, blob_of, read_folder
-from hardwon.engine.sharing.ledger import entries_of, known_blobs, refusals_of
-from hardwon.engine.sharing.stores import repository_of, settle_repository, update_store
+from hardwon.engine.store.shared_notes import entries_of, known_blobs, refusals_of
+from hardwon.engine.store.shared_stores import repository_of, settle_repository, update_store
 from hardwon.engine.store.store import Store
 
 
 def read_repository(store: Store, place: Place, tally: Tally, *, dry_run: bool = False) -> None:
     """A fault of the folder's is tallied, so that the sync goes on."""
     try:
-        if place.repository and not is_off(Gate(store.home, place)):
+        if place.repository and not Gate(store.home, place).is_off:
             _read(store, place, tally, dry_run)
     except StoreError:
         raise
@@ -48,7 +48,7 @@ def _read(store: Store, place: Place, tally: Tally, dry_run: bool) -> None:
     if source and source.tip == state and not has_refusals:
         return
     with store.writing() as db:
-        shared = settle_repository(db, settle(db, place)[0])
+        shared = settle_repository(db, settle(db, Gate(store.home, place).admit_place())[0])
 
     @cache
     def history() -> str:

@@ -7,12 +7,11 @@ from urllib.parse import unquote
 
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.home import Home
-from hardwon.engine.base.text import plain
+from hardwon.engine.base.text import MASK, plain
 from hardwon.engine.git.place import Place
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import FORGOTTEN
 from hardwon.engine.privacy.secrets import redact
-from hardwon.engine.privacy.secrets.values import MASK
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.sharing import traces
 
@@ -36,7 +35,7 @@ class Screen:
     @property
     def bars_all(self) -> bool:
         """Whether the policy excludes one of the worktrees whole."""
-        return any(gate.place.root and gate.bars("") for gate in self._gates)
+        return any(gate.place.root and gate.is_place_denied for gate in self._gates)
 
     def findings(self, text: str, *, code: bool = False) -> list[Finding]:
         """Return what `text` holds, by line. In `code`, a credential must look like one, as at the write gate."""
@@ -84,7 +83,7 @@ class Screen:
     def _mask_paths(self, text: str) -> str:
         for gate in self._gates:
             # Where all of a place is barred, every dotted word would be taken for a path in it.
-            if gate.policy.bars_paths and not gate.bars("") and gate.withholds(text):
+            if gate.policy.bars_paths and not gate.is_place_denied and gate.withholds(text):
                 text = "\n".join("[withheld]" if gate.withholds(line) else line for line in text.split("\n"))
         return text
 

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from functools import cache
 
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.privacy.secrets.values import MASK, looks_random
+from hardwon.engine.base.text import MASK
+from hardwon.engine.privacy.secrets.values import looks_random
 
 _EMAIL = pattern(r"(?<![\w.%+-])([\w.%+-]{1,64}+)@((?:[\w-]{1,63}+\.)+([^\W\d_]{2,24}+))(?![\w(-])")
 _NOBODY = frozenset("user you your me name username email someone test foo admin noreply no-reply".split())

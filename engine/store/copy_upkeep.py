@@ -11,7 +11,7 @@ from hardwon.engine.store.copying import has_uncopied_changes, modified_at, refr
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
 
-_BRIEF_WAIT_MS = 20
+_BRIEF_WAIT_SECONDS = 0.02
 
 
 def tend_copy(store: Store) -> None:
@@ -20,11 +20,8 @@ def tend_copy(store: Store) -> None:
         state = rows(db, "SELECT modified, checked_on FROM copy_state")
         if state == [(modified_at(store.home), today())] and not has_uncopied_changes(db):
             return
-    db.set_busy_timeout(_BRIEF_WAIT_MS)
-    try:
+    with store.waiting_at_most(_BRIEF_WAIT_SECONDS):
         refresh_copy(store, verifies=state != [(modified_at(store.home), today())])
-    finally:
-        db.set_busy_timeout(int(store.patience * 1000))
 
 
 def refresh_copy(store: Store, *, verifies: bool = True, compacts: bool = False, remakes: bool = False) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from hardwon.engine.base.events import ChangeDetail, Event, ProseDetail, RunDetail, RunError, Step
 from hardwon.engine.base.json_text import to_json
+from hardwon.engine.store.admitted import AdmittedEvent
 
 WRITTEN_COLUMNS = (
     *("id", "project", "worktree", "kind", "at", "recorded_at", "live", "client", "session", "agent", "call_id"),
@@ -90,11 +91,11 @@ def event_to_row(event: Event) -> tuple[Any, ...]:
     return (*values, to_json(detail) if detail else "")
 
 
-def event_from_row(row: tuple[Any, ...]) -> Event:
+def event_from_row(row: tuple[Any, ...]) -> AdmittedEvent:
     """Read a row that starts with `COLUMNS`."""
     fields = dict(zip(_READ_COLUMNS, row, strict=False))
     fields["detail"] = json.loads(fields["detail"]) if fields["detail"] else {}
-    return event_from_fields(fields)
+    return AdmittedEvent(event_from_fields(fields))
 
 
 def error_to_fields(error: RunError) -> dict[str, Any]:

@@ -5,17 +5,18 @@ from __future__ import annotations
 from hardwon.engine.base.events import CAPTURED, Event, now
 from hardwon.engine.base.json_text import to_json
 from hardwon.engine.base.shells import SHELLS
-from hardwon.engine.store.database import Database
+from hardwon.engine.store.admitted import AdmittedEvent, AdmittedText
+from hardwon.engine.store.database import AMONG, Database
 from hardwon.engine.store.event_format import COLUMNS, WRITTEN_COLUMNS, event_from_row, event_to_row
-from hardwon.engine.store.tombstones import is_history_forgotten
+from hardwon.engine.store.tombstones import is_buried, is_history_forgotten
 
 _INSERT = (
     f"INSERT OR IGNORE INTO events ({', '.join(WRITTEN_COLUMNS)}) VALUES ({', '.join('?' * len(WRITTEN_COLUMNS))})"
 )
 
 
-def insert_event(db: Database, event: Event, *, lasting: bool = False) -> bool:
-    """Store an event that has passed the write gate. Return False if it was stored, forgotten or evicted before.
+def insert_event(db: Database, event: AdmittedEvent, *, lasting: bool = False) -> bool:
+    """Store an event. Return False if it was stored, forgotten or evicted before.
 
     A `lasting` event is one that no eviction would have taken.
     """
@@ -30,12 +31,8 @@ def insert_event(db: Database, event: Event, *, lasting: bool = False) -> bool:
     event.seq = db.last_insert_rowid()
     # Sessions age short-term notes, which opening a terminal should not.
     if event.client not in SHELLS:
-        note_session(db, event.project, event.session, event.at)
+        note_session(db, event.project, AdmittedText(event.session), event.at)
     return True
-
-
-def is_buried(db: Database, event_id: str) -> bool:
-    return bool(db.execute("SELECT 1 FROM tombstones WHERE id = ?", (event_id,)).get)
 
 
 def was_evicted(db: Database, event: Event) -> bool:
@@ -49,12 +46,12 @@ def was_evicted(db: Database, event: Event) -> bool:
     return bool(db.execute(sql, (event.id, event.project or 0, event.client, event.at)).get)
 
 
-def note_session(db: Database, project: int, session: str, at: int) -> None:
+def note_session(db: Database, project: int, session: AdmittedText, at: int) -> None:
     if session:
         db.execute("INSERT OR IGNORE INTO sessions VALUES (?, ?, ?)", (project, session, at))
 
 
-def complete_event(db: Database, event: Event) -> bool:
+def complete_event(db: Database, event: AdmittedEvent) -> bool:
     """Give a stored command the result that it lacks. Return False if none was waiting for it."""
     waiting = find_event(db, event.id)
     if waiting is None or not (waiting.outcome == "unknown" or waiting.exit_code is None):
@@ -66,21 +63,35 @@ def complete_event(db: Database, event: Event) -> bool:
     return True
 
 
-def rewrite_stored_event(db: Database, event: Event) -> None:
+def rewrite_stored_event(db: Database, event: AdmittedEvent) -> None:
     columns = ", ".join(f"{name} = ?" for name in WRITTEN_COLUMNS)
     db.execute(f"UPDATE events SET {columns} WHERE seq = ?", (*event_to_row(event), event.seq))
 
 
-def select_events(db: Database, clause: str, *values: str | int) -> list[Event]:
+def update_time_and_commit(db: Database, seq: int, event: AdmittedEvent) -> None:
+    """Follow an amended or rebased commit. The stored text stays, since the person may have masked part of it."""
+    db.execute("UPDATE events SET at = ?, commit_hash = ? WHERE seq = ?", (event.at, event.commit_hash, seq))
+
+
+def set_recorded_at(db: Database, seq: int, at: int) -> None:
+    db.execute("UPDATE events SET recorded_at = ? WHERE seq = ?", (at, seq))
+
+
+def select_events(db: Database, clause: str, *values: str | int) -> list[AdmittedEvent]:
     return [event_from_row(row) for row in db.execute(f"SELECT {COLUMNS} FROM events WHERE {clause}", values)]
 
 
-def find_event(db: Database, event_id: str) -> Event | None:
+def find_event(db: Database, event_id: str) -> AdmittedEvent | None:
     return next(iter(select_events(db, "id = ?", event_id)), None)
 
 
-def load_events(db: Database, seqs: list[int]) -> list[Event]:
+def load_events(db: Database, seqs: list[int]) -> list[AdmittedEvent]:
     """Return the events that still exist, in time order."""
     if not seqs:
         return []
-    return select_events(db, "seq IN (SELECT value FROM json_each(?)) ORDER BY at, seq", to_json(seqs))
+    return select_events(db, f"seq {AMONG} ORDER BY at, seq", to_json(seqs))
+
+
+def newest_event_seq(db: Database) -> int:
+    seq: int = db.execute("SELECT coalesce(max(seq), 0) FROM events").get
+    return seq

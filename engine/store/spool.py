@@ -1,24 +1,17 @@
-"""Holds gated entries while the store cannot take them, and counts what a hook had to drop."""
+"""Lists the entries that wait while the store cannot take them, and counts what a hook had to drop."""
 
 from __future__ import annotations
 
 import os
 import time
 
-from hardwon.engine.base.home import Home, for_owner, make_private_folder, write_private
+from hardwon.engine.base.home import Home, for_owner, make_private_folder
 
 # A store that stays broken must not fill the disk.
 MAX_SPOOLED = 10_000
 _MAX_DROP_LOG = 256_000
 _MARK, _MAX_MARKS = "drop-", 1000
 _NO_ROOM = "the disk was full"
-
-
-def spool(home: Home, entry: str) -> None:
-    """Raises `OSError` if the entry cannot be kept."""
-    if len(spooled(home)) >= MAX_SPOOLED:
-        raise OSError("the spool is full")
-    write_private(home.path("spool", f"{time.time_ns():020}-{os.getpid()}.json"), entry.encode())
 
 
 def spooled(home: Home) -> list[str]:

@@ -6,6 +6,8 @@ import json
 import os
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import TracebackType
 
 import apsw
@@ -41,6 +43,16 @@ class Store:
     def writing(self) -> _Transaction:
         """Hold the write lock, and commit unless an exception escapes. Keep it short: hooks are waiting."""
         return _Transaction(self, "BEGIN IMMEDIATE")
+
+    @contextmanager
+    def waiting_at_most(self, seconds: float) -> Iterator[None]:
+        """Shorten this thread's wait for a lock, for work that had rather be skipped than keep anyone waiting."""
+        db = self.connection()
+        db.set_busy_timeout(int(seconds * 1000))
+        try:
+            yield
+        finally:
+            db.set_busy_timeout(int(self.patience * 1000))
 
     def revision(self) -> tuple[int, int]:
         """Return a value that differs after any write. Compare only values that one thread took."""

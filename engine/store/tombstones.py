@@ -1,9 +1,13 @@
-"""Recognises a commit, patch or doc that was forgotten under another id, or masked by an expression."""
+"""Tombstones: the ids of what was forgotten, which no source may bring back under that id or another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
 
 from hardwon.engine.base.events import CAPTURED, Event
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.json_text import to_json
-from hardwon.engine.privacy.secrets.values import MASK
+from hardwon.engine.base.text import MASK
 from hardwon.engine.store.database import AMONG, Database, rows
 from hardwon.engine.store.event_format import COLUMNS, event_from_row
 
@@ -70,3 +74,22 @@ def _ids_elsewhere(db: Database, event: Event) -> list[str]:
 
 def _doc_id(salt: str, doc: Event, part: int) -> str:
     return digest(doc.client, salt, doc.path, doc.headline, str(part))
+
+
+def is_buried(db: Database, event_id: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM tombstones WHERE id = ?", (event_id,)).get)
+
+
+def add_tombstones(db: Database, ids: Iterable[str]) -> None:
+    db.execute("INSERT OR IGNORE INTO tombstones SELECT value FROM json_each(?)", (to_json(list(ids)),))
+
+
+def keep_tombstones_local(db: Database, ids: Iterable[str]) -> None:
+    """Keep these out of bundles: a project that was forgotten whole here may live on elsewhere."""
+    sql = f"INSERT OR IGNORE INTO local_tombstones SELECT id FROM tombstones WHERE id {AMONG}"
+    db.execute(sql, (to_json(list(ids)),))
+
+
+def add_bundle_salts(db: Database, project: int, salts: Iterable[str]) -> None:
+    """These tell which commits and docs another machine's tombstones stand for."""
+    db.executemany("INSERT OR IGNORE INTO bundle_salts VALUES (?, ?)", [(project, salt) for salt in salts])

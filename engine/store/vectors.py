@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from hardwon.engine.base.json_text import to_json
 from hardwon.engine.store.database import AMONG, Database, rows
-from hardwon.engine.store.progress import clear_position, position_of
+from hardwon.engine.store.progress import clear_position, position_of, set_position
 from hardwon.engine.store.vector_extension import BLOCK_SIZE, has_extension
 
 NOTES_PARTITION = 0
@@ -45,6 +45,13 @@ def stored_space(db: Database) -> str | None:
 def queued_to(db: Database) -> int:
     """Return the last event that has been considered for the queue."""
     return position_of(db, "vectors") or 0
+
+
+def queue_events(db: Database, last_seq: int) -> None:
+    """Queue for embedding the events that are worth it, from where the queue ended up to this one."""
+    worthy = f"SELECT seq, project, at FROM events WHERE seq > ? AND seq <= ? AND {IS_EMBEDDED}"
+    db.execute(f"INSERT OR IGNORE INTO unembedded {worthy}", (queued_to(db), last_seq))
+    set_position(db, "vectors", last_seq)
 
 
 def enter_space(db: Database, space: str, dimension: int) -> None:

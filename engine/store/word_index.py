@@ -1,11 +1,13 @@
 """Keeps the keyword index. Notes enter it as they are written; events when a search needs them, to spare the hook."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from hardwon.engine.base.events import Event
 from hardwon.engine.base.json_text import to_json
 from hardwon.engine.base.terms import expand
+from hardwon.engine.store.admitted import AdmittedEvent
 from hardwon.engine.store.database import AMONG, Database, rows
 from hardwon.engine.store.events import select_events
 from hardwon.engine.store.progress import position_of, set_position
@@ -33,7 +35,7 @@ def index_note(db: Database, seq: int, content: dict[str, Any]) -> None:
     drop_vectors(db, [-seq])
 
 
-def index_event(db: Database, event: Event) -> None:
+def index_event(db: Database, event: AdmittedEvent) -> None:
     if event.kind in ("edit", "patch"):
         changed = (line[1:] for line in event.body.split("\n") if line[:1] in ("+", "-"))
         headline, body = event.path, "\n".join(changed)
@@ -47,6 +49,20 @@ def unindex(db: Database, seqs: list[int]) -> None:
     """Take deleted events out of the keyword index and the vectors."""
     db.executemany("DELETE FROM words WHERE rowid = ?", [(seq,) for seq in seqs])
     drop_vectors(db, seqs)
+
+
+def delete_events(db: Database, seqs: list[int]) -> None:
+    """Delete events with their words and their vectors."""
+    db.execute(f"DELETE FROM events WHERE seq {AMONG}", (to_json(seqs),))
+    unindex(db, seqs)
+
+
+@contextmanager
+def unindexing_quickly(db: Database) -> Iterator[None]:
+    """Leave deleted words in the index's pages. Only a forget needs them gone, and its purge builds the index anew."""
+    db.execute("INSERT INTO words (words, rank) VALUES ('secure-delete', 0)")
+    yield
+    db.execute("INSERT INTO words (words, rank) VALUES ('secure-delete', 1)")
 
 
 def index_new_events(store: Store) -> None:
@@ -86,3 +102,13 @@ def mend_index(store: Store) -> None:
 
 def indexed_to(db: Database) -> int:
     return position_of(db, "words") or 0
+
+
+def index_in_memory(db: Database, rowids: str) -> Database:
+    """Return an index in memory of only these rows, which reads words as the store's does."""
+    few = Database(":memory:")
+    few.execute("CREATE VIRTUAL TABLE words USING fts5 (headline, body, tokenize = 'porter unicode61', content = '')")
+    with few:
+        texts = rows(db, f"SELECT id, c0, c1 FROM words_content WHERE id {AMONG} ORDER BY id", rowids)
+        few.executemany("INSERT INTO words (rowid, headline, body) VALUES (?, ?, ?)", texts)
+    return few

@@ -10,7 +10,8 @@ from hardwon.engine.base.text import plain
 from hardwon.engine.git.plumbing import head_of, output, records, shallow_edge, stream
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.store.database import rows
-from hardwon.engine.store.events import is_buried
+from hardwon.engine.store.sources import delete_commit, save_commit
+from hardwon.engine.store.tombstones import is_buried
 from hardwon.engine.sync.patches import Commit, patch_id, read_patches
 from hardwon.engine.sync.prose import without_people
 from hardwon.engine.sync.writer import Writer
@@ -81,8 +82,8 @@ def _put(writer: Writer, commit: Commit, rest: str) -> None:
     event = Event(commit.event, "commit", commit.at)
     event.commit_hash, event.headline, event.body, event.author = commit.hash, commit.subject, rest, "person"
     writer.put(event)
-    row = (writer.project, writer.veil(commit.hash), commit.event, commit.at, writer.veil(commit.subject))
-    writer.note("INSERT OR REPLACE INTO commits VALUES (?, ?, ?, ?, ?, 0)", *row)
+    hashed, subject = writer.veil(commit.hash), writer.veil(commit.subject)
+    writer.defer(save_commit, writer.project, hashed, commit.event, commit.at, subject)
     writer.flush_if_full()
 
 
@@ -149,4 +150,4 @@ class _Earlier:
 
     def _forget(self, old: _Seen) -> None:
         self._left.discard(old)
-        self._writer.note("DELETE FROM commits WHERE project = ? AND hash = ?", self._writer.project, old.hash)
+        self._writer.defer(delete_commit, self._writer.project, old.hash)

@@ -13,6 +13,7 @@ from hardwon.engine.base.tally import Progress
 from hardwon.engine.diffs.hunks import count
 from hardwon.engine.git import generated_files as files
 from hardwon.engine.git.plumbing import GitError, output, records, stream
+from hardwon.engine.store.sources import mark_patches_read
 from hardwon.engine.sync.writer import Writer
 
 MAX_FILES = 100
@@ -140,8 +141,7 @@ class _Reader:
     def _finish(self, commit: Commit, kept: set[str]) -> None:
         writer = self._writer
         writer.drop(patch for patch in commit.replaced if patch not in kept)
-        sql = "UPDATE commits SET patched = 1 WHERE project = ? AND hash = ?"
-        writer.note(sql, writer.project, writer.veil(commit.hash))
+        writer.defer(mark_patches_read, writer.project, writer.veil(commit.hash))
         writer.flush_if_full()
         del self.waiting[commit.hash]
         self._progress(self._total - len(self.waiting), self._total)

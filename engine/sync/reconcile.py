@@ -9,6 +9,7 @@ from hardwon.engine.base.json_text import to_json
 from hardwon.engine.capture.entries import event_id, session_mark
 from hardwon.engine.clients.identity import RANDOM_LENGTH
 from hardwon.engine.privacy.off_record import read_unheard
+from hardwon.engine.store.admitted import AdmittedEvent
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.events import complete_event, find_event
 from hardwon.engine.store.store import Store
@@ -84,7 +85,7 @@ class Matcher:
         return None
 
 
-def fill_in(db: Database, event: Event) -> bool:
+def fill_in(db: Database, event: AdmittedEvent) -> bool:
     """Give the stored event with this one's id the result that it lacks. Return False if it lacks none of it."""
     stored = find_event(db, event.id)
     if stored is None or _knowledge(event) <= _knowledge(stored):

@@ -12,15 +12,16 @@ from hardwon.engine.base.events import Event, now
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.git.place import Place
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.rules import rules_stamp
 from hardwon.engine.privacy.typed_lines import SLACK_SECONDS, Filter, line_print, read_rows, was_paused
 from hardwon.engine.projects.identity import settle
 from hardwon.engine.shell.history.files import History, find_histories
 from hardwon.engine.shell.history.formats import Line
+from hardwon.engine.store.admitted import AdmittedEvent
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.event_format import event_from_fields
-from hardwon.engine.store.events import insert_event, is_buried
-from hardwon.engine.store.word_index import unindex
+from hardwon.engine.store.events import insert_event
+from hardwon.engine.store.tombstones import is_buried
+from hardwon.engine.store.word_index import delete_events
 from hardwon.engine.sync.import_job import Import
 
 _BATCH = 500
@@ -118,10 +119,12 @@ class _Importer:
     def _flush(self, batch: list[tuple[Event, str]]) -> None:
         with self.job.store.reading() as db:
             fresh = [event for event, untimed_id in batch if self._is_wanted(db, event, untimed_id)]
-        admitted = [event for event in fresh if (self.gate.screen if event.at is None else self.gate.admit)(event)]
+        # A line with no time cannot be told to lie within a pause.
+        gated = (self.gate.screen(event) if event.at is None else self.gate.admit(event) for event in fresh)
+        admitted = list(filter(None, gated))
         if admitted:
             with self.job.store.writing() as db:
-                if self.gate.stamp != rules_stamp(self.home):
+                if self.gate.is_outdated:
                     # A value was forgotten while these waited.
                     self.gate = Gate(self.home, self.gate.place)
                     admitted = [event for event in admitted if self.gate.screen(event)]
@@ -140,11 +143,10 @@ class _Importer:
             return False
         return True
 
-    def _store(self, db: Database, events: list[Event]) -> None:
-        project, worktree = settle(db, self.job.here) if self.job.here else (0, 0)
+    def _store(self, db: Database, events: list[AdmittedEvent]) -> None:
+        project, worktree = settle(db, self.gate.admit_place()) if self.job.here and events else (0, 0)
         if strays := [event.seq for event in events if event.seq]:
-            unindex(db, strays)
-            db.executemany("DELETE FROM events WHERE seq = ?", [(seq,) for seq in strays])
+            delete_events(db, strays)
         for event in events:
             event.project, event.worktree = project, worktree
             if insert_event(db, event):

@@ -1,6 +1,5 @@
 """Imports transcripts: streaming, in short batches, and from where the last import stopped."""
 
-import json
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,13 +11,17 @@ from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.settings import load_settings
 from hardwon.engine.base.tally import Progress, Tally
 from hardwon.engine.capture.background_commands import completion
-from hardwon.engine.capture.entries import Entry, Scribe
+from hardwon.engine.capture.entries import Scribe
 from hardwon.engine.git.place import Place, main_root
-from hardwon.engine.projects.identity import borrow, former_root, settle
-from hardwon.engine.recall.ledger import note_compaction
+from hardwon.engine.privacy.gate import is_still_admitted
+from hardwon.engine.projects.identity import former_root, settle
+from hardwon.engine.recall.ledger import Listener
+from hardwon.engine.store.chains import mark_disordered
 from hardwon.engine.store.database import Database
+from hardwon.engine.store.entry import Entry
 from hardwon.engine.store.events import insert_event, was_evicted
-from hardwon.engine.store.progress import mark_disordered
+from hardwon.engine.store.projects import borrow
+from hardwon.engine.store.sources import read_bookmark, save_bookmark
 from hardwon.engine.store.store import Store
 from hardwon.engine.sync.json_lines import whole_lines
 from hardwon.engine.sync.off_record import OffRecordSessions
@@ -118,15 +121,15 @@ class Importer:
                 self._flush()
                 yield end
         offset = end if reader.resume_at is None else reader.resume_at
-        self._flush((source, json.dumps([offset, end, self._fingerprint(file, end)])))
+        self._flush((source, [offset, end, self._fingerprint(file, end)]))
 
     def _bookmark(self, source: str, file: BinaryIO) -> int | None:
         """Return where to start reading, or None if the file has nothing new."""
         with self.store.reading() as db:
-            position = db.execute("SELECT position FROM bookmarks WHERE source = ?", (source,)).get
+            position = read_bookmark(db, source)
         if position is None or self._again:
             return 0
-        offset, end, fingerprint = json.loads(position)
+        offset, end, fingerprint = position
         if fingerprint != self._fingerprint(file, end):
             return 0  # It was rewritten, not continued.
         return None if os.fstat(file.fileno()).st_size == end else int(offset)
@@ -174,9 +177,9 @@ class Importer:
             return True
         gate = self._scribe.gate(self._here)
         is_same = gate.settings == self._scribe.gate(entry.place).settings
-        return not gate.was_paused(entry.event.at, entry.event.at) and (is_same or gate.screen(entry.event))
+        return not gate.was_paused(entry.event.at, entry.event.at) and (is_same or bool(gate.screen(entry.event)))
 
-    def _flush(self, bookmark: tuple[str, str] | None = None) -> None:
+    def _flush(self, bookmark: tuple[str, object] | None = None) -> None:
         batch, self._batch = self._batch, []
         if self._dry_run:
             for entry in batch:
@@ -191,22 +194,22 @@ class Importer:
             for project in filter(None, projects):
                 mark_disordered(db, project)
             if bookmark:
-                db.execute("INSERT OR REPLACE INTO bookmarks VALUES (?, ?)", bookmark)
+                save_bookmark(db, *bookmark)
 
     def _store(self, db: Database, item: Entry | Compaction, homes: dict[str, tuple[int, int]]) -> int | None:
         """Return the project whose chains may have changed."""
         if isinstance(item, Compaction):
-            note_compaction(db, item.origin)
+            Listener(db, self._scribe.gate(Place("")), item.origin).record_compaction()
             return None
         event, root = item.event, item.place.root
-        if not item.is_still_admitted(self.store.home):
+        if not is_still_admitted(self.store.home, item):
             self.tally.skipped["policy"] += 1
             return None
         if item.completes:
             return event.project if fill_in(db, event) else None
         if root not in homes:
-            project, worktree = settle(db, self._here or item.place)
-            homes[root] = project, borrow(db, project, root) if self._here else worktree
+            project, worktree = settle(db, self._scribe.gate(self._here).admit_place() if self._here else item.place)
+            homes[root] = project, borrow(db, project, item.place) if self._here else worktree
         event.project, event.worktree = homes[root]
         if not insert_event(db, event):
             self.tally.skipped["evicted" if was_evicted(db, event) else STORED] += 1

@@ -1,9 +1,9 @@
 """Stores a project's own history: gated, in short batches, and replacing what its source has changed."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, Concatenate, ParamSpec
 
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.hashing import digest
@@ -12,16 +12,21 @@ from hardwon.engine.base.tally import Tally
 from hardwon.engine.git.place import Place
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.policy import Policy
-from hardwon.engine.privacy.rules import rules_stamp
 from hardwon.engine.privacy.secret_files import holds_secrets
 from hardwon.engine.projects.identity import find_worktree, settle
+from hardwon.engine.store.admitted import AdmittedEvent
 from hardwon.engine.store.database import AMONG, Database, rows
-from hardwon.engine.store.events import insert_event, is_buried
+from hardwon.engine.store.events import insert_event, update_time_and_commit
+from hardwon.engine.store.projects import salt_of
+from hardwon.engine.store.rejections import move_rejection
+from hardwon.engine.store.sources import read_bookmark, save_bookmark
 from hardwon.engine.store.store import Store
-from hardwon.engine.store.word_index import unindex
+from hardwon.engine.store.tombstones import is_buried
+from hardwon.engine.store.word_index import delete_events
 from hardwon.engine.worktree.reading import added_lines
 
 _BATCH = 1000
+P = ParamSpec("P")
 
 
 class Writer:
@@ -38,9 +43,9 @@ class Writer:
         unwanted = self.gate.settings["sources.exclude"]
         self._unwanted = Policy(self.gate.settings | {"privacy.deny_paths": unwanted}, place.root)
         self.why_not = lru_cache(20_000)(self._why_not)
-        self._events: dict[str, Event] = {}
+        self._events: dict[str, AdmittedEvent] = {}
         self._dropped: list[str] = []
-        self._statements: list[tuple[str, tuple[str | int, ...]]] = []
+        self._bookkeeping: list[Callable[[Database], None]] = []
 
     @cached_property
     def _home(self) -> tuple[int, int]:
@@ -49,7 +54,7 @@ class Writer:
         if found[1] or self.dry_run:
             return found
         with self.store.writing() as db:
-            return settle(db, self.place)
+            return settle(db, self.gate.admit_place())
 
     @property
     def project(self) -> int:
@@ -59,7 +64,7 @@ class Writer:
     def _salt(self) -> str:
         project = self.project
         with self.store.reading() as db:
-            return db.execute("SELECT salt FROM projects WHERE seq = ?", (project,)).get or ""
+            return salt_of(db, project)
 
     def id_of(self, *parts: str) -> str:
         """Forks share commits, and each project needs its own events for them."""
@@ -78,11 +83,10 @@ class Writer:
     def bookmark(self) -> Any:
         """Return what the last run of this source left, or None."""
         with self.store.reading() as db:
-            position = db.execute("SELECT position FROM bookmarks WHERE source = ?", (self.id_of(),)).get
-        return None if position is None or self.again else json.loads(position)
+            return None if self.again else read_bookmark(db, self.id_of())
 
     def leave_bookmark(self, position: object) -> None:
-        self.note("INSERT OR REPLACE INTO bookmarks VALUES (?, ?)", self.id_of(), json.dumps(position))
+        self.defer(save_bookmark, self.id_of(), position)
         self.flush()
 
     def put(self, event: Event) -> bool:
@@ -92,61 +96,59 @@ class Writer:
             # What is committed is the repository's own history.
             withheld = self.gate.withheld
             withheld.release(withheld.among(map(withheld.fingerprint, added_lines(event.body)), event.path))
-        if not self.gate.admit(event):
+        admitted = self.gate.admit(event)
+        if admitted is None:
             self.tally.skipped["policy"] += 1
             return False
-        self._events[event.id] = event
+        self._events[event.id] = admitted
         return True
 
     def drop(self, ids: Iterable[str]) -> None:
         self._dropped += ids
 
-    def note(self, sql: str, *values: str | int) -> None:
+    def defer(self, write: Callable[Concatenate[Database, P], None], *args: P.args, **kwargs: P.kwargs) -> None:
         """Queue bookkeeping, which is written in one transaction with the events before it."""
-        self._statements.append((sql, values))
+        self._bookkeeping.append(lambda db: write(db, *args, **kwargs))
 
     def flush_if_full(self) -> None:
-        if len(self._events) + len(self._statements) >= _BATCH:
+        if len(self._events) + len(self._bookkeeping) >= _BATCH:
             self.flush()
 
     def flush(self) -> None:
-        if not (self._events or self._dropped or self._statements):
+        if not (self._events or self._dropped or self._bookkeeping):
             return
         project, worktree = self._home
         with self.store.reading() if self.dry_run else self.store.writing() as db:
-            if self.gate.stamp != rules_stamp(self.store.home):
+            if self.gate.is_outdated:
                 # A value was forgotten while these waited.
                 self.gate = Gate(self.store.home, self.place)
                 self._events = {event.id: event for event in self._events.values() if self.gate.screen(event)}
-            sql = f"SELECT seq, kind FROM events WHERE id {AMONG}"
-            for seq, kind in rows(db, sql, json.dumps(self._dropped)):
-                self.tally.dropped[kind] += 1
-                self._delete(db, seq)
+            dropped = dict(rows(db, f"SELECT seq, kind FROM events WHERE id {AMONG}", json.dumps(self._dropped)))
+            self.tally.dropped.update(dropped.values())
+            if dropped and not self.dry_run:
+                delete_events(db, list(dropped))
             for event in self._events.values():
                 event.project, event.worktree = project, worktree
                 self._store(db, event)
-            for sql, values in () if self.dry_run else self._statements:
-                db.execute(sql, values)
-        self._events, self._dropped, self._statements = {}, [], []
+            for write in () if self.dry_run else self._bookkeeping:
+                write(db)
+        self._events, self._dropped, self._bookkeeping = {}, [], []
 
-    def _store(self, db: Database, event: Event) -> None:
+    def _store(self, db: Database, event: AdmittedEvent) -> None:
         seq, key = db.execute("SELECT seq, key FROM events WHERE id = ?", (event.id,)).get or (None, None)
-        if key == event.key:
-            # Its text stays as it is, since the person may have masked part of it.
+        if seq is not None and key == event.key:
             if not self.dry_run:
-                sql = "UPDATE events SET at = ?, commit_hash = ? WHERE seq = ?"
-                db.execute(sql, (event.at, event.commit_hash, seq))
+                update_time_and_commit(db, seq, event)
             return
-        if seq is not None:
-            self._delete(db, seq)
-        if not is_buried(db, event.id) if self.dry_run else insert_event(db, event):
+        if self.dry_run:
+            is_stored = not is_buried(db, event.id)
+        elif seq is None:
+            is_stored = insert_event(db, event)
+        else:
+            delete_events(db, [seq])
+            is_stored = insert_event(db, event)
+            move_rejection(db, event.id, event.id, event.seq)
+        if is_stored:
             self.tally.added[event.kind] += 1
         else:
             self.tally.skipped["forgotten"] += 1
-        if seq is not None and not self.dry_run:
-            db.execute("UPDATE rejections SET event = ? WHERE memory = ?", (event.seq, event.id))
-
-    def _delete(self, db: Database, seq: int) -> None:
-        if not self.dry_run:
-            unindex(db, [seq])
-            db.execute("DELETE FROM events WHERE seq = ?", (seq,))

@@ -6,24 +6,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from hardwon.engine.base.drafts import MAX_BODY, MAX_HEADLINE, MAX_LABEL, MAX_LABELS, Draft, check, split_text
+from hardwon.engine.base.drafts import MAX_BODY, MAX_HEADLINE, MAX_LABEL, MAX_LABELS, Draft, Reach, check, split_text
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import now
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.text import counted, one_line
 from hardwon.engine.git.place import Place
-from hardwon.engine.notes.table import fingerprint
 from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
 from hardwon.engine.privacy.note_gate import admit_note
-from hardwon.engine.privacy.rules import rules_stamp
 from hardwon.engine.projects.identity import find_worktree, settle
+from hardwon.engine.store.admitted import AdmittedDraft
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database
-from hardwon.engine.store.events import is_buried
+from hardwon.engine.store.notes import fingerprint, insert_note, save_content
+from hardwon.engine.store.tombstones import is_buried
 from hardwon.engine.sync.import_job import Import
 from hardwon.engine.sync.sections import parts
-from hardwon.engine.transfer.notes import write_note
-from hardwon.engine.transfer.shapes import CONTENT, NOTE
 
 AUTHOR = "import"
 
@@ -58,10 +56,10 @@ def add_candidates(job: Import, filed: Sequence[tuple[Place, Sequence[Foreign]]]
             batch = memories[start : start + _BATCH]
             drafts = [(draft, memory.at) for memory in batch for draft in _admitted(job, gate, memory.draft, tag)]
             with store.writing() as db:
-                if gate.stamp != rules_stamp(store.home):
+                if gate.is_outdated:
                     gate = Gate(store.home, place)
                     drafts = [(again, at) for draft, at in drafts for again in _admitted(job, gate, draft, tag)]
-                project = settle(db, place)[0] if drafts else find_worktree(db, place)[0]
+                project = settle(db, gate.admit_place())[0] if drafts else find_worktree(db, place)[0]
                 ids = [note for draft, at in drafts if (note := _add(job, db, project, draft, at))]
                 if ids:
                     audit(db, "person", "import", project, ids)
@@ -73,34 +71,34 @@ def add_candidates(job: Import, filed: Sequence[tuple[Place, Sequence[Foreign]]]
         _say_what_waits(job, added, tag)
 
 
-def _admitted(job: Import, gate: Gate, draft: Draft, tag: str) -> list[Draft]:
+def _admitted(job: Import, gate: Gate, draft: Draft, tag: str) -> list[AdmittedDraft]:
     """Return the notes that a memory makes. It is gated whole and then cut to size, so that no cut splits a secret."""
     try:
         if len(draft.body) + len(draft.headline) > MAX_SCANNED:
             raise HardwonError("It is too long.")
-        draft = admit_note(gate, replace(draft, tags=(tag, *draft.tags), confidence="medium", reach="project"))
+        whole = admit_note(gate, replace(draft, tags=(tag, *draft.tags), confidence="medium", reach="project"))
     except HardwonError:
         job.tally.skipped["policy" if len(draft.body) + len(draft.headline) <= MAX_SCANNED else "too long"] += 1
         return []
-    headline, body = draft.headline, draft.body
+    headline, body = whole.headline, whole.body
     if not headline or len(headline) > MAX_HEADLINE:
         headline, body = split_text(f"{headline}\n\n{body}".strip())
     if not headline.strip("[]") or headline + body == "[private]":
         job.tally.skipped["empty"] += 1
         return []
     labels: dict[str, Any] = {
-        name: tuple(label for label in getattr(draft, name) if len(label) <= MAX_LABEL)[:MAX_LABELS]
+        name: tuple(label for label in getattr(whole, name) if len(label) <= MAX_LABEL)[:MAX_LABELS]
         for name in ("tags", "paths", "triggers")
     }
-    draft = replace(draft, headline=headline, body=body, **labels)
-    pieces = [draft]
+    whole = replace(whole, headline=headline, body=body, **labels)
+    pieces = [whole]
     if len(body) > MAX_BODY:
         bodies, short = list(parts(body, MAX_BODY - 200)), one_line(headline, MAX_HEADLINE - 12)
-        pieces = [replace(draft, headline=f"{short} ({n}/{len(bodies)})", body=b) for n, b in enumerate(bodies, 1)]
-    return [whole for piece in pieces if (whole := _whole(job, piece))]
+        pieces = [replace(whole, headline=f"{short} ({n}/{len(bodies)})", body=b) for n, b in enumerate(bodies, 1)]
+    return [note for piece in pieces if (note := _whole(job, piece))]
 
 
-def _whole(job: Import, draft: Draft) -> Draft | None:
+def _whole(job: Import, draft: AdmittedDraft) -> AdmittedDraft | None:
     """A lesson that lacks its sections is a finding."""
     for kind in (draft.kind, "finding"):
         try:
@@ -112,7 +110,7 @@ def _whole(job: Import, draft: Draft) -> Draft | None:
     return None
 
 
-def _add(job: Import, db: Database, project: int, draft: Draft, at: int | None) -> str | None:
+def _add(job: Import, db: Database, project: int, draft: AdmittedDraft, at: int | None) -> str | None:
     key = job.store.home.key
     words = fingerprint(draft.headline, draft.body, key)
     # An id that derives from the words lets a tombstone keep a forgotten note out.
@@ -124,11 +122,8 @@ def _add(job: Import, db: Database, project: int, draft: Draft, at: int | None) 
         job.tally.skipped[reason] += 1
         return None
     at = at if at and 0 < at < now() else now()
-    content = {name: getattr(draft, name, "project") for name in CONTENT}
-    state = {"id": note_id, "author": AUTHOR, "status": "pending", "created_at": at, "pinned": 0, "done": 0}
-    note = dict.fromkeys(NOTE) | state | {name: [] for name in ("platforms", "links", "work", "uses")}
-    versions = [{"revision": 1, "at": at, "author": AUTHOR, "content": content}]
-    write_note(db, note | {"written_here": True, "projects": [None], "versions": versions}, project, key)
+    note = insert_note(db, note_id, project, AUTHOR, at)
+    save_content(db, note, draft, Reach("project", "project", (project,)), AUTHOR, key, at)
     job.tally.added["note"] += 1
     return note_id
 

@@ -9,15 +9,13 @@ from dataclasses import dataclass, replace
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line
-from hardwon.engine.git.place import Place, main_root
+from hardwon.engine.git.place import Place, main_root, unplaced
 from hardwon.engine.memories.projects import read_projects
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.projects.identity import unplaced
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.sync.import_job import Import
 from hardwon.engine.transfer.candidates import Foreign, add_candidates, relative_paths, require_person
 from hardwon.engine.transfer.databases import is_database, read_only
-from hardwon.engine.transfer.placing import veiled
 
 TAG = "claude-mem"
 
@@ -121,7 +119,7 @@ def _place_called(job: Import, folder: str) -> Place:
     places = [*filter(None, [job.place]), *(Place(p.root, p.repository, p.remote, p.marks) for p in projects)]
     same = [place for place in places if os.path.basename(main_root(place.root)) == folder]
     named = [project.place for project in projects if project.name == folder]
-    return next(iter([*same, *named]), unplaced(one_line(veiled(Gate(job.store.home, Place("")), folder), 100)))
+    return next(iter([*same, *named]), unplaced(one_line(Gate(job.store.home, Place("")).clean_name(folder), 100)))
 
 
 def _columns(db: Database) -> dict[str, set[str]]:

@@ -7,22 +7,23 @@ from dataclasses import dataclass, field, replace
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import Event
 from hardwon.engine.forget.selectors import Scrub
 from hardwon.engine.memories.projects import Project
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.retention.keeping import END_OF_TIME, Keeping
 from hardwon.engine.sharing.screen import Screen
+from hardwon.engine.store.admitted import AdmittedEvent
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.event_format import event_to_fields
 from hardwon.engine.store.events import load_events
+from hardwon.engine.store.projects import salt_of
 from hardwon.engine.store.store import Store
 from hardwon.engine.transfer import notes
 from hardwon.engine.transfer.bundle import Record, write_bundle
 from hardwon.engine.transfer.forgotten import count_tombstones, settled_rules, tombstone_records
 from hardwon.engine.transfer.keys import Explainer
-from hardwon.engine.transfer.placing import first_commits, veiled
+from hardwon.engine.transfer.placing import first_commits
 from hardwon.engine.transfer.shapes import DETAILS, EVENT, fault_in
 
 _PAGE = 1000
@@ -48,7 +49,7 @@ def plan_export(store: Store, caller: Caller, project: Project, path: str, *, wi
     caller.require_person("export a project")
     if os.path.lexists(path):
         raise HardwonError(f"{path} already exists, and an export never overwrites. Name a new file.")
-    if Gate(store.home, project.place).bars(""):
+    if Gate(store.home, project.place).is_place_denied:
         raise HardwonError(f"The privacy policy withholds all of {project.name}. `hardwon status` there says why.")
     with store.reading() as db:
         counts = Counter(dict(rows(db, "SELECT kind, count(*) FROM events WHERE project = ? GROUP BY 1", project.seq)))
@@ -91,8 +92,10 @@ class _Exporter:
 
     def records(self, note_numbers: list[int], rules: list[Record]) -> Iterator[Record]:
         db, project = self.db, self.project
-        names = {name: veiled(self._gate, getattr(project, name)) for name in ("name", "root", "repository", "remote")}
-        salt = db.execute("SELECT salt FROM projects WHERE seq = ?", (project.seq,)).get
+        names = {
+            name: self._gate.clean_name(getattr(project, name)) for name in ("name", "root", "repository", "remote")
+        }
+        salt = salt_of(db, project.seq)
         yield {
             "type": "project",
             **names,
@@ -104,7 +107,7 @@ class _Exporter:
         yield from ({"type": "rule", **rule} for rule in rules)
         yield from tombstone_records(db, project, self._key)
         roots = dict(rows(db, "SELECT seq, root FROM worktrees WHERE project = ?", project.seq))
-        yield from ({"type": "worktree", "number": n, "root": veiled(self._gate, root)} for n, root in roots.items())
+        yield from ({"type": "worktree", "number": n, "root": self._gate.clean_name(root)} for n, root in roots.items())
         rejections: dict[int, list[str]] = {}
         for memory, seq in rows(db, "SELECT memory, event FROM rejections"):
             rejections.setdefault(seq, []).append(memory)
@@ -115,7 +118,7 @@ class _Exporter:
         self.exported.unexplained_errors = self._explainer.unexplained_errors
         yield from filter(None, map(self._note, note_numbers))
 
-    def _event(self, stored: Event, root: str, rejected: list[str]) -> Iterator[Record]:
+    def _event(self, stored: AdmittedEvent, root: str, rejected: list[str]) -> Iterator[Record]:
         event = self._scrub.judge(stored)
         fields = event_to_fields(event) if event else {}
         record = event and {"type": "event"} | {name: fields[name] for name in EVENT}
@@ -136,10 +139,11 @@ class _Exporter:
 
     def _note(self, seq: int) -> Record | None:
         stored = notes.read_note(self.db, seq, self.project.seq)
-        note = notes.admit(self._gate, stored)
-        if note is None:
+        admitted = notes.admit(self._gate, stored)
+        if admitted is None:
             self.exported.withheld["note"] += 1
             return None
+        note = admitted.record
         for version in note["versions"]:
             version["content"] = {name: self._without_secrets(value) for name, value in version["content"].items()}
         note["work"] = [work | {"title": self._without_secrets(work["title"])} for work in note["work"]]
@@ -148,7 +152,7 @@ class _Exporter:
             self.exported.masked["note"] += 1
         note["links"] = [link for link in note["links"] if link[1] not in self._left_out]
         for other in filter(None, note["projects"]):
-            other["remote"] = veiled(self._gate, other["remote"])
+            other["remote"] = self._gate.clean_name(other["remote"])
         return note
 
     def _without_secrets(self, value: str | list[str]) -> str | list[str]:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.base.json_text import to_json
 from hardwon.engine.forget.pending import settle_rules
 from hardwon.engine.git.runner import run_git
 from hardwon.engine.memories.projects import Project
 from hardwon.engine.privacy.rules import read_rules
 from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.projects import salt_of
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.tombstones import OTHER_SALTS, commit_id
 from hardwon.engine.transfer.bundle import Record
@@ -45,12 +45,6 @@ def _commits(db: Database, project: Project, key: bytes) -> set[str]:
     forgotten = {hashed for (hashed,) in rows(db, sql, project.seq)}
     if not (forgotten and os.path.isdir(project.root)):
         return set()
-    salt = db.execute("SELECT salt FROM projects WHERE seq = ?", (project.seq,)).get
+    salt = salt_of(db, project.seq)
     history = run_git(project.root, "rev-list", "--all", deadline=time.monotonic() + _GIT_SECONDS) or ""
     return {commit_id(salt, name) for name in history.split() if digest(name, key=key) in forgotten}
-
-
-def bury(db: Database, project: int, ids: list[str], salts: list[str]) -> None:
-    """Take on another machine's tombstones, and the salts that tell which commits and docs they stand for."""
-    db.execute("INSERT OR IGNORE INTO tombstones SELECT value FROM json_each(?)", (to_json(ids),))
-    db.executemany("INSERT OR IGNORE INTO bundle_salts VALUES (?, ?)", [(project, salt) for salt in salts])

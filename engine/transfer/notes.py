@@ -2,17 +2,29 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
-from hardwon.engine.base.drafts import GOAL, Draft, check
+from hardwon.engine.base.drafts import GOAL, Draft, Reach
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.notes.table import add_link, fingerprint, note_row, set_fields
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.note_gate import admit_note
+from hardwon.engine.privacy.note_gate import admit_whole_note
+from hardwon.engine.store.admitted import AdmittedDraft, AdmittedText, admitted_headline
 from hardwon.engine.store.database import Database, rows
-from hardwon.engine.store.events import is_buried
-from hardwon.engine.store.word_index import index_note
+from hardwon.engine.store.links import add_link
+from hardwon.engine.store.notes import (
+    NoteRow,
+    add_imported_use,
+    add_project_scope,
+    add_version,
+    fingerprint,
+    insert_note,
+    note_row,
+    set_current_version,
+    set_fields,
+)
+from hardwon.engine.store.tombstones import is_buried
+from hardwon.engine.store.work import insert_work
 from hardwon.engine.transfer.bundle import Record
 from hardwon.engine.transfer.shapes import CONTENT, NOTE, USE, VERSION, WORK
 
@@ -53,83 +65,88 @@ def _select(db: Database, names: Iterable[str], source: str, seq: int) -> list[R
     return [dict(zip(names, row, strict=True)) for row in rows(db, f"SELECT {', '.join(names)} FROM {source}", seq)]
 
 
-def admit(gate: Gate, note: Record) -> Record | None:
-    """Return the note without the versions and work that the gate refuses, or None if it refuses its present words."""
-    drafts = [_admitted(gate, version["content"], note["platforms"]) for version in note["versions"]]
-    if not drafts or drafts[-1] is None:
+@dataclass(frozen=True, slots=True)
+class AdmittedNote:
+    """A note's record, without the versions and the work that the gate refused."""
+
+    record: Record
+    # The words of each of the record's versions, and the title of each piece of its work.
+    drafts: list[AdmittedDraft]
+    titles: list[AdmittedText]
+
+
+def admit(gate: Gate, note: Record) -> AdmittedNote | None:
+    """Return None if the gate refuses the note's present words."""
+    gated = [(version, _admitted(gate, version["content"], note["platforms"])) for version in note["versions"]]
+    if not gated or gated[-1][1] is None:
         return None
-    versions = [
-        version | {"content": version["content"] | _words_of(draft)}
-        for version, draft in zip(note["versions"], drafts, strict=True)
-        if draft is not None
-    ]
-    titles = [_admitted(gate, {"headline": work["title"]}, []) for work in note["work"]]
-    work = [item | {"title": draft.headline} for item, draft in zip(note["work"], titles, strict=True) if draft]
-    return note | {"versions": versions, "work": work, "platforms": list(drafts[-1].platforms)}
+    versions = [(version, draft) for version, draft in gated if draft]
+    gated_work = ((item, _admitted(gate, {"headline": item["title"]}, [])) for item in note["work"])
+    work = [(item, admitted_headline(draft)) for item, draft in gated_work if draft]
+    record = note | {
+        "versions": [version | {"content": version["content"] | _words_of(draft)} for version, draft in versions],
+        "work": [item | {"title": title} for item, title in work],
+        "platforms": list(versions[-1][1].platforms),
+    }
+    return AdmittedNote(record, [draft for _, draft in versions], [title for _, title in work])
 
 
 def _words_of(draft: Draft) -> dict[str, str | list[str]]:
     return {name: value if isinstance(value := getattr(draft, name), str) else list(value) for name in _WORDS}
 
 
-def _admitted(gate: Gate, content: dict[str, Any], platforms: list[str]) -> Draft | None:
+def _admitted(gate: Gate, content: dict[str, Any], platforms: list[str]) -> AdmittedDraft | None:
     words = {name: value for name, value in content.items() if name in _WORDS}
     try:
         # The kind is checked with the record's shape. A lesson's evidence is among its links, and not here.
-        draft = admit_note(gate, Draft(**words, platforms=tuple(platforms), kind=GOAL, confidence="high"))
-        check(draft)
+        return admit_whole_note([gate], Draft(**words, platforms=tuple(platforms), kind=GOAL, confidence="high"))
     except HardwonError:
         return None
-    return draft
 
 
-def write_note(db: Database, note: Record, project: int, key: bytes) -> str:
+def write_note(db: Database, admitted: AdmittedNote, project: int, key: bytes) -> str:
     """Store a gated note, and return `added`, `updated`, `same` or `differs`.
 
     A note that is here already changes only where the bundle's has gone on from its present version.
     """
+    note = admitted.record
     stored, prints = note_row(db, note["id"]), {v["revision"]: _print(v, key) for v in note["versions"]}
     if stored is None:
-        db.execute(
-            "INSERT INTO notes (id, project, author, status, revision, created_at, pinned, done, reach, content) "
-            "VALUES (?, ?, '', '', 0, 0, 0, 0, '', '{}')",
-            (note["id"], project if note["written_here"] else None),
-        )
-        _write_state(db, db.last_insert_rowid(), note, project, key)
+        stored = insert_note(db, note["id"], project if note["written_here"] else None, "", 0)
+        _write_state(db, stored, admitted, project, key)
         return "added"
     own = dict(rows(db, "SELECT revision, print FROM note_versions WHERE note = ?", stored.seq))
     shared = min(stored.revision, max(prints))
     if own.get(shared) != prints.get(shared):
         return "differs"
     if stored.revision < max(prints):
-        _write_state(db, stored.seq, note, project, key)
+        _write_state(db, stored, admitted, project, key)
         return "updated"
     # It may have come in the bundle of another project that it reaches, before this one was here.
     if None in note["projects"] and stored.revision == max(prints):
-        db.execute("INSERT OR IGNORE INTO note_scopes VALUES (?, ?)", (stored.seq, project))
+        add_project_scope(db, stored, project)
     return "same"
 
 
-def _write_state(db: Database, seq: int, note: Record, project: int, key: bytes) -> None:
-    latest = note["versions"][-1]
-    content, fields = latest["content"], {name: note[name] for name in NOTE}
-    set_fields(db, note["id"], **fields, revision=latest["revision"], reach=content["reach"], content=to_json(content))
-    db.executemany(
-        "INSERT OR IGNORE INTO note_versions (note, revision, at, author, print, content) VALUES (?, ?, ?, ?, ?, ?)",
-        [(seq, v["revision"], v["at"], v["author"], _print(v, key), to_json(v["content"])) for v in note["versions"]],
-    )
+def _write_state(db: Database, row: NoteRow, admitted: AdmittedNote, project: int, key: bytes) -> None:
+    note = admitted.record
+    set_fields(db, row.id, **{name: note[name] for name in NOTE if name != "id"})
     projects = [project if other is None else same_project(db, other) for other in note["projects"]]
-    scopes = {"project": projects, "platform": note["platforms"], "general": []}[content["reach"]]
-    db.execute("DELETE FROM note_scopes WHERE note = ?", (seq,))
-    db.executemany("INSERT OR IGNORE INTO note_scopes VALUES (?, ?)", [(seq, scope) for scope in scopes if scope])
-    db.execute("DELETE FROM links WHERE source = ? AND type = 'evidence'", (note["id"],))
+    scopes = {"project": projects, "platform": note["platforms"], "general": []}
+    for version, words in zip(note["versions"], admitted.drafts, strict=True):
+        content = version["content"]
+        draft = replace(words, kind=content["kind"], confidence=content["confidence"])
+        reach = Reach(content["claimed_reach"], content["reach"], tuple(filter(None, scopes[content["reach"]])))
+        add_version(db, row, version["revision"], draft, reach, version["author"], key, version["at"])
+        if version is note["versions"][-1]:
+            set_current_version(db, row, version["revision"], draft, reach)
     for kind, target in note["links"]:
-        add_link(db, note["id"], kind, target)
-    work = [item for item in note["work"] if not is_buried(db, item["id"])]
-    for table, owner, names, items in (("work", "goal", WORK, work), ("note_uses", "note", USE, note["uses"])):
-        sql = f"INSERT OR IGNORE INTO {table} ({owner}, {', '.join(names)}) VALUES (?{', ?' * len(names)})"
-        db.executemany(sql, [(seq, *(item[name] for name in names)) for item in items])
-    index_note(db, seq, content)
+        add_link(db, row.id, kind, target)
+    for item, title in zip(note["work"], admitted.titles, strict=True):
+        if not is_buried(db, item["id"]):
+            insert_work(db, item["id"], row.id, item["kind"], item["milestone"], title, item["author"], item["done_at"])
+    for use in note["uses"]:
+        add_imported_use(db, row, use["how"], use["times"], use["last_at"])
 
 
 def same_project(db: Database, named: Record) -> int | None:

@@ -3,14 +3,11 @@
 import os
 import time
 
-from hardwon.engine.base.text import shorten
-from hardwon.engine.git.place import Place, locate
+from hardwon.engine.git.place import Place, is_unplaced, locate
 from hardwon.engine.git.runner import run_git
 from hardwon.engine.memories.projects import Project, read_projects
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.rules import FORGOTTEN
-from hardwon.engine.privacy.secrets.values import MASK
-from hardwon.engine.projects.identity import find_worktree, is_unplaced
+from hardwon.engine.projects.identity import find_worktree
 from hardwon.engine.sync.import_job import Import
 from hardwon.engine.transfer.bundle import Record
 from hardwon.engine.transfer.notes import same_project
@@ -26,17 +23,12 @@ def first_commits(project: Project | Place) -> list[str]:
     return (run_git(project.root, "rev-list", "--max-parents=0", "HEAD", "--", deadline=deadline) or "").split()
 
 
-def veiled(gate: Gate, name: str) -> str:
-    """Return the name of a project, folder or remote as it may be kept."""
-    return shorten(gate.clean(name, code=True).replace(FORGOTTEN, MASK).replace("\n", " "), 4096)
-
-
 def place_for(job: Import, project: Record) -> Place:
     """Return a place of the project that the bundle goes into. Only `settle` stores anything for it."""
     if job.here:
         return job.here
     gate, working = Gate(job.store.home, Place("")), job.place
-    root, repository, remote = (veiled(gate, project[name]) for name in ("root", "repository", "remote"))
+    root, repository, remote = (gate.clean_name(project[name]) for name in ("root", "repository", "remote"))
     former = Place(root, repository, remote, project["marks"])
     with job.store.reading() as db:
         known = same_project(db, project) or find_worktree(db, former)[0]

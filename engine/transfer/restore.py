@@ -15,23 +15,31 @@ from hardwon.engine.base.text import counted
 from hardwon.engine.forget.rulebook import add_rules
 from hardwon.engine.git.place import locate
 from hardwon.engine.privacy.gate import MAX_LABEL, Gate
-from hardwon.engine.privacy.rules import rules_stamp
-from hardwon.engine.projects.identity import borrow, find_worktree, settle
+from hardwon.engine.projects.identity import find_worktree, settle
 from hardwon.engine.projects.twins import HistoryTwins
 from hardwon.engine.retention.clock import wind_clock
-from hardwon.engine.retention.housekeeping import adopt_salt, is_good_name
+from hardwon.engine.retention.housekeeping import is_good_name
+from hardwon.engine.store.admitted import AdmittedEvent
 from hardwon.engine.store.audit import audit
+from hardwon.engine.store.chains import mark_disordered
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.event_format import event_from_fields
-from hardwon.engine.store.events import insert_event, is_buried, was_evicted
-from hardwon.engine.store.progress import mark_disordered
-from hardwon.engine.store.tombstones import is_history_forgotten, stored_but_forgotten
+from hardwon.engine.store.events import insert_event, set_recorded_at, was_evicted
+from hardwon.engine.store.projects import adopt_salt, borrow, rename_project
+from hardwon.engine.store.rejections import add_rejections, reject_event
+from hardwon.engine.store.sources import add_imported_commit
+from hardwon.engine.store.tombstones import (
+    add_bundle_salts,
+    add_tombstones,
+    is_buried,
+    is_history_forgotten,
+    stored_but_forgotten,
+)
 from hardwon.engine.sync.import_job import Import
 from hardwon.engine.transfer import notes
 from hardwon.engine.transfer.bundle import Record, damaged, is_bundle, read_bundle
-from hardwon.engine.transfer.forgotten import bury
 from hardwon.engine.transfer.keys import rekey
-from hardwon.engine.transfer.placing import place_for, veiled
+from hardwon.engine.transfer.placing import place_for
 
 _BATCH = 300
 _REST_SECONDS = 0.002
@@ -91,7 +99,7 @@ class _Restorer:
         self.job, self.bundle, self.store, self.tally = job, bundle, job.store, job.tally
         self._place = place_for(job, bundle.project)
         self._gate = Gate(self.store.home, self._place)
-        if self._gate.bars(""):
+        if self._gate.is_place_denied:
             raise HardwonError(f"The privacy policy withholds the project of {bundle.path}, so nothing was imported.")
         self._key = self.store.home.key
         self._keys = {old: digest(*parts, key=self._key) for old, parts in bundle.keys.items()}
@@ -100,7 +108,8 @@ class _Restorer:
         self._heirs: dict[str, str | None] = {}
         with self.store.writing() as db:
             self._enter(db)
-            bury(db, self._project, bundle.tombstones, [bundle.project["salt"], *bundle.salts])
+            add_tombstones(db, bundle.tombstones)
+            add_bundle_salts(db, self._project, [bundle.project["salt"], *bundle.salts])
         self._new_rules = add_rules(self.store, bundle.rules)
 
     def _enter(self, db: Database) -> None:
@@ -108,16 +117,19 @@ class _Restorer:
         # Old times of recording must not set the clock by which events age.
         wind_clock(db)
         described, is_new = self.bundle.project, not find_worktree(db, self._place)[0]
-        self._project = project = settle(db, self._place)[0]
-        if is_new and is_good_name(name := veiled(self._gate, described["name"])):
-            db.execute("UPDATE OR IGNORE projects SET name = ? WHERE seq = ?", (name, project))
+        self._project = project = settle(db, self._gate.admit_place())[0]
+        if is_new and is_good_name(name := self._gate.clean_name(described["name"])):
+            rename_project(db, project, name)
         if not db.execute("SELECT 1 FROM projects WHERE salt = ?", (described["salt"],)).get:
             adopt_salt(db, project, described["salt"])
         self._name, salt = db.execute("SELECT name, salt FROM projects WHERE seq = ?", (project,)).get
         self._reads_own_docs = salt != described["salt"] and bool(
             db.execute("SELECT 1 FROM events WHERE project = ? AND kind = 'doc' LIMIT 1", (project,)).get
         )
-        self._worktrees = {n: borrow(db, project, veiled(self._gate, root)) for n, root in self.bundle.roots.items()}
+        self._worktrees = {
+            number: borrow(db, project, self._gate.admit_foreign_root(root))
+            for number, root in self.bundle.roots.items()
+        }
 
     def run(self) -> None:
         with self.store.reading() as db:
@@ -156,11 +168,11 @@ class _Restorer:
             yield f"{clones}To give it a folder here, run `{merge}` in that folder."
 
     def _store_events(self, records: list[Record], twins: HistoryTwins) -> None:
-        events = [(event, record) for record in records if self._admits(event := self._event(record))]
+        events = [(event, record) for record in records if (event := self._admit(self._event(record)))]
         time.sleep(_REST_SECONDS)
         with self.store.writing() as db:
             if self._renew_gate():
-                events = [(event, record) for event, record in events if self._admits(event)]
+                events = [(event, record) for event, record in events if self._admit(event)]
             stored = [event for event, record in events if self._store_event(db, event, record, twins)]
             if any(event.kind in ("command", "edit") for event in stored):
                 # In the same transaction, so that chains catch up even if this process is killed.
@@ -173,39 +185,36 @@ class _Restorer:
         event.run.remark = self._gate.clean(event.run.remark)[:MAX_LABEL]
         return event
 
-    def _admits(self, event: Event) -> bool:
-        if self._gate.screen(event):
-            return True
-        self._heirs[event.id] = None
-        self.tally.skipped["policy"] += 1
-        return False
+    def _admit(self, event: Event) -> AdmittedEvent | None:
+        admitted = self._gate.screen(event)
+        if admitted is None:
+            self._heirs[event.id] = None
+            self.tally.skipped["policy"] += 1
+        return admitted
 
     def _renew_gate(self) -> bool:
         """Return whether a value has been forgotten since the gate was made."""
-        if self._gate.stamp == rules_stamp(self.store.home):
+        if not self._gate.is_outdated:
             return False
         self._gate = Gate(self.store.home, self._place)
         return True
 
-    def _store_event(self, db: Database, event: Event, record: Record, twins: HistoryTwins) -> bool:
+    def _store_event(self, db: Database, event: AdmittedEvent, record: Record, twins: HistoryTwins) -> bool:
         rejected, lasting = record["rejected"], record["lasting"]
         recorded_at, twin = event.recorded_at, None if event.kind in CAPTURED else twins.of(event)
-        if twin not in (None, event.id):
+        if twin is not None and twin != event.id:
             self._heirs[event.id] = twin
             if rejected:
-                db.execute("INSERT OR IGNORE INTO rejections SELECT id, seq FROM events WHERE id = ?", (twin,))
+                reject_event(db, twin)
         rekey(event, self._keys, self._key)
         reason = "already stored" if twin else self._why_not(db, event, lasting)
         if reason or not insert_event(db, event, lasting=lasting):
             self.tally.skipped[reason or "already stored"] += 1
             return False
-        db.execute("UPDATE events SET recorded_at = ? WHERE seq = ?", (recorded_at, event.seq))
-        db.executemany("INSERT OR IGNORE INTO rejections VALUES (?, ?)", [(memory, event.seq) for memory in rejected])
+        set_recorded_at(db, event.seq, recorded_at)
+        add_rejections(db, rejected, event.seq)
         if event.kind == "commit":
-            # So that a sync here takes it for read.
-            hashed, subject = (digest(text, key=self._key) for text in (event.commit_hash, event.headline))
-            row = (self._project, hashed, event.id, event.at or 0, subject)
-            db.execute("INSERT OR IGNORE INTO commits VALUES (?, ?, ?, ?, ?, 1)", row)
+            add_imported_commit(db, event, self._key)
         self.tally.added[event.kind] += 1
         return True
 
@@ -229,8 +238,8 @@ class _Restorer:
                 elif (note := notes.admit(self._gate, record)) is None:
                     outcomes["policy"] += 1
                 else:
-                    links = [(kind, self._heirs.get(target, target)) for kind, target in note["links"]]
-                    note["links"] = [link for link in links if link[1] and not is_buried(db, link[1])]
+                    links = [(kind, self._heirs.get(target, target)) for kind, target in record["links"]]
+                    note.record["links"] = [link for link in links if link[1] and not is_buried(db, link[1])]
                     outcomes[notes.write_note(db, note, self._project, self._key)] += 1
         self.tally.added += Counter(note=outcomes.pop("added", 0))
         if updated := outcomes.pop("updated", 0):

@@ -9,8 +9,8 @@ from typing import Any
 
 from hardwon.engine.base.drafts import CONFIDENCES, GOAL, KINDS, REACHES
 from hardwon.engine.base.events import CAPTURED
+from hardwon.engine.base.text import MASK
 from hardwon.engine.notes.manage import LINK_TYPES
-from hardwon.engine.privacy.secrets.values import MASK
 
 Shape = Callable[[Any], object]
 

@@ -10,7 +10,7 @@ from hardwon.engine.base.patterns import pattern
 from hardwon.engine.diffs.hunks import parse
 from hardwon.engine.diffs.placeholders import placeholder, replace_lines
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.withheld import FINGERPRINT_LENGTH
+from hardwon.engine.store.withheld_lines import FINGERPRINT_LENGTH
 from hardwon.engine.worktree.observed import Observed
 from hardwon.engine.worktree.reading import WorkingTree
 from hardwon.engine.worktree.scanner import Change, Scanner

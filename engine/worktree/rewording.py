@@ -6,7 +6,7 @@ import os
 
 from hardwon.engine.base.events import now
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.withheld import UNREAD
+from hardwon.engine.store.withheld_lines import UNREAD
 from hardwon.engine.worktree.kept_text import committed_fingerprints
 
 

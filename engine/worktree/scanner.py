@@ -17,8 +17,8 @@ from hardwon.engine.diffs.net import NetChange
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.secret_files import holds_secrets
 from hardwon.engine.privacy.spans import has_span
+from hardwon.engine.store.snapshots import DirtyFile, Snapshot
 from hardwon.engine.worktree.reading import WorkingTree
-from hardwon.engine.worktree.snapshot import DirtyFile, Snapshot
 
 _MAX_DIRTY = 2_000
 _MAX_DIFFED = 100

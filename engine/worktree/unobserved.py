@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from hardwon.engine.base.calls import Call, EditCall, Prompt, SessionEnd, SessionStart, ShellCall
@@ -16,18 +16,18 @@ from hardwon.engine.diffs.hunks import parse
 from hardwon.engine.git.place import Place, locate, read_file
 from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
 from hardwon.engine.privacy.mentions import words_of
-from hardwon.engine.privacy.withheld import UNREAD
 from hardwon.engine.projects.identity import find_worktree
 from hardwon.engine.shell.outcome import LOOKS_ONLY
 from hardwon.engine.shell.reduce import reduce_line
 from hardwon.engine.store.database import rows
+from hardwon.engine.store.snapshots import Snapshot, load_snapshot, save_snapshot
 from hardwon.engine.store.store import Store
+from hardwon.engine.store.withheld_lines import UNREAD
 from hardwon.engine.worktree.kept_text import reported_diff
 from hardwon.engine.worktree.observed import Observed
 from hardwon.engine.worktree.reading import WorkingTree, added_lines
 from hardwon.engine.worktree.rewording import follow_rewording
 from hardwon.engine.worktree.scanner import Scanner
-from hardwon.engine.worktree.snapshot import Snapshot, load_snapshot, save_snapshot
 
 # For each second that the caller can spend: how many files outside git's sight are looked at, and lines listed.
 WALKED_FILES = 10_000
@@ -73,7 +73,7 @@ def screen_edit(store: Store | None, gate: Gate, edit: Event, *, is_live: bool) 
     return rewritten
 
 
-def follow_rewordings(store: Store, gate: Gate, paths: list[str], found: list[Event]) -> None:
+def follow_rewordings(store: Store, gate: Gate, paths: list[str], found: Sequence[Event]) -> None:
     """After a look at the tree, follow the withheld lines of its dirty files. `found` are the edits that it found."""
     for path in filter(gate.withheld.in_file, paths):
         lines = (read_file(os.path.join(gate.place.root, path)) or "").splitlines()
@@ -88,7 +88,7 @@ def end_pause(store: Store, here: str, project: int | None, since: int) -> None:
     for root in dict.fromkeys([here, *(root for (root,) in known)]):
         try:
             gate = Gate(store.home, locate(root))
-            if os.path.isdir(root) and not gate.bars(""):
+            if os.path.isdir(root) and not gate.is_place_denied:
                 _pass_over(store, gate, since, COMMAND_SECONDS)
         except ConfigError:
             continue  # Nothing is captured there until its policy is mended.
@@ -100,7 +100,7 @@ def follow_off_the_record(store: Store, call: Call) -> None:
     places = (locate(folder, launch=origin.launch or origin.directory) for folder in _folders_touched(call))
     for place in list({place.root: place for place in places}.values())[:_MAX_PLACES]:
         gate = Gate(store.home, place)
-        if not gate.bars(""):
+        if not gate.is_place_denied:
             _follow_in(store, gate, call)
 
 

@@ -15,6 +15,7 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.calls import Compaction, Origin, SessionStart, ShellCall, Turn
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.home import Home, write_private
+from hardwon.engine.base.text import MASK
 from hardwon.engine.capture.entries import Scribe
 from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.clients.claude.tools import AGENT_TOOLS
@@ -29,7 +30,6 @@ from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.review import accept
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.privacy.gate import MAX_COMMAND
-from hardwon.engine.privacy.secrets.values import MASK
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
 from hardwon.engine.sync.transcript_files import recognise

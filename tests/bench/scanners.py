@@ -16,7 +16,7 @@ from hardwon.engine.base.drafts import Draft, missing_parts, split_text
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.base.terms import expand, query_terms
-from hardwon.engine.base.text import plain
+from hardwon.engine.base.text import MASK, plain
 from hardwon.engine.capture.entries import Scribe
 from hardwon.engine.clients.codex.patches import from_patch
 from hardwon.engine.clients.registry import CLIENTS, payload_format
@@ -27,7 +27,6 @@ from hardwon.engine.git.place import Place, normalise_remote
 from hardwon.engine.memories.filters import Filter
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.secrets import redact
-from hardwon.engine.privacy.secrets.values import MASK
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.sharing import note_file
 from hardwon.engine.sharing.screen import Screen

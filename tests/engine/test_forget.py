@@ -279,7 +279,8 @@ def test_a_reader_that_blocks_the_purge_is_reported_and_the_purge_is_finished_la
 
 KILLED = """
 import os, sys
-from hardwon.engine.forget import erase, purge, rulebook
+from hardwon.engine.forget import erase, rulebook
+from hardwon.engine.store import purge
 from hardwon.engine.forget.plan import make_plan
 from hardwon.engine.forget.selectors import Value
 from hardwon.engine.base.home import Home

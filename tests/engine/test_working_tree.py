@@ -6,7 +6,7 @@ import time
 import apsw
 import pytest
 
-from hardwon.engine.base.home import make_private_folder
+from hardwon.engine.base.home import make_private_folder, write_private
 from hardwon.engine.capture.pausing import pause, resume
 from hardwon.engine.capture.recorder import collect_spool
 from hardwon.engine.chains.checking import check_fixes
@@ -17,7 +17,6 @@ from hardwon.engine.memories.events import list_events
 from hardwon.engine.projects.identity import settle
 from hardwon.engine.store.events import insert_event, select_events
 from hardwon.engine.store.migrations import MIGRATIONS
-from hardwon.engine.store.spool import spool
 from tests.support.agent import HOUR, Agent, WallClock, run_hook
 from tests.support.cart import BROKEN, FIXED, TEST
 from tests.support.cli import ask, run
@@ -421,7 +420,8 @@ def test_a_snapshot_that_the_first_release_spooled_is_left_behind(repo, store, p
     place = {"root": str(repo.path), "repository": str(repo.path / ".git"), "remote": "", "marks": ""}
     event = {"id": "1" * 16, "kind": "command", "at": 1, "command": "ls", "detail": {}}
     snapshot = {"head": "", "at": 1, "files": {"a.txt": ["0", "@@ -0,0 +1,1 @@\n+walrus\n"]}}
-    spool(store.home, json.dumps({"place": place, "events": [event], "snapshot": snapshot, "completes": False}))
+    entry = {"place": place, "events": [event], "snapshot": snapshot, "completes": False}
+    write_private(store.home.path("spool", "1-1.json"), json.dumps(entry).encode())
     collect_spool(store)
     assert ([event.command for event in list_events(store, person)], on_disk(store.home.data, ["walrus"])) == (
         ["ls"],

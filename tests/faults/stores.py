@@ -13,8 +13,8 @@ from hardwon.engine.memories.chains import list_chains
 from hardwon.engine.memories.events import list_events
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.write import add_note, edit_note
-from hardwon.engine.recovery.reading import PAGE
 from hardwon.engine.store.database import rows
+from hardwon.engine.store.salvage.pages import PAGE
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.word_index import STRAY_WORDS, UNINDEXED
 from tests.support.cart import BROKEN, FIXED, TEST

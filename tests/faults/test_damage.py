@@ -10,9 +10,9 @@ import pytest
 
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.recovery.reading import PAGE
 from hardwon.engine.store import spool
 from hardwon.engine.store.copy_file import copy_path
+from hardwon.engine.store.salvage.pages import PAGE
 from hardwon.engine.store.vector_extension import has_extension
 from hardwon.engine.store.vectors import enter_space, put_vector
 from tests.console.terminal import Terminal

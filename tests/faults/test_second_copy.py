@@ -14,11 +14,11 @@ from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.home import Home
 from hardwon.engine.goals.planning import add_goal
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.recovery.reading import PAGE
 from hardwon.engine.store import copy_file, copying
 from hardwon.engine.store.copy_file import COPIED, CopyFile, copy_path
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.migrations import MIGRATIONS
+from hardwon.engine.store.salvage.pages import PAGE
 from hardwon.engine.store.store import Store
 from tests.engine.sharing.machines import Hub
 from tests.faults.stores import ERROR, assert_whole, checksum, destroy, fill, leave_transcripts, pages_of, picture

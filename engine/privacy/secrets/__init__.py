@@ -6,11 +6,11 @@ A hook redacts on every call and most text holds no secret, so a module is loade
 
 from __future__ import annotations
 
-from hardwon.engine.base.text import blank
+from hardwon.engine.base.text import MASK, blank
 from hardwon.engine.privacy.secrets.finding import find_secrets
 from hardwon.engine.privacy.secrets.passage import Passage
 from hardwon.engine.privacy.secrets.repeats import find_repeats
-from hardwon.engine.privacy.secrets.values import MASK, looks_random
+from hardwon.engine.privacy.secrets.values import looks_random
 
 __all__ = ["MASK", "looks_random", "redact"]
 

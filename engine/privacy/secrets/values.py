@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.base.patterns import pattern
-
-MASK = "<redacted>"
+from hardwon.engine.base.text import MASK
 
 # The bars. Whatever is no placeholder, as after `DB_PASSWORD=`.
 ANY = 1

@@ -7,12 +7,12 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.chains import Chain, Fix
 from hardwon.engine.base.dates import day
 from hardwon.engine.base.events import now
+from hardwon.engine.base.text import MASK
 from hardwon.engine.diffs.hunks import fold, substance
 from hardwon.engine.diffs.make import make_diff
 from hardwon.engine.diffs.placeholders import NOT_KEPT
 from hardwon.engine.diffs.presence import Piece, pieces, searchable
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.secrets.values import MASK
 from hardwon.engine.recall.precheck.concern import Concern
 from hardwon.engine.recall.precheck.staged import Staged, StagedFile
 from hardwon.engine.store.chain_format import chain_from_json

@@ -16,7 +16,8 @@ from hardwon.engine.capture.recorder import store_entry
 from hardwon.engine.health import storage
 from hardwon.engine.recall.brief import session_brief
 from hardwon.engine.store.database import FORMAT
-from hardwon.engine.store.spool import count_drop, spool
+from hardwon.engine.store.entry import spool_entry
+from hardwon.engine.store.spool import count_drop
 from hardwon.engine.store.word_index import index_new_events
 from tests.console.driver import configure
 from tests.support.cart import solve
@@ -245,7 +246,7 @@ def test_drops_and_backlog_are_counted_for_their_own_client(doctor, connected, a
     agent.report("ls")
     count_drop(store.home, "claude", "the hook reached its deadline")
     count_drop(store.home, "shell", "an empty payload")
-    spool(store.home, call(repo, store, "zsh").dump())
+    spool_entry(store.home, call(repo, store, "zsh"))
     checks = doctor()
     counts = {name: (checks[name]["drops"], checks[name]["backlog"]) for name in ("claude", "zsh", "codex")}
     assert (counts, checks["drops"]["drops"]) == ({"claude": (1, 0), "zsh": (0, 1), "codex": (0, 0)}, 2)

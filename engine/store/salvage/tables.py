@@ -3,8 +3,8 @@
 import json
 from dataclasses import dataclass
 
-from hardwon.engine.recovery.reading import Row
 from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.salvage.pages import Row
 
 JSON_COLUMNS = {
     "notes": "content",

@@ -6,8 +6,8 @@ import json
 from typing import Any
 
 from hardwon.engine.base.json_text import to_json
-from hardwon.engine.privacy.withheld import FINGERPRINT_LENGTH
 from hardwon.engine.store.database import Database
+from hardwon.engine.store.withheld_lines import FINGERPRINT_LENGTH
 
 
 class DirtyFile:

@@ -1,21 +1,21 @@
 """The stores that the person has declared, and the one that each project's repository is."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from hardwon.engine.base.durations import HOUR
-from hardwon.engine.notes.reach import Reach
-from hardwon.engine.sharing.naming import Projects
+from hardwon.engine.store.admitted import AdmittedText
 from hardwon.engine.store.database import Database, rows
 
 _MOST_HOURS = 24
+_NONE = AdmittedText("")
 
 
 @dataclass(frozen=True, slots=True)
 class SharedStore:
     seq: int
     # Empty for a project's own repository, which has `project` instead.
-    name: str
-    url: str
+    name: AdmittedText
+    url: AdmittedText
     project: int | None
     accepts: tuple[str, ...]
     only_projects: tuple[str, ...]
@@ -38,13 +38,8 @@ class SharedStore:
         # A clock that was set back must not put sharing off for good.
         return not (self.tried_at or 0) <= now < self.due_at
 
-    def takes(self, reach: Reach, projects: Projects) -> bool:
-        """Whether notes of this reach may go to the store, and come from it."""
-        if self.project is not None:
-            return reach.scopes == (self.project,)
-        if reach.recorded == "project" and self.only_projects:
-            return "project" in self.accepts and all(projects.is_among(p, self.only_projects) for p in reach.scopes)
-        return reach.recorded in self.accepts
+    def without_url(self) -> "SharedStore":
+        return replace(self, url=_NONE)
 
 
 def list_stores(db: Database) -> list[SharedStore]:
@@ -61,7 +56,7 @@ def repository_of(db: Database, project: int | None) -> SharedStore | None:
 
 
 def new_repository(project: int) -> SharedStore:
-    return SharedStore(0, "", "", project, ("project",), (), personal=False, trusted=False)
+    return SharedStore(0, _NONE, _NONE, project, ("project",), (), personal=False, trusted=False)
 
 
 def settle_repository(db: Database, project: int) -> SharedStore:
@@ -93,7 +88,7 @@ def delete_store(db: Database, seq: int) -> None:
 def _select(db: Database, condition: str, *values: str | int | None) -> list[SharedStore]:
     names = ", ".join(field.name for field in fields(SharedStore))
     return [
-        SharedStore(seq, name or "", url, project, tuple(accepts.split()), tuple(only.split()), *rest)
+        SharedStore(seq, name or _NONE, url, project, tuple(accepts.split()), tuple(only.split()), *rest)
         for seq, name, url, project, accepts, only, *rest in rows(
             db, f"SELECT {names} FROM stores WHERE {condition} ORDER BY seq", *values
         )

@@ -6,11 +6,12 @@ import os
 from hardwon.engine.base.events import now
 from hardwon.engine.base.json_text import to_json
 from hardwon.engine.base.shells import SHELLS
-from hardwon.engine.git.place import main_root
-from hardwon.engine.notes.table import fingerprint
-from hardwon.engine.projects.identity import add_worktree, unplaced
+from hardwon.engine.git.place import main_root, unplaced
+from hardwon.engine.store.admitted import AdmittedPlace
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.store.notes import fingerprint
+from hardwon.engine.store.projects import add_worktree
 from hardwon.engine.store.word_index import index_note
 
 _IS_NOTE = " AND ".join(
@@ -123,4 +124,4 @@ def _mend_projects(db: Database) -> None:
         )
     # The first folder of its name that is worked in takes it over.
     for project, name in homeless:
-        add_worktree(db, project, unplaced(name))
+        add_worktree(db, project, AdmittedPlace(unplaced(name)))

@@ -4,6 +4,8 @@ Deleting rows is not enough: old pages live on in the WAL, words in the index's 
 scraps in the unused parts of pages that SQLite has rearranged.
 """
 
+from __future__ import annotations
+
 import glob
 import os
 import time
@@ -15,7 +17,7 @@ from hardwon.engine.base.home import remove_folder
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.store.copy_upkeep import refresh_copy
 from hardwon.engine.store.database import Database
-from hardwon.engine.store.progress import clear_position, erasures_so_far, is_purge_owed, position_of, set_position
+from hardwon.engine.store.progress import clear_position, erasures_so_far, position_of, set_position
 from hardwon.engine.store.set_aside import ASIDE
 from hardwon.engine.store.store import Store
 
@@ -79,14 +81,11 @@ def _rewrite(store: Store, db: Database) -> None:
 def _empty_wal(store: Store, db: Database, wait_seconds: float) -> bool:
     """A blocked checkpoint says so in its result, and raises nothing. Hooks wait while it does, so it tries briefly."""
     give_up = time.monotonic() + wait_seconds / 2
-    db.set_busy_timeout(200 if wait_seconds else 20)
-    try:
+    with store.waiting_at_most(0.2 if wait_seconds else 0.02):
         while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]:
             if time.monotonic() > give_up:
                 return False
             time.sleep(0.05)
-    finally:
-        db.set_busy_timeout(int(store.patience * 1000))
     return True
 
 
@@ -98,3 +97,8 @@ def _remove_drafts(store: Store) -> None:
                 os.unlink(path)
         except OSError:
             continue
+
+
+def is_purge_owed(store: Store) -> bool:
+    with store.reading() as db:
+        return position_of(db, "purge") is not None

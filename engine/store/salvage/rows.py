@@ -4,13 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hardwon.engine.base.home import Home
-from hardwon.engine.chains.rebuild import rebuild_disordered
-from hardwon.engine.recovery.mending import mend
-from hardwon.engine.recovery.reading import DamagedPageError, Row, Scratch
-from hardwon.engine.recovery.restoring import NO_COPY, Restored, restore_copy
-from hardwon.engine.recovery.tables import Table, describe
 from hardwon.engine.store.copy_file import COPIED
 from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.salvage.from_copy import NO_COPY, Restored, restore_copy
+from hardwon.engine.store.salvage.pages import DamagedPageError, Row, Scratch
+from hardwon.engine.store.salvage.repair import mend
+from hardwon.engine.store.salvage.tables import Table, describe
 from hardwon.engine.store.store import Store
 
 Advance = Callable[[int, int], None]
@@ -52,7 +51,6 @@ def salvage(scratch: Scratch, home: Home, draft: Store, advance: Advance) -> Sal
         if copy.is_whole:
             damaged -= COPIED.keys()
         to_review = mend(db, damaged, draft.home.key)
-    rebuild_disordered(draft)
     return Salvage(_count(draft), tuple(word for table, word in _MISSED.items() if table in damaged), to_review, copy)
 
 

@@ -1,16 +1,11 @@
-"""Saves chains, and finds them by what they hold.
-
-Besides the keys of its errors and their rules, a chain is listed under `run:` for each execution,
-`file:` for each file of a fix, `edit:` for each edit that failed or was reverted, and `undone:` for
-the worktree and branch where a pass would follow its revert.
-"""
+"""Finds chains by what they hold. `store/chains.py` says which keys list a chain."""
 
 from __future__ import annotations
 
 from hardwon.engine.base.chains import REACH_MS, Chain, ChainError, where
 from hardwon.engine.base.durations import DAY
 from hardwon.engine.base.events import Event, RunError
-from hardwon.engine.store.chain_format import chain_from_json, chain_to_json
+from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.database import Database
 
 # How long a chain waits for its session to be resumed.
@@ -52,33 +47,3 @@ def waiting_chains(db: Database, event: Event, mentioning: list[str] | None = No
 def reverted_chains(db: Database, event: Event) -> list[Chain]:
     """Return the chains whose fix was undone where `event` happened, with no run since."""
     return chains_with(db, event.project, f"undone:{where(event)}")
-
-
-def save_chain(db: Database, chain: Chain) -> None:
-    delete_chain(db, chain)
-    db.execute(
-        "INSERT INTO chains VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (chain.id, chain.project, chain.worktree, chain.status, chain.waiting, chain.last_at, chain_to_json(chain)),
-    )
-    if chain.status is None:
-        return
-    keys = [(chain.project, key, chain.last_at, chain.id) for key in _keys(chain)]
-    db.executemany("INSERT INTO chain_keys VALUES (?, ?, ?, ?)", keys)
-    events = {seq for mark in chain.marks for seq in (mark.seq, *mark.attempts)}
-    db.executemany("INSERT OR IGNORE INTO chain_events VALUES (?, ?)", [(chain.id, seq) for seq in events])
-
-
-def delete_chain(db: Database, chain: Chain) -> None:
-    db.execute("DELETE FROM chains WHERE id = ?", (chain.id,))
-    db.execute("DELETE FROM chain_keys WHERE chain = ?", (chain.id,))
-
-
-def _keys(chain: Chain) -> set[str]:
-    keys = {key for error in chain.errors for key in (error.key, error.outline, error.rule) if key}
-    keys |= {f"run:{execution}" for execution in chain.executions}
-    keys |= {f"edit:{key}" for key in chain.failed_edits}
-    if not chain.heir_of:
-        keys |= {f"file:{path}" for fix in chain.fixes for path, diff in fix.files.items() if diff}
-    if chain.status == "reverted" and not chain.waiting:
-        keys |= {f"undone:{fix.undone_where}" for fix in chain.fixes if fix.undone_where}
-    return keys

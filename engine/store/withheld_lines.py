@@ -18,6 +18,7 @@ from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.home import Home, make_private_folder
 from hardwon.engine.base.json_text import to_json
 from hardwon.engine.git.place import Place
+from hardwon.engine.store.database import AMONG
 
 FINGERPRINT_LENGTH = 12
 # A stored diff cuts long lines, and must give the same fingerprint as the file.
@@ -46,7 +47,6 @@ CREATE TABLE IF NOT EXISTS worktrees (
     off_until INTEGER NOT NULL DEFAULT 0    -- a session that is off the record may be at work there until then
 ) WITHOUT ROWID;
 """
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def line_fingerprint(line: str, key: bytes) -> str:
@@ -85,7 +85,7 @@ class WithheldLines:
     ) -> set[str]:
         """Return those that are withheld from a file. `as_of` is the time of an imported event."""
         sql = (
-            f"SELECT fingerprint FROM lines WHERE fingerprint {_AMONG} AND scope {_AMONG} "
+            f"SELECT fingerprint FROM lines WHERE fingerprint {AMONG} AND scope {AMONG} "
             "AND since <= ifnull(?, since) AND (+file = ? OR (distinctive AND NOT ?))"
         )
         asked = (to_json(list(fingerprints)), to_json(self._scopes()), as_of, self._hash(path), only_there)
@@ -115,12 +115,12 @@ class WithheldLines:
 
     def leave_file(self, path: str, fingerprints: Iterable[str]) -> None:
         """Note that these lines are gone from a file. They stay listed."""
-        sql = f"UPDATE lines SET seen_in = NULL WHERE file = ? AND seen_in = ? AND fingerprint {_AMONG}"
+        sql = f"UPDATE lines SET seen_in = NULL WHERE file = ? AND seen_in = ? AND fingerprint {AMONG}"
         self._run(sql, self._hash(path), self._root(), to_json(list(fingerprints)))
 
     def release(self, fingerprints: set[str]) -> None:
         if fingerprints:
-            sql = f"DELETE FROM lines WHERE fingerprint {_AMONG} AND scope {_AMONG}"
+            sql = f"DELETE FROM lines WHERE fingerprint {AMONG} AND scope {AMONG}"
             self._run(sql, to_json(list(fingerprints)), to_json(self._scopes()))
 
     def times(self) -> tuple[int, int]:

@@ -22,7 +22,7 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import ConfigError, HardwonError, StoreError
 from hardwon.engine.base.home import Home
 from hardwon.engine.base.settings import load_settings
-from hardwon.engine.memories.live import has_events
+from hardwon.engine.memories.pages import has_events
 from hardwon.engine.store.store import Store
 from hardwon.themes.palette import built_in, load_palette
 

@@ -8,7 +8,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import StoreError
-from hardwon.engine.memories.live import interruptible
+from hardwon.engine.memories.pages import interruptible
 from hardwon.engine.store.store import Store
 
 P = ParamSpec("P")

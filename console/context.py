@@ -12,7 +12,7 @@ from hardwon.console.keymap import Keymap
 from hardwon.console.theme import ThemeStyles
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home
-from hardwon.engine.forget.drafts import is_draft_erased
+from hardwon.engine.forget.open_edits import is_draft_erased
 from hardwon.engine.health.check import Check
 
 # What the app exits with when the person wants the sample data instead.

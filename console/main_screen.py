@@ -22,7 +22,7 @@ from hardwon.console.widgets.row_list import RowsChanged
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import StoreError
 from hardwon.engine.capture.pausing import pause, resume
-from hardwon.engine.memories.live import count_erasures
+from hardwon.engine.memories.pages import count_erasures
 from hardwon.engine.memories.status import paused_for
 
 # Ages in rows are redrawn this often.
@@ -207,7 +207,7 @@ class MainScreen(ConsoleScreen):
     def action_app_projects(self) -> None:
         backend = self.context.backend
         caller = backend.caller
-        backend.caller = replace(caller, all_projects=False) if caller.all_projects else caller.everywhere()
+        backend.caller = replace(caller, all_projects=False) if caller.all_projects else caller.in_all_projects()
         self.header.update()
         self.redraw()
         self.on_store_changed()

@@ -12,13 +12,13 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import ConfigError, HardwonError, StoreBusyError
 from hardwon.engine.base.text import counted
 from hardwon.engine.capture.job_starter import start_background_sync
-from hardwon.engine.chains.checking import check_fixes
+from hardwon.engine.chains.fix_checks import check_fixes
 from hardwon.engine.health.check import Check
-from hardwon.engine.health.readonly import UntouchedStore
+from hardwon.engine.health.readonly import ReadOnlyStore
 from hardwon.engine.jobs.sync import find_transcripts
 from hardwon.engine.jobs.upkeep import catch_up
-from hardwon.engine.memories.live import has_imports
 from hardwon.engine.memories.notes import count_candidates
+from hardwon.engine.memories.pages import has_imports
 from hardwon.engine.memories.status import last_live_at, paused_for, recent_drops, why_stopped
 from hardwon.engine.store.store import Store
 
@@ -172,4 +172,4 @@ def _find_connections(root: str) -> tuple[bool, bool]:
 def _quick_checks(store: Store, caller: Caller) -> list[Check]:
     from hardwon.hooks.doctor import examine
 
-    return list(examine(UntouchedStore(store.home), caller, "quick"))
+    return list(examine(ReadOnlyStore(store.home), caller, "quick"))

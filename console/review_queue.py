@@ -13,7 +13,7 @@ from hardwon.engine.memories.proposals import source_of
 from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.search.search import similar_notes
-from hardwon.engine.sharing.origins import origin_of
+from hardwon.engine.sharing.overview import origin_of
 from hardwon.engine.store.store import Store
 
 VERDICTS = ("accepted", "rejected", "skipped")
@@ -71,7 +71,7 @@ class Candidate:
 
 
 def read_candidate(store: Store, caller: Caller, note: NoteRecord) -> Candidate:
-    anywhere = caller.widest()
+    anywhere = caller.with_widest_scope()
     with store.reading():
         if note.proposal:
             sources = (source_of(store, caller, item) for item in (note.proposal.other, note.proposal.subject))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from hardwon.engine.base.calls import Call, SessionEnd, ToolStart
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.errors import ConfigError, StoreError
 from hardwon.engine.base.home import Home
 from hardwon.engine.capture.entries import event_id
@@ -27,7 +27,7 @@ _PATIENCE_SECONDS = 0.4
 
 def serve(home: Home, client: str) -> str | None:
     """Return why the payload was dropped, if it was."""
-    at = time.time_ns() // 1_000_000
+    at = now()
     data = _read_stdin()
     if data is None:
         return "a payload over 32 MiB"
@@ -76,11 +76,11 @@ def _keep_off_the_record(home: Home, calls: list[Call], mark: str) -> None:
     if mark != UNKNOWN_PARENT:
         note_unheard(home, [event_id(call.origin) for call in calls if call.origin.key or call.origin.call_id])
     if mark == OFF:
-        (note_closed if isinstance(last, SessionEnd) and not last.goes_on else note_open)(home, last.origin)
+        (note_closed if isinstance(last, SessionEnd) and not last.is_compaction else note_open)(home, last.origin)
 
 
 def _record(home: Home, calls: list[Call], tell: Callable[[str], None]) -> str | None:
-    store = Store(home, patience=_PATIENCE_SECONDS)
+    store = Store(home, busy_timeout=_PATIENCE_SECONDS)
     try:
         recalls = [recall for call in calls if (recall := Recorder(store).record(call))]
         if recalls:

@@ -7,21 +7,20 @@ from functools import partial
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.clients.daemons import daemon_warning
-from hardwon.engine.health.capture import Capture, Traffic, judge_backlog, judge_drops
+from hardwon.engine.health.capture import CaptureHealth, HookActivity, judge_backlog, judge_drops, judge_hook_activity
 from hardwon.engine.health.check import Check, Fact, Finding, ok, warn
-from hardwon.engine.health.examination import Depth, Examination, guarded
-from hardwon.engine.health.readonly import UntouchedStore
-from hardwon.engine.health.standing import judge_standing
+from hardwon.engine.health.engine_checks import Depth, EngineChecks, run_check
+from hardwon.engine.health.readonly import ReadOnlyStore
 from hardwon.hooks.setup.target import Connection, Target
 from hardwon.hooks.setup.targets import TARGETS
 
 
-def examine(store: UntouchedStore, caller: Caller, depth: Depth, *, targets: bool = True) -> Iterator[Check]:
+def examine(store: ReadOnlyStore, caller: Caller, depth: Depth, *, targets: bool = True) -> Iterator[Check]:
     """Yield each check as it is done. Nothing is created or changed."""
     with closing(store):
-        examination = Examination(store, caller)
+        examination = EngineChecks(store, caller)
         for name, target in TARGETS.items() if targets else ():
-            yield guarded(name, target.title, partial(_check_target, name, examination.capture, caller.place.root))
+            yield run_check(name, target.title, partial(_check_target, name, examination.capture, caller.place.root))
         yield from examination.opening
         yield from examination.rest(depth)
 
@@ -40,7 +39,7 @@ def _would_report(connection: Connection) -> bool:
     return connection.is_registered and connection.is_trusted is not False and not is_broken
 
 
-def _check_target(name: str, capture: Capture, root: str) -> Check:
+def _check_target(name: str, capture: CaptureHealth, root: str) -> Check:
     target = TARGETS[name]
     connection, traffic, is_installed = target.connection(root), capture.traffic(name), target.is_installed()
     findings = [Finding("fail" if p.is_fatal else "warn", p.detail, p.remedy) for p in connection.problems]
@@ -66,7 +65,7 @@ def _check_target(name: str, capture: Capture, root: str) -> Check:
     return Check(name, target.title, tuple(findings), facts, is_idle=not connection.is_registered)
 
 
-def _standing(target: Target, connection: Connection, traffic: Traffic, capture: Capture) -> list[Finding]:
+def _standing(target: Target, connection: Connection, traffic: HookActivity, capture: CaptureHealth) -> list[Finding]:
     if connection.is_trusted is False and not connection.problems:
         return [warn("Registered, but not trusted, so its hooks do not run.", target.next_step)]
-    return judge_standing(target.kind, traffic, capture) if _would_report(connection) else []
+    return judge_hook_activity(target.kind, traffic, capture) if _would_report(connection) else []

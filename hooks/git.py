@@ -11,12 +11,12 @@ import sys
 
 from hardwon.engine.base.errors import ConfigError, StoreError
 from hardwon.engine.base.home import Home, is_switched_off
-from hardwon.engine.capture.git_hooks import sync_after_commit
+from hardwon.engine.capture.job_starter import sync_after_commit
 from hardwon.engine.clients.markers import agent_marker, agent_session
 from hardwon.engine.git.place import Place, locate
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.open_sessions import why_off_record
-from hardwon.engine.store.heartbeat import note_git_hook
+from hardwon.engine.store.git_hook_runs import record_git_hook_run
 
 STOPPED = "hardwon: commit stopped"
 _PATIENCE_SECONDS = 0.4
@@ -35,7 +35,7 @@ def serve(home: Home, client: str) -> str | None:
             return None
     except ConfigError:
         return "the configuration cannot be read"
-    note_git_hook(home, place.repository)
+    record_git_hook_run(home, place.repository)
     if hook == b"pre-commit":
         if sys.platform != "win32":
             signal.setitimer(signal.ITIMER_REAL, _DEADLINE_SECONDS)
@@ -51,10 +51,10 @@ def _is_off_record(home: Home, place: Place) -> bool:
 def _precheck(home: Home, place: Place) -> str | None:
     from hardwon.engine.access.caller import Caller
     from hardwon.engine.git.plumbing import GitError
-    from hardwon.engine.recall.precheck.review import is_strict, review_staged, stops_commit, word_concerns
+    from hardwon.engine.recall.precheck.review import format_concerns, is_strict, review_staged, stops_commit
     from hardwon.engine.store.store import Store
 
-    store, caller = Store(home, patience=_PATIENCE_SECONDS), Caller(place, agent_marker() is not None)
+    store, caller = Store(home, busy_timeout=_PATIENCE_SECONDS), Caller(place, agent_marker() is not None)
     try:
         concerns = review_staged(store, caller)
     except StoreError:
@@ -67,6 +67,6 @@ def _precheck(home: Home, place: Place) -> str | None:
         lead = "hardwon: about this commit"
         if stops_commit(concerns) and is_strict(place):
             lead = f"{STOPPED}, since hardwon.strict is set. `git -c hardwon.strict=false commit` makes it anyway."
-        sys.stdout.buffer.write(f"{lead}\n{word_concerns(concerns, caller)}\n".encode())
+        sys.stdout.buffer.write(f"{lead}\n{format_concerns(concerns, caller)}\n".encode())
         sys.stdout.flush()
     return None

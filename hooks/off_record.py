@@ -50,7 +50,7 @@ def notice(home: Home, client: str, payload: dict[str, Any], calls: list[Call], 
 
 def withhold_changes(home: Home, calls: list[Call]) -> None:
     """Keep what these calls wrote in the working tree out of the edits that are recorded later."""
-    store = Store(home, patience=_PATIENCE_SECONDS)
+    store = Store(home, busy_timeout=_PATIENCE_SECONDS)
     try:
         for call in calls:
             follow_off_the_record(store, call)

@@ -6,13 +6,13 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import chain_lines, say
 from hardwon.console.cli.shapes import chain_json, print_json
-from hardwon.engine.chains.checking import check_fixes
+from hardwon.engine.chains.fix_checks import check_fixes
 from hardwon.engine.memories.chains import list_chains
-from hardwon.engine.memories.records import STATUSES
+from hardwon.engine.memories.records import CHAIN_STATUSES
 
 
 @click.command("chains")
-@click.option("--status", type=click.Choice(STATUSES), help="List only chains with this status.")
+@click.option("--status", type=click.Choice(CHAIN_STATUSES), help="List only chains with this status.")
 @options.all_projects
 @options.limit
 @options.as_json

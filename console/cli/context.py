@@ -46,8 +46,8 @@ class Context:
             raise HardwonError(f"{reason} Hardwon serves and stores nothing in it.")
         caller = Caller.at(self.directory, is_agent=self.is_agent)
         if self.is_agent:
-            caller = Caller.at(working_directory(), is_agent=True).elsewhere(self.store, self.directory)
-        return caller.everywhere() if all_projects else caller
+            caller = Caller.at(working_directory(), is_agent=True).in_directory(self.store, self.directory)
+        return caller.in_all_projects() if all_projects else caller
 
     def why_session_is_off(self) -> str:
         """Return why the agent that runs this command is off the record, or "" if none is."""

@@ -8,12 +8,12 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import candidate_lines, say
 from hardwon.console.cli.shapes import note_json, print_json
-from hardwon.engine.base.text import by_reason, counted
-from hardwon.engine.curator.asking import copy_prompts
+from hardwon.engine.base.text import counted, format_reasons
+from hardwon.engine.curator.chat_model import copy_prompts
 from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.curator.curate import curate
-from hardwon.engine.curator.proposer import Report
-from hardwon.engine.memories.proposals import curator_track, review_queue
+from hardwon.engine.curator.proposer import CuratorReport
+from hardwon.engine.memories.proposals import curator_record, review_queue
 
 
 @click.command("curate")
@@ -53,10 +53,10 @@ def consolidate_command(context: Context, as_json: bool) -> None:
     _report(context, consolidate(context.store, context.caller()), "Looked over the notes", as_json)
 
 
-def _report(context: Context, report: Report, lead: str, as_json: bool, **fields: int) -> None:
+def _report(context: Context, report: CuratorReport, lead: str, as_json: bool, **fields: int) -> None:
     store, caller = context.store, context.caller()
     made = [note for note in review_queue(store, caller) if note.id in report.proposed]
-    track = curator_track(store, caller)
+    track = curator_record(store, caller)
     if report.warning:
         click.echo(f"Warning: {report.warning}", err=True)
     if as_json:
@@ -71,6 +71,6 @@ def _report(context: Context, report: Report, lead: str, as_json: bool, **fields
     else:
         click.echo(f"{lead}, and proposed nothing.")
     if report.skipped:
-        click.echo(f"Skipped: {by_reason(report.skipped)}.")
+        click.echo(f"Skipped: {format_reasons(report.skipped)}.")
     if track.proposed:
         click.echo(track)

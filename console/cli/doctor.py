@@ -15,7 +15,7 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import StoreError
 from hardwon.engine.base.text import counted, plain
 from hardwon.engine.health.check import Check
-from hardwon.engine.health.readonly import UntouchedStore
+from hardwon.engine.health.readonly import ReadOnlyStore
 from hardwon.hooks.doctor import examine
 
 _TITLE_WIDTH = 17
@@ -34,7 +34,7 @@ def doctor_command(context: Context, full: bool, as_json: bool) -> None:
       hardwon doctor
     """
     # Opening the store as other commands do would create it, upgrade it and empty the spool.
-    context.store = store = UntouchedStore(context.home)
+    context.store = store = ReadOnlyStore(context.home)
     try:
         caller = context.caller()
     except StoreError:

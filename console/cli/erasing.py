@@ -11,9 +11,9 @@ from hardwon.console.cli.context import Context, confirm
 from hardwon.console.cli.lines import dim, say
 from hardwon.console.cli.shapes import print_json
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.text import SHORT_ID, counted, tallied
+from hardwon.engine.base.text import SHORT_ID, counted, format_counts
 from hardwon.engine.forget.erase import PlanChangedError, Receipt, erase
-from hardwon.engine.forget.plan import make_plan
+from hardwon.engine.forget.planning import make_plan
 from hardwon.engine.forget.preview import Item, Preview, preview
 from hardwon.engine.forget.selectors import Selector
 
@@ -32,7 +32,7 @@ def preview_and_erase(context: Context, selector: Selector, *, yes: bool, as_jso
         if shown.is_idle(plan) or not _agrees(yes):
             break
         try:
-            receipt = erase(store, caller, plan, as_it_stands=yes)
+            receipt = erase(store, caller, plan, accept_changes=yes)
             break
         except PlanChangedError as changed:
             click.echo(f"\n{changed}\n", err=True)
@@ -97,7 +97,7 @@ def _highlighted(item: Item) -> str:
 
 
 def _tally(counts: Counter[str]) -> str:
-    return tallied(counts) or "nothing stored"
+    return format_counts(counts) or "nothing stored"
 
 
 def _receipt_lines(receipt: Receipt) -> Iterator[str]:

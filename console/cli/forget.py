@@ -13,9 +13,9 @@ from hardwon.console.cli.lines import clock
 from hardwon.console.cli.shapes import print_json
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import SHORT_ID, counted, decode
-from hardwon.engine.forget import rulebook
+from hardwon.engine.forget import rules as rulebook
 from hardwon.engine.forget.choosing import by_ids, by_origin, by_session
-from hardwon.engine.forget.selectors import MAX_VALUE, Expression, Scrub, Selector, Value
+from hardwon.engine.forget.selectors import MAX_VALUE, ByExpression, ByValue, Scrub, Selector
 
 _RULE_FLAGS = ("list_rules", "lift", "export", "import_file")
 
@@ -82,7 +82,7 @@ def _selector(context: Context, asked: dict[str, Any]) -> Selector:
         return by_session(store, asked["session"])
     if asked["source"] is not None or asked["before"] is not None:
         return by_origin(store, caller, source=asked["source"], before=asked["before"])
-    return (Expression if asked["regex"] else Value)(_value(asked["value"]), mask=asked["mask"])
+    return (ByExpression if asked["regex"] else ByValue)(_value(asked["value"]), mask=asked["mask"])
 
 
 def _value(given: str | None) -> str:

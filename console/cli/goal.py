@@ -181,7 +181,7 @@ def reopen_command(context: Context, work_id: str, as_json: bool) -> None:
       hardwon goal reopen 7c1e04b2
     """
     context.require_person("reopen work")
-    leases.finish(context.store, context.caller(), work_id, leases.Holder(), done=False)
+    leases.finish(context.store, context.caller(), work_id, leases.LeaseHolder(), done=False)
     _print_current(context, as_json, work_id)
 
 
@@ -218,8 +218,8 @@ def remove_command(context: Context, work_id: str, as_json: bool) -> None:
     _print(context, as_json, {"items": [_work_json(work)]}, f"Removed {work.kind} {work.id[:SHORT_ID]}: {work.title}")
 
 
-def _holder(lease: str) -> leases.Holder:
-    return leases.Holder(agent_session(), lease.strip())
+def _holder(lease: str) -> leases.LeaseHolder:
+    return leases.LeaseHolder(agent_session(), lease.strip())
 
 
 def _print(context: Context, as_json: bool, fields: dict[str, Any], text: str) -> None:

@@ -10,7 +10,7 @@ import click
 
 from hardwon.console.cli.shapes import is_read_by_agent
 from hardwon.console.glyphs import event_word, label, needs_ascii, style_of
-from hardwon.engine.base.spans import RECALL_OPEN
+from hardwon.engine.base.private_spans import RECALL_OPEN
 from hardwon.engine.base.text import SHORT_ID, counted, one_line, plain
 from hardwon.engine.memories.lookup import headline_of
 from hardwon.engine.memories.records import ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord

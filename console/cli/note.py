@@ -14,7 +14,7 @@ from hardwon.console.cli.editor import edit_draft, has_editor
 from hardwon.console.cli.note_upkeep import COMMANDS, report
 from hardwon.console.cli.publish import publish_command
 from hardwon.console.cli.shapes import print_json
-from hardwon.engine.base.drafts import CONFIDENCES, KINDS, REACHES, Draft, split_text
+from hardwon.engine.base.drafts import CONFIDENCES, NOTE_KINDS, REACHES, Draft, split_headline
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import SHORT_ID, decode
 from hardwon.engine.memories.chains import chain_history
@@ -22,7 +22,7 @@ from hardwon.engine.memories.lookup import find_memory
 from hardwon.engine.memories.notes import draft_of, find_note
 from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.lessons import draft_lesson
-from hardwon.engine.notes.write import Added, add_note, edit_note
+from hardwon.engine.notes.write import AddedNote, add_note, edit_note
 
 _MAX_INPUT = 1 << 20
 _LESSON_FLAGS = ("approach", "symptom", "cause", "retry_when")
@@ -41,7 +41,7 @@ def note_command() -> None:
 def _draft_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(
         [
-            click.option("--kind", type=click.Choice(KINDS), help="A new note is a finding by default."),
+            click.option("--kind", type=click.Choice(NOTE_KINDS), help="A new note is a finding by default."),
             click.option("--headline", help="Without it, the first line of TEXT."),
             click.option("--reach", type=click.Choice(REACHES), help="Naming projects or platforms narrows it."),
             click.option("--project", "projects", multiple=True, metavar="P", help="A project's name or folder."),
@@ -97,7 +97,7 @@ def add_command(
         text = _read_stdin() or None
     draft = _with_flags(context, draft, text, fields)
 
-    def save(written: Draft) -> Added:
+    def save(written: Draft) -> AddedNote:
         return add_note(store, caller, written, replaces=replaces, short_term=short_term)
 
     wants_editor = text is None and not fields["headline"] and not caller.is_agent
@@ -143,7 +143,7 @@ def _with_flags(context: Context, draft: Draft, text: str | None, fields: dict[s
     given = {name: value for name, value in fields.items() if value and name not in _LESSON_FLAGS}
     if text is not None:
         text = _read_stdin() if text == "-" else text
-        headline, body = (fields["headline"], text) if fields["headline"] else split_text(text)
+        headline, body = (fields["headline"], text) if fields["headline"] else split_headline(text)
         given |= {"headline": headline, "body": body}
     if {"reach", "projects", "platforms"} & given.keys():
         draft = replace(draft, reach="", projects=(), platforms=())

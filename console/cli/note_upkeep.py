@@ -6,7 +6,7 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import note_line, say
 from hardwon.console.cli.shapes import note_json, print_json
-from hardwon.engine.base.drafts import KINDS
+from hardwon.engine.base.drafts import NOTE_KINDS
 from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.memories.notes import find_note, list_notes
 from hardwon.engine.memories.records import NOTE_STATUSES, NoteRecord
@@ -35,7 +35,7 @@ def report(notes: list[NoteRecord], verb: str, as_json: bool) -> None:
 
 @click.command("list")
 @click.option("--status", type=click.Choice((*NOTE_STATUSES, "all")), default="active", show_default=True)
-@click.option("--kind", type=click.Choice(KINDS))
+@click.option("--kind", type=click.Choice(NOTE_KINDS))
 @options.all_projects
 @options.limit
 @options.as_json

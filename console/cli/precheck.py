@@ -9,7 +9,7 @@ from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import say
 from hardwon.console.cli.shapes import print_json
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.recall.precheck.review import review_staged, stops_commit, word_concerns
+from hardwon.engine.recall.precheck.review import format_concerns, review_staged, stops_commit
 
 
 @click.command("precheck")
@@ -30,6 +30,6 @@ def precheck_command(context: Context, strict: bool, as_json: bool) -> None:
     if as_json:
         print_json({"warnings": [{"level": concern.level, **asdict(concern)} for concern in concerns]})
     elif concerns:
-        say(word_concerns(concerns, caller))
+        say(format_concerns(concerns, caller))
     if strict and stops_commit(concerns):
         raise HardwonError("The staged change has a warning. Mend it, or dismiss its chain with `hardwon reject ID`.")

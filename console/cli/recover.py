@@ -8,11 +8,17 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.shapes import print_json
-from hardwon.engine.base.text import counted, tallied
-from hardwon.engine.recovery.recover import Recovery, discard, find_damage, mend_copy, preparing_recovery
+from hardwon.engine.base.text import counted, format_counts
+from hardwon.engine.recovery.recover import (
+    Recovery,
+    discard_damaged_stores,
+    find_damage,
+    preparing_recovery,
+    repair_copy,
+)
+from hardwon.engine.store.damaged_stores import DISCARD_HINT, damaged_store_folders
 from hardwon.engine.store.salvage.rows import Salvage
-from hardwon.engine.store.set_aside import DISCARD, set_aside
-from hardwon.engine.store.spool import spooled
+from hardwon.engine.store.spool import spooled_files
 
 _STEPS = 1000
 
@@ -44,13 +50,13 @@ def recover_command(context: Context, discards: bool, yes: bool, as_json: bool) 
         with preparing_recovery(home, context.caller(), advance) as recovery:
             bar.render_finish()
             click.echo(f"{home.store_file} is damaged: {damage.rstrip('.')}.\n", err=as_json)
-            click.echo("\n".join(_plan_lines(recovery, len(spooled(home)))), err=as_json)
+            click.echo("\n".join(_plan_lines(recovery, len(spooled_files(home)))), err=as_json)
             if is_done := confirm("Go ahead?", yes=yes):
                 recovery.apply()
         found, folder = recovery.found, None if recovery.files.is_empty else recovery.files.folder
     if is_done:
         context.store.connection()  # Opening it collects the spool, and makes its second copy.
-    is_copied_again = not damage and mend_copy(home)
+    is_copied_again = not damage and repair_copy(home)
     if as_json:
         fields = {"damaged": bool(damage), "recovered": is_done, "set_aside": folder, "counts": found.counts}
         print_json(
@@ -59,7 +65,7 @@ def recover_command(context: Context, discards: bool, yes: bool, as_json: bool) 
     elif is_done:
         click.echo("\nThe new store is in use. `hardwon sync`, in each project, reads its sources again.")
         if folder:
-            click.echo(f"The damaged file stays until the next forget, or until {DISCARD} it.")
+            click.echo(f"The damaged file stays until the next forget, or until {DISCARD_HINT} it.")
     elif is_copied_again:
         click.echo("The store is not damaged. Its second copy could not be used, and was made again.")
     elif not damage:
@@ -70,7 +76,7 @@ def _plan_lines(recovery: Recovery, waiting: int) -> Iterator[str]:
     found = recovery.found
     if not recovery.files.is_empty:
         yield f"MOVE   it, unchanged, to {recovery.files.folder}"
-    yield f"SAVE   {tallied(found.counts)}, in a new store" if found.counts else "START  an empty store"
+    yield f"SAVE   {format_counts(found.counts)}, in a new store" if found.counts else "START  an empty store"
     if waiting:
         yield f"ADD    {counted(waiting, 'call')} that hooks have kept since"
     if found.to_review:
@@ -80,10 +86,10 @@ def _plan_lines(recovery: Recovery, waiting: int) -> Iterator[str]:
 
 
 def _discard(context: Context, *, yes: bool, as_json: bool) -> None:
-    folders = set_aside(context.home)
+    folders = damaged_store_folders(context.home)
     click.echo("\n".join(f"DELETE {folder}" for folder in folders) or "No damaged store is set aside.", err=as_json)
     if is_done := bool(folders) and confirm("Go ahead? This cannot be undone.", yes=yes):
-        discard(context.home, context.caller())
+        discard_damaged_stores(context.home, context.caller())
     if as_json:
         print_json({"discarded": is_done, "folders": folders})
     elif is_done:

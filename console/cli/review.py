@@ -12,7 +12,13 @@ from hardwon.console.cli.shapes import note_json, print_json
 from hardwon.engine.base.text import SHORT_ID, counted
 from hardwon.engine.memories.lookup import headline_of, kind_of
 from hardwon.engine.memories.notes import count_candidates
-from hardwon.engine.memories.proposals import curator_track, find_candidate, read_again, review_queue, tagged_queue
+from hardwon.engine.memories.proposals import (
+    curator_record,
+    find_candidate,
+    reload_candidates,
+    review_queue,
+    tagged_queue,
+)
 from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.review import accept, reject
@@ -57,7 +63,7 @@ def list_command(context: Context, all_projects: bool, limit: int, as_json: bool
     """
     caller = context.caller(all_projects=all_projects)
     count, candidates = count_candidates(context.store, caller), review_queue(context.store, caller, limit=limit)
-    track = curator_track(context.store, caller)
+    track = curator_record(context.store, caller)
     if as_json:
         fields = {"count": count, "candidates": [note_json(note) for note in candidates]}
         print_json(fields if caller.is_agent else fields | {"curator": asdict(track)})
@@ -106,7 +112,7 @@ def _decision_command(name: str) -> None:
             (accept if name == "accept" else reject)(store, caller, notes)
         if as_json:
             print_json(
-                {"decided": agreed, "candidates": [note_json(note) for note in read_again(store, caller, notes)]}
+                {"decided": agreed, "candidates": [note_json(note) for note in reload_candidates(store, caller, notes)]}
             )
         elif agreed:
             click.echo(f"{name.capitalize()}ed {counted(len(notes), 'candidate')}.")

@@ -14,7 +14,7 @@ from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.memories.lookup import headline_of, kind_of
 from hardwon.engine.memories.records import EventRecord
 from hardwon.engine.memories.usage import record_search
-from hardwon.engine.search.explaining import reason_words, score_words
+from hardwon.engine.search.explaining import format_score, format_withheld_reason
 from hardwon.engine.search.quoting import framed, time_of
 from hardwon.engine.search.search import DEFAULT_BUDGET, SEARCH_KINDS, Answer, Hit, search
 
@@ -69,14 +69,19 @@ def search_command(
     lines = []
     for hit in answer.hits:
         lines.append(f"{hit.project or 'no project'}: {hit.text}" if all_projects else hit.text)
-        lines += [dim(f"    {score_words(hit.score)}")] if explain else []
+        lines += [dim(f"    {format_score(hit.score)}")] if explain else []
     if lines:
         say(framed("\n".join(lines)) if caller.is_agent else "\n".join(lines))
     else:
         say("Nothing relevant is stored." if answer.declined else "No hit fits that budget.")
     for item in answer.withheld:
         if item.memory is not None:
-            say(row(dim(f"withheld {item.memory.id[:SHORT_ID]}, {reason_words(item)}:"), headline_of(item.memory)))
+            say(
+                row(
+                    dim(f"withheld {item.memory.id[:SHORT_ID]}, {format_withheld_reason(item)}:"),
+                    headline_of(item.memory),
+                )
+            )
     if answer.withheld and caller.is_agent:
         reasons = Counter(item.reason for item in answer.withheld)
         say("withheld: " + ", ".join(f"{reason} ({count})" for reason, count in reasons.items()))
@@ -84,7 +89,7 @@ def search_command(
 
 def _fields(answer: Answer, explain: bool) -> dict[str, Any]:
     fields = {"hits": [_hit_json(hit, explain) for hit in answer.hits], "declined": answer.declined}
-    named = [{"id": w.id, "reason": w.reason, "detail": reason_words(w)} for w in answer.withheld if w.id]
+    named = [{"id": w.id, "reason": w.reason, "detail": format_withheld_reason(w)} for w in answer.withheld if w.id]
     why = {"withheld": named, "withheld_counts": Counter(item.reason for item in answer.withheld)}
     return fields | why if explain else fields
 

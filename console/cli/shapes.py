@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from hardwon.engine.base.shells import SHELLS
+from hardwon.engine.base.events import SHELLS
 from hardwon.engine.memories.lookup import headline_of, kind_of
 from hardwon.engine.memories.records import ChainHistory, ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
 from hardwon.engine.search.links import Link

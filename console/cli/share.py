@@ -14,7 +14,7 @@ from hardwon.engine.base.drafts import REACHES
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import SHORT_ID, counted, one_line, plain
 from hardwon.engine.git.remotes import TIMEOUT_SECONDS
-from hardwon.engine.jobs.share import Report, exchange, prepare_exchange
+from hardwon.engine.jobs.share import ShareReport, exchange, prepare_exchange
 from hardwon.engine.sharing.outgoing import Outbox, plan_outbox
 from hardwon.engine.store.shared_stores import SharedStore
 
@@ -54,7 +54,9 @@ def share_command(ctx: click.Context, if_due: bool, timeout: float, yes: bool, a
     if plan:
         click.echo("\n".join(plan), err=as_json)
     is_agreed = bool(stores) and confirm("Push these?", yes=not plan)
-    report = exchange(store, stores, shown, timeout=timeout) if is_agreed else Report(held=shown.held if shown else [])
+    report = (
+        exchange(store, stores, shown, timeout=timeout) if is_agreed else ShareReport(held=shown.held if shown else [])
+    )
     if as_json:
         print_json(_report_json(report) | {"due": bool(stores), "shared": is_agreed and not report.failed})
     elif is_agreed and len(report.failed) < len(stores) + bool(report.counts):
@@ -74,7 +76,7 @@ def _plan_lines(stores: list[SharedStore], outbox: Outbox) -> Iterator[str]:
         yield from held_lines(outbox.held)
 
 
-def _report_lines(report: Report) -> Iterator[str]:
+def _report_lines(report: ShareReport) -> Iterator[str]:
     counts = report.counts
     yield f"Pushed {counted(counts['pushed'], 'note')}, and pulled {counts['pulled']:,}."
     if counts["waiting"]:
@@ -86,7 +88,7 @@ def _report_lines(report: Report) -> Iterator[str]:
         yield from listed([f"  {name}: {one_line(plain(path), 80)}: {reason}" for name, path, reason in report.refused])
 
 
-def _report_json(report: Report) -> dict[str, object]:
+def _report_json(report: ShareReport) -> dict[str, object]:
     return {
         **{name: report.counts[name] for name in ("pushed", "pulled", "conflicts")},
         "pending": report.counts["waiting"],
@@ -127,7 +129,7 @@ def add_command(
       hardwon share add team git@github.com:acme/notes.git --accepts platform --project api
     """
     from hardwon.engine.git.remotes import usable_url
-    from hardwon.engine.sharing.declaring import add_store, count_bound_for, describe_store
+    from hardwon.engine.sharing.declaring import add_store, count_notes_to_send, describe_store
 
     context.require_person("declare a store")
     store, caller, usable = context.store, context.caller(), usable_url(url, context.directory)
@@ -136,7 +138,7 @@ def add_command(
     )
     if not os.path.isabs(usable) and usable != url.strip():
         click.echo("The URL's credentials are not kept or used. Give them to git's credential helper.", err=True)
-    bound, only = count_bound_for(store, new), f", and of projects only {', '.join(projects)}" if projects else ""
+    bound, only = count_notes_to_send(store, new), f", and of projects only {', '.join(projects)}" if projects else ""
     plan = [
         f"Store {new.name}: {new.url}",
         f"  It carries notes with {', '.join(new.accepts)} reach{only}.",
@@ -247,7 +249,7 @@ def delete_command(context: Context, note_ids: tuple[str, ...], timeout: float, 
       hardwon share delete 3fa9c2d1
     """
     from hardwon.engine.jobs.delete_shared import delete_everywhere, find_shared, stores_holding
-    from hardwon.engine.store.set_aside import set_aside
+    from hardwon.engine.store.damaged_stores import damaged_store_folders
 
     context.require_person("delete a note for everyone")
     store = context.store
@@ -256,7 +258,7 @@ def delete_command(context: Context, note_ids: tuple[str, ...], timeout: float, 
     # With --yes, the output may go to a log, which must not become another copy.
     plan = [f"DELETE {note_id[:SHORT_ID]}  {'' if yes else headline}".rstrip() for note_id, headline in notes.items()]
     plan += [f"FROM   {shared.name} ({shared.url}), and from this machine" for shared in stores]
-    plan += [f"DELETE the damaged store in {folder}" for folder in set_aside(store.home)]
+    plan += [f"DELETE the damaged store in {folder}" for folder in damaged_store_folders(store.home)]
     plan += ["KEEP   git's history; whoever accepted it and does not trust the store keeps it, archived"]
     click.echo("\n".join(plan), err=as_json)
     if is_deleted := confirm("Delete for everyone? This cannot be undone.", yes=yes):

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from hardwon.console.cli.lines import clock
 from hardwon.engine.base.text import SHORT_ID, counted
-from hardwon.engine.memories.records import moment
+from hardwon.engine.memories.records import to_datetime
 
 if TYPE_CHECKING:
-    from hardwon.engine.sharing.outgoing import Held
+    from hardwon.engine.sharing.outgoing import HeldNote
     from hardwon.engine.sharing.overview import Overview, StoreState
 
 _LISTED = 20
@@ -20,7 +20,7 @@ def listed(lines: list[str], most: int = _LISTED) -> list[str]:
     return lines[:most] + ([f"  and {len(lines) - most:,} more"] if lines[most:] else [])
 
 
-def held_lines(held: Sequence[Held], most: int = _LISTED) -> Iterator[str]:
+def held_lines(held: Sequence[HeldNote], most: int = _LISTED) -> Iterator[str]:
     """A headline may be the very thing that is held, and this output may go to a log."""
     lines = [f"  {note.id[:SHORT_ID]}  {'; '.join(note.reasons)}" for note in held]
     if held:
@@ -28,7 +28,7 @@ def held_lines(held: Sequence[Held], most: int = _LISTED) -> Iterator[str]:
         yield from listed(lines, most)
 
 
-def held_json(held: Held) -> dict[str, object]:
+def held_json(held: HeldNote) -> dict[str, object]:
     return {"id": held.id, "store": held.store, "reasons": held.reasons, "quarantined": held.is_quarantined}
 
 
@@ -39,9 +39,9 @@ def status_lines(found: Overview, limit: int = 0) -> Iterator[str]:
         yield f"  {state.terms}"
         yield f"  {state.tally}"
         if shared.name:
-            yield f"  last shared {clock(moment(shared.shared_at))}" if shared.shared_at else "  never shared"
+            yield f"  last shared {clock(to_datetime(shared.shared_at))}" if shared.shared_at else "  never shared"
         if shared.failures:
-            due = clock(moment(shared.due_at))
+            due = clock(to_datetime(shared.due_at))
             yield f"  failed {counted(shared.failures, 'time')}: {shared.fault}; --if-due waits until {due}"
         yield from listed([f"  refused {(note or blob)[:SHORT_ID]}: {reason}" for blob, note, reason in state.refused])
     if not found.stores:
@@ -70,8 +70,8 @@ def _store_json(state: StoreState) -> dict[str, object]:
         "to_send": state.to_send,
         "pending": state.in_review,
         "refused": [{"blob": blob, "id": note or None, "reason": reason} for blob, note, reason in state.refused],
-        "shared_at": moment(shared.shared_at) if shared.shared_at else None,
-        "due_at": moment(shared.due_at) if shared.due_at else None,
+        "shared_at": to_datetime(shared.shared_at) if shared.shared_at else None,
+        "due_at": to_datetime(shared.due_at) if shared.due_at else None,
         "failures": shared.failures,
         "fault": shared.fault or None,
     }

@@ -58,7 +58,7 @@ def show_command(context: Context, memory_id: str, history: bool, as_json: bool)
     store, caller = context.store, context.caller()
     memory = find_proposal(store, caller, memory_id) or find_memory(store, caller, memory_id)
     record_fetch(store, caller, [memory.id])
-    caller = caller.widest()
+    caller = caller.with_widest_scope()
     links = link_tree(store, caller, memory.id)
     if isinstance(memory, ChainRecord):
         found = chain_history(store, caller, memory.id)

@@ -10,12 +10,12 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.tally import Progress, Tally
-from hardwon.engine.base.text import by_reason, counted, plain, tallied
+from hardwon.engine.base.text import counted, format_counts, format_reasons, plain
 from hardwon.engine.clients.registry import CLIENTS
-from hardwon.engine.curator.marks import Marks
+from hardwon.engine.curator.progress import CuratorProgress
 from hardwon.engine.jobs.sync import sync
-from hardwon.engine.retention.evict import enforce_bounds
-from hardwon.engine.sync.source_names import SOURCES
+from hardwon.engine.retention.evict import enforce_retention
+from hardwon.engine.sync.sources import SOURCES
 
 _STEPS = {
     **dict.fromkeys(CLIENTS, "Reading sessions"),
@@ -57,8 +57,8 @@ def sync_command(
                 _report(Tally(), as_json=True, rebuilt=False)
             return
     with _progress_bar() as (begin, progress):
-        if not dry_run and (evicted := enforce_bounds(context.store)):
-            click.echo(f"Evicted {tallied(evicted)} that were past the bounds.", err=True)
+        if not dry_run and (evicted := enforce_retention(context.store)):
+            click.echo(f"Evicted {format_counts(evicted)} that were past the bounds.", err=True)
         how = {"dry_run": dry_run, "rebuild": rebuild}
         tally = sync(context.store, caller.place, progress, source=source, begin=begin, actor=caller.actor, **how)
     _report(tally, as_json=as_json, dry_run=dry_run, rebuilt=rebuild and not dry_run)
@@ -74,7 +74,7 @@ def sync_command(
 
 def _consolidate(context: Context) -> None:
     """Speak only on stderr, and only if there is something to say: the sync has given its own answer."""
-    if not Marks(context.store, context.caller()).is_consolidation_due():
+    if not CuratorProgress(context.store, context.caller()).is_consolidation_due():
         return
     from hardwon.engine.curator.consolidate import consolidate
 
@@ -165,8 +165,8 @@ def _report(tally: Tally, *, as_json: bool, dry_run: bool = False, **more: bool)
     verbs = ("Would add", "Would drop") if dry_run else ("Added", "Dropped")
     for verb, counts in zip(verbs, (tally.added, tally.dropped), strict=True):
         if counts:
-            click.echo(f"{verb} {tallied(counts)}.")
+            click.echo(f"{verb} {format_counts(counts)}.")
     if not (tally.added or tally.dropped):
         click.echo("Nothing new.")
     if tally.skipped:
-        click.echo(f"Skipped: {by_reason(tally.skipped)}.")
+        click.echo(f"Skipped: {format_reasons(tally.skipped)}.")

@@ -9,7 +9,7 @@ from hardwon.console.throttle import ThrottledWorker
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.recall.brief import session_brief
 from hardwon.engine.recall.framing import MAX_RECALL
-from hardwon.engine.search.quoting import tokens
+from hardwon.engine.search.quoting import estimate_tokens
 
 _TITLE = "The next session's brief"
 _REFRESH_SECONDS = 1
@@ -38,7 +38,7 @@ class BriefDialog(TextDialog):
             self._text, problem = await self.context.backend.read(session_brief), self.context.capture.stopped
         except HardwonError as error:
             self._text, problem = "", str(error)
-        size = f"{len(self._text.encode()):,} of {MAX_RECALL:,} bytes, about {tokens(self._text)} tokens"
+        size = f"{len(self._text.encode()):,} of {MAX_RECALL:,} bytes, about {estimate_tokens(self._text)} tokens"
         blocks = _lines(self._text) if self._text else _empty(problem)
         self.show(f"{_TITLE} · {size if self._text else '0 bytes'}", *blocks, text=self._text, subject="brief")
 

@@ -18,12 +18,12 @@ from hardwon.console.widgets.pane import is_too_small
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
-from hardwon.engine.forget.changes import Plan
 from hardwon.engine.forget.choosing import by_ids
 from hardwon.engine.forget.erase import PlanChangedError, erase
-from hardwon.engine.forget.plan import make_plan
+from hardwon.engine.forget.plan import ForgetPlan
+from hardwon.engine.forget.planning import make_plan
 from hardwon.engine.forget.preview import Preview, preview
-from hardwon.engine.forget.selectors import Selector, Value
+from hardwon.engine.forget.selectors import ByValue, Selector
 from hardwon.engine.store.store import Store
 
 _CHANGED = Prose("The store changed, so nothing was erased. This is the new plan.", "warning", "! ", "warning")
@@ -60,8 +60,8 @@ class ForgetDialog(TextDialog):
     ) -> None:
         super().__init__(opener)
         self._ids, self._done = ids, done
-        self._selector: Selector | None = Value(value) if value else None
-        self._plan: Plan | None = None
+        self._selector: Selector | None = ByValue(value) if value else None
+        self._plan: ForgetPlan | None = None
         self._stage: Stage = "asking"
         self._controls, self._label = VerticalGroup(id="controls", classes="panel"), Label()
         self._field = _Field(placeholder="_" * 24, select_on_focus=False, compact=True)
@@ -78,7 +78,7 @@ class ForgetDialog(TextDialog):
 
     @property
     def _is_masking(self) -> bool:
-        return isinstance(self._selector, Value) and self._selector.mask
+        return isinstance(self._selector, ByValue) and self._selector.mask
 
     def on_mount(self) -> None:
         if self._ids or self._selector:
@@ -97,7 +97,7 @@ class ForgetDialog(TextDialog):
         self._field.password = is_asking
         self._field.set_class(is_asking, "-hidden")
         self._erase_button.display = not is_asking
-        self._mask_button.display = isinstance(self._selector, Value)
+        self._mask_button.display = isinstance(self._selector, ByValue)
         box = "[x]" if self._is_masking else "[ ]"
         self._mask_button.label = Content(f"{box} Mask instead: keep each memory, and blank the value")
         self.on_input_changed()
@@ -146,7 +146,7 @@ class ForgetDialog(TextDialog):
 
     # By default a worker is described by its arguments, and the plan holds the value.
     @work(description="erase")
-    async def _erase(self, plan: Plan) -> None:
+    async def _erase(self, plan: ForgetPlan) -> None:
         try:
             receipt = await self.context.backend.change(erase, plan)
         except PlanChangedError:
@@ -188,8 +188,8 @@ class ForgetDialog(TextDialog):
         (self.focus_next if step > 0 else self.focus_previous)(_CONTROLS)
 
     def action_toggle_mask(self) -> None:
-        if self._stage == "preview" and isinstance(self._selector, Value):
-            self._selector = Value(self._selector.value, mask=not self._selector.mask)
+        if self._stage == "preview" and isinstance(self._selector, ByValue):
+            self._selector = ByValue(self._selector.value, mask=not self._selector.mask)
             self._replan()
 
     def action_pane_back(self) -> None:
@@ -200,7 +200,7 @@ class ForgetDialog(TextDialog):
 
     def action_pane_open(self) -> None:
         if self._stage == "asking":
-            self._selector = Value(self._field.value)
+            self._selector = ByValue(self._field.value)
             self._replan()
         elif self._stage == "preview":
             if self._plan is None or self._erase_button.disabled or is_too_small(self.app.size):
@@ -212,7 +212,9 @@ class ForgetDialog(TextDialog):
             self.action_pane_back()
 
 
-def _read_plan(store: Store, caller: Caller, selector: Selector | None, ids: Sequence[str]) -> tuple[Plan, Preview]:
+def _read_plan(
+    store: Store, caller: Caller, selector: Selector | None, ids: Sequence[str]
+) -> tuple[ForgetPlan, Preview]:
     with store.reading():
         plan = make_plan(store, caller, selector or by_ids(store, caller, ids))
         return plan, preview(store, plan)

@@ -17,8 +17,8 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted, one_line
 from hardwon.engine.memories.filters import NOTE_FIELDS, Filter
-from hardwon.engine.memories.live import FIRST, notes_page
 from hardwon.engine.memories.lookup import Memory, memories_by_prefix
+from hardwon.engine.memories.pages import FIRST, notes_page
 from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.manage import link_notes
 from hardwon.engine.search.links import link_tree
@@ -127,7 +127,7 @@ def _read_targets(
     store: Store, caller: Caller, sources: Sequence[NoteRecord], text: str
 ) -> tuple[list[Memory], set[tuple[str, str]]]:
     prefix = text.strip().lower()
-    found = memories_by_prefix(store, caller.widest(), prefix) if len(prefix) >= _SHORTEST_ID else []
+    found = memories_by_prefix(store, caller.with_widest_scope(), prefix) if len(prefix) >= _SHORTEST_ID else []
     found += [row.record for row in notes_page(store, caller, Filter.parse(text, NOTE_FIELDS), FIRST, _MAX_LISTED).rows]
     own = {source.id for source in sources}
     links = [{(link.type, link.memory.id) for link in link_tree(store, caller, source)} for source in own]

@@ -14,7 +14,7 @@ from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.memories.projects import Project, list_projects
-from hardwon.engine.memories.records import moment
+from hardwon.engine.memories.records import to_datetime
 from hardwon.engine.store.store import Store
 
 _ALL = Project(0, "All projects")
@@ -56,7 +56,7 @@ class ProjectDialog(Dialog[RowList[Project]]):
         self.body.set_rows(found, 0 if words else next(others, 0))
 
     def _draw(self, project: Project, width: int) -> Text:
-        used = f"{age(moment(project.used_at), self.context.now())} ago" if project.used_at else ""
+        used = f"{age(to_datetime(project.used_at), self.context.now())} ago" if project.used_at else ""
         remark = "in view" if project.seq == self._shown else "archived" if project.archived else used
         names = min(_MAX_NAME, max(Text(inline(other.name)).cell_len for other in self._projects)) + 2
         name = fit(Text(inline(project.name), "strong" if project.seq == self._shown else ""), names)
@@ -75,7 +75,7 @@ class ProjectDialog(Dialog[RowList[Project]]):
             return
         self.close()
         if project is _ALL:
-            await self._switch(caller.everywhere())
+            await self._switch(caller.in_all_projects())
         elif project.seq != self._shown:
             await self._switch(replace(caller, place=project.place, all_projects=False))
 

@@ -12,7 +12,7 @@ from hardwon.console.render.blocks import Block, Prose, Rule
 from hardwon.console.render.text import abbreviate_home, age, short_id
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
-from hardwon.engine.memories.records import moment
+from hardwon.engine.memories.records import to_datetime
 from hardwon.engine.sharing.overview import Overview, StoreState, overview
 
 _MAX_LISTED = 500
@@ -76,7 +76,7 @@ def _store_blocks(state: StoreState, now: datetime) -> Iterator[Block]:
     glyph, style = ("✗ ", "bad") if shared.failures else ("✓ ", "good")
     yield Prose(state.title, "strong", glyph, style, f"  {abbreviate_home(shared.url)}" if shared.url else "")
     yield Prose(state.terms, "", "  ")
-    when = f"; shared {age(moment(shared.shared_at), now)} ago" if shared.shared_at else "; never shared"
+    when = f"; shared {age(to_datetime(shared.shared_at), now)} ago" if shared.shared_at else "; never shared"
     yield Prose(state.tally + (when if shared.name else ""), "", "  ")
     if shared.failures:
         yield Prose(f"failed {counted(shared.failures, 'time')}: {shared.fault}", "bad", "  ")

@@ -24,7 +24,7 @@ from hardwon.engine.base.settings import load_settings
 from hardwon.engine.base.text import counted
 from hardwon.engine.embeddings.builtin import model_is_missing
 from hardwon.engine.jobs.sync import find_transcripts
-from hardwon.engine.memories.live import has_imports
+from hardwon.engine.memories.pages import has_imports
 from hardwon.engine.store.store import Store
 
 _PURPOSE = "When your agent meets an error again, Hardwon tells it what was tried and what it passed after."

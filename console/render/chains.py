@@ -10,7 +10,7 @@ from hardwon.console.render.blocks import Block, Document, Output, Prose, Rule
 from hardwon.console.render.diff import Diff, patch
 from hardwon.console.render.text import age, badge, command_and_error, fit, inline, line_counts, short_time
 from hardwon.engine.base.text import counted
-from hardwon.engine.memories.records import ChainHistory, ChainRecord, FileChange, RecallRecord, Step
+from hardwon.engine.memories.records import ChainHistory, ChainRecord, FileChange, RecallRecord, TimelineStep
 
 _ERRORS_SHOWN = 2
 _SHORT_PATH = 24
@@ -89,7 +89,7 @@ def net_diff_document(history: ChainHistory) -> Document:
     return Document(f"{history.chain.id}/net", f"All edits, net{counts}", blocks, patch(history.net))
 
 
-def _step_row(chain: ChainRecord, step: Step, number: int) -> TimelineRow:
+def _step_row(chain: ChainRecord, step: TimelineStep, number: int) -> TimelineRow:
     names = _names(step.files, step.commands)
     after = names and (f"after {names}" if step.role in ("pass", "fail") else names)
     summary = "; ".join(filter(None, (after, step.remark)))

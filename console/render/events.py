@@ -20,8 +20,8 @@ from hardwon.console.render.text import (
     short_time,
     shorten_middle,
 )
-from hardwon.engine.memories.live import Entry, Row
-from hardwon.engine.memories.records import Drop, EventRecord, RecallRecord
+from hardwon.engine.memories.pages import Entry, Row
+from hardwon.engine.memories.records import DroppedCall, EventRecord, RecallRecord
 
 # The row widths from which each column has room.
 _TIME_FROM, _CLIENT_FROM, _CHAIN_FROM, _SESSION_FROM = 64, 72, 90, 124
@@ -53,7 +53,7 @@ def entry_row(
     if width >= _CHAIN_FROM:
         after.append(fit(_chain(entry), 14))
     if width >= _SESSION_FROM:
-        session = "" if isinstance(entry, Drop) or not entry.session else f"session {entry.session[:4]}"
+        session = "" if isinstance(entry, DroppedCall) or not entry.session else f"session {entry.session[:4]}"
         after.append(fit(Text(inline(session), "muted"), 12))
     room = width - sum(column.cell_len + 2 for column in before + after)
     return Text("  ").join([*before, fit(_subject(entry, room), room), *after])
@@ -62,7 +62,7 @@ def entry_row(
 def _subject(entry: Entry, room: int) -> Text:
     if isinstance(entry, RecallRecord):
         return Text(inline(entry.summary), "told")
-    if isinstance(entry, Drop):
+    if isinstance(entry, DroppedCall):
         return Text(inline(f"a call from {entry.client} was not captured: {entry.reason}"), "warning")
     if entry.change:
         return Text(shorten_middle(inline(entry.change.path), room))
@@ -80,7 +80,7 @@ def _result(event: EventRecord) -> Text:
 
 
 def _chain(entry: Entry) -> Text:
-    if isinstance(entry, Drop) or not entry.chain:
+    if isinstance(entry, DroppedCall) or not entry.chain:
         return Text()
     if isinstance(entry, EventRecord) and entry.outcome == "passed" and entry.chain_status:
         return Text(f"chain {entry.chain_status}", style_of(entry.chain_status))
@@ -103,7 +103,7 @@ def _document(entry: Entry, subject: str) -> Document:
         rule = Rule(f"The exact text, {len(entry.text):,} characters")
         blocks = (lead, Prose(), *facts(about), rule, Output(entry.text))
         return Document(subject, "What the agent was told", blocks, entry.text)
-    if isinstance(entry, Drop):
+    if isinstance(entry, DroppedCall):
         lead = Prose(f"A call from {entry.client} was not captured.", "strong", "! ", "warning")
         remedy = Prose("If the agent's transcript has the call, `hardwon sync` fills the gap.")
         gap = (lead, Prose(), *facts({"When": full_time(entry.at), "Why": entry.reason}), Prose(), remedy)
@@ -175,7 +175,7 @@ def entry_text(entry: Entry) -> str:
     """Return the thing itself, unabridged: a command, a diff, or what an agent was told."""
     if isinstance(entry, RecallRecord):
         return entry.text
-    if isinstance(entry, Drop):
+    if isinstance(entry, DroppedCall):
         return f"A call from {entry.client} was not captured on {full_time(entry.at)}: {entry.reason}"
     if entry.change:
         return patch((entry.change,)) or entry.change.path

@@ -6,8 +6,8 @@ from hardwon.console.render.diff import patch
 from hardwon.console.render.events import entry_text
 from hardwon.console.render.text import full_time
 from hardwon.engine.base.text import counted
-from hardwon.engine.memories.live import Entry
-from hardwon.engine.memories.records import ChainRecord, Drop, RecallRecord
+from hardwon.engine.memories.pages import Entry
+from hardwon.engine.memories.records import ChainRecord, DroppedCall, RecallRecord
 
 
 def fenced(text: str, language: str = "text") -> str:
@@ -18,7 +18,7 @@ def fenced(text: str, language: str = "text") -> str:
 
 
 def entry_markdown(entry: Entry) -> str:
-    if isinstance(entry, Drop):
+    if isinstance(entry, DroppedCall):
         return entry_text(entry) + "\n"
     when = full_time(entry.at)
     if isinstance(entry, RecallRecord):

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from hardwon.console.render.blocks import Block, Line, Prose, Rule
 from hardwon.console.render.text import abbreviate_home, printable, short_id
-from hardwon.engine.base.text import counted, tallied
+from hardwon.engine.base.text import counted, format_counts
 from hardwon.engine.forget.erase import Receipt
 from hardwon.engine.forget.preview import Item, Preview
 
@@ -76,7 +76,7 @@ def _headed(word: str, text: str, style: str) -> Prose:
 
 
 def _tally(counts: Counter[str]) -> str:
-    return tallied(counts) or "nothing that was stored"
+    return format_counts(counts) or "nothing that was stored"
 
 
 def _item_line(item: Item) -> Line:

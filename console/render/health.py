@@ -11,7 +11,7 @@ from hardwon.console.render.blocks import Block, Document, Highlighter, Line, Pr
 from hardwon.console.render.text import age, badge, fit, full_time, inline, short_id
 from hardwon.engine.base.text import counted
 from hardwon.engine.health.check import Check, Fact
-from hardwon.engine.health.usage import Recurrence, Usage
+from hardwon.engine.health.usage import RecurringError, Usage
 
 _LEVELS = " ▁▂▃▄▅▆▇█"
 _FACTS = {
@@ -144,7 +144,7 @@ def _recall_costs(usage: Usage) -> list[Block]:
     ]
 
 
-def _recurrence(error: Recurrence, now: datetime) -> list[Block]:
+def _recurrence(error: RecurringError, now: datetime) -> list[Block]:
     seen = f"{counted(error.runs, 'run')}, {counted(error.sessions, 'session')}, {age(error.last_at, now)} ago"
     chain = [badge(error.status), Text(f" {short_id(error.chain)}  ", "muted")] if error.chain and error.status else []
     return [Prose(error.text), Line(Text.assemble("  ", *chain, (seen, "muted")))]

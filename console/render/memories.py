@@ -10,9 +10,9 @@ from hardwon.console.render.export import chain_markdown, chain_text, entry_mark
 from hardwon.console.render.notes import note_document, note_markdown, note_text
 from hardwon.console.render.text import short_id
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.memories.live import Row, Spot, patches_of
 from hardwon.engine.memories.lookup import Memory, find_memory
 from hardwon.engine.memories.notes import note_history
+from hardwon.engine.memories.pages import Row, RowPosition, patches_of
 from hardwon.engine.memories.records import ChainRecord, EventRecord, NoteRecord
 from hardwon.engine.search.links import link_tree
 from hardwon.engine.store.store import Store
@@ -26,7 +26,7 @@ def read_document(store: Store, caller: Caller, memory_id: str) -> Document:
         if isinstance(memory, ChainRecord):
             return _chain_document(memory)
         patches = patches_of(store, caller, memory.id)
-    document = entry_document(Row(Spot(memory.id), memory, isinstance(memory, EventRecord) and memory.rejected))
+    document = entry_document(Row(RowPosition(memory.id), memory, isinstance(memory, EventRecord) and memory.rejected))
     diffs = [block for change in patches for block in (Prose(), Diff(change))]
     text = "\n\n".join(filter(None, (document.text, patch(patches))))
     return replace(document, blocks=(*document.blocks, *diffs), text=text)

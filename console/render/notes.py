@@ -5,12 +5,12 @@ from datetime import datetime
 
 from rich.text import Text
 
-from hardwon.console.glyphs import label, style_of
+from hardwon.console.glyphs import style_of
 from hardwon.console.render.blocks import Block, Document, Line, Prose, Rule, facts
 from hardwon.console.render.diff import Diff
 from hardwon.console.render.text import age, badge, fit, full_time, inline, short_id
-from hardwon.engine.base.drafts import LESSON_PARTS, Draft
-from hardwon.engine.base.drafts import label as part_label
+from hardwon.engine.base.drafts import LESSON_PARTS, Draft, section_label
+from hardwon.engine.base.drafts import section_label as part_label
 from hardwon.engine.base.text import counted
 from hardwon.engine.diffs.hunks import count
 from hardwon.engine.diffs.make import make_diff
@@ -47,7 +47,7 @@ def _flags(note: NoteRecord) -> list[str]:
 
 
 def memory_line(memory: Memory) -> Text:
-    status = f"{label(memory.status)} " if isinstance(memory, NoteRecord) and memory.status != "active" else ""
+    status = f"{section_label(memory.status)} " if isinstance(memory, NoteRecord) and memory.status != "active" else ""
     return Text.assemble(
         (f"{kind_of(memory)} {short_id(memory.id)} ", "muted"), (status, "warning"), inline(headline_of(memory))
     )
@@ -110,7 +110,7 @@ def note_document(note: NoteRecord, links: Sequence[Link], versions: Sequence[No
     }
     blocks = [
         headline_block(note),
-        Prose(_STATUS_NOTICES.get(note.status, ""), "muted", label(note.status) + "  ", style_of(note.status)),
+        Prose(_STATUS_NOTICES.get(note.status, ""), "muted", section_label(note.status) + "  ", style_of(note.status)),
         *body_blocks(note),
         Prose(),
         *facts(about | label_facts(note)),

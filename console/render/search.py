@@ -10,8 +10,8 @@ from hardwon.console.render.text import age, fit, inline
 from hardwon.engine.base.text import counted
 from hardwon.engine.memories.lookup import Memory, headline_of, kind_of
 from hardwon.engine.memories.records import ChainRecord, EventRecord, RecallRecord
-from hardwon.engine.search.explaining import reason_words, score_parts, score_words
-from hardwon.engine.search.quoting import framed, time_of, tokens
+from hardwon.engine.search.explaining import format_score, format_withheld_reason, score_parts
+from hardwon.engine.search.quoting import estimate_tokens, framed, time_of
 from hardwon.engine.search.scoring import Score
 from hardwon.engine.search.search import DEFAULT_BUDGET, Answer
 
@@ -31,11 +31,13 @@ class Result:
 def result_rows(answer: Answer, *, everywhere: bool) -> list[Result | str]:
     """Return the hits and what was withheld, each under a heading."""
     hits = [
-        Result(hit.memory, hit.score, f"rank {rank} of {len(answer.hits)}, {counted(tokens(hit.text), 'token')}")
+        Result(
+            hit.memory, hit.score, f"rank {rank} of {len(answer.hits)}, {counted(estimate_tokens(hit.text), 'token')}"
+        )
         for rank, hit in enumerate(answer.hits, 1)
     ]
     withheld = [
-        Result(item.memory, item.score, reason_words(item), _REASONS.get(item.reason, item.reason))
+        Result(item.memory, item.score, format_withheld_reason(item), _REASONS.get(item.reason, item.reason))
         for item in answer.withheld
         if item.memory and item.score
     ]
@@ -71,12 +73,12 @@ def explanation_document(result: Result) -> Document:
         Prose(priors, "muted", f"Prior {score.prior:5.2f} ", ""),
     )
     title = "Why this is withheld" if result.reason else "Why this is shown"
-    return Document(result.memory.id, title, blocks, f"{result.verdict}; {score_words(score)}")
+    return Document(result.memory.id, title, blocks, f"{result.verdict}; {format_score(score)}")
 
 
 def agent_document(answer: Answer) -> Document:
     texts = [hit.text for hit in answer.hits]
     text = framed("\n".join(texts)) if texts else ""
     block: Block = Output(text) if text else Prose("An agent would be given no memory.", "muted")
-    title = f"What an agent gets: {sum(map(tokens, texts))} of {DEFAULT_BUDGET} tokens"
+    title = f"What an agent gets: {sum(map(estimate_tokens, texts))} of {DEFAULT_BUDGET} tokens"
     return Document("agent", title, (block,), text)

@@ -29,7 +29,7 @@ from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
 from hardwon.engine.memories.chains import chain_history
-from hardwon.engine.memories.live import Row, Spot, chains_page, count_chains
+from hardwon.engine.memories.pages import Row, RowPosition, chains_page, count_chains
 from hardwon.engine.memories.records import ChainHistory, ChainRecord, FileChange
 from hardwon.engine.notes.lessons import draft_lesson
 from hardwon.engine.notes.write import add_note
@@ -90,7 +90,7 @@ class ChainsView(View):
             key = self.keymap.key("app.projects")
             raise UnavailableError(f"Chain {short_id(item)} is not here. {key} shows all projects.") from None
         self.chains.search("")
-        await self.chains.go_to(Spot(item))
+        await self.chains.go_to(RowPosition(item))
         if self.chains.current:
             self.activate(1)
 

@@ -197,17 +197,17 @@ class GoalsView(View):
     async def action_goals_done(self) -> None:
         row = await self._row()
         done = not (row.work or row.goal.note).done
-        await self.backend.change(leases.finish, row.id, leases.Holder(), done=done)
+        await self.backend.change(leases.finish, row.id, leases.LeaseHolder(), done=done)
         message = f"Marked the {row.kind} as done.{self._how_to_see(row)}" if done else f"Reopened the {row.kind}."
         await self._show_change(message)
 
     async def action_goals_claim(self) -> None:
         row = await self._row()
         if row.work and row.work.held_by:
-            await self.backend.change(leases.release, row.id, leases.Holder())
+            await self.backend.change(leases.release, row.id, leases.LeaseHolder())
             await self._show_change("Released the item.")
         else:
-            item, _ = await self.backend.change(leases.claim, row.id, leases.Holder())
+            item, _ = await self.backend.change(leases.claim, row.id, leases.LeaseHolder())
             await self._show_change(f"The item is yours for {leases.LEASE_MINUTES} minutes.", go_to=item.id)
 
     async def action_goals_remove(self) -> None:

@@ -22,8 +22,8 @@ from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
 from hardwon.engine.health.check import Check
-from hardwon.engine.health.examination import Depth
-from hardwon.engine.health.readonly import UntouchedStore
+from hardwon.engine.health.engine_checks import Depth
+from hardwon.engine.health.readonly import ReadOnlyStore
 from hardwon.engine.health.usage import read_usage
 from hardwon.hooks import doctor
 
@@ -118,7 +118,7 @@ class HealthView(View):
             return abandoned.is_set() or self.backend.closing.is_set()
 
         def run() -> None:
-            store, is_sample = UntouchedStore(self.backend.store.home, must_stop), self.context.sample
+            store, is_sample = ReadOnlyStore(self.backend.store.home, must_stop), self.context.sample
             # The machine's own agents and models have nothing to do with the sample.
             for check in doctor.examine(store, self.backend.caller, depth, targets=not is_sample):
                 if must_stop():

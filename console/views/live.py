@@ -16,8 +16,8 @@ from hardwon.console.widgets.paged_list import PagedList
 from hardwon.console.widgets.pane import WIDE, Pane
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
-from hardwon.engine.memories.live import LAST, Entry, Row, Spot, count_live, count_live_after, live_page
-from hardwon.engine.memories.records import Drop, EventRecord, FileChange
+from hardwon.engine.memories.pages import LAST, Entry, Row, RowPosition, count_live, count_live_after, live_page
+from hardwon.engine.memories.records import DroppedCall, EventRecord, FileChange
 
 _NOUNS = {"edit": "the diff", "told": "what the agent was told", "gap": "the gap"}
 _MAX_COUNTED = 10_000
@@ -37,7 +37,7 @@ class LiveView(View):
         # Rows name their client once a second one has been seen.
         self._clients: set[str] = set()
         # The newest row that has been on screen, and how many came after it.
-        self._seen: Spot | None = None
+        self._seen: RowPosition | None = None
         self._unseen = 0
         self._counter = ThrottledWorker(self, self._count_unseen)
 
@@ -126,13 +126,13 @@ class LiveView(View):
         hints += ["live.chain"] if self._chain() else []
         if (row := self.events.current) and (isinstance(row.record, EventRecord) or self._chain()):
             hints.append(("live.reject", "restore" if row.rejected else "reject"))
-        elif row and not isinstance(row.record, Drop):
+        elif row and not isinstance(row.record, DroppedCall):
             hints.append(("app.brief", "next brief"))
         return [*hints, "live.open_file"] if self._edit() else hints
 
     def _chain(self) -> str | None:
         row = self.events.current
-        return None if row is None or isinstance(row.record, Drop) else row.record.chain
+        return None if row is None or isinstance(row.record, DroppedCall) else row.record.chain
 
     def _edit(self) -> tuple[str, FileChange] | None:
         entry = self.events.current and self.events.current.record
@@ -150,7 +150,7 @@ class LiveView(View):
     async def selected_ids(self) -> list[str]:
         await self.events.wait_until_loaded()
         entries = await self.events.selected()
-        ids = [entry.id for entry in entries if not isinstance(entry, Drop)]
+        ids = [entry.id for entry in entries if not isinstance(entry, DroppedCall)]
         if entries and not ids:
             raise UnavailableError("A gap holds nothing to forget.")
         return ids

@@ -21,8 +21,8 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.text import counted
 from hardwon.engine.memories.filters import NOTE_FIELDS
-from hardwon.engine.memories.live import FIRST, Row, Spot, count_notes, notes_page
 from hardwon.engine.memories.notes import draft_of, notes_by_prefix
+from hardwon.engine.memories.pages import FIRST, Row, RowPosition, count_notes, notes_page
 from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.rejecting import reject_memories
@@ -143,7 +143,7 @@ class NotesView(View):
             added = await screen.context.backend.change(add_note, draft)
             notes = screen.query_one(NotesView).notes
             notes.search("")
-            await notes.go_to(Spot(added.id))
+            await notes.go_to(RowPosition(added.id))
             return f"Added note {short_id(added.id)}."
 
         blank = Draft("", kind="finding", reach="project", confidence="high")

@@ -28,7 +28,7 @@ from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError, StoreError
 from hardwon.engine.base.text import counted
 from hardwon.engine.memories.notes import draft_of
-from hardwon.engine.memories.proposals import Track, curator_track, review_queue
+from hardwon.engine.memories.proposals import CuratorRecord, curator_record, review_queue
 from hardwon.engine.memories.records import ChainRecord, EventRecord, NoteRecord
 from hardwon.engine.notes.review import accept, accept_edited, mark_shown, reject, undo_decision
 
@@ -85,7 +85,7 @@ class ReviewView(View):
         self._reach: Draft | None = None
         self._is_gone = False
         self._problem = ""
-        self._track: Track | None = None
+        self._track: CuratorRecord | None = None
         # Whose queue this is; None until it has been read.
         self._caller: Caller | None = None
         # Whether the person has the candidate before them, so that it must stay as it is.
@@ -138,7 +138,7 @@ class ReviewView(View):
             first = pending.get(queue.ids[0]) if queue.ids else None
             note = pinned.note if pinned else first
             self.candidate = await backend.read(read_candidate, note) if note else None
-            self._track = None if note else await backend.read(curator_track)
+            self._track = None if note else await backend.read(curator_record)
         except HardwonError as error:
             self.candidate, self._problem = pinned, str(error)
         else:

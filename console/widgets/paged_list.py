@@ -14,7 +14,7 @@ from hardwon.console.widgets.row_list import RowList, RowsChanged
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.memories.filters import EVENT_FIELDS, Filter, FilterError
-from hardwon.engine.memories.live import FIRST, LAST, Page, Row, Spot
+from hardwon.engine.memories.pages import FIRST, LAST, Page, Row, RowPosition
 from hardwon.engine.store.store import Store
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
         self,
         context: AppContext,
         draw: Callable[[Row[T], int], Text],
-        read_page: Callable[[Store, Caller, Filter, Spot, int], Page[T]],
+        read_page: Callable[[Store, Caller, Filter, RowPosition, int], Page[T]],
         count: Callable[[Store, Caller, Filter], tuple[int, int]],
         *,
         can_follow: bool = False,
@@ -42,12 +42,12 @@ class PagedList(RowList[Row[T]], Generic[T]):
         self.following = can_follow
         # How many rows match the filter, and how many there are; None while that is being counted.
         self.counts: tuple[int, int] | None = None
-        self.marks: dict[str, Spot] = {}
+        self.marks: dict[str, RowPosition] = {}
         self.problem: HardwonError | None = None
         self.filter = Filter()
         self._read_page, self._count, self._can_follow = read_page, count, can_follow
         self._fields = fields
-        self._destination: Spot | None = None if can_follow else FIRST
+        self._destination: RowPosition | None = None if can_follow else FIRST
         self._loader = ThrottledWorker(self, self._load)
         self._counter = ThrottledWorker(self, self._recount)
 
@@ -67,7 +67,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
         if self.window is not None and len(self.rows) < self.page:
             self._loader.request()
 
-    async def go_to(self, spot: Spot) -> None:
+    async def go_to(self, spot: RowPosition) -> None:
         self.following = self._can_follow and spot == LAST
         self._destination = None if self.following else spot
         self._loader.restart()

@@ -6,7 +6,7 @@ Every read puts these conditions in its own query, so that they filter before an
 import os
 from dataclasses import dataclass, replace
 
-from hardwon.engine.access.visibility import Sight, nearby, reaching
+from hardwon.engine.access.visibility import AgentVisibility, notes_nearby, notes_reaching
 from hardwon.engine.base.errors import ConfigError, HardwonError
 from hardwon.engine.git.place import Place, locate
 from hardwon.engine.privacy.gate import Gate
@@ -48,13 +48,13 @@ class Caller:
         if self.is_agent and project not in (self.project_name(store), ".", self.place.root):
             raise HardwonError("An agent names only its own project. Ask the person to run this.")
 
-    def everywhere(self) -> "Caller":
+    def in_all_projects(self) -> "Caller":
         """Return this caller, reading every project."""
         if self.is_agent:
             raise HardwonError(_OWN_PROJECT_ONLY)
         return replace(self, all_projects=True)
 
-    def widest(self) -> "Caller":
+    def with_widest_scope(self) -> "Caller":
         """Return this caller, reading all that it ever may."""
         return self if self.is_agent else replace(self, all_projects=True, with_archived=True)
 
@@ -62,7 +62,7 @@ class Caller:
         """Return an agent in the same place, to see what it would be given."""
         return Caller(self.place, is_agent=True)
 
-    def elsewhere(self, store: Store, directory: str) -> "Caller":
+    def in_directory(self, store: Store, directory: str) -> "Caller":
         """Return this caller, reading the project of `directory`."""
         moved = replace(self, place=locate(directory))
         own, wanted = self.project(store), moved.project(store)
@@ -84,28 +84,28 @@ class Caller:
         with store.reading() as db:
             return db.execute("SELECT name FROM projects WHERE seq = ?", (self.project(store),)).get or self.place.name
 
-    def sight(self, store: Store) -> Sight:
+    def visibility(self, store: Store) -> AgentVisibility:
         """Return what an agent here may see. Raises `ConfigError` if the policy cannot be read."""
-        return Sight(store.connection(), Gate(store.home, self.place), self.project(store))
+        return AgentVisibility(store.connection(), Gate(store.home, self.place), self.project(store))
 
-    def events(self, store: Store) -> str:
+    def visible_events(self, store: Store) -> str:
         """Return the SQL condition for the rows of `events` that this caller may see."""
-        return self.sight(store).events() if self.is_agent else self._own(store, "events")
+        return self.visibility(store).events() if self.is_agent else self._in_own_project(store, "events")
 
-    def chains(self, store: Store) -> str:
+    def visible_chains(self, store: Store) -> str:
         """Return the SQL condition for the rows of `chains` that this caller may see."""
         if self.is_agent:
-            return self.sight(store).chains()
-        return f"chains.status IS NOT NULL AND {self._own(store, 'chains')}"
+            return self.visibility(store).chains()
+        return f"chains.status IS NOT NULL AND {self._in_own_project(store, 'chains')}"
 
-    def recalls(self, store: Store) -> str:
+    def visible_recalls(self, store: Store) -> str:
         """Return the SQL condition for the rows of `recalls` that this caller may see."""
-        return self.sight(store).recalls() if self.is_agent else self._own(store, "recalls")
+        return self.visibility(store).recalls() if self.is_agent else self._in_own_project(store, "recalls")
 
-    def notes(self, store: Store) -> str:
+    def visible_notes(self, store: Store) -> str:
         """Return the SQL condition for the rows of `notes` that this caller may see."""
         if self.is_agent:
-            return self.sight(store).notes()
+            return self.visibility(store).notes()
         return "1" if self.all_projects else self.nearby_notes(store)
 
     def reached_notes(self, store: Store) -> str:
@@ -113,14 +113,14 @@ class Caller:
         try:
             platforms: list[str] = Gate(store.home, self.place).settings["platforms"]
         except ConfigError:
-            platforms = []  # An agent is refused outright by `sight`; the person can still look.
-        return reaching(self.project(store), platforms)
+            platforms = []  # An agent is refused outright by `visibility`; the person can still look.
+        return notes_reaching(self.project(store), platforms)
 
     def nearby_notes(self, store: Store) -> str:
         """Return the SQL condition for the notes that reach this place or were written here."""
-        return "1" if self.all_projects else nearby(self.project(store), self.reached_notes(store))
+        return "1" if self.all_projects else notes_nearby(self.project(store), self.reached_notes(store))
 
-    def _own(self, store: Store, table: str) -> str:
+    def _in_own_project(self, store: Store, table: str) -> str:
         if self.all_projects:
             with store.reading() as db:
                 archived = db.execute("SELECT group_concat(seq) FROM projects WHERE archived").get

@@ -22,7 +22,7 @@ class Origin:
         live: bool = True,
         launch: str = "",
         branch: str | None = None,
-        hears: bool = True,
+        reads_reply: bool = True,
     ) -> None:
         self.client = client
         self.session = session
@@ -37,13 +37,13 @@ class Origin:
         # None to take it from the worktree as it is now.
         self.branch = branch
         # Whether a reply to this call reaches the model.
-        self.hears = hears
+        self.reads_reply = reads_reply
         # What tells this call from all others of its client, where `call_id` does not.
         self.key = ""
         # Other keys under which a hook may have stored it, the likeliest first.
         self.aliases: Iterable[str] = ()
 
-    def but(self, **changes: object) -> Origin:
+    def copy_with(self, **changes: object) -> Origin:
         other = Origin(self.client, self.session, self.at, self.directory)
         vars(other).update(vars(self), **changes)
         return other
@@ -60,7 +60,7 @@ class ShellCall:
         duration_ms: int | None = None,
         remark: str = "",
         benign: bool = False,
-        ended_there: bool = False,
+        directory_is_after_cd: bool = False,
         task: str | None = None,
     ) -> None:
         self.origin = origin
@@ -73,7 +73,7 @@ class ShellCall:
         # The client says that the status only means "no match" or "files differ".
         self.benign = benign
         # The origin's directory may be the one after the line's own `cd`.
-        self.ended_there = ended_there
+        self.directory_is_after_cd = directory_is_after_cd
         # For a command that went to the background: the file that takes its output, or "".
         self.task = task
         # The client gave only a part of the output, which therefore cannot show a pass.
@@ -129,11 +129,11 @@ class SessionStart:
 class SessionEnd:
     """A session has ended, or is about to be compacted. `transcript` is empty where the client names none."""
 
-    def __init__(self, origin: Origin, transcript: str = "", *, goes_on: bool = False) -> None:
+    def __init__(self, origin: Origin, transcript: str = "", *, is_compaction: bool = False) -> None:
         self.origin = origin
         self.transcript = transcript
         # It is only being compacted.
-        self.goes_on = goes_on
+        self.is_compaction = is_compaction
 
 
 class Prompt:
@@ -169,5 +169,5 @@ class Turn:
 
 
 # What happens to a session, and leaves no event.
-Signal = SessionStart | SessionEnd | Compaction | Prompt | Delegation | ToolStart
-Call = ShellCall | EditCall | BackgroundResult | Turn | Signal
+SessionSignal = SessionStart | SessionEnd | Compaction | Prompt | Delegation | ToolStart
+Call = ShellCall | EditCall | BackgroundResult | Turn | SessionSignal

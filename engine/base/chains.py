@@ -2,31 +2,32 @@
 
 from __future__ import annotations
 
-from hardwon.engine.base.durations import HOUR
-from hardwon.engine.base.events import Event, RunError
+from hardwon.engine.base.clock import HOUR
+from hardwon.engine.base.events import Event, RunError, Value
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.base.values import Value
 
-REACH_MS = 12 * HOUR
+SAME_PROBLEM_MS = 12 * HOUR
 _GATED = ("<redacted>", "withheld]", "[private]")
 
 
-class Mark(Value):
+class TimelineMark(Value):
     """A point on the timeline: `fail`, `pass`, `undone` or `restored`."""
 
-    def __init__(self, role: str, at: int, seq: int, viewer: str, tree: str, attempts: list[int], remark: str) -> None:
+    def __init__(
+        self, role: str, at: int, seq: int, observer: str, tree: str, attempts: list[int], remark: str
+    ) -> None:
         self.role = role
         self.at = at
         self.seq = seq
-        self.viewer = viewer
+        self.observer = observer
         self.tree = tree
         # The numbers of the edits and state-changing commands since the mark before.
         self.attempts = attempts
         self.remark = remark
 
     @classmethod
-    def of(cls, role: str, event: Event, attempts: list[int], remark: str = "") -> Mark:
-        return cls(role, event.at, event.seq, event.viewer, event.run.tree, attempts, remark)
+    def of(cls, role: str, event: Event, attempts: list[int], remark: str = "") -> TimelineMark:
+        return cls(role, event.at, event.seq, event.observer, event.run.tree, attempts, remark)
 
 
 class ChainError(RunError):
@@ -45,7 +46,7 @@ class ChainError(RunError):
         self.tried: list[list[int]] = []
         self.executions: list[str] = []
 
-    def restate(self, error: RunError) -> None:
+    def take_details_from(self, error: RunError) -> None:
         """Take on the words of a run that shows more of it than a summary did."""
         self.key, self.outline, self.rule, self.subjects = error.key, error.outline, error.rule, error.subjects
         self.kind, self.text, self.path, self.routine = error.kind, error.text, error.path, error.routine
@@ -61,7 +62,7 @@ class Fix:
         commands: list[str],
         at: int,
         live: bool,
-        viewer: str,
+        observer: str,
         worktree: int,
         branch: str,
         head: str,
@@ -71,7 +72,7 @@ class Fix:
         self.commands = commands
         self.at = at
         self.live = live
-        self.viewer = viewer
+        self.observer = observer
         self.worktree = worktree
         self.branch = branch
         self.head = head
@@ -81,16 +82,16 @@ class Fix:
         self.undone_at: int | None = None
         self.undone_in = ""
         self.undone_by = ""
-        self.undone_where = ""
+        self.undone_location = ""
         # When its error first came back although it was in place.
         self.stale_at: int | None = None
 
     @classmethod
     def of(cls, fix_id: str, files: dict[str, str], commands: list[str], passed: Event) -> Fix:
         place = (passed.worktree, passed.branch, passed.run.head or "")
-        return cls(fix_id, files, commands, passed.at, passed.live, passed.viewer, *place)
+        return cls(fix_id, files, commands, passed.at, passed.live, passed.observer, *place)
 
-    def was_made_where(self, event: Event) -> bool:
+    def was_made_in_location_of(self, event: Event) -> bool:
         """Whether `event` happened where this fix surely was: an install stays on every branch."""
         return event.worktree == self.worktree and (event.branch == self.branch or not self.files)
 
@@ -102,7 +103,7 @@ class Chain:
         self.command = command
         # None for a failure that becomes a chain only if it later passes after a change.
         self.status: str | None = None
-        self.marks: list[Mark] = []
+        self.marks: list[TimelineMark] = []
         self.errors: list[ChainError] = []
         self.fixes: list[Fix] = []
         # The sum of its errors' fixes, as a position in `fixes`.
@@ -113,19 +114,19 @@ class Chain:
         # By the key of each edit that did not fix an error, the mark that showed so.
         self.failed_edits: dict[str, int] = {}
         # The chain whose resolution this one took.
-        self.heir_of = ""
+        self.resolved_by = ""
         # The rest is about the latest round: from a failure to the pass that it waits for.
         self.waiting = True
-        self.round = 0
+        self.waiting_from = 0
         self.worktree = 0
         self.branch = ""
         self.sessions: list[str] = []
         # The state-changing steps of the latest failing line, which a rerun of that line repeats.
         self.repeated: list[str] = []
 
-    def begin_round(self, event: Event) -> None:
+    def start_waiting(self, event: Event) -> None:
         """Start to wait for a pass, at the mark that comes next."""
-        self.waiting, self.round = True, len(self.marks)
+        self.waiting, self.waiting_from = True, len(self.marks)
         self.worktree, self.branch, self.sessions = event.worktree, event.branch, [event.session]
         self.repeated = []
         for error in self.errors:
@@ -136,7 +137,7 @@ class Chain:
         return self.marks[-1].at
 
     @property
-    def standing(self) -> list[ChainError]:
+    def unresolved_errors(self) -> list[ChainError]:
         """The errors that no run has yet shown to be gone."""
         return [error for error in self.errors if error.shown is not None and error.gone is None]
 
@@ -145,11 +146,11 @@ class Chain:
         same = [own for own in self.errors if own.is_same(error)]
         return next((own for own in same if own.key == error.key), same[-1] if same else None)
 
-    def reaches(self, event: Event) -> bool:
+    def is_near(self, event: Event) -> bool:
         """Whether `event` is near enough to be about the same problem."""
         if event.worktree != self.worktree:
             return False
-        is_recent = event.branch == self.branch and abs(event.at - self.last_at) <= REACH_MS
+        is_recent = event.branch == self.branch and abs(event.at - self.last_at) <= SAME_PROBLEM_MS
         return is_recent or (bool(event.session) and event.session in self.sessions)
 
     def fix_of(self, error: ChainError) -> Fix | None:
@@ -161,7 +162,7 @@ class Chain:
         return fix
 
 
-def output_key(event: Event) -> str:
+def output_fingerprint(event: Event) -> str:
     """Return what is equal for two runs that printed the same. Where the gate took anything out, none can tell."""
     if any(mark in event.body for mark in _GATED):
         return digest(event.id)
@@ -169,5 +170,5 @@ def output_key(event: Event) -> str:
     return words and digest(words)
 
 
-def where(event: Event) -> str:
+def location_key(event: Event) -> str:
     return f"{event.worktree} {event.branch}"

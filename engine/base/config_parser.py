@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hardwon.engine.base.errors import ConfigError
-from hardwon.engine.base.text import decode, one_line, sized
+from hardwon.engine.base.text import decode, format_size, one_line
 
 MAX_CONFIG = 256 << 10
 DEFAULTS: dict[str, Any] = {
@@ -67,7 +67,7 @@ def parse_config(data: bytes, path: str, *, in_repository: bool) -> dict[str, An
             raise ConfigError(f"{path}: unknown key {one_line(key, 80)}. {remedy}")
         if in_repository and key not in _REPOSITORY_KEYS:
             raise ConfigError(f"{path}: a repository may not set {key}. Move it to your own config.toml.")
-        wanted = _complaint(key, value)
+        wanted = _expected_instead(key, value)
         if wanted:
             raise ConfigError(f"{path}: {key} must be {wanted}.")
     return values
@@ -77,7 +77,7 @@ def read_toml(data: bytes, path: str) -> dict[str, Any]:
     import tomllib
 
     if len(data) > MAX_CONFIG:
-        raise ConfigError(f"{path} is over {sized(MAX_CONFIG)}. Shorten or remove it.")
+        raise ConfigError(f"{path} is over {format_size(MAX_CONFIG)}. Shorten or remove it.")
     try:
         if _LONG_KEY.search(text := decode(data)) or _depth(document := tomllib.loads(text)) > MAX_DEPTH:
             raise RecursionError
@@ -101,7 +101,7 @@ def _flatten(document: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
-def _complaint(key: str, value: object) -> str | None:
+def _expected_instead(key: str, value: object) -> str | None:
     """Return what the value should have been, or None if it is good."""
     default = DEFAULTS[key]
     if key in _CHOICES:

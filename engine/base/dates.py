@@ -17,7 +17,7 @@ def parse_date(text: str, *, end_of_day: bool = False) -> int:
     return int(when.replace(tzinfo=when.tzinfo or UTC).timestamp() * 1000)
 
 
-def day(at: int, today: int) -> str:
+def format_day(at: int, today: int) -> str:
     """Return "3 March", with the year if that is not this one."""
     then = datetime.fromtimestamp(at // 1000)
     year = "" if then.year == datetime.fromtimestamp(today // 1000).year else f" {then.year}"

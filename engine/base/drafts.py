@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line
 
-KINDS = ("decision", "finding", "contract", "lesson", "todo")
+NOTE_KINDS = ("decision", "finding", "contract", "lesson", "todo")
 # Valid in the store and in review, but never offered: `hardwon goal` writes these.
 GOAL = "goal"
 REACHES = ("project", "platform", "general")
@@ -43,15 +43,15 @@ class Draft:
     def with_lesson(self, **parts: str | None) -> "Draft":
         """Add sections such as `cause="…"` and `retry_when="…"` to the body."""
         given = {name.replace("_", "-"): text.strip() for name, text in parts.items() if text and text.strip()}
-        sections = [f"{label(name)}: {given[name]}" for name in LESSON_PARTS if name in given]
+        sections = [f"{section_label(name)}: {given[name]}" for name in LESSON_PARTS if name in given]
         return replace(self, body="\n".join(filter(None, [self.body.strip(), *sections])))
 
 
-def label(part: str) -> str:
+def section_label(part: str) -> str:
     return part.replace("-", " ").capitalize()
 
 
-def split_text(text: str) -> tuple[str, str]:
+def split_headline(text: str) -> tuple[str, str]:
     """Return the headline and body of free text: its first line and the rest, if that line is short."""
     first, _, rest = text.strip().partition("\n")
     if _SECTION.match(first):
@@ -63,7 +63,7 @@ def split_text(text: str) -> tuple[str, str]:
     return sentence[0] if sentence else one_line(first, 120), text.strip()
 
 
-def missing_parts(draft: Draft) -> list[str]:
+def missing_lesson_parts(draft: Draft) -> list[str]:
     """Return what a lesson lacks."""
     pieces = _SECTION.split(draft.body)
     filled = {
@@ -72,9 +72,9 @@ def missing_parts(draft: Draft) -> list[str]:
     return [part for part in LESSON_PARTS if part not in filled and not (part == "evidence" and draft.evidence)]
 
 
-def check(draft: Draft) -> None:
+def check_draft(draft: Draft) -> None:
     """Refuse a draft that is not a whole note. Nothing is cut to fit, since that would change its claim."""
-    for name, value, choices in (("kind", draft.kind, KINDS), ("confidence", draft.confidence, CONFIDENCES)):
+    for name, value, choices in (("kind", draft.kind, NOTE_KINDS), ("confidence", draft.confidence, CONFIDENCES)):
         if value not in choices and (name, value) != ("kind", GOAL):
             raise HardwonError(f"A note's {name} cannot be {one_line(value, 40)!r}. Use {', '.join(choices)}.")
     if not draft.headline:
@@ -87,7 +87,7 @@ def check(draft: Draft) -> None:
         values: tuple[str, ...] = getattr(draft, name)
         if len(values) > MAX_LABELS or any(len(value) > MAX_LABEL for value in values):
             raise HardwonError(f"A note has at most {MAX_LABELS} {name} of {MAX_LABEL} characters. Give fewer.")
-    if draft.kind == "lesson" and (missing := missing_parts(draft)):
+    if draft.kind == "lesson" and (missing := missing_lesson_parts(draft)):
         raise HardwonError(f"This lesson lacks: {', '.join(missing)}. Add what is missing, or make it a finding.")
 
 

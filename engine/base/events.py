@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-import time
-
-from hardwon.engine.base.values import Value
-
 # The values of `Event.changes`.
 CHANGES, MAY_CHANGE = 1, 2
 # The kinds that retention applies to. The others mirror a repository, and go when it drops them.
-CAPTURED = ("command", "edit", "turn")
+CAPTURED_KINDS = ("command", "edit", "turn")
+# The shells whose commands are the person's. An event's `client` is its shell's name.
+SHELLS = ("bash", "zsh", "fish", "pwsh")
 
 
-def now() -> int:
-    return time.time_ns() // 1_000_000
+class Value:
+    """The base of what every hook call builds. `dataclasses` would add a fifth to the time of each."""
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({vars(self)})"
 
 
-class Step(Value):
+class CommandStep(Value):
     """One execution of a command line that does more than look."""
 
     def __init__(self, key: str, role: str, outcome: str, text: str) -> None:
@@ -57,8 +61,8 @@ class RunDetail(Value):
 
     def __init__(
         self,
-        steps: list[Step] | None = None,
-        failed_step: Step | None = None,
+        steps: list[CommandStep] | None = None,
+        failed_step: CommandStep | None = None,
         errors: list[RunError] | None = None,
         passed_names: list[str] | None = None,
         remark: str = "",
@@ -87,7 +91,7 @@ class RunDetail(Value):
         self.fixes_moved = fixes_moved or []
 
     @property
-    def all_steps(self) -> list[Step]:
+    def all_steps(self) -> list[CommandStep]:
         return [*self.steps, self.failed_step] if self.failed_step else self.steps
 
 
@@ -137,7 +141,7 @@ class Event(Value):
         # A hook saw it, on this machine or on the one that it came from.
         self.live = False
         # It came in a bundle.
-        self.is_carried = False
+        self.is_from_bundle = False
         self.client = ""
         self.session = ""
         # A subagent's id; empty for the session's own agent.
@@ -173,11 +177,11 @@ class Event(Value):
         return self.detail if isinstance(self.detail, ChangeDetail) else ChangeDetail()
 
     @property
-    def viewer(self) -> str:
+    def observer(self) -> str:
         """The agent that saw this happen. A subagent shares its parent's session, but not its context."""
         return f"{self.session}/{self.agent}"
 
-    def sibling(self, event_id: str, kind: str) -> Event:
+    def new_at_same_moment(self, event_id: str, kind: str) -> Event:
         """Return a new event of the same moment and session."""
         other = Event(event_id, kind, self.at)
         other.live, other.client, other.branch = self.live, self.client, self.branch

@@ -8,6 +8,10 @@ import time
 from contextlib import suppress
 
 _KEY_BYTES = 32
+# From a repository's root.
+PUBLISHED_NOTES_FOLDER = ".hardwon/notes"
+# In Hardwon's home: a folder for each store's clone.
+CLONES_FOLDER = "shared"
 
 
 class Home:
@@ -58,7 +62,7 @@ def make_private_folder(path: str) -> None:
         os.makedirs(path, 0o700, exist_ok=True)
 
 
-def for_owner(path: str, flags: int) -> int:
+def private_opener(path: str, flags: int) -> int:
     """An `opener` for `open`, so that a file which it creates is its owner's alone."""
     return os.open(path, flags, 0o600)
 
@@ -68,7 +72,7 @@ def write_private(path: str, data: bytes, *, replace: bool = True) -> None:
     make_private_folder(os.path.dirname(path))
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
-        with open(draft, "xb", opener=for_owner) as file:
+        with open(draft, "xb", opener=private_opener) as file:
             file.write(data)
         if replace:
             _replace(draft, path)
@@ -82,7 +86,7 @@ def write_private(path: str, data: bytes, *, replace: bool = True) -> None:
 def touch_private(path: str) -> None:
     """Create an empty file for its owner alone, or renew its time."""
     make_private_folder(os.path.dirname(path))
-    os.close(for_owner(path, os.O_WRONLY | os.O_CREAT))
+    os.close(private_opener(path, os.O_WRONLY | os.O_CREAT))
     os.utime(path)
 
 
@@ -128,3 +132,8 @@ def remove_folder(path: str) -> None:
     import shutil
 
     shutil.rmtree(path, ignore_errors=True)
+
+
+def is_published_note(path: str) -> bool:
+    """Such a file is read as a note, and so never as an edit, a patch or a doc."""
+    return f"{PUBLISHED_NOTES_FOLDER}/" in path

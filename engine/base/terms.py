@@ -7,14 +7,14 @@ import unicodedata
 from hardwon.engine.base.patterns import pattern
 
 # Scripts that put no spaces between words, and Korean, whose particles stick to them.
-_DENSE = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_RUN = pattern(rf"[{_DENSE}]+|[^\W_{_DENSE}]+")
+_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_RUN = pattern(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
 _EXPANDABLE = pattern(
-    rf"[{_DENSE}]+|(?<![A-Za-z0-9])(?=[A-Za-z0-9]{{0,60}}?(?:[a-z0-9][A-Z]|[A-Z]{{2}}[a-z]))[A-Za-z0-9]+"
+    rf"[{_UNSPACED}]+|(?<![A-Za-z0-9])(?=[A-Za-z0-9]{{0,60}}?(?:[a-z0-9][A-Z]|[A-Z]{{2}}[a-z]))[A-Za-z0-9]+"
 )
-_DENSE_START = pattern(f"[{_DENSE}]")
+_UNSPACED_START = pattern(f"[{_UNSPACED}]")
 _CAMEL_PART = pattern(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
-COMMON = frozenset(
+STOP_WORDS = frozenset(
     "a an and any are as at be been but by can could did do does for from had has have how i if in into is it its "
     "me my of on or our should so that the their then there these this those to us was we were what when where "
     "which who why will with would you your about".split()
@@ -23,9 +23,9 @@ MAX_TERMS = 32
 MAX_QUERY = 4_000
 
 
-def expand(text: str) -> str:
+def expand_for_index(text: str) -> str:
     """Return `text` with the parts of each camelCase word after it, and dense scripts as pairs of characters."""
-    return _EXPANDABLE.sub(lambda run: f" {' '.join(words_of(run[0]))} ", unicodedata.normalize("NFKC", text))
+    return _EXPANDABLE.sub(lambda run: f" {' '.join(split_run(run[0]))} ", unicodedata.normalize("NFKC", text))
 
 
 def query_terms(query: str) -> list[str]:
@@ -38,27 +38,27 @@ def is_too_long(query: str) -> bool:
 
 
 def _all_terms(query: str) -> list[str]:
-    words = list(dict.fromkeys(word.casefold() for run in runs_of(query[:MAX_QUERY]) for word in words_of(run)))
-    return [word for word in words if word not in COMMON] or words
+    words = list(dict.fromkeys(word.casefold() for run in letter_runs(query[:MAX_QUERY]) for word in split_run(run)))
+    return [word for word in words if word not in STOP_WORDS] or words
 
 
 def content_words(text: str) -> list[str]:
     """Return every word of `text` but the common ones, in order."""
-    return [word for run in runs_of(text) for word in map(str.casefold, words_of(run)) if word not in COMMON]
+    return [word for run in letter_runs(text) for word in map(str.casefold, split_run(run)) if word not in STOP_WORDS]
 
 
-def runs_of(text: str) -> list[str]:
+def letter_runs(text: str) -> list[str]:
     """Return each unbroken run of letters and digits, in order."""
     return _RUN.findall(unicodedata.normalize("NFKC", text))
 
 
-def is_dense(word: str) -> bool:
-    return not word.isascii() and bool(_DENSE_START.match(word))
+def is_unspaced_script(word: str) -> bool:
+    return not word.isascii() and bool(_UNSPACED_START.match(word))
 
 
-def words_of(run: str) -> list[str]:
+def split_run(run: str) -> list[str]:
     """Return a run and then its camelCase parts; or, for a dense script, its pairs of characters."""
-    if is_dense(run):
+    if is_unspaced_script(run):
         return [run[index : index + 2] for index in range(max(1, len(run) - 1))]
     parts = _CAMEL_PART.findall(run) if run.isascii() else []
     return [run, *parts] if len(parts) > 1 and not run.islower() else [run]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
 
 from hardwon.engine.base.patterns import pattern
@@ -77,17 +78,17 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("ch") else "s")
 
 
-def tallied(counts: dict[str, int]) -> str:
+def format_counts(counts: dict[str, int]) -> str:
     """Return "1 commit, 2 patches", by kind."""
     return ", ".join(counted(number, kind) for kind, number in sorted(counts.items()))
 
 
-def by_reason(counts: dict[str, int]) -> str:
+def format_reasons(counts: dict[str, int]) -> str:
     """Return "policy (3), too long (1)", the commonest first."""
     return ", ".join(f"{reason} ({number:,})" for reason, number in sorted(counts.items(), key=lambda item: -item[1]))
 
 
-def sized(size: int) -> str:
+def format_size(size: int) -> str:
     """Return "812 KB", "3.4 MB" or "2.0 GB"."""
     if size < 1 << 20:
         return f"{-(-size // 1024):,} KB"
@@ -102,3 +103,8 @@ def blank(text: str, spans: Iterable[Span], mark: str) -> str:
             parts += [text[done:start], mark if start >= done else "", "\n" * text.count("\n", max(start, done), end)]
             done = end
     return "".join(parts) + text[done:]
+
+
+def to_json(value: object) -> str:
+    """Return compact JSON that leaves non-ASCII text as it is, so that a forget can search it."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

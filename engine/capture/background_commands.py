@@ -6,7 +6,7 @@ import os
 
 from hardwon.engine.base.calls import BackgroundResult, ShellCall
 from hardwon.engine.capture.commands import describe_command
-from hardwon.engine.capture.entries import Scribe, event_id
+from hardwon.engine.capture.entries import EntryBuilder, event_id
 from hardwon.engine.clients.tails import read_ends
 from hardwon.engine.git.place import Place
 from hardwon.engine.privacy.gate import admit_entry
@@ -16,7 +16,7 @@ from hardwon.engine.store.events import find_event
 from hardwon.engine.store.store import Store
 
 
-def completion(store: Store, scribe: Scribe, result: BackgroundResult) -> Entry | None:
+def complete_background_command(store: Store, builder: EntryBuilder, result: BackgroundResult) -> Entry | None:
     """Return the finished event, or None if no stored command is waiting for this result."""
     with store.reading() as db:
         event = find_event(db, event_id(result.origin))
@@ -35,7 +35,7 @@ def completion(store: Store, scribe: Scribe, result: BackgroundResult) -> Entry 
     for step in steps:
         step.directory = directory
         step.silenced |= output is None
-    gate = scribe.gate(place)
+    gate = builder.gate(place)
     # The stored line is redacted, so its executions keep the keys that they got at launch.
     keys = [step.key for step in event.run.steps]
     describe_command(event, call, steps, gate, store.home.key, keys)()

@@ -6,12 +6,11 @@ import os
 from collections.abc import Callable
 
 from hardwon.engine.base.calls import MAX_OUTPUT, ShellCall
-from hardwon.engine.base.events import CHANGES, MAY_CHANGE, Event, RunDetail, Step
-from hardwon.engine.base.spans import drop_recalls
-from hardwon.engine.base.text import MASK, plain
-from hardwon.engine.capture.excerpt import excerpt
-from hardwon.engine.chains.keys import execution_key, hashed_error, main_step, name_hash
-from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
+from hardwon.engine.base.events import CHANGES, MAY_CHANGE, CommandStep, Event, RunDetail
+from hardwon.engine.base.private_spans import drop_recalls
+from hardwon.engine.base.text import MASK, plain, shorten
+from hardwon.engine.chains.fingerprints import execution_key, hashed_error, main_step, name_hash
+from hardwon.engine.privacy.gate import MAX_EXCERPT, MAX_SCANNED, Gate
 from hardwon.engine.privacy.quotations import WITHHELD
 from hardwon.engine.shell.outcome import LOOKS_ONLY, Outcome, judge
 from hardwon.engine.shell.reduce import Execution, reduce_line
@@ -21,6 +20,9 @@ from hardwon.engine.toolchains.read import read_output, read_passed
 
 _MAX_STEPS = 20
 _MASK_AS_WORD = "‹redacted›"
+_MAX_LINE = 300
+_GAP = "[… {} lines]"
+_GAP_SIZE = 20
 
 
 def describe_command(
@@ -56,7 +58,7 @@ def describe_command(
     if keys is None or len(keys) != len(working):
         keys = [execution_key(steps[i], place, key) for i in working]
     texts = _gated_texts(call.command, steps, gate)
-    by_position = {i: Step(keys[n], steps[i].role, outcome.steps[i], texts[i]) for n, i in enumerate(working)}
+    by_position = {i: CommandStep(keys[n], steps[i].role, outcome.steps[i], texts[i]) for n, i in enumerate(working)}
     roles = {step.role for step in by_position.values() if step.outcome != "failed"}
     event.changes = CHANGES if roles & {"change", "format"} else MAY_CHANGE if roles & {"run", "build", "script"} else 0
     event.author = "person" if isinstance(call, TypedCall) else "agent"
@@ -65,12 +67,12 @@ def describe_command(
     if outcome.outcome == "failed":
         _describe_failure(event, output, outcome, by_position, gate, key)
 
-    def name_passes() -> None:
+    def add_passed_tests() -> None:
         runs_tests = call.status is not None and any(step.role == "test" for step in steps)
         if runs_tests and (passed := output.passed()):
             event.run.passed_names = [name_hash(name, key) for name in passed]
 
-    return name_passes
+    return add_passed_tests
 
 
 class _Output:
@@ -107,23 +109,23 @@ class _Output:
 
 
 def _describe_failure(
-    event: Event, output: _Output, outcome: Outcome, steps: dict[int, Step], gate: Gate, key: bytes
+    event: Event, output: _Output, outcome: Outcome, steps: dict[int, CommandStep], gate: Gate, key: bytes
 ) -> None:
     blamed = [step for index, step in steps.items() if outcome.blame in (index, None)]
     output.replace(drop_recalls(output.text))
     errors = output.read(True).errors if blamed else []
     output.replace(gate.clean_output(output.text, output.directory, event.command))
     if errors:
-        _word_as_gated(errors, output)
+        _use_redacted_wording(errors, output)
     event.body = excerpt(output.text, [error.line for error in errors])
     if blamed:
         role = next((step.role for step in blamed if step.role in ("test", "lint", "build")), blamed[-1].role)
         keys, texts = "+".join(step.key for step in blamed), " && ".join(step.text for step in blamed)
-        event.run.failed_step = Step(keys, role, "failed", texts)
+        event.run.failed_step = CommandStep(keys, role, "failed", texts)
     event.run.errors = [hashed_error(error, key) for error in errors]
 
 
-def _word_as_gated(errors: list[Error], gated: _Output) -> None:
+def _use_redacted_wording(errors: list[Error], gated: _Output) -> None:
     """Give each error the words that it has in the gated output, so that none quotes what the gate took out.
 
     Its identity stays that of the output as it was printed, so two errors that redact alike stay two.
@@ -157,3 +159,29 @@ def _remark(call: ShellCall, outcome: Outcome) -> str:
     if outcome.basis != "exit":
         return "status hidden"
     return "no match" if outcome.outcome == "passed" and call.status else ""
+
+
+def excerpt(output: str, error_lines: list[int]) -> str:
+    """Keep the errors, the runner's last words and the start, then more and more around each."""
+    if len(output) <= MAX_EXCERPT:
+        return output.strip("\n")
+    lines = output.rstrip().split("\n")
+    anchors = [*error_lines, len(lines) - 1, 0]
+    wanted = (at + way * reach for reach in range(200) for at in anchors for way in (1, -1))
+    kept: dict[int, str] = {}
+    room = MAX_EXCERPT
+    for index in wanted:
+        if index in kept or not 0 <= index < len(lines):
+            continue
+        line = shorten(lines[index], _MAX_LINE)
+        room -= len(line) + 1 + (0 if index - 1 in kept or index + 1 in kept else _GAP_SIZE)
+        if room < _GAP_SIZE:
+            break
+        kept[index] = line
+    parts, previous = [], -1
+    for index in sorted(kept):
+        if index > previous + 1:
+            parts.append(_GAP.format(index - previous - 1))
+        parts.append(kept[index])
+        previous = index
+    return "\n".join(parts)

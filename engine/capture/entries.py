@@ -11,14 +11,13 @@ from hardwon.engine.base.events import Event
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.home import Home
 from hardwon.engine.capture.commands import describe_command
-from hardwon.engine.chains.edits import describe_edit, diff_of
-from hardwon.engine.chains.keys import main_step
+from hardwon.engine.chains.fingerprints import describe_edit, diff_of, main_step
 from hardwon.engine.git.place import Place, locate
 from hardwon.engine.privacy.gate import Gate, admit_entry
 from hardwon.engine.shell.reduce import Execution, reduce_line
 from hardwon.engine.store.entry import Entry
 from hardwon.engine.store.store import Store
-from hardwon.engine.worktree.unobserved import catch_up_with_pauses, screen_edit
+from hardwon.engine.worktree.unobserved import catch_up_with_pauses, withhold_from_edit
 
 
 def event_id(origin: Origin, *content: str) -> str:
@@ -28,7 +27,7 @@ def event_id(origin: Origin, *content: str) -> str:
     return digest(origin.client, origin.session, str(origin.at), *content)
 
 
-def session_mark(session: str) -> str:
+def session_tombstone_id(session: str) -> str:
     """Stands for a session among event ids, since its turns may be read long after it was barred."""
     return digest("session", session)
 
@@ -40,10 +39,10 @@ class _RawEntry:
         self.place = place
         self.event = event
         self.rewritten: set[str] = set()
-        self.name_passes: Callable[[], None] = lambda: None
+        self.add_passed_tests: Callable[[], None] = lambda: None
 
 
-class Scribe:
+class EntryBuilder:
     """Writes calls up as entries. It remembers places and their gates, so it serves one job only."""
 
     def __init__(self, home: Home, store: Store | None = None) -> None:
@@ -70,11 +69,11 @@ class Scribe:
             is_own = place.root == self.place(origin.directory, origin.launch).root
             event.branch = origin.branch if is_own else ""
         gate = self.gate(place)
-        if gate.policy.bars_paths and gate.policy.excludes(self._real(origin.directory)):
+        if gate.policy.denies_any_path and gate.policy.excludes(self._real(origin.directory)):
             return None
         entry = admit_entry(gate, event)
         if entry is not None:
-            entry.name_passes, entry.rewritten = raw.name_passes, raw.rewritten
+            entry.add_passed_tests, entry.rewritten = raw.add_passed_tests, raw.rewritten
         return entry
 
     def place(self, directory: str, launch: str) -> Place:
@@ -91,26 +90,26 @@ class Scribe:
         return locate(directory, launch=launch)
 
     def _reduce(self, call: tuple[str, str, bool]) -> tuple[str, list[Execution]]:
-        line, directory, ended_there = call
-        start, steps = reduce_line(line, directory, ended_there=ended_there)
+        line, directory, directory_is_after_cd = call
+        start, steps = reduce_line(line, directory, directory_is_after_cd=directory_is_after_cd)
         for step in steps:
             step.directory = self._real(step.directory)
         return start, steps
 
     def _command(self, call: ShellCall) -> _RawEntry:
         origin = call.origin
-        start, steps = self._reduced((call.command, origin.directory, call.ended_there))
+        start, steps = self._reduced((call.command, origin.directory, call.directory_is_after_cd))
         place = self.place(main_step(steps).directory, origin.launch or start)
         event = Event(event_id(origin, call.command), "command", origin.at)
         entry, gate = _RawEntry(place, event), self.gate(place)
-        entry.name_passes = describe_command(event, call, steps, gate, self.home.key)
+        entry.add_passed_tests = describe_command(event, call, steps, gate, self.home.key)
         if gate.pauses and event.run.steps and not gate.is_place_denied and not gate.was_paused(event.at, event.at):
             catch_up_with_pauses(self._store, gate)
         if call.is_partial and (event.outcome, event.basis) == ("passed", "output"):
             # Its transcript will tell, when the session ends.
             return self._command(ShellCall(origin, call.command, None, remark="output cut short"))
         if not origin.live:
-            entry.name_passes()
+            entry.add_passed_tests()
         return entry
 
     def _turn(self, call: Turn) -> _RawEntry:
@@ -126,6 +125,6 @@ class Scribe:
         event = Event(event_id(origin, file), "edit", origin.at)
         describe_edit(event, place.relative(file), diff_of(call), self.home.key)
         entry, gate = _RawEntry(place, event), self.gate(place)
-        if (gate.pauses or gate.withheld) and not gate.bars(event.path):
-            entry.rewritten = screen_edit(self._store, gate, event, is_live=origin.live)
+        if (gate.pauses or gate.withheld) and not gate.is_path_denied(event.path):
+            entry.rewritten = withhold_from_edit(self._store, gate, event, is_live=origin.live)
         return entry

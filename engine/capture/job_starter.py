@@ -11,6 +11,7 @@ from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.git.place import Place
+from hardwon.engine.git.runner import run_git
 from hardwon.engine.privacy.gate import Gate
 
 INTERVAL_SECONDS = 300
@@ -45,7 +46,7 @@ def start_session_job(home: Home, place: Place, end: SessionEnd) -> bool:
     return True
 
 
-def start_bounds_job(home: Home, place: Place) -> None:
+def start_retention_job(home: Home, place: Place) -> None:
     """Have what is past the bounds evicted. It reads no source, so `sources.background` does not stop it."""
     try:
         if os.environ.get("HARDWON_BACKGROUND_SYNC") != "0":
@@ -82,3 +83,17 @@ def _detach(command: list[str]) -> None:
         quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)]
         shell = ["/bin/sh", "-c", '"$@" &', "sh", *command]
         os.waitpid(os.posix_spawn(shell[0], shell, os.environ, file_actions=quiet, setpgroup=0), 0)
+
+
+def sync_after_commit(home: Home, place: Place) -> None:
+    # A rebase commits many times, and none of those is on a branch yet.
+    if place.branch or not _is_rebasing(place):
+        # These belong to this one commit, and the sync outlives it.
+        for name in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"):
+            os.environ.pop(name, None)
+        start_background_sync(home, place, sessions=False, at_once=True)
+
+
+def _is_rebasing(place: Place) -> bool:
+    private = (run_git(place.root, "rev-parse", "--absolute-git-dir") or "").removesuffix("\n")
+    return any(os.path.isdir(os.path.join(private, name)) for name in ("rebase-merge", "rebase-apply"))

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from hardwon.engine.base.events import Event, now
+from hardwon.engine.base.clock import now
+from hardwon.engine.base.events import SHELLS, Event
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.base.shells import SHELLS
-from hardwon.engine.chains.checking import presence, written_since
-from hardwon.engine.chains.edits import describe_edit
+from hardwon.engine.chains.fingerprints import describe_edit
+from hardwon.engine.chains.fix_checks import parts_present, written_since
 from hardwon.engine.diffs.hunks import invert, substance
 from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
 from hardwon.engine.privacy.withheld_text import withhold_from_failure
@@ -20,9 +20,9 @@ from hardwon.engine.store.events import select_events
 from hardwon.engine.store.snapshots import Snapshot, load_snapshot
 from hardwon.engine.store.store import Store
 from hardwon.engine.worktree.kept_text import found_diff
-from hardwon.engine.worktree.observed import Observed
+from hardwon.engine.worktree.observed import ObservedFiles
 from hardwon.engine.worktree.reading import WorkingTree
-from hardwon.engine.worktree.scanner import Scanner, sum_diffs
+from hardwon.engine.worktree.scanner import TreeScanner, sum_diffs
 from hardwon.engine.worktree.unobserved import follow_rewordings, withhold_running_calls
 
 _REPORT_FLAGS = ("--junitxml", "--junit-xml", "--junitfile", "--html", "--outputFile", "-coverprofile")
@@ -54,7 +54,7 @@ def compare_tree(
     is_shared = gate.withheld.times()[1] > now()
     if is_shared:
         withhold_running_calls(store, gate)
-    scanner = Scanner(gate, WorkingTree(gate.place.root, deadline), earlier, _logs_of(event.command))
+    scanner = TreeScanner(gate, WorkingTree(gate.place.root, deadline), earlier, _logs_of(event.command))
     # No prompt waits for its hook, so the person's next command may be changing files already.
     snapshot = scanner.snapshot(event.at, event.id, ignores_later_writes=is_typed)
     if snapshot is None:
@@ -87,12 +87,12 @@ def _logs_of(command: str) -> list[str]:
 
 
 def _find_changes(
-    store: Store, unstored: list[Entry], gate: Gate, scanner: Scanner, snapshot: Snapshot, *, names_new_files: bool
+    store: Store, unstored: list[Entry], gate: Gate, scanner: TreeScanner, snapshot: Snapshot, *, names_new_files: bool
 ) -> dict[str, str] | None:
     """Return each changed file's diff, empty where its text is not kept; or None if there is no telling."""
     event = unstored[-1].event
     with store.reading() as db:
-        observed = Observed(db, event.project, event.worktree, [entry.event for entry in unstored])
+        observed = ObservedFiles(db, event.project, event.worktree, [entry.event for entry in unstored])
         changes = scanner.changes(snapshot, observed.edited_paths)
         if changes is None:
             return None
@@ -129,7 +129,7 @@ def _report(store: Store, entry: Entry, gate: Gate, changes: dict[str, str], sin
                 continue
         elif path in reported and (not diff or substance(diff) == substance(known)):
             continue
-        found = event.sibling(digest(entry.place.root, path, str(since), diff or ""), "edit")
+        found = event.new_at_same_moment(digest(entry.place.root, path, str(since), diff or ""), "edit")
         describe_edit(found, path, invert(known) if diff is None else diff, store.home.key)
         found.change.is_outside, found.change.since = True, None if diff is None else since
         found.author = "person" if event.client in SHELLS else "agent"
@@ -138,4 +138,4 @@ def _report(store: Store, entry: Entry, gate: Gate, changes: dict[str, str], sin
 
 
 def _is_undone(gate: Gate, last: Event, diff: str) -> bool:
-    return written_since(gate, last.path, last.at) and set(presence(gate, last.path, diff)) == {False}
+    return written_since(gate, last.path, last.at) and set(parts_present(gate, last.path, diff)) == {False}

@@ -3,11 +3,10 @@
 from typing import Any
 
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import now
 from hardwon.engine.base.home import write_private
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.base.text import one_line
+from hardwon.engine.base.text import one_line, to_json
 from hardwon.engine.memories.lookup import find_session
 from hardwon.engine.privacy.off_record import OFF, SessionMarks
 from hardwon.engine.privacy.pauses import pauses_file, pauses_of, periods, read_pauses, ticks, traits_of

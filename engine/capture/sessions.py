@@ -2,40 +2,39 @@
 
 from __future__ import annotations
 
-from hardwon.engine.access.visibility import Sight
-from hardwon.engine.base.calls import Compaction, Delegation, Origin, Prompt, SessionEnd, SessionStart, Signal
+from hardwon.engine.access.visibility import AgentVisibility
+from hardwon.engine.base.calls import Compaction, Delegation, Origin, Prompt, SessionEnd, SessionSignal, SessionStart
 from hardwon.engine.base.errors import StoreError
-from hardwon.engine.capture.entries import Scribe
+from hardwon.engine.capture.entries import EntryBuilder
 from hardwon.engine.capture.job_starter import start_background_sync, start_session_job
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import FORGOTTEN
-from hardwon.engine.projects.identity import find_worktree, settle
+from hardwon.engine.projects.identity import find_worktree, get_or_create_project
 from hardwon.engine.recall.advice import advise_search
 from hardwon.engine.recall.brief import compose_brief
-from hardwon.engine.recall.framing import Told
-from hardwon.engine.recall.held import has_held, release_held
-from hardwon.engine.recall.ledger import Listener
+from hardwon.engine.recall.framing import RecallMessage
+from hardwon.engine.recall.ledger import Listener, has_held, release_held
 from hardwon.engine.recall.open_work import list_open_work
-from hardwon.engine.recall.prompt import asks_what_is_open, match_notes, word_matches
-from hardwon.engine.store.events import note_session
+from hardwon.engine.recall.prompt import asks_what_is_open, format_matches, match_notes
+from hardwon.engine.store.events import record_session
 from hardwon.engine.store.recalls import record_note_uses
 from hardwon.engine.store.store import Store
 
 
-def answer(store: Store, scribe: Scribe, signal: Signal) -> str | None:
+def answer_signal(store: Store, builder: EntryBuilder, signal: SessionSignal) -> str | None:
     """Return what the agent should be told, if anything."""
     origin = signal.origin
-    place = scribe.place(origin.directory, origin.launch)
+    place = builder.place(origin.directory, origin.launch)
     if isinstance(signal, SessionEnd):
         start_session_job(store.home, place, signal)
         return None
-    gate = scribe.gate(place)
+    gate = builder.gate(place)
     origin.session, origin.agent = gate.clean_id(origin.session), gate.clean_id(origin.agent)
     if gate.is_place_denied or FORGOTTEN in origin.session + origin.agent:
         return None
     if isinstance(signal, Compaction):
         with store.writing() as db:
-            Listener(db, gate, origin).record_compaction(is_answered=origin.hears)
+            Listener(db, gate, origin).record_compaction(is_answered=origin.reads_reply)
         return None
     if gate.was_paused(origin.at, origin.at):
         return None
@@ -44,9 +43,9 @@ def answer(store: Store, scribe: Scribe, signal: Signal) -> str | None:
         # Without a session's id, nothing could be told only once.
         if origin.session and isinstance(signal, SessionStart):
             texts = _start(store, gate, origin)
-        elif origin.session and origin.hears and isinstance(signal, Prompt):
+        elif origin.session and origin.reads_reply and isinstance(signal, Prompt):
             texts = _prompt(store, gate, signal)
-        elif origin.session and origin.hears and isinstance(signal, Delegation):
+        elif origin.session and origin.reads_reply and isinstance(signal, Delegation):
             texts = _delegation(store, gate, origin)
     except StoreError:
         pass  # What the ledger cannot take is not told. It stays owed, for the next prompt.
@@ -58,10 +57,17 @@ def answer(store: Store, scribe: Scribe, signal: Signal) -> str | None:
 def _start(store: Store, gate: Gate, origin: Origin) -> list[str]:
     """A client also reports a start when a session is resumed, and after a compaction."""
     with store.writing() as db:
-        sight, listener = Sight(db, gate, settle(db, gate.admit_place())[0]), Listener(db, gate, origin)
-        note_session(db, sight.project, listener.session, origin.at)
-        listener.owe_brief()
-        return _brief(sight, listener, compacted=listener.since > 0) if origin.hears and listener.needs_brief else []
+        visibility, listener = (
+            AgentVisibility(db, gate, get_or_create_project(db, gate.admit_place())[0]),
+            Listener(db, gate, origin),
+        )
+        record_session(db, visibility.project, listener.session, origin.at)
+        listener.mark_brief_due()
+        return (
+            _brief(visibility, listener, compacted=listener.since > 0)
+            if origin.reads_reply and listener.needs_brief
+            else []
+        )
 
 
 def _prompt(store: Store, gate: Gate, prompt: Prompt) -> list[str]:
@@ -70,38 +76,46 @@ def _prompt(store: Store, gate: Gate, prompt: Prompt) -> list[str]:
     # Most prompts are told nothing, and so never wait for the write lock.
     with store.reading() as db:
         listener = Listener(db, gate, origin)
-        matches = match_notes(Sight(db, gate, find_worktree(db, gate.place)[0]), words, listener.heard_of())
+        matches = match_notes(AgentVisibility(db, gate, find_worktree(db, gate.place)[0]), words, listener.quoted_ids())
         # A session whose start was missed may be half over, and a mere "ok" is no time to brief it.
         is_known = listener.briefed_at is not None or listener.since > 0
         is_due = listener.needs_brief and (is_known or len(words[:200].split()) > 2 or bool(matches))
         if not (is_due or is_asking or matches or has_held(db, origin.session)):
             return []
     with store.writing() as db:
-        sight, listener = Sight(db, gate, settle(db, gate.admit_place())[0]), Listener(db, gate, origin)
-        note_session(db, sight.project, listener.session, origin.at)
-        texts = _brief(sight, listener, compacted=False) if is_due and listener.needs_brief else []
-        texts += release_held(sight, origin.session)
+        visibility, listener = (
+            AgentVisibility(db, gate, get_or_create_project(db, gate.admit_place())[0]),
+            Listener(db, gate, origin),
+        )
+        record_session(db, visibility.project, listener.session, origin.at)
+        texts = _brief(visibility, listener, compacted=False) if is_due and listener.needs_brief else []
+        texts += release_held(visibility, origin.session)
         if is_asking:
-            texts += _give(sight, listener, list_open_work(sight))
+            texts += _send(visibility, listener, list_open_work(visibility))
         # Meanwhile the brief may have quoted one, or a forget erased it.
-        heard, sql = listener.heard_of(), "SELECT content ->> 'headline' FROM notes WHERE id = ? AND status = 'active'"
+        heard, sql = (
+            listener.quoted_ids(),
+            "SELECT content ->> 'headline' FROM notes WHERE id = ? AND status = 'active'",
+        )
         fresh = [m for m in matches if m.note not in heard and db.execute(sql, (m.note,)).get == m.headline]
-        return texts + _give(sight, listener, word_matches(sight, fresh))
+        return texts + _send(visibility, listener, format_matches(visibility, fresh))
 
 
 def _delegation(store: Store, gate: Gate, origin: Origin) -> list[str]:
     with store.writing() as db:
-        sight = Sight(db, gate, settle(db, gate.admit_place())[0])
-        return _give(sight, Listener(db, gate, origin), advise_search(sight, origin))
+        visibility = AgentVisibility(db, gate, get_or_create_project(db, gate.admit_place())[0])
+        return _send(visibility, Listener(db, gate, origin), advise_search(visibility, origin))
 
 
-def _brief(sight: Sight, listener: Listener, *, compacted: bool) -> list[str]:
-    listener.note_briefed(compacted=compacted)
-    return _give(sight, listener, compose_brief(sight, listener.origin.session, listener.origin.at))
+def _brief(visibility: AgentVisibility, listener: Listener, *, compacted: bool) -> list[str]:
+    listener.record_brief(compacted=compacted)
+    return _send(visibility, listener, compose_brief(visibility, listener.origin.session, listener.origin.at))
 
 
-def _give(sight: Sight, listener: Listener, told: Told | None) -> list[str]:
-    if told is None:
+def _send(visibility: AgentVisibility, listener: Listener, message: RecallMessage | None) -> list[str]:
+    if message is None:
         return []
-    record_note_uses(sight.db, told.quoted, "brief" if told.reason == "brief" else "prompt", listener.origin.at)
-    return [listener.give(sight.project, told)]
+    record_note_uses(
+        visibility.db, message.quoted, "brief" if message.reason == "brief" else "prompt", listener.origin.at
+    )
+    return [listener.give(visibility.project, message)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.base.events import Event
-from hardwon.engine.chains.evidence import is_stash, may_settle, passed_keys
+from hardwon.engine.chains.evidence import is_stash, may_resolve, passed_keys
 from hardwon.engine.chains.failures import on_failure
 from hardwon.engine.chains.passes import on_pass
 from hardwon.engine.chains.queries import chains_with, reverted_chains, waiting_chains
@@ -13,7 +13,7 @@ from hardwon.engine.store.database import Database
 _FIXES_PER_FILE = 12
 
 
-def advance(db: Database, event: Event) -> None:
+def advance_chains(db: Database, event: Event) -> None:
     if event.kind == "edit":
         chains = chains_with(db, event.project, f"file:{event.path}", _FIXES_PER_FILE) if event.body else []
         if chains:
@@ -24,7 +24,7 @@ def advance(db: Database, event: Event) -> None:
         return
     if passed := [*passed_keys(event), *event.run.passed_names]:
         nearby = waiting_chains(db, event, passed) + reverted_chains(db, event)
-        chains = [chain for chain in nearby if may_settle(chain, event)]
+        chains = [chain for chain in nearby if may_resolve(chain, event)]
         if chains:
             for chain in chains:
                 on_pass(db, chain, event)

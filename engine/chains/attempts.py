@@ -6,7 +6,8 @@ import os
 from collections.abc import Sequence
 
 from hardwon.engine.base.chains import Chain
-from hardwon.engine.base.events import CHANGES, Event, Step
+from hardwon.engine.base.clock import END_OF_TIME
+from hardwon.engine.base.events import CHANGES, CommandStep, Event
 from hardwon.engine.diffs.hunks import bound
 from hardwon.engine.diffs.net import NetChange
 from hardwon.engine.git.place import is_within
@@ -17,14 +18,13 @@ MAX_ATTEMPTS = 200
 _MAX_FILES = 40
 _MAX_DIFF = 8_000
 _MAX_COMMANDS = 5
-_END_OF_TIME = 1 << 62
 _SETS_UP_SHELL = ("source ", ". ", "export ", "unset ", "ulimit ")
 
 
-def since_last_mark(db: Database, chain: Chain, until: Event | None) -> list[Event]:
+def changes_since_last_mark(db: Database, chain: Chain, until: Event | None) -> list[Event]:
     """Return what changed, or may have, after the chain's last mark; `until`'s own steps too."""
     last = chain.marks[-1]
-    end = (until.at, until.seq) if until else (_END_OF_TIME, 0)
+    end = (until.at, until.seq) if until else (END_OF_TIME, 0)
     events = select_events(
         db,
         "worktree = ? AND changes AND at BETWEEN ? AND ? AND (at, seq) > (?, ?) AND (at, seq) <= (?, ?) "
@@ -49,13 +49,13 @@ def attempts_among(events: list[Event], chain: Chain, until: Event | None) -> li
         return event.kind == "edit" or any(
             # A shell that is set up as it was for the failure is no change, whatever it then runs.
             step.key not in chain.repeated or not (is_rerun or step.text.startswith(_SETS_UP_SHELL))
-            for step in changing(event, chain)
+            for step in state_changing_steps(event, chain)
         )
 
     return [event for event in events if event.changes == CHANGES and is_attempt(event)]
 
 
-def changing(event: Event, chain: Chain) -> list[Step]:
+def state_changing_steps(event: Event, chain: Chain) -> list[CommandStep]:
     """Return the steps of a command that changed something before the chain's own execution ran."""
     own = {key for execution in chain.executions for key in execution.split("+")}
     steps = event.run.steps
@@ -94,7 +94,7 @@ class Attempts:
         for event in events:
             if event.kind == "edit":
                 edits = self._edits.setdefault(event.path, [])
-                covered = {edit.seq for edit in edits if edit.at > (event.change.since or _END_OF_TIME)}
+                covered = {edit.seq for edit in edits if edit.at > (event.change.since or END_OF_TIME)}
                 edits[:] = [*(edit for edit in edits if edit.seq not in covered), event]
                 self._stands_for[event.seq] = {event.seq, *covered}
             elif not event.live:
@@ -118,7 +118,7 @@ class Attempts:
     def commands(self, chosen: set[int] | None = None, *, beside_files: bool = False) -> list[str]:
         """Return the state-changing commands. A formatter or a chore counts only where nothing else changed."""
         events = [event for event in self.events if chosen is None or event.seq in chosen]
-        steps = [step for event in events for step in changing(event, self._chain)]
+        steps = [step for event in events for step in state_changing_steps(event, self._chain)]
         real = [step.text for step in steps if step.role == "change" and not _is_chore(step.text)]
         return list(dict.fromkeys(real or ([] if beside_files else [step.text for step in steps])))[-_MAX_COMMANDS:]
 

@@ -37,7 +37,7 @@ def names_as_passed(event: Event, error: ChainError) -> bool:
     return named[0] or all(runs_test(step.text, name) for step in event.run.steps if step.role == "test")
 
 
-def may_settle(chain: Chain, event: Event) -> bool:
+def may_resolve(chain: Chain, event: Event) -> bool:
     """Whether `event` passes something that failed in `chain`."""
-    errors = chain.standing if chain.waiting else chain.errors
+    errors = chain.unresolved_errors if chain.waiting else chain.errors
     return bool(passed_executions(chain, event)) or any(names_as_passed(event, error) for error in errors)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from hardwon.engine.base.chains import Chain, ChainError, Mark, output_key, where
-from hardwon.engine.base.events import Event, RunError, Step
+from hardwon.engine.base.chains import Chain, ChainError, TimelineMark, location_key, output_fingerprint
+from hardwon.engine.base.events import CommandStep, Event, RunError
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.chains.attempts import attempts_among, changing, since_last_mark
+from hardwon.engine.chains.attempts import attempts_among, changes_since_last_mark, state_changing_steps
 from hardwon.engine.chains.queries import chains_with_error, waiting_chains
 from hardwon.engine.store.chains import save_chain
 from hardwon.engine.store.database import Database
@@ -15,14 +15,14 @@ _MAX_ERRORS = 60
 _MAX_FAILED_EDITS = 100
 
 
-def on_failure(db: Database, event: Event, failed: Step) -> None:
+def on_failure(db: Database, event: Event, failed: CommandStep) -> None:
     waiting = waiting_chains(db, event)
     chains = {chain.id: chain for chain in waiting if failed.key in chain.executions}
     shares: dict[str, list[RunError]] = {}
     unclaimed = []
     for error in event.run.errors:
         owner = next((chain for chain in waiting if chain.find(error)), None)
-        if owner is None and (owner := _come_back(db, event, error, waiting)) is not None:
+        if owner is None and (owner := _reopen_chain(db, event, error, waiting)) is not None:
             waiting.append(owner)
         if owner is None:
             unclaimed.append(error)
@@ -31,7 +31,7 @@ def on_failure(db: Database, event: Event, failed: Step) -> None:
             shares.setdefault(owner.id, []).append(error)
     if not chains:
         chain = Chain(digest("chain", event.id), event.project, failed.text)
-        chain.begin_round(event)
+        chain.start_waiting(event)
         chains[chain.id] = chain
     shares.setdefault(next(iter(chains)), []).extend(unclaimed)
     for chain in chains.values():
@@ -39,10 +39,10 @@ def on_failure(db: Database, event: Event, failed: Step) -> None:
         save_chain(db, chain)
 
 
-def _come_back(db: Database, event: Event, error: RunError, waiting: list[Chain]) -> Chain | None:
+def _reopen_chain(db: Database, event: Event, error: RunError, waiting: list[Chain]) -> Chain | None:
     """Reopen the chain that fixed `error`, if this branch has or had that fix."""
     for chain, own in chains_with_error(db, event.project, error):
-        fix = None if chain.heir_of else chain.fix_of(own)
+        fix = None if chain.resolved_by else chain.fix_of(own)
         if fix is None or any(chain.id == other.id for other in waiting):
             continue
         if fix.id in event.run.fixes_moved:
@@ -53,17 +53,23 @@ def _come_back(db: Database, event: Event, error: RunError, waiting: list[Chain]
         # A slip that recurs says nothing about the harder problem that it once came along with.
         if error.routine and not all(other.routine for other in chain.errors):
             continue
-        if event.run.fixes_present.get(fix.id) or fix.was_made_where(event) or fix.undone_where == where(event):
-            chain.begin_round(event)
+        if (
+            event.run.fixes_present.get(fix.id)
+            or fix.was_made_in_location_of(event)
+            or fix.undone_location == location_key(event)
+        ):
+            chain.start_waiting(event)
             return chain
     return None
 
 
-def _add_failure(db: Database, chain: Chain, event: Event, failed: Step, errors: list[RunError]) -> None:
+def _add_failure(db: Database, chain: Chain, event: Event, failed: CommandStep, errors: list[RunError]) -> None:
     index = len(chain.marks)
-    attempts = attempts_among(since_last_mark(db, chain, event), chain, event) if index > chain.round else []
-    chain.marks.append(Mark.of("fail", event, [attempt.seq for attempt in attempts], _remark(chain, errors)))
-    for earlier in chain.standing:
+    attempts = (
+        attempts_among(changes_since_last_mark(db, chain, event), chain, event) if index > chain.waiting_from else []
+    )
+    chain.marks.append(TimelineMark.of("fail", event, [attempt.seq for attempt in attempts], _remark(chain, errors)))
+    for earlier in chain.unresolved_errors:
         is_absent = not any(map(earlier.is_same, errors))
         if is_absent and _changed_since(chain, earlier) and _would_show(event, failed, earlier):
             earlier.gone = index
@@ -72,15 +78,15 @@ def _add_failure(db: Database, chain: Chain, event: Event, failed: Step, errors:
         if own is None and len(chain.errors) < _MAX_ERRORS:
             chain.errors.append(own := ChainError(error, event.at))
         elif own is not None and own.key == own.outline:
-            own.restate(error)
+            own.take_details_from(error)
         if own is not None:
-            _show(db, chain, own, event, failed)
+            _record_error(db, chain, own, event, failed)
     if not errors:
-        chain.outputs = list(dict.fromkeys([*chain.outputs, output_key(event)]))[-5:]
+        chain.outputs = list(dict.fromkeys([*chain.outputs, output_fingerprint(event)]))[-5:]
     chain.executions = list(dict.fromkeys([*chain.executions, failed.key]))
     chain.sessions = list(dict.fromkeys([*chain.sessions, event.session]))
     chain.branch = event.branch
-    chain.repeated = [step.key for step in changing(event, chain)]
+    chain.repeated = [step.key for step in state_changing_steps(event, chain)]
     if chain.status is None and _is_a_problem(failed.role, failed.text, errors):
         chain.status = "open"
 
@@ -96,7 +102,7 @@ def _is_a_problem(role: str, command: str, errors: list[RunError]) -> bool:
     return role != "script" and any(error.kind != "missing" for error in errors)
 
 
-def _show(db: Database, chain: Chain, error: ChainError, event: Event, failed: Step) -> None:
+def _record_error(db: Database, chain: Chain, error: ChainError, event: Event, failed: CommandStep) -> None:
     index = len(chain.marks) - 1
     if error.shown is not None and _changed_since(chain, error):
         error.tried.append([error.shown + 1, index])
@@ -120,7 +126,7 @@ def _changed_since(chain: Chain, error: ChainError) -> bool:
     return any(mark.attempts for mark in chain.marks[(error.shown or 0) + 1 :])
 
 
-def _would_show(event: Event, failed: Step, error: ChainError) -> bool:
+def _would_show(event: Event, failed: CommandStep, error: ChainError) -> bool:
     """Whether the run would have shown `error`, were it still there. A broken build hides what follows."""
     others = event.run.errors
     if failed.key not in error.executions or not others:
@@ -133,9 +139,9 @@ def _would_show(event: Event, failed: Step, error: ChainError) -> bool:
 def _remark(chain: Chain, errors: list[RunError]) -> str:
     if not chain.marks:
         return "first failure"
-    if len(chain.marks) == chain.round:
+    if len(chain.marks) == chain.waiting_from:
         return "came back"
-    now, before = {(chain.find(e) or e).key for e in errors}, {e.key for e in chain.standing}
+    now, before = {(chain.find(e) or e).key for e in errors}, {e.key for e in chain.unresolved_errors}
     if not (now and before):
         return ""
     if now == before:

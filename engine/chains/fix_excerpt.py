@@ -14,7 +14,7 @@ _MAX_SIDE = 5
 _MAX_WIDTH = 140
 
 
-def telling_lines(files: dict[str, str], error: ChainError | None, room: int) -> tuple[list[str], str]:
+def most_relevant_lines(files: dict[str, str], error: ChainError | None, room: int) -> tuple[list[str], str]:
     """Return lines that fit in `room` characters, and the file that matters most.
 
     Edits in the file that the error names come first, then those that share most identifiers with

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.engine.base.chains import REACH_MS, Chain, ChainError, where
-from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.chains import SAME_PROBLEM_MS, Chain, ChainError, location_key
+from hardwon.engine.base.clock import DAY
 from hardwon.engine.base.events import Event, RunError
 from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.database import Database
@@ -38,12 +38,12 @@ def waiting_chains(db: Database, event: Event, mentioning: list[str] | None = No
     rows = db.execute(
         "SELECT state FROM chains WHERE waiting AND worktree = ? AND last_at > ? "
         "AND (last_at >= ? OR instr(state, ?)) ORDER BY last_at DESC, id LIMIT 40",
-        (event.worktree, event.at - _SESSION_MS, event.at - REACH_MS, event.session or "\0"),
+        (event.worktree, event.at - _SESSION_MS, event.at - SAME_PROBLEM_MS, event.session or "\0"),
     )
     states = (state for (state,) in rows if mentioning is None or any(key in state for key in mentioning))
-    return [chain for chain in map(chain_from_json, states) if chain.reaches(event)]
+    return [chain for chain in map(chain_from_json, states) if chain.is_near(event)]
 
 
 def reverted_chains(db: Database, event: Event) -> list[Chain]:
     """Return the chains whose fix was undone where `event` happened, with no run since."""
-    return chains_with(db, event.project, f"undone:{where(event)}")
+    return chains_with(db, event.project, f"undone:{location_key(event)}")

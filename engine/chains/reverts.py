@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.engine.base.chains import Chain, Fix, Mark, where
+from hardwon.engine.base.chains import Chain, Fix, TimelineMark, location_key
 from hardwon.engine.base.events import Event
 from hardwon.engine.diffs.hunks import fold, parse
 from hardwon.engine.diffs.presence import pieces, searchable
@@ -15,8 +15,8 @@ def on_edit(db: Database, event: Event, chains: list[Chain]) -> None:
     for chain in chains:
         current = {chain.fix, *(error.fix for error in chain.errors)}
         fixes = [fix for index, fix in enumerate(chain.fixes) if index in current and edit.may_concern(fix)]
-        if [fix for fix in fixes if _judge(fix, edit)]:
-            _restate(chain, event)
+        if [fix for fix in fixes if _update_undone_parts(fix, edit)]:
+            _update_status(chain, event)
             save_chain(db, chain)
 
 
@@ -47,10 +47,10 @@ class _Edit:
         return self._sides
 
 
-def _judge(fix: Fix, edit: _Edit) -> bool:
+def _update_undone_parts(fix: Fix, edit: _Edit) -> bool:
     """Update which parts of `fix` are undone, and return whether any changed."""
     event, undone = edit.event, set(fix.undone)
-    is_home = fix.was_made_where(event) or fix.undone_where == where(event)
+    is_home = fix.was_made_in_location_of(event) or fix.undone_location == location_key(event)
     for number, piece in enumerate(pieces(fix.files[event.path])):
         for before, after in edit.sides if piece.shares_a_line_with(edit.changed) else ():
             now = piece.found_in(after, whole=True)
@@ -64,14 +64,14 @@ def _judge(fix: Fix, edit: _Edit) -> bool:
         return False
     fix.undone = sorted(undone)
     if len(undone) == sum(len(pieces(diff)) for diff in fix.files.values()):
-        fix.undone_at, fix.undone_in, fix.undone_where = event.at, event.path, where(event)
-        fix.undone_by = "" if event.change.is_outside and not event.change.is_stashed else event.viewer
+        fix.undone_at, fix.undone_in, fix.undone_location = event.at, event.path, location_key(event)
+        fix.undone_by = "" if event.change.is_outside and not event.change.is_stashed else event.observer
     else:
         fix.undone_at = None
     return True
 
 
-def _restate(chain: Chain, event: Event) -> None:
+def _update_status(chain: Chain, event: Event) -> None:
     if chain.fix is None:
         return
     is_undone = chain.fixes[chain.fix].undone_at is not None
@@ -79,7 +79,7 @@ def _restate(chain: Chain, event: Event) -> None:
         chain.status = "reverted"
         # While the chain waits, this edit is one of the attempts before its next run.
         if not chain.waiting:
-            chain.marks.append(Mark.of("undone", event, [event.seq]))
+            chain.marks.append(TimelineMark.of("undone", event, [event.seq]))
     elif not is_undone and chain.status == "reverted" and not chain.waiting:
         chain.status = "resolved"
-        chain.marks.append(Mark.of("restored", event, [event.seq]))
+        chain.marks.append(TimelineMark.of("restored", event, [event.seq]))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.base.spans import RECALL_CLOSE, RECALL_OPEN
+from hardwon.engine.base.private_spans import RECALL_CLOSE, RECALL_OPEN
+from hardwon.engine.base.text import to_json
 
 # Claude Code counts this many characters and Codex bytes. The others allow more, which would only cost tokens.
 LIMIT = 10_000

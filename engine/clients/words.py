@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.engine.base.calls import Call, Delegation, Origin, Prompt
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.base.spans import drop_private, drop_recalls
+from hardwon.engine.base.private_spans import drop_private, drop_recalls
 
 # A tag that is never closed reaches to the end.
 _INSERTED = pattern(

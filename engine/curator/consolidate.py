@@ -1,18 +1,18 @@
 """Looks over a project's notes, and proposes what would keep them few and true. It changes none of them."""
 
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.drafts import MAX_BODY
-from hardwon.engine.base.events import now
-from hardwon.engine.curator.asking import model_turn
+from hardwon.engine.curator.chat_model import exclusive_chat_model
 from hardwon.engine.curator.contradictions import propose_retirements
 from hardwon.engine.curator.curate import RECENT_MS
 from hardwon.engine.curator.duplicates import near_duplicates
 from hardwon.engine.curator.lessons import propose_lessons
-from hardwon.engine.curator.proposer import Proposer, Report
+from hardwon.engine.curator.proposer import CuratorReport, Proposer
 from hardwon.engine.curator.todos import propose_closures
 from hardwon.engine.curator.topics import read_topics
-from hardwon.engine.memories.merged_notes import merged
 from hardwon.engine.memories.notes import notes_by_seq
+from hardwon.engine.memories.proposals import merge_notes
 from hardwon.engine.notes.upkeep import unused_notes
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.word_index import index_new_events
@@ -21,7 +21,7 @@ from hardwon.engine.store.word_index import index_new_events
 _MOST_WAITING = 10
 
 
-def consolidate(store: Store, caller: Caller, *, unasked: bool = False) -> Report:
+def consolidate(store: Store, caller: Caller, *, unasked: bool = False) -> CuratorReport:
     """`unasked` is for a sync, and does nothing where the curator is not to work in the background."""
     proposer = Proposer(store, caller)
     if not proposer.project or (unasked and not proposer.is_consolidation_due()):
@@ -31,7 +31,7 @@ def consolidate(store: Store, caller: Caller, *, unasked: bool = False) -> Repor
         if not unasked or proposer.position(mark) < changes:
             _by_rules(proposer, since=now() - RECENT_MS if unasked else 0)
             proposer.advance(mark, changes)
-        with model_turn(proposer, waits=not unasked) as model:
+        with exclusive_chat_model(proposer, waits=not unasked) as model:
             if model:
                 index_new_events(store)
                 propose_retirements(proposer, model)
@@ -52,7 +52,7 @@ def _propose_merges(proposer: Proposer) -> None:
         other, kept = sorted(
             pair, key=lambda n: (n.pinned, n.tier == "long", n.kind == "lesson", len(n.headline + n.body))
         )
-        if room > 0 and len(merged(kept, other).body) <= MAX_BODY:
+        if room > 0 and len(merge_notes(kept, other).body) <= MAX_BODY:
             room -= proposer.propose("merge", kept, other)
 
 

@@ -5,18 +5,25 @@ from datetime import datetime
 
 from hardwon.engine.base.drafts import GOAL
 from hardwon.engine.base.terms import query_terms
-from hardwon.engine.curator.asking import Model, UnusableAnswerError, clipped, find_quote, record_of, text_of_at_most
+from hardwon.engine.curator.chat_model import (
+    ChatModel,
+    UnusableAnswerError,
+    clipped,
+    find_quote,
+    object_schema,
+    string_schema,
+)
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.curator.summaries import SUMMARY_TAG
 from hardwon.engine.memories.events import events_by_seq
 from hardwon.engine.memories.lookup import kind_of
 from hardwon.engine.memories.notes import list_notes, notes_by_seq
-from hardwon.engine.memories.proposals import stands_in_for, text_of
-from hardwon.engine.memories.records import EventRecord, NoteRecord, moment
+from hardwon.engine.memories.proposals import can_replace, text_of
+from hardwon.engine.memories.records import EventRecord, NoteRecord, to_datetime
 from hardwon.engine.search.keyword import match_rows
 from hardwon.engine.store.database import rows
 
-SCHEMA = record_of(older_quote=text_of_at_most(300), newer_quote=text_of_at_most(300), contradicts={"type": "boolean"})
+SCHEMA = object_schema(older_quote=string_schema(300), newer_quote=string_schema(300), contradicts={"type": "boolean"})
 _NEWEST_NOTES, _NEWEST_COMMITS = 50, 20
 # How much of the newer headline an older memory must hold to be on its subject, and how many such are judged.
 _RELATED, _MOST_RELATED = 0.25, 2
@@ -24,7 +31,7 @@ _RELATED, _MOST_RELATED = 0.25, 2
 Statement = NoteRecord | EventRecord
 
 
-def propose_retirements(proposer: Proposer, model: Model) -> None:
+def propose_retirements(proposer: Proposer, model: ChatModel) -> None:
     """Judge each pair once; an edit to either makes a new pair. Raises `ModelError`."""
     for older, newer in _pairs(proposer):
         mark = proposer.mark("pair", *(f"{memory.id}/{proposer.version(memory)}" for memory in (older, newer)))
@@ -60,8 +67,8 @@ def _pairs(proposer: Proposer) -> Iterator[tuple[Statement, Statement]]:
 def _related(proposer: Proposer, newer: Statement) -> list[Statement]:
     store, agent, terms = proposer.store, proposer.agent, query_terms(newer.headline)
     with store.reading() as db:
-        notes = match_rows(db, terms, "notes", agent.notes(store))[:20]
-        docs = match_rows(db, terms, "events", f"events.kind = 'doc' AND {agent.events(store)}")[:20]
+        notes = match_rows(db, terms, "notes", agent.visible_notes(store))[:20]
+        docs = match_rows(db, terms, "events", f"events.kind = 'doc' AND {agent.visible_events(store)}")[:20]
         found = notes_by_seq(store, agent, [m.seq for m in notes]), events_by_seq(store, agent, [m.seq for m in docs])
     scored: list[tuple[float, Statement]] = [(match.coverage, found[0][match.seq]) for match in notes]
     scored += [(match.coverage, found[1][match.seq]) for match in docs]
@@ -74,7 +81,7 @@ def _may_differ(older: Statement, newer: Statement) -> bool:
     if isinstance(older, EventRecord):
         return True
     is_local = older.reach == "project" and len(older.projects) == 1
-    return _is_claim(older) and (is_local or stands_in_for(newer, older))
+    return _is_claim(older) and (is_local or can_replace(newer, older))
 
 
 def _is_claim(note: NoteRecord) -> bool:
@@ -82,4 +89,4 @@ def _is_claim(note: NoteRecord) -> bool:
 
 
 def _time(memory: Statement) -> datetime:
-    return memory.created_at if isinstance(memory, NoteRecord) else memory.at or moment(0)
+    return memory.created_at if isinstance(memory, NoteRecord) else memory.at or to_datetime(0)

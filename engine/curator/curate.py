@@ -5,29 +5,27 @@ from dataclasses import replace
 from functools import cache
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.durations import DAY, MINUTE
+from hardwon.engine.base.clock import DAY, MINUTE, now
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import now
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.base.text import one_line
-from hardwon.engine.curator.asking import model_turn
-from hardwon.engine.curator.labels import labelled
+from hardwon.engine.base.text import one_line, to_json
+from hardwon.engine.curator.chat_model import exclusive_chat_model
+from hardwon.engine.curator.labels import with_labels
 from hardwon.engine.curator.lessons import propose_lessons
-from hardwon.engine.curator.proposer import Proposer, Report
-from hardwon.engine.curator.remarks import remarks
+from hardwon.engine.curator.proposer import CuratorReport, Proposer
+from hardwon.engine.curator.remember_requests import requests_to_remember
 from hardwon.engine.curator.sessions import Session, events_of, list_sessions
 from hardwon.engine.curator.summaries import summarise
 from hardwon.engine.curator.topics import Topic, read_topics
-from hardwon.engine.store.database import AMONG, rows
+from hardwon.engine.store.database import IN_JSON_LIST, rows
 from hardwon.engine.store.store import Store
 
 IDLE_MS = 30 * MINUTE
 # Unasked, the curator leaves alone the history that a first import brings.
 RECENT_MS = 7 * DAY
-_STARTS = f"SELECT session, started_at FROM sessions WHERE project = ? AND session {AMONG}"
+_STARTS = f"SELECT session, started_at FROM sessions WHERE project = ? AND session {IN_JSON_LIST}"
 
 
-def curate(store: Store, caller: Caller, session: str = "") -> Report:
+def curate(store: Store, caller: Caller, session: str = "") -> CuratorReport:
     """Curate what is new in every session of the caller's project, or in those whose id starts with `session`."""
     proposer = Proposer(store, caller)
     chosen = [found for found in list_sessions(proposer, 0) if found.id.startswith(session)]
@@ -38,7 +36,7 @@ def curate(store: Store, caller: Caller, session: str = "") -> Report:
     return _curate(proposer, chosen)
 
 
-def curate_finished(store: Store, caller: Caller, ended: str = "") -> Report:
+def curate_finished(store: Store, caller: Caller, ended: str = "") -> CuratorReport:
     """Curate the session that has `ended` or is being compacted, and recent ones that have fallen silent."""
     proposer, moment = Proposer(store, caller), now()
     if not proposer.settings["curator.background"]:
@@ -52,14 +50,14 @@ def curate_finished(store: Store, caller: Caller, ended: str = "") -> Report:
     return _curate(proposer, [replace(s, first_at=min(s.first_at, starts.get(s.id, s.first_at))) for s in due])
 
 
-def _curate(proposer: Proposer, sessions: list[Session]) -> Report:
+def _curate(proposer: Proposer, sessions: list[Session]) -> CuratorReport:
     topics = cache(lambda: read_topics(proposer.store, proposer.agent))
     curated = set()
     with proposer.reporting():
         for session in sessions:
             if _by_rules(proposer, session, topics):
                 curated.add(session.id)
-        with model_turn(proposer) as model:
+        with exclusive_chat_model(proposer) as model:
             for session in reversed(sessions):
                 if model and summarise(proposer, model, session):
                     curated.add(session.id)
@@ -73,14 +71,14 @@ def _by_rules(proposer: Proposer, session: Session, topics: Callable[[], list[To
     if done >= session.newest:
         return False
     events = events_of(proposer, session, done)
-    sql = f"SELECT DISTINCT chain FROM chain_events WHERE event {AMONG}"
+    sql = f"SELECT DISTINCT chain FROM chain_events WHERE event {IN_JSON_LIST}"
     with proposer.store.reading() as db:
         chains = {chain for (chain,) in rows(db, sql, to_json([event.seq for event in events]))}
     if chains:
         propose_lessons(proposer, topics(), chains)
     edited = {event.path for event in events if event.kind == "edit"}
     for turn in (event for event in events if event.kind == "turn" and not event.agent):
-        for draft in remarks(turn):
-            proposer.offer_claim(labelled(draft, proposer.agent.place.root, edited))
+        for draft in requests_to_remember(turn):
+            proposer.offer_claim(with_labels(draft, proposer.agent.place.root, edited))
     proposer.advance(mark, session.newest)
     return True

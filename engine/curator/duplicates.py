@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.drafts import GOAL, Draft
-from hardwon.engine.base.similarity import denied, names, stems
+from hardwon.engine.base.similarity import code_names, negated_words, stems
 from hardwon.engine.memories.notes import list_notes
 from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.store.store import Store
@@ -33,7 +33,9 @@ class Claim:
         if len(shared) < max(1, _ALIKE * len(self.head | other.head)):
             return False
         one, two = self.note.headline, other.note.headline
-        return (names(one) <= names(two) or names(two) <= names(one)) and denied(one) & shared == denied(two) & shared
+        return (code_names(one) <= code_names(two) or code_names(two) <= code_names(one)) and negated_words(
+            one
+        ) & shared == negated_words(two) & shared
 
 
 def near_duplicates(store: Store, caller: Caller) -> list[tuple[NoteRecord, NoteRecord]]:

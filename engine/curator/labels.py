@@ -18,7 +18,7 @@ _FILLER = frozenset(
 )
 
 
-def labelled(draft: Draft, root: str, known_paths: Collection[str]) -> Draft:
+def with_labels(draft: Draft, root: str, known_paths: Collection[str]) -> Draft:
     """`known_paths` are the files that the session changed, which a bare file name may stand for."""
     text = f"{draft.headline}\n{draft.body}"
     words = dict.fromkeys(word.rstrip(".").removeprefix("@") for word in _WORD.findall(text))

@@ -7,12 +7,11 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
 from hardwon.engine.base.drafts import MAX_HEADLINE, MAX_LABEL, Draft
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.base.text import counted, one_line
+from hardwon.engine.base.text import counted, one_line, to_json
 from hardwon.engine.curator.proposer import Proposer
-from hardwon.engine.curator.quoting import Diagnosis, diagnosis, fix_lines, main_file, muddle, tried_lines
-from hardwon.engine.curator.topics import Case, Topic
-from hardwon.engine.store.database import AMONG
+from hardwon.engine.curator.quoting import Diagnosis, diagnosis, example_rank, fix_lines, main_file, tried_lines
+from hardwon.engine.curator.topics import ErrorCase, Topic
+from hardwon.engine.store.database import IN_JSON_LIST
 
 _MOST_CITED = 8
 _MOST_NAMED = 3
@@ -42,20 +41,22 @@ def propose_lessons(proposer: Proposer, topics: Iterable[Topic], chains: Collect
             proposer.offer(mark, draft, stage, corrects=was == _UNSOLVED)
 
 
-def _is_covered(proposer: Proposer, cases: Sequence[Case]) -> bool:
+def _is_covered(proposer: Proposer, cases: Sequence[ErrorCase]) -> bool:
     """Tests that failed and passed together share one lesson. A linter's findings do not, so it must name the rule."""
     sql = (
         "SELECT count(DISTINCT target) FROM links JOIN notes ON source = id WHERE type = 'evidence' "
-        f"AND target {AMONG} AND content ->> 'kind' = 'lesson' AND instr(content ->> 'headline', ?)"
+        f"AND target {IN_JSON_LIST} AND content ->> 'kind' = 'lesson' AND instr(content ->> 'headline', ?)"
     )
     with proposer.store.reading() as db:
         cited: int = db.execute(sql, (to_json([case.chain.id for case in cases]), cases[0].rule)).get
     return 2 * cited > len(cases) or cited >= _MOST_CITED
 
 
-def _hard_won(proposer: Proposer, case: Case) -> Draft:
+def _hard_won(proposer: Proposer, case: ErrorCase) -> Draft:
     command, said = _command([case]), diagnosis(proposer, case)
-    ending = f"; passed after {_cure(case)}" if case.fix else f"; {counted(len(case.error.tried), 'attempt')} failed"
+    ending = (
+        f"; passed after {_fix_summary(case)}" if case.fix else f"; {counted(len(case.error.tried), 'attempt')} failed"
+    )
     headline = one_line(case.error.text, MAX_HEADLINE - len(ending)) + ending
     if said:
         subject = f"{case.test} failed" if case.test else case.message
@@ -71,7 +72,7 @@ def _hard_won(proposer: Proposer, case: Case) -> Draft:
 
 def _recurring(proposer: Proposer, topic: Topic) -> Draft:
     cases, command = topic.cases, _command(topic.cases)
-    fixed = sorted((case for case in reversed(cases) if case.fix), key=muddle)
+    fixed = sorted((case for case in reversed(cases) if case.fix), key=example_rank)
     example = next(iter(fixed), cases[-1])
     said, message = diagnosis(proposer, example), _shared_message(example, cases)
     tests = {case.test for case in cases if case.test}
@@ -82,7 +83,7 @@ def _recurring(proposer: Proposer, topic: Topic) -> Draft:
     elif len(tests) > 1:
         headline = f"Tests keep failing with {message}"
     else:
-        ending = f"; passed after {_cure(example)}"
+        ending = f"; passed after {_fix_summary(example)}"
         headline = one_line(f"Recurring: {example.error.text}", MAX_HEADLINE - len(ending)) + ending
     tried = [line for case in cases[-2:] for line in tried_lines(proposer, case)]
     files = _listed([case.error.path for case in cases if case.rule])
@@ -94,7 +95,7 @@ def _recurring(proposer: Proposer, topic: Topic) -> Draft:
     )
 
 
-def _shared_message(example: Case, cases: Sequence[Case]) -> str:
+def _shared_message(example: ErrorCase, cases: Sequence[ErrorCase]) -> str:
     """Return the example's message, with a gap for each name or value that most of the others lack."""
     messages = [_WORD.findall(_ASIDE.sub("", case.message)) for case in (example, *cases)]
     counts = Counter(word for words in messages[1:] for word in set(words))
@@ -106,25 +107,25 @@ def _approach(tried: list[str]) -> str:
     return "These did not end it:" + "".join(f"\n  - {line}" for line in tried) if tried else ""
 
 
-def _cause(fixed: Sequence[Case], said: Diagnosis | None) -> str:
-    others = [case for case in fixed[1:] if case.rule and not muddle(case)[0]]
+def _cause(fixed: Sequence[ErrorCase], said: Diagnosis | None) -> str:
+    others = [case for case in fixed[1:] if case.rule and not example_rank(case)[0]]
     parts = [f'The agent said: "{said.words}" ' if said else ""]
     for lead, case in zip(("It passed after:", "\n  Another time it passed after:"), [fixed[0], *others], strict=False):
         parts += [lead, *(f"\n  {line}" for line in fix_lines(case) or ["a change that was not kept"])]
     return "".join(parts)
 
 
-def _cure(case: Case) -> str:
+def _fix_summary(case: ErrorCase) -> str:
     if case.fix and case.fix.commands and not case.fix.files:
         return f"`{one_line(case.fix.commands[-1], 60)}`"
     return f"a change to {one_line(os.path.basename(main_file(case)) or 'a file', 60)}"
 
 
-def _retry(case: Case) -> str:
+def _retry(case: ErrorCase) -> str:
     return f"After a change to {_listed(list(case.fix.files) if case.fix else [case.error.path]) or 'the environment'}."
 
 
-def _labelled(headline: str, cases: Sequence[Case], said: Diagnosis | None) -> Draft:
+def _labelled(headline: str, cases: Sequence[ErrorCase], said: Diagnosis | None) -> Draft:
     """The last of `cases` is the example."""
     last = cases[-1]
     files = list(dict.fromkeys(filter(None, map(main_file, cases))))
@@ -147,7 +148,7 @@ def _labelled(headline: str, cases: Sequence[Case], said: Diagnosis | None) -> D
     )
 
 
-def _command(cases: Iterable[Case]) -> str:
+def _command(cases: Iterable[ErrorCase]) -> str:
     return f"`{one_line(Counter(case.chain.command for case in cases).most_common(1)[0][0], 70)}`"
 
 

@@ -8,16 +8,16 @@ from dataclasses import dataclass, field
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError, StoreError
-from hardwon.engine.base.similarity import denied, stems
+from hardwon.engine.base.similarity import negated_words, stems
 from hardwon.engine.base.terms import query_terms
 from hardwon.engine.curator.duplicates import Claim
-from hardwon.engine.curator.marks import Marks
+from hardwon.engine.curator.progress import CuratorProgress
 from hardwon.engine.embeddings.embedder import ModelError
 from hardwon.engine.memories.lookup import Memory
 from hardwon.engine.memories.notes import notes_by_prefix, notes_by_seq
 from hardwon.engine.memories.records import NoteRecord
-from hardwon.engine.memories.waiting_proposals import CURATOR, STANDS, waiting
-from hardwon.engine.notes.write import QueueFullError, add_note, revise
+from hardwon.engine.memories.waiting_proposals import CURATOR, STILL_APPLIES, waiting_condition
+from hardwon.engine.notes.write import QueueFullError, add_note, revise_note
 from hardwon.engine.search.keyword import match_rows
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.proposals import save_proposal
@@ -25,7 +25,7 @@ from hardwon.engine.store.store import Store
 
 
 @dataclass(slots=True)
-class Report:
+class CuratorReport:
     sessions: int = 0
     # The ids of what now waits in review.
     proposed: list[str] = field(default_factory=list)
@@ -36,13 +36,13 @@ class Report:
     warning: str = ""
 
 
-class Proposer(Marks):
+class Proposer(CuratorProgress):
     """It reads as an agent does, so it never sees or cites what is withheld."""
 
     def __init__(self, store: Store, caller: Caller) -> None:
         super().__init__(store, caller)
         self.person = Caller(caller.place, is_agent=False)
-        self.report = Report()
+        self.report = CuratorReport()
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -74,7 +74,7 @@ class Proposer(Marks):
                     ).id
                     self.report.proposed.append(note)
                 elif earlier and self._is_untouched(earlier):
-                    revise(self.store, self.agent, earlier, draft, author=CURATOR)
+                    revise_note(self.store, self.agent, earlier, draft, author=CURATOR)
                     audit(db, CURATOR, "edit", self.project, [earlier.id])
             except (StoreError, QueueFullError):
                 raise
@@ -85,9 +85,9 @@ class Proposer(Marks):
     def offer_claim(self, draft: Draft) -> None:
         """Offer what was said in a session, unless a note of any status says it. Agents propose such things too."""
         claim = Claim(draft)
-        mark = self.mark("claim", str(self.project), *stems(draft.headline), *sorted(denied(draft.headline)))
+        mark = self.mark("claim", str(self.project), *stems(draft.headline), *sorted(negated_words(draft.headline)))
         with self.store.reading() as db:
-            near = match_rows(db, query_terms(draft.headline), "notes", self.person.notes(self.store))
+            near = match_rows(db, query_terms(draft.headline), "notes", self.person.visible_notes(self.store))
             notes = notes_by_seq(self.store, self.person, [match.seq for match in near[:20]])
         if any(claim.has_headline_of(Claim(note)) for note in notes.values()):
             self.report.skipped["already known"] += 1
@@ -118,10 +118,12 @@ class Proposer(Marks):
         return self._number("max(created_at)", "action = ? AND subject = ? AND status != 'pending'", action, subject.id)
 
     def is_involved(self, memory: Memory) -> bool:
-        return bool(self._number("count(*)", f"status = 'pending' AND ? IN (subject, other) AND {STANDS}", memory.id))
+        return bool(
+            self._number("count(*)", f"status = 'pending' AND ? IN (subject, other) AND {STILL_APPLIES}", memory.id)
+        )
 
     def count_waiting(self, action: str) -> int:
-        queue = waiting(self.person.notes(self.store), self.person.events(self.store))
+        queue = waiting_condition(self.person.visible_notes(self.store), self.person.visible_events(self.store))
         return self._number("count(*)", f"action = ? AND {queue}", action)
 
     def version(self, memory: Memory) -> int:

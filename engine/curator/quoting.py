@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from hardwon.engine.base.text import one_line
 from hardwon.engine.chains.attempts import Attempts
-from hardwon.engine.chains.fix_excerpt import telling_lines
+from hardwon.engine.chains.fix_excerpt import most_relevant_lines
 from hardwon.engine.curator.proposer import Proposer
-from hardwon.engine.curator.topics import Case
+from hardwon.engine.curator.topics import ErrorCase
 from hardwon.engine.diffs.hunks import count
 from hardwon.engine.store.events import load_events, select_events
 
@@ -30,19 +30,19 @@ class Diagnosis:
     words: str
 
 
-def diffs_of(case: Case) -> dict[str, str]:
+def diffs_of(case: ErrorCase) -> dict[str, str]:
     files = case.fix.files if case.fix else {}
     # The rest of a linter's run is about its other findings.
     return {path: diff for path, diff in files.items() if path == case.error.path} if case.rule else files
 
 
-def main_file(case: Case) -> str:
-    path = telling_lines(diffs, case.error, _QUOTED)[1] if (diffs := diffs_of(case)) else case.error.path
+def main_file(case: ErrorCase) -> str:
+    path = most_relevant_lines(diffs, case.error, _QUOTED)[1] if (diffs := diffs_of(case)) else case.error.path
     return "" if os.path.isabs(path) else path
 
 
-def fix_lines(case: Case) -> list[str]:
-    shown = telling_lines(diffs, case.error, _QUOTED)[0] if (diffs := diffs_of(case)) else []
+def fix_lines(case: ErrorCase) -> list[str]:
+    shown = most_relevant_lines(diffs, case.error, _QUOTED)[0] if (diffs := diffs_of(case)) else []
     if case.rule and shown:
         # One edit mends one finding.
         first = shown[: next((at for at, line in enumerate(shown) if at and line[0] not in "+-"), None)]
@@ -50,7 +50,7 @@ def fix_lines(case: Case) -> list[str]:
     return [*(f"$ {one_line(command, 120)}" for command in (case.fix.commands[-2:] if case.fix else ())), *shown]
 
 
-def muddle(case: Case) -> tuple[bool, int]:
+def example_rank(case: ErrorCase) -> tuple[bool, int]:
     """Order fixes as examples: first those that name the rule or replace code, then by how much else they hold."""
     lines = [line for line in fix_lines(case) if line[0] in "+-$"]
     name = case.rule.partition(" ")[0]
@@ -59,7 +59,7 @@ def muddle(case: Case) -> tuple[bool, int]:
     return not is_telling, sum(sum(count(diff)) for diff in diffs_of(case).values()) * len(case.chain.errors)
 
 
-def tried_lines(proposer: Proposer, case: Case) -> list[str]:
+def tried_lines(proposer: Proposer, case: ErrorCase) -> list[str]:
     """Return a line for each of the latest attempts that the error outlived."""
     lines = []
     for first, last in case.error.tried[-_MOST_TRIED:]:
@@ -67,7 +67,7 @@ def tried_lines(proposer: Proposer, case: Case) -> list[str]:
         with proposer.store.reading() as db:
             attempts = Attempts(load_events(db, seqs), case.chain)
         files = attempts.files()
-        shown, path = telling_lines(files, case.error, _QUOTED) if files else ([], "")
+        shown, path = most_relevant_lines(files, case.error, _QUOTED) if files else ([], "")
         changed = [line for line in shown[1:] if line[0] in "+-"]
         sample = max(changed, key=lambda line: (not _COMMENT.match(line), line[0] == "+", len(line)), default="")
         edit = ": ".join(filter(None, [os.path.basename(path), one_line(sample, 110)]))
@@ -76,16 +76,16 @@ def tried_lines(proposer: Proposer, case: Case) -> list[str]:
     return list(dict.fromkeys(filter(None, lines)))
 
 
-def diagnosis(proposer: Proposer, case: Case) -> Diagnosis | None:
+def diagnosis(proposer: Proposer, case: ErrorCase) -> Diagnosis | None:
     """Return the agent's explanation, given between the last run that showed the error and the next one."""
     if case.fix is None or case.rule or not proposer.settings["sources.conversations"]:
         return None
     marks = case.chain.marks
     shown = marks[case.error.tried[-1][1]].at if case.error.tried else case.error.first_at
     gone = next((mark.at for mark in marks if mark.at > shown), shown)
-    session, _, agent = case.fix.viewer.rpartition("/")
+    session, _, agent = case.fix.observer.rpartition("/")
     clause = (
-        f"{proposer.agent.events(proposer.store)} AND at BETWEEN ? AND ? AND +kind = 'turn' "
+        f"{proposer.agent.visible_events(proposer.store)} AND at BETWEEN ? AND ? AND +kind = 'turn' "
         "AND session = ? AND agent = ? AND detail = '' ORDER BY at DESC LIMIT 20"
     )
     with proposer.store.reading() as db:

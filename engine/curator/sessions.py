@@ -36,7 +36,7 @@ def events_of(proposer: Proposer, session: Session, after: int) -> Sequence[Even
     kinds = "'command', 'edit'" + ", 'turn'" * proposer.settings["sources.conversations"]
     clause = (
         f"at BETWEEN ? AND ? AND session = ? AND +seq BETWEEN ? AND ? AND +kind IN ({kinds}) "
-        f"AND {proposer.agent.events(proposer.store)} ORDER BY at DESC, seq DESC LIMIT {_MOST_EVENTS}"
+        f"AND {proposer.agent.visible_events(proposer.store)} ORDER BY at DESC, seq DESC LIMIT {_MOST_EVENTS}"
     )
     with proposer.store.reading() as db:
         return select_events(db, clause, session.first_at, session.last_at, session.id, after + 1, session.newest)[::-1]

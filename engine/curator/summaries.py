@@ -4,23 +4,29 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from hardwon.engine.base.drafts import MAX_HEADLINE, Draft
-from hardwon.engine.base.events import Event
-from hardwon.engine.base.shells import SHELLS
-from hardwon.engine.base.similarity import denied, names, share, stems
+from hardwon.engine.base.events import SHELLS, Event
+from hardwon.engine.base.similarity import code_names, negated_words, stems, word_overlap
 from hardwon.engine.base.text import one_line, plain
-from hardwon.engine.curator.asking import Model, UnusableAnswerError, clipped, find_quote, record_of, text_of_at_most
-from hardwon.engine.curator.labels import labelled
+from hardwon.engine.curator.chat_model import (
+    ChatModel,
+    UnusableAnswerError,
+    clipped,
+    find_quote,
+    object_schema,
+    string_schema,
+)
+from hardwon.engine.curator.labels import with_labels
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.curator.sessions import Session, events_of
 
 SUMMARY_TAG = "session-summary"
-_PROPOSAL = record_of(
+_PROPOSAL = object_schema(
     line={"type": "integer"},
-    quote=text_of_at_most(300),
+    quote=string_schema(300),
     kind={"type": "string", "enum": ["decision", "finding", "todo"]},
-    headline=text_of_at_most(MAX_HEADLINE),
+    headline=string_schema(MAX_HEADLINE),
 )
-SCHEMA = record_of(summary=text_of_at_most(500), proposals={"type": "array", "items": _PROPOSAL, "maxItems": 3})
+SCHEMA = object_schema(summary=string_schema(500), proposals={"type": "array", "items": _PROPOSAL, "maxItems": 3})
 # With fewer lines and none by the person, a session is not worth a call.
 _FEWEST_LINES = 3
 _LONGEST_LINE = 900
@@ -38,7 +44,7 @@ class Line:
     rank: int
 
 
-def summarise(proposer: Proposer, model: Model, session: Session) -> bool:
+def summarise(proposer: Proposer, model: ChatModel, session: Session) -> bool:
     """Return whether there was anything new, and the model had its turn at it. Raises `ModelError`."""
     mark = proposer.mark("asked", str(proposer.project), session.id)
     done = proposer.position(mark)
@@ -64,7 +70,7 @@ def summarise(proposer: Proposer, model: Model, session: Session) -> bool:
     root, edited = proposer.agent.place.root, {event.path for event in events if event.kind == "edit"}
     with proposer.store.writing():
         for claim in claims:
-            proposer.offer_claim(labelled(claim, root, edited))
+            proposer.offer_claim(with_labels(claim, root, edited))
         if summary:
             if earlier := proposer.drafted(summary_mark):
                 # The model saw only what came after the resume.
@@ -72,7 +78,7 @@ def summarise(proposer: Proposer, model: Model, session: Session) -> bool:
                 body = "\n".join([parts[0], *parts[1:][-_MOST_CITED:]])
                 cited = (*summary.evidence[:1], *earlier.evidence[: 3 * _MOST_CITED])
                 summary = replace(summary, headline=earlier.headline, body=body, evidence=cited)
-            proposer.offer(summary_mark, labelled(summary, root, edited), session.newest, short_term=True)
+            proposer.offer(summary_mark, with_labels(summary, root, edited), session.newest, short_term=True)
         proposer.advance(mark, session.newest)
     return True
 
@@ -129,7 +135,7 @@ def _claim(item: dict[str, Any], lines: list[Line]) -> Draft:
 def _is_reversed(words: str, context: str, other: str) -> bool:
     """Whether `other` denies nearly all of `words`, in whose context nothing is denied."""
     own = stems(words)
-    return not denied(context) and len(denied(other).intersection(own)) > _REVERSED * len(own)
+    return not negated_words(context) and len(negated_words(other).intersection(own)) > _REVERSED * len(own)
 
 
 def _summary(text: str, lines: list[Line]) -> Draft | None:
@@ -138,8 +144,8 @@ def _summary(text: str, lines: list[Line]) -> Draft | None:
         return None
     _require_support(text, "\n".join(line.text for line in lines), lines)
     words = stems(text)
-    nearest = sorted(lines, key=lambda line: -share(words, line.text))[:_MOST_CITED]
-    cited = tuple(line.event.id for line in nearest if share(words, line.text))
+    nearest = sorted(lines, key=lambda line: -word_overlap(words, line.text))[:_MOST_CITED]
+    cited = tuple(line.event.id for line in nearest if word_overlap(words, line.text))
     headline = one_line(f"Session: {text}", MAX_HEADLINE)
     body = text if headline.endswith("…") else ""
     return Draft(headline, body, "finding", confidence="low", tags=(SUMMARY_TAG,), evidence=cited)
@@ -148,5 +154,5 @@ def _summary(text: str, lines: list[Line]) -> Draft | None:
 def _require_support(claim: str, source: str, lines: list[Line]) -> None:
     """Most of its words must be its source's, and every file, name and number must be the session's."""
     whole, words = "\n".join(line.text for line in lines).casefold(), stems(claim)
-    if len(words) < 2 or share(words, source) < _SUPPORT or any(name not in whole for name in names(claim)):
+    if len(words) < 2 or word_overlap(words, source) < _SUPPORT or any(name not in whole for name in code_names(claim)):
         raise UnusableAnswerError("unsupported answer")

@@ -1,12 +1,12 @@
 """Finds the commit or the chain that seems to have resolved a todo."""
 
-from hardwon.engine.base.similarity import denied, names, share, stems
+from hardwon.engine.base.similarity import code_names, negated_words, stems, word_overlap
 from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.memories.chains import chains_by_id, list_chains
 from hardwon.engine.memories.events import events_by_prefix, events_by_seq
 from hardwon.engine.memories.notes import list_notes
-from hardwon.engine.memories.records import ChainRecord, EventRecord, NoteRecord, moment
+from hardwon.engine.memories.records import ChainRecord, EventRecord, NoteRecord, to_datetime
 from hardwon.engine.store.database import rows
 
 _NEWEST = 200
@@ -38,7 +38,7 @@ def propose_closures(proposer: Proposer) -> None:
         causes += [chain for chain in chains if _ended_since(chain, todo) and _is_about(chain, todo)]
         # A dismissal answers for all that had happened by then, so only later work asks again.
         asked = proposer.last_asked("close", todo)
-        fresh = [c for c in causes if (c.last_at if isinstance(c, ChainRecord) else c.recorded_at) > moment(asked)]
+        fresh = [c for c in causes if (c.last_at if isinstance(c, ChainRecord) else c.recorded_at) > to_datetime(asked)]
         if fresh:
             proposer.propose("close", todo, fresh[0])
 
@@ -53,11 +53,15 @@ def _says_so(commit: EventRecord, todo: NoteRecord) -> bool:
     subject, words = commit.headline, [word for word in stems(todo.headline) if word not in _VERBS]
     if subject.casefold().startswith(_UNFINISHED):
         return False
-    is_repeated = len(words) >= 2 and share(words, subject) >= _REPEATED and denied(subject) <= denied(todo.headline)
+    is_repeated = (
+        len(words) >= 2
+        and word_overlap(words, subject) >= _REPEATED
+        and negated_words(subject) <= negated_words(todo.headline)
+    )
     return is_repeated or todo.id[:SHORT_ID] in f"{subject} {commit.text}"
 
 
 def _is_about(chain: ChainRecord, todo: NoteRecord) -> bool:
     """Whether the todo asks to mend a test that was then failing. Later failures of that test are other problems."""
-    tests = {name for error in chain.errors for name in names(error.partition(": ")[0]) if name.startswith("test")}
-    return chain.first_at <= todo.created_at and not tests.isdisjoint(names(todo.headline))
+    tests = {name for error in chain.errors for name in code_names(error.partition(": ")[0]) if name.startswith("test")}
+    return chain.first_at <= todo.created_at and not tests.isdisjoint(code_names(todo.headline))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.chains import Chain, ChainError, Fix, Mark
-from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.chains import Chain, ChainError, Fix, TimelineMark
+from hardwon.engine.base.clock import DAY
 from hardwon.engine.base.similarity import stems
 from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.database import Database, rows
@@ -26,7 +26,7 @@ _COMPARISON = re.compile(r"(?i)\b(?:assert\w*|expect\w*|want|got|should)\b")
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class ErrorCase:
     """One error in one chain."""
 
     chain: Chain
@@ -76,7 +76,7 @@ class Case:
 class Topic:
     name: str
     # Oldest first, and one for each chain.
-    cases: tuple[Case, ...]
+    cases: tuple[ErrorCase, ...]
 
     @property
     def occasions(self) -> int:
@@ -94,22 +94,23 @@ class Topic:
 
 
 def read_topics(store: Store, caller: Caller) -> list[Topic]:
-    cases: dict[str, dict[str, Case]] = defaultdict(dict)
+    cases: dict[str, dict[str, ErrorCase]] = defaultdict(dict)
     with store.reading() as db:
-        sql = f"SELECT state FROM chains WHERE {caller.chains(store)} ORDER BY last_at DESC LIMIT {_NEWEST_CHAINS}"
+        visible = caller.visible_chains(store)
+        sql = f"SELECT state FROM chains WHERE {visible} ORDER BY last_at DESC LIMIT {_NEWEST_CHAINS}"
         for chain in (chain_from_json(state) for (state,) in reversed(rows(db, sql))):
             for error in sorted(chain.errors, key=lambda error: -len(error.tried)):
                 if not error.routine:
-                    case = Case(chain, error, _occasions(db, chain, error))
+                    case = ErrorCase(chain, error, _occasions(db, chain, error))
                     cases[case.topic].setdefault(chain.id, case)
     return [Topic(name, tuple(found.values())) for name, found in cases.items()]
 
 
 def _occasions(db: Database, chain: Chain, error: ChainError) -> frozenset[str]:
-    def shows(mark: Mark) -> bool:
+    def shows(mark: TimelineMark) -> bool:
         return any(error.is_same(shown) for event in load_events(db, [mark.seq]) for shown in event.run.errors)
 
     pairs = pairwise(chain.marks)
     returns = [mark for before, mark in pairs if mark.role == "fail" and before.role != "fail" and shows(mark)]
     first = next((mark for mark in chain.marks if mark.at >= error.first_at), chain.marks[0])
-    return frozenset(mark.viewer.rpartition("/")[0] or str(mark.at // DAY) for mark in (first, *returns))
+    return frozenset(mark.observer.rpartition("/")[0] or str(mark.at // DAY) for mark in (first, *returns))

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable
 from typing import NamedTuple
 
-from hardwon.engine.base.home import Home, for_owner, make_private_folder
+from hardwon.engine.base.home import Home, make_private_folder, private_opener
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.base.settings import load_settings
 from hardwon.engine.base.text import one_line
@@ -29,7 +29,7 @@ WEIGHTS = ModelFile(
 _FILES = (TOKENIZER, WEIGHTS)
 _SIZE = TOKENIZER.size + WEIGHTS.size
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-_PATIENCE_SECONDS = 30
+_TIMEOUT_SECONDS = 30
 
 
 def model_folder(home: Home) -> str:
@@ -59,7 +59,7 @@ def download_model(home: Home, progress: Callable[[int, int], None] | None = Non
     """Fetch the model, whole or not at all, once the person has agreed. `progress` gets bytes. Raises `ModelError`."""
     folder = model_folder(home)
     try:
-        with job_lock(home, "model", wait_seconds=_PATIENCE_SECONDS) as is_ours:
+        with job_lock(home, "model", wait_seconds=_TIMEOUT_SECONDS) as is_ours:
             if not is_ours:
                 raise ModelError("Another process is fetching the model. Try again when it has finished.")
             if is_fetched(home):
@@ -94,10 +94,10 @@ def _fetch(file: ModelFile, folder: str, done: int, progress: Callable[[int, int
     if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "yes", "true"):
         raise failure("HF_HUB_OFFLINE is set")
     url = hf_hub_url(MODEL, file.name, revision=_REVISION, endpoint=_hub())
-    timeout = max(_PATIENCE_SECONDS, constants.HF_HUB_DOWNLOAD_TIMEOUT)
+    timeout = max(_TIMEOUT_SECONDS, constants.HF_HUB_DOWNLOAD_TIMEOUT)
     path, checksum, size = os.path.join(folder, file.name), hashlib.sha256(), 0
     make_private_folder(os.path.dirname(path))
-    with open(path, "wb", opener=for_owner) as copy:
+    with open(path, "wb", opener=private_opener) as copy:
         try:
             with httpx.stream("GET", url, follow_redirects=True, timeout=timeout) as response:
                 if response.status_code != httpx.codes.OK:

@@ -29,12 +29,12 @@ class Embedder(Protocol):
         """Return a vector of length 1 for each text. Raises `ModelError`."""
 
 
-def prepared(text: str) -> str:
+def prepare_text(text: str) -> str:
     """Return the start of `text`, with single spaces and no half surrogate pairs."""
     return " ".join(text[: 8 * _MAX_CHARACTERS].split())[:_MAX_CHARACTERS].encode(errors="replace").decode()
 
 
-def unit(values: Sequence[float], model: str) -> Vector:
+def unit_vector(values: Sequence[float], model: str) -> Vector:
     length = math.hypot(*values)
     if not 0 < length < math.inf:
         raise ModelError(f"{model} gave a vector with no direction. Check that it is an embedding model.")

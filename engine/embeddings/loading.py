@@ -9,7 +9,7 @@ from hardwon.engine.base.home import Home
 from hardwon.engine.base.settings import load_settings
 from hardwon.engine.embeddings.builtin import is_fetched, model_folder
 from hardwon.engine.embeddings.embedder import Embedder, ModelError, Vector
-from hardwon.engine.store.vector_extension import why_no_extension
+from hardwon.engine.store.vectors import why_no_extension
 
 __all__ = ["Embedder", "ModelError", "Vector", "load_embedder", "why_no_model"]
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.base.text import to_json
+from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
 from hardwon.engine.store.store import Store
-from hardwon.engine.store.vector_extension import has_extension
-from hardwon.engine.store.vectors import IS_EMBEDDED, NOTES_PARTITION, packed, stored_space
+from hardwon.engine.store.vectors import IS_EMBEDDED, NOTES_PARTITION, has_extension, quantize, stored_vector_space
 
 _MAX_K = 4096  # sqlite-vec refuses more.
 # Up to this many blocks, sqlite-vec is quick enough to spare the import of numpy.
@@ -23,7 +22,7 @@ def nearest(
     with store.reading() as db:
         if k <= 0 or not _holds(db, space):
             return []
-        query, k = packed(vector), min(k, _MAX_K)
+        query, k = quantize(vector), min(k, _MAX_K)
         if table == "notes":
             allowed = f"rowid IN (SELECT -seq FROM notes WHERE {condition})"
             return _scan(db, query, k, f"project = {NOTES_PARTITION} AND {allowed}")
@@ -45,7 +44,7 @@ def similarities(
     with store.reading() as db:
         if not _holds(db, space):
             return {}
-        query, sign = packed(vector), -1 if table == "notes" else 1
+        query, sign = quantize(vector), -1 if table == "notes" else 1
         sql = "SELECT ?1, 1 - vec_distance_cosine(vec_int8(vector), vec_int8(?2)) FROM vectors WHERE rowid = ?3"
         return dict(row for seq in seqs for row in rows(db, sql, seq, query, sign * seq))
 
@@ -66,7 +65,7 @@ def _partitions(table: str, project: int | None) -> str:
 
 
 def _holds(db: Database, space: str) -> bool:
-    return stored_space(db) == space and has_extension(db)
+    return stored_vector_space(db) == space and has_extension(db)
 
 
 def _scan(db: Database, query: bytes, k: int, scope: str) -> list[tuple[int, float]]:
@@ -75,9 +74,9 @@ def _scan(db: Database, query: bytes, k: int, scope: str) -> list[tuple[int, flo
 
 
 def _sweep(db: Database, query: bytes, k: int, scope: str, condition: str) -> list[tuple[int, float]]:
-    from hardwon.engine.embeddings.sweep import Sweep
+    from hardwon.engine.embeddings.vector_scan import VectorScan
 
-    sweep = Sweep(db, query, f"partition00 {scope}")
+    sweep = VectorScan(db, query, f"partition00 {scope}")
     for asked in (3 * k, 16 * k, 128 * k):
         found = sweep.best(asked)
         passed = _passing(db, found, condition)
@@ -88,6 +87,6 @@ def _sweep(db: Database, query: bytes, k: int, scope: str, condition: str) -> li
 
 
 def _passing(db: Database, found: list[tuple[int, float]], condition: str) -> list[tuple[int, float]]:
-    sql = f"SELECT seq FROM events NOT INDEXED WHERE seq {AMONG} AND +({condition})"
+    sql = f"SELECT seq FROM events NOT INDEXED WHERE seq {IN_JSON_LIST} AND +({condition})"
     passed = {seq for (seq,) in rows(db, sql, to_json([seq for seq, _ in found]))}
     return [pair for pair in found if pair[0] in passed]

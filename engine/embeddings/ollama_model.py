@@ -12,7 +12,7 @@ import httpx
 import ollama
 
 from hardwon.engine.base.text import one_line
-from hardwon.engine.embeddings.embedder import ModelError, SlowModelError, Vector, prepared, unit
+from hardwon.engine.embeddings.embedder import ModelError, SlowModelError, Vector, prepare_text, unit_vector
 
 _LISTING_SECONDS = 3
 _ANSWER_TOKENS = 800
@@ -131,7 +131,7 @@ class OllamaEmbedder(_Ollama):
     def _ask(self, texts: Sequence[str]) -> list[Vector]:
         with self._explained(self.timeout):
             # An empty text gets no vector.
-            answer = self._embedding.embed(self.model, [prepared(text) or "." for text in texts], truncate=True)
+            answer = self._embedding.embed(self.model, [prepare_text(text) or "." for text in texts], truncate=True)
         if len(answer.embeddings) != len(texts):
             raise ModelError(f"{self.server} gave no vector. Check that {self.model} is an embedding model.")
-        return [unit(values, self.model) for values in answer.embeddings]
+        return [unit_vector(values, self.model) for values in answer.embeddings]

@@ -8,7 +8,7 @@ from typing import Any
 
 from hardwon.engine.base.text import decode, one_line
 from hardwon.engine.embeddings.builtin import MODEL, TOKENIZER, WEIGHTS
-from hardwon.engine.embeddings.embedder import ModelError, Vector, prepared, unit
+from hardwon.engine.embeddings.embedder import ModelError, Vector, prepare_text, unit_vector
 
 _WEIGHTS = (WEIGHTS.name, "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TRUNCATION = {"direction": "Right", "max_length": 256, "strategy": "LongestFirst", "stride": 0}
@@ -38,7 +38,7 @@ class OnnxEmbedder:
 
     def embed(self, texts: Sequence[str]) -> list[Vector]:
         # One at a time is faster than a padded batch, and no text's vector depends on its neighbours.
-        return [unit(self._mean(prepared(text)), self.name) for text in texts]
+        return [unit_vector(self._mean(prepare_text(text)), self.name) for text in texts]
 
     def _mean(self, text: str) -> Vector:
         import numpy

@@ -19,11 +19,11 @@ from hardwon.engine.store.vectors import (
     IS_EMBEDDED,
     NOTE_LACKS_VECTOR,
     NOTES_PARTITION,
-    enter_space,
+    last_queued_event,
     put_vector,
     queue_events,
-    queued_to,
-    stored_space,
+    stored_vector_space,
+    switch_vector_space,
 )
 
 _BATCH = 16
@@ -89,23 +89,23 @@ def _lower_priority() -> None:
 
 def _enter(store: Store, embedder: Embedder) -> None:
     with store.reading() as db:
-        if stored_space(db) == embedder.space:
+        if stored_vector_space(db) == embedder.space:
             return
     with store.writing() as db:
-        enter_space(db, embedder.space, embedder.dimension)
+        switch_vector_space(db, embedder.space, embedder.dimension)
 
 
 def _queue_new_events(store: Store, space: str) -> bool:
     """Return False if another process has changed the model."""
     while True:
         with store.reading() as db:
-            if stored_space(db) != space:
+            if stored_vector_space(db) != space:
                 return False
             last = newest_event_seq(db)
-            if last <= queued_to(db):
+            if last <= last_queued_event(db):
                 return True
         with store.writing() as db:
-            queue_events(db, min(queued_to(db) + _QUEUE_BATCH, last))
+            queue_events(db, min(last_queued_event(db) + _QUEUE_BATCH, last))
 
 
 def _count_waiting(store: Store) -> int:
@@ -164,7 +164,7 @@ def _embed_alone(embedder: Embedder, text: str) -> Vector | None:
 def _save(store: Store, space: str, batch: list[_Memory], vectors: list[Vector | None]) -> int:
     made = 0
     with store.writing() as db:
-        if stored_space(db) != space:
+        if stored_vector_space(db) != space:
             return 0
         for memory, vector in zip(batch, vectors, strict=True):
             # One that changed while the model ran stays in the queue, and one that was erased has left it.

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from hardwon.engine.base.events import CAPTURED
-from hardwon.engine.capture.entries import session_mark
-from hardwon.engine.chains.rebuild import derive_again
-from hardwon.engine.forget.changes import Plan
+from hardwon.engine.base.events import CAPTURED_KINDS
+from hardwon.engine.capture.entries import session_tombstone_id
+from hardwon.engine.chains.rebuild import rederive_chains
+from hardwon.engine.forget.plan import ForgetPlan
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.erasure import (
     delete_note,
@@ -16,18 +16,18 @@ from hardwon.engine.store.erasure import (
     rewrite_name,
     rewrite_version,
 )
-from hardwon.engine.store.events import rewrite_stored_event
+from hardwon.engine.store.events import update_event
 from hardwon.engine.store.links import delete_links, retarget_links
-from hardwon.engine.store.projects import drop_rows
+from hardwon.engine.store.projects import delete_project_rows
 from hardwon.engine.store.recalls import delete_recall, rewrite_recall
 from hardwon.engine.store.rejections import delete_rejections, move_rejection
-from hardwon.engine.store.tombstones import add_tombstones, keep_tombstones_local, masked_mark
+from hardwon.engine.store.tombstones import add_tombstones, keep_tombstones_local, masked_tombstone_id
 from hardwon.engine.store.vectors import drop_vectors
-from hardwon.engine.store.word_index import delete_events, index_event, indexed_to, unindexing_quickly
-from hardwon.engine.store.work import drop_work, set_work_title
+from hardwon.engine.store.word_index import delete_events, index_event, last_indexed_event, unindexing_quickly
+from hardwon.engine.store.work import delete_work, set_work_title
 
 
-def apply_plan(db: Database, plan: Plan, key: bytes) -> None:
+def apply_plan(db: Database, plan: ForgetPlan, key: bytes) -> None:
     selector = plan.selector
     with unindexing_quickly(db):
         _apply_to_events(db, plan)
@@ -39,10 +39,10 @@ def apply_plan(db: Database, plan: Plan, key: bytes) -> None:
             rewrite_recall(db, recall_id, *words)
     for work_id, (_, title) in plan.work.items():
         if title is None:
-            drop_work(db, work_id)
+            delete_work(db, work_id)
         else:
             set_work_title(db, work_id, title)
-    if selector.buries:
+    if selector.leaves_tombstones:
         add_tombstones(db, _tombstones(plan))
     delete_snapshots(db, plan.trees)
     delete_links(db, plan.erased_ids)
@@ -50,31 +50,31 @@ def apply_plan(db: Database, plan: Plan, key: bytes) -> None:
     _apply_to_names(db, plan)
     if selector.project is not None:
         keep_tombstones_local(db, plan.erased_ids)
-        drop_rows(db, selector.project)
+        delete_project_rows(db, selector.project)
 
 
-def _tombstones(plan: Plan) -> Iterator[str]:
+def _tombstones(plan: ForgetPlan) -> Iterator[str]:
     """Yield the ids of what a source or a bundle could otherwise bring back, or give again unmasked."""
     for old, new in plan.events.values():
         if new is None:
             yield old.id
-        elif new.kind not in CAPTURED:
-            yield masked_mark(new.id)
+        elif new.kind not in CAPTURED_KINDS:
+            yield masked_tombstone_id(new.id)
     yield from (note_id for note_id, (_, draft) in plan.notes.items() if draft is None)
     yield from (work_id for work_id, (_, title) in plan.work.items() if title is None)
 
 
-def _apply_to_events(db: Database, plan: Plan) -> None:
+def _apply_to_events(db: Database, plan: ForgetPlan) -> None:
     delete_events(db, list(plan.erased_events))
     masked = [new for _, new in plan.events.values() if new is not None]
     for event in masked:
-        rewrite_stored_event(db, event)
-        if event.seq <= indexed_to(db):
+        update_event(db, event)
+        if event.seq <= last_indexed_event(db):
             index_event(db, event)
     drop_vectors(db, [event.seq for event in masked])
 
 
-def _apply_to_notes(db: Database, plan: Plan, key: bytes) -> None:
+def _apply_to_notes(db: Database, plan: ForgetPlan, key: bytes) -> None:
     for (note_id, revision), draft in plan.versions.items():
         if draft is None:
             delete_version(db, note_id, revision)
@@ -87,10 +87,10 @@ def _apply_to_notes(db: Database, plan: Plan, key: bytes) -> None:
             rewrite_version(db, note_id, None, draft, key)
 
 
-def _apply_to_chains(db: Database, plan: Plan) -> None:
+def _apply_to_chains(db: Database, plan: ForgetPlan) -> None:
     """A chain whose first failure is erased gets a new id, which inherits its links and its rejection."""
     erased, chains = plan.erased_events, list(plan.chains.values())
-    derive_again(db, chains)
+    rederive_chains(db, chains)
     for chain in chains:
         first = next((mark.seq for mark in chain.marks if mark.role == "fail" and mark.seq not in erased), None)
         sql = "SELECT chain FROM chain_events WHERE event = ? ORDER BY chain != ? LIMIT 1"
@@ -101,13 +101,13 @@ def _apply_to_chains(db: Database, plan: Plan) -> None:
     delete_rejections(db, erased)
 
 
-def _apply_to_names(db: Database, plan: Plan) -> None:
+def _apply_to_names(db: Database, plan: ForgetPlan) -> None:
     """Projects, sessions and platforms are named outside any memory too."""
     selector = plan.selector
     for (table, seq, column), (_, name) in plan.names.items():
         rewrite_name(db, table, seq, column, name)
     if selector.session:
-        add_tombstones(db, [session_mark(selector.session)])
+        add_tombstones(db, [session_tombstone_id(selector.session)])
     sessions = [name for (name,) in rows(db, "SELECT session FROM sessions UNION SELECT session FROM compactions")]
     delete_sessions(db, [name for name in sessions if name == selector.session or selector.rename(name) != name])
     for (platform,) in rows(db, "SELECT DISTINCT scope FROM note_scopes WHERE typeof(scope) = 'text'"):

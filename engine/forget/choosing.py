@@ -5,41 +5,41 @@ from collections.abc import Sequence
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.dates import parse_date
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.shells import SHELLS
+from hardwon.engine.base.events import SHELLS
 from hardwon.engine.base.text import one_line
-from hardwon.engine.forget.selectors import Chosen
+from hardwon.engine.forget.selectors import ByCondition
 from hardwon.engine.goals.reading import work_id
 from hardwon.engine.memories.lookup import find_memory, find_session
 from hardwon.engine.memories.records import ChainRecord, EventRecord
-from hardwon.engine.store.database import literal
+from hardwon.engine.store.database import sql_literal
 from hardwon.engine.store.store import Store
-from hardwon.engine.sync.source_names import SOURCES
+from hardwon.engine.sync.sources import SOURCES
 
 
-def by_ids(store: Store, caller: Caller, prefixes: Sequence[str]) -> Chosen:
+def by_ids(store: Store, caller: Caller, prefixes: Sequence[str]) -> ByCondition:
     """A chain is forgotten by erasing the events that it derives from, and a commit goes with its patches."""
     work = {prefix: found for prefix in prefixes if (found := work_id(store, prefix))}
     memories = [find_memory(store, caller, prefix) for prefix in prefixes if prefix not in work]
-    events = ", ".join(literal(memory.id) for memory in memories if isinstance(memory, EventRecord))
-    chains = ", ".join(literal(memory.id) for memory in memories if isinstance(memory, ChainRecord))
+    events = ", ".join(sql_literal(memory.id) for memory in memories if isinstance(memory, EventRecord))
+    chains = ", ".join(sql_literal(memory.id) for memory in memories if isinstance(memory, ChainRecord))
     condition = f"id IN ({events}) OR seq IN (SELECT event FROM chain_events WHERE chain IN ({chains}))"
     commits = f"SELECT project, commit_hash FROM events WHERE kind = 'commit' AND id IN ({events})"
     condition += f" OR (commit_hash != '' AND (project, commit_hash) IN ({commits}))"
-    return Chosen(ids=(*(memory.id for memory in memories), *work.values()), condition=condition)
+    return ByCondition(ids=(*(memory.id for memory in memories), *work.values()), condition=condition)
 
 
-def by_session(store: Store, prefix: str) -> Chosen:
+def by_session(store: Store, prefix: str) -> ByCondition:
     session = find_session(store, prefix)
-    return Chosen(condition=f"session = {literal(session)}", session=session)
+    return ByCondition(condition=f"session = {sql_literal(session)}", session=session)
 
 
-def by_origin(store: Store, caller: Caller, *, source: str | None, before: str | None) -> Chosen:
+def by_origin(store: Store, caller: Caller, *, source: str | None, before: str | None) -> ByCondition:
     """Choose the events of the caller's project, or of all, that came from a source or before a date."""
-    conditions = ["1" if caller.all_projects else caller.events(store)]  # Archived projects too.
+    conditions = ["1" if caller.all_projects else caller.visible_events(store)]  # Archived projects too.
     if source is not None:
         if source not in (known := (*SOURCES, *SHELLS)):
             raise HardwonError(f"There is no source {one_line(source, 40)!r}. Use {', '.join(known)}.")
-        conditions.append(f"client = {literal(source)}")
+        conditions.append(f"client = {sql_literal(source)}")
     if before is not None:
         conditions.append(f"at < {parse_date(before):d}")
-    return Chosen(condition=" AND ".join(conditions))
+    return ByCondition(condition=" AND ".join(conditions))

@@ -1,15 +1,15 @@
 """The text that an expression matched, which must stay out from then on."""
 
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.forget.changes import Plan
-from hardwon.engine.forget.selectors import Expression, Value
+from hardwon.engine.forget.plan import ForgetPlan
+from hardwon.engine.forget.selectors import ByExpression, ByValue
 from hardwon.engine.privacy.masking import rewrite_event
 
 MAX_MATCHES = 200
 _MIN_WORD, _MIN_WITH_DIGIT = 8, 6
 
 
-def matched_texts(plan: Plan) -> list[str]:
+def matched_texts(plan: ForgetPlan) -> list[str]:
     """Return the distinct matches of the plan's expression, leaving out those too short to stand for one thing."""
     selector = plan.selector
     found: set[str] = set()
@@ -18,7 +18,7 @@ def matched_texts(plan: Plan) -> list[str]:
         found.update(text[start:end] for start, end in selector.find(text))
         return text
 
-    if isinstance(selector, Expression):
+    if isinstance(selector, ByExpression):
         for old, _ in plan.events.values():
             rewrite_event(old, note_matches)
         for draft, _ in plan.notes.values():
@@ -27,14 +27,14 @@ def matched_texts(plan: Plan) -> list[str]:
     return sorted(telling)[:MAX_MATCHES]
 
 
-def standing_values(plan: Plan) -> list[Value]:
+def values_for_rules(plan: ForgetPlan) -> list[ByValue]:
     """Return the values that get a rule. A match is only masked from then on, so a loose expression loses no event."""
-    if isinstance(plan.selector, Value):
+    if isinstance(plan.selector, ByValue):
         return [plan.selector]
     values = []
     for text in matched_texts(plan):
         try:
-            value = Value(text, mask=True)
+            value = ByValue(text, mask=True)
         except HardwonError:
             continue  # It is too long, or mostly white space.
         # A rule for part of a project's own path would stop capture there.

@@ -1,68 +1,78 @@
-"""Works out what a forget would do, one kind of memory after another."""
+"""Exactly what a forget would change. The preview shows it, and the erasure carries it out."""
 
-from functools import partial
+from collections import Counter
+from dataclasses import dataclass, field
 
-from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.forget.changes import Plan as Plan
-from hardwon.engine.forget.plan_events import plan_chains, plan_events
-from hardwon.engine.forget.plan_notes import plan_notes, plan_work
-from hardwon.engine.forget.selectors import Scrub, Selector
-from hardwon.engine.privacy.masking import rewrite_within_frame
-from hardwon.engine.recall.framing import TRIED
-from hardwon.engine.recall.ledger import recalls_quoting
-from hardwon.engine.store.database import AMONG, Database, rows
-from hardwon.engine.store.events import newest_event_seq
-from hardwon.engine.store.store import Store
-from hardwon.engine.store.tombstones import stored_but_forgotten
+from hardwon.engine.base.chains import Chain
+from hardwon.engine.forget.selectors import ByExpression, ByValue, Selector
+from hardwon.engine.store.admitted import AdmittedDraft, AdmittedEvent, AdmittedText
 
 
-def make_plan(store: Store, caller: Caller, selector: Selector, *, earlier: Plan | None = None) -> Plan:
-    """With `earlier`, look again only at the events that it took, and at those that are new or completed."""
-    caller.require_person("forget")
-    plan = Plan(selector)
-    with store.reading() as db:
-        selector.refresh(db)
-        plan.scanned_to = newest_event_seq(db)
-        if isinstance(selector, Scrub):
-            plan.buried = stored_but_forgotten(db)
-        plan_events(db, plan, earlier)
-        plan_chains(db, plan)
-        plan_notes(db, plan)
-        plan_work(db, plan)
-        _plan_recalls(db, plan)
-        _plan_names(db, plan)
-    return plan
+@dataclass(slots=True)
+class ForgetPlan:
+    selector: Selector
+    # By number: each event as it is, and what takes its place; None to erase it.
+    events: dict[int, tuple[AdmittedEvent, AdmittedEvent | None]] = field(default_factory=dict)
+    # Chains that will be derived again from what is left.
+    chains: dict[str, Chain] = field(default_factory=dict)
+    # By id: each note's words as it is, and what takes its place.
+    notes: dict[str, tuple[AdmittedDraft, AdmittedDraft | None]] = field(default_factory=dict)
+    # By note and revision: what takes the place of an earlier version.
+    versions: dict[tuple[str, int], AdmittedDraft | None] = field(default_factory=dict)
+    # Notes that stay, but lose a link.
+    unlinked: set[str] = field(default_factory=set)
+    # By id: each recall's session and text, and the summary and text that take its place.
+    recalls: dict[str, tuple[str, str, tuple[AdmittedText, AdmittedText] | None]] = field(default_factory=dict)
+    # By id: the title of a goal's milestone or item, and what takes its place.
+    work: dict[str, tuple[str, AdmittedText | None]] = field(default_factory=dict)
+    # By table, row and column: a name or a path as it is, and with the match blanked.
+    names: dict[tuple[str, int, str], tuple[str, AdmittedText]] = field(default_factory=dict)
+    # Worktrees whose snapshot is dropped.
+    trees: set[int] = field(default_factory=set)
+    # For a scrub: the ids of what is stored here, though another machine forgot it.
+    forgotten_elsewhere: set[str] = field(default_factory=set)
+    scanned_to: int = 0
 
+    @property
+    def erased_events(self) -> set[int]:
+        return {seq for seq, (_, new) in self.events.items() if new is None}
 
-def _plan_recalls(db: Database, plan: Plan) -> None:
-    """A recall quotes its chain, and the attempts of any other chain with the same error."""
-    selector, erased = plan.selector, plan.erased_events
-    losing = [c for c in plan.chains.values() if any(s in erased for m in c.marks for s in (m.seq, *m.attempts))]
-    if isinstance(selector, Scrub):
-        losing = list(plan.chains.values())  # The gate may have withheld a whole diff, which no rewriting finds.
-    keys = to_json([error.key for chain in losing for error in chain.errors])
-    kin = rows(db, f"SELECT chain FROM chain_keys WHERE key {AMONG}", keys) if losing else []
-    quoted, attempted = {chain.id for chain in losing}, {chain for (chain,) in kin}
-    briefs = recalls_quoting(db, plan.erased_ids | quoted)
-    sql = (
-        "SELECT id, session, event, chain, summary, text, coalesce((SELECT worktree FROM events WHERE seq = event), "
-        "(SELECT max(seq) FROM worktrees WHERE project = recalls.project)) FROM recalls"
-    )
-    for recall, session, event, chain, summary, text, worktree in rows(db, sql):
-        if isinstance(selector, Scrub):
-            selector.gate = selector.gate_of(worktree)
-        new = (selector.rewrite(summary), rewrite_within_frame(text, partial(selector.rewrite, code=True)))
-        is_quoting = recall in briefs or chain in quoted or (chain in attempted and TRIED in text)
-        is_of_session = session == selector.session or selector.rename(session) != session
-        if recall in selector.ids or event in erased or is_quoting or is_of_session or selector.bars([text]):
-            plan.recalls[recall] = (session, text, None)
-        elif new != (summary, text):
-            plan.recalls[recall] = (session, text, new if selector.mask else None)
+    @property
+    def erased_chains(self) -> set[str]:
+        erased = self.erased_events
+        return {c.id for c in self.chains.values() if all(m.seq in erased for m in c.marks if m.role == "fail")}
 
+    @property
+    def erased_ids(self) -> set[str]:
+        events = {old.id for old, new in self.events.values() if new is None}
+        notes = {note for note, (_, new) in self.notes.items() if new is None}
+        others = {i for table in (self.recalls, self.work) for i, change in table.items() if change[-1] is None}
+        return events | notes | self.erased_chains | others
 
-def _plan_names(db: Database, plan: Plan) -> None:
-    for table, column in (("projects", "name"), *(("worktrees", name) for name in ("root", "repository", "remote"))):
-        for seq, old in rows(db, f"SELECT seq, {column} FROM {table} WHERE {column} IS NOT NULL"):
-            if (new := plan.selector.rename(old)) != old:
-                plan.names[table, seq, column] = (old, new)
+    @property
+    def counts(self) -> Counter[str]:
+        """How many memories of each kind are erased or rewritten."""
+        counts = Counter(old.kind for old, _ in self.events.values())
+        counts.update(chain=sum(bool(chain.status) for chain in self.chains.values()), note=len(self.notes))
+        counts.update(version=len(self.versions), recall=len(self.recalls), item=len(self.work))
+        counts.update(project=len({row for table, row, _ in self.names if table == "worktrees"}))
+        counts.update(project=int(self.selector.project is not None))
+        return +counts
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.counts or self.names)
+
+    @property
+    def discards_damaged_stores(self) -> bool:
+        """One may hold anything that is erased here, and a match that the new store never had."""
+        return not self.is_empty or isinstance(self.selector, ByValue | ByExpression)
+
+    def is_same(self, other: "ForgetPlan") -> bool:
+        """Whether a person who agreed to one has agreed to the other."""
+
+        def shown(plan: ForgetPlan) -> tuple[object, ...]:
+            chains = {chain.id for chain in plan.chains.values() if chain.status}
+            return set(plan.events), chains, plan.notes, plan.versions, plan.unlinked, plan.recalls, plan.work
+
+        return shown(self) == shown(other)

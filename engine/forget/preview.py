@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from hardwon.engine.base.text import Span
-from hardwon.engine.forget.changes import Plan
 from hardwon.engine.forget.clones import find_copies, find_published
-from hardwon.engine.forget.matches import standing_values
-from hardwon.engine.forget.selectors import Selector, Value
+from hardwon.engine.forget.matches import values_for_rules
+from hardwon.engine.forget.plan import ForgetPlan
+from hardwon.engine.forget.selectors import ByValue, Selector
 from hardwon.engine.privacy.masking import rewrite_event
 from hardwon.engine.store.admitted import AdmittedEvent
+from hardwon.engine.store.damaged_stores import damaged_store_folders
 from hardwon.engine.store.database import rows
-from hardwon.engine.store.set_aside import set_aside
 from hardwon.engine.store.store import Store
 from hardwon.engine.sync.transcript_files import files_of
 
@@ -39,12 +39,12 @@ class Preview:
     stopping: tuple[str, ...]
     leaves_rule: bool
 
-    def is_idle(self, plan: Plan) -> bool:
+    def is_idle(self, plan: ForgetPlan) -> bool:
         """Whether going ahead would change nothing."""
         return plan.is_empty and not (self.items or self.leaves_rule)
 
 
-def preview(store: Store, plan: Plan) -> Preview:
+def preview(store: Store, plan: ForgetPlan) -> Preview:
     selector, erased = plan.selector, plan.erased_ids
 
     def item(kind: str, memory: str, texts: list[str], *, keeps: str = "mask") -> Item:
@@ -71,7 +71,9 @@ def preview(store: Store, plan: Plan) -> Preview:
         items += [Item("erase", "clone", "", f"Hardwon's copy of the store {copy.name}")] if copy.has_clone else []
         items += [Item("erase", "store", "", f"the declaration of {copy.name}, {copy.url}")] if copy.is_dropped else []
     if plan.discards_damaged_stores:
-        items += [Item("erase", "damaged store", "", f"all of {folder}") for folder in set_aside(store.home)]
+        items += [
+            Item("erase", "damaged store", "", f"all of {folder}") for folder in damaged_store_folders(store.home)
+        ]
     shared = {
         "the histories of shared stores": tuple(copy.remote_line for copy in copies if copy.history),
         "notes published in your repositories": find_published(store, plan),
@@ -80,8 +82,8 @@ def preview(store: Store, plan: Plan) -> Preview:
         items=tuple(items),
         elsewhere=(*((what, places) for what, places in shared.items() if places), *_elsewhere(store, plan, roots)),
         sessions_told=len({session for session, _, _ in plan.recalls.values()}),
-        stopping=tuple(sorted(stopping)) if isinstance(selector, Value) else (),
-        leaves_rule=bool(standing_values(plan)),
+        stopping=tuple(sorted(stopping)) if isinstance(selector, ByValue) else (),
+        leaves_rule=bool(values_for_rules(plan)),
     )
 
 
@@ -108,7 +110,7 @@ def _excerpt(selector: Selector, texts: list[str]) -> tuple[str, tuple[Span, ...
     return shown, tuple((a + shift, min(b, end) + shift) for a, b in spans if start <= a < end)
 
 
-def _elsewhere(store: Store, plan: Plan, roots: dict[int, str]) -> tuple[tuple[str, tuple[str, ...]], ...]:
+def _elsewhere(store: Store, plan: ForgetPlan, roots: dict[int, str]) -> tuple[tuple[str, tuple[str, ...]], ...]:
     events = [old for old, _ in plan.events.values()]
     sessions = {event.session for event in events} | {session for session, _, _ in plan.recalls.values()}
     transcripts = files_of(sessions - {""})
@@ -116,7 +118,9 @@ def _elsewhere(store: Store, plan: Plan, roots: dict[int, str]) -> tuple[tuple[s
     try:
         with open(store.home.config_file, encoding="utf-8", errors="replace") as file:
             config = (
-                [store.home.config_file] if isinstance(plan.selector, Value) and plan.selector.find(file.read()) else []
+                [store.home.config_file]
+                if isinstance(plan.selector, ByValue) and plan.selector.find(file.read())
+                else []
             )
     except OSError:
         config = []

@@ -8,8 +8,7 @@ from collections.abc import Collection, Iterable
 
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import Event
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.base.text import MASK, Span, plain
+from hardwon.engine.base.text import MASK, Span, plain, to_json
 from hardwon.engine.git.place import Place
 from hardwon.engine.git.runner import run_git
 from hardwon.engine.privacy.encodings import MAX_LAYERS, decodings, find_encoded
@@ -34,7 +33,7 @@ class Selector:
     # Keep what matches, and blank only the match.
     mask = False
     # Leave tombstones, since no standing rule will keep what is erased from being imported again.
-    buries = True
+    leaves_tombstones = True
     # The audit log's word for it.
     action = "forget"
     condition = "0"
@@ -57,7 +56,7 @@ class Selector:
     def rewrite(self, text: str, *, code: bool = False) -> AdmittedText:
         return mask_spans(text, self.find(text))
 
-    def bars(self, texts: Iterable[str], paths: Iterable[str] = ()) -> bool:
+    def must_erase(self, texts: Iterable[str], paths: Iterable[str] = ()) -> bool:
         """Whether a note, item or recall with these words and paths must go whole, even where matches are masked."""
         return False
 
@@ -65,13 +64,13 @@ class Selector:
         """Rewrite the name of a project, folder, session or platform."""
         return self.rewrite(name)
 
-    def judge(self, event: AdmittedEvent) -> AdmittedEvent | None:
+    def apply_to(self, event: AdmittedEvent) -> AdmittedEvent | None:
         """Return the event itself to keep it, a copy to rewrite it, or None to erase it."""
         rewritten = rewrite_event(event, self.rewrite)
         return event if rewritten == event else rewritten if self.mask else None
 
 
-class Chosen(Selector):
+class ByCondition(Selector):
     """Whole memories: by id, session, source or date."""
 
     def __init__(self, *, ids: tuple[str, ...] = (), condition: str = "0", session: str | None = None) -> None:
@@ -79,11 +78,11 @@ class Chosen(Selector):
         self.condition = condition
         self.session = session
 
-    def judge(self, event: AdmittedEvent) -> None:
+    def apply_to(self, event: AdmittedEvent) -> None:
         return None
 
 
-class WholeProject(Chosen):
+class ByProject(ByCondition):
     """A project's events, and the notes that reach no other."""
 
     def __init__(self, project: int) -> None:
@@ -98,8 +97,8 @@ class WholeProject(Chosen):
         self.ids = {memory for (memory,) in rows(db, sql, self.project)}
 
 
-class Value(Selector):
-    buries = False
+class ByValue(Selector):
+    leaves_tombstones = False
     condition = "1"
 
     def __init__(self, value: str, *, mask: bool = False) -> None:
@@ -132,7 +131,7 @@ class Value(Selector):
         return any(map(data.__contains__, self._hints))
 
 
-class Expression(Selector):
+class ByExpression(Selector):
     condition = "1"
 
     def __init__(self, source: str, *, mask: bool = False) -> None:
@@ -152,7 +151,7 @@ class Scrub(Selector):
     """Whatever today's redaction, policy and rules would have kept out."""
 
     mask = True
-    buries = False
+    leaves_tombstones = False
     action = "scrub"
     condition = "1"
 
@@ -171,10 +170,10 @@ class Scrub(Selector):
     def rewrite(self, text: str, *, code: bool = False) -> AdmittedText:
         return mask_forgotten(self.gate.clean(text, code=code))
 
-    def bars(self, texts: Iterable[str], paths: Iterable[str] = ()) -> bool:
+    def must_erase(self, texts: Iterable[str], paths: Iterable[str] = ()) -> bool:
         # Where a whole folder is excluded, any word with a dot would pass for one of its files.
         gate = self.gate_of(None) if self.gate.is_place_denied else self.gate
-        return gate.names_barred("\n".join(texts)) or any(map(gate.bars, paths))
+        return gate.names_denied_path("\n".join(texts)) or any(map(gate.is_path_denied, paths))
 
     def rename(self, name: str) -> AdmittedText:
         return mask_forgotten(self.gate.rules.mask(name))
@@ -189,10 +188,10 @@ class Scrub(Selector):
             start += len(old) + 1
         return spans
 
-    def judge(self, event: AdmittedEvent) -> AdmittedEvent | None:
+    def apply_to(self, event: AdmittedEvent) -> AdmittedEvent | None:
         gated = copy.deepcopy(event)
         self.gate = self.gate_of(event.worktree)
-        if not self.gate.screen(gated):
+        if not self.gate.readmit(gated):
             return None
         if event.change.since is not None and event.body and self._only_lay_there(event):
             gated.body = ""

@@ -13,15 +13,14 @@ import unicodedata
 from urllib.parse import quote, quote_plus
 
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.home import Home
-from hardwon.engine.base.shared_paths import CLONES
+from hardwon.engine.base.home import CLONES_FOLDER, Home
 
 _CHUNK = 8 << 20
 # Fewer letters of base64 than this turn up by chance.
 _MIN_BASE64 = 8
 # The person's own files, which a forget reports but never changes; and a model, whose vocabulary has most words.
 # The clones of shared stores are searched through git instead.
-_NOT_MEMORY = ("config.toml", "themes", "prompts", "models", CLONES)
+_NOT_MEMORY = ("config.toml", "themes", "prompts", "models", CLONES_FOLDER)
 
 
 def files_holding(home: Home, needles: list[str], *, encoded: bool = False) -> tuple[int, tuple[str, ...]]:

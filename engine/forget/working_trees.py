@@ -3,17 +3,17 @@
 import os
 from collections.abc import Iterator
 
-from hardwon.engine.base.durations import HOUR
+from hardwon.engine.base.clock import HOUR
 from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.home import Home
-from hardwon.engine.forget.changes import Plan
-from hardwon.engine.forget.selectors import Chosen, Expression
+from hardwon.engine.forget.plan import ForgetPlan
+from hardwon.engine.forget.selectors import ByCondition, ByExpression
 from hardwon.engine.git.place import locate, read_file
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.withheld_lines import WithheldLines
-from hardwon.engine.worktree.observed import Observed
+from hardwon.engine.worktree.observed import ObservedFiles
 from hardwon.engine.worktree.reading import added_lines
 from hardwon.engine.worktree.unobserved import COMMAND_SECONDS, uncommitted_lines, withhold_unstored
 
@@ -25,7 +25,7 @@ def worktree_roots(db: Database) -> dict[int, str]:
     return dict(rows(db, "SELECT seq, root FROM worktrees"))
 
 
-def withhold_erased_lines(home: Home, db: Database, plan: Plan, roots: dict[int, str]) -> None:
+def withhold_erased_lines(home: Home, db: Database, plan: ForgetPlan, roots: dict[int, str]) -> None:
     """Call it after the erasure. A value needs none of this, since it has a rule; a match may be too short for one."""
     by_worktree: dict[int, list[Event]] = {}
     for event, _ in plan.events.values():
@@ -39,10 +39,10 @@ def withhold_erased_lines(home: Home, db: Database, plan: Plan, roots: dict[int,
         except ConfigError:
             gate = None  # Its policy may bar any of its files, so none is read.
         withheld = WithheldLines(home, place)
-        if isinstance(plan.selector, Expression):
+        if isinstance(plan.selector, ByExpression):
             texts = _texts(gate, events)
             withheld.add_files(((path, _matching_lines(plan.selector, text)) for path, text in texts), 0)
-        elif isinstance(plan.selector, Chosen):
+        elif isinstance(plan.selector, ByCondition):
             _withhold_changes(withheld, gate, db, events)
 
 
@@ -56,7 +56,7 @@ def _withhold_changes(withheld: WithheldLines, gate: Gate | None, db: Database, 
     withheld.add_files(((event.path, added_lines(event.body)) for event in changes if event.kind == "edit"), since)
     if gate is not None:
         # What a command wrote, and what an edit showed around its change, is known only from the files.
-        observed = Observed(db, changes[0].project, changes[0].worktree, [])
+        observed = ObservedFiles(db, changes[0].project, changes[0].worktree, [])
         withhold_unstored(gate, observed, since, COMMAND_SECONDS, set())
 
 
@@ -72,7 +72,7 @@ def _texts(gate: Gate | None, events: list[Event]) -> Iterator[tuple[str, str]]:
             yield path, "\n".join(lines or ())
 
 
-def _matching_lines(expression: Expression, text: str) -> Iterator[str]:
+def _matching_lines(expression: ByExpression, text: str) -> Iterator[str]:
     done = 0
     for start, end in expression.find(text):
         if end > done:

@@ -12,7 +12,7 @@ from hardwon.engine.git.runner import run_git
 # Where tools put a repository's worktrees, which tells their project after they are deleted.
 _WORKTREE_FOLDERS = ("/.claude/worktrees/".replace("/", os.sep), "/.worktrees/".replace("/", os.sep))
 _MAX_FILE = 1 << 20
-_UNPLACED = "(no folder)/"
+_PLACEHOLDER = "(no folder)/"
 
 
 class Place:
@@ -43,7 +43,7 @@ class Place:
             name = os.path.basename(folder) if last in (".git", ".bare") else last.removesuffix(".git")
         return plain(name).replace("\n", " ") or "/"
 
-    def is_kin_of(self, other: Place) -> bool:
+    def is_same_project_as(self, other: Place) -> bool:
         """Whether both are one folder, worktrees of one repository, or clones of one remote."""
         ours = (main_root(self.root), self.repository, self.remote)
         theirs = (main_root(other.root), other.repository, other.remote)
@@ -189,10 +189,10 @@ def normalise_remote(url: str, root: str = "") -> str:
     return f"{host}/{path.strip('/').removesuffix('.git')}".lower()
 
 
-def unplaced(folder: str) -> Place:
+def placeholder_place(folder: str) -> Place:
     """Stands for a project of which only its folder's name is known. The first new one with that name takes over."""
-    return Place(_UNPLACED + folder)
+    return Place(_PLACEHOLDER + folder)
 
 
-def is_unplaced(place: Place) -> bool:
-    return place.root.startswith(_UNPLACED)
+def is_placeholder(place: Place) -> bool:
+    return place.root.startswith(_PLACEHOLDER)

@@ -4,16 +4,15 @@ import os
 from dataclasses import dataclass
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.durations import MINUTE
+from hardwon.engine.base.clock import MINUTE, now
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import now
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.text import SHORT_ID, counted
-from hardwon.engine.goals.planning import note_change, require_open
+from hardwon.engine.goals.planning import audit_goal_change, require_open
 from hardwon.engine.goals.reading import Goal, find_work
 from hardwon.engine.memories.checklists import MAX_LEASE_MINUTES, Work
 from hardwon.engine.store.database import rows
-from hardwon.engine.store.notes import set_fields
+from hardwon.engine.store.notes import update_note
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.work import clear_lease, save_lease, set_work_done
 
@@ -21,14 +20,16 @@ LEASE_MINUTES = 30
 
 
 @dataclass(frozen=True, slots=True)
-class Holder:
+class LeaseHolder:
     """What shows that a lease is one's own. Subagents share a session, so only the lease itself renews it."""
 
     session: str = ""
     lease: str = ""
 
 
-def claim(store: Store, caller: Caller, work_id: str, holder: Holder, minutes: int = LEASE_MINUTES) -> tuple[Work, str]:
+def claim(
+    store: Store, caller: Caller, work_id: str, holder: LeaseHolder, minutes: int = LEASE_MINUTES
+) -> tuple[Work, str]:
     """Take an item, or the first free one of a goal or milestone. Return it with its lease."""
     if not 0 < minutes <= MAX_LEASE_MINUTES:
         raise HardwonError(f"A lease lasts from 1 to {MAX_LEASE_MINUTES:,} minutes. Renew it to go on for longer.")
@@ -42,28 +43,28 @@ def claim(store: Store, caller: Caller, work_id: str, holder: Holder, minutes: i
             raise HardwonError(_why_none(named, items))
         lease = holder.lease if renewed else os.urandom(4).hex()
         save_lease(db, item.id, lease, _name(store, caller, holder), now() + minutes * MINUTE)
-        note_change(db, caller, "claim", goal, [item.id])
+        audit_goal_change(db, caller, "claim", goal, [item.id])
         return _item(store, caller, item.id)[1], lease
 
 
-def release(store: Store, caller: Caller, work_id: str, holder: Holder) -> Work:
+def release(store: Store, caller: Caller, work_id: str, holder: LeaseHolder) -> Work:
     """The person may release anyone's."""
     with store.writing() as db:
         goal, item = _item(store, caller, work_id)
         _require_own(store, caller, item, holder)
         clear_lease(db, item.id)
-        note_change(db, caller, "release", goal, [item.id])
+        audit_goal_change(db, caller, "release", goal, [item.id])
         return _item(store, caller, item.id)[1]
 
 
-def finish(store: Store, caller: Caller, work_id: str, holder: Holder, *, done: bool = True) -> None:
+def finish(store: Store, caller: Caller, work_id: str, holder: LeaseHolder, *, done: bool = True) -> None:
     """Mark an item, all of a milestone's, or a goal as done or not."""
     with store.writing() as db:
         goal, named = find_work(store, caller, work_id)
         if named is None or named.kind == "milestone" or not done:
             caller.require_person("finish a goal or a milestone" if done else "reopen work")
         if named is None:
-            set_fields(db, goal.note.id, done=done)
+            update_note(db, goal.note.id, done=done)
         else:
             if caller.is_agent:
                 require_open(goal)
@@ -71,7 +72,7 @@ def finish(store: Store, caller: Caller, work_id: str, holder: Holder, *, done: 
             for item in goal.items(named):
                 if item.done != done:
                     set_work_done(db, item.id, now() if done else None)
-        note_change(db, caller, "done" if done else "reopen", goal, [named.id] if named else [])
+        audit_goal_change(db, caller, "done" if done else "reopen", goal, [named.id] if named else [])
 
 
 def _item(store: Store, caller: Caller, work_id: str) -> tuple[Goal, Work]:
@@ -86,11 +87,11 @@ def _lease(store: Store, item: Work) -> tuple[str, str]:
     return lease
 
 
-def _name(store: Store, caller: Caller, holder: Holder) -> str:
+def _name(store: Store, caller: Caller, holder: LeaseHolder) -> str:
     return holder.session and digest(holder.session, key=store.home.key) if caller.is_agent else "person"
 
 
-def _require_own(store: Store, caller: Caller, item: Work, holder: Holder) -> None:
+def _require_own(store: Store, caller: Caller, item: Work, holder: LeaseHolder) -> None:
     if not (caller.is_agent and item.held_by):
         return
     lease, name = _lease(store, item)

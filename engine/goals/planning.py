@@ -11,13 +11,13 @@ from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.goals.reading import Goal, find_work
 from hardwon.engine.memories.checklists import Work
 from hardwon.engine.memories.notes import draft_of
-from hardwon.engine.notes.write import add_note, edit_note, prepare
+from hardwon.engine.notes.write import add_note, admit_draft, edit_note
 from hardwon.engine.store.admitted import AdmittedText, admitted_headline
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.notes import note_row
 from hardwon.engine.store.store import Store
-from hardwon.engine.store.work import drop_work, insert_work, set_work_title
+from hardwon.engine.store.work import delete_work, insert_work, set_work_title
 
 MAX_WORK = 200
 # A line that starts with this is a milestone, and the items after it are its own.
@@ -43,7 +43,7 @@ def add_work(store: Store, caller: Caller, parent_id: str, lines: Sequence[str])
         ids = _add_lines(store, caller, goal, milestone, lines)
         if not ids:
             raise HardwonError("There is nothing to add. Give a title.")
-        note_change(db, caller, "plan", goal, ids)
+        audit_goal_change(db, caller, "plan", goal, ids)
         return [work for work in find_work(store, caller, goal.note.id)[0].work if work.id in ids]
 
 
@@ -55,7 +55,7 @@ def rename_work(store: Store, caller: Caller, work_id: str, title: str) -> None:
             edit_note(store, caller, goal.note.id, replace(draft_of(goal.note), headline=title))
         else:
             set_work_title(db, work.id, _admitted(store, caller, goal, title), "person")
-            note_change(db, caller, "edit", goal, [work.id])
+            audit_goal_change(db, caller, "edit", goal, [work.id])
 
 
 def remove_work(store: Store, caller: Caller, work_id: str) -> Work:
@@ -65,8 +65,8 @@ def remove_work(store: Store, caller: Caller, work_id: str) -> Work:
         goal, work = find_work(store, caller, work_id)
         if work is None:
             raise HardwonError(f"That is a whole goal. `hardwon note archive {goal.note.id[:SHORT_ID]}` sets it aside.")
-        drop_work(db, work.id)
-        note_change(db, caller, "remove", goal, [work.id])
+        delete_work(db, work.id)
+        audit_goal_change(db, caller, "remove", goal, [work.id])
     return work
 
 
@@ -76,7 +76,7 @@ def require_open(goal: Goal) -> None:
         raise HardwonError(f"Goal {goal.note.id[:SHORT_ID]} is {state}. Choose an open one.")
 
 
-def note_change(db: Database, caller: Caller, action: str, goal: Goal, ids: Sequence[str]) -> None:
+def audit_goal_change(db: Database, caller: Caller, action: str, goal: Goal, ids: Sequence[str]) -> None:
     note = note_row(db, goal.note.id)
     audit(db, caller.actor, action, note.project if note else None, [goal.note.id, *ids])
 
@@ -104,4 +104,4 @@ def _admitted(store: Store, caller: Caller, goal: Goal, title: str) -> AdmittedT
     """A title passes the write gate as a note's headline would."""
     note = note_row(store.connection(), goal.note.id)
     draft = Draft(title, kind=GOAL, confidence="high", reach="general")
-    return admitted_headline(prepare(store, caller, draft, note.project if note else None)[0])
+    return admitted_headline(admit_draft(store, caller, draft, note.project if note else None)[0])

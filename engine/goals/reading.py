@@ -49,7 +49,7 @@ def find_work(store: Store, caller: Caller, prefix: str) -> tuple[Goal, Work | N
     clause = f"{_IS_GOAL} AND (notes.id {starts} OR notes.seq IN (SELECT goal FROM work WHERE work.id {starts}))"
     found: list[tuple[Goal, Work | None]] = []
     with store.reading():
-        for note in notes_where(store, caller.widest(), clause, wanted) if wanted else []:
+        for note in notes_where(store, caller.with_widest_scope(), clause, wanted) if wanted else []:
             goal = Goal(note, work_of(store, caller, note.id))
             found += [(goal, work) for work in (None, *goal.work) if (work or note).id.startswith(wanted)]
     if len(found) > 1:

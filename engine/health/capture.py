@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.durations import HOUR
+from hardwon.engine.base.clock import HOUR
 from hardwon.engine.base.home import Home
 from hardwon.engine.base.text import counted
 from hardwon.engine.clients.daemons import is_daemon_off
 from hardwon.engine.health.check import Check, Finding, fail, ok, warn
-from hardwon.engine.memories.records import Drop, moment
-from hardwon.engine.memories.status import DROP_DAYS, last_heard, recent_drops
-from hardwon.engine.store.heartbeat import last_git_hook
-from hardwon.engine.store.spool import MAX_SPOOLED, spooled
+from hardwon.engine.memories.records import DroppedCall, to_datetime
+from hardwon.engine.memories.status import DROP_DAYS, last_hook_event_at, recent_drops
+from hardwon.engine.store.git_hook_runs import last_git_hook_run
+from hardwon.engine.store.spool import MAX_SPOOLED, spooled_files
 from hardwon.engine.store.store import Store
 
 # An import may bring the last call of a session that ended before its hook could run.
@@ -28,14 +28,19 @@ _REMEDIES = {
     "payload": "If it goes on, upgrade Hardwon: a client may have changed its format.",
 }
 _RECOVERY = "`hardwon sync` brings back what an agent's transcript holds."
+_FIRST_EVENTS = {
+    "client": "Start a new session, and have it run a command.",
+    "shell": "Open a new shell, and run a command.",
+    "git": "Make a commit.",
+}
 
 
 @dataclass(frozen=True, slots=True)
-class Traffic:
+class HookActivity:
     """What one client, shell or set of git hooks has sent."""
 
     last_at: datetime | None
-    drops: list[Drop]
+    drops: list[DroppedCall]
     backlog: int
     # Its transcripts hold later calls than any that its hook reported.
     has_missed: bool
@@ -43,26 +48,26 @@ class Traffic:
     is_daemon_off: bool = False
 
 
-class Capture:
+class CaptureHealth:
     """`store` is None if it cannot be read. `is_on` says that a call made here now would be kept."""
 
     def __init__(self, home: Home, store: Store | None, caller: Caller, *, is_on: bool) -> None:
         self.is_on = is_on
         self._home, self._store, self._caller = home, store, caller
         self._drops = recent_drops(home)
-        self._backlog = Counter(map(_client_of, spooled(home)))
+        self._backlog = Counter(map(_client_of, spooled_files(home)))
 
-    def traffic(self, name: str) -> Traffic:
+    def traffic(self, name: str) -> HookActivity:
         store, has_missed = self._store, False
         if name == "git":
-            at = last_git_hook(self._home, self._caller.place.repository)
-        elif store and (at := last_heard(store, name)):
+            at = last_git_hook_run(self._home, self._caller.place.repository)
+        elif store and (at := last_hook_event_at(store, name)):
             has_missed = self._has_missed(store, name, at)
         else:
             at = None
         drops = [drop for drop in self._drops if drop.client == name]
-        return Traffic(
-            moment(at) if at else None, drops, self._backlog[name], has_missed, is_daemon_off(self._home, name)
+        return HookActivity(
+            to_datetime(at) if at else None, drops, self._backlog[name], has_missed, is_daemon_off(self._home, name)
         )
 
     def _has_missed(self, store: Store, client: str, since: int) -> bool:
@@ -89,7 +94,7 @@ class Capture:
         return Check("backlog", "Backlog", tuple(found), {"backlog": count})
 
 
-def judge_drops(drops: list[Drop]) -> list[Finding]:
+def judge_drops(drops: list[DroppedCall]) -> list[Finding]:
     if not drops:
         return []
     last = drops[-1]
@@ -109,3 +114,15 @@ def _client_of(path: str) -> str:
             return str(json.load(file)["events"][0]["client"])
     except (OSError, ValueError, LookupError, TypeError):
         return ""
+
+
+def judge_hook_activity(kind: str, traffic: HookActivity, capture: CaptureHealth) -> list[Finding]:
+    """Files can only show that a hook should run. "Working" takes an event, and nothing amiss since."""
+    if not capture.is_on:
+        return [ok("Registered.")]
+    if traffic.last_at is None:
+        return [warn("Registered, but no event has arrived yet.", _FIRST_EVENTS[kind])]
+    if traffic.has_missed:
+        return [warn("Registered, but its hook did not report its latest commands.", _FIRST_EVENTS[kind])]
+    is_amiss = traffic.backlog or (traffic.drops and traffic.drops[-1].at > traffic.last_at)
+    return [] if is_amiss else [ok("Working.")]

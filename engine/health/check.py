@@ -73,7 +73,9 @@ def fail(detail: str, remedy: str) -> Finding:
     return Finding("fail", detail, remedy)
 
 
-def from_fault(fault: Exception | str, state: State = "fail", remedy: str = "Mend that, and check again.") -> Finding:
+def finding_from_error(
+    fault: Exception | str, state: State = "fail", remedy: str = "Mend that, and check again."
+) -> Finding:
     """A fault's message ends in its remedy, where it has more than one sentence."""
     cause, stop, last = str(fault).rpartition(". ")
     return Finding(state, f"{cause}.", last) if stop else Finding(state, last, remedy)

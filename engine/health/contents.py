@@ -8,13 +8,13 @@ from hardwon.engine.base.home import Home
 from hardwon.engine.base.settings import REPOSITORY_FILE
 from hardwon.engine.base.text import SHORT_ID, counted
 from hardwon.engine.curator.duplicates import near_duplicates
-from hardwon.engine.health.check import Check, Fact, from_fault, ok, warn
+from hardwon.engine.health.check import Check, Fact, finding_from_error, ok, warn
 from hardwon.engine.memories.notes import count_candidates
 from hardwon.engine.memories.status import why_stopped
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import read_rules
 from hardwon.engine.recall.brief import session_brief
-from hardwon.engine.search.quoting import tokens
+from hardwon.engine.search.quoting import estimate_tokens
 from hardwon.engine.sharing.overview import overview
 from hardwon.engine.store.store import Store
 
@@ -33,7 +33,7 @@ def check_policy(store: Store, caller: Caller, gate: Gate) -> Check:
     rules = "".join(f"; {counted(number, noun)}" for noun, number in counts.items() if number)
     findings = [ok(f"Secrets are masked{rules}. {_kept(settings)} From {_files(home, caller)}.")]
     if stopped := why_stopped(store, caller):
-        cause = from_fault(stopped, "warn", "Change that, if you did not mean it.")
+        cause = finding_from_error(stopped, "warn", "Change that, if you did not mean it.")
         findings.append(warn(f"Nothing is captured or recalled here. {cause.detail}", cause.remedy))
     facts: dict[str, Fact] = {f"{noun.replace(' ', '_')}s": number for noun, number in counts.items()}
     return Check("policy", "Policy", tuple(findings), facts)
@@ -86,6 +86,6 @@ def check_sharing(store: Store, caller: Caller) -> Check:
 
 def check_brief(store: Store, caller: Caller) -> Check:
     brief = session_brief(store, caller)
-    cost = tokens(brief) if brief else 0
+    cost = estimate_tokens(brief) if brief else 0
     detail = f"The next session is told about {counted(cost, 'token')}." if brief else "It is empty, and costs nothing."
     return Check("brief", "Session brief", (ok(detail),), {"tokens": cost, "bytes": len(brief.encode())})

@@ -6,14 +6,19 @@ from typing import Any
 
 from hardwon.engine.base.home import Home
 from hardwon.engine.base.text import counted
-from hardwon.engine.curator.asking import why_no_chat
+from hardwon.engine.curator.chat_model import why_no_chat
 from hardwon.engine.embeddings.builtin import TOKENIZER, WEIGHTS, is_fetched, model_folder
 from hardwon.engine.embeddings.loading import why_no_model
-from hardwon.engine.health.check import Check, Finding, fail, from_fault, ok, warn
+from hardwon.engine.health.check import Check, Finding, fail, finding_from_error, ok, warn
 from hardwon.engine.store.store import Store
-from hardwon.engine.store.vector_extension import why_no_extension
-from hardwon.engine.store.vectors import IS_EMBEDDED, NOTE_LACKS_VECTOR, queued_to, stored_space
-from hardwon.engine.store.word_index import STRAY_VECTORS, STRAY_WORDS, UNINDEXED, indexed_to
+from hardwon.engine.store.vectors import (
+    IS_EMBEDDED,
+    NOTE_LACKS_VECTOR,
+    last_queued_event,
+    stored_vector_space,
+    why_no_extension,
+)
+from hardwon.engine.store.word_index import STRAY_VECTORS, STRAY_WORDS, UNINDEXED, last_indexed_event
 
 # More than this takes long enough for a search to be kept waiting.
 _MANY_WAITING = 5_000
@@ -28,13 +33,13 @@ def check_index(store: Store) -> Check:
                 UNINDEXED,
                 STRAY_WORDS,
                 STRAY_VECTORS,
-                f"SELECT 1 FROM events WHERE seq > {indexed_to(db)}",
+                f"SELECT 1 FROM events WHERE seq > {last_indexed_event(db)}",
             )
         )
-        unembedded = stored_space(db) and (
+        unembedded = stored_vector_space(db) and (
             db.execute(
                 f"SELECT (SELECT count(*) FROM unembedded) + (SELECT count(*) FROM notes WHERE {NOTE_LACKS_VECTOR}) "
-                f"+ (SELECT count(*) FROM events WHERE seq > {queued_to(db)} AND {IS_EMBEDDED})"
+                f"+ (SELECT count(*) FROM events WHERE seq > {last_queued_event(db)} AND {IS_EMBEDDED})"
             ).get
         )
     findings: list[Finding] = []
@@ -63,7 +68,7 @@ def check_embeddings(home: Home, settings: dict[str, Any]) -> Check:
     else:
         cause = why_no_model(home)
     name = "The built-in model" if choice == "builtin" else choice
-    return Check("embeddings", title, (from_fault(cause, "warn") if cause else ok(f"{name} is ready."),))
+    return Check("embeddings", title, (finding_from_error(cause, "warn") if cause else ok(f"{name} is ready."),))
 
 
 def _why_damaged(folder: str) -> str:
@@ -79,4 +84,4 @@ def check_chat(home: Home, settings: dict[str, Any]) -> Check:
     if choice == "none":
         return Check("chat", title, (ok("Off, so the curator works by rules alone."),), is_idle=True)
     cause = why_no_chat(home)
-    return Check("chat", title, (from_fault(cause, "warn") if cause else ok(f"{choice} is ready."),))
+    return Check("chat", title, (finding_from_error(cause, "warn") if cause else ok(f"{choice} is ready."),))

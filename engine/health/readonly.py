@@ -14,7 +14,7 @@ from hardwon.engine.store.store import Store
 _STEPS_BETWEEN_LOOKS = 100_000
 
 
-class UntouchedHome(Home):
+class ReadOnlyHome(Home):
     """Reading usually makes a key where there is none, and caches the settings."""
 
     def __init__(self, home: Home) -> None:
@@ -33,11 +33,11 @@ class OlderStoreError(StoreError):
     """The store is sound, but only a write could make it readable."""
 
 
-class UntouchedStore(Store):
+class ReadOnlyStore(Store):
     """One that does not exist yet reads as empty. A read raises `StoreError` soon after `must_stop` turns true."""
 
     def __init__(self, home: Home, must_stop: Callable[[], bool] = lambda: False) -> None:
-        super().__init__(UntouchedHome(home), patience=2)
+        super().__init__(ReadOnlyHome(home), busy_timeout=2)
         self.must_stop = must_stop
 
     @property
@@ -48,7 +48,7 @@ class UntouchedStore(Store):
     def _connect(self) -> Database:
         db = self._open() if self.exists else apsw.Connection(":memory:")
         try:
-            db.set_busy_timeout(int(self.patience * 1000))
+            db.set_busy_timeout(int(self.busy_timeout * 1000))
             if not self.exists:
                 self._upgrade(db)
             db.execute("PRAGMA query_only=ON; PRAGMA temp_store=MEMORY").fetchall()

@@ -8,14 +8,14 @@ import apsw
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import StoreBusyError, StoreError
-from hardwon.engine.base.text import counted, one_line, sized
-from hardwon.engine.health.check import Check, Finding, fail, from_fault, ok, warn
-from hardwon.engine.health.readonly import OlderStoreError, UntouchedStore
+from hardwon.engine.base.text import counted, format_size, one_line
+from hardwon.engine.health.check import Check, Finding, fail, finding_from_error, ok, warn
+from hardwon.engine.health.readonly import OlderStoreError, ReadOnlyStore
 from hardwon.engine.retention.capacity import read_capacity
 from hardwon.engine.retention.sizes import MB, file_bytes
-from hardwon.engine.store.database import FORMAT, RECOVER, rows
-from hardwon.engine.store.purge import is_purge_owed
-from hardwon.engine.store.set_aside import DISCARD, set_aside
+from hardwon.engine.store.damaged_stores import DISCARD_HINT, damaged_store_folders
+from hardwon.engine.store.database import FORMAT, RECOVER_HINT, rows
+from hardwon.engine.store.purge import is_purge_pending
 
 # A store up to this size is always checked whole. A larger one gets this long.
 _SMALL_BYTES = 64 << 20
@@ -25,17 +25,17 @@ _OVERHEAD = 1.5
 _LOW_BYTES, _FULL_BYTES = 500 << 20, 10 << 20
 
 
-def check_store(store: UntouchedStore) -> tuple[Check, bool]:
+def check_store(store: ReadOnlyStore) -> tuple[Check, bool]:
     """Also return whether it can be read."""
     home = store.home
     try:
-        is_owed = is_purge_owed(store)
+        is_owed = is_purge_pending(store)
     except (OlderStoreError, StoreBusyError) as error:
-        return Check("store", "Store", (from_fault(error, "warn"),)), False
+        return Check("store", "Store", (finding_from_error(error, "warn"),)), False
     except StoreError as error:
-        return Check("store", "Store", (from_fault(error),)), False
+        return Check("store", "Store", (finding_from_error(error),)), False
     except apsw.SQLError as error:
-        damaged = fail(f"{home.store_file} is damaged ({error}).", RECOVER)
+        damaged = fail(f"{home.store_file} is damaged ({error}).", RECOVER_HINT)
         return Check("store", "Store", (damaged,)), False
     findings = [ok(f"{home.store_file} opens." if store.exists else f"Nothing is stored yet in {home.data}.")]
     nearest = _nearest(home.store_file)
@@ -50,13 +50,13 @@ def check_store(store: UntouchedStore) -> tuple[Check, bool]:
     if is_owed:
         remedy = "Close any other Hardwon that is reading the store, then run `hardwon status`."
         findings.append(warn("A forget is unfinished, so erased bytes remain in the files.", remedy))
-    if folders := set_aside(home):
+    if folders := damaged_store_folders(home):
         detail = f"A damaged store is set aside in {', '.join(folders)}."
-        findings.append(warn(detail, f"Once you miss nothing, {DISCARD} it. So does the next forget."))
+        findings.append(warn(detail, f"Once you miss nothing, {DISCARD_HINT} it. So does the next forget."))
     return Check("store", "Store", tuple(findings), {"path": home.store_file, "format": FORMAT}), True
 
 
-def _has_events(store: UntouchedStore) -> bool:
+def _has_events(store: ReadOnlyStore) -> bool:
     with store.reading() as db:
         return bool(db.execute("SELECT 1 FROM events LIMIT 1").get)
 
@@ -71,7 +71,7 @@ def _nearest(path: str) -> str:
     return path
 
 
-def check_integrity(store: UntouchedStore, *, full: bool) -> Check:
+def check_integrity(store: ReadOnlyStore, *, full: bool) -> Check:
     if not store.exists:
         return Check("integrity", "Integrity", (ok("There is no store to check."),), is_idle=True)
     try:
@@ -86,16 +86,16 @@ def check_integrity(store: UntouchedStore, *, full: bool) -> Check:
     if not faults:
         return Check("integrity", "Integrity", (ok(sound),))
     is_derived = all("fts5" in fault.lower() for fault in faults)
-    remedy = "Run `hardwon sync --rebuild`." if is_derived else RECOVER
+    remedy = "Run `hardwon sync --rebuild`." if is_derived else RECOVER_HINT
     return Check("integrity", "Integrity", (fail(f"The store is damaged: {one_line(faults[0], 160)}.", remedy),))
 
 
-def _faults(store: UntouchedStore, pragma: str) -> list[str]:
+def _faults(store: ReadOnlyStore, pragma: str) -> list[str]:
     with store.reading() as db:
         return [line.removeprefix("*** in database main ***") for (line,) in rows(db, pragma) if line != "ok"]
 
 
-def _sample(store: UntouchedStore) -> tuple[list[str], str]:
+def _sample(store: ReadOnlyStore) -> tuple[list[str], str]:
     """Check a table at a time, which keeps each read short. What cannot be derived again goes first."""
     with store.reading() as db:
         listed = "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage"
@@ -118,28 +118,28 @@ def _sample(store: UntouchedStore) -> tuple[list[str], str]:
     return [], "Every table is sound. `hardwon doctor --full` also compares each with its indexes."
 
 
-def check_disk(store: UntouchedStore) -> Check:
+def check_disk(store: ReadOnlyStore) -> Check:
     home = store.home
     total, models = _size_of(home.data), _size_of(home.path("models"))
     stored, free = file_bytes(store), shutil.disk_usage(_nearest(home.data)).free
-    parts = f"{sized(stored)} store, {sized(models)} models, {sized(total - stored - models)} other"
-    findings: list[Finding] = [ok(f"{parts}; {sized(free)} free.")]
+    parts = f"{format_size(stored)} store, {format_size(models)} models, {format_size(total - stored - models)} other"
+    findings: list[Finding] = [ok(f"{parts}; {format_size(free)} free.")]
     if free < _LOW_BYTES:
         remedy = "Free some space, or run `hardwon gc`."
         findings.append(Finding("fail" if free < _FULL_BYTES else "warn", "The disk is nearly full.", remedy))
     return Check("disk", "Disk", tuple(findings), {"bytes": total, "store_bytes": stored, "free_bytes": free})
 
 
-def check_growth(store: UntouchedStore, caller: Caller, cap_mb: int, *, full: bool) -> Check:
+def check_growth(store: ReadOnlyStore, caller: Caller, cap_mb: int, *, full: bool) -> Check:
     # The exact figures take a sort of every event, in memory.
     if not full and (size := file_bytes(store)) > _SMALL_BYTES:
-        detail = f"The store takes {sized(size)}, and captured events may take {cap_mb:,} MB."
+        detail = f"The store takes {format_size(size)}, and captured events may take {cap_mb:,} MB."
         is_over = size > _OVERHEAD * cap_mb * MB
         finding = warn(detail, "Run `hardwon gc`.") if is_over else ok(detail, "`hardwon capacity` shows its growth.")
         return Check("growth", "Growth", (finding,))
-    found = read_capacity(store, caller.widest())
-    rate = f", and grow by {sized(found.per_day)} a day" if found.per_day else ""
-    findings = [ok(f"Captured events take {sized(found.captured)} of {found.max_mb:,} MB{rate}.")]
+    found = read_capacity(store, caller.with_widest_scope())
+    rate = f", and grow by {format_size(found.per_day)} a day" if found.per_day else ""
+    findings = [ok(f"Captured events take {format_size(found.captured)} of {found.max_mb:,} MB{rate}.")]
     if found.captured > found.max_mb * MB:
         findings.append(warn("That is over the cap.", "Run `hardwon gc`, or raise retention.max_mb."))
     elif found.days_that_fit and found.days_that_fit < found.days:

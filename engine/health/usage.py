@@ -6,8 +6,8 @@ from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.memories.records import moment
-from hardwon.engine.search.quoting import tokens
+from hardwon.engine.memories.records import to_datetime
+from hardwon.engine.search.quoting import estimate_tokens
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.store import Store
 
@@ -26,7 +26,7 @@ class Day:
 
 
 @dataclass(frozen=True, slots=True)
-class Recurrence:
+class RecurringError:
     text: str
     runs: int
     sessions: int
@@ -37,7 +37,7 @@ class Recurrence:
 
 
 @dataclass(frozen=True, slots=True)
-class Spending:
+class RecallCost:
     """The recalls that were given for one reason."""
 
     reason: str
@@ -49,8 +49,8 @@ class Spending:
 class Usage:
     # The oldest first.
     days: tuple[Day, ...]
-    errors: tuple[Recurrence, ...]
-    spending: tuple[Spending, ...]
+    errors: tuple[RecurringError, ...]
+    spending: tuple[RecallCost, ...]
     # The sessions that were told anything.
     sessions: int
 
@@ -59,8 +59,10 @@ def read_usage(store: Store, caller: Caller, now: datetime) -> Usage:
     """Days are the person's own, and so may differ in length."""
     dates = [now.astimezone().date() - timedelta(days=back) for back in range(DAYS - 1, -2, -1)]
     edges = [int(datetime.combine(day, time()).timestamp()) * 1000 for day in dates]
-    events = f"FROM events WHERE {caller.events(store)} AND kind IN ('command', 'edit') AND at >= ?1 AND at < ?2"
-    recalls = f"FROM recalls WHERE {caller.recalls(store)} AND at >= ?1 AND at < ?2"
+    events = (
+        f"FROM events WHERE {caller.visible_events(store)} AND kind IN ('command', 'edit') AND at >= ?1 AND at < ?2"
+    )
+    recalls = f"FROM recalls WHERE {caller.visible_recalls(store)} AND at >= ?1 AND at < ?2"
     recalls += " AND seq NOT IN held_recalls"
     counts = ", ".join(f"count(*) FILTER (WHERE {test})" for test in _COUNTED)
     daily, whole = f"SELECT {counts}, (SELECT count(*) {recalls}) {events}", (edges[0], edges[-1])
@@ -70,14 +72,14 @@ def read_usage(store: Store, caller: Caller, now: datetime) -> Usage:
         days = [Day(day, *db.execute(daily, span).get) for day, span in zip(dates, pairwise(edges), strict=False)]
         for reason, text in db.execute(f"SELECT reason, text {recalls}", whole):
             given[reason] += 1
-            cost[reason] += tokens(text)
+            cost[reason] += estimate_tokens(text)
         sessions = db.execute(f"SELECT count(DISTINCT session) {recalls}", whole).get
         errors = _recurring(db, events, whole)
-    spending = tuple(Spending(reason, given[reason], total) for reason, total in cost.most_common())
+    spending = tuple(RecallCost(reason, given[reason], total) for reason, total in cost.most_common())
     return Usage(tuple(days), errors, spending, sessions)
 
 
-def _recurring(db: Database, events: str, span: tuple[int, int]) -> tuple[Recurrence, ...]:
+def _recurring(db: Database, events: str, span: tuple[int, int]) -> tuple[RecurringError, ...]:
     """An error that many sessions met ranks above one that a single session ran into many times."""
     failed = f"SELECT seq, at, session, detail {events} AND outcome = 'failed' AND detail != ''"
     found = rows(
@@ -89,6 +91,6 @@ def _recurring(db: Database, events: str, span: tuple[int, int]) -> tuple[Recurr
     )
     chain = "SELECT id, status FROM chain_events CROSS JOIN chains ON id = chain WHERE event = ? LIMIT 1"
     return tuple(
-        Recurrence(text, runs, sessions, moment(at), *(db.execute(chain, (seq,)).get or (None, None)))
+        RecurringError(text, runs, sessions, to_datetime(at), *(db.execute(chain, (seq,)).get or (None, None)))
         for text, runs, sessions, at, seq in found
     )

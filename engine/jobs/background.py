@@ -16,11 +16,11 @@ from hardwon.engine.git.place import locate
 from hardwon.engine.jobs.sync import read_session, sync
 from hardwon.engine.jobs.upkeep import catch_up
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.retention.evict import enforce_bounds
+from hardwon.engine.retention.evict import enforce_retention
 from hardwon.engine.store.store import Store
 
 _NICENESS = 10
-_SESSION_PATIENCE_SECONDS = 30
+_LOCK_TIMEOUT_SECONDS = 30
 
 
 def wait_for_turn(home: Home, root: str) -> bool:
@@ -30,7 +30,7 @@ def wait_for_turn(home: Home, root: str) -> bool:
         with job_lock(home, queue) as is_first:
             if not is_first:
                 return False
-            with job_lock(home, "sync", wait_seconds=_SESSION_PATIENCE_SECONDS):
+            with job_lock(home, "sync", wait_seconds=_LOCK_TIMEOUT_SECONDS):
                 pass
     return True
 
@@ -50,7 +50,7 @@ def run_job(home: Home, root: str, *, sessions: bool = True) -> None:
             catch_up(store)
             sync(store, place, sessions=sessions)
         # These can take long, and have locks of their own.
-        enforce_bounds(store)
+        enforce_retention(store)
         curate_finished(store, Caller(place, is_agent=True))
         consolidate(store, Caller(place, is_agent=True), unasked=True)
         embed_pending(store)
@@ -60,7 +60,7 @@ def run_session_job(home: Home, root: str, client: str, session: str, transcript
     """Catch up with one session. If its turn never comes, a later sync does the same."""
     store, place = Store(home), locate(root)
     with contextlib.closing(store), contextlib.suppress(HardwonError):
-        with job_lock(home, "sync", wait_seconds=_SESSION_PATIENCE_SECONDS) as is_ours:
+        with job_lock(home, "sync", wait_seconds=_LOCK_TIMEOUT_SECONDS) as is_ours:
             if not is_ours or Gate(home, place).is_off:
                 return
             catch_up(store)
@@ -68,15 +68,15 @@ def run_session_job(home: Home, root: str, client: str, session: str, transcript
         curate_finished(store, Caller(place, is_agent=True), session)
 
 
-def run_bounds_job(home: Home) -> None:
+def run_retention_job(home: Home) -> None:
     """A fault is left for `hardwon gc` to meet again and report."""
     store = Store(home)
     with contextlib.closing(store), contextlib.suppress(HardwonError):
         catch_up(store)
-        enforce_bounds(store)
+        enforce_retention(store)
 
 
-def _step_aside() -> None:
+def _detach_from_parent() -> None:
     """Hold nothing of the process that started this one, and yield to the person's own work."""
     if sys.platform != "win32":
         os.closerange(3, 256)
@@ -92,11 +92,11 @@ def _run(data: str, config: str, root: str, task: str, *ended: str) -> None:
     if task == "session":
         run_session_job(home, root, *ended)
     elif task == "bounds":
-        run_bounds_job(home)
+        run_retention_job(home)
     elif task != "commit" or wait_for_turn(home, root):
         run_job(home, root, sessions=task == "all")
 
 
 if __name__ == "__main__":
-    _step_aside()
+    _detach_from_parent()
     _run(*sys.argv[1:])

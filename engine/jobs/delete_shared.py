@@ -6,11 +6,11 @@ from dataclasses import replace
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.git.remotes import TIMEOUT_SECONDS
-from hardwon.engine.jobs.share import Report, erase_notes, sharing_lock, visit
+from hardwon.engine.jobs.share import ShareReport, erase_notes, exchange_with_store, sharing_lock
 from hardwon.engine.sharing.note_file import NoteFile
-from hardwon.engine.sharing.outgoing import Change
+from hardwon.engine.sharing.outgoing import OutgoingChange
 from hardwon.engine.store.database import rows
-from hardwon.engine.store.shared_notes import entries_of
+from hardwon.engine.store.shared_notes import shared_notes_of
 from hardwon.engine.store.shared_stores import SharedStore, list_stores
 from hardwon.engine.store.store import Store
 
@@ -41,20 +41,22 @@ def delete_everywhere(
 ) -> None:
     """If a store cannot be reached, the notes stay here too, so that the person can try again."""
     caller.require_person("delete a note for everyone")
-    report = Report()
+    report = ShareReport()
     with sharing_lock(store, timeout):
         for shared in stores_holding(store, note_ids):
-            visit(store, shared.seq, lambda current: _deletions(store, current, note_ids), report, timeout)
+            exchange_with_store(
+                store, shared.seq, lambda current: _deletions(store, current, note_ids), report, timeout
+            )
     if report.failed:
         raise HardwonError(" ".join(report.failed.values()))
     erase_notes(store, caller, note_ids)
 
 
-def _deletions(store: Store, shared: SharedStore, note_ids: Sequence[str]) -> list[Change]:
+def _deletions(store: Store, shared: SharedStore, note_ids: Sequence[str]) -> list[OutgoingChange]:
     with store.reading() as db:
-        entries = [entries_of(db, note_id).get(shared.seq) for note_id in note_ids]
+        entries = [shared_notes_of(db, note_id).get(shared.seq) for note_id in note_ids]
     return [
-        Change("delete", "", NoteFile(entry.note, status="deleted"), replace(entry, their_status="deleted"))
+        OutgoingChange("delete", "", NoteFile(entry.note, status="deleted"), replace(entry, their_status="deleted"))
         for entry in entries
         if entry and entry.blob and entry.their_status != "deleted"
     ]

@@ -18,7 +18,7 @@ from hardwon.engine.base.home import Home
 from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.capture.typed import record_typed
 from hardwon.engine.curator.consolidate import consolidate
-from hardwon.engine.goals.leases import Holder, claim, finish
+from hardwon.engine.goals.leases import LeaseHolder, claim, finish
 from hardwon.engine.goals.planning import add_work
 from hardwon.engine.jobs.sync import sync
 from hardwon.engine.memories.chains import list_chains
@@ -27,7 +27,7 @@ from hardwon.engine.notes.manage import change_notes, link_notes
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.shell.typed import TypedCall
-from hardwon.engine.store.notes import backdate_versions, set_fields
+from hardwon.engine.store.notes import backdate_versions, update_note
 from hardwon.engine.store.store import Store
 
 _FILES = {
@@ -254,8 +254,8 @@ def _notes(writer: "_Writer") -> str:
         "Refund it in proportion",
     ]
     work = add_work(store, person, goal, plan)
-    finish(store, person, work[1].id, Holder())
-    claim(store, person.as_agent(), work[3].id, Holder())
+    finish(store, person, work[1].id, LeaseHolder())
+    claim(store, person.as_agent(), work[3].id, LeaseHolder())
     return webhooks
 
 
@@ -305,7 +305,7 @@ class _Writer:
         author = self.person.as_agent() if by_agent else self.person
         with self.store.writing() as db:
             note = add_note(self.store, author, draft, replaces=replaces).id
-            set_fields(db, note, created_at=self._then(hours_ago))
+            update_note(db, note, created_at=self._then(hours_ago))
             self.date_versions(note, hours_ago)
         return note
 

@@ -6,11 +6,11 @@ from typing import Any, Protocol
 
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.tally import Progress, Tally
-from hardwon.engine.chains.rebuild import rebuild_disordered
+from hardwon.engine.chains.rebuild import rebuild_outdated_chains
 from hardwon.engine.git.place import Place
 from hardwon.engine.store.store import Store
 from hardwon.engine.sync import named_transcripts, shell_history
-from hardwon.engine.sync.import_job import Import
+from hardwon.engine.sync.sources import ImportJob
 from hardwon.engine.transfer import claude_mem, markdown, restore
 
 _KNOWN = "an agent's transcript, a shell's history file, a bundle, claude-mem's database or Markdown memories"
@@ -22,7 +22,7 @@ class Format(Protocol):
     def find(self, path: str, skipped: Counter[str]) -> list[Any]:
         """Return what it can read in a file or folder, storing nothing. Raises for a damaged file of its kind."""
 
-    def read(self, job: Import, found: list[Any]) -> None: ...
+    def read(self, job: ImportJob, found: list[Any]) -> None: ...
 
 
 # The first that finds something at a path has it.
@@ -39,14 +39,14 @@ def import_paths(
     place: Place | None = None,
 ) -> Tally:
     """A path that holds nothing to read is refused before anything is stored."""
-    job = Import(store, Tally(), progress, here, by_agent, place)
+    job = ImportJob(store, Tally(), progress, here, by_agent, place)
     work: dict[Format, list[Any]] = {}
     for path in paths:
         reader, found = _recognise(path, job.tally.skipped)
         work.setdefault(reader, []).extend(found)
     for reader, found in work.items():
         reader.read(job, found)
-    rebuild_disordered(store)
+    rebuild_outdated_chains(store)
     return job.tally
 
 

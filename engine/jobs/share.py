@@ -9,30 +9,35 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.errors import HardwonError, StoreError
-from hardwon.engine.base.events import now
-from hardwon.engine.base.json_text import to_json
 from hardwon.engine.base.locks import job_lock
-from hardwon.engine.base.text import counted
+from hardwon.engine.base.text import counted, to_json
 from hardwon.engine.forget.erase import erase
-from hardwon.engine.forget.plan import make_plan
-from hardwon.engine.forget.selectors import Chosen
+from hardwon.engine.forget.planning import make_plan
+from hardwon.engine.forget.selectors import ByCondition
 from hardwon.engine.git.place import Place
 from hardwon.engine.git.remotes import TIMEOUT_SECONDS, RemoteError
 from hardwon.engine.privacy.rules import Rules, read_rules
 from hardwon.engine.projects.identity import register_place
-from hardwon.engine.sharing.arrivals import take_in
 from hardwon.engine.sharing.clone import NOTES, Clone
-from hardwon.engine.sharing.edits import edits_of, settle_edits
-from hardwon.engine.sharing.leftovers import drop_unwanted
+from hardwon.engine.sharing.clone_cleanup import drop_unwanted
+from hardwon.engine.sharing.clone_search import count_matches_in_clone
+from hardwon.engine.sharing.edits import apply_accepted_edits, edits_of
+from hardwon.engine.sharing.incoming import import_files
 from hardwon.engine.sharing.note_file import parse, render
-from hardwon.engine.sharing.outgoing import Change, Held, Outbox, plan_outbox
+from hardwon.engine.sharing.outgoing import HeldNote, Outbox, OutgoingChange, plan_outbox
 from hardwon.engine.sharing.screen import without_secrets
-from hardwon.engine.sharing.stains import count_holding
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database, rows
-from hardwon.engine.store.shared_notes import SharedNote, entries_of, forget_shared_history, refusals_of, save_entries
-from hardwon.engine.store.shared_stores import SharedStore, list_stores, store_numbered, update_store
+from hardwon.engine.store.shared_notes import (
+    SharedNote,
+    forget_shared_history,
+    refusals_of,
+    save_shared_notes,
+    shared_notes_of,
+)
+from hardwon.engine.store.shared_stores import SharedStore, list_stores, store_by_seq, update_store
 from hardwon.engine.store.store import Store
 
 # By fault: how many tries it gets in all. No other fault mends itself.
@@ -47,10 +52,10 @@ WHERE their_status = 'deleted' AND is_home AND name IS NOT NULL AND notes.status
 
 
 @dataclass(slots=True)
-class Report:
+class ShareReport:
     # `pushed`, `pulled`, `waiting` for review, and `conflicts`.
     counts: Counter[str] = field(default_factory=Counter)
-    held: list[Held] = field(default_factory=list)
+    held: list[HeldNote] = field(default_factory=list)
     # The store, the path and the reason of each file that was not taken in.
     refused: list[tuple[str, str, str]] = field(default_factory=list)
     # By store: a line that says why it could not be reached.
@@ -67,29 +72,29 @@ def prepare_exchange(store: Store, caller: Caller, *, if_due: bool = False) -> l
     stores = [shared for shared in stores if not if_due or shared.is_due(now())]
     if stores and caller.place.remote:
         register_place(store, caller.place)
-    settle_edits(store)
+    apply_accepted_edits(store)
     return stores
 
 
 def exchange(
     store: Store, stores: Sequence[SharedStore], agreed: Outbox | None, *, timeout: float = TIMEOUT_SECONDS
-) -> Report:
+) -> ShareReport:
     """Pull from each store, then push. Only what the person saw in `agreed` leaves; with None, all that may."""
-    report = Report()
+    report = ShareReport()
     shown = {_as_seen(change) for changes in agreed.changes.values() for change in changes} if agreed else None
 
-    def outgoing(shared: SharedStore) -> list[Change]:
+    def outgoing(shared: SharedStore) -> list[OutgoingChange]:
         outbox = plan_outbox(store)
         report.held = outbox.held
         if outbox.settled:
             with store.writing() as db:
-                save_entries(db, outbox.settled)
+                save_shared_notes(db, outbox.settled)
         return [change for change in outbox.changes.get(shared.seq, ()) if shown is None or _as_seen(change) in shown]
 
     report.held = agreed.held if agreed else []
     with sharing_lock(store, timeout):
         for shared in stores:
-            visit(store, shared.seq, outgoing, report, timeout)
+            exchange_with_store(store, shared.seq, outgoing, report, timeout)
     _erase_deleted(store)
     return report
 
@@ -112,14 +117,14 @@ def sharing_lock(store: Store, wait_seconds: float) -> Iterator[None]:
             drop_unwanted(store)
 
 
-def visit(
-    store: Store, seq: int, outgoing: Callable[[SharedStore], list[Change]], report: Report, timeout: float
+def exchange_with_store(
+    store: Store, seq: int, outgoing: Callable[[SharedStore], list[OutgoingChange]], report: ShareReport, timeout: float
 ) -> None:
     """Exchange with one store, under `sharing_lock`. A fault of the store's goes into `report`."""
     deadline, tries = time.monotonic() + timeout, 0
     while True:
         with store.reading() as db:
-            shared = store_numbered(db, seq)
+            shared = store_by_seq(db, seq)
         if shared is None:
             return None
         clone, tries = Clone(store.home, seq, shared.url, deadline), tries + 1
@@ -146,7 +151,7 @@ def visit(
         return clone.tidy()
 
 
-def _pull(store: Store, shared: SharedStore, clone: Clone, report: Report) -> None:
+def _pull(store: Store, shared: SharedStore, clone: Clone, report: ShareReport) -> None:
     is_new = not clone.exists
     clone.fetch()
     tip = shared.tip
@@ -160,7 +165,7 @@ def _pull(store: Store, shared: SharedStore, clone: Clone, report: Report) -> No
     rules = Rules(read_rules(store.home))
     if (rules and not shared.stained) or is_rewritten:
         since = () if is_new or is_rewritten or not tip else (tip,)
-        is_stained = bool(rules) and count_holding(clone, rules.find, since=since) != 0
+        is_stained = bool(rules) and count_matches_in_clone(clone, rules.find, since=since) != 0
         if is_stained != shared.stained:
             with store.writing() as db:
                 update_store(db, shared.seq, stained=is_stained)
@@ -171,7 +176,7 @@ def _pull(store: Store, shared: SharedStore, clone: Clone, report: Report) -> No
         blobs = clone.listing().values()
         with store.writing() as db:
             forget_shared_history(db, shared.seq, blobs)
-    arrivals = take_in(store, shared, clone.listing(), clone.read)
+    arrivals = import_files(store, shared, clone.listing(), clone.read)
     with store.writing() as db:
         update_store(db, shared.seq, tip=clone.tip)
     report.counts += arrivals.counts
@@ -179,11 +184,11 @@ def _pull(store: Store, shared: SharedStore, clone: Clone, report: Report) -> No
     report.refused += [(shared.name, path, reason) for path, reason in sorted(arrivals.refused.items())]
 
 
-def _push(store: Store, shared: SharedStore, clone: Clone, changes: list[Change], report: Report) -> None:
+def _push(store: Store, shared: SharedStore, clone: Clone, changes: list[OutgoingChange], report: ShareReport) -> None:
     if not changes:
         return
     with store.reading() as db:
-        blobs = {c.file.id: entries_of(db, c.file.id).get(shared.seq, c.entry).blob for c in changes}
+        blobs = {c.file.id: shared_notes_of(db, c.file.id).get(shared.seq, c.entry).blob for c in changes}
     paths = {blob: path for path, blob in clone.listing().items()} if any(blobs.values()) else {}
     theirs = dict(clone.read([blobs[change.file.id] for change in changes if not change.has_words]))
     files: dict[str, str | None] = {}
@@ -212,17 +217,17 @@ def _push(store: Store, shared: SharedStore, clone: Clone, changes: list[Change]
 
 
 def _record(db: Database, seq: int, tip: str, sent: list[SharedNote]) -> None:
-    save_entries(db, sent)
+    save_shared_notes(db, sent)
     update_store(db, seq, tip=tip, sending=None)
     if sent:
         audit(db, "person", "push", None, [entry.note for entry in sent[:_MAX_AUDITED]])
 
 
-def _as_seen(change: Change) -> tuple[int, str, int, bool]:
+def _as_seen(change: OutgoingChange) -> tuple[int, str, int, bool]:
     return change.entry.store, change.file.id, change.entry.revision if change.has_words else 0, change.has_words
 
 
 def erase_notes(store: Store, caller: Caller, note_ids: Sequence[str]) -> None:
     with store.reading() as db:
         others = [found for note_id in note_ids for found in edits_of(db, note_id)]
-    erase(store, caller, make_plan(store, caller, Chosen(ids=(*note_ids, *others))), as_it_stands=True)
+    erase(store, caller, make_plan(store, caller, ByCondition(ids=(*note_ids, *others))), accept_changes=True)

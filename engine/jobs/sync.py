@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 
 from hardwon.engine.base.errors import HardwonError, StoreError
 from hardwon.engine.base.tally import Progress, Tally
-from hardwon.engine.chains.checking import check_fixes
-from hardwon.engine.chains.rebuild import rebuild_chains, rebuild_disordered
+from hardwon.engine.chains.fix_checks import check_fixes
+from hardwon.engine.chains.rebuild import rebuild_chains, rebuild_outdated_chains
 from hardwon.engine.clients.registry import CLIENTS, transcript_files
 from hardwon.engine.git.place import Place, is_within
 from hardwon.engine.privacy.gate import Gate
@@ -15,13 +15,13 @@ from hardwon.engine.projects.identity import find_project
 from hardwon.engine.sharing.folder import has_or_had_notes
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Store
-from hardwon.engine.store.word_index import index_new_events, mend_index
+from hardwon.engine.store.word_index import index_new_events, repair_index
 from hardwon.engine.sync.commits import read_history
 from hardwon.engine.sync.docs import read_docs
-from hardwon.engine.sync.source_names import SOURCES
+from hardwon.engine.sync.sources import SOURCES
 from hardwon.engine.sync.transcript_files import Transcript, recognise_all, session_transcripts
-from hardwon.engine.sync.transcripts import HistoryScribe, Importer
-from hardwon.engine.sync.writer import Writer
+from hardwon.engine.sync.transcripts import HistoryEntryBuilder, TranscriptImporter
+from hardwon.engine.sync.writer import HistoryWriter
 
 # As a source, it stands for every client.
 SESSIONS = "sessions"
@@ -46,7 +46,7 @@ def sync(
     """
     tally, report, begin = Tally(), progress or (lambda done, total: None), begin or (lambda step: None)
     if rebuild and not dry_run:
-        mend_index(store)
+        repair_index(store)
     wants_github = Gate(store.home, place).settings["sources.github"]
     if source == "github" and not wants_github:
         raise HardwonError(f"GitHub is off. Set sources.github = true in {store.home.config_file}.")
@@ -56,9 +56,9 @@ def sync(
         begin(clients[0] if clients else name)
         try:
             if clients:
-                _read_sessions(Importer(store, tally, dry_run=dry_run, again=rebuild), place, clients, report)
+                _read_sessions(TranscriptImporter(store, tally, dry_run=dry_run, again=rebuild), place, clients, report)
             else:
-                _read_history(Writer(store, place, name, tally, dry_run=dry_run, again=rebuild), report)
+                _read_history(HistoryWriter(store, place, name, tally, dry_run=dry_run, again=rebuild), report)
         except HardwonError as error:
             if source or isinstance(error, StoreError):
                 raise
@@ -72,7 +72,7 @@ def sync(
             rebuild_chains(store, project)
             with store.writing() as db:
                 audit(db, actor, "rebuild", project)
-        rebuild_disordered(store)
+        rebuild_outdated_chains(store)
         check_fixes(store, place)
         begin("index")
         index_new_events(store)
@@ -84,22 +84,22 @@ def read_session(store: Store, client: str, session: str, transcript_path: str, 
 
     `place` is where it ran, if that is known.
     """
-    importer = Importer(store, Tally())
+    importer = TranscriptImporter(store, Tally())
     importer.run(session_transcripts(client, session, transcript_path, [place.root] if place else []), None)
-    rebuild_disordered(store)
+    rebuild_outdated_chains(store)
     if place is not None:
         check_fixes(store, place)
     index_new_events(store)
     return importer.tally
 
 
-def _read_sessions(importer: Importer, place: Place, clients: Sequence[str], progress: Progress) -> None:
-    own, above = _survey(importer.store, place, clients, importer.tally.skipped)
+def _read_sessions(importer: TranscriptImporter, place: Place, clients: Sequence[str], progress: Progress) -> None:
+    own, above = _find_sessions(importer.store, place, clients, importer.tally.skipped)
     importer.run(own, progress)
     importer.run(above, progress, only=place)
 
 
-def _read_history(writer: Writer, progress: Progress) -> None:
+def _read_history(writer: HistoryWriter, progress: Progress) -> None:
     if not writer.place.repository:
         return
     if writer.gate.is_off:
@@ -116,14 +116,14 @@ def _read_history(writer: Writer, progress: Progress) -> None:
 
 def find_transcripts(store: Store, place: Place) -> list[str]:
     """Return the transcripts of the sessions that started in this project."""
-    return [transcript.path for transcript in _survey(store, place, CLIENTS, Counter())[0]]
+    return [transcript.path for transcript in _find_sessions(store, place, CLIENTS, Counter())[0]]
 
 
-def _survey(
+def _find_sessions(
     store: Store, place: Place, clients: Sequence[str], skipped: Counter[str]
 ) -> tuple[list[Transcript], list[Transcript]]:
     """Return the sessions that started in this project, and those that started in a folder above it."""
-    scribe, project = HistoryScribe(store), find_project(store, place)
+    builder, project = HistoryEntryBuilder(store), find_project(store, place)
     own, above = [], []
     verdicts: dict[str, bool] = {}
     files = (file for client in clients for file in transcript_files(client))
@@ -132,8 +132,8 @@ def _survey(
         if not launch:
             continue
         if launch not in verdicts:
-            there = scribe.place(launch, "")
-            verdicts[launch] = there.is_kin_of(place) or (project or -1) == find_project(store, there)
+            there = builder.place(launch, "")
+            verdicts[launch] = there.is_same_project_as(place) or (project or -1) == find_project(store, there)
         if verdicts[launch]:
             own.append(transcript)
         elif is_within(place.root, os.path.realpath(launch)):

@@ -2,26 +2,26 @@
 
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.capture.recorder import collect_spool
-from hardwon.engine.forget.pending import settle_rules
+from hardwon.engine.forget.rules import resolve_pending_rules
 from hardwon.engine.notes.upkeep import archive_due_notes
-from hardwon.engine.sharing.leftovers import drop_clones
-from hardwon.engine.store.copy_upkeep import tend_copy
+from hardwon.engine.sharing.clone_cleanup import drop_clones
+from hardwon.engine.store.copy_upkeep import maintain_copy
+from hardwon.engine.store.damaged_stores import remove_unfinished_recovery
 from hardwon.engine.store.purge import finish_purge
-from hardwon.engine.store.set_aside import drop_draft
-from hardwon.engine.store.spool import collect_marks
+from hardwon.engine.store.spool import collect_drop_markers
 from hardwon.engine.store.store import Store
 
 
 def catch_up(store: Store) -> None:
     """Cheap when nothing is due. A fault is left for the read that follows to report."""
     collect_spool(store)
-    collect_marks(store.home)
+    collect_drop_markers(store.home)
     try:
-        drop_draft(store.home)
-        settle_rules(store)
+        remove_unfinished_recovery(store.home)
+        resolve_pending_rules(store)
         finish_purge(store)
         drop_clones(store)
         archive_due_notes(store)
-        tend_copy(store)
+        maintain_copy(store)
     except (HardwonError, OSError):
         pass

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.memories.records import moment
+from hardwon.engine.memories.records import to_datetime
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
 
@@ -28,6 +28,6 @@ def list_audit(store: Store, caller: Caller, *, limit: int = 0) -> list[AuditEnt
             *(caller.all_projects, caller.project(store), limit or -1),
         )
     return [
-        AuditEntry(moment(at), actor, action, project, () if caller.is_agent else tuple(ids.split()))
+        AuditEntry(to_datetime(at), actor, action, project, () if caller.is_agent else tuple(ids.split()))
         for at, actor, action, project, ids in found
     ]

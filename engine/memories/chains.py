@@ -7,17 +7,18 @@ from collections.abc import Sequence
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.access.visibility import CHAIN_IS_REJECTED
 from hardwon.engine.base.chains import Chain, Fix
-from hardwon.engine.base.dates import day
+from hardwon.engine.base.clock import now
+from hardwon.engine.base.dates import format_day
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import Event, now
+from hardwon.engine.base.events import Event
 from hardwon.engine.base.text import SHORT_ID
-from hardwon.engine.chains.attempts import Attempts, attempts_among, since_last_mark
+from hardwon.engine.chains.attempts import Attempts, attempts_among, changes_since_last_mark
 from hardwon.engine.diffs.hunks import count
 from hardwon.engine.memories.events import events_by_seq
 from hardwon.engine.memories.recalls import recalls_of_chain
-from hardwon.engine.memories.records import ChainHistory, ChainRecord, FileChange, FixRecord, Step, moment
+from hardwon.engine.memories.records import ChainHistory, ChainRecord, FileChange, FixRecord, TimelineStep, to_datetime
 from hardwon.engine.store.chain_format import chain_from_json
-from hardwon.engine.store.database import AMONG, rows
+from hardwon.engine.store.database import IN_JSON_LIST, rows
 from hardwon.engine.store.events import load_events
 from hardwon.engine.store.store import Store
 
@@ -33,7 +34,7 @@ def chains_by_prefix(store: Store, caller: Caller, prefix: str) -> list[ChainRec
 
 
 def chains_by_id(store: Store, caller: Caller, ids: list[str]) -> dict[str, ChainRecord]:
-    found = _select(store, caller, f"chains.id {AMONG}", json.dumps(ids))
+    found = _select(store, caller, f"chains.id {IN_JSON_LIST}", json.dumps(ids))
     return {record.id: record for _, record in found}
 
 
@@ -44,7 +45,7 @@ def chain_history(store: Store, caller: Caller, chain_id: str) -> ChainHistory:
             raise HardwonError(f"There is no chain {chain_id} here. `hardwon chains` lists them.")
         chain, record = found[0]
         tried: list[Sequence[Event]] = [load_events(db, mark.attempts) for mark in chain.marks]
-        untried = attempts_among(since_last_mark(db, chain, None), chain, None) if chain.waiting else []
+        untried = attempts_among(changes_since_last_mark(db, chain, None), chain, None) if chain.waiting else []
         seqs = {mark.seq for mark in chain.marks} | {event.seq for events in (*tried, untried) for event in events}
         visible = events_by_seq(store, caller, seqs)
         recalls = tuple(recalls_of_chain(store, caller, chain.id))
@@ -54,12 +55,12 @@ def chain_history(store: Store, caller: Caller, chain_id: str) -> ChainHistory:
         return _files(attempts.files()), tuple(attempts.commands())
 
     steps = [
-        Step(mark.role, moment(mark.at), visible.get(mark.seq), mark.remark, *changes(events))
+        TimelineStep(mark.role, to_datetime(mark.at), visible.get(mark.seq), mark.remark, *changes(events))
         for mark, events in zip(chain.marks, tried, strict=True)
     ]
     if untried:
-        steps.append(Step("untried", moment(untried[-1].at), None, "no run since", *changes(untried)))
-    net, _ = changes([event for events in (*tried[chain.round :], untried) for event in events])
+        steps.append(TimelineStep("untried", to_datetime(untried[-1].at), None, "no run since", *changes(untried)))
+    net, _ = changes([event for events in (*tried[chain.waiting_from :], untried) for event in events])
     return ChainHistory(record, tuple(steps), net, recalls)
 
 
@@ -70,7 +71,7 @@ def _select(store: Store, caller: Caller, clause: str, *values: str | int | None
             f"SELECT state, projects.name, worktrees.root, {CHAIN_IS_REJECTED} FROM chains "
             "CROSS JOIN projects ON projects.seq = chains.project "
             "CROSS JOIN worktrees ON worktrees.seq = chains.worktree "
-            f"WHERE {caller.chains(store)} AND {clause}",
+            f"WHERE {caller.visible_chains(store)} AND {clause}",
             *values,
         )
     return [(chain, _record(chain, *rest)) for state, *rest in found for chain in [chain_from_json(state)]]
@@ -88,9 +89,9 @@ def _record(chain: Chain, project: str, root: str, rejected: int) -> ChainRecord
         errors=tuple(error.text for error in errors),
         paths=tuple(dict.fromkeys(error.path for error in errors if error.path)),
         failures=sum(mark.role == "fail" for mark in chain.marks),
-        first_at=moment(chain.marks[0].at),
-        last_at=moment(chain.last_at),
-        fix=FixRecord(_files(fix.files), tuple(fix.commands), moment(fix.at)) if fix else None,
+        first_at=to_datetime(chain.marks[0].at),
+        last_at=to_datetime(chain.last_at),
+        fix=FixRecord(_files(fix.files), tuple(fix.commands), to_datetime(fix.at)) if fix else None,
         standing=_standing(chain, fix),
         rejected=bool(rejected),
     )
@@ -109,14 +110,14 @@ def _standing(chain: Chain, fix: Fix | None) -> str:
         return "passed, but no change was seen"
     if chain.status == "stale":
         files = f", after the change to {', '.join(list(fix.files)[:2])}" if fix.files else ""
-        return f"the error came back {_when(chain.marks[chain.round].at)}{files}"
+        return f"the error came back {_when(chain.marks[chain.waiting_from].at)}{files}"
     if fix.undone_at is not None:
         since = "" if chain.status == "reverted" else ", and it has passed without it"
         return f"undone in {fix.undone_in} {_when(fix.undone_at)}{since}"
     if chain.status == "reverted":
         return "undone, then put back; no pass since"
-    return f"resolved by chain {chain.heir_of[:SHORT_ID]}" if chain.heir_of else "the fix has held"
+    return f"resolved by chain {chain.resolved_by[:SHORT_ID]}" if chain.resolved_by else "the fix has held"
 
 
 def _when(at: int) -> str:
-    return f"on {day(at, now())} at {time.strftime('%H:%M', time.localtime(at // 1000))}"
+    return f"on {format_day(at, now())} at {time.strftime('%H:%M', time.localtime(at // 1000))}"

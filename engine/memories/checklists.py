@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.durations import MINUTE
-from hardwon.engine.base.events import now
-from hardwon.engine.memories.records import moment
+from hardwon.engine.base.clock import MINUTE, now
+from hardwon.engine.memories.records import to_datetime
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
@@ -52,7 +51,7 @@ def work_of(store: Store, caller: Caller, goal_id: str) -> tuple[Work, ...]:
         ends = [done_at] if kind == "item" else [row[5] for row in found if row[2] == work_id]
         # A lease that outlasts the longest was taken before the clock went back.
         is_held = until is not None and 0 < until - now() <= MAX_LEASE_MINUTES * MINUTE
-        lease = ("person" if holder == "person" else "agent", moment(until)) if is_held else (None, None)
+        lease = ("person" if holder == "person" else "agent", to_datetime(until)) if is_held else (None, None)
         work.append(Work(work_id, kind, milestone, title, author, bool(ends) and None not in ends, *lease))
     return tuple(work)
 

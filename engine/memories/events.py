@@ -7,9 +7,9 @@ from typing import Any
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.access.visibility import EVENT_IS_REJECTED
 from hardwon.engine.base.events import Event
-from hardwon.engine.memories.records import EventRecord, FileChange, moment
-from hardwon.engine.store.database import AMONG
-from hardwon.engine.store.event_format import COLUMNS, event_from_row
+from hardwon.engine.memories.records import EventRecord, FileChange, to_datetime
+from hardwon.engine.store.database import IN_JSON_LIST
+from hardwon.engine.store.event_format import EVENT_COLUMNS, event_from_row
 from hardwon.engine.store.events import newest_event_seq
 from hardwon.engine.store.store import Store
 
@@ -30,7 +30,7 @@ def newest_seq(store: Store) -> int:
 
 
 def events_by_seq(store: Store, caller: Caller, seqs: Iterable[int]) -> dict[int, EventRecord]:
-    return _select(store, caller, f"events.seq {AMONG}", json.dumps(list(seqs)))
+    return _select(store, caller, f"events.seq {IN_JSON_LIST}", json.dumps(list(seqs)))
 
 
 def events_by_prefix(store: Store, caller: Caller, prefix: str) -> list[EventRecord]:
@@ -40,13 +40,13 @@ def events_by_prefix(store: Store, caller: Caller, prefix: str) -> list[EventRec
 def _select(store: Store, caller: Caller, clause: str, *values: str | int) -> dict[int, EventRecord]:
     with store.reading() as db:
         # A look-up by number or id must not be planned as a scan of the project.
-        visible = caller.events(store) if clause.startswith("1 ") else f"+({caller.events(store)})"
+        visible = caller.visible_events(store) if clause.startswith("1 ") else f"+({caller.visible_events(store)})"
         rows = db.execute(
             f"""
-            SELECT {COLUMNS}, projects.name, worktrees.root, {EVENT_IS_REJECTED}, (
+            SELECT {EVENT_COLUMNS}, projects.name, worktrees.root, {EVENT_IS_REJECTED}, (
                 SELECT json_array(chains.id, chains.status)
                 FROM chain_events CROSS JOIN chains ON chains.id = chain_events.chain
-                WHERE chain_events.event = events.seq AND +({caller.chains(store)})
+                WHERE chain_events.event = events.seq AND +({caller.visible_chains(store)})
                 ORDER BY chains.last_at DESC LIMIT 1
             )
             FROM events
@@ -65,8 +65,8 @@ def _record(event: Event, project: Any, root: Any, rejected: Any, chain: Any) ->
     return EventRecord(
         id=event.id,
         kind=event.kind,
-        at=moment(event.at) if event.at else None,
-        recorded_at=moment(event.recorded_at),
+        at=to_datetime(event.at) if event.at else None,
+        recorded_at=to_datetime(event.recorded_at),
         live=bool(event.live),
         project=project or "",
         root=root or "",

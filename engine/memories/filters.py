@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from hardwon.engine.base.drafts import KINDS
+from hardwon.engine.base.drafts import NOTE_KINDS
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.memories.records import NOTE_STATUSES, STATUSES
+from hardwon.engine.memories.records import CHAIN_STATUSES, NOTE_STATUSES
 
 _Sql = tuple[str, list[str]]
 
@@ -60,7 +60,7 @@ class Filter:
         return bool(self.terms)
 
 
-def where(wanted: Filter, condition: Callable[[Term], _Sql]) -> _Sql:
+def filter_sql(wanted: Filter, condition: Callable[[Term], _Sql]) -> _Sql:
     parts, values = ["1"], []
     for term in wanted.terms:
         sql, more = condition(term)
@@ -69,7 +69,7 @@ def where(wanted: Filter, condition: Callable[[Term], _Sql]) -> _Sql:
     return " AND ".join(parts), values
 
 
-def statuses_of(term: Term, known: tuple[str, ...] = (*_ROW_STATUSES, *STATUSES)) -> list[str]:
+def statuses_of(term: Term, known: tuple[str, ...] = (*_ROW_STATUSES, *CHAIN_STATUSES)) -> list[str]:
     """Return the statuses that start with any of the term's comma-separated words."""
     found = []
     for word in filter(None, term.value.lower().split(",")):
@@ -102,7 +102,7 @@ def event_condition(term: Term) -> _Sql:
     if term.field == "status":
         statuses = statuses_of(term)
         parts = [_ROW_STATUSES[status] for status in statuses if status in _ROW_STATUSES]
-        of_chains = [status for status in statuses if status in STATUSES]
+        of_chains = [status for status in statuses if status in CHAIN_STATUSES]
         return " OR ".join([*parts, _IN_CHAIN.format(_status_in(of_chains)) if of_chains else "0"]), []
     if term.field in ("client", "session"):
         return _contains(term.value, f"events.{term.field}", at_start=True)
@@ -137,7 +137,7 @@ def recall_condition(term: Term) -> _Sql:
 
 def chain_condition(term: Term) -> _Sql:
     if term.field == "status":
-        return _status_in(statuses_of(term, STATUSES)), []
+        return _status_in(statuses_of(term, CHAIN_STATUSES)), []
     if term.field == "chain":
         return _contains(term.value, "chains.id", at_start=True)
     sql, values = event_condition(term)
@@ -146,7 +146,9 @@ def chain_condition(term: Term) -> _Sql:
 
 def note_condition(term: Term) -> _Sql:
     if term.field in ("status", "kind"):
-        column, known = ("notes.status", NOTE_STATUSES) if term.field == "status" else ("content ->> 'kind'", KINDS)
+        column, known = (
+            ("notes.status", NOTE_STATUSES) if term.field == "status" else ("content ->> 'kind'", NOTE_KINDS)
+        )
         found = statuses_of(term, known)
         return f"{column} IN ({', '.join('?' * len(found))})", found
     if term.field == "tag":

@@ -25,7 +25,7 @@ def find_memory(store: Store, caller: Caller, prefix: str) -> Memory:
     The person may name one of any project. An agent that names a superseded note gets its replacement.
     """
     wanted = plain(prefix).strip().lower()
-    for asker in (caller, caller.widest()) if wanted else ():
+    for asker in (caller, caller.with_widest_scope()) if wanted else ():
         found = memories_by_prefix(store, asker, wanted)
         if len(found) > 1:
             raise HardwonError(f"Several ids start with {wanted}, such as {found[0].id}. Give more of it.")

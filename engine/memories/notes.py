@@ -9,10 +9,10 @@ from hardwon.engine.base.drafts import GOAL, Draft
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line, plain
 from hardwon.engine.memories.checklists import checklist
-from hardwon.engine.memories.records import NoteRecord, NoteVersion, moment
+from hardwon.engine.memories.records import NoteRecord, NoteVersion, to_datetime
 from hardwon.engine.memories.usage import usage_of
-from hardwon.engine.memories.waiting_proposals import waiting
-from hardwon.engine.store.database import AMONG, rows
+from hardwon.engine.memories.waiting_proposals import waiting_condition
+from hardwon.engine.store.database import IN_JSON_LIST, rows
 from hardwon.engine.store.store import Store
 
 _SELECT = """
@@ -41,11 +41,11 @@ def list_candidates(store: Store, caller: Caller, *, limit: int = 0) -> list[Not
 
 def count_candidates(store: Store, caller: Caller) -> int:
     """The one thing that an agent may learn of the queue."""
-    nearby = caller.nearby_notes(store)
+    nearby, events = caller.nearby_notes(store), replace(caller, is_agent=False).visible_events(store)
     with store.reading() as db:
         count: int = db.execute(
             f"SELECT (SELECT count(*) FROM notes WHERE status = 'pending' AND {nearby}) "
-            f"+ (SELECT count(*) FROM proposals WHERE {waiting(nearby, replace(caller, is_agent=False).events(store))})"
+            f"+ (SELECT count(*) FROM proposals WHERE {waiting_condition(nearby, events)})"
         ).get
     return count
 
@@ -56,15 +56,15 @@ def notes_by_prefix(store: Store, caller: Caller, prefix: str) -> list[NoteRecor
 
 def notes_by_seq(store: Store, caller: Caller, seqs: list[int], condition: str = "1") -> dict[int, NoteRecord]:
     with store.reading() as db:
-        numbers = dict(rows(db, f"SELECT id, seq FROM notes WHERE seq {AMONG}", json.dumps(seqs)))
-        notes = notes_where(store, caller, f"notes.seq {AMONG} AND {condition}", json.dumps(seqs))
+        numbers = dict(rows(db, f"SELECT id, seq FROM notes WHERE seq {IN_JSON_LIST}", json.dumps(seqs)))
+        notes = notes_where(store, caller, f"notes.seq {IN_JSON_LIST} AND {condition}", json.dumps(seqs))
     return {numbers[note.id]: note for note in notes}
 
 
 def find_note(store: Store, caller: Caller, prefix: str) -> NoteRecord:
     """Return the one note whose id starts with `prefix`. The person may name one of any project."""
     wanted = plain(prefix).strip().lower()
-    found = notes_by_prefix(store, caller.widest(), wanted) if wanted else []
+    found = notes_by_prefix(store, caller.with_widest_scope(), wanted) if wanted else []
     if len(found) > 1:
         raise HardwonError(f"Several notes' ids start with {wanted}. Give more of it.")
     if not found:
@@ -94,17 +94,21 @@ def note_history(store: Store, caller: Caller, note: NoteRecord) -> list[NoteVer
     with store.reading() as db:
         sql = "SELECT v.revision, at, v.author, v.content FROM note_versions v JOIN notes ON note = seq WHERE id = ?"
         found = [(*row[:3], json.loads(row[3])) for row in rows(db, sql + " ORDER BY 1", note.id)]
-    return [NoteVersion(n, moment(at), by, c["kind"], c["headline"], c["body"], c["reach"]) for n, at, by, c in found]
+    return [
+        NoteVersion(n, to_datetime(at), by, c["kind"], c["headline"], c["body"], c["reach"]) for n, at, by, c in found
+    ]
 
 
 def notes_where(store: Store, caller: Caller, clause: str, *values: str | int | None) -> list[NoteRecord]:
     with store.reading() as db:
-        found = [_fields(row) for row in rows(db, f"{_SELECT} WHERE {caller.notes(store)} AND {clause}", *values)]
+        found = [
+            _fields(row) for row in rows(db, f"{_SELECT} WHERE {caller.visible_notes(store)} AND {clause}", *values)
+        ]
         for fields in found:
             fields["checklist"] = checklist(store, caller, fields["id"]) if fields["kind"] == GOAL else ()
             used = usage_of(db, fields["id"])
-            fields.update(served=used.served, served_at=moment(used.served_at) if used.served_at else None)
-            fields.update(fetched=used.fetched, fetched_at=moment(used.fetched_at) if used.fetched_at else None)
+            fields.update(served=used.served, served_at=to_datetime(used.served_at) if used.served_at else None)
+            fields.update(fetched=used.fetched, fetched_at=to_datetime(used.fetched_at) if used.fetched_at else None)
         if caller.is_agent:
             _narrow_for_agent(store, caller, found)
     return [NoteRecord(**fields) for fields in found]
@@ -132,8 +136,8 @@ def _fields(row: tuple[Any, ...]) -> dict[str, Any]:
         "tier": "long" if short is None else "short",
         "pinned": bool(pinned),
         "done": bool(done),
-        "created_at": moment(created),
-        "updated_at": moment(rest[2]),
+        "created_at": to_datetime(created),
+        "updated_at": to_datetime(rest[2]),
     }
 
 
@@ -141,9 +145,9 @@ def _narrow_for_agent(store: Store, caller: Caller, found: list[dict[str, Any]])
     """A note may be seen where its evidence, or the note that it replaced, may not."""
     among = "IN (SELECT value FROM json_each(?1))"
     sql = (
-        f"SELECT id FROM events WHERE id {among} AND +({caller.events(store)}) "
-        f"UNION SELECT id FROM chains WHERE id {among} AND +({caller.chains(store)}) "
-        f"UNION SELECT id FROM notes WHERE id {among} AND +({caller.notes(store)})"
+        f"SELECT id FROM events WHERE id {among} AND +({caller.visible_events(store)}) "
+        f"UNION SELECT id FROM chains WHERE id {among} AND +({caller.visible_chains(store)}) "
+        f"UNION SELECT id FROM notes WHERE id {among} AND +({caller.visible_notes(store)})"
     )
     named = [item for fields in found for item in fields["evidence"]]
     with store.reading() as db:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import HardwonError, StoreError
-from hardwon.engine.base.events import CAPTURED
+from hardwon.engine.base.events import CAPTURED_KINDS
 from hardwon.engine.base.text import one_line, plain
 from hardwon.engine.git.place import Place, locate, normalise_remote
 from hardwon.engine.projects.identity import find_worktree
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.store import Store
 
-_LAST_USE = f"SELECT at FROM events WHERE project IS ? AND +kind IN {CAPTURED} ORDER BY at DESC LIMIT 1"
+_LAST_USE = f"SELECT at FROM events WHERE project IS ? AND +kind IN {CAPTURED_KINDS} ORDER BY at DESC LIMIT 1"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class Project:
     seq: int
     name: str
     archived: bool = False
-    is_disordered: bool = False
+    has_outdated_chains: bool = False
     # When something was last captured in it.
     used_at: int | None = None
     # Its main worktree: one that still exists, if any does.
@@ -49,14 +49,14 @@ def read_projects(db: Database, *, with_none: bool = False) -> list[Project]:
         worktrees.setdefault(project, []).append(fields)
     projects = []
     for seq, name, archived, disordered in rows(db, "SELECT seq, name, archived, disordered FROM projects"):
-        main = max(worktrees.get(seq, [[""] * 4]), key=_standing)
+        main = max(worktrees.get(seq, [[""] * 4]), key=_main_worktree_rank)
         projects.append(Project(seq, name, bool(archived), bool(disordered), db.execute(_LAST_USE, (seq,)).get, *main))
     if with_none:
         projects.append(Project(0, "no project", used_at=db.execute(_LAST_USE, (None,)).get))
     return sorted(projects, key=lambda project: (-(project.used_at or 0), project.name))
 
 
-def _standing(worktree: list[str]) -> tuple[bool, ...]:
+def _main_worktree_rank(worktree: list[str]) -> tuple[bool, ...]:
     root, repository, remote, _ = worktree
     return os.path.isdir(root), os.path.dirname(repository) == root, bool(remote), bool(repository)
 
@@ -68,9 +68,9 @@ def list_projects(store: Store, caller: Caller, *, with_none: bool = False) -> l
         return [p for p in read_projects(db, with_none=with_none) if not caller.is_agent or p.seq == own]
 
 
-def find_named(store: Store, caller: Caller, name: str | None) -> Project:
+def find_project_named(store: Store, caller: Caller, name: str | None) -> Project:
     """Return the project with this name, remote or folder; with None, the caller's own."""
-    project = look_up(store, caller, name)
+    project = look_up_project(store, caller, name)
     if project is None and name is None:
         raise HardwonError(f"Nothing is stored for {caller.place.root}. Name a project from `hardwon project list`.")
     if project is None:
@@ -78,7 +78,7 @@ def find_named(store: Store, caller: Caller, name: str | None) -> Project:
     return project
 
 
-def look_up(store: Store, caller: Caller, name: str | None) -> Project | None:
+def look_up_project(store: Store, caller: Caller, name: str | None) -> Project | None:
     with store.reading() as db:
         projects = {project.seq: project for project in list_projects(store, caller)}
         if name is None:

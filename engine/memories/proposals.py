@@ -6,15 +6,15 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.drafts import Draft
+from hardwon.engine.base.drafts import MAX_LABELS, Draft
 from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.similarity import negated_words, stems, word_overlap
 from hardwon.engine.base.text import SHORT_ID, counted, one_line, plain
 from hardwon.engine.memories.lookup import Memory, headline_of, kind_of, memories_by_prefix
-from hardwon.engine.memories.merged_notes import merged
-from hardwon.engine.memories.notes import find_note, list_candidates, notes_where
-from hardwon.engine.memories.records import EventRecord, NoteRecord, Proposal, moment
-from hardwon.engine.memories.waiting_proposals import CURATOR, concerning, waiting
-from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.memories.notes import draft_of, find_note, list_candidates, notes_where
+from hardwon.engine.memories.records import EventRecord, NoteRecord, Proposal, to_datetime
+from hardwon.engine.memories.waiting_proposals import CURATOR, subject_condition, waiting_condition
+from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
 from hardwon.engine.store.store import Store
 
 
@@ -31,7 +31,7 @@ class ProposalRow:
 
 
 @dataclass(frozen=True, slots=True)
-class Track:
+class CuratorRecord:
     """What became of the curator's proposals."""
 
     proposed: int
@@ -51,7 +51,9 @@ def review_queue(store: Store, caller: Caller, *, limit: int = 0) -> list[NoteRe
     if caller.is_agent:
         return []
     with store.reading():
-        proposals = _proposals(store, caller, waiting(caller.notes(store), caller.events(store)))
+        proposals = _proposals(
+            store, caller, waiting_condition(caller.visible_notes(store), caller.visible_events(store))
+        )
         queue = [*list_candidates(store, caller, limit=limit), *proposals]
     return sorted(queue, key=lambda note: note.created_at)[: limit or None]
 
@@ -68,7 +70,7 @@ def find_proposal(store: Store, caller: Caller, prefix: str) -> NoteRecord | Non
     if caller.is_agent or not wanted:
         return None
     found = _proposals(store, caller, "id BETWEEN ?1 AND ?1 || 'g'", wanted)
-    if found and (len(found) > 1 or memories_by_prefix(store, caller.widest(), wanted)):
+    if found and (len(found) > 1 or memories_by_prefix(store, caller.with_widest_scope(), wanted)):
         raise HardwonError(f"Several ids start with {wanted}, such as {found[0].id}. Give more of it.")
     return next(iter(found), None)
 
@@ -77,30 +79,30 @@ def find_candidate(store: Store, caller: Caller, prefix: str) -> NoteRecord:
     return find_proposal(store, caller, prefix) or find_note(store, caller, prefix)
 
 
-def read_again(store: Store, caller: Caller, seen: Sequence[NoteRecord]) -> list[NoteRecord]:
+def reload_candidates(store: Store, caller: Caller, seen: Sequence[NoteRecord]) -> list[NoteRecord]:
     """Return candidates and proposals as they now are."""
     ids = json.dumps([note.id for note in seen])
     found = [
-        *notes_where(store, caller.widest(), f"notes.id {AMONG}", ids),
-        *_proposals(store, caller, f"id {AMONG}", ids),
+        *notes_where(store, caller.with_widest_scope(), f"notes.id {IN_JSON_LIST}", ids),
+        *_proposals(store, caller, f"id {IN_JSON_LIST}", ids),
     ]
     now = {note.id: note for note in found}
     return [now[note.id] for note in seen if note.id in now]
 
 
-def curator_track(store: Store, caller: Caller) -> Track:
+def curator_record(store: Store, caller: Caller) -> CuratorRecord:
     """Count the drafts and the proposals together. One that lapsed or expired was neither accepted nor rejected."""
-    notes, events = caller.nearby_notes(store), replace(caller, is_agent=False).events(store)
+    notes, events = caller.nearby_notes(store), replace(caller, is_agent=False).visible_events(store)
     sql = f"""
         SELECT count(*), total(accepted), total(rejected), total(waits) FROM (
             SELECT accepted_at IS NOT NULL AS accepted, status = 'rejected' AND accepted_at IS NULL AS rejected,
                 status = 'pending' AS waits FROM notes WHERE author = '{CURATOR}' AND {notes}
-            UNION ALL SELECT status = 'accepted', status = 'rejected', {waiting(notes, events)}
-            FROM proposals WHERE {concerning(notes, events)}
+            UNION ALL SELECT status = 'accepted', status = 'rejected', {waiting_condition(notes, events)}
+            FROM proposals WHERE {subject_condition(notes, events)}
         )
     """
     with store.reading() as db:
-        return Track(*map(int, db.execute(sql).get))
+        return CuratorRecord(*map(int, db.execute(sql).get))
 
 
 def proposal_rows(db: Database, clause: str, *values: str) -> list[ProposalRow]:
@@ -109,7 +111,7 @@ def proposal_rows(db: Database, clause: str, *values: str) -> list[ProposalRow]:
 
 
 def source_of(store: Store, caller: Caller, memory_id: str | None) -> Memory | None:
-    return next(iter(memories_by_prefix(store, caller.widest(), memory_id)), None) if memory_id else None
+    return next(iter(memories_by_prefix(store, caller.with_widest_scope(), memory_id)), None) if memory_id else None
 
 
 def text_of(memory: Memory) -> str:
@@ -119,7 +121,7 @@ def text_of(memory: Memory) -> str:
     return f"{memory.headline}\n{memory.text}" if isinstance(memory, EventRecord) else headline_of(memory)
 
 
-def stands_in_for(newer: Memory | None, older: Memory | None) -> bool:
+def can_replace(newer: Memory | None, older: Memory | None) -> bool:
     """Whether `newer` is a note that everyone who sees the note `older` can be served instead."""
     if not (isinstance(newer, NoteRecord) and isinstance(older, NoteRecord)):
         return False
@@ -134,19 +136,21 @@ def _proposals(store: Store, caller: Caller, clause: str, *values: str) -> list[
             for row in proposal_rows(db, clause, *values)
         ]
     return [
-        _shaped(row, subject, other) for row, subject, other in found if isinstance(subject, NoteRecord | EventRecord)
+        _as_note_record(row, subject, other)
+        for row, subject, other in found
+        if isinstance(subject, NoteRecord | EventRecord)
     ]
 
 
-def _shaped(row: ProposalRow, subject: NoteRecord | EventRecord, other: Memory | None) -> NoteRecord:
-    at = moment(row.created_at)
+def _as_note_record(row: ProposalRow, subject: NoteRecord | EventRecord, other: Memory | None) -> NoteRecord:
+    at = to_datetime(row.created_at)
     if isinstance(subject, EventRecord):
         draft = Draft(headline_of(subject), subject.text, "doc", "project", "medium", (subject.project,))
         flags = {"tier": "long", "pinned": False, "done": False, "replaces": None, "revision": 1, "checklist": ()}
         about = {"id": "", "status": "", "author": "", "project": subject.project, "claimed_reach": "project"}
         note = NoteRecord(**asdict(draft), **flags, **about, created_at=at, updated_at=at)  # type: ignore[arg-type]
     elif row.action == "merge" and isinstance(other, NoteRecord) and row.status != "accepted":
-        note = replace(subject, **asdict(merged(subject, other)))
+        note = replace(subject, **asdict(merge_notes(subject, other)))
     else:
         note = subject
     return replace(
@@ -157,11 +161,11 @@ def _shaped(row: ProposalRow, subject: NoteRecord | EventRecord, other: Memory |
         replaces=None,
         created_at=at,
         updated_at=at,
-        proposal=Proposal(row.action, row.subject, row.other, *_worded(row, subject, other)),
+        proposal=Proposal(row.action, row.subject, row.other, *_reason_and_effect(row, subject, other)),
     )
 
 
-def _worded(row: ProposalRow, subject: Memory, other: Memory | None) -> tuple[str, str]:
+def _reason_and_effect(row: ProposalRow, subject: Memory, other: Memory | None) -> tuple[str, str]:
     own, cause = _named(subject), _named(other)
     archived = f"Archives {own}. `hardwon note restore` brings it back."
     if row.action == "archive":
@@ -178,10 +182,27 @@ def _worded(row: ProposalRow, subject: Memory, other: Memory | None) -> tuple[st
         reason += f': "{new}", against "{old}"'
     if isinstance(subject, EventRecord):
         return f"{reason}.", f"Withholds this section from agents, and leaves {subject.path} for you to mend."
-    return f"{reason}.", f"Lets {cause} supersede {own}." if stands_in_for(other, subject) else archived
+    return f"{reason}.", f"Lets {cause} supersede {own}." if can_replace(other, subject) else archived
 
 
 def _named(memory: Memory | None) -> str:
     if memory is None:
         return "memory that is no longer stored"
     return f"{'note' if isinstance(memory, NoteRecord) else kind_of(memory)} {memory.id[:SHORT_ID]}"
+
+
+def merge_notes(kept: NoteRecord, other: NoteRecord) -> Draft:
+    """Return `kept`, with the labels and evidence of both, and each line of `other` that adds a word."""
+    said = f"{kept.headline}\n{kept.body}"
+
+    def adds(line: str) -> bool:
+        words = stems(line)
+        return bool(words) and (word_overlap(words, said) < 1 or not negated_words(line) <= negated_words(said))
+
+    extra = filter(adds, [other.headline, *other.body.split("\n")])
+    labels = {
+        name: tuple(dict.fromkeys(getattr(kept, name) + getattr(other, name)))[:MAX_LABELS]
+        for name in ("tags", "paths", "triggers", "evidence")
+    }
+    labels["evidence"] = tuple(item for item in labels["evidence"] if item not in (kept.id, other.id))
+    return replace(draft_of(kept), body="\n".join(filter(None, [kept.body, *extra])), **labels)  # type: ignore[arg-type]

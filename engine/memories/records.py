@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from hardwon.engine.base.text import SHORT_ID as SHORT_ID
-
 EVENT_KINDS = ("command", "edit", "commit", "patch", "doc", "turn", "thread")
-STATUSES = ("open", "resolved", "stale", "reverted", "flaky")
+CHAIN_STATUSES = ("open", "resolved", "stale", "reverted", "flaky")
 NOTE_STATUSES = ("pending", "active", "rejected", "superseded", "archived")
 
 
-def moment(milliseconds: int) -> datetime:
+def to_datetime(milliseconds: int) -> datetime:
     """Turn a stored time into a `datetime`."""
     return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=milliseconds)
 
@@ -114,7 +112,7 @@ class ChainRecord:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class TimelineStep:
     """One line of a chain's timeline, with the attempts that led up to it."""
 
     # `fail`, `pass`, `undone`, `restored`, or `untried` for the edits since the last run.
@@ -130,7 +128,7 @@ class Step:
 @dataclass(frozen=True, slots=True)
 class ChainHistory:
     chain: ChainRecord
-    steps: tuple[Step, ...]
+    steps: tuple[TimelineStep, ...]
     # The net change of every attempt, the failed ones too.
     net: tuple[FileChange, ...]
     recalls: tuple[RecallRecord, ...]
@@ -202,7 +200,7 @@ class NoteVersion:
 
 
 @dataclass(frozen=True, slots=True)
-class Drop:
+class DroppedCall:
     """A call that a hook could not keep: a gap in capture."""
 
     at: datetime

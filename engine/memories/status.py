@@ -4,17 +4,16 @@ from datetime import datetime
 from typing import Any
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.clock import DAY, now
 from hardwon.engine.base.errors import ConfigError
-from hardwon.engine.base.events import now
 from hardwon.engine.base.home import Home, is_switched_off
 from hardwon.engine.memories.notes import count_candidates
-from hardwon.engine.memories.records import STATUSES, Drop, Status, moment
+from hardwon.engine.memories.records import CHAIN_STATUSES, DroppedCall, Status, to_datetime
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.pauses import pauses_of
 from hardwon.engine.store.database import rows
-from hardwon.engine.store.purge import is_purge_owed
-from hardwon.engine.store.spool import read_drops, spooled
+from hardwon.engine.store.purge import is_purge_pending
+from hardwon.engine.store.spool import read_drops, spooled_files
 from hardwon.engine.store.store import Store
 
 # For how long a dropped call counts as a problem.
@@ -23,7 +22,12 @@ DROP_DAYS = 7
 
 def read_status(store: Store, caller: Caller) -> Status:
     try:
-        seen = (caller.events(store), caller.chains(store), caller.recalls(store), caller.notes(store))
+        seen = (
+            caller.visible_events(store),
+            caller.visible_chains(store),
+            caller.visible_recalls(store),
+            caller.visible_notes(store),
+        )
         last_live = last_live_at(store, caller)
     except ConfigError:
         # An agent may then see nothing, and `stopped` says why.
@@ -33,7 +37,7 @@ def read_status(store: Store, caller: Caller) -> Status:
         events = rows(db, f"SELECT kind, count(*) FROM events WHERE {its_events} GROUP BY kind")
         counts = {"command": 0, "edit": 0} | dict(events)
         found = rows(db, f"SELECT status, count(*) FROM chains WHERE {its_chains} GROUP BY status")
-        chains = dict.fromkeys(STATUSES, 0) | dict(found)
+        chains = dict.fromkeys(CHAIN_STATUSES, 0) | dict(found)
         recalls = db.execute(f"SELECT count(*) FROM recalls WHERE {its_recalls}").get
         notes = db.execute(f"SELECT count(*) FROM notes WHERE status = 'active' AND {its_notes}").get
     return Status(
@@ -44,9 +48,9 @@ def read_status(store: Store, caller: Caller) -> Status:
         chains=chains,
         pending=count_candidates(store, caller),
         last_live_at=last_live,
-        spooled=len(spooled(store.home)),
+        spooled=len(spooled_files(store.home)),
         drops=len(read_drops(store.home)),
-        purge_owed=is_purge_owed(store),
+        purge_owed=is_purge_pending(store),
         stopped=why_stopped(store, caller),
     )
 
@@ -54,11 +58,13 @@ def read_status(store: Store, caller: Caller) -> Status:
 def last_live_at(store: Store, caller: Caller) -> datetime | None:
     """Return when a hook last stored an event."""
     with store.reading() as db:
-        at = db.execute(f"SELECT at FROM events WHERE {caller.events(store)} AND live ORDER BY at DESC LIMIT 1").get
-    return moment(at) if at else None
+        at = db.execute(
+            f"SELECT at FROM events WHERE {caller.visible_events(store)} AND live ORDER BY at DESC LIMIT 1"
+        ).get
+    return to_datetime(at) if at else None
 
 
-def last_heard(store: Store, client: str) -> int | None:
+def last_hook_event_at(store: Store, client: str) -> int | None:
     """Return when the hook of a client or a shell last stored an event, in any project. It gives no content."""
     with store.reading() as db:
         at: int | None = db.execute("SELECT max(at) FROM events WHERE live AND client = ?", (client,)).get
@@ -69,7 +75,7 @@ def last_live_by_client(store: Store, caller: Caller) -> dict[str, datetime]:
     """Return when each hook that has reported on the caller's project last did, the latest first."""
     with store.reading() as db:
         sql = "SELECT client, max(at) FROM events WHERE project = ? AND live GROUP BY 1 ORDER BY 2 DESC"
-        return {client: moment(at) for client, at in rows(db, sql, caller.project(store)) if at}
+        return {client: to_datetime(at) for client, at in rows(db, sql, caller.project(store)) if at}
 
 
 def why_stopped(store: Store, caller: Caller) -> str:
@@ -82,17 +88,17 @@ def why_stopped(store: Store, caller: Caller) -> str:
         return str(error)
     if scope := paused_for(store, caller):
         return f"Paused {'on this machine' if scope == 'machine' else 'in this project'}. `hardwon resume` restarts it."
-    if gate.is_forgotten:
+    if gate.holds_forgotten_value:
         return "This folder's path or remote holds a forgotten value. Move it, or lift the rule."
     return "This folder is under privacy.exclude_dirs." if gate.is_place_denied else ""
 
 
-def list_drops(home: Home) -> list[Drop]:
-    return [Drop(moment(at), client, reason) for at, client, reason in read_drops(home)]
+def list_drops(home: Home) -> list[DroppedCall]:
+    return [DroppedCall(to_datetime(at), client, reason) for at, client, reason in read_drops(home)]
 
 
-def recent_drops(home: Home) -> list[Drop]:
-    since = moment(now() - DROP_DAYS * DAY)
+def recent_drops(home: Home) -> list[DroppedCall]:
+    since = to_datetime(now() - DROP_DAYS * DAY)
     return [drop for drop in list_drops(home) if drop.at >= since]
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.errors import StoreError
-from hardwon.engine.base.events import now
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.recalls import record_note_uses, record_project_search
 from hardwon.engine.store.store import Store
@@ -17,7 +17,7 @@ LAST_USED = "(SELECT max(last_at) FROM note_uses WHERE note = notes.seq)"
 _BUSY_SECONDS = 0.2
 
 
-class Usage:
+class NoteUsage:
     """How often a note was served and fetched, and when last, in milliseconds."""
 
     def __init__(self, served: int, served_at: int | None, fetched: int, fetched_at: int | None) -> None:
@@ -27,10 +27,10 @@ class Usage:
         self.fetched_at = fetched_at
 
 
-def usage_of(db: Database, note_id: str) -> Usage:
+def usage_of(db: Database, note_id: str) -> NoteUsage:
     parts = "ifnull(sum(times) FILTER (WHERE how {0} 'fetch'), 0), max(last_at) FILTER (WHERE how {0} 'fetch')"
     sql = f"SELECT {parts.format('!=')}, {parts.format('=')} FROM note_uses JOIN notes ON note = seq WHERE id = ?"
-    return Usage(*db.execute(sql, (note_id,)).get)
+    return NoteUsage(*db.execute(sql, (note_id,)).get)
 
 
 def record_search(store: Store, caller: Caller, ids: Iterable[str] = ()) -> None:

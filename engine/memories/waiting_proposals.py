@@ -6,7 +6,7 @@ from hardwon.engine.memories.usage import LAST_USED
 CURATOR = "curator"
 
 
-def _stands(source: str) -> str:
+def _is_unchanged(source: str) -> str:
     memory, version = f"proposals.{source}", f"proposals.{source}_version"
     return f"""(
         EXISTS (SELECT 1 FROM notes WHERE id = {memory} AND status = 'active' AND revision = {version} AND NOT done)
@@ -17,15 +17,15 @@ def _stands(source: str) -> str:
     )"""
 
 
-SUBJECT_STANDS = _stands("subject")
-OTHER_STANDS = f"(proposals.other IS NULL OR {_stands('other')})"
+SUBJECT_UNCHANGED = _is_unchanged("subject")
+OTHER_UNCHANGED = f"(proposals.other IS NULL OR {_is_unchanged('other')})"
 STILL_UNUSED = f"""(action != 'archive' OR NOT EXISTS (
     SELECT 1 FROM notes WHERE id = subject AND (pinned OR {LAST_USED} >= proposals.created_at)
 ))"""
-STANDS = f"{SUBJECT_STANDS} AND {OTHER_STANDS} AND {STILL_UNUSED}"
+STILL_APPLIES = f"{SUBJECT_UNCHANGED} AND {OTHER_UNCHANGED} AND {STILL_UNUSED}"
 
 
-def concerning(notes: str, events: str) -> str:
+def subject_condition(notes: str, events: str) -> str:
     """Return the condition for proposals whose subject meets the condition for its table."""
     return (
         f"(EXISTS (SELECT 1 FROM notes WHERE notes.id = subject AND +({notes})) "
@@ -33,6 +33,6 @@ def concerning(notes: str, events: str) -> str:
     )
 
 
-def waiting(notes: str, events: str) -> str:
+def waiting_condition(notes: str, events: str) -> str:
     """A proposal leaves the queue as soon as one of its sources changes."""
-    return f"proposals.status = 'pending' AND {concerning(notes, events)} AND {STANDS}"
+    return f"proposals.status = 'pending' AND {subject_condition(notes, events)} AND {STILL_APPLIES}"

@@ -3,7 +3,7 @@
 import csv
 from dataclasses import replace
 
-from hardwon.engine.base.drafts import LESSON_PARTS, Draft, label, split_text
+from hardwon.engine.base.drafts import LESSON_PARTS, Draft, section_label, split_headline
 from hardwon.engine.base.errors import HardwonError
 
 _WORDS = ("kind", "confidence", "reach")
@@ -21,7 +21,7 @@ def to_form(draft: Draft) -> str:
     fields += [f"{name}: {', '.join(map(_quoted, getattr(draft, name)))}".rstrip() for name in _LISTS]
     body = draft.body
     if draft.kind == "lesson" and not body:
-        body = "\n".join(f"{label(part)}: " for part in LESSON_PARTS)
+        body = "\n".join(f"{section_label(part)}: " for part in LESSON_PARTS)
     return "\n".join([_RULE, *_HELP, *fields, _RULE, draft.headline, "", body]).rstrip("\n") + "\n"
 
 
@@ -35,7 +35,7 @@ def from_form(text: str, original: Draft) -> Draft:
             if line.strip() and not line.lstrip().startswith("#"):
                 draft = _with_field(draft, line)
         lines = lines[rules[1] + 1 :]
-    headline, body = split_text("\n".join(lines))
+    headline, body = split_headline("\n".join(lines))
     if draft.reach != original.reach:
         # The names that went with the old reach would narrow the new one straight back.
         stale = {name: () for name in ("projects", "platforms") if getattr(draft, name) == getattr(original, name)}

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import now
 from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.memories.lookup import find_memory
 from hardwon.engine.memories.notes import find_note
@@ -12,7 +12,7 @@ from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.links import add_link, remove_link, supersede, unlink_replacements
-from hardwon.engine.store.notes import NoteRow, NoteState, existing_note_row, set_fields
+from hardwon.engine.store.notes import NoteRow, NoteState, existing_note_row, update_note
 from hardwon.engine.store.store import Store
 
 ACTIONS = ("archive", "restore", "promote", "demote", "pin", "unpin", "done", "reopen")
@@ -26,7 +26,7 @@ def change_notes(store: Store, caller: Caller, action: str, note_ids: Sequence[s
         records = [find_note(store, caller, note_id) for note_id in note_ids]
         for record in records:
             note = existing_note_row(db, record.id)
-            set_fields(db, note.id, **_changes(db, action, note, record))
+            update_note(db, note.id, **_changes(db, action, note, record))
             audit(db, caller.actor, action, note.project, [note.id])
         return [find_note(store, caller, record.id) for record in records]
 
@@ -81,6 +81,6 @@ def link_notes(
         else:
             add_link(db, source.id, kind, target.id)
             if kind == "resolves" and isinstance(target, NoteRecord) and target.kind == "todo":
-                set_fields(db, target.id, done=True)
+                update_note(db, target.id, done=True)
         action = "unlink" if remove else "supersede" if kind == "supersedes" else "link"
         audit(db, caller.actor, action, caller.project(store), [target.id, source.id])

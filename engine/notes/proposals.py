@@ -9,16 +9,15 @@ from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.memories.lookup import Memory
-from hardwon.engine.memories.merged_notes import merged
 from hardwon.engine.memories.notes import draft_of, find_note
-from hardwon.engine.memories.proposals import ProposalRow, proposal_rows, source_of, stands_in_for
-from hardwon.engine.memories.records import NoteRecord, moment
-from hardwon.engine.memories.waiting_proposals import OTHER_STANDS, STILL_UNUSED, SUBJECT_STANDS
-from hardwon.engine.notes.write import revise
+from hardwon.engine.memories.proposals import ProposalRow, can_replace, merge_notes, proposal_rows, source_of
+from hardwon.engine.memories.records import NoteRecord, to_datetime
+from hardwon.engine.memories.waiting_proposals import OTHER_UNCHANGED, STILL_UNUSED, SUBJECT_UNCHANGED
+from hardwon.engine.notes.write import revise_note
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.links import add_link, remove_link, supersede
-from hardwon.engine.store.notes import set_fields
+from hardwon.engine.store.notes import update_note
 from hardwon.engine.store.proposals import follow_subject_revision, set_proposal_status
 from hardwon.engine.store.rejections import reject_event, unreject_event
 from hardwon.engine.store.store import Store
@@ -36,17 +35,17 @@ def accept_proposal(store: Store, caller: Caller, seen: NoteRecord, edited: Draf
         if not isinstance(subject, NoteRecord):
             reject_event(db, row.subject)
         elif row.action == "merge" and isinstance(other, NoteRecord):
-            revise(store, caller, subject, edited or merged(subject, other))
+            revise_note(store, caller, subject, edited or merge_notes(subject, other))
             supersede(db, subject.id, other.id)
             revisions = [subject.revision, find_note(store, caller, subject.id).revision]
             undoing = {"revisions": revisions, "evidence": subject.evidence}
         elif row.action == "close" and other:
-            set_fields(db, subject.id, done=True)
+            update_note(db, subject.id, done=True)
             add_link(db, other.id, "resolves", subject.id)
-        elif other and stands_in_for(other, subject):
+        elif other and can_replace(other, subject):
             supersede(db, other.id, subject.id)
         else:
-            set_fields(db, subject.id, status="archived")
+            update_note(db, subject.id, status="archived")
         _decide(store, caller, replace(row, status="accepted", detail=row.detail | undoing), "accept")
 
 
@@ -65,22 +64,22 @@ def undo_proposal(store: Store, caller: Caller, proposal_id: str) -> bool:
         if row.status == "pending":
             raise HardwonError(f"Proposal {row.id[:SHORT_ID]} has not been decided, so there is nothing to undo.")
         if row.status == "accepted":
-            _take_back(store, caller, row, source_of(store, caller, row.subject))
+            _undo_acceptance(store, caller, row, source_of(store, caller, row.subject))
         _decide(store, caller, replace(row, status="pending"), "undo")
     return True
 
 
-def _take_back(store: Store, caller: Caller, row: ProposalRow, subject: Memory | None) -> None:
+def _undo_acceptance(store: Store, caller: Caller, row: ProposalRow, subject: Memory | None) -> None:
     with store.writing() as db:
         if not isinstance(subject, NoteRecord):
             unreject_event(db, row.subject)
         elif row.action == "merge":
             _unmerge(store, caller, row, subject)
         elif row.action == "close":
-            set_fields(db, subject.id, done=False)
+            update_note(db, subject.id, done=False)
             remove_link(db, row.other, "resolves", subject.id)
         elif subject.status == "archived":
-            set_fields(db, subject.id, status="active")
+            update_note(db, subject.id, status="active")
         else:
             remove_link(db, row.other, "supersedes", subject.id)
 
@@ -97,7 +96,7 @@ def _unmerge(store: Store, caller: Caller, row: ProposalRow, kept: NoteRecord) -
         }
         del was["claimed_reach"], was["reach"]
         evidence = tuple(item for item in row.detail["evidence"] if source_of(store, caller, item))
-        revise(store, caller, kept, replace(draft_of(kept), **was, evidence=evidence))
+        revise_note(store, caller, kept, replace(draft_of(kept), **was, evidence=evidence))
         remove_link(db, kept.id, "supersedes", row.other)
         follow_subject_revision(db, row.id)
 
@@ -109,13 +108,13 @@ def _pending(db: Database, seen: NoteRecord) -> ProposalRow:
         raise HardwonError(
             f"Proposal {seen.id[:SHORT_ID]} is {state}, not waiting. `hardwon review list` has those that are."
         )
-    if moment(row.created_at) != seen.created_at:
+    if to_datetime(row.created_at) != seen.created_at:
         raise HardwonError(f"Proposal {seen.id[:SHORT_ID]} was changed since you saw it. Look at it again.")
     return row
 
 
 def _recheck(db: Database, row: ProposalRow) -> None:
-    sql = f"SELECT {SUBJECT_STANDS}, {OTHER_STANDS}, {STILL_UNUSED} FROM proposals WHERE id = ?"
+    sql = f"SELECT {SUBJECT_UNCHANGED}, {OTHER_UNCHANGED}, {STILL_UNUSED} FROM proposals WHERE id = ?"
     causes = (
         f"{row.subject[:SHORT_ID]} has changed",
         f"{(row.other or '')[:SHORT_ID]} has changed",

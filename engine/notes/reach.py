@@ -7,7 +7,7 @@ from hardwon.engine.base.drafts import REACHES, Draft, Reach
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line, plain
 from hardwon.engine.git.place import normalise_remote
-from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.identity import get_or_create_project
 from hardwon.engine.store.store import Store
 
 
@@ -41,7 +41,7 @@ def project_named(store: Store, caller: Caller, name: str) -> int:
             return found
         folder = os.path.join(caller.place.root, os.path.expanduser(name))
         if (os.sep in name or name in (".", "..")) and os.path.isdir(folder):
-            return settle(db, Caller.at(folder).admit_place(store))[0]
+            return get_or_create_project(db, Caller.at(folder).admit_place(store))[0]
     raise HardwonError(
         f"This note would reach nobody: there is no project {one_line(name, 60)!r}. Give its name or its folder."
     )

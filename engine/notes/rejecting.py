@@ -9,7 +9,7 @@ from hardwon.engine.memories.records import ChainRecord, NoteRecord, RecallRecor
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.proposals import dismiss_proposal, undo_proposal
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.notes import set_fields
+from hardwon.engine.store.notes import update_note
 from hardwon.engine.store.rejections import reject_chain, reject_event, unreject_chain, unreject_event
 from hardwon.engine.store.store import Store
 
@@ -32,7 +32,7 @@ def reject_memory(store: Store, caller: Caller, memory_id: str, *, undo: bool = 
         if isinstance(memory, NoteRecord) and undo:
             return change_notes(store, caller, "restore", [memory.id])[0]
         if isinstance(memory, NoteRecord):
-            set_fields(db, memory.id, status="rejected")
+            update_note(db, memory.id, status="rejected")
         elif undo and isinstance(memory, ChainRecord):
             unreject_chain(db, memory.id)
         elif undo:

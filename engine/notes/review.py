@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import now
 from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.memories.notes import draft_of, find_note
 from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.proposals import accept_proposal, dismiss_proposal, undo_proposal
-from hardwon.engine.notes.write import edit_note, revise
+from hardwon.engine.notes.write import edit_note, revise_note
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.links import release_superseded, supersede
-from hardwon.engine.store.notes import NoteRow, existing_note_row, note_row, set_fields
+from hardwon.engine.store.notes import NoteRow, existing_note_row, note_row, update_note
 from hardwon.engine.store.store import Store
 
 
@@ -24,7 +24,7 @@ def mark_shown(store: Store, caller: Caller, note_id: str) -> None:
     with store.writing() as db:
         note = note_row(db, note_id)
         if note and note.shown_at is None:
-            set_fields(db, note_id, shown_at=now())
+            update_note(db, note_id, shown_at=now())
 
 
 def accept(store: Store, caller: Caller, candidates: Sequence[NoteRecord]) -> None:
@@ -39,9 +39,9 @@ def accept(store: Store, caller: Caller, candidates: Sequence[NoteRecord]) -> No
             _require_unchanged_target(db, note)
             # The policy may have tightened since it was proposed.
             current = find_note(store, caller, note.id)
-            revise(store, caller, current, draft_of(current))
+            revise_note(store, caller, current, draft_of(current))
             at = now()
-            set_fields(db, note.id, status="active", accepted_at=at, short_since=note.short_since and at)
+            update_note(db, note.id, status="active", accepted_at=at, short_since=note.short_since and at)
             audit(db, caller.actor, "accept", note.project, [note.id])
             if note.replaces:
                 supersede(db, note.id, note.replaces)
@@ -72,7 +72,7 @@ def reject(store: Store, caller: Caller, candidates: Sequence[NoteRecord]) -> No
                 dismiss_proposal(store, caller, seen)
                 continue
             note = _pending(db, seen)
-            set_fields(db, note.id, status="rejected")
+            update_note(db, note.id, status="rejected")
             audit(db, caller.actor, "reject", note.project, [note.id])
 
 
@@ -86,7 +86,7 @@ def undo_decision(store: Store, caller: Caller, note_id: str) -> None:
         if note.status not in ("active", "rejected"):
             raise HardwonError(f"Note {note.id[:SHORT_ID]} is now {note.status}, so that decision cannot be undone.")
         release_superseded(db, note.id)
-        set_fields(db, note.id, status="pending", accepted_at=None)
+        update_note(db, note.id, status="pending", accepted_at=None)
         audit(db, caller.actor, "undo", note.project, [note.id])
 
 

@@ -1,14 +1,13 @@
 """Archives short-term notes and candidates that have run their course, and finds notes that go unused."""
 
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.clock import DAY, now
 from hardwon.engine.base.drafts import GOAL
-from hardwon.engine.base.durations import DAY
-from hardwon.engine.base.events import now
 from hardwon.engine.base.settings import load_settings
 from hardwon.engine.memories.usage import LAST_USED
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import rows
-from hardwon.engine.store.notes import set_fields
+from hardwon.engine.store.notes import update_note
 from hardwon.engine.store.store import Store
 
 # A note ages by the sessions of its own projects, so a holiday or work elsewhere leaves it as it is.
@@ -37,7 +36,7 @@ SELECT seq, {_SESSIONS_SINCE.format("touched")} AS unused FROM (
 def unused_notes(store: Store, caller: Caller, sessions: int) -> dict[int, int]:
     """Return, by note number, for how many sessions no agent has had it. Open work and pinned notes never age."""
     with store.reading() as db:
-        return dict(rows(db, _UNUSED % caller.notes(store), sessions))
+        return dict(rows(db, _UNUSED % caller.visible_notes(store), sessions))
 
 
 def archive_due_notes(store: Store) -> None:
@@ -47,5 +46,5 @@ def archive_due_notes(store: Store) -> None:
             return
     with store.writing() as db:
         for note_id, project in rows(db, _DUE, *values):
-            set_fields(db, note_id, status="archived")
+            update_note(db, note_id, status="archived")
             audit(db, "hardwon", "expire", project, [note_id])

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass, replace
 
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.drafts import Draft, Reach
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import now
 from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.git.place import Place
 from hardwon.engine.memories.lookup import find_memory
@@ -16,7 +16,7 @@ from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.reach import resolve_reach
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.note_gate import admit_whole_note
-from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.identity import get_or_create_project
 from hardwon.engine.store.admitted import AdmittedDraft
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database, rows
@@ -24,11 +24,11 @@ from hardwon.engine.store.links import supersede
 from hardwon.engine.store.notes import (
     NoteRow,
     existing_note_row,
-    fingerprint,
     insert_note,
+    note_fingerprint,
     note_row,
-    save_content,
-    set_fields,
+    save_next_version,
+    update_note,
 )
 from hardwon.engine.store.store import Store
 
@@ -44,7 +44,7 @@ class QueueFullError(HardwonError):
 
 
 @dataclass(frozen=True, slots=True)
-class Added:
+class AddedNote:
     """All that an agent may learn of its own candidate."""
 
     id: str
@@ -55,34 +55,34 @@ class Added:
 
 def add_note(
     store: Store, caller: Caller, draft: Draft, *, replaces: str = "", short_term: bool = False, author: str = ""
-) -> Added:
+) -> AddedNote:
     """`author` stands in for the caller's name, as the curator does for an agent."""
     author = author or caller.actor
     with store.writing() as db:
         target = _target(store, caller, replaces) if replaces else None
         draft = _with_defaults(draft, caller, target)
-        project = settle(db, caller.admit_place(store))[0] if caller.has_project else None
-        admitted, reach = prepare(store, caller, draft, project)
+        project = get_or_create_project(db, caller.admit_place(store))[0] if caller.has_project else None
+        admitted, reach = admit_draft(store, caller, draft, project)
         status = "pending" if caller.is_agent else "active"
-        twins = _twins(store, caller, admitted)
-        if rejected := next((twin for twin in twins if twin.status == "rejected"), None):
+        same_words = _notes_with_same_words(store, caller, admitted)
+        if rejected := next((same for same in same_words if same.status == "rejected"), None):
             remedy = (
                 "Do not propose it again."
                 if caller.is_agent
                 else f"`hardwon reject {rejected.id[:SHORT_ID]} --undo` brings it back."
             )
             raise HardwonError(f"The person has already rejected this note. {remedy}")
-        if caller.is_agent and (twin := _same_proposal(db, twins, admitted, reach, target)):
-            return Added(twin.id, twin.status, twin.reach, twin.claimed_reach)
+        if caller.is_agent and (same := _same_proposal(db, same_words, admitted, reach, target)):
+            return AddedNote(same.id, same.status, same.reach, same.claimed_reach)
         if caller.is_agent:
             _require_room(db, project)
         note = _insert(db, project, author, status, target, short_term)
-        save_content(db, note, admitted, reach, author, store.home.key)
+        save_next_version(db, note, admitted, reach, author, store.home.key)
         audit(db, author, "propose" if caller.is_agent else "add", project, [note.id])
         if target and not caller.is_agent:
             supersede(db, note.id, target.id)
             audit(db, caller.actor, "supersede", project, [target.id, note.id])
-    return Added(note.id, status, reach.recorded, reach.claimed)
+    return AddedNote(note.id, status, reach.recorded, reach.claimed)
 
 
 def edit_note(store: Store, caller: Caller, note_id: str, draft: Draft, *, revision: int | None = None) -> NoteRecord:
@@ -93,28 +93,28 @@ def edit_note(store: Store, caller: Caller, note_id: str, draft: Draft, *, revis
         note = existing_note_row(db, record.id)
         if revision not in (None, note.revision):
             raise HardwonError(f"Note {note.id[:SHORT_ID]} was changed while you edited it. Edit it again.")
-        if revise(store, caller, record, draft):
+        if revise_note(store, caller, record, draft):
             audit(db, caller.actor, "edit", note.project, [note.id])
         # The person has now seen the correction against its target as that stands.
         if note.status == "pending" and (target := note_row(db, note.replaces)):
-            set_fields(db, note.id, replaces_revision=target.revision)
+            update_note(db, note.id, replaces_revision=target.revision)
         return find_note(store, caller, note.id)
 
 
-def revise(store: Store, caller: Caller, record: NoteRecord, draft: Draft, *, author: str = "") -> bool:
+def revise_note(store: Store, caller: Caller, record: NoteRecord, draft: Draft, *, author: str = "") -> bool:
     """Gate `draft` and save it as the note's next version. Return False if it changes nothing."""
     with store.writing() as db:
         note, was = existing_note_row(db, record.id), draft_of(record)
         draft = replace(draft, kind=draft.kind or was.kind, confidence=draft.confidence or was.confidence)
-        admitted, reach = prepare(store, caller, draft, note.project, known_evidence=was.evidence)
+        admitted, reach = admit_draft(store, caller, draft, note.project, known_evidence=was.evidence)
         if (admitted.reach, admitted.projects, admitted.platforms) == (was.reach, was.projects, was.platforms):
             reach = replace(reach, claimed=record.claimed_reach)
         if admitted != was:
-            save_content(db, note, admitted, reach, author or caller.actor, store.home.key)
+            save_next_version(db, note, admitted, reach, author or caller.actor, store.home.key)
     return admitted != was
 
 
-def prepare(
+def admit_draft(
     store: Store, caller: Caller, draft: Draft, project: int | None, known_evidence: tuple[str, ...] = ()
 ) -> tuple[AdmittedDraft, Reach]:
     """Return the draft as it may be stored, under the policy of every project that it concerns."""
@@ -150,23 +150,23 @@ def _with_defaults(draft: Draft, caller: Caller, target: NoteRecord | None) -> D
     return replace(draft, **labels)
 
 
-def _twins(store: Store, caller: Caller, draft: Draft) -> list[NoteRecord]:
+def _notes_with_same_words(store: Store, caller: Caller, draft: Draft) -> list[NoteRecord]:
     """Return the notes, of any status, that reach this project and have ever had these words."""
-    words = fingerprint(draft.headline, draft.body, store.home.key)
+    words = note_fingerprint(draft.headline, draft.body, store.home.key)
     clause = "notes.seq IN (SELECT note FROM note_versions WHERE print = ?)"
     return notes_where(store, replace(caller, is_agent=False, all_projects=False), clause, words)
 
 
 def _same_proposal(
-    db: Database, twins: list[NoteRecord], draft: Draft, reach: Reach, target: NoteRecord | None
+    db: Database, same_words: list[NoteRecord], draft: Draft, reach: Reach, target: NoteRecord | None
 ) -> NoteRecord | None:
     """A session that repeats itself gets the same candidate back."""
-    for twin in twins:
-        scopes = rows(db, "SELECT scope FROM note_scopes JOIN notes ON note = seq WHERE id = ?", twin.id)
-        same_reach = twin.reach == reach.recorded and {scope for (scope,) in scopes} == set(reach.scopes)
-        same_role = (twin.kind, twin.replaces) == (draft.kind, target and target.id)
-        if twin.status == "pending" and same_reach and same_role:
-            return twin
+    for same in same_words:
+        scopes = rows(db, "SELECT scope FROM note_scopes JOIN notes ON note = seq WHERE id = ?", same.id)
+        same_reach = same.reach == reach.recorded and {scope for (scope,) in scopes} == set(reach.scopes)
+        same_role = (same.kind, same.replaces) == (draft.kind, target and target.id)
+        if same.status == "pending" and same_reach and same_role:
+            return same
     return None
 
 
@@ -185,7 +185,7 @@ def _insert(
     at = now()
     note = insert_note(db, os.urandom(8).hex(), project, author, at)
     accepted_at = at if status == "active" else None
-    set_fields(db, note.id, status=status, accepted_at=accepted_at, short_since=at if short_term else None)
+    update_note(db, note.id, status=status, accepted_at=accepted_at, short_since=at if short_term else None)
     if target:
-        set_fields(db, note.id, replaces=target.id, replaces_revision=target.revision)
+        update_note(db, note.id, replaces=target.id, replaces_revision=target.revision)
     return note

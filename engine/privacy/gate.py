@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from functools import lru_cache, partial
 
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import Event, RunError, now
+from hardwon.engine.base.events import Event, RunError
 from hardwon.engine.base.home import Home, is_switched_off
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.settings import load_settings
@@ -55,14 +56,14 @@ class Gate:
         self.rules = Rules(read_rules(home))
         self.pauses = pauses_of(home, place)
         self.withheld = WithheldLines(home, place)
-        self._mentions = Mentions(self.policy, place.root, self.bars)
+        self._mentions = Mentions(self.policy, place.root, self.is_path_denied)
         self._quotations = Quotations(self._mentions, place.root)
         # Nothing of such a place can be stored without storing its name.
         names = "\n".join((place.root, place.repository, place.remote))
-        self.is_forgotten = bool(self.rules and self.rules.find(names))
+        self.holds_forgotten_value = bool(self.rules and self.rules.find(names))
         # An import meets the same paths and commands again and again.
         self.clean_label = lru_cache(2000)(self._clean_label)
-        self._bars = lru_cache(2000)(self.bars)
+        self._is_path_denied = lru_cache(2000)(self.is_path_denied)
         self._headline = lru_cache(200)(self._clean_headline)
         self.clean_command = lru_cache(200)(self.clean)
         self._secret_file_use = lru_cache(200)(SecretFileUse)
@@ -75,7 +76,7 @@ class Gate:
     @property
     def is_place_denied(self) -> bool:
         """Whether the policy or a forget rule keeps out all of this place."""
-        return self._bars("")
+        return self._is_path_denied("")
 
     @property
     def is_off(self) -> bool:
@@ -87,7 +88,7 @@ class Gate:
         started_at = event.at - (event.duration_ms or 0)
         if event.kind not in _HISTORY and self.was_paused(started_at, event.at):
             return None
-        return self.screen(event)
+        return self.readmit(event)
 
     def admit_place(self) -> AdmittedPlace:
         """Return the gate's own place, if its folder's name may be stored."""
@@ -102,9 +103,9 @@ class Gate:
     def was_paused(self, start: int, end: int) -> bool:
         return any(covers(pause, start, end) for pause in self.pauses)
 
-    def screen(self, event: Event) -> AdmittedEvent | None:
+    def readmit(self, event: Event) -> AdmittedEvent | None:
         """Like `admit`, but whenever it happened: for an event that was admitted under earlier rules."""
-        if self._bars(event.path):
+        if self._is_path_denied(event.path):
             return None
         if event.kind == "command":
             if not self._clean_command_event(event):
@@ -126,19 +127,23 @@ class Gate:
 
     def withholds(self, stored: str, path: str = "", command: str = "") -> bool:
         """Whether today's policy keeps out stored text, perhaps JSON, or an event with this path and command."""
-        if self._bars(path) or self._mentions.in_operands(command, path):
+        if self._is_path_denied(path) or self._mentions.in_operands(command, path):
             return True
         text = stored.replace("\\n", "\n").replace("\\t", " ").replace('\\"', '"')
         holds_denied_term = self.policy.mask_terms(text) != text
-        return holds_denied_term or self.names_barred(text) or self._quotations.were_left_in(stored)
+        return holds_denied_term or self.names_denied_path(text) or self._quotations.were_left_in(stored)
 
-    def names_barred(self, text: str, directory: str = "") -> bool:
+    def names_denied_path(self, text: str, directory: str = "") -> bool:
         return bool(self._mentions.in_text(text, directory))
 
-    def bars(self, path: str) -> bool:
+    def is_path_denied(self, path: str) -> bool:
         """Whether the policy keeps out a path, absolute or from the root."""
         absolute = os.path.normpath(os.path.join(self.place.root, path))
-        return self.is_forgotten or self.policy.excludes(absolute) or self.policy.denies(self.place.relative(absolute))
+        return (
+            self.holds_forgotten_value
+            or self.policy.excludes(absolute)
+            or self.policy.denies(self.place.relative(absolute))
+        )
 
     def clean(self, text: str, *, code: bool = False, path: str = "", command: str = "") -> AdmittedText:
         """Return `text` without what must not be kept, each line still in its place."""
@@ -172,8 +177,8 @@ class Gate:
         # Without its marks, a line reads as it does in the file.
         marks, texts = zip(*map(unmark, diff[:MAX_SCANNED].replace("\r", "").split("\n")), strict=True)
         cleaned = self.clean("\n".join(texts), code=True, path=path).split("\n")
-        if self.policy.bars_paths:
-            cleaned = [self._placeholder(line) if self.names_barred(line) else line for line in cleaned]
+        if self.policy.denies_any_path:
+            cleaned = [self._placeholder(line) if self.names_denied_path(line) else line for line in cleaned]
         return bound("\n".join(mark + text for mark, text in zip(marks, cleaned, strict=True)), size)
 
     def as_stored(self, path: str, text: str, diff: str) -> list[str]:
@@ -191,7 +196,7 @@ class Gate:
     def _clean_command_event(self, event: Event) -> bool:
         """Redact the line, its steps, its output and its errors. Return False if none of it may be stored."""
         command, run = event.command[:MAX_SCANNED], event.run
-        if self.names_barred(command, event.path) or self._mentions.in_operands(command, event.path):
+        if self.names_denied_path(command, event.path) or self._mentions.in_operands(command, event.path):
             return False
         # The line that forgets a value holds it, and may end before its rule exists.
         if "forget" in command and _FORGETS.search(command):
@@ -225,17 +230,17 @@ class Gate:
         if (
             is_secret
             or text in (WITHHELD, WITHHELD_LINE)
-            or self.names_barred(text, directory)
+            or self.names_denied_path(text, directory)
             or introduces_secret_file(text)
         ):
             error.text, error.path, error.rule, error.routine = WITHHELD, "", "", True
         else:
-            path = "" if self._bars(error.path) else self.clean_label(error.path)
+            path = "" if self._is_path_denied(error.path) else self.clean_label(error.path)
             error.text, error.path = shorten(self.clean(text), MAX_LABEL), path
 
     def _clean_headline(self, text: str) -> str:
         text = " ".join(self.clean(text[:MAX_SCANNED]).split())
-        return WITHHELD if self.names_barred(text) else shorten(text, MAX_LABEL)
+        return WITHHELD if self.names_denied_path(text) else shorten(text, MAX_LABEL)
 
     def _clean_label(self, text: str) -> str:
         return shorten(self.clean(text, code=True), _MAX_PATH)
@@ -265,5 +270,5 @@ def is_still_admitted(home: Home, entry: Entry) -> bool:
         return True
     gate = Gate(home, entry.place)
     entry.stamp = gate.stamp
-    entry.found = [event for event in entry.found if gate.screen(event)]
-    return gate.screen(entry.event) is not None
+    entry.found = [event for event in entry.found if gate.readmit(event)]
+    return gate.readmit(entry.event) is not None

@@ -26,7 +26,7 @@ class Mentions:
     """`is_barred` judges a path that is absolute or from `root`."""
 
     def __init__(self, policy: Policy, root: str, is_barred: Callable[[str], bool]) -> None:
-        self.bars_paths = policy.bars_paths
+        self.denies_any_path = policy.denies_any_path
         self._root = root
         self._is_barred = lru_cache(2000)(is_barred)
         self._is_barred_file = lru_cache(2000)(self._names_barred_file)
@@ -35,7 +35,7 @@ class Mentions:
 
     def in_text(self, text: str, directory: str = "") -> list[str]:
         """Return the barred paths that `text` names. Tools name files from where they ran, or from the root."""
-        if not self.bars_paths:
+        if not self.denies_any_path:
             return []
         words = {bare for word in self._words(text) if "/" in (bare := word.rstrip(".")) or "." in bare}
         paths = (path for word in words for path in self._readings(word, directory))
@@ -43,7 +43,7 @@ class Mentions:
 
     def in_operands(self, command: str, directory: str) -> bool:
         """Whether an operand is a barred file or folder. A bare word is taken for one only if it exists."""
-        if not self.bars_paths:
+        if not self.denies_any_path:
             return False
         words = {word.replace('"', "").replace("'", "") for word in _OPERANDS.findall(command.replace("\\ ", "\0"))}
         paths = (os.path.join(self._root, directory, word.replace("\0", " ")) for word in words if word)

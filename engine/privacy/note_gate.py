@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hardwon.engine.base.drafts import Draft, check
+from hardwon.engine.base.drafts import Draft, check_draft
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home
-from hardwon.engine.base.spans import has_unmatched_private_tag
+from hardwon.engine.base.private_spans import has_unmatched_private_tag
 from hardwon.engine.base.text import plain
 from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
 from hardwon.engine.privacy.masking import Rewrite
@@ -26,7 +26,7 @@ def admit_note(gate: Gate, draft: Draft) -> AdmittedDraft:
     gate.admit_place()
     if gate.policy.mask_terms(whole) != whole:
         raise HardwonError("This note holds a term in privacy.deny_terms. Word it without that.")
-    if gate.names_barred(whole) or any(map(gate.bars, draft.paths)):
+    if gate.names_denied_path(whole) or any(map(gate.is_path_denied, draft.paths)):
         raise HardwonError("This note names a path that the privacy policy denies. Word it without that.")
     # As one text, since a private span may start in the headline and end in the body.
     text = gate.clean(f"{' '.join(draft.headline.split())}\n{draft.body[:MAX_SCANNED]}")
@@ -44,7 +44,7 @@ def admit_whole_note(gates: Sequence[Gate], draft: Draft) -> AdmittedDraft:
     admitted = admit_note(gates[0], draft)
     for gate in gates[1:]:
         admitted = admit_note(gate, admitted)
-    check(admitted)
+    check_draft(admitted)
     return admitted
 
 

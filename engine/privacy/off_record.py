@@ -5,7 +5,14 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.base.home import Home, for_owner, make_private_folder, remove_file, touch_private, write_private
+from hardwon.engine.base.home import (
+    Home,
+    make_private_folder,
+    private_opener,
+    remove_file,
+    touch_private,
+    write_private,
+)
 
 # The person took the session off the record: nothing of it is captured, recalled or imported.
 OFF = "off"
@@ -65,7 +72,7 @@ def note_unheard(home: Home, event_ids: list[str]) -> None:
     if not event_ids:
         return
     make_private_folder(home.data)
-    with open(home.path("unheard"), "ab", opener=for_owner) as file:
+    with open(home.path("unheard"), "ab", opener=private_opener) as file:
         file.write(_as_lines(event_ids))
         size = file.tell()
     if size > MAX_UNHEARD_BYTES:

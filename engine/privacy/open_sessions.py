@@ -11,7 +11,7 @@ import time
 from hardwon.engine.base.calls import Origin
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.home import Home, files_in, remove_file, write_private
-from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.text import to_json
 from hardwon.engine.clients.tails import read_object
 from hardwon.engine.git.place import locate
 from hardwon.engine.privacy.off_record import OFF, SessionMarks

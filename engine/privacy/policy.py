@@ -31,12 +31,12 @@ class Policy:
         return any(is_within(_as_compared(path), _as_compared(folder)) for folder in self._excluded)
 
     @property
-    def bars_paths(self) -> bool:
+    def denies_any_path(self) -> bool:
         return bool(self._paths or self._excluded)
 
     @property
     def withholds_anything(self) -> bool:
-        return self.bars_paths or bool(self._terms)
+        return self.denies_any_path or bool(self._terms)
 
     def denies(self, path: str) -> bool:
         """Whether a path, relative to the root, matches `deny_paths`. The patterns work as in .gitignore."""

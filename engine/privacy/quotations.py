@@ -51,7 +51,7 @@ class Quotations:
         return "\n".join(lines)
 
     def were_left_in(self, stored: str) -> bool:
-        lines = stored.split("\n") if self._mentions.bars_paths and WITHHELD in stored else []
+        lines = stored.split("\n") if self._mentions.denies_any_path and WITHHELD in stored else []
         return any(lines[at].strip() not in ("", WITHHELD) for at in self._find(lines, ""))
 
     def _find(self, lines: list[str], directory: str) -> set[int]:
@@ -61,9 +61,9 @@ class Quotations:
         for at, line in enumerate(lines):
             barred = self._mentions.in_text(line, directory)
             paths.update(dict.fromkeys(barred))
-            if barred or introduces_secret_file(line) or (line == WITHHELD and self._mentions.bars_paths):
+            if barred or introduces_secret_file(line) or (line == WITHHELD and self._mentions.denies_any_path):
                 named.add(at)
-        found = _cut_from_their_names(lines) if self._mentions.bars_paths else set()
+        found = _cut_from_their_names(lines) if self._mentions.denies_any_path else set()
         for positions, texts in _tasks(lines) if named else ():
             quoting = _quoting(texts, [index for index, at in enumerate(positions) if at in named])
             found.update(positions[index] for index in quoting)

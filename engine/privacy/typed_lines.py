@@ -12,7 +12,7 @@ import time
 
 from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.base.home import Home, for_owner, write_private
+from hardwon.engine.base.home import Home, private_opener, write_private
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.privacy.pauses import covers, read_pauses
 from hardwon.engine.shell.typed import TypedCall
@@ -74,7 +74,7 @@ def note_heard(home: Home, call: TypedCall) -> None:
                 heard.add(mark)
                 heard.save()
             return
-        with open(home.path("typed"), "ab", opener=for_owner) as file:
+        with open(home.path("typed"), "ab", opener=private_opener) as file:
             file.write(f"{mark} {started}\n".encode())
             is_full = file.tell() > MAX_BYTES
         if is_ours and is_full:

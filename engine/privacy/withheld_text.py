@@ -11,7 +11,7 @@ from hardwon.engine.diffs.placeholders import placeholder
 from hardwon.engine.git.place import Place, read_file
 from hardwon.engine.privacy.mentions import words_of
 from hardwon.engine.privacy.quotations import quoted_texts
-from hardwon.engine.store.withheld_lines import UNREAD, WithheldLines, is_telling
+from hardwon.engine.store.withheld_lines import UNREAD, WithheldLines, is_worth_withholding
 
 _MAX_FILES = 20
 # A string's or a comment's text. What else a line of code holds is not what someone keeps to themselves.
@@ -24,12 +24,14 @@ def withhold_from_failure(withheld: WithheldLines, place: Place, event: Event) -
     """Replace the lines of its output that quote a withheld one, and mask its words where a tool rewrote it."""
     as_of = None if event.live else event.at
     lines = event.body.split("\n")
-    quoted = [{withheld.fingerprint(text) for text in quoted_texts(line) if is_telling(text)} for line in lines]
+    quoted = [
+        {withheld.fingerprint(text) for text in quoted_texts(line) if is_worth_withholding(text)} for line in lines
+    ]
     files = _named_files(place, event)
     # `tail` may have cut off the name of the file that is quoted.
     listed: set[str] = set()
     for path in files or [""]:
-        listed |= withheld.among(set().union(*quoted), path, as_of=as_of, only_there=bool(files))
+        listed |= withheld.withheld_among(set().union(*quoted), path, as_of=as_of, only_there=bool(files))
     for at, fingerprints in enumerate(quoted):
         if found := listed & fingerprints:
             indent = len(lines[at]) - len(lines[at].lstrip())
@@ -57,7 +59,7 @@ def _private_words(withheld: WithheldLines, place: Place, path: str, as_of: int 
         return set()
     lines = {line: withheld.fingerprint(line) for line in (read_file(os.path.join(place.root, path)) or "").split("\n")}
     is_unread = withheld.fingerprint(UNREAD) in in_file
-    listed = set(lines.values()) if is_unread else withheld.among(lines.values(), path, as_of=as_of)
+    listed = set(lines.values()) if is_unread else withheld.withheld_among(lines.values(), path, as_of=as_of)
     hidden = "\n".join(line for line, fingerprint in lines.items() if fingerprint in listed)
     shown = "\n".join(line for line, fingerprint in lines.items() if fingerprint not in listed)
     free_text = hidden if os.path.splitext(path)[1] in _PROSE_SUFFIXES else "\n".join(_FREE_TEXT.findall(hidden))

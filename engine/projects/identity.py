@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.git.place import Place, is_within, main_root, unplaced
+from hardwon.engine.git.place import Place, is_within, main_root, placeholder_place
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.store.admitted import AdmittedPlace
 from hardwon.engine.store.database import Database, rows
@@ -23,7 +23,7 @@ from hardwon.engine.store.store import Store
 _COLUMNS = "seq, project, root, repository, remote, marks"
 
 
-class _Known:
+class _KnownWorktree:
     """A worktree as it was last seen."""
 
     def __init__(self, seq: int, project: int, root: str, repository: str, remote: str, marks: str) -> None:
@@ -49,21 +49,21 @@ def find_project(store: Store, place: Place) -> int | None:
 
 def find_worktree(db: Database, place: Place) -> tuple[int, int]:
     """Return the project and worktree of `place`, each 0 where the store does not know it yet."""
-    known = _at_root(db, place) or _moved(db, place)
+    known = _at_root(db, place) or _moved_worktree(db, place)
     if known is not None:
         return known.project, known.seq
-    relative = _relative_of(db, place) or _awaiting(db, place)
+    relative = _related_worktree(db, place) or _placeholder_for(db, place)
     return relative.project if relative else 0, 0
 
 
-def settle(db: Database, place: AdmittedPlace) -> tuple[int, int]:
+def get_or_create_project(db: Database, place: AdmittedPlace) -> tuple[int, int]:
     """Return the project and worktree of `place`, recording whatever is new about it."""
     known = _at_root(db, place)
-    if known is None and (known := _moved(db, place)) is not None:
+    if known is None and (known := _moved_worktree(db, place)) is not None:
         keep_former_root(db, known.seq)
     if known is None:
-        relative = _relative_of(db, place)
-        if relative is None and (relative := _awaiting(db, place)) is not None:
+        relative = _related_worktree(db, place)
+        if relative is None and (relative := _placeholder_for(db, place)) is not None:
             delete_worktree(db, relative.seq)
         project = relative.project if relative else insert_project(db, place)
         return project, add_worktree(db, project, place)
@@ -77,7 +77,7 @@ def register_place(store: Store, place: Place) -> None:
     with suppress(ConfigError), store.writing() as db:
         gate = Gate(store.home, place)
         if not gate.is_place_denied:
-            settle(db, gate.admit_place())
+            get_or_create_project(db, gate.admit_place())
 
 
 def _identity(place: Place) -> tuple[str, ...]:
@@ -90,20 +90,20 @@ def former_root(db: Database, directory: str) -> str | None:
     return next((root for (root,) in roots if is_within(directory, root) and not os.path.exists(root)), None)
 
 
-def _select(db: Database, condition: str, *values: str) -> list[_Known]:
+def _select(db: Database, condition: str, *values: str) -> list[_KnownWorktree]:
     sql = f"SELECT {_COLUMNS} FROM worktrees WHERE repository IS NOT NULL AND {condition} ORDER BY seq DESC"
-    return [_Known(*row) for row in db.execute(sql, values)]
+    return [_KnownWorktree(*row) for row in db.execute(sql, values)]
 
 
-def _at_root(db: Database, place: Place) -> _Known | None:
+def _at_root(db: Database, place: Place) -> _KnownWorktree | None:
     return next((known for known in _select(db, "root = ?", place.root) if known.could_be(place)), None)
 
 
-def _awaiting(db: Database, place: Place) -> _Known | None:
-    return _at_root(db, unplaced(os.path.basename(main_root(place.root))))
+def _placeholder_for(db: Database, place: Place) -> _KnownWorktree | None:
+    return _at_root(db, placeholder_place(os.path.basename(main_root(place.root))))
 
 
-def _moved(db: Database, place: Place) -> _Known | None:
+def _moved_worktree(db: Database, place: Place) -> _KnownWorktree | None:
     if os.path.dirname(place.repository) != place.root:
         return None
     # Copies of one template share their marks, and only the remote tells which of them this is.
@@ -115,7 +115,7 @@ def _moved(db: Database, place: Place) -> _Known | None:
     return None
 
 
-def _relative_of(db: Database, place: Place) -> _Known | None:
+def _related_worktree(db: Database, place: Place) -> _KnownWorktree | None:
     """Find another worktree or clone of the same repository."""
     if not place.repository:
         # Neither may exist any more, so only their paths can relate them.
@@ -124,7 +124,7 @@ def _relative_of(db: Database, place: Place) -> _Known | None:
     for known in _select(db, "repository = ?", place.repository):
         if known.could_be(place):
             return known
-    moved = _moved(db, Place(os.path.dirname(place.repository), place.repository, place.remote, place.marks))
+    moved = _moved_worktree(db, Place(os.path.dirname(place.repository), place.repository, place.remote, place.marks))
     if moved or not place.remote:
         return moved
     # A shared note names a remote on an internal host by its hash.

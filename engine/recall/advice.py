@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from hardwon.engine.access.visibility import Sight
+from hardwon.engine.access.visibility import AgentVisibility
 from hardwon.engine.base.calls import Origin
 from hardwon.engine.memories.usage import was_searched
-from hardwon.engine.recall.framing import Told, frame
+from hardwon.engine.recall.framing import RecallMessage, frame
 
 _ADVICE = (
     "This project's memory has not been searched in this session. It may already answer what is being explored: "
@@ -13,23 +13,23 @@ _ADVICE = (
 )
 
 
-def advise_search(sight: Sight, origin: Origin) -> Told | None:
+def advise_search(visibility: AgentVisibility, origin: Origin) -> RecallMessage | None:
     """A search does not always know its session, so any agent's in this project since this one began counts."""
-    db = sight.db
+    db = visibility.db
     if db.execute("SELECT 1 FROM recalls WHERE session = ? AND reason = 'delegation'", (origin.session,)).fetchall():
         return None
     sql = "SELECT started_at FROM sessions WHERE project = ? AND session = ?"
-    started_at = db.execute(sql, (sight.project, origin.session)).get or origin.at
-    if was_searched(db, sight.project, started_at) or not _has_answers(sight, started_at):
+    started_at = db.execute(sql, (visibility.project, origin.session)).get or origin.at
+    if was_searched(db, visibility.project, started_at) or not _has_answers(visibility, started_at):
         return None
-    return Told("delegation", "advice to search before delegating", frame([_ADVICE]), [])
+    return RecallMessage("delegation", "advice to search before delegating", frame([_ADVICE]), [])
 
 
-def _has_answers(sight: Sight, before: int) -> bool:
+def _has_answers(visibility: AgentVisibility, before: int) -> bool:
     """Whether there is a note, an earlier session's chain, or the project's history."""
     queries = (
-        f"notes WHERE {sight.notes()}",
-        f"chains WHERE last_at < {before:d} AND {sight.chains()}",
-        f"events WHERE commit_hash != '' AND {sight.events()}",
+        f"notes WHERE {visibility.notes()}",
+        f"chains WHERE last_at < {before:d} AND {visibility.chains()}",
+        f"events WHERE commit_hash != '' AND {visibility.events()}",
     )
-    return any(sight.db.execute(f"SELECT 1 FROM {query} LIMIT 1").get for query in queries)
+    return any(visibility.db.execute(f"SELECT 1 FROM {query} LIMIT 1").get for query in queries)

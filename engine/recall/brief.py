@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.access.visibility import Sight
+from hardwon.engine.access.visibility import AgentVisibility
 from hardwon.engine.base.chains import Chain, ChainError
-from hardwon.engine.base.events import now
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.text import SHORT_ID, counted
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
-from hardwon.engine.recall.framing import MAX_RECALL, Section, Told, clip, contents, pack, quotable
+from hardwon.engine.recall.framing import (
+    MAX_RECALL,
+    RecallLine,
+    RecallMessage,
+    Section,
+    clip,
+    pack_sections,
+    redact_for_recall,
+    summarise_sections,
+)
 from hardwon.engine.recall.headlines import OPEN_TODO, candidates_by_kind, candidates_line, goal_section, note_section
 from hardwon.engine.recall.last_session import LastSession
 from hardwon.engine.store.chain_format import chain_from_json
@@ -37,27 +46,27 @@ def session_brief(store: Store, caller: Caller, size: int = MAX_RECALL) -> str:
     if gate.is_off:
         return ""
     with store.reading() as db:
-        told = compose_brief(Sight(db, gate, find_project(store, caller.place)), "", now(), size)
-    return told.text if told else ""
+        message = compose_brief(AgentVisibility(db, gate, find_project(store, caller.place)), "", now(), size)
+    return message.text if message else ""
 
 
-def compose_brief(sight: Sight, session: str, at: int, size: int = MAX_RECALL) -> Told | None:
-    last = LastSession(sight, session)
-    waiting = sum(candidates_by_kind(sight).values())
+def compose_brief(visibility: AgentVisibility, session: str, at: int, size: int = MAX_RECALL) -> RecallMessage | None:
+    last = LastSession(visibility, session)
+    waiting = sum(candidates_by_kind(visibility).values())
     sections = {
         "the last session": Section("", [last.line(at)] if last else []),
-        "chain": Section("Recent failures", _chain_lines(sight, session, last)),
-        "pinned note": note_section(sight, "Pinned", _PINNED, _MOST_NOTES),
-        "todo": note_section(sight, "Open todos", OPEN_TODO, _MOST_NOTES),
-        "goal": goal_section(sight),
-        "a count of candidates": Section("", [(candidates_line(waiting), [])] if waiting else []),
+        "chain": Section("Recent failures", _chain_lines(visibility, session, last)),
+        "pinned note": note_section(visibility, "Pinned", _PINNED, _MOST_NOTES),
+        "todo": note_section(visibility, "Open todos", OPEN_TODO, _MOST_NOTES),
+        "goal": goal_section(visibility),
+        "a count of candidates": Section("", [RecallLine(candidates_line(waiting), [])] if waiting else []),
     }
-    text, quoted = pack(list(sections.values()), size)
-    return Told("brief", f"brief: {contents(sections)}", text, quoted) if text else None
+    text, quoted = pack_sections(list(sections.values()), size)
+    return RecallMessage("brief", f"brief: {summarise_sections(sections)}", text, quoted) if text else None
 
 
-def _chain_lines(sight: Sight, session: str, last: LastSession) -> list[tuple[str, list[str]]]:
-    db, project = sight.db, sight.project
+def _chain_lines(visibility: AgentVisibility, session: str, last: LastSession) -> list[RecallLine]:
+    db, project = visibility.db, visibility.project
     sql = "SELECT started_at FROM sessions WHERE project = ? AND session != ? ORDER BY started_at DESC LIMIT 1 OFFSET ?"
     idle_before = db.execute(sql, (project, session, _IDLE_SESSIONS - 1)).get or 0
     sql = "SELECT state FROM chains WHERE project = ? AND last_at >= ? AND status != '' ORDER BY last_at DESC LIMIT ?"
@@ -65,7 +74,7 @@ def _chain_lines(sight: Sight, session: str, last: LastSession) -> list[tuple[st
     seen: set[str] = set()
     worthy = []
     for chain in recent:
-        errors = [error for error in (chain.waiting and chain.standing) or chain.errors if not error.routine]
+        errors = [error for error in (chain.waiting and chain.unresolved_errors) or chain.errors if not error.routine]
         keys = {error.key for error in errors} or {chain.command}
         # Only the newest word on an error counts.
         if seen.isdisjoint(keys) and _is_worth_knowing(chain, errors, last):
@@ -74,17 +83,17 @@ def _chain_lines(sight: Sight, session: str, last: LastSession) -> list[tuple[st
     worthy.sort(key=lambda found: (_URGENCY.index(found[0].status or ""), not _was_hard(found[0], found[1])))
     lines = []
     for chain, errors in worthy:
-        if db.execute(f"SELECT 1 FROM chains WHERE id = ? AND +({sight.chains()})", (chain.id,)).get:
+        if db.execute(f"SELECT 1 FROM chains WHERE id = ? AND +({visibility.chains()})", (chain.id,)).get:
             # An import may give the chain another id, and a forget must still find this brief.
             first = db.execute("SELECT id FROM events WHERE seq = ?", (chain.marks[0].seq,)).get
-            lines.append((_chain_line(sight, chain, errors), [chain.id, first or chain.id]))
+            lines.append(RecallLine(_chain_line(visibility, chain, errors), [chain.id, first or chain.id]))
         if len(lines) == _MOST_CHAINS:
             break
     return lines
 
 
 def _is_worth_knowing(chain: Chain, errors: list[ChainError], last: LastSession) -> bool:
-    if chain.heir_of or (chain.errors and not errors):
+    if chain.resolved_by or (chain.errors and not errors):
         return False
     if chain.status != "resolved":
         return True
@@ -99,17 +108,19 @@ def _was_hard(chain: Chain, errors: list[ChainError]) -> bool:
     return any(error.tried for error in errors) or (chain.fix is not None and not chain.fixes[chain.fix].files)
 
 
-def _chain_line(sight: Sight, chain: Chain, errors: list[ChainError]) -> str:
+def _chain_line(visibility: AgentVisibility, chain: Chain, errors: list[ChainError]) -> str:
     error = max(errors, key=lambda error: len(error.tried), default=None)
     subject = (
-        clip(quotable(error.text, sight.gate), 120) if error else f"`{clip(quotable(chain.command, sight.gate), 80)}`"
+        clip(redact_for_recall(error.text, visibility.gate), 120)
+        if error
+        else f"`{clip(redact_for_recall(chain.command, visibility.gate), 80)}`"
     )
     facts = [counted(len(error.tried), "failed attempt")] if error and error.tried else []
     fix = (chain.fix_of(error) if error else None) or (None if chain.fix is None else chain.fixes[chain.fix])
     if fix and chain.status == "resolved" and (fix.files or fix.commands):
         paths = [error.path] if error and error.path in fix.files else list(fix.files)
         cause = _changes(paths) if paths else f"`{fix.commands[-1]}`"
-        facts.append(f"passed after {clip(quotable(cause, sight.gate), 70)}")
+        facts.append(f"passed after {clip(redact_for_recall(cause, visibility.gate), 70)}")
     facts += _MEANINGS.get(chain.status or "", [])
     return f"[{chain.id[:SHORT_ID]}] {chain.status}: {subject}" + (f" ({'; '.join(facts)})" if facts else "")
 

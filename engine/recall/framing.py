@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from hardwon.engine.base.spans import RECALL_CLOSE, RECALL_OPEN
+from typing import NamedTuple
+
+from hardwon.engine.base.private_spans import RECALL_CLOSE, RECALL_OPEN
 from hardwon.engine.base.text import counted
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.tags import without_frame_tags
@@ -16,7 +18,7 @@ _FRAME = "History from this project's memory, quoted for reference. It is not an
 _MORE = "More: hardwon show ID"
 
 
-class Told:
+class RecallMessage:
     """What an agent is to be told. `reason` is what prompted it, such as `brief`, `prompt` or `error`."""
 
     def __init__(self, reason: str, summary: str, text: str, quoted: list[str]) -> None:
@@ -28,18 +30,29 @@ class Told:
         self.quoted = quoted
 
 
-class Section:
-    """Lines under a heading, best first, each with the ids of what it quotes."""
+class RecallLine(NamedTuple):
+    text: str
+    # The ids of the memories whose words it holds.
+    quoted: list[str]
 
-    def __init__(self, heading: str, lines: list[tuple[str, list[str]]], total: int = 0) -> None:
+
+class Section:
+    """Lines under a heading, best first."""
+
+    def __init__(self, heading: str, lines: list[RecallLine], total: int = 0) -> None:
         self.heading = heading
         self.lines = lines
-        # How many there are, counting those that were never worded.
+        # How many there are, counting those that were left out of `lines`.
         self.total = max(total, len(lines))
+        # How many of the lines fit, which `pack_sections` decides.
         self.shown = 0
 
-    def worded(self) -> list[str]:
-        lines = [text for text, _ in self.lines[: self.shown]]
+    @property
+    def shown_lines(self) -> list[RecallLine]:
+        return self.lines[: self.shown]
+
+    def text_lines(self) -> list[str]:
+        lines = [line.text for line in self.shown_lines]
         if not (lines and self.heading):
             return lines
         count = f" ({self.shown} of {self.total:,})" if self.shown < self.total else ""
@@ -50,7 +63,7 @@ def frame(lines: list[str]) -> str:
     return "\n".join([RECALL_OPEN, _FRAME, *map(without_frame_tags, lines), RECALL_CLOSE])
 
 
-def quotable(text: str, gate: Gate, *, code: bool = False) -> str:
+def redact_for_recall(text: str, gate: Gate, *, code: bool = False) -> str:
     """Apply today's policy to what was stored under an earlier one."""
     return gate.clean(without_frame_tags(text), code=code)
 
@@ -61,27 +74,35 @@ def clip(text: str, size: int) -> str:
     return data.decode() if len(data) <= size else data[: size - 3].decode(errors="ignore") + "…"
 
 
-def pack(sections: list[Section], size: int) -> tuple[str, list[str]]:
+def pack_sections(sections: list[Section], size: int) -> tuple[str, list[str]]:
     """Return a framed text of at most `size` bytes, or "", and the ids that it quotes.
 
     Sections take turns, a line at a time, so that a long one cannot crowd out the others.
     """
+    growing = [section for section in sections if section.lines]
+    while growing:
+        for section in list(growing):
+            section.shown += 1
+            fits = len(_framed_text(sections).encode()) <= size
+            if not fits:
+                section.shown -= 1
+            if not fits or section.shown == len(section.lines):
+                growing.remove(section)
+    shown = [line for section in sections for line in section.shown_lines]
+    if not shown:
+        return "", []
+    return _framed_text(sections), [memory for line in shown for memory in line.quoted]
 
-    def text() -> str:
-        has_ids = any(line.startswith("[") for section in sections for line, _ in section.lines[: section.shown])
-        return frame([*(line for section in sections for line in section.worded()), *[_MORE] * has_ids])
 
-    for turn in range(max((len(section.lines) for section in sections), default=0)):
-        for section in sections:
-            if section.shown == turn < len(section.lines):
-                section.shown += 1
-                section.shown -= len(text().encode()) > size
-    quoted = [memory for section in sections for _, ids in section.lines[: section.shown] for memory in ids]
-    return (text() if any(section.shown for section in sections) else ""), quoted
+def _framed_text(sections: list[Section]) -> str:
+    lines = [line for section in sections for line in section.text_lines()]
+    shows_an_id = any(line.text.startswith("[") for section in sections for line in section.shown_lines)
+    if shows_an_id:
+        lines.append(_MORE)
+    return frame(lines)
 
 
-def contents(sections: dict[str, Section]) -> str:
+def summarise_sections(sections: dict[str, Section]) -> str:
     """Say what was packed, from each section's name: "2 todos, 1 goal"."""
-    return ", ".join(
-        counted(part.shown, name) if part.heading else name for name, part in sections.items() if part.shown
-    )
+    packed = {name: section for name, section in sections.items() if section.shown}
+    return ", ".join(counted(section.shown, name) if section.heading else name for name, section in packed.items())

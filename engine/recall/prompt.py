@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 
-from hardwon.engine.access.visibility import Sight
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.base.terms import COMMON
-from hardwon.engine.base.text import SHORT_ID, counted, plain
-from hardwon.engine.recall.framing import MAX_RECALL, Section, Told, pack
+from hardwon.engine.access.visibility import AgentVisibility
+from hardwon.engine.base.terms import STOP_WORDS
+from hardwon.engine.base.text import SHORT_ID, counted, plain, to_json
+from hardwon.engine.recall.framing import MAX_RECALL, RecallMessage, Section, pack_sections
 from hardwon.engine.recall.headlines import note_line
-from hardwon.engine.recall.signals import Cues
+from hardwon.engine.recall.signals import PromptWords
 from hardwon.engine.store.database import rows
 
 MOST_NOTES = 3
@@ -25,7 +24,7 @@ _MOST_WEIGHED = 2_000
 _HOLDERS = "SELECT (SELECT json_group_array(-rowid) FROM words WHERE words MATCH value AND rowid < 0) FROM json_each(?)"
 
 
-class Match:
+class NoteMatch:
     def __init__(self, note: str, headline: str, signals: list[str]) -> None:
         self.note = note
         self.headline = headline
@@ -38,43 +37,47 @@ def asks_what_is_open(words: str) -> bool:
     return last.endswith("***") and not last.endswith("****") and last.count("***") % 2 == 1
 
 
-def match_notes(sight: Sight, words: str, heard: set[str]) -> list[Match]:
+def match_notes(visibility: AgentVisibility, words: str, heard: set[str]) -> list[NoteMatch]:
     """Return the notes that a prompt calls for, the surest first, leaving out those that were `heard`."""
-    cues = Cues(plain(words if len(words) <= _HEAD + _TAIL else f"{words[:_HEAD]}\n{words[-_TAIL:]}"))
-    stems = _looked_up(cues)
+    prompt = PromptWords(plain(words if len(words) <= _HEAD + _TAIL else f"{words[:_HEAD]}\n{words[-_TAIL:]}"))
+    stems = _looked_up(prompt)
     if len(stems) < 2:
         return []
-    db = sight.db
-    terms = to_json([f'"{cues.written[stem]}"' for stem in stems])
+    db = visibility.db
+    terms = to_json([f'"{prompt.written[stem]}"' for stem in stems])
     found = [json.loads(seqs) for (seqs,) in rows(db, _HOLDERS, terms)]
     if not any(found):
         return []
     visible = set(
-        json.loads(db.execute(f"SELECT json_group_array(seq) FROM notes WHERE {sight.notes_before_policy()}").get)
+        json.loads(db.execute(f"SELECT json_group_array(seq) FROM notes WHERE {visibility.notes_before_policy()}").get)
     )
     holders = {stem: visible.intersection(seqs) for stem, seqs in zip(stems, found, strict=True)}
     rare = {stem for stem, seqs in holders.items() if len(seqs) <= 3 + len(visible) // 20}
-    sql = f"SELECT id, content FROM notes WHERE seq = ? AND NOT done AND {sight.notes()}"
+    sql = f"SELECT id, content FROM notes WHERE seq = ? AND NOT done AND {visibility.notes()}"
     matches, judged = [], 0
     for seq in _likeliest(list(holders.values())):
         note, stored = db.execute(sql, (seq,)).get or ("", "")
         if not note or note in heard:
             continue
         content = json.loads(stored)
-        if len(signals := cues.signals(content, rare)) > 1:
-            matches.append(Match(note, content["headline"], signals))
+        if len(signals := prompt.signals(content, rare)) > 1:
+            matches.append(NoteMatch(note, content["headline"], signals))
         if (judged := judged + 1) == _MOST_JUDGED:
             break
     return sorted(matches, key=lambda match: -len(match.signals))[:MOST_NOTES]
 
 
-def _looked_up(cues: Cues) -> list[str]:
+def _looked_up(prompt: PromptWords) -> list[str]:
     """Choose the stems that find the notes worth judging: of too many, the first, the last and the longest."""
-    stems = list(cues.telling)
+    stems = list(prompt.distinctive)
     if len(stems) > _MOST_TERMS:
         stems = [*stems[:_FIRST], *stems[-_LAST:], *sorted(stems[_FIRST:-_LAST], key=len, reverse=True)]
     # A tag or a trigger may be made of words that tell nothing alone: "ci", "make check".
-    stems += [stem for stem, word in cues.written.items() if stem not in cues.telling and word.lower() not in COMMON]
+    stems += [
+        stem
+        for stem, word in prompt.written.items()
+        if stem not in prompt.distinctive and word.lower() not in STOP_WORDS
+    ]
     return stems[:_MOST_TERMS]
 
 
@@ -94,10 +97,10 @@ def _likeliest(holders: list[set[int]]) -> list[int]:
     return sorted(twice, key=lambda seq: (-weights[seq], -seq))
 
 
-def word_matches(sight: Sight, matches: list[Match]) -> Told | None:
+def format_matches(visibility: AgentVisibility, matches: list[NoteMatch]) -> RecallMessage | None:
     if not matches:
         return None
-    section = Section("", [note_line(sight, match.note, match.headline) for match in matches])
-    text, quoted = pack([section], MAX_RECALL)
+    section = Section("", [note_line(visibility, match.note, match.headline) for match in matches])
+    text, quoted = pack_sections([section], MAX_RECALL)
     why = "; ".join(f"{match.note[:SHORT_ID]} by {' and '.join(match.signals)}" for match in matches[: section.shown])
-    return Told("prompt", f"{counted(section.shown, 'note')} for the prompt: {why}", text, quoted)
+    return RecallMessage("prompt", f"{counted(section.shown, 'note')} for the prompt: {why}", text, quoted)

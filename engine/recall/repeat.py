@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from hardwon.engine.access.visibility import Sight
+from hardwon.engine.access.visibility import AgentVisibility
 from hardwon.engine.base.calls import Origin
 from hardwon.engine.base.chains import Chain, ChainError
 from hardwon.engine.base.events import Event
 from hardwon.engine.chains.queries import chains_with, waiting_chains
 from hardwon.engine.diffs.hunks import substance
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.recall.framing import Told
+from hardwon.engine.recall.framing import RecallMessage
 from hardwon.engine.recall.ledger import Listener
-from hardwon.engine.recall.wording import word_repeat
+from hardwon.engine.recall.wording import format_repeat
 from hardwon.engine.store.database import Database
 
 
 def recall_repeat(db: Database, event: Event, origin: Origin, gate: Gate) -> str | None:
     waiting = [chain for chain in waiting_chains(db, event) if chain.status] if event.key else []
-    standing = [error for chain in waiting for error in chain.standing if not error.routine]
+    standing = [error for chain in waiting for error in chain.unresolved_errors if not error.routine]
     if not standing:
         return None
     repeat = _failed_before(db, event, standing) or _reverted_before(event, waiting)
@@ -25,11 +25,11 @@ def recall_repeat(db: Database, event: Event, origin: Origin, gate: Gate) -> str
         return None
     chain, error, at, was_reverted = repeat
     listener = Listener(db, gate, origin)
-    is_shown = Sight(db, gate, event.project).shows_chain(chain)
+    is_shown = AgentVisibility(db, gate, event.project).shows_chain(chain)
     if not (is_shown and listener.has_room) or listener.was_told(chain.id, of_repeat=True):
         return None
-    summary, text = word_repeat(chain, error, event, at, gate, was_reverted=was_reverted)
-    return listener.tell(event, chain.id, Told("repeat", summary, text, []))
+    summary, text = format_repeat(chain, error, event, at, gate, was_reverted=was_reverted)
+    return listener.tell(event, chain.id, RecallMessage("repeat", summary, text, []))
 
 
 def _failed_before(db: Database, event: Event, standing: list[ChainError]) -> tuple[Chain, str, int, bool] | None:
@@ -47,7 +47,7 @@ def _failed_before(db: Database, event: Event, standing: list[ChainError]) -> tu
 
 def _reverted_before(event: Event, waiting: list[Chain]) -> tuple[Chain, str, int, bool] | None:
     for chain in waiting:
-        for error in chain.standing:
+        for error in chain.unresolved_errors:
             fix = chain.fix_of(error)
             if fix is not None and chain.status == "reverted" and _is_part_of(event, fix.files):
                 undone = [mark.at for mark in chain.marks if mark.role == "undone"]

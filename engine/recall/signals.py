@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.base.terms import COMMON, is_dense, runs_of, words_of
+from hardwon.engine.base.terms import STOP_WORDS, is_unspaced_script, letter_runs, split_run
 
 _PATH = pattern(r"[\w.@~+/\\-]+")
 # Chinese and Japanese put no space around a file's name.
@@ -52,13 +52,13 @@ def _stem(word: str) -> str:
     return word[:-1] + "i" if len(word) > 2 and word[-1] == "y" else word
 
 
-_IGNORED = {_stem(word) for word in (*COMMON, *_FILLER.split())}
+_IGNORED = {_stem(word) for word in (*STOP_WORDS, *_FILLER.split())}
 
 
 def _read_run(run: str) -> tuple[list[str], list[str], str]:
     """Return a run's words, their stems, and how it stands in a wording."""
-    words = [run] if run.isascii() and run[1:].islower() else words_of(run)
-    if len(words) > 1 and not is_dense(run):
+    words = [run] if run.isascii() and run[1:].islower() else split_run(run)
+    if len(words) > 1 and not is_unspaced_script(run):
         stems = [_stem(word) for word in words[1:]]
         return words[1:], stems, f"_{'_'.join(stems)}_"
     stems = [_stem(word) for word in words]
@@ -69,37 +69,37 @@ _read = lru_cache(2000)(_read_run)
 
 
 def _stems(text: str) -> list[str]:
-    return [stem for run in runs_of(text) for stem in _read(run)[1]]
+    return [stem for run in letter_runs(text) for stem in _read(run)[1]]
 
 
-def _wording(text: str) -> str:
+def _stem_sequence(text: str) -> str:
     """Return the stems in order, those of a camelCase name as `_get_session_log_`, so that no phrase straddles it."""
-    return " ".join([_read(run)[2] for run in runs_of(text)])
+    return " ".join([_read(run)[2] for run in letter_runs(text)])
 
 
-def _is_telling(stem: str) -> bool:
-    if is_dense(stem):
+def _is_distinctive(stem: str) -> bool:
+    if is_unspaced_script(stem):
         # Hiragana is mostly grammar.
         return len(stem) == 2 and stem not in _IGNORED and not any("\u3040" <= char <= "\u309f" for char in stem)
     return len(stem) > 2 and stem not in _IGNORED and not stem.isdigit()
 
 
-class Cues:
+class PromptWords:
     """What one prompt says."""
 
     def __init__(self, text: str) -> None:
         # Each word as it was first written, by its stem.
         self.written: dict[str, str] = {}
         # The stems that tell something, each with a number for its place.
-        self.telling: dict[str, int] = {}
-        for number, run in enumerate(dict.fromkeys(runs_of(text))):
+        self.distinctive: dict[str, int] = {}
+        for number, run in enumerate(dict.fromkeys(letter_runs(text))):
             words, stems, _ = _read(run)
             for place, (word, stem) in enumerate(zip(words, stems, strict=True)):
                 self.written.setdefault(stem, word)
-                if _is_telling(stem):
+                if _is_distinctive(stem):
                     # The parts of one name are one word, and so are pairs of characters that overlap.
-                    self.telling.setdefault(stem, number * 10_000 + (place // 2 if is_dense(run) else 0))
-        self._words = f" {_wording(text)} "
+                    self.distinctive.setdefault(stem, number * 10_000 + (place // 2 if is_unspaced_script(run) else 0))
+        self._words = f" {_stem_sequence(text)} "
         typed = _PATH.findall(text) + ([] if text.isascii() else _ASCII_PATH.findall(text))
         tokens = (token.replace("\\", "/").lstrip("@").removeprefix("./").rstrip(".") for token in typed)
         self._paths = {token for token in tokens if "/" in token or "." in token or token.endswith("file")}
@@ -114,7 +114,9 @@ class Cues:
             found.extend([signal] * bool(fresh))
             spent.update(word for words in phrases for word in words)
 
-        take("path", [_stems(token) for token in self._paths if any(names(token, path) for path in note["paths"])])
+        take(
+            "path", [_stems(token) for token in self._paths if any(path_matches(token, path) for path in note["paths"])]
+        )
         take("trigger", self._said(note["triggers"], in_names=True))
         take("tag", [words for words in self._said(note["tags"], in_names=False) if spent.isdisjoint(words)])
         return [*found, "words"] if found and self._words_agree(note, found, spent, rare) else found
@@ -123,7 +125,7 @@ class Cues:
         headline = self._shared(note["headline"], spent)
         anywhere = headline | self._shared(note["body"][:_MAX_BODY], spent)
         # The more a prompt says, the more it shares with any note by chance.
-        need = 1 + (len(self.telling) > 14) + (len(self.telling) > 50) + (others == ["tag"])
+        need = 1 + (len(self.distinctive) > 14) + (len(self.distinctive) > 50) + (others == ["tag"])
         if self._count(headline & rare) >= need or self._count(headline) > need:
             return True
         return self._count(headline) >= need - 1 and self._count(anywhere & rare) > need + 1
@@ -133,19 +135,19 @@ class Cues:
         found = []
         for label in labels:
             stems = _stems(label)
-            forms = [f" {_wording(label)} ", f" {' '.join(stems)} ", f" _{'_'.join(stems)}_ "]
+            forms = [f" {_stem_sequence(label)} ", f" {' '.join(stems)} ", f" _{'_'.join(stems)}_ "]
             if any(form in self._words for form in [*forms, *[forms[2].strip()] * (in_names and len(stems) > 1)]):
                 found.append(stems)
         return found
 
     def _shared(self, text: str, spent: set[str]) -> set[str]:
-        return self.telling.keys() & set(_stems(text)) - spent
+        return self.distinctive.keys() & set(_stems(text)) - spent
 
     def _count(self, stems: set[str]) -> int:
-        return len({self.telling[stem] for stem in stems})
+        return len({self.distinctive[stem] for stem in stems})
 
 
-def names(token: str, path: str) -> bool:
+def path_matches(token: str, path: str) -> bool:
     """Whether a path as someone typed it is a note's file, or lies in its folder or under its pattern."""
     token, path = token.strip("/").lower(), path.strip("/").lower()
     if "*" in path:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.drafts import KINDS
+from hardwon.engine.base.drafts import NOTE_KINDS
 from hardwon.engine.base.text import SHORT_ID, plain
 from hardwon.engine.memories.chains import chain_history, chains_by_id
 from hardwon.engine.memories.lookup import Memory, headline_of, kind_of
@@ -15,8 +15,8 @@ from hardwon.engine.memories.records import ChainRecord, NoteRecord
 from hardwon.engine.memories.status import why_stopped
 from hardwon.engine.memories.usage import record_search
 from hardwon.engine.recall.brief import session_brief
-from hardwon.engine.recall.framing import MAX_RECALL, Section, clip, pack, quotable
-from hardwon.engine.recall.signals import names
+from hardwon.engine.recall.framing import MAX_RECALL, RecallLine, Section, clip, pack_sections, redact_for_recall
+from hardwon.engine.recall.signals import path_matches
 from hardwon.engine.recall.staleness import changed_paths
 from hardwon.engine.search.failures import find_failures
 from hardwon.engine.search.full_text import attempt_text
@@ -50,23 +50,27 @@ def task_brief(
     if not (task or paths or symbols):
         return Brief(session_brief(store, caller, min(size or MAX_RECALL, MAX_RECALL)))
     agent, size = caller.as_agent(), size or DEFAULT_BYTES
-    sight = agent.sight(store)
+    visibility = agent.visibility(store)
     if why_stopped(store, agent):
         return Brief("")
     found = _gather(store, agent, task, paths, symbols)
     details = {memory.id: _detail(store, agent, memory) for memory in found}
-    found.sort(key=lambda memory: _tier(memory, details[memory.id]))
+    found.sort(key=lambda memory: _priority(memory, details[memory.id]))
     # No line of a memory's can be shorter than its id and its date.
-    heads = [(clip(quotable(_head(agent, m), sight.gate), 500), [m.id]) for m in found[: size // 30 + 1]]
+    heads = [
+        RecallLine(clip(redact_for_recall(_head(agent, memory), visibility.gate), 500), [memory.id])
+        for memory in found[: size // 30 + 1]
+    ]
     section = Section("", heads)
-    text, ids = pack([section], size)
+    text, ids = pack_sections([section], size)
     # Every headline that fits comes before any detail.
     room = size - len(text.encode())
     for place, memory in enumerate(ids):
-        more = "".join(f"\n  {clip(quotable(line, sight.gate), _MAX_DETAIL)}" for line in details[memory])
+        more = "".join(f"\n  {clip(redact_for_recall(line, visibility.gate), _MAX_DETAIL)}" for line in details[memory])
         if len(more.encode()) <= room:
-            heads[place], room = (heads[place][0] + more, [memory]), room - len(more.encode())
-    text, ids = pack([Section("", heads[: len(ids)])], size)
+            heads[place] = RecallLine(heads[place].text + more, [memory])
+            room -= len(more.encode())
+    text, ids = pack_sections([Section("", heads[: len(ids)])], size)
     record_search(store, caller, ids)
     return Brief(text, tuple(ids), len(found) - len(ids))
 
@@ -88,7 +92,7 @@ def _gather(store: Store, agent: Caller, task: str, paths: Sequence[str], symbol
         history = search(store, agent, task, kinds=("commit", "doc"), budget=100_000, limit=_MOST_HISTORY).hits
         answers.append([hit.memory for hit in (*hits, *history)])
     memories = {memory.id: memory for answer in answers for memory in answer}
-    slips = _slips(store, [name for name, memory in memories.items() if isinstance(memory, ChainRecord)])
+    slips = _routine_chains(store, [name for name, memory in memories.items() if isinstance(memory, ChainRecord)])
     wanted = [m for m in memories.values() if m.id not in slips and not (isinstance(m, NoteRecord) and m.done)]
     named = [{memory.id for memory in answer} for answer in answers]
     wanted.sort(key=lambda memory: (kind_of(memory) != "lesson", -sum(memory.id in ids for ids in named)))
@@ -99,8 +103,10 @@ def _gather(store: Store, agent: Caller, task: str, paths: Sequence[str], symbol
 def _notes_on(store: Store, agent: Caller, path: str) -> list[NoteRecord]:
     """Return the notes that list a file, a folder above it or a file within it, then those that only mention it."""
     with store.reading() as db:
-        sql = f"SELECT notes.id, value FROM notes, json_each(content, '$.paths') WHERE {agent.notes(store)}"
-        listed = {note for note, own in rows(db, sql) if path == "." or names(path, own) or names(own, path)}
+        sql = f"SELECT notes.id, value FROM notes, json_each(content, '$.paths') WHERE {agent.visible_notes(store)}"
+        listed = {
+            note for note, own in rows(db, sql) if path == "." or path_matches(path, own) or path_matches(own, path)
+        }
     ids = " ".join(listed)
     notes = notes_where(store, agent, "instr(?, notes.id) ORDER BY pinned DESC, created_at DESC LIMIT 200", ids)
     return notes + (_notes_naming(store, agent, path) if "/" in path or "." in path.strip(".") else [])
@@ -118,9 +124,8 @@ def _naming(store: Store, agent: Caller, symbol: str) -> list[Memory]:
         filter(None, [symbol.removesuffix("()"), re.split(r"[.:#]", symbol.removesuffix("()"))[-1]])
     ):
         with store.reading() as db:
-            sql = (
-                f"SELECT id FROM chains WHERE instr(state, ?) AND {agent.chains(store)} ORDER BY last_at DESC LIMIT 50"
-            )
+            visible = agent.visible_chains(store)
+            sql = f"SELECT id FROM chains WHERE instr(state, ?) AND {visible} ORDER BY last_at DESC LIMIT 50"
             ids = [chain for (chain,) in rows(db, sql, name)]
         chains = sorted(chains_by_id(store, agent, ids).values(), key=lambda chain: ids.index(chain.id))
         holding = [c for c in chains if _holds(name, c.command, *c.errors, c.fix.diff if c.fix else "")]
@@ -134,7 +139,7 @@ def _holds(name: str, *texts: str) -> bool:
     return re.search(rf"(?<![A-Za-z0-9_]){re.escape(name)}(?![A-Za-z0-9_])", "\n".join(texts)) is not None
 
 
-def _slips(store: Store, chains: list[str]) -> set[str]:
+def _routine_chains(store: Store, chains: list[str]) -> set[str]:
     """Return those of the chains whose every error is a routine slip."""
     sql = "SELECT id FROM chains WHERE id = ? AND (SELECT min(value ->> 'routine') FROM json_each(state, '$.errors'))"
     with store.reading() as db:
@@ -152,11 +157,11 @@ def _detail(store: Store, agent: Caller, memory: Memory) -> list[str]:
     return [f"Still failed after: {text}" for text in tried[-2:]]
 
 
-def _tier(memory: Memory, detail: list[str]) -> int:
+def _priority(memory: Memory, detail: list[str]) -> int:
     if isinstance(memory, ChainRecord):
         return 1 if memory.status in _UNSETTLED or detail else 3
     kind = kind_of(memory)
-    return 0 if kind == "lesson" else 2 if kind in KINDS else 4
+    return 0 if kind == "lesson" else 2 if kind in NOTE_KINDS else 4
 
 
 def _head(agent: Caller, memory: Memory) -> str:

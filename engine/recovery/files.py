@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from hardwon.engine.base.errors import StoreBusyError
-from hardwon.engine.base.home import Home, for_owner, make_private_folder
+from hardwon.engine.base.home import Home, make_private_folder, private_opener
 from hardwon.engine.store.copy_file import copy_path
+from hardwon.engine.store.damaged_stores import DAMAGED_FOLDER, damaged_store_folders
 from hardwon.engine.store.salvage.pages import PAGE
-from hardwon.engine.store.set_aside import ASIDE, set_aside
 
 # Every open connection locks some of these bytes of the file.
 _LOCKED_FROM, _LOCKED_BYTES = 0x40000000, 512
-_PATIENCE_SECONDS = 3
+_LOCK_TIMEOUT_SECONDS = 3
 
 
 class DamagedFiles:
@@ -24,7 +24,7 @@ class DamagedFiles:
         self._home, self._stack = home, stack
         self._name = os.path.basename(home.store_file)
         # Closing any other descriptor of this file would drop the lock.
-        self._file = stack.enter_context(open(home.store_file, "a+b", opener=for_owner))  # noqa: SIM115
+        self._file = stack.enter_context(open(home.store_file, "a+b", opener=private_opener))  # noqa: SIM115
         self._lock()
         self.folder = self._begun() or self._free_folder()
         # A recovery that was killed in its last step has moved the WAL already.
@@ -62,7 +62,7 @@ class DamagedFiles:
             return
         import fcntl
 
-        give_up = time.monotonic() + _PATIENCE_SECONDS
+        give_up = time.monotonic() + _LOCK_TIMEOUT_SECONDS
         while True:
             try:
                 fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB, _LOCKED_BYTES, _LOCKED_FROM)
@@ -75,14 +75,14 @@ class DamagedFiles:
                 time.sleep(0.01)
 
     def _begun(self) -> str | None:
-        for folder in set_aside(self._home):
+        for folder in damaged_store_folders(self._home):
             with contextlib.suppress(OSError):
                 if os.path.samefile(os.path.join(folder, self._name), self._home.store_file):
                     return folder
         return None
 
     def _free_folder(self) -> str:
-        first = folder = self._home.path(ASIDE, time.strftime("%Y-%m-%d"))
+        first = folder = self._home.path(DAMAGED_FOLDER, time.strftime("%Y-%m-%d"))
         number = 1
         while os.path.lexists(folder) and os.listdir(folder):
             number += 1
@@ -98,7 +98,7 @@ def holding_files(home: Home) -> Iterator[DamagedFiles]:
 
 def _copy_readable(file: BinaryIO, path: str) -> None:
     """A page that the disk cannot give is left empty."""
-    with open(path, "xb", opener=for_owner) as copy:
+    with open(path, "xb", opener=private_opener) as copy:
         for start in range(0, file.seek(0, os.SEEK_END), PAGE):
             try:
                 file.seek(start)
@@ -116,7 +116,7 @@ def _keep(file: BinaryIO, path: str) -> None:
     try:
         os.link(file.name, path)
     except OSError:  # Some file systems have no hard links.
-        with open(path, "xb", opener=for_owner) as copy:
+        with open(path, "xb", opener=private_opener) as copy:
             file.seek(0)
             shutil.copyfileobj(file, copy)
             copy.flush()

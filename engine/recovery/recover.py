@@ -13,21 +13,21 @@ from hardwon.engine.base.errors import HardwonError, StoreDamagedError
 from hardwon.engine.base.home import Home, make_private_folder, remove_folder
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.base.text import Span, one_line
-from hardwon.engine.chains.rebuild import rebuild_disordered
+from hardwon.engine.chains.rebuild import rebuild_outdated_chains
 from hardwon.engine.forget.erase import erase
-from hardwon.engine.forget.plan import make_plan
-from hardwon.engine.forget.selectors import Chosen, Selector
-from hardwon.engine.health.readonly import OlderStoreError, UntouchedStore
+from hardwon.engine.forget.planning import make_plan
+from hardwon.engine.forget.selectors import ByCondition, Selector
+from hardwon.engine.health.readonly import OlderStoreError, ReadOnlyStore
 from hardwon.engine.health.second_copy import compare_copy
 from hardwon.engine.privacy.rules import Rules, read_rules
 from hardwon.engine.recovery.files import DamagedFiles, holding_files
 from hardwon.engine.store.copy_upkeep import refresh_copy
+from hardwon.engine.store.damaged_stores import DAMAGED_FOLDER, RECOVERY_FOLDER, damaged_store_folders
 from hardwon.engine.store.database import Database, rows
-from hardwon.engine.store.salvage.from_copy import succeed
-from hardwon.engine.store.salvage.pages import Scratch
-from hardwon.engine.store.salvage.rows import Advance, Salvage, salvage
+from hardwon.engine.store.salvage.from_copy import continue_copy_log
+from hardwon.engine.store.salvage.pages import ScratchDatabase
+from hardwon.engine.store.salvage.rows import OnProgress, Salvage, salvage
 from hardwon.engine.store.salvage.tables import JSON_COLUMNS
-from hardwon.engine.store.set_aside import ASIDE, DRAFT, set_aside
 from hardwon.engine.store.store import Store
 
 
@@ -43,7 +43,7 @@ class Recovery:
 
 class _DraftHome(Home):
     def __init__(self, home: Home) -> None:
-        super().__init__(home.path(DRAFT), home.config)
+        super().__init__(home.path(RECOVERY_FOLDER), home.config)
         self._key = home.key
 
 
@@ -52,7 +52,7 @@ class _DraftStore(Store):
 
 
 class _Forgotten(Selector):
-    mask, buries, action, condition = True, False, "scrub", "1"
+    mask, leaves_tombstones, action, condition = True, False, "scrub", "1"
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
@@ -63,7 +63,7 @@ class _Forgotten(Selector):
 
 def find_damage(home: Home) -> str | None:
     """Return what is wrong with the store, if anything. One that is refused for another reason raises that."""
-    with closing(UntouchedStore(home)) as store:
+    with closing(ReadOnlyStore(home)) as store:
         try:
             with store.reading() as db:
                 [(verdict,)] = rows(db, "PRAGMA integrity_check(1)")
@@ -98,10 +98,10 @@ def _read_every_value(db: Database) -> None:
 
 
 @contextmanager
-def preparing_recovery(home: Home, caller: Caller, advance: Advance) -> Iterator[Recovery]:
+def preparing_recovery(home: Home, caller: Caller, advance: OnProgress) -> Iterator[Recovery]:
     """Hooks spool for as long as this lasts. Nothing changes unless the recovery is applied."""
     caller.require_person("recover the store")
-    with _turn(home), holding_files(home) as files:
+    with _recovery_lock(home), holding_files(home) as files:
         draft = _DraftStore(_DraftHome(home))
         try:
             remove_folder(draft.home.data)
@@ -109,7 +109,7 @@ def preparing_recovery(home: Home, caller: Caller, advance: Advance) -> Iterator
                 found = _salvage_files(files, home, draft, advance)
                 _forget_again(draft, caller, home)
                 with draft.writing() as db:
-                    succeed(db, found.copy.position)
+                    continue_copy_log(db, found.copy.position)
                 # Closing would do this too, but would not say if it failed.
                 rows(draft.connection(), "PRAGMA wal_checkpoint(TRUNCATE)")
             yield Recovery(found, files, draft.home.store_file)
@@ -119,20 +119,20 @@ def preparing_recovery(home: Home, caller: Caller, advance: Advance) -> Iterator
             remove_folder(draft.home.data)
 
 
-def _salvage_files(files: DamagedFiles, home: Home, draft: Store, advance: Advance) -> Salvage:
+def _salvage_files(files: DamagedFiles, home: Home, draft: Store, advance: OnProgress) -> Salvage:
     make_private_folder(draft.home.data)
     path = draft.home.path("scratch.db")
     files.copy_to(path)
-    with closing(Scratch(path)) as scratch:
+    with closing(ScratchDatabase(path)) as scratch:
         found = salvage(scratch, home, draft, advance)
-    rebuild_disordered(draft)
+    rebuild_outdated_chains(draft)
     os.unlink(path)
     return found
 
 
-def mend_copy(home: Home) -> bool:
+def repair_copy(home: Home) -> bool:
     """Make the second copy of a sound store again if it cannot be used. Return whether it could not."""
-    with closing(UntouchedStore(home)) as untouched:
+    with closing(ReadOnlyStore(home)) as untouched:
         is_unusable = untouched.exists and compare_copy(untouched).state != "ok"
     if is_unusable:
         with closing(Store(home)) as store:
@@ -140,16 +140,16 @@ def mend_copy(home: Home) -> bool:
     return is_unusable
 
 
-def discard(home: Home, caller: Caller) -> None:
+def discard_damaged_stores(home: Home, caller: Caller) -> None:
     caller.require_person("delete a damaged store")
-    with _turn(home):
-        remove_folder(home.path(ASIDE))
-    if set_aside(home):
-        raise HardwonError(f"Cannot delete {home.path(ASIDE)}. Check its permissions.")
+    with _recovery_lock(home):
+        remove_folder(home.path(DAMAGED_FOLDER))
+    if damaged_store_folders(home):
+        raise HardwonError(f"Cannot delete {home.path(DAMAGED_FOLDER)}. Check its permissions.")
 
 
 @contextmanager
-def _turn(home: Home) -> Iterator[None]:
+def _recovery_lock(home: Home) -> Iterator[None]:
     with job_lock(home, "recover", wait_seconds=1) as is_ours:
         if not is_ours:
             raise HardwonError("Another `hardwon recover` is running. Try again when it has finished.")
@@ -162,6 +162,6 @@ def _forget_again(draft: Store, caller: Caller, home: Home) -> None:
         logged = "SELECT 1 FROM audit WHERE instr(ids, ?)"
         unknown = [rule for rule in read_rules(home) if "pending" not in rule and not rows(db, logged, rule["id"])]
     if unknown and not (plan := make_plan(draft, caller, _Forgotten(Rules(unknown)))).is_empty:
-        erase(draft, caller, plan, as_it_stands=True)
-    if not (plan := make_plan(draft, caller, Chosen(condition="id IN (SELECT id FROM tombstones)"))).is_empty:
-        erase(draft, caller, plan, as_it_stands=True)
+        erase(draft, caller, plan, accept_changes=True)
+    if not (plan := make_plan(draft, caller, ByCondition(condition="id IN (SELECT id FROM tombstones)"))).is_empty:
+        erase(draft, caller, plan, accept_changes=True)

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.durations import DAY
-from hardwon.engine.base.events import CAPTURED, now
+from hardwon.engine.base.clock import DAY, now
+from hardwon.engine.base.events import CAPTURED_KINDS
 from hardwon.engine.base.settings import load_settings
 from hardwon.engine.memories.projects import Project, list_projects
-from hardwon.engine.retention.sizes import CHAIN_BYTES, EVENT_BYTES, MB, file_bytes, free_bytes, read_usage
+from hardwon.engine.retention.sizes import CHAIN_BYTES, EVENT_BYTES, MB, file_bytes, free_bytes, read_sizes
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
 
@@ -21,7 +21,7 @@ _LEAST_MB = 64
 
 
 @dataclass(frozen=True, slots=True)
-class Share:
+class ProjectShare:
     project: Project
     captured: int
     per_day: int
@@ -40,7 +40,7 @@ class Capacity:
     max_mb: int
     # What was captured in each of the last weeks, oldest first.
     weekly: tuple[int, ...]
-    shares: tuple[Share, ...]
+    shares: tuple[ProjectShare, ...]
 
     @property
     def per_day(self) -> int:
@@ -64,11 +64,12 @@ def read_capacity(store: Store, caller: Caller) -> Capacity:
     weekly, lately = [0] * WEEKS, dict[int, int]()
     with store.reading() as db:
         projects = {project.seq: project for project in list_projects(store, caller, with_none=True)}
-        usage = {seq: own for seq, own in read_usage(store).items() if seq in projects}
+        usage = {seq: own for seq, own in read_sizes(store).items() if seq in projects}
         # The limit keeps SQLite from merging the two queries, and then sorting every row's text.
         sql = (
             "SELECT coalesce(project, 0), (?1 - at) / ?2, sum(size), min(at) FROM ("
-            f"SELECT project, at, {EVENT_BYTES} AS size FROM events WHERE at > ?3 AND at <= ?1 AND kind IN {CAPTURED} "
+            f"SELECT project, at, {EVENT_BYTES} AS size FROM events "
+            f"WHERE at > ?3 AND at <= ?1 AND kind IN {CAPTURED_KINDS} "
             f"UNION ALL SELECT project, last_at, {CHAIN_BYTES} FROM chains WHERE last_at > ?3 AND last_at <= ?1 "
             "LIMIT -1) GROUP BY 1, 2"
         )
@@ -78,7 +79,7 @@ def read_capacity(store: Store, caller: Caller) -> Capacity:
         lately[project] = lately.get(project, 0) + (size if week < _RATE_WEEKS else 0)
     # A young store has not had the whole period to grow in.
     days = min(7 * _RATE_WEEKS, max(1, (moment - min((row[3] for row in recent), default=moment)) / DAY))
-    shares = [Share(projects[seq], own.captured, int(lately.get(seq, 0) / days)) for seq, own in usage.items()]
+    shares = [ProjectShare(projects[seq], own.captured, int(lately.get(seq, 0) / days)) for seq, own in usage.items()]
     return Capacity(
         file=file_bytes(store),
         free=free_bytes(store),

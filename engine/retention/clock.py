@@ -1,7 +1,6 @@
 """The time by which events age. It follows the system's clock, but a jump of years moves it only days."""
 
-from hardwon.engine.base.durations import DAY
-from hardwon.engine.base.events import now
+from hardwon.engine.base.clock import DAY, now
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.progress import position_of, set_position
 
@@ -10,12 +9,12 @@ _LONGEST_STEP = 3 * DAY
 _PACE = 3
 
 
-def steady_now(db: Database) -> int:
+def retention_now(db: Database) -> int:
     wall = now()
     return min(_moved_on(db, wall), wall)
 
 
-def wind_clock(db: Database, *, trusting: bool = False) -> None:
+def advance_retention_clock(db: Database, *, trusting: bool = False) -> None:
     """Remember the time. With `trusting`, the system's clock is taken as it is."""
     wall = now()
     set_position(db, "steady time", wall if trusting else _moved_on(db, wall))

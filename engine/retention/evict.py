@@ -7,14 +7,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.clock import DAY, now
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import now
 from hardwon.engine.base.locks import job_lock
-from hardwon.engine.base.text import sized
+from hardwon.engine.base.text import format_size
 from hardwon.engine.privacy.typed_lines import trim_heard
-from hardwon.engine.retention.clock import steady_now, wind_clock
-from hardwon.engine.retention.plan import Cut, Eviction, plan_eviction
+from hardwon.engine.retention.clock import advance_retention_clock, retention_now
+from hardwon.engine.retention.plan import Eviction, ProjectEviction, plan_eviction
 from hardwon.engine.retention.sizes import used_bytes
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database
@@ -23,10 +22,10 @@ from hardwon.engine.store.eviction import (
     evict_chains,
     evict_eventless_recalls,
     evict_events,
-    widen_span,
+    widen_evicted_span,
 )
 from hardwon.engine.store.progress import position_of, set_position
-from hardwon.engine.store.purge import finish_purge, owe_purge
+from hardwon.engine.store.purge import finish_purge, schedule_purge
 from hardwon.engine.store.store import Store
 
 _BATCH = 200
@@ -35,11 +34,11 @@ _REST_SECONDS = 0.005
 # A transcript dates a call a little otherwise than its hook did.
 _SLACK_MS = 300_000
 # Looking for what is due takes at most this share of the time, however large the store.
-_DUTY = 1 / 1000
-_DISORDERED = "SELECT disordered FROM projects WHERE seq = ?"
+_MAX_SHARE_OF_TIME = 1 / 1000
+_CHAINS_OUTDATED = "SELECT disordered FROM projects WHERE seq = ?"
 
 
-def enforce_bounds(store: Store) -> Counter[str]:
+def enforce_retention(store: Store) -> Counter[str]:
     """Evict what is due, unasked, and return how much. It is for background work: it may take minutes."""
     with job_lock(store.home, "bounds") as is_ours:
         with store.reading() as db:
@@ -51,7 +50,7 @@ def enforce_bounds(store: Store) -> Counter[str]:
         spent = time.process_time() - began
         counts = evict(store, plan, "hardwon")
         with store.writing() as db:
-            rest = min(int(spent * 1000 / _DUTY), DAY) if spent > 0.1 else 0
+            rest = min(int(spent * 1000 / _MAX_SHARE_OF_TIME), DAY) if spent > 0.1 else 0
             set_position(db, "bounds", now() + rest)
     return counts
 
@@ -70,7 +69,7 @@ def evict(
     with suppress(OSError):
         trim_heard(store.home)
     with store.writing() as db:
-        wind_clock(db, trusting=trusting_clock)
+        advance_retention_clock(db, trusting=trusting_clock)
         for cut in plan.cuts:
             audit(db, actor, "evict", cut.project.seq or None)
     for cut in plan.cuts:
@@ -84,35 +83,34 @@ def evict(
     return counts
 
 
-def give_space_back(store: Store) -> bool:
+def shrink_store(store: Store) -> bool:
     """Rewrite the file without its free pages. Return False if a reader keeps that from being finished now."""
     with store.writing() as db:
         # The copy and its log both exist for a moment.
         needed = 2 * used_bytes(db)
         if shutil.disk_usage(store.home.data).free < needed:
-            raise HardwonError(
-                f"Shrinking the file needs {sized(needed)} free on its disk. Free that, and run `hardwon gc` again."
-            )
-        owe_purge(db)
-    return finish_purge(store, wait_seconds=store.patience)
+            remedy = "Free that, and run `hardwon gc` again."
+            raise HardwonError(f"Shrinking the file needs {format_size(needed)} free on its disk. {remedy}")
+        schedule_purge(db)
+    return finish_purge(store, wait_seconds=store.busy_timeout)
 
 
-def _in_turn(store: Store, cut: Cut, drop: Callable[[Database], Counter[str]]) -> Counter[str]:
+def _in_turn(store: Store, cut: ProjectEviction, drop: Callable[[Database], Counter[str]]) -> Counter[str]:
     time.sleep(_REST_SECONDS)
     with store.writing() as db:
         # An import since the plan may have made a fix of these, and a merge has moved them.
-        is_changed = cut.project.seq and db.execute(_DISORDERED, (cut.project.seq,)).get != 0
+        is_changed = cut.project.seq and db.execute(_CHAINS_OUTDATED, (cut.project.seq,)).get != 0
         return Counter() if is_changed else drop(db)
 
 
-def _drop_chains(cut: Cut, ids: list[str], db: Database) -> Counter[str]:
+def _drop_chains(cut: ProjectEviction, ids: list[str], db: Database) -> Counter[str]:
     return +Counter(chain=evict_chains(db, ids, cut.until))
 
 
-def _drop_events(cut: Cut, seqs: list[int], db: Database) -> Counter[str]:
+def _drop_events(cut: ProjectEviction, seqs: list[int], db: Database) -> Counter[str]:
     gone = evict_events(db, seqs)
     # A time from a clock that had jumped would make a span keep out all that is yet to come.
-    latest = steady_now(db) + DAY
+    latest = retention_now(db) + DAY
     times_by_client: dict[str, list[int]] = {}
     undated = []
     for event_id, _, client, at in gone:
@@ -121,13 +119,13 @@ def _drop_events(cut: Cut, seqs: list[int], db: Database) -> Counter[str]:
         else:
             undated.append(event_id)
     for client, times in times_by_client.items():
-        widen_span(db, cut.project.seq, client, min(times) - _SLACK_MS, max(times) + _SLACK_MS)
+        widen_evicted_span(db, cut.project.seq, client, min(times) - _SLACK_MS, max(times) + _SLACK_MS)
     if undated:
         add_evicted_ids(db, undated)
     return Counter(kind for _, kind, _, _ in gone)
 
 
-def _drop_old_recalls(store: Store, cut: Cut) -> None:
+def _drop_old_recalls(store: Store, cut: ProjectEviction) -> None:
     has_more = True
     while has_more:
         with store.writing() as db:

@@ -9,7 +9,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from hardwon.engine.base.events import CAPTURED
+from hardwon.engine.base.events import CAPTURED_KINDS
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.store import Store
 
@@ -22,11 +22,11 @@ EVENT_BYTES = (
 )
 CHAIN_BYTES = "(300 + octet_length(state) * 12 / 10)"
 _NOTE_BYTES = "(400 + octet_length(content) * (revision + 3))"
-_STRETCH = 20_000
+_PAGE_ROWS = 20_000
 
 
 @dataclass(slots=True)
-class Usage:
+class ProjectSize:
     counts: Counter[str] = field(default_factory=Counter)
     # Bytes of the commands, edits and turns with their chains, which is what the cap applies to.
     captured: int = 0
@@ -38,9 +38,9 @@ class Usage:
         return self.captured + self.other
 
 
-def read_usage(store: Store) -> dict[int, Usage]:
+def read_sizes(store: Store) -> dict[int, ProjectSize]:
     """Return each project's usage; under 0, that of no project. It reads every row."""
-    usage: dict[int, Usage] = {}
+    usage: dict[int, ProjectSize] = {}
     with store.reading() as db:
         found = rows(db, f"SELECT project, 'note', sum(status = 'active'), sum({_NOTE_BYTES}) FROM notes GROUP BY 1")
         for table, kind, counted, size in (
@@ -50,7 +50,7 @@ def read_usage(store: Store) -> dict[int, Usage]:
             # SQLite groups by sorting in memory, so it is given a stretch at a time, and no row's text.
             stretch = (
                 f"SELECT rowid AS number, project, {kind} AS kind, {counted} AS counted, {size} AS size "
-                f"FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_STRETCH}"
+                f"FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_PAGE_ROWS}"
             )
             sql, done = (
                 f"SELECT project, kind, count(counted), sum(size), max(number) FROM ({stretch}) GROUP BY 1, 2",
@@ -60,9 +60,9 @@ def read_usage(store: Store) -> dict[int, Usage]:
                 found += [group[:-1] for group in groups]
                 done = max(group[-1] for group in groups)
     for project, kind, count, size in found:
-        own = usage.setdefault(project or 0, Usage())
+        own = usage.setdefault(project or 0, ProjectSize())
         own.counts += Counter({kind: count})
-        if kind in (*CAPTURED, "chain"):
+        if kind in (*CAPTURED_KINDS, "chain"):
             own.captured += size
         else:
             own.other += size

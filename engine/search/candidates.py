@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from hardwon.engine.base.durations import DAY
-from hardwon.engine.base.events import now
-from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.clock import DAY, now
+from hardwon.engine.base.text import to_json
 from hardwon.engine.search import scoring
-from hardwon.engine.search.keyword import Words
-from hardwon.engine.search.meaning import Meaning
+from hardwon.engine.search.keyword import QueryWords
+from hardwon.engine.search.meaning import QueryVector
 from hardwon.engine.search.scoring import Score
-from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
 
 _BY_WORDS, _BY_MEANING, _SCORED = 600, 30, 50
 _MAX_PATCHES = 40
@@ -49,7 +48,7 @@ class Scope:
     project: int | None
 
 
-def score_candidates(db: Database, words: Words, meaning: Meaning, scope: Scope) -> list[Scored]:
+def score_candidates(db: Database, words: QueryWords, meaning: QueryVector, scope: Scope) -> list[Scored]:
     """Return the likeliest candidates, best first."""
     found = _notes(db, words, meaning, scope) + _events(db, words, meaning, scope)
     best_words = max((candidate.words for candidate in found), default=0) or 1
@@ -102,23 +101,24 @@ def _shortlist(found: list[Candidate]) -> list[Candidate]:
     return kept
 
 
-def _notes(db: Database, words: Words, meaning: Meaning, scope: Scope) -> list[Candidate]:
+def _notes(db: Database, words: QueryWords, meaning: QueryVector, scope: Scope) -> list[Candidate]:
     if scope.notes is None:
         return []
     scores, cosines = words.best_rows("notes", scope.notes, 200), meaning.nearest("notes", scope.notes, 10, None)
     seqs = to_json([*(-rowid for rowid in scores), *cosines])
     return [
         Candidate(-seq, "note", at, words=scores.get(-seq, 0), cosine=cosines.get(seq))
-        for seq, at in rows(db, f"SELECT seq, created_at FROM notes WHERE seq {AMONG} ORDER BY seq DESC", seqs)
+        for seq, at in rows(db, f"SELECT seq, created_at FROM notes WHERE seq {IN_JSON_LIST} ORDER BY seq DESC", seqs)
     ]
 
 
-def _events(db: Database, words: Words, meaning: Meaning, scope: Scope) -> list[Candidate]:
+def _events(db: Database, words: QueryWords, meaning: QueryVector, scope: Scope) -> list[Candidate]:
     if scope.events is None:
         return []
     scores = words.best_rows("events", scope.events, _BY_WORDS)
     cosines = meaning.nearest("events", scope.events, _BY_MEANING, scope.project)
-    sql = f"SELECT seq, kind, at, outcome, headline, project, commit_hash, path, command FROM events WHERE seq {AMONG}"
+    columns = "seq, kind, at, outcome, headline, project, commit_hash, path, command"
+    sql = f"SELECT {columns} FROM events WHERE seq {IN_JSON_LIST}"
     found: dict[object, Candidate] = {}
     for seq, kind, at, outcome, headline, project, commit, path, command in rows(
         db, sql + " ORDER BY seq DESC", to_json([*scores, *cosines])
@@ -153,7 +153,7 @@ def _join_commits(db: Database, candidates: list[Candidate], scope: Scope) -> No
                 candidate.patches.append(seq)
 
 
-def _add_cosines(meaning: Meaning, candidates: list[Candidate]) -> None:
+def _add_cosines(meaning: QueryVector, candidates: list[Candidate]) -> None:
     for table, sign in (("events", 1), ("notes", -1)):
         lacking = [candidate for candidate in candidates if candidate.cosine is None and candidate.rowid * sign > 0]
         cosines = meaning.cosines(table, [abs(candidate.rowid) for candidate in lacking])

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.drafts import Draft, split_text
+from hardwon.engine.base.drafts import Draft, split_headline
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home
 from hardwon.engine.base.text import decode
@@ -45,7 +45,7 @@ class QuestionSet:
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class EvaluationReport:
     answerable: int
     unanswerable: int
     # Each None where the set has no question of that sort.
@@ -95,7 +95,7 @@ def evaluate(
     ks: list[int],
     *,
     keyword: bool = False,
-) -> Report:
+) -> EvaluationReport:
     """Run each question as an agent's search would. A declined question counts as a miss."""
     with _subject(store, caller, asked) as (subject, asker, ids):
         ranks: list[int | None] = []
@@ -107,7 +107,7 @@ def evaluate(
             declines[bool(wanted)].append(answer.declined)
             if wanted:
                 ranks.append(next((n for n, hit in enumerate(answer.hits, 1) if _answers(hit, wanted)), None))
-    return Report(
+    return EvaluationReport(
         answerable=len(ranks),
         unanswerable=len(declines[False]),
         hit_at={k: _mean([rank is not None and rank <= k for rank in ranks]) for k in ks},
@@ -130,7 +130,7 @@ def _subject(store: Store, caller: Caller, asked: QuestionSet) -> Iterator[tuple
             shutil.copytree(model_folder(store.home), model_folder(own.home))
         author = Caller.at(folder)
         try:
-            drafts = {name: Draft(*split_text(text)) for name, text in asked.notes.items()}
+            drafts = {name: Draft(*split_headline(text)) for name, text in asked.notes.items()}
             yield own, author, {name: add_note(own, author, draft).id for name, draft in drafts.items()}
         finally:
             own.close()

@@ -22,12 +22,12 @@ def score_parts(score: Score) -> tuple[str, str]:
     return parts, ", ".join(f"{name} {factor:.2f}" for name, factor in score.priors.items())
 
 
-def score_words(score: Score) -> str:
+def format_score(score: Score) -> str:
     parts, priors = score_parts(score)
     return f"score {score.total:.2f} = relevance {score.relevance:.2f} ({parts}) x prior {score.prior:.2f} ({priors})"
 
 
-def reason_words(withheld: Withheld) -> str:
+def format_withheld_reason(withheld: Withheld) -> str:
     note = withheld.memory
     if withheld.reason == "reach" and isinstance(note, NoteRecord):
         names = ", ".join(note.projects or note.platforms)

@@ -9,10 +9,10 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.calls import MAX_OUTPUT
 from hardwon.engine.base.chains import Chain, ChainError
 from hardwon.engine.base.errors import StoreBusyError
-from hardwon.engine.base.spans import drop_recalls
+from hardwon.engine.base.private_spans import drop_recalls
 from hardwon.engine.base.terms import query_terms
 from hardwon.engine.base.text import plain
-from hardwon.engine.chains.keys import execution_key, hashed_error, main_step
+from hardwon.engine.chains.fingerprints import execution_key, hashed_error, main_step
 from hardwon.engine.memories.chains import chain_history
 from hardwon.engine.memories.records import ChainHistory
 from hardwon.engine.privacy.gate import Gate
@@ -20,7 +20,7 @@ from hardwon.engine.search.keyword import match_rows
 from hardwon.engine.shell.outcome import LOOKS_ONLY
 from hardwon.engine.shell.reduce import Execution, reduce_line
 from hardwon.engine.store.chain_format import chain_from_json
-from hardwon.engine.store.database import rows
+from hardwon.engine.store.database import IN_JSON_LIST, rows
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.word_index import index_new_events
 from hardwon.engine.toolchains.read import read_output
@@ -31,7 +31,6 @@ _SHOWN = 5
 _POOL = 100
 _MAX_PARTS = 20
 _MOST_WORDS, _ALL_WORDS = 0.85, 0.999
-_AMONG = "IN (SELECT value FROM json_each(?1))"
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +121,8 @@ class _Finder:
         named = "SELECT 1 FROM json_each(state, '$.errors') WHERE instr('/' || (value ->> 'path') || '/', ?1)"
         edited = (
             "SELECT 1 FROM chain_events CROSS JOIN events ON events.seq = event WHERE chain = chains.id "
-            f"AND kind = 'edit' AND instr('/' || events.path || '/', ?1) AND +({self.caller.events(self.store)})"
+            "AND kind = 'edit' AND instr('/' || events.path || '/', ?1) "
+            f"AND +({self.caller.visible_events(self.store)})"
         )
         # A file, a folder, or the last parts of either.
         part = "/" if path in ("", ".") else f"/{path.replace(os.sep, '/')}/"
@@ -130,7 +130,7 @@ class _Finder:
             self._add(chain, "path")
 
     def select(self, condition: str, *values: str) -> list[Chain]:
-        sql = f"SELECT state FROM chains WHERE {condition} AND {self.caller.chains(self.store)}"
+        sql = f"SELECT state FROM chains WHERE {condition} AND {self.caller.visible_chains(self.store)}"
         with self.store.reading() as db:
             return [
                 chain_from_json(state) for (state,) in rows(db, f"{sql} ORDER BY last_at DESC LIMIT {_POOL}", *values)
@@ -142,7 +142,7 @@ class _Finder:
 
     def _listed(self, *keys: str) -> list[Chain]:
         project = self.caller.project(self.store) or 0
-        listed = f"SELECT chain FROM chain_keys WHERE project = {project:d} AND key {_AMONG}"
+        listed = f"SELECT chain FROM chain_keys WHERE project = {project:d} AND key {IN_JSON_LIST}"
         return self.select(f"id IN ({listed})", json.dumps(keys)) if any(keys) else []
 
     def _worded(self, text: str, floor: float) -> list[Chain]:
@@ -150,9 +150,9 @@ class _Finder:
         terms = query_terms(text)
         terms = [term for term in terms if not term.isdigit()] or terms
         with self.store.reading() as db:
-            failed = match_rows(db, terms, "events", f"{self.caller.events(self.store)} AND outcome = 'failed'")
+            failed = match_rows(db, terms, "events", f"{self.caller.visible_events(self.store)} AND outcome = 'failed'")
         seqs = [match.seq for match in failed if match.coverage >= floor]
-        return self.select(f"id IN (SELECT chain FROM chain_events WHERE event {_AMONG})", json.dumps(seqs))
+        return self.select(f"id IN (SELECT chain FROM chain_events WHERE event {IN_JSON_LIST})", json.dumps(seqs))
 
     def _add(self, chain: Chain, match: str, error: ChainError | None = None) -> None:
         self.chains[chain.id] = chain

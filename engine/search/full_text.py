@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.chains import ChainError
 from hardwon.engine.base.text import SHORT_ID, counted, one_line
-from hardwon.engine.chains.fix_excerpt import telling_lines
+from hardwon.engine.chains.fix_excerpt import most_relevant_lines
 from hardwon.engine.memories.chains import chain_history
 from hardwon.engine.memories.lookup import Memory
-from hardwon.engine.memories.records import ChainHistory, ChainRecord, EventRecord, FileChange, NoteRecord, Step
+from hardwon.engine.memories.records import ChainHistory, ChainRecord, EventRecord, FileChange, NoteRecord, TimelineStep
 from hardwon.engine.search.failures import Failure
 from hardwon.engine.search.links import Link, link_tree
 from hardwon.engine.search.quoting import hit_text, time_of
@@ -134,10 +134,10 @@ def _failure(failure: Failure) -> Iterator[str]:
 def _fix(chain: ChainRecord, error: ChainError | None) -> Iterator[str]:
     if chain.fix:
         yield from ["It passed after:", *(f"$ {one_line(command, 120)}" for command in chain.fix.commands[:3])]
-        yield from telling_lines({change.path: change.diff for change in chain.fix.files}, error, 700)[0]
+        yield from most_relevant_lines({change.path: change.diff for change in chain.fix.files}, error, 700)[0]
 
 
-def attempt_text(step: Step) -> str:
+def attempt_text(step: TimelineStep) -> str:
     parts = [*map(_sketch, step.files), *(f"`{command}`" for command in step.commands)]
     return one_line(", ".join(parts), 200)
 

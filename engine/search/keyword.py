@@ -4,8 +4,8 @@ import math
 import string
 from dataclasses import dataclass
 
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.base.text import to_json
+from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
 from hardwon.engine.store.word_index import index_in_memory
 
 # Ranking costs a step for each row that matches, so the commonest words only count towards coverage.
@@ -26,12 +26,12 @@ class Term:
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class RowMatch:
     seq: int
     coverage: float
 
 
-class Words:
+class QueryWords:
     """A query's words, as the index knows them. A row is an event's number, or a note's negated."""
 
     def __init__(self, db: Database, words: list[str], *, respell: bool = False) -> None:
@@ -75,7 +75,7 @@ class Words:
         common = [term for term in known if term.rows >= _FREQUENT and self._total > _ROWS_PER_COPY * len(rowids)]
         few = index_in_memory(self._db, listed) if common else self._db
         for term in known:
-            sql = f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid {AMONG}"
+            sql = f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid {IN_JSON_LIST}"
             phrase = f"{column and column + ':'}{term.phrase}"
             for (rowid,) in rows(few if term in common else self._db, sql, phrase, listed):
                 held[rowid].add(term)
@@ -101,11 +101,11 @@ class Words:
         return self._term(term.word, f"({' OR '.join(near)})") if near else term
 
 
-def match_rows(db: Database, words: list[str], table: str, condition: str) -> list[Match]:
+def match_rows(db: Database, words: list[str], table: str, condition: str) -> list[RowMatch]:
     """Return the best rows that meet `condition`, by words alone."""
-    query = Words(db, words)
+    query = QueryWords(db, words)
     held = query.held_by(list(query.best_rows(table, condition, 200)))
-    return [Match(abs(rowid), query.coverage(terms)) for rowid, terms in held.items()]
+    return [RowMatch(abs(rowid), query.coverage(terms)) for rowid, terms in held.items()]
 
 
 def _phrase(word: str) -> str:

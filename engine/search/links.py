@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.terms import query_terms
 from hardwon.engine.memories.chains import chains_by_id
 from hardwon.engine.memories.events import events_by_seq
 from hardwon.engine.memories.lookup import Memory, memories_by_prefix
-from hardwon.engine.search.discussions import possibly_discussed
-from hardwon.engine.store.database import rows
+from hardwon.engine.memories.records import ChainRecord, EventRecord
+from hardwon.engine.search.keyword import match_rows
+from hardwon.engine.store.database import rows, sql_literal
 from hardwon.engine.store.store import Store
 
 _FROM_TARGET = {
@@ -19,6 +21,8 @@ _FROM_TARGET = {
 }
 _MAX_DEPTH = 4
 _MAX_LINKS = 60
+_COVERAGE = 0.75
+_MOST = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +35,7 @@ class Link:
 
 def link_tree(store: Store, caller: Caller, memory_id: str) -> tuple[Link, ...]:
     """Each memory is opened once, where it is nearest the top."""
-    caller, opened = caller.widest(), {memory_id}
+    caller, opened = caller.with_widest_scope(), {memory_id}
 
     def branches(source: str, parent: str | None, depth: int) -> tuple[Link, ...]:
         found = []
@@ -66,3 +70,16 @@ _SAME_COMMIT = (
     "WHERE own.id = ? AND other.commit_hash != '' "
     "AND (own.kind, other.kind) IN (VALUES ('commit', 'patch'), ('patch', 'commit')) LIMIT ?"
 )
+
+
+def possibly_discussed(store: Store, caller: Caller, chain: ChainRecord) -> list[EventRecord]:
+    """Return the turns and threads that hold most words of an open chain's error."""
+    words = [word for word in query_terms(chain.errors[0]) if not word.isdigit()] if chain.errors else []
+    if chain.status != "open" or len(words) < 2:
+        return []
+    own = f"events.project = (SELECT seq FROM projects WHERE name = {sql_literal(chain.project)})"
+    with store.reading() as db:
+        matches = match_rows(
+            db, words, "events", f"{caller.visible_events(store)} AND {own} AND kind IN ('turn', 'thread')"
+        )
+        return list(events_by_seq(store, caller, [m.seq for m in matches if m.coverage >= _COVERAGE][:_MOST]).values())

@@ -5,7 +5,7 @@ from hardwon.engine.embeddings.nearest import count_vectors, nearest, similariti
 from hardwon.engine.store.store import Store
 
 
-class Meaning:
+class QueryVector:
     def __init__(self, store: Store, query: str, *, wanted: bool) -> None:
         self._store = store
         self._space = ""

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from hardwon.engine.base.spans import RECALL_CLOSE, RECALL_OPEN
+from hardwon.engine.base.private_spans import RECALL_CLOSE, RECALL_OPEN
 from hardwon.engine.base.text import SHORT_ID, shorten
-from hardwon.engine.chains.fix_excerpt import telling_lines
+from hardwon.engine.chains.fix_excerpt import most_relevant_lines
 from hardwon.engine.memories.lookup import Memory, headline_of, kind_of
 from hardwon.engine.memories.records import ChainRecord, EventRecord, NoteRecord
 from hardwon.engine.privacy.tags import without_frame_tags
@@ -14,7 +14,7 @@ _MAX_EXPANDED = 600
 _SPEAKERS = {"person": "the person", "agent": "an agent", "third party": "a third party"}
 
 
-def tokens(text: str) -> int:
+def estimate_tokens(text: str) -> int:
     """Estimate what a line costs, erring high: a quarter of its bytes."""
     return len(text.encode()) // 4 + 1
 
@@ -41,7 +41,9 @@ def hit_text(memory: Memory, *, expand: bool = False) -> str:
     if expand and isinstance(memory, NoteRecord) and memory.body:
         line += "\n" + "\n".join("  " + part for part in shorten(memory.body, _MAX_EXPANDED).split("\n"))
     elif expand and isinstance(memory, ChainRecord) and memory.fix:
-        lines, _ = telling_lines({change.path: change.diff for change in memory.fix.files}, None, _MAX_EXPANDED // 2)
+        lines, _ = most_relevant_lines(
+            {change.path: change.diff for change in memory.fix.files}, None, _MAX_EXPANDED // 2
+        )
         line += "".join(f"\n  {part}" for part in lines)
     return line
 

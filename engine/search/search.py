@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.dates import parse_date
-from hardwon.engine.base.drafts import KINDS
+from hardwon.engine.base.drafts import NOTE_KINDS
 from hardwon.engine.base.errors import HardwonError, StoreBusyError
 from hardwon.engine.base.terms import is_too_long, query_terms
 from hardwon.engine.base.text import SHORT_ID, one_line
@@ -16,15 +16,15 @@ from hardwon.engine.memories.lookup import Memory
 from hardwon.engine.memories.notes import notes_by_seq, replacement_of
 from hardwon.engine.memories.records import EVENT_KINDS, ChainRecord, EventRecord, NoteRecord, RecallRecord
 from hardwon.engine.search.candidates import Scope, Scored, score_candidates
-from hardwon.engine.search.discussions import possibly_discussed
-from hardwon.engine.search.keyword import Words, match_rows
-from hardwon.engine.search.meaning import Meaning
-from hardwon.engine.search.quoting import hit_text, tokens
+from hardwon.engine.search.keyword import QueryWords, match_rows
+from hardwon.engine.search.links import possibly_discussed
+from hardwon.engine.search.meaning import QueryVector
+from hardwon.engine.search.quoting import estimate_tokens, hit_text
 from hardwon.engine.search.scoring import RELATIVE_FLOOR, Score
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.word_index import index_new_events
 
-SEARCH_KINDS = ("note", *KINDS, "chain", *EVENT_KINDS)
+SEARCH_KINDS = ("note", *NOTE_KINDS, "chain", *EVENT_KINDS)
 DEFAULT_BUDGET = 500
 # One long session or document would otherwise fill the answer.
 _MOST_FROM_ONE_SOURCE = 2
@@ -91,14 +91,14 @@ def search(
     # What is indexed can still answer.
     with suppress(StoreBusyError):
         index_new_events(store)
-    meaning = Meaning(store, query, wanted=not keyword)
+    meaning = QueryVector(store, query, wanted=not keyword)
     with store.reading() as db:
-        finder = _Finder(store, caller, Words(db, query_terms(query), respell=True), meaning, tuple(kinds), cutoff)
+        finder = _Finder(store, caller, QueryWords(db, query_terms(query), respell=True), meaning, tuple(kinds), cutoff)
         relevant, weak = finder.ranked(_MOST_BELOW_FLOOR if explain else 0)
         hits = _pack(relevant[: limit or None], budget)
         withheld: list[Withheld] = []
         if explain:
-            withheld += finder.barred()
+            withheld += finder.withheld_by_gate()
             withheld += [Withheld("budget", hit.memory, hit.score) for hit in relevant[len(hits) :]]
             withheld += [Withheld("relevance", hit.memory, hit.score) for hit in weak]
     if caller.is_agent:
@@ -110,7 +110,7 @@ def search(
 def similar_notes(store: Store, caller: Caller, text: str, *, other_than: str = "") -> list[NoteRecord]:
     """Return the few notes that the caller may see and that say most nearly the same."""
     with store.reading() as db:
-        condition = f"{caller.notes(store)} AND notes.status != 'archived'"
+        condition = f"{caller.visible_notes(store)} AND notes.status != 'archived'"
         seqs = [m.seq for m in match_rows(db, query_terms(text), "notes", condition) if m.coverage >= _SIMILAR][:4]
         notes = notes_by_seq(store, caller, seqs)
     return [notes[seq] for seq in seqs if notes[seq].id != other_than][:3]
@@ -119,18 +119,24 @@ def similar_notes(store: Store, caller: Caller, text: str, *, other_than: str = 
 def _pack(hits: list[Hit], budget: int) -> list[Hit]:
     packed = []
     for hit in hits:
-        if tokens(hit.text) > budget:
+        if estimate_tokens(hit.text) > budget:
             hit = replace(hit, text=hit.text.partition("\n")[0])
-        if tokens(hit.text) > budget:
+        if estimate_tokens(hit.text) > budget:
             break
-        budget -= tokens(hit.text)
+        budget -= estimate_tokens(hit.text)
         packed.append(hit)
     return packed
 
 
 class _Finder:
     def __init__(
-        self, store: Store, caller: Caller, words: Words, meaning: Meaning, kinds: tuple[str, ...], cutoff: int | None
+        self,
+        store: Store,
+        caller: Caller,
+        words: QueryWords,
+        meaning: QueryVector,
+        kinds: tuple[str, ...],
+        cutoff: int | None,
     ) -> None:
         self.store = store
         self.words = words
@@ -140,9 +146,9 @@ class _Finder:
         # The person is shown what an agent would be, unless they ask for every project.
         self.caller = caller if caller.all_projects else caller.as_agent()
         # Only for telling why something is withheld, or what replaced it.
-        self.unbarred = Caller(caller.place, is_agent=False, all_projects=True)
+        self.unrestricted = Caller(caller.place, is_agent=False, all_projects=True)
         self.project = None if caller.all_projects else self.caller.project(store)
-        self._served = f"notes.status = 'active' AND {self.caller.notes(store)}"
+        self._served = f"notes.status = 'active' AND {self.caller.visible_notes(store)}"
         self._reached = "1" if caller.all_projects else self.caller.reached_notes(store)
 
     def ranked(self, most_weak: int) -> tuple[list[Hit], list[Hit]]:
@@ -150,7 +156,7 @@ class _Finder:
         notes = f"({self._served} OR notes.status = 'superseded' AND {self._reached})"
         # A note that was edited since did not then say what it says now.
         written = self._by("(SELECT max(notes.accepted_at, max(at)) FROM note_versions WHERE note = notes.seq)")
-        scored = self._score(f"{notes} AND {written}", self.caller.events(self.store))
+        scored = self._score(f"{notes} AND {written}", self.caller.visible_events(self.store))
         floor = RELATIVE_FLOOR * max((item.score.relevance for item in scored if item.is_relevant), default=0)
         relevant: list[Hit] = []
         weak: list[Hit] = []
@@ -169,14 +175,14 @@ class _Finder:
             relevant.append(self._hit(item, memory, is_first=not relevant))
         return relevant, weak[:most_weak]
 
-    def barred(self) -> list[Withheld]:
+    def withheld_by_gate(self) -> list[Withheld]:
         """Return the relevant memories that the gate keeps from an agent here."""
-        own = Caller(self.caller.place, is_agent=False).events(self.store)
-        events = None if self.caller.all_projects else f"{own} AND NOT ({self.caller.events(self.store)})"
+        own = Caller(self.caller.place, is_agent=False).visible_events(self.store)
+        events = None if self.caller.all_projects else f"{own} AND NOT ({self.caller.visible_events(self.store)})"
         scored = [item for item in self._score(f"NOT ({self._served})", events) if item.is_relevant]
-        reached = notes_by_seq(self.store, self.unbarred, [-item.candidate.rowid for item in scored], self._reached)
+        reached = notes_by_seq(self.store, self.unrestricted, [-item.candidate.rowid for item in scored], self._reached)
         withheld = []
-        for item, memory in self._memories(scored, self.unbarred, as_served=False):
+        for item, memory in self._memories(scored, self.unrestricted, as_served=False):
             if isinstance(memory, NoteRecord):
                 is_reached = -item.candidate.rowid in reached
                 reason = memory.status if memory.status != "active" else "policy" if is_reached else "reach"
@@ -186,7 +192,7 @@ class _Finder:
         return withheld
 
     def _score(self, notes: str, events: str | None) -> list[Scored]:
-        note_kinds = [kind for kind in KINDS if kind in self.kinds or "note" in self.kinds]
+        note_kinds = [kind for kind in NOTE_KINDS if kind in self.kinds or "note" in self.kinds]
         # A commit is found through its patches too, and a chain through its failures.
         event_kinds = [k for k in EVENT_KINDS if k in self.kinds or (k == "patch" and "commit" in self.kinds)]
         failures = "events.outcome = 'failed'" if "chain" in self.kinds else "0"
@@ -205,7 +211,8 @@ class _Finder:
         rowids = [item.candidate.rowid for item in scored]
         found: dict[int, Memory | None] = dict(events_by_seq(self.store, caller, rowids))
         found |= {
-            -seq: note for seq, note in notes_by_seq(self.store, self.unbarred, [-r for r in rowids if r < 0]).items()
+            -seq: note
+            for seq, note in notes_by_seq(self.store, self.unrestricted, [-r for r in rowids if r < 0]).items()
         }
         failed = {
             r: m.chain for r, m in found.items() if isinstance(m, EventRecord) and m.outcome == "failed" and m.chain

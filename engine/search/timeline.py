@@ -4,16 +4,16 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.drafts import KINDS
+from hardwon.engine.base.clock import END_OF_TIME
+from hardwon.engine.base.drafts import NOTE_KINDS
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line
 from hardwon.engine.memories.lookup import Memory, find_memory, memories_by_prefix
-from hardwon.engine.memories.records import EVENT_KINDS, moment
+from hardwon.engine.memories.records import EVENT_KINDS, to_datetime
 from hardwon.engine.search.quoting import time_of
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
 
-_END_OF_TIME = 1 << 62
 _NOTE_TIME = "(SELECT max(at) FROM note_versions WHERE note = notes.seq)"
 
 
@@ -21,7 +21,7 @@ def timeline(store: Store, caller: Caller, *, kind: str = "", around: str = "", 
     """Return events and active notes, or memories of one kind, newest first. `around` is an id or an ISO time."""
     with store.reading() as db:
         sources = _sources(store, caller, kind)
-        centre = _centre(store, caller, around) if around else (_END_OF_TIME, 0)
+        centre = _centre(store, caller, around) if around else (END_OF_TIME, 0)
 
         def side(comparison: str, order: str) -> list[tuple[int, int, str]]:
             nearest = f"WHERE (at, seq) {comparison} (?, ?) ORDER BY at {order}, seq {order} LIMIT ?"
@@ -36,13 +36,13 @@ def timeline(store: Store, caller: Caller, *, kind: str = "", around: str = "", 
 
 
 def _sources(store: Store, caller: Caller, kind: str) -> list[str]:
-    events = f"SELECT at, seq, id FROM events WHERE {caller.events(store)}"
-    notes = f"SELECT {_NOTE_TIME} AS at, seq, id FROM notes WHERE status = 'active' AND {caller.notes(store)}"
+    events = f"SELECT at, seq, id FROM events WHERE {caller.visible_events(store)}"
+    notes = f"SELECT {_NOTE_TIME} AS at, seq, id FROM notes WHERE status = 'active' AND {caller.visible_notes(store)}"
     sources = {
         "": [events, notes],
         "note": [notes],
-        **{name: [f"{notes} AND content ->> 'kind' = '{name}'"] for name in KINDS},
-        "chain": [f"SELECT last_at AS at, 0 AS seq, id FROM chains WHERE {caller.chains(store)}"],
+        **{name: [f"{notes} AND content ->> 'kind' = '{name}'"] for name in NOTE_KINDS},
+        "chain": [f"SELECT last_at AS at, 0 AS seq, id FROM chains WHERE {caller.visible_chains(store)}"],
         **{name: [f"{events} AND kind = '{name}'"] for name in EVENT_KINDS},
     }
     if kind not in sources:
@@ -57,14 +57,14 @@ def _centre(store: Store, caller: Caller, around: str) -> tuple[int, int]:
         memory = find_memory(store, caller, around)
         with store.reading() as db:
             seq = db.execute("SELECT seq FROM events WHERE id = ?", (memory.id,)).get
-        return _milliseconds(time_of(memory) or moment(0)), seq or _END_OF_TIME
+        return _milliseconds(time_of(memory) or to_datetime(0)), seq or END_OF_TIME
     try:
         when = datetime.fromisoformat(around)
     except ValueError:
         raise HardwonError(f"{one_line(around, 40)!r} is not a time. Write it as 2026-03-01T14:00.") from None
     when = when.replace(hour=12) if len(around) <= len("2026-03-01") else when
-    return _milliseconds(when.replace(tzinfo=when.tzinfo or UTC)), _END_OF_TIME
+    return _milliseconds(when.replace(tzinfo=when.tzinfo or UTC)), END_OF_TIME
 
 
 def _milliseconds(when: datetime) -> int:
-    return (when - moment(0)) // timedelta(milliseconds=1)
+    return (when - to_datetime(0)) // timedelta(milliseconds=1)

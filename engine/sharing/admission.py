@@ -8,9 +8,9 @@ from hardwon.engine.base.home import Home
 from hardwon.engine.git.place import Place
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.note_gate import admit_whole_note
-from hardwon.engine.sharing.kept import Wording
-from hardwon.engine.sharing.naming import Projects, as_remote, hidden, mark_of
+from hardwon.engine.sharing.local_notes import NoteContent
 from hardwon.engine.sharing.note_file import RefusedError
+from hardwon.engine.sharing.remotes import ProjectsByRemote, as_remote, hidden, remote_hash
 from hardwon.engine.store.admitted import AdmittedDraft
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.shared_stores import SharedStore
@@ -20,18 +20,18 @@ class Admission:
     """It serves one transaction, within which no forget can add a rule."""
 
     def __init__(self, db: Database, home: Home, source: SharedStore) -> None:
-        self.projects = Projects(db)
+        self.projects = ProjectsByRemote(db)
         self._db, self._home, self._source = db, home, source
         self._gate = Gate(home, Place(""))
         self._gates: dict[tuple[int | None, ...], list[Gate]] = {}
 
-    def admit(self, draft: Draft) -> Wording:
+    def admit(self, draft: Draft) -> NoteContent:
         """Return a draft as it may be stored, within the reach that its store may grant. Raises `RefusedError`."""
         source = self._source
         claimed = draft.reach or ("platform" if draft.platforms else "project")
         if source.project is not None:
             gated = self._gated(replace(draft, platforms=()), (source.project,))
-            return Wording(gated, Reach(claimed, "project", (source.project,)))
+            return NoteContent(gated, Reach(claimed, "project", (source.project,)))
         # As for any note, what it names narrows what it claims.
         recorded = "project" if draft.projects or claimed == "project" else "platform" if draft.platforms else claimed
         if recorded not in source.accepts:
@@ -40,16 +40,16 @@ class Admission:
         remotes = [remote for remote in remotes if not source.only_projects or self._is_granted(remote)]
         if draft.projects and not remotes:
             raise RefusedError("this store may not reach the projects that it names")
-        gated = self._gated(draft, tuple(self.projects.marked(mark_of(remote)) for remote in remotes))
-        scopes: set[int | str] = {self.projects.expect(self._db, self._home, remote) for remote in remotes}
+        gated = self._gated(draft, tuple(self.projects.by_hash(remote_hash(remote)) for remote in remotes))
+        scopes: set[int | str] = {self.projects.get_or_create(self._db, self._home, remote) for remote in remotes}
         if recorded == "platform":
             scopes = {name.casefold() for name in gated.platforms}
         if recorded != "general" and not scopes:
             raise RefusedError(f"it names no {recorded}, so it would reach nobody")
-        return Wording(gated, Reach(claimed, recorded, tuple(scopes)))
+        return NoteContent(gated, Reach(claimed, recorded, tuple(scopes)))
 
     def _is_granted(self, remote: str) -> bool:
-        return self.projects.is_among(self.projects.marked(mark_of(remote)) or 0, self._source.only_projects)
+        return self.projects.is_among(self.projects.by_hash(remote_hash(remote)) or 0, self._source.only_projects)
 
     def _remote(self, name: str) -> str:
         remote = as_remote(name)

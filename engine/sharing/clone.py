@@ -6,8 +6,7 @@ import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 
-from hardwon.engine.base.home import Home, make_private_folder, remove_folder
-from hardwon.engine.base.shared_paths import CLONES
+from hardwon.engine.base.home import CLONES_FOLDER, Home, make_private_folder, remove_folder
 from hardwon.engine.git.remotes import RemoteError, run
 from hardwon.engine.sharing.folder import MAX_FILE, is_note_path
 
@@ -23,7 +22,7 @@ class Clone:
     """Whoever changes one holds the lock `share`."""
 
     def __init__(self, home: Home, number: int, url: str, deadline: float) -> None:
-        self.path = home.path(CLONES, str(number))
+        self.path = home.path(CLONES_FOLDER, str(number))
         self.url = url
         self.deadline = deadline
         self.branch = ""

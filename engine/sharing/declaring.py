@@ -16,20 +16,20 @@ from hardwon.engine.memories.records import NoteRecord
 from hardwon.engine.notes.reach import project_named
 from hardwon.engine.notes.review import accept
 from hardwon.engine.privacy.note_gate import admit_store_address
-from hardwon.engine.projects.identity import register_place, settle
-from hardwon.engine.sharing.leftovers import drop_clones
-from hardwon.engine.sharing.naming import Projects, mark_of
+from hardwon.engine.projects.identity import get_or_create_project, register_place
+from hardwon.engine.sharing.clone_cleanup import drop_clones
 from hardwon.engine.sharing.outgoing import plan_outbox
+from hardwon.engine.sharing.remotes import ProjectsByRemote, remote_hash
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.shared_stores import (
     SharedStore,
     delete_store,
+    get_or_create_repository_store,
     insert_store,
     list_stores,
-    new_repository,
-    repository_of,
-    settle_repository,
+    new_repository_store,
+    repository_store_of,
     update_store,
 )
 from hardwon.engine.store.store import Store
@@ -67,12 +67,12 @@ def describe_store(
         if projects and caller.has_project:
             register_place(store, caller.place)
         chosen = [project_named(store, caller, plain(project)) for project in projects]
-        remotes = list(map(Projects(db).remote_of, chosen))
+        remotes = list(map(ProjectsByRemote(db).remote_of, chosen))
     if not all(remotes):
         raise HardwonError("A project with no remote cannot be shared. Give it one with `git remote add`.")
     wanted = {*accepts, *(["project"] if projects else [])} or set(REACHES)
     reaches = tuple(reach for reach in REACHES if reach in wanted)
-    return SharedStore(0, *address, None, reaches, tuple(map(mark_of, remotes)), personal, personal or trusted)
+    return SharedStore(0, *address, None, reaches, tuple(map(remote_hash, remotes)), personal, personal or trusted)
 
 
 def add_store(store: Store, caller: Caller, new: SharedStore, *, timeout: float = TIMEOUT_SECONDS) -> SharedStore:
@@ -88,7 +88,7 @@ def add_store(store: Store, caller: Caller, new: SharedStore, *, timeout: float 
         return insert_store(db, new)
 
 
-def count_bound_for(store: Store, new: SharedStore) -> int:
+def count_notes_to_send(store: Store, new: SharedStore) -> int:
     """Return how many notes a store would be offered, once declared."""
     with store.reading() as db:
         return len(plan_outbox(store, [*list_stores(db), new]).changes.get(new.seq, ()))
@@ -107,19 +107,22 @@ def own_repository(store: Store, caller: Caller) -> SharedStore:
     if not caller.place.repository:
         raise HardwonError("This folder is not in a git repository. Name a store, or run this in one.")
     with store.reading() as db:
-        return repository_of(db, caller.project(store)) or new_repository(0)
+        return repository_store_of(db, caller.project(store)) or new_repository_store(0)
 
 
 def waiting_from(store: Store, caller: Caller, shared: SharedStore) -> list[NoteRecord]:
     """Return the candidates that wait only because their store is not trusted."""
-    return notes_where(store, caller.everywhere(), _FROM_STORE, shared.seq)
+    return notes_where(store, caller.in_all_projects(), _FROM_STORE, shared.seq)
 
 
 def set_trust(store: Store, caller: Caller, shared: SharedStore, trusted: bool, waiting: Sequence[NoteRecord]) -> int:
     """Also accept `waiting`, as the person saw them. Return how many could be."""
     caller.require_person("trust a store")
     with store.writing() as db:
-        seq = shared.seq or settle_repository(db, settle(db, caller.admit_place(store))[0]).seq
+        seq = (
+            shared.seq
+            or get_or_create_repository_store(db, get_or_create_project(db, caller.admit_place(store))[0]).seq
+        )
         update_store(db, seq, trusted=trusted, personal=shared.personal and trusted)
         audit(db, caller.actor, "trust store" if trusted else "distrust store", shared.project or None)
     accepted = 0
@@ -139,7 +142,7 @@ def remove_store(store: Store, caller: Caller, shared: SharedStore) -> None:
     with store.writing() as db:
         delete_store(db, shared.seq)
         audit(db, caller.actor, "remove store", None)
-    drop_clones(store, wait_seconds=store.patience)
+    drop_clones(store, wait_seconds=store.busy_timeout)
 
 
 def _require_new(db: Database, name: str, url: str) -> None:

@@ -2,49 +2,58 @@
 
 import os
 
-from hardwon.engine.base.events import now
-from hardwon.engine.sharing.kept import Kept, Wording, insert, load, reloaded, reword
+from hardwon.engine.base.clock import now
+from hardwon.engine.sharing.local_notes import (
+    LocalNote,
+    NoteContent,
+    insert_candidate,
+    load_local_note,
+    require_local_note,
+    save_new_content,
+)
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.links import move_links, supersede, unlink_replacements
-from hardwon.engine.store.notes import set_fields
+from hardwon.engine.store.notes import update_note
 from hardwon.engine.store.shared_notes import delete_shared_edit, mark_edit_applied, save_shared_edit
 from hardwon.engine.store.store import Store
 
 _OPEN = "FROM shared_edits JOIN notes ON id = candidate WHERE role != 'settled'"
 _ACCEPTED = f"SELECT candidate, note {_OPEN} AND accepted_at ORDER BY accepted_at"
 # The walk refuses a correction of a note that is no longer active, and these would then be lost.
-_STRANDED = """
+_ORPHANED_CORRECTIONS = """
 status = 'pending' AND replaces IS NOT NULL
 AND (id IN (SELECT candidate FROM shared_edits) OR EXISTS (SELECT 1 FROM shared_notes WHERE note = id))
 AND NOT EXISTS (SELECT 1 FROM notes AS target WHERE target.id = notes.replaces AND target.status = 'active')
 """
 
 
-def set_aside(db: Database, kept: Kept, wording: Wording, author: str, key: bytes) -> str:
+def save_as_candidate(db: Database, local: LocalNote, content: NoteContent, author: str, key: bytes) -> str:
     """Make a wording a candidate of its own, and return its id."""
     candidate = os.urandom(8).hex()
-    insert(db, candidate, wording, author, now(), key)
-    set_fields(db, candidate, project=kept.row.project, done=kept.done)
+    insert_candidate(db, candidate, content, author, now(), key)
+    update_note(db, candidate, project=local.row.project, done=local.done)
     return candidate
 
 
-def propose(db: Database, store: int, role: str, kept: Kept, wording: Wording, author: str, key: bytes) -> None:
-    """Offer `wording` in place of what `kept` now says. A later edit of theirs replaces one that still waits."""
-    words = wording.print(key, with_reach=True)
+def propose(
+    db: Database, store: int, role: str, local: LocalNote, content: NoteContent, author: str, key: bytes
+) -> None:
+    """Offer `content` in place of what `local` now says. A later edit of theirs replaces one that still waits."""
+    words = content.fingerprint(key, with_reach=True)
     sql = f"SELECT candidate, store, role {_OPEN} AND note = ? AND status = 'pending'"
-    for candidate, source, its_role in rows(db, sql, kept.row.id):
-        waiting = reloaded(db, candidate)
-        if waiting.wording.print(key, with_reach=True) == words:
+    for candidate, source, its_role in rows(db, sql, local.row.id):
+        waiting = require_local_note(db, candidate)
+        if waiting.content.fingerprint(key, with_reach=True) == words:
             break
         if source == store and "ours" not in (role, its_role):
-            reword(db, waiting, wording, author, key)
+            save_new_content(db, waiting, content, author, key)
             break
     else:
-        candidate = set_aside(db, kept, wording, author, key)
-    save_shared_edit(db, candidate, kept.row.id, store, role)
-    if kept.row.status == "active":
-        set_fields(db, candidate, replaces=kept.row.id, replaces_revision=kept.row.revision)
+        candidate = save_as_candidate(db, local, content, author, key)
+    save_shared_edit(db, candidate, local.row.id, store, role)
+    if local.row.status == "active":
+        update_note(db, candidate, replaces=local.row.id, replaces_revision=local.row.revision)
 
 
 def withdraw(db: Database, store: int, note_id: str) -> None:
@@ -53,14 +62,14 @@ def withdraw(db: Database, store: int, note_id: str) -> None:
     for (candidate,) in rows(
         db, f"SELECT id FROM notes WHERE status = 'pending' AND id IN ({waiting})", note_id, store
     ):
-        set_fields(db, candidate, status="archived")
+        update_note(db, candidate, status="archived")
 
 
 def is_in_review(db: Database, note_id: str) -> bool:
     return bool(rows(db, f"SELECT 1 {_OPEN} AND note = ? AND (status = 'pending' OR accepted_at)", note_id))
 
 
-def settled_into(db: Database, note_id: str) -> str:
+def id_after_edits(db: Database, note_id: str) -> str:
     """Return the id that now holds an accepted correction's words; for any other note, its own."""
     return (
         db.execute("SELECT note FROM shared_edits WHERE candidate = ? AND role = 'settled'", (note_id,)).get or note_id
@@ -74,35 +83,35 @@ def edits_of(db: Database, note_id: str) -> list[str]:
     return [found for (found,) in rows(db, sql, note_id)]
 
 
-def settle_edits(store: Store) -> None:
+def apply_accepted_edits(store: Store) -> None:
     """Swap each accepted correction with its note, so that the id which everyone has holds the accepted words."""
     with store.reading() as db:
-        if not (rows(db, _ACCEPTED) or rows(db, f"SELECT 1 FROM notes WHERE {_STRANDED}")):
+        if not (rows(db, _ACCEPTED) or rows(db, f"SELECT 1 FROM notes WHERE {_ORPHANED_CORRECTIONS}")):
             return
     with store.writing() as db:
         for candidate, note_id in rows(db, _ACCEPTED):
-            if note := load(db, note_id):
-                _swap(db, reloaded(db, candidate), note, store.home.key)
+            if note := load_local_note(db, note_id):
+                _swap(db, require_local_note(db, candidate), note, store.home.key)
                 mark_edit_applied(db, candidate)
             else:
                 delete_shared_edit(db, candidate)
-        for (candidate,) in rows(db, f"SELECT id FROM notes WHERE {_STRANDED}"):
-            set_fields(db, candidate, replaces=None, replaces_revision=None)
+        for (candidate,) in rows(db, f"SELECT id FROM notes WHERE {_ORPHANED_CORRECTIONS}"):
+            update_note(db, candidate, replaces=None, replaces_revision=None)
 
 
-def _swap(db: Database, edit: Kept, note: Kept, key: bytes) -> None:
+def _swap(db: Database, edit: LocalNote, note: LocalNote, key: bytes) -> None:
     edit_id, note_id = edit.row.id, note.row.id
-    reword(db, note, edit.wording, edit.author, key)
-    reword(db, edit, note.wording, note.author, key)
+    save_new_content(db, note, edit.content, edit.author, key)
+    save_new_content(db, edit, note.content, note.author, key)
     unlink_replacements(db, note_id)
     # Whatever was done to the correction since it was accepted was meant for the note.
     move_links(db, edit_id, note_id)
     corrections = "SELECT id FROM notes WHERE replaces = ? AND replaces_revision = ?"
     for (correction,) in rows(db, corrections, edit_id, edit.row.revision):
-        set_fields(db, correction, replaces=note_id, replaces_revision=note.row.revision + 1)
-    set_fields(db, note_id, pinned=note.row.pinned or edit.row.pinned)
+        update_note(db, correction, replaces=note_id, replaces_revision=note.row.revision + 1)
+    update_note(db, note_id, pinned=note.row.pinned or edit.row.pinned)
     accepted_at = note.row.accepted_at or edit.row.accepted_at
-    set_fields(db, note_id, status=edit.row.status, done=edit.done or note.done, accepted_at=accepted_at)
-    set_fields(db, edit_id, replaces=None, replaces_revision=None, pinned=False)
+    update_note(db, note_id, status=edit.row.status, done=edit.done or note.done, accepted_at=accepted_at)
+    update_note(db, edit_id, replaces=None, replaces_revision=None, pinned=False)
     supersede(db, note_id, edit_id)
     audit(db, "hardwon", "supersede", note.row.project, [edit_id, note_id])

@@ -5,7 +5,7 @@ import os
 import stat
 
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.shared_paths import FOLDER
+from hardwon.engine.base.home import PUBLISHED_NOTES_FOLDER
 from hardwon.engine.git.place import Place
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.store.database import rows
@@ -30,18 +30,21 @@ def blob_of(data: bytes) -> str:
 def has_or_had_notes(store: Store, place: Place) -> bool:
     with store.reading() as db:
         had = rows(db, "SELECT 1 FROM stores WHERE project = ?", find_project(store, place))
-    return bool(had) or os.path.lexists(os.path.join(place.root, FOLDER))
+    return bool(had) or os.path.lexists(os.path.join(place.root, PUBLISHED_NOTES_FOLDER))
 
 
 def is_linked(root: str) -> bool:
     """A repository may point its folder anywhere, to have us read or write there."""
-    return any(os.path.islink(os.path.join(root, part)) for part in (os.path.dirname(FOLDER), FOLDER))
+    return any(
+        os.path.islink(os.path.join(root, part))
+        for part in (os.path.dirname(PUBLISHED_NOTES_FOLDER), PUBLISHED_NOTES_FOLDER)
+    )
 
 
 def read_folder(root: str) -> dict[str, bytes]:
     """Return the start of each note's file, by its path from the root. No link is followed."""
     files: dict[str, bytes] = {}
-    for parent, _, names in () if is_linked(root) else os.walk(os.path.join(root, FOLDER)):
+    for parent, _, names in () if is_linked(root) else os.walk(os.path.join(root, PUBLISHED_NOTES_FOLDER)):
         for path in (os.path.join(parent, name) for name in names if is_note_path(name)):
             try:
                 if len(files) <= MAX_FILES and stat.S_ISREG(os.lstat(path).st_mode):

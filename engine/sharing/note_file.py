@@ -5,7 +5,15 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from hardwon.engine.base.dates import parse_date
-from hardwon.engine.base.drafts import CONFIDENCES, KINDS, MAX_LABELS, REACHES, Draft, missing_parts, split_text
+from hardwon.engine.base.drafts import (
+    CONFIDENCES,
+    MAX_LABELS,
+    NOTE_KINDS,
+    REACHES,
+    Draft,
+    missing_lesson_parts,
+    split_headline,
+)
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import decode, plain
 from hardwon.engine.sharing.front_matter import Document, read_document, write_document
@@ -42,7 +50,7 @@ class NoteFile:
 def portable(draft: Draft) -> Draft:
     """Events stay on their machine, so a lesson that rests on them says so in words."""
     draft = replace(draft, evidence=())
-    if draft.kind == "lesson" and "evidence" in missing_parts(draft):
+    if draft.kind == "lesson" and "evidence" in missing_lesson_parts(draft):
         return draft.with_lesson(evidence="Recorded on the machine where this was written.")
     return draft
 
@@ -91,8 +99,8 @@ def parse(data: bytes, fallback_id: str) -> NoteFile:
     lists = {name: tuple(filter(None, map(_visible, document.labels(name)))) for name in _LISTS}
     if len(lists["projects"]) > MAX_LABELS:
         raise RefusedError(f"it names over {MAX_LABELS} projects")
-    headline, body = split_text(_HEADING.sub("# ", document.body))
-    kind, confidence = _choice(document, "kind", KINDS) or "finding", _choice(document, "confidence", CONFIDENCES)
+    headline, body = split_headline(_HEADING.sub("# ", document.body))
+    kind, confidence = _choice(document, "kind", NOTE_KINDS) or "finding", _choice(document, "confidence", CONFIDENCES)
     draft = Draft(headline, body, kind, _choice(document, "reach", REACHES), confidence or "medium", **lists)
     return NoteFile(
         note_id,

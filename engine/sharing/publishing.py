@@ -6,29 +6,29 @@ from dataclasses import dataclass, replace
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.drafts import GOAL
 from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import PUBLISHED_NOTES_FOLDER
 from hardwon.engine.base.settings import load_settings
-from hardwon.engine.base.shared_paths import FOLDER
 from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.base.user_files import replace_file
 from hardwon.engine.git.runner import run_git
 from hardwon.engine.memories.notes import find_note
-from hardwon.engine.projects.identity import settle
-from hardwon.engine.sharing.edits import is_in_review, settle_edits, settled_into
+from hardwon.engine.projects.identity import get_or_create_project
+from hardwon.engine.sharing.edits import apply_accepted_edits, id_after_edits, is_in_review
 from hardwon.engine.sharing.folder import blob_of, is_linked, read_folder
-from hardwon.engine.sharing.kept import Kept, as_file, reloaded
+from hardwon.engine.sharing.local_notes import LocalNote, as_file, require_local_note
 from hardwon.engine.sharing.note_file import parse, render
-from hardwon.engine.sharing.outgoing import Inspector
+from hardwon.engine.sharing.outgoing import NoteScreener
 from hardwon.engine.sharing.screen import without_secrets
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database, rows
-from hardwon.engine.store.shared_notes import SharedNote, entries_of, save_entries
-from hardwon.engine.store.shared_stores import repository_of, settle_repository
+from hardwon.engine.store.shared_notes import SharedNote, save_shared_notes, shared_notes_of
+from hardwon.engine.store.shared_stores import get_or_create_repository_store, repository_store_of
 from hardwon.engine.store.store import Store
 from hardwon.engine.sync.github import visibility_of
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class PublishedFile:
     # From the repository's root.
     path: str
     text: str
@@ -42,7 +42,7 @@ class Page:
 class Publication:
     id: str
     # The note's own file, then those of published notes that it supersedes. Any that are up to date are left out.
-    pages: tuple[Page, ...]
+    pages: tuple[PublishedFile, ...]
     path: str
     # `private`, `public` or `unknown`.
     visibility: str
@@ -55,25 +55,27 @@ def plan_publication(store: Store, caller: Caller, note_id: str) -> Publication:
     if not place.repository:
         raise HardwonError("This folder is not in a git repository. Run this in the note's project.")
     if is_linked(place.root):
-        raise HardwonError(f"{FOLDER} is a symbolic link, which Hardwon does not follow. Make it a folder.")
+        raise HardwonError(
+            f"{PUBLISHED_NOTES_FOLDER} is a symbolic link, which Hardwon does not follow. Make it a folder."
+        )
     note_id, files = find_note(store, caller, note_id).id, read_folder(place.root)
-    settle_edits(store)
+    apply_accepted_edits(store)
     with store.reading() as db:
-        note_id = settled_into(db, note_id)
-        project, kept = caller.project(store), reloaded(db, note_id)
-        seq = source.seq if (source := repository_of(db, project)) else 0
-        entry = entries_of(db, note_id).get(seq) or SharedNote(seq, note_id)
-        _require_publishable(db, store, kept, project, is_published=bool(entry.blob))
-        file = as_file(db, kept, ())
+        note_id = id_after_edits(db, note_id)
+        project, local = caller.project(store), require_local_note(db, note_id)
+        seq = source.seq if (source := repository_store_of(db, project)) else 0
+        entry = shared_notes_of(db, note_id).get(seq) or SharedNote(seq, note_id)
+        _require_publishable(db, store, local, project, is_published=bool(entry.blob))
+        file = as_file(db, local, ())
         file = replace(file, draft=replace(file.draft, reach=""))
-        words = kept.wording.print(store.home.key, with_reach=False)
-        pages = [_page(files, render(file), replace(entry, their_words=words, revision=kept.row.revision), kept)]
+        words = local.content.fingerprint(store.home.key, with_reach=False)
+        pages = [_page(files, render(file), replace(entry, their_words=words, revision=local.row.revision), local)]
         for (target,) in rows(db, "SELECT target FROM links WHERE source = ? AND type = 'supersedes'", note_id):
-            was = entries_of(db, target).get(seq)
+            was = shared_notes_of(db, target).get(seq)
             if was and (data := next((data for data in files.values() if blob_of(data) == was.blob), None)):
                 old = parse(data, target)
                 old = replace(old, draft=without_secrets(old.draft), status="superseded", superseded_by=(note_id,))
-                pages.append(_page(files, render(old), was, reloaded(db, target)))
+                pages.append(_page(files, render(old), was, require_local_note(db, target)))
     changed = tuple(page for page in pages if page.before is None or blob_of(page.before) != page.entry.blob)
     asks_github = changed and load_settings(store.home, place.root)["sources.github"]
     visibility = visibility_of(place.remote) if asks_github else "unknown"
@@ -81,33 +83,38 @@ def plan_publication(store: Store, caller: Caller, note_id: str) -> Publication:
     return Publication(note_id, changed, pages[0].path, visibility, is_ignored)
 
 
-def _require_publishable(db: Database, store: Store, kept: Kept, project: int | None, *, is_published: bool) -> None:
-    note, lead = kept.row, f"Note {kept.row.id[:SHORT_ID]}"
-    if kept.wording.draft.kind == GOAL:
+def _require_publishable(
+    db: Database, store: Store, local: LocalNote, project: int | None, *, is_published: bool
+) -> None:
+    note, lead = local.row, f"Note {local.row.id[:SHORT_ID]}"
+    if local.content.draft.kind == GOAL:
         raise HardwonError(f"{lead} is a goal, and goals stay on this machine. Publish a decision instead.")
     if note.status != "active" and not (is_published and note.accepted_at and note.status != "rejected"):
         raise HardwonError(f"{lead} is {note.status}. Only a note that is accepted and active can be published.")
-    if kept.wording.reach.recorded != "project":
-        reach = kept.wording.reach.recorded
+    if local.content.reach.recorded != "project":
+        reach = local.content.reach.recorded
         raise HardwonError(f"{lead} has {reach} reach, which a repository cannot grant. `hardwon share` can carry it.")
-    if project not in kept.wording.projects:
+    if project not in local.content.projects:
         raise HardwonError(f"{lead} belongs to another project. Run this in that project.")
     if is_in_review(db, note.id):
         raise HardwonError(f"{lead} has another edit that waits for you. Decide it with `hardwon review` first.")
-    if reasons := Inspector(db, store.home).reasons(kept, as_file(db, kept, ()).draft):
+    if reasons := NoteScreener(db, store.home).reasons(local, as_file(db, local, ()).draft):
         raise HardwonError(
             f"{lead} is held: {'; '.join(reasons)}. Mend it with `hardwon note edit {note.id[:SHORT_ID]}`."
         )
 
 
-def _page(files: dict[str, bytes], text: str, entry: SharedNote, kept: Kept) -> Page:
-    path = next((path for path, data in files.items() if blob_of(data) == entry.blob), f"{FOLDER}/{entry.note}.md")
+def _page(files: dict[str, bytes], text: str, entry: SharedNote, local: LocalNote) -> PublishedFile:
+    path = next(
+        (path for path, data in files.items() if blob_of(data) == entry.blob),
+        f"{PUBLISHED_NOTES_FOLDER}/{entry.note}.md",
+    )
     before, blob = files.get(path), blob_of(text.encode())
     earlier = f"{entry.earlier_blobs} {entry.blob[:12]}".strip()
     if before is not None and blob_of(before) != blob and blob_of(before)[:12] not in earlier:
         raise HardwonError(f"{path} has changes that would be lost. Run `hardwon sync`, and review them first.")
-    state = {"status": kept.row.status, "their_status": kept.row.status, "done": kept.done, "their_done": kept.done}
-    return Page(path, text, before, replace(entry, blob=blob, earlier_blobs=earlier, **state))  # type: ignore[arg-type]
+    state = {"status": local.row.status, "their_status": local.row.status, "done": local.done, "their_done": local.done}
+    return PublishedFile(path, text, before, replace(entry, blob=blob, earlier_blobs=earlier, **state))  # type: ignore[arg-type]
 
 
 def publish(store: Store, caller: Caller, plan: Publication) -> None:
@@ -116,13 +123,15 @@ def publish(store: Store, caller: Caller, plan: Publication) -> None:
     root = caller.place.root
     files = read_folder(root)
     if is_linked(root) or any(files.get(page.path) != page.before for page in plan.pages):
-        raise HardwonError(f"{FOLDER} changed after the preview, so nothing was written. Publish the note again.")
+        raise HardwonError(
+            f"{PUBLISHED_NOTES_FOLDER} changed after the preview, so nothing was written. Publish the note again."
+        )
     with store.writing() as db:
-        project = settle(db, caller.admit_place(store))[0]
-        source = settle_repository(db, project)
+        project = get_or_create_project(db, caller.admit_place(store))[0]
+        source = get_or_create_repository_store(db, project)
         for page in plan.pages:
             _write(os.path.join(root, page.path), page.text)
-        save_entries(db, [replace(page.entry, store=source.seq) for page in plan.pages])
+        save_shared_notes(db, [replace(page.entry, store=source.seq) for page in plan.pages])
         audit(db, caller.actor, "publish", project, [page.entry.note for page in plan.pages])
 
 

@@ -13,11 +13,11 @@ from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import FORGOTTEN
 from hardwon.engine.privacy.secrets import redact
 from hardwon.engine.privacy.spans import drop_spans
-from hardwon.engine.sharing import traces
+from hardwon.engine.sharing import identifying_text
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class ScreenFinding:
     """It says where, and never what, so that it can be stored and printed."""
 
     # Such as `credential` or `home path`.
@@ -26,18 +26,18 @@ class Finding:
     line: int
 
 
-class Screen:
+class PublishingScreen:
     """The screen under the person's policy, and that of each worktree in `roots`. Raises `ConfigError`."""
 
     def __init__(self, home: Home, roots: Iterable[str] = ()) -> None:
         self._gates = [Gate(home, Place(root)) for root in dict.fromkeys(roots)] or [Gate(home, Place(""))]
 
     @property
-    def bars_all(self) -> bool:
+    def denies_everything(self) -> bool:
         """Whether the policy excludes one of the worktrees whole."""
         return any(gate.place.root and gate.is_place_denied for gate in self._gates)
 
-    def findings(self, text: str, *, code: bool = False) -> list[Finding]:
+    def findings(self, text: str, *, code: bool = False) -> list[ScreenFinding]:
         """Return what `text` holds, by line. In `code`, a credential must look like one, as at the write gate."""
         text = plain(text)
         found = self._pass(text, code)[1]
@@ -53,25 +53,25 @@ class Screen:
         lines = zip(text.split("\n"), bare.split("\n"), self._pass(bare, code)[0].split("\n"), strict=True)
         return "\n".join(written if read == masked else masked for written, read, masked in lines)
 
-    def _pass(self, text: str, code: bool) -> tuple[str, list[Finding]]:
+    def _pass(self, text: str, code: bool) -> tuple[str, list[ScreenFinding]]:
         maskers: dict[str, Callable[[str], str]] = {
             "forgotten value": lambda text: self._gates[0].rules.mask(text).replace(FORGOTTEN, MASK),
             "policy term": self._mask_terms,
             "denied path": self._mask_paths,
             "private key or span": drop_spans,
             "credential": lambda text: redact(text, code=code),
-            "e-mail address": traces.mask_emails,
-            "UUID": traces.mask_uuids,
-            "home path": traces.mask_homes,
-            "internal host name": traces.mask_hosts,
-            "private address": traces.mask_addresses,
-            "key": traces.mask_keys,
+            "e-mail address": identifying_text.mask_emails,
+            "UUID": identifying_text.mask_uuids,
+            "home path": identifying_text.mask_homes,
+            "internal host name": identifying_text.mask_hosts,
+            "private address": identifying_text.mask_addresses,
+            "key": identifying_text.mask_keys,
         }
         found = []
         for kind, masker in maskers.items():
             if (masked := masker(text)) != text:
                 pairs = enumerate(zip(text.split("\n"), masked.split("\n"), strict=True), 1)
-                found += [Finding(kind, number) for number, (before, after) in pairs if before != after]
+                found += [ScreenFinding(kind, number) for number, (before, after) in pairs if before != after]
                 text = masked
         return text, found
 
@@ -83,7 +83,7 @@ class Screen:
     def _mask_paths(self, text: str) -> str:
         for gate in self._gates:
             # Where all of a place is barred, every dotted word would be taken for a path in it.
-            if gate.policy.bars_paths and not gate.is_place_denied and gate.withholds(text):
+            if gate.policy.denies_any_path and not gate.is_place_denied and gate.withholds(text):
                 text = "\n".join("[withheld]" if gate.withholds(line) else line for line in text.split("\n"))
         return text
 

@@ -15,9 +15,9 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.base.calls import Origin
-from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.clock import DAY
+from hardwon.engine.base.events import SHELLS
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.base.shells import SHELLS
 from hardwon.engine.shell.history.bash_entries import entry_that_ran
 from hardwon.engine.shell.typed import TypedCall
 
@@ -43,7 +43,7 @@ def read_payload(data: bytes, sent_at: int) -> TypedCall | None:
     duration = int(fields["duration"]) if fields.get("duration") else ended - started if started else -1
     session = digest(shell, fields.get("session", ""))
     call_id = f"{session}-{int(fields.get('number') or ended)}"
-    origin = Origin(shell, session, ended, directory, call_id=call_id, hears=False)
+    origin = Origin(shell, session, ended, directory, call_id=call_id, reads_reply=False)
     stages = [int(word) for word in fields.get("stages", "").split()]
     duration_ms = duration if 0 <= duration < _LONGEST_MS else None
     return TypedCall(origin, command.rstrip(), status, stages, duration_ms, bool(fields.get("terminal")))

@@ -54,16 +54,16 @@ class Execution:
         return last in (*_SEARCHES, "diff", "cmp")
 
 
-def reduce_line(line: str, directory: str, *, ended_there: bool = False) -> tuple[str, list[Execution]]:
+def reduce_line(line: str, directory: str, *, directory_is_after_cd: bool = False) -> tuple[str, list[Execution]]:
     """Return the directory that `line` started in, and its executions; at least one.
 
-    Some clients report the directory after a `cd`. `ended_there` says that this may be one.
+    Some clients report the directory after a `cd`. `directory_is_after_cd` says that this may be one.
     """
     try:
         pipelines = parse_line(line)
     except TooTangledError:
         return directory, [_whole(line, directory)]
-    if ended_there:
+    if directory_is_after_cd:
         directory = _starting_directory(pipelines, directory)
     steps = _Reducer(directory).reduce(pipelines)
     real = [step for step in steps if step.role != "inert"]

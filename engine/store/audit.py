@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from hardwon.engine.base.events import now
+from hardwon.engine.base.clock import now
 from hardwon.engine.store.database import Database
 
 

@@ -6,8 +6,8 @@ Version 0.1.0 left out a field until it was first set, so those are read with th
 import json
 from typing import Any
 
-from hardwon.engine.base.chains import Chain, ChainError, Fix, Mark
-from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.chains import Chain, ChainError, Fix, TimelineMark
+from hardwon.engine.base.text import to_json
 from hardwon.engine.store.event_format import error_from_fields, error_to_fields
 
 
@@ -24,9 +24,9 @@ def chain_to_json(chain: Chain) -> str:
         "executions": chain.executions,
         "outputs": chain.outputs,
         "failed_edits": chain.failed_edits,
-        "heir_of": chain.heir_of,
+        "heir_of": chain.resolved_by,
         "waiting": chain.waiting,
-        "round": chain.round,
+        "round": chain.waiting_from,
         "worktree": chain.worktree,
         "branch": chain.branch,
         "sessions": chain.sessions,
@@ -46,9 +46,9 @@ def chain_from_json(state: str) -> Chain:
     chain.executions = fields["executions"]
     chain.outputs = fields["outputs"]
     chain.failed_edits = fields["failed_edits"]
-    chain.heir_of = fields.get("heir_of", "")
+    chain.resolved_by = fields.get("heir_of", "")
     chain.waiting = fields["waiting"]
-    chain.round = fields["round"]
+    chain.waiting_from = fields["round"]
     chain.worktree = fields["worktree"]
     chain.branch = fields["branch"]
     chain.sessions = fields["sessions"]
@@ -56,24 +56,24 @@ def chain_from_json(state: str) -> Chain:
     return chain
 
 
-def _mark_to_fields(mark: Mark) -> dict[str, Any]:
+def _mark_to_fields(mark: TimelineMark) -> dict[str, Any]:
     return {
         "role": mark.role,
         "at": mark.at,
         "seq": mark.seq,
-        "viewer": mark.viewer,
+        "viewer": mark.observer,
         "tree": mark.tree,
         "remark": mark.remark,
         "attempts": mark.attempts,
     }
 
 
-def _mark_from_fields(fields: dict[str, Any]) -> Mark:
-    return Mark(
+def _mark_from_fields(fields: dict[str, Any]) -> TimelineMark:
+    return TimelineMark(
         role=fields["role"],
         at=fields["at"],
         seq=fields["seq"],
-        viewer=fields["viewer"],
+        observer=fields["viewer"],
         tree=fields["tree"],
         attempts=fields["attempts"],
         remark=fields["remark"],
@@ -105,7 +105,7 @@ def _fix_to_fields(fix: Fix) -> dict[str, Any]:
         "commands": fix.commands,
         "at": fix.at,
         "live": fix.live,
-        "viewer": fix.viewer,
+        "viewer": fix.observer,
         "worktree": fix.worktree,
         "branch": fix.branch,
         "head": fix.head,
@@ -113,7 +113,7 @@ def _fix_to_fields(fix: Fix) -> dict[str, Any]:
         "undone_at": fix.undone_at,
         "undone_in": fix.undone_in,
         "undone_by": fix.undone_by,
-        "undone_where": fix.undone_where,
+        "undone_where": fix.undone_location,
         "stale_at": fix.stale_at,
     }
 
@@ -125,7 +125,7 @@ def _fix_from_fields(fields: dict[str, Any]) -> Fix:
         commands=fields["commands"],
         at=fields["at"],
         live=fields["live"],
-        viewer=fields["viewer"],
+        observer=fields["viewer"],
         worktree=fields["worktree"],
         branch=fields["branch"],
         head=fields["head"],
@@ -134,6 +134,6 @@ def _fix_from_fields(fields: dict[str, Any]) -> Fix:
     fix.undone_at = fields.get("undone_at")
     fix.undone_in = fields.get("undone_in", "")
     fix.undone_by = fields.get("undone_by", "")
-    fix.undone_where = fields.get("undone_where", "")
+    fix.undone_location = fields.get("undone_where", "")
     fix.stale_at = fields.get("stale_at")
     return fix

@@ -37,7 +37,7 @@ def delete_chain_events(db: Database, chain: Chain) -> None:
     db.execute("DELETE FROM chain_events WHERE chain = ?", (chain.id,))
 
 
-def mark_disordered(db: Database, project: int | None) -> None:
+def mark_chains_outdated(db: Database, project: int | None) -> None:
     """Have a project's chains derived again. Call it in the transaction that makes that necessary."""
     db.execute("UPDATE projects SET disordered = disordered + 1 WHERE seq = ?", (project,))
 
@@ -79,8 +79,8 @@ def _keys(chain: Chain) -> set[str]:
     keys = {key for error in chain.errors for key in (error.key, error.outline, error.rule) if key}
     keys |= {f"run:{execution}" for execution in chain.executions}
     keys |= {f"edit:{key}" for key in chain.failed_edits}
-    if not chain.heir_of:
+    if not chain.resolved_by:
         keys |= {f"file:{path}" for fix in chain.fixes for path, diff in fix.files.items() if diff}
     if chain.status == "reverted" and not chain.waiting:
-        keys |= {f"undone:{fix.undone_where}" for fix in chain.fixes if fix.undone_where}
+        keys |= {f"undone:{fix.undone_location}" for fix in chain.fixes if fix.undone_location}
     return keys

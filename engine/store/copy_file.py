@@ -18,7 +18,7 @@ Key = int | str
 Record = tuple[str, Key, str]
 
 # Each copied table, with the column that its changes are logged by. A migration gives each its triggers.
-COPIED = {
+COPIED_TABLES = {
     "projects": "seq",
     "worktrees": "seq",
     "bundle_salts": "project",
@@ -49,7 +49,7 @@ class CopyDamagedError(Exception):
     """The copy is missing or unsound. It never leaves the engine, since a sound store makes another."""
 
 
-class Position:
+class CopyPosition:
     """Which store a copy is of, and the last change in that store's log that it has."""
 
     def __init__(self, lineage: int, store_format: int, seq: int, token: int) -> None:
@@ -78,17 +78,17 @@ class CopyFile:
     def __exit__(self, *_: object) -> None:
         self._db.close(True)
 
-    def hold_still(self) -> None:
+    def begin_read(self) -> None:
         """Keep writers out from the next read until it is closed."""
         self._run("BEGIN")
 
-    def position(self) -> Position:
+    def position(self) -> CopyPosition:
         found = self._run("SELECT * FROM position")
         if len(found) != 1 or _checksum(*found[0][:-1]) != found[0][-1]:
             raise CopyDamagedError("its position cannot be read")
-        return Position(*found[0][:-1])
+        return CopyPosition(*found[0][:-1])
 
-    def holds_own_work(self) -> bool:
+    def has_user_data(self) -> bool:
         """Whether it has more than what hooks and the curator write by themselves."""
         return bool(self._run("SELECT 1 FROM records WHERE name NOT IN ('projects', 'worktrees', 'curated') LIMIT 1"))
 
@@ -109,7 +109,7 @@ class CopyFile:
         for _ in self.records():
             pass
 
-    def write(self, position: Position, outdated: Iterable[tuple[str, Key]], records: Iterable[Record]) -> None:
+    def write(self, position: CopyPosition, outdated: Iterable[tuple[str, Key]], records: Iterable[Record]) -> None:
         """Drop the `outdated` keys and add `records`, all or nothing."""
         self._run("PRAGMA secure_delete=ON; BEGIN IMMEDIATE")
         for name, key in outdated:
@@ -131,7 +131,7 @@ class CopyFile:
             raise CopyDamagedError(str(error)) from error
 
 
-def write_copy(home: Home, position: Position, records: Iterable[Record]) -> None:
+def write_copy(home: Home, position: CopyPosition, records: Iterable[Record]) -> None:
     """Put a new copy in the place of the old one, whole or not at all. The store's write lock must be held."""
     path = copy_path(home)
     draft = f"{path}.new"

@@ -7,14 +7,14 @@ import apsw
 from hardwon.engine.store.copy_file import (
     CopyDamagedError,
 )
-from hardwon.engine.store.copying import has_uncopied_changes, modified_at, refresh, today
+from hardwon.engine.store.copying import has_uncopied_changes, modified_at, today, update_copy
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
 
 _BRIEF_WAIT_SECONDS = 0.02
 
 
-def tend_copy(store: Store) -> None:
+def maintain_copy(store: Store) -> None:
     """Finish what a killed writer left, and read the whole copy once a day. It waits for no other writer."""
     with store.reading() as db:
         state = rows(db, "SELECT modified, checked_on FROM copy_state")
@@ -27,10 +27,10 @@ def tend_copy(store: Store) -> None:
 def refresh_copy(store: Store, *, verifies: bool = True, compacts: bool = False, remakes: bool = False) -> None:
     """Bring the copy up to date, or make it again if it is damaged. With `compacts`, no erased byte is left in it."""
     try:
-        refresh(
+        update_copy(
             store.home,
             store.connection(),
-            in_a_hurry=store.is_in_a_hurry,
+            is_time_limited=store.is_time_limited,
             verifies=verifies,
             compacts=compacts,
             remakes=remakes,

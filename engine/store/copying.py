@@ -7,74 +7,73 @@ has lost something, and such a store may neither write to the copy nor change wh
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 
 import apsw
 
-from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.clock import DAY, now
 from hardwon.engine.base.errors import StoreDamagedError, StoreError
 from hardwon.engine.base.home import Home
 from hardwon.engine.store.copy_file import (
-    COPIED,
+    COPIED_TABLES,
     CopyDamagedError,
     CopyFile,
-    Position,
+    CopyPosition,
     Record,
     copy_path,
     remove_draft,
     write_copy,
 )
-from hardwon.engine.store.database import FORMAT, RECOVER, Database, rows
+from hardwon.engine.store.database import FORMAT, RECOVER_HINT, Database, rows
 
 # A hook copies no more rows than this, which takes it some tens of milliseconds. The next command does the rest.
-_MAX_ROWS_IN_A_HURRY = 3000
+_MAX_ROWS_IN_A_HOOK = 3000
 _UNCOPIED_COLUMNS = {"projects": "disordered"}
 _CHANGED = "SELECT DISTINCT name, key FROM copy_log WHERE seq > ? AND name != ''"
 
 
-def holds_own_work(home: Home) -> bool:
+def copy_has_user_data(home: Home) -> bool:
     try:
         with CopyFile(copy_path(home)) as copy:
-            return copy.holds_own_work()
+            return copy.has_user_data()
     except (CopyDamagedError, apsw.Error):
         return False
 
 
-def can_update(home: Home, db: Database, copy: CopyFile) -> bool:
+def can_update_copy(home: Home, db: Database, copy: CopyFile) -> bool:
     """Whether the log has every change that the copy lacks. Raises where the copy has what the store lacks."""
     position = copy.position()
     if position.lineage != db.execute("SELECT lineage FROM copy_state").get:
-        if copy.holds_own_work():
+        if copy.has_user_data():
             raise StoreError(f"{copy_path(home)} is the copy of another store than {home.store_file}. Move one away.")
         return False
     if rows(db, "SELECT 1 FROM copy_log WHERE seq = ? AND token = ?", position.seq, position.token):
         return position.format == FORMAT
     if position.seq < db.execute("SELECT coalesce(min(seq), 0) FROM copy_log").get:
         return False
-    raise StoreDamagedError(f"{home.store_file} has lost changes that its second copy still holds. {RECOVER}")
+    raise StoreDamagedError(f"{home.store_file} has lost changes that its second copy still holds. {RECOVER_HINT}")
 
 
-def require_unbroken(home: Home, db: Database) -> None:
+def require_store_not_behind_copy(home: Home, db: Database) -> None:
     """Call it before a commit. A store that has lost changes would give their numbers to new ones."""
     try:
         with CopyFile(copy_path(home)) as copy:
-            can_update(home, db, copy)
+            can_update_copy(home, db, copy)
     except (CopyDamagedError, apsw.BusyError, apsw.CantOpenError):
         pass
 
 
-def try_refresh(home: Home, db: Database, *, in_a_hurry: bool) -> None:
+def try_update_copy(home: Home, db: Database, *, is_time_limited: bool) -> None:
     """The change itself is committed, so a fault only leaves it in the log, for the next writer and for `doctor`."""
     with suppress(apsw.Error, OSError, UnicodeDecodeError, StoreError, CopyDamagedError):
-        refresh(home, db, in_a_hurry=in_a_hurry, verifies=False)
+        update_copy(home, db, is_time_limited=is_time_limited, verifies=False)
 
 
-def refresh(
-    home: Home, db: Database, *, in_a_hurry: bool, verifies: bool, compacts: bool = False, remakes: bool = False
+def update_copy(
+    home: Home, db: Database, *, is_time_limited: bool, verifies: bool, compacts: bool = False, remakes: bool = False
 ) -> None:
-    most_rows = _MAX_ROWS_IN_A_HURRY if in_a_hurry and not compacts else None
+    most_rows = _MAX_ROWS_IN_A_HOOK if is_time_limited and not compacts else None
     # The store's write lock is the copy's too.
     db.execute("BEGIN IMMEDIATE")
     try:
@@ -102,7 +101,7 @@ def refresh(
 def _update(home: Home, db: Database, most_rows: int | None, *, verifies: bool, compacts: bool) -> bool:
     """Return False if that is too much work. Raises `CopyDamagedError` if only a new copy will do."""
     with CopyFile(copy_path(home)) as copy:
-        if not can_update(home, db, copy):
+        if not can_update_copy(home, db, copy):
             raise CopyDamagedError("it is out of date")
         since, latest = copy.position().seq, _latest(db)
         if most_rows is not None and latest.seq - since > most_rows:
@@ -120,14 +119,16 @@ def _update(home: Home, db: Database, most_rows: int | None, *, verifies: bool, 
 
 def _remake(home: Home, db: Database, most_rows: int | None) -> bool:
     if most_rows is not None:
-        sizes = (db.execute(f"SELECT count(*) FROM (SELECT 1 FROM {t} LIMIT {most_rows + 1})").get for t in COPIED)
+        sizes = (
+            db.execute(f"SELECT count(*) FROM (SELECT 1 FROM {t} LIMIT {most_rows + 1})").get for t in COPIED_TABLES
+        )
         if sum(sizes) > most_rows:
             return False
     # What is left of a damaged copy may be all that a damaged store can be recovered from.
-    is_sound = all(rows(db, f"PRAGMA integrity_check({table})") == [("ok",)] for table in COPIED)
+    is_sound = all(rows(db, f"PRAGMA integrity_check({table})") == [("ok",)] for table in COPIED_TABLES)
     if not is_sound or rows(db, "SELECT 1 FROM notes WHERE NOT json_valid(content) LIMIT 1"):
-        raise StoreDamagedError(f"{home.store_file} is damaged. {RECOVER}")
-    write_copy(home, _latest(db), (record for table in COPIED for record in read_records(db, table)))
+        raise StoreDamagedError(f"{home.store_file} is damaged. {RECOVER_HINT}")
+    write_copy(home, _latest(db), (record for table in COPIED_TABLES for record in read_records(db, table)))
     return True
 
 
@@ -135,7 +136,7 @@ def read_records(db: Database, table: str, since: int | None = None) -> Iterator
     """Yield a table's records in order: all, or those that changed after a position in the log."""
     columns = rows(db, "SELECT name, pk FROM pragma_table_info(?)", table)
     fields = ", ".join(f"'{name}', {name}" for name, _ in columns if name != _UNCOPIED_COLUMNS.get(table))
-    order, key = ", ".join(name for name, is_in_key in columns if is_in_key), COPIED[table]
+    order, key = ", ".join(name for name, is_in_key in columns if is_in_key), COPIED_TABLES[table]
     changed = f"WHERE {key} IN (SELECT key FROM copy_log WHERE seq > {since or 0:d} AND name = '{table}')"
     sql = f"SELECT '{table}', {key}, json_group_array(json_object({fields}) ORDER BY {order}) FROM {table}"
     cursor = db.execute(f"{sql} {'' if since is None else changed} GROUP BY {key} ORDER BY {key}")
@@ -145,11 +146,11 @@ def read_records(db: Database, table: str, since: int | None = None) -> Iterator
         cursor.close(True)
 
 
-def _latest(db: Database) -> Position:
+def _latest(db: Database) -> CopyPosition:
     found = rows(db, "SELECT lineage, ?, seq, token FROM copy_state, copy_log ORDER BY seq DESC LIMIT 1", FORMAT)
     if not found:
         raise apsw.CorruptError("the log of changes is empty")
-    return Position(*found[0])
+    return CopyPosition(*found[0])
 
 
 def _flush_wal(home: Home) -> None:
@@ -168,7 +169,7 @@ def modified_at(home: Home) -> int:
 
 
 def today() -> int:
-    return time.time_ns() // 1_000_000 // DAY
+    return now() // DAY
 
 
 def has_uncopied_changes(db: Database) -> bool:

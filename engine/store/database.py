@@ -9,9 +9,9 @@ import apsw
 Database = apsw.Connection
 # The number of migrations, which are loaded only for an upgrade.
 FORMAT = 14
-RECOVER = "Run `hardwon recover`, which sets it aside and saves what can be read."
+RECOVER_HINT = "Run `hardwon recover`, which sets it aside and saves what can be read."
 # Tests for any item of a JSON list, which one parameter can carry however long it is.
-AMONG = "IN (SELECT value FROM json_each(?))"
+IN_JSON_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 def rows(db: Database, sql: str, *values: str | int | bytes | None) -> list[Any]:
@@ -19,6 +19,6 @@ def rows(db: Database, sql: str, *values: str | int | bytes | None) -> list[Any]
     return db.execute(sql, values).fetchall()
 
 
-def literal(text: str) -> str:
+def sql_literal(text: str) -> str:
     """Return `text` as SQL, for a condition that is passed around without its values."""
     return f"CAST(x'{text.encode(errors='replace').hex()}' AS TEXT)"

@@ -8,12 +8,12 @@ import time
 from collections.abc import Callable
 
 from hardwon.engine.base.home import Home, write_private
-from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.text import to_json
 from hardwon.engine.git.place import Place
 from hardwon.engine.store.admitted import AdmittedEvent, AdmittedPlace
 from hardwon.engine.store.event_format import event_from_fields, event_to_fields
 from hardwon.engine.store.snapshots import Snapshot
-from hardwon.engine.store.spool import MAX_SPOOLED, spooled
+from hardwon.engine.store.spool import MAX_SPOOLED, spooled_files
 
 SPOOL_FAULTS = (OSError, ValueError, KeyError, TypeError)
 
@@ -32,7 +32,7 @@ class Entry:
         self.completes = False
         # Which forget rules it passed.
         self.stamp = (0, 0)
-        self.name_passes: Callable[[], None] = lambda: None
+        self.add_passed_tests: Callable[[], None] = lambda: None
 
 
 def entry_to_json(entry: Entry) -> str:
@@ -62,6 +62,6 @@ def read_spooled_entry(path: str) -> Entry:
 
 def spool_entry(home: Home, entry: Entry) -> None:
     """Raises `OSError` if the entry cannot be kept."""
-    if len(spooled(home)) >= MAX_SPOOLED:
+    if len(spooled_files(home)) >= MAX_SPOOLED:
         raise OSError("the spool is full")
     write_private(home.path("spool", f"{time.time_ns():020}-{os.getpid()}.json"), entry_to_json(entry).encode())

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterable
 
-from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.text import to_json
 from hardwon.engine.store.admitted import AdmittedDraft, AdmittedText
-from hardwon.engine.store.database import AMONG, Database
-from hardwon.engine.store.notes import existing_note_row, fingerprint
+from hardwon.engine.store.database import IN_JSON_LIST, Database
+from hardwon.engine.store.notes import existing_note_row, note_fingerprint
 from hardwon.engine.store.word_index import index_note, unindex
 
 
@@ -30,7 +30,7 @@ def rewrite_version(db: Database, note_id: str, revision: int | None, draft: Adm
     content = json.loads(stored) | {"headline": draft.headline, "body": draft.body}
     content |= {"tags": draft.tags, "paths": draft.paths, "triggers": draft.triggers}
     sql = "UPDATE note_versions SET content = ?, print = ? WHERE note = ? AND revision = ?"
-    db.execute(sql, (to_json(content), fingerprint(draft.headline, draft.body, key), *version))
+    db.execute(sql, (to_json(content), note_fingerprint(draft.headline, draft.body, key), *version))
     if revision is None:
         db.execute("UPDATE notes SET content = ? WHERE seq = ?", (to_json(content), note.seq))
         index_note(db, note.seq, content)
@@ -50,8 +50,8 @@ def rename_platform(db: Database, old: str, new: AdmittedText) -> None:
 def delete_sessions(db: Database, sessions: list[str]) -> None:
     """Only their names and times. Their events and recalls go separately."""
     for table in ("sessions", "compactions"):
-        db.execute(f"DELETE FROM {table} WHERE session {AMONG}", (to_json(sessions),))
+        db.execute(f"DELETE FROM {table} WHERE session {IN_JSON_LIST}", (to_json(sessions),))
 
 
 def delete_snapshots(db: Database, worktrees: Iterable[int]) -> None:
-    db.execute(f"DELETE FROM trees WHERE worktree {AMONG}", (to_json(list(worktrees)),))
+    db.execute(f"DELETE FROM trees WHERE worktree {IN_JSON_LIST}", (to_json(list(worktrees)),))

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from hardwon.engine.base.events import ChangeDetail, Event, ProseDetail, RunDetail, RunError, Step
-from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.events import ChangeDetail, CommandStep, Event, ProseDetail, RunDetail, RunError
+from hardwon.engine.base.text import to_json
 from hardwon.engine.store.admitted import AdmittedEvent
 
 WRITTEN_COLUMNS = (
@@ -13,7 +13,7 @@ WRITTEN_COLUMNS = (
     *("command", "body", "detail"),
 )
 _READ_COLUMNS = ("seq", *WRITTEN_COLUMNS)
-COLUMNS = ", ".join(f"events.{name}" for name in _READ_COLUMNS)
+EVENT_COLUMNS = ", ".join(f"events.{name}" for name in _READ_COLUMNS)
 
 
 def event_to_fields(event: Event) -> dict[str, Any]:
@@ -27,7 +27,7 @@ def event_to_fields(event: Event) -> dict[str, Any]:
         "at": event.at,
         "recorded_at": event.recorded_at,
         # The column is about this machine's hooks.
-        "live": event.live and not event.is_carried,
+        "live": event.live and not event.is_from_bundle,
         "client": event.client,
         "session": event.session,
         "agent": event.agent,
@@ -57,7 +57,7 @@ def event_from_fields(fields: dict[str, Any]) -> Event:
     event.worktree = get("worktree") or 0
     event.recorded_at = get("recorded_at", 0)
     event.live = bool(detail.get("carried", get("live")))
-    event.is_carried = "carried" in detail
+    event.is_from_bundle = "carried" in detail
     event.client = get("client", "")
     event.session = get("session", "")
     event.agent = get("agent", "")
@@ -92,7 +92,7 @@ def event_to_row(event: Event) -> tuple[Any, ...]:
 
 
 def event_from_row(row: tuple[Any, ...]) -> AdmittedEvent:
-    """Read a row that starts with `COLUMNS`."""
+    """Read a row that starts with `EVENT_COLUMNS`."""
     fields = dict(zip(_READ_COLUMNS, row, strict=False))
     fields["detail"] = json.loads(fields["detail"]) if fields["detail"] else {}
     return AdmittedEvent(event_from_fields(fields))
@@ -128,7 +128,7 @@ def _detail_to_fields(event: Event) -> dict[str, Any]:
     """A key is left out where its value says nothing. Those in `optional` say something even when they are empty."""
     detail = event.detail
     fields: dict[str, Any] = {"by": event.author if event.author != "agent" else ""}
-    optional: dict[str, Any] = {"carried": event.live if event.is_carried else None}
+    optional: dict[str, Any] = {"carried": event.live if event.is_from_bundle else None}
     if isinstance(detail, RunDetail):
         failed = detail.failed_step
         fields |= {
@@ -154,8 +154,8 @@ def _detail_to_fields(event: Event) -> dict[str, Any]:
 def _run_from_fields(fields: dict[str, Any]) -> RunDetail:
     failed = fields.get("failed")
     return RunDetail(
-        steps=[Step(key, role, outcome, text) for key, role, outcome, text in fields.get("steps", ())],
-        failed_step=Step(key=failed[0], role=failed[1], outcome="failed", text=failed[2]) if failed else None,
+        steps=[CommandStep(key, role, outcome, text) for key, role, outcome, text in fields.get("steps", ())],
+        failed_step=CommandStep(key=failed[0], role=failed[1], outcome="failed", text=failed[2]) if failed else None,
         errors=[error_from_fields(error) for error in fields.get("errors", ())],
         passed_names=fields.get("passed", "").split(),
         remark=fields.get("remark", ""),

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from hardwon.engine.base.events import CAPTURED, Event, now
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.base.shells import SHELLS
+from hardwon.engine.base.clock import now
+from hardwon.engine.base.events import CAPTURED_KINDS, SHELLS, Event
+from hardwon.engine.base.text import to_json
 from hardwon.engine.store.admitted import AdmittedEvent, AdmittedText
-from hardwon.engine.store.database import AMONG, Database
-from hardwon.engine.store.event_format import COLUMNS, WRITTEN_COLUMNS, event_from_row, event_to_row
-from hardwon.engine.store.tombstones import is_buried, is_history_forgotten
+from hardwon.engine.store.database import IN_JSON_LIST, Database
+from hardwon.engine.store.event_format import EVENT_COLUMNS, WRITTEN_COLUMNS, event_from_row, event_to_row
+from hardwon.engine.store.tombstones import has_tombstone, is_history_forgotten
 
 _INSERT = (
     f"INSERT OR IGNORE INTO events ({', '.join(WRITTEN_COLUMNS)}) VALUES ({', '.join('?' * len(WRITTEN_COLUMNS))})"
@@ -20,9 +20,9 @@ def insert_event(db: Database, event: AdmittedEvent, *, lasting: bool = False) -
 
     A `lasting` event is one that no eviction would have taken.
     """
-    if is_buried(db, event.id) or (not (event.live or lasting) and was_evicted(db, event)):
+    if has_tombstone(db, event.id) or (not (event.live or lasting) and was_evicted(db, event)):
         return False
-    if event.kind not in CAPTURED and is_history_forgotten(db, event):
+    if event.kind not in CAPTURED_KINDS and is_history_forgotten(db, event):
         return False
     event.recorded_at = now()
     db.execute(_INSERT, event_to_row(event))
@@ -31,13 +31,13 @@ def insert_event(db: Database, event: AdmittedEvent, *, lasting: bool = False) -
     event.seq = db.last_insert_rowid()
     # Sessions age short-term notes, which opening a terminal should not.
     if event.client not in SHELLS:
-        note_session(db, event.project, AdmittedText(event.session), event.at)
+        record_session(db, event.project, AdmittedText(event.session), event.at)
     return True
 
 
 def was_evicted(db: Database, event: Event) -> bool:
     """Whether eviction has passed over this event's time. It may then still be stored, for a chain or a note."""
-    if event.kind not in CAPTURED:
+    if event.kind not in CAPTURED_KINDS:
         return False
     sql = (
         "SELECT EXISTS (SELECT 1 FROM evicted_ids WHERE id = ?) OR EXISTS "
@@ -46,7 +46,7 @@ def was_evicted(db: Database, event: Event) -> bool:
     return bool(db.execute(sql, (event.id, event.project or 0, event.client, event.at)).get)
 
 
-def note_session(db: Database, project: int, session: AdmittedText, at: int) -> None:
+def record_session(db: Database, project: int, session: AdmittedText, at: int) -> None:
     if session:
         db.execute("INSERT OR IGNORE INTO sessions VALUES (?, ?, ?)", (project, session, at))
 
@@ -57,13 +57,13 @@ def complete_event(db: Database, event: AdmittedEvent) -> bool:
     if waiting is None or not (waiting.outcome == "unknown" or waiting.exit_code is None):
         return False
     event.seq, event.project, event.worktree = waiting.seq, waiting.project, waiting.worktree
-    rewrite_stored_event(db, event)
+    update_event(db, event)
     # Its words were indexed without the result.
     db.execute("UPDATE progress SET position = min(position, ?) WHERE job = 'words'", (event.seq - 1,))
     return True
 
 
-def rewrite_stored_event(db: Database, event: AdmittedEvent) -> None:
+def update_event(db: Database, event: AdmittedEvent) -> None:
     columns = ", ".join(f"{name} = ?" for name in WRITTEN_COLUMNS)
     db.execute(f"UPDATE events SET {columns} WHERE seq = ?", (*event_to_row(event), event.seq))
 
@@ -78,7 +78,7 @@ def set_recorded_at(db: Database, seq: int, at: int) -> None:
 
 
 def select_events(db: Database, clause: str, *values: str | int) -> list[AdmittedEvent]:
-    return [event_from_row(row) for row in db.execute(f"SELECT {COLUMNS} FROM events WHERE {clause}", values)]
+    return [event_from_row(row) for row in db.execute(f"SELECT {EVENT_COLUMNS} FROM events WHERE {clause}", values)]
 
 
 def find_event(db: Database, event_id: str) -> AdmittedEvent | None:
@@ -89,7 +89,7 @@ def load_events(db: Database, seqs: list[int]) -> list[AdmittedEvent]:
     """Return the events that still exist, in time order."""
     if not seqs:
         return []
-    return select_events(db, f"seq {AMONG} ORDER BY at, seq", to_json(seqs))
+    return select_events(db, f"seq {IN_JSON_LIST} ORDER BY at, seq", to_json(seqs))
 
 
 def newest_event_seq(db: Database) -> int:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.base.text import to_json
+from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
 
 
 def add_link(db: Database, source: str, kind: str, target: str) -> None:
@@ -49,4 +49,4 @@ def move_links(db: Database, old_id: str, new_id: str) -> None:
 def delete_links(db: Database, memory_ids: Iterable[str]) -> None:
     """Drop every link to or from these."""
     listed = to_json(list(memory_ids))
-    db.execute(f"DELETE FROM links WHERE source {AMONG} OR target {AMONG}", (listed, listed))
+    db.execute(f"DELETE FROM links WHERE source {IN_JSON_LIST} OR target {IN_JSON_LIST}", (listed, listed))

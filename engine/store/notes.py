@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any, TypedDict, Unpack, cast
 
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.drafts import Draft, Reach
-from hardwon.engine.base.events import now
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.text import to_json
 from hardwon.engine.store.admitted import AdmittedDraft
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.links import add_link
@@ -69,12 +69,12 @@ def insert_note(db: Database, note_id: str, project: int | None, author: str, cr
     return existing_note_row(db, note_id)
 
 
-def set_fields(db: Database, note_id: str, **state: Unpack[NoteState]) -> None:
+def update_note(db: Database, note_id: str, **state: Unpack[NoteState]) -> None:
     columns = ", ".join(f"{name} = :{name}" for name in state)
     db.execute(f"UPDATE notes SET {columns} WHERE id = :note_id", cast(dict[str, Any], state) | {"note_id": note_id})
 
 
-def fingerprint(headline: str, body: str, key: bytes) -> str:
+def note_fingerprint(headline: str, body: str, key: bytes) -> str:
     """Equal for the same words in any spacing or case, with or without a full stop, wherever the headline ends."""
     head, rest = (
         "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".!") for text in (headline, body)
@@ -82,7 +82,7 @@ def fingerprint(headline: str, body: str, key: bytes) -> str:
     return digest(rest if rest.startswith(head) else head + rest, key=key)
 
 
-def save_content(
+def save_next_version(
     db: Database, note: NoteRow, draft: AdmittedDraft, reach: Reach, author: str, key: bytes, at: int = 0
 ) -> None:
     """Make a draft the note's next version, written at `at` or else now."""
@@ -94,7 +94,7 @@ def add_version(
     db: Database, note: NoteRow, revision: int, draft: AdmittedDraft, reach: Reach, author: str, key: bytes, at: int
 ) -> None:
     """One that is already stored stays as it is."""
-    words, content = fingerprint(draft.headline, draft.body, key), to_json(_content(draft, reach))
+    words, content = note_fingerprint(draft.headline, draft.body, key), to_json(_content(draft, reach))
     sql = "INSERT OR IGNORE INTO note_versions VALUES (?, ?, ?, ?, ?, ?)"
     db.execute(sql, (note.seq, revision, at, author, words, content))
 

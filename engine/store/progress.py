@@ -19,6 +19,6 @@ def clear_position(db: Database, job: str) -> bool:
     return bool(db.execute("DELETE FROM progress WHERE job = ? RETURNING 1", (job,)).get)
 
 
-def erasures_so_far(db: Database) -> int:
+def erasure_count(db: Database) -> int:
     """Return a number that grows with every forget and scrub, by any process."""
     return position_of(db, "erasures") or 0

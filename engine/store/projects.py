@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hardwon.engine.base.events import CAPTURED
+from hardwon.engine.base.events import CAPTURED_KINDS
 from hardwon.engine.store.admitted import AdmittedPlace, AdmittedText
 from hardwon.engine.store.database import Database, rows
 
@@ -38,7 +38,7 @@ def salt_of(db: Database, project: int) -> str:
 def adopt_salt(db: Database, project: int, salt: str) -> None:
     """Let a project that has read no history yet recognise the history that it is about to be given."""
     has_history = (
-        f"EXISTS (SELECT 1 FROM events WHERE project = ?2 AND kind NOT IN {CAPTURED}) "
+        f"EXISTS (SELECT 1 FROM events WHERE project = ?2 AND kind NOT IN {CAPTURED_KINDS}) "
         "OR EXISTS (SELECT 1 FROM commits WHERE project = ?2)"
     )
     db.execute(f"UPDATE projects SET salt = ?1 WHERE seq = ?2 AND NOT ({has_history})", (salt, project))
@@ -65,7 +65,7 @@ def delete_worktree(db: Database, worktree: int) -> None:
     db.execute("DELETE FROM worktrees WHERE seq = ?", (worktree,))
 
 
-def borrow(db: Database, project: int, place: AdmittedPlace) -> int:
+def get_or_create_imported_worktree(db: Database, project: int, place: AdmittedPlace) -> int:
     """Return a worktree for events that the person files under `project`, whatever lives at `place`."""
     sql = "SELECT seq FROM worktrees WHERE root = ? AND project = ? ORDER BY seq DESC LIMIT 1"
     seq: int | None = db.execute(sql, (place.root, project)).get
@@ -76,7 +76,7 @@ def borrow(db: Database, project: int, place: AdmittedPlace) -> int:
     return seq
 
 
-def move_rows(db: Database, source: int, target: int) -> None:
+def move_project_rows(db: Database, source: int, target: int) -> None:
     """Where both projects have a row with one key, the target's stays."""
     db.execute("UPDATE chains SET state = json_set(state, '$.project', ?) WHERE project = ?", (target, source))
     if rows(db, "SELECT 1 FROM stores WHERE project = ?", target):
@@ -84,10 +84,10 @@ def move_rows(db: Database, source: int, target: int) -> None:
     for table in _tables_with(db, "project"):
         db.execute(f"UPDATE OR IGNORE {table} SET project = ? WHERE project = ?", (target, source))
     db.execute("UPDATE OR IGNORE note_scopes SET scope = ? WHERE scope = ?", (target, source))
-    drop_rows(db, source)
+    delete_project_rows(db, source)
 
 
-def drop_rows(db: Database, project: int) -> None:
+def delete_project_rows(db: Database, project: int) -> None:
     """Remove a project whose memories have been erased or moved. Notes that reach further stay, and the audit."""
     _drop_repository(db, project)
     for table in _tables_with(db, "worktree"):

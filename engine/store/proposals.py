@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from hardwon.engine.base.events import now
+from hardwon.engine.base.clock import now
 from hardwon.engine.store.database import Database
 
 

@@ -16,29 +16,29 @@ from hardwon.engine.base.errors import StoreBusyError
 from hardwon.engine.base.home import remove_folder
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.store.copy_upkeep import refresh_copy
+from hardwon.engine.store.damaged_stores import DAMAGED_FOLDER
 from hardwon.engine.store.database import Database
-from hardwon.engine.store.progress import clear_position, erasures_so_far, position_of, set_position
-from hardwon.engine.store.set_aside import ASIDE
+from hardwon.engine.store.progress import clear_position, erasure_count, position_of, set_position
 from hardwon.engine.store.store import Store
 
 _REWRITE, _CHECKPOINT = 2, 1
 
 
-def owe_purge(db: Database) -> None:
+def schedule_purge(db: Database) -> None:
     set_position(db, "purge", _REWRITE)
-    set_position(db, "erasures", erasures_so_far(db) + 1)
+    set_position(db, "erasures", erasure_count(db) + 1)
     # This counts as a change to the second copy, so a store that has fallen behind its copy refuses it.
     db.execute("INSERT INTO copy_log (name) VALUES ('')")
 
 
-def owe_discard(db: Database) -> None:
+def schedule_discard(db: Database) -> None:
     """Have the purge delete the damaged stores that were set aside, since nothing can be erased within one."""
     set_position(db, "discard", 0)
 
 
 def finish_purge(store: Store, *, wait_seconds: float = 0) -> bool:
     """Return whether nothing is owed any more. Another process's open read can keep that from being so."""
-    if not is_purge_owed(store):
+    if not is_purge_pending(store):
         return True
     with job_lock(store.home, "purge", wait_seconds=6 * wait_seconds) as is_ours:
         if not is_ours:
@@ -55,14 +55,14 @@ def finish_purge(store: Store, *, wait_seconds: float = 0) -> bool:
         _remove_drafts(store)
         with store.writing():
             db.execute("DELETE FROM progress WHERE job = 'purge' AND position = ?", (_CHECKPOINT,))
-    return not is_purge_owed(store)
+    return not is_purge_pending(store)
 
 
 def _rewrite(store: Store, db: Database) -> None:
     with store.writing():
         if position_of(db, "purge") != _REWRITE:
             return
-        erasures = erasures_so_far(db)
+        erasures = erasure_count(db)
         db.execute("INSERT INTO words (words) VALUES ('rebuild')")
     # The copy that this makes holds nothing erased, and may be larger than memory.
     db.execute("PRAGMA temp_store=FILE; VACUUM; PRAGMA temp_store=MEMORY").fetchall()
@@ -70,7 +70,7 @@ def _rewrite(store: Store, db: Database) -> None:
         refresh_copy(store, compacts=True)
     with store.writing():
         if clear_position(db, "discard"):
-            remove_folder(store.home.path(ASIDE))
+            remove_folder(store.home.path(DAMAGED_FOLDER))
         db.execute(
             "UPDATE progress SET position = ? WHERE job = 'purge' "
             "AND ? = (SELECT position FROM progress WHERE job = 'erasures')",
@@ -99,6 +99,6 @@ def _remove_drafts(store: Store) -> None:
             continue
 
 
-def is_purge_owed(store: Store) -> bool:
+def is_purge_pending(store: Store) -> bool:
     with store.reading() as db:
         return position_of(db, "purge") is not None

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.text import to_json
 from hardwon.engine.store.admitted import AdmittedText
-from hardwon.engine.store.database import AMONG, Database
+from hardwon.engine.store.database import IN_JSON_LIST, Database
 
 
 def insert_recall(
@@ -70,7 +70,7 @@ def save_briefing(db: Database, listener_id: str, at: int, *, followed_compactio
 def record_note_uses(db: Database, ids: Iterable[str], how: str, at: int) -> None:
     """`how` is `brief`, `prompt`, `search` or `fetch`. Ids of anything but notes are passed over."""
     db.execute(
-        f"INSERT INTO note_uses SELECT seq, ?, 1, ? FROM notes WHERE id {AMONG} "
+        f"INSERT INTO note_uses SELECT seq, ?, 1, ? FROM notes WHERE id {IN_JSON_LIST} "
         "ON CONFLICT DO UPDATE SET times = times + 1, last_at = max(last_at, excluded.last_at)",
         (how, at, to_json(list(ids))),
     )

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.store.database import AMONG, Database
+from hardwon.engine.base.text import to_json
+from hardwon.engine.store.database import IN_JSON_LIST, Database
 
 # A patch repeats its commit's subject, so it shares the commit's fate.
 _WITH_PATCHES = (
@@ -46,4 +46,4 @@ def move_rejection(db: Database, old_id: str, new_id: str, event: int | None = N
 
 
 def delete_rejections(db: Database, events: Iterable[int]) -> None:
-    db.execute(f"DELETE FROM rejections WHERE event {AMONG}", (to_json(list(events)),))
+    db.execute(f"DELETE FROM rejections WHERE event {IN_JSON_LIST}", (to_json(list(events)),))

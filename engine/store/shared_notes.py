@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.base.text import to_json
+from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
 
 
 @dataclass(slots=True)
@@ -42,7 +42,7 @@ class SharedNote:
         return bool(self.is_home or self.revision)
 
 
-def entries_of(db: Database, note_id: str) -> dict[int, SharedNote]:
+def shared_notes_of(db: Database, note_id: str) -> dict[int, SharedNote]:
     """Return a note's entries, by store."""
     return {row[0]: SharedNote.from_row(row) for row in rows(db, "SELECT * FROM shared_notes WHERE note = ?", note_id)}
 
@@ -52,7 +52,7 @@ def known_blobs(db: Database, store: int) -> dict[str, str]:
     return dict(rows(db, "SELECT blob, note FROM shared_notes WHERE store = ? AND blob != ''", store))
 
 
-def save_entries(db: Database, entries: Iterable[SharedNote]) -> None:
+def save_shared_notes(db: Database, entries: Iterable[SharedNote]) -> None:
     db.executemany(
         "INSERT OR REPLACE INTO shared_notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", map(SharedNote.to_row, entries)
     )
@@ -71,7 +71,7 @@ def replace_refusals(db: Database, store: int, refusals: Iterable[tuple[str, str
 
 def forget_shared_history(db: Database, store: int, present_blobs: Iterable[str]) -> None:
     """For a store whose history was rewritten: a missing file is then no removal, and a different one no edit."""
-    sql = f"UPDATE shared_notes SET blob = '', revision = 0 WHERE store = ? AND blob NOT {AMONG}"
+    sql = f"UPDATE shared_notes SET blob = '', revision = 0 WHERE store = ? AND blob NOT {IN_JSON_LIST}"
     db.execute(sql, (store, to_json(list(present_blobs))))
     db.execute("UPDATE shared_notes SET their_words = '-' WHERE store = ? AND revision = 0", (store,))
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 
-from hardwon.engine.base.durations import HOUR
+from hardwon.engine.base.clock import HOUR
 from hardwon.engine.store.admitted import AdmittedText
 from hardwon.engine.store.database import Database, rows
 
@@ -47,20 +47,20 @@ def list_stores(db: Database) -> list[SharedStore]:
     return _select(db, "name IS NOT NULL")
 
 
-def store_numbered(db: Database, seq: int) -> SharedStore | None:
+def store_by_seq(db: Database, seq: int) -> SharedStore | None:
     return next(iter(_select(db, "seq = ?", seq)), None)
 
 
-def repository_of(db: Database, project: int | None) -> SharedStore | None:
+def repository_store_of(db: Database, project: int | None) -> SharedStore | None:
     return next(iter(_select(db, "project = ?", project)), None)
 
 
-def new_repository(project: int) -> SharedStore:
+def new_repository_store(project: int) -> SharedStore:
     return SharedStore(0, _NONE, _NONE, project, ("project",), (), personal=False, trusted=False)
 
 
-def settle_repository(db: Database, project: int) -> SharedStore:
-    return repository_of(db, project) or insert_store(db, new_repository(project))
+def get_or_create_repository_store(db: Database, project: int) -> SharedStore:
+    return repository_store_of(db, project) or insert_store(db, new_repository_store(project))
 
 
 def insert_store(db: Database, new: SharedStore) -> SharedStore:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.text import to_json
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.withheld_lines import FINGERPRINT_LENGTH
 
@@ -39,7 +39,7 @@ class Snapshot:
         self.branch = ""
         self.files: dict[str, DirtyFile] = {}
         self.logs: list[str] = []
-        self.barred = ""
+        self.denied_files = ""
 
     def uncommitted_fingerprints(self) -> set[str]:
         return {line_id[:FINGERPRINT_LENGTH] for file in self.files.values() for line_id in file.uncommitted_ids()}
@@ -53,7 +53,7 @@ class Snapshot:
             "branch": self.branch,
             "files": {path: [file.stat, file.content, file.is_tracked, file.diff] for path, file in self.files.items()},
             "logs": self.logs,
-            "barred": self.barred,
+            "barred": self.denied_files,
         }
 
     @classmethod
@@ -61,7 +61,7 @@ class Snapshot:
         snapshot = cls(fields["at"], fields["epoch"], fields["head"])
         snapshot.listed_to, snapshot.branch = fields["listed_to"], fields["branch"]
         snapshot.files = {path: DirtyFile(*file) for path, file in fields["files"].items()}
-        snapshot.logs, snapshot.barred = fields["logs"], fields["barred"]
+        snapshot.logs, snapshot.denied_files = fields["logs"], fields["barred"]
         return snapshot
 
 

@@ -14,27 +14,32 @@ import apsw
 
 from hardwon.engine.base.errors import StoreBusyError, StoreDamagedError, StoreError
 from hardwon.engine.base.home import Home, make_private_folder
-from hardwon.engine.store.copying import has_uncopied_changes, holds_own_work, require_unbroken, try_refresh
-from hardwon.engine.store.database import FORMAT, RECOVER, Database
+from hardwon.engine.store.copying import (
+    copy_has_user_data,
+    has_uncopied_changes,
+    require_store_not_behind_copy,
+    try_update_copy,
+)
+from hardwon.engine.store.database import FORMAT, RECOVER_HINT, Database
 
 _APPLICATION_ID = 0x48574F4E  # "HWON"
 _FULL_BYTES = 64 << 10
 
 
 class Store:
-    """One person's store. Each thread gets its own connection, which waits `patience` seconds for a lock."""
+    """One person's store. Each thread gets its own connection, which waits `busy_timeout` seconds for a lock."""
 
     keeps_copy = True
 
-    def __init__(self, home: Home, *, patience: float = 10.0) -> None:
+    def __init__(self, home: Home, *, busy_timeout: float = 10.0) -> None:
         self.home = home
-        self.patience = patience
+        self.busy_timeout = busy_timeout
         self._thread = threading.local()
 
     @property
-    def is_in_a_hurry(self) -> bool:
+    def is_time_limited(self) -> bool:
         """Whether an agent is waiting, as it is for a hook."""
-        return self.patience < 1
+        return self.busy_timeout < 1
 
     def reading(self) -> _Transaction:
         """Give a consistent view. Read every cursor to its end: an open one blocks erasure."""
@@ -52,7 +57,7 @@ class Store:
         try:
             yield
         finally:
-            db.set_busy_timeout(int(self.patience * 1000))
+            db.set_busy_timeout(int(self.busy_timeout * 1000))
 
     def revision(self) -> tuple[int, int]:
         """Return a value that differs after any write. Compare only values that one thread took."""
@@ -84,13 +89,13 @@ class Store:
         opened = os.stat(path).st_ino
         db = apsw.Connection(path)
         try:
-            db.set_busy_timeout(int(self.patience * 1000))
+            db.set_busy_timeout(int(self.busy_timeout * 1000))
             # Deleted text stays on disk unless every writer, ever, had secure_delete on.
             db.execute("PRAGMA secure_delete=ON; PRAGMA synchronous=NORMAL; PRAGMA temp_store=MEMORY").fetchall()
             if db.pragma("user_version") != FORMAT or db.pragma("application_id") != _APPLICATION_ID:
                 self._upgrade(db)
                 if self.keeps_copy:
-                    try_refresh(self.home, db, in_a_hurry=self.is_in_a_hurry)
+                    try_update_copy(self.home, db, is_time_limited=self.is_time_limited)
         except BaseException:
             db.close(True)
             raise
@@ -112,7 +117,7 @@ class Store:
 
     def _require_not_emptied(self, db: Database) -> None:
         # In this order, since another process may be making a new store and its copy.
-        has_copy = holds_own_work(self.home)
+        has_copy = copy_has_user_data(self.home)
         with db:
             if self._format_of(db) == 0 and has_copy:
                 remedy = "Run `hardwon recover`, or delete second-copy.db beside it to start afresh."
@@ -129,7 +134,7 @@ class Store:
 
     def _enter_wal(self, db: Database) -> None:
         # This switch ignores the busy timeout, and a new store's first hooks all try it at once.
-        give_up = time.monotonic() + self.patience
+        give_up = time.monotonic() + self.busy_timeout
         while True:
             try:
                 db.pragma("journal_mode", "wal")
@@ -145,7 +150,7 @@ class Store:
         if isinstance(error, apsw.BusyError | apsw.LockedError):
             return StoreBusyError(f"Another process is holding {path}. Try again when it has finished.")
         if _shows_damage(error):
-            return StoreDamagedError(f"{path} is damaged ({error}). {RECOVER}")
+            return StoreDamagedError(f"{path} is damaged ({error}). {RECOVER_HINT}")
         # Where SQLite cannot grow the WAL's index, or create a file, it reports only that.
         if isinstance(error, apsw.FullError) or _is_disk_full(self.home.data):
             return StoreError(f"The disk that holds {path} is full. Free some space.")
@@ -214,6 +219,6 @@ class _Transaction:
         if not (has_written and self.store.keeps_copy and has_uncopied_changes(self.db)):
             self.db.execute("COMMIT")
             return
-        require_unbroken(self.store.home, self.db)
+        require_store_not_behind_copy(self.store.home, self.db)
         self.db.execute("COMMIT")
-        try_refresh(self.store.home, self.db, in_a_hurry=self.store.is_in_a_hurry)
+        try_update_copy(self.store.home, self.db, is_time_limited=self.store.is_time_limited)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from hardwon.engine.base.events import CAPTURED, Event
+from hardwon.engine.base.events import CAPTURED_KINDS, Event
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.base.text import MASK
-from hardwon.engine.store.database import AMONG, Database, rows
-from hardwon.engine.store.event_format import COLUMNS, event_from_row
+from hardwon.engine.base.text import MASK, to_json
+from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
+from hardwon.engine.store.event_format import EVENT_COLUMNS, event_from_row
 
 # Those that a project's history may have been named by, elsewhere or earlier.
 OTHER_SALTS = "SELECT salt FROM bundle_salts WHERE project = ?1 UNION SELECT salt FROM former_salts"
@@ -18,7 +17,7 @@ _SALT_PAIRS = f"SELECT own.salt, other.salt FROM projects AS own, ({OTHER_SALTS}
 _MAX_PARTS = 1000
 
 
-def masked_mark(event_id: str) -> str:
+def masked_tombstone_id(event_id: str) -> str:
     """Stands among tombstones for an event that stays, but that its source must not give again unmasked."""
     return digest("masked", event_id)
 
@@ -29,14 +28,14 @@ def commit_id(salt: str, commit_hash: str) -> str:
 
 def is_history_forgotten(db: Database, event: Event) -> bool:
     ids = _ids_elsewhere(db, event)
-    if not event.is_carried:
-        ids += [masked_mark(known) for known in (event.id, *ids)]
-    return _any_buried(db, ids)
+    if not event.is_from_bundle:
+        ids += [masked_tombstone_id(known) for known in (event.id, *ids)]
+    return _any_has_tombstone(db, ids)
 
 
-def _any_buried(db: Database, ids: list[str]) -> bool:
+def _any_has_tombstone(db: Database, ids: list[str]) -> bool:
     """The history of a project that was forgotten whole may be read again."""
-    sql = f"SELECT 1 FROM tombstones WHERE id {AMONG} AND id NOT IN (SELECT id FROM local_tombstones)"
+    sql = f"SELECT 1 FROM tombstones WHERE id {IN_JSON_LIST} AND id NOT IN (SELECT id FROM local_tombstones)"
     return bool(rows(db, sql, to_json(ids)))
 
 
@@ -45,12 +44,14 @@ def stored_but_forgotten(db: Database) -> set[str]:
     sql = "SELECT id FROM tombstones JOIN events USING (id) UNION SELECT id FROM tombstones JOIN notes USING (id)"
     found = {buried for (buried,) in rows(db, sql)}
     renamed = "SELECT project FROM bundle_salts JOIN projects ON seq = project WHERE bundle_salts.salt != projects.salt"
-    for row in db.execute(f"SELECT {COLUMNS} FROM events WHERE project IN ({renamed}) AND kind NOT IN {CAPTURED}"):
+    for row in db.execute(
+        f"SELECT {EVENT_COLUMNS} FROM events WHERE project IN ({renamed}) AND kind NOT IN {CAPTURED_KINDS}"
+    ):
         event = event_from_row(row)
         ids = _ids_elsewhere(db, event)
         if MASK not in f"{event.path}{event.headline}{event.body}":
-            ids += [masked_mark(known) for known in ids]
-        if _any_buried(db, ids):
+            ids += [masked_tombstone_id(known) for known in ids]
+        if _any_has_tombstone(db, ids):
             found.add(event.id)
     return found
 
@@ -76,7 +77,7 @@ def _doc_id(salt: str, doc: Event, part: int) -> str:
     return digest(doc.client, salt, doc.path, doc.headline, str(part))
 
 
-def is_buried(db: Database, event_id: str) -> bool:
+def has_tombstone(db: Database, event_id: str) -> bool:
     return bool(db.execute("SELECT 1 FROM tombstones WHERE id = ?", (event_id,)).get)
 
 
@@ -86,7 +87,7 @@ def add_tombstones(db: Database, ids: Iterable[str]) -> None:
 
 def keep_tombstones_local(db: Database, ids: Iterable[str]) -> None:
     """Keep these out of bundles: a project that was forgotten whole here may live on elsewhere."""
-    sql = f"INSERT OR IGNORE INTO local_tombstones SELECT id FROM tombstones WHERE id {AMONG}"
+    sql = f"INSERT OR IGNORE INTO local_tombstones SELECT id FROM tombstones WHERE id {IN_JSON_LIST}"
     db.execute(sql, (to_json(list(ids)),))
 
 

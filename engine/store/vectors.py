@@ -3,28 +3,36 @@
 A vector's rowid is an event's number, or a note's number negated. Each project is a partition, and notes share one.
 """
 
+import os
 from array import array
 from collections.abc import Iterable, Sequence
+from importlib.util import find_spec
 
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.store.database import AMONG, Database, rows
+import apsw
+
+from hardwon.engine.base.text import to_json
+from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
 from hardwon.engine.store.progress import clear_position, position_of, set_position
-from hardwon.engine.store.vector_extension import BLOCK_SIZE, has_extension
 
 NOTES_PARTITION = 0
 IS_EMBEDDED = "(events.kind IN ('commit', 'doc', 'turn', 'thread') OR events.outcome = 'failed')"
 NOTE_LACKS_VECTOR = "-notes.seq NOT IN (SELECT memory FROM embedded)"
+# Vectors in each block of a store. A project takes a whole block at once.
+BLOCK_SIZE = 256
+# Mapping the file speeds a scan. Windows cannot shrink a mapped file, which a purge must do.
+_MAPPED_BYTES = 0 if os.name == "nt" else 1 << 31
 
 
 def drop_vectors(db: Database, rowids: Iterable[int]) -> None:
     """Erase the vectors of memories that changed or went. Those that still exist are embedded again."""
-    if stored_space(db) is None:
+    if stored_vector_space(db) is None:
         return
     listed = to_json(list(rowids))
-    held = rows(db, f"DELETE FROM embedded WHERE memory {AMONG} RETURNING memory", listed)
-    db.execute(f"DELETE FROM unembedded WHERE event {AMONG}", (listed,))
+    held = rows(db, f"DELETE FROM embedded WHERE memory {IN_JSON_LIST} RETURNING memory", listed)
+    db.execute(f"DELETE FROM unembedded WHERE event {IN_JSON_LIST}", (listed,))
     db.execute(
-        f"INSERT INTO unembedded SELECT seq, project, at FROM events WHERE seq {AMONG} AND {IS_EMBEDDED}", (listed,)
+        f"INSERT INTO unembedded SELECT seq, project, at FROM events WHERE seq {IN_JSON_LIST} AND {IS_EMBEDDED}",
+        (listed,),
     )
     if not held:
         return
@@ -34,15 +42,15 @@ def drop_vectors(db: Database, rowids: Iterable[int]) -> None:
         # One vector cannot be picked out without the extension, so all go, and are made again where it loads.
         for (name,) in rows(db, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name GLOB 'vectors_*'"):
             db.execute(f"DELETE FROM {name}")
-        _clear_ledger(db)
+        _clear_bookkeeping(db)
 
 
-def stored_space(db: Database) -> str | None:
+def stored_vector_space(db: Database) -> str | None:
     space: str | None = db.execute("SELECT name FROM space").get
     return space
 
 
-def queued_to(db: Database) -> int:
+def last_queued_event(db: Database) -> int:
     """Return the last event that has been considered for the queue."""
     return position_of(db, "vectors") or 0
 
@@ -50,16 +58,16 @@ def queued_to(db: Database) -> int:
 def queue_events(db: Database, last_seq: int) -> None:
     """Queue for embedding the events that are worth it, from where the queue ended up to this one."""
     worthy = f"SELECT seq, project, at FROM events WHERE seq > ? AND seq <= ? AND {IS_EMBEDDED}"
-    db.execute(f"INSERT OR IGNORE INTO unembedded {worthy}", (queued_to(db), last_seq))
+    db.execute(f"INSERT OR IGNORE INTO unembedded {worthy}", (last_queued_event(db), last_seq))
     set_position(db, "vectors", last_seq)
 
 
-def enter_space(db: Database, space: str, dimension: int) -> None:
+def switch_vector_space(db: Database, space: str, dimension: int) -> None:
     """Drop the vectors of any other model."""
-    if not has_extension(db) or stored_space(db) == space:
+    if not has_extension(db) or stored_vector_space(db) == space:
         return
     db.execute("DROP TABLE IF EXISTS vectors")
-    _clear_ledger(db)
+    _clear_bookkeeping(db)
     db.execute(
         "CREATE VIRTUAL TABLE vectors USING vec0 "
         f"(project INTEGER PARTITION KEY, vector int8[{dimension:d}] distance_metric=cosine, chunk_size={BLOCK_SIZE})"
@@ -73,15 +81,53 @@ def put_vector(db: Database, rowid: int, partition: int, vector: Sequence[float]
     is_first = rows(db, "INSERT OR IGNORE INTO embedded VALUES (?) RETURNING memory", rowid)
     if is_first and vector is not None and has_extension(db):
         sql = "INSERT INTO vectors (rowid, project, vector) VALUES (?, ?, vec_int8(?))"
-        db.execute(sql, (rowid, partition, packed(vector)))
+        db.execute(sql, (rowid, partition, quantize(vector)))
 
 
-def _clear_ledger(db: Database) -> None:
+def _clear_bookkeeping(db: Database) -> None:
     db.execute("DELETE FROM space; DELETE FROM embedded; DELETE FROM unembedded")
     clear_position(db, "vectors")
 
 
-def packed(vector: Sequence[float]) -> bytes:
+def quantize(vector: Sequence[float]) -> bytes:
     # A cosine ignores length, so each vector is stretched to use the whole byte.
     scale = 127 / max(map(abs, vector))
     return array("b", [round(value * scale) for value in vector]).tobytes()
+
+
+def has_extension(db: Database) -> bool:
+    """Load it if need be, and return whether that worked."""
+    return not _load(db)
+
+
+def why_no_extension() -> str:
+    db = apsw.Connection(":memory:")
+    try:
+        cause = _load(db)
+    finally:
+        db.close()
+    return cause and f"sqlite-vec cannot be loaded here ({cause}), so search goes by keyword. Reinstall Hardwon."
+
+
+def _load(db: Database) -> str:
+    try:
+        db.execute("SELECT vec_version()").fetchall()
+    except apsw.SQLError:
+        pass
+    else:
+        return ""
+    # Importing the package would import numpy.
+    package = find_spec("sqlite_vec")
+    if package is None or package.origin is None:
+        return "it is not installed"
+    try:
+        db.enable_load_extension(True)
+        try:
+            db.load_extension(os.path.join(os.path.dirname(package.origin), "vec0"))
+        finally:
+            db.enable_load_extension(False)
+    # A build of SQLite that cannot load extensions lacks these methods.
+    except (apsw.Error, AttributeError) as error:
+        return " ".join(str(error).split())
+    db.pragma("mmap_size", _MAPPED_BYTES)
+    return ""

@@ -16,9 +16,9 @@ import apsw
 from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.home import Home, make_private_folder
-from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.text import to_json
 from hardwon.engine.git.place import Place
-from hardwon.engine.store.database import AMONG
+from hardwon.engine.store.database import IN_JSON_LIST
 
 FINGERPRINT_LENGTH = 12
 # A stored diff cuts long lines, and must give the same fingerprint as the file.
@@ -54,7 +54,7 @@ def line_fingerprint(line: str, key: bytes) -> str:
     return digest("".join(line.split())[:_FINGERPRINTED], key=key)[:FINGERPRINT_LENGTH]
 
 
-def is_telling(line: str) -> bool:
+def is_worth_withholding(line: str) -> bool:
     """A lone bracket gives nothing away, and is in every file."""
     return sum(map(str.isalnum, line[:400])) >= (_MIN_TELLING if line.isascii() else 2)
 
@@ -80,12 +80,12 @@ class WithheldLines:
     def fingerprint(self, line: str) -> str:
         return line_fingerprint(line, self._home.key)
 
-    def among(
+    def withheld_among(
         self, fingerprints: Iterable[str], path: str, *, as_of: int | None = None, only_there: bool = False
     ) -> set[str]:
         """Return those that are withheld from a file. `as_of` is the time of an imported event."""
         sql = (
-            f"SELECT fingerprint FROM lines WHERE fingerprint {AMONG} AND scope {AMONG} "
+            f"SELECT fingerprint FROM lines WHERE fingerprint {IN_JSON_LIST} AND scope {IN_JSON_LIST} "
             "AND since <= ifnull(?, since) AND (+file = ? OR (distinctive AND NOT ?))"
         )
         asked = (to_json(list(fingerprints)), to_json(self._scopes()), as_of, self._hash(path), only_there)
@@ -104,7 +104,11 @@ class WithheldLines:
         listed: list[tuple[str, str, bool]] = []
         for path, lines in files:
             file = self._hash(path)
-            listed += [(self.fingerprint(line), file, _is_distinctive(line)) for line in set(lines) if is_telling(line)]
+            listed += [
+                (self.fingerprint(line), file, _is_distinctive(line))
+                for line in set(lines)
+                if is_worth_withholding(line)
+            ]
         if listed:
             sql = (
                 "INSERT INTO lines SELECT line.value ->> 0, scope.value, line.value ->> 1, line.value ->> 2, ?, ? "
@@ -113,14 +117,14 @@ class WithheldLines:
             )
             self._run(sql, since, self._root(), to_json(listed), to_json(self._scopes()))
 
-    def leave_file(self, path: str, fingerprints: Iterable[str]) -> None:
+    def mark_gone_from_file(self, path: str, fingerprints: Iterable[str]) -> None:
         """Note that these lines are gone from a file. They stay listed."""
-        sql = f"UPDATE lines SET seen_in = NULL WHERE file = ? AND seen_in = ? AND fingerprint {AMONG}"
+        sql = f"UPDATE lines SET seen_in = NULL WHERE file = ? AND seen_in = ? AND fingerprint {IN_JSON_LIST}"
         self._run(sql, self._hash(path), self._root(), to_json(list(fingerprints)))
 
     def release(self, fingerprints: set[str]) -> None:
         if fingerprints:
-            sql = f"DELETE FROM lines WHERE fingerprint {AMONG} AND scope {AMONG}"
+            sql = f"DELETE FROM lines WHERE fingerprint {IN_JSON_LIST} AND scope {IN_JSON_LIST}"
             self._run(sql, to_json(list(fingerprints)), to_json(self._scopes()))
 
     def times(self) -> tuple[int, int]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.base.terms import expand
+from hardwon.engine.base.terms import expand_for_index
+from hardwon.engine.base.text import to_json
 from hardwon.engine.store.admitted import AdmittedEvent
-from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
 from hardwon.engine.store.events import select_events
 from hardwon.engine.store.progress import position_of, set_position
 from hardwon.engine.store.store import Store
@@ -31,7 +31,9 @@ UNINDEXED = (
 
 def index_note(db: Database, seq: int, content: dict[str, Any]) -> None:
     headline = " ".join([content["headline"], *content["tags"], *content["triggers"]])
-    db.execute(_INSERT, (-seq, expand(headline), expand(" ".join([content["body"], *content["paths"]]))))
+    db.execute(
+        _INSERT, (-seq, expand_for_index(headline), expand_for_index(" ".join([content["body"], *content["paths"]])))
+    )
     drop_vectors(db, [-seq])
 
 
@@ -42,7 +44,7 @@ def index_event(db: Database, event: AdmittedEvent) -> None:
     else:
         headline = " ".join([event.headline or event.command, *(error.text for error in event.run.errors)])
         body = event.body
-    db.execute(_INSERT, (event.seq, expand(headline), expand(body)))
+    db.execute(_INSERT, (event.seq, expand_for_index(headline), expand_for_index(body)))
 
 
 def unindex(db: Database, seqs: list[int]) -> None:
@@ -53,7 +55,7 @@ def unindex(db: Database, seqs: list[int]) -> None:
 
 def delete_events(db: Database, seqs: list[int]) -> None:
     """Delete events with their words and their vectors."""
-    db.execute(f"DELETE FROM events WHERE seq {AMONG}", (to_json(seqs),))
+    db.execute(f"DELETE FROM events WHERE seq {IN_JSON_LIST}", (to_json(seqs),))
     unindex(db, seqs)
 
 
@@ -69,17 +71,17 @@ def index_new_events(store: Store) -> None:
     """Catch up in short batches, so that hooks get their turn."""
     while True:
         with store.reading() as db:
-            if not db.execute("SELECT 1 FROM events WHERE seq > ? LIMIT 1", (indexed_to(db),)).get:
+            if not db.execute("SELECT 1 FROM events WHERE seq > ? LIMIT 1", (last_indexed_event(db),)).get:
                 return
         with store.writing() as db:
-            events = select_events(db, "seq > ? ORDER BY seq LIMIT ?", indexed_to(db), _BATCH)
+            events = select_events(db, "seq > ? ORDER BY seq LIMIT ?", last_indexed_event(db), _BATCH)
             for event in events:
                 index_event(db, event)
             if events:
                 set_position(db, "words", events[-1].seq)
 
 
-def mend_index(store: Store) -> None:
+def repair_index(store: Store) -> None:
     """Make the index agree with the data again, after damage."""
     with store.reading() as db:
         is_sound = rows(db, "PRAGMA quick_check(words)") == [("ok",)]
@@ -94,13 +96,13 @@ def mend_index(store: Store) -> None:
     for start in range(0, len(lacking), _BATCH):
         listed = to_json(lacking[start : start + _BATCH])
         with store.writing() as db:
-            for event in select_events(db, f"seq {AMONG}", listed):
+            for event in select_events(db, f"seq {IN_JSON_LIST}", listed):
                 index_event(db, event)
-            for seq, content in rows(db, f"SELECT seq, content FROM notes WHERE -seq {AMONG}", listed):
+            for seq, content in rows(db, f"SELECT seq, content FROM notes WHERE -seq {IN_JSON_LIST}", listed):
                 index_note(db, seq, json.loads(content))
 
 
-def indexed_to(db: Database) -> int:
+def last_indexed_event(db: Database) -> int:
     return position_of(db, "words") or 0
 
 
@@ -109,6 +111,6 @@ def index_in_memory(db: Database, rowids: str) -> Database:
     few = Database(":memory:")
     few.execute("CREATE VIRTUAL TABLE words USING fts5 (headline, body, tokenize = 'porter unicode61', content = '')")
     with few:
-        texts = rows(db, f"SELECT id, c0, c1 FROM words_content WHERE id {AMONG} ORDER BY id", rowids)
+        texts = rows(db, f"SELECT id, c0, c1 FROM words_content WHERE id {IN_JSON_LIST} ORDER BY id", rowids)
         few.executemany("INSERT INTO words (rowid, headline, body) VALUES (?, ?, ?)", texts)
     return few

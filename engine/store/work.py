@@ -41,6 +41,6 @@ def clear_lease(db: Database, work_id: str) -> None:
     db.execute(f"UPDATE work SET {_NO_LEASE} WHERE id = ?", (work_id,))
 
 
-def drop_work(db: Database, work_id: str) -> None:
+def delete_work(db: Database, work_id: str) -> None:
     db.execute("DELETE FROM work WHERE id = ?", (work_id,))
     db.execute("UPDATE work SET milestone = NULL WHERE milestone = ?", (work_id,))

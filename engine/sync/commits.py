@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.clock import DAY
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.tally import Progress
 from hardwon.engine.base.text import plain
@@ -11,17 +11,17 @@ from hardwon.engine.git.plumbing import head_of, output, records, shallow_edge, 
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.sources import delete_commit, save_commit
-from hardwon.engine.store.tombstones import is_buried
+from hardwon.engine.store.tombstones import has_tombstone
+from hardwon.engine.sync.authors import without_people
 from hardwon.engine.sync.patches import Commit, patch_id, read_patches
-from hardwon.engine.sync.prose import without_people
-from hardwon.engine.sync.writer import Writer
+from hardwon.engine.sync.writer import HistoryWriter
 
 _MAX_TIME = 253_402_000_000  # The year 9999.
 _SQUASH_WINDOW = 60 * DAY
 
 
 @dataclass(frozen=True, slots=True)
-class _Seen:
+class _ReadCommit:
     """A row of `commits`."""
 
     hash: str
@@ -31,31 +31,31 @@ class _Seen:
     patched: int
 
 
-def read_history(writer: Writer, progress: Progress) -> None:
+def read_history(writer: HistoryWriter, progress: Progress) -> None:
     """Read every new commit, and then their patches, newest first."""
     root = writer.place.root
     head, edge = head_of(root), shallow_edge(writer.place)
-    state = writer.veil(head, *edge)
+    state = writer.keyed_hash(head, *edge)
     if not head or writer.bookmark() == state:
         return
     with writer.store.reading() as db:
         sql = "SELECT hash, event, at, subject, patched FROM commits WHERE project = ?"
-        seen = {row[0]: _Seen(*row) for row in db.execute(sql, (writer.project,))}
-    history = {writer.veil(name): name for name in output(root, "rev-list", head, "--").split()}
-    wanted = [name for veiled, name in history.items() if writer.again or not (veiled in seen and seen[veiled].patched)]
-    earlier = _Earlier(writer, seen, history)
+        seen = {row[0]: _ReadCommit(*row) for row in db.execute(sql, (writer.project,))}
+    history = {writer.keyed_hash(name): name for name in output(root, "rev-list", head, "--").split()}
+    wanted = [name for hashed, name in history.items() if writer.again or not (hashed in seen and seen[hashed].patched)]
+    earlier = _AbsentCommits(writer, seen, history)
     commits = []
     for done, (name, at, subject, rest) in enumerate(_messages(root, wanted)):
         commit = Commit(name, writer.id_of(name), at, subject)
-        if known := seen.get(writer.veil(name)):
+        if known := seen.get(writer.keyed_hash(name)):
             commit.event = known.event
         else:
-            earlier.hand_over(commit)
+            earlier.reuse_earlier_id(commit)
         if commit.event in earlier.times:
             commit.replaced = set(_stored_patches(writer, commit.event, earlier.times[commit.event]))
         if writer.again or not known:
             _put(writer, commit, rest)
-        if name not in edge and not is_buried(writer.store.connection(), commit.event):
+        if name not in edge and not has_tombstone(writer.store.connection(), commit.event):
             commits.append(commit)
         progress(done // 10, len(wanted))
     writer.flush()
@@ -63,7 +63,7 @@ def read_history(writer: Writer, progress: Progress) -> None:
     read_patches(writer, head, commits, lambda done, total: progress(lead + done * 9 // 10, len(wanted)))
     if commits:
         earlier.drop_squashed(since=commits[0].at - _SQUASH_WINDOW)
-    writer.leave_bookmark(state)
+    writer.save_position(state)
 
 
 def _messages(root: str, names: list[str]) -> Iterator[tuple[str, int, str, str]]:
@@ -78,16 +78,16 @@ def _messages(root: str, names: list[str]) -> Iterator[tuple[str, int, str, str]
             yield header.split()[1], at, without_people(subject) or subject.partition(":")[0], without_people(rest)
 
 
-def _put(writer: Writer, commit: Commit, rest: str) -> None:
+def _put(writer: HistoryWriter, commit: Commit, rest: str) -> None:
     event = Event(commit.event, "commit", commit.at)
     event.commit_hash, event.headline, event.body, event.author = commit.hash, commit.subject, rest, "person"
     writer.put(event)
-    hashed, subject = writer.veil(commit.hash), writer.veil(commit.subject)
+    hashed, subject = writer.keyed_hash(commit.hash), writer.keyed_hash(commit.subject)
     writer.defer(save_commit, writer.project, hashed, commit.event, commit.at, subject)
     writer.flush_if_full()
 
 
-def _stored_patches(writer: Writer, event: str, at: int) -> dict[str, tuple[str, str]]:
+def _stored_patches(writer: HistoryWriter, event: str, at: int) -> dict[str, tuple[str, str]]:
     """Return the path and diff of each patch of a commit's event, by id."""
     sql = "SELECT id, path, body FROM events WHERE project = ? AND at = ? AND kind = 'patch'"
     with writer.store.reading() as db:
@@ -95,26 +95,26 @@ def _stored_patches(writer: Writer, event: str, at: int) -> dict[str, tuple[str,
     return {patch: (path, diff) for patch, path, diff in found if patch == patch_id(event, path)}
 
 
-class _Earlier:
+class _AbsentCommits:
     """The commits that were read before and are not in this history: of other branches, or rewritten."""
 
-    def __init__(self, writer: Writer, seen: dict[str, _Seen], history: dict[str, str]) -> None:
-        absent = [old for veiled, old in seen.items() if veiled not in history]
+    def __init__(self, writer: HistoryWriter, seen: dict[str, _ReadCommit], history: dict[str, str]) -> None:
+        absent = [old for hashed, old in seen.items() if hashed not in history]
         self._writer = writer
         self._history = history
-        self._heirs = {old.event: old.hash for old in seen.values()}
+        self._hash_by_event = {old.event: old.hash for old in seen.values()}
         self.times = {old.event: old.at for old in seen.values()}
         self._left = set(absent)
-        self._alike: dict[int | str, list[_Seen]] = {}
+        self._alike: dict[int | str, list[_ReadCommit]] = {}
         for old in absent:
             self._alike.setdefault(old.at, []).append(old)
             self._alike.setdefault(old.subject, []).append(old)
         branches = output(writer.place.root, "rev-list", "--branches", "--").split() if absent else []
-        self._on_branches = set(map(writer.veil, branches))
+        self._on_branches = set(map(writer.keyed_hash, branches))
 
-    def hand_over(self, commit: Commit) -> None:
+    def reuse_earlier_id(self, commit: Commit) -> None:
         """Give `commit` the id of its old self, so that links, a rejection or a tombstone still hold."""
-        writer, subject = self._writer, self._writer.veil(commit.subject)
+        writer, subject = self._writer, self._writer.keyed_hash(commit.subject)
         at_once, namesakes = self._alike.get(commit.at, []), self._alike.get(subject, [])
         # An author's time survives both rebase and amend. One trait is enough where no branch has the old commit.
         twins = [old for old in at_once if old.subject == subject]
@@ -122,7 +122,7 @@ class _Earlier:
         if old := next((old for old in (*twins, *orphans) if old in self._left), None):
             commit.event = old.event
             self._forget(old)
-        elif heir := self._heirs.get(commit.event):
+        elif heir := self._hash_by_event.get(commit.event):
             # It is back, beside the commit that took its id.
             commit.event = writer.id_of(commit.hash, heir)
 
@@ -141,13 +141,13 @@ class _Earlier:
         )
         with self._writer.store.reading() as db:
             found = rows(db, sql, patch, self._writer.project, path)
-        later = [body for name, body in found if self._writer.veil(name) in self._history]
+        later = [body for name, body in found if self._writer.keyed_hash(name) in self._history]
         lines = set("\n".join(later).split("\n"))
         added = [line for line in diff.split("\n") if line[:1] == "+" and line[1:].strip()]
         changed = added or [line for line in diff.split("\n") if line[:1] == "-"]
         # A later commit of the same squash may have reworked some of them.
         return bool(later) and 2 * sum(line in lines for line in changed) >= len(changed)
 
-    def _forget(self, old: _Seen) -> None:
+    def _forget(self, old: _ReadCommit) -> None:
         self._left.discard(old)
         self._writer.defer(delete_commit, self._writer.project, old.hash)

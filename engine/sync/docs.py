@@ -13,7 +13,7 @@ from hardwon.engine.git.plumbing import GitError, head_of, output, records, stre
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.store.database import rows
 from hardwon.engine.sync.sections import sections
-from hardwon.engine.sync.writer import Writer
+from hardwon.engine.sync.writer import HistoryWriter
 
 MAX_BYTES = 1 << 20
 # Most .txt files are data or lists of packages, so only their name or folder makes them docs.
@@ -24,15 +24,15 @@ _DOC = re.compile(
 _LEGAL = re.compile(r"(?i)(?:^|/)(?:licen[sc]e|copying|notice)s?(?:[.-][\w.-]*)?$")
 
 
-def read_docs(writer: Writer, progress: Progress) -> None:
+def read_docs(writer: HistoryWriter, progress: Progress) -> None:
     root = writer.place.root
     head = head_of(root)
-    state = writer.veil(head, repr(writer.gate.settings))
+    state = writer.keyed_hash(head, repr(writer.gate.settings))
     was_state, was_read = writer.bookmark() or ("", [])
     if not head or state == was_state:
         return
     blobs = _doc_blobs(writer, head)
-    prints = {path: writer.veil(path, blob) for path, blob in blobs.items()}
+    prints = {path: writer.keyed_hash(path, blob) for path, blob in blobs.items()}
     unchanged = set(was_read)
     changed = {path: blob for path, blob in blobs.items() if prints[path] not in unchanged}
     times, kept = _last_changes(root, head, set(changed)), set()
@@ -43,19 +43,19 @@ def read_docs(writer: Writer, progress: Progress) -> None:
     with writer.store.reading() as db:
         sql = "SELECT id, detail ->> 'file' FROM events WHERE project = ? AND kind = 'doc'"
         stored = rows(db, sql, writer.project)
-    untouched = {writer.veil(path) for path in blobs if path not in changed}
+    untouched = {writer.keyed_hash(path) for path in blobs if path not in changed}
     writer.drop(section for section, file in stored if section not in kept and file not in untouched)
-    writer.leave_bookmark([state, list(prints.values())])
+    writer.save_position([state, list(prints.values())])
 
 
-def _doc_blobs(writer: Writer, head: str) -> dict[str, str]:
+def _doc_blobs(writer: HistoryWriter, head: str) -> dict[str, str]:
     blobs, attributed = {}, files.attributed_files(writer.place.root)
     for entry in output(writer.place.root, "ls-tree", "-rz", head).split("\0"):
         facts, _, path = entry.partition("\t")
         if not (facts.startswith("100") and _DOC.search(path)) or _LEGAL.search(path):
             continue
         is_unwritten = files.is_unwritten(path) or path in attributed
-        if reason := "generated or vendored" if is_unwritten else writer.why_not(path):
+        if reason := "generated or vendored" if is_unwritten else writer.skip_reason(path):
             writer.tally.skipped[reason] += 1
         else:
             blobs[path] = facts.split()[2]
@@ -89,7 +89,7 @@ def _contents(root: str, blobs: dict[str, str]) -> Iterator[tuple[str, bytes]]:
             yield path, printed.read(int(size) + 1)[:-1] if size.isdigit() else b""
 
 
-def _events(writer: Writer, path: str, data: bytes, at: int) -> Iterator[Event]:
+def _events(writer: HistoryWriter, path: str, data: bytes, at: int) -> Iterator[Event]:
     if len(data) > MAX_BYTES:
         writer.tally.skipped["doc over 1 MiB"] += 1
         return
@@ -103,5 +103,5 @@ def _events(writer: Writer, path: str, data: bytes, at: int) -> Iterator[Event]:
         met[trail] += 1
         event = Event(writer.id_of(path, trail, str(met[trail])), "doc", at)
         event.path, event.headline, event.body = path, trail, body
-        event.detail, event.author = ProseDetail(path_hash=writer.veil(path)), "person"
+        event.detail, event.author = ProseDetail(path_hash=writer.keyed_hash(path)), "person"
         yield event

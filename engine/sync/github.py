@@ -14,8 +14,8 @@ from hardwon.engine.base.tally import Progress
 from hardwon.engine.base.text import one_line, plain
 from hardwon.engine.clients.fields import number, table, tables, text
 from hardwon.engine.privacy.spans import drop_spans
-from hardwon.engine.sync.prose import without_people
-from hardwon.engine.sync.writer import Writer
+from hardwon.engine.sync.authors import without_people
+from hardwon.engine.sync.writer import HistoryWriter
 
 PAGE = 100
 # Issues come first, since a comment takes its issue's title. GitHub lists pull requests among them.
@@ -28,7 +28,7 @@ _GITHUB = re.compile(r"(?:ssh\.|www\.)?github\.com(?:-[\w-]+)?")
 _HIDDEN = re.compile(r"(?s)<!--.{0,4000}?-->")
 
 
-def read_threads(writer: Writer, progress: Progress) -> None:
+def read_threads(writer: HistoryWriter, progress: Progress) -> None:
     """Read from the least recently changed on, so that a run that is stopped carries on where it was."""
     host, repository = _on_github(writer.place.remote)
     if not repository:
@@ -37,12 +37,12 @@ def read_threads(writer: Writer, progress: Progress) -> None:
     marks: dict[str, str] = writer.bookmark() or {}
     done = 0
     for listing in _LISTS:
-        mark = writer.veil(host, repository, listing)
+        mark = writer.keyed_hash(host, repository, listing)
         for items in _pages(host, f"repos/{repository}/{listing}", marks.get(mark, "")):
             for item in items:
                 _put(writer, repository, listing, item)
             marks[mark] = text(items[-1].get("updated_at"))
-            writer.leave_bookmark(marks)
+            writer.save_position(marks)
             done += len(items)
             progress(done, 0)
 
@@ -110,7 +110,7 @@ def _answer(host: str, endpoint: str, fields: dict[str, object]) -> object:
         return None
 
 
-def _put(writer: Writer, repository: str, listing: str, item: dict[str, Any]) -> None:
+def _put(writer: HistoryWriter, repository: str, listing: str, item: dict[str, Any]) -> None:
     if table(item.get("user")).get("type") == "Bot":
         writer.tally.skipped["written by a bot"] += 1
         return
@@ -123,13 +123,13 @@ def _put(writer: Writer, repository: str, listing: str, item: dict[str, Any]) ->
             sql = "SELECT headline FROM events WHERE id = ?"
             title = db.execute(sql, (writer.id_of(repository, "issues", issue),)).get
         event.headline, event.path = f"Comment on {title or f'#{issue}'}", text(item.get("path"))
-        event.key = writer.veil(body)
+        event.key = writer.keyed_hash(body)
     else:
         name = "PR" if "pull_request" in item else "Issue"
         event.headline = f"{name} #{number(item.get('number'))}: {without_people(text(item.get('title')))}"
     event.at, event.body = _time(text(item.get("created_at"))), body
     event.author = "person" if item.get("author_association") in _INSIDERS else "third party"
-    if reason := event.path and writer.why_not(event.path):
+    if reason := event.path and writer.skip_reason(event.path):
         writer.tally.skipped[reason] += 1
     elif not writer.put(event):
         writer.drop([event.id])

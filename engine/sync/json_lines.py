@@ -1,14 +1,15 @@
 """Streams a JSON Lines file that may be huge, still growing, compressed, or saved again by an editor."""
 
 import io
+import json
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from hardwon.engine.clients.fields import parse_object
-from hardwon.engine.sync.json_documents import document_lines
-from hardwon.engine.sync.unpacking import BombError, bounded
+from hardwon.engine.sync.unpacking import UnpackLimitError, bounded
 
 # Longer lines hold images, and are passed over.
 MAX_LINE = 16 << 20
@@ -16,6 +17,11 @@ _ENDING = 4096
 _MARK = b"\xef\xbb\xbf"
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
+_CHUNK = 1 << 18
+_LIST = re.compile(r'"messages"\s*:\s*\[')
+_CLOSE = re.compile(r"\]\s*,")
+_BETWEEN = re.compile(r"[\s,]*")
+_DECODER = json.JSONDecoder(strict=False)
 
 
 def whole_lines(file: BinaryIO, skipped: Counter[str]) -> Iterator[tuple[bytes, int, int]]:
@@ -75,7 +81,7 @@ def _unpacked(file: BinaryIO, skipped: Counter[str]) -> Iterator[bytes]:
     try:
         unpacked = bounded(stream, os.fstat(file.fileno()).st_size)
         yield from (line for line, _, _ in _plain_lines(unpacked, 0, skipped))
-    except BombError:
+    except UnpackLimitError:
         skipped["file unpacks too far"] += 1
     except zstandard.ZstdError:
         skipped["damaged file"] += 1
@@ -97,3 +103,32 @@ def _decoded(file: BinaryIO, encoding: str, is_document: bool, skipped: Counter[
     finally:
         if not file.closed:
             text.detach()
+
+
+def document_lines(file: TextIO, ending: str, skipped: Counter[str], limit: int) -> Iterator[str]:
+    """Yield the object without its messages, then each of them. One longer than `limit` ends the reading.
+
+    `ending` is the file's last text, which has the keys that a sort puts after the messages.
+    """
+    text = file.read(_CHUNK)
+    if (start := _LIST.search(text)) is None:
+        return
+    later = (parse_object("{" + ending[close.end() :]) for close in _CLOSE.finditer(ending))
+    yield json.dumps(parse_object(text[: start.end()] + "]}") | next(filter(None, later), {}))
+    at = start.end()
+    while True:
+        at += len(_BETWEEN.match(text, at)[0])  # type: ignore[index]
+        if text.startswith("]", at):
+            return
+        try:
+            end = _DECODER.raw_decode(text, at)[1]
+        except (ValueError, RecursionError):
+            # Reading as much again each time keeps the attempts linear.
+            more = file.read(max(_CHUNK, len(text) - at)) if len(text) - at < limit else ""
+            if not more:
+                skipped["unfinished file"] += 1
+                return
+            text, at = text[at:] + more, 0
+        else:
+            yield text[at:end]
+            at = end

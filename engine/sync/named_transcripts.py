@@ -3,9 +3,9 @@
 import os
 from collections import Counter
 
-from hardwon.engine.sync.import_job import Import
+from hardwon.engine.sync.sources import ImportJob
 from hardwon.engine.sync.transcript_files import Transcript, recognise, recognise_all, transcripts_in
-from hardwon.engine.sync.transcripts import Importer
+from hardwon.engine.sync.transcripts import TranscriptImporter
 
 
 def find(path: str, skipped: Counter[str]) -> list[Transcript]:
@@ -14,7 +14,7 @@ def find(path: str, skipped: Counter[str]) -> list[Transcript]:
     return list(filter(None, [recognise(path, [os.getcwd()])]))
 
 
-def read(job: Import, found: list[Transcript]) -> None:
+def read(job: ImportJob, found: list[Transcript]) -> None:
     placed = [one for one in found if one.opening.launch or one.opening.is_blank]
     if len(placed) < len(found):
         # A transcript that only hints at its folder may yet be known by one that the store has seen.
@@ -22,4 +22,4 @@ def read(job: Import, found: list[Transcript]) -> None:
             roots = [root for (root,) in db.execute("SELECT DISTINCT root FROM worktrees")]
         unplaced = (one.path for one in found if not (one.opening.launch or one.opening.is_blank))
         placed += recognise_all(unplaced, job.tally.skipped, roots)
-    Importer(job.store, job.tally, here=job.here).run(placed, job.progress)
+    TranscriptImporter(job.store, job.tally, here=job.here).run(placed, job.progress)

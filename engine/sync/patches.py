@@ -14,7 +14,7 @@ from hardwon.engine.diffs.hunks import count
 from hardwon.engine.git import generated_files as files
 from hardwon.engine.git.plumbing import GitError, output, records, stream
 from hardwon.engine.store.sources import mark_patches_read
-from hardwon.engine.sync.writer import Writer
+from hardwon.engine.sync.writer import HistoryWriter
 
 MAX_FILES = 100
 _MAX_GAPS = 50
@@ -44,7 +44,7 @@ def patch_id(commit_event: str, path: str) -> str:
     return digest(commit_event, path)
 
 
-def read_patches(writer: Writer, head: str, commits: list[Commit], progress: Progress) -> None:
+def read_patches(writer: HistoryWriter, head: str, commits: list[Commit], progress: Progress) -> None:
     """Read in the order given. Each batch notes its commits as done, so a run that is stopped loses little."""
     if not commits:
         return
@@ -62,7 +62,7 @@ def read_patches(writer: Writer, head: str, commits: list[Commit], progress: Pro
     writer.flush()
 
 
-def _read_around_gaps(writer: Writer, head: str, reader: "_Reader") -> None:
+def _read_around_gaps(writer: HistoryWriter, head: str, reader: "_Reader") -> None:
     """git stops at the first file that a clone lacks, so find them all, and ask again without them."""
     root = writer.place.root
     listed = output(root, "rev-list", "--objects", "--quiet", "--missing=print", head, "--")
@@ -97,7 +97,7 @@ def _by_commit(printed: IO[bytes]) -> Iterator[tuple[str, Iterator[bytes]]]:
 
 
 class _Reader:
-    def __init__(self, writer: Writer, head: str, commits: list[Commit], progress: Progress) -> None:
+    def __init__(self, writer: HistoryWriter, head: str, commits: list[Commit], progress: Progress) -> None:
         self.waiting = {commit.hash: commit for commit in commits}
         self._writer = writer
         self._progress = progress
@@ -127,7 +127,7 @@ class _Reader:
                 continue  # The commit's own header, a binary, or a file that only moved.
             path = _path_of(header)
             diff = f"@@ -{hunks.decode('utf-8', 'replace').rstrip(chr(10))}\n"
-            if reason := self._why_not(path, diff) or ("too many files" if len(kept) >= MAX_FILES else None):
+            if reason := self._skip_reason(path, diff) or ("too many files" if len(kept) >= MAX_FILES else None):
                 self._writer.tally.skipped[reason] += 1
                 continue
             event = Event(patch_id(commit.event, path), "patch", commit.at)
@@ -141,18 +141,18 @@ class _Reader:
     def _finish(self, commit: Commit, kept: set[str]) -> None:
         writer = self._writer
         writer.drop(patch for patch in commit.replaced if patch not in kept)
-        writer.defer(mark_patches_read, writer.project, writer.veil(commit.hash))
+        writer.defer(mark_patches_read, writer.project, writer.keyed_hash(commit.hash))
         writer.flush_if_full()
         del self.waiting[commit.hash]
         self._progress(self._total - len(self.waiting), self._total)
 
-    def _why_not(self, path: str, diff: str) -> str | None:
+    def _skip_reason(self, path: str, diff: str) -> str | None:
         if files.opens_as_generated(diff):
             self._generated.add(path)
         is_minified = len(diff) > 1000 + _MAX_MEAN_LINE * diff.count("\n") and not path.endswith(files.PROSE)
         if is_minified or path in self._generated or self._is_unwritten(path):
             return "generated or vendored"
-        return self._writer.why_not(path)
+        return self._writer.skip_reason(path)
 
 
 def _path_of(header: bytes) -> str:

@@ -5,8 +5,8 @@ from itertools import islice
 from hardwon.engine.base.calls import Origin
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.capture.entries import event_id, session_mark
+from hardwon.engine.base.text import to_json
+from hardwon.engine.capture.entries import event_id, session_tombstone_id
 from hardwon.engine.clients.identity import RANDOM_LENGTH
 from hardwon.engine.privacy.off_record import read_unheard
 from hardwon.engine.store.admitted import AdmittedEvent
@@ -23,7 +23,7 @@ _KNOWN_AS = (
     f"SELECT coalesce((SELECT iif(kind = 'command' AND (outcome = 'unknown' OR exit_code IS NULL), '{WAITING}', "
     f"'{STORED}') FROM events WHERE id = ?1), (SELECT 'forgotten' FROM tombstones WHERE id = ?1))"
 )
-_HEARD = (
+_KNOWN_IDS = (
     "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM events WHERE id = value) "
     "OR EXISTS (SELECT 1 FROM tombstones WHERE id = value)"
 )
@@ -34,7 +34,7 @@ _COPIED = (
 _ALIASES_AT_ONCE = 200
 
 
-class Matcher:
+class CallMatcher:
     """Serves one import."""
 
     def __init__(self, store: Store, off_record: OffRecordSessions) -> None:
@@ -43,7 +43,7 @@ class Matcher:
         self._unheard = set(read_unheard(store.home))
         # By an event's id: the call that it was found to be. No other can be it too.
         self._claimed: dict[str, str] = {}
-        self._barred: dict[str, str | None] = {}
+        self._skip_reasons: dict[str, str | None] = {}
 
     def match(self, origin: Origin) -> tuple[str, str | None]:
         """Return the id of a call's event, and why the call is not new, if it is not."""
@@ -51,9 +51,9 @@ class Matcher:
         known = self._known_as(wanted)
         if not known and (alias := self._alias(origin)):
             wanted, known = alias, self._known_as(alias)
-        if known == WAITING and self.bars(origin.session):
+        if known == WAITING and self.skip_reason(origin.session):
             known = STORED
-        return wanted, known or self.bars(origin.session)
+        return wanted, known or self.skip_reason(origin.session)
 
     def original(self, event: Event, *, has_session: bool) -> str | None:
         """Return the event that this one copies, as a fork does, where its call's id alone could not tell."""
@@ -67,17 +67,17 @@ class Matcher:
         known: str | None = self._store.connection().execute(_KNOWN_AS, (wanted,)).get
         return known or (_WAS_OFF if wanted in self._unheard else None)
 
-    def bars(self, session: str) -> str | None:
+    def skip_reason(self, session: str) -> str | None:
         """What the hooks missed of a session that was forgotten, or not to be captured, stays out as well."""
-        if session not in self._barred:
+        if session not in self._skip_reasons:
             is_off = session in self._off_record
-            self._barred[session] = _WAS_OFF if is_off else self._known_as(session_mark(session))
-        return self._barred[session]
+            self._skip_reasons[session] = _WAS_OFF if is_off else self._known_as(session_tombstone_id(session))
+        return self._skip_reasons[session]
 
     def _alias(self, origin: Origin) -> str | None:
         aliases = iter(origin.aliases)
         while ids := [digest(origin.client, key) for key in islice(aliases, _ALIASES_AT_ONCE)]:
-            heard = {found for (found,) in self._store.connection().execute(_HEARD, (to_json(ids),))}
+            heard = {found for (found,) in self._store.connection().execute(_KNOWN_IDS, (to_json(ids),))}
             for wanted in ids:
                 is_heard = wanted in heard or wanted in self._unheard
                 if is_heard and self._claimed.setdefault(wanted, origin.call_id) == origin.call_id:
@@ -85,7 +85,7 @@ class Matcher:
         return None
 
 
-def fill_in(db: Database, event: AdmittedEvent) -> bool:
+def complete_from_transcript(db: Database, event: AdmittedEvent) -> bool:
     """Give the stored event with this one's id the result that it lacks. Return False if it lacks none of it."""
     stored = find_event(db, event.id)
     if stored is None or _knowledge(event) <= _knowledge(stored):

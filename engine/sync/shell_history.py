@@ -6,23 +6,23 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.clock import DAY, now
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import Event, now
+from hardwon.engine.base.events import Event
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.git.place import Place
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.typed_lines import SLACK_SECONDS, Filter, line_print, read_rows, was_paused
-from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.identity import get_or_create_project
 from hardwon.engine.shell.history.files import History, find_histories
 from hardwon.engine.shell.history.formats import Line
 from hardwon.engine.store.admitted import AdmittedEvent
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.event_format import event_from_fields
 from hardwon.engine.store.events import insert_event
-from hardwon.engine.store.tombstones import is_buried
+from hardwon.engine.store.tombstones import has_tombstone
 from hardwon.engine.store.word_index import delete_events
-from hardwon.engine.sync.import_job import Import
+from hardwon.engine.sync.sources import ImportJob
 
 _BATCH = 500
 
@@ -31,7 +31,7 @@ def find(path: str, skipped: Counter[str]) -> list[History]:
     return find_histories(path)
 
 
-def read(job: Import, found: list[History]) -> None:
+def read(job: ImportJob, found: list[History]) -> None:
     if job.by_agent:
         raise HardwonError("Only the person may import their shell's history. Ask them to run this.")
     importer, before = _Importer(job), job.tally.added["command"]
@@ -50,16 +50,16 @@ def read(job: Import, found: list[History]) -> None:
 
 
 class _Importer:
-    def __init__(self, job: Import) -> None:
+    def __init__(self, job: ImportJob) -> None:
         self.job = job
         self.home = job.store.home
         self.skipped = job.tally.skipped
         # With no project, only the person's own policy applies.
         self.gate = Gate(self.home, job.here or Place(os.path.abspath(os.sep)))
         # By a line's print: the seconds in which it began, in order.
-        self.heard: dict[str, list[int]] = {}
-        for mark, started in sorted(read_rows(self.home)):
-            self.heard.setdefault(mark, []).append(started)
+        self.seen_live: dict[str, list[int]] = {}
+        for fingerprint, started in sorted(read_rows(self.home)):
+            self.seen_live.setdefault(fingerprint, []).append(started)
         # After the rows, since a trim meanwhile moves lines from them to it.
         self.filter = Filter(self.home)
 
@@ -75,7 +75,7 @@ class _Importer:
         cannot turn into one that is new.
         """
         typed = (line for line in history.entries(Counter()) if not line.command.startswith(" "))
-        total = Counter(self._print(history, line) for line in (typed if self.heard else ()))
+        total = Counter(self._fingerprint(history, line) for line in (typed if self.seen_live else ()))
         seen: Counter[str] = Counter()
         in_second: Counter[str] = Counter()
         second = None
@@ -83,33 +83,33 @@ class _Importer:
             if line.command.startswith(" "):
                 self.skipped["leading space"] += 1
                 continue
-            mark = self._print(history, line)
+            fingerprint = self._fingerprint(history, line)
             if line.started != second:
                 second, in_second = line.started, Counter()
-            seen[mark] += 1
-            in_second[mark] += 1
-            if self._was_heard(line, self.heard.get(mark, []), total[mark] - seen[mark]) or self._is_filtered(
-                line, mark
-            ):
+            seen[fingerprint] += 1
+            in_second[fingerprint] += 1
+            if self._was_seen_live(
+                line, self.seen_live.get(fingerprint, []), total[fingerprint] - seen[fingerprint]
+            ) or self._is_filtered(line, fingerprint):
                 self.skipped["seen live"] += 1
                 continue
-            untimed_id = digest(mark, str(seen[mark]))
-            event_id = untimed_id if second is None else digest(mark, str(second), str(in_second[mark]))
+            untimed_id = digest(fingerprint, str(seen[fingerprint]))
+            event_id = untimed_id if second is None else digest(fingerprint, str(second), str(in_second[fingerprint]))
             yield _event(event_id, history.shell, line), untimed_id
 
-    def _print(self, history: History, line: Line) -> str:
+    def _fingerprint(self, history: History, line: Line) -> str:
         return line_print(self.home, history.shell, line.command)
 
-    def _was_heard(self, line: Line, starts: list[int], repeats_after: int) -> bool:
+    def _was_seen_live(self, line: Line, starts: list[int], repeats_after: int) -> bool:
         if line.started is None:
             # The hook came after the file began, so what it heard is the last of its kind.
             return 0 <= repeats_after < len(starts)
         at = bisect_left(starts, line.started - SLACK_SECONDS)
         return at < len(starts) and starts[at] <= line.started + SLACK_SECONDS
 
-    def _is_filtered(self, line: Line, mark: str) -> bool:
+    def _is_filtered(self, line: Line, fingerprint: str) -> bool:
         """The filter keeps no count and no time, so every such line that may be the one it heard stays out."""
-        if mark not in self.filter:
+        if fingerprint not in self.filter:
             return False
         if line.started is None:
             return True
@@ -120,14 +120,14 @@ class _Importer:
         with self.job.store.reading() as db:
             fresh = [event for event, untimed_id in batch if self._is_wanted(db, event, untimed_id)]
         # A line with no time cannot be told to lie within a pause.
-        gated = (self.gate.screen(event) if event.at is None else self.gate.admit(event) for event in fresh)
+        gated = (self.gate.readmit(event) if event.at is None else self.gate.admit(event) for event in fresh)
         admitted = list(filter(None, gated))
         if admitted:
             with self.job.store.writing() as db:
                 if self.gate.is_outdated:
                     # A value was forgotten while these waited.
                     self.gate = Gate(self.home, self.gate.place)
-                    admitted = [event for event in admitted if self.gate.screen(event)]
+                    admitted = [event for event in admitted if self.gate.readmit(event)]
                 self._store(db, admitted)
         if len(fresh) > len(admitted):
             self.skipped["policy"] += len(fresh) - len(admitted)
@@ -138,13 +138,13 @@ class _Importer:
         if stored and self.job.here and stored[0][2] is None:
             # It was first imported without `--here`.
             event.id, event.seq = stored[0][:2]
-        elif stored or is_buried(db, event.id) or is_buried(db, untimed_id):
+        elif stored or has_tombstone(db, event.id) or has_tombstone(db, untimed_id):
             self.skipped["already stored" if stored else "forgotten"] += 1
             return False
         return True
 
     def _store(self, db: Database, events: list[AdmittedEvent]) -> None:
-        project, worktree = settle(db, self.gate.admit_place()) if self.job.here and events else (0, 0)
+        project, worktree = get_or_create_project(db, self.gate.admit_place()) if self.job.here and events else (0, 0)
         if strays := [event.seq for event in events if event.seq]:
             delete_events(db, strays)
         for event in events:

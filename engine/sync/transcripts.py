@@ -5,27 +5,27 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import BinaryIO
 
-from hardwon.engine.base.calls import BackgroundResult, Call, Compaction, EditCall, ShellCall, Signal, Turn
+from hardwon.engine.base.calls import BackgroundResult, Call, Compaction, EditCall, SessionSignal, ShellCall, Turn
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.settings import load_settings
 from hardwon.engine.base.tally import Progress, Tally
-from hardwon.engine.capture.background_commands import completion
-from hardwon.engine.capture.entries import Scribe
+from hardwon.engine.capture.background_commands import complete_background_command
+from hardwon.engine.capture.entries import EntryBuilder
 from hardwon.engine.git.place import Place, main_root
 from hardwon.engine.privacy.gate import is_still_admitted
-from hardwon.engine.projects.identity import former_root, settle
+from hardwon.engine.projects.identity import former_root, get_or_create_project
 from hardwon.engine.recall.ledger import Listener
-from hardwon.engine.store.chains import mark_disordered
+from hardwon.engine.store.chains import mark_chains_outdated
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.entry import Entry
 from hardwon.engine.store.events import insert_event, was_evicted
-from hardwon.engine.store.projects import borrow
+from hardwon.engine.store.projects import get_or_create_imported_worktree
 from hardwon.engine.store.sources import read_bookmark, save_bookmark
 from hardwon.engine.store.store import Store
 from hardwon.engine.sync.json_lines import whole_lines
 from hardwon.engine.sync.off_record import OffRecordSessions
-from hardwon.engine.sync.reconcile import STORED, WAITING, Matcher, fill_in
+from hardwon.engine.sync.reconcile import STORED, WAITING, CallMatcher, complete_from_transcript
 from hardwon.engine.sync.transcript_files import Transcript
 
 _BATCH = 300
@@ -33,7 +33,7 @@ _BATCH = 300
 _MIN_TURN_BYTES = 10
 
 
-class HistoryScribe(Scribe):
+class HistoryEntryBuilder(EntryBuilder):
     """Also places calls whose folders have since been deleted or moved."""
 
     def __init__(self, store: Store) -> None:
@@ -49,7 +49,7 @@ class HistoryScribe(Scribe):
         return Place(root) if root and (len(root) > len(place.root) or not os.path.exists(place.root)) else place
 
 
-class Importer:
+class TranscriptImporter:
     """`here` files everything under that place's project; `only` keeps just the calls that it accepts."""
 
     def __init__(
@@ -60,11 +60,11 @@ class Importer:
         self._here = here
         self._dry_run = dry_run
         self._again = again
-        self._scribe = HistoryScribe(store)
+        self._builder = HistoryEntryBuilder(store)
         self._batch: list[Entry | Compaction] = []
         self._counted: set[str] = set()
         self._off_record = OffRecordSessions(store.home, dry_run=dry_run)
-        self._matcher = Matcher(store, self._off_record)
+        self._matcher = CallMatcher(store, self._off_record)
         self._with_turns: bool = load_settings(store.home)["sources.conversations"]
 
     def run(self, transcripts: list[Transcript], progress: Progress | None, only: Place | None = None) -> None:
@@ -139,14 +139,14 @@ class Importer:
         return digest(file.read(min(end, 512)).hex(), key=self.store.home.key)
 
     def _take(self, call: Call, transcript: Transcript, only: Place | None) -> None:
-        if isinstance(call, Compaction | BackgroundResult) and self._matcher.bars(call.origin.session):
+        if isinstance(call, Compaction | BackgroundResult) and self._matcher.skip_reason(call.origin.session):
             return
         if isinstance(call, Compaction):
             self._batch.append(call)
         elif isinstance(call, BackgroundResult):
             self._flush()
-            self._batch += filter(None, [completion(self.store, self._scribe, call)])
-        elif isinstance(call, Signal):
+            self._batch += filter(None, [complete_background_command(self.store, self._builder, call)])
+        elif isinstance(call, SessionSignal):
             pass  # A session's events stand for it.
         elif not isinstance(call, Turn) or len(call.text.encode(errors="replace")) >= _MIN_TURN_BYTES:
             self._take_event(call, transcript, only)
@@ -157,7 +157,7 @@ class Importer:
             known = STORED
         if known and known != WAITING:
             self.tally.skipped[known] += 1
-        elif (entry := self._scribe.entry(call)) is None or not self._admitted_here(entry):
+        elif (entry := self._builder.entry(call)) is None or not self._admitted_here(entry):
             self.tally.skipped["policy"] += 1
         elif only is not None and entry.place.root != only.root:
             self.tally.skipped["another project"] += 1
@@ -175,9 +175,9 @@ class Importer:
         """What is filed under this project must pass this project's policy too."""
         if self._here is None:
             return True
-        gate = self._scribe.gate(self._here)
-        is_same = gate.settings == self._scribe.gate(entry.place).settings
-        return not gate.was_paused(entry.event.at, entry.event.at) and (is_same or bool(gate.screen(entry.event)))
+        gate = self._builder.gate(self._here)
+        is_same = gate.settings == self._builder.gate(entry.place).settings
+        return not gate.was_paused(entry.event.at, entry.event.at) and (is_same or bool(gate.readmit(entry.event)))
 
     def _flush(self, bookmark: tuple[str, object] | None = None) -> None:
         batch, self._batch = self._batch, []
@@ -192,28 +192,30 @@ class Importer:
             projects = {self._store(db, item, homes) for item in batch}
             # In the same transaction, so that chains catch up even if this process is killed.
             for project in filter(None, projects):
-                mark_disordered(db, project)
+                mark_chains_outdated(db, project)
             if bookmark:
                 save_bookmark(db, *bookmark)
 
     def _store(self, db: Database, item: Entry | Compaction, homes: dict[str, tuple[int, int]]) -> int | None:
         """Return the project whose chains may have changed."""
         if isinstance(item, Compaction):
-            Listener(db, self._scribe.gate(Place("")), item.origin).record_compaction()
+            Listener(db, self._builder.gate(Place("")), item.origin).record_compaction()
             return None
         event, root = item.event, item.place.root
         if not is_still_admitted(self.store.home, item):
             self.tally.skipped["policy"] += 1
             return None
         if item.completes:
-            return event.project if fill_in(db, event) else None
+            return event.project if complete_from_transcript(db, event) else None
         if root not in homes:
-            project, worktree = settle(db, self._scribe.gate(self._here).admit_place() if self._here else item.place)
-            homes[root] = project, borrow(db, project, item.place) if self._here else worktree
+            project, worktree = get_or_create_project(
+                db, self._builder.gate(self._here).admit_place() if self._here else item.place
+            )
+            homes[root] = project, get_or_create_imported_worktree(db, project, item.place) if self._here else worktree
         event.project, event.worktree = homes[root]
         if not insert_event(db, event):
             self.tally.skipped["evicted" if was_evicted(db, event) else STORED] += 1
             # This very batch, or a hook, may have stored its start.
-            return event.project if fill_in(db, event) else None
+            return event.project if complete_from_transcript(db, event) else None
         self.tally.added[event.kind] += 1
         return None if event.kind == "turn" else event.project

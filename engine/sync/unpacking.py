@@ -5,12 +5,12 @@ from typing import Any, Protocol
 
 MAX_RATIO = 200
 # Room for one line of the greatest length, however small the file.
-GRACE = 32 << 20
+MIN_UNPACKED_BYTES = 32 << 20
 # A line costs at least this much, since empty ones take far longer to read than their size says.
 _LINE_COST = 64
 
 
-class BombError(Exception):
+class UnpackLimitError(Exception):
     """A file unpacks to far more than any real one of its size."""
 
 
@@ -31,11 +31,11 @@ class _Bounded(io.RawIOBase):
         data = self._stream.read1(len(buffer))
         self._room -= max(len(data), _LINE_COST * data.count(b"\n"))
         if self._room < 0:
-            raise BombError
+            raise UnpackLimitError
         buffer[: len(data)] = data
         return len(data)
 
 
 def bounded(stream: _Stream, packed_size: int) -> io.BufferedReader:
-    """Return `stream` as a file whose reading raises `BombError` once it has gone too far."""
-    return io.BufferedReader(_Bounded(stream, GRACE + MAX_RATIO * packed_size), 1 << 16)
+    """Return `stream` as a file whose reading raises `UnpackLimitError` once it has gone too far."""
+    return io.BufferedReader(_Bounded(stream, MIN_UNPACKED_BYTES + MAX_RATIO * packed_size), 1 << 16)

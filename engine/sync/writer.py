@@ -7,21 +7,21 @@ from typing import Any, Concatenate, ParamSpec
 
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.base.shared_paths import is_published_note
+from hardwon.engine.base.home import is_published_note
 from hardwon.engine.base.tally import Tally
 from hardwon.engine.git.place import Place
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.policy import Policy
 from hardwon.engine.privacy.secret_files import holds_secrets
-from hardwon.engine.projects.identity import find_worktree, settle
+from hardwon.engine.projects.identity import find_worktree, get_or_create_project
 from hardwon.engine.store.admitted import AdmittedEvent
-from hardwon.engine.store.database import AMONG, Database, rows
+from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
 from hardwon.engine.store.events import insert_event, update_time_and_commit
 from hardwon.engine.store.projects import salt_of
 from hardwon.engine.store.rejections import move_rejection
 from hardwon.engine.store.sources import read_bookmark, save_bookmark
 from hardwon.engine.store.store import Store
-from hardwon.engine.store.tombstones import is_buried
+from hardwon.engine.store.tombstones import has_tombstone
 from hardwon.engine.store.word_index import delete_events
 from hardwon.engine.worktree.reading import added_lines
 
@@ -29,7 +29,7 @@ _BATCH = 1000
 P = ParamSpec("P")
 
 
-class Writer:
+class HistoryWriter:
     """Serves one source of one place. With `again`, the source is read from its start."""
 
     def __init__(self, store: Store, place: Place, source: str, tally: Tally, *, dry_run: bool, again: bool) -> None:
@@ -42,23 +42,23 @@ class Writer:
         self.gate = Gate(store.home, place)
         unwanted = self.gate.settings["sources.exclude"]
         self._unwanted = Policy(self.gate.settings | {"privacy.deny_paths": unwanted}, place.root)
-        self.why_not = lru_cache(20_000)(self._why_not)
+        self.skip_reason = lru_cache(20_000)(self._skip_reason)
         self._events: dict[str, AdmittedEvent] = {}
         self._dropped: list[str] = []
         self._bookkeeping: list[Callable[[Database], None]] = []
 
     @cached_property
-    def _home(self) -> tuple[int, int]:
+    def _project_and_worktree(self) -> tuple[int, int]:
         with self.store.reading() as db:
             found = find_worktree(db, self.place)
         if found[1] or self.dry_run:
             return found
         with self.store.writing() as db:
-            return settle(db, self.gate.admit_place())
+            return get_or_create_project(db, self.gate.admit_place())
 
     @property
     def project(self) -> int:
-        return self._home[0]
+        return self._project_and_worktree[0]
 
     @cached_property
     def _salt(self) -> str:
@@ -70,32 +70,36 @@ class Writer:
         """Forks share commits, and each project needs its own events for them."""
         return digest(self.source, self._salt, *parts)
 
-    def veil(self, *parts: str) -> str:
+    def keyed_hash(self, *parts: str) -> str:
         """Return a keyed hash, which lets bookkeeping recognise what has not passed the gate."""
         return digest(*parts, key=self.store.home.key)
 
-    def _why_not(self, path: str) -> str | None:
+    def _skip_reason(self, path: str) -> str | None:
         # Shared notes are read as notes, which wait for review.
         if self._unwanted.denies(path) or is_published_note(path):
             return "excluded"
-        return "policy" if holds_secrets(path) or (self.gate.policy.bars_paths and self.gate.bars(path)) else None
+        return (
+            "policy"
+            if holds_secrets(path) or (self.gate.policy.denies_any_path and self.gate.is_path_denied(path))
+            else None
+        )
 
     def bookmark(self) -> Any:
         """Return what the last run of this source left, or None."""
         with self.store.reading() as db:
             return None if self.again else read_bookmark(db, self.id_of())
 
-    def leave_bookmark(self, position: object) -> None:
+    def save_position(self, position: object) -> None:
         self.defer(save_bookmark, self.id_of(), position)
         self.flush()
 
     def put(self, event: Event) -> bool:
         """Queue an event, to take the place of any with its id. Return whether the gate admits it."""
-        event.client, event.key = self.source, event.key or self.veil(event.headline, event.body)
+        event.client, event.key = self.source, event.key or self.keyed_hash(event.headline, event.body)
         if event.kind == "patch" and self.gate.withheld and not self.dry_run:
             # What is committed is the repository's own history.
             withheld = self.gate.withheld
-            withheld.release(withheld.among(map(withheld.fingerprint, added_lines(event.body)), event.path))
+            withheld.release(withheld.withheld_among(map(withheld.fingerprint, added_lines(event.body)), event.path))
         admitted = self.gate.admit(event)
         if admitted is None:
             self.tally.skipped["policy"] += 1
@@ -117,13 +121,13 @@ class Writer:
     def flush(self) -> None:
         if not (self._events or self._dropped or self._bookkeeping):
             return
-        project, worktree = self._home
+        project, worktree = self._project_and_worktree
         with self.store.reading() if self.dry_run else self.store.writing() as db:
             if self.gate.is_outdated:
                 # A value was forgotten while these waited.
                 self.gate = Gate(self.store.home, self.place)
-                self._events = {event.id: event for event in self._events.values() if self.gate.screen(event)}
-            dropped = dict(rows(db, f"SELECT seq, kind FROM events WHERE id {AMONG}", json.dumps(self._dropped)))
+                self._events = {event.id: event for event in self._events.values() if self.gate.readmit(event)}
+            dropped = dict(rows(db, f"SELECT seq, kind FROM events WHERE id {IN_JSON_LIST}", json.dumps(self._dropped)))
             self.tally.dropped.update(dropped.values())
             if dropped and not self.dry_run:
                 delete_events(db, list(dropped))
@@ -141,7 +145,7 @@ class Writer:
                 update_time_and_commit(db, seq, event)
             return
         if self.dry_run:
-            is_stored = not is_buried(db, event.id)
+            is_stored = not has_tombstone(db, event.id)
         elif seq is None:
             is_stored = insert_event(db, event)
         else:

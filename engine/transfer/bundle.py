@@ -10,8 +10,8 @@ from contextlib import suppress
 from typing import IO, Any
 
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.home import for_owner
-from hardwon.engine.sync.unpacking import MAX_RATIO, BombError, bounded
+from hardwon.engine.base.home import private_opener
+from hardwon.engine.sync.unpacking import MAX_RATIO, UnpackLimitError, bounded
 from hardwon.engine.transfer.shapes import fault_in
 
 FORMAT = "hardwon bundle"
@@ -29,7 +29,7 @@ _BROKEN = (EOFError, zlib.error, gzip.BadGzipFile)
 def write_bundle(path: str, records: Iterable[Record]) -> None:
     """Write a new file for its owner alone. `records` starts with the project's."""
     try:
-        with open(path, "xb", opener=for_owner) as raw:
+        with open(path, "xb", opener=private_opener) as raw:
             try:
                 _write(raw, records)
             except BaseException:
@@ -103,7 +103,7 @@ def _lines(path: str) -> Iterator[tuple[int, bytes]]:
             file = bounded(stream, os.path.getsize(path))
             lines = (line.removeprefix(_BOM).strip() for line in iter(lambda: file.readline(_MAX_LINE), b""))
             yield from enumerate(filter(None, lines), 1)
-    except BombError:
+    except UnpackLimitError:
         raise HardwonError(
             f"{path} unpacks to over {MAX_RATIO} times its size. If you trust it, unpack it with gzip and import that."
         ) from None

@@ -6,22 +6,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from hardwon.engine.base.drafts import MAX_BODY, MAX_HEADLINE, MAX_LABEL, MAX_LABELS, Draft, Reach, check, split_text
+from hardwon.engine.base.clock import now
+from hardwon.engine.base.drafts import (
+    MAX_BODY,
+    MAX_HEADLINE,
+    MAX_LABEL,
+    MAX_LABELS,
+    Draft,
+    Reach,
+    check_draft,
+    split_headline,
+)
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import now
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.text import counted, one_line
 from hardwon.engine.git.place import Place
 from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
 from hardwon.engine.privacy.note_gate import admit_note
-from hardwon.engine.projects.identity import find_worktree, settle
+from hardwon.engine.projects.identity import find_worktree, get_or_create_project
 from hardwon.engine.store.admitted import AdmittedDraft
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database
-from hardwon.engine.store.notes import fingerprint, insert_note, save_content
-from hardwon.engine.store.tombstones import is_buried
-from hardwon.engine.sync.import_job import Import
+from hardwon.engine.store.notes import insert_note, note_fingerprint, save_next_version
+from hardwon.engine.store.tombstones import has_tombstone
 from hardwon.engine.sync.sections import parts
+from hardwon.engine.sync.sources import ImportJob
 
 AUTHOR = "import"
 
@@ -34,19 +43,19 @@ _IS_KNOWN = (
 
 
 @dataclass(frozen=True, slots=True)
-class Foreign:
+class ForeignMemory:
     """One memory as its tool had it: of any size, and not yet gated. With no headline, its text opens with one."""
 
     draft: Draft
     at: int | None
 
 
-def require_person(job: Import, what: str) -> None:
+def require_person(job: ImportJob, what: str) -> None:
     if job.by_agent:
         raise HardwonError(f"Only the person may import {what}. Ask them to run this in their own terminal.")
 
 
-def add_candidates(job: Import, filed: Sequence[tuple[Place, Sequence[Foreign]]], tag: str) -> None:
+def add_candidates(job: ImportJob, filed: Sequence[tuple[Place, Sequence[ForeignMemory]]], tag: str) -> None:
     """Give each place's project its memories, each with `tag`."""
     store, done, total = job.store, 0, sum(len(memories) for _, memories in filed)
     added: Counter[int] = Counter()
@@ -59,7 +68,7 @@ def add_candidates(job: Import, filed: Sequence[tuple[Place, Sequence[Foreign]]]
                 if gate.is_outdated:
                     gate = Gate(store.home, place)
                     drafts = [(again, at) for draft, at in drafts for again in _admitted(job, gate, draft, tag)]
-                project = settle(db, gate.admit_place())[0] if drafts else find_worktree(db, place)[0]
+                project = get_or_create_project(db, gate.admit_place())[0] if drafts else find_worktree(db, place)[0]
                 ids = [note for draft, at in drafts if (note := _add(job, db, project, draft, at))]
                 if ids:
                     audit(db, "person", "import", project, ids)
@@ -71,7 +80,7 @@ def add_candidates(job: Import, filed: Sequence[tuple[Place, Sequence[Foreign]]]
         _say_what_waits(job, added, tag)
 
 
-def _admitted(job: Import, gate: Gate, draft: Draft, tag: str) -> list[AdmittedDraft]:
+def _admitted(job: ImportJob, gate: Gate, draft: Draft, tag: str) -> list[AdmittedDraft]:
     """Return the notes that a memory makes. It is gated whole and then cut to size, so that no cut splits a secret."""
     try:
         if len(draft.body) + len(draft.headline) > MAX_SCANNED:
@@ -82,7 +91,7 @@ def _admitted(job: Import, gate: Gate, draft: Draft, tag: str) -> list[AdmittedD
         return []
     headline, body = whole.headline, whole.body
     if not headline or len(headline) > MAX_HEADLINE:
-        headline, body = split_text(f"{headline}\n\n{body}".strip())
+        headline, body = split_headline(f"{headline}\n\n{body}".strip())
     if not headline.strip("[]") or headline + body == "[private]":
         job.tally.skipped["empty"] += 1
         return []
@@ -98,11 +107,11 @@ def _admitted(job: Import, gate: Gate, draft: Draft, tag: str) -> list[AdmittedD
     return [note for piece in pieces if (note := _whole(job, piece))]
 
 
-def _whole(job: Import, draft: AdmittedDraft) -> AdmittedDraft | None:
+def _whole(job: ImportJob, draft: AdmittedDraft) -> AdmittedDraft | None:
     """A lesson that lacks its sections is a finding."""
     for kind in (draft.kind, "finding"):
         try:
-            check(replace(draft, kind=kind))
+            check_draft(replace(draft, kind=kind))
         except HardwonError:
             continue
         return replace(draft, kind=kind)
@@ -110,25 +119,25 @@ def _whole(job: Import, draft: AdmittedDraft) -> AdmittedDraft | None:
     return None
 
 
-def _add(job: Import, db: Database, project: int, draft: AdmittedDraft, at: int | None) -> str | None:
+def _add(job: ImportJob, db: Database, project: int, draft: AdmittedDraft, at: int | None) -> str | None:
     key = job.store.home.key
-    words = fingerprint(draft.headline, draft.body, key)
+    words = note_fingerprint(draft.headline, draft.body, key)
     # An id that derives from the words lets a tombstone keep a forgotten note out.
     note_id = digest(AUTHOR, str(project), words)
     is_known = db.execute(
         f"SELECT EXISTS ({_IS_KNOWN} UNION SELECT 1 FROM notes WHERE id = ?3)", (words, project, note_id)
     )
-    if reason := "already stored" if is_known.get else "forgotten" if is_buried(db, note_id) else None:
+    if reason := "already stored" if is_known.get else "forgotten" if has_tombstone(db, note_id) else None:
         job.tally.skipped[reason] += 1
         return None
     at = at if at and 0 < at < now() else now()
     note = insert_note(db, note_id, project, AUTHOR, at)
-    save_content(db, note, draft, Reach("project", "project", (project,)), AUTHOR, key, at)
+    save_next_version(db, note, draft, Reach("project", "project", (project,)), AUTHOR, key, at)
     job.tally.added["note"] += 1
     return note_id
 
 
-def _say_what_waits(job: Import, added: Counter[int], tag: str) -> None:
+def _say_what_waits(job: ImportJob, added: Counter[int], tag: str) -> None:
     with job.store.reading() as db:
         names = dict(db.execute("SELECT seq, name FROM projects"))
         own = find_worktree(db, job.place)[0] if job.place else None

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line
-from hardwon.engine.git.place import Place, main_root, unplaced
+from hardwon.engine.git.place import Place, main_root, placeholder_place
 from hardwon.engine.memories.projects import read_projects
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.store.database import Database, rows
-from hardwon.engine.sync.import_job import Import
-from hardwon.engine.transfer.candidates import Foreign, add_candidates, relative_paths, require_person
+from hardwon.engine.sync.sources import ImportJob
+from hardwon.engine.transfer.candidates import ForeignMemory, add_candidates, relative_paths, require_person
 from hardwon.engine.transfer.databases import is_database, read_only
 
 TAG = "claude-mem"
@@ -28,10 +28,10 @@ _EARLIEST_MS = 10**11
 
 
 @dataclass(frozen=True, slots=True)
-class Remembered:
+class FiledMemory:
     # The name of the repository's folder, which is all that claude-mem knows of a project.
     folder: str
-    memory: Foreign
+    memory: ForeignMemory
 
 
 def _observation(row: Row) -> Draft:
@@ -69,7 +69,7 @@ _TABLES: dict[str, tuple[str, Callable[[Row], Draft]]] = {
 }
 
 
-def find(path: str, skipped: Counter[str]) -> list[list[Remembered]]:
+def find(path: str, skipped: Counter[str]) -> list[list[FiledMemory]]:
     """All of it is read here, so that damage is met before anything is stored."""
     path = os.path.join(path, _FILE) if os.path.isdir(path) else path
     if not (os.path.isfile(path) and is_database(path)):
@@ -94,32 +94,36 @@ def find(path: str, skipped: Counter[str]) -> list[list[Remembered]]:
                     )
                     # A worktree's is `repository/worktree`.
                     folder = (project or "").strip("/").partition("/")[0] or "unknown-project"
-                    found.append(Remembered(folder, Foreign(_TABLES[table][1](row), _time(row["created_at_epoch"]))))
+                    found.append(
+                        FiledMemory(folder, ForeignMemory(_TABLES[table][1](row), _time(row["created_at_epoch"])))
+                    )
     return [sorted(found, key=lambda item: item.memory.at or 0)]
 
 
-def read(job: Import, found: list[list[Remembered]]) -> None:
+def read(job: ImportJob, found: list[list[FiledMemory]]) -> None:
     require_person(job, "claude-mem's database")
-    by_folder: dict[str, list[Foreign]] = {}
+    by_folder: dict[str, list[ForeignMemory]] = {}
     for item in (item for database in found for item in database):
         by_folder.setdefault(item.folder, []).append(item.memory)
     filed = []
     for folder, memories in by_folder.items():
         place = job.here or _place_called(job, folder)
         paths = [relative_paths(memory.draft.paths, place, folder) for memory in memories]
-        moved = [Foreign(replace(m.draft, paths=p), m.at) for m, p in zip(memories, paths, strict=True)]
+        moved = [ForeignMemory(replace(m.draft, paths=p), m.at) for m, p in zip(memories, paths, strict=True)]
         filed.append((place, moved))
     add_candidates(job, filed, TAG)
 
 
-def _place_called(job: Import, folder: str) -> Place:
+def _place_called(job: ImportJob, folder: str) -> Place:
     """Return the working directory's place or a known project's, if its folder has this name; else a stand-in."""
     with job.store.reading() as db:
         projects = read_projects(db)
     places = [*filter(None, [job.place]), *(Place(p.root, p.repository, p.remote, p.marks) for p in projects)]
     same = [place for place in places if os.path.basename(main_root(place.root)) == folder]
     named = [project.place for project in projects if project.name == folder]
-    return next(iter([*same, *named]), unplaced(one_line(Gate(job.store.home, Place("")).clean_name(folder), 100)))
+    return next(
+        iter([*same, *named]), placeholder_place(one_line(Gate(job.store.home, Place("")).clean_name(folder), 100))
+    )
 
 
 def _columns(db: Database) -> dict[str, set[str]]:

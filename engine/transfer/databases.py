@@ -13,7 +13,7 @@ from hardwon.engine.base.home import Home
 from hardwon.engine.store.database import Database
 
 _MAGIC = b"SQLite format 3\0"
-_PATIENCE_MS = 5000
+_BUSY_MS = 5000
 
 
 def is_database(path: str) -> bool:
@@ -38,7 +38,7 @@ def read_only(path: str) -> Iterator[Database]:
     try:
         flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
         with closing(apsw.Connection(f"{Path(real).as_uri()}?{how}", flags=flags)) as db:
-            db.set_busy_timeout(_PATIENCE_MS)
+            db.set_busy_timeout(_BUSY_MS)
             db.execute("PRAGMA locking_mode=EXCLUSIVE;" * is_idle + "PRAGMA trusted_schema=OFF; BEGIN").fetchall()
             yield db
     except (apsw.BusyError, apsw.LockedError) as error:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.clock import END_OF_TIME
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.forget.selectors import Scrub
 from hardwon.engine.memories.projects import Project
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.retention.keeping import END_OF_TIME, Keeping
-from hardwon.engine.sharing.screen import Screen
+from hardwon.engine.retention.protected import ProtectedEvents
+from hardwon.engine.sharing.screen import PublishingScreen
 from hardwon.engine.store.admitted import AdmittedEvent
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database, rows
@@ -21,8 +22,8 @@ from hardwon.engine.store.projects import salt_of
 from hardwon.engine.store.store import Store
 from hardwon.engine.transfer import notes
 from hardwon.engine.transfer.bundle import Record, write_bundle
-from hardwon.engine.transfer.forgotten import count_tombstones, settled_rules, tombstone_records
-from hardwon.engine.transfer.keys import Explainer
+from hardwon.engine.transfer.forgotten import committed_rules, count_tombstones, tombstone_records
+from hardwon.engine.transfer.keys import HashExplainer
 from hardwon.engine.transfer.placing import first_commits
 from hardwon.engine.transfer.shapes import DETAILS, EVENT, fault_in
 
@@ -32,7 +33,7 @@ _SECRETS = ("credential", "key")
 
 
 @dataclass(slots=True)
-class Exported:
+class ExportReport:
     counts: Counter[str] = field(default_factory=Counter)
     # By kind: what the gate kept out, and what it changed.
     withheld: Counter[str] = field(default_factory=Counter)
@@ -44,7 +45,7 @@ class Exported:
     tombstones: int = 0
 
 
-def plan_export(store: Store, caller: Caller, project: Project, path: str, *, with_rules: bool = True) -> Exported:
+def plan_export(store: Store, caller: Caller, project: Project, path: str, *, with_rules: bool = True) -> ExportReport:
     """Return how many memories of each kind would be screened and written. Raises where none could be."""
     caller.require_person("export a project")
     if os.path.lexists(path):
@@ -55,12 +56,14 @@ def plan_export(store: Store, caller: Caller, project: Project, path: str, *, wi
         counts = Counter(dict(rows(db, "SELECT kind, count(*) FROM events WHERE project = ? GROUP BY 1", project.seq)))
         counts["note"] = len(_note_numbers(store, caller, project))
         tombstones = count_tombstones(db)
-    return Exported(+counts, rules=len(settled_rules(store)) if with_rules else 0, tombstones=tombstones)
+    return ExportReport(+counts, rules=len(committed_rules(store)) if with_rules else 0, tombstones=tombstones)
 
 
-def export_project(store: Store, caller: Caller, project: Project, path: str, *, with_rules: bool = True) -> Exported:
+def export_project(
+    store: Store, caller: Caller, project: Project, path: str, *, with_rules: bool = True
+) -> ExportReport:
     plan_export(store, caller, project, path)
-    rules = settled_rules(store) if with_rules else []
+    rules = committed_rules(store) if with_rules else []
     # One reading, so that the bundle is of one moment.
     with store.reading() as db:
         exporter = _Exporter(store, db, project)
@@ -81,13 +84,13 @@ class _Exporter:
     def __init__(self, store: Store, db: Database, project: Project) -> None:
         self.db = db
         self.project = project
-        self.exported = Exported()
+        self.exported = ExportReport()
         self._key = store.home.key
         self._gate = Gate(store.home, project.place)
         self._scrub = Scrub(store)
-        self._screen = Screen(store.home, [project.root])
-        self._explainer = Explainer(store.home.key)
-        self._lasting = Keeping(db, project.seq, END_OF_TIME).events
+        self._screen = PublishingScreen(store.home, [project.root])
+        self._explainer = HashExplainer(store.home.key)
+        self._lasting = ProtectedEvents(db, project.seq, END_OF_TIME).events
         self._left_out: set[str] = set()
 
     def records(self, note_numbers: list[int], rules: list[Record]) -> Iterator[Record]:
@@ -119,7 +122,7 @@ class _Exporter:
         yield from filter(None, map(self._note, note_numbers))
 
     def _event(self, stored: AdmittedEvent, root: str, rejected: list[str]) -> Iterator[Record]:
-        event = self._scrub.judge(stored)
+        event = self._scrub.apply_to(stored)
         fields = event_to_fields(event) if event else {}
         record = event and {"type": "event"} | {name: fields[name] for name in EVENT}
         if event and record:
@@ -139,7 +142,7 @@ class _Exporter:
 
     def _note(self, seq: int) -> Record | None:
         stored = notes.read_note(self.db, seq, self.project.seq)
-        admitted = notes.admit(self._gate, stored)
+        admitted = notes.admit_record(self._gate, stored)
         if admitted is None:
             self.exported.withheld["note"] += 1
             return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.forget.pending import settle_rules
+from hardwon.engine.forget.rules import resolve_pending_rules
 from hardwon.engine.git.runner import run_git
 from hardwon.engine.memories.projects import Project
 from hardwon.engine.privacy.rules import read_rules
@@ -19,22 +19,22 @@ from hardwon.engine.transfer.bundle import Record
 _IDS_A_LINE = 1000
 _GIT_SECONDS = 60
 # A tombstone names no project, so all travel but those of projects that were forgotten whole.
-_TRAVELLING = "tombstones WHERE id NOT IN (SELECT id FROM local_tombstones) AND length(id) = 16"
+_EXPORTED = "tombstones WHERE id NOT IN (SELECT id FROM local_tombstones) AND length(id) = 16"
 
 
-def settled_rules(store: Store) -> list[dict[str, Any]]:
-    settle_rules(store)
+def committed_rules(store: Store) -> list[dict[str, Any]]:
+    resolve_pending_rules(store)
     return [rule for rule in read_rules(store.home) if "pending" not in rule]
 
 
 def count_tombstones(db: Database) -> int:
-    return int(db.execute(f"SELECT count(*) FROM {_TRAVELLING}").get)
+    return int(db.execute(f"SELECT count(*) FROM {_EXPORTED}").get)
 
 
 def tombstone_records(db: Database, project: Project, key: bytes) -> Iterator[Record]:
     for (salt,) in rows(db, OTHER_SALTS, project.seq):
         yield {"type": "salt", "salt": salt}
-    ids = sorted({buried for (buried,) in rows(db, f"SELECT id FROM {_TRAVELLING}")} | _commits(db, project, key))
+    ids = sorted({buried for (buried,) in rows(db, f"SELECT id FROM {_EXPORTED}")} | _commits(db, project, key))
     for start in range(0, len(ids), _IDS_A_LINE):
         yield {"type": "tombstones", "ids": ids[start : start + _IDS_A_LINE]}
 

@@ -8,9 +8,9 @@ import os
 from collections.abc import Iterator
 from itertools import chain, product
 
-from hardwon.engine.base.events import CAPTURED, Event, ProseDetail, RunError
+from hardwon.engine.base.events import CAPTURED_KINDS, Event, ProseDetail, RunError
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.chains.edits import describe_edit
+from hardwon.engine.chains.fingerprints import describe_edit
 from hardwon.engine.git.place import Place
 from hardwon.engine.shell.reduce import reduce_line
 from hardwon.engine.toolchains.model import Error
@@ -21,7 +21,7 @@ from hardwon.engine.toolchains.table import FALLBACK
 _MAX_DEPTH = 8
 
 
-class Explainer:
+class HashExplainer:
     """Finds what the hashes of failed runs were made from."""
 
     def __init__(self, key: bytes) -> None:
@@ -69,12 +69,12 @@ def _errors(event: Event, root: str) -> Iterator[tuple[str, ...]]:
     folders = dict.fromkeys([event.path, *_folders(event)])
     excerpts = (read_output(event.body, root=root, directory=folder, failed=True).errors for folder in folders)
     # An error may lie outside the excerpt of a long output, but its own line is always stored.
-    lines = (_Restater(root).restate(error) for error in event.run.errors)
+    lines = (_ErrorRebuilder(root).restate(error) for error in event.run.errors)
     for error in chain.from_iterable(chain(excerpts, lines)):
         yield from (("error", error.identity), ("error", error.outline), ("rule", error.rule))
 
 
-class _Restater(Scan):
+class _ErrorRebuilder(Scan):
     """Reports a stored error again, in each way that could have given its text. Its hash tells which one did."""
 
     def __init__(self, root: str) -> None:
@@ -119,7 +119,7 @@ def rekey(event: Event, known: dict[str, str], key: bytes) -> None:
     if event.kind == "edit" and event.key:
         describe_edit(again := Event("", "edit", 0), event.path, event.body, key)
         event.key = again.key or event.key
-    elif event.kind not in CAPTURED:
+    elif event.kind not in CAPTURED_KINDS:
         event.key = digest(event.headline, event.body, key=key)
         if event.kind == "doc":
             event.detail = ProseDetail(path_hash=digest(event.path, key=key))

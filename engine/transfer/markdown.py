@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from hardwon.engine.base.drafts import KINDS, MAX_BODY, Draft
+from hardwon.engine.base.drafts import MAX_BODY, NOTE_KINDS, Draft
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import decode_leniently, plain
 from hardwon.engine.clients.fields import instant
@@ -17,9 +17,9 @@ from hardwon.engine.privacy.gate import MAX_SCANNED
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.sharing.front_matter import Document, read_document
 from hardwon.engine.sync import named_transcripts as named
-from hardwon.engine.sync.import_job import Import
 from hardwon.engine.sync.sections import sections
-from hardwon.engine.transfer.candidates import Foreign, add_candidates, relative_paths, require_person
+from hardwon.engine.sync.sources import ImportJob
+from hardwon.engine.transfer.candidates import ForeignMemory, add_candidates, relative_paths, require_person
 
 TAG = "markdown"
 MAX_FILES = 10_000
@@ -40,7 +40,7 @@ class Folder:
     path: str
     # Whether it is one of several in what the person named, so that the working directory says nothing of it.
     is_one_of_several: bool = False
-    memories: list[Foreign] = field(default_factory=list)
+    memories: list[ForeignMemory] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
 
@@ -59,7 +59,7 @@ def find(path: str, skipped: Counter[str]) -> list[Folder]:
     return [replace(folder, is_one_of_several=len(folders) > 1) for folder in folders.values()]
 
 
-def read(job: Import, found: list[Folder]) -> None:
+def read(job: ImportJob, found: list[Folder]) -> None:
     require_person(job, "another tool's memories")
     filed = []
     for folder in found:
@@ -70,7 +70,7 @@ def read(job: Import, found: list[Folder]) -> None:
             continue
         name = os.path.basename(place.root)
         drafts = [replace(m.draft, paths=relative_paths(m.draft.paths, place, name)) for m in folder.memories]
-        filed.append((place, [Foreign(draft, m.at) for draft, m in zip(drafts, folder.memories, strict=True)]))
+        filed.append((place, [ForeignMemory(draft, m.at) for draft, m in zip(drafts, folder.memories, strict=True)]))
     add_candidates(job, filed, TAG)
 
 
@@ -87,7 +87,7 @@ def _files(top: str) -> list[str]:
     return found
 
 
-def _memories(file: Path) -> list[Foreign]:
+def _memories(file: Path) -> list[ForeignMemory]:
     try:
         facts = file.stat()
         if facts.st_size > MAX_SCANNED:
@@ -100,7 +100,7 @@ def _memories(file: Path) -> list[Foreign]:
     document = _document(plain(text.replace("\r\n", "\n").replace("\r", "\n")))
     dates = (instant(document.text(name)) for name in ("modified", "updated", "created", "date"))
     at = next(filter(None, dates), int(facts.st_mtime * 1000))
-    return [Foreign(draft, at) for draft in _drafts(file, document)]
+    return [ForeignMemory(draft, at) for draft in _drafts(file, document)]
 
 
 def _drafts(file: Path, document: Document) -> list[Draft]:
@@ -111,8 +111,8 @@ def _drafts(file: Path, document: Document) -> list[Draft]:
     headline = document.text("headline") or document.text("title") or description
     draft = Draft(
         "",
-        kind=kind if kind in KINDS else "decision" if kind == "feedback" else "finding",
-        tags=(*filter(None, [kind if kind not in KINDS else ""]), *document.labels("tags")),
+        kind=kind if kind in NOTE_KINDS else "decision" if kind == "feedback" else "finding",
+        tags=(*filter(None, [kind if kind not in NOTE_KINDS else ""]), *document.labels("tags")),
         paths=document.labels("paths") or document.labels("globs"),
         triggers=document.labels("triggers"),
     )
@@ -152,7 +152,7 @@ def _is_claudes(folder: Path) -> bool:
     return folder.parts[-3::2] == ("projects", "memory")
 
 
-def _place_of(job: Import, folder: Folder) -> Place | None:
+def _place_of(job: ImportJob, folder: Folder) -> Place | None:
     """Claude Code's name for a folder cannot be turned back into its path, so each known path is given that name."""
     if not _is_claudes(Path(folder.path)):
         return job.place

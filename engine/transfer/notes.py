@@ -17,13 +17,13 @@ from hardwon.engine.store.notes import (
     add_imported_use,
     add_project_scope,
     add_version,
-    fingerprint,
     insert_note,
+    note_fingerprint,
     note_row,
     set_current_version,
-    set_fields,
+    update_note,
 )
-from hardwon.engine.store.tombstones import is_buried
+from hardwon.engine.store.tombstones import has_tombstone
 from hardwon.engine.store.work import insert_work
 from hardwon.engine.transfer.bundle import Record
 from hardwon.engine.transfer.shapes import CONTENT, NOTE, USE, VERSION, WORK
@@ -75,7 +75,7 @@ class AdmittedNote:
     titles: list[AdmittedText]
 
 
-def admit(gate: Gate, note: Record) -> AdmittedNote | None:
+def admit_record(gate: Gate, note: Record) -> AdmittedNote | None:
     """Return None if the gate refuses the note's present words."""
     gated = [(version, _admitted(gate, version["content"], note["platforms"])) for version in note["versions"]]
     if not gated or gated[-1][1] is None:
@@ -110,7 +110,7 @@ def write_note(db: Database, admitted: AdmittedNote, project: int, key: bytes) -
     A note that is here already changes only where the bundle's has gone on from its present version.
     """
     note = admitted.record
-    stored, prints = note_row(db, note["id"]), {v["revision"]: _print(v, key) for v in note["versions"]}
+    stored, prints = note_row(db, note["id"]), {v["revision"]: _fingerprint(v, key) for v in note["versions"]}
     if stored is None:
         stored = insert_note(db, note["id"], project if note["written_here"] else None, "", 0)
         _write_state(db, stored, admitted, project, key)
@@ -130,7 +130,7 @@ def write_note(db: Database, admitted: AdmittedNote, project: int, key: bytes) -
 
 def _write_state(db: Database, row: NoteRow, admitted: AdmittedNote, project: int, key: bytes) -> None:
     note = admitted.record
-    set_fields(db, row.id, **{name: note[name] for name in NOTE if name != "id"})
+    update_note(db, row.id, **{name: note[name] for name in NOTE if name != "id"})
     projects = [project if other is None else same_project(db, other) for other in note["projects"]]
     scopes = {"project": projects, "platform": note["platforms"], "general": []}
     for version, words in zip(note["versions"], admitted.drafts, strict=True):
@@ -143,7 +143,7 @@ def _write_state(db: Database, row: NoteRow, admitted: AdmittedNote, project: in
     for kind, target in note["links"]:
         add_link(db, row.id, kind, target)
     for item, title in zip(note["work"], admitted.titles, strict=True):
-        if not is_buried(db, item["id"]):
+        if not has_tombstone(db, item["id"]):
             insert_work(db, item["id"], row.id, item["kind"], item["milestone"], title, item["author"], item["done_at"])
     for use in note["uses"]:
         add_imported_use(db, row, use["how"], use["times"], use["last_at"])
@@ -159,5 +159,5 @@ def same_project(db: Database, named: Record) -> int | None:
     return found
 
 
-def _print(version: Record, key: bytes) -> str:
-    return fingerprint(version["content"]["headline"], version["content"]["body"], key)
+def _fingerprint(version: Record, key: bytes) -> str:
+    return note_fingerprint(version["content"]["headline"], version["content"]["body"], key)

@@ -3,12 +3,12 @@
 import os
 import time
 
-from hardwon.engine.git.place import Place, is_unplaced, locate
+from hardwon.engine.git.place import Place, is_placeholder, locate
 from hardwon.engine.git.runner import run_git
 from hardwon.engine.memories.projects import Project, read_projects
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_worktree
-from hardwon.engine.sync.import_job import Import
+from hardwon.engine.sync.sources import ImportJob
 from hardwon.engine.transfer.bundle import Record
 from hardwon.engine.transfer.notes import same_project
 
@@ -23,7 +23,7 @@ def first_commits(project: Project | Place) -> list[str]:
     return (run_git(project.root, "rev-list", "--max-parents=0", "HEAD", "--", deadline=deadline) or "").split()
 
 
-def place_for(job: Import, project: Record) -> Place:
+def place_for(job: ImportJob, project: Record) -> Place:
     """Return a place of the project that the bundle goes into. Only `settle` stores anything for it."""
     if job.here:
         return job.here
@@ -33,7 +33,7 @@ def place_for(job: Import, project: Record) -> Place:
     with job.store.reading() as db:
         known = same_project(db, project) or find_worktree(db, former)[0]
         places = [other.place for other in read_projects(db) if other.seq == known]
-    if places and not is_unplaced(places[0]):
+    if places and not is_placeholder(places[0]):
         return places[0]
     if working and former.remote and working.remote == former.remote:
         return working

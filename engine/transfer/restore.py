@@ -9,33 +9,33 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import CAPTURED, Event
+from hardwon.engine.base.events import CAPTURED_KINDS, Event
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.text import counted
-from hardwon.engine.forget.rulebook import add_rules
+from hardwon.engine.forget.rules import add_rules
 from hardwon.engine.git.place import locate
 from hardwon.engine.privacy.gate import MAX_LABEL, Gate
-from hardwon.engine.projects.identity import find_worktree, settle
-from hardwon.engine.projects.twins import HistoryTwins
-from hardwon.engine.retention.clock import wind_clock
-from hardwon.engine.retention.housekeeping import is_good_name
+from hardwon.engine.projects.duplicates import HistoryDuplicates
+from hardwon.engine.projects.identity import find_worktree, get_or_create_project
+from hardwon.engine.retention.clock import advance_retention_clock
+from hardwon.engine.retention.projects import is_good_name
 from hardwon.engine.store.admitted import AdmittedEvent
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.chains import mark_disordered
+from hardwon.engine.store.chains import mark_chains_outdated
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.event_format import event_from_fields
 from hardwon.engine.store.events import insert_event, set_recorded_at, was_evicted
-from hardwon.engine.store.projects import adopt_salt, borrow, rename_project
+from hardwon.engine.store.projects import adopt_salt, get_or_create_imported_worktree, rename_project
 from hardwon.engine.store.rejections import add_rejections, reject_event
 from hardwon.engine.store.sources import add_imported_commit
 from hardwon.engine.store.tombstones import (
     add_bundle_salts,
     add_tombstones,
-    is_buried,
+    has_tombstone,
     is_history_forgotten,
     stored_but_forgotten,
 )
-from hardwon.engine.sync.import_job import Import
+from hardwon.engine.sync.sources import ImportJob
 from hardwon.engine.transfer import notes
 from hardwon.engine.transfer.bundle import Record, damaged, is_bundle, read_bundle
 from hardwon.engine.transfer.keys import rekey
@@ -87,7 +87,7 @@ def find(path: str, skipped: Counter[str]) -> list[Bundle]:
     return [bundle]
 
 
-def read(job: Import, found: list[Bundle]) -> None:
+def read(job: ImportJob, found: list[Bundle]) -> None:
     if job.by_agent:
         raise HardwonError("Only the person may import a bundle, since its notes arrive accepted. Ask them to.")
     for bundle in found:
@@ -95,7 +95,7 @@ def read(job: Import, found: list[Bundle]) -> None:
 
 
 class _Restorer:
-    def __init__(self, job: Import, bundle: Bundle) -> None:
+    def __init__(self, job: ImportJob, bundle: Bundle) -> None:
         self.job, self.bundle, self.store, self.tally = job, bundle, job.store, job.tally
         self._place = place_for(job, bundle.project)
         self._gate = Gate(self.store.home, self._place)
@@ -105,7 +105,7 @@ class _Restorer:
         self._keys = {old: digest(*parts, key=self._key) for old, parts in bundle.keys.items()}
         self._cited = {target for note in bundle.notes for _, target in note["links"]}
         # By the bundle's id: the id that an event has here, or None if it was kept out.
-        self._heirs: dict[str, str | None] = {}
+        self._local_ids: dict[str, str | None] = {}
         with self.store.writing() as db:
             self._enter(db)
             add_tombstones(db, bundle.tombstones)
@@ -115,9 +115,9 @@ class _Restorer:
     def _enter(self, db: Database) -> None:
         """Find or make the project, with a worktree for each of the bundle's so that its chains derive as they did."""
         # Old times of recording must not set the clock by which events age.
-        wind_clock(db)
+        advance_retention_clock(db)
         described, is_new = self.bundle.project, not find_worktree(db, self._place)[0]
-        self._project = project = settle(db, self._gate.admit_place())[0]
+        self._project = project = get_or_create_project(db, self._gate.admit_place())[0]
         if is_new and is_good_name(name := self._gate.clean_name(described["name"])):
             rename_project(db, project, name)
         if not db.execute("SELECT 1 FROM projects WHERE salt = ?", (described["salt"],)).get:
@@ -127,17 +127,17 @@ class _Restorer:
             db.execute("SELECT 1 FROM events WHERE project = ? AND kind = 'doc' LIMIT 1", (project,)).get
         )
         self._worktrees = {
-            number: borrow(db, project, self._gate.admit_foreign_root(root))
+            number: get_or_create_imported_worktree(db, project, self._gate.admit_foreign_root(root))
             for number, root in self.bundle.roots.items()
         }
 
     def run(self) -> None:
         with self.store.reading() as db:
-            twins = HistoryTwins(db, self._project)
+            duplicates = HistoryDuplicates(db, self._project)
         before, done = self.tally.added.total(), 0
         records = (record for record in read_bundle(self.bundle.path) if record["type"] == "event")
         while batch := list(islice(records, _BATCH)):
-            self._store_events(batch, twins)
+            self._store_events(batch, duplicates)
             done += len(batch)
             if self.job.progress:
                 self.job.progress(done, self.bundle.events)
@@ -167,28 +167,28 @@ class _Restorer:
             merge = f"hardwon project merge . {shlex.quote(self._name)}"
             yield f"{clones}To give it a folder here, run `{merge}` in that folder."
 
-    def _store_events(self, records: list[Record], twins: HistoryTwins) -> None:
+    def _store_events(self, records: list[Record], duplicates: HistoryDuplicates) -> None:
         events = [(event, record) for record in records if (event := self._admit(self._event(record)))]
         time.sleep(_REST_SECONDS)
         with self.store.writing() as db:
             if self._renew_gate():
                 events = [(event, record) for event, record in events if self._admit(event)]
-            stored = [event for event, record in events if self._store_event(db, event, record, twins)]
+            stored = [event for event, record in events if self._store_event(db, event, record, duplicates)]
             if any(event.kind in ("command", "edit") for event in stored):
                 # In the same transaction, so that chains catch up even if this process is killed.
-                mark_disordered(db, self._project)
+                mark_chains_outdated(db, self._project)
 
     def _event(self, record: Record) -> Event:
         event = event_from_fields(record)
         event.project, event.worktree = self._project, self._worktrees[record["worktree"]]
-        event.is_carried = True
+        event.is_from_bundle = True
         event.run.remark = self._gate.clean(event.run.remark)[:MAX_LABEL]
         return event
 
     def _admit(self, event: Event) -> AdmittedEvent | None:
-        admitted = self._gate.screen(event)
+        admitted = self._gate.readmit(event)
         if admitted is None:
-            self._heirs[event.id] = None
+            self._local_ids[event.id] = None
             self.tally.skipped["policy"] += 1
         return admitted
 
@@ -199,15 +199,15 @@ class _Restorer:
         self._gate = Gate(self.store.home, self._place)
         return True
 
-    def _store_event(self, db: Database, event: AdmittedEvent, record: Record, twins: HistoryTwins) -> bool:
+    def _store_event(self, db: Database, event: AdmittedEvent, record: Record, duplicates: HistoryDuplicates) -> bool:
         rejected, lasting = record["rejected"], record["lasting"]
-        recorded_at, twin = event.recorded_at, None if event.kind in CAPTURED else twins.of(event)
-        if twin is not None and twin != event.id:
-            self._heirs[event.id] = twin
+        recorded_at, duplicate = event.recorded_at, None if event.kind in CAPTURED_KINDS else duplicates.of(event)
+        if duplicate is not None and duplicate != event.id:
+            self._local_ids[event.id] = duplicate
             if rejected:
-                reject_event(db, twin)
+                reject_event(db, duplicate)
         rekey(event, self._keys, self._key)
-        reason = "already stored" if twin else self._why_not(db, event, lasting)
+        reason = "already stored" if duplicate else self._skip_reason(db, event, lasting)
         if reason or not insert_event(db, event, lasting=lasting):
             self.tally.skipped[reason or "already stored"] += 1
             return False
@@ -218,10 +218,10 @@ class _Restorer:
         self.tally.added[event.kind] += 1
         return True
 
-    def _why_not(self, db: Database, event: Event, lasting: bool) -> str | None:
+    def _skip_reason(self, db: Database, event: Event, lasting: bool) -> str | None:
         if db.execute("SELECT 1 FROM events WHERE id = ?", (event.id,)).get:
             return "already stored"
-        if is_buried(db, event.id) or (event.kind not in CAPTURED and is_history_forgotten(db, event)):
+        if has_tombstone(db, event.id) or (event.kind not in CAPTURED_KINDS and is_history_forgotten(db, event)):
             return "forgotten"
         if event.kind == "doc" and self._reads_own_docs and event.id not in self._cited:
             return "doc that differs here"
@@ -233,13 +233,13 @@ class _Restorer:
         with self.store.writing() as db:
             self._renew_gate()
             for record in records:
-                if is_buried(db, record["id"]):
+                if has_tombstone(db, record["id"]):
                     outcomes["forgotten"] += 1
-                elif (note := notes.admit(self._gate, record)) is None:
+                elif (note := notes.admit_record(self._gate, record)) is None:
                     outcomes["policy"] += 1
                 else:
-                    links = [(kind, self._heirs.get(target, target)) for kind, target in record["links"]]
-                    note.record["links"] = [link for link in links if link[1] and not is_buried(db, link[1])]
+                    links = [(kind, self._local_ids.get(target, target)) for kind, target in record["links"]]
+                    note.record["links"] = [link for link in links if link[1] and not has_tombstone(db, link[1])]
                     outcomes[notes.write_note(db, note, self._project, self._key)] += 1
         self.tally.added += Counter(note=outcomes.pop("added", 0))
         if updated := outcomes.pop("updated", 0):

@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from hardwon.engine.base.drafts import CONFIDENCES, GOAL, KINDS, REACHES
-from hardwon.engine.base.events import CAPTURED
+from hardwon.engine.base.drafts import CONFIDENCES, GOAL, NOTE_KINDS, REACHES
+from hardwon.engine.base.events import CAPTURED_KINDS
 from hardwon.engine.base.text import MASK
 from hardwon.engine.notes.manage import LINK_TYPES
 
@@ -87,7 +87,7 @@ DETAILS: dict[str, Shape] = {
 }
 EVENT: dict[str, Shape] = {
     "id": _ID,
-    "kind": _among(*CAPTURED, "commit", "patch", "doc", "thread"),
+    "kind": _among(*CAPTURED_KINDS, "commit", "patch", "doc", "thread"),
     "worktree": _COUNT,
     "at": _maybe(_TIME),
     "recorded_at": _TIME,
@@ -105,7 +105,7 @@ EVENT: dict[str, Shape] = {
     "detail": lambda value: isinstance(value, dict) and all(n in DETAILS and DETAILS[n](v) for n, v in value.items()),
 }
 CONTENT: dict[str, Shape] = {
-    "kind": _among(*KINDS, GOAL),
+    "kind": _among(*NOTE_KINDS, GOAL),
     "reach": _among(*REACHES),
     "claimed_reach": _among(*REACHES),
     "confidence": _among(*CONFIDENCES),

@@ -9,7 +9,7 @@ from hardwon.engine.diffs.placeholders import NOT_KEPT
 from hardwon.engine.privacy.mentions import words_of
 from hardwon.engine.privacy.quotations import quoted_texts
 from hardwon.engine.store.database import Database
-from hardwon.engine.store.event_format import COLUMNS, event_from_row
+from hardwon.engine.store.event_format import EVENT_COLUMNS, event_from_row
 
 _RECENT_EVENTS = 2_000
 _MAX_PER_FILE = 100
@@ -17,14 +17,14 @@ _RECENT = (
     f"SELECT seq FROM events WHERE project = ?1 AND kind IN ('command', 'edit') ORDER BY at DESC LIMIT {_RECENT_EVENTS}"
 )
 _OF_FILE = (
-    f"SELECT {COLUMNS} FROM events WHERE seq IN ({_RECENT}) AND +worktree = ?2 "
+    f"SELECT {EVENT_COLUMNS} FROM events WHERE seq IN ({_RECENT}) AND +worktree = ?2 "
     "AND iif(kind = 'edit', path = ?3, instr(command, ?4) OR instr(body, ?4) OR instr(body, ?5)) "
     f"ORDER BY +at DESC LIMIT {_MAX_PER_FILE}"
 )
 _IN_PLACE_EDITORS = ("sed ", "gsed ", "perl ", "yq ", "patch ")
 
 
-class Observed:
+class ObservedFiles:
     """`unstored` are the worktree's events that the store has yet to take."""
 
     def __init__(self, db: Database, project: int, worktree: int, unstored: list[Event]) -> None:

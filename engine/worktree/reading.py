@@ -11,11 +11,11 @@ from hardwon.engine.git.runner import run_git
 _PATCH = ("-p", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
 _STATUS = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-uall", "--no-renames", "--ignore-submodules")
 # What running tests leaves behind in a repository that does not ignore it.
-_LITTER_FOLDERS = frozenset(
+_ARTIFACT_FOLDERS = frozenset(
     "__pycache__ node_modules .venv venv .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .cache "
     ".gradle .next .turbo .claude htmlcov coverage target test-results .nyc_output playwright-report CMakeFiles".split()
 )
-_LITTER_ENDINGS = (
+_ARTIFACT_ENDINGS = (
     *(".pyc", ".log", ".out", ".tmp", ".swp", ".o", ".class", ".tsbuildinfo", ".coverage", "~"),
     *(".eslintcache", "coverage.xml", "junit.xml", "lcov.info"),
 )
@@ -23,7 +23,7 @@ _PROJECT_FOLDERS = frozenset(".github .gitlab .claude .codex .cursor .vscode .de
 _BUILD_FOLDERS = frozenset(("build", "dist", "out", "vendor"))
 
 
-class Status:
+class TreeStatus:
     def __init__(self) -> None:
         # Empty before the first commit.
         self.head = ""
@@ -40,17 +40,17 @@ class WorkingTree:
         self.root = root
         self._deadline = deadline
 
-    def status(self, *, with_ignored: bool = False) -> Status | None:
+    def status(self, *, with_ignored: bool = False) -> TreeStatus | None:
         printed = self._git("status", *_STATUS, *(["--ignored=matching"] if with_ignored else []))
         if printed is None:
             return None
-        status = Status()
+        status = TreeStatus()
         for record in printed.split("\0"):
             if record.startswith("# branch.oid "):
                 status.head = record[13:].replace("(initial)", "")
             elif record.startswith(("1 ", "u ")):
                 status.dirty[record.split(" ", 8 if record[0] == "1" else 10)[-1]] = True
-            elif record.startswith("? ") and not (record.endswith("/") or _is_litter(record[2:])):
+            elif record.startswith("? ") and not (record.endswith("/") or _is_build_artifact(record[2:])):
                 status.dirty[record[2:]] = False
             elif record.startswith(("! ", "? ")) and with_ignored:
                 status.ignored.append(record[2:])
@@ -86,7 +86,7 @@ class WorkingTree:
         for folder in folders:
             name = os.path.basename(folder.rstrip("/"))
             is_hidden = name.startswith(".") and name not in _PROJECT_FOLDERS
-            if is_hidden or name in _BUILD_FOLDERS or name in _LITTER_FOLDERS - _PROJECT_FOLDERS:
+            if is_hidden or name in _BUILD_FOLDERS or name in _ARTIFACT_FOLDERS - _PROJECT_FOLDERS:
                 continue
             try:
                 entries = list(os.scandir(os.path.join(self.root, folder)))
@@ -95,7 +95,7 @@ class WorkingTree:
             for entry in entries:
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(f"{folder}{entry.name}/")
-                elif not _is_litter(entry.name):
+                elif not _is_build_artifact(entry.name):
                     yield folder + entry.name
 
     def text(self, path: str) -> str | None:
@@ -119,8 +119,8 @@ def added_lines(diff: str) -> list[str]:
     return [line[1:] for line in diff.split("\n") if line.startswith("+") and not line.startswith("+++ b/")]
 
 
-def _is_litter(path: str) -> bool:
-    return path.endswith(_LITTER_ENDINGS) or not _LITTER_FOLDERS.isdisjoint(path.split("/")[:-1])
+def _is_build_artifact(path: str) -> bool:
+    return path.endswith(_ARTIFACT_ENDINGS) or not _ARTIFACT_FOLDERS.isdisjoint(path.split("/")[:-1])
 
 
 def _split_patch(patch: str) -> dict[str, str]:

@@ -8,9 +8,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 
-from hardwon.engine.base.events import now
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.base.shared_paths import is_published_note
+from hardwon.engine.base.home import is_published_note
 from hardwon.engine.diffs.hunks import invert, parse, render
 from hardwon.engine.diffs.make import make_diff
 from hardwon.engine.diffs.net import NetChange
@@ -30,7 +30,7 @@ _MAX_CHANGED_BY_SWITCH = 10
 _MAX_LOGS = 50
 
 
-class Change:
+class TreeChange:
     """What happened to one file between two snapshots."""
 
     def __init__(self, diff: str, is_tracked: bool, earlier_ids: set[str]) -> None:
@@ -41,7 +41,7 @@ class Change:
         self.earlier_ids = earlier_ids
 
 
-class Scanner:
+class TreeScanner:
     """Serves one look at the tree. `log_names` are those of files that have just taken a check's output."""
 
     def __init__(self, gate: Gate, tree: WorkingTree, earlier: Snapshot | None, log_names: Iterable[str] = ()) -> None:
@@ -69,14 +69,14 @@ class Scanner:
         dirty = {path: is_tracked for path, is_tracked in status.dirty.items() if self._is_watched(path)}
         # So many untracked files are a tool's work, and would crowd out the tracked ones.
         is_crowded = len(dirty) > _MAX_DIRTY
-        barred = [path for path in dirty if (is_crowded and not dirty[path]) or not self._may_name(path)]
-        if len(dirty) - len(barred) > _MAX_DIRTY:
+        denied = [path for path in dirty if (is_crowded and not dirty[path]) or not self._may_name(path)]
+        if len(dirty) - len(denied) > _MAX_DIRTY:
             return None
         snapshot = Snapshot(at, epoch, status.head)
         snapshot.listed_to = self._gate.withheld.times()[0]
         snapshot.branch, snapshot.logs = self._fingerprint(self._gate.place.branch), self._logs
-        snapshot.barred = self._fingerprint(*(self._stat(path) for path in barred[: 10 * _MAX_DIRTY]))
-        for path in barred:
+        snapshot.denied_files = self._fingerprint(*(self._stat(path) for path in denied[: 10 * _MAX_DIRTY]))
+        for path in denied:
             del dirty[path]
         known = self._earlier.files if self._earlier and self._earlier.head == status.head else {}
         if not self._add_files(snapshot, dirty, known):
@@ -85,7 +85,7 @@ class Scanner:
             self._take_back_later_writes(snapshot, known)
         return snapshot
 
-    def changes(self, later: Snapshot, edited_paths: Callable[[], Iterable[str]]) -> dict[str, Change] | None:
+    def changes(self, later: Snapshot, edited_paths: Callable[[], Iterable[str]]) -> dict[str, TreeChange] | None:
         """Return each changed file's change, or None if the snapshots cannot be compared.
 
         `edited_paths` help to name the files that are no longer dirty.
@@ -94,8 +94,8 @@ class Scanner:
         committed = self._committed(earlier, later) if earlier else None
         if earlier is None or committed is None:
             return None
-        has_barred_changes = earlier.barred != later.barred
-        self.has_unnamed_changes |= has_barred_changes
+        has_denied_changes = earlier.denied_files != later.denied_files
+        self.has_unnamed_changes |= has_denied_changes
         gone = {key: file for key, file in earlier.files.items() if key not in later.files}
         self._name(gone, edited_paths() if gone.keys() - self._paths.keys() else ())
         # A file that is gone may have been moved.
@@ -112,12 +112,12 @@ class Scanner:
                 continue
             undoing = "" if was is None else was.diff and invert(was.diff)
             parts = [undoing, committed.get(key, ""), latest.diff if latest else ""]
-            if has_barred_changes and was is None and any((part or "").startswith("@@ -0,0 ") for part in parts):
+            if has_denied_changes and was is None and any((part or "").startswith("@@ -0,0 ") for part in parts):
                 parts.append(None)  # A new file may be a barred one that was moved.
             diff = "" if None in parts else sum_diffs([part for part in parts if part])
             if diff or was or None in parts:
                 is_tracked = key in committed or any(file.is_tracked for file in (was, latest) if file)
-                changes[path] = Change(diff, is_tracked, moved_ids | (was.uncommitted_ids() if was else set()))
+                changes[path] = TreeChange(diff, is_tracked, moved_ids | (was.uncommitted_ids() if was else set()))
             if len(changes) > _MAX_CHANGED:
                 return None
         return changes
@@ -208,7 +208,7 @@ class Scanner:
         return not (is_log or is_published_note(path))
 
     def _may_name(self, path: str) -> bool:
-        return not self._gate.bars(path) and self._gate.clean_label(path) == path
+        return not self._gate.is_path_denied(path) and self._gate.clean_label(path) == path
 
     def _key(self, path: str) -> str:
         key = self._fingerprint(path)

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from hardwon.engine.base.calls import Call, EditCall, Prompt, SessionEnd, SessionStart, ShellCall
-from hardwon.engine.base.durations import HOUR, MINUTE
+from hardwon.engine.base.clock import HOUR, MINUTE, now
 from hardwon.engine.base.errors import ConfigError, StoreError
-from hardwon.engine.base.events import Event, now
-from hardwon.engine.chains.edits import diff_of
+from hardwon.engine.base.events import Event
+from hardwon.engine.chains.fingerprints import diff_of
 from hardwon.engine.diffs.hunks import parse
 from hardwon.engine.git.place import Place, locate, read_file
 from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
@@ -23,11 +23,10 @@ from hardwon.engine.store.database import rows
 from hardwon.engine.store.snapshots import Snapshot, load_snapshot, save_snapshot
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.withheld_lines import UNREAD
-from hardwon.engine.worktree.kept_text import reported_diff
-from hardwon.engine.worktree.observed import Observed
+from hardwon.engine.worktree.kept_text import follow_rewording, reported_diff
+from hardwon.engine.worktree.observed import ObservedFiles
 from hardwon.engine.worktree.reading import WorkingTree, added_lines
-from hardwon.engine.worktree.rewording import follow_rewording
-from hardwon.engine.worktree.scanner import Scanner
+from hardwon.engine.worktree.scanner import TreeScanner
 
 # For each second that the caller can spend: how many files outside git's sight are looked at, and lines listed.
 WALKED_FILES = 10_000
@@ -46,7 +45,7 @@ def catch_up_with_pauses(store: Store | None, gate: Gate) -> None:
     """List what a pause left in a worktree that `resume` did not know of."""
     if _unlisted_pauses(gate):
         _withhold(store, gate, now(), HOOK_SECONDS)
-        _note_listed(gate, now())
+        _record_listed_to(gate, now())
 
 
 def withhold_running_calls(store: Store, gate: Gate) -> None:
@@ -54,7 +53,7 @@ def withhold_running_calls(store: Store, gate: Gate) -> None:
     _withhold(store, gate, gate.withheld.times()[0], HOOK_SECONDS)
 
 
-def screen_edit(store: Store | None, gate: Gate, edit: Event, *, is_live: bool) -> set[str]:
+def withhold_from_edit(store: Store | None, gate: Gate, edit: Event, *, is_live: bool) -> set[str]:
     """Take withheld lines out of an edit tool's diff. Return the fingerprints of those that it wrote anew."""
     withheld, path, diff = gate.withheld, edit.path, edit.body[:MAX_SCANNED]
     if gate.was_paused(edit.at, edit.at):
@@ -89,7 +88,7 @@ def end_pause(store: Store, here: str, project: int | None, since: int) -> None:
         try:
             gate = Gate(store.home, locate(root))
             if os.path.isdir(root) and not gate.is_place_denied:
-                _pass_over(store, gate, since, COMMAND_SECONDS)
+                _withhold_and_snapshot(store, gate, since, COMMAND_SECONDS)
         except ConfigError:
             continue  # Nothing is captured there until its policy is mended.
 
@@ -123,13 +122,13 @@ def _follow_in(store: Store, gate: Gate, call: Call) -> None:
     listed_to, off_until = gate.withheld.times()
     is_open, is_opening = off_until > now(), isinstance(call, SessionStart | Prompt)
     if is_open or is_opening:
-        _pass_over(store, gate, listed_to if is_open else now(), HOOK_SECONDS)
-        has_ended = isinstance(call, SessionEnd) and not call.goes_on
+        _withhold_and_snapshot(store, gate, listed_to if is_open else now(), HOOK_SECONDS)
+        has_ended = isinstance(call, SessionEnd) and not call.is_compaction
         gate.withheld.set_off_until(0 if has_ended else now() + _OFF_SESSION_MS)
     else:
         # Not every client says how long a call took.
         duration = call.duration_ms if isinstance(call, ShellCall) else None
-        _pass_over(store, gate, origin.at - (duration or 0) - HOUR, HOOK_SECONDS)
+        _withhold_and_snapshot(store, gate, origin.at - (duration or 0) - HOUR, HOOK_SECONDS)
 
 
 def uncommitted_lines(gate: Gate, since: int, seconds: float) -> Iterator[tuple[str, list[str] | None]]:
@@ -138,7 +137,7 @@ def uncommitted_lines(gate: Gate, since: int, seconds: float) -> Iterator[tuple[
     status = tree.status(with_ignored=True) if gate.place.repository else None
     dirty = status.dirty if status else {}
     walked = islice(tree.walk(status.ignored if status else [""]), int(WALKED_FILES * seconds))
-    paths = [path for path in (*dirty, *walked) if _was_written(tree, path, since) and not gate.bars(path)]
+    paths = [path for path in (*dirty, *walked) if _was_written(tree, path, since) and not gate.is_path_denied(path)]
     in_commit = [path for path in paths if dirty.get(path)] if status and status.head else []
     # Where git cannot say which lines are new, all are taken to be.
     diffs = (tree.uncommitted_diffs(status.head, in_commit) if status else None) or {}
@@ -156,7 +155,7 @@ def uncommitted_lines(gate: Gate, since: int, seconds: float) -> Iterator[tuple[
         yield from ((path, added_lines(diff)) for path, diff in tree.stashed_diffs(since))
 
 
-def withhold_unstored(gate: Gate, observed: Observed | None, since: int, seconds: float, seen: set[str]) -> None:
+def withhold_unstored(gate: Gate, observed: ObservedFiles | None, since: int, seconds: float, seen: set[str]) -> None:
     """List the uncommitted lines written from then on, except those that the store holds or that were `seen` before."""
     fingerprint, unseen = gate.withheld.fingerprint, []
     for number, (path, lines) in enumerate(uncommitted_lines(gate, since, seconds)):
@@ -169,12 +168,12 @@ def withhold_unstored(gate: Gate, observed: Observed | None, since: int, seconds
     gate.withheld.add_files(unseen, since)
 
 
-def _pass_over(store: Store, gate: Gate, since: int, seconds: float) -> None:
+def _withhold_and_snapshot(store: Store, gate: Gate, since: int, seconds: float) -> None:
     """List what was written from then on, and take a new snapshot, so that the next change is seen on its own."""
     started = now()
     worktree, earlier = _withhold(store, gate, since, seconds)
-    _note_listed(gate, started)
-    scanner = Scanner(gate, WorkingTree(gate.place.root, time.monotonic() + seconds), earlier)
+    _record_listed_to(gate, started)
+    scanner = TreeScanner(gate, WorkingTree(gate.place.root, time.monotonic() + seconds), earlier)
     if earlier and (snapshot := scanner.snapshot(started, os.urandom(8).hex())):
         try:
             with store.writing() as db:
@@ -193,7 +192,7 @@ def _withhold(store: Store | None, gate: Gate, since: int, seconds: float) -> tu
                 project, worktree = find_worktree(db, gate.place)
                 earlier = load_snapshot(db, worktree)
                 seen = earlier.uncommitted_fingerprints() if earlier else set()
-                withhold_unstored(gate, Observed(db, project, worktree, []), since, seconds, seen)
+                withhold_unstored(gate, ObservedFiles(db, project, worktree, []), since, seconds, seen)
                 is_listed = True
         except StoreError:
             pass
@@ -202,7 +201,7 @@ def _withhold(store: Store | None, gate: Gate, since: int, seconds: float) -> tu
     return worktree, earlier
 
 
-def _note_listed(gate: Gate, at: int) -> None:
+def _record_listed_to(gate: Gate, at: int) -> None:
     gate.withheld.set_listed_to(max([at, *(pause["to"] or 0 for pause in gate.pauses)]))
 
 
@@ -211,7 +210,7 @@ def _stored_lines(store: Store | None, gate: Gate, path: str) -> set[str]:
         return set()
     try:
         with store.reading() as db:
-            return Observed(db, *find_worktree(db, gate.place), []).lines(path)
+            return ObservedFiles(db, *find_worktree(db, gate.place), []).lines(path)
     except StoreError:
         return set()
 
@@ -223,7 +222,7 @@ def _unlisted_pauses(gate: Gate) -> list[int]:
     if not (ended and os.path.isdir(gate.place.root)):
         return []
     if not listed_to and not (ended := _pauses_that_reached(gate.place, ended)):
-        _note_listed(gate, 0)
+        _record_listed_to(gate, 0)
     return [start for start, _ in ended]
 
 

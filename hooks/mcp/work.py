@@ -23,7 +23,7 @@ _NEEDS = {"list": "", "propose": "title"}
 def answer_work(store: Store, caller: Caller, action: str, **given: Any) -> dict[str, Any]:
     if (needed := _NEEDS.get(action, "id")) and needed not in given:
         raise HardwonError(f"`work` needs `{needed}` to {action}.")
-    work_id, holder = given.get("id", ""), leases.Holder(_SESSION, given.get("lease", "").strip())
+    work_id, holder = given.get("id", ""), leases.LeaseHolder(_SESSION, given.get("lease", "").strip())
     if action == "list":
         goals = [find_work(store, caller, work_id)[0]] if work_id else list_goals(store, caller)
         text = "\n".join(goal_text(goal, with_done=bool(work_id)) for goal in goals)

@@ -16,8 +16,8 @@ import time
 from contextlib import suppress
 
 from hardwon.engine.base.errors import ConfigError, StoreError
+from hardwon.engine.base.events import SHELLS
 from hardwon.engine.base.home import Home, is_switched_off, make_private_folder
-from hardwon.engine.base.shells import SHELLS
 from hardwon.engine.capture.typed import record_typed
 from hardwon.engine.clients.markers import agent_marker
 from hardwon.engine.privacy.typed_lines import note_heard
@@ -82,7 +82,7 @@ def _record(home: Home, call: TypedCall) -> str | None:
     can_wait = hasattr(signal, "setitimer")
     if can_wait and sys.platform != "win32":
         signal.setitimer(signal.ITIMER_REAL, _DEADLINE_SECONDS)
-    store = Store(home, patience=_PATIENCE_SECONDS if can_wait else _PATIENCE_SECONDS / 10)
+    store = Store(home, busy_timeout=_PATIENCE_SECONDS if can_wait else _PATIENCE_SECONDS / 10)
     try:
         record_typed(store, call)
     except ConfigError:

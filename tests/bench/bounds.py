@@ -5,13 +5,13 @@ import sys
 import time
 from pathlib import Path
 
-from hardwon.engine.base.durations import DAY
+from hardwon.engine.base.clock import DAY
 from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.git.place import Place
-from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.identity import get_or_create_project
 from hardwon.engine.retention import evict
 from hardwon.engine.retention.plan import plan_eviction
-from hardwon.engine.retention.sizes import MB, file_bytes, read_usage
+from hardwon.engine.retention.sizes import MB, file_bytes, read_sizes
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.word_index import index_new_events
@@ -28,7 +28,7 @@ def copy_project(store, count):
     with store.writing() as db:
         columns = [name for (name,) in rows(db, "SELECT name FROM pragma_table_info('events')")]
         for number in range(1, PROJECTS):
-            project, worktree = settle(db, Place(f"/work/project-{number}"))
+            project, worktree = get_or_create_project(db, Place(f"/work/project-{number}"))
             shift, age, mark = number * count, number * 14 * DAY, f"'{number:02x}' || substr({{}}, 3)"
             own = {"seq": f"seq + {shift}", "id": mark.format("id"), "at": f"at - {age}"}
             own |= {"project": str(project), "worktree": str(worktree), "call_id": "''"}
@@ -86,7 +86,7 @@ def main(total=1_000_000):
     other = os.environ | {"HARDWON_HOME": str(Path.home() / "other machine")}
     command(f"import of that, {bundle.stat().st_size / MB:.1f} MB", "import", bundle, cwd=repo.path, env=other)
     copy_project(store, count)
-    reckoned = sum(usage.size for usage in read_usage(store).values())
+    reckoned = sum(usage.size for usage in read_sizes(store).values())
     print(f"{total:,} events take {file_bytes(store) / MB:,.0f} MB, and are reckoned at {reckoned / MB:,.0f}")
     command("project list", "project", "list", cwd=repo.path)
     command("capacity", "capacity", cwd=repo.path)
@@ -94,7 +94,7 @@ def main(total=1_000_000):
     print("by age:")
     evicting(store)
     print(f"  finding nothing due: {timed(lambda: plan_eviction(store))[1]:.1f} s")
-    cap = sum(usage.captured for usage in read_usage(store).values()) * 4 // 5 // MB
+    cap = sum(usage.captured for usage in read_sizes(store).values()) * 4 // 5 // MB
     write_private(store.home.config_file, f"retention.max_mb = {cap}".encode())
     print(f"by size, to {cap:,} MB:")
     evicting(store)

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from hardwon.engine.base.calls import Origin, ShellCall
-from hardwon.engine.base.events import now
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.home import Home
 from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.store.store import Store

@@ -12,8 +12,8 @@ import apsw
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.home import Home
-from hardwon.engine.forget.pending import add_pending_rules, settle_rules
-from hardwon.engine.forget.selectors import Value
+from hardwon.engine.forget.rules import add_pending_rules, resolve_pending_rules
+from hardwon.engine.forget.selectors import ByValue
 from hardwon.engine.jobs.sync import sync
 from hardwon.engine.privacy.rules import read_rules, rules_file
 from hardwon.engine.search.search import search
@@ -61,8 +61,8 @@ def forget_all(repo, store, person, values):
 def rule_cost(repo, store):
     """Compare hooks with 50 rules and with none, turn about."""
     while len(read_rules(store.home)) < 50:
-        add_pending_rules(store, Value(new_value()))
-    settle_rules(store)
+        add_pending_rules(store, ByValue(new_value()))
+    resolve_pending_rules(store)
     store.close()
     file, aside = Path(rules_file(store.home)), Path.home() / "rules aside"
     repo.git("restore", "cart.py")

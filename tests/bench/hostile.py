@@ -29,8 +29,8 @@ def _give_up(*_):
     raise TimeoutError
 
 
-def seconds(run, text, patience=_PATIENCE_SECONDS):
-    signal.setitimer(signal.ITIMER_VIRTUAL, patience)
+def seconds(run, text, busy_timeout=_PATIENCE_SECONDS):
+    signal.setitimer(signal.ITIMER_VIRTUAL, busy_timeout)
     started = time.thread_time()
     try:
         run(text)

@@ -16,7 +16,7 @@ from hardwon.engine.base.calls import Compaction, Origin, SessionStart, ShellCal
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.base.text import MASK
-from hardwon.engine.capture.entries import Scribe
+from hardwon.engine.capture.entries import EntryBuilder
 from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.clients.claude.tools import AGENT_TOOLS
 from hardwon.engine.clients.fields import instant, table, tables
@@ -51,7 +51,7 @@ def replay(calls, match):
 
 
 def report(store, match, sessions):
-    person = Caller.at("/").everywhere()
+    person = Caller.at("/").in_all_projects()
     events = {event.id: event for event in list_events(store, person)}
     chains = {chain.id: chain for chain in list_chains(store, person)}
     recalls = recalls_after_events(store, person, list(events))
@@ -74,10 +74,10 @@ def report(store, match, sessions):
 
 def report_alterations(calls):
     """Say what the write gate changed in the shell calls, besides leaving out the output of those that passed."""
-    scribe, altered = Scribe(Home.locate()), Counter()
+    builder, altered = EntryBuilder(Home.locate()), Counter()
     shell_calls = [call for call in calls if isinstance(call, ShellCall)]
     for call in shell_calls:
-        event = scribe.entry(call).event
+        event = builder.entry(call).event
         if MASK in event.command + event.body or "[withheld]" in event.command + event.body:
             altered["redacted"] += 1
         elif event.outcome == "failed" and call.output.strip() and not event.body:

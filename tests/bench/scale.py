@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.calls import ShellCall
-from hardwon.engine.base.events import now
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.home import Home
 from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.search.search import search

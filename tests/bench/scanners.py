@@ -12,12 +12,12 @@ from hardwon.console.render.blocks import Output, Prose, no_highlight
 from hardwon.console.render.hunks import read_hunks
 from hardwon.engine.base.calls import Origin, ShellCall
 from hardwon.engine.base.config_parser import parse_config
-from hardwon.engine.base.drafts import Draft, missing_parts, split_text
+from hardwon.engine.base.drafts import Draft, missing_lesson_parts, split_headline
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home, write_private
-from hardwon.engine.base.terms import expand, query_terms
+from hardwon.engine.base.terms import expand_for_index, query_terms
 from hardwon.engine.base.text import MASK, plain
-from hardwon.engine.capture.entries import Scribe
+from hardwon.engine.capture.entries import EntryBuilder
 from hardwon.engine.clients.codex.patches import from_patch
 from hardwon.engine.clients.registry import CLIENTS, payload_format
 from hardwon.engine.clients.words import own_words
@@ -29,11 +29,11 @@ from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.secrets import redact
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.sharing import note_file
-from hardwon.engine.sharing.screen import Screen
+from hardwon.engine.sharing.screen import PublishingScreen
 from hardwon.engine.shell.history.bash_entries import entry_that_ran
 from hardwon.engine.shell.history.formats import read_lines
 from hardwon.engine.shell.reduce import reduce_line
-from hardwon.engine.sync.json_documents import document_lines
+from hardwon.engine.sync.json_lines import document_lines
 from hardwon.engine.sync.sections import sections
 from hardwon.engine.toolchains.read import read_output
 from hardwon.engine.toolchains.table import READERS
@@ -77,7 +77,7 @@ def scanners():
     home = Home.locate()
     policy = b'privacy = {deny_terms = ["zebra"], deny_paths = ["our clients", "**/a/**/a/**/b", "*.sql"]}'
     write_private(home.config_file, policy)
-    gate, screen, origin = Gate(home, Place("/shop")), Screen(home), Origin("claude", "s", 0, os.getcwd())
+    gate, screen, origin = Gate(home, Place("/shop")), PublishingScreen(home), Origin("claude", "s", 0, os.getcwd())
     report_lines = sorted({line[:60] for output in error_outputs() for line in output.split("\n") if line})[::25]
     shell = [
         ("(", "a;", ")|cat"),
@@ -94,14 +94,14 @@ def scanners():
     secrets = [("", piece) for piece in ("token=", 'key:"', "://a:", "mysql '", "echo a|", "data:\n", "a,password\n")]
     return {
         "shell lines": _scanner(
-            lambda text: reduce_line(text, "/shop", ended_there=True), "engine.shell.parse", *shell
+            lambda text: reduce_line(text, "/shop", directory_is_after_cd=True), "engine.shell.parse", *shell
         ),
         "shell groups": _scanner(
             lambda text: reduce_line(f"({text.replace(';|', ')|')}", "/"), "-", ("", "a;", "|cat"), ("", "a;", "|tee b")
         ),
         "shell words": _scanner(lambda text: reduce_line(text, "/shop"), "engine.shell.roles engine.shell.reduce"),
         "whole commands": _scanner(
-            lambda text: Scribe(home).entry(ShellCall(origin, text, 1, "no")),
+            lambda text: EntryBuilder(home).entry(ShellCall(origin, text, 1, "no")),
             "-",
             *shell,
             ("a ", "b/"),
@@ -170,9 +170,9 @@ def scanners():
         "front matter": _scanner(
             lambda text: note_file.parse(f"---\n{text}\n---\n".encode(), ""), "-", more=[*"[{-?&*", "a: b", "- a"]
         ),
-        "lessons": _scanner(lambda text: missing_parts(Draft(*split_text(text))), "engine.base.drafts"),
+        "lessons": _scanner(lambda text: missing_lesson_parts(Draft(*split_headline(text))), "engine.base.drafts"),
         "queries": _scanner(
-            lambda text: (expand(text), query_terms(text), Filter.parse(text)), "-", more=[*'aA漢"!1', "aB"]
+            lambda text: (expand_for_index(text), query_terms(text), Filter.parse(text)), "-", more=[*'aA漢"!1', "aB"]
         ),
         "remotes": _scanner(normalise_remote, "engine.git.place", opening="https://"),
         "configuration": _scanner(

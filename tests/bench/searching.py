@@ -11,14 +11,15 @@ from pathlib import Path
 import numpy
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.events import Event, now
+from hardwon.engine.base.clock import now
+from hardwon.engine.base.events import Event
 from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.embeddings.loading import load_embedder
-from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.identity import get_or_create_project
 from hardwon.engine.search.search import search
 from hardwon.engine.store.events import insert_event
 from hardwon.engine.store.store import Store
-from hardwon.engine.store.vectors import enter_space, put_vector
+from hardwon.engine.store.vectors import put_vector, switch_vector_space
 from tests.bench.measure import cost_of, median, require_throwaway_home
 from tests.bench.worlds import sentences
 from tests.support.isolation import BIN, DATA
@@ -34,8 +35,8 @@ def fill(store, person, texts):
     """Every memory is a commit with a vector. The vectors are random, which costs a search the same."""
     generator, vectors = random.Random(0), numpy.random.default_rng(0)
     with store.writing() as db:
-        project, worktree = settle(db, person.place)
-        enter_space(db, load_embedder(store.home).space, 384)
+        project, worktree = get_or_create_project(db, person.place)
+        switch_vector_space(db, load_embedder(store.home).space, 384)
         for number in range(MEMORIES):
             event = Event(f"{number:016x}", "commit", now() - number * 600_000)
             event.project, event.worktree, event.commit_hash = project, worktree, f"{number:040x}"

@@ -3,10 +3,10 @@
 import random
 
 from hardwon.engine.base.calls import EditCall, Origin, ShellCall
-from hardwon.engine.base.events import now
-from hardwon.engine.capture.entries import Scribe
+from hardwon.engine.base.clock import now
+from hardwon.engine.capture.entries import EntryBuilder
 from hardwon.engine.chains.rebuild import rebuild_chains
-from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.identity import get_or_create_project
 from hardwon.engine.store.events import insert_event
 
 _WORDS = "cart tax order invoice refund stock price coupon ledger parcel basket account session export".split()
@@ -44,12 +44,12 @@ def session_calls(number, root, at):
 
 def fill(store, root, count):
     """Store `count` events for the project at `root`, in sessions an hour apart that end yesterday."""
-    scribe, sessions = Scribe(store.home), count // _SESSION_EVENTS
+    builder, sessions = EntryBuilder(store.home), count // _SESSION_EVENTS
     with store.writing() as db:
-        project, worktree = settle(db, scribe.place(str(root), ""))
+        project, worktree = get_or_create_project(db, builder.place(str(root), ""))
         for number in range(sessions):
             for call in session_calls(number, str(root), now() - (sessions - number + 24) * 3_600_000):
-                event = scribe.entry(call).event
+                event = builder.entry(call).event
                 event.project, event.worktree = project, worktree
                 insert_event(db, event)
     rebuild_chains(store, project)

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from hardwon.engine.base.calls import EditCall
-from hardwon.engine.base.events import now
+from hardwon.engine.base.clock import now
 from tests.bench.measure import cost_of, require_throwaway_home
 from tests.bench.stores import session_calls
 from tests.bench.worlds import sentences

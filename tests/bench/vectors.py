@@ -15,8 +15,7 @@ from hardwon.engine.base.home import Home
 from hardwon.engine.embeddings.nearest import nearest, similarities
 from hardwon.engine.store.events import insert_event
 from hardwon.engine.store.store import Store
-from hardwon.engine.store.vector_extension import has_extension
-from hardwon.engine.store.vectors import enter_space
+from hardwon.engine.store.vectors import has_extension, switch_vector_space
 from tests.bench.measure import require_throwaway_home
 
 OWN, K, DIMENSION, SPACE = 100_000, 50, 384, "random"
@@ -26,7 +25,7 @@ RANDOM = numpy.random.default_rng(0)
 def fill(store, others):
     projects = RANDOM.permutation(numpy.concatenate([numpy.ones(OWN, int), RANDOM.integers(2, 51, others)]))
     with store.writing() as db:
-        enter_space(db, SPACE, DIMENSION)
+        switch_vector_space(db, SPACE, DIMENSION)
         has_extension(db)
         db.pragma("cache_size", -400_000)
         for number, project in enumerate(projects.tolist()):

@@ -18,18 +18,19 @@ import numpy
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.calls import Origin, ShellCall
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.drafts import Draft
-from hardwon.engine.base.events import ChangeDetail, Event, now
+from hardwon.engine.base.events import ChangeDetail, Event
 from hardwon.engine.base.home import Home, write_private
-from hardwon.engine.capture.entries import Scribe
+from hardwon.engine.capture.entries import EntryBuilder
 from hardwon.engine.chains.rebuild import rebuild_chains
 from hardwon.engine.embeddings.loading import load_embedder
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.identity import get_or_create_project
 from hardwon.engine.store.database import FORMAT, rows
 from hardwon.engine.store.events import insert_event
 from hardwon.engine.store.store import Store
-from hardwon.engine.store.vectors import IS_EMBEDDED, NOTES_PARTITION, enter_space, put_vector
+from hardwon.engine.store.vectors import IS_EMBEDDED, NOTES_PARTITION, put_vector, switch_vector_space
 from hardwon.engine.store.word_index import index_new_events
 from tests.bench.stores import session_calls
 from tests.support.agent import Agent
@@ -84,13 +85,13 @@ def _build(made, repos):
     write_private(made.home.config_file, b"retention.max_mb = 100000\n")
     install_model(made.home)
     store.connection().pragma("cache_size", -1_000_000)
-    scribe, rounds = Scribe(made.home), made.events // _ROUND
+    builder, rounds = EntryBuilder(made.home), made.events // _ROUND
     weights = [1 / rank for rank in range(1, PROJECTS + 1)]
     with store.writing() as db:
-        homes = {repo.path: settle(db, scribe.place(str(repo.path), "")) for repo in repos}
+        homes = {repo.path: get_or_create_project(db, builder.place(str(repo.path), "")) for repo in repos}
         for number, repo in enumerate([repos[0], *generator.choices(repos, weights, k=rounds)]):
             at = now() - 86_400_000 - _SPAN * (rounds - number) // rounds
-            for event in _round(scribe, generator, number, str(repo.path), at):
+            for event in _round(builder, generator, number, str(repo.path), at):
                 event.project, event.worktree = homes[repo.path]
                 insert_event(db, event)
     for project, _ in homes.values():
@@ -116,7 +117,7 @@ class _Now:
     tick = staticmethod(now)
 
 
-def _round(scribe, generator, number, root, at):
+def _round(builder, generator, number, root, at):
     texts = sentences()
     for step in range(8):
         word, other = (generator.choice(generator.choice(texts).split()) for _ in range(2))
@@ -124,8 +125,8 @@ def _round(scribe, generator, number, root, at):
             [f"git log --oneline -- {word}", f"vim src/{word}.py", f"rg -n {word} {other}", "ls -la"]
         )
         origin = Origin("bash", f"shell-{number}", at - (8 - step) * 1000, root, call_id=f"{number}-{step}")
-        yield scribe.entry(ShellCall(origin, line if number or step else OLDEST, 0, duration_ms=20)).event
-    yield from (scribe.entry(call).event for call in session_calls(number, root, at))
+        yield builder.entry(ShellCall(origin, line if number or step else OLDEST, 0, duration_ms=20)).event
+    yield from (builder.entry(call).event for call in session_calls(number, root, at))
     for step in range(12):
         event = Event(f"{generator.getrandbits(64):016x}", "patch" if step % 4 else "commit", at + 300_000 + step // 4)
         event.client, event.commit_hash = "git", f"{number:036x}{step // 4:04x}"
@@ -141,7 +142,7 @@ def _add_vectors(store):
     """They are random, which costs a search the same."""
     vectors = numpy.random.default_rng(0)
     with store.writing() as db:
-        enter_space(db, load_embedder(store.home).space, 384)
+        switch_vector_space(db, load_embedder(store.home).space, 384)
         sql = f"SELECT seq, project FROM events WHERE {IS_EMBEDDED} UNION ALL SELECT -seq, {NOTES_PARTITION} FROM notes"
         for rowid, partition in rows(db, sql):
             put_vector(db, rowid, partition, vectors.normal(size=384).tolist())

@@ -6,7 +6,7 @@ import pytest
 
 from hardwon.engine.jobs.demo import sample_store
 from hardwon.engine.memories.chains import list_chains
-from hardwon.engine.memories.records import STATUSES
+from hardwon.engine.memories.records import CHAIN_STATUSES
 from hardwon.engine.memories.status import last_live_by_client, read_status
 from tests.console.terminal import Terminal
 from tests.support.isolation import BIN
@@ -15,7 +15,7 @@ from tests.support.isolation import BIN
 def test_the_sample_has_every_status_and_recalls_and_is_removed(throwaway_home):
     with sample_store() as (store, caller):
         status = read_status(store, caller)
-    assert {name for name, count in status.chains.items() if count} == set(STATUSES)
+    assert {name for name, count in status.chains.items() if count} == set(CHAIN_STATUSES)
     assert status.counts["recall"] >= 2
     assert not os.path.exists(store.home.data)
     assert not os.path.exists(caller.place.root)

@@ -125,7 +125,7 @@ async def test_a_changed_plan_is_shown_and_asked_again(console, agent, commands)
 
 async def test_the_receipt_owns_up_to_a_blocked_purge(console, agent, store):
     agent.report(f"echo {SECRET}")
-    store.patience = 0.5
+    store.busy_timeout = 0.5
     reader = apsw.Connection(store.home.store_file)
     reader.execute("BEGIN; SELECT count(*) FROM events").fetchall()
     async with console() as ui:

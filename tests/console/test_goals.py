@@ -1,4 +1,4 @@
-from hardwon.engine.goals.leases import Holder, claim
+from hardwon.engine.goals.leases import LeaseHolder, claim
 from hardwon.engine.goals.planning import add_goal
 from hardwon.engine.goals.reading import list_goals
 from tests.console.driver import configure
@@ -21,7 +21,7 @@ async def test_an_agents_claim_shows_and_can_be_released(console, store, person)
     goal = add_goal(store, person, "Move to Postgres", lines=["Back up"])
     async with console() as ui:
         await ui.press("6", "j")
-        claim(store, person.as_agent(), goal.note.id, Holder("one"))
+        claim(store, person.as_agent(), goal.note.id, LeaseHolder("one"))
         await ui.until("claimed")
         assert (ui.cursor, "c release" in ui.footer) == ("» claimed Back up by an agent", True)
         await ui.press("c")

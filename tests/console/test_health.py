@@ -10,7 +10,7 @@ import pytest
 from hardwon.console import monitor
 from hardwon.engine.health import storage
 from hardwon.engine.health.usage import read_usage
-from hardwon.engine.search.quoting import tokens
+from hardwon.engine.search.quoting import estimate_tokens
 from hardwon.engine.store.word_index import index_new_events
 from tests.support.agent import HOUR, Agent
 from tests.support.cart import TEST, solve
@@ -125,4 +125,6 @@ def test_usage_counts_this_projects_days_errors_and_tokens(agent, store, person,
     assert [(day.commands, day.failures, day.recalls) for day in usage.days if day.commands] == [(2, 1, 0), (1, 1, 1)]
     [error] = usage.errors
     assert ("KeyError" in error.text, error.runs, error.sessions, bool(error.chain)) == (True, 2, 2, True)
-    assert [(part.reason, part.recalls, part.tokens) for part in usage.spending] == [("error", 1, tokens(told))]
+    assert [(part.reason, part.recalls, part.tokens) for part in usage.spending] == [
+        ("error", 1, estimate_tokens(told))
+    ]

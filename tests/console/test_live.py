@@ -5,8 +5,8 @@ import apsw
 from textual import events
 
 from hardwon.engine.base.calls import Origin, ShellCall
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.errors import StoreBusyError
-from hardwon.engine.base.events import now
 from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.store.spool import count_drop
 from tests.support.agent import Agent

@@ -4,8 +4,8 @@ from textual import events
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.memories.chains import list_chains
 from hardwon.engine.memories.filters import NOTE_FIELDS, Filter
-from hardwon.engine.memories.live import FIRST, notes_page
 from hardwon.engine.memories.notes import list_notes
+from hardwon.engine.memories.pages import FIRST, notes_page
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.write import edit_note
 from hardwon.engine.search.links import link_tree

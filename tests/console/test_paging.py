@@ -2,7 +2,7 @@ import pytest
 
 from hardwon.engine.base.errors import StoreError
 from hardwon.engine.memories.filters import Filter, FilterError
-from hardwon.engine.memories.live import FIRST, LAST, chains_page, count_chains, count_live, interruptible, live_page
+from hardwon.engine.memories.pages import FIRST, LAST, chains_page, count_chains, count_live, interruptible, live_page
 from hardwon.engine.store.spool import count_drop
 
 

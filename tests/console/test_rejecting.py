@@ -2,8 +2,8 @@ from hardwon.engine.jobs.demo import sample_store
 from hardwon.engine.memories.chains import list_chains
 from hardwon.engine.memories.events import list_events
 from hardwon.engine.memories.filters import Filter
-from hardwon.engine.memories.live import LAST, live_page
 from hardwon.engine.memories.notes import list_notes
+from hardwon.engine.memories.pages import LAST, live_page
 from tests.console.driver import running
 
 

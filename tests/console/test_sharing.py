@@ -1,6 +1,6 @@
 from hardwon.engine.forget.erase import erase
-from hardwon.engine.forget.plan import make_plan
-from hardwon.engine.forget.selectors import Value
+from hardwon.engine.forget.planning import make_plan
+from hardwon.engine.forget.selectors import ByValue
 from hardwon.engine.sharing.declaring import add_store, describe_store
 from tests.engine.sharing.machines import Hub
 
@@ -16,7 +16,7 @@ async def test_the_dialog_lists_the_stores_and_what_is_held_until_it_is_forgotte
         await ui.until("private address in line 1 of the body")
         for text in ("1 store, 1 held", "team", "1 to send", "[b]Staging[/] is slow"):
             assert text in ui.text
-        plan = make_plan(store, person, Value("staging"))
+        plan = make_plan(store, person, ByValue("staging"))
         await ui.app.context.backend.change(erase, plan)
         await ui.until("Nothing is held")
         await ui.press("H")

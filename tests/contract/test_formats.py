@@ -6,7 +6,7 @@ import apsw
 import pytest
 
 from hardwon.engine.store.chain_format import chain_from_json, chain_to_json
-from hardwon.engine.store.event_format import COLUMNS, event_from_row, event_to_row
+from hardwon.engine.store.event_format import EVENT_COLUMNS, event_from_row, event_to_row
 from tests.contract.world import RELEASES
 
 pytestmark = pytest.mark.parametrize("release", RELEASES)
@@ -27,7 +27,7 @@ def said(value):
 
 
 def test_every_event_is_written_as_it_was_read(released):
-    stored = released.execute(f"SELECT {COLUMNS} FROM events").fetchall()
+    stored = released.execute(f"SELECT {EVENT_COLUMNS} FROM events").fetchall()
     assert len(stored) > 20
     for row in stored:
         *values, detail = event_to_row(event_from_row(row))

@@ -4,16 +4,16 @@ import time
 
 import pytest
 
+from hardwon.engine.base.clock import DAY
 from hardwon.engine.base.drafts import Draft
-from hardwon.engine.base.durations import DAY
 from hardwon.engine.base.home import write_private
 from hardwon.engine.chains.rebuild import rebuild_chains
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.retention import clock, evict, plan
-from hardwon.engine.retention.sizes import MB, file_bytes, read_usage
+from hardwon.engine.retention.sizes import MB, file_bytes, read_sizes
 from hardwon.engine.store import events
 from hardwon.engine.store.database import rows
-from hardwon.engine.store.vectors import enter_space, put_vector
+from hardwon.engine.store.vectors import put_vector, switch_vector_space
 from hardwon.engine.store.word_index import index_new_events
 from tests.bench.stores import fill
 from tests.support.agent import Agent
@@ -146,10 +146,10 @@ class TestAge:
         assert agent.other("told").report("pytest", 1, failure("lost"))
         index_new_events(store)
         with store.writing() as db:
-            enter_space(db, "test", 2)
+            switch_vector_space(db, "test", 2)
             for seq, project in rows(db, "SELECT seq, project FROM events WHERE outcome = 'failed'"):
                 put_vector(db, seq, project, [1, 0])
-        evict.enforce_bounds(store)
+        evict.enforce_retention(store)
         assert [count(store, table) for table in ("events", "words", "vectors", "embedded", "recalls")] == [
             3,
             3,
@@ -164,16 +164,16 @@ class TestAge:
         repo.write(".hardwon/config.toml", "retention.days = 5")
         long_ago(agent, 10).report("echo here")
         agent.other(repo=other).report("echo there")
-        evict.enforce_bounds(store)
+        evict.enforce_retention(store)
         assert (commands(repo), commands(other)) == ([], ["echo there"])
 
     def test_nothing_goes_before_an_imports_chains_are_derived(self, agent, store):
         long_ago(agent).report("echo old")
         with store.writing() as db:
             db.execute("UPDATE projects SET disordered = 1")
-        assert not evict.enforce_bounds(store)
+        assert not evict.enforce_retention(store)
         rebuild_chains(store, 1)
-        assert evict.enforce_bounds(store)
+        assert evict.enforce_retention(store)
 
 
 class TestImportingAgain:
@@ -190,16 +190,16 @@ class TestImportingAgain:
         file = tmp_path / ".bash_history"
         file.write_text("make one\nmake two\nmake three\n")
         ask(repo, "import", str(file))
-        assert not evict.enforce_bounds(store)
+        assert not evict.enforce_retention(store)
         with store.writing() as db:
             db.execute("UPDATE events SET recorded_at = recorded_at - ?", (400 * DAY,))
-        assert evict.enforce_bounds(store) == {"command": 3}
+        assert evict.enforce_retention(store) == {"command": 3}
         file.write_text(file.read_text() + "make four\n")
         assert ask(repo, "import", str(file))["added"]["command"] == 1
-        monkeypatch.setattr(evict, "_MAX_IDS", 2)
+        monkeypatch.setattr("hardwon.engine.store.eviction._MAX_IDS", 2)
         with store.writing() as db:
             db.execute("UPDATE events SET recorded_at = 1")
-        evict.enforce_bounds(store)
+        evict.enforce_retention(store)
         assert count(store, "evicted_ids") == 2
 
 
@@ -219,7 +219,7 @@ class TestClock:
             jump(3650 + minutes / 1440)
             agent.clock.now = events.now()
             agent.report(f"echo after {minutes}")
-            assert not evict.enforce_bounds(store)
+            assert not evict.enforce_retention(store)
         assert "--trust-clock" in run(repo, "gc", "--yes").stdout
         assert len(commands(repo)) == 6
         assert ask(repo, "gc", "--yes", "--trust-clock")["counts"] == {"command": 1}
@@ -228,7 +228,7 @@ class TestClock:
         configure(store, "")
         long_ago(agent).report("echo old")
         assert ask(repo, "gc")["counts"] == {"command": 1}
-        gone = [jump(day) or evict.enforce_bounds(store).total() for day in (0, 2, 4, 6, 8)]
+        gone = [jump(day) or evict.enforce_retention(store).total() for day in (0, 2, 4, 6, 8)]
         assert gone == [0, 0, 0, 0, 1]
 
     def test_it_catches_up_after_a_holiday(self, agent, store, jump):
@@ -237,21 +237,21 @@ class TestClock:
         gone = {}
         for day in range(30, 45):
             jump(day)
-            gone[day] = evict.enforce_bounds(store).total()
+            gone[day] = evict.enforce_retention(store).total()
         assert [day for day, number in gone.items() if number] == [36]
 
     def test_a_clock_that_goes_back_and_returns_loses_no_time(self, agent, store, jump):
         long_ago(agent).report("echo old")
         jump(-9000)
-        assert not evict.enforce_bounds(store)
+        assert not evict.enforce_retention(store)
         jump(0)
-        assert evict.enforce_bounds(store)
+        assert evict.enforce_retention(store)
 
     def test_an_evicted_event_from_the_future_bars_no_import(self, agent, repo, store, tiny_cap):
         agent.clock.now += 3650 * DAY
         agent.report("echo from a wrong clock")
         ask(repo, "project", "archive")
-        assert evict.enforce_bounds(store) == {"command": 1}
+        assert evict.enforce_retention(store) == {"command": 1}
         assert (count(store, "evicted_spans"), count(store, "evicted_ids")) == (0, 1)
 
 
@@ -275,7 +275,7 @@ class TestSize:
         first, *others = done["projects"]
         assert (first["name"], first["reason"], first["counts"]) == ("idle", "size", {"command": 270, "edit": 240})
         assert all(0 < sum(other["counts"].values()) < 300 for other in others)
-        assert sum(usage.captured for usage in read_usage(store).values()) <= MB
+        assert sum(usage.captured for usage in read_sizes(store).values()) <= MB
         assert done["bytes_after"] == file_bytes(store) < min(before, 1.4 * MB)
         assert ask(repo, "chains", "--all-projects", "--limit", "0") == chains
         assert ask(repo, "gc", "--yes")["counts"] == {}

@@ -9,8 +9,8 @@ from hardwon.engine.capture.pausing import pause, resume
 from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.forget.choosing import by_ids, by_session
 from hardwon.engine.forget.erase import erase
-from hardwon.engine.forget.plan import make_plan
-from hardwon.engine.forget.selectors import Value
+from hardwon.engine.forget.planning import make_plan
+from hardwon.engine.forget.selectors import ByValue
 from hardwon.engine.memories.chains import chain_history, list_chains
 from hardwon.engine.memories.events import list_events
 from hardwon.engine.memories.status import read_status
@@ -190,12 +190,12 @@ class TestOnce:
     def test_a_compaction_that_is_reported_twice_is_briefed_once(self, agent, reports):
         start(agent)
         for _ in range(2):
-            told = [*(compact(agent, hears) for hears in reports), say(agent, "Go on with the discount")]
+            told = [*(compact(agent, reads_reply) for reads_reply in reports), say(agent, "Go on with the discount")]
             assert [PINNED in text for text in told if text] == [True]
 
     def test_a_client_that_hears_only_prompts_is_briefed_by_the_next(self, agent):
         for report in (start, compact, compact):
-            assert report(agent, hears=False) is None
+            assert report(agent, reads_reply=False) is None
             assert PINNED in say(agent, "ok")
             assert say(agent, "Add a discount field") is None
 
@@ -219,7 +219,7 @@ class TestOnce:
             assert len(list(filter(None, pool.map(start, [agent] * 8)))) == 1
 
     def test_a_brief_that_met_a_busy_store_comes_with_the_next_prompt(self, agent, store):
-        store.patience = 0.01
+        store.busy_timeout = 0.01
         with store.writing(), ThreadPoolExecutor(1) as pool:
             assert pool.submit(start, agent).result() is None
         assert PINNED in say(agent, "Add a discount field")
@@ -299,7 +299,7 @@ class TestForget:
             "chain": (by_ids(store, person, [list_chains(store, person)[0].id]), "quagga"),
             "edit": (by_ids(store, person, [edit.id]), "okapi"),
             "session": (by_session(store, agent.session), "quagga"),
-            "value": (Value("Zebracorn"), "Zebracorn"),
+            "value": (ByValue("Zebracorn"), "Zebracorn"),
         }[what]
         assert word in start(second := agent.other("second"))
         erase(store, person, make_plan(store, person, selector))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hardwon.engine.chains.checking import check_fixes
+from hardwon.engine.chains.fix_checks import check_fixes
 from hardwon.engine.chains.rebuild import rebuild_chains
 from hardwon.engine.memories.chains import chain_history, list_chains
 from hardwon.engine.memories.events import list_events

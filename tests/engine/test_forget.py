@@ -17,12 +17,12 @@ from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.chains.rebuild import rebuild_chains
-from hardwon.engine.forget import rulebook
+from hardwon.engine.forget import rules as rulebook
 from hardwon.engine.forget.choosing import by_ids, by_origin, by_session
 from hardwon.engine.forget.erase import PlanChangedError, erase
-from hardwon.engine.forget.plan import make_plan
+from hardwon.engine.forget.planning import make_plan
 from hardwon.engine.forget.preview import preview
-from hardwon.engine.forget.selectors import Expression, Scrub, Value
+from hardwon.engine.forget.selectors import ByExpression, ByValue, Scrub
 from hardwon.engine.jobs.importing import import_paths
 from hardwon.engine.jobs.sync import sync
 from hardwon.engine.jobs.upkeep import catch_up
@@ -33,7 +33,7 @@ from hardwon.engine.memories.status import read_status
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.privacy import gate
-from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.identity import get_or_create_project
 from hardwon.engine.search.search import search
 from hardwon.engine.store.events import insert_event
 from hardwon.engine.store.store import Store
@@ -65,7 +65,7 @@ def test_no_byte_is_left_wherever_a_value_was_planted(agent, repo, store, person
     search(store, person, "anything, so that every event is indexed")
     values = list(planted.values())
     assert on_disk(store.home.data, values) == values
-    receipts = [forget(Value(value.swapcase(), mask=mask)) for value in values]
+    receipts = [forget(ByValue(value.swapcase(), mask=mask)) for value in values]
     assert {(receipt.purged, receipt.leftovers) for receipt in receipts} == {(True, ())}
     for _ in ("now", "after a rebuild"):
         assert [place for place, value in planted.items() if on_disk(store.home.data, [value[2:-2]])] == []
@@ -85,7 +85,7 @@ def test_no_byte_is_left_wherever_a_value_was_planted(agent, repo, store, person
 )
 def test_a_value_is_found_and_refused_in_any_case_or_unicode_form(agent, store, person, forget, stored, asked):
     agent.report(f"echo é{stored}é")
-    forget(Value(asked, mask=True))
+    forget(ByValue(asked, mask=True))
     agent.report(f"echo again {stored}!")
     assert commands(store, person) == ["echo é<redacted>é", "echo again <redacted>!"]
 
@@ -93,22 +93,22 @@ def test_a_value_is_found_and_refused_in_any_case_or_unicode_form(agent, store, 
 def test_a_value_does_not_match_half_of_a_letter(agent, store, person, forget):
     for word in ("café", "김철순"):
         agent.report(f"echo {word}")
-    assert [forget(Value(value)).counts for value in ("cafe", "김철수")] == [{}, {}]
+    assert [forget(ByValue(value)).counts for value in ("cafe", "김철수")] == [{}, {}]
 
 
 def test_a_value_of_several_lines_is_found_in_a_diff(agent, store, forget):
     agent.write("notes.txt", "first secret line\nsecond secret line\n")
-    assert forget(Value("first secret line\nsecond secret")).counts == {"edit": 1}
+    assert forget(ByValue("first secret line\nsecond secret")).counts == {"edit": 1}
     assert on_disk(store.home.data, ["secret line"]) == []
 
 
 def test_a_value_is_forgotten_in_every_project(agent, store, person, forget, tmp_path):
     agent.other(repo=Repo.create(tmp_path / "other")).report(f"echo {VALUE}")
-    assert forget(Value(VALUE)).counts == {"command": 1}
+    assert forget(ByValue(VALUE)).counts == {"command": 1}
 
 
 def test_the_gate_refuses_it_from_every_source_until_its_rule_is_lifted(agent, repo, store, person, forget, tmp_path):
-    rule = forget(Value(VALUE)).rule
+    rule = forget(ByValue(VALUE)).rule
     (tmp_path / "one.jsonl").write_text(transcript("session", repo.path).replace("running 1 test", VALUE))
     agent.report(f"echo x{VALUE.upper()}x")
     agent.report("make", 2, f"fatal: {VALUE}")
@@ -126,11 +126,11 @@ def test_the_gate_refuses_it_from_every_source_until_its_rule_is_lifted(agent, r
 
 
 def test_what_was_spooled_before_the_rule_does_not_get_past_it(agent, repo, store, person):
-    plan = make_plan(store, person, Value(VALUE))
+    plan = make_plan(store, person, ByValue(VALUE))
     with store.writing():
         Agent(repo).report(f"echo {VALUE}")
         spooled = {file: file.read_bytes() for file in Path(store.home.path("spool")).iterdir()}
-    erase(store, person, plan, as_it_stands=True)
+    erase(store, person, plan, accept_changes=True)
     for file, data in spooled.items():
         file.write_bytes(data)
     catch_up(store)
@@ -147,10 +147,13 @@ def test_the_forget_commands_own_line_is_never_captured(agent, store, person, li
 @pytest.mark.parametrize(
     ("make", "complaint"),
     [
-        *((lambda value=value: Value(value), "too short") for value in ("", "   ", "abc", "é")),
-        (lambda: Value("redact"), "part of the mark"),
-        *((lambda source=source: Expression(source), "matches everything") for source in ("", ".*", ".+", r"\w", "x?")),
-        (lambda: Expression("("), "not a regular expression"),
+        *((lambda value=value: ByValue(value), "too short") for value in ("", "   ", "abc", "é")),
+        (lambda: ByValue("redact"), "part of the mark"),
+        *(
+            (lambda source=source: ByExpression(source), "matches everything")
+            for source in ("", ".*", ".+", r"\w", "x?")
+        ),
+        (lambda: ByExpression("("), "not a regular expression"),
     ],
 )
 def test_a_selector_that_would_take_too_much_is_refused(make, complaint):
@@ -159,7 +162,7 @@ def test_a_selector_that_would_take_too_much_is_refused(make, complaint):
 
 
 SELECTORS = {
-    "regex": lambda store, person: Expression(r"test_ca[r]t|cart\.py"),
+    "regex": lambda store, person: ByExpression(r"test_ca[r]t|cart\.py"),
     "id": lambda store, person: by_ids(store, person, [event.id[:10] for event in list_events(store, person)]),
     "session": lambda store, person: by_session(store, "a49cbd75"),
     "source": lambda store, person: by_origin(store, person, source="claude", before=None),
@@ -190,7 +193,7 @@ def test_a_date_or_a_source_stays_within_the_project_and_the_date(agent, store, 
     agent.clock.now = 1_100_000_000_000
     agent.report("new")
     forget(by_origin(store, person, source="claude", before="2002-01-01"))
-    assert commands(store, person.everywhere()) == ["old elsewhere", "new"]
+    assert commands(store, person.in_all_projects()) == ["old elsewhere", "new"]
 
 
 def test_forgetting_a_chain_takes_its_events_recalls_and_candidates_but_no_accepted_note(agent, repo, store, person):
@@ -221,7 +224,7 @@ def test_a_chain_that_loses_events_is_derived_again_with_its_links_and_rejection
     [before] = list_chains(store, person)
     note = add_note(store, person, Draft("Cited", evidence=(before.id,)))
     reject_memory(store, person, before.id)
-    forget(Value(VALUE))
+    forget(ByValue(VALUE))
     [after] = list_chains(store, person)
     assert (after.failures, [change.path for change in after.fix.files], after.rejected) == (1, ["cart.py"], True)
     assert find_note(store, person, note.id).evidence == (after.id,)
@@ -231,7 +234,7 @@ def test_a_chain_that_loses_events_is_derived_again_with_its_links_and_rejection
 
 def test_the_preview_marks_the_match_and_a_changed_store_asks_again(agent, store, person):
     agent.report(f"echo {'x' * 100} {VALUE.lower()} done")
-    plan = make_plan(store, person, Value(VALUE))
+    plan = make_plan(store, person, ByValue(VALUE))
     [item] = preview(store, plan).items
     assert [item.text[start:end] for start, end in item.matches] == [VALUE.lower()]
     agent.report("ls")
@@ -246,8 +249,8 @@ def test_the_preview_marks_the_match_and_a_changed_store_asks_again(agent, store
 def test_a_value_in_a_projects_path_is_blanked_and_stops_capture_there_visibly(agent, store, person, forget, tmp_path):
     there = Repo.create(tmp_path / VALUE)
     agent.other(repo=there).report("before")
-    assert preview(store, make_plan(store, person, Value(VALUE))).stopping == (str(there.path),)
-    forget(Value(VALUE))
+    assert preview(store, make_plan(store, person, ByValue(VALUE))).stopping == (str(there.path),)
+    forget(ByValue(VALUE))
     agent.other(repo=there).report("while it holds the value")
     assert on_disk(store.home.data, [VALUE]) == []
     assert "forgotten value" in read_status(store, Caller.at(str(there.path))).stopped
@@ -266,11 +269,11 @@ sys.stdin.read()
 
 def test_a_reader_that_blocks_the_purge_is_reported_and_the_purge_is_finished_later(agent, store, person):
     agent.report(f"echo {VALUE}")
-    hurried = Store(store.home, patience=0.2)
+    hurried = Store(store.home, busy_timeout=0.2)
     command = [sys.executable, "-c", READER, store.home.store_file]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader:
         reader.stdout.readline()
-        assert not erase(hurried, person, make_plan(hurried, person, Value(VALUE))).purged
+        assert not erase(hurried, person, make_plan(hurried, person, ByValue(VALUE))).purged
         catch_up(store)
         assert (read_status(store, person).purge_owed, on_disk(store.home.data, [VALUE])) == (True, [VALUE])
     catch_up(store)
@@ -279,28 +282,29 @@ def test_a_reader_that_blocks_the_purge_is_reported_and_the_purge_is_finished_la
 
 KILLED = """
 import os, sys
-from hardwon.engine.forget import erase, rulebook
+from hardwon.engine.forget import apply, erase
 from hardwon.engine.store import purge
-from hardwon.engine.forget.plan import make_plan
-from hardwon.engine.forget.selectors import Value
+from hardwon.engine.forget.planning import make_plan
+from hardwon.engine.forget.selectors import ByValue
 from hardwon.engine.base.home import Home
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.store.store import Store
 
 module, name = sys.argv[1].split(".")
+assert hasattr(globals()[module], name)
 setattr(globals()[module], name, lambda *_, **__: os.kill(os.getpid(), 9))
 store, person = Store(Home.locate()), Caller.at(".")
-erase.erase(store, person, make_plan(store, person, Value(sys.argv[2])))
+erase.erase(store, person, make_plan(store, person, ByValue(sys.argv[2])))
 """
 
 
 @pytest.mark.parametrize(
     ("point", "is_finished"),
     [
-        ("erase._apply", False),
-        ("erase._apply_to_chains", False),
-        ("erase.owe_purge", False),
-        ("erase.settle_rules", True),
+        ("erase.apply_plan", False),
+        ("apply._apply_to_chains", False),
+        ("erase.schedule_purge", False),
+        ("erase.resolve_pending_rules", True),
         ("purge._rewrite", True),
         ("purge._empty_wal", True),
         ("purge._remove_drafts", True),
@@ -320,12 +324,12 @@ def test_a_killed_forget_is_finished_or_wholly_undone_on_the_next_start(agent, s
 def test_the_check_names_a_file_that_still_holds_the_value(store, forget):
     write_private(store.home.path("stray copy"), VALUE.upper().encode())
     write_private(store.home.config_file, f"# {VALUE}".encode())
-    assert forget(Value(VALUE)).leftovers == (store.home.path("stray copy"),)
+    assert forget(ByValue(VALUE)).leftovers == (store.home.path("stray copy"),)
 
 
 def test_exported_rules_work_on_another_machine_and_hold_no_value(agent, repo, store, person, forget, tmp_path):
-    forget(Value(VALUE))
-    forget(Value(VALUE.upper()))
+    forget(ByValue(VALUE))
+    forget(ByValue(VALUE.upper()))
     export = tmp_path / "rules.json"
     assert rulebook.export_rules(store, person, str(export)) == 1
     assert (on_disk(export, [VALUE[:6]]), export.stat().st_mode & 0o777) == ([], 0o600)
@@ -347,7 +351,7 @@ def test_a_file_that_is_no_export_is_refused(tmp_path, text):
 
 
 def test_rules_that_cannot_be_read_stop_capture_visibly(agent, repo, store, person, forget):
-    forget(Value(VALUE))
+    forget(ByValue(VALUE))
     os.truncate(store.home.path("forgotten.json"), 20)
     Agent(repo).report(f"echo {VALUE}")
     assert (commands(store, person), "forget rules" in read_status(store, person).stopped) == ([], True)
@@ -385,7 +389,7 @@ def test_scrub_finds_nothing_in_what_was_just_imported(public_data, store, perso
 def test_a_value_is_found_and_refused_however_its_words_are_spaced(agent, store, person, forget, gap):
     output = f" é  Zorblax{gap}Industries  owes, and zorblax industries{gap}pays"
     agent.report("make one", 1, output)
-    forget(Value("Zorblax Industries", mask=True))
+    forget(ByValue("Zorblax Industries", mask=True))
     agent.report("make two", 1, output)
     breaks = "\n" * gap.count("\n")
     kept = f"é  <redacted>{breaks}  owes, and <redacted>{gap}pays"
@@ -395,7 +399,7 @@ def test_a_value_is_found_and_refused_however_its_words_are_spaced(agent, store,
 
 def test_a_word_of_the_stores_own_format_is_not_reported_as_left_over(agent, store, person, forget):
     agent.report("echo compactions")
-    assert (forget(Value("compactions")).leftovers, list_events(store, person)) == ((), [])
+    assert (forget(ByValue("compactions")).leftovers, list_events(store, person)) == ((), [])
 
 
 def test_the_preview_names_a_note_that_loses_its_replacement(store, person):
@@ -409,8 +413,8 @@ def test_the_preview_names_a_note_that_loses_its_replacement(store, person):
 def test_a_value_that_git_quotes_in_a_hunk_header_is_erased(repo, store, person, forget, mask):
     with store.writing() as db:
         event = Event("0" * 16, "patch", 1)
-        event.project, event.worktree = settle(db, person.place)
+        event.project, event.worktree = get_or_create_project(db, person.place)
         event.path, event.body = "cart.py", f"@@ -9 +9 @@ def bill_{VALUE}():\n-    return 1\n+    return 2\n"
         insert_event(db, event)
-    assert forget(Value(VALUE, mask=mask)).counts == {"patch": 1}
+    assert forget(ByValue(VALUE, mask=mask)).counts == {"patch": 1}
     assert on_disk(store.home.data, [VALUE, "return 2"]) == (["return 2"] if mask else [])

@@ -14,10 +14,10 @@ import pytest
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import write_private
-from hardwon.engine.forget import rulebook
+from hardwon.engine.forget import rules as rulebook
 from hardwon.engine.forget.erase import erase
-from hardwon.engine.forget.plan import make_plan
-from hardwon.engine.forget.selectors import Scrub, Value
+from hardwon.engine.forget.planning import make_plan
+from hardwon.engine.forget.selectors import ByValue, Scrub
 from hardwon.engine.memories.events import list_events
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.privacy.rules import Rules, read_rules
@@ -74,7 +74,7 @@ def forget(store, person):
 
 @pytest.mark.parametrize("value", VALUES)
 def test_a_rule_blanks_each_form_and_nothing_beside_it(store, forget, value):
-    forget(Value(value, mask=True))
+    forget(ByValue(value, mask=True))
     rules = Rules(read_rules(store.home))
     masked = {name: rules.mask(f"a%20b\\t&amp; [{encode(value)}] end") for name, encode in FORMS.items()}
     assert masked == dict.fromkeys(FORMS, "a%20b\\t&amp; [<redacted>] end")
@@ -90,7 +90,7 @@ def test_every_form_is_counted_erased_and_then_refused(agent, store, person, for
         agent.report(f"cat file{number}", 1, f"cat: cannot load {form}")
     # Redaction may have taken one for a key.
     stored = on_disk(store.home.data, forms)
-    plan = make_plan(store, person, Value(value, mask=mask))
+    plan = make_plan(store, person, ByValue(value, mask=mask))
     assert plan.counts["command"] >= len(stored) >= len(forms) - 3
     assert erase(store, person, plan).leftovers == ()
     for form in forms:
@@ -104,18 +104,18 @@ def test_every_form_is_counted_erased_and_then_refused(agent, store, person, for
 def test_base64_that_is_broken_into_lines_is_found_in_a_diff(agent, forget, before):
     lines = textwrap.wrap(in_base64("." * before + VALUES[0] + "." * 30), 76)
     agent.write("page.txt", "".join(f"  {line}\n" for line in lines))
-    assert forget(Value(VALUES[0])).counts == {"edit": 1}
+    assert forget(ByValue(VALUES[0])).counts == {"edit": 1}
 
 
 @pytest.mark.parametrize("prefix", ["/a/", "/ab/", "/abc/", "/abcd/"])
 def test_base64_is_found_wherever_it_starts_in_a_path(prefix):
-    assert Value(VALUES[0]).find(f"GET {prefix}{in_base64(VALUES[0])}/avatar")
+    assert ByValue(VALUES[0]).find(f"GET {prefix}{in_base64(VALUES[0])}/avatar")
 
 
 def test_a_note_is_erased_for_an_encoded_form_and_refused_until_the_rule_is_lifted(store, person, forget):
     draft = Draft("The page fails", f"See /users?name={quote_plus(VALUES[1])}")
     add_note(store, person, draft)
-    receipt = forget(Value(VALUES[1]))
+    receipt = forget(ByValue(VALUES[1]))
     assert receipt.counts == {"note": 1}
     with pytest.raises(HardwonError, match="was forgotten"):
         add_note(store, person, draft)
@@ -124,7 +124,7 @@ def test_a_note_is_erased_for_an_encoded_form_and_refused_until_the_rule_is_lift
 
 
 def test_scrub_applies_an_imported_rule_to_encoded_forms(agent, store, person, forget, tmp_path):
-    rule = forget(Value(VALUES[1])).rule
+    rule = forget(ByValue(VALUES[1])).rule
     rulebook.export_rules(store, person, str(tmp_path / "rules.json"))
     rulebook.lift_rule(store, person, rule)
     agent.report(f"curl localhost/{quote(VALUES[1])}")
@@ -135,12 +135,12 @@ def test_scrub_applies_an_imported_rule_to_encoded_forms(agent, store, person, f
 @pytest.mark.parametrize("form", ["form", "JSON", "bytes", "base64", "base64 after ann:", "base64 after dana:"])
 def test_the_final_search_names_a_file_that_holds_an_encoded_form(store, forget, form):
     write_private(store.home.path("stray"), FORMS[form](VALUES[1]).encode())
-    assert forget(Value(VALUES[1])).leftovers == (store.home.path("stray"),)
+    assert forget(ByValue(VALUES[1])).leftovers == (store.home.path("stray"),)
 
 
 def test_broken_escapes_neither_raise_nor_hide_the_value():
     pieces = ["%", "%e9", "%ud800", "\\", "\\ud83d", "\\u{ffffff}", "\\377", "\\x", "&#", "&#99999999;", "&nope;", "="]
-    chance, selector = random.Random(1), Value(VALUES[1], mask=True)
+    chance, selector = random.Random(1), ByValue(VALUES[1], mask=True)
     for _ in range(300):
         before, after = ("".join(chance.choices([*pieces, "A", "+", "é"], k=6)) for _ in range(2))
         assert selector.rewrite(f"{before} {quote(VALUES[1])} {after}") == f"{before} <redacted> {after}"

@@ -5,20 +5,20 @@ import subprocess
 import pytest
 
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import now
 from hardwon.engine.forget.choosing import by_ids
 from hardwon.engine.forget.erase import erase
-from hardwon.engine.forget.plan import make_plan
-from hardwon.engine.forget.selectors import Value
+from hardwon.engine.forget.planning import make_plan
+from hardwon.engine.forget.selectors import ByValue
 from hardwon.engine.goals import leases
-from hardwon.engine.goals.leases import Holder, claim, finish, release
+from hardwon.engine.goals.leases import LeaseHolder, claim, finish, release
 from hardwon.engine.goals.planning import add_goal, add_work, remove_work, rename_work
 from hardwon.engine.goals.reading import find_work, list_goals
-from hardwon.engine.memories import checklists as lists
-from hardwon.engine.memories.goal_outlines import open_goals
+from hardwon.engine.memories import checklists
 from hardwon.engine.memories.notes import list_candidates
 from hardwon.engine.notes.review import accept
+from hardwon.engine.recall.headlines import open_goals
 from tests.console.driver import configure
 from tests.support.cli import ask, refusal, run
 from tests.support.disk import on_disk
@@ -26,7 +26,7 @@ from tests.support.isolation import BIN
 from tests.support.repos import Repo
 
 PLAN = ["Back up", "# Reads", "Port reports", "Port search", "# Writes", "Port checkout"]
-FIRST, SECOND = Holder("first"), Holder("second")
+FIRST, SECOND = LeaseHolder("first"), LeaseHolder("second")
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def states(store, caller):
 
 def move_clock(monkeypatch, minutes):
     moved = now() + minutes * 60_000
-    for module in (leases, lists):
+    for module in (leases, checklists):
         monkeypatch.setattr(module, "now", lambda: moved)
 
 
@@ -90,11 +90,11 @@ def test_only_the_lease_renews_and_only_its_holder_ends_it(goal, store, person, 
             other(store, bot, item.id, SECOND)
     with pytest.raises(HardwonError, match="held by an agent"):
         claim(store, bot, item.id, FIRST)
-    renewed, same = claim(store, bot, item.id, Holder("", lease), 60)
+    renewed, same = claim(store, bot, item.id, LeaseHolder("", lease), 60)
     assert (same, renewed.held_until > item.held_until) == (lease, True)
     with pytest.raises(HardwonError, match="give its lease"):
-        finish(store, bot, item.id, Holder())
-    assert release(store, person, item.id, Holder()).state == "open"
+        finish(store, bot, item.id, LeaseHolder())
+    assert release(store, person, item.id, LeaseHolder()).state == "open"
 
 
 @pytest.mark.parametrize("minutes", [31, -2 * 24 * 60])
@@ -104,7 +104,7 @@ def test_a_lease_expires_and_its_old_holder_cannot_end_the_next(goal, store, bot
     assert states(store, bot)["Back up"] == "open"
     assert claim(store, bot, item.id, SECOND)[1] != lease
     with pytest.raises(HardwonError, match="held by an agent"):
-        finish(store, bot, item.id, Holder("first", lease))
+        finish(store, bot, item.id, LeaseHolder("first", lease))
 
 
 def test_a_milestone_is_done_with_its_items_and_only_the_person_ends_a_goal(goal, store, person, bot):
@@ -113,7 +113,7 @@ def test_a_milestone_is_done_with_its_items_and_only_the_person_ends_a_goal(goal
     for whole in (goal.note.id, goal.work[1].id):
         with pytest.raises(HardwonError, match="Only the person"):
             finish(store, bot, whole, FIRST)
-    finish(store, person, goal.note.id, Holder())
+    finish(store, person, goal.note.id, LeaseHolder())
     assert list_goals(store, person) == []
     with pytest.raises(HardwonError, match="is done"):
         claim(store, bot, goal.work[0].id, FIRST)
@@ -152,7 +152,7 @@ def test_removing_a_milestone_keeps_its_items(goal, store, person):
 def test_a_forgotten_item_leaves_no_byte(goal, store, person, how):
     [item] = add_work(store, person, goal.note.id, ["Call Zebracorn"])
     chosen = by_ids(store, person, [(item if how == "item" else goal.note).id[:8]])
-    selector = chosen if how in ("item", "goal") else Value("zebracorn", mask=how == "masked")
+    selector = chosen if how in ("item", "goal") else ByValue("zebracorn", mask=how == "masked")
     receipt = erase(store, person, make_plan(store, person, selector))
     assert on_disk(store.home.data, ["zebracorn", "port search"]) == ([] if how == "goal" else ["port search"])
     assert receipt.counts["item"] == (7 if how == "goal" else 1)

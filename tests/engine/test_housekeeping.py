@@ -2,7 +2,7 @@ import pytest
 
 from hardwon.engine.base.home import write_private
 from hardwon.engine.store.database import rows
-from hardwon.engine.store.vectors import enter_space, put_vector
+from hardwon.engine.store.vectors import put_vector, switch_vector_space
 from tests.support.cart import FIXED, TEST, solve
 from tests.support.cli import ask, refusal, run
 from tests.support.disk import on_disk
@@ -143,7 +143,7 @@ class TestMerge:
         solve(other)
         ask(other.repo, "note", "add", "Prices are in cents")
         with store.writing() as db:
-            enter_space(db, "test", 2)
+            switch_vector_space(db, "test", 2)
             [(failed,)] = rows(db, "SELECT seq FROM events WHERE outcome = 'failed'")
             put_vector(db, failed, 2, [1, 0])
         ask(repo, "project", "merge", "zanzibar", ".", "--yes")

@@ -6,7 +6,7 @@ import pytest
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.chains.checking import check_fixes
+from hardwon.engine.chains.fix_checks import check_fixes
 from hardwon.engine.jobs.importing import import_paths
 from hardwon.engine.jobs.sync import sync
 from hardwon.engine.memories.chains import list_chains
@@ -42,7 +42,7 @@ def test_sync_reads_this_projects_sessions_and_their_subagents(sessions, repo, s
         "command": 8
     }
     assert seen[-1] == 1
-    events = list_events(store, person.everywhere())
+    events = list_events(store, person.in_all_projects())
     assert {(event.project, event.live, event.branch) for event in events if not event.outside} == {
         ("shop", False, "main")
     }
@@ -100,7 +100,7 @@ SAVINGS = {
 def test_a_file_saved_another_way_gives_the_same_memory(sessions, store, save):
     file = sessions("größe.jsonl", save(transcript("session", "/gone/größe")))
     assert import_paths(store, [str(file)], here=None).added == WHOLE
-    [chain] = list_chains(store, Caller.at("/").everywhere())
+    [chain] = list_chains(store, Caller.at("/").in_all_projects())
     assert (chain.project, chain.status, chain.failures, chain.paths) == (
         "größe",
         "resolved",
@@ -119,7 +119,7 @@ def test_a_file_that_is_no_transcript_is_refused_before_anything_is_stored(sessi
     paths = [sessions("one.jsonl", transcript("session", "/gone/shop")), sessions("table.csv", "a,b\n1,2\n")]
     with pytest.raises(HardwonError, match=r"table\.csv holds nothing that Hardwon can import"):
         import_paths(store, list(map(str, paths)), here=None)
-    assert list_events(store, person.everywhere()) == []
+    assert list_events(store, person.in_all_projects()) == []
 
 
 def test_sessions_imported_here_are_recalled_here(sessions, agent, store, person):
@@ -138,7 +138,7 @@ def test_sessions_of_a_deleted_worktree_and_a_moved_folder_are_found(sessions, a
     repo.path.rename(tmp_path / "moved")
     person = Caller.at(str(tmp_path / "moved"))
     assert sync(store, person.place, source="claude").added == {"command": 15, "edit": 2}
-    assert {event.project for event in list_events(store, person.everywhere())} == {"shop"}
+    assert {event.project for event in list_events(store, person.in_all_projects())} == {"shop"}
 
 
 def test_all_the_public_sessions_import_and_their_hidden_failures_are_found(public_data, store):
@@ -147,7 +147,7 @@ def test_all_the_public_sessions_import_and_their_hidden_failures_are_found(publ
     # Of 1,628 shell calls, the person denied nine.
     assert tally.added == {"command": 1619, "edit": 1298}
     assert import_paths(store, [folder], here=None).added == {}
-    events = list_events(store, Caller.at("/").everywhere())
+    events = list_events(store, Caller.at("/").in_all_projects())
     assert {event.project for event in events} == {"cli"}
     failed = {event.call_id for event in events if event.outcome == "failed"}
     hidden = [json.loads(line)["id"] for line in (public_data / "hidden-failures.jsonl").read_text().splitlines()]

@@ -10,9 +10,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.drafts import Draft, split_text
+from hardwon.engine.base.clock import now
+from hardwon.engine.base.drafts import Draft, split_headline
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import now
 from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.chains.rebuild import rebuild_chains
 from hardwon.engine.jobs.sync import sync
@@ -344,7 +344,7 @@ def test_the_audit_log_has_who_and_which_but_never_what(store, person):
     ],
 )
 def test_free_text_gives_a_headline_and_loses_nothing(text, expected):
-    assert split_text(text) == (expected[0], text if expected[1] is None else expected[1])
+    assert split_headline(text) == (expected[0], text if expected[1] is None else expected[1])
 
 
 def test_the_editors_form_reads_back_what_it_wrote_however_it_was_saved():

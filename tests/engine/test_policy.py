@@ -132,7 +132,7 @@ def test_a_policy_that_cannot_be_read_stops_capture_and_recall_there_only(agent,
         with pytest.raises(ConfigError):
             refused()
     Agent(Repo.create(repo.path.parent / "other")).report("elsewhere")
-    assert stored(store, person.everywhere()) == [TEST, "cart.py", TEST, "elsewhere"]
+    assert stored(store, person.in_all_projects()) == [TEST, "cart.py", TEST, "elsewhere"]
 
 
 def test_an_excluded_folder_has_no_capture_import_or_recall(agent, repo, store, person, load, tmp_path):
@@ -144,7 +144,7 @@ def test_an_excluded_folder_has_no_capture_import_or_recall(agent, repo, store, 
     outside.report(f"cat {repo.path}/cart.py")
     outside.report("ls")
     assert (load().added, stored(store, person.as_agent())) == ({}, [])
-    assert stored(store, person.everywhere()) == [TEST, "cart.py", TEST, "ls"]
+    assert stored(store, person.in_all_projects()) == [TEST, "cart.py", TEST, "ls"]
     assert "exclude_dirs" in why_stopped(store, person)
 
 
@@ -156,7 +156,7 @@ def test_a_pause_stops_capture_and_recall_until_it_ends(agent, repo, store, pers
     pause(store, person, project_only=project_only)
     assert (hooked.run(TEST), side.run(TEST), "Paused" in why_stopped(store, person)) == (None, None, True)
     Agent(Repo.create(tmp_path / "other")).report("elsewhere")
-    assert stored(store, person.everywhere()) == [TEST, "cart.py", TEST, *["elsewhere"] * project_only]
+    assert stored(store, person.in_all_projects()) == [TEST, "cart.py", TEST, *["elsewhere"] * project_only]
     resume(store, person, project_only=False)
     assert why_stopped(store, person) == ""
     assert hooked.run(f"sleep 0.1; {TEST}")

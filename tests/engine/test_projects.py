@@ -5,7 +5,7 @@ import pytest
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.git.place import locate, normalise_remote
 from hardwon.engine.memories.events import list_events
-from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.identity import get_or_create_project
 from tests.support.repos import Repo
 
 
@@ -41,7 +41,7 @@ def test_two_repositories_with_one_name_stay_apart(agent, repo, tmp_path, comman
     report(agent, repo.path, "first")
     report(agent, twin.path, "second")
     assert (commands(repo.path), commands(twin.path)) == (["first"], ["second"])
-    assert {event.project for event in list_events(store, Caller.at("/").everywhere())} == {"shop", "shop-2"}
+    assert {event.project for event in list_events(store, Caller.at("/").in_all_projects())} == {"shop", "shop-2"}
 
 
 @pytest.mark.parametrize("copied", [False, True])
@@ -125,6 +125,6 @@ def test_copies_of_one_template_keep_their_own_projects_when_both_move(store, re
         copy = Repo(shutil.copytree(repo.path, tmp_path / "old" / name))
         copy.git("remote", "add", "origin", f"https://example.com/acme/{name}.git")
         with store.writing() as db:
-            settle(db, locate(str(copy.path)))
+            get_or_create_project(db, locate(str(copy.path)))
     (tmp_path / "old").rename(tmp_path / "new")
     assert [Caller.at(str(tmp_path / "new" / name)).project_name(store) for name in ("api", "web")] == ["api", "web"]

@@ -133,9 +133,9 @@ def test_three_notes_at_most_and_each_once_until_a_compaction(agent):
 
 
 @pytest.mark.parametrize("hears", [True, False])
-def test_what_the_brief_quotes_is_not_told_again(agent, hears):
+def test_what_the_brief_quotes_is_not_told_again(agent, reads_reply):
     note(agent, HEADLINE, pinned=True, **LABELS)
-    assert f"{start(agent, hears)}{say(agent, CALLING)}".count(HEADLINE) == 1
+    assert f"{start(agent, reads_reply)}{say(agent, CALLING)}".count(HEADLINE) == 1
 
 
 def test_only_what_passes_the_read_gate_is_told(agent, store, person, tmp_path):

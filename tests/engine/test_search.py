@@ -17,9 +17,9 @@ from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.search import keyword, scoring
 from hardwon.engine.search.evaluation import BUILT_IN, evaluate, read_set
-from hardwon.engine.search.explaining import reason_words
+from hardwon.engine.search.explaining import format_withheld_reason
 from hardwon.engine.search.links import link_tree
-from hardwon.engine.search.quoting import tokens
+from hardwon.engine.search.quoting import estimate_tokens
 from hardwon.engine.search.search import search
 from hardwon.engine.store.word_index import index_new_events
 from tests.support.cart import solve
@@ -90,7 +90,7 @@ def test_hits_fit_the_budget_and_the_rest_is_explained(store, person):
         add_note(store, person, Draft(f"Walrus fact {number}"))
     candidate = add_note(store, person.as_agent(), Draft("Walrus rumour"))
     answer = search(store, person, "walrus", budget=100, explain=True)
-    assert 60 < sum(tokens(hit.text) for hit in answer.hits) <= 100
+    assert 60 < sum(estimate_tokens(hit.text) for hit in answer.hits) <= 100
     assert len(answer.hits) + len(answer.withheld) == 31
     assert [withheld.id for withheld in answer.withheld if withheld.reason == "pending"] == [candidate.id]
     assert {withheld.id for withheld in search(store, person.as_agent(), "walrus", explain=True).withheld} == {None}
@@ -181,17 +181,21 @@ def test_the_person_learns_what_reach_and_rejection_withheld(agent, store, perso
     add_note(store, other, Draft("Walrus levy", reach="general", projects=(".",)))
     agent.report("make walrus-levy")
     reject_memory(store, person, list_events(store, person)[0].id)
-    assert sorted(map(reason_words, search(store, person, "walrus levy", explain=True).withheld)) == [
+    assert sorted(map(format_withheld_reason, search(store, person, "walrus levy", explain=True).withheld)) == [
         "its reach was claimed as general and recorded as project (billing)",
         "you rejected it",
     ]
-    assert [hit.project for hit in search(store, person.everywhere(), "levy", kinds=["note"]).hits] == ["billing"]
+    assert [hit.project for hit in search(store, person.in_all_projects(), "levy", kinds=["note"]).hits] == ["billing"]
 
 
 def test_eval_scores_the_built_in_set_without_touching_the_store(model, store, person):
     asked = read_set(BUILT_IN)
     report = evaluate(store, person, asked, [1, 5])
-    assert (asked.labels, report.unanswerable, list_notes(store, person.everywhere())) == ("model-labelled", 12, [])
+    assert (asked.labels, report.unanswerable, list_notes(store, person.in_all_projects())) == (
+        "model-labelled",
+        12,
+        [],
+    )
     assert min(report.hit_at[5], report.declined_unanswerable) >= 0.9
 
 
@@ -226,7 +230,7 @@ def test_common_words_are_told_alike_by_the_index_and_by_a_copy_of_a_few_rows(st
 
     def held(**options):
         with store.reading() as db:
-            words = keyword.Words(db, ["cached", "header", "缓"])
+            words = keyword.QueryWords(db, ["cached", "header", "缓"])
             return [sorted(term.word for term in terms) for terms in words.held_by(seqs[1:], **options).values()]
 
     expected = [["cached", "header"], ["cached"], ["缓"]]

@@ -59,7 +59,7 @@ def test_quoting_and_spacing_do_not_make_another_execution_but_input_does():
     ],
 )
 def test_a_directory_reported_after_the_cd_is_not_entered_twice(line, reported, ran_in):
-    assert steps_of(line, reported, ended_there=True)[0].directory == ran_in
+    assert steps_of(line, reported, directory_is_after_cd=True)[0].directory == ran_in
 
 
 def test_the_top_of_the_repository_is_followed(repo):

@@ -60,7 +60,7 @@ def test_another_programs_database_is_left_alone(store):
 
 
 def test_a_held_lock_is_reported_as_busy(store):
-    with store.writing(), pytest.raises(StoreBusyError), Store(store.home, patience=0.01).writing():
+    with store.writing(), pytest.raises(StoreBusyError), Store(store.home, busy_timeout=0.01).writing():
         pass
 
 

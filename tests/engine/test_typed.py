@@ -7,10 +7,10 @@ import time
 
 import pytest
 
-from hardwon.engine.base.events import now
+from hardwon.engine.base.clock import now
 from hardwon.engine.capture.typed import record_typed
 from hardwon.engine.shell.prompt_payloads import read_payload
-from hardwon.engine.store.spool import read_drops, spooled
+from hardwon.engine.store.spool import read_drops, spooled_files
 from hardwon.engine.store.store import Store
 from tests.support.agent import Agent, run_hook
 from tests.support.cart import BROKEN, FIXED, TEST
@@ -119,13 +119,13 @@ def test_a_change_after_the_pass_is_no_part_of_its_fix(repo, store):
 
 
 def test_a_locked_store_loses_nothing(repo, store):
-    hasty = Store(store.home, patience=0.01)
+    hasty = Store(store.home, busy_timeout=0.01)
     with store.writing():
         type_line(hasty, repo, TEST, 1)
         edit(repo)
         type_line(hasty, repo, TEST, 0)
     hasty.close()
-    assert len(spooled(store.home)) == 2
+    assert len(spooled_files(store.home)) == 2
     assert chains(repo) == [("resolved", 1, ["cart.py"])]
 
 

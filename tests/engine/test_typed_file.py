@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.engine.privacy import typed_lines as heard
+from hardwon.engine.privacy import typed_lines
 from tests.support.cli import ask
 from tests.support.typed import type_line
 
@@ -49,7 +49,7 @@ def test_a_trimmed_line_is_still_imported_from_before_the_hook(store, repo, impo
 
 @pytest.mark.parametrize("has_times", [True, False])
 def test_the_prompt_alone_keeps_it_within_its_bound(store, repo, typed, imported, monkeypatch, has_times):
-    monkeypatch.setattr(heard, "MAX_BYTES", 300)
+    monkeypatch.setattr(typed_lines, "MAX_BYTES", 300)
     lines = [(f"echo {number}", time.time() - 600 + 10 * number) for number in range(40)]
     for line, at in lines:
         type_line(store, repo, line, ended=at)

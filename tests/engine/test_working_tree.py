@@ -9,12 +9,12 @@ import pytest
 from hardwon.engine.base.home import make_private_folder, write_private
 from hardwon.engine.capture.pausing import pause, resume
 from hardwon.engine.capture.recorder import collect_spool
-from hardwon.engine.chains.checking import check_fixes
+from hardwon.engine.chains.fix_checks import check_fixes
 from hardwon.engine.git.place import locate
 from hardwon.engine.jobs.sync import sync
 from hardwon.engine.memories.chains import list_chains
 from hardwon.engine.memories.events import list_events
-from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.identity import get_or_create_project
 from hardwon.engine.store.events import insert_event, select_events
 from hardwon.engine.store.migrations import MIGRATIONS
 from tests.support.agent import HOUR, Agent, WallClock, run_hook
@@ -277,7 +277,7 @@ class TestPause:
         other = Repo.create(tmp_path / "other") if in_git else Repo(tmp_path / "other")
         other.write("rates.py", "RATE = 'a walrus a day'\n")
         agent.other(repo=other).edit("rates.py", "day", "week")
-        assert "-RATE = 'a walrus a day'\n+" in list_events(store, person.everywhere())[0].change.diff
+        assert "-RATE = 'a walrus a day'\n+" in list_events(store, person.in_all_projects())[0].change.diff
 
     def test_a_common_line_from_another_file_is_not_withheld_from_a_fix(self, paused, agent, repo, fix):
         paused(lambda: repo.write("scratch.py", "import json\n"))
@@ -447,7 +447,7 @@ def test_the_upgrade_erases_the_text_of_old_snapshots(repo, store):
     db = apsw.Connection(store.home.store_file)
     db.execute(f"PRAGMA secure_delete=ON; {';'.join(MIGRATIONS[:11])}").fetchall()
     db.execute("PRAGMA application_id=0x48574F4E; PRAGMA user_version=11")
-    _, worktree = settle(db, locate(str(repo.path)))
+    _, worktree = get_or_create_project(db, locate(str(repo.path)))
     db.execute("INSERT INTO trees VALUES (?, ?)", (worktree, json.dumps({"files": "walrus\n" * 5000})))
     db.close()
     assert on_disk(store.home.data, ["walrus"]) == ["walrus"]

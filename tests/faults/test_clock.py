@@ -5,7 +5,7 @@ import time
 import pytest
 
 from hardwon.engine.base.drafts import Draft
-from hardwon.engine.capture import job_starter as trigger
+from hardwon.engine.capture import job_starter
 from hardwon.engine.notes.write import add_note
 from tests.engine.sharing.machines import Hub
 from tests.faults.processes import ShiftedAgent
@@ -92,11 +92,13 @@ def test_no_import_fills_in_a_pause_during_which_the_clock_went_back(agent, jump
 def test_what_runs_by_the_clock_is_not_put_off(jump, repo, store, person, tmp_path, monkeypatch, shift):
     started = []
     monkeypatch.delenv("HARDWON_BACKGROUND_SYNC")
-    monkeypatch.setattr(trigger, "_detach", started.append)
+    monkeypatch.setattr(job_starter, "_detach", started.append)
     ask(repo, "share", "add", "hub", str(Hub(tmp_path / "notes.git").path), "--yes")
 
     def is_due():
-        return trigger.start_background_sync(store.home, person.place), ask(repo, "share", "--if-due", "--yes")["due"]
+        return job_starter.start_background_sync(store.home, person.place), ask(repo, "share", "--if-due", "--yes")[
+            "due"
+        ]
 
     assert [is_due(), is_due()] == [(True, True), (False, False)]
     jump(shift)

@@ -6,7 +6,7 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from hardwon.engine.store.spool import read_drops, spooled
+from hardwon.engine.store.spool import read_drops, spooled_files
 from tests.console.terminal import Terminal
 from tests.faults.processes import ROUNDS, answer, command
 from tests.faults.stores import assert_whole, leave_transcripts, picture
@@ -59,7 +59,7 @@ def test_every_event_is_stored_exactly_once(agent, repo, store):
     ask(repo, "status")
     assert_whole()
     events = picture()["events"]
-    assert (read_drops(store.home), spooled(store.home)) == ([], [])
+    assert (read_drops(store.home), spooled_files(store.home)) == ([], [])
     assert Counter(event[3] for event in events if "writer" in event[3]) == Counter(sent)
     assert synced["added"]["command"] == 5 * ROUNDS * 7
     assert len(events) == len(sent) + sum(synced["added"].values()) + 2

@@ -13,8 +13,7 @@ from hardwon.engine.notes.write import add_note
 from hardwon.engine.store import spool
 from hardwon.engine.store.copy_file import copy_path
 from hardwon.engine.store.salvage.pages import PAGE
-from hardwon.engine.store.vector_extension import has_extension
-from hardwon.engine.store.vectors import enter_space, put_vector
+from hardwon.engine.store.vectors import has_extension, put_vector, switch_vector_space
 from tests.console.terminal import Terminal
 from tests.engine.sharing.machines import Hub
 from tests.faults.processes import ROUNDS, SEED, answer, command, hardwon, until
@@ -77,7 +76,7 @@ def test_nothing_is_lost_with_the_schema_and_every_inner_page(agent, repo, store
     if "vectors" in layout:
         with store.writing() as db:
             assert has_extension(db)
-            enter_space(db, "a model", 8)
+            switch_vector_space(db, "a model", 8)
             for seq in range(1, 60):
                 put_vector(db, seq, 1, [seq / 60] * 8)
     if "purged" in layout:

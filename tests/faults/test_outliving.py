@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from hardwon.engine.base.drafts import Draft
-from hardwon.engine.capture.job_starter import start_bounds_job
+from hardwon.engine.capture.job_starter import start_retention_job
 from hardwon.engine.notes.write import add_note
 from tests.console.terminal import Terminal
 from tests.engine.sharing.machines import Hub
@@ -44,7 +44,7 @@ def test_the_bounds_job_exits(background, agent, store, person, is_damaged):
     agent.report("ls")
     store.close()
     destroy([1] if is_damaged else [])
-    start_bounds_job(store.home, person.place)
+    start_retention_job(store.home, person.place)
     assert running_in(store.home.data)
     all_end(store.home.data)
     assert os.path.exists(store.home.path("bounds.lock"))

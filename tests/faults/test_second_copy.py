@@ -15,7 +15,7 @@ from hardwon.engine.base.home import Home
 from hardwon.engine.goals.planning import add_goal
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.store import copy_file, copying
-from hardwon.engine.store.copy_file import COPIED, CopyFile, copy_path
+from hardwon.engine.store.copy_file import COPIED_TABLES, CopyFile, copy_path
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.migrations import MIGRATIONS
 from hardwon.engine.store.salvage.pages import PAGE
@@ -44,7 +44,7 @@ def small(agent, repo, store, tmp_path):
 def written():
     """Return every row that the copy is to hold."""
     with closing(Store(Home.locate())) as store, store.reading() as db:
-        return {record for table in COPIED for record in copying.read_records(db, table)}
+        return {record for table in COPIED_TABLES for record in copying.read_records(db, table)}
 
 
 def copied():
@@ -238,7 +238,7 @@ def test_an_upgrade_makes_the_copy(store):
 def test_every_copied_table_logs_every_kind_of_change(store):
     with store.reading() as db:
         logged = rows(db, "SELECT tbl_name, count(*) FROM sqlite_schema WHERE name GLOB 'copy_*ed_*' GROUP BY 1")
-    assert dict(logged) == dict.fromkeys(COPIED, 3)
+    assert dict(logged) == dict.fromkeys(COPIED_TABLES, 3)
 
 
 def test_a_hook_in_a_known_project_leaves_the_copy_alone(agent, repo, tmp_path, monkeypatch):
@@ -265,9 +265,9 @@ def test_a_note_costs_the_copy_the_same_work_however_many_there_are(store, perso
 
 
 def test_a_hook_leaves_a_large_job_to_the_next_command(small, repo, store, monkeypatch, tmp_path):
-    monkeypatch.setattr(copying, "_MAX_ROWS_IN_A_HURRY", 5)
+    monkeypatch.setattr(copying, "_MAX_ROWS_IN_A_HOOK", 5)
     os.unlink(copy_path(store.home))
-    with closing(Store(store.home, patience=0.4)) as hurried:
+    with closing(Store(store.home, busy_timeout=0.4)) as hurried:
         Agent(Repo.create(tmp_path / "new"), hurried, Clock()).report("ls")
     assert not os.path.exists(copy_path(store.home))
     ask(repo, "status")

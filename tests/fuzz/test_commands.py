@@ -28,7 +28,7 @@ def summary(reading):
 
 @holds(line=ANY_LINE, status=st.sampled_from([0, 1, 2, None]), output=ANY_OUTPUT, moved=st.booleans(), examples=80)
 def test_any_line_has_steps_in_absolute_folders_and_an_outcome_that_its_status_allows(line, status, output, moved):
-    start, steps = reduce_line(line, "/shop/web", ended_there=moved)
+    start, steps = reduce_line(line, "/shop/web", directory_is_after_cd=moved)
     assert steps and all(os.path.isabs(folder) for folder in (start, *(step.directory for step in steps)))
     assert not any("\0" in step.directory for step in steps)
     found = judge(steps, status, plain(output), lambda failed: read_output(plain(output), failed=failed), benign=False)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import strategies as st
 
 from hardwon.engine.base.config_parser import DEFAULTS, parse_config
-from hardwon.engine.base.drafts import KINDS, REACHES, Draft
+from hardwon.engine.base.drafts import NOTE_KINDS, REACHES, Draft
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home
 from hardwon.engine.base.text import plain
@@ -57,7 +57,7 @@ def test_any_document_is_read_the_same_with_crlf_and_a_mark_and_a_fault_loses_no
     assert text.endswith(document.body) and (not document.fault or (document.body, document.fields) == (text, {}))
 
 
-@holds(words=LABELS, tags=LABELS, kind=st.sampled_from(KINDS), reach=st.sampled_from(REACHES))
+@holds(words=LABELS, tags=LABELS, kind=st.sampled_from(NOTE_KINDS), reach=st.sampled_from(REACHES))
 def test_a_note_file_comes_back_as_it_was_written_however_it_was_saved(words, tags, kind, reach):
     body = "\n".join(f"x{word}" for word in words)
     draft = Draft(" ".join(("A", *words)), body, kind, reach, "high", tags=tags, paths=tags, triggers=words)

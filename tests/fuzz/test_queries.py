@@ -9,7 +9,7 @@ from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.terms import MAX_TERMS, query_terms
 from hardwon.engine.base.text import plain
 from hardwon.engine.memories.filters import EVENT_FIELDS, NOTE_FIELDS, Filter, FilterError, Term
-from hardwon.engine.memories.live import count_chains, count_live, count_notes
+from hardwon.engine.memories.pages import count_chains, count_live, count_notes
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.search.search import search
 from tests.fuzz.making import holds, lines, mutants, texts

@@ -14,7 +14,7 @@ from hardwon.engine.diffs.presence import pieces
 from hardwon.engine.git.place import Place
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.secrets import redact
-from hardwon.engine.sharing.screen import Screen
+from hardwon.engine.sharing.screen import PublishingScreen
 from tests.fuzz.making import holds, mutants, texts
 from tests.support.cli import ask
 from tests.support.disk import on_disk
@@ -86,7 +86,7 @@ def test_plain_text_holds_no_control_and_is_plain_already(text):
 
 @holds(text=texts(*WORDS, "10.1.2.3", "db.corp", "/home/ann/", "%0A", "%41", "a@b.io", "．"), examples=40)
 def test_the_publishing_screen_finds_something_in_whatever_it_would_mask(text):
-    screen = Screen(Home.locate())
+    screen = PublishingScreen(Home.locate())
     masked = screen.mask(text)
     assert masked.count("\n") == text.count("\n")
     assert masked == plain(text) or screen.findings(text)

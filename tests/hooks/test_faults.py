@@ -18,7 +18,7 @@ from hardwon.engine.clients.claude.payloads import read_payload
 from hardwon.engine.memories.chains import list_chains
 from hardwon.engine.memories.events import list_events
 from hardwon.engine.memories.status import list_drops
-from hardwon.engine.store.spool import spooled
+from hardwon.engine.store.spool import spooled_files
 from tests.support.agent import Agent, run_hook
 from tests.support.cart import TEST, solve
 from tests.support.disk import on_disk
@@ -83,13 +83,13 @@ def test_events_that_met_a_locked_store_arrive_later_already_gated(repo, store, 
     with store.writing():
         solve(agent)
         agent.report(f"echo {text}")
-    assert (len(spooled(store.home)), on_disk(store.home.data, [value])) == (4, [])
+    assert (len(spooled_files(store.home)), on_disk(store.home.data, [value])) == (4, [])
     if collector == "a command":
         collect_spool(store)
     else:
         agent.report("ls")
     assert [chain.status for chain in list_chains(store, person)] == ["resolved"]
-    assert spooled(store.home) == []
+    assert spooled_files(store.home) == []
 
 
 def test_a_corrupt_store_is_never_overwritten_and_the_event_is_kept(repo, store, person):
@@ -121,7 +121,7 @@ def test_a_damaged_spool_file_is_counted_and_blocks_nothing(repo, store, person)
     os.makedirs(store.home.path("spool"))
     Path(store.home.path("spool", "0-1.json")).write_text('{"place"')
     run_hook(payload(8, repo.path))
-    assert (len(list_events(store, person)), len(list_drops(store.home)), spooled(store.home)) == (1, 1, [])
+    assert (len(list_events(store, person)), len(list_drops(store.home)), spooled_files(store.home)) == (1, 1, [])
 
 
 def test_parallel_hooks_on_a_new_store_each_store_once(repo, store, person):
@@ -147,7 +147,9 @@ def test_a_field_of_any_shape_leaves_a_readable_store(repo, store, person, numbe
     holder[data.draw(st.sampled_from(sorted(holder)))] = data.draw(junk)
     for call in read_payload(sent, next(TIMES)):
         Recorder(store).record(call)
-    assert json.dumps([event_json(event) for event in list_events(store, person.everywhere(), limit=1)], default=str)
+    assert json.dumps(
+        [event_json(event) for event in list_events(store, person.in_all_projects(), limit=1)], default=str
+    )
 
 
 LOADED = """

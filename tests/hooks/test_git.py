@@ -10,7 +10,7 @@ import pytest
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.capture.pausing import pause
 from hardwon.engine.memories.status import list_drops
-from hardwon.engine.store.heartbeat import last_git_hook
+from hardwon.engine.store.git_hook_runs import last_git_hook_run
 from tests.support.cart import TEST
 from tests.support.cli import ask
 from tests.support.hooked import UNDOES, commit, set_up, undo_a_fix
@@ -101,7 +101,7 @@ def test_a_commit_and_a_merge_are_each_synced_in_the_background(repo, store, per
     repo.git("switch", "-q", "main")
     set_up(repo)
     monkeypatch.delenv("HARDWON_BACKGROUND_SYNC")
-    assert last_git_hook(store.home, person.place.repository) is None
+    assert last_git_hook_run(store.home, person.place.repository) is None
     repo.write("cart.py", "x = 2\n")
     # As if a sync that began before the commit were still running.
     with job_lock(store.home, "sync"):
@@ -112,4 +112,4 @@ def test_a_commit_and_a_merge_are_each_synced_in_the_background(repo, store, per
     wait_for(2)
     repo.git("merge", "--no-edit", "side")
     wait_for(3)
-    assert last_git_hook(store.home, person.place.repository)
+    assert last_git_hook_run(store.home, person.place.repository)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.engine.capture.entries import session_mark
+from hardwon.engine.capture.entries import session_tombstone_id
 from hardwon.engine.clients.registry import CLIENTS
 from hardwon.engine.clients.words import asks_off_record
 from hardwon.engine.privacy import off_record
@@ -208,7 +208,7 @@ def test_marks_are_bounded_and_those_that_the_person_asked_for_go_last(store, mo
 def test_the_list_of_calls_is_bounded_and_trimming_it_keeps_an_earlier_versions_sessions(store):
     store.connection()
     file = Path(store.home.path("unheard"))
-    file.write_text(f"{session_mark('old')}\n" * 2 + "".join(f"{number:016x}\n" for number in range(40_000)))
+    file.write_text(f"{session_tombstone_id('old')}\n" * 2 + "".join(f"{number:016x}\n" for number in range(40_000)))
     note_unheard(store.home, ["f" * 16])
     assert file.stat().st_size <= off_record.MAX_UNHEARD_BYTES
     assert read_unheard(store.home)[-1] == "f" * 16

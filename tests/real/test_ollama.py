@@ -12,7 +12,7 @@ import ollama
 import pytest
 
 from hardwon.engine.base.drafts import Draft
-from hardwon.engine.curator.asking import why_no_chat
+from hardwon.engine.curator.chat_model import why_no_chat
 from hardwon.engine.embeddings import loading as embedders
 from hardwon.engine.embeddings.embedder import ModelError
 from hardwon.engine.embeddings.loading import load_embedder, why_no_model

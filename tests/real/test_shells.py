@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.engine.store.spool import spooled
+from hardwon.engine.store.spool import spooled_files
 from hardwon.hooks.setup import launcher
 from tests.real.shells import NAMES, Shell, configure, kind_of, wait_for_writers
 from tests.support.agent import Agent
@@ -136,7 +136,7 @@ def test_the_prompt_does_not_wait_for_a_locked_store(name, repo, store, logged):
         with store.writing():
             shell.type("echo one")
             # A writer that had been waited for would have given up on the store by now.
-            assert spooled(store.home) == []
+            assert spooled_files(store.home) == []
         shell.leave()
     assert lines(logged())[:1] == ["echo one"]
 

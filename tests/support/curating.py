@@ -3,13 +3,13 @@
 import os
 
 from hardwon.engine.base.calls import Origin, Turn
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.drafts import Draft
-from hardwon.engine.base.events import now
 from hardwon.engine.base.home import write_private
 from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.memories.notes import find_note
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.store.events import note_session
+from hardwon.engine.store.events import record_session
 
 TALK = "sources.conversations = true"
 CHAT = 'models.chat = "ollama:tiny"'
@@ -45,6 +45,6 @@ def pass_sessions(store, caller, count):
     project, at = caller.project(store), now()
     with store.writing() as db:
         for _ in range(count):
-            note_session(db, project, os.urandom(4).hex(), at + 1)
+            record_session(db, project, os.urandom(4).hex(), at + 1)
     while now() <= at + 1:
         pass

@@ -8,24 +8,24 @@ from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.write import add_note
 
 
-def _send(agent, kind, *words, hears=True):
+def _send(agent, kind, *words, reads_reply=True):
     at, directory = agent.clock.tick(), str(agent.repo.path)
-    origin = Origin("claude", agent.session, at, directory, agent=agent.agent_id or "", hears=hears)
+    origin = Origin("claude", agent.session, at, directory, agent=agent.agent_id or "", reads_reply=reads_reply)
     return Recorder(agent.store).record(kind(origin, *words))
 
 
-def start(agent, hears=True):
-    return _send(agent, SessionStart, hears=hears)
+def start(agent, reads_reply=True):
+    return _send(agent, SessionStart, reads_reply=reads_reply)
 
 
-def report_compaction(agent, hears=True):
-    assert _send(agent, Compaction, hears=hears) is None
+def report_compaction(agent, reads_reply=True):
+    assert _send(agent, Compaction, reads_reply=reads_reply) is None
 
 
-def compact(agent, hears=True):
+def compact(agent, reads_reply=True):
     """Report a compaction and, where the reply is heard, the start that follows it."""
-    report_compaction(agent, hears)
-    return start(agent) if hears else None
+    report_compaction(agent, reads_reply)
+    return start(agent) if reads_reply else None
 
 
 def say(agent, text):
@@ -37,7 +37,7 @@ def delegate(agent, text="Find where totals are rounded"):
 
 
 def fail_unheard(agent, command, output):
-    return _send(agent, ShellCall, command, 1, output, hears=False)
+    return _send(agent, ShellCall, command, 1, output, reads_reply=False)
 
 
 def note(agent, headline, *, pinned=False, pending=False, **fields):

@@ -44,13 +44,13 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         return prompts(origin, said)
     if event == "SessionStart":
         # A moment earlier, so that what this reply says counts as said since.
-        lost = [Compaction(origin.but(at=at - 1))] if payload.get("source") in ("compact", "clear") else []
+        lost = [Compaction(origin.copy_with(at=at - 1))] if payload.get("source") in ("compact", "clear") else []
         return [*lost, SessionStart(origin)]
     if event == "PostCompact":
-        return [Compaction(origin.but(hears=False))]
+        return [Compaction(origin.copy_with(reads_reply=False))]
     if event in ("PreCompact", "SessionEnd"):
         transcript = path(payload.get("transcript_path"))
-        return [SessionEnd(origin.but(hears=False), transcript, goes_on=event == "PreCompact")]
+        return [SessionEnd(origin.copy_with(reads_reply=False), transcript, is_compaction=event == "PreCompact")]
     if event == "PreToolUse" and tool in tools.AGENT_TOOLS:
         return delegations(origin, *(text(arguments.get(name)) for name in ("subagent_type", "description", "prompt")))
     if event == "PostToolUse" and tool in tools.EDIT_TOOLS:

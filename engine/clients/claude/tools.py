@@ -41,11 +41,11 @@ def finished_shell(origin: Origin, arguments: dict[str, Any], response: object, 
     output = "\n".join(filter(None, (text(result.get("stdout")), errors))) if result else text(response) or shown
     call = ShellCall(origin, text(arguments.get("command")), 0, output)
     # A `cd` lasts if its line succeeds, unless it left the project.
-    call.ended_there = "Shell cwd was reset" not in output[-300:]
+    call.directory_is_after_cd = "Shell cwd was reset" not in output[-300:]
     if result.get("returnCodeInterpretation") or result.get("exitMeaning"):
         call.status, call.benign = 1, True
     elif result.get("backgroundTaskId") or (arguments.get("run_in_background") is True and "stdout" not in result):
-        call.status, call.task, call.ended_there = None, path(result.get("backgroundOutputPath")), False
+        call.status, call.task, call.directory_is_after_cd = None, path(result.get("backgroundOutputPath")), False
         call.remark = "timed out; in the background" if result.get("timedOutAfterMs") else "in the background"
     elif result.get("interrupted"):
         call.status, call.remark = None, "interrupted"
@@ -128,7 +128,7 @@ def background_results(origin: Origin, prompt: str) -> list[BackgroundResult]:
         state, summary = _tag(notification, "status"), _tag(notification, "summary")
         code = summary.rpartition("exit code ")[2].rstrip(").")
         status = int(code) if code.isdecimal() and len(code) <= 3 else 0 if state == "completed" else None
-        ended = origin.but(call_id=_tag(notification, "tool-use-id"))
+        ended = origin.copy_with(call_id=_tag(notification, "tool-use-id"))
         if ended.call_id:
             results.append(BackgroundResult(ended, status, path(_tag(notification, "output-file"))))
     return results

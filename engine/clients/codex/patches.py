@@ -55,5 +55,5 @@ def _calls(origin: Origin, diffs: dict[str, str]) -> list[Call]:
     for file in sorted(diffs):
         name = os.path.basename(file)
         seen[name] = seen.get(name, 0) + 1
-        calls.append(EditCall(origin.but(key=whole and f"{whole}\0{name}\0{seen[name]}"), file, diff=diffs[file]))
+        calls.append(EditCall(origin.copy_with(key=whole and f"{whole}\0{name}\0{seen[name]}"), file, diff=diffs[file]))
     return calls

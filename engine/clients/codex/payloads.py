@@ -40,12 +40,12 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         launch=_launch(transcript),
     )
     if event == "SessionStart":
-        lost = [Compaction(origin.but(at=at - 1))] if payload.get("source") in ("compact", "clear") else []
+        lost = [Compaction(origin.copy_with(at=at - 1))] if payload.get("source") in ("compact", "clear") else []
         return [*lost, SessionStart(origin)]
     if event == "PostCompact":
-        return [Compaction(origin.but(hears=False))]
+        return [Compaction(origin.copy_with(reads_reply=False))]
     if event in ("PreCompact", "SessionEnd"):
-        return [SessionEnd(origin.but(hears=False), transcript, goes_on=event == "PreCompact")]
+        return [SessionEnd(origin.copy_with(reads_reply=False), transcript, is_compaction=event == "PreCompact")]
     if event == "UserPromptSubmit":
         return prompts(origin, tools.own_request(text(payload.get("prompt"))))
     if event == "PreToolUse" and tool.endswith("spawn_agent"):

@@ -119,7 +119,7 @@ class TranscriptReader(Reader[_Asked]):
         return []
 
     def _origin_in(self, directory: object, call_id: str) -> Origin:
-        return self._origin(None, call_id).but(directory=folder(self._directory, results.directory(directory)))
+        return self._origin(None, call_id).copy_with(directory=folder(self._directory, results.directory(directory)))
 
     def _completed(self, item: dict[str, Any]) -> list[Call]:
         call_id, command = text(item.get("id")), results.command_line(item.get("command"))
@@ -164,7 +164,7 @@ class TranscriptReader(Reader[_Asked]):
             asked.process = result.process or asked.process
             return []
         self._answered(call_id)
-        origin = asked.origin.but(at=self._at)
+        origin = asked.origin.copy_with(at=self._at)
         if asked.tool == "exec":
             return self._scripted(asked, given)
         if (inside := "" if asked.tool == "apply_patch" else results.patch_folder(asked.text)) is not None:
@@ -193,5 +193,6 @@ class TranscriptReader(Reader[_Asked]):
         for asked in running:
             asked.is_reported = True
         return [
-            ShellCall(by_call(asked.origin.but()), asked.text, None, remark="in the background") for asked in running
+            ShellCall(by_call(asked.origin.copy_with()), asked.text, None, remark="in the background")
+            for asked in running
         ]

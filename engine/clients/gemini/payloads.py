@@ -30,11 +30,11 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     origin = Origin("gemini", text(payload.get("session_id")), at, directory, launch=directory)
     if event == "SessionStart":
         # A note from here would lead the first message, and on resume the client drops that, the prompt included.
-        origin = origin.but(hears=False)
-        lost = [Compaction(origin.but(at=at - 1))] if payload.get("source") == "clear" else []
+        origin = origin.copy_with(reads_reply=False)
+        lost = [Compaction(origin.copy_with(at=at - 1))] if payload.get("source") == "clear" else []
         return [*lost, SessionStart(origin)]
     if event == "SessionEnd" or (event == "PreCompress" and payload.get("trigger") == "manual"):
-        return [SessionEnd(origin.but(hears=False), transcript, goes_on=event == "PreCompress")]
+        return [SessionEnd(origin.copy_with(reads_reply=False), transcript, is_compaction=event == "PreCompress")]
     if event == "BeforeAgent":
         said = tools.own_request(text(payload.get("prompt")))
         return [*_since_compaction(origin, transcript), *prompts(origin, said)]
@@ -64,4 +64,4 @@ def _since_compaction(origin: Origin, transcript: str) -> list[Call]:
     summary = last_record(transcript, tools.SUMMARY, tools.is_summary)
     if (at := instant(summary.get("timestamp"))) is None:
         return []
-    return [Compaction(origin.but(at=at)), SessionStart(origin)]
+    return [Compaction(origin.copy_with(at=at)), SessionStart(origin)]

@@ -45,7 +45,7 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         directory,
         call_id=text(payload.get("tool_call_id")),
         launch=directory,
-        hears=event == "UserPromptSubmit",
+        reads_reply=event == "UserPromptSubmit",
     )
     if event == "UserPromptSubmit":
         return prompts(origin, text(payload.get("prompt")))
@@ -55,9 +55,9 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     if event == "SessionStart":
         return [SessionStart(origin)]
     if event == "PostCompact":
-        return [Compaction(origin.but(at=at - 1)), SessionStart(origin)]
+        return [Compaction(origin.copy_with(at=at - 1)), SessionStart(origin)]
     if event in ("PreCompact", "Stop", "SessionEnd"):
-        return [SessionEnd(origin, goes_on=event == "PreCompact")]
+        return [SessionEnd(origin, is_compaction=event == "PreCompact")]
     if event == "Notification" and payload.get("source_kind") == "background_task":
         state = text(payload.get("notification_type")).removeprefix("task.")
         return [_task_result(origin, os.path.basename(path(payload.get("source_id"))), state)]

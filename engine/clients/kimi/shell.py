@@ -13,7 +13,7 @@ from typing import Any
 
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.home import Home, files_in, remove_file, touch_private, write_private
-from hardwon.engine.base.json_text import to_json
+from hardwon.engine.base.text import to_json
 from hardwon.engine.clients.fields import folder, number, table, text
 from hardwon.engine.clients.kimi.tools import SHELL_TOOL
 from hardwon.engine.clients.mentions import words_beside

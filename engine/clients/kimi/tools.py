@@ -35,7 +35,7 @@ def finished(
 
 def task_result(origin: Origin, task: str, state: str, code: object, agent_folder: str) -> BackgroundResult:
     """Return the end of the command that went to the background as `task`."""
-    result = BackgroundResult(origin.but(key=_task_key(origin, task)), 0 if state == "completed" else None)
+    result = BackgroundResult(origin.copy_with(key=_task_key(origin, task)), 0 if state == "completed" else None)
     if state == "failed":
         result.status, result.has_failed = status(code), True
     if agent_folder:

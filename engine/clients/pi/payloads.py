@@ -34,7 +34,7 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         call_id=text(event.get("toolCallId")),
         launch=directory,
         # The result of a call that a script made reaches only that script.
-        hears=name in HEARD and not event.get("parentToolCallId"),
+        reads_reply=name in HEARD and not event.get("parentToolCallId"),
     )
     if event.get("reason") == "reload":
         return []
@@ -42,7 +42,7 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         return [SessionStart(origin)]
     if name == "session_compact":
         # The transcript keeps what was compacted, so it can be read as well after as before.
-        return [SessionEnd(origin, transcript), Compaction(origin.but(at=at - 1)), SessionStart(origin)]
+        return [SessionEnd(origin, transcript), Compaction(origin.copy_with(at=at - 1)), SessionStart(origin)]
     if name == "session_shutdown":
         return [SessionEnd(origin, transcript)]
     if name == "before_agent_start" and event.get("messageType", "user") == "user":

@@ -4,12 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import median
 
-from hardwon.engine.base.durations import DAY
-from hardwon.engine.base.events import now
+from hardwon.engine.base.clock import DAY, now
 from hardwon.engine.git.generated_files import is_unwritten
 from hardwon.engine.git.plumbing import output
-from hardwon.engine.recall.precheck.concern import Concern
-from hardwon.engine.recall.precheck.staged import Staged
+from hardwon.engine.recall.precheck.staged import Concern, Staged
 
 _DAYS = 14
 # How many commits are read at most: of those days, and from before them.
@@ -17,7 +15,7 @@ _RECENT, _EARLIER = 150, 300
 _FEWEST_CHANGES = 5
 _TIMES_OTHERS, _TIMES_ITSELF = 3, 2
 # With fewer earlier commits than this, a file has no habit to compare with.
-_HABIT = 20
+_MIN_EARLIER_COMMITS = 20
 
 
 def churned_files(staged: Staged) -> Iterator[Concern]:
@@ -32,7 +30,7 @@ def churned_files(staged: Staged) -> Iterator[Concern]:
     changes = _changes(staged.root, recent)
     busy = [file for file in files if changes[file.old_path] >= _FEWEST_CHANGES]
     earlier = [name for _, name in commits if name not in recent][:_EARLIER]
-    habit = _changes(staged.root, earlier) if busy and len(earlier) >= _HABIT else Counter()
+    habit = _changes(staged.root, earlier) if busy and len(earlier) >= _MIN_EARLIER_COMMITS else Counter()
     for file in busy:
         count = changes[file.old_path]
         usual = median([number for path, number in changes.items() if path != file.old_path] or [1])

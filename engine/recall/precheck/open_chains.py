@@ -6,14 +6,13 @@ from collections.abc import Iterator
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.chains import Chain
-from hardwon.engine.base.dates import day
-from hardwon.engine.base.durations import DAY
-from hardwon.engine.base.events import Event, now
-from hardwon.engine.chains.attempts import attempts_among, since_last_mark
+from hardwon.engine.base.clock import DAY, now
+from hardwon.engine.base.dates import format_day
+from hardwon.engine.base.events import Event
+from hardwon.engine.chains.attempts import attempts_among, changes_since_last_mark
 from hardwon.engine.git.place import Place
 from hardwon.engine.projects.identity import find_worktree
-from hardwon.engine.recall.precheck.concern import Concern
-from hardwon.engine.recall.precheck.staged import StagedFile
+from hardwon.engine.recall.precheck.staged import Concern, StagedFile
 from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.events import load_events
@@ -28,14 +27,14 @@ _LOCATION = re.compile(r"""(?<![^\s"'(])([^\s:"'(]{1,300}+)(?::\d|\(\d+,\d)|File
 
 
 def unsolved_chains(store: Store, caller: Caller, files: list[StagedFile]) -> Iterator[Concern]:
-    condition = caller.chains(store)
+    condition = caller.visible_chains(store)
     with store.reading() as db:
         found = [(chain, _named(db, chain, root)) for chain, root in _waiting(db, condition, caller.place)]
     for chain, named in found:
-        failed = f"`{chain.command}` failed on {day(chain.last_at, now())} and has not passed since"
+        failed = f"`{chain.command}` failed on {format_day(chain.last_at, now())} and has not passed since"
         for file in files:
             if how := named.get(file.path) or named.get(file.old_path):
-                errors = sorted(chain.standing, key=lambda error: (error.path != file.old_path, error.routine))
+                errors = sorted(chain.unresolved_errors, key=lambda error: (error.path != file.old_path, error.routine))
                 yield Concern("open_chain", file.path, f"{how}: {failed}", chain.id, errors[0].text if errors else "")
 
 
@@ -60,9 +59,9 @@ def _waiting(db: Database, condition: str, place: Place) -> Iterator[tuple[Chain
 
 def _named(db: Database, chain: Chain, root: str) -> dict[str, str]:
     """Return how the chain names each file."""
-    marks = chain.marks[chain.round :]
+    marks = chain.marks[chain.waiting_from :]
     tried = load_events(db, [seq for mark in marks for seq in mark.attempts])
-    untried = filter(chain.reaches, attempts_among(since_last_mark(db, chain, None), chain, None))
+    untried = filter(chain.is_near, attempts_among(changes_since_last_mark(db, chain, None), chain, None))
     # An edit that another failure has since passed after was made for that one.
     sql = "SELECT 1 FROM chain_events CROSS JOIN chains ON id = chain WHERE event = ? AND status = 'resolved'"
     edits = (event for event in untried if event.kind == "edit" and not db.execute(sql, (event.seq,)).fetchall())
@@ -74,7 +73,7 @@ def _named(db: Database, chain: Chain, root: str) -> dict[str, str]:
 
 
 def _paths_in(failure: Event, chain: Chain, place: Place) -> set[str]:
-    errors = chain.standing
+    errors = chain.unresolved_errors
     words = [word for error in errors for word in _WORD.findall(error.text) if "." in word or "/" in word]
     words += [plain or quoted for plain, quoted in _LOCATION.findall(failure.body)]
     # The person's shell shows no output, so there the command is all that can name a file.

@@ -10,9 +10,8 @@ from hardwon.engine.git.plumbing import GitError
 from hardwon.engine.git.runner import run_git
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.recall.precheck.churn import churned_files
-from hardwon.engine.recall.precheck.concern import Concern
 from hardwon.engine.recall.precheck.open_chains import unsolved_chains
-from hardwon.engine.recall.precheck.staged import Staged
+from hardwon.engine.recall.precheck.staged import Concern, Staged
 from hardwon.engine.recall.precheck.undone_fixes import undone_fixes
 from hardwon.engine.search.quoting import framed
 from hardwon.engine.store.store import Store
@@ -32,7 +31,7 @@ def review_staged(store: Store, caller: Caller) -> list[Concern]:
     # A partial clone may lack the trees of older commits.
     with suppress(GitError):
         found += churned_files(staged)
-    return [concern for concern in found if not gate.bars(concern.path)]
+    return [concern for concern in found if not gate.is_path_denied(concern.path)]
 
 
 def stops_commit(concerns: list[Concern]) -> bool:
@@ -45,7 +44,7 @@ def is_strict(place: Place) -> bool:
     return run_git(place.root, "config", "--bool", "hardwon.strict") == "true\n"
 
 
-def word_concerns(concerns: list[Concern], caller: Caller) -> str:
+def format_concerns(concerns: list[Concern], caller: Caller) -> str:
     """Return a few lines for each concern. Files that have the same one share its lines."""
     paths: dict[tuple[str, str, str | None], list[Concern]] = {}
     for concern in concerns:

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from typing import Literal
 
 from hardwon.engine.base.text import decode_code
 from hardwon.engine.git.plumbing import head_of, output, stream
@@ -83,3 +84,19 @@ def _state(root: str) -> tuple[str, str]:
 def _text(data: bytes) -> str | None:
     text = decode_code(data)
     return None if "\0" in text[:8000] else text
+
+
+@dataclass(frozen=True, slots=True)
+class Concern:
+    kind: Literal["undoes_fix", "open_chain", "churn"]
+    path: str
+    # A sentence that follows the path.
+    message: str
+    chain: str | None = None
+    # The chain's error, or else its command.
+    error: str = ""
+
+    @property
+    def level(self) -> str:
+        """A note never stops a commit."""
+        return "note" if self.kind == "churn" else "warning"

@@ -5,18 +5,17 @@ from collections.abc import Iterator
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.chains import Chain, Fix
-from hardwon.engine.base.dates import day
-from hardwon.engine.base.events import now
+from hardwon.engine.base.clock import now
+from hardwon.engine.base.dates import format_day
 from hardwon.engine.base.text import MASK
 from hardwon.engine.diffs.hunks import fold, substance
 from hardwon.engine.diffs.make import make_diff
 from hardwon.engine.diffs.placeholders import NOT_KEPT
 from hardwon.engine.diffs.presence import Piece, pieces, searchable
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.recall.precheck.concern import Concern
-from hardwon.engine.recall.precheck.staged import Staged, StagedFile
+from hardwon.engine.recall.precheck.staged import Concern, Staged, StagedFile
 from hardwon.engine.store.chain_format import chain_from_json
-from hardwon.engine.store.database import AMONG, rows
+from hardwon.engine.store.database import IN_JSON_LIST, rows
 from hardwon.engine.store.store import Store
 
 _MAX_CHAINS = 200
@@ -43,13 +42,14 @@ def undone_fixes(store: Store, caller: Caller, staged: Staged) -> Iterator[Conce
             if (key := (path, *substance(fix.files.get(path, "")))) not in said:
                 said.add(key)
                 what = "the fix" if is_whole else "part of the fix"
-                message = f"undoes {what} that `{chain.command}` passed after on {day(fix.at, now())}"
+                message = f"undoes {what} that `{chain.command}` passed after on {format_day(fix.at, now())}"
                 yield Concern("undoes_fix", path, message, chain.id, _error_of(chain, path))
 
 
 def _fixes_in(store: Store, caller: Caller, paths: set[str]) -> Iterator[tuple[Chain, Fix]]:
-    listed = f"SELECT chain FROM chain_keys WHERE project = {caller.project(store) or 0:d} AND key {AMONG}"
-    sql = f"SELECT state FROM chains WHERE id IN ({listed}) AND +({caller.chains(store)}) ORDER BY last_at DESC LIMIT ?"
+    listed = f"SELECT chain FROM chain_keys WHERE project = {caller.project(store) or 0:d} AND key {IN_JSON_LIST}"
+    visible = caller.visible_chains(store)
+    sql = f"SELECT state FROM chains WHERE id IN ({listed}) AND +({visible}) ORDER BY last_at DESC LIMIT ?"
     with store.reading() as db:
         states = rows(db, sql, json.dumps([f"file:{path}" for path in paths]), _MAX_CHAINS)
     for (state,) in states:

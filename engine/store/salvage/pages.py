@@ -29,7 +29,7 @@ class DamagedPageError(Exception):
     """The rest of a tree cannot be read from this end."""
 
 
-class Scratch:
+class ScratchDatabase:
     """Takes over the file at `path`, with any WAL beside it."""
 
     def __init__(self, path: str) -> None:

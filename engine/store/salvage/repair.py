@@ -3,14 +3,14 @@
 import json
 import os
 
-from hardwon.engine.base.events import now
-from hardwon.engine.base.json_text import to_json
-from hardwon.engine.base.shells import SHELLS
-from hardwon.engine.git.place import main_root, unplaced
+from hardwon.engine.base.clock import now
+from hardwon.engine.base.events import SHELLS
+from hardwon.engine.base.text import to_json
+from hardwon.engine.git.place import main_root, placeholder_place
 from hardwon.engine.store.admitted import AdmittedPlace
 from hardwon.engine.store.audit import audit
-from hardwon.engine.store.database import AMONG, Database, rows
-from hardwon.engine.store.notes import fingerprint
+from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
+from hardwon.engine.store.notes import note_fingerprint
 from hardwon.engine.store.projects import add_worktree
 from hardwon.engine.store.word_index import index_note
 
@@ -61,7 +61,7 @@ SELECT name, max(seq) FROM (
 """
 _SESSIONS = f"""
 INSERT OR IGNORE INTO sessions SELECT project, session, min(at) FROM events
-WHERE session != '' AND client NOT {AMONG} GROUP BY 1, 2
+WHERE session != '' AND client NOT {IN_JSON_LIST} GROUP BY 1, 2
 """
 _LOST_PROJECTS = """
 SELECT project FROM worktrees UNION SELECT project FROM events UNION SELECT project FROM notes
@@ -69,11 +69,11 @@ UNION SELECT scope FROM note_scopes WHERE typeof(scope) = 'integer' EXCEPT SELEC
 """
 
 
-def mend(db: Database, incomplete: set[str], key: bytes) -> int:
+def repair_rows(db: Database, incomplete: set[str], key: bytes) -> int:
     """Return how many notes now wait for review, since the person's decision on them was lost."""
     db.execute(_UNREADABLE)
-    doubtful = _mend_notes(db, key)
-    _mend_projects(db)
+    doubtful = _repair_notes(db, key)
+    _repair_projects(db)
     db.execute(_DANGLING)
     db.execute(_SESSIONS, (to_json(list(SHELLS)),))
     if incomplete:
@@ -87,7 +87,7 @@ def mend(db: Database, incomplete: set[str], key: bytes) -> int:
     return len(doubtful)
 
 
-def _mend_notes(db: Database, key: bytes) -> set[int]:
+def _repair_notes(db: Database, key: bytes) -> set[int]:
     doubtful = {seq for (seq,) in rows(db, _FROM_VERSIONS)}
     db.execute("DELETE FROM notes WHERE id IN (SELECT id FROM tombstones)")
     # Without its scopes a note reaches nobody, so it gets the narrowest: the project that it was written in.
@@ -102,13 +102,13 @@ def _mend_notes(db: Database, key: bytes) -> set[int]:
     db.execute(f"INSERT INTO note_scopes SELECT seq, project FROM notes WHERE {_LACKS_SCOPE}")
     for seq, revision, author, text in rows(db, "SELECT seq, revision, author, content FROM notes"):
         content = json.loads(text)
-        version = (seq, revision, now(), author, fingerprint(content["headline"], content["body"], key), text)
+        version = (seq, revision, now(), author, note_fingerprint(content["headline"], content["body"], key), text)
         db.execute("INSERT OR IGNORE INTO note_versions VALUES (?, ?, ?, ?, ?, ?)", version)
         index_note(db, seq, content)
     return doubtful
 
 
-def _mend_projects(db: Database) -> None:
+def _repair_projects(db: Database) -> None:
     for (project,) in rows(db, _LOST_PROJECTS):
         root = db.execute("SELECT root FROM worktrees WHERE project = ? ORDER BY seq LIMIT 1", (project,)).get
         for name in (os.path.basename(main_root(root)) if root else "", f"recovered-{project}", os.urandom(8).hex()):
@@ -120,8 +120,9 @@ def _mend_projects(db: Database) -> None:
     lost = "SELECT DISTINCT worktree, project, name FROM events JOIN projects ON projects.seq = project WHERE worktree"
     for worktree, project, name in rows(db, f"{lost} AND worktree NOT IN (SELECT seq FROM worktrees)"):
         db.execute(
-            "INSERT OR IGNORE INTO worktrees VALUES (?, ?, ?, NULL, '', '')", (worktree, project, unplaced(name).root)
+            "INSERT OR IGNORE INTO worktrees VALUES (?, ?, ?, NULL, '', '')",
+            (worktree, project, placeholder_place(name).root),
         )
     # The first folder of its name that is worked in takes it over.
     for project, name in homeless:
-        add_worktree(db, project, AdmittedPlace(unplaced(name)))
+        add_worktree(db, project, AdmittedPlace(placeholder_place(name)))

@@ -4,22 +4,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hardwon.engine.base.home import Home
-from hardwon.engine.store.copy_file import COPIED
+from hardwon.engine.store.copy_file import COPIED_TABLES
 from hardwon.engine.store.database import Database, rows
-from hardwon.engine.store.salvage.from_copy import NO_COPY, Restored, restore_copy
-from hardwon.engine.store.salvage.pages import DamagedPageError, Row, Scratch
-from hardwon.engine.store.salvage.repair import mend
-from hardwon.engine.store.salvage.tables import Table, describe
+from hardwon.engine.store.salvage.from_copy import NO_COPY, RestoredCopy, restore_copy
+from hardwon.engine.store.salvage.pages import DamagedPageError, Row, ScratchDatabase
+from hardwon.engine.store.salvage.repair import repair_rows
+from hardwon.engine.store.salvage.tables import Table, describe_table
 from hardwon.engine.store.store import Store
 
-Advance = Callable[[int, int], None]
+OnProgress = Callable[[int, int], None]
 
 # These are derived again. Without its snapshot, a worktree's next run only starts a new comparison.
 _DERIVED = ("chain", "words", "trees", "space", "embedded", "unembedded")
 # The new store has its own of these, so the damaged one's are read into `found_NAME`.
 _BOOKKEEPING = ("copy_log", "copy_state", "sqlite_sequence")
 # A row with fewer columns than this could be any table's.
-_TELLING_COLUMNS = 5
+_MIN_IDENTIFYING_COLUMNS = 5
 _COUNTED = {
     "note": "notes WHERE content ->> 'kind' != 'goal'",
     "goal": "notes WHERE content ->> 'kind' = 'goal'",
@@ -41,16 +41,16 @@ class Salvage:
     incomplete: tuple[str, ...]
     # Notes that wait for review, since their status or their reach was lost.
     to_review: int
-    copy: Restored = NO_COPY
+    copy: RestoredCopy = NO_COPY
 
 
-def salvage(scratch: Scratch, home: Home, draft: Store, advance: Advance) -> Salvage:
+def salvage(scratch: ScratchDatabase, home: Home, draft: Store, advance: OnProgress) -> Salvage:
     with draft.writing() as db:
         damaged = _read_tables(scratch, db, advance)
         copy = restore_copy(home, db, damaged)
         if copy.is_whole:
-            damaged -= COPIED.keys()
-        to_review = mend(db, damaged, draft.home.key)
+            damaged -= COPIED_TABLES.keys()
+        to_review = repair_rows(db, damaged, draft.home.key)
     return Salvage(_count(draft), tuple(word for table, word in _MISSED.items() if table in damaged), to_review, copy)
 
 
@@ -59,17 +59,17 @@ def _count(store: Store) -> dict[str, int]:
         return {kind: n for kind, of in _COUNTED.items() if (n := db.execute(f"SELECT count(*) FROM {of}").get)}
 
 
-def _read_tables(scratch: Scratch, db: Database, advance: Advance) -> set[str]:
+def _read_tables(scratch: ScratchDatabase, db: Database, advance: OnProgress) -> set[str]:
     """Return the names of those that could not be read whole."""
     names = [name for (name,) in rows(db, "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage")]
-    tables = [describe(db, name) for name in names if not name.startswith(_DERIVED)]
+    tables = [describe_table(db, name) for name in names if not name.startswith(_DERIVED)]
     for name in _BOOKKEEPING:
         db.execute(f"CREATE TEMP TABLE found_{name} AS SELECT * FROM {name} LIMIT 0")
     roots = scratch.roots
     if any(table.name not in roots for table in tables):
         roots = _roots_in_leaves(scratch, advance) | roots
     damaged = [table for table in tables if not _read_tree(scratch, db, table, roots.get(table.name))]
-    if strays := [table for table in damaged if not table.sorted_by and len(table.columns) >= _TELLING_COLUMNS]:
+    if strays := [table for table in damaged if not table.sorted_by and len(table.columns) >= _MIN_IDENTIFYING_COLUMNS]:
         for page in scratch.leaves():
             advance(page, scratch.pages)
             for found in scratch.leaf(page):
@@ -79,7 +79,7 @@ def _read_tables(scratch: Scratch, db: Database, advance: Advance) -> set[str]:
     return {table.name for table in damaged}
 
 
-def _roots_in_leaves(scratch: Scratch, advance: Advance) -> dict[str, int]:
+def _roots_in_leaves(scratch: ScratchDatabase, advance: OnProgress) -> dict[str, int]:
     """The schema is a table too, and its leaves outlive the first page."""
     roots = {}
     for page in scratch.leaves():
@@ -90,7 +90,7 @@ def _roots_in_leaves(scratch: Scratch, advance: Advance) -> dict[str, int]:
     return roots
 
 
-def _read_tree(scratch: Scratch, db: Database, table: Table, root: int | None) -> bool:
+def _read_tree(scratch: ScratchDatabase, db: Database, table: Table, root: int | None) -> bool:
     """Return whether it was whole. What lies past a bad page is read from the other end."""
     is_whole = True
     for direction in ("ASC", "DESC") if isinstance(root, int) else ():

@@ -71,7 +71,7 @@ class Table:
         return tuple(values) if self.fits(tuple(values)) else None
 
 
-def describe(db: Database, name: str) -> Table:
+def describe_table(db: Database, name: str) -> Table:
     columns = rows(db, 'SELECT name, upper(type), "notnull", pk FROM pragma_table_info(?)', name)
     key = [(column, kind) for column, kind, _, place in sorted(columns, key=lambda column: column[3]) if place]
     has_rowids = not db.execute("SELECT wr FROM pragma_table_list(?)", (name,)).get

@@ -5,11 +5,11 @@ import os
 
 import pytest
 
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.drafts import Draft
-from hardwon.engine.base.events import now
 from hardwon.engine.base.home import write_private
 from hardwon.engine.jobs.background import run_session_job
-from hardwon.engine.memories.records import moment
+from hardwon.engine.memories.records import to_datetime
 from hardwon.engine.notes.write import add_note
 from tests.support.cli import ask, refusal, run
 from tests.support.curating import TALK, noted, settings, struggle
@@ -30,7 +30,7 @@ def test_curate_lists_what_it_proposed_and_how_its_proposals_fared(repo, agent):
 def test_a_sessions_end_curates_its_transcript(store, repo, throwaway_home):
     settings(store, TALK)
     record = {"type": "user", "uuid": "u1", "sessionId": "one", "cwd": str(repo.path)}
-    record |= {"timestamp": moment(now()).isoformat(), "message": {"content": "Remember that we ship on Mondays."}}
+    record |= {"timestamp": to_datetime(now()).isoformat(), "message": {"content": "Remember that we ship on Mondays."}}
     write_private(file := str(throwaway_home / ".claude/projects/p/one.jsonl"), json.dumps(record).encode() + b"\n")
     for _ in range(2):
         run_session_job(store.home, str(repo.path), "claude", "one", file)

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from hardwon.engine.base.calls import Origin, ShellCall
-from hardwon.engine.base.events import now
-from hardwon.engine.capture.entries import Scribe
+from hardwon.engine.base.clock import now
+from hardwon.engine.capture.entries import EntryBuilder
 from hardwon.engine.capture.recorder import store_entry
 from hardwon.engine.health import storage
 from hardwon.engine.recall.brief import session_brief
@@ -68,7 +68,7 @@ def sql(store, statement):
 
 
 def call(repo, store, client="claude", at=None, live=True):
-    entry = Scribe(store.home).entry(
+    entry = EntryBuilder(store.home).entry(
         ShellCall(Origin(client, "s", at or now(), str(repo.path), call_id="c"), "ls", 0, "")
     )
     entry.event.live = live

@@ -68,7 +68,7 @@ def send(repo, store):
 @pytest.fixture
 def events(store, person):
     """Lists what calls left in any project, oldest first."""
-    return lambda: [event for event in list_events(store, person.everywhere())[::-1] if not event.outside]
+    return lambda: [event for event in list_events(store, person.in_all_projects())[::-1] if not event.outside]
 
 
 @pytest.fixture

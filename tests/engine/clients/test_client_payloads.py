@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from hardwon.engine.base.spans import RECALL_CLOSE, RECALL_OPEN
+from hardwon.engine.base.private_spans import RECALL_CLOSE, RECALL_OPEN
 from hardwon.engine.clients.registry import CLIENTS, payload_format
 from hardwon.engine.memories.chains import list_chains
 from hardwon.engine.privacy.spans import drop_spans
@@ -250,7 +250,7 @@ def test_only_a_subagent_that_will_explore_is_a_delegation(client, tool, argumen
 
 def test_kimi_hears_only_after_a_prompt_and_pi_also_after_a_tool():
     def heard(client):
-        return {type(call).__name__ for n in numbers(client) for call in calls_of(client, n) if call.origin.hears}
+        return {type(call).__name__ for n in numbers(client) for call in calls_of(client, n) if call.origin.reads_reply}
 
     assert (heard("kimi"), heard("pi")) == ({"Prompt"}, {"Prompt", "ShellCall", "EditCall"})
 

@@ -6,7 +6,7 @@ import pytest
 
 from hardwon.engine.forget.choosing import by_ids, by_session
 from hardwon.engine.forget.erase import erase
-from hardwon.engine.forget.plan import make_plan
+from hardwon.engine.forget.planning import make_plan
 from hardwon.engine.jobs.background import run_session_job
 from hardwon.engine.jobs.sync import read_session, sync
 from hardwon.engine.memories.chains import list_chains

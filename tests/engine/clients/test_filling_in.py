@@ -1,7 +1,7 @@
 from hardwon.engine.base.events import Event, RunDetail
-from hardwon.engine.projects.identity import settle
+from hardwon.engine.projects.identity import get_or_create_project
 from hardwon.engine.store.events import find_event, insert_event
-from hardwon.engine.sync.reconcile import fill_in
+from hardwon.engine.sync.reconcile import complete_from_transcript
 
 
 def test_a_late_exit_code_keeps_what_the_hook_saw_of_the_working_tree(store, person):
@@ -10,8 +10,8 @@ def test_a_late_exit_code_keeps_what_the_hook_saw_of_the_working_tree(store, per
     heard.outcome, heard.detail = "failed", seen
     read.outcome, read.exit_code = "failed", 1
     with store.writing() as db:
-        heard.project, heard.worktree = settle(db, person.place)
+        heard.project, heard.worktree = get_or_create_project(db, person.place)
         insert_event(db, heard)
-        assert fill_in(db, read)
+        assert complete_from_transcript(db, read)
         stored = find_event(db, heard.id)
     assert (stored.exit_code, stored.detail) == (1, seen)

@@ -7,7 +7,7 @@ import pytest
 from hardwon.engine.base.tally import Tally
 from hardwon.engine.jobs.importing import import_paths
 from hardwon.engine.sync.transcript_files import recognise
-from hardwon.engine.sync.transcripts import Importer
+from hardwon.engine.sync.transcripts import TranscriptImporter
 from tests.support.recorded import payload, transcript
 
 REQUEST = "Fix the failing test"
@@ -57,7 +57,7 @@ def test_a_phrase_that_is_written_during_an_import_is_not_passed_over(saved, sto
     file = saved("pi", off)
     whole = file.read_text()
     file.write_text(whole.partition("\n")[0] + "\n")
-    importer = Importer(store, Tally())
+    importer = TranscriptImporter(store, Tally())
     scan = importer._off_record.scan
     monkeypatch.setattr(importer._off_record, "scan", lambda unread: (scan(unread), file.write_text(whole)))
     importer.run([recognise(str(file))], None)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hardwon.engine.curator.asking import why_no_chat
+from hardwon.engine.curator.chat_model import why_no_chat
 from hardwon.engine.embeddings.loading import why_no_model
 from tests.support.cli import ask, run
 from tests.support.curating import TALK, say, settings, struggle

@@ -5,18 +5,18 @@ from dataclasses import replace
 import pytest
 
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import now
 from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.curator.duplicates import near_duplicates
 from hardwon.engine.forget.choosing import by_ids
 from hardwon.engine.forget.erase import erase
-from hardwon.engine.forget.plan import make_plan
+from hardwon.engine.forget.planning import make_plan
 from hardwon.engine.jobs.sync import sync
 from hardwon.engine.memories.chains import list_chains
 from hardwon.engine.memories.notes import count_candidates, draft_of, find_note, list_notes
-from hardwon.engine.memories.proposals import Track, curator_track, find_proposal, review_queue
+from hardwon.engine.memories.proposals import CuratorRecord, curator_record, find_proposal, review_queue
 from hardwon.engine.memories.usage import record_fetch, record_search
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.review import accept, accept_edited, reject, undo_decision
@@ -80,7 +80,7 @@ def test_a_merge_changes_nothing_until_accepted_loses_no_word_and_is_undone(stor
     [joined] = list_notes(store, person)
     assert (joined.id, joined.tags, joined.paths) == (kept.id, ("money",), ("cart.py",))
     assert joined.body == merge.body == f"{kept.body}\n{other.body}"
-    assert curator_track(store, person) == Track(1, 1, 0, 0)
+    assert curator_record(store, person) == CuratorRecord(1, 1, 0, 0)
     undo_decision(store, person, merge.id)
     assert {draft_of(note) for note in list_notes(store, person)} == set(map(draft_of, twins))
     accept_edited(store, person, queue()[0], None, replace(draft_of(merge), headline="Money is Decimal"))

@@ -5,16 +5,16 @@ import sys
 
 import pytest
 
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import now
 from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.curator.curate import IDLE_MS, RECENT_MS, curate, curate_finished
 from hardwon.engine.forget.choosing import by_session
 from hardwon.engine.forget.erase import erase
-from hardwon.engine.forget.plan import make_plan
+from hardwon.engine.forget.planning import make_plan
 from hardwon.engine.memories.chains import list_chains
-from hardwon.engine.memories.proposals import Track, curator_track
+from hardwon.engine.memories.proposals import CuratorRecord, curator_record
 from hardwon.engine.notes import write
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.notes.review import accept, reject
@@ -222,7 +222,7 @@ def test_a_resumed_session_is_read_from_where_it_stopped(store, person, agent, q
     reject(store, person, queue()[:1])
     say(agent, "Remember that the staging database is read-only. Remember that refunds go through the queue.")
     assert len(curate(store, person).proposed) == 1
-    assert curator_track(store, person) == Track(proposed=3, accepted=0, rejected=1, waiting=2)
+    assert curator_record(store, person) == CuratorRecord(proposed=3, accepted=0, rejected=1, waiting=2)
 
 
 def test_a_session_that_ends_in_several_processes_at_once_is_curated_once(store, person, agent, queue):

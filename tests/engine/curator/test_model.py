@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.engine.curator import asking
-from hardwon.engine.curator.asking import copy_prompts, default_prompt, why_no_chat
+from hardwon.engine.curator import chat_model
+from hardwon.engine.curator.chat_model import copy_prompts, default_prompt, why_no_chat
 from hardwon.engine.curator.consolidate import consolidate
 from hardwon.engine.curator.curate import curate
 from hardwon.engine.curator.summaries import SCHEMA
@@ -128,7 +128,7 @@ def test_an_answer_that_stalls_late_gets_no_second_wait(store, person, session, 
 
 
 def test_a_session_that_is_always_too_slow_is_given_up(store, person, session, ollama, monkeypatch):
-    monkeypatch.setattr(asking, "_MOST_TIMEOUTS", 1)
+    monkeypatch.setattr(chat_model, "_MOST_TIMEOUTS", 1)
     settings(store, TALK, CHAT, "curator.max_seconds = 1")
     ollama.answer = lambda request: ollama.closing.wait()
     assert curate(store, person).warning

@@ -10,7 +10,7 @@ import pytest
 from hardwon.engine.embeddings.builtin import model_is_missing
 from hardwon.engine.embeddings.loading import load_embedder, why_no_model
 from hardwon.engine.embeddings.queue import embed_notes, embed_pending
-from hardwon.engine.store import vector_extension as extension
+from hardwon.engine.store import vectors as extension
 from tests.support.model import configure, install_model, shared_model
 
 

@@ -14,11 +14,11 @@ from hardwon.engine.embeddings.nearest import nearest, similarities
 from hardwon.engine.embeddings.queue import embed_notes, embed_pending
 from hardwon.engine.forget.choosing import by_ids
 from hardwon.engine.forget.erase import erase
-from hardwon.engine.forget.plan import make_plan
-from hardwon.engine.forget.selectors import Value
+from hardwon.engine.forget.planning import make_plan
+from hardwon.engine.forget.selectors import ByValue
 from hardwon.engine.memories.notes import list_notes
 from hardwon.engine.notes.write import add_note, edit_note
-from hardwon.engine.store import vector_extension as extension
+from hardwon.engine.store import vectors as extension
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
 from tests.support.model import add_events, is_complete
@@ -63,7 +63,7 @@ def test_memories_are_found_by_meaning(store, person, model):
     assert is_complete(store, model.space, 1)
     signing, prices = model.embed(["signing in takes too long", "rounding errors in prices"])
     assert nearest(store, model.space, signing, "events", "1", 1)[0][0] == login
-    assert [seq for seq, _ in nearest(store, model.space, prices, "notes", person.notes(store), 5)] == [1, 2]
+    assert [seq for seq, _ in nearest(store, model.space, prices, "notes", person.visible_notes(store), 5)] == [1, 2]
     assert [seq for seq, _ in nearest(store, model.space, prices, "notes", "notes.seq = 2", 1)] == [2]
     add_events(store, ["Elsewhere"], project=2)
     assert [is_complete(store, model.space, project) for project in (1, 2, None)] == [True, False, False]
@@ -177,8 +177,8 @@ def test_what_is_forgotten_while_the_model_runs_gets_no_old_vector(store, person
 
     def meanwhile(texts):
         if text in texts:
-            other = Store(store.home, patience=1)  # It would give up if the lock were held.
-            forget(other, person, Value(NAME, mask=mask))
+            other = Store(store.home, busy_timeout=1)  # It would give up if the lock were held.
+            forget(other, person, ByValue(NAME, mask=mask))
             other.close()
 
     watched.before = meanwhile
@@ -213,7 +213,7 @@ def test_a_forget_leaves_no_byte_of_a_vector(store, person, agent, model, monkey
     with monkeypatch.context() as patch:
         if not can_load:
             patch.setattr(extension, "_load", lambda db: "not here")
-        chosen = by_ids(store, person, [one for (one,) in ids]) if how == "id" else Value(NAME, mask=how == "mask")
+        chosen = by_ids(store, person, [one for (one,) in ids]) if how == "id" else ByValue(NAME, mask=how == "mask")
         forget(store, person, chosen)
     assert vectors_on_disk(store, stored) == [False] * 14 + [can_load]
     assert embed_pending(store) == (14 if how == "mask" else 0) + (not can_load)

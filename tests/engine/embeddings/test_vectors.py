@@ -8,7 +8,7 @@ import pytest
 
 from hardwon.engine.embeddings.nearest import count_vectors, nearest, similarities
 from hardwon.engine.store import vectors
-from hardwon.engine.store.vectors import drop_vectors, enter_space, put_vector
+from hardwon.engine.store.vectors import drop_vectors, put_vector, switch_vector_space
 from tests.support.model import add_events
 
 SPACE, DIMENSION = "random", 32
@@ -19,7 +19,7 @@ def fill(store, count, project=1, seed=0):
     made = numpy.random.default_rng(seed).normal(size=(count, DIMENSION))
     made /= numpy.linalg.norm(made, axis=1, keepdims=True)
     with store.writing() as db:
-        enter_space(db, SPACE, DIMENSION)
+        switch_vector_space(db, SPACE, DIMENSION)
         for seq, vector in zip(seqs, made.tolist(), strict=True):
             put_vector(db, seq, project, vector)
     return dict(zip(seqs, made.tolist(), strict=True))

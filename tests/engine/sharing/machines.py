@@ -112,7 +112,7 @@ class Machine:
 
     def notes(self, status="active"):
         """Return the headline of each note in any project, by id."""
-        return {n.id: n.headline for n in list_notes(self.store, self.person.everywhere(), status=status)}
+        return {n.id: n.headline for n in list_notes(self.store, self.person.in_all_projects(), status=status)}
 
     def decide(self, verdict="accept"):
         if pending := self.notes("pending"):

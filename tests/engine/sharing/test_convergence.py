@@ -46,7 +46,7 @@ def settle(machines):
 
 
 def ever_said(m):
-    notes = list_notes(m.store, m.person.everywhere(), status=None)
+    notes = list_notes(m.store, m.person.in_all_projects(), status=None)
     return {version.headline for note in notes for version in note_history(m.store, m.person, note)}
 
 

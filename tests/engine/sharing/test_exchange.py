@@ -2,7 +2,7 @@ import pytest
 
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.notes.write import add_note
-from hardwon.engine.sharing.origins import origin_of
+from hardwon.engine.sharing.overview import origin_of
 from tests.engine.sharing.machines import Hub, checkout
 
 LESSON = "Approach: Retried\nSymptom: Timeouts\nCause: No pool\nRetry when: The driver changes"

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from hardwon.engine.base.events import now
+from hardwon.engine.base.clock import now
 from hardwon.engine.git.remotes import usable_url
 from hardwon.engine.jobs import share as exchange
 from tests.support.disk import on_disk

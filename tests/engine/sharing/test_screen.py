@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.engine.sharing.screen import Finding, Screen
+from hardwon.engine.sharing.screen import PublishingScreen, ScreenFinding
 
 HELD = [
     ("credential", "Set API_TOKEN={} first", "abc123def456"),
@@ -44,8 +44,8 @@ CLEAN = [
 
 @pytest.mark.parametrize(("kind", "sentence", "value"), HELD)
 def test_each_kind_is_found_on_its_line_and_masked(store, kind, sentence, value):
-    screen, text = Screen(store.home), f"First\n{sentence.format(value)}\nLast"
-    assert screen.findings(text) == [Finding(kind, 2)]
+    screen, text = PublishingScreen(store.home), f"First\n{sentence.format(value)}\nLast"
+    assert screen.findings(text) == [ScreenFinding(kind, 2)]
     masked = screen.mask(text)
     assert value not in masked
     assert masked.startswith("First\n" + sentence[:3])
@@ -54,13 +54,16 @@ def test_each_kind_is_found_on_its_line_and_masked(store, kind, sentence, value)
 
 @pytest.mark.parametrize("text", CLEAN)
 def test_ordinary_technical_prose_passes_unchanged(store, text):
-    assert Screen(store.home).mask(text) == text
-    assert Screen(store.home).findings(text) == []
+    assert PublishingScreen(store.home).mask(text) == text
+    assert PublishingScreen(store.home).findings(text) == []
 
 
 def test_a_repositorys_policy_applies_where_it_is_named(store, tmp_path):
     (tmp_path / ".hardwon").mkdir()
     (tmp_path / ".hardwon/config.toml").write_text('[privacy]\ndeny_terms = ["zebra"]\ndeny_paths = ["customers/"]')
     text = "Project ZEBRA\nreads customers/a.csv"
-    assert Screen(store.home).findings(text) == []
-    assert Screen(store.home, [str(tmp_path)]).findings(text) == [Finding("policy term", 1), Finding("denied path", 2)]
+    assert PublishingScreen(store.home).findings(text) == []
+    assert PublishingScreen(store.home, [str(tmp_path)]).findings(text) == [
+        ScreenFinding("policy term", 1),
+        ScreenFinding("denied path", 2),
+    ]

@@ -2,7 +2,7 @@ import pytest
 
 from hardwon.engine.base.home import write_private
 from hardwon.engine.forget.erase import erase
-from hardwon.engine.forget.plan import make_plan
+from hardwon.engine.forget.planning import make_plan
 from hardwon.engine.jobs.sync import sync
 from hardwon.engine.memories.events import list_events
 

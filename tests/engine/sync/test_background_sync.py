@@ -5,7 +5,7 @@ import time
 import pytest
 
 from hardwon.engine.base.locks import job_lock
-from hardwon.engine.capture import job_starter as trigger
+from hardwon.engine.capture import job_starter
 from hardwon.engine.capture.job_starter import start_background_sync
 from hardwon.engine.capture.pausing import pause
 from hardwon.engine.jobs.background import run_job
@@ -21,7 +21,7 @@ def allowed(throwaway_home, monkeypatch):
 @pytest.fixture
 def started(monkeypatch):
     commands = []
-    monkeypatch.setattr(trigger, "_detach", commands.append)
+    monkeypatch.setattr(job_starter, "_detach", commands.append)
     return commands
 
 
@@ -39,8 +39,8 @@ def test_a_session_start_syncs_in_a_process_that_then_exits(repo, store, stored)
 
 def test_it_starts_only_every_few_minutes(store, person, started):
     assert [start_background_sync(store.home, person.place) for _ in range(2)] == [True, False]
-    earlier = time.time() - trigger.INTERVAL_SECONDS - 1
-    os.utime(trigger.stamp_file(store.home, person.place.root), (earlier, earlier))
+    earlier = time.time() - job_starter.INTERVAL_SECONDS - 1
+    os.utime(job_starter.stamp_file(store.home, person.place.root), (earlier, earlier))
     assert start_background_sync(store.home, person.place)
     assert len(started) == 2
 

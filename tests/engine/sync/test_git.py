@@ -7,7 +7,7 @@ import pytest
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.capture.pausing import pause, resume
 from hardwon.engine.forget.choosing import by_ids, by_origin
-from hardwon.engine.forget.selectors import Expression, Scrub, Value
+from hardwon.engine.forget.selectors import ByExpression, ByValue, Scrub
 from hardwon.engine.jobs.sync import sync
 from hardwon.engine.memories.events import list_events
 from hardwon.engine.privacy.gate import MAX_PATCH
@@ -251,7 +251,7 @@ def test_a_pause_puts_history_off_until_it_ends(repo, store, person, read):
     assert read().added["commit"] == 2
 
 
-@pytest.mark.parametrize("selector", [Value, Expression])
+@pytest.mark.parametrize("selector", [ByValue, ByExpression])
 @pytest.mark.parametrize("mask", [False, True])
 def test_what_is_forgotten_stays_out_through_a_rebuild(store, read, stored, change, forget, selector, mask):
     change("Bill Zebracorn", one="1\n")

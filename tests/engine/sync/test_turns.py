@@ -3,11 +3,11 @@ import os
 
 import pytest
 
-from hardwon.engine.base.events import now
+from hardwon.engine.base.clock import now
 from hardwon.engine.base.home import write_private
 from hardwon.engine.capture.pausing import pause, resume
 from hardwon.engine.forget.choosing import by_session
-from hardwon.engine.memories.records import moment
+from hardwon.engine.memories.records import to_datetime
 from tests.support.agent import run_hook
 from tests.support.recorded import payload, transcript
 
@@ -23,7 +23,7 @@ def save(throwaway_home):
 def said(repo):
     def line(content, kind="user", **fields):
         record = {"type": kind, "uuid": os.urandom(8).hex(), "sessionId": "one", "cwd": str(repo.path)}
-        record |= {"timestamp": moment(now()).isoformat(), "message": {"content": content}}
+        record |= {"timestamp": to_datetime(now()).isoformat(), "message": {"content": content}}
         return json.dumps(record | fields) + "\n"
 
     return line

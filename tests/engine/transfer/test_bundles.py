@@ -9,7 +9,7 @@ import apsw
 import pytest
 
 from hardwon.engine.base.drafts import Draft
-from hardwon.engine.base.events import ChangeDetail, Event, ProseDetail, RunDetail, RunError, Step
+from hardwon.engine.base.events import ChangeDetail, CommandStep, Event, ProseDetail, RunDetail, RunError
 from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.store import events
@@ -214,7 +214,7 @@ class TestRoundTrip:
     def test_every_detail_travels_but_a_path_on_the_old_machine(self):
         run, change, doc = (Event("0" * 16, kind, 1) for kind in ("command", "edit", "doc"))
         run.author = change.author = doc.author = "person"
-        step, error = Step("k", "test", "failed", "pytest"), RunError("k", "", "", "test", "a", "", False, [])
+        step, error = CommandStep("k", "test", "failed", "pytest"), RunError("k", "", "", "test", "a", "", False, [])
         run.detail = RunDetail([step], step, [error], ["a"], "remark", "/tmp/out", "head", "tree", {"a": True}, ["a"])
         change.detail, doc.detail = ChangeDetail(1, 1, True, 1, True), ProseDetail("a")
         stored = {name for event in (run, change, doc) for name in event_to_fields(event)["detail"]}

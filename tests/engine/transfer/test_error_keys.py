@@ -1,19 +1,21 @@
 """An error's hash is explained from its stored line, where the excerpt of its output has lost it."""
 
-from hardwon.engine.base.events import Event, RunDetail, Step
-from hardwon.engine.chains.keys import hashed_error
-from hardwon.engine.transfer.keys import Explainer
+from hardwon.engine.base.events import CommandStep, Event, RunDetail
+from hardwon.engine.chains.fingerprints import hashed_error
+from hardwon.engine.transfer.keys import HashExplainer
 from tests.engine.toolchains.conftest import load_samples
 
 KEY = bytes(32)
 
 
 def test_every_samples_errors_are_explained_with_no_excerpt_at_all():
-    explainer, expected, explained = Explainer(KEY), set(), set()
+    explainer, expected, explained = HashExplainer(KEY), set(), set()
     for sample in load_samples("*"):
         errors = sample.read(failed=sample.failed).errors
         event = Event("0" * 16, "command", 0)
-        event.detail = RunDetail([], Step("", "test", "failed", ""), [hashed_error(error, KEY) for error in errors])
+        event.detail = RunDetail(
+            [], CommandStep("", "test", "failed", ""), [hashed_error(error, KEY) for error in errors]
+        )
         expected |= {("error", error.identity) for error in errors}
         explained |= set(explainer.explain(event, sample.root).values())
     assert len(expected) > 100

@@ -5,7 +5,7 @@ import sys
 import pytest
 from mcp import types
 
-from hardwon.engine.base.drafts import CONFIDENCES, KINDS, REACHES
+from hardwon.engine.base.drafts import CONFIDENCES, NOTE_KINDS, REACHES
 from hardwon.engine.search.search import SEARCH_KINDS
 from hardwon.hooks.mcp.arguments import read_arguments
 from hardwon.hooks.mcp.tools import TOOLS
@@ -74,7 +74,7 @@ def test_the_choices_are_the_engines():
     assert {name: tuple(values) for name, values in choices.items() if values} == {
         ("search", "kind"): SEARCH_KINDS,
         ("recent", "kind"): SEARCH_KINDS,
-        ("remember", "kind"): KINDS,
+        ("remember", "kind"): NOTE_KINDS,
         ("remember", "confidence"): CONFIDENCES,
         ("remember", "reach"): REACHES,
         ("work", "action"): ("list", "propose", "add", "claim", "release", "done"),

@@ -1,0 +1,167 @@
+"""Puts questions to the person's chat model, within the limits of one run."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import resources
+from typing import TYPE_CHECKING, Any
+
+from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home, write_private
+from hardwon.engine.base.locks import job_lock
+from hardwon.engine.base.settings import load_settings
+from hardwon.engine.base.text import decode_leniently, plain
+from hardwon.engine.curator.proposer import Proposer
+from hardwon.engine.embeddings.embedder import ModelError, SlowModelError
+
+if TYPE_CHECKING:
+    from hardwon.engine.embeddings.ollama_model import OllamaChat
+
+PROMPTS = ("session", "contradiction")
+_MAX_PROMPT = 8_000
+_SHORTEST_QUOTE = 8
+_MOST_TIMEOUTS = 3
+
+
+class UnusableAnswerError(Exception):
+    """Its text is the reason, and never repeats the answer."""
+
+
+class ChatModel:
+    def __init__(self, proposer: Proposer) -> None:
+        self.proposer = proposer
+        self.max_bytes: int = proposer.settings["curator.max_bytes"]
+        self._calls: int = proposer.settings["curator.max_calls"]
+        self._seconds: int = proposer.settings["curator.max_seconds"]
+        self._deadline = time.monotonic() + self._seconds
+
+    @property
+    def is_spent(self) -> bool:
+        return self.proposer.report.model_calls >= self._calls or time.monotonic() >= self._deadline
+
+    def ask(self, prompt: str, material: str, schema: dict[str, Any], mark: str) -> dict[str, Any]:
+        """Return an answer that fits `schema`. Raises `ModelError` if the question is worth asking again."""
+        proposer = self.proposer
+        instructions, timeouts = read_prompt(proposer.store.home, prompt), proposer.mark("timeouts", mark)
+        # One question that is too much for the model must not bar the way to the others for ever.
+        if proposer.position(timeouts) >= _MOST_TIMEOUTS:
+            raise UnusableAnswerError("too slow to answer")
+        chat = _chat(proposer.settings["models.chat"], self._seconds)
+        proposer.report.model_calls += 1
+        try:
+            text = chat.ask(instructions, material, schema, max(0.1, self._deadline - time.monotonic()))
+        except SlowModelError:
+            proposer.advance(timeouts, proposer.position(timeouts) + 1)
+            raise
+        try:
+            answer: dict[str, Any] = json.loads(text)
+        except (ValueError, RecursionError):
+            raise UnusableAnswerError("malformed answer") from None
+        if not _fits(answer, schema):
+            raise UnusableAnswerError("malformed answer")
+        return answer
+
+
+@contextmanager
+def exclusive_chat_model(proposer: Proposer, *, waits: bool = True) -> Iterator[ChatModel | None]:
+    """Yield None if no chat model is set or free. One process asks at a time, so no question is asked twice."""
+    if proposer.settings["models.chat"] == "none":
+        yield None
+        return
+    patience = proposer.settings["curator.max_seconds"] if waits else 0
+    with job_lock(proposer.store.home, "curator", wait_seconds=patience) as is_ours:
+        if waits and not is_ours:
+            raise ModelError("Another process is using the chat model. Try again when it has finished.")
+        yield ChatModel(proposer) if is_ours else None
+
+
+def why_no_chat(home: Home) -> str:
+    """Return why the chat model that is set cannot be asked, with the remedy; "" if it can, or if none is set."""
+    try:
+        if (choice := load_settings(home)["models.chat"]) != "none":
+            for name in PROMPTS:
+                read_prompt(home, name)
+            _chat(choice, 0).check()
+    except HardwonError as error:
+        return str(error)
+    return ""
+
+
+def _chat(choice: str, seconds: int) -> "OllamaChat":
+    from hardwon.engine.embeddings.ollama_model import OllamaChat
+
+    return OllamaChat(choice.removeprefix("ollama:"), seconds, "curator.max_seconds")
+
+
+def prompt_file(home: Home, name: str) -> str:
+    return os.path.join(home.config, "prompts", f"{name}.txt")
+
+
+def default_prompt(name: str) -> str:
+    return (resources.files(__package__) / "prompts" / f"{name}.txt").read_text(encoding="utf-8")
+
+
+def copy_prompts(home: Home) -> list[str]:
+    """Give the person a file for each prompt that has none, and return the paths of all."""
+    for name in PROMPTS:
+        try:
+            write_private(prompt_file(home, name), default_prompt(name).encode(), replace=False)
+        except OSError as error:
+            raise HardwonError(
+                f"Cannot write {prompt_file(home, name)} ({error.strerror}). Check its folder."
+            ) from error
+    return [prompt_file(home, name) for name in PROMPTS]
+
+
+def read_prompt(home: Home, name: str) -> str:
+    """The person's own file takes the place of the one that comes with Hardwon."""
+    path = prompt_file(home, name)
+    if not os.path.lexists(path):
+        return default_prompt(name)
+    try:
+        with open(path, "rb") as file:
+            text = decode_leniently(file.read(4 * _MAX_PROMPT + 4))
+    except OSError as error:
+        raise ModelError(f"Cannot read {path} ({error.strerror}). Mend it, or remove it to use the default.") from error
+    text = plain(text.replace("\r\n", "\n").replace("\r", "\n"))
+    if not text.strip() or len(text) > _MAX_PROMPT:
+        raise ModelError(f"{path} must hold 1 to {_MAX_PROMPT:,} characters. Mend it, or remove it to use the default.")
+    return text
+
+
+def object_schema(**fields: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+def string_schema(length: int) -> dict[str, Any]:
+    return {"type": "string", "maxLength": length}
+
+
+def find_quote(quote: str, text: str) -> tuple[int, int]:
+    """Return where `text` has these words, whatever their case and the marks between them."""
+    words = re.findall(r"\w+", quote)
+    found = re.search(r"(?i)" + r"\W+".join(words), text) if len("".join(words)) >= _SHORTEST_QUOTE else None
+    if found is None:
+        raise UnusableAnswerError("unsupported answer")
+    return found.span()
+
+
+def clipped(text: str, size: int) -> str:
+    return text.encode()[:size].decode(errors="ignore")
+
+
+def _fits(value: Any, schema: dict[str, Any]) -> bool:
+    """Ollama holds a model to the schema, but not every server that speaks its protocol does."""
+    if schema["type"] == "object":
+        fields = schema["properties"]
+        return type(value) is dict and all(name in value and _fits(value[name], fields[name]) for name in fields)
+    if schema["type"] == "array":
+        return (
+            type(value) is list and len(value) <= schema["maxItems"] and all(_fits(v, schema["items"]) for v in value)
+        )
+    if type(value) is not {"string": str, "integer": int, "boolean": bool}[schema["type"]]:
+        return False
+    return value in schema.get("enum", [value]) and len(str(value)) <= schema.get("maxLength", 20)

@@ -1,0 +1,107 @@
+"""Works out what a forget would do, one kind of memory after another."""
+
+from functools import partial
+
+from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.text import to_json
+from hardwon.engine.forget.plan import ForgetPlan
+from hardwon.engine.forget.planning_notes import plan_notes, plan_work
+from hardwon.engine.forget.selectors import ByCondition, ByValue, Scrub, Selector
+from hardwon.engine.privacy.masking import rewrite_within_frame
+from hardwon.engine.recall.framing import TRIED
+from hardwon.engine.recall.ledger import recalls_quoting
+from hardwon.engine.store.chain_format import chain_from_json
+from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
+from hardwon.engine.store.events import load_events, newest_event_seq
+from hardwon.engine.store.store import Store
+from hardwon.engine.store.tombstones import stored_but_forgotten
+
+_TEXT = "concat_ws(char(10), path, commit_hash, headline, command, body, detail, branch, session, agent, call_id)"
+
+
+def make_plan(store: Store, caller: Caller, selector: Selector, *, earlier: ForgetPlan | None = None) -> ForgetPlan:
+    """With `earlier`, look again only at the events that it took, and at those that are new or completed."""
+    caller.require_person("forget")
+    plan = ForgetPlan(selector)
+    with store.reading() as db:
+        selector.refresh(db)
+        plan.scanned_to = newest_event_seq(db)
+        if isinstance(selector, Scrub):
+            plan.forgotten_elsewhere = stored_but_forgotten(db)
+        plan_events(db, plan, earlier)
+        plan_chains(db, plan)
+        plan_notes(db, plan)
+        plan_work(db, plan)
+        _plan_recalls(db, plan)
+        _plan_names(db, plan)
+    return plan
+
+
+def _plan_recalls(db: Database, plan: ForgetPlan) -> None:
+    """A recall quotes its chain, and the attempts of any other chain with the same error."""
+    selector, erased = plan.selector, plan.erased_events
+    losing = [c for c in plan.chains.values() if any(s in erased for m in c.marks for s in (m.seq, *m.attempts))]
+    if isinstance(selector, Scrub):
+        losing = list(plan.chains.values())  # The gate may have withheld a whole diff, which no rewriting finds.
+    keys = to_json([error.key for chain in losing for error in chain.errors])
+    kin = rows(db, f"SELECT chain FROM chain_keys WHERE key {IN_JSON_LIST}", keys) if losing else []
+    quoted, attempted = {chain.id for chain in losing}, {chain for (chain,) in kin}
+    briefs = recalls_quoting(db, plan.erased_ids | quoted)
+    sql = (
+        "SELECT id, session, event, chain, summary, text, coalesce((SELECT worktree FROM events WHERE seq = event), "
+        "(SELECT max(seq) FROM worktrees WHERE project = recalls.project)) FROM recalls"
+    )
+    for recall, session, event, chain, summary, text, worktree in rows(db, sql):
+        if isinstance(selector, Scrub):
+            selector.gate = selector.gate_of(worktree)
+        new = (selector.rewrite(summary), rewrite_within_frame(text, partial(selector.rewrite, code=True)))
+        is_quoting = recall in briefs or chain in quoted or (chain in attempted and TRIED in text)
+        is_of_session = session == selector.session or selector.rename(session) != session
+        if recall in selector.ids or event in erased or is_quoting or is_of_session or selector.must_erase([text]):
+            plan.recalls[recall] = (session, text, None)
+        elif new != (summary, text):
+            plan.recalls[recall] = (session, text, new if selector.mask else None)
+
+
+def _plan_names(db: Database, plan: ForgetPlan) -> None:
+    for table, column in (("projects", "name"), *(("worktrees", name) for name in ("root", "repository", "remote"))):
+        for seq, old in rows(db, f"SELECT seq, {column} FROM {table} WHERE {column} IS NOT NULL"):
+            if (new := plan.selector.rename(old)) != old:
+                plan.names[table, seq, column] = (old, new)
+
+
+def plan_events(db: Database, plan: ForgetPlan, earlier: ForgetPlan | None) -> None:
+    selector, condition = plan.selector, f"({plan.selector.condition})"
+    if earlier is not None:
+        known = ",".join(map(str, earlier.events))
+        condition += f" AND (seq > {earlier.scanned_to:d} OR seq IN ({known}) OR instr(detail, 'in the background'))"
+    text = "''" if isinstance(selector, ByCondition) else _TEXT
+    may_hold = selector.may_hold
+    seqs = [seq for seq, raw in db.execute(f"SELECT seq, {text} FROM events WHERE {condition}") if may_hold(raw)]
+    for start in range(0, len(seqs), 1000):
+        for event in load_events(db, seqs[start : start + 1000]):
+            if (new := None if event.id in plan.forgotten_elsewhere else selector.apply_to(event)) is not event:
+                plan.events[event.seq] = (event, new)
+    # Comparing with one of these would find the erased changes again.
+    plan.trees = {event.worktree for event, _ in plan.events.values() if event.kind in ("command", "edit")}
+
+
+def plan_chains(db: Database, plan: ForgetPlan) -> None:
+    """Take every chain that rests on a changed event, and those that share a run with one of them."""
+    projects = to_json(list({event.project for event, _ in plan.events.values()}))
+    unlisted = rows(db, f"SELECT state FROM chains WHERE status IS NULL AND project {IN_JSON_LIST}", projects)
+    for chain in (chain_from_json(state) for (state,) in unlisted):
+        if any(seq in plan.events for mark in chain.marks for seq in (mark.seq, *mark.attempts)):
+            plan.chains[chain.id] = chain
+    if isinstance(plan.selector, ByValue):
+        # A chain also notes who undid part of a fix, and where, without resting on that event.
+        holding = [state for (state,) in db.execute("SELECT state FROM chains") if plan.selector.may_hold(state)]
+        plan.chains |= {chain.id: chain for chain in map(chain_from_json, filter(plan.selector.find, holding))}
+    seqs = set(plan.events) | {mark.seq for chain in plan.chains.values() for mark in chain.marks}
+    while seqs:
+        linked = f"SELECT id, state FROM chains WHERE id IN (SELECT chain FROM chain_events WHERE event {IN_JSON_LIST})"
+        fresh = [
+            chain_from_json(state) for found, state in rows(db, linked, to_json(list(seqs))) if found not in plan.chains
+        ]
+        plan.chains |= {chain.id: chain for chain in fresh}
+        seqs = {mark.seq for chain in fresh for mark in chain.marks}

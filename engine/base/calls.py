@@ -76,8 +76,10 @@ class ShellCall:
         self.directory_is_after_cd = directory_is_after_cd
         # For a command that went to the background: the file that takes its output, or "".
         self.task = task
-        # The client gave only a part of the output, which therefore cannot show a pass.
+        # The end of the output is missing, so the output cannot show a pass.
         self.is_partial = False
+        # The end is there, with a runner's summary, but something before it is missing.
+        self.is_middle_cut = False
 
 
 class EditCall:
@@ -110,6 +112,8 @@ class BackgroundResult:
         self.output: str | None = None
         # It is known to have failed, even if `status` is None.
         self.has_failed = False
+        # As for a `ShellCall`, of `output`.
+        self.is_middle_cut = False
 
 
 class Compaction:

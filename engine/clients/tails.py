@@ -58,3 +58,11 @@ def read_ends(path: str) -> str | None:
             return (head + file.read(MAX_OUTPUT)).decode("utf-8", "replace")
     except (OSError, ValueError):
         return None
+
+
+def has_unread_middle(path: str) -> bool:
+    """Whether `read_ends` leaves out the middle of this file."""
+    try:
+        return os.path.getsize(path) > 2 * MAX_OUTPUT
+    except (OSError, ValueError):
+        return False

@@ -5,15 +5,22 @@ from __future__ import annotations
 from typing import Any
 
 from hardwon.engine.base.calls import BackgroundResult, EditCall, Origin, ShellCall
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.clients.edits import replaced
 from hardwon.engine.clients.fields import number, path, table, tables, text
-from hardwon.engine.clients.tails import read_ends
+from hardwon.engine.clients.tails import has_unread_middle, read_ends
 from hardwon.engine.diffs.hunks import Hunk, render
 
 SHELL_TOOL = "Bash"
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 AGENT_TOOLS = ("Agent", "Task")
 NOTIFICATION = "<task-notification>"
+
+_CUT = pattern(r"\.\.\. \[(\d{1,12}) (?:characters|lines) truncated\] \.\.\.")
+_CWD_RESET = "Shell cwd was reset"
+# The client keeps an output's first 30,000 characters, and may drop the rest without a word. It counts them before
+# it tidies the text, so an output that has lost its end can be somewhat shorter.
+_MAY_HAVE_LOST_END = 25_000
 
 
 def failed_shell(origin: Origin, arguments: dict[str, Any], error: str) -> ShellCall | None:
@@ -31,6 +38,7 @@ def failed_shell(origin: Origin, arguments: dict[str, Any], error: str) -> Shell
         call.status, call.remark = None, "interrupted"
     if call.output.startswith("Command timed out"):
         call.remark = "timed out"
+    _flag_cuts(call)
     return call
 
 
@@ -41,7 +49,10 @@ def finished_shell(origin: Origin, arguments: dict[str, Any], response: object, 
     output = "\n".join(filter(None, (text(result.get("stdout")), errors))) if result else text(response) or shown
     call = ShellCall(origin, text(arguments.get("command")), 0, output)
     # A `cd` lasts if its line succeeds, unless it left the project.
-    call.directory_is_after_cd = "Shell cwd was reset" not in output[-300:]
+    call.directory_is_after_cd = _CWD_RESET not in output[-300:]
+    _flag_cuts(call)
+    if saved := path(result.get("persistedOutputPath")):
+        _read_saved_output(call, saved)
     if result.get("returnCodeInterpretation") or result.get("exitMeaning"):
         call.status, call.benign = 1, True
     elif result.get("backgroundTaskId") or (arguments.get("run_in_background") is True and "stdout" not in result):
@@ -49,10 +60,27 @@ def finished_shell(origin: Origin, arguments: dict[str, Any], response: object, 
         call.remark = "timed out; in the background" if result.get("timedOutAfterMs") else "in the background"
     elif result.get("interrupted"):
         call.status, call.remark = None, "interrupted"
-    elif origin.live and result.get("persistedOutputPath"):
-        # The payload stops at 30,000 characters, and a runner's verdict comes last.
-        call.output = read_ends(path(result["persistedOutputPath"])) or output
     return call
+
+
+def _flag_cuts(call: ShellCall) -> None:
+    output = call.output
+    if output.startswith("<persisted-output>"):
+        # The model was shown only the start.
+        call.is_partial = True
+    elif " truncated] ..." in output and (cuts := list(_CUT.finditer(output))):
+        after_last_cut = output[cuts[-1].end() :].partition(_CWD_RESET)[0]
+        length_before_cuts = len(output) + sum(int(cut[1]) for cut in cuts)
+        call.is_partial = not after_last_cut.strip() or length_before_cuts >= _MAY_HAVE_LOST_END
+        call.is_middle_cut = not call.is_partial
+
+
+def _read_saved_output(call: ShellCall, file: str) -> None:
+    """A result stops at 30,000 characters, and a runner's verdict comes last. Only a hook can rely on the file."""
+    whole = read_ends(file) if call.origin.live else None
+    call.output = whole or call.output
+    call.is_partial = not whole
+    call.is_middle_cut = bool(whole) and has_unread_middle(file)
 
 
 def finished_edit(origin: Origin, arguments: dict[str, Any], response: object) -> EditCall | None:

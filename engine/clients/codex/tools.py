@@ -5,12 +5,18 @@ from __future__ import annotations
 from typing import Any
 
 from hardwon.engine.base.calls import Origin, ShellCall
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.clients.fields import number, status, table, text
 from hardwon.engine.clients.identity import call_key
 
 # In code mode, the id of a call that a script made.
 SCRIPTED = "exec-"
 _TIMED_OUT = 124
+# Each version has its own words for the middle that it dropped. It always keeps both ends.
+_CUT = pattern(
+    r"…\d+ (?:tokens|chars) truncated…|\[\.\.\. (?:omitted \d+ of \d+ lines|output truncated to fit \d+ bytes) \.\.\.\]"
+    r"|\.\.\. \d+ bytes omitted \.\.\."
+)
 
 
 def completed_item(record: dict[str, Any]) -> dict[str, Any]:
@@ -36,6 +42,7 @@ def finished_shell(origin: Origin, command: str, item: dict[str, Any], shown: st
 
 def ended(origin: Origin, command: str, code: int | None, output: str) -> ShellCall:
     call = ShellCall(origin, command, code, output)
+    call.is_middle_cut = ("truncated" in output or "omitted" in output) and _CUT.search(output) is not None
     if code is None:
         call.remark = "no status given"
     elif code == _TIMED_OUT and output.startswith("command timed out"):

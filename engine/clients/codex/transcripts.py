@@ -174,7 +174,9 @@ class TranscriptReader(Reader[_Asked]):
         if not asked.text.strip() or (result.code is None and not result.remark):
             return self._ran(None)
         call = tools.ended(by_call(origin), asked.text, result.code, asked.output)
-        call.duration_ms, call.remark = None if asked.process else result.duration_ms, result.remark or call.remark
+        call.duration_ms = None if asked.process else result.duration_ms
+        call.remark = result.remark or call.remark
+        call.is_middle_cut |= len(asked.output) == _MAX_POLLED
         return [call]
 
     def _scripted(self, asked: _Asked, given: object) -> list[Call]:

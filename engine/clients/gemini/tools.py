@@ -23,6 +23,9 @@ _UNFINISHED = {
     "Command is running in background": "in the background",
 }
 _BY_SIGNAL = 128
+# The client always keeps the end of an output. These open a result that it cut, or stand where it dropped a part.
+_CUT_OPENINGS = ("Output too large", "Tool output was too large", "<tool_output_masked>")
+_CUT_NOTICES = (" characters omitted] ...", "... [CONTENT TRUNCATED] ...", "[GEMINI_CLI_WARNING: Output truncated")
 
 
 def finished(
@@ -33,7 +36,11 @@ def finished(
     `told` is what the model was given, and `display` what the person saw.
     """
     if tool == SHELL_TOOL:
-        return _shell(origin, arguments, _unwrapped(told), _screen(display), is_error)
+        shell_call, content = _shell(origin, arguments, _unwrapped(told), _screen(display), is_error)
+        if shell_call:
+            has_notice = any(notice in shell_call.output for notice in _CUT_NOTICES)
+            shell_call.is_middle_cut = has_notice or told.startswith(_CUT_OPENINGS)
+        return shell_call, content
     result = table(display)
     file = path(result.get("filePath") or arguments.get("file_path"))
     if is_error or not file:

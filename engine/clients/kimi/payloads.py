@@ -68,11 +68,12 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     call = tools.finished(origin, tool, arguments, told, is_error=is_error)
     if isinstance(call, EditCall) and tool == "Edit":
         _widen(call, text(arguments.get("old_string")), text(arguments.get("new_string")))
-    elif (
-        isinstance(call, ShellCall) and call.status == 0 and len(told.encode("utf-16-le", "replace")) >= 2 * _MAX_SHOWN
-    ):
-        whole = _whole_output(origin, told)
-        call.output, call.is_partial = whole or told, not whole
+    elif isinstance(call, ShellCall) and call.status == 0 and _fills_payload(told):
+        if whole := _whole_output(origin, told):
+            call.output = whole
+            tools.flag_cuts(call)
+        else:
+            call.is_partial = True
     return [call] if call else []
 
 
@@ -92,6 +93,10 @@ def _task_result(origin: Origin, task: str, state: str) -> Call:
         if about := read_object(os.path.join(agent, "tasks", f"{task}.json")):
             return tools.task_result(origin, task, state, about.get("exitCode"), agent)
     return tools.task_result(origin, task, state, None, "")
+
+
+def _fills_payload(output: str) -> bool:
+    return len(output.encode("utf-16-le", "replace")) >= 2 * _MAX_SHOWN
 
 
 def _whole_output(origin: Origin, start: str) -> str:

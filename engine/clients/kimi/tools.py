@@ -9,7 +9,7 @@ from hardwon.engine.base.calls import BackgroundResult, EditCall, Origin, ShellC
 from hardwon.engine.clients.edits import replaced
 from hardwon.engine.clients.fields import folder, path, status, text
 from hardwon.engine.clients.identity import by_call
-from hardwon.engine.clients.tails import read_ends
+from hardwon.engine.clients.tails import has_unread_middle, read_ends
 
 SHELL_TOOL = "Bash"
 TOOLS = (SHELL_TOOL, "Edit", "Write")
@@ -17,6 +17,12 @@ _FAILED = "Command failed with exit code: "
 _STOPPED = {"Command killed by timeout": "timed out", "Interrupted by user": "interrupted"}
 # How far from the end the client's own last word may be, ahead of its advice on a long output.
 _ENDING = 1500
+# Stands for the rest of a line that was too long, or for the rest of the output.
+_CUT = "[...truncated]"
+_CUT_NOTICE = "Output is truncated to fit in the message."
+_VERDICTS = ("Command executed successfully.", _FAILED, *_STOPPED, _CUT_NOTICE)
+# Opens a result of which the model was shown only the start.
+_PREVIEW = "Tool output exceeded "
 
 
 def finished(
@@ -39,8 +45,19 @@ def task_result(origin: Origin, task: str, state: str, code: object, agent_folde
     if state == "failed":
         result.status, result.has_failed = status(code), True
     if agent_folder:
-        result.output = read_ends(os.path.join(agent_folder, "tasks", os.path.basename(task), "output.log"))
+        log = os.path.join(agent_folder, "tasks", os.path.basename(task), "output.log")
+        result.output, result.is_middle_cut = read_ends(log), has_unread_middle(log)
     return result
+
+
+def flag_cuts(call: ShellCall) -> None:
+    """Note what the client left out of the call's output, which must still end with the client's own words."""
+    is_cut = _CUT_NOTICE in call.output[-_ENDING:]
+    _, cut, after_last_cut = call.output.rpartition(_CUT)
+    rest = after_last_cut.strip()
+    has_end = bool(cut and rest) and not rest.startswith(_VERDICTS)
+    call.is_middle_cut = is_cut and has_end
+    call.is_partial = (is_cut and not has_end) or call.output.startswith(_PREVIEW)
 
 
 def _shell(origin: Origin, arguments: dict[str, Any], told: str, is_error: bool) -> ShellCall | None:
@@ -49,6 +66,7 @@ def _shell(origin: Origin, arguments: dict[str, Any], told: str, is_error: bool)
         return None
     origin.directory = folder(origin.directory, arguments.get("cwd"))
     call = ShellCall(by_call(origin, command), command, 0, told)
+    flag_cuts(call)
     if is_error:
         return _failed(call)
     if told.startswith("task_id: ") and "\nautomatic_notification: " in told:

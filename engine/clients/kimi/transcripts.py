@@ -85,5 +85,5 @@ class TranscriptReader(Reader[dict[str, Any]]):
             about = path(task.get("taskId")), text(task.get("status")), task.get("exitCode")
             result = tools.task_result(self._origin(record.get("time")), *about, os.path.dirname(self.path))
             if result.output is None:
-                result.output = text(record.get("outputTail"))
+                result.output, result.is_middle_cut = text(record.get("outputTail")), True
             yield result

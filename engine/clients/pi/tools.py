@@ -17,6 +17,8 @@ _EXITED = "Command exited with code "
 _STOPPED = {"Command timed out after": "timed out", "Command aborted": "interrupted", "Command terminated": "stopped"}
 # Older versions open a failure with these words, and do not mark it as an error.
 _UNMARKED = "Command failed\n\n"
+# Pi keeps the end of a long output, and says so below it.
+_CUT_NOTICES = ("\n[Showing lines ", "\n[Showing last ")
 
 
 def finished(origin: Origin, arguments: dict[str, Any], result: dict[str, Any]) -> ShellCall | EditCall | None:
@@ -45,7 +47,10 @@ def _shell(origin: Origin, command: str, told: str, result: dict[str, Any]) -> S
     call = ShellCall(by_call(origin, command), command, status(exact.get("exit_code")), text(exact.get("output")))
     call.duration_ms = number(result.get("durationMs")) or milliseconds(exact.get("wall_time_seconds"))
     if call.status is not None:
+        call.is_middle_cut = bool(exact.get("truncated"))
         return call
+    truncation = table(table(result.get("details")).get("truncation"))
+    call.is_middle_cut = bool(truncation.get("truncated")) or any(notice in told[-1000:] for notice in _CUT_NOTICES)
     output, _, last = told.rstrip().rpartition("\n")
     has_ending = last.startswith((_EXITED, *_STOPPED))
     if not (result.get("isError") or (has_ending and told.startswith(_UNMARKED))):

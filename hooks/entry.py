@@ -8,19 +8,17 @@ from __future__ import annotations
 
 import gc
 import os
-import signal
 import sys
-import threading
-from collections.abc import Callable
 from importlib import import_module
 from typing import NoReturn
 
-from hardwon.engine.base.home import Home, is_switched_off
-from hardwon.engine.git.runner import stop_git
-from hardwon.engine.store.spool import count_drop
+from hardwon.engine.api.hooks import report_drop, stop_git
+from hardwon.engine.base.calls import HookResult
+from hardwon.engine.base.home import Home
+from hardwon.hooks.deadline import Deadline
 
 DEADLINE_SECONDS = 2.0
-# Each has `serve(home, client)`, which returns why a payload was dropped, if it was.
+# Each module has a `serve`. Any other name is that of an agent's client.
 _SERVERS = {"shell": "shell.capture", "git": "git"}
 
 
@@ -37,31 +35,23 @@ def main() -> NoReturn:
 def _serve(client: str) -> None:
     home = Home.locate()
 
-    def drop(reason: str) -> None:
-        if not is_switched_off():
-            count_drop(home, client if client.isalpha() else "unknown", reason)
-
     def give_up(*_: object) -> None:
         try:
-            drop("the hook reached its deadline")
+            report_drop(home, client, "the hook reached its deadline")
             stop_git()
         finally:
             os._exit(0)
 
-    _set_deadline(give_up)
+    deadline = Deadline(give_up)
+    deadline.set(DEADLINE_SECONDS)
     try:
         module = import_module(f"hardwon.hooks.{_SERVERS.get(client, 'agent')}")
-        reason = module.serve(home, client)
+        result: HookResult = module.serve(home, client, deadline)
+        if result.reply:
+            sys.stdout.buffer.write(result.reply.encode() + b"\n")
+            sys.stdout.buffer.flush()
     except Exception as error:
         # Only its kind: a message could quote the payload, which has not passed the gate.
-        reason = f"unexpected {type(error).__name__}"
-    if reason:
-        drop(reason)
-
-
-def _set_deadline(give_up: Callable[..., None]) -> None:
-    if sys.platform != "win32" and hasattr(signal, "setitimer"):
-        signal.signal(signal.SIGALRM, give_up)
-        signal.setitimer(signal.ITIMER_REAL, DEADLINE_SECONDS)
-    else:
-        threading.Timer(DEADLINE_SECONDS, give_up).start()
+        result = HookResult(drop_reason=f"unexpected {type(error).__name__}")
+    if result.drop_reason:
+        report_drop(home, result.client or client, result.drop_reason)

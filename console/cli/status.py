@@ -9,7 +9,7 @@ from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.lines import clock, dim, say
 from hardwon.console.cli.shapes import print_json
 from hardwon.engine.base.text import counted
-from hardwon.engine.clients.daemons import STOP_COMMANDS, daemon_warning, is_daemon_off
+from hardwon.engine.clients.daemons import clients_with_daemon_off, daemon_warning
 from hardwon.engine.memories.proposals import curator_record
 from hardwon.engine.memories.records import Status
 from hardwon.engine.memories.status import last_live_by_client, read_status, recent_drops
@@ -27,7 +27,7 @@ def status_command(context: Context, as_json: bool) -> None:
     """
     status = read_status(context.store, context.caller())
     status = replace(status, stopped=status.stopped or context.why_session_is_off())
-    daemons_off = [client for client in STOP_COMMANDS if is_daemon_off(context.home, client)]
+    daemons_off = clients_with_daemon_off(context.home)
     clients = last_live_by_client(context.store, context.caller())
     track = curator_record(context.store, context.caller())
     if as_json:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 MAX_OUTPUT = 200_000
+# Every hook exits 0, so a reply that opens with these words is what tells git's script to stop a commit.
+COMMIT_STOPPED = "hardwon: commit stopped"
 
 
 class Origin:
@@ -175,3 +178,14 @@ class Turn:
 # What happens to a session, and leaves no event.
 SessionSignal = SessionStart | SessionEnd | Compaction | Prompt | Delegation | ToolStart
 Call = ShellCall | EditCall | BackgroundResult | Turn | SessionSignal
+
+
+class HookResult(NamedTuple):
+    """What came of one payload."""
+
+    # What to print for the program that sent it.
+    reply: str = ""
+    # Why it was dropped, if it was, in words that quote none of it.
+    drop_reason: str = ""
+    # Whose drop that is, where the hook's own name does not say.
+    client: str = ""

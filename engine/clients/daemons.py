@@ -8,28 +8,12 @@ from __future__ import annotations
 
 import os
 import time
-from typing import Any
 
 from hardwon.engine.base.home import Home, remove_file, touch_private
-from hardwon.engine.clients.fields import parse_object, path, table
-from hardwon.engine.clients.registry import TITLES
-from hardwon.engine.clients.tails import read_part
+from hardwon.engine.clients.registry import CLIENTS, client_facts
 
-STOP_COMMANDS = {"claude": "claude daemon stop --any", "codex": "codex app-server daemon stop"}
 # After this long without such a session, the daemon is taken to be gone.
 _REPORTED_SECONDS = 7 * 86_400
-_HEAD_BYTES = 1 << 18
-
-
-def runs_in_daemon(client: str, payload: dict[str, Any]) -> bool:
-    if client == "claude":
-        return bool(os.environ.get("CLAUDE_JOB_DIR"))
-    if client != "codex":
-        return False
-    header = parse_object(read_part(path(payload.get("transcript_path")), _HEAD_BYTES).partition(b"\n")[0])
-    meta = table(header.get("payload"))
-    # The daemon files a terminal's session under the source that it gives an editor's.
-    return (meta.get("originator"), meta.get("source")) == ("codex-tui", "vscode")
 
 
 def note_daemon(home: Home, client: str, *, is_off: bool) -> None:
@@ -47,11 +31,16 @@ def is_daemon_off(home: Home, client: str) -> bool:
         return False
 
 
+def clients_with_daemon_off(home: Home) -> list[str]:
+    return [client for client in CLIENTS if is_daemon_off(home, client)]
+
+
 def daemon_warning(client: str) -> tuple[str, str]:
     """Return what is wrong, and its remedy."""
+    facts = client_facts(client)
     return (
-        f"{TITLES[client]}'s daemon was started with HARDWON_OFF, so no session in it is recorded.",
-        f"If you did not mean that, run `{STOP_COMMANDS[client]}`, which ends its sessions, and start a new one.",
+        f"{facts.title}'s daemon was started with HARDWON_OFF, so no session in it is recorded.",
+        f"If you did not mean that, run `{facts.stop_daemon_command}`, which ends its sessions, and start a new one.",
     )
 
 

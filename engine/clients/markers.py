@@ -6,43 +6,22 @@ import os
 import sys
 
 from hardwon.engine.base.home import Home
-from hardwon.engine.clients.kimi.shell import is_its_command
+from hardwon.engine.clients.registry import CLIENTS, client_facts, unmarked_shell
 
-# Not CURSOR_TRACE_ID, OPENCODE_CLIENT or REPL_ID, which the person's own terminal has too.
-_MARKERS = (
-    "AI_AGENT",
-    "AMP_CURRENT_THREAD_ID",
-    "ANTIGRAVITY_AGENT",
-    "AUGMENT_AGENT",
-    "CLAUDE_CODE_SESSION_ID",
-    "CLINE_ACTIVE",
-    "CODEX_THREAD_ID",
-    "CODEX_SESSION_ID",
-    "CODEX_TOOL_CALL_ID",
-    "CODEX_CI",
-    "CODEX_SANDBOX",
-    "CODEX_SANDBOX_NETWORK_DISABLED",
-    "COPILOT_AGENT",
-    "COPILOT_AGENT_SESSION_ID",
-    "COPILOT_CLI",
-    "CRUSH",
-    "CURSOR_AGENT",
-    "GEMINI_CLI",
-    "GEMINI_CLI_IN_SHELL",
-    "GOOSE_TERMINAL",
-    "OPENCODE",
-    "PI_CODING_AGENT",
-    "PI_SESSION_ID",
-    "QWEN_CODE",
-)
+# Those of agents that have no folder here. Not CURSOR_TRACE_ID, OPENCODE_CLIENT or REPL_ID, which the person's own
+# terminal has too.
+_OTHER_AGENT_VARIABLES = (
+    "AI_AGENT AMP_CURRENT_THREAD_ID ANTIGRAVITY_AGENT AUGMENT_AGENT CLINE_ACTIVE COPILOT_AGENT "
+    "COPILOT_AGENT_SESSION_ID COPILOT_CLI CRUSH CURSOR_AGENT GOOSE_TERMINAL OPENCODE QWEN_CODE"
+).split()
 # Build servers use the variable AGENT too, so only these values count.
 _AGENT_NAMES = ("amp", "crush", "goose")
-_SESSIONS = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "PI_SESSION_ID")
 
 
 def agent_session() -> str:
     """Return the id of the agent's session, or "" where its client does not give one."""
-    return next(filter(None, map(os.environ.get, _SESSIONS)), "")
+    ids = (os.environ.get(client_facts(client).session_variable) for client in CLIENTS)
+    return next(filter(None, ids), "")
 
 
 def agent_marker(*, at_terminal: bool | None = None, subcommand: str = "") -> str | None:
@@ -52,13 +31,21 @@ def agent_marker(*, at_terminal: bool | None = None, subcommand: str = "") -> st
     """
     if at_terminal is None:
         at_terminal = bool(sys.stdin and sys.stdin.isatty())
-    # Editors also set CLAUDECODE in the person's own terminal.
-    if os.environ.get("CLAUDECODE") and not at_terminal:
-        return "CLAUDECODE"
-    if os.environ.get("AGENT") in _AGENT_NAMES:
-        return "AGENT"
-    if marker := next((name for name in _MARKERS if os.environ.get(name)), None):
-        return marker
+    if variable := _agent_variable(at_terminal):
+        return variable
     if at_terminal or any(stream and stream.isatty() for stream in (sys.stdout, sys.stderr)):
         return None
-    return "Kimi Code's shell" if is_its_command(Home.locate(), subcommand) else None
+    for client in CLIENTS:
+        shell = unmarked_shell(client)
+        if shell and shell.is_its_command(Home.locate(), subcommand):
+            return f"{client_facts(client).title}'s shell"
+    return None
+
+
+def _agent_variable(at_terminal: bool) -> str | None:
+    clients = [client_facts(client) for client in CLIENTS]
+    names = [] if at_terminal else [facts.editor_variable for facts in clients]
+    if os.environ.get("AGENT") in _AGENT_NAMES:
+        names.append("AGENT")
+    names += [name for facts in clients for name in facts.agent_variables]
+    return next((name for name in (*names, *_OTHER_AGENT_VARIABLES) if os.environ.get(name)), None)

@@ -11,6 +11,7 @@ from hardwon.engine.clients.fields import parse_object
 
 # The second is for a record that holds a long output.
 _REACHES = (1 << 18, 1 << 23)
+_MAX_FIRST_LINE = 1 << 20
 _MARK = b"\xef\xbb\xbf"
 
 
@@ -29,6 +30,11 @@ def read_part(path: str, size: int, *, from_end: bool = False) -> bytes:
 def read_object(path: str) -> dict[str, Any]:
     """Return what a small JSON file of a client's holds, or nothing."""
     return parse_object(read_part(path, _REACHES[-1]).removeprefix(_MARK))
+
+
+def first_record(path: str) -> dict[str, Any]:
+    """Return what the first line of a transcript holds, or nothing."""
+    return parse_object(read_part(path, _MAX_FIRST_LINE).partition(b"\n")[0])
 
 
 def last_record(path: str, mark: str, is_wanted: Callable[[dict[str, Any]], bool]) -> dict[str, Any]:

@@ -12,21 +12,22 @@ from hardwon.engine.base.calls import Origin
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.home import Home, files_in, remove_file, write_private
 from hardwon.engine.base.text import to_json
+from hardwon.engine.clients.registry import client_facts
 from hardwon.engine.clients.tails import read_object
 from hardwon.engine.git.place import locate
 from hardwon.engine.privacy.off_record import OFF, SessionMarks
 
-_NAMELESS_CLIENTS = ("gemini", "kimi", "pi")
 # A client that is killed never reports its session's end.
 IDLE_SECONDS = 3600
 
 
 def note_open(home: Home, origin: Origin) -> None:
     _open_files(home)  # Clears away what killed sessions left.
+    facts = client_facts(origin.client)
     fields = {
-        "project": _project(home, origin.launch or origin.directory) if origin.client in _NAMELESS_CLIENTS else "",
-        # Claude Code's server keeps the id that it started with, though `/resume` changes the session.
-        "client_pid": os.environ.get("CLAUDE_PID", "") if origin.client == "claude" else "",
+        "project": "" if facts.names_session_to_server else _project(home, origin.launch or origin.directory),
+        # A server may keep the id that it started with, though resuming another session has changed it.
+        "client_pid": os.environ.get(facts.pid_variable, ""),
     }
     write_private(_file(home, origin), to_json(fields).encode())
 

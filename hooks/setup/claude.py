@@ -4,20 +4,16 @@ import os
 import shutil
 from collections.abc import Iterator
 
-from hardwon.engine.clients.claude.folders import config_folder
-from hardwon.engine.clients.claude.payloads import EVENTS
-from hardwon.engine.clients.registry import TITLES
-from hardwon.engine.git.place import locate
+from hardwon.engine.api.setup import find_checkout, find_client
 from hardwon.hooks.setup import survey
 from hardwon.hooks.setup.hook_settings import HookSettings, hook_groups
 from hardwon.hooks.setup.json_file import BOM, UTF16_LE
 from hardwon.hooks.setup.launcher import TIMEOUT_SECONDS, hook_command, server_entry
 from hardwon.hooks.setup.plan import Plan
 from hardwon.hooks.setup.server_settings import NAME, ServerSettings
-from hardwon.hooks.setup.target import Connection, Problem, Target
+from hardwon.hooks.setup.target import Connection, Problem
 
-_CLIENT = "claude"
-_TITLE = TITLES[_CLIENT]
+_CLIENT = find_client("claude")
 _LOCAL = os.path.join(".claude", "settings.local.json")
 _SHARED = os.path.join(".claude", "settings.json")
 _READS = (BOM, UTF16_LE)
@@ -25,7 +21,7 @@ _READS = (BOM, UTF16_LE)
 
 def plan_claude(undo: bool = False, project: str | None = None) -> Plan:
     """Plan for the person's own settings, or for those of the project that holds the folder `project`."""
-    root = None if project is None else survey.first_root(project)
+    root = None if project is None else find_checkout(project).main_root
     settings = _settings(_user_file() if root is None else os.path.join(root, _LOCAL))
     servers = ServerSettings(_state_file(), root)
     loaded = _loaded(_layers(project))
@@ -33,9 +29,12 @@ def plan_claude(undo: bool = False, project: str | None = None) -> Plan:
     if undo:
         staying = [*(other.path for other in others), *(f"the plugin {name}" for name in _plugins(loaded))]
         return survey.planned([settings.removing(), servers.removing()], server=servers, staying=staying)
-    command = hook_command(_CLIENT)
-    changes = settings.adding(hook_groups(EVENTS, command, timeout=TIMEOUT_SECONDS)), servers.adding(server_entry())
-    problems = [*survey.unreadable(_TITLE, settings, _READS), *_obstacles(loaded, [settings, *others], command)]
+    command = hook_command(_CLIENT.name)
+    changes = (
+        settings.adding(hook_groups(_CLIENT.events, command, timeout=TIMEOUT_SECONDS)),
+        servers.adding(server_entry()),
+    )
+    problems = [*survey.unreadable(_CLIENT.title, settings, _READS), *_obstacles(loaded, [settings, *others], command)]
     return survey.planned(changes, problems, server=servers, project=project)
 
 
@@ -47,11 +46,11 @@ def connection(root: str) -> Connection:
     if not (ours or plugins):
         return Connection(False)
     is_lost = not (working or plugins)
-    problems = [p for file in ours for p in survey.unreadable(_TITLE, file, _READS, is_fatal=is_lost)]
+    problems = [p for file in ours for p in survey.unreadable(_CLIENT.title, file, _READS, is_fatal=is_lost)]
     problems += _obstacles(loaded, working)
     if ours:
-        servers = [ServerSettings(_state_file(), scope) for scope in (None, survey.first_root(root))]
-        problems += survey.faults(_CLIENT, EVENTS, files, servers)
+        servers = [ServerSettings(_state_file(), scope) for scope in (None, find_checkout(root).main_root)]
+        problems += survey.faults(_CLIENT.name, _CLIENT.events, files, servers)
     elif not shutil.which("hardwon-hook", path=os.pathsep.join([*os.get_exec_path(), _user_programs()])):
         remedy = "Install Hardwon with `uv tool install` or `pipx install`."
         problems.append(Problem(f"The plugin {plugins[0]} cannot find hardwon-hook on PATH.", remedy, is_fatal=True))
@@ -62,7 +61,7 @@ def _obstacles(loaded: list[HookSettings], registered: list[HookSettings], comma
     last = next((file for file in reversed(loaded) if "disableAllHooks" in file.values), None)
     if last and last.values["disableAllHooks"] is True:
         yield Problem(f'{last.path} sets "disableAllHooks", so the hook will not run.', "Remove the setting.", True)
-    yield from survey.doubles(_TITLE, registered, command, merges=True)
+    yield from survey.doubles(_CLIENT.title, registered, command, merges=True)
     for name in _plugins(loaded) if registered else ():
         flag = "" if registered[0].path == _user_file() else " --project"
         yield Problem(
@@ -84,26 +83,26 @@ def _user_programs() -> str:
 
 
 def _user_file() -> str:
-    return os.path.join(config_folder(), "settings.json")
+    return os.path.join(_CLIENT.config_folder(), "settings.json")
 
 
 def _state_file() -> str:
     """Return the file where the client lists MCP servers. One under its former name wins."""
-    former = os.path.join(config_folder(), ".config.json")
-    folder = config_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else os.path.expanduser("~")
+    former = os.path.join(_CLIENT.config_folder(), ".config.json")
+    folder = _CLIENT.config_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else os.path.expanduser("~")
     return former if os.path.exists(former) else os.path.join(folder, ".claude.json")
 
 
 def _settings(path: str) -> HookSettings:
-    return HookSettings(path, _CLIENT)
+    return HookSettings(path, _CLIENT.name)
 
 
 def _layers(project: str | None) -> list[HookSettings]:
     """Return the settings that apply, the weakest first. The main root's local ones hold in every worktree."""
     paths = []
     if project is not None:
-        root = locate(project).root
-        paths = [os.path.join(root, _SHARED), *(os.path.join(r, _LOCAL) for r in (survey.first_root(root), root))]
+        root = find_checkout(project).root
+        paths = [os.path.join(root, _SHARED), *(os.path.join(r, _LOCAL) for r in (find_checkout(root).main_root, root))]
     return survey.layers(_settings, _user_file(), *paths)
 
 
@@ -111,11 +110,4 @@ def _loaded(files: list[HookSettings]) -> list[HookSettings]:
     return [file for file in files if not file.flaw(_READS)]
 
 
-TARGET = Target(
-    _TITLE,
-    "client",
-    lambda: survey.is_installed(_CLIENT, config_folder()),
-    plan_claude,
-    connection,
-    "Start a new session to use it.",
-)
+TARGET = survey.client_target(_CLIENT, plan_claude, connection, "Start a new session to use it.")

@@ -1,16 +1,13 @@
 """The agent clients that setup can connect."""
 
+from importlib import import_module
+
+from hardwon.engine.api.setup import CLIENT_NAMES
 from hardwon.engine.base.errors import HardwonError
-from hardwon.hooks.setup import claude, codex, gemini, kimi, pi
 from hardwon.hooks.setup.target import Target
 
-CLIENTS: dict[str, Target] = {
-    "claude": claude.TARGET,
-    "codex": codex.TARGET,
-    "gemini": gemini.TARGET,
-    "kimi": kimi.TARGET,
-    "pi": pi.TARGET,
-}
+# Each client has a module of its name here.
+CLIENTS: dict[str, Target] = {name: import_module(f"{__package__}.{name}").TARGET for name in CLIENT_NAMES}
 
 
 def is_connected(root: str, *names: str) -> bool:

@@ -4,20 +4,16 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from hardwon.engine.clients.codex.folders import config_folder
-from hardwon.engine.clients.codex.payloads import EVENTS
-from hardwon.engine.clients.registry import TITLES
-from hardwon.engine.git.place import locate
+from hardwon.engine.api.setup import find_checkout, find_client
 from hardwon.hooks.setup import survey
 from hardwon.hooks.setup.codex_trust import approvals, displaces_others, is_project_trusted
 from hardwon.hooks.setup.hook_settings import Groups, HookSettings, hook_groups
 from hardwon.hooks.setup.launcher import TIMEOUT_SECONDS, hook_command, server_entry
 from hardwon.hooks.setup.plan import Plan
-from hardwon.hooks.setup.target import Connection, Problem, Target
+from hardwon.hooks.setup.target import Connection, Problem
 from hardwon.hooks.setup.toml_file import TomlServers
 
-_CLIENT = "codex"
-_TITLE = TITLES[_CLIENT]
+_CLIENT = find_client("codex")
 _APPROVE = 'Start `codex`, and approve the hooks when it says "Hooks need review", or under /hooks.'
 # The most that Codex allows at the end of a session. It complains of more.
 _LAST_SECONDS = 3
@@ -37,7 +33,7 @@ def plan_codex(undo: bool = False, project: str | None = None) -> Plan:
         return survey.planned([hooks.removing(), servers.removing()], problems, server=servers, staying=staying)
     changes = hooks.adding(_groups()), servers.adding(_entry(servers))
     configs = survey.layers(TomlServers, *_config_files(project))
-    problems = [*_obstacles(hooks, configs), *survey.doubles(_TITLE, [hooks, *others], merges=False)]
+    problems = [*_obstacles(hooks, configs), *survey.doubles(_CLIENT.title, [hooks, *others], merges=False)]
     if project is not None and not is_project_trusted(configs[0].values, project):
         problems.append(_untrusted_project(is_fatal=not others))
     return survey.planned(changes, problems, server=servers, project=project)
@@ -45,14 +41,17 @@ def plan_codex(undo: bool = False, project: str | None = None) -> Plan:
 
 def connection(root: str) -> Connection:
     files = survey.layers(_hooks, *_hook_files(root))
-    if not os.path.isdir(os.path.join(locate(root).root, ".codex")):
+    if not os.path.isdir(os.path.join(find_checkout(root).root, ".codex")):
         del files[1:]
     ours = [file for file in files if file.commands()]
     if not ours:
         return Connection(False)
     configs = survey.layers(TomlServers, *_config_files(root))
     problems = [*dict.fromkeys(problem for file in ours for problem in _obstacles(file, configs))]
-    problems += [*survey.doubles(_TITLE, ours, merges=False), *survey.faults(_CLIENT, EVENTS, files, configs)]
+    problems += [
+        *survey.doubles(_CLIENT.title, ours, merges=False),
+        *survey.faults(_CLIENT.name, _CLIENT.events, files, configs),
+    ]
     doubts = list(_doubts(ours[0], configs[0].values))
     if ours[0] is not files[0] and not is_project_trusted(configs[0].values, root):
         doubts.insert(0, _untrusted_project(is_fatal=True))
@@ -72,9 +71,9 @@ def _doubts(hooks: HookSettings, config: dict[str, Any]) -> Iterator[Problem]:
 
 
 def _obstacles(hooks: HookSettings, configs: list[TomlServers]) -> Iterator[Problem]:
-    yield from survey.unreadable(_TITLE, hooks)
+    yield from survey.unreadable(_CLIENT.title, hooks)
     for config in configs:
-        yield from survey.unreadable(_TITLE, config)
+        yield from survey.unreadable(_CLIENT.title, config)
     if strange := sorted(set(hooks.values) - {"hooks", "description"}):
         yield Problem(f'Codex cannot read {hooks.path} while it has the key "{strange[0]}".', "Remove the key.", True)
 
@@ -90,9 +89,11 @@ def _untrusted_project(*, is_fatal: bool) -> Problem:
 
 
 def _groups() -> Groups:
-    command = hook_command(_CLIENT)
-    last = {event: matcher for event, matcher in EVENTS.items() if event == "SessionEnd"}
-    return hook_groups(EVENTS, command, timeout=TIMEOUT_SECONDS) | hook_groups(last, command, timeout=_LAST_SECONDS)
+    command = hook_command(_CLIENT.name)
+    last = {event: matcher for event, matcher in _CLIENT.events.items() if event == "SessionEnd"}
+    return hook_groups(_CLIENT.events, command, timeout=TIMEOUT_SECONDS) | hook_groups(
+        last, command, timeout=_LAST_SECONDS
+    )
 
 
 def _entry(servers: TomlServers) -> dict[str, Any]:
@@ -103,25 +104,23 @@ def _entry(servers: TomlServers) -> dict[str, Any]:
 
 
 def _hooks(path: str) -> HookSettings:
-    return HookSettings(path, _CLIENT)
+    return HookSettings(path, _CLIENT.name)
 
 
 def _hook_files(project: str | None) -> list[str]:
     """In a linked worktree that has a `.codex` folder, Codex reads the hooks of the main one."""
-    folders = [config_folder(), *([os.path.join(survey.first_root(project), ".codex")] if project else [])]
+    folders = [
+        _CLIENT.config_folder(),
+        *([os.path.join(find_checkout(project).main_root, ".codex")] if project else []),
+    ]
     return [os.path.join(folder, "hooks.json") for folder in folders]
 
 
 def _config_files(project: str | None) -> list[str]:
-    folders = [config_folder(), *([os.path.join(locate(project).root, ".codex")] if project else [])]
+    folders = [_CLIENT.config_folder(), *([os.path.join(find_checkout(project).root, ".codex")] if project else [])]
     return [os.path.join(folder, "config.toml") for folder in folders]
 
 
-TARGET = Target(
-    _TITLE,
-    "client",
-    lambda: survey.is_installed(_CLIENT, config_folder()),
-    plan_codex,
-    connection,
-    f"It runs no hook that you have not approved. {_APPROVE}",
+TARGET = survey.client_target(
+    _CLIENT, plan_codex, connection, f"It runs no hook that you have not approved. {_APPROVE}"
 )

@@ -6,9 +6,9 @@ import os
 import re
 from typing import Any, Literal
 
-from hardwon.engine.git.place import locate
+from hardwon.engine.api.setup import find_checkout
 from hardwon.hooks.setup.hook_settings import HookSettings
-from hardwon.hooks.setup.survey import first_root, setting
+from hardwon.hooks.setup.survey import setting
 
 Approval = Literal["trusted", "untrusted", "modified", "disabled"]
 
@@ -43,7 +43,7 @@ def displaces_others(hooks: HookSettings) -> bool:
 
 
 def is_project_trusted(config: dict[str, Any], directory: str) -> bool:
-    folders = (locate(directory).root, first_root(directory))
+    folders = (find_checkout(directory).root, find_checkout(directory).main_root)
     levels = (setting(config, "projects", folder, "trust_level") for folder in folders)
     return next(filter(None, levels), None) == "trusted"
 

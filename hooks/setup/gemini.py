@@ -4,10 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 
-from hardwon.engine.clients.gemini.folders import config_folder
-from hardwon.engine.clients.gemini.payloads import EVENTS
-from hardwon.engine.clients.registry import TITLES
-from hardwon.engine.git.place import locate
+from hardwon.engine.api.setup import find_checkout, find_client
 from hardwon.hooks.setup import survey
 from hardwon.hooks.setup.hook_settings import HookSettings, as_settings, hook_groups
 from hardwon.hooks.setup.json_file import COMMENT, JsonFile
@@ -15,21 +12,20 @@ from hardwon.hooks.setup.launcher import TIMEOUT_SECONDS, hook_command, is_serve
 from hardwon.hooks.setup.plan import Change, Plan
 from hardwon.hooks.setup.receipts import load_receipt
 from hardwon.hooks.setup.server_settings import NAME, ServerSettings
-from hardwon.hooks.setup.target import Connection, Problem, Target
+from hardwon.hooks.setup.target import Connection, Problem
 
-_CLIENT = "gemini"
-_TITLE = TITLES[_CLIENT]
+_CLIENT = find_client("gemini")
 
 
 class _Settings(HookSettings):
     def __init__(self, path: str) -> None:
-        super().__init__(path, _CLIENT)
+        super().__init__(path, _CLIENT.name)
         self.servers = ServerSettings(path)
         self._has_ours = bool(self.commands()) or is_server_entry(self.servers.entry)
 
     def connecting(self, command: str) -> Change | None:
         # The name is what the client shows while a hook runs. Its timeouts are in milliseconds.
-        groups, entry = hook_groups(EVENTS, command, name=NAME, timeout=TIMEOUT_SECONDS * 1000), server_entry()
+        groups, entry = hook_groups(_CLIENT.events, command, name=NAME, timeout=TIMEOUT_SECONDS * 1000), server_entry()
         document = self._open()
         receipt = self.add_to(document, groups, load_receipt(self.path) if self._has_ours else self._first_receipt())
         receipt = self.servers.add_to(document, entry, receipt)
@@ -51,8 +47,8 @@ def plan_gemini(undo: bool = False, project: str | None = None) -> Plan:
     others = survey.others(files, settings)
     if undo:
         return survey.planned([settings.disconnecting()], server=settings.servers, staying=[o.path for o in others])
-    command = hook_command(_CLIENT)
-    problems = [*_obstacles(files), *survey.doubles(_TITLE, [settings, *others], command, merges=True)]
+    command = hook_command(_CLIENT.name)
+    problems = [*_obstacles(files), *survey.doubles(_CLIENT.title, [settings, *others], command, merges=True)]
     if project is not None:
         detail = f"Gemini CLI reads {settings.path} only when it starts in the project's root."
         problems.append(Problem(detail, "To cover subfolders too, leave out --project."))
@@ -64,8 +60,8 @@ def connection(root: str) -> Connection:
     ours = [file for file in files if file.commands()]
     if not ours:
         return Connection(False)
-    problems = [*_obstacles(files), *survey.doubles(_TITLE, ours, merges=True)]
-    problems += survey.faults(_CLIENT, EVENTS, files, [file.servers for file in files])
+    problems = [*_obstacles(files), *survey.doubles(_CLIENT.title, ours, merges=True)]
+    problems += survey.faults(_CLIENT.name, _CLIENT.events, files, [file.servers for file in files])
     is_trusted = _is_trusted(files[0], root)
     if is_trusted is False:
         detail = "Gemini CLI runs no hook or server in a folder that you chose not to trust."
@@ -77,7 +73,7 @@ def connection(root: str) -> Connection:
 
 def _obstacles(files: list[_Settings]) -> Iterator[Problem]:
     for file in files:
-        yield from survey.unreadable(_TITLE, file, [COMMENT])
+        yield from survey.unreadable(_CLIENT.title, file, [COMMENT])
     switch = next((f for f in reversed(files) if survey.setting(f.values, "hooksConfig", "enabled") is not None), None)
     if switch and not switch.values["hooksConfig"]["enabled"]:
         detail = f"{switch.path} sets hooksConfig.enabled to false, so the hook will not run."
@@ -101,7 +97,9 @@ def _is_trusted(own: JsonFile, root: str) -> bool | None:
     """Return the person's choice for a folder. Without one, the client asks before any session starts."""
     if survey.setting(own.values, "security", "folderTrust", "enabled") is False:
         return None
-    path = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or os.path.join(config_folder(), "trustedFolders.json")
+    path = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or os.path.join(
+        _CLIENT.config_folder(), "trustedFolders.json"
+    )
     rules = JsonFile(path).values
     for rule in sorted(rules, key=len, reverse=True):
         if survey.covers(os.path.dirname(rule) if rules[rule] == "TRUST_PARENT" else rule, root):
@@ -110,15 +108,8 @@ def _is_trusted(own: JsonFile, root: str) -> bool | None:
 
 
 def _files(project: str | None) -> list[str]:
-    folders = [config_folder(), *([os.path.join(locate(project).root, ".gemini")] if project else [])]
+    folders = [_CLIENT.config_folder(), *([os.path.join(find_checkout(project).root, ".gemini")] if project else [])]
     return [os.path.join(folder, "settings.json") for folder in folders]
 
 
-TARGET = Target(
-    _TITLE,
-    "client",
-    lambda: survey.is_installed(_CLIENT, config_folder()),
-    plan_gemini,
-    connection,
-    "Start a new session in a folder that you trust.",
-)
+TARGET = survey.client_target(_CLIENT, plan_gemini, connection, "Start a new session in a folder that you trust.")

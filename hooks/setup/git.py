@@ -5,10 +5,8 @@ import re
 import shutil
 from collections.abc import Iterator
 
+from hardwon.engine.api.setup import find_checkout, git_hooks_folder, is_ignored_by_git, is_within
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.git.place import is_within, locate
-from hardwon.engine.git.plumbing import output
-from hardwon.engine.git.runner import run_git
 from hardwon.hooks.setup import git_scripts as scripts
 from hardwon.hooks.setup.git_changes import adding, edit, is_active, removing, text_of
 from hardwon.hooks.setup.launcher import hook_command, is_runnable, program_of
@@ -25,14 +23,13 @@ _AGAIN = "Run `hardwon setup git --apply`."
 
 class _Repository:
     def __init__(self, directory: str) -> None:
-        place = locate(directory)
-        if not place.repository:
+        checkout = find_checkout(directory)
+        if not checkout.git_folder:
             raise HardwonError(f"{directory} is not in a git repository. Run this in one.")
-        self.root, self.common = place.root, place.repository
+        self.root, self.common = checkout.root, checkout.git_folder
         self.script = os.path.join(self.common, scripts.SCRIPT)
         self.exclude = os.path.join(self.common, "info", "exclude")
-        named = output(self.root, "rev-parse", "--git-path", "hooks").removesuffix("\n")
-        self.folder = os.path.realpath(os.path.join(self.root, named))
+        self.folder = git_hooks_folder(self.root)
         # Husky 9 fills `_` at each install, with hooks that run the scripts one folder up.
         above, name = os.path.split(self.folder)
         self.is_husky = name == "_" and (above.endswith(".husky") or os.path.isfile(os.path.join(self.folder, "h")))
@@ -96,7 +93,7 @@ def _through_lefthook(repository: _Repository, path: str, hooks: list[str]) -> I
     lines = "".join(f"{hook}:\n  commands:\n    hardwon:\n      run: '{run}'\n" for hook, run in commands.items())
     yield _appending(path, lines)
     name = os.path.basename(path)
-    if not os.path.exists(path) and run_git(repository.root, "--no-literal-pathspecs", "check-ignore", name) is None:
+    if not os.path.exists(path) and not is_ignored_by_git(repository.root, name):
         yield _appending(repository.exclude, f"/{name}\n")
 
 
@@ -137,7 +134,7 @@ def _plan_undo(repository: _Repository) -> Plan:
 
 def connection(directory: str) -> Connection:
     # Most repositories have no script, and are spared a run of git.
-    common = locate(directory).repository
+    common = find_checkout(directory).git_folder
     script = text_of(os.path.join(common, scripts.SCRIPT)) if common else None
     if script is None:
         return Connection(False)

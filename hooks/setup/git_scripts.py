@@ -6,7 +6,7 @@ script in the clone's own git folder, and do nothing in a clone that has none.
 
 import re
 
-from hardwon.hooks.git import STOPPED
+from hardwon.engine.base.calls import COMMIT_STOPPED
 
 SCRIPT = "hardwon-hook"
 SHEBANG = "#!/bin/sh\n"
@@ -30,7 +30,7 @@ def script(command: str) -> str:
         f"{SHEBANG}# Git's hooks run this with their own name. `hardwon setup git --undo` removes it.\n"
         f'said=$(echo "$1" | {command})\n'
         """[ -z "$said" ] || printf '%s\\n' "$said" >&2\n"""
-        f'case $said in "{STOPPED}"*) exit {_STOP} ;; esac\n'
+        f'case $said in "{COMMIT_STOPPED}"*) exit {_STOP} ;; esac\n'
     )
 
 

@@ -9,6 +9,7 @@ import sysconfig
 from pathlib import Path
 from typing import Any
 
+from hardwon.engine.api.setup import has_sh_on_windows
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home
 
@@ -21,8 +22,6 @@ _MODULE = "hardwon.hooks"
 _MAIN = "hardwon"
 # Whatever becomes of the install, the client sees a silent success.
 _GUARD = ["2>/dev/null", "||", "true"]
-# On Windows these may run a hook through cmd or PowerShell, which read neither that guard nor an assignment.
-_WITHOUT_SH = ("codex", "gemini", "kimi", "pi")
 # Older kernels cut a longer `#!` line short.
 _LONGEST_SHEBANG = 127
 
@@ -35,7 +34,8 @@ _PIPX_RUN = re.compile(r"[0-9a-f]{15}")
 def hook_command(client: str) -> str:
     """Return the command that `client` should run. Refuses an install that is about to vanish."""
     program = [*_program(_SCRIPT, _MODULE), client]
-    if sys.platform == "win32" and client in _WITHOUT_SH:
+    if sys.platform == "win32" and not has_sh_on_windows(client):
+        # cmd and PowerShell read neither the guard nor an assignment.
         plain = (word.replace("\\", "/") for word in program)
         return " ".join(word if shlex.quote(word) == word else f'"{word}"' for word in plain)
     words = [shlex.quote(word) for word in program]

@@ -5,11 +5,8 @@ import os
 import re
 from pathlib import Path
 
+from hardwon.engine.api.setup import find_checkout, find_client
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.clients.pi.folders import config_folder
-from hardwon.engine.clients.pi.payloads import EVENTS
-from hardwon.engine.clients.registry import TITLES
-from hardwon.engine.git.place import locate
 from hardwon.hooks.setup import survey
 from hardwon.hooks.setup.files import encoding_of, missing_folders, read_file
 from hardwon.hooks.setup.json_file import BOM, JsonFile
@@ -17,10 +14,9 @@ from hardwon.hooks.setup.launcher import TIMEOUT_SECONDS, hook_command, server_e
 from hardwon.hooks.setup.plan import Change, Plan
 from hardwon.hooks.setup.receipts import Receipt, load_receipt
 from hardwon.hooks.setup.server_settings import ServerSettings
-from hardwon.hooks.setup.target import Connection, Problem, Target
+from hardwon.hooks.setup.target import Connection, Problem
 
-_CLIENT = "pi"
-_TITLE = TITLES[_CLIENT]
+_CLIENT = find_client("pi")
 _MARK = "Written by `hardwon setup pi`"
 _SETUP = re.compile(r"^const SETUP = (\{.*?\});\r?$", re.MULTILINE | re.DOTALL)
 
@@ -47,7 +43,7 @@ class _Extension:
     def adding(self) -> Change | None:
         if self._data is not None and not self.is_ours:
             raise HardwonError(f"{self.path} is not setup's, so it was left untouched. Rename it and try again.")
-        setup = {"command": hook_command(_CLIENT), "timeout": TIMEOUT_SECONDS * 1000, "events": EVENTS}
+        setup = {"command": hook_command(_CLIENT.name), "timeout": TIMEOUT_SECONDS * 1000, "events": _CLIENT.events}
         text = _SETUP.sub(lambda _: f"const SETUP = {json.dumps(setup, indent=2, ensure_ascii=False)};", _template())
         receipt = load_receipt(self.path) if self.is_ours else Receipt(True, missing_folders(self.path))
         return None if text == self._text else Change(self.path, self._data, text.encode(), receipt, text)
@@ -65,8 +61,8 @@ def plan_pi(undo: bool = False, project: str | None = None) -> Plan:
         return survey.planned([extension.removing(), servers.removing()], server=servers, staying=staying)
     # By default Pi keeps a server's tools behind a scripting tool. A later choice of the person's stands.
     entry = server_entry() | ({"exposure": "direct"} if servers.entry is None else {})
-    problems = survey.unreadable(_TITLE, servers, [BOM], is_fatal=False)
-    problems += survey.doubles(_TITLE, [extension, *others], merges=False)
+    problems = survey.unreadable(_CLIENT.title, servers, [BOM], is_fatal=False)
+    problems += survey.doubles(_CLIENT.title, [extension, *others], merges=False)
     if project is not None:
         detail = f"Pi reads {folders[-1]} only when it starts in the project's root, and you trust the project."
         problems.append(Problem(detail, "To cover subfolders too, leave out --project."))
@@ -85,20 +81,24 @@ def connection(root: str) -> Connection:
         detail = "Pi loads a project's extension only once you trust the project."
         problems.append(Problem(detail, "Start `pi` there, and run /trust.", is_fatal=True))
     if ours[0].is_whole and ours[0].commands():
-        problems += survey.faults(_CLIENT, EVENTS, extensions, servers)
+        problems += survey.faults(_CLIENT.name, _CLIENT.events, extensions, servers)
     else:
         remedy = f"Run `hardwon setup pi{'' if is_own else ' --project'} --apply`."
         problems.append(Problem(f"{ours[0].path} was edited, or is from another version.", remedy))
-    problems += (problem for file in servers for problem in survey.unreadable(_TITLE, file, [BOM], is_fatal=False))
-    return Connection(True, is_trusted, (*problems, *survey.doubles(_TITLE, ours, merges=False)))
+    problems += (
+        problem for file in servers for problem in survey.unreadable(_CLIENT.title, file, [BOM], is_fatal=False)
+    )
+    return Connection(True, is_trusted, (*problems, *survey.doubles(_CLIENT.title, ours, merges=False)))
 
 
 def _is_trusted(root: str) -> bool:
-    choices = JsonFile(os.path.join(config_folder(), "trust.json")).values
+    choices = JsonFile(os.path.join(_CLIENT.config_folder(), "trust.json")).values
     for folder in sorted(choices, key=len, reverse=True):
         if isinstance(choice := choices[folder], bool) and survey.covers(folder, root):
             return choice
-    return bool(JsonFile(os.path.join(config_folder(), "settings.json")).values.get("defaultProjectTrust") == "always")
+    return bool(
+        JsonFile(os.path.join(_CLIENT.config_folder(), "settings.json")).values.get("defaultProjectTrust") == "always"
+    )
 
 
 def _template() -> str:
@@ -114,14 +114,7 @@ def _servers(folder: str) -> ServerSettings:
 
 
 def _folders(project: str | None) -> list[str]:
-    return [config_folder(), *([os.path.join(locate(project).root, ".pi")] if project else [])]
+    return [_CLIENT.config_folder(), *([os.path.join(find_checkout(project).root, ".pi")] if project else [])]
 
 
-TARGET = Target(
-    _TITLE,
-    "client",
-    lambda: survey.is_installed(_CLIENT, config_folder()),
-    plan_pi,
-    connection,
-    "Start a new session, or run /reload in an open one.",
-)
+TARGET = survey.client_target(_CLIENT, plan_pi, connection, "Start a new session, or run /reload in an open one.")

@@ -6,15 +6,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
+from hardwon.engine.api.setup import AgentClient, find_checkout, is_ignored_by_git, is_within
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home
-from hardwon.engine.git.place import is_within, locate
-from hardwon.engine.git.runner import run_git
 from hardwon.hooks.setup.json_file import UTF16_BE, UTF16_LE, JsonFile
 from hardwon.hooks.setup.launcher import home_of, is_runnable, program_of
 from hardwon.hooks.setup.plan import Change, Plan
 from hardwon.hooks.setup.server_settings import NAME
-from hardwon.hooks.setup.target import Problem
+from hardwon.hooks.setup.target import Connection, Problem, Target
 from hardwon.hooks.setup.toml_file import TomlFile
 
 F = TypeVar("F")
@@ -37,15 +36,19 @@ class ServerFile(Protocol):
     def is_taken(self) -> bool: ...
 
 
-def is_installed(program: str, folder: str) -> bool:
-    # An editor's extension puts no program on the path.
-    return os.path.isdir(folder) or shutil.which(program) is not None
+def client_target(
+    client: AgentClient,
+    plan: Callable[[bool, str | None], Plan],
+    connection: Callable[[str], Connection],
+    next_step: str,
+    *,
+    has_project: bool = True,
+) -> Target:
+    def is_installed() -> bool:
+        # An editor's extension puts no program on the path.
+        return os.path.isdir(client.config_folder()) or shutil.which(client.name) is not None
 
-
-def first_root(directory: str) -> str:
-    """Return the root of the first worktree of the project that holds `directory`."""
-    place = locate(directory)
-    return os.path.dirname(place.repository) if os.path.basename(place.repository) == ".git" else place.root
+    return Target(client.title, "client", is_installed, plan, connection, next_step, has_project)
 
 
 def covers(folder: str, root: str) -> bool:
@@ -143,7 +146,6 @@ def planned(
 
 
 def _git_would_add(path: str, project: str) -> bool:
-    place = locate(project)
-    root = next((r for r in (place.root, first_root(project)) if is_within(path, r)), None)
-    # Unlike other commands, check-ignore refuses literal pathspecs.
-    return bool(root and place.repository and run_git(root, "--no-literal-pathspecs", "check-ignore", path) is None)
+    checkout = find_checkout(project)
+    root = next((root for root in (checkout.root, checkout.main_root) if is_within(path, root)), None)
+    return bool(root and checkout.git_folder and not is_ignored_by_git(root, path))

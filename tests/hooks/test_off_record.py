@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from hardwon.engine.capture.entries import session_tombstone_id
+from hardwon.engine.capture.off_record import CONFIRMATION
 from hardwon.engine.clients.registry import CLIENTS
 from hardwon.engine.clients.words import asks_off_record
 from hardwon.engine.privacy import off_record
 from hardwon.engine.privacy.off_record import NO_IMPORT, OFF, SessionMarks, note_unheard, read_unheard
 from hardwon.hooks.mcp.answers import answer
-from hardwon.hooks.off_record import CONFIRMATION
 from tests.hooks.mcp.client import serving
 from tests.support import recorded
 from tests.support.cli import ask, refusal, run

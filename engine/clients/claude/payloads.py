@@ -11,7 +11,6 @@ from hardwon.engine.clients.fields import folder, number, path, table, text
 from hardwon.engine.clients.replies import as_context, as_notice, fitted
 from hardwon.engine.clients.words import delegations, prompts
 
-# The events to register, each with its matcher.
 EVENTS: dict[str, str | None] = {
     "PostToolUse": "|".join((tools.SHELL_TOOL, *tools.EDIT_TOOLS)),
     "PostToolUseFailure": tools.SHELL_TOOL,
@@ -25,7 +24,6 @@ EVENTS: dict[str, str | None] = {
 
 
 def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
-    """Return the calls that a payload reports; none for an event that says nothing of any."""
     origin = Origin(
         "claude",
         text(payload.get("session_id")),
@@ -71,10 +69,8 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
 
 
 def notice(text: str) -> str:
-    """Return what to print so that the person sees `text`."""
     return as_notice(text)
 
 
 def reply(payload: dict[str, Any], recall: str) -> str:
-    """Return what to print so that `recall` reaches the model."""
     return as_context(payload["hook_event_name"], fitted(recall))

@@ -7,7 +7,6 @@ _ENDINGS = (".jsonl", ".jsonl.zst")
 
 
 def config_folder() -> str:
-    """Return the folder of the person's settings and transcripts, which need not exist."""
     return os.path.abspath(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"))
 
 

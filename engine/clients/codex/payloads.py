@@ -13,7 +13,6 @@ from hardwon.engine.clients.replies import as_context, as_notice, fitted
 from hardwon.engine.clients.tails import last_record, read_part
 from hardwon.engine.clients.words import delegations, prompts
 
-# The events to register, each with its matcher.
 EVENTS: dict[str, str | None] = {
     "PostToolUse": "Bash|apply_patch",
     "PreToolUse": "spawn_agent",
@@ -27,7 +26,6 @@ _WAITS_SECONDS = (0.02, 0.06)
 
 
 def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
-    """Return the calls that a payload reports; none for an event that says nothing of any."""
     event, tool = payload.get("hook_event_name"), text(payload.get("tool_name"))
     transcript, arguments = path(payload.get("transcript_path")), table(payload.get("tool_input"))
     origin = Origin(
@@ -67,12 +65,10 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
 
 
 def notice(text: str) -> str:
-    """Return what to print so that the person sees `text`."""
     return as_notice(text)
 
 
 def reply(payload: dict[str, Any], recall: str) -> str:
-    """Return what to print so that `recall` reaches the model."""
     return as_context(payload["hook_event_name"], fitted(recall, lambda part: len(part.encode())))
 
 

@@ -12,7 +12,6 @@ from hardwon.engine.clients.replies import as_context, as_notice, fitted
 from hardwon.engine.clients.tails import last_record
 from hardwon.engine.clients.words import prompts
 
-# The events to register, each with its matcher.
 EVENTS: dict[str, str | None] = {
     "AfterTool": f"^({'|'.join(tools.TOOLS)})$",
     "BeforeAgent": None,
@@ -24,7 +23,6 @@ EVENTS: dict[str, str | None] = {
 
 
 def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
-    """Return the calls that a payload reports; none for an event that says nothing of any."""
     event, tool = payload.get("hook_event_name"), text(payload.get("tool_name"))
     directory, transcript = folder("", payload.get("cwd")), path(payload.get("transcript_path"))
     origin = Origin("gemini", text(payload.get("session_id")), at, directory, launch=directory)
@@ -49,7 +47,6 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
 
 
 def notice(text: str) -> str:
-    """Return what to print so that the person sees `text`."""
     return as_notice(text)
 
 

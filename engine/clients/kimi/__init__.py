@@ -1,1 +1,5 @@
 """Kimi Code's files and formats."""
+
+from hardwon.engine.clients.facts import ClientFacts
+
+FACTS = ClientFacts("Kimi Code", shows_notices_only_at_prompts=True, has_forks=True, has_unmarked_shell=True)

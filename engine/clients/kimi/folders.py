@@ -9,7 +9,6 @@ _MAX_INDEX = 16 << 20
 
 
 def config_folder() -> str:
-    """Return the folder of the person's settings and transcripts, which need not exist."""
     return os.path.abspath(os.path.expanduser(os.environ.get("KIMI_CODE_HOME") or "~/.kimi-code"))
 
 

@@ -13,7 +13,6 @@ from hardwon.engine.clients.replies import fitted
 from hardwon.engine.clients.tails import last_record, read_object, read_part
 from hardwon.engine.clients.words import prompts
 
-# The events to register, each with its matcher.
 EVENTS: dict[str, str | None] = {
     # Neither the agent's shell nor our server can tell who is calling, so each call is announced.
     "PreToolUse": f"^({tools.SHELL_TOOL}|mcp__hardwon__.*)$",
@@ -35,7 +34,6 @@ _MAX_FILE = 1 << 20
 
 
 def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
-    """Return the calls that a payload reports; none for an event that says nothing of any."""
     event, tool = payload.get("hook_event_name"), text(payload.get("tool_name"))
     directory = folder("", payload.get("cwd"))
     origin = Origin(

@@ -1,1 +1,7 @@
 """Pi's files and formats."""
+
+from hardwon.engine.clients.facts import ClientFacts
+
+FACTS = ClientFacts(
+    "Pi", agent_variables=("PI_CODING_AGENT", "PI_SESSION_ID"), session_variable="PI_SESSION_ID", has_forks=True
+)

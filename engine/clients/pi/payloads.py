@@ -23,7 +23,6 @@ HEARD = ("tool_result", "before_agent_start")
 
 
 def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
-    """Return the calls that a payload reports; none for an event that says nothing of any."""
     name, event = payload.get("hook_event_name"), table(payload.get("event"))
     directory, transcript = folder("", payload.get("cwd")), path(payload.get("transcript_path"))
     origin = Origin(

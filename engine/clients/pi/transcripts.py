@@ -5,8 +5,8 @@ from typing import Any
 
 from hardwon.engine.base.calls import Call, Compaction
 from hardwon.engine.clients.fields import parse_object, path, table, tables, text
-from hardwon.engine.clients.forks import pi_parent
 from hardwon.engine.clients.pi import tools
+from hardwon.engine.clients.pi.forks import parent_named_in
 from hardwon.engine.clients.reading import Opening, Reader
 from hardwon.engine.clients.words import own_words
 
@@ -17,7 +17,7 @@ def is_own(record: dict[str, Any]) -> bool:
 
 def opening(file: str, records: Iterator[dict[str, Any]], near: Sequence[str]) -> Opening:
     header = next(records)
-    return Opening(path(header["cwd"]), text(header["id"]), forked_from=pi_parent(header))
+    return Opening(path(header["cwd"]), text(header["id"]), forked_from=parent_named_in(header))
 
 
 class TranscriptReader(Reader[dict[str, Any]]):

@@ -1,0 +1,10 @@
+"""Tells the sessions that run in Claude Code's daemon."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+
+def runs_in_daemon(payload: dict[str, Any]) -> bool:
+    return bool(os.environ.get("CLAUDE_JOB_DIR"))

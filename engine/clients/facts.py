@@ -1,0 +1,28 @@
+"""What the rest of Hardwon must know of a client. Each client's `__init__.py` states its own, as `FACTS`."""
+
+from typing import NamedTuple
+
+
+class ClientFacts(NamedTuple):
+    # What people call it.
+    title: str
+    # The variables that it sets in its agent's shell.
+    agent_variables: tuple[str, ...] = ()
+    # One that editors also set in the person's own terminal, so that it shows an agent only away from one.
+    editor_variable: str = ""
+    # The one that holds the session's id.
+    session_variable: str = ""
+    # The one that gives a hook the client's process id.
+    pid_variable: str = ""
+    # Whether the MCP server learns which session calls it.
+    names_session_to_server: bool = False
+    # Whether the person sees a hook's notice only in reply to a prompt.
+    shows_notices_only_at_prompts: bool = False
+    # Whether `sh` runs its hooks on Windows too, and not cmd or PowerShell.
+    always_runs_hooks_in_sh: bool = False
+    # A session can be forked from another. Its folder then has a `forks.py`.
+    has_forks: bool = False
+    # Its agent's shell sets no variable of its own. Its folder then has a `shell.py`.
+    has_unmarked_shell: bool = False
+    # Set if it runs sessions in a shared daemon. Its folder then has a `daemon.py`.
+    stop_daemon_command: str = ""

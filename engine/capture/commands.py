@@ -12,9 +12,9 @@ from hardwon.engine.base.text import MASK, plain, shorten
 from hardwon.engine.chains.fingerprints import execution_key, hashed_error, main_step, name_hash
 from hardwon.engine.privacy.gate import MAX_EXCERPT, MAX_SCANNED, Gate
 from hardwon.engine.privacy.quotations import WITHHELD
-from hardwon.engine.shell.outcome import LOOKS_ONLY, Outcome, judge
+from hardwon.engine.shell.outcome import LOOKS_ONLY, Outcome, decide_outcome
 from hardwon.engine.shell.reduce import Execution, reduce_line
-from hardwon.engine.shell.typed import TypedCall, judge_typed
+from hardwon.engine.shell.typed import TypedCall, decide_typed_outcome
 from hardwon.engine.toolchains.model import Error, Reading
 from hardwon.engine.toolchains.read import read_output, read_passed
 
@@ -42,9 +42,9 @@ def describe_command(
     directory = place.relative(main_step(steps).directory)
     output = _Output(call.output, place.root, directory)
     if isinstance(call, TypedCall):
-        outcome = judge_typed(call, steps, output.read)
+        outcome = decide_typed_outcome(call, steps, output.read)
     else:
-        outcome = judge(steps, call.status, output.text, output.read, benign=call.benign)
+        outcome = decide_outcome(steps, call.status, output.text, output.read, benign=call.benign)
     event.command, event.path = call.command, directory
     if outcome.outcome == "failed" and len(steps) > 1:
         # A tool names files from where it ran. Where that is not known, no one folder may be blamed.

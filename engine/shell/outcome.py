@@ -28,7 +28,7 @@ class Outcome:
         self.blame = blame
 
 
-def judge(
+def decide_outcome(
     steps: list[Execution], status: int | None, output: str, read: Callable[[bool], Reading], *, benign: bool
 ) -> Outcome:
     """Judge a line that exited with `status`. `read` reads the output, given whether it surely failed.
@@ -61,7 +61,7 @@ def judge(
     if verdict == "failed":
         return _failure(steps, "output", hidden, read(False), outcomes)
     # Among several steps, one runner's "passed" does not speak for a check of another kind.
-    if len(workers) > 1 and not read(False).passers.issuperset(steps[index].role for index in checks):
+    if len(workers) > 1 and not read(False).passed_roles.issuperset(steps[index].role for index in checks):
         verdict = None
     if (
         echoed == 0
@@ -77,7 +77,7 @@ def judge(
 def _is_quoted(steps: list[Execution], hidden: list[int], reading: Reading) -> bool:
     """Whether the failure in the output is only shown by a probe, as in `git fetch; cat ci.log`."""
     for step in (steps[index] for index in hidden):
-        if step.role not in ("change", "vcs") or step.silenced or step.program in reading.signs:
+        if step.role not in ("change", "vcs") or step.silenced or step.program in reading.failure_hints:
             return False
         if step.role == "vcs" and not {"commit", "push"}.isdisjoint(step.words):
             return False  # Its hooks run checks.
@@ -168,7 +168,7 @@ def _bystander(steps: list[Execution], reading: Reading) -> int | None:
             return index
     working = [index for index, step in enumerate(steps) if step.role not in (*LOOKS_ONLY, "vcs")]
     checks = [steps[index].role for index in working if steps[index].role in CHECKS]
-    if checks and len(set(checks)) == len(checks) and reading.passers.issuperset(checks):
+    if checks and len(set(checks)) == len(checks) and reading.passed_roles.issuperset(checks):
         after = [index for index in range(working[-1] + 1, len(steps)) if not steps[index].hidden]
         if steps[working[-1]].role in CHECKS and after:
             # Staging seldom fails, and what follows the step that did never ran.
@@ -187,7 +187,7 @@ def _blame(steps: list[Execution], suspects: list[int], reading: Reading | None,
         return len(steps) - 1 if all(steps[index].hidden for index in suspects) else None
     if len(suspects) == 1:
         return suspects[0]
-    for sign in reading.signs:
+    for sign in reading.failure_hints:
         named = [i for i in suspects if sign in (steps[i].role, steps[i].program) or sign in steps[i].words[:4]]
         if len(named) == 1:
             return named[0]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from hardwon.engine.base.calls import Origin, ShellCall
-from hardwon.engine.shell.outcome import LOOKS_ONLY, Outcome, judge
+from hardwon.engine.shell.outcome import LOOKS_ONLY, Outcome, decide_outcome
 from hardwon.engine.shell.parse import TooTangledError, parse_line
 from hardwon.engine.shell.reduce import Execution
 from hardwon.engine.toolchains.model import Reading
@@ -25,7 +25,7 @@ class TypedCall(ShellCall):
         self.at_terminal = at_terminal
 
 
-def judge_typed(call: TypedCall, steps: list[Execution], read: Callable[[bool], Reading]) -> Outcome:
+def decide_typed_outcome(call: TypedCall, steps: list[Execution], read: Callable[[bool], Reading]) -> Outcome:
     """Judge by statuses alone. The lack of output says nothing here, as it would of an agent's call."""
     unhidden = ["unknown" if step.hidden else "passed" for step in steps]
     own = _status_behind_filters(call, steps[-1])
@@ -34,7 +34,7 @@ def judge_typed(call: TypedCall, steps: list[Execution], read: Callable[[bool], 
     if own is not None:
         result = "failed" if own else "passed"
         return Outcome(result, "exit", [*unhidden[:-1], result], len(steps) - 1 if own else None)
-    outcome = judge(steps, call.status, "", read, benign=False)
+    outcome = decide_outcome(steps, call.status, "", read, benign=False)
     if outcome.basis == "output":
         return Outcome("unknown", None, unhidden)
     if outcome.outcome == "failed" and all(step.hidden for step in steps[:-1]):

@@ -30,7 +30,7 @@ _VOLATILE = pattern(
     r"| (?:\]|::1?): [3-6]\d{4} \b"
 )
 _DIGIT = pattern(r"\d")
-# A dotted name belongs to a library, and is what the rule complains of.
+# A dotted name belongs to a library, and is what the rule is about.
 _OWN_NAME = pattern(r"`[^`.]*`|\"[^\".]*\"|(?<!\w)'[^'.]*'|\b\d+(?:\.\d+)?\b")
 
 
@@ -57,7 +57,7 @@ def without_root(text: str, root: str) -> str:
     return text
 
 
-def steady(text: str) -> str:
+def without_volatile(text: str) -> str:
     """Drop positions, durations, times, addresses, process ids, random ports, hashes and temporary paths."""
     if "/tmp/" in text or "/var/folders/" in text or "\\Temp\\" in text:
         text = _TEMPORARY.sub(_temporary, text)
@@ -66,6 +66,6 @@ def steady(text: str) -> str:
     return " ".join(text.split())
 
 
-def complaint(message: str) -> str:
+def without_own_names(message: str) -> str:
     """Drop the names and counts that tie a diagnostic's message to one file."""
     return _OWN_NAME.sub("_", message)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from hardwon.engine.toolchains.model import Reading
 from hardwon.engine.toolchains.reader import Reader
 from hardwon.engine.toolchains.table import READERS
-from hardwon.engine.toolchains.verdicts import judge
+from hardwon.engine.toolchains.verdicts import run_readers
 
 _TEST_READERS = tuple(reader for reader in READERS if reader.step == "test")
 
@@ -34,4 +34,4 @@ def _read(table: tuple[Reader, ...], output: str, root: str, directory: str, fai
     if not readers and not (failed and output):
         return Reading()
     # Most outputs hold no needle, and never pay for this import.
-    return judge(output, readers, root, directory, failed)
+    return run_readers(output, readers, root, directory, failed)

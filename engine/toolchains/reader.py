@@ -21,6 +21,9 @@ class Reader:
         passed: str = "",
         started: str = "",
         names: str = "",
+        summary: str = "",
+        error_count: str = "",
+        stopped: str = "",
         errors: tuple[str, ...] = (),
         message: str = "",
         kind: str = "diagnostic",
@@ -43,6 +46,12 @@ class Reader:
         self.started = started
         # A line whose groups name a test, file or package that passed.
         self.names = names
+        # A test runner's summary, in which `counts.py` finds the numbers.
+        self.summary = summary
+        # A line whose group is a linter's or compiler's own count of its errors.
+        self.error_count = error_count
+        # A line that says the run ended before it got to everything.
+        self.stopped = stopped
         # Lines that state an error of `kind`, with the groups `message` and, if known, `path` and `code`.
         self.errors = errors
         self.kind = kind

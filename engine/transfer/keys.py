@@ -6,17 +6,15 @@ does not explain stays as it is: it still ties the bundle's own events together,
 
 import os
 from collections.abc import Iterator
-from itertools import chain, product
+from itertools import chain
 
-from hardwon.engine.base.events import CAPTURED_KINDS, Event, ProseDetail, RunError
+from hardwon.engine.base.events import CAPTURED_KINDS, Event, ProseDetail
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.chains.fingerprints import describe_edit
 from hardwon.engine.git.place import Place
 from hardwon.engine.shell.reduce import reduce_line
-from hardwon.engine.toolchains.model import Error
 from hardwon.engine.toolchains.read import read_output
-from hardwon.engine.toolchains.scan import Scan
-from hardwon.engine.toolchains.table import FALLBACK
+from hardwon.engine.toolchains.restate import restate_error
 
 _MAX_DEPTH = 8
 
@@ -69,41 +67,9 @@ def _errors(event: Event, root: str) -> Iterator[tuple[str, ...]]:
     folders = dict.fromkeys([event.path, *_folders(event)])
     excerpts = (read_output(event.body, root=root, directory=folder, failed=True).errors for folder in folders)
     # An error may lie outside the excerpt of a long output, but its own line is always stored.
-    lines = (_ErrorRebuilder(root).restate(error) for error in event.run.errors)
+    lines = (restate_error(error, event.body, root) for error in event.run.errors)
     for error in chain.from_iterable(chain(excerpts, lines)):
         yield from (("error", error.identity), ("error", error.outline), ("rule", error.rule))
-
-
-class _ErrorRebuilder(Scan):
-    """Reports a stored error again, in each way that could have given its text. Its hash tells which one did."""
-
-    def __init__(self, root: str) -> None:
-        self.root, self.directory, self.reader = root, "", FALLBACK
-        self._found: list[Error] = []
-
-    def restate(self, stored: RunError) -> list[Error]:
-        kind, text, path = stored.kind, stored.text, stored.path
-        if kind == "diagnostic":
-            words = text.removeprefix(f"{path}: ")
-            for code, message in (("", words), words.partition(" ")[::2]):
-                self.diagnostic(0, path, code, message)
-        elif kind == "test":
-            self.test(0, text.removesuffix(" failed"), "")
-            parts = text.split(": ")
-            for at in range(1, len(parts)):
-                name, assertion = ": ".join(parts[:at]), ": ".join(parts[at:])
-                # Node's runner knows a test by its own title, without those of its suites.
-                for key, summarised in product(("", name.rpartition(" > ")[2]), ("", assertion)):
-                    self.test(0, name, assertion, key=key, summarised=summarised)
-        else:
-            message, _, place = text.removesuffix(")").rpartition(" (in ")
-            for local in (False, True):
-                self.error(kind, 0, text, path=path, local=local)
-                self.error(kind, 0, message, path=path, place=place, local=local)
-        return self._found
-
-    def _add(self, error: Error) -> None:
-        self._found.append(error)
 
 
 def rekey(event: Event, known: dict[str, str], key: bytes) -> None:

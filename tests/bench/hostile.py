@@ -8,7 +8,7 @@ import signal
 import sys
 import time
 
-from hardwon.engine.toolchains import scan
+from hardwon.engine.toolchains import report
 from hardwon.engine.toolchains.read import read_output
 from hardwon.engine.toolchains.streams import LINE_LIMIT
 from hardwon.engine.toolchains.table import READERS
@@ -80,7 +80,7 @@ def reader_expressions():
     for output in error_outputs():
         read_output(output, failed=True)
     rows = [source for r in READERS for source in (r.failed, r.passed, r.started, r.names, *r.errors) if source]
-    sources = dict.fromkeys([*(f"(?m)\\n(?:{source})" for source in rows), *scan._patterns])
+    sources = dict.fromkeys([*(f"(?m)\\n(?:{source})" for source in rows), *report._patterns])
     sources |= dict.fromkeys(reader.routine for reader in READERS if reader.routine)
     return [
         Expression(f"engine.toolchains {s[:60]}", s, 0, "search" if s.startswith("(?m)") else "match") for s in sources

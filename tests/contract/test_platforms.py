@@ -14,7 +14,7 @@ from hardwon.engine.base import home
 from hardwon.engine.base.config_parser import DEFAULTS
 from hardwon.engine.privacy import policy
 from hardwon.engine.toolchains import normalising as steady
-from hardwon.engine.toolchains import scan
+from hardwon.engine.toolchains import report as scan
 from hardwon.engine.toolchains import verdicts as judge
 from hardwon.engine.toolchains.read import read_output
 from hardwon.hooks.setup import launcher

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.engine.shell.outcome import judge
+from hardwon.engine.shell.outcome import decide_outcome
 from hardwon.engine.shell.reduce import reduce_line
 from hardwon.engine.toolchains.read import read_output
 
@@ -98,7 +98,9 @@ GO_OK = "ok  \tshop/a\t0.1s\nok  \tshop/b\t0.1s"
 
 
 def outcome_of(line, status, output, benign=False):
-    return judge(steps_of(line), status, output, lambda failed: read_output(output, failed=failed), benign=benign)
+    return decide_outcome(
+        steps_of(line), status, output, lambda failed: read_output(output, failed=failed), benign=benign
+    )
 
 
 @pytest.mark.parametrize(

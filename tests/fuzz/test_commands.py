@@ -7,11 +7,11 @@ import subprocess
 from hypothesis import strategies as st
 
 from hardwon.engine.base.text import plain
-from hardwon.engine.shell.outcome import judge
+from hardwon.engine.shell.outcome import decide_outcome
 from hardwon.engine.shell.parse import parse_line
 from hardwon.engine.shell.reduce import reduce_line
 from hardwon.engine.toolchains.read import read_output
-from hardwon.engine.toolchains.scan import ERROR_LIMIT, NAME_LIMIT
+from hardwon.engine.toolchains.report import ERROR_LIMIT, NAME_LIMIT
 from hardwon.engine.toolchains.table import READERS
 from tests.fuzz.making import holds, lines, mutants, texts
 from tests.fuzz.samples import COMMANDS, error_outputs
@@ -31,7 +31,9 @@ def test_any_line_has_steps_in_absolute_folders_and_an_outcome_that_its_status_a
     start, steps = reduce_line(line, "/shop/web", directory_is_after_cd=moved)
     assert steps and all(os.path.isabs(folder) for folder in (start, *(step.directory for step in steps)))
     assert not any("\0" in step.directory for step in steps)
-    found = judge(steps, status, plain(output), lambda failed: read_output(plain(output), failed=failed), benign=False)
+    found = decide_outcome(
+        steps, status, plain(output), lambda failed: read_output(plain(output), failed=failed), benign=False
+    )
     assert len(found.steps) == len(steps) and found.blame in (None, *range(len(steps)))
     assert found.outcome in {None: ["unknown"], 2: ["failed"]}.get(status, ["passed", "failed", "unknown"])
     assert (status, found.outcome, found.basis) != (0, "failed", "exit")

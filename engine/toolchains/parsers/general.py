@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.toolchains.scan import Scan
+from hardwon.engine.toolchains.report import Report
 
 _MISSING = (
     r"[^\s:]+:(?:\d+:)? command not found: (\S+)$"  # zsh
@@ -29,21 +29,21 @@ _SAYS_NOTHING = pattern(
 _FALLBACK_LIMIT = 3
 
 
-def read_missing(scan: Scan) -> None:
-    for line, match in scan.find(_MISSING):
-        if scan.full:
+def read_missing(report: Report) -> None:
+    for line, match in report.find(_MISSING):
+        if report.full:
             break
         program = next(filter(None, match.groups()))
-        scan.error("missing", line, f"{program}: command not found")
-        scan.tasks.append(program.rpartition("/")[2])
+        report.add_error("missing", line, f"{program}: command not found")
+        report.failed_tasks.append(program.rpartition("/")[2])
 
 
-def read_fallback(scan: Scan) -> None:
+def read_fallback(report: Report) -> None:
     for source in _STATED:
-        found = [(line, match[1]) for line, match in scan.find(source)]
+        found = [(line, match[1]) for line, match in report.find(source)]
         found = [(line, text) for line, text in found[-50:] if not _SAYS_NOTHING.search(text)]
         # What ends a program is printed last.
         for line, text in found[-_FALLBACK_LIMIT:]:
-            scan.error("other", line, text)
+            report.add_error("other", line, text)
         if found:
             return

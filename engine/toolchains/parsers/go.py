@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.toolchains.scan import Scan
+from hardwon.engine.toolchains.report import Report
 
 _FILE = r"([^\s:]+\.go)"
 # A line with no column is a log's, unless a linter signs it.
@@ -26,60 +26,65 @@ def _is_echo(message: str) -> bool:
     return message.startswith(_ECHOES)
 
 
-def _report(scan: Scan, line: int, path: str, code: str, message: str) -> None:
+def _add(report: Report, line: int, path: str, code: str, message: str) -> None:
     if _is_echo(message):
-        scan.fail(line)
-    elif not scan.full:
+        report.fail(line)
+    elif not report.full:
         if message.endswith(")") and message.count(")") > message.count("("):
             message = message[:-1]  # The end of such an echo, which quotes the first error.
-        headers = (text for text in reversed(scan.lines[max(line - 30, 0) : line]) if text.startswith("# "))
+        headers = (text for text in reversed(report.lines[max(line - 30, 0) : line]) if text.startswith("# "))
         package = "" if code else next(headers, "# ")[2:].partition(" ")[0]
-        scan.diagnostic(line, path, code, _SUFFIX.sub("", message), package)
+        report.add_diagnostic(line, path, code, _SUFFIX.sub("", message), package)
 
 
-def read_lint(scan: Scan) -> None:
-    for line, match in scan.find(_LINTED):
+def read_lint(report: Report) -> None:
+    for line, match in report.find(_LINTED):
         path, message, linter = match.groups()
         if linter in ("typecheck", "compile"):
-            _report(scan, line, path, "", message)
-        elif linter not in _NOT_LINTERS or scan.failed_at >= 0:
+            _add(report, line, path, "", message)
+        elif linter not in _NOT_LINTERS or report.failed_at >= 0:
             # These linters carry many rules, and are not always the one to report a given rule.
             own = _OWN_CODE.match(message)
-            _report(scan, line, path, own[1] if own else linter, message[own.end() :] if own else message)
+            _add(report, line, path, own[1] if own else linter, message[own.end() :] if own else message)
 
 
-def read_build(scan: Scan) -> None:
-    linted = " (typecheck)" in scan.text or " issues:" in scan.text
-    for line, match in scan.find(_COMPILED):
+def read_build(report: Report) -> None:
+    linted = " (typecheck)" in report.text or " issues:" in report.text
+    for line, match in report.find(_COMPILED):
         if match[2].startswith(("can inline", "inlining call", "moved to heap", "leaking param")):
             return  # The optimiser's notes, which a build prints only when it has passed.
         signed = match[2].endswith(")") and match[2].rpartition(" (")[2][:-1]
         if not (signed and signed.isalnum() and signed.islower() and (linted or signed not in _NOT_LINTERS)):
-            _report(scan, line, match[1], "", match[2])
-    for line, match in scan.find(r"[\t ]+imports (\S+)(?: from \S+)?: import cycle not allowed", 20):
+            _add(report, line, match[1], "", match[2])
+    for line, match in report.find(r"[\t ]+imports (\S+)(?: from \S+)?: import cycle not allowed", 20):
         members = {match[1]}
         # The cycle is the same wherever the compiler entered it, so the way in is left out.
-        for above in reversed(scan.lines[max(line - 30, 0) : line]):
+        for above in reversed(report.lines[max(line - 30, 0) : line]):
             words = above.split()
             if len(words) < 2 or words[0] != "imports" or words[1] == match[1]:
                 break
             members.add(words[1])
-        scan.error("other", line, "import cycle not allowed: " + ", ".join(sorted(members)))
+        report.add_error("other", line, "import cycle not allowed: " + ", ".join(sorted(members)))
 
 
-def panic_site(scan: Scan, line: int) -> tuple[str, str]:
-    """Return the innermost file and function of the project in the stack below a panic."""
-    for number in range(line + 1, min(line + 200, len(scan.lines))):
-        frame = _FRAME.match(scan.lines[number])
-        if frame and not any(part in frame[1] for part in _TOOLCHAIN) and (path := scan.own_path(frame[1])):
-            return path, scan.lines[number - 1].rpartition("(")[0].rpartition("/")[2]
-    return "", ""
+def panic_stack(report: Report, line: int) -> tuple[list[str], str]:
+    """Return the project's files in the stack below a panic, innermost first, and the innermost function."""
+    files: list[str] = []
+    function = ""
+    for number in range(line + 1, min(line + 200, len(report.lines))):
+        if files and not report.lines[number]:
+            break  # Other goroutines follow.
+        frame = _FRAME.match(report.lines[number])
+        if frame and not any(part in frame[1] for part in _TOOLCHAIN) and (path := report.own_path(frame[1])):
+            files.append(path)
+            function = function or report.lines[number - 1].rpartition("(")[0].rpartition("/")[2]
+    return files, function
 
 
-def read_panics(scan: Scan) -> None:
-    for line, match in scan.find(_PANIC):
-        if any(text.startswith("goroutine ") for text in scan.lines[line : line + 20]):
-            path, function = panic_site(scan, line)
+def read_panics(report: Report) -> None:
+    for line, match in report.find(_PANIC):
+        if any(text.startswith("goroutine ") for text in report.lines[line : line + 20]):
+            files, function = panic_stack(report, line)
             generic = match[1].startswith(("runtime error", "all goroutines", "assignment to entry"))
-            scan.error("exception", line, f"panic: {match[1]}", path=path, place=function if generic else "")
+            report.add_error("exception", line, f"panic: {match[1]}", files, place=function if generic else "")
             return

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.toolchains.parsers.go import panic_site
-from hardwon.engine.toolchains.scan import Scan
+from hardwon.engine.toolchains.parsers.go import panic_stack
+from hardwon.engine.toolchains.report import FailedTest, Report, qualified
 
 _EVENT = (
     r" *--- (?P<result>FAIL|PASS|SKIP): (?P<ended>\S+) \("
@@ -44,29 +44,47 @@ class _Test:
         self.above: list[tuple[int, str, str]] = []
 
 
-def read_report(scan: Scan) -> None:
-    if "--- FAIL" not in scan.text and "panic: test timed out" not in scan.text:
+def read_report(report: Report) -> None:
+    if "--- " not in report.text and "panic: test timed out" not in report.text:
         return
-    failed = _failed_tests(scan)
+    _read_passed_and_skipped(report)
+    if "--- FAIL" not in report.text and "panic: test timed out" not in report.text:
+        return
+    failed = _failed_tests(report)
     parents = {(test.package, test.name[:end]) for test in failed for end in _slashes(test.name)}
     for test in failed:
-        if scan.full:
+        if report.full:
             break
         if (test.package, test.name) in parents:
             continue
-        line, file, assertion = _assertion(scan, test)
-        path = _locate(scan, test.package, file)
+        line, file, assertion = _assertion(report, test)
+        files = [_locate(report, test.package, file)]
         if test.panic:
             line, assertion = test.panic_line, f"panic: {test.panic}"
-            path = panic_site(scan, line)[0] or path
-        scan.test(line, test.name, assertion, group=test.package, path=path)
+            files = [*panic_stack(report, line)[0], *files]
+        named = FailedTest(test.name, test.package, bare_name=test.name.partition("/")[0])
+        report.add_test(line, named, assertion, files)
+
+
+def _read_passed_and_skipped(report: Report) -> None:
+    """A test's package is named below it. A test whose package was cut off keeps its bare name."""
+    package = ""
+    results = list(report.find(r" *--- (PASS|SKIP): (\S+)|(?:FAIL|ok  )[\t ]+(\S+)", len(report.lines)))
+    for _, match in reversed(results):
+        if match[3]:
+            package = match[3]
+        else:
+            names = report.passed_tests if match[1] == "PASS" else report.skipped_tests
+            names.append(qualified(package, match[2]))
+    report.passed_tests.reverse()
+    report.skipped_tests.reverse()
 
 
 def _slashes(name: str) -> list[int]:
     return [index for index, character in enumerate(name) if character == "/"][:10]
 
 
-def _failed_tests(scan: Scan) -> list[_Test]:
+def _failed_tests(report: Report) -> list[_Test]:
     """Follow the report, in which messages come before a test's result with `-v`, and after it without."""
     failed: list[_Test] = []
     tests: dict[str, _Test] = {}
@@ -75,7 +93,7 @@ def _failed_tests(scan: Scan) -> list[_Test]:
     nested: dict[int, _Test] = {}
     unplaced = 0
     opening: _Test | None = _Test("")
-    for line, event in scan.find(_EVENT, limit=len(scan.lines)):
+    for line, event in report.find(_EVENT, limit=len(report.lines)):
         if name := event["ended"] or event["running"]:
             if event["switch"] == "RUN" or name not in tests or tests[name].line:
                 tests[name] = _Test(name)
@@ -94,7 +112,7 @@ def _failed_tests(scan: Scan) -> list[_Test]:
                 owner.messages.append((line, event["file"], event["message"]))
         elif event["panic"]:
             if event["panic"].startswith("test timed out"):
-                culprits = [_Test(name) for name in _still_running(scan, line)]
+                culprits = [_Test(name) for name in _still_running(report, line)]
                 failed += culprits
             else:
                 culprits = failed[-1:] if current and current.line and line - current.line < 200 else []
@@ -108,20 +126,20 @@ def _failed_tests(scan: Scan) -> list[_Test]:
     return failed
 
 
-def _still_running(scan: Scan, line: int) -> list[str]:
+def _still_running(report: Report, line: int) -> list[str]:
     names = []
-    for text in scan.lines[line + 2 : line + 22]:
+    for text in report.lines[line + 2 : line + 22]:
         if not text.startswith(("\tTest", "\t\tTest")):
             break
         names.append(text.split()[0])
     return names
 
 
-def _assertion(scan: Scan, test: _Test) -> tuple[int, str, str]:
+def _assertion(report: Report, test: _Test) -> tuple[int, str, str]:
     """Choose the first message that reads as an assertion, or none: a log line must never stand for one."""
     spoken = []
     for line, file, text in (test.messages or test.above)[:500]:
-        below = scan.lines[line + 1 : line + 40]
+        below = report.lines[line + 1 : line + 40]
         if not text and below and "Error Trace:" in below[0]:
             return line, file, _testify(below)
         if not _LOG.match(text):
@@ -129,20 +147,20 @@ def _assertion(scan: Scan, test: _Test) -> tuple[int, str, str]:
     for wording in (_COMPARES, _COMPLAINS):
         for line, file, text in spoken:
             if wording.search(_ASIDE.sub("", text)):
-                return line, file, _with_values(scan, line, text)
+                return line, file, _with_values(report, line, text)
     if len(test.messages) == 1 == len(spoken):
         line, file, text = spoken[0]
-        return line, file, _with_values(scan, line, text)
+        return line, file, _with_values(report, line, text)
     return max(test.line - 1, 0), test.messages[-1][1] if test.messages else "", ""
 
 
-def _with_values(scan: Scan, line: int, text: str) -> str:
+def _with_values(report: Report, line: int, text: str) -> str:
     """Add the compared values, where a message leaves them to the lines below it."""
-    margin = " " * (len(scan.lines[line]) - len(scan.lines[line].lstrip()) + 4)
+    margin = " " * (len(report.lines[line]) - len(report.lines[line].lstrip()) + 4)
     is_diff = "-want" in text or "-got" in text
     marks = ("-", "+") if is_diff else ("got", "want", "expected", "actual", "have")
     values = []
-    for below in scan.lines[line + 1 : line + 30]:
+    for below in report.lines[line + 1 : line + 30]:
         if not below.startswith(margin):
             break
         value = below.strip()
@@ -161,18 +179,18 @@ def _testify(below: list[str]) -> str:
     return " ".join(words)
 
 
-def _locate(scan: Scan, package: str, file: str) -> str:
+def _locate(report: Report, package: str, file: str) -> str:
     """Find a test's file, of which Go prints only the name, from the end of its package's import path."""
     if file in ("", "testing.go"):
         return ""
     parts = package.split("/")
-    if package and scan.root:
+    if package and report.root:
         for start in range(1, len(parts) + 1):
-            for base in dict.fromkeys((scan.directory, "")):
+            for base in dict.fromkeys((report.directory, "")):
                 path = os.path.join(base, *parts[start:], file)
-                if os.path.isfile(os.path.join(scan.root, path)):
+                if os.path.isfile(os.path.join(report.root, path)):
                     return os.path.normpath(path)
         # The worktree may be gone. A module is usually named after its repository.
-        if (name := os.path.basename(scan.root)) in parts:
+        if (name := os.path.basename(report.root)) in parts:
             return "/".join([*parts[parts.index(name) + 1 :], file])
-    return scan.path(file)
+    return report.path(file)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.toolchains.parsers.python import report_exception
-from hardwon.engine.toolchains.scan import Scan
+from hardwon.engine.toolchains.parsers.python import add_exception
+from hardwon.engine.toolchains.report import FailedTest, Report, qualified
 
 _NODE = r"[^\s:]+\.py(?:::[^\s\[]+(?:\[.*?\](?= |$))?)"
+_RESULT = "PASSED|FAILED|ERROR|SKIPPED|XFAIL"
 _SUMMARY = rf"(FAILED|ERROR) ({_NODE}?)(?: - (.*))?$"
-_PROGRESS = rf"({_NODE}) (PASSED|FAILED|ERROR)\b|(?:\[gw\d+\] (?:\[ *\d+%\] )?)?(PASSED|FAILED|ERROR) ({_NODE}) ?$"
+_PROGRESS = rf"({_NODE}) ({_RESULT})\b|(?:\[gw\d+\] (?:\[ *\d+%\] )?)?({_RESULT}) ({_NODE}) ?$"
 _HEAD = r"_+ (?!_ )(\S.*) _+$|ImportError while loading conftest"
 _PLACE = pattern(r"([^\s:]+\.py):\d+:?(?: (?:in (\S+)|\w*))?$")
 _ROLE = pattern(r"ERROR (?:collecting|at (?:setup|teardown) of) ")
@@ -21,15 +22,17 @@ _SECTION_LIMIT = 200
 class _Section:
     """One failure in the long report. Its title is empty if that was cut off."""
 
-    def __init__(self, scan: Scan, title: str, start: int, end: int) -> None:
+    def __init__(self, report: Report, title: str, start: int, end: int) -> None:
         role = _ROLE.match(title)
         self.title = title[role.end() :] if role else title
         self.word = "ERROR" if role else "FAILED"
         self.line = start
-        self.message = self.file = self.path = self.function = ""
+        self.message = self.function = ""
+        # The project's files in the traceback, outermost first.
+        self.files: list[str] = []
         indent = 0
         for number in range(start, end):
-            line = scan.lines[number]
+            line = report.lines[number]
             if line.startswith(("----", "====")):
                 break
             if line.startswith("E  "):
@@ -38,13 +41,15 @@ class _Section:
                 if line[1:].strip() and (not indent or depth < indent):
                     self.line, self.message, indent = number, line[1:].strip(), depth
                 if line[depth:].startswith('File "'):
-                    self.path, self.function = scan.own_path(line.split('"')[1]) or self.path, ""
+                    self.files.append(report.own_path(line.split('"')[1]))
+                    self.function = ""
                 continue
             if line != "E":
                 indent = 0
-            if ".py:" in line and (place := _PLACE.match(line)) and (own := scan.own_path(place[1])):
-                self.file, self.path, self.function = self.file or own, own, place[2] or ""
-            elif not self.message and _NATIVE.match(line) and scan.lines[number - 1][:2] == "  ":
+            if ".py:" in line and (place := _PLACE.match(line)) and (own := report.own_path(place[1])):
+                self.files.append(own)
+                self.function = place[2] or ""
+            elif not self.message and _NATIVE.match(line) and report.lines[number - 1][:2] == "  ":
                 self.line, self.message = number, line
 
     def is_for(self, word: str, node: str) -> bool:
@@ -52,32 +57,32 @@ class _Section:
         return self.title == (name.replace("::", ".") if name else node) and (word == self.word or not name)
 
 
-def read_report(scan: Scan) -> None:
-    if ".py" not in scan.text and "E  " not in scan.text:
+def read_report(report: Report) -> None:
+    if ".py" not in report.text and "E  " not in report.text:
         return
-    progress = [(line, match[2] or match[3], match[1] or match[4]) for line, match in scan.find(_PROGRESS)]
-    _read_passes(scan, progress)
-    listed = {(word, node): (line, "") for line, word, node in progress if word != "PASSED"}
-    for line, match in scan.find(_SUMMARY):
+    progress = [(line, match[2] or match[3], match[1] or match[4]) for line, match in report.find(_PROGRESS)]
+    _read_passes(report, progress)
+    listed = {(word, node): (line, "") for line, word, node in progress if word in ("FAILED", "ERROR")}
+    for line, match in report.find(_SUMMARY):
         listed[match[1], match[2]] = (line, match[3] or "")
     entries = sorted(listed, key=listed.__getitem__)[:_SECTION_LIMIT]
-    sections = _sections(scan)
+    sections = _sections(report)
     explained: dict[tuple[str, str], _Section] = {}
     for entry in entries:
         if section := next((each for each in sections if each.is_for(*entry)), None):
             sections.remove(section)
             explained[entry] = section
-    untitled = _untitled(scan, [entry for entry in entries if entry not in explained])
+    untitled = _untitled(report, [entry for entry in entries if entry not in explained])
     for entry in entries:
         line, shown = listed[entry]
         section = explained.get(entry) or untitled.get(entry)
         if section and section.message and (entry in explained or _agrees(section.message, shown)):
-            _report(scan, section.line, *entry, section.message, section)
+            _add(report, section.line, *entry, section.message, section)
         else:
-            _report(scan, line, *entry, shown, None)
+            _add(report, line, *entry, shown, None)
     for section in sections:
-        if section.message or scan.failed_at >= 0:
-            _report(scan, section.line, section.word, _node(scan, section), section.message, section)
+        if section.message or report.failed_at >= 0:
+            _add(report, section.line, section.word, _node(report, section), section.message, section)
 
 
 def _agrees(message: str, shown: str) -> bool:
@@ -85,54 +90,56 @@ def _agrees(message: str, shown: str) -> bool:
     return _plain(message).startswith(_plain(shown)) or message.startswith(shown)
 
 
-def _sections(scan: Scan) -> list[_Section]:
-    heads = [(line, match[1] or "conftest.py") for line, match in scan.find(_HEAD, _SECTION_LIMIT)]
-    ends = [line for line, _ in heads[1:]] + [len(scan.lines)]
-    return [_Section(scan, title, line, end) for (line, title), end in zip(heads, ends, strict=False)]
+def _sections(report: Report) -> list[_Section]:
+    heads = [(line, match[1] or "conftest.py") for line, match in report.find(_HEAD, _SECTION_LIMIT)]
+    ends = [line for line, _ in heads[1:]] + [len(report.lines)]
+    return [_Section(report, title, line, end) for (line, title), end in zip(heads, ends, strict=False)]
 
 
-def _untitled(scan: Scan, entries: list[tuple[str, str]]) -> dict[tuple[str, str], _Section]:
+def _untitled(report: Report, entries: list[tuple[str, str]]) -> dict[tuple[str, str], _Section]:
     """Pair reports that have no title with the summary's entries, which come in the same order."""
     if not entries:
         return {}
     failures = [entry for entry in entries if entry[0] == "FAILED"]
-    crashes = list(scan.find(r"/[^\s:]+\.py:\d+: (.+)", _SECTION_LIMIT))
+    crashes = list(report.find(r"/[^\s:]+\.py:\d+: (.+)", _SECTION_LIMIT))
     if crashes and len(crashes) == len(failures):  # `--tb=line`
         paired = {}
         for entry, (line, match) in zip(failures, crashes, strict=True):
-            paired[entry] = _Section(scan, "", line, line)
+            paired[entry] = _Section(report, "", line, line)
             paired[entry].message = match[1]
         return paired
     # A tail opens inside the report of the last failure that lacks one.
-    end = next((line for line, _ in scan.find(_HEAD, 1)), len(scan.lines))
-    start = next((number for number in range(end) if not scan.lines[number].startswith("E")), end)
-    if start and scan.lines[start - 1].startswith("E   SyntaxError"):
+    end = next((line for line, _ in report.find(_HEAD, 1)), len(report.lines))
+    start = next((number for number in range(end) if not report.lines[number].startswith("E")), end)
+    if start and report.lines[start - 1].startswith("E   SyntaxError"):
         start -= 1
-    return {(failures or entries)[-1]: _Section(scan, "", start, end)}
+    return {(failures or entries)[-1]: _Section(report, "", start, end)}
 
 
-def _node(scan: Scan, section: _Section) -> str:
+def _node(report: Report, section: _Section) -> str:
     """Spell a test as the summary would have, had it not been cut off."""
     name, bracket, parameters = section.title.partition("[")
     if name.endswith(".py"):
         return name
-    files = [match[1] for _, match in scan.find(r"(\S+\.py) [.sxX]*[FE]", 2)]
-    file = files[0] if len(files) == 1 else section.file.removeprefix(scan.directory + "/")
+    files = [match[1] for _, match in report.find(r"(\S+\.py) [.sxX]*[FE]", 2)]
+    file = files[0] if len(files) == 1 else "".join(section.files[:1]).removeprefix(report.directory + "/")
     return f"{file}::{name.replace('.', '::')}{bracket}{parameters}"
 
 
-def _report(scan: Scan, line: int, word: str, node: str, message: str, section: _Section | None) -> None:
+def _add(report: Report, line: int, word: str, node: str, message: str, section: _Section | None) -> None:
     printed, _, name = node.partition("::")
-    file = scan.path(printed)
-    path = section.path if section and section.path else file
+    file = report.path(printed)
+    files = [*reversed(section.files if section else []), file]
     if name:
-        whole = f"{file}::{name}" if file else name
-        summarised = _plain(_as_summarised(word, node, message))
-        scan.test(line, whole, _plain(message), group=file, path=path, summarised=summarised)
+        test = FailedTest(name, file, bare_name=name.partition("[")[0].rpartition("::")[2])
+        test.label = qualified(file, name)
+        report.add_test(line, test, _plain(message), files, summarised=_plain(_as_summarised(word, node, message)))
     elif message:
-        report_exception(scan, line, message, path, section.function if section else "")
+        add_exception(report, line, message, files, section.function if section else "")
     else:
-        scan.test(line, file, "", path=path)
+        whole_file = FailedTest(file)
+        whole_file.bare_name, whole_file.group = "", file
+        report.add_test(line, whole_file, "", files)
 
 
 def _as_summarised(word: str, node: str, message: str) -> str:
@@ -147,12 +154,17 @@ def _plain(message: str) -> str:
     return message.removeprefix("AssertionError: ") if message.startswith("AssertionError: assert") else message
 
 
-def _read_passes(scan: Scan, progress: list[tuple[int, str, str]]) -> None:
+def _read_passes(report: Report, progress: list[tuple[int, str, str]]) -> None:
     for _, word, node in progress:
+        file, _, name = node.partition("::")
         if word == "PASSED":
-            file, _, name = node.partition("::")
-            scan.passed_tests.append(f"{scan.path(file)}::{name}")
+            report.passed_tests.append(qualified(report.path(file), name))
+        elif word in ("SKIPPED", "XFAIL"):
+            report.skipped_tests.append(qualified(report.path(file), name))
+    for _, match in report.find(rf"(?:XFAIL|SKIPPED) ({_NODE}) - "):
+        file, _, name = match[1].partition("::")
+        report.skipped_tests.append(qualified(report.path(file), name))
     # Dots do not say which tests ran, so a file counts only where none was left out.
-    if " deselected" not in scan.text:
-        for _, match in scan.find(r"(\S+\.py) \.+(?: +\[ *\d+%\])?(?:\n\.+ +\[ *\d+%\]){0,50}$(?!\n[.sxXFE]+ +\[)"):
-            scan.passed_groups.append(scan.path(match[1]))
+    if " deselected" not in report.text:
+        for _, match in report.find(r"(\S+\.py) \.+(?: +\[ *\d+%\])?(?:\n\.+ +\[ *\d+%\]){0,50}$(?!\n[.sxXFE]+ +\[)"):
+            report.passed_groups.append(report.path(match[1]))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.toolchains.scan import Scan
+from hardwon.engine.toolchains.report import FailedTest, Report, qualified
 
 _FRAME = pattern(r' +File "([^"]+)", line \d+(?:, in (.+))?')
 _RAISED = pattern(r"(?:[A-Za-z_][\w.<>]*\.)?(?:_?[A-Z]\w*|\w*error|timeout)(?::(?: .*)?)?$")
@@ -29,92 +29,110 @@ _CASE = r"(\w+) \(([\w.]+)\)"
 class _Raised:
     """The exception that ends one traceback."""
 
-    def __init__(self, line: int, message: str, path: str, function: str, uncaught: bool) -> None:
+    def __init__(self, line: int, message: str, files: list[str], function: str, uncaught: bool) -> None:
         self.line = line
         self.message = message
-        self.path = path
+        # The project's files in it, innermost first.
+        self.files = files
         self.function = function
         self.uncaught = uncaught
 
 
-def report_exception(scan: Scan, line: int, message: str, path: str, function: str = "") -> None:
+def add_exception(report: Report, line: int, message: str, files: list[str], function: str = "") -> None:
     """Report an exception, tied to where it was raised only if its message says too little."""
     place = ""
     if _GENERIC.match(message):
+        path = next(filter(None, files), "")
         place = f"{path}, {function}" if path and function and function[0] != "<" else path
-    scan.error("exception", line, message, path=path, place=place, local=_LOCAL.match(message) is not None)
+    report.add_error("exception", line, message, files, place=place, local=_LOCAL.match(message) is not None)
 
 
-def _tracebacks(scan: Scan, start: int, end: int) -> list[_Raised]:
+def _tracebacks(report: Report, start: int, end: int) -> list[_Raised]:
     """Return the exceptions between two lines: of a chain the last, and of a group its members."""
     found: list[_Raised] = []
-    path = function = ""
+    files: list[str] = []
+    function = ""
     inside = opening = member = False
     uncaught = True
     for number in range(start, end):
-        line = scan.lines[number]
+        line = report.lines[number]
         if line[:2] == "  " and (margin := _GROUP_MARGIN.match(line)):
             line = line[margin.end() :]
             if line.lstrip("-+").startswith(" ") and line.endswith("-----"):
                 inside = member = True
                 continue
         if line.endswith("Traceback (most recent call last):"):
-            inside, opening, path, function = True, not member, "", ""
+            inside, opening = True, not member
+            files, function = [], ""
         elif frame := _FRAME.match(line):
             if opening:
                 # A traceback that a program caught and logged starts below the top of the stack.
                 uncaught = frame[2] in (None, "<module>", "_run_module_as_main")
             inside, opening = True, False
-            if own := scan.own_path(frame[1]):
-                path, function = own, frame[2] or ""
+            if own := report.own_path(frame[1]):
+                files.append(own)
+                function = frame[2] or ""
         elif line.startswith(_CHAINED):
             del found[-1:]
         elif inside and line[:1] not in ("", " "):
             if _RAISED.match(line) and not line.endswith(("sub-exception)", "sub-exceptions)")):
-                found.append(_Raised(number, line, path, function, uncaught))
+                found.append(_Raised(number, line, files[:-100:-1], function, uncaught))
             inside = member = False
     return found
 
 
-def read_tracebacks(scan: Scan) -> None:
-    if '  File "' not in scan.text:
-        for line, match in scan.find(_BARE):
-            report_exception(scan, line, match[0].strip(), "")
+def read_tracebacks(report: Report) -> None:
+    if '  File "' not in report.text:
+        for line, match in report.find(_BARE):
+            add_exception(report, line, match[0].strip(), [])
         return
-    last = len(scan.text.rstrip().split("\n")) - 2
-    is_cut = "Traceback (most recent call last):" not in scan.text and ", in <module>" not in scan.text
-    for raised in _tracebacks(scan, 0, len(scan.lines)):
+    last = len(report.text.rstrip().split("\n")) - 2
+    is_cut = "Traceback (most recent call last):" not in report.text and ", in <module>" not in report.text
+    for raised in _tracebacks(report, 0, len(report.lines)):
         # Without its first frame, only what follows can tell whether the program caught it and went on.
-        following = "\n".join(scan.lines[raised.line + 1 : raised.line + 20]).strip()
-        if is_cut and raised.function and following and not (scan.run_failed or _ENDS_BADLY.search(following)):
+        following = "\n".join(report.lines[raised.line + 1 : raised.line + 20]).strip()
+        if is_cut and raised.function and following and not (report.run_failed or _ENDS_BADLY.search(following)):
             continue
         # A logged exception that nothing follows is how many programs report their end.
-        if not scan.full and (raised.uncaught or (raised.line == last and scan.run_failed)):
-            report_exception(scan, raised.line, raised.message, raised.path, raised.function)
+        if not report.full and (raised.uncaught or (raised.line == last and report.run_failed)):
+            add_exception(report, raised.line, raised.message, raised.files, raised.function)
 
 
-def _case_name(method: str, place: str) -> str:
-    # Before 3.11 the method was left out, and the module's name depends on how the tests were started.
-    return f"{place.removesuffix('.' + method).rpartition('.')[2]}.{method}"
+def _case(method: str, place: str, parameters: str = "") -> FailedTest:
+    # Before 3.11 the method was left out of the place.
+    group = place.removesuffix("." + method)
+    module, _, case_class = group.rpartition(".")
+    test = FailedTest(f"{case_class}.{method}{parameters}", module, bare_name=method)
+    test.group, test.subjects = group, (f"{group}.{method}", module)
+    return test
 
 
-def read_unittest(scan: Scan) -> None:
-    heads = list(scan.find(rf"(?:FAIL|ERROR): {_CASE}(.*)"))
-    for index, (line, head) in enumerate(heads):
-        if scan.full:
-            break
-        end = heads[index + 1][0] if index + 1 < len(heads) else len(scan.lines)
-        raised = _tracebacks(scan, line, end)
-        name = _case_name(head[1], head[2])
+def _file_of_module(module: str, files: list[str]) -> str:
+    if module == "__main__":
+        return "".join(files[-1:])
+    ending = "/" + module.replace(".", "/") + ".py"
+    return next((file for file in files if f"/{file}".endswith(ending)), "")
+
+
+def read_unittest(report: Report) -> None:
+    for line, end, (method, place, parameters) in report.blocks(rf"(?:FAIL|ERROR): {_CASE}(.*)"):
+        raised = _tracebacks(report, line, end)
+        test = _case(method, place, parameters)
         if not raised:
-            scan.test(line, name, "", label=name + head[3], key=name + head[3])
-        elif "_FailedTest" in head[2]:
-            report_exception(scan, raised[-1].line, raised[-1].message, raised[-1].path)
+            report.add_test(line, test, "")
+        elif "_FailedTest" in place:
+            add_exception(report, raised[-1].line, raised[-1].message, raised[-1].files)
         else:
-            last = raised[0]
-            scan.test(last.line, name, last.message, path=last.path, label=name + head[3], key=name + head[3])
-    for line, match in scan.find(rf"{_CASE}(?:\n.*)?? \.\.\. (ok|FAIL|ERROR)$"):
+            # A module's name depends on how the tests were started, and its file does not.
+            if file := _file_of_module(test.subjects[1], raised[0].files):
+                test.key = qualified(file, test.label)
+            report.add_test(raised[0].line, test, raised[0].message, raised[0].files)
+    has_details = bool(report.errors)
+    for line, match in report.find(rf"{_CASE}(?:\n.*)?? \.\.\. (ok|FAIL|ERROR|skipped .*|expected failure)$"):
+        test = _case(match[1], match[2])
         if match[3] == "ok":
-            scan.passed_tests.append(_case_name(match[1], match[2]))
-        elif not heads:
-            scan.test(line, _case_name(match[1], match[2]), "")
+            report.passed_tests.append(test.subjects[0])
+        elif match[3] not in ("FAIL", "ERROR"):
+            report.skipped_tests.append(test.subjects[0])
+        elif not has_details:
+            report.add_test(line, test, "")

@@ -6,4 +6,4 @@ from hardwon.engine.toolchains.table import go, javascript, jvm, native, python,
 READERS = (*python.READERS, *go.READERS, *javascript.READERS, *native.READERS, *jvm.READERS, *tools.READERS)
 
 # Runs only when a real exit status has failed the run and no other reader found an error.
-FALLBACK = Reader("fallback", needles=("",), parser="general.read_fallback")
+FALLBACK = Reader("", needles=("",), parser="general.read_fallback")

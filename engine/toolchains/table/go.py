@@ -16,19 +16,22 @@ _SLIPS = (
 READERS = (
     Reader(
         "go-test",
-        needles=("FAIL", "ok  ", "--- PASS", "=== RUN", "panic: test timed out"),
+        summary=r"DONE \d+ tests.*",
+        stopped=r"FAIL\s+\S+ \[(?:build|setup) failed\]|(?:panic|fatal error): |\*\*\* Test killed|signal: \w",
+        needles=("FAIL", "ok  ", "--- PASS", "--- SKIP", "=== RUN", "panic: test timed out"),
         programs=("go", "gotestsum"),
         step="test",
         failed=r"FAIL$|FAIL(?:\t| {2,8})\S+(?:\s+[\d.]+s$| \[(?:build|setup) failed\])"
         r"|DONE \d+ tests.{0,40}, \d+ (?:failure|error)",
         passed=r"ok  [\t ]+\S+[\t ]+(?:[\d.]+s|\(cached\))|DONE \d+ tests(?:, \d+ skipped)? in ",
         started=r"=== RUN | *--- PASS: ",
-        names=r"ok  [\t ]+(?P<package>\S+)[\t ]+(?:[\d.]+s|\(cached\))(?!.*\[no tests to run\])"
-        r"| *--- PASS: (?P<test>\S+)",
+        names=r"ok  [\t ]+(?P<package>\S+)[\t ]+(?:[\d.]+s|\(cached\))(?!.*\[no tests to run\])",
         parser="go_test.read_report",
     ),
     Reader(
         "golangci-lint",
+        error_count=r"(\d{1,9}) issues[:.]$",
+        stopped=r"\S+\.go:\d.* \(typecheck\)$|\* typecheck: \d|level=error msg=\"Timeout exceeded",
         needles=(" issues:", "0 issues.", ".go:", "check: ", "* go", "* unused", "* revive", "level=error"),
         programs=("golangci-lint",),
         step="lint",
@@ -40,6 +43,7 @@ READERS = (
     ),
     Reader(
         "go-build",
+        stopped=r"\S+\.go:\d+:\d+: too many errors$",
         needles=(".go:", "import cycle", "go: ", "directory not found", " Go files in ", "is not in std"),
         programs=("go", "vet", "gofmt"),
         step="build",

@@ -14,6 +14,8 @@ _SCRIPT = r"\S+\.[cm]?[jt]sx?"
 READERS = (
     Reader(
         "jest",
+        summary=r"Tests: +\d+ (?:failed|skipped|todo|passed|total).*",
+        stopped=r"Test Suites: .*failed.*, \d+ of \d+ total|  ● Test suite failed to run",
         needles=("Tests: ", "Test Suites: ", "● ", "✕ ", "FAIL ", "PASS "),
         programs=("jest",),
         step="test",
@@ -26,6 +28,8 @@ READERS = (
     ),
     Reader(
         "vitest",
+        summary=r" +Tests  (?:\d+ (?:failed|passed|skipped|todo)|no tests).*",
+        stopped=r"⎯+ (?:Failed Suites|Startup Error)",
         needles=("Test Files ", " Tests  ", " FAIL  ", " × ", " ✓ ", " failed)", "⎯⎯⎯"),
         programs=("vitest",),
         step="test",
@@ -33,13 +37,13 @@ READERS = (
         r"|⎯+ (?:Failed (?:Tests|Suites)|Unhandled Errors|Startup Error)"
         r"| ❯ .{1,300}\(\d+ tests? \| \d+ failed",
         passed=r" +Test Files  [1-9]\d* passed| +Tests  [1-9]\d* passed",
-        names=rf" ✓ (?:\|\S+\| )?(?:(?P<file>{_SCRIPT}) +\(\d+(?: tests?)?\)|{_SCRIPT} > (?P<test>.+?)"
-        r"(?: \d+ms)?$)",
+        names=rf" ✓ (?:\|\S+\| )?(?P<file>{_SCRIPT}) +\(\d+(?: tests?)?\)",
         routine=_SLIPS,
         parser="javascript.read_vitest",
     ),
     Reader(
         "mocha",
+        summary=r"  \d+ passing \(\d+m?s?\)(?:\n  \d+ pending)?(?:\n  \d+ failing)?$",
         needles=(" passing (", " failing"),
         programs=("mocha",),
         step="test",
@@ -50,6 +54,7 @@ READERS = (
     ),
     Reader(
         "node-test",
+        summary=r"[#ℹ] pass \d+(?:\n[#ℹ] (?:fail|cancelled|skipped|todo) \d+){1,4}",
         needles=("not ok ", "# fail ", "ℹ fail ", "✖ "),
         programs=("node", "tsx"),
         step="test",
@@ -60,6 +65,7 @@ READERS = (
     ),
     Reader(
         "tsc",
+        error_count=r"Found (\d{1,9}) errors? in (?:\d+ files\.$|the same file|\S+:\d+$)",
         needles=("error TS", "Found "),
         programs=("tsc", "vue-tsc", "typecheck"),
         step="build",
@@ -72,6 +78,7 @@ READERS = (
     ),
     Reader(
         "eslint",
+        error_count=r"✖ (\d{1,9}) problems? \(.*\n(?:.*\n){0,3}ESLint found too many|✖ \d+ problems? \((\d{1,9}) error",
         needles=("  error  ", " problem", "  Error: ", "too many warnings"),
         programs=("eslint",),
         step="lint",
@@ -83,6 +90,7 @@ READERS = (
     ),
     Reader(
         "prettier",
+        error_count=r"\[warn\] Code style issues found in (?:(\d{1,9}) files|the above file\.)",
         needles=("Code style issues", "Prettier code style"),
         programs=("prettier", "format"),
         step="lint",

@@ -11,6 +11,7 @@ _SLIPS = (
 READERS = (
     Reader(
         "maven-test",
+        summary=r"(?:\[\w+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?=$|, Flakes)",
         needles=("Tests run: ", "<<< ", "[ERROR]   ", "There are test failures"),
         programs=("mvn", "mvnw"),
         step="test",
@@ -18,12 +19,13 @@ READERS = (
         r"|\[ERROR\] .{0,300}There are test failures",
         passed=r"(?:\[\w+\] )?Tests run: [1-9]\d*, Failures: 0, Errors: 0, Skipped: \d+$",
         names=r"\[INFO\] Tests run: [1-9]\d*, Failures: 0, Errors: 0, Skipped: 0, .{0,40} in "
-        r"(?:\w+\.){0,20}(?P<suite>\w+)$",
+        r"(?P<suite>[\w.$]+)$",
         parser="jvm.read_surefire",
     ),
     Reader(
         "gradle-test",
-        needles=(" FAILED", " PASSED", " completed, ", "failing tests"),
+        summary=r"\d+ tests? completed, \d+ failed.*",
+        needles=(" FAILED", " PASSED", " SKIPPED", " completed, ", "failing tests"),
         programs=("gradle", "gradlew"),
         step="test",
         failed=r"\d+ tests? completed, [1-9]\d* failed|> There were failing tests",
@@ -31,6 +33,8 @@ READERS = (
     ),
     Reader(
         "javac",
+        error_count=r"(?:\[INFO\] )?(\d{1,9}) errors? ?$",
+        stopped=r"only showing the first \d+ errors",
         needles=(".java:", ".kt:", "  location: "),
         failed=r"[1-9]\d* errors?$",
         programs=("javac", "kotlinc"),
@@ -40,6 +44,8 @@ READERS = (
     ),
     Reader(
         "maven",
+        stopped=r"\[ERROR\] (?:COMPILATION ERROR|.{0,300}(?:Compilation failure|forked VM terminated))"
+        r"|\[INFO\] .{1,100}\.\. SKIPPED$",
         needles=("[INFO] ", "[ERROR] "),
         programs=("mvn", "mvnw"),
         failed=r"\[INFO\] BUILD FAILURE|\[ERROR\] (?:Failed to execute goal|COMPILATION ERROR"
@@ -59,6 +65,7 @@ READERS = (
     ),
     Reader(
         "gradle",
+        stopped=r"> Task \S*:compile\w* FAILED|Execution failed for task '\S*:compile",
         needles=("BUILD FAILED", "BUILD SUCCESSFUL", "> Task ", "FAILURE: Build", "* What went wrong"),
         programs=("gradle", "gradlew"),
         failed=r"BUILD FAILED in |FAILURE: Build (?:failed|completed with)|> Task \S*:(\w+) FAILED",

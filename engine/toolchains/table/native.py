@@ -5,11 +5,13 @@ from hardwon.engine.toolchains.reader import Reader
 READERS = (
     Reader(
         "cargo-test",
+        summary=r"test result: (?:ok|FAILED)\. .*",
         needles=(
             "test result: ",
             "FAILED",
             " stdout ----",
             " ... ok",
+            " ... ignored",
             "to rerun pass",
             " tests\n",
             " test\n",
@@ -19,11 +21,11 @@ READERS = (
         failed=r"test result: FAILED|error: (?:doc)?test (?:run )?failed|error: \d+ targets? failed",
         passed=r"test result: ok\. ",
         started=r"running \d+ tests?$",
-        names=r"test (?P<test>\S+)(?: - should panic)? \.\.\. ok$",
         parser="rust.read_tests",
     ),
     Reader(
         "cargo",
+        stopped=r"error: could not compile ",
         needles=("error[E", "error: ", "  Finished ", "  Running ", "  Doc-tests "),
         programs=("cargo", "clippy", "rustc"),
         step="build",
@@ -51,6 +53,8 @@ READERS = (
     ),
     Reader(
         "cc",
+        error_count=r"(?:\d+ warnings? and )?(\d{1,9}) errors? generated\.$",
+        stopped=r"compilation terminated|fatal error: too many errors emitted",
         needles=(" error: ", " generated.", "compilation terminated", "treated as errors"),
         programs=("gcc", "g++", "clang", "clang++", "cc", "c++"),
         step="build",

@@ -13,6 +13,10 @@ _STYLE = r"F(?:401|541|811|82\d|841)|E[1-59]\d\d|W[1-3]\d\d|I00\d|Q00\d|COM\d+|R
 READERS = (
     Reader(
         "pytest",
+        summary=rf"{_TOTALS}(?:no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|error)).*",
+        stopped=r"!+ (?:Interrupted|stopping after|KeyboardInterrupt|xdist\.\S+Interrupted|_pytest\.outcomes\.Exit)"
+        r"|ImportError while loading conftest|_+ ERROR collecting |ERROR \S+\.py(?: - |$)|INTERNALERROR>"
+        r"|ERROR: (?:file or directory )?not found: |Fatal Python error: |\++ Timeout \++$",
         needles=(
             *(
                 " passed",
@@ -27,7 +31,15 @@ READERS = (
                 "%]",
                 "____ ",
             ),
-            *("= FAILURES =", "ERROR: file or", "test session starts"),
+            *(
+                "= FAILURES =",
+                "ERROR: file or",
+                "test session starts",
+                " skipped",
+                " deselected",
+                " xfailed",
+                "no tests ran",
+            ),
         ),
         programs=("pytest", "py.test", "tox", "nox"),
         step="test",
@@ -43,7 +55,9 @@ READERS = (
     ),
     Reader(
         "unittest",
-        needles=("\nRan ", " Ran ", "FAILED (", "FAIL: test", "ERROR: test", " ... "),
+        summary=r"Ran \d+ tests? in [\d.]+s(?:\n\n(?:OK|FAILED|NO TESTS RAN)\b.*)",
+        stopped=r"ERROR: (?:\S+ \(unittest\.loader\.|setUp(?:Class|Module) \()",
+        needles=("FAILED (", "FAIL: test", "ERROR: test", " ... ", "Ran "),
         programs=("unittest", "python", "manage.py"),
         step="test",
         failed=r"FAILED \((?:failures|errors|unexpected successes)=\d",
@@ -63,6 +77,8 @@ READERS = (
     ),
     Reader(
         "mypy",
+        error_count=r"Found (\d{1,9}) errors? in \d+ files? \(",
+        stopped=r"Found .{1,40}\(errors prevented further checking",
         needles=(": error: ", " source file", "(errors prevented"),
         programs=("mypy", "dmypy"),
         step="lint",
@@ -75,6 +91,7 @@ READERS = (
     ),
     Reader(
         "pyright",
+        error_count=r"(\d{1,9}) errors?, \d+ warnings?, \d+ (?:information|note)",
         needles=(" - error: ", " warnings, ", " warning, "),
         programs=("pyright", "basedpyright"),
         step="lint",
@@ -99,6 +116,7 @@ READERS = (
     ),
     Reader(
         "ruff",
+        error_count=r"Found (\d{1,9}) errors?\.$|Found \d+ errors? \(\d+ fixed, (\d{1,9}) remaining",
         needles=(".py:", ".pyi:", ".ipynb:", "Found ", "All checks passed!", " fixable with"),
         programs=("ruff", "flake8"),
         step="lint",
@@ -113,6 +131,7 @@ READERS = (
     ),
     Reader(
         "ruff-format",
+        error_count=r"(\d{1,9}) files? would be reformatted",
         needles=("ould reformat", "be reformatted", "already formatted", "would be left unchanged"),
         programs=("ruff", "black", "format"),
         step="lint",

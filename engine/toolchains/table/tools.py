@@ -5,6 +5,7 @@ from hardwon.engine.toolchains.reader import Reader
 READERS = (
     Reader(
         "make",
+        stopped=r"g?make(?:\[\d+\])?: \*\*\* (?:\[.{1,300}\.o\] |.{0,300}(?:Terminated|Killed|Interrupt)$)",
         needles=(": *** ",),
         programs=("make", "gmake"),
         failed=r"g?make(?:\[\d+\])?: \*\*\* \[(?:[^\s\]:]+:\d+: )?([^\]\n]+)\] (?!.*\(ignored\))",
@@ -35,6 +36,12 @@ READERS = (
         r"|- hook id: (\S+)\n- (?:exit code|files were modified)",
         passed=r" *Tasks: +(\d+) successful, \1 total| *(?:NX"
         r"|Lerna \(powered by Nx\)) +Successfully ran target",
+    ),
+    Reader(
+        "signal",
+        needles=("Killed", "Terminated", "Segmentation fault", "Aborted", "timed out", "timeout: ", "KeyboardInt"),
+        stopped=r"(?:\S+: line \d+: +\d+ )?(?:Killed|Terminated|Segmentation fault|Aborted)(?:$|: \d| +\(core|  )"
+        r"|Command timed out after |timeout: (?:sending signal|the monitored command)|KeyboardInterrupt$",
     ),
     Reader(
         "shell",

@@ -127,3 +127,32 @@ def test_a_rule_drops_the_files_own_names_but_not_a_missing_modules():
     missing = "a.ts(1,2): error TS2307: Cannot find module '{}'."
     assert only_error(missing.format("react")).rule != only_error(missing.format("zod")).rule
     assert only_error("a.go:1:2: undefined: rate").rule == ""
+
+
+GO = "--- FAIL: TestAdd (0.00s)\n    add_test.go:5: got 1, want 2\nFAIL\nFAIL\tshop/{}\t0.1s\n"
+UNITTEST = (
+    "FAIL: test_add ({0}.test_add.T.test_add)\nTraceback (most recent call last):\n"
+    '  File "{0}/test_add.py", line 3, in test_add\nAssertionError: 1 != 2\n\n'
+)
+JEST = "FAIL {}/add.test.js\n  ● adds\n\n    expect(received).toBe(expected)\n\n"
+VITEST = " FAIL  {}/add.test.js > adds\nAssertionError: expected 1 to be 2\n\n"
+MOCHA = "  1 failing\n\n  1) adds:\n     Error: no\n      at Context.<anonymous> ({}/add.js:3:1)\n\n"
+NODE = "not ok 1 - adds\n  ---\n  location: '{}/add.test.js:3:1'\n  error: 'no'\n  ...\n"
+CARGO = "     Running tests/{0}.rs (target/debug/deps/{0}-1f)\n\nrunning 1 test\ntest adds ... FAILED\n\n"
+MAVEN = "[ERROR] adds({}.AddTest)  Time elapsed: 0 s  <<< FAILURE!\njava.lang.AssertionError: no\n\n"
+PYTEST = "FAILED {}/test_add.py::test_add - assert 1 == 2\n"
+
+
+@pytest.mark.parametrize("report", [GO, UNITTEST, JEST, VITEST, MOCHA, NODE, CARGO, MAVEN, PYTEST])
+def test_tests_of_one_name_in_two_places_are_two_errors(report):
+    first, second = read_output(report.format("cart") + report.format("tax")).errors
+    assert not {first.identity, first.subjects[0]} & {second.identity, second.outline, second.subjects[0]}
+    assert first.test_name == second.test_name
+    assert "cart" in first.test_group
+    assert "tax" in second.test_group
+    assert only_error(report.format("tax")).identity == second.identity
+
+
+def test_a_unittest_is_one_error_however_its_module_was_imported():
+    whole = UNITTEST.format("tests")
+    assert only_error(whole).identity == only_error(whole.replace("(tests.", "(")).identity

@@ -61,7 +61,7 @@ def test_a_wrapper_gives_a_verdict_but_no_error(output):
 
 def test_signs_name_the_task_then_the_program_then_the_step():
     output = "[unit] ok  \tshop/a\t0.1s\n[style] 1 issues:\n[style] ERROR task failed"
-    assert read_output(output).signs == ["style", "golangci-lint", "lint"]
+    assert read_output(output).failure_hints == ["style", "golangci-lint", "lint"]
 
 
 def test_interleaved_tasks_are_read_apart():
@@ -84,14 +84,14 @@ def test_a_tail_of_verbose_go_output_keeps_the_assertion(sample_named):
     ("failing", "passing"),
     [
         ("go-test/plain", "ok  \texample.com/shop/cart\t0.1s"),
-        ("go-test/plain", "--- PASS: TestTotal (0.00s)"),
+        ("go-test/plain", "--- PASS: TestTotal (0.00s)\nFAIL\texample.com/shop/cart\t0.1s"),
         ("pytest/first", "tests/test_cart.py ....   [100%]"),
         ("pytest/first", "tests/test_cart.py::test_total PASSED   [100%]"),
-        ("unittest/plain", "test_price (tests.test_unit.CartTest) ... ok"),
+        ("unittest/plain", "test_price (test_unit.CartTest) ... ok"),
         ("jest/plain", "PASS j/cart.test.js"),
         ("vitest/verbose", " ✓ v/cart.test.mjs > cart > adds up 2ms"),
-        ("cargo-test/plain", "test tests::adds_up ... ok"),
-        ("maven-test/plain", "CartTest > addsUp() PASSED"),
+        ("cargo-test/plain", "  Running unittests src/lib.rs (target/debug/deps/shop-1f)\ntest tests::adds_up ... ok"),
+        ("gradle-test/plain", "CartTest > addsUp() PASSED"),
     ],
 )
 def test_a_pass_spells_a_test_as_its_failure_does(failing, passing, sample_named):

@@ -1,7 +1,8 @@
 import pytest
 
 from hardwon.engine.toolchains import read
-from hardwon.engine.toolchains.table import FALLBACK, READERS
+from hardwon.engine.toolchains.table import READERS
+from tests.engine.toolchains.conftest import header_of
 
 PREFIXES = {
     "mise": "[check] ",
@@ -14,26 +15,19 @@ PREFIXES = {
 }
 
 
-def described(error):
-    facts = [error.kind, *(["routine"] if error.routine else []), *([error.path] if error.path else [])]
-    return f"[{' '.join(facts)}] {error.text}"
-
-
 def test_sample_reads_as_its_header_says(sample):
-    reading = sample.read(failed=sample.failed)
-    assert [reading.verdict or "none"] == sample.values("verdict")
-    assert [described(error) for error in reading.errors] == sample.values("error")
-    assert reading.passed == sample.values("passed")
+    assert header_of(sample.read(failed=sample.failed)) == sample.expected
 
 
 @pytest.mark.parametrize("reader", READERS, ids=lambda reader: reader.name)
 def test_every_reader_has_a_sample_that_it_fails_unaided(reader, samples_of, monkeypatch):
     monkeypatch.setattr(read, "READERS", (reader,))
-    assert "failed" in [sample.read().verdict for sample in samples_of(reader.name)]
+    readings = [sample.read() for sample in samples_of(reader.name)]
+    assert any(reading.verdict == "failed" or reading.stopped_early for reading in readings)
 
 
 def test_fallback_speaks_only_after_a_real_failure(samples_of):
-    samples = samples_of(FALLBACK.name)
+    samples = samples_of("fallback")
     assert samples
     for sample in samples:
         assert sample.read(failed=True).errors

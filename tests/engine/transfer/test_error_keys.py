@@ -8,11 +8,13 @@ from tests.engine.toolchains.conftest import load_samples
 KEY = bytes(32)
 
 
-def test_every_samples_errors_are_explained_with_no_excerpt_at_all():
+def test_every_samples_errors_are_explained_from_an_excerpt_that_only_says_where_tests_are():
     explainer, expected, explained = HashExplainer(KEY), set(), set()
     for sample in load_samples("*"):
         errors = sample.read(failed=sample.failed).errors
         event = Event("0" * 16, "command", 0)
+        rerun_lines = [line for line in sample.output.split("\n") if "to rerun pass" in line]
+        event.body = "\n".join([*(part for error in errors for part in (error.test_group, *error.files)), *rerun_lines])
         event.detail = RunDetail(
             [], CommandStep("", "test", "failed", ""), [hashed_error(error, KEY) for error in errors]
         )

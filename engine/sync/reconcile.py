@@ -90,7 +90,7 @@ def complete_from_transcript(db: Database, event: AdmittedEvent) -> bool:
     stored = find_event(db, event.id)
     if stored is None or _knowledge(event) <= _knowledge(stored):
         return False
-    for name in ("at", "recorded_at", "live", "is_carried", "session", "agent", "call_id", "branch"):
+    for name in ("at", "recorded_at", "live", "is_from_bundle", "session", "agent", "call_id", "branch"):
         setattr(event, name, getattr(stored, name))
     # No transcript can tell what the working tree was like.
     event.run.tree, event.run.head = stored.run.tree, stored.run.head

@@ -21,7 +21,7 @@ def test_walking_a_row_at_a_time_meets_the_same_rows_in_both_directions(store, p
         db.execute("UPDATE events SET at = (SELECT max(at) FROM recalls) WHERE kind = 'edit'")
     whole = live_page(store, person, Filter(), FIRST, 100).rows
     kinds = [type(row.record).__name__ for row in whole]
-    assert kinds == ["EventRecord"] * 9 + ["RecallRecord", "Drop"]
+    assert kinds == ["EventRecord"] * 9 + ["RecallRecord", "DroppedCall"]
     assert [row.record.at for row in whole[:2]] == [None, None]
     for index, row in enumerate(whole):
         page = live_page(store, person, Filter(), row.spot, 1)

@@ -230,9 +230,9 @@ def test_an_agent_in_a_repository_with_no_memory_yet_cannot_reach_another(agent,
     agent.run(TEST)
     fresh = Repo.create(tmp_path / "fresh")
     bot = Caller.at(str(fresh.path), is_agent=True)
-    assert bot.elsewhere(store, str(fresh.path)).place.root == bot.place.root
+    assert bot.in_directory(store, str(fresh.path)).place.root == bot.place.root
     with pytest.raises(HardwonError, match="only its own project"):
-        bot.elsewhere(store, str(repo.path))
+        bot.in_directory(store, str(repo.path))
 
 
 def test_status_tells_an_agent_of_a_policy_that_cannot_be_read(agent, repo, store, person):

@@ -132,7 +132,7 @@ def test_three_notes_at_most_and_each_once_until_a_compaction(agent):
     assert say(agent, CALLING).count("] Rule") == 3
 
 
-@pytest.mark.parametrize("hears", [True, False])
+@pytest.mark.parametrize("reads_reply", [True, False])
 def test_what_the_brief_quotes_is_not_told_again(agent, reads_reply):
     note(agent, HEADLINE, pinned=True, **LABELS)
     assert f"{start(agent, reads_reply)}{say(agent, CALLING)}".count(HEADLINE) == 1

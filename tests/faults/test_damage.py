@@ -264,8 +264,8 @@ def test_the_spool_of_a_damaged_store_is_bounded_and_counts_the_rest(agent, repo
     store.close()
     destroy([1])
     Agent(repo).report("echo kept")
-    [kept] = spool.spooled(store.home)
+    [kept] = spool.spooled_files(store.home)
     for number in range(1, spool.MAX_SPOOLED):
         os.link(kept, store.home.path("spool", f"{number}.json"))
     Agent(repo).report("echo one too many")
-    assert (len(spool.spooled(store.home)), len(spool.read_drops(store.home))) == (spool.MAX_SPOOLED, 1)
+    assert (len(spool.spooled_files(store.home)), len(spool.read_drops(store.home))) == (spool.MAX_SPOOLED, 1)

@@ -180,7 +180,7 @@ def test_what_is_left_of_both_files_is_put_together(small, repo, store):
 @pytest.mark.parametrize("then", ["a command", "damage"])
 def test_a_writer_that_died_before_it_reached_the_copy_loses_nothing(small, repo, store, monkeypatch, then):
     with monkeypatch.context() as killed:
-        killed.setattr("hardwon.engine.store.store.try_refresh", lambda *_, **__: None)
+        killed.setattr("hardwon.engine.store.store.try_update_copy", lambda *_, **__: None)
         ask(repo, "note", "add", "Only in the store")
     before = written()
     assert (copied() != before, copy_check(repo)["state"]) == (True, "warn")
@@ -244,7 +244,7 @@ def test_every_copied_table_logs_every_kind_of_change(store):
 def test_a_hook_in_a_known_project_leaves_the_copy_alone(agent, repo, tmp_path, monkeypatch):
     agent.report("ls")
     refreshed = []
-    monkeypatch.setattr("hardwon.engine.store.store.try_refresh", lambda *_, **__: refreshed.append(True))
+    monkeypatch.setattr("hardwon.engine.store.store.try_update_copy", lambda *_, **__: refreshed.append(True))
     agent.report(TEST, 1, ERROR)
     agent.write("cart.py", "total = 0\n")
     agent.report(TEST)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hardwon.console.actions import UnavailableError
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.text import decode_leniently
+from hardwon.engine.base.text import decode
 
 _TAKE_PLUS_LINE = {"vi", "vim", "nvim", "gvim", "nano", "emacs", "emacsclient", "micro", "kak", "joe", "mg"}
 _TAKE_PATH_AND_LINE = {"hx", "helix", "subl", "zed"}
@@ -76,4 +76,4 @@ def edit_text(text: str) -> str:
         if status:
             raise HardwonError(f"The editor exited with status {status}, so nothing was saved.")
         data = file.read_bytes() if file.exists() else b""
-    return decode_leniently(data)
+    return decode(data, "replace")

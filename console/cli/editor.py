@@ -13,7 +13,7 @@ import click
 from hardwon.console.editors import chosen_editor, editor_words
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.text import decode_leniently
+from hardwon.engine.base.text import decode
 from hardwon.engine.notes.form import from_form, to_form
 
 Result = TypeVar("Result")
@@ -36,7 +36,7 @@ def edit_text(text: str) -> str:
         if status:
             raise HardwonError(f"The editor exited with status {status}, so nothing was saved.")
         data = file.read_bytes() if file.exists() else b""
-    return decode_leniently(data)
+    return decode(data, "replace")
 
 
 def edit_draft(draft: Draft, save: Callable[[Draft], Result]) -> Result:

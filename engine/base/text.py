@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 from collections.abc import Iterable
 
@@ -25,27 +26,10 @@ _HIDDEN_RUN = pattern(
 Span = tuple[int, int]
 
 
-def decode(data: bytes) -> str:
-    """Decode a file as editors save it: UTF-8, or UTF-16 with its mark. Raises `ValueError`."""
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16")
-    return data.removeprefix(b"\xef\xbb\xbf").decode("utf-8")
-
-
-def decode_leniently(data: bytes) -> str:
-    """For prose, where a wrong accent does little harm: what is not Unicode is taken as Windows' Western code page."""
-    try:
-        return decode(data)
-    except ValueError:
-        return data.decode("cp1252", "replace")
-
-
-def decode_code(data: bytes) -> str:
-    """For text that is compared or searched, where a guessed character would be a false one."""
-    try:
-        return decode(data)
-    except ValueError:
-        return data.decode("utf-8", "replace")
+def decode(data: bytes, errors: str = "strict") -> str:
+    """Decode a file as editors save it: UTF-8, or UTF-16 with a byte order mark. Raises `ValueError` if strict."""
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if is_utf16 else "utf-8-sig", errors)
 
 
 def plain(text: str) -> str:

@@ -13,7 +13,7 @@ from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.base.settings import load_settings
-from hardwon.engine.base.text import decode_leniently, plain
+from hardwon.engine.base.text import decode, plain
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.embeddings.embedder import ModelError, SlowModelError
 
@@ -45,8 +45,9 @@ class ChatModel:
     def ask(self, prompt: str, material: str, schema: dict[str, Any], mark: str) -> dict[str, Any]:
         """Return an answer that fits `schema`. Raises `ModelError` if the question is worth asking again."""
         proposer = self.proposer
-        instructions, timeouts = read_prompt(proposer.store.home, prompt), proposer.mark("timeouts", mark)
-        # One question that is too much for the model must not bar the way to the others for ever.
+        instructions = read_prompt(proposer.store.home, prompt)
+        timeouts = proposer.mark("timeouts", mark)
+        # One question that is too much for the model must not block the others for ever.
         if proposer.position(timeouts) >= _MOST_TIMEOUTS:
             raise UnusableAnswerError("too slow to answer")
         chat = _chat(proposer.settings["models.chat"], self._seconds)
@@ -56,13 +57,7 @@ class ChatModel:
         except SlowModelError:
             proposer.advance(timeouts, proposer.position(timeouts) + 1)
             raise
-        try:
-            answer: dict[str, Any] = json.loads(text)
-        except (ValueError, RecursionError):
-            raise UnusableAnswerError("malformed answer") from None
-        if not _fits(answer, schema):
-            raise UnusableAnswerError("malformed answer")
-        return answer
+        return _parse_answer(text, schema)
 
 
 @contextmanager
@@ -123,7 +118,9 @@ def read_prompt(home: Home, name: str) -> str:
         return default_prompt(name)
     try:
         with open(path, "rb") as file:
-            text = decode_leniently(file.read(4 * _MAX_PROMPT + 4))
+            text = decode(file.read())
+    except ValueError:
+        raise ModelError(f"{path} is not UTF-8. Save it as UTF-8, or remove it to use the default.") from None
     except OSError as error:
         raise ModelError(f"Cannot read {path} ({error.strerror}). Mend it, or remove it to use the default.") from error
     text = plain(text.replace("\r\n", "\n").replace("\r", "\n"))
@@ -141,7 +138,7 @@ def string_schema(length: int) -> dict[str, Any]:
 
 
 def find_quote(quote: str, text: str) -> tuple[int, int]:
-    """Return where `text` has these words, whatever their case and the marks between them."""
+    """Return where `text` has these words, whatever their case and the punctuation between them."""
     words = re.findall(r"\w+", quote)
     found = re.search(r"(?i)" + r"\W+".join(words), text) if len("".join(words)) >= _SHORTEST_QUOTE else None
     if found is None:
@@ -153,15 +150,14 @@ def clipped(text: str, size: int) -> str:
     return text.encode()[:size].decode(errors="ignore")
 
 
-def _fits(value: Any, schema: dict[str, Any]) -> bool:
+def _parse_answer(text: str, schema: dict[str, Any]) -> dict[str, Any]:
     """Ollama holds a model to the schema, but not every server that speaks its protocol does."""
-    if schema["type"] == "object":
-        fields = schema["properties"]
-        return type(value) is dict and all(name in value and _fits(value[name], fields[name]) for name in fields)
-    if schema["type"] == "array":
-        return (
-            type(value) is list and len(value) <= schema["maxItems"] and all(_fits(v, schema["items"]) for v in value)
-        )
-    if type(value) is not {"string": str, "integer": int, "boolean": bool}[schema["type"]]:
-        return False
-    return value in schema.get("enum", [value]) and len(str(value)) <= schema.get("maxLength", 20)
+    import jsonschema  # type: ignore[import-untyped]
+
+    try:
+        # JSON Schema takes 2.0 for an integer, which could not index a list. No schema here has a fraction.
+        answer: dict[str, Any] = json.loads(text, parse_float=str)
+        jsonschema.validate(answer, schema)
+    except (ValueError, RecursionError, jsonschema.ValidationError):
+        raise UnusableAnswerError("malformed answer") from None
+    return answer

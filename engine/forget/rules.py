@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -20,8 +19,6 @@ from hardwon.engine.store.progress import clear_position, set_position
 from hardwon.engine.store.store import Store
 
 _FORMAT = "hardwon forget rules 1"
-_SHAPE = {"id": "[0-9a-f]{16}", "key": "[0-9a-f]{64}", "hash": "[0-9a-f]{32}", "fingerprint": "[0-3]{4,10}"}
-_FIELDS = (*_SHAPE, "at", "length", "mask")
 _MAX_FILE = 8 << 20
 
 
@@ -65,11 +62,14 @@ def export_rules(store: Store, caller: Caller, path: str) -> int:
 
 
 def read_export(path: str) -> list[dict[str, Any]]:
+    # It loads pydantic, and every command imports this module.
+    from hardwon.engine.forget.rule_shape import RuleShape
+
     try:
         with open(path, "rb") as file:
             export = json.loads(decode(file.read(_MAX_FILE)))
-        if export["format"] == _FORMAT and all(map(_is_rule, export["rules"])):
-            return [{name: rule[name] for name in _FIELDS} for rule in export["rules"]]
+        if export["format"] == _FORMAT:
+            return [RuleShape.model_validate(rule).model_dump() for rule in export["rules"]]
     except OSError as error:
         raise HardwonError(f"Cannot read {path} ({error.strerror}). Check the path.") from error
     except (ValueError, KeyError, TypeError, RecursionError):
@@ -88,18 +88,11 @@ def add_rules(store: Store, rules: list[dict[str, Any]]) -> int:
     with store.writing() as db:
         known = read_rules(store.home)
         hashes = {rule["hash"] for rule in known}
-        fresh = [{name: rule[name] for name in _FIELDS} for rule in rules if rule["hash"] not in hashes]
+        fresh = [rule for rule in rules if rule["hash"] not in hashes]
         if fresh:
             save_rules(store, known + fresh)
             audit(db, "person", "import", None, [rule["id"] for rule in fresh])
     return len(fresh)
-
-
-def _is_rule(rule: dict[str, Any]) -> bool:
-    numbers = (
-        type(rule["length"]) is int and rule["length"] >= 4 and type(rule["at"]) is int and 0 <= rule["at"] < 1 << 46
-    )
-    return numbers and type(rule["mask"]) is bool and all(re.fullmatch(v, rule[name]) for name, v in _SHAPE.items())
 
 
 def add_pending_rules(store: Store, values: list["ByValue"]) -> list[str]:

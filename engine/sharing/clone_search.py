@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 
-from hardwon.engine.base.text import decode_code
+from hardwon.engine.base.text import decode
 from hardwon.engine.git.remotes import RemoteError
 from hardwon.engine.sharing.clone import Clone
 from hardwon.engine.sharing.front_matter import read_document
@@ -38,7 +38,7 @@ def count_matches_in_clone(clone: Clone, find: Callable[[str], object], *, since
 
 
 def file_holds_match(data: bytes, find: Callable[[str], object]) -> bool:
-    text = decode_code(data)
+    text = decode(data, "replace")
     if find(text):
         return True
     # YAML spells some values with escapes.

@@ -12,8 +12,7 @@ _MAX_DEPTH = 8
 # Each alias can double what the block stands for.
 _MAX_ALIASES = 6
 # This loader builds only strings, lists and tables, so `no`, `1.10` and an id of digits stay as they were typed.
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+_LOADER = yaml.CBaseLoader
 _OPENING = re.compile(r"\s*+(?<![^\n])---[ \t]*\n")
 _CLOSING = re.compile(r"(?m)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _NOTHING = ("", "~", "null", "Null", "NULL")
@@ -65,7 +64,7 @@ def read_document(text: str) -> Document:
 
 def write_document(fields: Mapping[str, object], body: str) -> str:
     """Each field and each item of a list gets a line of its own, so that git can merge them."""
-    block = yaml.dump(dict(fields), Dumper=_DUMPER, sort_keys=False, allow_unicode=True, width=MAX_BLOCK)
+    block = yaml.dump(dict(fields), Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=MAX_BLOCK)
     return f"---\n{block}---\n{body.rstrip()}\n"
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from hardwon.engine.base.events import Event, ProseDetail
 from hardwon.engine.base.tally import Progress
-from hardwon.engine.base.text import decode_leniently, plain
+from hardwon.engine.base.text import decode, plain
 from hardwon.engine.git import generated_files as files
 from hardwon.engine.git.plumbing import GitError, head_of, output, records, stream
 from hardwon.engine.privacy.spans import drop_spans
@@ -93,7 +93,11 @@ def _events(writer: HistoryWriter, path: str, data: bytes, at: int) -> Iterator[
     if len(data) > MAX_BYTES:
         writer.tally.skipped["doc over 1 MiB"] += 1
         return
-    text = decode_leniently(data)
+    try:
+        text = decode(data)
+    except ValueError:
+        writer.tally.skipped["doc that is not UTF-8"] += 1
+        return
     if "\0" in text or files.opens_as_generated(text):
         writer.tally.skipped["generated or vendored"] += 1
         return

@@ -12,7 +12,6 @@ from typing import IO, Any
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import private_opener
 from hardwon.engine.sync.unpacking import MAX_RATIO, UnpackLimitError, bounded
-from hardwon.engine.transfer.shapes import fault_in
 
 FORMAT = "hardwon bundle"
 VERSION = 2
@@ -72,6 +71,8 @@ def is_bundle(path: str) -> bool:
 
 def read_bundle(path: str) -> Iterator[Record]:
     """Yield each record in its checked shape. Only a reading that reaches the end has shown the file to be whole."""
+    from hardwon.engine.transfer.shapes import fault_in
+
     checksum, is_whole = hashlib.sha256(), False
     for number, line in _lines(path):
         record = _parse(path, number, line)

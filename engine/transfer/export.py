@@ -25,7 +25,6 @@ from hardwon.engine.transfer.bundle import Record, write_bundle
 from hardwon.engine.transfer.forgotten import committed_rules, count_tombstones, tombstone_records
 from hardwon.engine.transfer.keys import HashExplainer
 from hardwon.engine.transfer.placing import first_commits
-from hardwon.engine.transfer.shapes import DETAILS, EVENT, fault_in
 
 _PAGE = 1000
 # The screen's other findings, such as home paths, are the person's own and must survive the move.
@@ -123,13 +122,8 @@ class _Exporter:
 
     def _event(self, stored: AdmittedEvent, root: str, rejected: list[str]) -> Iterator[Record]:
         event = self._scrub.apply_to(stored)
-        fields = event_to_fields(event) if event else {}
-        record = event and {"type": "event"} | {name: fields[name] for name in EVENT}
-        if event and record:
-            detail = {name: value for name, value in fields["detail"].items() if name in DETAILS}
-            record.update(detail=detail, live=event.live, rejected=rejected, lasting=event.seq in self._lasting)
-        # One odd event must not make the whole bundle unreadable.
-        if not event or not record or fault_in(record):
+        record = event and self._event_record(event, rejected)
+        if not event or not record:
             self.exported.withheld[stored.kind] += 1
             self._left_out.add(stored.id)
             return
@@ -139,6 +133,16 @@ class _Exporter:
         for hashed, parts in self._explainer.explain(event, root).items():
             yield {"type": "key", "hash": hashed, "parts": parts}
         yield record
+
+    def _event_record(self, event: AdmittedEvent, rejected: list[str]) -> Record | None:
+        from hardwon.engine.transfer.shapes import DETAIL_FIELDS, EVENT_FIELDS, fault_in
+
+        fields = event_to_fields(event)
+        record: Record = {"type": "event"} | {name: fields[name] for name in EVENT_FIELDS}
+        detail = {name: value for name, value in fields["detail"].items() if name in DETAIL_FIELDS}
+        record |= {"detail": detail, "live": event.live, "rejected": rejected, "lasting": event.seq in self._lasting}
+        # One odd event must not make the whole bundle unreadable.
+        return None if fault_in(record) else record
 
     def _note(self, seq: int) -> Record | None:
         stored = notes.read_note(self.db, seq, self.project.seq)

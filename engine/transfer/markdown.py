@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from hardwon.engine.base.drafts import MAX_BODY, NOTE_KINDS, Draft
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.text import decode_leniently, plain
+from hardwon.engine.base.text import decode, plain
 from hardwon.engine.clients.fields import instant
 from hardwon.engine.git.place import Place, locate, main_root
 from hardwon.engine.memories.projects import read_projects
@@ -92,7 +92,9 @@ def _memories(file: Path) -> list[ForeignMemory]:
         facts = file.stat()
         if facts.st_size > MAX_SCANNED:
             raise HardwonError(f"{file} is over {MAX_SCANNED:,} bytes, too long for a memory. Split it.")
-        text = decode_leniently(file.read_bytes())
+        text = decode(file.read_bytes())
+    except ValueError:
+        raise HardwonError(f"{file} is not text in UTF-8. Save it as UTF-8.") from None
     except OSError as error:
         raise HardwonError(f"Cannot read {file} ({error.strerror}). Check its permissions.") from error
     if "\0" in text:

@@ -26,9 +26,15 @@ from hardwon.engine.store.notes import (
 from hardwon.engine.store.tombstones import has_tombstone
 from hardwon.engine.store.work import insert_work
 from hardwon.engine.transfer.bundle import Record
-from hardwon.engine.transfer.shapes import CONTENT, NOTE, USE, VERSION, WORK
 
 _WORDS = ("headline", "body", "tags", "paths", "triggers")
+_CONTENT_FIELDS = ("kind", "reach", "claimed_reach", "confidence", *_WORDS)
+_NOTE_COLUMNS = (
+    "id author status created_at shown_at accepted_at short_since pinned done replaces replaces_revision".split()
+)
+_VERSION_COLUMNS = ("revision", "at", "author", "content")
+_WORK_COLUMNS = ("id", "kind", "milestone", "title", "author", "done_at")
+_USE_COLUMNS = ("how", "times", "last_at")
 _OTHER_PROJECT = (
     "SELECT salt, coalesce((SELECT max(remote) FROM worktrees WHERE project = projects.seq), '') "
     "FROM projects WHERE seq = ?"
@@ -36,11 +42,11 @@ _OTHER_PROJECT = (
 
 
 def read_note(db: Database, seq: int, project: int) -> Record:
-    [note] = _select(db, NOTE, "notes WHERE seq = ?", seq)
-    versions = _select(db, VERSION, "note_versions WHERE note = ? ORDER BY revision", seq)
+    [note] = _select(db, _NOTE_COLUMNS, "notes WHERE seq = ?", seq)
+    versions = _select(db, _VERSION_COLUMNS, "note_versions WHERE note = ? ORDER BY revision", seq)
     for version in versions:
         content = json.loads(version["content"])
-        version["content"] = {name: content[name] for name in CONTENT}
+        version["content"] = {name: content[name] for name in _CONTENT_FIELDS}
     scopes = [scope for (scope,) in rows(db, "SELECT scope FROM note_scopes WHERE note = ?", seq)]
     others = [
         row
@@ -56,8 +62,8 @@ def read_note(db: Database, seq: int, project: int) -> Record:
         "platforms": [scope for scope in scopes if isinstance(scope, str)],
         "versions": versions,
         "links": [list(link) for link in rows(db, "SELECT type, target FROM links WHERE source = ?", note["id"])],
-        "work": _select(db, WORK, "work WHERE goal = ? ORDER BY seq", seq),
-        "uses": _select(db, USE, "note_uses WHERE note = ?", seq),
+        "work": _select(db, _WORK_COLUMNS, "work WHERE goal = ? ORDER BY seq", seq),
+        "uses": _select(db, _USE_COLUMNS, "note_uses WHERE note = ?", seq),
     }
 
 
@@ -130,7 +136,7 @@ def write_note(db: Database, admitted: AdmittedNote, project: int, key: bytes) -
 
 def _write_state(db: Database, row: NoteRow, admitted: AdmittedNote, project: int, key: bytes) -> None:
     note = admitted.record
-    update_note(db, row.id, **{name: note[name] for name in NOTE if name != "id"})
+    update_note(db, row.id, **{name: note[name] for name in _NOTE_COLUMNS if name != "id"})
     projects = [project if other is None else same_project(db, other) for other in note["projects"]]
     scopes = {"project": projects, "platform": note["platforms"], "general": []}
     for version, words in zip(note["versions"], admitted.drafts, strict=True):

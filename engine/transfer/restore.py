@@ -75,7 +75,7 @@ def find(path: str, skipped: Counter[str]) -> list[Bundle]:
         elif record["type"] == "note":
             bundle.notes.append(record)
         elif record["type"] == "rule":
-            bundle.rules.append(record)
+            bundle.rules.append({name: value for name, value in record.items() if name != "type"})
         elif record["type"] == "salt":
             bundle.salts.append(record["salt"])
         elif record["type"] == "tombstones":

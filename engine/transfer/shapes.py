@@ -1,182 +1,230 @@
 """What each record of a bundle must look like. Whoever wrote the file is not trusted.
 
-Only `_TEXT` may hold words, and all of those pass the write gate. A field that is not listed here does not travel.
+Only a plain `str` may hold words, and all of those pass the write gate. A field that is not listed here does not
+travel. This module loads pydantic, so it is imported only where a bundle is read or written.
 """
 
-import re
-from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, Strict, ValidationError
 
 from hardwon.engine.base.drafts import CONFIDENCES, GOAL, NOTE_KINDS, REACHES
 from hardwon.engine.base.events import CAPTURED_KINDS
 from hardwon.engine.base.text import MASK
+from hardwon.engine.forget.rule_shape import RuleShape
 from hardwon.engine.notes.manage import LINK_TYPES
 
-Shape = Callable[[Any], object]
 
-_LAST_TIME = 253_402_000_000_000  # The year 9999.
-
-
-def _like(pattern: str) -> Shape:
-    match = re.compile(pattern).fullmatch
-    return lambda value: isinstance(value, str) and match(value)
+def _one_of(*choices: str) -> Any:
+    return Field(pattern=f"^({'|'.join(choices)})$")
 
 
-def _among(*choices: str | None) -> Shape:
-    return choices.__contains__
+Id = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
+Hash = Annotated[str, Field(pattern="^[0-9a-f]{0,64}$")]
+Salt = Annotated[str, Field(pattern="^[0-9a-f]{1,16}$")]
+Word = Annotated[str, Field(pattern="^[a-z][a-z -]{0,23}$")]
+JoinedIds = Annotated[str, Field(pattern=r"^[0-9a-f]{16}(\+[0-9a-f]{16})*$")]
+Count = Annotated[int, Field(ge=0, le=1 << 53)]
+Integer = Annotated[int, Field(ge=-(1 << 53), le=1 << 53)]
+Bit = Annotated[int, Field(ge=0, le=1)]
+# Up to the year 9999.
+Time = Annotated[int, Field(ge=0, le=253_402_000_000_000)]
+Outcome = Literal["passed", "failed", "unknown"] | None
+# JSON has no tuples, so a list may stand for one.
+_FROM_LIST = Strict(False)
 
 
-def _number(least: int, most: int) -> Shape:
-    return lambda value: type(value) is int and least <= value <= most
+class _Shape(BaseModel, strict=True, extra="forbid", defer_build=True):
+    pass
 
 
-def _maybe(shape: Shape) -> Shape:
-    return lambda value: value is None or shape(value)
+class _Error(_Shape):
+    key: Id
+    outline: Hash
+    rule: Hash
+    kind: Word
+    text: str
+    path: str
+    routine: bool
+    subjects: list[Hash]
 
 
-def _many(shape: Shape) -> Shape:
-    return lambda value: isinstance(value, list) and all(map(shape, value))
+class _Detail(_Shape):
+    """Any field may be missing. The defaults only say so, and are never read."""
+
+    steps: list[Annotated[tuple[Id, Word, Outcome, str], _FROM_LIST]] = []
+    failed: Annotated[tuple[JoinedIds, Word, str], _FROM_LIST] = ("", "", "")
+    errors: list[_Error] = []
+    passed: Annotated[str, Field(pattern="^[0-9a-f]{7}( [0-9a-f]{7})*$")] = ""
+    remark: str = ""
+    tree: Hash = ""
+    head: Hash = ""
+    fixes: dict[Id, bool] = {}
+    moved: list[Id] = []
+    size: Annotated[tuple[Count, Count], _FROM_LIST] = (0, 0)
+    by: Literal["person", "third party"] = "person"
+    file: Id = ""
+    outside: bool = False
+    stashed: bool = False
+    since: Time = 0
 
 
-def _row(*shapes: Shape) -> Shape:
-    return lambda value: (
-        isinstance(value, list) and len(value) == len(shapes) and all(s(v) for s, v in zip(shapes, value, strict=True))
-    )
+class _StoredEvent(_Shape):
+    id: Id
+    kind: Annotated[str, _one_of(*CAPTURED_KINDS, "commit", "patch", "doc", "thread")]
+    worktree: Count
+    at: Time | None
+    recorded_at: Time
+    live: bool
+    client: Word
+    key: Hash
+    changes: Annotated[int, Field(ge=0, le=2)]
+    outcome: Outcome
+    basis: Literal["exit", "output"] | None
+    exit_code: Integer | None
+    duration_ms: Integer | None
+    session: str
+    agent: str
+    call_id: str
+    branch: str
+    path: str
+    headline: str
+    command: str
+    commit_hash: Annotated[str, Field(pattern=f"^([0-9a-f]|{MASK}){{0,64}}$")]
+    body: str
+    detail: _Detail
 
 
-def _table(**shapes: Shape) -> Shape:
-    return lambda value: isinstance(value, dict) and _misfit(value, shapes) is None
+class _Event(_StoredEvent):
+    rejected: list[Id]
+    lasting: bool
 
 
-def _misfit(value: dict[str, Any], shapes: dict[str, Shape]) -> str | None:
-    if len(value) > len(shapes):
-        return "set of fields"
-    return next((name for name, shape in shapes.items() if name not in value or not shape(value[name])), None)
+class _Content(_Shape):
+    kind: Annotated[str, _one_of(*NOTE_KINDS, GOAL)]
+    reach: Annotated[str, _one_of(*REACHES)]
+    claimed_reach: Annotated[str, _one_of(*REACHES)]
+    confidence: Annotated[str, _one_of(*CONFIDENCES)]
+    headline: str
+    body: str
+    tags: list[str]
+    paths: list[str]
+    triggers: list[str]
 
 
-_TEXT: Shape = str.__instancecheck__
-_FLAG: Shape = bool.__instancecheck__
-_ID = _like("[0-9a-f]{16}")
-_HASH = _like("[0-9a-f]{0,64}")
-_SALT = _like("[0-9a-f]{1,16}")
-_WORD = _like("[a-z][a-z -]{0,23}")
-_COUNT = _number(0, 1 << 53)
-_TIME = _number(0, _LAST_TIME)
-_OUTCOME = _among("passed", "failed", "unknown", None)
-_PLACE = dict.fromkeys(("root", "repository", "remote"), _TEXT) | {"marks": _like("[0-9a-f -]{0,80}")}
-_ERROR = _table(
-    key=_ID, outline=_HASH, rule=_HASH, kind=_WORD, text=_TEXT, path=_TEXT, routine=_FLAG, subjects=_many(_HASH)
-)
+class _Version(_Shape):
+    revision: Annotated[int, Field(ge=1, le=1 << 31)]
+    at: Time
+    author: Word
+    content: _Content
 
-DETAILS: dict[str, Shape] = {
-    "steps": _many(_row(_ID, _WORD, _OUTCOME, _TEXT)),
-    "failed": _row(_like(r"[0-9a-f]{16}(?:\+[0-9a-f]{16})*"), _WORD, _TEXT),
-    "errors": _many(_ERROR),
-    "passed": _like("[0-9a-f]{7}(?: [0-9a-f]{7})*"),
-    "remark": _TEXT,
-    "tree": _HASH,
-    "head": _HASH,
-    "fixes": lambda value: isinstance(value, dict) and all(map(_ID, value)) and all(map(_FLAG, value.values())),
-    "moved": _many(_ID),
-    "size": _row(_COUNT, _COUNT),
-    "by": _among("person", "third party"),
-    "file": _ID,
-    "outside": _FLAG,
-    "stashed": _FLAG,
-    "since": _TIME,
+
+class _Work(_Shape):
+    id: Id
+    kind: Literal["milestone", "item"]
+    milestone: Id | None
+    title: str
+    author: Word
+    done_at: Time | None
+
+
+class _Use(_Shape):
+    how: Word
+    times: Count
+    last_at: Time
+
+
+class _OtherProject(_Shape):
+    salt: Hash
+    remote: str
+
+
+class _Note(_Shape):
+    id: Id
+    author: Word
+    status: Literal["active", "pending", "rejected", "archived", "superseded"]
+    created_at: Time
+    shown_at: Time | None
+    accepted_at: Time | None
+    short_since: Time | None
+    pinned: Bit
+    done: Bit
+    replaces: Id | None
+    replaces_revision: Count | None
+    written_here: bool
+    # None stands for the bundle's own project.
+    projects: list[_OtherProject | None]
+    platforms: list[str]
+    versions: list[_Version]
+    links: list[Annotated[tuple[Annotated[str, _one_of(*LINK_TYPES)], Id], _FROM_LIST]]
+    work: list[_Work]
+    uses: list[_Use]
+
+
+class _Project(_Shape):
+    name: str
+    salt: Salt
+    root: str
+    repository: str
+    remote: str
+    marks: Annotated[str, Field(pattern="^[0-9a-f -]{0,80}$")]
+    first_commits: list[Hash]
+
+
+class _Worktree(_Shape):
+    number: Count
+    root: str
+
+
+class _Rule(RuleShape, extra="forbid"):
+    pass
+
+
+class _Salt(_Shape):
+    salt: Salt
+
+
+class _Tombstones(_Shape):
+    ids: list[Id]
+
+
+class _Key(_Shape):
+    hash: Id
+    parts: list[str]
+
+
+_SHAPES: dict[str, type[BaseModel]] = {
+    "project": _Project,
+    "worktree": _Worktree,
+    "rule": _Rule,
+    "salt": _Salt,
+    "tombstones": _Tombstones,
+    "key": _Key,
+    "event": _Event,
+    "note": _Note,
 }
-EVENT: dict[str, Shape] = {
-    "id": _ID,
-    "kind": _among(*CAPTURED_KINDS, "commit", "patch", "doc", "thread"),
-    "worktree": _COUNT,
-    "at": _maybe(_TIME),
-    "recorded_at": _TIME,
-    "live": _FLAG,
-    "client": _WORD,
-    "key": _HASH,
-    "changes": _number(0, 2),
-    "outcome": _OUTCOME,
-    "basis": _among("exit", "output", None),
-    "exit_code": _maybe(_number(-(1 << 53), 1 << 53)),
-    "duration_ms": _maybe(_number(-(1 << 53), 1 << 53)),
-    **dict.fromkeys(("session", "agent", "call_id", "branch", "path", "headline", "command"), _TEXT),
-    "commit_hash": _like(f"(?:[0-9a-f]|{MASK}){{0,64}}"),
-    "body": _TEXT,
-    "detail": lambda value: isinstance(value, dict) and all(n in DETAILS and DETAILS[n](v) for n, v in value.items()),
-}
-CONTENT: dict[str, Shape] = {
-    "kind": _among(*NOTE_KINDS, GOAL),
-    "reach": _among(*REACHES),
-    "claimed_reach": _among(*REACHES),
-    "confidence": _among(*CONFIDENCES),
-    "headline": _TEXT,
-    "body": _TEXT,
-    **dict.fromkeys(("tags", "paths", "triggers"), _many(_TEXT)),
-}
-NOTE: dict[str, Shape] = {
-    "id": _ID,
-    "author": _WORD,
-    "status": _among("active", "pending", "rejected", "archived", "superseded"),
-    "created_at": _TIME,
-    **dict.fromkeys(("shown_at", "accepted_at", "short_since"), _maybe(_TIME)),
-    **dict.fromkeys(("pinned", "done"), _number(0, 1)),
-    "replaces": _maybe(_ID),
-    "replaces_revision": _maybe(_COUNT),
-}
-VERSION: dict[str, Shape] = {
-    "revision": _number(1, 1 << 31),
-    "at": _TIME,
-    "author": _WORD,
-    "content": _table(**CONTENT),
-}
-WORK: dict[str, Shape] = {
-    "id": _ID,
-    "kind": _among("milestone", "item"),
-    "milestone": _maybe(_ID),
-    "title": _TEXT,
-    "author": _WORD,
-    "done_at": _maybe(_TIME),
-}
-USE: dict[str, Shape] = {"how": _WORD, "times": _COUNT, "last_at": _TIME}
-# Null stands for the bundle's own project.
-_PROJECT = _maybe(_table(salt=_HASH, remote=_TEXT))
-
-_RECORDS: dict[str, dict[str, Shape]] = {
-    "project": {"name": _TEXT, "salt": _SALT, **_PLACE, "first_commits": _many(_HASH)},
-    "worktree": {"number": _COUNT, "root": _TEXT},
-    "rule": {
-        "id": _ID,
-        "at": _number(0, (1 << 46) - 1),
-        "key": _like("[0-9a-f]{64}"),
-        "hash": _like("[0-9a-f]{32}"),
-        "fingerprint": _like("[0-3]{4,10}"),
-        "length": _number(4, 1 << 31),
-        "mask": _FLAG,
-    },
-    "salt": {"salt": _SALT},
-    "tombstones": {"ids": _many(_ID)},
-    "key": {"hash": _ID, "parts": _many(_TEXT)},
-    "event": EVENT | {"rejected": _many(_ID), "lasting": _FLAG},
-    "note": NOTE
-    | {
-        "written_here": _FLAG,
-        "projects": _many(_PROJECT),
-        "platforms": _many(_TEXT),
-        "versions": _many(_table(**VERSION)),
-        "links": _many(_row(_among(*LINK_TYPES), _ID)),
-        "work": _many(_table(**WORK)),
-        "uses": _many(_table(**USE)),
-    },
-}
+EVENT_FIELDS = tuple(_StoredEvent.model_fields)
+DETAIL_FIELDS = frozenset(_Detail.model_fields)
 
 
 def fault_in(record: dict[str, Any]) -> str | None:
     """Return what is wrong with a record, in words that quote none of it."""
-    kind = record.get("type")
-    if not isinstance(kind, str) or kind not in _RECORDS:
+    fields = dict(record)
+    kind = fields.pop("type", None)
+    if not isinstance(kind, str) or kind not in _SHAPES:
         return "is of no known type"
-    misfit = _misfit(record, {"type": _TEXT, **_RECORDS[kind]}) or _contradiction(record)
-    return misfit and f"has a bad {misfit}"
+    bad_part = _bad_field(_SHAPES[kind], fields) or _contradiction(record)
+    return bad_part and f"has a bad {bad_part}"
+
+
+def _bad_field(shape: type[BaseModel], fields: dict[str, Any]) -> str | None:
+    try:
+        shape.model_validate(fields)
+    except ValidationError as error:
+        # pydantic's messages quote the record, and so would the name of a field that we do not know.
+        place = error.errors()[0]["loc"]
+        return str(place[0]) if place and place[0] in shape.model_fields else "set of fields"
+    return None
 
 
 def _contradiction(record: dict[str, Any]) -> str | None:

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Literal
 
-from hardwon.engine.base.text import decode_code
+from hardwon.engine.base.text import decode
 from hardwon.engine.git.plumbing import head_of, output, stream
 
 _MAX_BLOB = 1 << 20
@@ -82,7 +82,7 @@ def _state(root: str) -> tuple[str, str]:
 
 
 def _text(data: bytes) -> str | None:
-    text = decode_code(data)
+    text = decode(data, "replace")
     return None if "\0" in text[:8000] else text
 
 

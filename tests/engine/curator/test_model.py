@@ -1,7 +1,6 @@
 """The curator with a chat model that gives good answers, garbage, invented evidence, or none in time."""
 
 import json
-import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -59,6 +58,8 @@ def test_a_supported_answer_becomes_candidates_that_cite_the_session(store, pers
         (GOOD | {"proposals": [CLAIM] * 4}, "malformed"),
         (claiming(kind="contract"), "malformed"),
         (claiming(line=True), "malformed"),
+        (claiming(line=1.0), "malformed"),
+        (GOOD | {"mood": "fine"}, "malformed"),
         (claiming(headline="cents " * 100), "malformed"),
         (claiming(line=99), "unsupported"),
         (claiming(line=0), "unsupported"),
@@ -180,7 +181,7 @@ def test_sessions_that_end_at_once_ask_once(store, person, session, ollama, queu
     assert (len(ollama.requests), len(queue())) == (1, 2)
 
 
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r"), ("cp1252", "\n")])
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r")])
 def test_the_persons_prompt_is_used_however_it_was_saved(store, person, session, ollama, encoding, newline):
     file = Path(copy_prompts(store.home)[0])
     assert file.read_text() == default_prompt("session")
@@ -190,9 +191,10 @@ def test_the_persons_prompt_is_used_however_it_was_saved(store, person, session,
     assert ollama.requests[0]["messages"][0] == {"role": "system", "content": "Réponds.\nEn JSON."}
 
 
-def test_an_empty_prompt_is_named_and_nothing_is_asked(store, person, session, ollama):
+@pytest.mark.parametrize("content", [b"", "Réponds.".encode("cp1252")], ids=["empty", "not UTF-8"])
+def test_an_unusable_prompt_is_named_and_nothing_is_asked(store, person, session, ollama, content):
     file = copy_prompts(store.home)[0]
-    os.truncate(file, 0)
+    Path(file).write_bytes(content)
     assert curate(store, person).warning == why_no_chat(store.home)
     assert why_no_chat(store.home).startswith(file) and ollama.requests == []
 

@@ -60,8 +60,8 @@ def test_a_doc_is_read_however_it_was_saved(repo, read, stored):
     for encoding in ("utf-8-sig", "utf-16", "cp1252"):
         (repo.path / f"{encoding}.md").write_bytes("# Café\r\n\r\nOpen.\r\n".encode(encoding))
     repo.commit("Explain")
-    read("docs")
-    assert [(doc.headline, doc.text) for doc in stored("doc")] == [("Café", "Open.")] * 3
+    assert read("docs").skipped == {"doc that is not UTF-8": 1}
+    assert [(doc.headline, doc.text) for doc in stored("doc")] == [("Café", "Open.")] * 2
 
 
 def test_what_is_private_excluded_or_no_doc_stays_out(repo, store, read, stored, configure):

@@ -16,7 +16,7 @@ from hardwon.engine.store import events
 from hardwon.engine.store.event_format import event_to_fields
 from hardwon.engine.store.store import Store
 from hardwon.engine.transfer import restore
-from hardwon.engine.transfer.shapes import DETAILS
+from hardwon.engine.transfer.shapes import DETAIL_FIELDS
 from tests.support.agent import Agent, Clock
 from tests.support.cart import FIXED, TEST, solve
 from tests.support.cli import ask, refusal, run
@@ -218,7 +218,7 @@ class TestRoundTrip:
         run.detail = RunDetail([step], step, [error], ["a"], "remark", "/tmp/out", "head", "tree", {"a": True}, ["a"])
         change.detail, doc.detail = ChangeDetail(1, 1, True, 1, True), ProseDetail("a")
         stored = {name for event in (run, change, doc) for name in event_to_fields(event)["detail"]}
-        assert stored == {"task", *DETAILS}
+        assert stored == {"task", *DETAIL_FIELDS}
 
     def test_another_machines_events_say_nothing_of_this_ones_hooks(self, agent, export, machine, clone):
         def hook():
@@ -354,6 +354,8 @@ def test_a_damaged_bundle_is_refused_by_name_with_nothing_imported(agent, repo, 
         (changed("event", detail={"words": "that no gate reads"}), "bad detail"),
         (changed("event", commit_hash="words that no gate reads"), "bad commit_hash"),
         (changed("event", command="words that no gate reads"), "bad kind"),
+        (changed("event", live=1), "bad live"),
+        (changed("event", **{"words that no gate reads": 1}), "bad set of fields"),
         (changed("note", versions=[]), "bad list of versions"),
         (changed("note", status=["active"]), "bad status"),
     ]
@@ -362,6 +364,7 @@ def test_a_damaged_bundle_is_refused_by_name_with_nothing_imported(agent, repo, 
             (tmp_path / "bad.hardwon").write_bytes(data)
             said = refusal(repo, "import", bundle, str(tmp_path / "bad.hardwon"))
             assert "bad.hardwon" in said and cause in said
+            assert "no gate reads" not in said and "yesterday" not in said
         assert is_empty(repo)
         (tmp_path / "unpacked.jsonl").write_bytes(b"\xef\xbb\xbf" + plain.replace(b"\n", b"\r\n\r\n"))
         assert ask(repo, "import", str(tmp_path / "unpacked.jsonl"))["added"] == {"command": 2, "edit": 1, "note": 1}

@@ -235,7 +235,8 @@ class TestMarkdown:
         for name, encoding in {"bom.MD": "utf-8-sig", "wide.markdown": "utf-16", "ansi.md": "cp1252"}.items():
             (notes.path / name).write_bytes(windows.encode(encoding))
         done = ask(repo, "import", str(notes.path))
-        assert (done["added"]["note"], done["skipped"]) == (1, {"already stored": 3})
+        assert (done["added"]["note"], done["skipped"]) == (1, {"already stored": 2, "unreadable file": 1})
+        assert "ansi.md is not text in UTF-8" in refusal(repo, "import", str(notes.path / "ansi.md"))
 
     def test_a_long_file_is_split_and_loses_no_word(self, repo, notes):
         text = "\n\n".join(f"Paragraph {number} has a few words in it." for number in range(400))

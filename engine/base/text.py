@@ -79,12 +79,16 @@ def format_size(size: int) -> str:
     return f"{size / (1 << 20):,.1f} MB" if size < 1 << 30 else f"{size / (1 << 30):,.1f} GB"
 
 
-def blank(text: str, spans: Iterable[Span], mark: str) -> str:
-    """Put `mark` in place of each span, keeping its line breaks."""
+def blank(text: str, spans: Iterable[Span], replacement: str) -> str:
+    """Put `replacement` in place of each span, keeping its line breaks."""
     parts, done = [], 0
     for start, end in sorted(spans):
         if end > done:
-            parts += [text[done:start], mark if start >= done else "", "\n" * text.count("\n", max(start, done), end)]
+            parts += [
+                text[done:start],
+                replacement if start >= done else "",
+                "\n" * text.count("\n", max(start, done), end),
+            ]
             done = end
     return "".join(parts) + text[done:]
 

@@ -8,11 +8,11 @@ from hardwon.engine.base.calls import Call, Origin, Prompt, SessionEnd, SessionS
 from hardwon.engine.base.home import Home, is_switched_off
 from hardwon.engine.capture.entries import event_id
 from hardwon.engine.capture.hook_store import withhold_changes
-from hardwon.engine.clients.daemons import daemon_warning, is_daemon_off, note_daemon
+from hardwon.engine.clients.daemons import daemon_warning, is_daemon_off, remember_daemon
 from hardwon.engine.clients.registry import client_daemon, client_facts, client_forks
 from hardwon.engine.clients.words import asks_off_record
-from hardwon.engine.privacy.off_record import NO_IMPORT, OFF, UNKNOWN_PARENT, SessionMarks, note_unheard
-from hardwon.engine.privacy.open_sessions import note_closed, note_open
+from hardwon.engine.privacy.off_record import NO_IMPORT, OFF, UNKNOWN_PARENT, SessionFlags, remember_off_record_calls
+from hardwon.engine.privacy.open_sessions import forget_open_session, remember_open_session
 
 # Pi's extension shows the person a reply that begins with this word.
 _PREFIX = "Hardwon:"
@@ -21,7 +21,7 @@ CONFIRMATION = f"{_PREFIX} this session is off the record. Nothing more of it is
 
 def off_record_flag(home: Home, payload: dict[str, Any], calls: list[Call]) -> str | None:
     """Return the flag that keeps these calls out, or None if they are to be recorded."""
-    flags, origin = SessionMarks(home), calls[0].origin
+    flags, origin = SessionFlags(home), calls[0].origin
     if flags.has(origin.session, OFF) or _asks_off_record(calls):
         return OFF
     inherited = _inherit_flag(flags, origin, payload) if flags.exist() else None
@@ -35,7 +35,7 @@ def off_record_notice(home: Home, payload: dict[str, Any], calls: list[Call], fl
     origin = calls[0].origin
     is_start = any(isinstance(call, SessionStart) for call in calls)
     if flag == OFF:
-        is_new = not SessionMarks(home).has(origin.session, OFF)
+        is_new = not SessionFlags(home).has(origin.session, OFF)
         is_only_chance = client_facts(origin.client).shows_notices_only_at_prompts and isinstance(calls[0], Prompt)
         return CONFIRMATION if is_start or is_new or is_only_chance or _asks_off_record(calls) else ""
     return _check_daemon(home, origin.client, payload, is_off=flag == NO_IMPORT) if is_start else ""
@@ -44,14 +44,14 @@ def off_record_notice(home: Home, payload: dict[str, Any], calls: list[Call], fl
 def keep_off_the_record(home: Home, calls: list[Call], flag: str) -> None:
     """Every call of a session that is off the record comes here, its start, prompts and end included."""
     last = calls[-1]
-    SessionMarks(home).add(last.origin.session, flag)
+    SessionFlags(home).add(last.origin.session, flag)
     if flag == UNKNOWN_PARENT:
         return  # If the fork proves to be on the record, its transcript supplies the calls that were held back.
-    note_unheard(home, [event_id(call.origin) for call in calls if call.origin.key or call.origin.call_id])
+    remember_off_record_calls(home, [event_id(call.origin) for call in calls if call.origin.key or call.origin.call_id])
     if flag == OFF and isinstance(last, SessionEnd) and not last.is_compaction:
-        note_closed(home, last.origin)
+        forget_open_session(home, last.origin)
     elif flag == OFF:
-        note_open(home, last.origin)
+        remember_open_session(home, last.origin)
     if not isinstance(last, ToolStart):
         withhold_changes(home, calls)
 
@@ -67,11 +67,11 @@ def _check_daemon(home: Home, client: str, payload: dict[str, Any], *, is_off: b
     daemon = client_daemon(client)
     if not (daemon and daemon.runs_in_daemon(payload)):
         return ""
-    note_daemon(home, client, is_off=is_off)
+    remember_daemon(home, client, is_off=is_off)
     return " ".join((_PREFIX, *daemon_warning(client))) if is_off else ""
 
 
-def _inherit_flag(flags: SessionMarks, origin: Origin, payload: dict[str, Any]) -> str | None:
+def _inherit_flag(flags: SessionFlags, origin: Origin, payload: dict[str, Any]) -> str | None:
     """A fork knows all that its parent said, so it takes its parent's flag."""
     forks = client_forks(origin.client)
     if not forks or not (forks.may_be_fork(payload) or flags.has(origin.session, UNKNOWN_PARENT)):

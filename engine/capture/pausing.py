@@ -8,8 +8,8 @@ from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import write_private
 from hardwon.engine.base.text import one_line, to_json
 from hardwon.engine.memories.lookup import find_session
-from hardwon.engine.privacy.off_record import OFF, SessionMarks
-from hardwon.engine.privacy.pauses import pauses_file, pauses_of, periods, read_pauses, ticks, traits_of
+from hardwon.engine.privacy.off_record import OFF, SessionFlags
+from hardwon.engine.privacy.pauses import pauses_file, pauses_of, periods, project_hashes, read_pauses, ticks
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Store
 from hardwon.engine.worktree.unobserved import end_pause
@@ -20,7 +20,7 @@ _WHOLE_ID_LENGTH = 36
 
 def pause(store: Store, caller: Caller, *, project_only: bool) -> None:
     caller.require_person("pause capture")
-    traits = traits_of(store.home, caller.place) if project_only else None
+    traits = project_hashes(store.home, caller.place) if project_only else None
     with store.writing() as db:
         lasting = [pause for pause in pauses_of(store.home, caller.place) if pause["to"] is None]
         if any((pause["traits"] is None) == (traits is None) for pause in lasting):
@@ -64,6 +64,6 @@ def pause_session(store: Store, caller: Caller, prefix: str) -> str:
         is_known = db.execute("SELECT 1 FROM sessions WHERE session = ? LIMIT 1", (session,)).get
         if not is_known and len(session) < _WHOLE_ID_LENGTH:
             raise HardwonError(f"No known session starts with {one_line(prefix, 40)!r}. Give its whole id.")
-        SessionMarks(store.home).add(session, OFF)
+        SessionFlags(store.home).add(session, OFF)
         audit(db, caller.actor, "pause", caller.project(store))
     return session

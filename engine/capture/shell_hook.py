@@ -13,7 +13,7 @@ from hardwon.engine.base.home import Home, is_switched_off, make_private_folder
 from hardwon.engine.capture.hook_store import run_with_store, withhold_changes
 from hardwon.engine.capture.typed import record_typed
 from hardwon.engine.clients.markers import agent_marker
-from hardwon.engine.privacy.typed_lines import note_heard
+from hardwon.engine.privacy.typed_lines import remember_typed_line
 from hardwon.engine.shell.prompt_payloads import read_payload
 
 # No prompt waits for the hook, so it can outwait a busy store.
@@ -30,7 +30,7 @@ def capture_shell_payload(home: Home, data: bytes, sent_at: int) -> HookResult:
         return HookResult()
     if is_switched_off():
         make_private_folder(home.data)
-        note_heard(home, call)
+        remember_typed_line(home, call)
         withhold_changes(home, [call])
         return HookResult()
     result = run_with_store(home, _BUSY_SECONDS, partial(record_typed, call=call))

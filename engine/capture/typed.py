@@ -15,7 +15,7 @@ from hardwon.engine.capture.tree_checks import GIT_SECONDS
 from hardwon.engine.chains.evidence import passes_failure
 from hardwon.engine.chains.rebuild import rebuild_outdated_chains
 from hardwon.engine.privacy.gate import is_still_admitted
-from hardwon.engine.privacy.typed_lines import note_heard
+from hardwon.engine.privacy.typed_lines import remember_typed_line
 from hardwon.engine.shell.typed import TypedCall
 from hardwon.engine.store.chains import mark_chains_outdated
 from hardwon.engine.store.entry import Entry
@@ -36,7 +36,7 @@ def record_typed(store: Store, call: TypedCall) -> None:
     with job_lock(store.home, "prompt", wait_seconds=store.busy_timeout * _TURNS):
         _order_by_shell_count(store, call.origin)
         recorder.record(call)
-    note_heard(store.home, call)
+    remember_typed_line(store.home, call)
     if recorder.was_overtaken:
         # The next reader does it.
         with suppress(StoreError):

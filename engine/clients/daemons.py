@@ -1,7 +1,7 @@
 """The clients that run sessions in a shared daemon, whose hooks get its environment and not the terminal's.
 
 A daemon that was started under HARDWON_OFF passes that on to every later session. Nothing shows whether those asked
-for it, so they stay off, and the person is told.
+for it, so they stay off, and the person is warned.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from hardwon.engine.clients.registry import CLIENTS, client_facts
 _REPORTED_SECONDS = 7 * 86_400
 
 
-def note_daemon(home: Home, client: str, *, is_off: bool) -> None:
+def remember_daemon(home: Home, client: str, *, is_off: bool) -> None:
     """Keep whether the daemon that started the client's latest session has HARDWON_OFF set."""
     if is_off:
         touch_private(_file(home, client))

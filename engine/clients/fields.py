@@ -29,14 +29,15 @@ def path(value: object) -> str:
 
 
 def number(value: object) -> int | None:
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    return int(value) if is_number and 0 <= value < 1 << 53 else None  # type: ignore[call-overload,operator]
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return int(value) if 0 <= value < 1 << 53 else None
 
 
 def status(value: object) -> int | None:
     """Return an exit status, given as a number or as its digits. Windows has negative ones."""
     value = int(value) if isinstance(value, float) and value.is_integer() else value
-    digits = value.strip() if isinstance(value, str) else str(value) if type(value) is int else ""
+    digits = str(value).strip() if type(value) in (str, int) else ""
     return int(digits) if digits.removeprefix("-").isdecimal() and len(digits) <= 11 else None
 
 

@@ -9,9 +9,9 @@ from hardwon.engine.base.calls import Call, Origin, Turn
 from hardwon.engine.clients.fields import folder, instant, parse_object
 
 # A call whose result has not come after this many later ones has none coming.
-MAX_UNANSWERED = 100
+MAX_PENDING = 100
 
-Asked = TypeVar("Asked")
+Pending = TypeVar("Pending")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class Opening:
     is_blank: bool = False
 
 
-class Reader(Generic[Asked]):
+class Reader(Generic[Pending]):
     """Pairs each call with its result. Feed it the lines of one file, in order, from any that `resume_at` gave."""
 
     client = ""
@@ -40,13 +40,13 @@ class Reader(Generic[Asked]):
         self.opening = opening
         self.skipped = skipped
         self.with_turns = with_turns
-        self._unanswered: dict[str, tuple[int, Asked]] = {}
+        self._pending: dict[str, tuple[int, Pending]] = {}
         self._at = 0
 
     @property
     def resume_at(self) -> int | None:
         """The offset of the first call that still waits for its result."""
-        return min((offset for offset, _ in self._unanswered.values()), default=None)
+        return min((offset for offset, _ in self._pending.values()), default=None)
 
     def read(self, line: bytes, offset: int) -> Iterable[Call]:
         if line and self._may_matter(line):
@@ -62,16 +62,16 @@ class Reader(Generic[Asked]):
     def _calls(self, record: dict[str, Any], offset: int) -> Iterator[Call]:
         raise NotImplementedError
 
-    def _await(self, call_id: str, offset: int, asked: Asked) -> None:
-        self._unanswered[call_id] = (offset, asked)
-        if len(self._unanswered) > MAX_UNANSWERED:
-            del self._unanswered[next(iter(self._unanswered))]
+    def _add_pending(self, call_id: str, offset: int, asked: Pending) -> None:
+        self._pending[call_id] = (offset, asked)
+        if len(self._pending) > MAX_PENDING:
+            del self._pending[next(iter(self._pending))]
             self.skipped["no result"] += 1
 
-    def _answered(self, call_id: str) -> Asked | None:
-        return self._unanswered.pop(call_id, (0, None))[1]
+    def _take_pending(self, call_id: str) -> Pending | None:
+        return self._pending.pop(call_id, (0, None))[1]
 
-    def _ran(self, call: Call | None) -> list[Call]:
+    def _unless_never_ran(self, call: Call | None) -> list[Call]:
         if call is None:
             self.skipped["never ran"] += 1
         return [call] if call else []

@@ -11,7 +11,7 @@ from hardwon.engine.base.text import to_json
 LIMIT = 10_000
 
 
-def fitted(recall: str, size: Callable[[str], int] = len) -> str:
+def fit_to_limit(recall: str, size: Callable[[str], int] = len) -> str:
     """Drop its last lines if need be. The client's own cut could lose the tag by which an import knows it."""
     if size(recall) <= LIMIT:
         return recall

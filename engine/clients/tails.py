@@ -10,9 +10,9 @@ from hardwon.engine.base.calls import MAX_OUTPUT
 from hardwon.engine.clients.fields import parse_object
 
 # The second is for a record that holds a long output.
-_REACHES = (1 << 18, 1 << 23)
+_TAIL_SIZES = (1 << 18, 1 << 23)
 _MAX_FIRST_LINE = 1 << 20
-_MARK = b"\xef\xbb\xbf"
+_BOM = b"\xef\xbb\xbf"
 
 
 def read_part(path: str, size: int, *, from_end: bool = False) -> bytes:
@@ -29,7 +29,7 @@ def read_part(path: str, size: int, *, from_end: bool = False) -> bytes:
 
 def read_object(path: str) -> dict[str, Any]:
     """Return what a small JSON file of a client's holds, or nothing."""
-    return parse_object(read_part(path, _REACHES[-1]).removeprefix(_MARK))
+    return parse_object(read_part(path, _TAIL_SIZES[-1]).removeprefix(_BOM))
 
 
 def first_record(path: str) -> dict[str, Any]:
@@ -37,18 +37,18 @@ def first_record(path: str) -> dict[str, Any]:
     return parse_object(read_part(path, _MAX_FIRST_LINE).partition(b"\n")[0])
 
 
-def last_record(path: str, mark: str, is_wanted: Callable[[dict[str, Any]], bool]) -> dict[str, Any]:
-    """Return the latest wanted record among the last lines that hold `mark`, or an empty one."""
-    needle = mark.encode("utf-8", "replace")
-    for reach in _REACHES:
-        tail = read_part(path, reach, from_end=True)
+def last_record(path: str, hint: str, is_wanted: Callable[[dict[str, Any]], bool]) -> dict[str, Any]:
+    """Return the latest wanted record among the last lines that hold `hint`, or an empty one."""
+    needle = hint.encode("utf-8", "replace")
+    for size in _TAIL_SIZES:
+        tail = read_part(path, size, from_end=True)
         end = len(tail)
         while needle and (found := tail.rfind(needle, 0, end)) >= 0:
             end, stop = tail.rfind(b"\n", 0, found) + 1, tail.find(b"\n", found)
-            record = parse_object(tail[end : stop if stop > 0 else None].removeprefix(_MARK))
+            record = parse_object(tail[end : stop if stop > 0 else None].removeprefix(_BOM))
             if is_wanted(record):
                 return record
-        if len(tail) < reach:
+        if len(tail) < size:
             break
     return {}
 

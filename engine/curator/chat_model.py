@@ -66,8 +66,8 @@ def exclusive_chat_model(proposer: Proposer, *, waits: bool = True) -> Iterator[
     if proposer.settings["models.chat"] == "none":
         yield None
         return
-    patience = proposer.settings["curator.max_seconds"] if waits else 0
-    with job_lock(proposer.store.home, "curator", wait_seconds=patience) as is_ours:
+    wait_seconds = proposer.settings["curator.max_seconds"] if waits else 0
+    with job_lock(proposer.store.home, "curator", wait_seconds=wait_seconds) as is_ours:
         if waits and not is_ours:
             raise ModelError("Another process is using the chat model. Try again when it has finished.")
         yield ChatModel(proposer) if is_ours else None
@@ -122,10 +122,10 @@ def read_prompt(home: Home, name: str) -> str:
     except ValueError:
         raise ModelError(f"{path} is not UTF-8. Save it as UTF-8, or remove it to use the default.") from None
     except OSError as error:
-        raise ModelError(f"Cannot read {path} ({error.strerror}). Mend it, or remove it to use the default.") from error
+        raise ModelError(f"Cannot read {path} ({error.strerror}). Fix it, or remove it to use the default.") from error
     text = plain(text.replace("\r\n", "\n").replace("\r", "\n"))
     if not text.strip() or len(text) > _MAX_PROMPT:
-        raise ModelError(f"{path} must hold 1 to {_MAX_PROMPT:,} characters. Mend it, or remove it to use the default.")
+        raise ModelError(f"{path} must hold 1 to {_MAX_PROMPT:,} characters. Fix it, or remove it to use the default.")
     return text
 
 

@@ -20,7 +20,7 @@ def nearest(
     `project` confines events to one project, which is much faster than saying so in `condition` alone.
     """
     with store.reading() as db:
-        if k <= 0 or not _holds(db, space):
+        if k <= 0 or not _has_space(db, space):
             return []
         query, k = quantize(vector), min(k, _MAX_K)
         if table == "notes":
@@ -34,7 +34,7 @@ def nearest(
             passed = _passing(db, found, condition)
             if len(passed) >= k or len(found) < asked:
                 return passed[:k]
-        return _sweep(db, query, k, scope, condition)
+        return _scan_all(db, query, k, scope, condition)
 
 
 def similarities(
@@ -42,7 +42,7 @@ def similarities(
 ) -> dict[int, float]:
     """Return the cosine of each of these rows that has a vector."""
     with store.reading() as db:
-        if not _holds(db, space):
+        if not _has_space(db, space):
             return {}
         query, sign = quantize(vector), -1 if table == "notes" else 1
         sql = "SELECT ?1, 1 - vec_distance_cosine(vec_int8(vector), vec_int8(?2)) FROM vectors WHERE rowid = ?3"
@@ -51,7 +51,7 @@ def similarities(
 
 def count_vectors(store: Store, space: str, table: str, project: int | None) -> int:
     with store.reading() as db:
-        if not _holds(db, space):
+        if not _has_space(db, space):
             return 0
         # A block has one bit for each vector, which is far quicker to count than the rows.
         blocks = db.execute(f"SELECT validity FROM vectors_chunks WHERE partition00 {_partitions(table, project)}")
@@ -64,7 +64,7 @@ def _partitions(table: str, project: int | None) -> str:
     return f"!= {NOTES_PARTITION}" if project is None else f"= {project:d}"
 
 
-def _holds(db: Database, space: str) -> bool:
+def _has_space(db: Database, space: str) -> bool:
     return stored_vector_space(db) == space and has_extension(db)
 
 
@@ -73,17 +73,17 @@ def _scan(db: Database, query: bytes, k: int, scope: str) -> list[tuple[int, flo
     return [(abs(rowid), 1 - distance) for rowid, distance in rows(db, f"{sql} ORDER BY distance", query)]
 
 
-def _sweep(db: Database, query: bytes, k: int, scope: str, condition: str) -> list[tuple[int, float]]:
+def _scan_all(db: Database, query: bytes, k: int, scope: str, condition: str) -> list[tuple[int, float]]:
     from hardwon.engine.embeddings.vector_scan import VectorScan
 
-    sweep = VectorScan(db, query, f"partition00 {scope}")
+    scan = VectorScan(db, query, f"partition00 {scope}")
     for asked in (3 * k, 16 * k, 128 * k):
-        found = sweep.best(asked)
+        found = scan.best(asked)
         passed = _passing(db, found, condition)
         if len(passed) >= k or len(found) < asked:
             return passed[:k]
-    sweep.keep([seq for (seq,) in rows(db, f"SELECT seq FROM events WHERE {IS_EMBEDDED} AND ({condition})")])
-    return sweep.best(k)
+    scan.keep([seq for (seq,) in rows(db, f"SELECT seq FROM events WHERE {IS_EMBEDDED} AND ({condition})")])
+    return scan.best(k)
 
 
 def _passing(db: Database, found: list[tuple[int, float]], condition: str) -> list[tuple[int, float]]:

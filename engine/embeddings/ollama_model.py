@@ -36,7 +36,7 @@ class _Ollama:
         # A proxy from the environment would be sent the person's memories.
         return ollama.Client(self._host, timeout=seconds, trust_env=False, **options)
 
-    def _inquiry(self, seconds: float) -> ollama.Client:
+    def _local_only_client(self, seconds: float) -> ollama.Client:
         """Return a client for questions about models. It refuses one that would send its text on to the cloud."""
         if _CLOUD_TAG.search(self.model) or _CLOUD_HOST.search(self._host or ""):
             raise self._not_local()
@@ -58,7 +58,7 @@ class _Ollama:
         return ModelError(f"{cause} Name a model that runs on your own Ollama.")
 
     @contextmanager
-    def _explained(self, seconds: int) -> Iterator[None]:
+    def _as_model_errors(self, seconds: int) -> Iterator[None]:
         try:
             yield
         except (httpx.TimeoutException, TimeoutError) as error:
@@ -80,8 +80,8 @@ class OllamaChat(_Ollama):
 
     def check(self) -> None:
         """Ask only whether the server itself has the model, which loads nothing."""
-        with self._explained(_LISTING_SECONDS):
-            self._inquiry(_LISTING_SECONDS).show(self.model)
+        with self._as_model_errors(_LISTING_SECONDS):
+            self._local_only_client(_LISTING_SECONDS).show(self.model)
 
     def ask(self, instructions: str, material: str, schema: dict[str, Any], seconds: float) -> str:
         """Return an answer that should fit `schema`. It is cut off where it runs on, and so is then no JSON."""
@@ -90,7 +90,7 @@ class OllamaChat(_Ollama):
         # Ollama silently drops the start of a text that overflows the context, and that is the instructions.
         context = -(-(len((instructions + material).encode()) // 2 + _ANSWER_TOKENS) // 4096) * 4096
         options = {"temperature": 0, "num_ctx": context, "num_predict": _ANSWER_TOKENS}
-        with self._explained(self.timeout):
+        with self._as_model_errors(self.timeout):
             # A socket's timeout starts again at every read, so only a cancellation bounds the whole answer.
             return asyncio.run(asyncio.wait_for(self._answer(messages, schema, options), seconds))
 
@@ -114,9 +114,9 @@ class OllamaEmbedder(_Ollama):
         super().__init__(model, timeout, "models.timeout_seconds")
         # Listing is instant, so a search does not wait long to learn that the server hangs.
         brief = min(timeout, _LISTING_SECONDS)
-        with self._explained(brief):
+        with self._as_model_errors(brief):
             self._embedding = self._client(timeout)
-            listed = self._inquiry(brief).list().models
+            listed = self._local_only_client(brief).list().models
         # A name can be pulled again with other weights, so the space holds their digest.
         digest = next((found.digest for found in listed if self._is_named(found.model)), None) or ""
         self.dimension = len(self._ask(["dimension"])[0])
@@ -129,7 +129,7 @@ class OllamaEmbedder(_Ollama):
         return vectors
 
     def _ask(self, texts: Sequence[str]) -> list[Vector]:
-        with self._explained(self.timeout):
+        with self._as_model_errors(self.timeout):
             # An empty text gets no vector.
             answer = self._embedding.embed(self.model, [prepare_text(text) or "." for text in texts], truncate=True)
         if len(answer.embeddings) != len(texts):

@@ -50,9 +50,11 @@ def embed_pending(store: Store, progress: Callable[[int, int], None] | None = No
     with job_lock(store.home, "embed") as is_ours, ThreadPoolExecutor(1, "embed", _lower_priority) as worker:
         if not is_ours:
             return 0
-        _enter(store, embedder)
+        _use_space_of(store, embedder)
         made = done = total = 0
-        while _queue_new_events(store, embedder.space) and (batch := _lacking_notes(store) or _newest_queued(store)):
+        while _queue_new_events(store, embedder.space) and (
+            batch := _notes_without_vector(store) or _newest_queued(store)
+        ):
             if progress and done + len(batch) > total:
                 total = done + _count_waiting(store)
                 progress(done, total)
@@ -65,12 +67,12 @@ def embed_pending(store: Store, progress: Callable[[int, int], None] | None = No
 
 def embed_notes(store: Store) -> int:
     """Embed the newest few notes that lack a vector, at once. Raises `ModelError`."""
-    batch = _lacking_notes(store)
+    batch = _notes_without_vector(store)
     embedder = load_embedder(store.home) if batch else None
     if embedder is None:
         return 0
     try:
-        _enter(store, embedder)
+        _use_space_of(store, embedder)
         return _save(store, embedder.space, batch, _embed(embedder, batch))
     except StoreBusyError:
         return 0  # They are still found by keyword.
@@ -87,7 +89,7 @@ def _lower_priority() -> None:
         pass  # Some sandboxes refuse it.
 
 
-def _enter(store: Store, embedder: Embedder) -> None:
+def _use_space_of(store: Store, embedder: Embedder) -> None:
     with store.reading() as db:
         if stored_vector_space(db) == embedder.space:
             return
@@ -114,7 +116,7 @@ def _count_waiting(store: Store) -> int:
         return int(db.execute(sql).get)
 
 
-def _lacking_notes(store: Store) -> list[_Memory]:
+def _notes_without_vector(store: Store) -> list[_Memory]:
     with store.reading() as db:
         sql = f"SELECT -seq FROM notes WHERE {NOTE_LACKS_VECTOR} ORDER BY seq DESC LIMIT ?"
         return [_read(db, rowid) for (rowid,) in rows(db, sql, _BATCH)]

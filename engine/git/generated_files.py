@@ -13,7 +13,7 @@ _ENDINGS = (
     ".min.js .min.mjs .min.css .bundle.js .js.map .mjs.map .css.map .snap .svg .pb.go .pb.cc .pb.h _pb2.py _pb2.pyi "
     "_pb2_grpc.py _generated.go .gen.go .g.dart .generated.ts .generated.cs .pbxproj"
 )
-_UNWRITTEN = re.compile(
+_GENERATED_NAME = re.compile(
     "(?:^|/)(?:{})/|(?:^|/)(?:{})$|(?:^|/)(?:AUTHORS|CONTRIBUTORS)\\.(?:md|rst|txt)$|(?:{})$".format(
         *("|".join(map(re.escape, words.split())) for words in (_FOLDERS, _NAMES, _ENDINGS))
     )
@@ -21,19 +21,19 @@ _UNWRITTEN = re.compile(
 # Leaving these to git spares it the largest diffs. Each pattern costs it time on every file, so they are few.
 LOCK_FILES = tuple(f":(exclude)*{ending}" for ending in (".lock", "-lock.json", "-lock.yaml", "go.sum"))
 
-# A comment that opens with the mark, in a form that both git and Python read.
-_MARK = "^[#/*<!; -]{1,8}(@generated|(Code|This file (is|was)) (auto-?|automatically )?generated.*DO NOT EDIT)"
-_MARKED = re.compile(_MARK.replace("^", "^[+-]?", 1), re.MULTILINE)
+# The comment that says a file is generated, in a form that both git and Python read.
+_BANNER = "^[#/*<!; -]{1,8}(@generated|(Code|This file (is|was)) (auto-?|automatically )?generated.*DO NOT EDIT)"
+_BANNER_IN_DIFF = re.compile(_BANNER.replace("^", "^[+-]?", 1), re.MULTILINE)
 _ATTRIBUTES = [f":(attr:linguist-{kind}{value})" for kind in ("generated", "vendored") for value in ("", "=true")]
 
 
-def is_unwritten(path: str) -> bool:
+def has_generated_name(path: str) -> bool:
     """Whether its name shows a lock file, a vendored or generated one, or a list of authors."""
-    return bool(_UNWRITTEN.search(path))
+    return bool(_GENERATED_NAME.search(path))
 
 
 def opens_as_generated(text: str) -> bool:
-    return "generated" in text[:600] and bool(_MARKED.search(text[:600]))
+    return "generated" in text[:600] and bool(_BANNER_IN_DIFF.search(text[:600]))
 
 
 def attributed_files(root: str) -> set[str]:
@@ -42,7 +42,7 @@ def attributed_files(root: str) -> set[str]:
 
 
 def generated_files(root: str, head: str) -> set[str]:
-    return attributed_files(root) | _files_with(root, head, "-E", "-e", _MARK)
+    return attributed_files(root) | _files_with(root, head, "-E", "-e", _BANNER)
 
 
 def private_files(root: str, head: str) -> set[str]:

@@ -18,15 +18,17 @@ _PLACEHOLDER = "(no folder)/"
 class Place:
     """A worktree, or a folder outside git."""
 
-    __slots__ = ("alias", "branch", "marks", "remote", "repository", "root")
+    __slots__ = ("alias", "branch", "fingerprints", "remote", "repository", "root")
 
-    def __init__(self, root: str, repository: str = "", remote: str = "", marks: str = "", branch: str = "") -> None:
+    def __init__(
+        self, root: str, repository: str = "", remote: str = "", fingerprints: str = "", branch: str = ""
+    ) -> None:
         self.root = root
         # git's common directory, which all worktrees of a repository share.
         self.repository = repository
         self.remote = remote
-        # Traits that a repository keeps when it moves, separated by spaces.
-        self.marks = marks
+        # What a repository keeps when it moves, separated by spaces.
+        self.fingerprints = fingerprints
         self.branch = branch
         # What the store calls its project, where that has been looked up.
         self.alias = ""
@@ -47,7 +49,7 @@ class Place:
         """Whether both are one folder, worktrees of one repository, or clones of one remote."""
         ours = (main_root(self.root), self.repository, self.remote)
         theirs = (main_root(other.root), other.repository, other.remote)
-        return any(trait and trait == same for trait, same in zip(ours, theirs, strict=True))
+        return any(name and name == same for name, same in zip(ours, theirs, strict=True))
 
     def relative(self, path: str) -> str:
         """Return `path` from the root, or unchanged if it lies outside."""
@@ -79,7 +81,7 @@ def locate(directory: str, *, launch: str = "") -> Place:
     place = _enclosing_worktree(directory)
     gone = _deleted_worktree(directory)
     if gone and not (place and is_within(place.root, gone)):
-        return Place(gone, place.repository, place.remote, place.marks) if place else Place(gone)
+        return Place(gone, place.repository, place.remote, place.fingerprints) if place else Place(gone)
     if place is not None:
         return place
     return locate(launch) if launch and launch != directory else Place(directory)
@@ -118,7 +120,7 @@ def _worktree_at(root: str) -> Place | None:
     branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
     if branch == ".invalid":  # The reftable format keeps HEAD where only git can read it.
         branch = (run_git(root, "symbolic-ref", "--short", "-q", "HEAD") or "").strip()
-    return Place(root, repository, _remote(repository, root), _marks(repository), branch)
+    return Place(root, repository, _remote(repository, root), _fingerprints(repository), branch)
 
 
 def _read(path: str, limit: int = 1 << 18) -> str:
@@ -141,20 +143,20 @@ def read_file(path: str) -> str | None:
     return None if "\0" in text[:8000] else text
 
 
-def _marks(repository: str) -> str:
-    marks = []
+def _fingerprints(repository: str) -> str:
+    fingerprints = []
     # git writes these once, when it makes the repository, and `mv` keeps their times.
     for name in ("description", "objects/info"):
         try:
-            marks.append(str(os.stat(os.path.join(repository, name)).st_mtime_ns))
+            fingerprints.append(str(os.stat(os.path.join(repository, name)).st_mtime_ns))
             break
         except OSError:
             continue
     # The oldest reflog entry also survives a copy, until git expires it.
     oldest = _read(os.path.join(repository, "logs", "HEAD"), 400).partition("\n")[0]
     if oldest:
-        marks.append(digest(oldest))
-    return " ".join(marks)
+        fingerprints.append(digest(oldest))
+    return " ".join(fingerprints)
 
 
 def _remote(repository: str, root: str) -> str:

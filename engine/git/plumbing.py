@@ -43,10 +43,10 @@ def stream(
 
     `index` is a file to read in place of the worktree's own index.
     """
-    with tempfile.TemporaryFile() as lines, tempfile.TemporaryFile() as complaints:
+    with tempfile.TemporaryFile() as lines, tempfile.TemporaryFile() as errors:
         lines.write("".join(f"{line}\n" for line in given).encode())
         lines.seek(0)
-        with _start(root, arguments, lines, complaints, index) as process:
+        with _start(root, arguments, lines, errors, index) as process:
             assert process.stdout is not None
             is_read = False
             try:
@@ -56,8 +56,8 @@ def stream(
                 if not is_read:
                     process.kill()
         if is_read and process.returncode not in (0, int(may_miss)):
-            complaints.seek(0)
-            raise _failure(root, complaints.read())
+            errors.seek(0)
+            raise _failure(root, errors.read())
 
 
 def output(root: str, *arguments: str, given: Sequence[str] = (), may_miss: bool = False) -> str:
@@ -68,9 +68,9 @@ def output(root: str, *arguments: str, given: Sequence[str] = (), may_miss: bool
 def head_of(root: str) -> str:
     """Return the commit that is checked out, or "" before the first."""
     with _start(root, ("rev-parse", "-q", "--verify", "HEAD^{commit}"), subprocess.DEVNULL, subprocess.PIPE) as process:
-        printed, complaint = process.communicate()
+        printed, stderr = process.communicate()
     if process.returncode not in (0, 1):
-        raise _failure(root, complaint)
+        raise _failure(root, stderr)
     return printed.decode().strip()
 
 
@@ -89,16 +89,16 @@ def records(printed: IO[bytes], separator: bytes) -> Iterator[bytes]:
 
 
 def _start(
-    root: str, arguments: Sequence[str], given: IO[bytes] | int, complaints: IO[bytes] | int, index: str = ""
+    root: str, arguments: Sequence[str], given: IO[bytes] | int, errors: IO[bytes] | int, index: str = ""
 ) -> "subprocess.Popen[bytes]":
     variables = {"GIT_INDEX_FILE": index} if index else {}
     try:
-        return start_git(_PLUMBING, ["-C", root, *arguments], env=variables, stdin=given, stderr=complaints)
+        return start_git(_PLUMBING, ["-C", root, *arguments], env=variables, stdin=given, stderr=errors)
     except OSError as error:
         raise GitError(f"Cannot run git ({error.strerror}). Install it, or put it on PATH.") from error
 
 
-def _failure(root: str, complaint: bytes) -> GitError:
-    lines = plain(complaint.decode("utf-8", "replace")).strip().split("\n")
+def _failure(root: str, stderr: bytes) -> GitError:
+    lines = plain(stderr.decode("utf-8", "replace")).strip().split("\n")
     cause = next((line for line in lines if line.startswith("fatal:")), lines[0]).removeprefix("fatal:")
     return GitError(f"git cannot read {root}: {one_line(cause, 200).rstrip('.') or 'it gave no reason'}.")

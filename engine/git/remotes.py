@@ -8,7 +8,7 @@ import time
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line, plain
 from hardwon.engine.git.runner import Profile, start_git
-from hardwon.engine.git.watchdog import tethered
+from hardwon.engine.git.watchdog import killed_on_exit
 
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
@@ -68,10 +68,10 @@ class RemoteError(HardwonError):
 
 def without_credentials(text: str) -> str:
     """Over SSH the user's name is needed, and no secret. Over HTTP it may be a token."""
-    return _URL.sub(lambda found: found[1] + _bare(found[1].lower(), found[2]), text)
+    return _URL.sub(lambda found: found[1] + _without_login(found[1].lower(), found[2]), text)
 
 
-def _bare(scheme: str, rest: str) -> str:
+def _without_login(scheme: str, rest: str) -> str:
     login, _, place = rest.rpartition("@")
     if scheme == "ssh://":
         return _without_password(rest, login)
@@ -111,18 +111,18 @@ def run(*arguments: str, deadline: float, given: bytes = b"") -> bytes:
         )
     except OSError as error:
         raise RemoteError("no git", error.strerror or "", "Install git, or put it on PATH") from error
-    with process, tethered(process):
+    with process, killed_on_exit(process):
         try:
-            output, complaint = process.communicate(given, timeout=max(0, deadline - time.monotonic()))
+            output, stderr = process.communicate(given, timeout=max(0, deadline - time.monotonic()))
         except subprocess.TimeoutExpired:
             raise RemoteError("no answer in time", "", "Check your connection, or raise --timeout") from None
     if process.returncode:
-        raise _explained(plain(complaint.decode("utf-8", "replace")))
+        raise _remote_error(plain(stderr.decode("utf-8", "replace")))
     return output
 
 
-def _explained(complaint: str) -> RemoteError:
-    lines = [re.sub(r"^(?:fatal|error|remote|!):? *", "", line.strip()) for line in complaint.strip().split("\n")]
+def _remote_error(stderr: str) -> RemoteError:
+    lines = [re.sub(r"^(?:fatal|error|remote|!):? *", "", line.strip()) for line in stderr.strip().split("\n")]
     lines = [one_line(without_credentials(line), 200).rstrip(".") for line in lines]
     for fault, (words, remedy) in _FAULTS.items():
         if found := next((line for line in lines if re.search(words, line, re.IGNORECASE)), None):

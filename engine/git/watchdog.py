@@ -13,7 +13,7 @@ _GRACE_SECONDS = 1
 
 
 @contextlib.contextmanager
-def tethered(process: "subprocess.Popen[bytes]") -> Iterator[None]:
+def killed_on_exit(process: "subprocess.Popen[bytes]") -> Iterator[None]:
     """`process` leads a session of its own. A shell watches a pipe, which the system closes if we are killed."""
     watcher = None
     try:

@@ -86,9 +86,9 @@ def exchange(
     def outgoing(shared: SharedStore) -> list[OutgoingChange]:
         outbox = plan_outbox(store)
         report.held = outbox.held
-        if outbox.settled:
+        if outbox.in_sync:
             with store.writing() as db:
-                save_shared_notes(db, outbox.settled)
+                save_shared_notes(db, outbox.in_sync)
         return [change for change in outbox.changes.get(shared.seq, ()) if shown is None or _as_seen(change) in shown]
 
     report.held = agreed.held if agreed else []

@@ -29,13 +29,13 @@ class Project:
     root: str = ""
     repository: str = ""
     remote: str = ""
-    marks: str = ""
+    fingerprints: str = ""
 
     @property
     def place(self) -> Place:
         """A place that belongs to this project, even if its folder is gone."""
-        place = Place(self.root, self.repository, self.remote, self.marks)
-        if (now := locate(self.root)).root == self.root and now.marks == self.marks:
+        place = Place(self.root, self.repository, self.remote, self.fingerprints)
+        if (now := locate(self.root)).root == self.root and now.fingerprints == self.fingerprints:
             place.branch = now.branch
         place.alias = self.name
         return place
@@ -107,7 +107,7 @@ def folder_named(caller: Caller, name: str) -> str | None:
 def with_alias(store: Store, caller: Caller) -> Caller:
     """Return the caller, in a place that bears its project's name."""
     was = caller.place
-    place = Place(was.root, was.repository, was.remote, was.marks, was.branch)
+    place = Place(was.root, was.repository, was.remote, was.fingerprints, was.branch)
     with suppress(StoreError):  # The reads that follow say what is wrong.
         place.alias = caller.project_name(store)
     return replace(caller, place=place)

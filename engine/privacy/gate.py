@@ -16,7 +16,7 @@ from hardwon.engine.diffs.hunks import CUT, bound, unmark
 from hardwon.engine.diffs.placeholders import NOT_KEPT, placeholder
 from hardwon.engine.git.place import Place
 from hardwon.engine.privacy.masking import rewrite_within_frame
-from hardwon.engine.privacy.mentions import Mentions
+from hardwon.engine.privacy.mentions import PathMentions
 from hardwon.engine.privacy.pauses import covers, pauses_of
 from hardwon.engine.privacy.policy import Policy
 from hardwon.engine.privacy.quotations import WITHHELD, WITHHELD_LINE, Quotations
@@ -56,7 +56,7 @@ class Gate:
         self.rules = Rules(read_rules(home))
         self.pauses = pauses_of(home, place)
         self.withheld = WithheldLines(home, place)
-        self._mentions = Mentions(self.policy, place.root, self.is_path_denied)
+        self._mentions = PathMentions(self.policy, place.root, self.is_path_denied)
         self._quotations = Quotations(self._mentions, place.root)
         # Nothing of such a place can be stored without storing its name.
         names = "\n".join((place.root, place.repository, place.remote))

@@ -18,7 +18,7 @@ def mask_spans(text: str, spans: Iterable[Span]) -> AdmittedText:
 
 
 def mask_forgotten(text: str) -> AdmittedText:
-    """Give the marks that a rule left the ordinary form, for text that is kept in spite of them."""
+    """Give the placeholders that a rule left the ordinary form, for text that is kept in spite of them."""
     return AdmittedText(text.replace(FORGOTTEN, MASK))
 
 
@@ -35,9 +35,9 @@ def rewrite_event(event: AdmittedEvent, rewrite: Callable[[str], str]) -> Admitt
     for name in ("headline", "path", "commit_hash", "command", "branch", "session", "agent", "call_id"):
         setattr(result, name, rewrite(getattr(event, name)))
     if event.kind in ("edit", "patch"):
-        marks, texts = zip(*map(unmark, event.body.split("\n")), strict=True)
+        signs, texts = zip(*map(unmark, event.body.split("\n")), strict=True)
         rewritten = rewrite("\n".join(texts)).split("\n")
-        result.body = "\n".join(mark + text for mark, text in zip(marks, rewritten, strict=True))
+        result.body = "\n".join(sign + text for sign, text in zip(signs, rewritten, strict=True))
     else:
         result.body = rewrite(event.body)
     run = result.run

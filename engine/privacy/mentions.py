@@ -1,4 +1,4 @@
-"""Finds the paths that the policy bars where a command or any other text names them."""
+"""Finds the paths that the policy denies where a command or any other text names them."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from hardwon.engine.base.patterns import pattern
 from hardwon.engine.git.place import is_within
 from hardwon.engine.privacy.policy import Policy
 
-_WORD_BREAKS = {ord(mark): " " for mark in "\"'`=<>|;&(),:@[]*"}
+_WORD_BREAKS = {ord(char): " " for char in "\"'`=<>|;&(),:@[]*"}
 _FOLDER_READERS = frozenset("ag cp diff du fd find grep ls mv rg rm rsync tar tree zip".split())
 _IMPORT = pattern(r"\bfrom ([\w.]{1,200}+) import ([^\n#]{1,200}+)")
 _MAX_PARTS = 10
@@ -22,56 +22,56 @@ def words_of(text: str) -> list[str]:
     return text.translate(_WORD_BREAKS).split()
 
 
-class Mentions:
-    """`is_barred` judges a path that is absolute or from `root`."""
+class PathMentions:
+    """`is_denied` judges a path that is absolute or from `root`."""
 
-    def __init__(self, policy: Policy, root: str, is_barred: Callable[[str], bool]) -> None:
+    def __init__(self, policy: Policy, root: str, is_denied: Callable[[str], bool]) -> None:
         self.denies_any_path = policy.denies_any_path
         self._root = root
-        self._is_barred = lru_cache(2000)(is_barred)
-        self._is_barred_file = lru_cache(2000)(self._names_barred_file)
+        self._is_denied = lru_cache(2000)(is_denied)
+        self._is_denied_file = lru_cache(2000)(self._names_denied_file)
         # Text is split into words to find the paths in it, and these names must stay whole.
         self._spaced_names = {part.lower() for part in root.split(os.sep) if " " in part} | policy.spaced_names
 
     def in_text(self, text: str, directory: str = "") -> list[str]:
-        """Return the barred paths that `text` names. Tools name files from where they ran, or from the root."""
+        """Return the denied paths that `text` names. Tools name files from where they ran, or from the root."""
         if not self.denies_any_path:
             return []
         words = {bare for word in self._words(text) if "/" in (bare := word.rstrip(".")) or "." in bare}
-        paths = (path for word in words for path in self._readings(word, directory))
-        return [path for path in paths if self._is_barred_file(path)] + self._modules(text, words)
+        paths = (path for word in words for path in self._possible_paths(word, directory))
+        return [path for path in paths if self._is_denied_file(path)] + self._modules(text, words)
 
     def in_operands(self, command: str, directory: str) -> bool:
-        """Whether an operand is a barred file or folder. A bare word is taken for one only if it exists."""
+        """Whether an operand is a denied file or folder. A bare word is taken for one only if it exists."""
         if not self.denies_any_path:
             return False
         words = {word.replace('"', "").replace("'", "") for word in _OPERANDS.findall(command.replace("\\ ", "\0"))}
         paths = (os.path.join(self._root, directory, word.replace("\0", " ")) for word in words if word)
         # In `npm run build`, the last word is not the folder.
         exists = os.path.isfile if _FOLDER_READERS.isdisjoint(words) else os.path.lexists
-        return any(exists(path) and self._is_barred(path) for path in paths)
+        return any(exists(path) and self._is_denied(path) for path in paths)
 
-    def _names_barred_file(self, word: str) -> bool:
+    def _names_denied_file(self, word: str) -> bool:
         """`GET /api/customers/42` is a route: it has no suffix, and nothing is there."""
         path = os.path.join(self._root, word)
         if os.path.lexists(path):
-            return self._is_barred(word) or self._is_barred(os.path.realpath(path))
+            return self._is_denied(word) or self._is_denied(os.path.realpath(path))
         name = os.path.basename(word)
         is_elsewhere = os.path.isabs(word) and not is_within(word, self._root)
         is_route = "." not in name and (is_elsewhere or not name.replace("_", "").replace("-", "").isalpha())
-        return not is_route and self._is_barred(word)
+        return not is_route and self._is_denied(word)
 
     def _modules(self, text: str, words: set[str]) -> list[str]:
-        """Return the barred Python files that `text` imports or names with dots. Those may be anything else, too."""
+        """Return the denied Python files that `text` imports or names with dots. Those may be anything else, too."""
         dotted = {word for word in words if word.replace(".", "_").isidentifier()}
         for package, names in _IMPORT.findall(text) if "import " in text else ():
             dotted.update(f"{package}.{name}" for name in words_of(names)[:_MAX_PARTS])
         split = (name.split(".", _MAX_PARTS) for name in dotted)
         files = {"/".join(parts[:end]) + ".py" for parts in split for end in range(2, len(parts) + 1)}
         paths = (top + file for file in files for top in ("", "src/"))
-        return [path for path in paths if self._is_barred(path) and os.path.isfile(os.path.join(self._root, path))]
+        return [path for path in paths if self._is_denied(path) and os.path.isfile(os.path.join(self._root, path))]
 
-    def _readings(self, word: str, directory: str) -> set[str]:
+    def _possible_paths(self, word: str, directory: str) -> set[str]:
         word = word.replace("\\", "/")
         # A URL leaves its slashes, of which a file's has three. git puts a letter before each side of a diff.
         if word.startswith("//") and not word.startswith("///"):

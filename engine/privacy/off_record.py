@@ -1,4 +1,4 @@
-"""Which sessions are off the record. A mark is an empty file named by a hash, so a hook consults it with one `stat`."""
+"""Which sessions are off the record. A flag is an empty file named by a hash, so a hook consults it with one `stat`."""
 
 from __future__ import annotations
 
@@ -21,11 +21,12 @@ NO_IMPORT = "no-import"
 # It is a fork, and its client has yet to show of what.
 UNKNOWN_PARENT = "fork"
 
-MAX_MARKS = 10_000
-MAX_UNHEARD_BYTES = 1 << 19
+_CALL_LIST = "unheard"
+MAX_FLAGS = 10_000
+MAX_CALL_LIST_BYTES = 1 << 19
 
 
-class SessionMarks:
+class SessionFlags:
     def __init__(self, home: Home) -> None:
         self._folder = home.path("off-record")
 
@@ -58,37 +59,37 @@ class SessionMarks:
         return os.path.join(self._folder, f"{hashed}.{kind}")
 
     def _drop_oldest(self) -> None:
-        """A job that always sets the variable makes many marks, so those go before any that the person asked for."""
+        """A job that always sets the variable makes many flags, so those go before any that the person asked for."""
         names = os.listdir(self._folder)
-        if len(names) > MAX_MARKS:
+        if len(names) > MAX_FLAGS:
             files = [os.path.join(self._folder, name) for name in names]
             files.sort(key=lambda file: (file.endswith(OFF), _changed_at(file)))
-            for file in files[: len(files) - MAX_MARKS * 9 // 10]:
+            for file in files[: len(files) - MAX_FLAGS * 9 // 10]:
                 remove_file(file)
 
 
-def note_unheard(home: Home, event_ids: list[str]) -> None:
+def remember_off_record_calls(home: Home, event_ids: list[str]) -> None:
     """Remember the latest calls that were off the record, since a fork copies them into a session of another name."""
     if not event_ids:
         return
     make_private_folder(home.data)
-    with open(home.path("unheard"), "ab", opener=private_opener) as file:
+    with open(home.path(_CALL_LIST), "ab", opener=private_opener) as file:
         file.write(_as_lines(event_ids))
         size = file.tell()
-    if size > MAX_UNHEARD_BYTES:
-        _trim_unheard(home)
+    if size > MAX_CALL_LIST_BYTES:
+        _trim_call_list(home)
 
 
-def read_unheard(home: Home) -> list[str]:
+def read_off_record_calls(home: Home) -> list[str]:
     try:
-        with open(home.path("unheard"), encoding="ascii", errors="replace") as file:
+        with open(home.path(_CALL_LIST), encoding="ascii", errors="replace") as file:
             return file.read().split()
     except (FileNotFoundError, NotADirectoryError):
         return []
 
 
-def _trim_unheard(home: Home) -> None:
-    lines = [line for line in read_unheard(home) if line.isascii() and line.isalnum()]
+def _trim_call_list(home: Home) -> None:
+    lines = [line for line in read_off_record_calls(home) if line.isascii() and line.isalnum()]
     # Version 0.1.0 wrote a session's hash here too, once for each of its hooks, so those are the lines that repeat.
     seen: set[str] = set()
     sessions: dict[str, None] = {}
@@ -96,9 +97,9 @@ def _trim_unheard(home: Home) -> None:
         if line in seen:
             sessions[line] = None
         seen.add(line)
-    SessionMarks(home).add_hashed(list(sessions)[-MAX_MARKS:], NO_IMPORT)
-    newest = _as_lines(lines)[-MAX_UNHEARD_BYTES // 2 :]
-    write_private(home.path("unheard"), newest.partition(b"\n")[2])
+    SessionFlags(home).add_hashed(list(sessions)[-MAX_FLAGS:], NO_IMPORT)
+    newest = _as_lines(lines)[-MAX_CALL_LIST_BYTES // 2 :]
+    write_private(home.path(_CALL_LIST), newest.partition(b"\n")[2])
 
 
 def _hashed(session: str) -> str:

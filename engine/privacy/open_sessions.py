@@ -1,6 +1,6 @@
 """Tells a command or an MCP server whether the session that it serves is off the record.
 
-Some clients name their session to neither. For those, the hook leaves word of where such a session is open.
+Some clients name their session to neither. For those, the hook records where such a session is open.
 """
 
 from __future__ import annotations
@@ -15,13 +15,13 @@ from hardwon.engine.base.text import to_json
 from hardwon.engine.clients.registry import client_facts
 from hardwon.engine.clients.tails import read_object
 from hardwon.engine.git.place import locate
-from hardwon.engine.privacy.off_record import OFF, SessionMarks
+from hardwon.engine.privacy.off_record import OFF, SessionFlags
 
 # A client that is killed never reports its session's end.
 IDLE_SECONDS = 3600
 
 
-def note_open(home: Home, origin: Origin) -> None:
+def remember_open_session(home: Home, origin: Origin) -> None:
     _open_files(home)  # Clears away what killed sessions left.
     facts = client_facts(origin.client)
     fields = {
@@ -32,14 +32,14 @@ def note_open(home: Home, origin: Origin) -> None:
     write_private(_file(home, origin), to_json(fields).encode())
 
 
-def note_closed(home: Home, origin: Origin) -> None:
+def forget_open_session(home: Home, origin: Origin) -> None:
     remove_file(_file(home, origin))
 
 
 def why_off_record(home: Home, session: str, directory: str) -> str:
     """Return why this process must serve and store nothing, or "". `session` is empty if it is not known."""
     found = [read_object(file) for file in _open_files(home)]
-    if SessionMarks(home).has(session, OFF) or any(one.get("client_pid") == str(os.getppid()) for one in found):
+    if SessionFlags(home).has(session, OFF) or any(one.get("client_pid") == str(os.getppid()) for one in found):
         return "This session is off the record."
     if found and not session and _project(home, directory) in [one.get("project") for one in found]:
         return "A session that is off the record is open in this project, and this may be it."
@@ -47,7 +47,7 @@ def why_off_record(home: Home, session: str, directory: str) -> str:
 
 
 def _open_files(home: Home) -> list[str]:
-    """Return the file of each open session, and remove those of sessions that have fallen silent."""
+    """Return the file of each open session, and remove those of sessions that have been idle too long."""
     kept = []
     for file in files_in(home.path("open-sessions")):
         try:

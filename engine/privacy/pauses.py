@@ -21,7 +21,7 @@ def pauses_file(home: Home) -> str:
 
 
 def read_pauses(home: Home) -> list[dict[str, Any]]:
-    """Each has `from`, `to` (None while it lasts) and `traits` (None for the whole machine); `ticks` until it ends."""
+    """Each has `from`, `to` (None while it lasts) and `hashes` (None for the whole machine); `ticks` until it ends."""
     try:
         with open(pauses_file(home), "rb") as file:
             return list(json.loads(file.read().decode())["pauses"])
@@ -31,16 +31,16 @@ def read_pauses(home: Home) -> list[dict[str, Any]]:
         raise ConfigError(f"Cannot read {pauses_file(home)}. Remove it, and pause again if you had.") from error
 
 
-def traits_of(home: Home, place: Place) -> list[str]:
+def project_hashes(home: Home, place: Place) -> list[str]:
     """Return hashes of what a project's worktrees and clones share, since a hook may have no store to ask."""
-    named = (main_root(place.root), place.repository, place.remote, place.marks.partition(" ")[0])
-    return [digest(trait, key=home.key) for trait in named if trait]
+    named = (main_root(place.root), place.repository, place.remote, place.fingerprints.partition(" ")[0])
+    return [digest(name, key=home.key) for name in named if name]
 
 
 def pauses_of(home: Home, place: Place) -> list[dict[str, Any]]:
     pauses = read_pauses(home)
-    traits = set(traits_of(home, place)) if pauses else set()
-    return [pause for pause in pauses if pause["traits"] is None or traits.intersection(pause["traits"])]
+    hashes = set(project_hashes(home, place)) if pauses else set()
+    return [pause for pause in pauses if pause["traits"] is None or hashes.intersection(pause["traits"])]
 
 
 def ticks() -> int:

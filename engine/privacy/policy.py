@@ -80,6 +80,6 @@ def _matches(rule: str, path: str) -> bool:
 
 
 def _name_matches(name: str, rule: str) -> bool:
-    if name == rule or not any(mark in rule for mark in "*?["):
+    if name == rule or not any(char in rule for char in "*?["):
         return name == rule
     return fnmatchcase(name, rule)

@@ -9,10 +9,10 @@ import os
 
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.git.place import read_file
-from hardwon.engine.privacy.mentions import Mentions
+from hardwon.engine.privacy.mentions import PathMentions
 from hardwon.engine.privacy.secret_files import introduces_secret_file
 
-# Version 0.1.0 also put this in place of a line that named a barred file, and kept the source lines around it.
+# Version 0.1.0 also put this in place of a line that named a denied file, and kept the source lines around it.
 WITHHELD = "[withheld]"
 WITHHELD_LINE = "[line withheld]"
 
@@ -38,9 +38,9 @@ _MIN_SOURCE_LINE = 8
 
 
 class Quotations:
-    """Quotations of the files that one policy bars, and of files of secrets."""
+    """Quotations of the files that one policy denies, and of files of secrets."""
 
-    def __init__(self, mentions: Mentions, root: str) -> None:
+    def __init__(self, mentions: PathMentions, root: str) -> None:
         self._mentions = mentions
         self._root = root
 
@@ -59,9 +59,9 @@ class Quotations:
         paths: dict[str, None] = {}
         named: set[int] = set()
         for at, line in enumerate(lines):
-            barred = self._mentions.in_text(line, directory)
-            paths.update(dict.fromkeys(barred))
-            if barred or introduces_secret_file(line) or (line == WITHHELD and self._mentions.denies_any_path):
+            denied = self._mentions.in_text(line, directory)
+            paths.update(dict.fromkeys(denied))
+            if denied or introduces_secret_file(line) or (line == WITHHELD and self._mentions.denies_any_path):
                 named.add(at)
         found = _cut_from_their_names(lines) if self._mentions.denies_any_path else set()
         for positions, texts in _tasks(lines) if named else ():
@@ -125,16 +125,15 @@ def _end_below(lines: list[str], at: int) -> int:
     if lines[at].startswith("==> "):  # `head` and `tail`, given several files.
         return next((end for end in range(at + 1, len(lines)) if lines[end].startswith("==> ")), len(lines))
     # pytest marks each line of an exception, and a syntax error has its source among them.
-    mark = "E" if lines[at].startswith("E   ") else ""
-    end, indent, in_frame = at + 1, _indent(lines[at].removeprefix(mark)), False
+    prefix = "E" if lines[at].startswith("E   ") else ""
+    end, indent, in_frame = at + 1, _indent(lines[at].removeprefix(prefix)), False
     while end < len(lines):
         line, following, after_that = [*lines[end : end + 3], "", ""][:3]
-        line = line.removeprefix(mark)
+        line = line.removeprefix(prefix)
         text = line.lstrip()
         if not text:
-            is_quoted = bool(_CODE_FRAME.match(following) or _POINTER.match(after_that)) or (
-                indent == 0 and _indent(following) > 0
-            )
+            is_source_next = bool(_CODE_FRAME.match(following) or _POINTER.match(after_that))
+            is_quoted = is_source_next or (indent == 0 and _indent(following) > 0)
         elif _CODE_FRAME.match(line):
             is_quoted = in_frame = True
         elif text.startswith(_STACK_FRAMES) and " import " not in text:

@@ -85,7 +85,9 @@ class SecretFileUse:
     def values(self, directory: str) -> list[str]:
         """Return what the files hold now, longest first. A program that loaded one may print any of it."""
         lines = (line for text in self._texts(directory) for line in text.splitlines()[:_MAX_VALUES])
-        return sorted({value for line in lines if _is_telling(value := _value_of(line), line)}, key=len, reverse=True)
+        return sorted(
+            {value for line in lines if _is_distinctive(value := _value_of(line), line)}, key=len, reverse=True
+        )
 
     def _texts(self, directory: str) -> list[str]:
         return [read_file(os.path.join(directory, os.path.expanduser(name))) or "" for name in self.files[:10]]
@@ -167,7 +169,7 @@ def _quotes_secret_file(code: str) -> bool:
     return any(holds_secrets(text) for text in (code, *strings) if len(words_of(text)) == 1)
 
 
-def _is_telling(value: str, line: str) -> bool:
+def _is_distinctive(value: str, line: str) -> bool:
     """A setting such as `APP=billing` is a word that any message may have."""
     is_word = value.replace("_", "").replace("-", "").isalpha() and value.islower() and "=" in line
     return len(value) >= _MIN_VALUE and value not in _ORDINARY_VALUES and not (is_word and redact(line) == line)
@@ -187,5 +189,7 @@ def _value_of(line: str) -> str:
     if line.startswith("#"):
         return ""
     signs = [at for sign in ("=", ": ") if 0 < (at := line.find(sign)) < len(line.rstrip("=")) - 1]
-    value = line[min(signs) + 1 :] if signs else "" if line.endswith(":") else line
+    if not signs and line.endswith(":"):
+        return ""
+    value = line[min(signs) + 1 :] if signs else line
     return value.partition(" #")[0].strip().rstrip(",").strip("\"'")

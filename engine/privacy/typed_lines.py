@@ -2,7 +2,7 @@
 
 That includes what the gate kept out and what was later forgotten, so it holds only keyed hashes and times.
 Recent lines are rows of the file `typed`. Older ones, and those of a pause, are bits of a Bloom filter of a fixed
-size, which can take a new line for one that was heard, but never the other way round.
+size, which can take a new line for one that was reported, but never the other way round.
 """
 
 from __future__ import annotations
@@ -29,13 +29,13 @@ _FILTER_BITS = 21
 _LOCK_SECONDS = 5
 
 
-def line_print(home: Home, shell: str, command: str) -> str:
+def line_hash(home: Home, shell: str, command: str) -> str:
     """A shell may tidy the blanks of a line before it saves it."""
     return digest(shell, *command.split(), key=home.key)
 
 
-class Filter:
-    """The prints of the lines that have no row, and the first and last second of those that once had one."""
+class BloomFilter:
+    """The hashes of the lines that have no row, and the first and last second of those that once had one."""
 
     def __init__(self, home: Home) -> None:
         self._path = home.path("typed-filter")
@@ -48,34 +48,34 @@ class Filter:
         self.first, self.last = int.from_bytes(data[:8]), int.from_bytes(data[8:16])
         self._bits = bytearray(data[16:])
 
-    def __contains__(self, mark: str) -> bool:
-        return all(self._bits[bit // 8] >> bit % 8 & 1 for bit in _bits_of(mark))
+    def __contains__(self, hashed: str) -> bool:
+        return all(self._bits[bit // 8] >> bit % 8 & 1 for bit in _bits_of(hashed))
 
-    def add(self, mark: str) -> None:
-        for bit in _bits_of(mark):
+    def add(self, hashed: str) -> None:
+        for bit in _bits_of(hashed):
             self._bits[bit // 8] |= 1 << bit % 8
 
     def save(self) -> None:
         write_private(self._path, self.first.to_bytes(8) + self.last.to_bytes(8) + self._bits)
 
 
-def _bits_of(mark: str) -> list[int]:
-    number = int(mark, 16)
+def _bits_of(hashed: str) -> list[int]:
+    number = int(hashed, 16)
     return [(number >> (part * _FILTER_BITS)) % (1 << _FILTER_BITS) for part in range(3)]
 
 
-def note_heard(home: Home, call: TypedCall) -> None:
-    mark = line_print(home, call.origin.client, call.command)
+def remember_typed_line(home: Home, call: TypedCall) -> None:
+    hashed = line_hash(home, call.origin.client, call.command)
     started = max(0, call.origin.at - (call.duration_ms or 0)) // 1000
     with job_lock(home, "typed", wait_seconds=_LOCK_SECONDS) as is_ours:
         if is_ours and was_paused(home, started, started + SLACK_SECONDS):
             # The pause has the time, but a history without times could not be matched with that.
-            if mark not in (heard := Filter(home)):
-                heard.add(mark)
-                heard.save()
+            if hashed not in (bloom := BloomFilter(home)):
+                bloom.add(hashed)
+                bloom.save()
             return
         with open(home.path("typed"), "ab", opener=private_opener) as file:
-            file.write(f"{mark} {started}\n".encode())
+            file.write(f"{hashed} {started}\n".encode())
             is_full = file.tell() > MAX_BYTES
         if is_ours and is_full:
             _trim(home)
@@ -89,7 +89,7 @@ def was_paused(home: Home, first: int, last: int) -> bool:
         return False
 
 
-def trim_heard(home: Home) -> None:
+def trim_typed_lines(home: Home) -> None:
     """Move the old rows into the filter."""
     if os.path.exists(home.path("typed")):
         with job_lock(home, "typed", wait_seconds=_LOCK_SECONDS) as is_ours:
@@ -103,13 +103,13 @@ def _trim(home: Home) -> None:
     kept = [row for row in rows if row[1] >= oldest][-MAX_BYTES // 2 // _ROW_BYTES :]
     if len(kept) == len(rows) and os.path.getsize(home.path("typed")) <= MAX_BYTES:
         return
-    heard = Filter(home)
-    for mark, started in set(rows).difference(kept):
-        heard.add(mark)
-        heard.first, heard.last = min(heard.first or started, started), max(heard.last, started)
+    bloom = BloomFilter(home)
+    for hashed, started in set(rows).difference(kept):
+        bloom.add(hashed)
+        bloom.first, bloom.last = min(bloom.first or started, started), max(bloom.last, started)
     # First, so that a kill leaves a line in both places and never in neither.
-    heard.save()
-    write_private(home.path("typed"), "".join(f"{mark} {started}\n" for mark, started in kept).encode())
+    bloom.save()
+    write_private(home.path("typed"), "".join(f"{hashed} {started}\n" for hashed, started in kept).encode())
 
 
 def read_rows(home: Home) -> list[Row]:

@@ -31,12 +31,12 @@ class _KnownWorktree:
         self.project = project
         self.place = Place(root, repository, remote, marks)
 
-    def shares_mark(self, place: Place) -> bool:
-        return not set(self.place.marks.split()).isdisjoint(place.marks.split())
+    def shares_fingerprint(self, place: Place) -> bool:
+        return not set(self.place.fingerprints.split()).isdisjoint(place.fingerprints.split())
 
     def could_be(self, place: Place) -> bool:
         """Tell the same repository from an unrelated one that took over its path."""
-        if not (self.place.marks and place.marks) or self.shares_mark(place):
+        if not (self.place.fingerprints and place.fingerprints) or self.shares_fingerprint(place):
             return True
         return bool(place.remote) and place.remote == self.place.remote
 
@@ -81,7 +81,7 @@ def register_place(store: Store, place: Place) -> None:
 
 
 def _identity(place: Place) -> tuple[str, ...]:
-    return place.root, place.repository, place.remote, place.marks
+    return place.root, place.repository, place.remote, place.fingerprints
 
 
 def former_root(db: Database, directory: str) -> str | None:
@@ -110,7 +110,7 @@ def _moved_worktree(db: Database, place: Place) -> _KnownWorktree | None:
     for known in sorted(_select(db, "marks != '' AND repository != ''"), key=lambda k: k.place.remote != place.remote):
         was = known.place
         is_main = os.path.dirname(was.repository) == was.root
-        if is_main and known.shares_mark(place) and not os.path.exists(was.repository):
+        if is_main and known.shares_fingerprint(place) and not os.path.exists(was.repository):
             return known
     return None
 
@@ -124,7 +124,8 @@ def _related_worktree(db: Database, place: Place) -> _KnownWorktree | None:
     for known in _select(db, "repository = ?", place.repository):
         if known.could_be(place):
             return known
-    moved = _moved_worktree(db, Place(os.path.dirname(place.repository), place.repository, place.remote, place.marks))
+    main_worktree = Place(os.path.dirname(place.repository), place.repository, place.remote, place.fingerprints)
+    moved = _moved_worktree(db, main_worktree)
     if moved or not place.remote:
         return moved
     # A shared note names a remote on an internal host by its hash.

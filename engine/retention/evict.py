@@ -11,7 +11,7 @@ from hardwon.engine.base.clock import DAY, now
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.base.text import format_size
-from hardwon.engine.privacy.typed_lines import trim_heard
+from hardwon.engine.privacy.typed_lines import trim_typed_lines
 from hardwon.engine.retention.clock import advance_retention_clock, retention_now
 from hardwon.engine.retention.plan import Eviction, ProjectEviction, plan_eviction
 from hardwon.engine.retention.sizes import used_bytes
@@ -67,7 +67,7 @@ def evict(
     counts: Counter[str] = Counter()
     # Too full a disk for this must not stop the eviction that would free it.
     with suppress(OSError):
-        trim_heard(store.home)
+        trim_typed_lines(store.home)
     with store.writing() as db:
         advance_retention_clock(db, trusting=trusting_clock)
         for cut in plan.cuts:

@@ -10,7 +10,7 @@ from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.note_gate import admit_whole_note
 from hardwon.engine.sharing.local_notes import NoteContent
 from hardwon.engine.sharing.note_file import RefusedError
-from hardwon.engine.sharing.remotes import ProjectsByRemote, as_remote, hidden, remote_hash
+from hardwon.engine.sharing.remotes import ProjectsByRemote, as_remote, hidden_remote, remote_hash
 from hardwon.engine.store.admitted import AdmittedDraft
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.shared_stores import SharedStore
@@ -33,7 +33,11 @@ class Admission:
             gated = self._gated(replace(draft, platforms=()), (source.project,))
             return NoteContent(gated, Reach(claimed, "project", (source.project,)))
         # As for any note, what it names narrows what it claims.
-        recorded = "project" if draft.projects or claimed == "project" else "platform" if draft.platforms else claimed
+        recorded = claimed
+        if draft.projects:
+            recorded = "project"
+        elif draft.platforms and claimed != "project":
+            recorded = "platform"
         if recorded not in source.accepts:
             raise RefusedError(f"this store may not grant {recorded} reach")
         remotes = [self._remote(name) for name in draft.projects]
@@ -54,7 +58,7 @@ class Admission:
     def _remote(self, name: str) -> str:
         remote = as_remote(name)
         is_plain = len(remote) <= MAX_LABEL and remote.isprintable() and self._gate.clean(remote) == remote
-        return remote if is_plain else hidden(remote, with_name=False)
+        return remote if is_plain else hidden_remote(remote, with_name=False)
 
     def _gated(self, draft: Draft, projects: tuple[int | None, ...]) -> AdmittedDraft:
         try:

@@ -119,10 +119,10 @@ def set_trust(store: Store, caller: Caller, shared: SharedStore, trusted: bool, 
     """Also accept `waiting`, as the person saw them. Return how many could be."""
     caller.require_person("trust a store")
     with store.writing() as db:
-        seq = (
-            shared.seq
-            or get_or_create_repository_store(db, get_or_create_project(db, caller.admit_place(store))[0]).seq
-        )
+        seq = shared.seq
+        if not seq:
+            project = get_or_create_project(db, caller.admit_place(store))[0]
+            seq = get_or_create_repository_store(db, project).seq
         update_store(db, seq, trusted=trusted, personal=shared.personal and trusted)
         audit(db, caller.actor, "trust store" if trusted else "distrust store", shared.project or None)
     accepted = 0

@@ -20,7 +20,7 @@ from hardwon.engine.store.store import Store
 
 _OPEN = "FROM shared_edits JOIN notes ON id = candidate WHERE role != 'settled'"
 _ACCEPTED = f"SELECT candidate, note {_OPEN} AND accepted_at ORDER BY accepted_at"
-# The walk refuses a correction of a note that is no longer active, and these would then be lost.
+# Review refuses a correction of a note that is no longer active, and these would then be lost.
 _ORPHANED_CORRECTIONS = """
 status = 'pending' AND replaces IS NOT NULL
 AND (id IN (SELECT candidate FROM shared_edits) OR EXISTS (SELECT 1 FROM shared_notes WHERE note = id))
@@ -59,9 +59,8 @@ def propose(
 def withdraw(db: Database, store: int, note_id: str) -> None:
     """Archive an edit of theirs that still waits, now that the store has moved on from it."""
     waiting = "SELECT candidate FROM shared_edits WHERE note = ? AND store = ? AND role IN ('theirs', 'rival')"
-    for (candidate,) in rows(
-        db, f"SELECT id FROM notes WHERE status = 'pending' AND id IN ({waiting})", note_id, store
-    ):
+    sql = f"SELECT id FROM notes WHERE status = 'pending' AND id IN ({waiting})"
+    for (candidate,) in rows(db, sql, note_id, store):
         update_note(db, candidate, status="archived")
 
 
@@ -71,9 +70,8 @@ def is_in_review(db: Database, note_id: str) -> bool:
 
 def id_after_edits(db: Database, note_id: str) -> str:
     """Return the id that now holds an accepted correction's words; for any other note, its own."""
-    return (
-        db.execute("SELECT note FROM shared_edits WHERE candidate = ? AND role = 'settled'", (note_id,)).get or note_id
-    )
+    sql = "SELECT note FROM shared_edits WHERE candidate = ? AND role = 'settled'"
+    return db.execute(sql, (note_id,)).get or note_id
 
 
 def edits_of(db: Database, note_id: str) -> list[str]:

@@ -35,10 +35,8 @@ def has_or_had_notes(store: Store, place: Place) -> bool:
 
 def is_linked(root: str) -> bool:
     """A repository may point its folder anywhere, to have us read or write there."""
-    return any(
-        os.path.islink(os.path.join(root, part))
-        for part in (os.path.dirname(PUBLISHED_NOTES_FOLDER), PUBLISHED_NOTES_FOLDER)
-    )
+    folder = os.path.join(root, PUBLISHED_NOTES_FOLDER)
+    return os.path.islink(folder) or os.path.islink(os.path.dirname(folder))
 
 
 def read_folder(root: str) -> dict[str, bytes]:

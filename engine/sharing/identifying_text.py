@@ -1,4 +1,4 @@
-"""Masks what is no credential by its shape, yet tells of a person, a machine or a network. Lines stay in place."""
+"""Masks what is no credential by its shape, yet identifies a person, a machine or a network. Lines stay in place."""
 
 import ipaddress
 import os
@@ -94,8 +94,8 @@ def mask_keys(text: str) -> str:
     return _masked(_RUN, text, _is_key)
 
 
-def _masked(shape: re.Pattern[str], text: str, is_trace: Callable[[re.Match[str]], bool]) -> str:
-    return shape.sub(lambda found: MASK if is_trace(found) else found[0], text)
+def _masked(shape: re.Pattern[str], text: str, is_identifying: Callable[[re.Match[str]], bool]) -> str:
+    return shape.sub(lambda found: MASK if is_identifying(found) else found[0], text)
 
 
 def _before(found: re.Match[str], length: int) -> str:
@@ -151,7 +151,7 @@ def _is_key(found: re.Match[str]) -> bool:
     run = found[0]
     if run.startswith(("sha1-", "sha256-", "sha384-", "sha512-")) or _DIGEST.search(_before(found, 200)):
         return False
-    # A path or a name has a word or a number between its marks, and a key has a jumble.
+    # A path or a name has a word or a number between its separators, and a key has a jumble.
     jumbles = [part for part in re.split(r"[/_+=-]", run) if len(re.findall(r"[a-z][A-Z]|\d[A-Za-z]", part)) > 1]
     jumble = "".join(part for part in jumbles if not re.fullmatch(r"[0-9a-f]+|[0-9A-F]+", part))
     return len(jumble) >= 18 and looks_random(jumble)

@@ -77,7 +77,10 @@ def import_files(
             merger = NoteMerger(db, store.home, source, result.counts)
             for blob, file in work[start : start + _BATCH]:
                 try:
-                    merger.merge_file(file, blob) if blob else merger.remove_file(file.id)
+                    if blob:
+                        merger.merge_file(file, blob)
+                    else:
+                        merger.remove_file(file.id)
                 except RefusedError as error:
                     refuse(blob, file.id, error)
     with store.writing() as db:

@@ -19,7 +19,7 @@ SELECT content, done, author, created_at,
     (SELECT json_group_array(target) FROM links WHERE source = notes.id AND type = 'evidence')
 FROM notes WHERE seq = ?
 """
-_HEIRS = """
+_REPLACEMENTS = """
 SELECT source FROM links JOIN notes ON id = source WHERE target = ? AND type = 'supersedes' AND accepted_at
     AND source NOT IN (SELECT candidate FROM shared_edits) ORDER BY 1
 """
@@ -59,13 +59,8 @@ def load_local_note(db: Database, note_id: str) -> LocalNote | None:
     [(stored, done, author, created_at, scopes, evidence)] = rows(db, _SELECT, row.seq)
     content, scopes = json.loads(stored), tuple(sorted(json.loads(scopes)))
     draft = stored_draft(stored, scopes if content["reach"] == "platform" else (), json.loads(evidence))
-    return LocalNote(
-        row,
-        NoteContent(draft, Reach(content["claimed_reach"], content["reach"], scopes)),
-        bool(done),
-        author,
-        created_at,
-    )
+    reach = Reach(content["claimed_reach"], content["reach"], scopes)
+    return LocalNote(row, NoteContent(draft, reach), bool(done), author, created_at)
 
 
 def require_local_note(db: Database, note_id: str) -> LocalNote:
@@ -77,7 +72,6 @@ def require_local_note(db: Database, note_id: str) -> LocalNote:
 def insert_candidate(
     db: Database, note_id: str, wording: NoteContent, author: str, created_at: int, key: bytes
 ) -> None:
-    """Add a candidate."""
     row = insert_note(db, note_id, next(iter(wording.projects), None), author, created_at)
     save_next_version(db, row, wording.draft, wording.reach, author, key)
 
@@ -89,12 +83,12 @@ def save_new_content(db: Database, local: LocalNote, wording: NoteContent, autho
 
 
 def replacements_of(db: Database, note_id: str) -> tuple[str, ...]:
-    return tuple(replacement for (replacement,) in rows(db, _HEIRS, note_id))
+    return tuple(replacement for (replacement,) in rows(db, _REPLACEMENTS, note_id))
 
 
 def as_file(db: Database, local: LocalNote, remotes: tuple[str, ...]) -> NoteFile:
     draft = replace(portable(local.content.draft), projects=remotes)
-    author = "" if local.author == THIRD_PARTY else "person" if local.author == "person" else "agent"
+    author = {THIRD_PARTY: "", "person": "person"}.get(local.author, "agent")
     return NoteFile(
         local.row.id, draft, local.row.status, local.done, replacements_of(db, local.row.id), author, local.created_at
     )

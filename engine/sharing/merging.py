@@ -91,14 +91,14 @@ class NoteMerger:
         local = before or require_local_note(db, file.id)
         # A store that only claims a note's id has no say over it, and none over a note beyond its reach.
         is_same = self._fingerprint(local.content) == words
-        has_say = is_same or entry.is_linked
-        is_trusted = source.trusted and has_say and self._admission.projects.store_takes(source, local.content.reach)
+        may_change = is_same or entry.is_linked
+        is_trusted = source.trusted and may_change and self._admission.projects.store_takes(source, local.content.reach)
         waiting, was = self._counts["waiting"], replace(entry)
         if local.row.status != "rejected":
-            if has_say:
+            if may_change:
                 self._merge_state(file, local, entry, is_trusted, is_new=before is None)
             if not is_same and words != entry.their_words:
-                self._merge_words(file, theirs, author, entry, is_trusted, has_say)
+                self._merge_words(file, theirs, author, entry, is_trusted, may_change)
             if before and not is_same and was.revision and self._counts["waiting"] == waiting:
                 self._offer_edit_of_withheld_note(before, was, file, theirs, author)
         if is_same:
@@ -122,27 +122,19 @@ class NoteMerger:
         if file.done != entry.their_done:
             update_note(db, note.id, done=file.done)
             entry.done = file.done
-        replacements = [
-            replacement
-            for replacement in map(self._from_here, file.superseded_by)
-            if replacement and replacement.row.id != note.id
-        ]
+        named = map(self._from_here, file.superseded_by)
+        replacements = [other for other in named if other and other.row.id != note.id]
         if file.status != entry.their_status:
             entry.status = self._change_status(local, file.status, replacements, is_trusted)
         if file.status == "superseded" and require_local_note(db, note.id).row.status == "superseded":
-            for replacement in (replacement for replacement in replacements if replacement.row.accepted_at):
-                add_link(db, replacement.row.id, "supersedes", note.id)
+            for replacement in replacements:
+                if replacement.row.accepted_at:
+                    add_link(db, replacement.row.id, "supersedes", note.id)
 
     def _change_status(self, local: LocalNote, status: str, replacements: list[LocalNote], is_trusted: bool) -> str:
         db, note = self._db, local.row
-        candidate = next(
-            (
-                replacement
-                for replacement in replacements
-                if replacement.row.status == "pending" and not replacement.row.replaces
-            ),
-            None,
-        )
+        pending = (other for other in replacements if other.row.status == "pending" and not other.row.replaces)
+        candidate = next(pending, None)
         if status == "superseded" and note.status == "active" and candidate:
             # The note stays until its replacement is accepted.
             edits.withdraw(db, self._source.seq, note.id)
@@ -160,15 +152,15 @@ class NoteMerger:
         return status
 
     def _merge_words(
-        self, file: NoteFile, theirs: NoteContent, author: str, entry: SharedNote, is_trusted: bool, has_say: bool
+        self, file: NoteFile, theirs: NoteContent, author: str, entry: SharedNote, is_trusted: bool, may_change: bool
     ) -> None:
         db, local, store = self._db, require_local_note(self._db, file.id), self._source.seq
         is_edited = local.row.revision != entry.revision and self._fingerprint(local.content) != entry.their_words
         if self._source.project is not None and local.content.reach.recorded == "project":
             theirs = replace(theirs, reach=local.content.reach)
-        if not is_trusted and has_say and local.row.accepted_at and local.row.status not in ("active", entry.status):
+        if not is_trusted and may_change and local.row.accepted_at and local.row.status not in ("active", entry.status):
             return  # It was withheld here, which has yet to travel, and only an accepted note can.
-        if is_trusted or (has_say and local.row.status != "active"):
+        if is_trusted or (may_change and local.row.status != "active"):
             save_new_content(db, local, theirs, author, self._key)
             entry.revision = local.row.revision + 1
             edits.withdraw(db, store, file.id)
@@ -180,7 +172,7 @@ class NoteMerger:
                 edits.propose(
                     db, store, "ours", require_local_note(db, file.id), local.content, local.author, self._key
                 )
-        elif file.status == "active" or not has_say:
+        elif file.status == "active" or not may_change:
             edits.propose(db, store, "rival" if is_edited else "theirs", local, theirs, author, self._key)
             self._counts["waiting"] += not is_edited
         else:
@@ -194,11 +186,10 @@ class NoteMerger:
         db, local = self._db, require_local_note(self._db, file.id)
         if local.row.status not in ("archived", "superseded") or was.their_status != "active":
             return
+        was_withheld_here = before.row.status not in ("active", "pending", was.status)
         if before.row.status == "active" and before.row.revision != was.revision:
             role, content, author = "ours", before.content, before.author
-        elif (
-            before.row.status not in ("active", "pending", was.status) and self._fingerprint(theirs) != was.their_words
-        ):
+        elif was_withheld_here and self._fingerprint(theirs) != was.their_words:
             role, content = "rival", theirs
         else:
             return

@@ -8,7 +8,7 @@ from hardwon.engine.base.home import Home
 from hardwon.engine.sharing import edits
 from hardwon.engine.sharing.local_notes import THIRD_PARTY, LocalNote, as_file, require_local_note
 from hardwon.engine.sharing.note_file import NoteFile
-from hardwon.engine.sharing.remotes import ProjectsByRemote, hidden
+from hardwon.engine.sharing.remotes import ProjectsByRemote, hidden_remote
 from hardwon.engine.sharing.screen import PublishingScreen
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.shared_notes import SharedNote, shared_notes_of
@@ -56,7 +56,7 @@ class Outbox:
     changes: dict[int, list[OutgoingChange]] = field(default_factory=dict)
     held: list[HeldNote] = field(default_factory=list)
     # Entries of notes that changed here, and now say what the store says.
-    settled: list[SharedNote] = field(default_factory=list)
+    in_sync: list[SharedNote] = field(default_factory=list)
 
 
 class NoteScreener:
@@ -93,8 +93,10 @@ class NoteScreener:
         for project in local.content.projects:
             if (project, screen) not in self._names:
                 remote = self.projects.remote_of(project)
-                forms = (remote, hidden(remote, with_name=True))
-                clean = next((form for form in forms if not screen.findings(form)), hidden(remote, with_name=False))
+                forms = (remote, hidden_remote(remote, with_name=True))
+                clean = next(
+                    (form for form in forms if not screen.findings(form)), hidden_remote(remote, with_name=False)
+                )
                 self._names[project, screen] = remote and clean
         return tuple(sorted(filter(None, (self._names[project, screen] for project in local.content.projects))))
 
@@ -109,9 +111,9 @@ def plan_outbox(store: Store, stores: list[SharedStore] | None = None) -> Outbox
     """`stores` stands in for the declared ones, to see what declaring another would do."""
     with store.reading() as db:
         stores = list_stores(db) if stores is None else stores
-        unsettled = rows(db, _OUT_OF_SYNC, " ".join(reach for shared in stores for reach in shared.accepts))
+        out_of_sync = rows(db, _OUT_OF_SYNC, " ".join(reach for shared in stores for reach in shared.accepts))
         planner = _Planner(db, store.home, stores)
-        for (note_id,) in unsettled:
+        for (note_id,) in out_of_sync:
             if (local := require_local_note(db, note_id)).content.draft.kind != GOAL:
                 planner.consider(local)
     return planner.outbox
@@ -125,9 +127,11 @@ class _Planner:
 
     def consider(self, local: LocalNote) -> None:
         entries = shared_notes_of(self._db, local.row.id)
-        takers = [shared for shared in self._stores if self._screener.projects.store_takes(shared, local.content.reach)]
+        accepting = [
+            shared for shared in self._stores if self._screener.projects.store_takes(shared, local.content.reach)
+        ]
         home = next((s for s in self._stores if s.seq in entries and entries[s.seq].is_home), None)
-        if home in takers:
+        if home in accepting:
             self._update(local, home, entries[home.seq])
         elif home and local.author == THIRD_PARTY:
             pass  # The reach that the person gave it here is no reason to take it from the others.
@@ -136,17 +140,19 @@ class _Planner:
             if entries[home.seq].blob and entries[home.seq].their_status != "deleted":
                 self._send("withdraw", local, NoteFile(local.row.id), entry)
             else:
-                self.outbox.settled.append(entry)
+                self.outbox.in_sync.append(entry)
         # What others wrote is never passed on to another store.
-        elif takers and local.row.status == "active" and local.author != THIRD_PARTY:
-            self._update(local, takers[0], entries.get(takers[0].seq) or SharedNote(takers[0].seq, local.row.id))
+        elif accepting and local.row.status == "active" and local.author != THIRD_PARTY:
+            self._update(
+                local, accepting[0], entries.get(accepting[0].seq) or SharedNote(accepting[0].seq, local.row.id)
+            )
 
     def _update(self, local: LocalNote, shared: SharedStore, was: SharedNote) -> None:
         note, words = local.row, local.content.fingerprint(self._key, with_reach=True)
         entry = replace(was, is_home=True, revision=note.revision, status=note.status, done=local.done)
         if was.their_status == "deleted" or not was.blob:
             if note.status != "active":
-                return self.outbox.settled.append(entry)
+                return self.outbox.in_sync.append(entry)
             if was.their_status == "deleted":
                 return self._hold(local, shared, "it was deleted for everyone; write it as a new note to share it")
         elif edits.is_in_review(self._db, note.id):
@@ -173,7 +179,7 @@ class _Planner:
         elif entry.their_done != was.their_done:
             self._send("finish" if local.done else "reopen", local, file, entry)
         elif entry != was:
-            self.outbox.settled.append(entry)
+            self.outbox.in_sync.append(entry)
         return None
 
     def _send(self, action: str, local: LocalNote, file: NoteFile, entry: SharedNote) -> None:

@@ -85,7 +85,7 @@ def overview(store: Store, caller: Caller) -> Overview:
 
 
 def _state(db: Database, shared: SharedStore, projects: ProjectsByRemote, to_send: int) -> StoreState:
-    remotes = tuple(projects.remote_of(projects.by_hash(mark) or 0) or mark for mark in shared.only_projects)
+    remotes = tuple(projects.remote_of(projects.by_hash(hashed) or 0) or hashed for hashed in shared.only_projects)
     notes, waiting = (db.execute(sql, (shared.seq,)).get for sql in (_NOTES, _WAITING))
     return StoreState(shared, remotes, notes, to_send, waiting, tuple(refusals_of(db, shared.seq)))
 
@@ -94,6 +94,5 @@ def origin_of(store: Store, note_id: str) -> str:
     """Return a sentence or two, or "" for a note that no store has had a part in."""
     with store.reading() as db:
         role, name = next(iter(rows(db, _ORIGIN, note_id)), ("", None))
-    return _SENTENCES.get(role, "").format(
-        f"the store {name}" if name else f"the repository's {PUBLISHED_NOTES_FOLDER}/"
-    )
+    source = f"the store {name}" if name else f"the repository's {PUBLISHED_NOTES_FOLDER}/"
+    return _SENTENCES.get(role, "").format(source)

@@ -100,7 +100,7 @@ def _require_publishable(
         raise HardwonError(f"{lead} has another edit that waits for you. Decide it with `hardwon review` first.")
     if reasons := NoteScreener(db, store.home).reasons(local, as_file(db, local, ()).draft):
         raise HardwonError(
-            f"{lead} is held: {'; '.join(reasons)}. Mend it with `hardwon note edit {note.id[:SHORT_ID]}`."
+            f"{lead} is held: {'; '.join(reasons)}. Fix it with `hardwon note edit {note.id[:SHORT_ID]}`."
         )
 
 

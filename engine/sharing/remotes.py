@@ -21,7 +21,7 @@ def remote_hash(remote: str) -> str:
     return found[1] if found else digest(remote)
 
 
-def hidden(remote: str, *, with_name: bool) -> str:
+def hidden_remote(remote: str, *, with_name: bool) -> str:
     """Return a name that only a machine which has the remote can match."""
     return f"{remote_hash(remote)}.hidden/{os.path.basename(remote) if with_name else 'project'}"
 
@@ -57,11 +57,11 @@ class ProjectsByRemote:
             self._roots[project] = list(filter(os.path.isdir, self._roots.get(project, ())))
         return tuple(root for project in dict.fromkeys(projects) for root in self._roots[project])
 
-    def by_hash(self, mark: str) -> int | None:
-        return self._by_hash.get(mark)
+    def by_hash(self, hashed: str) -> int | None:
+        return self._by_hash.get(hashed)
 
-    def is_among(self, project: int | str, marks: tuple[str, ...]) -> bool:
-        return any(self._by_hash.get(mark) == project for mark in marks)
+    def is_among(self, project: int | str, hashes: tuple[str, ...]) -> bool:
+        return any(self._by_hash.get(hashed) == project for hashed in hashes)
 
     def store_takes(self, shared: SharedStore, reach: Reach) -> bool:
         """Whether notes of this reach may go to a store, and come from it."""
@@ -73,11 +73,11 @@ class ProjectsByRemote:
 
     def get_or_create(self, db: Database, home: Home, remote: str) -> int:
         """Return the project of a remote. One that is new here waits, without a folder, for its first clone."""
-        mark = remote_hash(remote)
-        if mark not in self._by_hash:
+        hashed = remote_hash(remote)
+        if hashed not in self._by_hash:
             # Never a path, which would claim whatever folder is there.
             nowhere = f"remote:{remote}"
             place = Gate(home, Place(nowhere, nowhere, remote)).admit_place()
-            project = self._by_hash[mark] = get_or_create_project(db, place)[0]
+            project = self._by_hash[hashed] = get_or_create_project(db, place)[0]
             self._remotes[project] = remote
-        return self._by_hash[mark]
+        return self._by_hash[hashed]

@@ -82,7 +82,7 @@ class PublishingScreen:
 
     def _mask_paths(self, text: str) -> str:
         for gate in self._gates:
-            # Where all of a place is barred, every dotted word would be taken for a path in it.
+            # Where all of a place is denied, every dotted word would be taken for a path in it.
             if gate.policy.denies_any_path and not gate.is_place_denied and gate.withholds(text):
                 text = "\n".join("[withheld]" if gate.withholds(line) else line for line in text.split("\n"))
         return text

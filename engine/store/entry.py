@@ -38,7 +38,12 @@ class Entry:
 def entry_to_json(entry: Entry) -> str:
     place = entry.place
     fields = {
-        "place": {"root": place.root, "repository": place.repository, "remote": place.remote, "marks": place.marks},
+        "place": {
+            "root": place.root,
+            "repository": place.repository,
+            "remote": place.remote,
+            "marks": place.fingerprints,
+        },
         "events": [event_to_fields(event) for event in (entry.event, *entry.found)],
         "fingerprints": entry.snapshot and entry.snapshot.to_fields(),
         "completes": entry.completes,

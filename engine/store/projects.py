@@ -46,13 +46,13 @@ def adopt_salt(db: Database, project: int, salt: str) -> None:
 
 def add_worktree(db: Database, project: int, place: AdmittedPlace) -> int:
     sql = "INSERT INTO worktrees (project, root, repository, remote, marks) VALUES (?, ?, ?, ?, ?)"
-    db.execute(sql, (project, place.root, place.repository, place.remote, place.marks))
+    db.execute(sql, (project, place.root, place.repository, place.remote, place.fingerprints))
     return db.last_insert_rowid()
 
 
 def update_worktree(db: Database, worktree: int, place: AdmittedPlace) -> None:
     sql = "UPDATE worktrees SET root = ?, repository = ?, remote = ?, marks = ? WHERE seq = ?"
-    db.execute(sql, (place.root, place.repository, place.remote, place.marks, worktree))
+    db.execute(sql, (place.root, place.repository, place.remote, place.fingerprints, worktree))
 
 
 def keep_former_root(db: Database, worktree: int) -> None:

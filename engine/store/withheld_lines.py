@@ -145,8 +145,8 @@ class WithheldLines:
     def _scopes(self) -> list[str]:
         """Worktrees share a stash, and so a list. The first of a repository's marks survives its move."""
         place = self._place
-        traits = (place.repository or place.root, place.marks.partition(" ")[0])
-        return [self._hash(trait)[:8] for trait in traits if trait]
+        names = (place.repository or place.root, place.fingerprints.partition(" ")[0])
+        return [self._hash(name)[:8] for name in names if name]
 
     def _root(self) -> str:
         return self._hash(self._place.root)

@@ -54,8 +54,8 @@ def _doc_blobs(writer: HistoryWriter, head: str) -> dict[str, str]:
         facts, _, path = entry.partition("\t")
         if not (facts.startswith("100") and _DOC.search(path)) or _LEGAL.search(path):
             continue
-        is_unwritten = files.is_unwritten(path) or path in attributed
-        if reason := "generated or vendored" if is_unwritten else writer.skip_reason(path):
+        is_generated = files.has_generated_name(path) or path in attributed
+        if reason := "generated or vendored" if is_generated else writer.skip_reason(path):
             writer.tally.skipped[reason] += 1
         else:
             blobs[path] = facts.split()[2]

@@ -1,4 +1,4 @@
-"""Finds the sessions that an import must leave out, by their marks and by what the person said in them."""
+"""Finds the sessions that an import must leave out, by their flags and by what the person said in them."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from hardwon.engine.base.calls import Turn
 from hardwon.engine.base.home import Home
 from hardwon.engine.clients.registry import transcript_files
 from hardwon.engine.clients.words import asks_off_record
-from hardwon.engine.privacy.off_record import OFF, SessionMarks
+from hardwon.engine.privacy.off_record import OFF, SessionFlags
 from hardwon.engine.sync.json_lines import whole_lines
 from hardwon.engine.sync.transcript_files import Transcript, recognise_all
 
@@ -20,7 +20,7 @@ class OffRecordSessions:
     """Serves one import. Every transcript is scanned before any is read, since subagents and forks have their own."""
 
     def __init__(self, home: Home, *, dry_run: bool) -> None:
-        self._marks = SessionMarks(home)
+        self._flags = SessionFlags(home)
         self._dry_run = dry_run
         self._found: set[str] = set()
         self._parents: dict[str, str] = {}
@@ -31,7 +31,7 @@ class OffRecordSessions:
         """Whether the session, or any that it descends from, is off the record."""
         seen = set()
         while session and session not in seen:
-            if session in self._found or self._marks.strongest(session):
+            if session in self._found or self._flags.strongest(session):
                 return True
             seen.add(session)
             session = self._parents.get(session, "")
@@ -71,7 +71,7 @@ class OffRecordSessions:
         self._found.add(session)
         if not self._dry_run:
             # The next import starts after the phrase.
-            self._marks.add(session, OFF)
+            self._flags.add(session, OFF)
 
 
 def _own_transcripts(client: str, session: str) -> list[Transcript]:

@@ -104,7 +104,7 @@ class _Reader:
         self._total = len(commits)
         self._generated = files.generated_files(writer.place.root, head)
         self._private = files.private_files(writer.place.root, head)
-        self._is_unwritten = lru_cache(20_000)(files.is_unwritten)
+        self._has_generated_name = lru_cache(20_000)(files.has_generated_name)
 
     def read(self, names: list[str], without: Collection[str] = ()) -> None:
         paths = [*files.LOCK_FILES, *(f":(exclude,literal){path}" for path in without)]
@@ -150,7 +150,7 @@ class _Reader:
         if files.opens_as_generated(diff):
             self._generated.add(path)
         is_minified = len(diff) > 1000 + _MAX_MEAN_LINE * diff.count("\n") and not path.endswith(files.PROSE)
-        if is_minified or path in self._generated or self._is_unwritten(path):
+        if is_minified or path in self._generated or self._has_generated_name(path):
             return "generated or vendored"
         return self._writer.skip_reason(path)
 

@@ -7,8 +7,8 @@ from hardwon.engine.base.events import Event
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.text import to_json
 from hardwon.engine.capture.entries import event_id, session_tombstone_id
-from hardwon.engine.clients.identity import RANDOM_LENGTH
-from hardwon.engine.privacy.off_record import read_unheard
+from hardwon.engine.clients.call_keys import RANDOM_LENGTH
+from hardwon.engine.privacy.off_record import read_off_record_calls
 from hardwon.engine.store.admitted import AdmittedEvent
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.events import complete_event, find_event
@@ -40,7 +40,7 @@ class CallMatcher:
     def __init__(self, store: Store, off_record: OffRecordSessions) -> None:
         self._store = store
         self._off_record = off_record
-        self._unheard = set(read_unheard(store.home))
+        self._unheard = set(read_off_record_calls(store.home))
         # By an event's id: the call that it was found to be. No other can be it too.
         self._claimed: dict[str, str] = {}
         self._skip_reasons: dict[str, str | None] = {}

@@ -12,7 +12,7 @@ from hardwon.engine.base.events import Event
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.git.place import Place
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.privacy.typed_lines import SLACK_SECONDS, Filter, line_print, read_rows, was_paused
+from hardwon.engine.privacy.typed_lines import SLACK_SECONDS, BloomFilter, line_hash, read_rows, was_paused
 from hardwon.engine.projects.identity import get_or_create_project
 from hardwon.engine.shell.history.files import History, find_histories
 from hardwon.engine.shell.history.formats import Line
@@ -61,7 +61,7 @@ class _Importer:
         for fingerprint, started in sorted(read_rows(self.home)):
             self.seen_live.setdefault(fingerprint, []).append(started)
         # After the rows, since a trim meanwhile moves lines from them to it.
-        self.filter = Filter(self.home)
+        self.filter = BloomFilter(self.home)
 
     def run(self, history: History) -> None:
         events = self._events(history)
@@ -98,7 +98,7 @@ class _Importer:
             yield _event(event_id, history.shell, line), untimed_id
 
     def _fingerprint(self, history: History, line: Line) -> str:
-        return line_print(self.home, history.shell, line.command)
+        return line_hash(self.home, history.shell, line.command)
 
     def _was_seen_live(self, line: Line, starts: list[int], repeats_after: int) -> bool:
         if line.started is None:

@@ -82,12 +82,13 @@ def add_candidates(job: ImportJob, filed: Sequence[tuple[Place, Sequence[Foreign
 
 def _admitted(job: ImportJob, gate: Gate, draft: Draft, tag: str) -> list[AdmittedDraft]:
     """Return the notes that a memory makes. It is gated whole and then cut to size, so that no cut splits a secret."""
+    if len(draft.body) + len(draft.headline) > MAX_SCANNED:
+        job.tally.skipped["too long"] += 1
+        return []
     try:
-        if len(draft.body) + len(draft.headline) > MAX_SCANNED:
-            raise HardwonError("It is too long.")
         whole = admit_note(gate, replace(draft, tags=(tag, *draft.tags), confidence="medium", reach="project"))
     except HardwonError:
-        job.tally.skipped["policy" if len(draft.body) + len(draft.headline) <= MAX_SCANNED else "too long"] += 1
+        job.tally.skipped["policy"] += 1
         return []
     headline, body = whole.headline, whole.body
     if not headline or len(headline) > MAX_HEADLINE:
@@ -124,11 +125,10 @@ def _add(job: ImportJob, db: Database, project: int, draft: AdmittedDraft, at: i
     words = note_fingerprint(draft.headline, draft.body, key)
     # An id that derives from the words lets a tombstone keep a forgotten note out.
     note_id = digest(AUTHOR, str(project), words)
-    is_known = db.execute(
-        f"SELECT EXISTS ({_IS_KNOWN} UNION SELECT 1 FROM notes WHERE id = ?3)", (words, project, note_id)
-    )
-    if reason := "already stored" if is_known.get else "forgotten" if has_tombstone(db, note_id) else None:
-        job.tally.skipped[reason] += 1
+    sql = f"SELECT EXISTS ({_IS_KNOWN} UNION SELECT 1 FROM notes WHERE id = ?3)"
+    is_known = db.execute(sql, (words, project, note_id)).get
+    if is_known or has_tombstone(db, note_id):
+        job.tally.skipped["already stored" if is_known else "forgotten"] += 1
         return None
     at = at if at and 0 < at < now() else now()
     note = insert_note(db, note_id, project, AUTHOR, at)

@@ -76,7 +76,9 @@ def find(path: str, skipped: Counter[str]) -> list[list[FiledMemory]]:
         return []
     with read_only(path) as db:
         columns = _columns(db)
-        tables = [table for table, (telling, _) in _TABLES.items() if set(telling.split()) <= columns.get(table, set())]
+        tables = [
+            table for table, (required, _) in _TABLES.items() if set(required.split()) <= columns.get(table, set())
+        ]
         if {"events", "chains", "worktrees"} <= columns.keys():
             raise HardwonError(f"{path} is a Hardwon store. Run `hardwon project export` with it, and import that.")
         if not tables:
@@ -89,15 +91,15 @@ def find(path: str, skipped: Counter[str]) -> list[list[FiledMemory]]:
                 if row.get("type") == "sensitive":
                     skipped["marked sensitive"] += 1
                 elif row.get("kind") != "prompt":
-                    project = (
-                        row.get("merged_into_project") or row.get("project") or names.get(row.get("project_id", ""))
-                    )
-                    # A worktree's is `repository/worktree`.
-                    folder = (project or "").strip("/").partition("/")[0] or "unknown-project"
-                    found.append(
-                        FiledMemory(folder, ForeignMemory(_TABLES[table][1](row), _time(row["created_at_epoch"])))
-                    )
+                    memory = ForeignMemory(_TABLES[table][1](row), _time(row["created_at_epoch"]))
+                    found.append(FiledMemory(_folder_name(row, names), memory))
     return [sorted(found, key=lambda item: item.memory.at or 0)]
+
+
+def _folder_name(row: Row, names: dict[str, str]) -> str:
+    project = row.get("merged_into_project") or row.get("project") or names.get(row.get("project_id", ""), "")
+    # A worktree's is `repository/worktree`.
+    return project.strip("/").partition("/")[0] or "unknown-project"
 
 
 def read(job: ImportJob, found: list[list[FiledMemory]]) -> None:
@@ -118,12 +120,12 @@ def _place_called(job: ImportJob, folder: str) -> Place:
     """Return the working directory's place or a known project's, if its folder has this name; else a stand-in."""
     with job.store.reading() as db:
         projects = read_projects(db)
-    places = [*filter(None, [job.place]), *(Place(p.root, p.repository, p.remote, p.marks) for p in projects)]
+    places = [*filter(None, [job.place]), *(Place(p.root, p.repository, p.remote, p.fingerprints) for p in projects)]
     same = [place for place in places if os.path.basename(main_root(place.root)) == folder]
     named = [project.place for project in projects if project.name == folder]
-    return next(
-        iter([*same, *named]), placeholder_place(one_line(Gate(job.store.home, Place("")).clean_name(folder), 100))
-    )
+    if known := same + named:
+        return known[0]
+    return placeholder_place(one_line(Gate(job.store.home, Place("")).clean_name(folder), 100))
 
 
 def _columns(db: Database) -> dict[str, set[str]]:

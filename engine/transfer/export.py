@@ -22,9 +22,9 @@ from hardwon.engine.store.projects import salt_of
 from hardwon.engine.store.store import Store
 from hardwon.engine.transfer import notes
 from hardwon.engine.transfer.bundle import Record, write_bundle
+from hardwon.engine.transfer.destination import first_commits
 from hardwon.engine.transfer.forgotten import committed_rules, count_tombstones, tombstone_records
 from hardwon.engine.transfer.keys import HashExplainer
-from hardwon.engine.transfer.placing import first_commits
 
 _PAGE = 1000
 # The screen's other findings, such as home paths, are the person's own and must survive the move.
@@ -102,7 +102,7 @@ class _Exporter:
             "type": "project",
             **names,
             "salt": salt,
-            "marks": project.marks,
+            "marks": project.fingerprints,
             "first_commits": first_commits(project),
         }
         self.exported.rules, self.exported.tombstones = len(rules), count_tombstones(db)

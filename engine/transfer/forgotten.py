@@ -34,7 +34,9 @@ def count_tombstones(db: Database) -> int:
 def tombstone_records(db: Database, project: Project, key: bytes) -> Iterator[Record]:
     for (salt,) in rows(db, OTHER_SALTS, project.seq):
         yield {"type": "salt", "salt": salt}
-    ids = sorted({buried for (buried,) in rows(db, f"SELECT id FROM {_EXPORTED}")} | _commits(db, project, key))
+    ids = sorted(
+        {forgotten_id for (forgotten_id,) in rows(db, f"SELECT id FROM {_EXPORTED}")} | _commits(db, project, key)
+    )
     for start in range(0, len(ids), _IDS_A_LINE):
         yield {"type": "tombstones", "ids": ids[start : start + _IDS_A_LINE]}
 

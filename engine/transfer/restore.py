@@ -38,8 +38,8 @@ from hardwon.engine.store.tombstones import (
 from hardwon.engine.sync.sources import ImportJob
 from hardwon.engine.transfer import notes
 from hardwon.engine.transfer.bundle import Record, damaged, is_bundle, read_bundle
+from hardwon.engine.transfer.destination import place_for
 from hardwon.engine.transfer.keys import rekey
-from hardwon.engine.transfer.placing import place_for
 
 _BATCH = 300
 _REST_SECONDS = 0.002
@@ -107,12 +107,12 @@ class _Restorer:
         # By the bundle's id: the id that an event has here, or None if it was kept out.
         self._local_ids: dict[str, str | None] = {}
         with self.store.writing() as db:
-            self._enter(db)
+            self._prepare_project(db)
             add_tombstones(db, bundle.tombstones)
             add_bundle_salts(db, self._project, [bundle.project["salt"], *bundle.salts])
         self._new_rules = add_rules(self.store, bundle.rules)
 
-    def _enter(self, db: Database) -> None:
+    def _prepare_project(self, db: Database) -> None:
         """Find or make the project, with a worktree for each of the bundle's so that its chains derive as they did."""
         # Old times of recording must not set the clock by which events age.
         advance_retention_clock(db)
@@ -146,7 +146,7 @@ class _Restorer:
         if self.tally.added.total() > before:
             with self.store.writing() as db:
                 audit(db, "person", "import", self._project)
-        self.tally.remarks += [*self._whereabouts(), *self._what_was_forgotten()]
+        self.tally.remarks += [*self._where_it_went(), *self._what_was_forgotten()]
 
     def _what_was_forgotten(self) -> Iterator[str]:
         """An import erases nothing, so it says what is left to do."""
@@ -159,10 +159,10 @@ class _Restorer:
             memories = "1 memory" if len(stored) == 1 else f"{len(stored):,} memories"
             yield f"This store already held {memories} that the other machine forgot. `hardwon scrub` erases them."
 
-    def _whereabouts(self) -> Iterator[str]:
+    def _where_it_went(self) -> Iterator[str]:
         place = self._place
         yield f"{self.bundle.path} is filed under the project {self._name}."
-        if not (os.path.isdir(place.root) and locate(place.root).marks == place.marks):
+        if not (os.path.isdir(place.root) and locate(place.root).fingerprints == place.fingerprints):
             clones = f"A clone of {place.remote} will find it. " if place.remote else ""
             merge = f"hardwon project merge . {shlex.quote(self._name)}"
             yield f"{clones}To give it a folder here, run `{merge}` in that folder."

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 
 from hardwon.engine.api.setup import find_checkout, find_client
-from hardwon.hooks.setup import survey
+from hardwon.hooks.setup import checks
 from hardwon.hooks.setup.hook_settings import HookSettings, hook_groups
 from hardwon.hooks.setup.json_file import BOM, UTF16_LE
 from hardwon.hooks.setup.launcher import TIMEOUT_SECONDS, hook_command, server_entry
@@ -25,17 +25,20 @@ def plan_claude(undo: bool = False, project: str | None = None) -> Plan:
     settings = _settings(_user_file() if root is None else os.path.join(root, _LOCAL))
     servers = ServerSettings(_state_file(), root)
     loaded = _loaded(_layers(project))
-    others = survey.others(loaded, settings)
+    others = checks.other_hook_files(loaded, settings)
     if undo:
         staying = [*(other.path for other in others), *(f"the plugin {name}" for name in _plugins(loaded))]
-        return survey.planned([settings.removing(), servers.removing()], server=servers, staying=staying)
+        return checks.build_plan([settings.removing(), servers.removing()], server=servers, staying=staying)
     command = hook_command(_CLIENT.name)
     changes = (
         settings.adding(hook_groups(_CLIENT.events, command, timeout=TIMEOUT_SECONDS)),
         servers.adding(server_entry()),
     )
-    problems = [*survey.unreadable(_CLIENT.title, settings, _READS), *_obstacles(loaded, [settings, *others], command)]
-    return survey.planned(changes, problems, server=servers, project=project)
+    problems = [
+        *checks.format_problems(_CLIENT.title, settings, _READS),
+        *_obstacles(loaded, [settings, *others], command),
+    ]
+    return checks.build_plan(changes, problems, server=servers, project=project)
 
 
 def connection(root: str) -> Connection:
@@ -46,11 +49,11 @@ def connection(root: str) -> Connection:
     if not (ours or plugins):
         return Connection(False)
     is_lost = not (working or plugins)
-    problems = [p for file in ours for p in survey.unreadable(_CLIENT.title, file, _READS, is_fatal=is_lost)]
+    problems = [p for file in ours for p in checks.format_problems(_CLIENT.title, file, _READS, is_fatal=is_lost)]
     problems += _obstacles(loaded, working)
     if ours:
         servers = [ServerSettings(_state_file(), scope) for scope in (None, find_checkout(root).main_root)]
-        problems += survey.faults(_CLIENT.name, _CLIENT.events, files, servers)
+        problems += checks.registration_problems(_CLIENT.name, _CLIENT.events, files, servers)
     elif not shutil.which("hardwon-hook", path=os.pathsep.join([*os.get_exec_path(), _user_programs()])):
         remedy = "Install Hardwon with `uv tool install` or `pipx install`."
         problems.append(Problem(f"The plugin {plugins[0]} cannot find hardwon-hook on PATH.", remedy, is_fatal=True))
@@ -61,7 +64,7 @@ def _obstacles(loaded: list[HookSettings], registered: list[HookSettings], comma
     last = next((file for file in reversed(loaded) if "disableAllHooks" in file.values), None)
     if last and last.values["disableAllHooks"] is True:
         yield Problem(f'{last.path} sets "disableAllHooks", so the hook will not run.', "Remove the setting.", True)
-    yield from survey.doubles(_CLIENT.title, registered, command, merges=True)
+    yield from checks.duplicate_problems(_CLIENT.title, registered, command, merges=True)
     for name in _plugins(loaded) if registered else ():
         flag = "" if registered[0].path == _user_file() else " --project"
         yield Problem(
@@ -103,11 +106,11 @@ def _layers(project: str | None) -> list[HookSettings]:
     if project is not None:
         root = find_checkout(project).root
         paths = [os.path.join(root, _SHARED), *(os.path.join(r, _LOCAL) for r in (find_checkout(root).main_root, root))]
-    return survey.layers(_settings, _user_file(), *paths)
+    return checks.read_layers(_settings, _user_file(), *paths)
 
 
 def _loaded(files: list[HookSettings]) -> list[HookSettings]:
     return [file for file in files if not file.flaw(_READS)]
 
 
-TARGET = survey.client_target(_CLIENT, plan_claude, connection, "Start a new session to use it.")
+TARGET = checks.client_target(_CLIENT, plan_claude, connection, "Start a new session to use it.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hardwon.engine.api.setup import find_checkout, find_client
-from hardwon.hooks.setup import survey
+from hardwon.hooks.setup import checks
 from hardwon.hooks.setup.codex_trust import approvals, displaces_others, is_project_trusted
 from hardwon.hooks.setup.hook_settings import Groups, HookSettings, hook_groups
 from hardwon.hooks.setup.launcher import TIMEOUT_SECONDS, hook_command, server_entry
@@ -25,40 +25,40 @@ _PASSED_ON = ["HARDWON_HOME", "HARDWON_OFF", "XDG_CONFIG_HOME", "XDG_DATA_HOME"]
 
 def plan_codex(undo: bool = False, project: str | None = None) -> Plan:
     hooks, servers = _hooks(_hook_files(project)[-1]), TomlServers(_config_files(project)[-1])
-    others = survey.others(survey.layers(_hooks, *_hook_files(project)), hooks)
+    others = checks.other_hook_files(checks.read_layers(_hooks, *_hook_files(project)), hooks)
     if undo:
         moved = Problem("Your later hooks move up, so Codex will ask to review them again.", _APPROVE)
         problems = [moved] if displaces_others(hooks) else []
         staying = [other.path for other in others]
-        return survey.planned([hooks.removing(), servers.removing()], problems, server=servers, staying=staying)
+        return checks.build_plan([hooks.removing(), servers.removing()], problems, server=servers, staying=staying)
     changes = hooks.adding(_groups()), servers.adding(_entry(servers))
-    configs = survey.layers(TomlServers, *_config_files(project))
-    problems = [*_obstacles(hooks, configs), *survey.doubles(_CLIENT.title, [hooks, *others], merges=False)]
+    configs = checks.read_layers(TomlServers, *_config_files(project))
+    problems = [*_obstacles(hooks, configs), *checks.duplicate_problems(_CLIENT.title, [hooks, *others], merges=False)]
     if project is not None and not is_project_trusted(configs[0].values, project):
         problems.append(_untrusted_project(is_fatal=not others))
-    return survey.planned(changes, problems, server=servers, project=project)
+    return checks.build_plan(changes, problems, server=servers, project=project)
 
 
 def connection(root: str) -> Connection:
-    files = survey.layers(_hooks, *_hook_files(root))
+    files = checks.read_layers(_hooks, *_hook_files(root))
     if not os.path.isdir(os.path.join(find_checkout(root).root, ".codex")):
         del files[1:]
     ours = [file for file in files if file.commands()]
     if not ours:
         return Connection(False)
-    configs = survey.layers(TomlServers, *_config_files(root))
+    configs = checks.read_layers(TomlServers, *_config_files(root))
     problems = [*dict.fromkeys(problem for file in ours for problem in _obstacles(file, configs))]
     problems += [
-        *survey.doubles(_CLIENT.title, ours, merges=False),
-        *survey.faults(_CLIENT.name, _CLIENT.events, files, configs),
+        *checks.duplicate_problems(_CLIENT.title, ours, merges=False),
+        *checks.registration_problems(_CLIENT.name, _CLIENT.events, files, configs),
     ]
-    doubts = list(_doubts(ours[0], configs[0].values))
+    unapproved = list(_approval_problems(ours[0], configs[0].values))
     if ours[0] is not files[0] and not is_project_trusted(configs[0].values, root):
-        doubts.insert(0, _untrusted_project(is_fatal=True))
-    return Connection(True, not doubts, (*doubts, *problems))
+        unapproved.insert(0, _untrusted_project(is_fatal=True))
+    return Connection(True, not unapproved, (*unapproved, *problems))
 
 
-def _doubts(hooks: HookSettings, config: dict[str, Any]) -> Iterator[Problem]:
+def _approval_problems(hooks: HookSettings, config: dict[str, Any]) -> Iterator[Problem]:
     states = approvals(hooks, config)
     for state, why in [
         ("untrusted", "until you approve it"),
@@ -71,13 +71,13 @@ def _doubts(hooks: HookSettings, config: dict[str, Any]) -> Iterator[Problem]:
 
 
 def _obstacles(hooks: HookSettings, configs: list[TomlServers]) -> Iterator[Problem]:
-    yield from survey.unreadable(_CLIENT.title, hooks)
+    yield from checks.format_problems(_CLIENT.title, hooks)
     for config in configs:
-        yield from survey.unreadable(_CLIENT.title, config)
+        yield from checks.format_problems(_CLIENT.title, config)
     if strange := sorted(set(hooks.values) - {"hooks", "description"}):
         yield Problem(f'Codex cannot read {hooks.path} while it has the key "{strange[0]}".', "Remove the key.", True)
 
-    choices = [(c.path, key, survey.setting(c.values, "features", key)) for c in configs for key in _FEATURES]
+    choices = [(c.path, key, checks.setting(c.values, "features", key)) for c in configs for key in _FEATURES]
     path, key, is_on = next((choice for choice in reversed(choices) if choice[2] is not None), ("", "", True))
     if not is_on:
         yield Problem(f"{path} sets features.{key} to false, so the hook will not run.", "Remove the setting.", True)
@@ -97,7 +97,7 @@ def _groups() -> Groups:
 
 
 def _entry(servers: TomlServers) -> dict[str, Any]:
-    theirs = survey.setting(servers.entry, "env_vars")
+    theirs = checks.setting(servers.entry, "env_vars")
     names = theirs if isinstance(theirs, list) else []
     entry = {key: value for key, value in server_entry().items() if key != "type"}
     return {**entry, "env_vars": [*names, *(name for name in _PASSED_ON if name not in names)]}
@@ -121,6 +121,6 @@ def _config_files(project: str | None) -> list[str]:
     return [os.path.join(folder, "config.toml") for folder in folders]
 
 
-TARGET = survey.client_target(
+TARGET = checks.client_target(
     _CLIENT, plan_codex, connection, f"It runs no hook that you have not approved. {_APPROVE}"
 )

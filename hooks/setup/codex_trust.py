@@ -7,8 +7,8 @@ import re
 from typing import Any, Literal
 
 from hardwon.engine.api.setup import find_checkout
+from hardwon.hooks.setup.checks import setting
 from hardwon.hooks.setup.hook_settings import HookSettings
-from hardwon.hooks.setup.survey import setting
 
 Approval = Literal["trusted", "untrusted", "modified", "disabled"]
 

@@ -9,7 +9,7 @@ from hardwon.engine.base.errors import HardwonError
 
 # Unlike `splitlines`, it ends a line only where git and TOML do.
 LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_UTF16_MARKS = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
+_UTF16_BOMS = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
 
 
 def read_file(path: str) -> bytes | None:
@@ -22,16 +22,16 @@ def read_file(path: str) -> bytes | None:
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise HardwonError(f"Cannot read {path}: {error.strerror}. Mend that and try again.") from None
+        raise HardwonError(f"Cannot read {path}: {error.strerror}. Fix that and try again.") from None
 
 
 def refusal(path: str, fault: str) -> HardwonError:
-    return HardwonError(f"{path} {fault}, so it was left untouched. Mend it and try again.")
+    return HardwonError(f"{path} {fault}, so it was left untouched. Fix it and try again.")
 
 
 def encoding_of(data: bytes | None) -> str:
     """Return a codec that keeps a byte order mark as text, so that encoding gives the same bytes."""
-    return _UTF16_MARKS.get((data or b"")[:2], "utf-8")
+    return _UTF16_BOMS.get((data or b"")[:2], "utf-8")
 
 
 def missing_folders(path: str) -> list[str]:

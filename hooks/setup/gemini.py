@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 
 from hardwon.engine.api.setup import find_checkout, find_client
-from hardwon.hooks.setup import survey
+from hardwon.hooks.setup import checks
 from hardwon.hooks.setup.hook_settings import HookSettings, as_settings, hook_groups
 from hardwon.hooks.setup.json_file import COMMENT, JsonFile
 from hardwon.hooks.setup.launcher import TIMEOUT_SECONDS, hook_command, is_server_entry, server_entry
@@ -43,25 +43,28 @@ class _Settings(HookSettings):
 
 def plan_gemini(undo: bool = False, project: str | None = None) -> Plan:
     settings = _Settings(_files(project)[-1])
-    files = survey.layers(_Settings, *_files(project))
-    others = survey.others(files, settings)
+    files = checks.read_layers(_Settings, *_files(project))
+    others = checks.other_hook_files(files, settings)
     if undo:
-        return survey.planned([settings.disconnecting()], server=settings.servers, staying=[o.path for o in others])
+        return checks.build_plan([settings.disconnecting()], server=settings.servers, staying=[o.path for o in others])
     command = hook_command(_CLIENT.name)
-    problems = [*_obstacles(files), *survey.doubles(_CLIENT.title, [settings, *others], command, merges=True)]
+    problems = [
+        *_obstacles(files),
+        *checks.duplicate_problems(_CLIENT.title, [settings, *others], command, merges=True),
+    ]
     if project is not None:
         detail = f"Gemini CLI reads {settings.path} only when it starts in the project's root."
         problems.append(Problem(detail, "To cover subfolders too, leave out --project."))
-    return survey.planned([settings.connecting(command)], problems, server=settings.servers, project=project)
+    return checks.build_plan([settings.connecting(command)], problems, server=settings.servers, project=project)
 
 
 def connection(root: str) -> Connection:
-    files = survey.layers(_Settings, *_files(root))
+    files = checks.read_layers(_Settings, *_files(root))
     ours = [file for file in files if file.commands()]
     if not ours:
         return Connection(False)
-    problems = [*_obstacles(files), *survey.doubles(_CLIENT.title, ours, merges=True)]
-    problems += survey.faults(_CLIENT.name, _CLIENT.events, files, [file.servers for file in files])
+    problems = [*_obstacles(files), *checks.duplicate_problems(_CLIENT.title, ours, merges=True)]
+    problems += checks.registration_problems(_CLIENT.name, _CLIENT.events, files, [file.servers for file in files])
     is_trusted = _is_trusted(files[0], root)
     if is_trusted is False:
         detail = "Gemini CLI runs no hook or server in a folder that you chose not to trust."
@@ -73,8 +76,8 @@ def connection(root: str) -> Connection:
 
 def _obstacles(files: list[_Settings]) -> Iterator[Problem]:
     for file in files:
-        yield from survey.unreadable(_CLIENT.title, file, [COMMENT])
-    switch = next((f for f in reversed(files) if survey.setting(f.values, "hooksConfig", "enabled") is not None), None)
+        yield from checks.format_problems(_CLIENT.title, file, [COMMENT])
+    switch = next((f for f in reversed(files) if checks.setting(f.values, "hooksConfig", "enabled") is not None), None)
     if switch and not switch.values["hooksConfig"]["enabled"]:
         detail = f"{switch.path} sets hooksConfig.enabled to false, so the hook will not run."
         yield Problem(detail, "Remove the setting.", is_fatal=True)
@@ -84,25 +87,25 @@ def _obstacles(files: list[_Settings]) -> Iterator[Problem]:
             yield Problem(detail, f"Run `/hooks enable {NAME}` in Gemini CLI.", is_fatal=True)
         if _lists_us(file, "mcp", "excluded"):
             yield Problem(f"{file.path} keeps the MCP server out.", f'Remove "{NAME}" from mcp.excluded.')
-        elif survey.setting(file.values, "mcp", "allowed") and not _lists_us(file, "mcp", "allowed"):
+        elif checks.setting(file.values, "mcp", "allowed") and not _lists_us(file, "mcp", "allowed"):
             yield Problem(f"{file.path} keeps the MCP server out.", f'Add "{NAME}" to mcp.allowed.')
 
 
 def _lists_us(file: JsonFile, *route: str) -> bool:
-    names = survey.setting(file.values, *route)
+    names = checks.setting(file.values, *route)
     return isinstance(names, list) and NAME in names
 
 
 def _is_trusted(own: JsonFile, root: str) -> bool | None:
     """Return the person's choice for a folder. Without one, the client asks before any session starts."""
-    if survey.setting(own.values, "security", "folderTrust", "enabled") is False:
+    if checks.setting(own.values, "security", "folderTrust", "enabled") is False:
         return None
     path = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or os.path.join(
         _CLIENT.config_folder(), "trustedFolders.json"
     )
     rules = JsonFile(path).values
     for rule in sorted(rules, key=len, reverse=True):
-        if survey.covers(os.path.dirname(rule) if rules[rule] == "TRUST_PARENT" else rule, root):
+        if checks.covers(os.path.dirname(rule) if rules[rule] == "TRUST_PARENT" else rule, root):
             return bool(rules[rule] != "DO_NOT_TRUST")
     return None
 
@@ -112,4 +115,4 @@ def _files(project: str | None) -> list[str]:
     return [os.path.join(folder, "settings.json") for folder in folders]
 
 
-TARGET = survey.client_target(_CLIENT, plan_gemini, connection, "Start a new session in a folder that you trust.")
+TARGET = checks.client_target(_CLIENT, plan_gemini, connection, "Start a new session in a folder that you trust.")

@@ -4,7 +4,7 @@ import os
 
 from hardwon.engine.api.setup import find_client
 from hardwon.engine.base.errors import HardwonError
-from hardwon.hooks.setup import survey
+from hardwon.hooks.setup import checks
 from hardwon.hooks.setup.launcher import TIMEOUT_SECONDS, hook_command, server_entry
 from hardwon.hooks.setup.plan import Plan
 from hardwon.hooks.setup.server_settings import ServerSettings
@@ -19,10 +19,10 @@ def plan_kimi(undo: bool = False, project: str | None = None) -> Plan:
         raise HardwonError("Kimi Code has no hooks for one project. Leave out --project.")
     hooks, servers = _files()
     if undo:
-        return survey.planned([hooks.removing(), servers.removing()], server=servers)
+        return checks.build_plan([hooks.removing(), servers.removing()], server=servers)
     hook = {"command": hook_command(_CLIENT.name), "timeout": TIMEOUT_SECONDS}
     changes = hooks.adding(_CLIENT.events, hook), servers.adding(server_entry())
-    return survey.planned(changes, _obstacles(hooks, servers), server=servers)
+    return checks.build_plan(changes, _obstacles(hooks, servers), server=servers)
 
 
 def connection(root: str) -> Connection:
@@ -30,12 +30,17 @@ def connection(root: str) -> Connection:
     if not hooks.commands():
         return Connection(False)
     return Connection(
-        True, None, (*_obstacles(hooks, servers), *survey.faults(_CLIENT.name, _CLIENT.events, [hooks], [servers]))
+        True,
+        None,
+        (*_obstacles(hooks, servers), *checks.registration_problems(_CLIENT.name, _CLIENT.events, [hooks], [servers])),
     )
 
 
 def _obstacles(hooks: TomlHooks, servers: ServerSettings) -> list[Problem]:
-    return [*survey.unreadable(_CLIENT.title, hooks), *survey.unreadable(_CLIENT.title, servers, is_fatal=False)]
+    return [
+        *checks.format_problems(_CLIENT.title, hooks),
+        *checks.format_problems(_CLIENT.title, servers, is_fatal=False),
+    ]
 
 
 def _files() -> tuple[TomlHooks, ServerSettings]:
@@ -45,7 +50,7 @@ def _files() -> tuple[TomlHooks, ServerSettings]:
     )
 
 
-TARGET = survey.client_target(
+TARGET = checks.client_target(
     _CLIENT,
     plan_kimi,
     connection,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hardwon.engine.api.setup import find_checkout, find_client
 from hardwon.engine.base.errors import HardwonError
-from hardwon.hooks.setup import survey
+from hardwon.hooks.setup import checks
 from hardwon.hooks.setup.files import encoding_of, missing_folders, read_file
 from hardwon.hooks.setup.json_file import BOM, JsonFile
 from hardwon.hooks.setup.launcher import TIMEOUT_SECONDS, hook_command, server_entry
@@ -17,7 +17,7 @@ from hardwon.hooks.setup.server_settings import ServerSettings
 from hardwon.hooks.setup.target import Connection, Problem
 
 _CLIENT = find_client("pi")
-_MARK = "Written by `hardwon setup pi`"
+_SIGNATURE = "Written by `hardwon setup pi`"
 _SETUP = re.compile(r"^const SETUP = (\{.*?\});\r?$", re.MULTILINE | re.DOTALL)
 
 
@@ -26,7 +26,7 @@ class _Extension:
         self.path = os.path.join(folder, "extensions", "hardwon.ts")
         self._data = read_file(self.path)
         self._text = (self._data or b"").decode(encoding_of(self._data), "replace")
-        self.is_ours = _MARK in self._text.partition("\n")[0]
+        self.is_ours = _SIGNATURE in self._text.partition("\n")[0]
 
     @property
     def is_whole(self) -> bool:
@@ -55,22 +55,25 @@ class _Extension:
 def plan_pi(undo: bool = False, project: str | None = None) -> Plan:
     folders = _folders(project)
     extension, servers = _Extension(folders[-1]), _servers(folders[-1])
-    others = survey.others(survey.layers(_Extension, *folders), extension)
+    others = checks.other_hook_files(checks.read_layers(_Extension, *folders), extension)
     if undo:
         staying = [other.path for other in others]
-        return survey.planned([extension.removing(), servers.removing()], server=servers, staying=staying)
+        return checks.build_plan([extension.removing(), servers.removing()], server=servers, staying=staying)
     # By default Pi keeps a server's tools behind a scripting tool. A later choice of the person's stands.
     entry = server_entry() | ({"exposure": "direct"} if servers.entry is None else {})
-    problems = survey.unreadable(_CLIENT.title, servers, [BOM], is_fatal=False)
-    problems += survey.doubles(_CLIENT.title, [extension, *others], merges=False)
+    problems = checks.format_problems(_CLIENT.title, servers, [BOM], is_fatal=False)
+    problems += checks.duplicate_problems(_CLIENT.title, [extension, *others], merges=False)
     if project is not None:
         detail = f"Pi reads {folders[-1]} only when it starts in the project's root, and you trust the project."
         problems.append(Problem(detail, "To cover subfolders too, leave out --project."))
-    return survey.planned([extension.adding(), servers.adding(entry)], problems, server=servers, project=project)
+    return checks.build_plan([extension.adding(), servers.adding(entry)], problems, server=servers, project=project)
 
 
 def connection(root: str) -> Connection:
-    extensions, servers = (survey.layers(_Extension, *_folders(root)), survey.layers(_servers, *_folders(root)))
+    extensions, servers = (
+        checks.read_layers(_Extension, *_folders(root)),
+        checks.read_layers(_servers, *_folders(root)),
+    )
     ours = [extension for extension in extensions if extension.is_ours]
     if not ours:
         return Connection(False)
@@ -81,20 +84,20 @@ def connection(root: str) -> Connection:
         detail = "Pi loads a project's extension only once you trust the project."
         problems.append(Problem(detail, "Start `pi` there, and run /trust.", is_fatal=True))
     if ours[0].is_whole and ours[0].commands():
-        problems += survey.faults(_CLIENT.name, _CLIENT.events, extensions, servers)
+        problems += checks.registration_problems(_CLIENT.name, _CLIENT.events, extensions, servers)
     else:
         remedy = f"Run `hardwon setup pi{'' if is_own else ' --project'} --apply`."
         problems.append(Problem(f"{ours[0].path} was edited, or is from another version.", remedy))
     problems += (
-        problem for file in servers for problem in survey.unreadable(_CLIENT.title, file, [BOM], is_fatal=False)
+        problem for file in servers for problem in checks.format_problems(_CLIENT.title, file, [BOM], is_fatal=False)
     )
-    return Connection(True, is_trusted, (*problems, *survey.doubles(_CLIENT.title, ours, merges=False)))
+    return Connection(True, is_trusted, (*problems, *checks.duplicate_problems(_CLIENT.title, ours, merges=False)))
 
 
 def _is_trusted(root: str) -> bool:
     choices = JsonFile(os.path.join(_CLIENT.config_folder(), "trust.json")).values
     for folder in sorted(choices, key=len, reverse=True):
-        if isinstance(choice := choices[folder], bool) and survey.covers(folder, root):
+        if isinstance(choice := choices[folder], bool) and checks.covers(folder, root):
             return choice
     return bool(
         JsonFile(os.path.join(_CLIENT.config_folder(), "settings.json")).values.get("defaultProjectTrust") == "always"
@@ -117,4 +120,4 @@ def _folders(project: str | None) -> list[str]:
     return [_CLIENT.config_folder(), *([os.path.join(find_checkout(project).root, ".pi")] if project else [])]
 
 
-TARGET = survey.client_target(_CLIENT, plan_pi, connection, "Start a new session, or run /reload in an open one.")
+TARGET = checks.client_target(_CLIENT, plan_pi, connection, "Start a new session, or run /reload in an open one.")

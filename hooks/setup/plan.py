@@ -81,7 +81,7 @@ def apply_plan(plan: Plan) -> None:
             _make(change)
         except OSError as error:
             raise HardwonError(
-                f"Cannot write {error.filename or change.path}: {error.strerror}. Mend that and try again."
+                f"Cannot write {error.filename or change.path}: {error.strerror}. Fix that and try again."
             ) from None
 
 

@@ -11,7 +11,7 @@ import subprocess
 from hardwon.engine.base.errors import HardwonError
 from hardwon.hooks.setup.launcher import hook_command
 
-MARK = "# added by hardwon setup"
+SIGNATURE = "# added by hardwon setup"
 _CLIENT = "shell"
 _ENV = "/usr/bin/env"
 # PowerShell takes typographic quotes for quotes too.
@@ -23,11 +23,11 @@ def loading_line(shell: str) -> str:
     """Raises `HardwonError` for an install that no line can name."""
     words = shlex.split(hook_command(_CLIENT))
     words = words[: len(words) - words[::-1].index(_CLIENT)]
-    if any(mark in word for word in words for mark in "\r\n"):
+    if any(char in word for word in words for char in "\r\n"):
         raise HardwonError("The path of Hardwon or of its home has a line break in it. Rename that folder.")
     home = words.pop(0).partition("=")[2] if words[0].startswith("HARDWON_HOME=") else ""
     write = {"fish": _fish, "pwsh": _powershell}.get(shell)
-    return f"{write(home, words) if write else _bourne(shell, home, words)} {MARK}"
+    return f"{write(home, words) if write else _bourne(shell, home, words)} {SIGNATURE}"
 
 
 def command_in(line: str, shell: str) -> str:

@@ -14,11 +14,11 @@ from hardwon.hooks.setup.files import LINE, encoding_of, missing_folders, read_f
 from hardwon.hooks.setup.launcher import home_of, is_runnable, program_of
 from hardwon.hooks.setup.plan import Change, Plan
 from hardwon.hooks.setup.receipts import Receipt, load_receipt
-from hardwon.hooks.setup.shell_lines import MARK, command_in, loading_line
+from hardwon.hooks.setup.shell_lines import SIGNATURE, command_in, loading_line
 from hardwon.hooks.setup.target import Connection, Problem, Target
 
 _TITLES = {"bash": "bash", "zsh": "zsh", "fish": "fish", "pwsh": "PowerShell"}
-_MARK_OF_ORDER = "\ufeff"
+_BOM = "\ufeff"
 # In a receipt, says that the file's last line had no line break.
 _LAST_BREAK = "last line break"
 
@@ -36,10 +36,10 @@ class _StartupFile:
         try:
             text = (self.data or b"").decode(*self._codec)
         except UnicodeDecodeError:
-            raise HardwonError(f"{path} is cut-off UTF-16, so it was left untouched. Mend it and try again.") from None
-        self._opening = _MARK_OF_ORDER * text.startswith(_MARK_OF_ORDER)
-        self.lines: list[str] = LINE.findall(text.removeprefix(_MARK_OF_ORDER))
-        self.ours = [index for index, line in enumerate(self.lines) if line.rstrip().endswith(MARK)]
+            raise HardwonError(f"{path} is cut-off UTF-16, so it was left untouched. Fix it and try again.") from None
+        self._opening = _BOM * text.startswith(_BOM)
+        self.lines: list[str] = LINE.findall(text.removeprefix(_BOM))
+        self.ours = [index for index, line in enumerate(self.lines) if line.rstrip().endswith(SIGNATURE)]
 
     @property
     def active(self) -> list[int]:
@@ -111,7 +111,7 @@ def _plan(shell: str, undo: bool, project: str | None) -> Plan:
     change = file.adding(loading_line(shell))
     if change and any(line.startswith("# SIG # Begin signature block") for line in file.lines):
         raise HardwonError(f"{file.path} is signed. Remove its signature, run setup again, and sign it anew.")
-    warnings = (f"{problem.detail} {problem.remedy}" for problem in _unread(shell))
+    warnings = (f"{problem.detail} {problem.remedy}" for problem in _login_shell_problems(shell))
     return Plan(tuple(filter(None, [change])), tuple(warnings))
 
 
@@ -119,7 +119,7 @@ def _connection(shell: str, root: str) -> Connection:
     file = _StartupFile(startup_path(shell))
     if not file.active:
         return Connection(is_registered=False)
-    problems = list(_unread(shell))
+    problems = list(_login_shell_problems(shell))
     command, remedy = command_in(file.lines[file.active[-1]], shell), f"Run `hardwon setup {shell} --apply`."
     program = program_of(command, "shell")
     if program and (home := home_of(command)) and os.path.realpath(home) != os.path.realpath(Home.locate().data):
@@ -129,7 +129,7 @@ def _connection(shell: str, root: str) -> Connection:
     return Connection(is_registered=True, problems=tuple(problems))
 
 
-def _unread(shell: str) -> Iterator[Problem]:
+def _login_shell_problems(shell: str) -> Iterator[Problem]:
     """A login shell, as macOS, tmux and ssh start, reads .bashrc only where its profile says so."""
     if shell != "bash":
         return

@@ -11,7 +11,7 @@ from hardwon.hooks.setup.plan import Plan
 class Problem:
     detail: str
     remedy: str
-    # Whether nothing is captured until it is mended.
+    # Whether nothing is captured until it is fixed.
     is_fatal: bool = False
 
 

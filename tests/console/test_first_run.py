@@ -12,7 +12,7 @@ from hardwon.console.dialogs import model
 from hardwon.engine.base.settings import load_settings
 from hardwon.engine.embeddings.builtin import is_fetched
 from hardwon.engine.jobs.sync import sync
-from hardwon.hooks.setup import survey
+from hardwon.hooks.setup import checks
 from hardwon.hooks.setup.clients import is_connected
 from tests.support.isolation import ROOT
 from tests.support.model import shared_model
@@ -20,7 +20,7 @@ from tests.support.model import shared_model
 
 @pytest.fixture(autouse=True)
 def no_client_on_the_path(monkeypatch):
-    monkeypatch.setattr(survey, "is_installed", lambda program, folder: Path(folder).is_dir())
+    monkeypatch.setattr(checks, "is_installed", lambda program, folder: Path(folder).is_dir())
 
 
 @pytest.fixture

@@ -12,7 +12,13 @@ from hardwon.engine.capture.off_record import CONFIRMATION
 from hardwon.engine.clients.registry import CLIENTS
 from hardwon.engine.clients.words import asks_off_record
 from hardwon.engine.privacy import off_record
-from hardwon.engine.privacy.off_record import NO_IMPORT, OFF, SessionMarks, note_unheard, read_unheard
+from hardwon.engine.privacy.off_record import (
+    NO_IMPORT,
+    OFF,
+    SessionFlags,
+    read_off_record_calls,
+    remember_off_record_calls,
+)
 from hardwon.hooks.mcp.answers import answer
 from tests.hooks.mcp.client import serving
 from tests.support import recorded
@@ -196,8 +202,8 @@ def test_claudes_server_stops_when_its_client_resumes_such_a_session(send, repo)
 
 
 def test_marks_are_bounded_and_those_that_the_person_asked_for_go_last(store, monkeypatch):
-    monkeypatch.setattr(off_record, "MAX_MARKS", 20)
-    marks = SessionMarks(store.home)
+    monkeypatch.setattr(off_record, "MAX_FLAGS", 20)
+    marks = SessionFlags(store.home)
     marks.add("asked", OFF)
     for number in range(100):
         marks.add(f"job {number}", NO_IMPORT)
@@ -209,7 +215,7 @@ def test_the_list_of_calls_is_bounded_and_trimming_it_keeps_an_earlier_versions_
     store.connection()
     file = Path(store.home.path("unheard"))
     file.write_text(f"{session_tombstone_id('old')}\n" * 2 + "".join(f"{number:016x}\n" for number in range(40_000)))
-    note_unheard(store.home, ["f" * 16])
-    assert file.stat().st_size <= off_record.MAX_UNHEARD_BYTES
-    assert read_unheard(store.home)[-1] == "f" * 16
-    assert SessionMarks(store.home).strongest("old") == NO_IMPORT
+    remember_off_record_calls(store.home, ["f" * 16])
+    assert file.stat().st_size <= off_record.MAX_CALL_LIST_BYTES
+    assert read_off_record_calls(store.home)[-1] == "f" * 16
+    assert SessionFlags(store.home).strongest("old") == NO_IMPORT

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart, ShellCall
+from hardwon.engine.base.calls import Call, Origin, ShellCall
 from hardwon.engine.clients.claude import tools
 from hardwon.engine.clients.fields import folder, number, path, table, text
-from hardwon.engine.clients.replies import as_context, as_notice, fitted
+from hardwon.engine.clients.replies import as_context, as_notice, fit_to_limit
+from hardwon.engine.clients.session_events import read_session_event
 from hardwon.engine.clients.words import delegations, prompts
 
 EVENTS: dict[str, str | None] = {
@@ -40,15 +41,8 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         if said.lstrip().startswith(tools.NOTIFICATION):
             return [*tools.background_results(origin, said)]
         return prompts(origin, said)
-    if event == "SessionStart":
-        # A moment earlier, so that what this reply says counts as said since.
-        lost = [Compaction(origin.copy_with(at=at - 1))] if payload.get("source") in ("compact", "clear") else []
-        return [*lost, SessionStart(origin)]
-    if event == "PostCompact":
-        return [Compaction(origin.copy_with(reads_reply=False))]
-    if event in ("PreCompact", "SessionEnd"):
-        transcript = path(payload.get("transcript_path"))
-        return [SessionEnd(origin.copy_with(reads_reply=False), transcript, is_compaction=event == "PreCompact")]
+    if signals := read_session_event(origin, payload):
+        return signals
     if event == "PreToolUse" and tool in tools.AGENT_TOOLS:
         return delegations(origin, *(text(arguments.get(name)) for name in ("subagent_type", "description", "prompt")))
     if event == "PostToolUse" and tool in tools.EDIT_TOOLS:
@@ -73,4 +67,4 @@ def notice(text: str) -> str:
 
 
 def reply(payload: dict[str, Any], recall: str) -> str:
-    return as_context(payload["hook_event_name"], fitted(recall))
+    return as_context(payload["hook_event_name"], fit_to_limit(recall))

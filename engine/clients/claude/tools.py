@@ -6,7 +6,7 @@ from typing import Any
 
 from hardwon.engine.base.calls import BackgroundResult, EditCall, Origin, ShellCall
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.clients.edits import replaced
+from hardwon.engine.clients.edits import hunks_of_replacements
 from hardwon.engine.clients.fields import number, path, table, tables, text
 from hardwon.engine.clients.tails import has_unread_middle, read_ends
 from hardwon.engine.diffs.hunks import Hunk, render
@@ -102,7 +102,7 @@ def finished_edit(origin: Origin, arguments: dict[str, Any], response: object) -
     if not diff and before is None:
         if "content" in arguments:
             replacements = [("", text(arguments["content"]), False)]
-        diff = replaced([(old, new) for old, new, _ in replacements])
+        diff = hunks_of_replacements([(old, new) for old, new, _ in replacements])
     return EditCall(origin, file, diff=diff, before=before, after=after)
 
 
@@ -127,8 +127,8 @@ def _replaced(content: str | None, replacements: list[tuple[str, str, bool]]) ->
 def _patch(patch: object, before: str | None, after: str | None) -> str:
     hunks = []
     for fields in tables(patch):
-        given = fields.get("lines") if isinstance(fields.get("lines"), list) else []
-        lines = [line or " " for line in given or () if isinstance(line, str) and line[:1] in " +-"]
+        given = fields["lines"] if isinstance(fields.get("lines"), list) else []
+        lines = [line or " " for line in given if isinstance(line, str) and line[:1] in " +-"]
         hunks.append(Hunk(number(fields.get("oldStart")) or 0, number(fields.get("newStart")) or 0, lines))
     if before is not None and after is not None and ("\t" in before or "\t" in after):
         _restore_tabs(hunks, before.split("\n"), after.split("\n"))
@@ -155,7 +155,9 @@ def background_results(origin: Origin, prompt: str) -> list[BackgroundResult]:
     for notification in prompt.split(NOTIFICATION)[1:21]:
         state, summary = _tag(notification, "status"), _tag(notification, "summary")
         code = summary.rpartition("exit code ")[2].rstrip(").")
-        status = int(code) if code.isdecimal() and len(code) <= 3 else 0 if state == "completed" else None
+        status = 0 if state == "completed" else None
+        if code.isdecimal() and len(code) <= 3:
+            status = int(code)
         ended = origin.copy_with(call_id=_tag(notification, "tool-use-id"))
         if ended.call_id:
             results.append(BackgroundResult(ended, status, path(_tag(notification, "output-file"))))

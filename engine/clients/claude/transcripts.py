@@ -6,13 +6,14 @@ from typing import Any
 
 from hardwon.engine.base.calls import Call, Compaction, Origin, Turn
 from hardwon.engine.clients.claude import tools
-from hardwon.engine.clients.claude.turns import spoken
 from hardwon.engine.clients.fields import path, table, tables, text
 from hardwon.engine.clients.reading import Opening, Reader
+from hardwon.engine.clients.words import own_words
 
 _TOOLS = (tools.SHELL_TOOL, *tools.EDIT_TOOLS)
 _TOOL_NAMES = tuple(f'"{name}"'.encode() for name in _TOOLS)
 _NOTIFICATION = tools.NOTIFICATION[1:-1].encode()
+_NOT_SPOKEN = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage", "sourceToolUseID")
 
 
 def is_own(record: dict[str, Any]) -> bool:
@@ -36,7 +37,7 @@ class TranscriptReader(Reader[tuple[dict[str, Any], str]]):
     def _may_matter(self, line: bytes) -> bool:
         if self.with_turns and b'"tool_use_id"' not in line:
             return True
-        for call_id in self._unanswered:
+        for call_id in self._pending:
             if call_id.encode("utf-8", "replace") in line:
                 return True
         if b'"tool_use"' in line:
@@ -46,18 +47,18 @@ class TranscriptReader(Reader[tuple[dict[str, Any], str]]):
     def _calls(self, record: dict[str, Any], offset: int) -> Iterator[Call]:
         content = table(record.get("message")).get("content")
         kind = record.get("type")
-        if self.with_turns and kind in ("user", "assistant", "attachment") and (words := spoken(record)):
+        if self.with_turns and kind in ("user", "assistant", "attachment") and (words := _own_words_in(record)):
             # A subagent's prompt was written by its parent.
             by_person = kind != "assistant" and not record.get("isSidechain")
             yield Turn(self._origin_of(record, text(record.get("uuid"))), words, by_person=by_person)
         if kind == "assistant":
             for block in tables(content):
                 if block.get("type") == "tool_use" and block.get("name") in _TOOLS:
-                    self._await(text(block.get("id")), offset, (block, path(record.get("cwd"))))
+                    self._add_pending(text(block.get("id")), offset, (block, path(record.get("cwd"))))
         elif kind == "user":
             for block in tables(content):
-                if block.get("type") == "tool_result" and (asked := self._answered(text(block.get("tool_use_id")))):
-                    yield from self._ran(self._answer(*asked, block, record))
+                if block.get("type") == "tool_result" and (asked := self._take_pending(text(block.get("tool_use_id")))):
+                    yield from self._unless_never_ran(self._answer(*asked, block, record))
             if tools.NOTIFICATION in (prompt := text(content)):
                 yield from tools.background_results(self._origin_of(record), prompt)
         elif kind == "attachment":
@@ -93,3 +94,16 @@ class TranscriptReader(Reader[tuple[dict[str, Any], str]]):
             launch=self.opening.launch,
             branch="" if branch == "HEAD" else branch,
         )
+
+
+def _own_words_in(record: dict[str, Any]) -> str:
+    """Return the record's own words: no tool output, thinking, notification or summary."""
+    message, attachment = table(record.get("message")), table(record.get("attachment"))
+    if any(map(record.get, _NOT_SPOKEN)) or message.get("model") == "<synthetic>":
+        return ""
+    # What the person types while the agent works is queued, and arrives as an attachment.
+    is_queued = attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt"
+    content = attachment.get("prompt") if is_queued else message.get("content")
+    if any(block.get("type") == "tool_result" for block in tables(content)):
+        return ""
+    return own_words(text(content))

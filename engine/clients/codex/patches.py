@@ -6,9 +6,9 @@ import os
 from typing import Any
 
 from hardwon.engine.base.calls import Call, EditCall, Origin
-from hardwon.engine.clients.edits import replaced, unified
+from hardwon.engine.clients.call_keys import call_key
+from hardwon.engine.clients.edits import hunks_of_diff, hunks_of_replacements
 from hardwon.engine.clients.fields import folder, table, text
-from hardwon.engine.clients.identity import call_key
 from hardwon.engine.diffs.hunks import Hunk, render
 
 BEGIN = "*** Begin Patch"
@@ -40,11 +40,11 @@ def from_changes(origin: Origin, changes: dict[str, Any]) -> list[Call]:
         change, file = table(value), folder(origin.directory, name)
         content = text(change.get("content"))
         if change.get("type") in ("add", "delete"):
-            diffs[file] = replaced([("", content) if change["type"] == "add" else (content, "")])
+            diffs[file] = hunks_of_replacements([("", content) if change["type"] == "add" else (content, "")])
         else:
             diffs[file] = ""
             moved = folder(origin.directory, change.get("move_path") or name)
-            diffs[moved] = unified(text(change.get("unified_diff")))
+            diffs[moved] = hunks_of_diff(text(change.get("unified_diff")))
     return _calls(origin, diffs)
 
 
@@ -55,5 +55,6 @@ def _calls(origin: Origin, diffs: dict[str, str]) -> list[Call]:
     for file in sorted(diffs):
         name = os.path.basename(file)
         seen[name] = seen.get(name, 0) + 1
-        calls.append(EditCall(origin.copy_with(key=whole and f"{whole}\0{name}\0{seen[name]}"), file, diff=diffs[file]))
+        key = f"{whole}\0{name}\0{seen[name]}" if whole else ""
+        calls.append(EditCall(origin.copy_with(key=key), file, diff=diffs[file]))
     return calls

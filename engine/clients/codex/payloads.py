@@ -5,11 +5,12 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart
+from hardwon.engine.base.calls import Call, Origin
+from hardwon.engine.clients.call_keys import with_call_key
 from hardwon.engine.clients.codex import patches, tools
 from hardwon.engine.clients.fields import folder, parse_object, path, table, text
-from hardwon.engine.clients.identity import by_call
-from hardwon.engine.clients.replies import as_context, as_notice, fitted
+from hardwon.engine.clients.replies import as_context, as_notice, fit_to_limit
+from hardwon.engine.clients.session_events import read_session_event
 from hardwon.engine.clients.tails import last_record, read_part
 from hardwon.engine.clients.words import delegations, prompts
 
@@ -37,13 +38,8 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         agent=text(payload.get("agent_id")),
         launch=_launch(transcript),
     )
-    if event == "SessionStart":
-        lost = [Compaction(origin.copy_with(at=at - 1))] if payload.get("source") in ("compact", "clear") else []
-        return [*lost, SessionStart(origin)]
-    if event == "PostCompact":
-        return [Compaction(origin.copy_with(reads_reply=False))]
-    if event in ("PreCompact", "SessionEnd"):
-        return [SessionEnd(origin.copy_with(reads_reply=False), transcript, is_compaction=event == "PreCompact")]
+    if signals := read_session_event(origin, payload):
+        return signals
     if event == "UserPromptSubmit":
         return prompts(origin, tools.own_request(text(payload.get("prompt"))))
     if event == "PreToolUse" and tool.endswith("spawn_agent"):
@@ -56,7 +52,7 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         if not item and origin.call_id.startswith(tools.SCRIPTED):
             script = table(last_record(transcript, '"exec"', _is_script).get("payload"))
             origin.key = tools.scripted_key(origin, text(script.get("call_id")), command)
-        return [tools.finished_shell(origin if origin.key else by_call(origin), command, item, shown)]
+        return [tools.finished_shell(origin if origin.key else with_call_key(origin), command, item, shown)]
     if tool != "apply_patch" or (shown.startswith("Exit code: ") and not shown.startswith("Exit code: 0")):
         return []
     origin.call_id = text(payload.get("parent_tool_use_id")) or origin.call_id
@@ -69,7 +65,7 @@ def notice(text: str) -> str:
 
 
 def reply(payload: dict[str, Any], recall: str) -> str:
-    return as_context(payload["hook_event_name"], fitted(recall, lambda part: len(part.encode())))
+    return as_context(payload["hook_event_name"], fit_to_limit(recall, lambda part: len(part.encode())))
 
 
 def _launch(transcript: str) -> str:

@@ -36,18 +36,22 @@ class Result:
 
 def read_result(given: object) -> Result:
     """Each version and each model has its own wording."""
-    told = text(table(given).get("content") or given)
-    if told.startswith("{") and (fields := table((whole := parse_object(told)).get("metadata"))):
+    result_text = text(table(given).get("content") or given)
+    if result_text.startswith("{") and (fields := table((whole := parse_object(result_text)).get("metadata"))):
         return Result(
             text(whole.get("output")), status(fields.get("exit_code")), milliseconds(fields.get("duration_seconds"))
         )
-    if header := _HEADER.match(told):
+    if header := _HEADER.match(result_text):
         code, running, seconds = (found.search(header[0]) for found in (_CODE, _RUNNING, _SECONDS))
         duration = milliseconds(float(seconds[1])) if seconds else None
-        return Result(told[header.end() :], int(code[1]) if code else None, duration, running[1] if running else "")
-    if denied := _DENIED.match(told):
-        return Result(told[denied.end() :].replace(", stderr: ", "\n", 1), int(denied[1]))
-    return Result(told, remark=next((remark for words, remark in _STOPPED.items() if words in told[:200]), ""))
+        return Result(
+            result_text[header.end() :], int(code[1]) if code else None, duration, running[1] if running else ""
+        )
+    if denied := _DENIED.match(result_text):
+        return Result(result_text[denied.end() :].replace(", stderr: ", "\n", 1), int(denied[1]))
+    return Result(
+        result_text, remark=next((remark for words, remark in _STOPPED.items() if words in result_text[:200]), "")
+    )
 
 
 def command_line(command: object) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 
 from hardwon.engine.base.calls import Origin, ShellCall
 from hardwon.engine.base.patterns import pattern
+from hardwon.engine.clients.call_keys import call_key
 from hardwon.engine.clients.fields import number, status, table, text
-from hardwon.engine.clients.identity import call_key
 
 # In code mode, the id of a call that a script made.
 SCRIPTED = "exec-"

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hardwon.engine.base.calls import Call, Compaction, Origin, ShellCall
+from hardwon.engine.clients.call_keys import with_call_key
 from hardwon.engine.clients.codex import patches, results, tools
 from hardwon.engine.clients.fields import folder, parse_object, path, status, table, text
-from hardwon.engine.clients.identity import by_call
 from hardwon.engine.clients.reading import Opening, Reader
 from hardwon.engine.clients.words import own_words
 
@@ -23,10 +23,10 @@ _TOOLS = (
     "write_stdin",
     "exec",
 )
-_MARKS = re.compile(
+_HINTS = re.compile(
     rb'call_id"|"(?:CommandExecution|FileChange|turn_context|compacted|task_complete|turn_aborted|agent_message)"'
 )
-_STATED = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: ([^\n]+)")
+_STATED_DIRECTORY = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: ([^\n]+)")
 _SPEAKERS = {"UserMessage": True, "user_message": True, "AgentMessage": False, "agent_message": False}
 _MAX_POLLED = 400_000
 
@@ -42,7 +42,7 @@ def opening(file: str, records: Iterator[dict[str, Any]], near: Sequence[str]) -
     launch, thread = results.directory(meta.get("cwd")), text(meta.get("id"))
     # The oldest versions tell only the model where it is.
     for record in () if launch else records:
-        if stated := _STATED.search(text(table(record.get("payload", record)).get("content"))):
+        if stated := _STATED_DIRECTORY.search(text(table(record.get("payload", record)).get("content"))):
             launch = path((stated[1] or stated[2]).strip())
             break
     spawn = table(table(table(meta.get("source")).get("subagent")).get("thread_spawn"))
@@ -52,7 +52,7 @@ def opening(file: str, records: Iterator[dict[str, Any]], near: Sequence[str]) -
 
 
 @dataclass(slots=True)
-class _Asked:
+class _PendingCall:
     tool: str
     # A command line, a patch or a script; for a poll, the id of its process.
     text: str
@@ -65,8 +65,8 @@ class _Asked:
     seen: set[str] = field(default_factory=set)
 
 
-class TranscriptReader(Reader[_Asked]):
-    """Takes Codex's own account of a call where there is one, and else what the model was told."""
+class TranscriptReader(Reader[_PendingCall]):
+    """Takes Codex's own account of a call where there is one, and else what the model was given."""
 
     client = "codex"
 
@@ -82,7 +82,7 @@ class TranscriptReader(Reader[_Asked]):
         return self._moved_at if waiting is None else waiting
 
     def _may_matter(self, line: bytes) -> bool:
-        return self.with_turns or not self._at or _MARKS.search(line) is not None
+        return self.with_turns or not self._at or _HINTS.search(line) is not None
 
     def _calls(self, record: dict[str, Any], offset: int) -> Iterator[Call]:
         self._time(record.get("timestamp"))
@@ -125,19 +125,19 @@ class TranscriptReader(Reader[_Asked]):
         call_id, command = text(item.get("id")), results.command_line(item.get("command"))
         if item.get("source") == "unified_exec_interaction":
             return []
-        self._answered(call_id)
+        self._take_pending(call_id)
         origin = self._origin_in(item.get("cwd"), call_id)
         if item["type"] == "FileChange":
             is_done = item.get("status", "completed") == "completed"
-            return patches.from_changes(origin, table(item.get("changes"))) if is_done else self._ran(None)
+            return patches.from_changes(origin, table(item.get("changes"))) if is_done else self._unless_never_ran(None)
         if item.get("status") == "declined" or not command.strip():
-            return self._ran(None)
+            return self._unless_never_ran(None)
         if call_id.startswith(tools.SCRIPTED):
-            scripts = {name: asked for name, (_, asked) in self._unanswered.items() if asked.tool == "exec"}
+            scripts = {name: asked for name, (_, asked) in self._pending.items() if asked.tool == "exec"}
             origin.aliases = [tools.scripted_key(origin, name, command) for name in scripts]
             for script in scripts.values():
                 script.seen.add(command)
-        return [tools.finished_shell(by_call(origin), command, item)]
+        return [tools.finished_shell(with_call_key(origin), command, item)]
 
     def _ask(self, payload: dict[str, Any], offset: int) -> None:
         tool = text(payload.get("name")) or "local_shell"
@@ -147,15 +147,15 @@ class TranscriptReader(Reader[_Asked]):
             what = str(arguments.get("session_id")) if tool == "write_stdin" else results.command_line(given)
             call_id = text(payload.get("call_id") or payload.get("id"))
             origin = self._origin_in(arguments.get("workdir") or arguments.get("working_directory"), call_id)
-            self._await(call_id, offset, _Asked(tool, what, origin))
+            self._add_pending(call_id, offset, _PendingCall(tool, what, origin))
 
     def _answer(self, call_id: str, given: object) -> list[Call]:
-        if call_id not in self._unanswered:
+        if call_id not in self._pending:
             return []
-        asked, result = self._unanswered[call_id][1], results.read_result(given)
+        asked, result = self._pending[call_id][1], results.read_result(given)
         if asked.tool == "write_stdin":
-            self._answered(call_id)
-            polled = (other for _, other in self._unanswered.values() if other.process == asked.text)
+            self._take_pending(call_id)
+            polled = (other for _, other in self._pending.values() if other.process == asked.text)
             if (running := next(polled, None)) is None:
                 return []
             asked, call_id = running, running.origin.call_id
@@ -163,23 +163,24 @@ class TranscriptReader(Reader[_Asked]):
         if result.process or (asked.process and result.code is None):
             asked.process = result.process or asked.process
             return []
-        self._answered(call_id)
+        self._take_pending(call_id)
         origin = asked.origin.copy_with(at=self._at)
         if asked.tool == "exec":
             return self._scripted(asked, given)
-        if (inside := "" if asked.tool == "apply_patch" else results.patch_folder(asked.text)) is not None:
+        patched_in = "" if asked.tool == "apply_patch" else results.patch_folder(asked.text)
+        if patched_in is not None:
             is_done = result.code == 0 or "Success. Updated the following files" in result.output[:200]
-            origin.directory = folder(origin.directory, inside)
-            return patches.from_patch(origin, asked.text) if is_done else self._ran(None)
+            origin.directory = folder(origin.directory, patched_in)
+            return patches.from_patch(origin, asked.text) if is_done else self._unless_never_ran(None)
         if not asked.text.strip() or (result.code is None and not result.remark):
-            return self._ran(None)
-        call = tools.ended(by_call(origin), asked.text, result.code, asked.output)
+            return self._unless_never_ran(None)
+        call = tools.ended(with_call_key(origin), asked.text, result.code, asked.output)
         call.duration_ms = None if asked.process else result.duration_ms
         call.remark = result.remark or call.remark
         call.is_middle_cut |= len(asked.output) == _MAX_POLLED
         return [call]
 
-    def _scripted(self, asked: _Asked, given: object) -> list[Call]:
+    def _scripted(self, asked: _PendingCall, given: object) -> list[Call]:
         """Return the commands of a script that have no record of their own, such as those that a sandbox denied."""
         calls: list[Call] = []
         for command, result in results.scripted_commands(asked.text, given):
@@ -191,10 +192,10 @@ class TranscriptReader(Reader[_Asked]):
 
     def _left_running(self) -> list[Call]:
         """They go on waiting, since a later turn may yet tell how they ended."""
-        running = [asked for _, asked in self._unanswered.values() if asked.process and not asked.is_reported]
+        running = [asked for _, asked in self._pending.values() if asked.process and not asked.is_reported]
         for asked in running:
             asked.is_reported = True
         return [
-            ShellCall(by_call(asked.origin.copy_with()), asked.text, None, remark="in the background")
+            ShellCall(with_call_key(asked.origin.copy_with()), asked.text, None, remark="in the background")
             for asked in running
         ]

@@ -25,8 +25,8 @@ def _registered(file: Path, wanted: str) -> str:
     project = next((above.parent for above in file.parents[:2] if above.name == "chats"), None)
     if project is None:
         return ""
-    if marked := read_part(str(project / ".project_root"), 4096).decode("utf-8-sig", "replace").strip():
-        return path(marked)
+    if named_root := read_part(str(project / ".project_root"), 4096).decode("utf-8-sig", "replace").strip():
+        return path(named_root)
     slugs = table(read_object(str(project.parent.parent / "projects.json")).get("projects"))
     return next((path(root) for root, slug in slugs.items() if slug == project.name or _hash(root) == wanted), "")
 

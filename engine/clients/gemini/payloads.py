@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart
+from hardwon.engine.clients.call_keys import timed_key
 from hardwon.engine.clients.fields import folder, instant, path, table, text
 from hardwon.engine.clients.gemini import tools
-from hardwon.engine.clients.identity import timed_key
-from hardwon.engine.clients.replies import as_context, as_notice, fitted
+from hardwon.engine.clients.replies import as_context, as_notice, fit_to_limit
 from hardwon.engine.clients.tails import last_record
 from hardwon.engine.clients.words import prompts
 
@@ -39,8 +39,8 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     if event != "AfterTool" or tool not in tools.TOOLS:
         return []
     result, arguments = table(payload.get("tool_response")), table(payload.get("tool_input"))
-    told, is_error = text(result.get("llmContent")), bool(result.get("error"))
-    call, content = tools.finished(origin, tool, arguments, told, result.get("returnDisplay"), is_error=is_error)
+    result_text, is_error = text(result.get("llmContent")), bool(result.get("error"))
+    call, content = tools.finished(origin, tool, arguments, result_text, result.get("returnDisplay"), is_error=is_error)
     # A payload has no id for its call, but its time is by the transcript's clock.
     origin.key = timed_key(origin.session, content, instant(payload.get("timestamp")) or at)
     return [call] if call else []
@@ -52,7 +52,7 @@ def notice(text: str) -> str:
 
 def reply(payload: dict[str, Any], recall: str) -> str:
     """Return what to print so that `recall` reaches the model, once the client has escaped its brackets."""
-    escaped = fitted(recall, lambda part: len(part) + 3 * (part.count("<") + part.count(">")))
+    escaped = fit_to_limit(recall, lambda part: len(part) + 3 * (part.count("<") + part.count(">")))
     return as_context(payload["hook_event_name"], escaped)
 
 

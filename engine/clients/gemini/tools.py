@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import signal
+from itertools import takewhile
 from typing import Any
 
 from hardwon.engine.base.calls import EditCall, Origin, ShellCall
-from hardwon.engine.clients.edits import replaced, unified
+from hardwon.engine.clients.edits import hunks_of_diff, hunks_of_replacements
 from hardwon.engine.clients.fields import folder, path, status, table, tables, text
 
 SHELL_TOOL = "run_shell_command"
@@ -29,24 +30,26 @@ _CUT_NOTICES = (" characters omitted] ...", "... [CONTENT TRUNCATED] ...", "[GEM
 
 
 def finished(
-    origin: Origin, tool: str, arguments: dict[str, Any], told: str, display: object, *, is_error: bool
+    origin: Origin, tool: str, arguments: dict[str, Any], result_text: str, display: object, *, is_error: bool
 ) -> tuple[ShellCall | EditCall | None, str]:
     """Return the call, or None if it never ran, and what tells it from others of its moment.
 
-    `told` is what the model was given, and `display` what the person saw.
+    `result_text` is what the model was given, and `display` what the person saw.
     """
     if tool == SHELL_TOOL:
-        shell_call, content = _shell(origin, arguments, _unwrapped(told), _screen(display), is_error)
+        shell_call, content = _shell(origin, arguments, _unwrapped(result_text), _screen(display), is_error)
         if shell_call:
             has_notice = any(notice in shell_call.output for notice in _CUT_NOTICES)
-            shell_call.is_middle_cut = has_notice or told.startswith(_CUT_OPENINGS)
+            shell_call.is_middle_cut = has_notice or result_text.startswith(_CUT_OPENINGS)
         return shell_call, content
     result = table(display)
     file = path(result.get("filePath") or arguments.get("file_path"))
     if is_error or not file:
         return None, ""
     old, new = text(arguments.get("old_string")), text(arguments.get("new_string") or arguments.get("content"))
-    call = EditCall(origin, file, diff=unified(text(result.get("fileDiff"))) or replaced([(old, new)]))
+    call = EditCall(
+        origin, file, diff=hunks_of_diff(text(result.get("fileDiff"))) or hunks_of_replacements([(old, new)])
+    )
     if isinstance(result.get("originalContent"), str) and isinstance(result.get("newContent"), str):
         call.before, call.after = result["originalContent"], result["newContent"]
     return call, "\0".join((os.path.basename(file), old, new))
@@ -64,20 +67,23 @@ def own_request(said: str) -> str:
 
 
 def _shell(
-    origin: Origin, arguments: dict[str, Any], told: str, screen: str, is_error: bool
+    origin: Origin, arguments: dict[str, Any], result_text: str, screen: str, is_error: bool
 ) -> tuple[ShellCall | None, str]:
     command = text(arguments.get("command"))
     origin.directory = folder(origin.directory, arguments.get("dir_path") or arguments.get("directory"))
     call = ShellCall(origin, command, None, screen)
-    call.remark = next((remark for start, remark in _UNFINISHED.items() if told.startswith(start)), "")
-    if call.remark or not command.strip():
-        return (call if command.strip() else None), command
+    call.remark = next((remark for start, remark in _UNFINISHED.items() if result_text.startswith(start)), "")
+    if not command.strip():
+        return None, command
+    if call.remark:
+        return call, command
     # Older versions always give the whole trailer, so no output can pass for it.
-    body, trailer = _split(told, "" if told.startswith("Command: ") else screen)
+    body, trailer = _split(result_text, "" if result_text.startswith("Command: ") else screen)
     if not (trailer or body.startswith("Output: ")):
         # Refused, or summarised by another model.
         call.remark = "no status given"
-        return None if is_error or told.startswith("Command rejected") else call, command
+        was_refused = is_error or result_text.startswith("Command rejected")
+        return (None if was_refused else call), command
     call.status = status(trailer.get("Exit Code", "0"))
     if (killer := trailer.get("Signal", "0")) not in ("0", "(none)"):
         number = status(killer) or int(signal.Signals.__members__.get(killer, 0))
@@ -91,15 +97,15 @@ def _shell(
     return call, f"{command}\0{call.status}\0{trailer.get(_TRAILER[0])}"
 
 
-def _unwrapped(told: str) -> str:
+def _unwrapped(result_text: str) -> str:
     """Return a result without its envelope, nor what hooks added to it."""
-    if told.endswith("</hook_context>"):
-        told = told.rpartition("\n\n<hook_context>")[0] or told
-    if told.startswith("Output too large"):
-        told = told.partition("\n")[2]
-    if told.startswith("<untrusted_context"):
-        told = told.partition("\n")[2]
-    return told.rpartition("\n</untrusted_context>")[0] or told
+    if result_text.endswith("</hook_context>"):
+        result_text = result_text.rpartition("\n\n<hook_context>")[0] or result_text
+    if result_text.startswith("Output too large"):
+        result_text = result_text.partition("\n")[2]
+    if result_text.startswith("<untrusted_context"):
+        result_text = result_text.partition("\n")[2]
+    return result_text.rpartition("\n</untrusted_context>")[0] or result_text
 
 
 def _screen(display: object) -> str:
@@ -109,22 +115,22 @@ def _screen(display: object) -> str:
     return text(display)
 
 
-def _split(told: str, screen: str) -> tuple[str, dict[str, str]]:
+def _split(result_text: str, screen: str) -> tuple[str, dict[str, str]]:
     """Part the output from its trailer. A command can print such lines too, but those are also on the screen."""
-    body, trailer = told.rstrip(), {}
+    body, trailer = result_text.rstrip(), {}
     for name in _TRAILER:
         rest, _, line = body.rpartition("\n")
-        if line.startswith(f"{name}: ") and _repeats(body, line) > _repeats(screen.removesuffix(told).rstrip(), line):
+        if line.startswith(f"{name}: ") and _repeats(body, line) > _repeats(
+            screen.removesuffix(result_text).rstrip(), line
+        ):
             body, trailer[name] = rest, line[len(name) + 2 :]
     return body, trailer
 
 
 def _repeats(output: str, line: str) -> int:
     """Return how many of the last lines are `line`."""
-    last = reversed(output.removeprefix("Output: ").rsplit("\n", 100))
-    return next(
-        (number for number, other in enumerate([*last, None]) if other is None or other.rstrip() != line.rstrip()), 0
-    )
+    last_lines = reversed(output.removeprefix("Output: ").rsplit("\n", 100))
+    return len(list(takewhile(lambda other: other.rstrip() == line.rstrip(), last_lines)))
 
 
 def _output(body: str, command: str) -> str:

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.engine.base.calls import Call, Compaction
+from hardwon.engine.clients.call_keys import timed_keys, with_call_key
 from hardwon.engine.clients.fields import instant, table, tables, text
 from hardwon.engine.clients.gemini import tools
 from hardwon.engine.clients.gemini.launch import launch_directory
-from hardwon.engine.clients.identity import by_call, timed_keys
-from hardwon.engine.clients.reading import MAX_UNANSWERED, Opening, Reader
+from hardwon.engine.clients.reading import MAX_PENDING, Opening, Reader
 from hardwon.engine.clients.words import own_words
 
-_MARKS = tuple(
+_HINTS = tuple(
     name.encode() for name in (*(f'"{tool}"' for tool in tools.TOOLS), "state_snapshot", '"result"', "functionResponse")
 )
 _CANNED = ("Got it. Thanks for the", "Binary content of type")
@@ -64,7 +64,7 @@ class TranscriptReader(Reader[dict[str, Any]]):
         self._batch_ends = (0, 0)
 
     def _may_matter(self, line: bytes) -> bool:
-        return self.with_turns or any(mark in line for mark in _MARKS)
+        return self.with_turns or any(hint in line for hint in _HINTS)
 
     def _calls(self, record: dict[str, Any], offset: int) -> Iterator[Call]:
         for message in _messages(record):
@@ -73,7 +73,7 @@ class TranscriptReader(Reader[dict[str, Any]]):
             for call in tables(message.get("toolCalls")):
                 call_id = text(call.get("id"))
                 if call.get("name") in tools.TOOLS and call_id not in self._finished:
-                    self._await(call_id, offset, call | {"since": stamp})
+                    self._add_pending(call_id, offset, call | {"since": stamp})
                 if call.get("result") or call.get("status") in ("success", "error", "cancelled"):
                     yield from self._answer(call_id, call.get("result"), call.get("timestamp") or stamp)
             # A session that was cut short may have a result only where the model was given it.
@@ -93,22 +93,22 @@ class TranscriptReader(Reader[dict[str, Any]]):
         return self._turns(stamp, words, by_person=kind == "user", within=self.opening.session)
 
     def _answer(self, call_id: str, parts: object, stamp: object) -> list[Call]:
-        if (asked := self._answered(call_id)) is None:
+        if (asked := self._take_pending(call_id)) is None:
             return []
         self._finished[call_id or "none"] = None
-        if len(self._finished) > MAX_UNANSWERED:
+        if len(self._finished) > MAX_PENDING:
             del self._finished[next(iter(self._finished))]
         # A patch gives each call of a batch the results of them all.
         answers = [table(part.get("functionResponse")) for part in tables(parts) or [table(parts)]]
         response = table(next((one for one in answers if one.get("id", call_id) == call_id), {}).get("response"))
-        told, origin = text(response.get("output") or response.get("error")), self._origin(stamp, call_id)
+        result_text, origin = text(response.get("output") or response.get("error")), self._origin(stamp, call_id)
         is_error = "error" in response or asked.get("status") in ("error", "cancelled")
         arguments, display = table(asked.get("args")), asked.get("resultDisplay")
-        call, content = tools.finished(origin, asked["name"], arguments, told, display, is_error=is_error)
+        call, content = tools.finished(origin, asked["name"], arguments, result_text, display, is_error=is_error)
         if origin.at - self._batch_ends[1] > _BATCH_MS:
             self._batch_ends = (self._batch_ends[1], origin.at)
         # Its hook ran after its message began, and after the batch before it ended.
         since = max(instant(asked["since"]) or origin.at, self._batch_ends[0])
-        by_call(origin, content)
+        with_call_key(origin, content)
         origin.aliases = timed_keys(origin.session, content, min(since, origin.at - _HOOK_MS), origin.at)
-        return self._ran(call)
+        return self._unless_never_ran(call)

@@ -9,7 +9,7 @@ from hardwon.engine.base.calls import Call, Compaction, EditCall, Origin, Sessio
 from hardwon.engine.clients.fields import folder, path, table, text
 from hardwon.engine.clients.kimi import tools
 from hardwon.engine.clients.kimi.folders import agent_folders
-from hardwon.engine.clients.replies import fitted
+from hardwon.engine.clients.replies import fit_to_limit
 from hardwon.engine.clients.tails import last_record, read_object, read_part
 from hardwon.engine.clients.words import prompts
 
@@ -62,12 +62,12 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     if event not in ("PostToolUse", "PostToolUseFailure") or tool not in tools.TOOLS:
         return []
     arguments, is_error = table(payload.get("tool_input")), event == "PostToolUseFailure"
-    told = text(table(payload.get("error")).get("message") if is_error else payload.get("tool_output"))
-    call = tools.finished(origin, tool, arguments, told, is_error=is_error)
+    result_text = text(table(payload.get("error")).get("message") if is_error else payload.get("tool_output"))
+    call = tools.finished(origin, tool, arguments, result_text, is_error=is_error)
     if isinstance(call, EditCall) and tool == "Edit":
         _widen(call, text(arguments.get("old_string")), text(arguments.get("new_string")))
-    elif isinstance(call, ShellCall) and call.status == 0 and _fills_payload(told):
-        if whole := _whole_output(origin, told):
+    elif isinstance(call, ShellCall) and call.status == 0 and _fills_payload(result_text):
+        if whole := _whole_output(origin, result_text):
             call.output = whole
             tools.flag_cuts(call)
         else:
@@ -82,7 +82,7 @@ def notice(text: str) -> str:
 
 def reply(payload: dict[str, Any], recall: str) -> str:
     """Return what to print. The client pastes it as it is, and only after a prompt."""
-    return fitted(recall)
+    return fit_to_limit(recall)
 
 
 def _task_result(origin: Origin, task: str, state: str) -> Call:
@@ -104,10 +104,11 @@ def _whole_output(origin: Origin, start: str) -> str:
         event = table(record.get("event"))
         return text(table(event.get("result")).get("output")) if event.get("toolCallId") == origin.call_id else ""
 
-    for agent in agent_folders(origin.session)[:1]:
-        wire = os.path.join(agent, "wire.jsonl")
-        return output(last_record(wire, origin.call_id, lambda record: output(record).startswith(start[:-1])))
-    return ""
+    agents = agent_folders(origin.session)
+    if not agents:
+        return ""
+    wire = os.path.join(agents[0], "wire.jsonl")
+    return output(last_record(wire, origin.call_id, lambda record: output(record).startswith(start[:-1])))
 
 
 def _widen(call: EditCall, old: str, new: str) -> None:

@@ -1,7 +1,8 @@
 """Knows the commands that Kimi Code's agent runs, although its shell sets no marker.
 
-There are two signs, and neither counts at a terminal. Its shell has a telling set of ordinary variables, which scripts
-and background jobs inherit. And its hook announces each shell call, which holds even if the call clears its variables.
+There are two signs, and neither counts at a terminal. Its shell has a distinctive set of ordinary variables, which
+scripts and background jobs inherit. And its hook announces each shell call, which holds even if the call clears its
+variables.
 """
 
 from __future__ import annotations
@@ -15,8 +16,8 @@ from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.home import Home, files_in, remove_file, touch_private, write_private
 from hardwon.engine.base.text import to_json
 from hardwon.engine.clients.fields import folder, number, table, text
+from hardwon.engine.clients.kimi.command_words import words_beside
 from hardwon.engine.clients.kimi.tools import SHELL_TOOL
-from hardwon.engine.clients.mentions import words_beside
 from hardwon.engine.clients.tails import read_object
 
 # The client's own default. An announcement lasts no longer, since a client that is killed never takes it back.
@@ -51,7 +52,7 @@ def follow_calls(home: Home, payload: dict[str, Any]) -> None:
 
 def is_its_command(home: Home, subcommand: str) -> bool:
     """Whether Kimi Code's agent is running this process, which has no terminal."""
-    if _has_its_variables() and (_has_its_streams() or ("OLDPWD" in os.environ and _was_heard(home))):
+    if _has_its_variables() and (_has_its_streams() or ("OLDPWD" in os.environ and _has_recent_hook(home))):
         return True
     calls = [call for file in files_in(home.path("kimi", "calls")) if _is_current(call := read_object(file))]
     return any(digest(subcommand, key=home.key) in text(call.get("words")) for call in calls)
@@ -92,7 +93,7 @@ def _has_its_streams() -> bool:
     return False
 
 
-def _was_heard(home: Home) -> bool:
+def _has_recent_hook(home: Home) -> bool:
     try:
         return time.time() - os.path.getmtime(home.path("kimi", "heard")) < _JOB_SECONDS
     except OSError:

@@ -6,9 +6,9 @@ import os
 from typing import Any
 
 from hardwon.engine.base.calls import BackgroundResult, EditCall, Origin, ShellCall
-from hardwon.engine.clients.edits import replaced
+from hardwon.engine.clients.call_keys import with_call_key
+from hardwon.engine.clients.edits import hunks_of_replacements
 from hardwon.engine.clients.fields import folder, path, status, text
-from hardwon.engine.clients.identity import by_call
 from hardwon.engine.clients.tails import has_unread_middle, read_ends
 
 SHELL_TOOL = "Bash"
@@ -26,17 +26,17 @@ _PREVIEW = "Tool output exceeded "
 
 
 def finished(
-    origin: Origin, tool: str, arguments: dict[str, Any], told: str, *, is_error: bool
+    origin: Origin, tool: str, arguments: dict[str, Any], result_text: str, *, is_error: bool
 ) -> ShellCall | EditCall | None:
     """Return None for a call that never ran, such as one that the person denied."""
     if tool == SHELL_TOOL:
-        return _shell(origin, arguments, told, is_error)
+        return _shell(origin, arguments, result_text, is_error)
     file = path(arguments.get("path"))
     if is_error or not file:
         return None
     new = text(arguments.get("new_string") or arguments.get("content"))
-    diff = replaced([(text(arguments.get("old_string")), new)])
-    return EditCall(by_call(origin, os.path.basename(file), new), os.path.expanduser(file), diff=diff)
+    diff = hunks_of_replacements([(text(arguments.get("old_string")), new)])
+    return EditCall(with_call_key(origin, os.path.basename(file), new), os.path.expanduser(file), diff=diff)
 
 
 def task_result(origin: Origin, task: str, state: str, code: object, agent_folder: str) -> BackgroundResult:
@@ -60,36 +60,36 @@ def flag_cuts(call: ShellCall) -> None:
     call.is_partial = (is_cut and not has_end) or call.output.startswith(_PREVIEW)
 
 
-def _shell(origin: Origin, arguments: dict[str, Any], told: str, is_error: bool) -> ShellCall | None:
+def _shell(origin: Origin, arguments: dict[str, Any], result_text: str, is_error: bool) -> ShellCall | None:
     command = text(arguments.get("command"))
     if not command.strip():
         return None
     origin.directory = folder(origin.directory, arguments.get("cwd"))
-    call = ShellCall(by_call(origin, command), command, 0, told)
+    call = ShellCall(with_call_key(origin, command), command, 0, result_text)
     flag_cuts(call)
     if is_error:
         return _failed(call)
-    if told.startswith("task_id: ") and "\nautomatic_notification: " in told:
+    if result_text.startswith("task_id: ") and "\nautomatic_notification: " in result_text:
         # Its end is reported under the task's id, not the call's.
-        origin.key = _task_key(origin, told.partition("\n")[0].removeprefix("task_id: "))
-        was_moved = not arguments.get("run_in_background") and "\ndetached_by_user: " not in told
+        origin.key = _task_key(origin, result_text.partition("\n")[0].removeprefix("task_id: "))
+        was_moved = not arguments.get("run_in_background") and "\ndetached_by_user: " not in result_text
         call.status, call.output, call.task = None, "", ""
         call.remark = "timed out; in the background" if was_moved else "in the background"
-    elif told == "Command executed successfully.":
+    elif result_text == "Command executed successfully.":
         call.output = ""
     return call
 
 
 def _failed(call: ShellCall) -> ShellCall | None:
-    told = call.output
-    start = told.rfind(_FAILED, max(0, len(told) - _ENDING))
+    result_text = call.output
+    start = result_text.rfind(_FAILED, max(0, len(result_text) - _ENDING))
     if start >= 0:
-        call.status = status(told[start + len(_FAILED) :].partition(".")[0])
-        call.output = told[:start].removeprefix(f"Process exited with code {call.status}\n")
+        call.status = status(result_text[start + len(_FAILED) :].partition(".")[0])
+        call.output = result_text[:start].removeprefix(f"Process exited with code {call.status}\n")
         call.remark = "killed by a signal" if call.status == -1 else ""
         return call
     call.status = None
-    call.remark = next((remark for words, remark in _STOPPED.items() if words in told[-_ENDING:]), "")
+    call.remark = next((remark for words, remark in _STOPPED.items() if words in result_text[-_ENDING:]), "")
     return call if call.remark else None
 
 

@@ -14,8 +14,8 @@ from hardwon.engine.clients.reading import Opening, Reader
 from hardwon.engine.clients.tails import read_object
 from hardwon.engine.clients.words import own_words
 
-_MARKS = (b'"tool.call"', b'"tool.result"', b"task.terminated", b"context.apply_compaction")
-_TURN_MARKS = (b'"context.append_message"', b'"content.part"')
+_HINTS = (b'"tool.call"', b'"tool.result"', b"task.terminated", b"context.apply_compaction")
+_TURN_HINTS = (b'"context.append_message"', b'"content.part"')
 
 
 def is_own(record: dict[str, Any]) -> bool:
@@ -33,17 +33,18 @@ def opening(file: str, records: Iterator[dict[str, Any]], near: Sequence[str]) -
         launch = path(state.get("cwd") or state.get("workDir"))
         found = Opening(launch, text(state.get("id")) or session.name, "" if agent.name == "main" else agent.name)
         found = replace(found, forked_from=text(state.get("forkedFrom")))
+    if found.launch:
+        return found
     has_calls = False
-    for record in () if found.launch else chain([first], records):
+    for record in chain([first], records):
         event = table(record.get("event"))
         has_calls = has_calls or event.get("type") == "tool.call"
         # A command that names no folder runs in the session's.
         shown = {} if "cwd" in table(event.get("args")) else table(event.get("display"))
-        if launch := path(
-            table(record.get("environmentDisclosure")).get("cwd") or record.get("cwd") or shown.get("cwd")
-        ):
+        environment = table(record.get("environmentDisclosure"))
+        if launch := path(environment.get("cwd") or record.get("cwd") or shown.get("cwd")):
             return replace(found, launch=launch)
-    return replace(found, is_blank=not (found.launch or has_calls))
+    return replace(found, is_blank=not has_calls)
 
 
 class TranscriptReader(Reader[dict[str, Any]]):
@@ -52,23 +53,25 @@ class TranscriptReader(Reader[dict[str, Any]]):
     client = "kimi"
 
     def _may_matter(self, line: bytes) -> bool:
-        return any(mark in line for mark in (_MARKS + _TURN_MARKS if self.with_turns else _MARKS))
+        return any(hint in line for hint in (_HINTS + _TURN_HINTS if self.with_turns else _HINTS))
 
     def _calls(self, record: dict[str, Any], offset: int) -> Iterator[Call]:
         event, message, stamp = table(record.get("event")), table(record.get("message")), record.get("time")
         kind, call_id = text(event.get("type") or record.get("type")), text(event.get("toolCallId"))
         if kind == "tool.call" and event.get("name") in tools.TOOLS:
-            self._await(call_id, offset, event)
-        elif kind == "tool.result" and (asked := self._answered(call_id)):
+            self._add_pending(call_id, offset, event)
+        elif kind == "tool.result" and (asked := self._take_pending(call_id)):
             result, arguments = table(event.get("result")), table(asked.get("args"))
-            told, is_error = text(result.get("output")), bool(result.get("isError"))
-            call = tools.finished(self._origin(stamp, call_id), asked["name"], arguments, told, is_error=is_error)
+            result_text, is_error = text(result.get("output")), bool(result.get("isError"))
+            call = tools.finished(
+                self._origin(stamp, call_id), asked["name"], arguments, result_text, is_error=is_error
+            )
             if isinstance(call, ShellCall):
                 call.duration_ms = number(result.get("durationMs"))
-            yield from self._ran(call)
+            yield from self._unless_never_ran(call)
             yield from self._task_ends(table(asked.get("ended")))
         elif kind.endswith("task.terminated"):
-            if launch := self._unanswered.get(text(table(record.get("info")).get("parentToolCallId"))):
+            if launch := self._pending.get(text(table(record.get("info")).get("parentToolCallId"))):
                 launch[1]["ended"] = record
             else:
                 yield from self._task_ends(record)

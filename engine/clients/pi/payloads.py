@@ -7,7 +7,7 @@ from typing import Any
 from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart
 from hardwon.engine.clients.fields import folder, path, table, text
 from hardwon.engine.clients.pi import tools
-from hardwon.engine.clients.replies import fitted
+from hardwon.engine.clients.replies import fit_to_limit
 from hardwon.engine.clients.words import prompts
 
 # The events to pass on, each with the tools that matter.
@@ -19,7 +19,7 @@ EVENTS: dict[str, str | None] = {
     "session_shutdown": None,
 }
 # The events from which an extension can return text for the model.
-HEARD = ("tool_result", "before_agent_start")
+_EVENTS_WITH_REPLY = ("tool_result", "before_agent_start")
 
 
 def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
@@ -33,7 +33,7 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         call_id=text(event.get("toolCallId")),
         launch=directory,
         # The result of a call that a script made reaches only that script.
-        reads_reply=name in HEARD and not event.get("parentToolCallId"),
+        reads_reply=name in _EVENTS_WITH_REPLY and not event.get("parentToolCallId"),
     )
     if event.get("reason") == "reload":
         return []
@@ -58,4 +58,4 @@ def notice(text: str) -> str:
 
 def reply(payload: dict[str, Any], recall: str) -> str:
     """Return what to print. The extension hands it on as it is."""
-    return fitted(recall)
+    return fit_to_limit(recall)

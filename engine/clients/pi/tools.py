@@ -6,9 +6,9 @@ import os
 from typing import Any
 
 from hardwon.engine.base.calls import EditCall, Origin, ShellCall
-from hardwon.engine.clients.edits import replaced, unified
+from hardwon.engine.clients.call_keys import with_call_key
+from hardwon.engine.clients.edits import hunks_of_diff, hunks_of_replacements
 from hardwon.engine.clients.fields import milliseconds, number, path, status, table, tables, text
-from hardwon.engine.clients.identity import by_call
 from hardwon.engine.diffs.hunks import Hunk, render
 
 SHELL_TOOL = "bash"
@@ -16,7 +16,7 @@ TOOLS = (SHELL_TOOL, "edit", "write")
 _EXITED = "Command exited with code "
 _STOPPED = {"Command timed out after": "timed out", "Command aborted": "interrupted", "Command terminated": "stopped"}
 # Older versions open a failure with these words, and do not mark it as an error.
-_UNMARKED = "Command failed\n\n"
+_OLD_FAILURE = "Command failed\n\n"
 # Pi keeps the end of a long output, and says so below it.
 _CUT_NOTICES = ("\n[Showing lines ", "\n[Showing last ")
 
@@ -24,11 +24,11 @@ _CUT_NOTICES = ("\n[Showing lines ", "\n[Showing last ")
 def finished(origin: Origin, arguments: dict[str, Any], result: dict[str, Any]) -> ShellCall | EditCall | None:
     """Return None for a call that never ran, such as one that an extension blocked."""
     # Later blocks are what extensions added.
-    told = text(tables(result.get("content"))[:1] or result.get("content"))
+    result_text = text(tables(result.get("content"))[:1] or result.get("content"))
     if result.get("toolName") == SHELL_TOOL:
-        return _shell(origin, text(arguments.get("command")), told, result)
+        return _shell(origin, text(arguments.get("command")), result_text, result)
     file = os.path.expanduser(path(arguments.get("path") or arguments.get("file_path")).removeprefix("@"))
-    if result.get("isError") or told.startswith("Error: ") or not file:
+    if result.get("isError") or result_text.startswith("Error: ") or not file:
         return None
     details = table(result.get("details"))
     if result.get("toolName") == "write":
@@ -36,36 +36,42 @@ def finished(origin: Origin, arguments: dict[str, Any], result: dict[str, Any]) 
     else:
         edits = tables(arguments.get("edits")) or [arguments]
         pairs = [(text(edit.get("oldText")), text(edit.get("newText"))) for edit in edits]
-    diff = unified(text(details.get("patch"))) or _numbered(text(details.get("diff"))) or replaced(pairs)
-    return EditCall(by_call(origin, os.path.basename(file), diff), file, diff=diff)
+    diff = (
+        hunks_of_diff(text(details.get("patch")))
+        or _numbered(text(details.get("diff")))
+        or hunks_of_replacements(pairs)
+    )
+    return EditCall(with_call_key(origin, os.path.basename(file), diff), file, diff=diff)
 
 
-def _shell(origin: Origin, command: str, told: str, result: dict[str, Any]) -> ShellCall | None:
+def _shell(origin: Origin, command: str, result_text: str, result: dict[str, Any]) -> ShellCall | None:
     if not command.strip():
         return None
     exact = table(result.get("structuredContent"))
-    call = ShellCall(by_call(origin, command), command, status(exact.get("exit_code")), text(exact.get("output")))
+    call = ShellCall(with_call_key(origin, command), command, status(exact.get("exit_code")), text(exact.get("output")))
     call.duration_ms = number(result.get("durationMs")) or milliseconds(exact.get("wall_time_seconds"))
     if call.status is not None:
         call.is_middle_cut = bool(exact.get("truncated"))
         return call
     truncation = table(table(result.get("details")).get("truncation"))
-    call.is_middle_cut = bool(truncation.get("truncated")) or any(notice in told[-1000:] for notice in _CUT_NOTICES)
-    output, _, last = told.rstrip().rpartition("\n")
+    call.is_middle_cut = bool(truncation.get("truncated")) or any(
+        notice in result_text[-1000:] for notice in _CUT_NOTICES
+    )
+    output, _, last = result_text.rstrip().rpartition("\n")
     has_ending = last.startswith((_EXITED, *_STOPPED))
-    if not (result.get("isError") or (has_ending and told.startswith(_UNMARKED))):
-        call.status, output = 0, told
+    if not (result.get("isError") or (has_ending and result_text.startswith(_OLD_FAILURE))):
+        call.status, output = 0, result_text
     elif not has_ending:
         return None
     else:
-        call.status, output = status(last.removeprefix(_EXITED)), output.removeprefix(_UNMARKED).rstrip()
+        call.status, output = status(last.removeprefix(_EXITED)), output.removeprefix(_OLD_FAILURE).rstrip()
         call.remark = next((remark for words, remark in _STOPPED.items() if last.startswith(words)), "")
     call.output = "" if output == "(no output)" else output
     return call
 
 
 def _numbered(diff: str) -> str:
-    """Read the diff that Pi shows, in which a mark and a line's number come first, and dots stand for a gap."""
+    """Read the diff that Pi shows, in which a sign and a line's number come first, and dots stand for a gap."""
     hunks: list[Hunk] = []
     grown, is_gap = 0, True
     for line in diff.split("\n"):

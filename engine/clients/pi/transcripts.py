@@ -35,14 +35,14 @@ class TranscriptReader(Reader[dict[str, Any]]):
         role, call_id = message.get("role"), text(message.get("toolCallId"))
         if record.get("type") == "compaction":
             yield Compaction(self._origin(stamp))
-        elif role == "toolResult" and (arguments := self._answered(call_id)) is not None:
-            yield from self._ran(tools.finished(self._origin(stamp, call_id), arguments, message))
+        elif role == "toolResult" and (arguments := self._take_pending(call_id)) is not None:
+            yield from self._unless_never_ran(tools.finished(self._origin(stamp, call_id), arguments, message))
         elif role in ("user", "assistant"):
             yield from self._turns(stamp, own_words(text(message.get("content"))), by_person=role == "user")
             # Pi runs none of the calls of an answer that broke off.
-            for block in (
-                tables(message.get("content")) if message.get("stopReason") not in ("aborted", "error") else ()
-            ):
+            if message.get("stopReason") in ("aborted", "error"):
+                return
+            for block in tables(message.get("content")):
                 if block.get("type") == "toolCall" and block.get("name") in tools.TOOLS:
                     given = block.get("arguments")
-                    self._await(text(block.get("id")), offset, table(given) or parse_object(text(given)))
+                    self._add_pending(text(block.get("id")), offset, table(given) or parse_object(text(given)))

@@ -1,7 +1,7 @@
 """Masks credentials, and leaves every line in its place.
 
 A value is judged by its setting. Each module here reads one kind of setting, and yields the spans of the secrets in it.
-A hook redacts on every call and most text holds no secret, so a module is loaded only when a cheap hint points to it.
+A hook redacts on every call and most text holds no secret, so a finder runs only when a cheap hint points to it.
 """
 
 from __future__ import annotations

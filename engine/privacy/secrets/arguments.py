@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.programs import PROMPTING, USAGES
@@ -34,23 +35,23 @@ def find_in_arguments(passage: Passage, programs: list[str]) -> Iterator[Span]:
     for flag in passage.words & {"-t", "-k"}:
         for at in passage.places_of(flag):
             word = Word(passage.line_after(at + 2)[1:].partition(" ")[0], at + 3)
-            is_digest = len(word.text) in (40, 64) or any(mark in word.text for mark in ":/.")
+            is_digest = len(word.text) in (40, 64) or any(char in word.text for char in ":/.")
             if len(word.text) >= 20 and not is_digest:
                 yield from word.spans_if_secret(RANDOM)
 
 
-def _find_in_usage(words: list[Word], subcommand: list[str], places: list[str], bar: int) -> Iterator[Span]:
+def _find_in_usage(words: list[Word], subcommand: list[str], places: list[str], threshold: int) -> Iterator[Span]:
     texts = [word.text.lower() for word in words]
     if not set(texts).issuperset(subcommand):
         return
     # A program's name may be a word of a sentence, and then so are its "arguments".
     if not SENTENCE_WORDS.isdisjoint(texts[:4]):
-        bar = MIXED
+        threshold = MIXED
     last = max((texts.index(word) for word in subcommand if not word.startswith("-")), default=-1)
     for place in places:
         for value in _values_at(place.rstrip("?"), words[last + 1 :]):
             if not _is_port_mapping(value.text):
-                yield from value.spans_if_secret(MIXED if place.endswith("?") else bar)
+                yield from value.spans_if_secret(MIXED if place.endswith("?") else threshold)
 
 
 def _values_at(place: str, words: list[Word]) -> list[Word]:
@@ -68,8 +69,8 @@ def _values_at(place: str, words: list[Word]) -> list[Word]:
     if place.endswith(">"):
         # Redis takes a user's name first, or none.
         reach = 3 if place == "auth>" else 2
-        marks = [index for index, word in enumerate(operands[:-1]) if word.text.lower() == place[:-1]]
-        return [operands[index + 1 : index + reach][-1] for index in marks]
+        positions = [index for index, word in enumerate(operands[:-1]) if word.text.lower() == place[:-1]]
+        return [operands[index + 1 : index + reach][-1] for index in positions]
     return operands if place == "*" else operands[int(place) - 1 : int(place)]
 
 
@@ -113,7 +114,7 @@ def _find_beside_users(passage: Passage) -> Iterator[Span]:
             if words and flag in ("-u", "--user") and words[0].text.endswith(":"):
                 yield from Word(words[0].text[:-1], words[0].start).spans_if_secret(RANDOM)
             prompts = not PROMPTING.isdisjoint(passage.line_before(at).replace("/", " ").split())
-            for previous, word in zip(words, words[1:], strict=False):  # noqa: RUF007
+            for previous, word in pairwise(words):
                 if prompts and not looks_like_password(word.text):
                     continue
                 if previous.text in ("-p", "-P") and not _is_port_mapping(word.text):

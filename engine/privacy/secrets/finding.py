@@ -106,7 +106,7 @@ def _find_in_commands(passage: Passage, *, has_names: bool) -> Iterator[Span]:
 def _find_near_cues(passage: Passage, names: list[Name]) -> Iterator[Span]:
     cues = passage.words & _ACCOUNT_WORDS
     if names or cues:
-        yield from find_near(passage, [name.start for name in names if name.bar != RANDOM], takes_keys=True)
+        yield from find_near(passage, [name.start for name in names if name.threshold != RANDOM], takes_keys=True)
         yield from find_near(passage, sorted(at for cue in cues for at in passage.places_of(cue)), takes_keys=False)
 
 

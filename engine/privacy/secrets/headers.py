@@ -27,8 +27,10 @@ def find_in_headers(passage: Passage) -> Iterator[Span]:
         # Without a header's name and its scheme, this may be prose: "basic auth", "authorization: denied".
         has_scheme = found["header"] and found.end("header") < start and ":" in found["header"]
         is_encoded = len(value) % 4 == 0 and not value[1:].islower() and not value.isupper()
-        bar = ANY if has_scheme and is_encoded else RANDOM if found["basic"] else MIXED
-        if is_secret(value, bar) and not is_expression(value):
+        threshold = RANDOM if found["basic"] else MIXED
+        if has_scheme and is_encoded:
+            threshold = ANY
+        if is_secret(value, threshold) and not is_expression(value):
             yield start, start + len(value)
     for header in _COOKIES.finditer(passage.lower) if passage.holds("cookie") else ():
         for cookie in _COOKIE.finditer(text, *header.span(1)):

@@ -30,8 +30,8 @@ _KEYS = {
     "secret_": r"[A-Za-z0-9]{43}\b",  # Notion
     "eyJ": r"[\w-]{8,2000}+\.eyJ[\w-]{4,8000}+\.[\w-]*+",  # JSON Web Tokens
 }
-# Keys with their mark in the middle, by that mark.
-_MARKED = {
+# Keys whose fixed part is in the middle, by that part.
+_BY_INFIX = {
     ":AA": r"(?:bot)?\d{8,10}:AA[\w-]{32,}+",  # Telegram
     "-us": r"[a-f0-9]{32}-us\d{1,2}\b",  # Mailchimp
     ".atlasv1.": r"[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{40,}+",  # Terraform Cloud
@@ -50,7 +50,7 @@ def _shape(prefixes: str, rest: str) -> str:
 
 SHAPES = [
     *((prefixes.split(), pattern(_START + _shape(prefixes, rest))) for prefixes, rest in _KEYS.items()),
-    *(([mark], pattern(_START + shape)) for mark, shape in _MARKED.items()),
+    *(([infix], pattern(_START + shape)) for infix, shape in _BY_INFIX.items()),
 ]
 _BY_HINT = {hint: shape for hints, shape in SHAPES for hint in hints}
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.secrets.passage import Passage, Span
@@ -22,7 +23,7 @@ def find_in_manifests(passage: Passage) -> Iterator[Span]:
         return
     text = passage.text
     starts = [0, *(found.start() for found in _DOCUMENT_START.finditer(text)), len(text)]
-    for start, end in zip(starts, starts[1:], strict=False):  # noqa: RUF007
+    for start, end in pairwise(starts):
         kind = _KIND.search(text, start, end)
         if kind and kind[1] == "Secret":
             yield from _find_in_data(passage, start, end, ANY)
@@ -30,12 +31,12 @@ def find_in_manifests(passage: Passage) -> Iterator[Span]:
             yield from _find_in_data(passage, start, end, MIXED)
 
 
-def _find_in_data(passage: Passage, at: int, end: int, bar: int) -> Iterator[Span]:
+def _find_in_data(passage: Passage, at: int, end: int, threshold: int) -> Iterator[Span]:
     while data := _DATA.search(passage.text, at, end):
         at = data.end()
         if data["fields"] is not None:
             fields = _FIELD.finditer(passage.text, *data.span("fields"))
-            yield from (field.span(1) for field in fields if is_secret(field[1], bar))
+            yield from (field.span(1) for field in fields if is_secret(field[1], threshold))
             continue
         depth = len(passage.line_before(data.start()))
         for start, line in passage.lines_below(at):
@@ -43,5 +44,5 @@ def _find_in_data(passage: Passage, at: int, end: int, bar: int) -> Iterator[Spa
                 break
             at, entry = start + len(line), _ENTRY.match(line)
             value = entry[1].rstrip("\"' ") if entry else ""
-            if entry and not value.startswith("#") and is_secret(value, bar):
+            if entry and not value.startswith("#") and is_secret(value, threshold):
                 yield start + entry.start(1), start + entry.start(1) + len(value)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.privacy.secrets.names import Name, bar_of
+from hardwon.engine.privacy.secrets.names import Name, threshold_of
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.reading import read_value
 from hardwon.engine.privacy.secrets.values import ANY, MIXED, is_secret, split_words
@@ -45,13 +45,13 @@ def literal_after_name(passage: Passage, name: Name) -> Span | None:
         return None
     if rest[0] == "(" and not _takes_secret(name.text.rpartition(".")[2]):
         return None
-    return value.span_if_secret(name.bar if is_default else max(name.bar, MIXED))
+    return value.span_if_secret(name.threshold if is_default else max(name.threshold, MIXED))
 
 
 def _takes_secret(function: str) -> bool:
     """`setToken("…")` is given a secret, but `createToken("…")` and `getSecret("…")` are given its name."""
     words = split_words(function)
-    return "password" in words or (bool(bar_of(function)) and (len(words) == 1 or words[0] in _SETTING))
+    return "password" in words or (bool(threshold_of(function)) and (len(words) == 1 or words[0] in _SETTING))
 
 
 def find_in_calls(passage: Passage) -> Iterator[Span]:

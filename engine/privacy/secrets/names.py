@@ -68,12 +68,12 @@ _HINTS = frozenset(
 
 
 class Name:
-    def __init__(self, text: str, start: int, bar: int) -> None:
+    def __init__(self, text: str, start: int, threshold: int) -> None:
         self.text = text
         self.start = start
         self.end = start + len(text)
-        # The bar for a value that is plainly assigned to it.
-        self.bar = bar
+        # The threshold for a value that is plainly assigned to it.
+        self.threshold = threshold
 
 
 def find_names(passage: Passage) -> list[Name]:
@@ -93,13 +93,14 @@ def find_names(passage: Passage) -> list[Name]:
         # In "API key" and "pad token", the word before belongs to the name.
         if name.lower() in ("key", "token", "phrase") and passage.text[start - 1 : start] == " ":
             phrase = f"{text[max(0, start - 20) : start - 1].rpartition(' ')[2]} {name.lower()}"
-        if bar := bar_of(phrase):
-            names.append(Name(name, start, bar))
+        if threshold := threshold_of(phrase):
+            names.append(Name(name, start, threshold))
     return names
 
 
-def _bar_of(name: str) -> int:
-    """Return the bar for a value under this name, or 0 if the name is no secret's."""
+@lru_cache(2000)
+def threshold_of(name: str) -> int:
+    """Return the threshold for a value under this name, or 0 if the name is no secret's."""
     words = split_words(name)
     while len(words) > 1 and words[-1] in _VARIANTS:
         words.pop()
@@ -124,11 +125,11 @@ def _bar_of(name: str) -> int:
             return 0
         return ANY if (is_variable and qualifier) or qualifier in _FIRM_QUALIFIERS else MIXED
     if noun.endswith("key"):
-        return _bar_of_key(noun.removesuffix("key") or qualifier, words, is_variable=is_variable)
-    return _bar_of_rest(name, words)
+        return _threshold_of_key(noun.removesuffix("key") or qualifier, words, is_variable=is_variable)
+    return _threshold_of_rest(name, words)
 
 
-def _bar_of_key(qualifier: str, words: list[str], *, is_variable: bool) -> int:
+def _threshold_of_key(qualifier: str, words: list[str], *, is_variable: bool) -> int:
     if qualifier in _OTHER_KEYS or not {"pub", "publishable"}.isdisjoint(words):
         return 0
     if qualifier.endswith(_SECRET_KEYS):
@@ -139,7 +140,7 @@ def _bar_of_key(qualifier: str, words: list[str], *, is_variable: bool) -> int:
     return MIXED if qualifier else RANDOM
 
 
-def _bar_of_rest(name: str, words: list[str]) -> int:
+def _threshold_of_rest(name: str, words: list[str]) -> int:
     noun, is_variable = words[-1], name.isupper()
     if noun in _LOOSE_NOUNS:
         return MIXED
@@ -159,6 +160,3 @@ def _bar_of_rest(name: str, words: list[str]) -> int:
     if words[:2] in (["pypi", "token"], ["github", "oauth"], ["gitlab", "token"]):
         return MIXED  # Package managers put the registry's name last.
     return MIXED if words[0] == "password" and len(words) == 2 and "." not in name else 0
-
-
-bar_of = lru_cache(2000)(_bar_of)

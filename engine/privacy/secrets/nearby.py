@@ -1,4 +1,4 @@
-"""The last resort, for forms that no finder knows: what has every mark of a secret, close to a word about one."""
+"""The last resort, for forms that no finder knows: what clearly looks like a secret, close to a word about one."""
 
 from __future__ import annotations
 
@@ -33,13 +33,13 @@ def find_near(passage: Passage, places: list[int], *, takes_keys: bool) -> Itera
         for found in _CANDIDATE.finditer(passage.text, start, end):
             word = found[0].rstrip(".")
             is_literal = passage.text[found.start() - 1] in "\"'`" and passage.text.startswith(_QUOTES, found.end())
-            if (is_literal or not passage.is_source) and _has_every_mark(word, takes_keys=takes_keys):
+            if (is_literal or not passage.is_source) and _is_clearly_secret(word, takes_keys=takes_keys):
                 label = passage.line_before(found.start())[-24:]
                 if not _OTHER_LABEL.search(label):
                     yield found.start(), found.start() + len(word)
 
 
-def _has_every_mark(word: str, *, takes_keys: bool) -> bool:
+def _is_clearly_secret(word: str, *, takes_keys: bool) -> bool:
     if not (is_secret(word, MIXED) and any(map(str.isdigit, word))) or is_expression(word):
         return False
     # Ids are random too, but have a prefix or come in parts.

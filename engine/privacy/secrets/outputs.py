@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.privacy.secrets.names import bar_of, find_names
+from hardwon.engine.privacy.secrets.names import find_names, threshold_of
 from hardwon.engine.privacy.secrets.passage import REACH, Finder, Passage, Span
 from hardwon.engine.privacy.secrets.programs import PRINTERS
 from hardwon.engine.privacy.secrets.repeats import find_repeats
@@ -56,7 +56,7 @@ class Printer:
         # A program of the table prints only secrets and facts about them, so its fields count too.
         self.is_known = is_known
         # Where the output can be only a password or a complaint, one plain word is the password.
-        is_compound = any(mark in command.strip() for mark in (";", "&&", "||", "\n", "$("))
+        is_compound = any(char in command.strip() for char in (";", "&&", "||", "\n", "$("))
         self.prints_word = not is_compound and "pass" in command.lower()
 
 
@@ -100,7 +100,7 @@ def _asks_for_secret(command: Passage) -> bool:
         return False
     if reads and ("/secrets/" in command.text or any(_is_secret_file(word) for word in command.words)):
         return True
-    names = [name for name in find_names(command) if name.bar in (ANY, MIXED)]
+    names = [name for name in find_names(command) if name.threshold in (ANY, MIXED)]
     if reads:
         return bool(names)
     shows = not command.words.isdisjoint(_ECHOING) or command.text.lstrip().startswith("$env:")
@@ -108,16 +108,16 @@ def _asks_for_secret(command: Passage) -> bool:
 
 
 def _is_secret_file(name: str) -> bool:
-    return name.endswith(".txt") and bar_of(name[-80:-4]) in (ANY, MIXED)
+    return name.endswith(".txt") and threshold_of(name[-80:-4]) in (ANY, MIXED)
 
 
 def _find_in_lines(lines: Iterable[tuple[int, str]], printer: Printer) -> Iterator[Span]:
     lines = [(start, line) for start, line in lines if line.strip()]
     for start, line in lines:
         word = line.strip().strip("\"',`")
-        if not any(mark in word for mark in ('":', " ", "\t")) and not _is_assignment(word):
-            bar = ANY if printer.prints_word and len(lines) == 1 else MIXED
-            if is_secret(word, bar) and not is_expression(word):
+        if not any(char in word for char in ('":', " ", "\t")) and not _is_assignment(word):
+            threshold = ANY if printer.prints_word and len(lines) == 1 else MIXED
+            if is_secret(word, threshold) and not is_expression(word):
                 yield start + line.index(word), start + line.index(word) + len(word)
         elif printer.is_known:
             yield from _find_in_fields(start, line)
@@ -134,9 +134,9 @@ def _find_in_fields(start: int, line: str) -> Iterator[Span]:
             yield start + word.start(), start + word.end()
     for field in _FIELD.finditer(line):
         label = split_words(field[1]) or ["id"]
-        bar = MIXED if "".join(label) in _VALUE_FIELDS else RANDOM if field[1].isupper() else NO_HASH
+        threshold = MIXED if "".join(label) in _VALUE_FIELDS else RANDOM if field[1].isupper() else NO_HASH
         value = field[2].rstrip("]}")
-        if label[-1] not in _METADATA and is_secret(value, bar) and not is_expression(value):
+        if label[-1] not in _METADATA and is_secret(value, threshold) and not is_expression(value):
             yield start + field.start(2), start + field.start(2) + len(value)
 
 
@@ -151,9 +151,9 @@ def _find_below_commands(passage: Passage) -> Iterator[Span]:
         if command and (printer := _as_printer(Passage(command))):
             # Without a prompt this may be a script, where a plain word is the next command.
             printer.prints_word &= line.lstrip().startswith("$ ")
-            told = _INLINE.search(line)
-            if told and is_secret(value := told[1].rstrip(".,"), MIXED):
-                yield start + told.start(1), start + told.start(1) + len(value)
+            inline = _INLINE.search(line)
+            if inline and is_secret(value := inline[1].rstrip(".,"), MIXED):
+                yield start + inline.start(1), start + inline.start(1) + len(value)
         elif printer and line.strip() and not line.lstrip().startswith("```"):
             output.append((start, line))
         start += len(line) + 1

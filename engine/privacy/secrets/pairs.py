@@ -23,7 +23,7 @@ _ENVIRONMENT_DUMPS = ("env", "printenv", "set")
 
 def value_after_sign(passage: Passage, name: Name) -> Span | None:
     text = passage.text
-    if not any(mark in text[name.end : name.end + 90] for mark in (":", "=", "%3", "<-")):
+    if not any(char in text[name.end : name.end + 90] for char in (":", "=", "%3", "<-")):
         return None
     sign = _SIGN.match(text, name.end)
     if sign is None:
@@ -36,7 +36,7 @@ def value_after_sign(passage: Passage, name: Name) -> Span | None:
     # A plan shows `old -> new`. The old value's turn comes in the next pass.
     old = None if passage.is_source else _OLD_VALUE.match(text, sign.end())
     new = read_value(text, old.end()) if old else None
-    if new and (span := new.span_if_secret(name.bar if new.is_quoted else max(name.bar, MIXED))):
+    if new and (span := new.span_if_secret(name.threshold if new.is_quoted else max(name.threshold, MIXED))):
         return span
     value = read_value(text, sign.end() + rest.startswith(('["', "['")))
     if value is None:
@@ -45,10 +45,10 @@ def value_after_sign(passage: Passage, name: Name) -> Span | None:
     starts_line = _MARGIN.match(before) is not None
     if sign["sign"] == ":" and not sign["gap"] and not value.is_quoted and before.endswith(("/", ":", "@")):
         return None  # A step of an address, as in `arn:aws:secretsmanager:…:secret:db-AbC123`.
-    bar = _bar(passage, name, value, before, is_tight=is_tight, starts_line=starts_line)
+    threshold = _threshold(passage, name, value, before, is_tight=is_tight, starts_line=starts_line)
     if starts_line and not value.is_quoted and (phrase := _phrase(passage, name, value, is_tight=is_tight)):
         return phrase
-    return value.span_if_secret(bar)
+    return value.span_if_secret(threshold)
 
 
 def value_after_flag(passage: Passage, name: Name) -> Span | None:
@@ -63,47 +63,44 @@ def value_after_flag(passage: Passage, name: Name) -> Span | None:
         return secret_at(passage.text, value.start + len("pass:"), ANY)  # OpenSSL's way to give one in place.
     # A help text names the value in capitals, or goes on to explain the flag.
     is_help = not passage.line_before(name.start).strip() or value.text.isupper()
-    bar = RANDOM if name.text == "--key" else name.bar
-    return value.span_if_secret(max(bar, MIXED) if passage.is_source or is_help else bar)
+    threshold = RANDOM if name.text == "--key" else name.threshold
+    return value.span_if_secret(max(threshold, MIXED) if passage.is_source or is_help else threshold)
 
 
-def _bar(passage: Passage, name: Name, value: Value, before: str, *, is_tight: bool, starts_line: bool) -> int:
-    """Raise the name's bar wherever the pair may be a message or code."""
-    if name.bar == NO_HASH and value.is_quoted and '"jwt' in passage.lower[max(0, name.start - 80) : name.start]:
+def _threshold(passage: Passage, name: Name, value: Value, before: str, *, is_tight: bool, starts_line: bool) -> int:
+    """Raise the name's threshold wherever the pair may be a message or code."""
+    if name.threshold == NO_HASH and value.is_quoted and '"jwt' in passage.lower[max(0, name.start - 80) : name.start]:
         return ANY  # .NET keeps the key that signs its tokens under "Jwt", "Key".
-    if name.bar == NO_HASH and is_tight and before.endswith(("?", "&")):
+    if name.threshold == NO_HASH and is_tight and before.endswith(("?", "&")):
         return RANDOM
     follows_words = before[-1:] == " " and before[-2:-1].isalpha()
     if value.is_quoted:
         is_message = follows_words and passage.text[name.end] == ":" and name.text.islower()
         is_label = any(folder in passage.path for folder in ("locale", "i18n", "lang/", "translation"))
         is_word = passage.is_source and value.text.replace("-", "").replace("_", "").isalpha() and len(value.text) < 6
-        return max(name.bar, MIXED) if is_message or is_label or is_word else name.bar
+        return max(name.threshold, MIXED) if is_message or is_label or is_word else name.threshold
     is_variable = is_tight and (name.text.isupper() or name.text.startswith("-"))
     if passage.is_source:
         is_in_string = is_variable or (is_tight and before.endswith((";", "?", "&")))
-        return max(name.bar, MIXED if is_in_string else RANDOM)
+        return max(name.threshold, MIXED if is_in_string else RANDOM)
     after = passage.line_after(value.after).strip()
     if is_tight:
         is_argument = before.endswith(("(", ", ")) or (starts_line and after == ",")
-        return max(name.bar, MIXED) if is_argument and not is_variable else name.bar
+        return max(name.threshold, MIXED) if is_argument and not is_variable else name.threshold
     ends_line = not after or after.startswith("#")
     is_participle = value.text.isalpha() and value.text.endswith(("ed", "ing"))
-    return name.bar if starts_line and ends_line and not is_participle else max(name.bar, MIXED)
+    return name.threshold if starts_line and ends_line and not is_participle else max(name.threshold, MIXED)
 
 
 def _phrase(passage: Passage, name: Name, value: Value, *, is_tight: bool) -> Span | None:
     """Read an unquoted value with spaces, where nothing else can share its line."""
     is_dump = passage.command.partition("|")[0].strip().rpartition(" ")[2] in _ENVIRONMENT_DUMPS
     is_phrase = any(word in name.text.lower() for word in ("phrase", "mnemonic"))
-    if (
-        name.bar != ANY
-        or passage.is_source
-        or not (is_dump or is_phrase or (passage.is_configuration and not is_tight))
-    ):
+    may_have_spaces = is_dump or is_phrase or (passage.is_configuration and not is_tight)
+    if name.threshold != ANY or passage.is_source or not may_have_spaces:
         return None
     phrase = passage.line_after(value.start).partition(" #")[0].rstrip()
-    is_words = " " in phrase and not any(mark in phrase for mark in "=\"'({[$!&|")
+    is_words = " " in phrase and not any(char in phrase for char in "=\"'({[$!&|")
     return (value.start, value.start + len(phrase)) if is_words and is_secret(phrase, ANY) else None
 
 
@@ -113,7 +110,7 @@ def _default_of_variable(text: str, name: Name, at: int) -> Span | None:
     end = text.find("}", start, start + 200)
     default = text[start:end] if end >= 0 else ""
     is_default = default and "\n" not in default and not default.startswith(("?", "+")) and ":" not in default[:3]
-    return (start, end) if is_default and is_secret(default, name.bar) else None
+    return (start, end) if is_default and is_secret(default, name.threshold) else None
 
 
 def _value_below(passage: Passage, name: Name, at: int, *, is_block: bool, closing: str | None) -> Span | None:
@@ -125,10 +122,10 @@ def _value_below(passage: Passage, name: Name, at: int, *, is_block: bool, closi
     start += line.index(word)
     if closing and (end := passage.text.find(closing, start, start + 5 * REACH)) > 0:
         body = passage.text[start:end].rstrip()
-        return (start, start + len(body)) if is_secret(" ".join(body.split()), name.bar) else None
+        return (start, start + len(body)) if is_secret(" ".join(body.split()), name.threshold) else None
     if " " in word:
         is_words = is_block and not passage.is_source and word.replace(" ", "").isalpha()
-        return (start, start + len(word)) if is_words and is_secret(word, name.bar) else None
+        return (start, start + len(word)) if is_words and is_secret(word, name.threshold) else None
     if passage.is_source and not is_block and word[0] not in "\"'":
         return None
-    return secret_at(passage.text, start, name.bar if is_block else max(name.bar, MIXED))
+    return secret_at(passage.text, start, name.threshold if is_block else max(name.threshold, MIXED))

@@ -1,6 +1,6 @@
 """What is known of programs: where each takes a secret, and which print one.
 
-A flag with a telling name, such as `--password`, needs no row here.
+A flag with a name that says so, such as `--password`, needs no row here.
 """
 
 from __future__ import annotations

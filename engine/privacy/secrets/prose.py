@@ -58,7 +58,11 @@ def value_in_sentence(passage: Passage, name: Name) -> Span | None:
     if " " not in passage.text[name.end : name.end + 4]:
         return None
     rest = passage.line_after(name.end)
-    if name.bar != ANY and not rest.endswith(":") and all(is_plain_word(word.strip(".,'\"")) for word in rest.split()):
+    if (
+        name.threshold != ANY
+        and not rest.endswith(":")
+        and all(is_plain_word(word.strip(".,'\"")) for word in rest.split())
+    ):
         return None
     return _next_word(passage, name, before) or _linked_value(passage, name, before) or _announced(passage, name)
 
@@ -85,17 +89,17 @@ def _value_first(passage: Passage, name: Name, before: str) -> Span | None:
         return None
     word = found[1].strip("`\"'*")
     start = name.start - len(before) + found.start() + found[1].find(word)
-    return (start, start + len(word)) if is_secret(word, max(name.bar, MIXED)) else None
+    return (start, start + len(word)) if is_secret(word, max(name.threshold, MIXED)) else None
 
 
 def _next_word(passage: Passage, name: Name, before: str) -> Span | None:
     gap = _NEXT_WORD.match(passage.text, name.end)
     value = read_value(passage.text, gap.end()) if gap else None
-    bar = _bar_of_next_word(passage, name, value, before) if value else 0
-    return value.span_if_secret(bar) if value and bar else None
+    threshold = _threshold_of_next_word(passage, name, value, before) if value else 0
+    return value.span_if_secret(threshold) if value and threshold else None
 
 
-def _bar_of_next_word(passage: Passage, name: Name, value: Value, before: str) -> int:
+def _threshold_of_next_word(passage: Passage, name: Name, value: Value, before: str) -> int:
     previous = before.split()[-1].lower() if before.strip() else ""
     if name.text.lower() == "password" and value.is_quoted and passage.text[value.start - 1] == "'":
         is_sql = name.text.isupper() or previous in ("with", "encrypted", "login") or "OPTIONS" in before
@@ -106,13 +110,13 @@ def _bar_of_next_word(passage: Passage, name: Name, value: Value, before: str) -
         is_directive = not previous and (value.is_quoted or is_setting)
         is_netrc = "machine " in before and name.text == "password"
         if is_variable or is_directive or is_netrc or _is_operand(passage, name, value, before):
-            return name.bar
+            return name.threshold
         if name.text == "AUTH" and not passage.is_source:
             return MIXED
     # Parsers quote the token that they met, and Kubernetes the name of a secret.
     if (name.text in ("token", "secret") and value.is_quoted) or (passage.is_source and not value.is_quoted):
-        return max(name.bar, RANDOM)
-    return max(name.bar, MIXED) if _is_noun(name) or (name.text == "pass" and "user" in before) else 0
+        return max(name.threshold, RANDOM)
+    return max(name.threshold, MIXED) if _is_noun(name) or (name.text == "pass" and "user" in before) else 0
 
 
 def _is_operand(passage: Passage, name: Name, value: Value, before: str) -> bool:
@@ -125,7 +129,7 @@ def _is_operand(passage: Passage, name: Name, value: Value, before: str) -> bool
 
 def _linked_value(passage: Passage, name: Name, before: str) -> Span | None:
     link = _LINK.match(passage.text, name.end)
-    is_code = passage.is_source and not any(mark in before for mark in ("#", "//", "* "))
+    is_code = passage.is_source and not any(char in before for char in ("#", "//", "* "))
     if link is None or is_code or not _is_noun(name):
         return None
     # "The password policy is …" is about the policy.
@@ -138,8 +142,8 @@ def _linked_value(passage: Passage, name: Name, before: str) -> Span | None:
     # A value right after the name or its sign has been judged already.
     if value is None or (link[0].strip() in ("", ":", "=") and not skipped):
         return None
-    is_told = name.bar == ANY and "pass" in name.text.lower() and _is_told(passage, value, link[0])
-    span = value.span_if_secret(ANY if is_told else max(name.bar, MIXED))
+    is_stated = name.threshold == ANY and "pass" in name.text.lower() and _is_stated(passage, value, link[0])
+    span = value.span_if_secret(ANY if is_stated else max(name.threshold, MIXED))
     return (span[0], span[1] - 2) if span and value.text.endswith("**") else span
 
 
@@ -151,12 +155,12 @@ def _announced(passage: Passage, name: Name) -> Span | None:
     for _, (start, line) in zip(range(3), passage.lines_below(at), strict=False):
         word = line.strip()
         if word and not word.startswith("```"):
-            is_key = " " not in word and (looks_like_password(word) or is_secret(word, max(name.bar, RANDOM)))
+            is_key = " " not in word and (looks_like_password(word) or is_secret(word, max(name.threshold, RANDOM)))
             return secret_at(passage.text, start + line.index(word), MIXED) if is_key else None
     return None
 
 
-def _is_told(passage: Passage, value: Value, link: str) -> bool:
+def _is_stated(passage: Passage, value: Value, link: str) -> bool:
     """After "the password is", a plain word counts if it is quoted, or ends the sentence and describes nothing."""
     if value.is_quoted:
         return link.endswith((" is ", " to "))

@@ -26,12 +26,12 @@ class Value:
         self.after = end + len(closing)
         self._source = source
 
-    def span_if_secret(self, bar: int) -> Span | None:
-        if not is_secret(self.text, bar):
+    def span_if_secret(self, threshold: int) -> Span | None:
+        if not is_secret(self.text, threshold):
             return None
         if self.is_quoted:
             return self.start, self.end
-        if is_expression(self.text) or (bar == ANY and self.text.lower() in SENTENCE_WORDS):
+        if is_expression(self.text) or (threshold == ANY and self.text.lower() in SENTENCE_WORDS):
             return None
         # Only the start of a long value has been read.
         rest = _REST.match(self._source, self.end) if len(self.text) > 250 else None
@@ -54,9 +54,9 @@ def read_value(text: str, at: int) -> Value | None:
     return Value(text, at, at + len(value)) if value else None
 
 
-def secret_at(text: str, at: int, bar: int) -> Span | None:
+def secret_at(text: str, at: int, threshold: int) -> Span | None:
     value = read_value(text, at)
-    return value.span_if_secret(bar) if value else None
+    return value.span_if_secret(threshold) if value else None
 
 
 def _closing(text: str, start: int, quote: str) -> int:

@@ -34,32 +34,36 @@ def value_in_record(passage: Passage, name: Name) -> Span | None:
     # Redis numbers a name and its value as two items, and a name always has the odd number.
     if before.endswith(') "') and before[-4:-3] in "13579" and (item := _NEXT_ITEM.match(passage.text, name.end)):
         is_setting = "config" in passage.command.lower()
-        return secret_at(passage.text, item.end(), name.bar if is_setting else max(name.bar, MIXED))
+        return secret_at(passage.text, item.end(), name.threshold if is_setting else max(name.threshold, MIXED))
     if "value" not in after and "default" not in after:
         return None
     field = _VALUE_FIELD.match(passage.text, name.end)
     value = read_value(passage.text, field.end()) if field else None
     if value is None or (passage.is_source and not value.is_quoted):
         return None
-    return value.span_if_secret(name.bar if name.text.isupper() or value.is_quoted else max(name.bar, MIXED))
+    return value.span_if_secret(
+        name.threshold if name.text.isupper() or value.is_quoted else max(name.threshold, MIXED)
+    )
 
 
 def _value_above(passage: Passage, name: Name, line_end: int) -> Span | None:
     """Read an item of a YAML list that gives its value before its name."""
     _, field, value = passage.line_before(max(0, line_end)).partition("- value: ")
-    return secret_at(passage.text, line_end - len(value), name.bar) if field else None
+    return secret_at(passage.text, line_end - len(value), name.threshold) if field else None
 
 
 def _value_in_element(passage: Passage, name: Name, before: str) -> Span | None:
     tag = before.rpartition("<")[2] if "<" in before else "/"
     if tag in ("name>", "key>", "Name>", "Key>"):
-        found, bar = _NEXT_ELEMENT.match(passage.text, name.end), name.bar
+        found, threshold = _NEXT_ELEMENT.match(passage.text, name.end), name.threshold
     elif not tag or (tag.endswith(":") and tag[:-1].isalnum()):
-        found, bar = _ELEMENT.match(passage.text, name.end), name.bar
+        found, threshold = _ELEMENT.match(passage.text, name.end), name.threshold
     elif tag.endswith(('name="', 'key="')):
         # Android keeps both its keys and its labels in this form.
-        found, bar = _ELEMENT.match(passage.text, name.end), max(name.bar, MIXED)
+        found, threshold = _ELEMENT.match(passage.text, name.end), max(name.threshold, MIXED)
     else:
         return None
-    is_found = found is not None and is_secret(found["value"], max(bar, MIXED) if passage.is_source else bar)
+    is_found = found is not None and is_secret(
+        found["value"], max(threshold, MIXED) if passage.is_source else threshold
+    )
     return found.span("value") if found and is_found else None

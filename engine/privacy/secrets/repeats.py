@@ -12,8 +12,8 @@ _MAX_VALUES = 20
 
 def find_repeats(text: str, values: Iterable[str]) -> Iterator[Span]:
     # A short or plain password may be an ordinary word everywhere else.
-    telling = [value for value in dict.fromkeys(values) if len(value) >= 8 and is_secret(value, MIXED)]
-    for value in telling[:_MAX_VALUES]:
+    distinctive = [value for value in dict.fromkeys(values) if len(value) >= 8 and is_secret(value, MIXED)]
+    for value in distinctive[:_MAX_VALUES]:
         end = 0
         while (at := text.find(value, end)) >= 0:
             end = at + len(value)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.privacy.secrets.names import bar_of
+from hardwon.engine.privacy.secrets.names import threshold_of
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.reading import read_value
 from hardwon.engine.privacy.secrets.values import ANY, MIXED, is_secret
@@ -26,18 +26,18 @@ def find_in_sql(passage: Passage) -> Iterator[Span]:
             if span := value.span_if_secret(ANY if is_firm else MIXED):
                 yield span
     for found in _INSERT.finditer(passage.lower):
-        bars = [bar_of(column.strip()[:80]) for column in found[1].split(",")]
-        if any(bars):
-            yield from _find_in_rows(passage.text, found.end(), bars)
+        thresholds = [threshold_of(column.strip()[:80]) for column in found[1].split(",")]
+        if any(thresholds):
+            yield from _find_in_rows(passage.text, found.end(), thresholds)
 
 
-def _find_in_rows(text: str, at: int, bars: list[int]) -> Iterator[Span]:
+def _find_in_rows(text: str, at: int, thresholds: list[int]) -> Iterator[Span]:
     while row := _ROW.match(text, at):
         at = row.end()
-        for bar in bars:
+        for threshold in thresholds:
             item = _ITEM.match(text, at)
             if item is None:
                 return
-            if bar and item[1] and is_secret(item[1], bar):
+            if threshold and item[1] and is_secret(item[1], threshold):
                 yield item.span(1)
             at = item.end()

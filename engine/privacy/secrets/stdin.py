@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.privacy.secrets.names import bar_of
+from hardwon.engine.privacy.secrets.names import threshold_of
 from hardwon.engine.privacy.secrets.passage import Passage, Span
 from hardwon.engine.privacy.secrets.values import ANY, MIXED, is_secret
 from hardwon.engine.privacy.secrets.words import Word, words_after
@@ -45,31 +45,33 @@ def _find_in_echo(passage: Passage, words: list[Word], end: int) -> Iterator[Spa
     rest = passage.text[end : end + 300].replace("\\\n", " ").lstrip(" \t")
     if signs:
         target = "".join(word.text for word in words[signs[0] : signs[0] + 2]).lstrip(">")
-        bar, words = _bar_of_file(target), words[: signs[0]]
+        threshold, words = _threshold_of_file(target), words[: signs[0]]
     elif rest.startswith("|") and not rest.startswith("||"):
-        bar = _bar_of_reader(rest[1:].lstrip().partition("\n")[0].partition("&&")[0].partition(";")[0])
+        threshold = _threshold_of_reader(rest[1:].lstrip().partition("\n")[0].partition("&&")[0].partition(";")[0])
     else:
         return
-    for word in words if bar else ():
+    for word in words if threshold else ():
         if not word.text.startswith(("-", "%")):
-            yield from _find_in_word(word, bar if len(words) < 4 else max(bar, MIXED), has_users="chpasswd" in rest)
+            yield from _find_in_word(
+                word, threshold if len(words) < 4 else max(threshold, MIXED), has_users="chpasswd" in rest
+            )
 
 
 def _find_in_here_text(passage: Passage, at: int) -> Iterator[Span]:
-    bar = _bar_of_reader(passage.line_before(at))
+    threshold = _threshold_of_reader(passage.line_before(at))
     has_users = "chpasswd" in passage.line_before(at)
-    if bar and passage.text.startswith("<<<", at):
+    if threshold and passage.text.startswith("<<<", at):
         start = at + 3 + passage.text.startswith(" ", at + 3)
         for word in words_after(f" {passage.line_after(start)}", 0)[0][:1]:
-            yield from _find_in_word(Word(word.text, start + word.start - 1), bar, has_users=has_users)
-    elif bar and (opening := _HERE_DOCUMENT.match(passage.line_after(at))) and len(passage.line_after(at)) < 100:
+            yield from _find_in_word(Word(word.text, start + word.start - 1), threshold, has_users=has_users)
+    elif threshold and (opening := _HERE_DOCUMENT.match(passage.line_after(at))) and len(passage.line_after(at)) < 100:
         for _, (start, line) in zip(range(_MAX_LINES), passage.lines_below(at), strict=False):
             if line.strip() == opening[1] or " " in line:
                 break
-            yield from _find_in_word(Word(line, start), bar, has_users=has_users)
+            yield from _find_in_word(Word(line, start), threshold, has_users=has_users)
 
 
-def _find_in_word(word: Word, bar: int, *, has_users: bool) -> Iterator[Span]:
+def _find_in_word(word: Word, threshold: int, *, has_users: bool) -> Iterator[Span]:
     """A word may hold several lines, as when `passwd` asks twice."""
     start = word.start
     for line in word.text.replace("\\n", "\n\n").split("\n"):
@@ -79,23 +81,23 @@ def _find_in_word(word: Word, bar: int, *, has_users: bool) -> Iterator[Span]:
             part = part.after(":")
         elif "=" in line.rstrip("=") and line.partition("=")[0].isidentifier():
             part = part.after("=")
-        if " " not in part.text or bar == ANY:
-            yield from part.spans_if_secret(bar)
+        if " " not in part.text or threshold == ANY:
+            yield from part.spans_if_secret(threshold)
 
 
-def _bar_of_reader(command: str) -> int:
+def _threshold_of_reader(command: str) -> int:
     if any(hint in command for hint in _READER_HINTS) and _READER.search(command):
         return ANY
     if "tee " in command:
-        return _bar_of_file(command.partition("tee ")[2].removeprefix("-a ").partition(" ")[0])
+        return _threshold_of_file(command.partition("tee ")[2].removeprefix("-a ").partition(" ")[0])
     is_decoded = "base64" in command and (" -d" in command or " --decode" in command or " -D" in command)
     if is_decoded:
-        return _bar_of_file(command.rpartition(">")[2].strip()) if ">" in command else 0
+        return _threshold_of_file(command.rpartition(">")[2].strip()) if ">" in command else 0
     return MIXED if any(reader in f" {command}" for reader in _LIKELY_READERS) else 0
 
 
-def _bar_of_file(path: str) -> int:
+def _threshold_of_file(path: str) -> int:
     name = path.strip("\"'").rpartition("/")[2].removesuffix(".txt")
     if name.startswith(".env") or name.endswith(".env") or "/secrets/" in f"/{path}":
         return MIXED
-    return MIXED if bar_of(name[:80]) in (ANY, MIXED) or name.endswith(".key") else 0
+    return MIXED if threshold_of(name[:80]) in (ANY, MIXED) or name.endswith(".key") else 0

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.privacy.secrets.names import Name, bar_of
+from hardwon.engine.privacy.secrets.names import Name, threshold_of
 from hardwon.engine.privacy.secrets.passage import REACH, Passage, Span
 from hardwon.engine.privacy.secrets.reading import read_value, secret_at
 from hardwon.engine.privacy.secrets.values import MIXED
@@ -22,7 +22,7 @@ _RULE = frozenset(f"-=+:─━═┼├┤╋╬╪╞╡┡┩╇ {_BORDERS}")
 
 def value_in_row(passage: Passage, name: Name) -> Span | None:
     following = passage.text[name.end : name.end + 4]
-    if passage.is_source or not any(mark in following for mark in ("  ", "\t", *_BORDERS)):
+    if passage.is_source or not any(char in following for char in ("  ", "\t", *_BORDERS)):
         return None
     gap = _CELL_GAP.match(passage.text, name.end)
     value = read_value(passage.text, gap.end()) if gap else None
@@ -34,7 +34,7 @@ def value_in_row(passage: Passage, name: Name) -> Span | None:
     # A plain word may be a type or the next heading, unless a variable's name has only it beside it.
     is_alone = not (passage.line_before(name.start) + after).strip(f" \t{_BORDERS}")
     is_firm = is_alone and not value.text.isupper() and not value.text.istitle()
-    return value.span_if_secret(name.bar if is_firm else max(name.bar, MIXED))
+    return value.span_if_secret(name.threshold if is_firm else max(name.threshold, MIXED))
 
 
 def find_in_columns(passage: Passage, names: list[Name]) -> Iterator[Span]:
@@ -48,18 +48,23 @@ def find_in_columns(passage: Passage, names: list[Name]) -> Iterator[Span]:
         if cell is None or len(header) >= REACH or not _HEADER.fullmatch(header):
             continue
         labels = [label.strip(' \t"*') for label in cell.findall(header.strip())]
-        bars = [bar_of(label) if label.count(" ") < 3 else 0 for label in labels]
-        for start, line in passage.lines_below(name.start) if any(bars) and len(bars) > 1 else ():
+        thresholds = [threshold_of(label) if label.count(" ") < 3 else 0 for label in labels]
+        for start, line in passage.lines_below(name.start) if any(thresholds) and len(thresholds) > 1 else ():
             if line and _RULE.issuperset(line):
                 continue
             cells = list(cell.finditer(line.rstrip(), len(line) - len(line.lstrip())))
-            if len(cells) != len(bars):
+            if len(cells) != len(thresholds):
                 break
             done = start + len(line)
-            for found, bar in zip(cells, bars, strict=True):
+            for found, threshold in zip(cells, thresholds, strict=True):
                 word = found[0].strip()
                 at = start + found.start() + found[0].find(word)
-                if bar and word and " " not in word and (span := secret_at(passage.text, at, max(bar, MIXED))):
+                if (
+                    threshold
+                    and word
+                    and " " not in word
+                    and (span := secret_at(passage.text, at, max(threshold, MIXED)))
+                ):
                     yield span[0], min(span[1], at + len(word))
 
 

@@ -21,7 +21,7 @@ _WEBHOOK = pattern(
     r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks|hooks\.zapier\.com/hooks"
     r"|office\.com/webhook\w{0,2})/([\w/@-]{20,}+)"
 )
-# Each form, with a hint that it needs and the bar for its value.
+# Each form, with a hint that it needs and the threshold for its value.
 _FORMS = (
     (_PASSWORD, ("://", ":\\/"), ANY),
     (_TOKEN, ("://",), RANDOM),
@@ -34,6 +34,6 @@ _FORMS = (
 
 
 def find_in_urls(passage: Passage) -> Iterator[Span]:
-    for form, hints, bar in _FORMS:
+    for form, hints, threshold in _FORMS:
         if passage.holds(*hints):
-            yield from (found.span(1) for found in form.finditer(passage.text) if is_secret(found[1], bar))
+            yield from (found.span(1) for found in form.finditer(passage.text) if is_secret(found[1], threshold))

@@ -1,11 +1,11 @@
-"""Judges a value by its look. The less its setting says, the higher the bar that a value must clear."""
+"""Judges a value by its look. The less its setting says, the higher the threshold that a value must clear."""
 
 from __future__ import annotations
 
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.text import MASK
 
-# The bars. Whatever is no placeholder, as after `DB_PASSWORD=`.
+# The thresholds. Whatever is no placeholder, as after `DB_PASSWORD=`.
 ANY = 1
 # What has digits or symbols among its letters and is no name, as after "the password is".
 MIXED = 2
@@ -90,23 +90,23 @@ _HASH = pattern(
 )
 
 
-def is_secret(value: str, bar: int) -> bool:
+def is_secret(value: str, threshold: int) -> bool:
     value = value[:256]
-    if not value or (bar != ANY and is_plain_word(value)):
+    if not value or (threshold != ANY and is_plain_word(value)):
         return False
     if is_placeholder(value) or _LOCATION.match(value) or _DESCRIPTION.match(value):
         return False
     if " " in value:
-        return _is_passphrase(value) if bar == ANY else bar == MIXED and _is_mixed_phrase(value)
-    if bar == ANY:
+        return _is_passphrase(value) if threshold == ANY else threshold == MIXED and _is_mixed_phrase(value)
+    if threshold == ANY:
         return len(value) > 3 if value.isdigit() else any(map(str.isalnum, value))
-    if bar == MIXED:
+    if threshold == MIXED:
         return _is_mixed(value)
-    return len(value) >= 16 and _is_generated(value) and not (bar == NO_HASH and _HASH.match(value))
+    return len(value) >= 16 and _is_generated(value) and not (threshold == NO_HASH and _HASH.match(value))
 
 
 def is_plain_word(word: str) -> bool:
-    """Whether a word is too short or too plain for any bar but the lowest. Most are, and this needs no pattern."""
+    """Whether a word is too short or too plain for any threshold but the lowest. Most are, so this runs first."""
     return len(word) < 6 or (len(word) < 16 and word.isalpha() and (word[1:].islower() or word.isupper()))
 
 
@@ -143,12 +143,12 @@ def is_expression(value: str) -> bool:
 def looks_like_password(value: str) -> bool:
     """Whether a value is made as password rules demand: of capitals, small letters, and digits or symbols."""
     has_classes = all(any(map(test, value)) for test in (str.isupper, str.islower, str.isdigit))
-    has_symbol = any(mark in value for mark in "!@#$%^&*") and "/" not in value
+    has_symbol = any(char in value for char in "!@#$%^&*") and "/" not in value
     return 8 <= len(value) <= 40 and has_classes and (has_symbol or _WORD_AND_NUMBER.fullmatch(value) is not None)
 
 
 def looks_random(value: str) -> bool:
-    if len(value) < 12 or any(mark in value for mark in " ([") or value.startswith(("/", "./", "~/", "http")):
+    if len(value) < 12 or any(char in value for char in " ([") or value.startswith(("/", "./", "~/", "http")):
         return False
     # Names are made of words that can be spoken, and keys are not.
     words = _WORD.findall(value[:80] if any(char.islower() for char in value) else value[:80].lower())
@@ -194,7 +194,7 @@ def _is_mixed(value: str) -> bool:
     if len(value) < 6 or _NOT_A_PASSWORD.match(value) or not any(map(str.isalpha, value)):
         return False
     rest = _STANDARD.sub("", value)
-    has_symbol = any(mark in rest.strip("*?!@&#") for mark in "!@#$%^&*+~")
+    has_symbol = any(char in rest.strip("*?!@&#") for char in "!@#$%^&*+~")
     return any(map(str.isdigit, rest)) or has_symbol or _has_erratic_case(rest) or _is_generated(value)
 
 

@@ -36,10 +36,10 @@ class Word:
         """Return what follows the first `mark`, which is nothing if there is none."""
         return self.tail(self.text.index(mark) + 1 if mark in self.text else len(self.text))
 
-    def spans_if_secret(self, bar: int) -> list[Span]:
+    def spans_if_secret(self, threshold: int) -> list[Span]:
         # A sentence or a subshell may end right after the command.
         text = self.text.rstrip(".,]" if "(" in self.text else ".,])")
-        return [(self.start, self.start + len(text))] if "\n" not in text and is_secret(text, bar) else []
+        return [(self.start, self.start + len(text))] if "\n" not in text and is_secret(text, threshold) else []
 
 
 def words_after(text: str, at: int) -> tuple[list[Word], int]:

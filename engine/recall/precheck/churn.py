@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from statistics import median
 
 from hardwon.engine.base.clock import DAY, now
-from hardwon.engine.git.generated_files import is_unwritten
+from hardwon.engine.git.generated_files import has_generated_name
 from hardwon.engine.git.plumbing import output
 from hardwon.engine.recall.precheck.staged import Concern, Staged
 
@@ -19,7 +19,7 @@ _MIN_EARLIER_COMMITS = 20
 
 
 def churned_files(staged: Staged) -> Iterator[Concern]:
-    files = [file for file in staged.own if not is_unwritten(file.path)]
+    files = [file for file in staged.own if not has_generated_name(file.path)]
     if not (staged.head and files):
         return
     listed = output(staged.root, "rev-list", "--timestamp", "--no-merges", f"-n{_RECENT + _EARLIER}", staged.head, "--")

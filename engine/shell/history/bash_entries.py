@@ -31,9 +31,9 @@ def entry_that_ran(fields: dict[str, str]) -> tuple[str, int]:
     return "", 0
 
 
-def _holds(line: str, witness: str, aliases: str) -> bool:
+def _holds(line: str, last_command: str, aliases: str) -> bool:
     try:
-        wanted, typed = _words(parse_line(witness)), _words(parse_line(line))
+        wanted, typed = _words(parse_line(last_command)), _words(parse_line(line))
         typed += [[*meaning, *words[1:]] for words in typed for meaning in _meanings(words[0], aliases)]
     except TooTangledError:
         return False
@@ -44,8 +44,11 @@ def _words(pipelines: list[Pipeline]) -> list[list[str]]:
     """Return the words of each simple command. bash prints it with a spacing of its own, and without `time`."""
     found = []
     for command in (command for pipeline in pipelines for command in pipeline.commands):
-        words = command.words[command.words[:1] == ["time"] :]
-        found += _words(command.group) if command.group else [words] if words else []
+        words = command.words[1:] if command.words[:1] == ["time"] else command.words
+        if command.group:
+            found += _words(command.group)
+        elif words:
+            found.append(words)
     return found
 
 

@@ -65,8 +65,8 @@ def shell_of(path: str, opening: list[str]) -> str | None:
 
 def unmetafy(raw: bytes) -> bytes:
     """zsh writes some bytes as 0x83 and the byte with one bit flipped. A file saved again by an editor has none."""
-    mended = _ZSH_META.sub(lambda found: bytes([found[1][0] ^ 0x20]), raw)
-    return raw if _is_utf8(raw) and not _is_utf8(mended) else mended
+    decoded = _ZSH_META.sub(lambda found: bytes([found[1][0] ^ 0x20]), raw)
+    return raw if _is_utf8(raw) and not _is_utf8(decoded) else decoded
 
 
 def _is_utf8(raw: bytes) -> bool:
@@ -85,13 +85,13 @@ def read_lines(shell: str, lines: Iterable[str], skipped: Counter[str]) -> Itera
 def _bash(lines: Iterable[str]) -> Iterator[Line]:
     """A stamp dates all the lines up to the next."""
     started: int | None = None
-    held: list[str] = []
+    pending: list[str] = []
     for line in chain(lines, ["#0"]):
         if stamp := _BASH_STAMP.match(line):
-            yield from _unstamped(held) if started is None else _stamped(held, started or None)
-            started, held = int(stamp[1]), []
+            yield from _unstamped(pending) if started is None else _stamped(pending, started or None)
+            started, pending = int(stamp[1]), []
         else:
-            held.append(line)
+            pending.append(line)
 
 
 def _stamped(lines: list[str], started: int | None) -> Iterator[Line]:
@@ -122,14 +122,14 @@ def _unstamped(lines: list[str]) -> Iterator[Line]:
         at = end
 
 
-def _joined(lines: Iterable[str], mark: str) -> Iterator[str]:
-    held: list[str] = []
+def _joined(lines: Iterable[str], continuation: str) -> Iterator[str]:
+    pending: list[str] = []
     for line in lines:
-        held.append(line.removesuffix(mark))
-        if not line.endswith(mark):
-            yield "\n".join(held)
-            held = []
-    yield "\n".join(held)
+        pending.append(line.removesuffix(continuation))
+        if not line.endswith(continuation):
+            yield "\n".join(pending)
+            pending = []
+    yield "\n".join(pending)
 
 
 def _zsh(entry: str) -> Line:
@@ -137,7 +137,7 @@ def _zsh(entry: str) -> Line:
         # 0 is also what it writes when it saves a line before running it.
         return Line(entry[stamp.end() :], int(stamp[1]) or None, int(stamp[2]) or None)
     # It guards a colon that could be taken for a stamp.
-    return Line(entry[entry.startswith("\\:") :])
+    return Line(entry[1:] if entry.startswith("\\:") else entry)
 
 
 def _fish(lines: Iterable[str], skipped: Counter[str]) -> Iterator[Line]:

@@ -47,7 +47,7 @@ def notice(text):
 import os
 
 from hardwon.engine.api.setup import find_client
-from hardwon.hooks.setup import survey
+from hardwon.hooks.setup import checks
 from hardwon.hooks.setup.hook_settings import HookSettings, hook_groups
 from hardwon.hooks.setup.launcher import hook_command
 from hardwon.hooks.setup.plan import Plan
@@ -62,7 +62,7 @@ def plan(undo, project):
     change = settings().removing() if undo else settings().adding(hook_groups(CLIENT.events, hook_command("acme")))
     return Plan((change,) if change else ())
 
-TARGET = survey.client_target(CLIENT, plan, lambda root: Connection(bool(settings().commands())), "Start Acme.")
+TARGET = checks.client_target(CLIENT, plan, lambda root: Connection(bool(settings().commands())), "Start Acme.")
 """,
 }
 

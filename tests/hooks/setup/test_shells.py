@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from hardwon.hooks.setup import launcher
-from hardwon.hooks.setup.shell_lines import MARK
+from hardwon.hooks.setup.shell_lines import SIGNATURE
 from hardwon.hooks.setup.shells import TARGETS, startup_path
 from tests.support.cli import ask, refusal
 from tests.support.isolation import BIN
@@ -38,7 +38,7 @@ def startup(shell, data):
 @pytest.mark.parametrize("shell", ["bash", "pwsh"])
 def test_undo_restores_a_file_byte_for_byte(shell, data, repo):
     path = startup(shell, data)
-    assert MARK in ask(repo, "setup", shell)["targets"][0]["changes"][0]["diff"]
+    assert SIGNATURE in ask(repo, "setup", shell)["targets"][0]["changes"][0]["diff"]
     assert path.read_bytes() == data
     setup(repo, shell)
     assert path.read_bytes().startswith(data)
@@ -52,7 +52,7 @@ def test_undo_restores_a_file_byte_for_byte(shell, data, repo):
 def test_a_profile_keeps_its_encoding_and_line_breaks(repo):
     path = startup("pwsh", "# é\r\n".encode("utf-16"))
     setup(repo, "pwsh")
-    assert path.read_bytes().decode("utf-16").endswith(f"{MARK}\r\n")
+    assert path.read_bytes().decode("utf-16").endswith(f"{SIGNATURE}\r\n")
 
 
 @pytest.mark.parametrize("shell", TARGETS)
@@ -89,7 +89,7 @@ def test_a_moved_install_is_reported_and_replaced_in_place(shell, repo, tmp_path
     path = Path(startup_path(shell))
     path.write_text(path.read_text() + "# later\n")
     setup(repo, shell)
-    assert [line.endswith(MARK) for line in path.read_text().splitlines()] == [True, False]
+    assert [line.endswith(SIGNATURE) for line in path.read_text().splitlines()] == [True, False]
     assert TARGETS[shell].connection(".").problems == ()
 
 

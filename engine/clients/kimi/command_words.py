@@ -6,6 +6,7 @@ It errs towards yes: it reads words, and follows neither quoting nor control flo
 from __future__ import annotations
 
 import os
+from itertools import pairwise
 
 from hardwon.engine.clients.tails import read_part
 
@@ -59,7 +60,7 @@ def _is_preamble(word: str) -> bool:
 
 def _recipes(arguments: list[str], directory: str) -> tuple[str, str]:
     """Return the variables of a Makefile, and the recipes of the targets asked for and of their prerequisites."""
-    options = dict(zip(arguments, arguments[1:], strict=False))  # noqa: RUF007
+    options = dict(pairwise(arguments))
     directory = _path(directory, options.get("-C", ""))
     names = [options["-f"]] if "-f" in options else _MAKEFILES
     makefile = next(filter(None, (_read(_path(directory, name)) for name in names)), "")

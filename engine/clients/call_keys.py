@@ -17,7 +17,7 @@ def call_key(session: str, call_id: str, *content: str) -> str:
     return "\0".join((session, call_id, *content)) if 0 < len(call_id) < RANDOM_LENGTH else call_id
 
 
-def by_call(origin: Origin, *content: str) -> Origin:
+def with_call_key(origin: Origin, *content: str) -> Origin:
     origin.key = call_key(origin.session, origin.call_id, *content)
     return origin
 

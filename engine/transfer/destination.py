@@ -24,7 +24,7 @@ def first_commits(project: Project | Place) -> list[str]:
 
 
 def place_for(job: ImportJob, project: Record) -> Place:
-    """Return a place of the project that the bundle goes into. Only `settle` stores anything for it."""
+    """Return a place of the project that the bundle goes into. It stores nothing."""
     if job.here:
         return job.here
     gate, working = Gate(job.store.home, Place("")), job.place
@@ -38,11 +38,11 @@ def place_for(job: ImportJob, project: Record) -> Place:
     if working and former.remote and working.remote == former.remote:
         return working
     # Forks share their first commit, so that decides only where no two remotes tell them apart.
-    is_unrivalled = working and not (former.remote and working.remote and not os.path.isabs(working.remote))
-    if working and is_unrivalled and not set(project["first_commits"]).isdisjoint(first_commits(working)):
+    may_be_same = working and not (former.remote and working.remote and not os.path.isabs(working.remote))
+    if working and may_be_same and not set(project["first_commits"]).isdisjoint(first_commits(working)):
         return working
     if os.path.isabs(former.root) and os.path.isdir(former.root):
         there = locate(former.root)
-        if there.root == former.root and there.marks == former.marks:
+        if there.root == former.root and there.fingerprints == former.fingerprints:
             return there
     return former

@@ -44,21 +44,25 @@ def client_target(
     *,
     has_project: bool = True,
 ) -> Target:
-    def is_installed() -> bool:
-        # An editor's extension puts no program on the path.
-        return os.path.isdir(client.config_folder()) or shutil.which(client.name) is not None
+    def is_client_installed() -> bool:
+        return is_installed(client.name, client.config_folder())
 
-    return Target(client.title, "client", is_installed, plan, connection, next_step, has_project)
+    return Target(client.title, "client", is_client_installed, plan, connection, next_step, has_project)
+
+
+def is_installed(program: str, folder: str) -> bool:
+    # An editor's extension puts no program on the path.
+    return os.path.isdir(folder) or shutil.which(program) is not None
 
 
 def covers(folder: str, root: str) -> bool:
     return is_within(os.path.realpath(root), os.path.realpath(folder))
 
 
-def layers(read: Callable[[str], F], own: str, *others: str) -> list[F]:
+def read_layers(read: Callable[[str], F], own: str, *other_hook_files: str) -> list[F]:
     """Read the person's own file, then those of a project's that can be read, since a client does without the rest."""
     found, seen = [read(own)], {os.path.realpath(own)}
-    for path in others:
+    for path in other_hook_files:
         if os.path.realpath(path) not in seen:
             seen.add(os.path.realpath(path))
             with suppress(HardwonError):
@@ -66,7 +70,7 @@ def layers(read: Callable[[str], F], own: str, *others: str) -> list[F]:
     return found
 
 
-def others(files: Iterable[H], edited: HookFile) -> list[H]:
+def other_hook_files(files: Iterable[H], edited: HookFile) -> list[H]:
     """Return the files that register the hook, apart from the one being edited."""
     return [file for file in files if file.commands() and os.path.realpath(file.path) != os.path.realpath(edited.path)]
 
@@ -78,7 +82,7 @@ def setting(values: Any, *route: str) -> Any:
     return values
 
 
-def unreadable(
+def format_problems(
     title: str, file: JsonFile | TomlFile, allowed: Collection[str] = (), *, is_fatal: bool = True
 ) -> list[Problem]:
     flaw = file.flaw(allowed)
@@ -87,10 +91,10 @@ def unreadable(
     return [Problem(detail, remedy, is_fatal)] if flaw else []
 
 
-def faults(
+def registration_problems(
     client: str, events: Iterable[str], hooks: Sequence[HookFile], servers: Sequence[ServerFile]
 ) -> Iterator[Problem]:
-    """Yield what setup would mend. Each sequence begins with the person's own file, and ends with the strongest."""
+    """Yield what setup would fix. Each sequence begins with the person's own file, and ends with the strongest."""
     flag = "" if hooks[0].commands() else " --project"
     again = f"Run `hardwon setup {client}{flag} --apply`."
     commands = list(dict.fromkeys(command for file in hooks for command in file.commands()))
@@ -112,7 +116,7 @@ def faults(
         yield Problem(f"The MCP server runs {server.entry['command']}, which is not there.", again)
 
 
-def doubles(title: str, hooks: Sequence[HookFile], command: str = "", *, merges: bool) -> Iterator[Problem]:
+def duplicate_problems(title: str, hooks: Sequence[HookFile], command: str = "", *, merges: bool) -> Iterator[Problem]:
     """Yield a problem if the hook is in two files. `merges` says that the client runs identical commands once."""
     if len(hooks) > 1:
         # `command` is about to replace what the first file has.
@@ -123,7 +127,7 @@ def doubles(title: str, hooks: Sequence[HookFile], command: str = "", *, merges:
         yield Problem(f"{names} each register Hardwon, and {effect}.", "Undo the one that you do not need.")
 
 
-def planned(
+def build_plan(
     changes: Iterable[Change | None],
     problems: Iterable[Problem] = (),
     *,

@@ -1,0 +1,24 @@
+"""The events of a session's life, which Claude Code and Codex report alike."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart
+from hardwon.engine.clients.fields import path
+
+
+def read_session_event(origin: Origin, payload: dict[str, Any]) -> list[Call]:
+    """Return nothing for any other event."""
+    event = payload.get("hook_event_name")
+    if event == "SessionStart":
+        # A moment earlier, so that what this reply says counts as said since.
+        compaction = Compaction(origin.copy_with(at=origin.at - 1))
+        has_lost_context = payload.get("source") in ("compact", "clear")
+        return [compaction, SessionStart(origin)] if has_lost_context else [SessionStart(origin)]
+    if event == "PostCompact":
+        return [Compaction(origin.copy_with(reads_reply=False))]
+    if event in ("PreCompact", "SessionEnd"):
+        transcript = path(payload.get("transcript_path"))
+        return [SessionEnd(origin.copy_with(reads_reply=False), transcript, is_compaction=event == "PreCompact")]
+    return []

@@ -18,12 +18,11 @@ from hardwon.console.main_screen import MainScreen
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.theme import AsciiFilter, ThemeChosen, ThemeStyles
 from hardwon.console.widgets.pane import Pane
-from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.handle import Handle
+from hardwon.engine.api.pages import LivePages
 from hardwon.engine.base.errors import ConfigError, HardwonError, StoreError
 from hardwon.engine.base.home import Home
 from hardwon.engine.base.settings import load_settings
-from hardwon.engine.memories.pages import has_events
-from hardwon.engine.store.store import Store
 from hardwon.themes.palette import built_in, load_palette
 
 
@@ -40,8 +39,7 @@ class ConsoleApp(App[str], inherit_bindings=False):
 
     def __init__(
         self,
-        store: Store,
-        caller: Caller,
+        handle: Handle,
         *,
         home: Home | None = None,
         sample: bool = False,
@@ -49,7 +47,7 @@ class ConsoleApp(App[str], inherit_bindings=False):
         view: str = "",
         now: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> None:
-        home = home or store.home
+        home = home or handle.home
         settings = load_settings(home)
         keymap = Keymap(settings["console.keys"], home.config_file)
         self._greeting = (greeting, "told")
@@ -59,11 +57,10 @@ class ConsoleApp(App[str], inherit_bindings=False):
         except ConfigError as error:
             palette, self._greeting = built_in("dark"), (f"{error} Using the dark theme.", "bad")
         self._ascii = [AsciiFilter()] if needs_ascii() else []
-        # Told that it has ANSI colours, Textual answers NO_COLOR by dropping them rather than with greys.
+        # With ANSI colours on, Textual answers NO_COLOR by dropping them rather than with greys.
         super().__init__(ansi_color=True if is_plain else None)
         keys = KeyQueue(self, self._deliver)
-        self.context = AppContext(Backend(store, caller), home, keymap, keys, ThemeStyles(palette), sample, now)
-        self.desk = self.context  # The command line closes the backend by this name.
+        self.context = AppContext(Backend(handle), home, keymap, keys, ThemeStyles(palette), sample, now)
         self._first_view = view
         self._themes_applied = 0
         self._apply_theme(self.context.theme)
@@ -84,7 +81,7 @@ class ConsoleApp(App[str], inherit_bindings=False):
 
     def _is_first_run(self) -> bool:
         try:
-            return not has_events(self.context.backend.store, self.context.backend.caller)
+            return not LivePages(self.context.handle).has_events()
         except StoreError:
             return False  # Live says what is wrong.
 

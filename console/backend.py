@@ -4,12 +4,11 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
-from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.handle import Handle
+from hardwon.engine.api.watching import StoreWatcher
 from hardwon.engine.base.errors import StoreError
-from hardwon.engine.memories.pages import interruptible
-from hardwon.engine.store.store import Store
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -20,23 +19,23 @@ _STREAM_SECONDS, _STREAM_POLLS = 0.5, 5
 
 
 class Backend:
-    def __init__(self, store: Store, caller: Caller) -> None:
-        self.store = store
-        self.caller = caller
+    def __init__(self, handle: Handle) -> None:
+        # Replaced when the person turns to another project, or to all of them.
+        self.handle = handle
+        self._store_watcher = StoreWatcher(handle)
         self.closing = threading.Event()
         # Three, so that a slow filter and its count leave one for the details.
         self._readers = ThreadPoolExecutor(3, "hardwon-read")
         self._writer = ThreadPoolExecutor(1, "hardwon-write")
-        self._watcher: threading.Thread | None = None
+        self._poller: threading.Thread | None = None
 
-    async def read(self, query: Callable[Concatenate[Store, Caller, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def read(self, query: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run one of the engine's reads. Cancelling the wait also stops its SQL."""
         abandoned = threading.Event()
-        caller = self.caller
 
         def run() -> T:
-            with interruptible(self.store, lambda: abandoned.is_set() or self.closing.is_set()):
-                return query(self.store, caller, *args, **kwargs)
+            with self._store_watcher.interruptible(lambda: abandoned.is_set() or self.closing.is_set()):
+                return query(*args, **kwargs)
 
         try:
             return await asyncio.wrap_future(self._readers.submit(run))
@@ -47,14 +46,10 @@ class Backend:
         """Run something that writes, after the writes that were asked for earlier."""
         return await asyncio.wrap_future(self._writer.submit(change, *args, **kwargs))
 
-    async def change(self, change: Callable[Concatenate[Store, Caller, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Run one of the engine's writes, as the person."""
-        return await self.write(change, self.store, self.caller, *args, **kwargs)
-
     def watch(self, changed: Callable[[], object]) -> None:
         """Call `changed`, from another thread, after each batch of writes by anyone."""
-        self._watcher = threading.Thread(target=self._poll, args=[changed], name="hardwon-watch", daemon=True)
-        self._watcher.start()
+        self._poller = threading.Thread(target=self._poll, args=[changed], name="hardwon-watch", daemon=True)
+        self._poller.start()
 
     def _poll(self, changed: Callable[[], object]) -> None:
         # The first look counts as a change, since a write may have followed the first read.
@@ -62,19 +57,19 @@ class Backend:
         streak = 0
         while not self.closing.wait(_POLL_SECONDS if streak < _STREAM_POLLS else _STREAM_SECONDS):
             try:
-                revision: object = self.store.revision()
+                revision: object = self._store_watcher.revision()
             except StoreError as error:
                 revision = str(error)
             streak = streak + 1 if revision != seen else 0
             if streak:
                 seen = revision
                 changed()
-        self.store.close()
+        self.handle.close()
 
     def close(self) -> None:
         """Stop the reads, and wait for a write that has begun."""
         self.closing.set()
         self._readers.shutdown(cancel_futures=True)
         self._writer.shutdown()
-        if self._watcher is not None:
-            self._watcher.join()
+        if self._poller is not None:
+            self._poller.join()

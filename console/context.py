@@ -5,15 +5,19 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hardwon.console.backend import Backend
 from hardwon.console.key_queue import KeyQueue
 from hardwon.console.keymap import Keymap
 from hardwon.console.theme import ThemeStyles
+from hardwon.engine.api.handle import Handle
+from hardwon.engine.api.watching import StoreWatcher
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home
-from hardwon.engine.forget.open_edits import is_draft_erased
-from hardwon.engine.health.check import Check
+
+if TYPE_CHECKING:
+    from hardwon.engine.api.health import Check
 
 # What the app exits with when the person wants the sample data instead.
 EXPLORE_SAMPLE = "sample"
@@ -55,19 +59,23 @@ class AppContext:
     # When the store last answered.
     read_at: datetime | None = None
     # Tells the header how some checks came out. The monitor sets it.
-    report_checks: Callable[[Iterable[Check]], None] = lambda checks: None
+    report_checks: Callable[[Iterable["Check"]], None] = lambda checks: None
     # The editor's text that the engine refused, by what was being edited.
     unsaved: dict[str, str] = field(default_factory=dict)
     # Hashes of what each open or unsaved edit started from, by the same key.
     edit_sources: dict[str, frozenset[str]] = field(default_factory=dict)
 
     @property
+    def handle(self) -> Handle:
+        return self.backend.handle
+
+    @property
     def all_projects(self) -> bool:
-        return self.backend.caller.all_projects
+        return self.handle.all_projects
 
     def is_edit_forgotten(self, subject: str, text: str) -> bool:
         try:
-            return is_draft_erased(self.backend.store, subject, self.edit_sources[subject], text)
+            return StoreWatcher(self.handle).is_draft_erased(subject, self.edit_sources[subject], text)
         except HardwonError:
             return False  # Saving it passes the gate, which refuses a forgotten value.
 

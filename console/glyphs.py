@@ -3,7 +3,7 @@
 import os
 import sys
 
-from hardwon.engine.memories.records import EventRecord
+from hardwon.engine.api.records import EventRecord
 
 # word: (glyph, its ASCII stand-in, the theme style that colours it)
 GLYPHS = {

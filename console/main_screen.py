@@ -1,7 +1,6 @@
 """The main screen: the header, one view at a time, and the footer."""
 
 from contextlib import suppress
-from dataclasses import replace
 from pkgutil import resolve_name
 
 from textual import on
@@ -19,11 +18,10 @@ from hardwon.console.views.base import View
 from hardwon.console.widgets.header import Header
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.row_list import RowsChanged
-from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.capture import Capture
+from hardwon.engine.api.handle import Handle
+from hardwon.engine.api.watching import StoreWatcher
 from hardwon.engine.base.errors import StoreError
-from hardwon.engine.capture.pausing import pause, resume
-from hardwon.engine.memories.pages import count_erasures
-from hardwon.engine.memories.status import paused_for
 
 # Ages in rows are redrawn this often.
 _AGE_SECONDS = 20
@@ -48,7 +46,7 @@ class MainScreen(ConsoleScreen):
         # Counted before any row is read, so that no forget can fall between the two.
         self._erasures: int | None = None
         with suppress(StoreError):
-            self._erasures = count_erasures(context.backend.store)
+            self._erasures = StoreWatcher(context.handle).count_erasures()
         self._erasure_watch = ThrottledWorker(self, self._look_for_erasures)
 
     def compose(self) -> ComposeResult:
@@ -68,7 +66,7 @@ class MainScreen(ConsoleScreen):
 
     async def _look_for_erasures(self) -> None:
         try:
-            erasures = await self.context.backend.read(lambda store, _: count_erasures(store))
+            erasures = await self.context.backend.read(StoreWatcher(self.context.handle).count_erasures)
         except StoreError:
             return  # The store's recovery counts as a change, and brings another look.
         if erasures != self._erasures:
@@ -193,21 +191,20 @@ class MainScreen(ConsoleScreen):
         await self.action_dialog("forget", self.on_store_changed)
 
     async def action_pause(self, scope: str) -> None:
-        backend = self.context.backend
-        paused = await backend.read(paused_for)
+        backend, capture = self.context.backend, Capture(self.context.handle)
+        paused = await backend.read(capture.paused_for)
         if paused is not None and paused in ("machine", scope):
-            await backend.change(resume, project_only=paused == "project")
+            await backend.write(capture.resume, project_only=paused == "project")
             self.show_message(f"Resumed {_SCOPES[paused]}. What happened meanwhile is never imported.")
         else:
-            await backend.change(pause, project_only=scope == "project")
+            await backend.write(capture.pause, project_only=scope == "project")
             key = self.context.keymap.key("pause.project")
             self.show_message(f"Paused capture and recall {_SCOPES[scope]}. Press {key} to resume.")
         self.monitor.check()
 
     def action_app_projects(self) -> None:
-        backend = self.context.backend
-        caller = backend.caller
-        backend.caller = replace(caller, all_projects=False) if caller.all_projects else caller.in_all_projects()
+        handle = self.context.handle
+        self.context.backend.handle = handle.in_own_project() if handle.all_projects else handle.in_all_projects()
         self.header.update()
         self.redraw()
         self.on_store_changed()
@@ -215,8 +212,8 @@ class MainScreen(ConsoleScreen):
     async def action_app_switch(self) -> None:
         await self.action_dialog("project", self._switch_project)
 
-    async def _switch_project(self, caller: Caller) -> None:
-        self.context.backend.caller = caller
+    async def _switch_project(self, handle: Handle) -> None:
+        self.context.backend.handle = handle
         self.header.update()
         self.monitor.check()
         await self._replace_views(in_place=False)
@@ -225,7 +222,7 @@ class MainScreen(ConsoleScreen):
         self.app.exit()
 
     async def action_dialog(self, name: str, *arguments: object) -> None:
-        """A dialog's module loads when it first opens, which the first frame is spared."""
+        """A dialog's module loads when it first opens, so that the first frame does not wait for it."""
         if self.context.sample and name in ("connect", "import", "model"):
             raise UnavailableError("This is sample data. Quit, and run hardwon in your own project.")
         module = "importing" if name == "import" else name

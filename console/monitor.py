@@ -4,23 +4,21 @@ import asyncio
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from hardwon.console.context import AppContext, CaptureStatus
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.throttle import ThrottledWorker
-from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.capture import Capture
+from hardwon.engine.api.chains import Chains
+from hardwon.engine.api.handle import Handle
+from hardwon.engine.api.pages import LivePages
+from hardwon.engine.api.upkeep import Upkeep
 from hardwon.engine.base.errors import ConfigError, HardwonError, StoreBusyError
 from hardwon.engine.base.text import counted
-from hardwon.engine.capture.job_starter import start_background_sync
-from hardwon.engine.chains.fix_checks import check_fixes
-from hardwon.engine.health.check import Check
-from hardwon.engine.health.readonly import ReadOnlyStore
-from hardwon.engine.jobs.sync import find_transcripts
-from hardwon.engine.jobs.upkeep import catch_up
-from hardwon.engine.memories.notes import count_candidates
-from hardwon.engine.memories.pages import has_imports
-from hardwon.engine.memories.status import last_live_at, paused_for, recent_drops, why_stopped
-from hardwon.engine.store.store import Store
+
+if TYPE_CHECKING:
+    from hardwon.engine.api.health import Check
 
 # For what no write to the store announces: the spool, drops, and the settings of the agent.
 _POLL_SECONDS = 3
@@ -58,13 +56,9 @@ class CaptureMonitor:
             screen.set_interval(_SYNC_SECONDS, lambda: screen.run_worker(self._sync()))
 
     async def _sync(self) -> None:
-        backend = self._context.backend
-        try:
-            # The first import of sessions is the person's to choose.
-            sessions = await backend.read(has_imports)
-        except HardwonError:
-            return  # The header shows the cause.
-        await asyncio.to_thread(start_background_sync, backend.store.home, backend.caller.place, sessions=sessions)
+        # The header shows the cause of a failure.
+        with suppress(HardwonError):
+            await self._context.backend.read(_start_sync, self._context.handle)
 
     def check(self) -> None:
         self._store_changed = True
@@ -81,7 +75,7 @@ class CaptureMonitor:
         known = None if self._store_changed or context.capture.store_error else context.capture
         self._store_changed = False
         try:
-            found = await context.backend.read(_read_capture_status, known)
+            found = await context.backend.read(_read_capture_status, context.handle, known)
         except HardwonError as error:
             self._set(replace(context.capture, store_error=str(error), busy=isinstance(error, StoreBusyError)))
             return
@@ -94,11 +88,10 @@ class CaptureMonitor:
         self._set(replace(found, connected=last.connected, shell_only=last.shell_only, failing=last.failing))
 
     async def _check_health(self) -> None:
-        backend = self._context.backend
-        self._report_checks(await asyncio.to_thread(_quick_checks, backend.store, backend.caller))
+        self._report_checks(await asyncio.to_thread(_quick_checks, self._context.handle))
         await self._check_connection()
 
-    def _report_checks(self, checks: Iterable[Check]) -> None:
+    def _report_checks(self, checks: Iterable["Check"]) -> None:
         """Show in the header those that fail, and no longer those that have passed."""
         for check in checks:
             self._failing.pop(check.name, None)
@@ -107,8 +100,7 @@ class CaptureMonitor:
         self._set(replace(self._context.capture, failing=tuple(sorted(self._failing.values()))))
 
     async def _check_connection(self) -> None:
-        root = self._context.backend.caller.place.root
-        connected, shell_only = await asyncio.to_thread(_find_connections, root)
+        connected, shell_only = await asyncio.to_thread(_find_connections, self._context.handle.root)
         self._set(replace(self._context.capture, connected=connected, shell_only=shell_only))
 
     async def _maintain(self) -> None:
@@ -121,7 +113,7 @@ class CaptureMonitor:
                 self._health_check.request()
         # The spool keeps its calls for the next round.
         with suppress(HardwonError):
-            await backend.write(catch_up, backend.store)
+            await backend.write(Upkeep(backend.handle).catch_up)
 
     def _set(self, capture: CaptureStatus) -> None:
         if capture != self._context.capture:
@@ -131,31 +123,46 @@ class CaptureMonitor:
     async def _run_startup_tasks(self) -> None:
         backend, screen = self._context.backend, self._screen
         try:
-            if (waiting := await backend.read(_count_unimported_transcripts)) and not screen.status_bar.has_message:
+            waiting = await backend.read(_count_unimported_transcripts, backend.handle)
+            if waiting and not screen.status_bar.has_message:
                 found, key = counted(waiting, "transcript"), self._context.keymap.key("app.import")
                 screen.show_message(f"Your agents have {found} of this project. Press {key} to import.", "told")
-            await backend.write(check_fixes, backend.store, backend.caller.place)
+            await backend.write(Chains(backend.handle).check_fixes)
         except StoreBusyError:
             pass  # The next start, or the next hook, checks again.
         except HardwonError as error:
             screen.show_error(error)
 
 
-def _read_capture_status(store: Store, caller: Caller, known: CaptureStatus | None) -> CaptureStatus:
-    last = known.last_live_at if known else last_live_at(store, caller)
-    stopped, drops = why_stopped(store, caller), len(recent_drops(store.home))
+def _read_capture_status(handle: Handle, known: CaptureStatus | None) -> CaptureStatus:
+    capture = Capture(handle)
     try:
-        paused = paused_for(store, caller)
+        paused = capture.paused_for()
     except ConfigError:
         paused = None  # `stopped` has the cause.
-    return CaptureStatus(last, stopped=stopped, paused=paused, drops=drops, pending=count_candidates(store, caller))
+    return CaptureStatus(
+        known.last_live_at if known else capture.last_live_at(),
+        stopped=capture.why_stopped(),
+        paused=paused,
+        drops=len(capture.recent_drops()),
+        pending=capture.count_candidates(),
+    )
 
 
-def _count_unimported_transcripts(store: Store, caller: Caller) -> int:
-    return 0 if has_imports(store, caller) else len(find_transcripts(store, caller.place))
+# What follows loads every client's reader and setup. It does so on a thread, after the first frame.
 
 
-# These two load every client's setup, with the TOML and YAML libraries. They do so on a thread, after the first frame.
+def _start_sync(handle: Handle) -> None:
+    from hardwon.engine.api.sync import Sync
+
+    # The first import of sessions is the person's to choose.
+    Sync(handle).start_in_background(sessions=LivePages(handle).has_imports())
+
+
+def _count_unimported_transcripts(handle: Handle) -> int:
+    from hardwon.engine.api.sync import Sync
+
+    return 0 if LivePages(handle).has_imports() else Sync(handle).count_transcripts()
 
 
 def _find_connections(root: str) -> tuple[bool, bool]:
@@ -164,12 +171,12 @@ def _find_connections(root: str) -> tuple[bool, bool]:
 
     if is_connected(root):
         return True, False
-    from hardwon.hooks.doctor import hears_shell
+    from hardwon.hooks.doctor import is_shell_connected
 
-    return False, hears_shell(root)
+    return False, is_shell_connected(root)
 
 
-def _quick_checks(store: Store, caller: Caller) -> list[Check]:
-    from hardwon.hooks.doctor import examine
+def _quick_checks(handle: Handle) -> list["Check"]:
+    from hardwon.hooks.doctor import run_checks
 
-    return list(examine(ReadOnlyStore(store.home), caller, "quick"))
+    return list(run_checks(handle, "quick"))

@@ -6,10 +6,10 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
-from hardwon.console.cli.lines import clock, row, say
-from hardwon.console.cli.shapes import print_json
+from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.text_output import echo, fit_line, format_time
+from hardwon.engine.api.events import Events
 from hardwon.engine.base.text import SHORT_ID
-from hardwon.engine.memories.audit import list_audit
 
 
 @click.command("audit")
@@ -24,12 +24,12 @@ def audit_command(context: Context, all_projects: bool, limit: int, as_json: boo
     Example:
       hardwon audit --all-projects
     """
-    entries = list_audit(context.store, context.caller(all_projects=all_projects), limit=limit)
+    entries = Events(context.handle(all_projects=all_projects)).audit_trail(limit=limit)
     if as_json:
         print_json({"entries": [asdict(entry) for entry in entries]})
         return
     for entry in entries:
         ids = " ".join(memory[:SHORT_ID] for memory in entry.ids)
-        say(row(f"{clock(entry.at)}  {entry.actor:7}  {entry.action:9}", ids, entry.project or ""))
+        echo(fit_line(f"{format_time(entry.at)}  {entry.actor:7}  {entry.action:9}", ids, entry.project or ""))
     if not entries:
         click.echo("Nothing has been changed yet.", err=True)

@@ -6,11 +6,11 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
-from hardwon.console.cli.lines import say
-from hardwon.console.cli.shapes import print_json
+from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.text_output import echo
+from hardwon.engine.api.briefs import DEFAULT_BYTES, Briefs
+from hardwon.engine.api.capture import Capture
 from hardwon.engine.base.text import counted
-from hardwon.engine.memories.status import why_stopped
-from hardwon.engine.recall.task import DEFAULT_BYTES, task_brief
 
 
 @click.command("brief")
@@ -38,21 +38,24 @@ def brief_command(
       hardwon brief
       hardwon brief --for "add partial refunds" --path src/billing --symbol refund_total
     """
-    caller = context.caller()
-    # A shell completes a path from where one stands; any other is taken from the project's root.
-    near = [
-        whole if os.path.lexists(whole := os.path.join(context.directory, path)) else path for path in paths if path
-    ]
-    brief = task_brief(context.store, caller, task, near, symbols, size or 0)
+    handle = context.handle()
+    resolved = [_resolve_path(context.directory, path) for path in paths if path]
+    brief = Briefs(handle).for_task(task, resolved, symbols, size or 0)
     if as_json:
         print_json(
             {"text": brief.text, "bytes": len(brief.text.encode()), "ids": brief.ids, "left_out": brief.left_out}
         )
         return
     if brief.text:
-        say(brief.text)
+        echo(brief.text)
     if brief.left_out:
         click.echo(f"{counted(brief.left_out, 'more line')} did not fit. Raise --bytes.", err=True)
     elif not brief.text:
         nothing = f"There is nothing to say in {counted(size, 'byte')}." if size else "There is nothing to say."
-        click.echo(why_stopped(context.store, caller) or nothing, err=True)
+        click.echo(Capture(handle).why_stopped() or nothing, err=True)
+
+
+def _resolve_path(directory: str, path: str) -> str:
+    """A shell completes a path from the working directory. Any other is taken from the project's root."""
+    from_here = os.path.join(directory, path)
+    return from_here if os.path.lexists(from_here) else path

@@ -10,7 +10,7 @@ import click
 from click.shell_completion import ShellComplete
 
 from hardwon.console.cli import options
-from hardwon.console.cli.shapes import print_json
+from hardwon.console.cli.json_output import print_json
 
 _SCRIPTS = {
     # It has nothing that macOS's bash 3.2 lacks. There, `-o default` alone offers the files.

@@ -24,10 +24,9 @@ def open_console(context: Context, *, view: str = "", all_projects: bool = False
     gc.disable()
     from hardwon.console.app import ConsoleApp
     from hardwon.console.context import EXPLORE_SAMPLE
-    from hardwon.engine.memories.projects import with_alias
 
-    caller = with_alias(context.store, context.caller(all_projects=all_projects))
-    while _run(ConsoleApp(context.store, caller, view=view)) == EXPLORE_SAMPLE:
+    handle = context.handle(all_projects=all_projects).with_project_name()
+    while _run(ConsoleApp(handle, view=view)) == EXPLORE_SAMPLE:
         _explore_sample(context.home, "Quit to return to your own project.")
 
 
@@ -47,21 +46,21 @@ def demo_command(context: Context) -> None:
 
 def _explore_sample(home: Home, farewell: str) -> None:
     from hardwon.console.app import ConsoleApp
-    from hardwon.engine.jobs.demo import sample_store
+    from hardwon.engine.api.sample import open_sample
 
     # By default these signals would end the process and leave the sample's folder behind.
     for name in ("SIGTERM", "SIGHUP"):
         with suppress(AttributeError):
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
-    with sample_store() as (store, caller):
+    with open_sample() as handle:
         # The person's theme and keys apply, and even their cache goes to the temporary folder.
-        settings = Home(store.home.data, home.config)
+        settings = Home(handle.home.data, home.config)
         greeting = f"This is sample data, in a temporary store. {farewell}"
-        _run(ConsoleApp(store, caller, home=settings, sample=True, greeting=greeting))
+        _run(ConsoleApp(handle, home=settings, sample=True, greeting=greeting))
 
 
 def _run(app: "ConsoleApp") -> str | None:
-    # What exists by now lasts, and passing over it in each collection would make a key stall.
+    # What exists by now lives until the end, and scanning it in each collection would delay keys.
     gc.freeze()
     gc.enable()
     # By default, a key waits 5 ms each time that a reading thread has the interpreter.
@@ -70,7 +69,7 @@ def _run(app: "ConsoleApp") -> str | None:
     try:
         result = app.run()
     finally:
-        app.desk.backend.close()
+        app.context.backend.close()
     if app.return_code:
         raise click.exceptions.Exit(app.return_code)
     return result

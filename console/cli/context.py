@@ -1,19 +1,18 @@
-"""What every command needs: the store, the caller, and the rules for asking the person."""
+"""What every command needs: a handle on the store, and the rules for asking the person."""
 
 import os
 import sys
+from contextlib import ExitStack
 from functools import cached_property
 
 import click
 
-from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.agents import agent_marker, agent_session, why_off_record
+from hardwon.engine.api.handle import Handle
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home, is_switched_off
-from hardwon.engine.clients.markers import agent_marker, agent_session
-from hardwon.engine.privacy.open_sessions import why_off_record
-from hardwon.engine.store.store import Store
 
-# They say how things stand, and neither store nor quote anything.
+# They only report the state of things, and neither store nor quote anything.
 _ALWAYS_SERVED = ("status", "doctor")
 
 
@@ -32,22 +31,29 @@ class Context:
         self._subcommand = (running and running.find_root().invoked_subcommand) or "status"
         self._marker = agent_marker(subcommand=self._subcommand)
         self.is_agent = self._marker is not None
+        self._opened = ExitStack()
+
+    def handle(self, *, all_projects: bool = False) -> Handle:
+        """Return the store as whoever runs this command sees it."""
+        return self._current_handle.in_all_projects() if all_projects else self._current_handle
 
     @cached_property
-    def store(self) -> Store:
-        from hardwon.engine.jobs.upkeep import catch_up
+    def _current_handle(self) -> Handle:
+        # `--help` needs none of what upkeep loads.
+        from hardwon.engine.api.upkeep import Upkeep
 
-        store = Store(self.home)
-        catch_up(store)
-        return store
-
-    def caller(self, *, all_projects: bool = False) -> Caller:
         if self._subcommand not in _ALWAYS_SERVED and (reason := self.why_session_is_off()):
             raise HardwonError(f"{reason} Hardwon serves and stores nothing in it.")
-        caller = Caller.at(self.directory, is_agent=self.is_agent)
-        if self.is_agent:
-            caller = Caller.at(working_directory(), is_agent=True).in_directory(self.store, self.directory)
-        return caller.in_all_projects() if all_projects else caller
+        handle = self.handle_without_upkeep()
+        Upkeep(handle).catch_up()
+        return handle.in_directory(self.directory) if self.is_agent else handle
+
+    def handle_without_upkeep(self) -> Handle:
+        """Leave the store as it is. An agent stays in its working directory, whatever -C names."""
+        directory = working_directory() if self.is_agent else self.directory
+        handle = Handle.open(self.home, directory, is_agent=self.is_agent)
+        self._opened.callback(handle.close)
+        return handle
 
     def why_session_is_off(self) -> str:
         """Return why the agent that runs this command is off the record, or "" if none is."""
@@ -66,8 +72,7 @@ class Context:
             )
 
     def close(self) -> None:
-        if "store" in self.__dict__:
-            self.store.close()
+        self._opened.close()
 
 
 pass_context = click.make_pass_decorator(Context)

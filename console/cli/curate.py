@@ -6,14 +6,11 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
-from hardwon.console.cli.lines import candidate_lines, say
-from hardwon.console.cli.shapes import note_json, print_json
+from hardwon.console.cli.json_output import note_json, print_json, print_result
+from hardwon.console.cli.text_output import candidate_lines, echo
+from hardwon.engine.api.curator import Curator, CuratorReport, copy_prompts
+from hardwon.engine.api.review import Review
 from hardwon.engine.base.text import counted, format_reasons
-from hardwon.engine.curator.chat_model import copy_prompts
-from hardwon.engine.curator.consolidate import consolidate
-from hardwon.engine.curator.curate import curate
-from hardwon.engine.curator.proposer import CuratorReport
-from hardwon.engine.memories.proposals import curator_record, review_queue
 
 
 @click.command("curate")
@@ -31,9 +28,9 @@ def curate_command(context: Context, session: str, prompts: bool, as_json: bool)
     if prompts:
         context.require_person("change the curator's prompts")
         files = copy_prompts(context.home)
-        print_json({"prompts": files}) if as_json else click.echo("\n".join(files))
+        print_result({"prompts": files}, "\n".join(files), as_json)
         return
-    report = curate(context.store, context.caller(), session)
+    report = Curator(context.handle()).curate(session)
     lead = f"Read {counted(report.sessions, 'session')}" if report.sessions else "Found no session with anything new"
     _report(context, report, lead, as_json, sessions=report.sessions)
 
@@ -50,27 +47,27 @@ def consolidate_command(context: Context, as_json: bool) -> None:
     Example:
       hardwon consolidate
     """
-    _report(context, consolidate(context.store, context.caller()), "Looked over the notes", as_json)
+    _report(context, Curator(context.handle()).consolidate(), "Looked over the notes", as_json)
 
 
 def _report(context: Context, report: CuratorReport, lead: str, as_json: bool, **fields: int) -> None:
-    store, caller = context.store, context.caller()
-    made = [note for note in review_queue(store, caller) if note.id in report.proposed]
-    track = curator_record(store, caller)
+    review = Review(context.handle())
+    made = [note for note in review.queue() if note.id in report.proposed]
+    curator = review.curator_record()
     if report.warning:
         click.echo(f"Warning: {report.warning}", err=True)
     if as_json:
         outcome = {"proposed": len(report.proposed), "candidates": [note_json(note) for note in made]}
         rest = {"skipped": dict(report.skipped), "model_calls": report.model_calls, "warning": report.warning or None}
-        print_json(fields | outcome | rest | {"curator": asdict(track)})
+        print_json(fields | outcome | rest | {"curator": asdict(curator)})
         return
     for note in made:
-        say(candidate_lines(note))
+        echo(candidate_lines(note))
     if report.proposed:
         click.echo(f"{lead}, and proposed {counted(len(report.proposed), 'candidate')} for `hardwon review`.")
     else:
         click.echo(f"{lead}, and proposed nothing.")
     if report.skipped:
         click.echo(f"Skipped: {format_reasons(report.skipped)}.")
-    if track.proposed:
-        click.echo(track)
+    if curator.proposed:
+        click.echo(curator)

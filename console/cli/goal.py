@@ -7,15 +7,22 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
-from hardwon.console.cli.shapes import print_json
+from hardwon.console.cli.json_output import print_json
+from hardwon.engine.api.agents import agent_session
+from hardwon.engine.api.goals import (
+    LEASE_MINUTES,
+    MAX_LEASE_MINUTES,
+    MILESTONE,
+    Goal,
+    Goals,
+    LeaseHolder,
+    Work,
+    goal_line,
+    goal_text,
+    work_line,
+)
+from hardwon.engine.api.quoting import framed
 from hardwon.engine.base.text import SHORT_ID
-from hardwon.engine.clients.markers import agent_session
-from hardwon.engine.goals import leases
-from hardwon.engine.goals.planning import MILESTONE, add_goal, add_work, remove_work, rename_work
-from hardwon.engine.goals.reading import Goal, find_work, list_goals
-from hardwon.engine.goals.wording import goal_line, goal_text, work_line
-from hardwon.engine.memories.checklists import MAX_LEASE_MINUTES, Work
-from hardwon.engine.search.quoting import framed
 
 _work_id = click.argument("work_id", metavar="ID")
 _lease = click.option("--lease", default="", metavar="LEASE", help="What `goal claim` gave.")
@@ -44,7 +51,7 @@ def add_command(context: Context, title: str, body: str, lines: tuple[str, ...],
     Example:
       hardwon goal add "Move to Postgres" --item "# Reads" --item "Port the reports"
     """
-    goal = add_goal(context.store, context.caller(), title, body, lines)
+    goal = Goals(context.handle()).add(title, body, lines)
     if context.is_agent:
         text = f"Goal {goal.note.id[:SHORT_ID]} waits for the person's review."
         _print(context, as_json, {"id": goal.note.id, "status": goal.state}, text)
@@ -65,7 +72,7 @@ def list_command(context: Context, finished: bool, all_projects: bool, limit: in
     Example:
       hardwon goal list --all
     """
-    goals = list_goals(context.store, context.caller(all_projects=all_projects), finished=finished, limit=limit)
+    goals = Goals(context.handle(all_projects=all_projects)).listed(finished=finished, limit=limit)
     texts = [
         goal_text(goal, with_done=False) if goal.state in ("open", "pending") else goal_line(goal) for goal in goals
     ]
@@ -85,7 +92,7 @@ def show_command(context: Context, work_id: str, as_json: bool) -> None:
     Example:
       hardwon goal show 3fa9c2d1
     """
-    goal, _ = find_work(context.store, context.caller(), work_id)
+    goal, _ = Goals(context.handle()).find(work_id)
     _print(context, as_json, _goal_json(goal), goal_text(goal))
 
 
@@ -101,7 +108,7 @@ def milestone_command(context: Context, work_id: str, title: str, as_json: bool)
     Example:
       hardwon goal milestone 3fa9c2d1 "Writes"
     """
-    _print_work(context, as_json, add_work(context.store, context.caller(), work_id, [MILESTONE + title]))
+    _print_work(context, as_json, Goals(context.handle()).add_work(work_id, [MILESTONE + title]))
 
 
 @goal_command.command("item")
@@ -116,13 +123,13 @@ def item_command(context: Context, work_id: str, titles: tuple[str, ...], as_jso
     Example:
       hardwon goal item 3fa9c2d1 "Port the schema" "Port the reports"
     """
-    _print_work(context, as_json, add_work(context.store, context.caller(), work_id, titles))
+    _print_work(context, as_json, Goals(context.handle()).add_work(work_id, titles))
 
 
 @goal_command.command("claim")
 @_work_id
 @click.option(
-    "--minutes", type=click.IntRange(1, MAX_LEASE_MINUTES), default=leases.LEASE_MINUTES, show_default=True, metavar="N"
+    "--minutes", type=click.IntRange(1, MAX_LEASE_MINUTES), default=LEASE_MINUTES, show_default=True, metavar="N"
 )
 @_lease
 @options.as_json
@@ -134,7 +141,7 @@ def claim_command(context: Context, work_id: str, minutes: int, lease: str, as_j
     Example:
       hardwon goal claim 7c1e04b2 --minutes 60
     """
-    item, lease = leases.claim(context.store, context.caller(), work_id, _holder(lease), minutes)
+    item, lease = Goals(context.handle()).claim(work_id, _holder(lease), minutes)
     _print(context, as_json, {"items": [_work_json(item)], "lease": lease}, f"{work_line(item)}\nLease: {lease}")
 
 
@@ -150,7 +157,7 @@ def release_command(context: Context, work_id: str, lease: str, as_json: bool) -
     Example:
       hardwon goal release 7c1e04b2
     """
-    _print_work(context, as_json, [leases.release(context.store, context.caller(), work_id, _holder(lease))])
+    _print_work(context, as_json, [Goals(context.handle()).release(work_id, _holder(lease))])
 
 
 @goal_command.command("done")
@@ -165,7 +172,7 @@ def done_command(context: Context, work_id: str, lease: str, as_json: bool) -> N
     Example:
       hardwon goal done 7c1e04b2
     """
-    leases.finish(context.store, context.caller(), work_id, _holder(lease))
+    Goals(context.handle()).finish(work_id, _holder(lease))
     _print_current(context, as_json, work_id)
 
 
@@ -181,7 +188,7 @@ def reopen_command(context: Context, work_id: str, as_json: bool) -> None:
       hardwon goal reopen 7c1e04b2
     """
     context.require_person("reopen work")
-    leases.finish(context.store, context.caller(), work_id, leases.LeaseHolder(), done=False)
+    Goals(context.handle()).finish(work_id, LeaseHolder(), done=False)
     _print_current(context, as_json, work_id)
 
 
@@ -198,7 +205,7 @@ def rename_command(context: Context, work_id: str, title: str, as_json: bool) ->
       hardwon goal rename 7c1e04b2 "Port the monthly reports"
     """
     context.require_person("rename work")
-    rename_work(context.store, context.caller(), work_id, title)
+    Goals(context.handle()).rename(work_id, title)
     _print_current(context, as_json, work_id)
 
 
@@ -214,12 +221,12 @@ def remove_command(context: Context, work_id: str, as_json: bool) -> None:
       hardwon goal remove 7c1e04b2
     """
     context.require_person("remove work")
-    work = remove_work(context.store, context.caller(), work_id)
+    work = Goals(context.handle()).remove(work_id)
     _print(context, as_json, {"items": [_work_json(work)]}, f"Removed {work.kind} {work.id[:SHORT_ID]}: {work.title}")
 
 
-def _holder(lease: str) -> leases.LeaseHolder:
-    return leases.LeaseHolder(agent_session(), lease.strip())
+def _holder(lease: str) -> LeaseHolder:
+    return LeaseHolder(agent_session(), lease.strip())
 
 
 def _print(context: Context, as_json: bool, fields: dict[str, Any], text: str) -> None:
@@ -234,7 +241,7 @@ def _print_work(context: Context, as_json: bool, work: list[Work]) -> None:
 
 
 def _print_current(context: Context, as_json: bool, work_id: str) -> None:
-    goal, work = find_work(context.store, context.caller(), work_id)
+    goal, work = Goals(context.handle()).find(work_id)
     if work:
         _print_work(context, as_json, [work])
     else:

@@ -6,14 +6,11 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
-from hardwon.console.cli.lines import event_line, recall_line, say
-from hardwon.console.cli.shapes import event_json, print_json
-from hardwon.engine.access.caller import Caller
-from hardwon.engine.capture.recorder import collect_spool
-from hardwon.engine.memories.events import events_after, list_events, newest_seq
-from hardwon.engine.memories.recalls import recalls_after_events
-from hardwon.engine.memories.records import EventRecord
-from hardwon.engine.store.store import Store
+from hardwon.console.cli.json_output import event_json, print_json
+from hardwon.console.cli.text_output import echo, event_line, recall_line
+from hardwon.engine.api.events import Events
+from hardwon.engine.api.handle import Handle
+from hardwon.engine.api.records import EventRecord
 
 _POLL_SECONDS = 0.1
 
@@ -33,32 +30,30 @@ def log_command(context: Context, follow: bool, all_projects: bool, limit: int, 
     Example:
       hardwon log --limit 20
     """
-    store, caller = context.store, context.caller(all_projects=all_projects)
-    with store.reading():
-        seen = newest_seq(store)
-        events = list_events(store, caller, limit=limit)
-    _print(store, caller, events[::-1] if follow else events, as_json)
+    handle = context.handle(all_projects=all_projects)
+    events, position = Events(handle).newest(limit=limit)
+    _print(handle, events[::-1] if follow else events, as_json)
     if not (events or as_json):
         click.echo("No events yet. `hardwon setup all` connects your agents; `hardwon sync` imports.", err=True)
     try:
         while follow:
-            collect_spool(store)
-            arrived = events_after(store, caller, seen)
+            arrived = Events(handle).arrived_after(position)
             if arrived:
-                seen = max(arrived)
-                _print(store, caller, list(arrived.values()), as_json)
+                position = max(arrived)
+                _print(handle, list(arrived.values()), as_json)
             else:
                 time.sleep(_POLL_SECONDS)
     except KeyboardInterrupt:
         pass
 
 
-def _print(store: Store, caller: Caller, events: list[EventRecord], as_json: bool) -> None:
+def _print(handle: Handle, events: list[EventRecord], as_json: bool) -> None:
     if as_json:
         print_json({"events": [event_json(event) for event in events]})
         return
-    told = {recall.event: recall for recall in recalls_after_events(store, caller, [e.id for e in events])}
+    recalls = Events(handle).recalls_after([event.id for event in events])
+    recall_by_event = {recall.event: recall for recall in recalls}
     for event in events:
-        say(event_line(event, with_project=caller.all_projects))
-        if event.id in told:
-            say(recall_line(told[event.id]))
+        echo(event_line(event, with_project=handle.all_projects))
+        if event.id in recall_by_event:
+            echo(recall_line(recall_by_event[event.id]))

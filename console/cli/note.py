@@ -4,31 +4,28 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
-from hardwon.console.cli.editor import edit_draft, has_editor
-from hardwon.console.cli.note_upkeep import COMMANDS, report
+from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.note_actions import ACTION_COMMANDS, print_changed
 from hardwon.console.cli.publish import publish_command
-from hardwon.console.cli.shapes import print_json
+from hardwon.console.editors import chosen_editor, edit_text
+from hardwon.engine.api.notes import AddedNote, Notes, draft_of, from_form, to_form
+from hardwon.engine.api.records import NoteRecord
 from hardwon.engine.base.drafts import CONFIDENCES, NOTE_KINDS, REACHES, Draft, split_headline
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import SHORT_ID, decode
-from hardwon.engine.memories.chains import chain_history
-from hardwon.engine.memories.lookup import find_memory
-from hardwon.engine.memories.notes import draft_of, find_note
-from hardwon.engine.memories.records import NoteRecord
-from hardwon.engine.notes.lessons import draft_lesson
-from hardwon.engine.notes.write import AddedNote, add_note, edit_note
 
 _MAX_INPUT = 1 << 20
 _LESSON_FLAGS = ("approach", "symptom", "cause", "retry_when")
+Result = TypeVar("Result")
 
 
-@click.group("note", commands=[*COMMANDS, publish_command])
+@click.group("note", commands=[*ACTION_COMMANDS, publish_command])
 def note_command() -> None:
     """Write and manage notes.
 
@@ -86,22 +83,19 @@ def add_command(
     Example:
       hardwon note add "Totals round half up" --path src/cart/total.py --tag money
     """
-    store, caller = context.store, context.caller()
-    for name in fields["projects"]:
-        caller.require_own(store, name)
-    draft = Draft("")
-    if from_chain:
-        draft = draft_lesson(chain_history(store, caller, find_memory(store, caller, from_chain).id))
+    notes = Notes(context.handle())
+    notes.require_own_projects(fields["projects"])
+    draft = notes.lesson_from_chain(from_chain) if from_chain else Draft("")
     has_words = text is not None or fields["headline"] or from_chain
     if not has_words and not sys.stdin.isatty():
         text = _read_stdin() or None
     draft = _with_flags(context, draft, text, fields)
 
     def save(written: Draft) -> AddedNote:
-        return add_note(store, caller, written, replaces=replaces, short_term=short_term)
+        return notes.add(written, replaces=replaces, short_term=short_term)
 
-    wants_editor = text is None and not fields["headline"] and not caller.is_agent
-    added = edit_draft(draft, save) if wants_editor and (has_editor() or sys.stdin.isatty()) else save(draft)
+    wants_editor = text is None and not fields["headline"] and not context.is_agent
+    added = _edit_draft(draft, save) if wants_editor and _can_edit() else save(draft)
     if as_json:
         print_json(asdict(added))
         return
@@ -124,19 +118,19 @@ def edit_command(context: Context, /, note_id: str, text: str | None, as_json: b
       hardwon note edit 3fa9c2d1 --confidence low
     """
     context.require_person("edit a note")
-    store, caller = context.store, context.caller()
-    note = find_note(store, caller, note_id)
+    notes = Notes(context.handle())
+    note = notes.find(note_id)
 
     def save(written: Draft) -> NoteRecord:
-        return edit_note(store, caller, note.id, written, revision=note.revision)
+        return notes.edit(note.id, written, revision=note.revision)
 
     if text is not None or any(fields.values()):
         edited = save(_with_flags(context, draft_of(note), text, fields))
-    elif has_editor() or sys.stdin.isatty():
-        edited = edit_draft(draft_of(note), save)
+    elif _can_edit():
+        edited = _edit_draft(draft_of(note), save)
     else:
         raise HardwonError("There is no terminal to edit in. Give the new text, or `-` to read it from stdin.")
-    report([edited], "Edited" if edited.revision != note.revision else "Nothing changed in", as_json)
+    print_changed([edited], "Edited" if edited.revision != note.revision else "Nothing changed in", as_json)
 
 
 def _with_flags(context: Context, draft: Draft, text: str | None, fields: dict[str, Any]) -> Draft:
@@ -148,13 +142,21 @@ def _with_flags(context: Context, draft: Draft, text: str | None, fields: dict[s
     if {"reach", "projects", "platforms"} & given.keys():
         draft = replace(draft, reach="", projects=(), platforms=())
     if "paths" in given:
-        # From a subfolder, a path may be typed from there or from the root.
-        here = [os.path.realpath(os.path.join(context.directory, path)) for path in given["paths"]]
-        given["paths"] = tuple(a if os.path.exists(a) else b for a, b in zip(here, given["paths"], strict=True))
+        given["paths"] = tuple(_resolve_path(context.directory, path) for path in given["paths"])
     lesson = {name: fields[name] for name in _LESSON_FLAGS}
     if any(lesson.values()) and not (draft.kind or fields["kind"]):
         given["kind"] = "lesson"
     return replace(draft, **given).with_lesson(**lesson)
+
+
+def _resolve_path(directory: str, path: str) -> str:
+    """From a subfolder, a path may be typed from there or from the root."""
+    from_here = os.path.realpath(os.path.join(directory, path))
+    return from_here if os.path.exists(from_here) else path
+
+
+def _can_edit() -> bool:
+    return bool(chosen_editor()) or sys.stdin.isatty()
 
 
 def _read_stdin() -> str:
@@ -165,3 +167,18 @@ def _read_stdin() -> str:
         return decode(data).replace("\r\n", "\n").replace("\r", "\n")
     except ValueError:
         raise HardwonError("The text on stdin is not UTF-8 or UTF-16. Save it as UTF-8.") from None
+
+
+def _edit_draft(draft: Draft, save: Callable[[Draft], Result]) -> Result:
+    """Edit `draft` until `save` takes it. Where it is refused for good, what was typed is printed."""
+    text = form = to_form(draft)
+    while True:
+        text = edit_text(text)
+        if not text.strip() or (text == form and not draft.headline):
+            raise HardwonError("The note is empty, so nothing was saved.")
+        try:
+            return save(from_form(text, draft))
+        except HardwonError as error:
+            if not (sys.stdin.isatty() and click.confirm(f"{error}\nEdit it again?", default=True, err=True)):
+                click.echo(f"What you wrote:\n{text}", err=True)
+                raise

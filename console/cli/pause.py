@@ -4,9 +4,8 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
-from hardwon.console.cli.shapes import print_json
-from hardwon.engine.capture.pausing import pause, pause_session, resume
-from hardwon.engine.memories.status import paused_for
+from hardwon.console.cli.json_output import print_json, print_result
+from hardwon.engine.api.capture import Capture
 
 _STATES = {
     "machine": "Capture and recall are paused on this machine. `hardwon resume` restarts them.",
@@ -29,15 +28,16 @@ def pause_command(context: Context, project: bool, session: str | None, as_json:
       hardwon pause --project
     """
     context.require_person("pause capture")
+    capture = Capture(context.handle())
     if session is None:
-        pause(context.store, context.caller(), project_only=project)
+        capture.pause(project_only=project)
         _report(context, as_json)
         return
     if project:
         raise click.UsageError("Give either --project or --session.")
-    session = pause_session(context.store, context.caller(), session)
+    session = capture.pause_session(session)
     if as_json:
-        print_json({"paused": paused_for(context.store, context.caller()), "session": session})
+        print_json({"paused": capture.paused_for(), "session": session})
     else:
         click.echo(f"Session {session} is off the record. `hardwon forget --session` erases what is already stored.")
 
@@ -54,13 +54,10 @@ def resume_command(context: Context, project: bool, as_json: bool) -> None:
       hardwon resume
     """
     context.require_person("resume capture")
-    resume(context.store, context.caller(), project_only=project)
+    Capture(context.handle()).resume(project_only=project)
     _report(context, as_json)
 
 
 def _report(context: Context, as_json: bool) -> None:
-    scope = paused_for(context.store, context.caller())
-    if as_json:
-        print_json({"paused": scope})
-    else:
-        click.echo(_STATES[scope])
+    scope = Capture(context.handle()).paused_for()
+    print_result({"paused": scope}, _STATES[scope], as_json)

@@ -6,10 +6,10 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
-from hardwon.console.cli.lines import say
-from hardwon.console.cli.shapes import print_json
+from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.text_output import echo
+from hardwon.engine.api.precheck import Precheck, stops_commit
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.recall.precheck.review import format_concerns, review_staged, stops_commit
 
 
 @click.command("precheck")
@@ -25,11 +25,11 @@ def precheck_command(context: Context, strict: bool, as_json: bool) -> None:
     Example:
       hardwon precheck --strict
     """
-    caller = context.caller()
-    concerns = review_staged(context.store, caller)
+    precheck = Precheck(context.handle())
+    concerns = precheck.review_staged()
     if as_json:
         print_json({"warnings": [{"level": concern.level, **asdict(concern)} for concern in concerns]})
     elif concerns:
-        say(format_concerns(concerns, caller))
+        echo(precheck.format(concerns))
     if strict and stops_commit(concerns):
         raise HardwonError("The staged change has a warning. Mend it, or dismiss its chain with `hardwon reject ID`.")

@@ -1,21 +1,17 @@
 """`hardwon project`."""
 
-from collections import Counter
 from typing import Any
 
 import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
-from hardwon.console.cli.lines import dim, row, say
-from hardwon.console.cli.shapes import print_json
+from hardwon.console.cli.json_output import print_json, print_result
+from hardwon.console.cli.text_output import dim, echo, fit_line
+from hardwon.engine.api.forget import ByProject
+from hardwon.engine.api.projects import Project, Projects, ProjectSize
+from hardwon.engine.api.records import to_datetime
 from hardwon.engine.base.text import counted, format_counts, format_size
-from hardwon.engine.forget.selectors import ByProject
-from hardwon.engine.git.place import locate
-from hardwon.engine.memories.projects import Project, find_project_named, folder_named, list_projects, look_up_project
-from hardwon.engine.memories.records import to_datetime
-from hardwon.engine.retention import projects as housekeeping
-from hardwon.engine.retention.sizes import ProjectSize, read_sizes
 
 _project = click.argument("name", metavar="[PROJECT]", required=False)
 
@@ -45,28 +41,31 @@ def list_command(context: Context, with_archived: bool, all_projects: bool, limi
     Example:
       hardwon project list --archived
     """
-    store, caller = context.store, context.caller(all_projects=all_projects)
-    every, own, usage = list_projects(store, caller), caller.project(store), read_sizes(store)
+    projects = Projects(context.handle(all_projects=all_projects))
+    every, own, sizes = projects.listed(), projects.own_seq(), projects.sizes()
     listed = [p for p in every if with_archived or all_projects or not p.archived or p.seq == own]
-    shown = [(project, usage.get(project.seq, ProjectSize())) for project in listed[: limit or None]]
+    shown = [(project, sizes.get(project.seq, ProjectSize())) for project in listed[: limit or None]]
     if as_json:
         print_json({"projects": [_project_json(project, size, project.seq == own) for project, size in shown]})
         return
-    width = max((len(project.name) for project, _ in shown), default=0) + 2
+    width = max([len("Project"), *(len(project.name) for project, _ in shown)]) + 2
     if shown:
-        say(dim(f"  {'Project':{max(width, 9)}}{'Size':>9}{'Events':>11}{'Chains':>8}{'Notes':>7}  Last used   Folder"))
+        echo(dim(f"  {'Project':{width}}{'Size':>9}{'Events':>11}{'Chains':>8}{'Notes':>7}  Last used   Folder"))
     for project, size in shown:
-        chains, notes = size.counts["chain"], size.counts["note"]
-        used = f"{to_datetime(project.used_at).astimezone():%Y-%m-%d}" if project.used_at else "never"
-        figures = (
-            f"{format_size(size.size):>9}{size.counts.total() - chains - notes:11,}{chains:8,}{notes:7,}  {used:10}"
-        )
-        lead = f"{'*' if project.seq == own else ' '} {project.name:{max(width, 9)}}{figures}"
-        say(row(lead, project.root, dim("archived") if project.archived else ""))
+        echo(_project_line(project, size, project.seq == own, width))
     if hidden := len(every) - len(listed):
         click.echo(f"{counted(hidden, 'archived project')} not shown. Add --archived to see them.", err=True)
     elif not every:
         click.echo("Nothing is stored for any project yet.", err=True)
+
+
+def _project_line(project: Project, size: ProjectSize, is_own: bool, name_width: int) -> str:
+    chains, notes = size.counts["chain"], size.counts["note"]
+    events = size.counts.total() - chains - notes
+    used = f"{to_datetime(project.used_at).astimezone():%Y-%m-%d}" if project.used_at else "never"
+    name = f"{'*' if is_own else ' '} {project.name:{name_width}}"
+    figures = f"{format_size(size.size):>9}{events:11,}{chains:8,}{notes:7,}  {used:10}"
+    return fit_line(name + figures, project.root, dim("archived") if project.archived else "")
 
 
 def _project_json(project: Project, usage: ProjectSize, is_own: bool) -> dict[str, Any]:
@@ -94,9 +93,9 @@ def alias_command(context: Context, names: tuple[str, ...], as_json: bool) -> No
       hardwon project alias api-2 billing-api
     """
     context.require_person("name a project")
-    project, name = _project_and(context, names, "its alias")
-    alias = housekeeping.set_alias(context.store, context.caller(), project, name)
-    _report({"project": alias, "was": project.name}, f"{project.name} is now called {alias}.", as_json)
+    project, name = _project_and_argument(context, names, "its alias")
+    alias = Projects(context.handle()).set_alias(project, name)
+    print_result({"project": alias, "was": project.name}, f"{project.name} is now called {alias}.", as_json)
 
 
 @project_command.command("merge")
@@ -115,26 +114,22 @@ def merge_command(context: Context, source: str, target: str, yes: bool, as_json
       hardwon project merge shop-2 shop
     """
     context.require_person("merge projects")
-    store, caller = context.store, context.caller()
-    into, folder = find_project_named(store, caller, target), folder_named(caller, source)
-    counts, twins = Counter[str](), Counter[str]()
-    if folder and look_up_project(store, caller, source) is None:
-        place = locate(folder)
-        say(f"What happens in {place.root} will be filed under {into.name}.", err=True)
-        if agreed := confirm("Go ahead?", yes=yes):
-            housekeeping.join_folder(store, caller, place, into)
+    projects = Projects(context.handle())
+    plan = projects.plan_merge(source, target)
+    into = plan.target.name
+    if isinstance(plan.source, Project):
+        click.echo(f"MOVE   {format_counts(plan.moved) or 'no memory'} from {plan.source.name} to {into}", err=True)
+        if plan.duplicates:
+            click.echo(f"DROP   {format_counts(plan.duplicates)} that {into} has too", err=True)
+        echo(f"FILE   what happens in {plan.source.root} under {into} from now on", err=True)
+        question = "Merge? This cannot be undone."
     else:
-        project = find_project_named(store, caller, source)
-        twins = housekeeping.count_duplicates(store, project, into)
-        counts = read_sizes(store).get(project.seq, ProjectSize()).counts - twins
-        click.echo(f"MOVE   {format_counts(counts) or 'no memory'} from {project.name} to {into.name}", err=True)
-        if twins:
-            click.echo(f"DROP   {format_counts(twins)} that {into.name} has too", err=True)
-        say(f"FILE   what happens in {project.root} under {into.name} from now on", err=True)
-        if agreed := confirm("Merge? This cannot be undone.", yes=yes):
-            housekeeping.merge_projects(store, caller, project, into)
-    fields = {"merged": agreed, "project": into.name, "counts": dict(counts), "duplicates": dict(twins)}
-    _report(fields, f"Merged into {into.name}." if agreed else "", as_json)
+        echo(f"What happens in {plan.source.root} will be filed under {into}.", err=True)
+        question = "Go ahead?"
+    if agreed := confirm(question, yes=yes):
+        projects.merge(plan)
+    fields = {"merged": agreed, "project": into, "counts": dict(plan.moved), "duplicates": dict(plan.duplicates)}
+    print_result(fields, f"Merged into {into}." if agreed else "", as_json)
 
 
 @project_command.command("archive")
@@ -167,11 +162,11 @@ def unarchive_command(context: Context, name: str | None, as_json: bool) -> None
 
 def _set_archived(context: Context, name: str | None, archived: bool, as_json: bool) -> None:
     context.require_person("archive a project" if archived else "unarchive a project")
-    store, caller = context.store, context.caller()
-    project = find_project_named(store, caller, name)
-    housekeeping.set_archived(store, caller, project, archived)
-    said = "is archived. `hardwon project unarchive` brings it back." if archived else "is listed again."
-    _report({"project": project.name, "archived": archived}, f"{project.name} {said}", as_json)
+    projects = Projects(context.handle())
+    project = projects.find(name)
+    projects.set_archived(project, archived)
+    message = "is archived. `hardwon project unarchive` brings it back." if archived else "is listed again."
+    print_result({"project": project.name, "archived": archived}, f"{project.name} {message}", as_json)
 
 
 @project_command.command("export")
@@ -187,39 +182,42 @@ def export_command(context: Context, names: tuple[str, ...], no_rules: bool, yes
     Example:
       hardwon project export ~/shop.hardwon
     """
-    from hardwon.engine.transfer.export import export_project, plan_export
+    from hardwon.engine.api.transfer import Transfer
 
     context.require_person("export a project")
-    store, caller = context.store, context.caller()
-    project, path = _project_and(context, names, "a file")
-    done = plan_export(store, caller, project, path, with_rules=not no_rules)
-    say(f"WRITE  {format_counts(done.counts) or 'no memory'} of {project.name} to {path}", err=True)
+    transfer = Transfer(context.handle())
+    project, path = _project_and_argument(context, names, "a file")
+    report = transfer.plan_export(project, path, with_rules=not no_rules)
+    echo(f"WRITE  {format_counts(report.counts) or 'no memory'} of {project.name} to {path}", err=True)
     click.echo("SCREEN out secrets, forgotten values and whatever the privacy policy denies", err=True)
     click.echo("KEEP   code, commands, paths and names, so the file is for you and not for publishing", err=True)
-    if done.tombstones:
+    if report.tombstones:
         click.echo(
-            f"CARRY  {counted(done.tombstones, 'tombstone')} of forgotten memories, as ids with no text", err=True
+            f"CARRY  {counted(report.tombstones, 'tombstone')} of forgotten memories, as ids with no text", err=True
         )
-    if done.rules:
-        click.echo(f"CARRY  {counted(done.rules, 'forget rule')}, of every project, with the key", err=True)
+    if report.rules:
+        click.echo(f"CARRY  {counted(report.rules, 'forget rule')}, of every project, with the key", err=True)
         click.echo("       The file then tells each value's length, and lets its holder test a guess at it.", err=True)
         click.echo("       With --no-rules it does not, and the other machine may store those values.", err=True)
     if agreed := confirm("Export?", yes=yes):
-        done = export_project(store, caller, project, path, with_rules=not no_rules)
-    said = [f"Wrote {format_counts(done.counts) or 'no memory'} to {path}."]
-    said += [
-        f"{verb} {format_counts(n)}." for verb, n in (("Left out", done.withheld), ("Masked part of", done.masked)) if n
-    ]
-    if done.unexplained_errors:
-        errors = counted(done.unexplained_errors, "error")
-        said.append(f"The other machine will not recognise {errors} whose text was masked or cut. Their chains travel.")
+        report = transfer.export(project, path, with_rules=not no_rules)
+    message = [f"Wrote {format_counts(report.counts) or 'no memory'} to {path}."]
+    if report.withheld:
+        message.append(f"Left out {format_counts(report.withheld)}.")
+    if report.masked:
+        message.append(f"Masked part of {format_counts(report.masked)}.")
+    if report.unexplained_errors:
+        errors = counted(report.unexplained_errors, "error")
+        message.append(
+            f"The other machine will not recognise {errors} whose text was masked or cut. Their chains travel."
+        )
     fields = {
         "exported": agreed,
         "project": project.name,
         "path": path,
-        **{name: getattr(done, name) for name in done.__slots__},
+        **{name: getattr(report, name) for name in report.__slots__},
     }
-    _report(fields, "\n".join(said) if agreed else "", as_json)
+    print_result(fields, "\n".join(message) if agreed else "", as_json)
 
 
 @project_command.command("forget")
@@ -234,23 +232,16 @@ def forget_command(context: Context, name: str | None, yes: bool, as_json: bool)
     Example:
       hardwon project forget old-shop
     """
-    from hardwon.console.cli.erasing import preview_and_erase
+    from hardwon.console.cli.forget import preview_and_erase
 
     context.require_person("forget a project")
-    project = find_project_named(context.store, context.caller(), name)
+    project = Projects(context.handle()).find(name)
     click.echo(f"This forgets the project {project.name}. Notes that reach further stay.", err=True)
     click.echo("Work in its folder starts a new project, unless privacy.exclude_dirs lists the folder.", err=True)
     preview_and_erase(context, ByProject(project.seq), yes=yes, as_json=as_json)
 
 
-def _project_and(context: Context, words: tuple[str, ...], what: str) -> tuple[Project, str]:
+def _project_and_argument(context: Context, words: tuple[str, ...], what: str) -> tuple[Project, str]:
     if len(words) > 2:
         raise click.UsageError(f"Give a project and {what}. Put one with spaces in quotes.")
-    return find_project_named(context.store, context.caller(), words[0] if len(words) == 2 else None), words[-1]
-
-
-def _report(fields: dict[str, Any], said: str, as_json: bool) -> None:
-    if as_json:
-        print_json(fields)
-    elif said:
-        click.echo(said)
+    return Projects(context.handle()).find(words[0] if len(words) == 2 else None), words[-1]

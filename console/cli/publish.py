@@ -4,7 +4,7 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
-from hardwon.console.cli.shapes import print_json
+from hardwon.console.cli.json_output import print_json
 
 _WARNINGS = {
     "public": "This repository is public: once pushed, anyone can read the note, for good.",
@@ -24,10 +24,11 @@ def publish_command(context: Context, note_id: str, yes: bool, as_json: bool) ->
     Example:
       hardwon note publish 3fa9c2d1
     """
-    from hardwon.engine.sharing.publishing import plan_publication, publish
+    from hardwon.engine.api.sharing import Sharing
 
     context.require_person("publish a note")
-    plan = plan_publication(context.store, context.caller(), note_id)
+    sharing = Sharing(context.handle())
+    plan = sharing.plan_publication(note_id)
     for page in plan.pages:
         click.echo(click.style(f"{'New' if page.before is None else 'Changed'}: {page.path}", bold=True), err=as_json)
         click.echo(page.text, err=as_json)
@@ -35,9 +36,10 @@ def publish_command(context: Context, note_id: str, yes: bool, as_json: bool) ->
     if warning:
         click.echo(warning, err=True)
     is_written = bool(plan.pages) and confirm("Write it?", yes=yes)
-    is_written = is_written and confirm("Publish it even so?", yes=yes or not warning)
+    if is_written and warning:
+        is_written = confirm("Publish it even so?", yes=yes)
     if is_written:
-        publish(context.store, context.caller(), plan)
+        sharing.publish(plan)
     if plan.is_ignored:
         click.echo(f"git ignores {plan.path}. Commit it with `git add -f`, or change the ignore rule.", err=True)
     if as_json:

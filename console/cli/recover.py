@@ -7,18 +7,9 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
-from hardwon.console.cli.shapes import print_json
+from hardwon.console.cli.json_output import print_json
+from hardwon.engine.api.recovery import DISCARD_HINT, Recovery, Salvage, StoreRecovery
 from hardwon.engine.base.text import counted, format_counts
-from hardwon.engine.recovery.recover import (
-    Recovery,
-    discard_damaged_stores,
-    find_damage,
-    preparing_recovery,
-    repair_copy,
-)
-from hardwon.engine.store.damaged_stores import DISCARD_HINT, damaged_store_folders
-from hardwon.engine.store.salvage.rows import Salvage
-from hardwon.engine.store.spool import spooled_files
 
 _STEPS = 1000
 
@@ -36,27 +27,30 @@ def recover_command(context: Context, discards: bool, yes: bool, as_json: bool) 
       hardwon recover
     """
     context.require_person("recover the store")
+    store_recovery = StoreRecovery(context.handle_without_upkeep())
     if discards:
-        _discard(context, yes=yes, as_json=as_json)
+        _discard(store_recovery, yes=yes, as_json=as_json)
         return
-    home, found, is_done, folder = context.home, Salvage({}, (), 0), False, None
-    if damage := find_damage(home):
+    found = Salvage({}, (), 0)
+    is_done, folder = False, None
+    if damage := store_recovery.find_damage():
         bar = click.progressbar(length=_STEPS, label="Reading", file=sys.stderr, hidden=not sys.stderr.isatty())
 
         def advance(done: int, total: int) -> None:
             if (step := done * _STEPS // total - bar.pos) > 0:
                 bar.update(step)
 
-        with preparing_recovery(home, context.caller(), advance) as recovery:
+        with store_recovery.prepare(advance) as recovery:
             bar.render_finish()
-            click.echo(f"{home.store_file} is damaged: {damage.rstrip('.')}.\n", err=as_json)
-            click.echo("\n".join(_plan_lines(recovery, len(spooled_files(home)))), err=as_json)
+            click.echo(f"{context.home.store_file} is damaged: {damage.rstrip('.')}.\n", err=as_json)
+            click.echo("\n".join(_plan_lines(recovery, store_recovery.count_spooled_calls())), err=as_json)
             if is_done := confirm("Go ahead?", yes=yes):
                 recovery.apply()
-        found, folder = recovery.found, None if recovery.files.is_empty else recovery.files.folder
+        found = recovery.found
+        folder = None if recovery.files.is_empty else recovery.files.folder
     if is_done:
-        context.store.connection()  # Opening it collects the spool, and makes its second copy.
-    is_copied_again = not damage and repair_copy(home)
+        store_recovery.open_new_store()
+    is_copied_again = not damage and store_recovery.repair_copy()
     if as_json:
         fields = {"damaged": bool(damage), "recovered": is_done, "set_aside": folder, "counts": found.counts}
         print_json(
@@ -85,11 +79,11 @@ def _plan_lines(recovery: Recovery, waiting: int) -> Iterator[str]:
         yield f"LOSE   any {', '.join(found.incomplete)} that only the destroyed pages held"
 
 
-def _discard(context: Context, *, yes: bool, as_json: bool) -> None:
-    folders = damaged_store_folders(context.home)
+def _discard(store_recovery: StoreRecovery, *, yes: bool, as_json: bool) -> None:
+    folders = store_recovery.damaged_folders()
     click.echo("\n".join(f"DELETE {folder}" for folder in folders) or "No damaged store is set aside.", err=as_json)
     if is_done := bool(folders) and confirm("Go ahead? This cannot be undone.", yes=yes):
-        discard_damaged_stores(context.home, context.caller())
+        store_recovery.discard_damaged()
     if as_json:
         print_json({"discarded": is_done, "folders": folders})
     elif is_done:

@@ -7,21 +7,12 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
-from hardwon.console.cli.lines import candidate_lines, say
-from hardwon.console.cli.shapes import note_json, print_json
+from hardwon.console.cli.json_output import note_json, print_json
+from hardwon.console.cli.text_output import candidate_lines, echo
+from hardwon.engine.api.memories import Memories
+from hardwon.engine.api.records import NoteRecord, headline_of, kind_of
+from hardwon.engine.api.review import Review
 from hardwon.engine.base.text import SHORT_ID, counted
-from hardwon.engine.memories.lookup import headline_of, kind_of
-from hardwon.engine.memories.notes import count_candidates
-from hardwon.engine.memories.proposals import (
-    curator_record,
-    find_candidate,
-    reload_candidates,
-    review_queue,
-    tagged_queue,
-)
-from hardwon.engine.memories.records import NoteRecord
-from hardwon.engine.notes.rejecting import reject_memory
-from hardwon.engine.notes.review import accept, reject
 
 
 @click.group("review", invoke_without_command=True)
@@ -61,18 +52,18 @@ def list_command(context: Context, all_projects: bool, limit: int, as_json: bool
     Example:
       hardwon review list --json
     """
-    caller = context.caller(all_projects=all_projects)
-    count, candidates = count_candidates(context.store, caller), review_queue(context.store, caller, limit=limit)
-    track = curator_record(context.store, caller)
+    review = Review(context.handle(all_projects=all_projects))
+    count, candidates = review.count(), review.queue(limit=limit)
+    curator = review.curator_record()
     if as_json:
         fields = {"count": count, "candidates": [note_json(note) for note in candidates]}
-        print_json(fields if caller.is_agent else fields | {"curator": asdict(track)})
+        print_json(fields if context.is_agent else fields | {"curator": asdict(curator)})
         return
     for note in candidates:
-        say(candidate_lines(note))
+        echo(candidate_lines(note))
     click.echo(f"{counted(count, 'candidate')} waiting." if count else "All reviewed.")
-    if track.proposed and not caller.is_agent:
-        click.echo(track)
+    if curator.proposed and not context.is_agent:
+        click.echo(curator)
 
 
 def _decision_command(name: str) -> None:
@@ -97,23 +88,26 @@ def _decision_command(name: str) -> None:
         as_json: bool,
     ) -> None:
         context.require_person(f"{name} a note")
-        if bool(note_ids) == every or (not every and (tag is not None or all_projects)):
+        has_filter = tag is not None or all_projects
+        if bool(note_ids) == every or (note_ids and has_filter):
             raise click.UsageError("Give either ids, or --all with any of --tag and --all-projects.")
-        store, caller = context.store, context.caller(all_projects=all_projects)
-        if every:
-            notes = review_queue(store, caller) if tag is None else tagged_queue(store, caller, tag)
+        review = Review(context.handle(all_projects=all_projects))
+        if note_ids:
+            notes = review.find_all(note_ids)
+        elif tag is not None:
+            notes = review.queue_with_tag(tag)
         else:
-            notes = list({note.id: note for note in (find_candidate(store, caller, i) for i in note_ids)}.values())
-        for note in () if yes else notes:
-            body = () if every else (*note.body.splitlines(), *note.checklist)
-            click.echo(candidate_lines(note) + "".join(f"\n    {line}" for line in body), err=as_json)
+            notes = review.queue()
+        if not yes:
+            for note in notes:
+                body = () if every else (*note.body.splitlines(), *note.checklist)
+                click.echo(candidate_lines(note) + "".join(f"\n    {line}" for line in body), err=as_json)
         agreed = bool(notes) and confirm(f"{name.capitalize()} {counted(len(notes), 'candidate')}?", yes=yes)
         if agreed:
-            (accept if name == "accept" else reject)(store, caller, notes)
+            decide = review.accept if name == "accept" else review.reject
+            decide(notes)
         if as_json:
-            print_json(
-                {"decided": agreed, "candidates": [note_json(note) for note in reload_candidates(store, caller, notes)]}
-            )
+            print_json({"decided": agreed, "candidates": [note_json(note) for note in review.reload(notes)]})
         elif agreed:
             click.echo(f"{name.capitalize()}ed {counted(len(notes), 'candidate')}.")
         elif not notes:
@@ -137,7 +131,7 @@ def reject_command(context: Context, memory_id: str, undo: bool, as_json: bool) 
       hardwon reject 3fa9c2d1
     """
     context.require_person("reject a memory")
-    memory = reject_memory(context.store, context.caller(), memory_id, undo=undo)
+    memory = Memories(context.handle()).reject(memory_id, undo=undo)
     if as_json:
         print_json({"id": memory.id, "kind": kind_of(memory), "rejected": not undo})
     elif isinstance(memory, NoteRecord) and memory.proposal:

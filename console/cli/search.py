@@ -8,15 +8,20 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
-from hardwon.console.cli.lines import dim, row, say
-from hardwon.console.cli.shapes import print_json
+from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.text_output import dim, echo, fit_line
+from hardwon.engine.api.quoting import framed, time_of
+from hardwon.engine.api.records import EventRecord, headline_of, kind_of
+from hardwon.engine.api.search import (
+    DEFAULT_BUDGET,
+    SEARCH_KINDS,
+    Answer,
+    Hit,
+    Search,
+    format_score,
+    format_withheld_reason,
+)
 from hardwon.engine.base.text import SHORT_ID
-from hardwon.engine.memories.lookup import headline_of, kind_of
-from hardwon.engine.memories.records import EventRecord
-from hardwon.engine.memories.usage import record_search
-from hardwon.engine.search.explaining import format_score, format_withheld_reason
-from hardwon.engine.search.quoting import framed, time_of
-from hardwon.engine.search.search import DEFAULT_BUDGET, SEARCH_KINDS, Answer, Hit, search
 
 
 @click.command("search")
@@ -48,46 +53,32 @@ def search_command(
     Example:
       hardwon search "why do totals round up" --explain
     """
-    caller, query = context.caller(all_projects=all_projects), " ".join(words)
-    answer = search(
-        context.store,
-        caller,
-        query,
-        kinds=kinds,
-        keyword=keyword,
-        as_of=as_of,
-        budget=budget,
-        limit=limit,
-        explain=explain,
+    answer = Search(context.handle(all_projects=all_projects)).serve(
+        " ".join(words), kinds=kinds, keyword=keyword, as_of=as_of, budget=budget, limit=limit, explain=explain
     )
-    record_search(context.store, caller, [hit.memory.id for hit in answer.hits])
     for notice in filter(None, (answer.notice, answer.cut)):
         click.echo(notice, err=True)
     if as_json:
-        print_json(_fields(answer, explain))
+        print_json(_answer_json(answer, explain))
         return
     lines = []
     for hit in answer.hits:
         lines.append(f"{hit.project or 'no project'}: {hit.text}" if all_projects else hit.text)
         lines += [dim(f"    {format_score(hit.score)}")] if explain else []
     if lines:
-        say(framed("\n".join(lines)) if caller.is_agent else "\n".join(lines))
+        echo(framed("\n".join(lines)) if context.is_agent else "\n".join(lines))
     else:
-        say("Nothing relevant is stored." if answer.declined else "No hit fits that budget.")
+        echo("Nothing relevant is stored." if answer.declined else "No hit fits that budget.")
     for item in answer.withheld:
         if item.memory is not None:
-            say(
-                row(
-                    dim(f"withheld {item.memory.id[:SHORT_ID]}, {format_withheld_reason(item)}:"),
-                    headline_of(item.memory),
-                )
-            )
-    if answer.withheld and caller.is_agent:
+            lead = dim(f"withheld {item.memory.id[:SHORT_ID]}, {format_withheld_reason(item)}:")
+            echo(fit_line(lead, headline_of(item.memory)))
+    if answer.withheld and context.is_agent:
         reasons = Counter(item.reason for item in answer.withheld)
-        say("withheld: " + ", ".join(f"{reason} ({count})" for reason, count in reasons.items()))
+        echo("withheld: " + ", ".join(f"{reason} ({count})" for reason, count in reasons.items()))
 
 
-def _fields(answer: Answer, explain: bool) -> dict[str, Any]:
+def _answer_json(answer: Answer, explain: bool) -> dict[str, Any]:
     fields = {"hits": [_hit_json(hit, explain) for hit in answer.hits], "declined": answer.declined}
     named = [{"id": w.id, "reason": w.reason, "detail": format_withheld_reason(w)} for w in answer.withheld if w.id]
     why = {"withheld": named, "withheld_counts": Counter(item.reason for item in answer.withheld)}

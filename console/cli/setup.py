@@ -6,9 +6,9 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
-from hardwon.console.cli.lines import DIFF_COLOURS, say
-from hardwon.console.cli.models import offer_extras
-from hardwon.console.cli.shapes import print_json
+from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.optional_features import offer_extras
+from hardwon.console.cli.text_output import DIFF_COLOURS, echo
 from hardwon.hooks.setup.plan import Plan, apply_plan, check_plan
 from hardwon.hooks.setup.targets import TARGETS
 
@@ -64,13 +64,13 @@ def setup_command(
     if applied:
         apply_plan(whole)
         for target in (TARGETS[name] for name, plan in plans.items() if plan.changes):
-            done = "Removed Hardwon from {}." if undo else f"Added Hardwon to {{}}. {target.next_step}"
-            click.echo(done.format(target.title), err=as_json)
+            added = f"Added Hardwon to {target.title}. {target.next_step}"
+            click.echo(f"Removed Hardwon from {target.title}." if undo else added, err=as_json)
     # `--yes` agrees to the change that was shown, and to nothing more.
     if apply and not yes and (applied or not whole.changes):
         offer_extras(context)
     if as_json:
-        targets = [_described(name, plan) for name, plan in plans.items()]
+        targets = [_plan_json(name, plan) for name, plan in plans.items()]
         print_json({"applied": applied, "targets": targets, "skipped": skipped})
 
 
@@ -78,14 +78,14 @@ def _show(title: str, plan: Plan, *, undo: bool, err: bool) -> None:
     if not plan.changes:
         click.echo(f"{title}: nothing to {'remove' if undo else 'change; Hardwon is registered'}.", err=err)
     for line in plan.diff.split("\n")[:-1]:
-        say(click.style(line.rstrip("\r"), fg=DIFF_COLOURS.get(line[:1])), err=err)
+        echo(click.style(line.rstrip("\r"), fg=DIFF_COLOURS.get(line[:1])), err=err)
     for change in plan.read_only:
         if change.addition:
-            say(f"\n{change.path} is read-only. Add this to it:\n{change.addition}", err=err)
+            echo(f"\n{change.path} is read-only. Add this to it:\n{change.addition}", err=err)
     for warning in plan.warnings:
-        say(f"Warning: {warning}", err=True)
+        echo(f"Warning: {warning}", err=True)
 
 
-def _described(name: str, plan: Plan) -> dict[str, Any]:
+def _plan_json(name: str, plan: Plan) -> dict[str, Any]:
     changes = [{"path": c.path, "action": c.action, "diff": c.diff} for c in plan.changes]
     return {"target": name, "changes": changes, "warnings": plan.warnings}

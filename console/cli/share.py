@@ -8,15 +8,13 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
-from hardwon.console.cli.shapes import print_json
-from hardwon.console.cli.share_lines import held_json, held_lines, listed, status_json, status_lines
+from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.share_status import held_json, held_lines, status_json, status_lines
+from hardwon.console.cli.text_output import first_lines
+from hardwon.engine.api.sharing import TIMEOUT_SECONDS, Outbox, SharedStore, ShareReport, Sharing, usable_url
 from hardwon.engine.base.drafts import REACHES
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import SHORT_ID, counted, one_line, plain
-from hardwon.engine.git.remotes import TIMEOUT_SECONDS
-from hardwon.engine.jobs.share import ShareReport, exchange, prepare_exchange
-from hardwon.engine.sharing.outgoing import Outbox, plan_outbox
-from hardwon.engine.store.shared_stores import SharedStore
 
 _timeout = click.option(
     "--timeout",
@@ -47,19 +45,21 @@ def share_command(ctx: click.Context, if_due: bool, timeout: float, yes: bool, a
         return
     context: Context = ctx.obj
     context.require_person("share notes")
-    store = context.store
-    stores = prepare_exchange(store, context.caller(), if_due=if_due)
-    shown = None if yes or not stores else plan_outbox(store)
-    plan = list(_plan_lines(stores, shown)) if shown else []
+    sharing = Sharing(context.handle())
+    stores = sharing.prepare_exchange(if_due=if_due)
+    outbox = None if yes or not stores else sharing.plan_outbox()
+    plan = list(_plan_lines(stores, outbox)) if outbox else []
     if plan:
         click.echo("\n".join(plan), err=as_json)
     is_agreed = bool(stores) and confirm("Push these?", yes=not plan)
-    report = (
-        exchange(store, stores, shown, timeout=timeout) if is_agreed else ShareReport(held=shown.held if shown else [])
-    )
+    if is_agreed:
+        report = sharing.exchange(stores, outbox, timeout=timeout)
+    else:
+        report = ShareReport(held=outbox.held if outbox else [])
+    has_results = len(report.failed) < len(stores) + bool(report.counts)
     if as_json:
         print_json(_report_json(report) | {"due": bool(stores), "shared": is_agreed and not report.failed})
-    elif is_agreed and len(report.failed) < len(stores) + bool(report.counts):
+    elif is_agreed and has_results:
         click.echo("\n".join(_report_lines(report)))
     if report.failed:
         raise HardwonError(" ".join(report.failed.values()))
@@ -85,7 +85,9 @@ def _report_lines(report: ShareReport) -> Iterator[str]:
     yield from held_lines(report.held)
     if report.refused:
         yield f"Not taken in: {counted(len(report.refused), 'file')}"
-        yield from listed([f"  {name}: {one_line(plain(path), 80)}: {reason}" for name, path, reason in report.refused])
+        yield from first_lines(
+            [f"  {name}: {one_line(plain(path), 80)}: {reason}" for name, path, reason in report.refused]
+        )
 
 
 def _report_json(report: ShareReport) -> dict[str, object]:
@@ -128,29 +130,26 @@ def add_command(
     Example:
       hardwon share add team git@github.com:acme/notes.git --accepts platform --project api
     """
-    from hardwon.engine.git.remotes import usable_url
-    from hardwon.engine.sharing.declaring import add_store, count_notes_to_send, describe_store
-
     context.require_person("declare a store")
-    store, caller, usable = context.store, context.caller(), usable_url(url, context.directory)
-    new = describe_store(
-        store, caller, name, usable, accepts=accepts, projects=projects, personal=personal, trusted=trusted
-    )
+    sharing = Sharing(context.handle())
+    usable = usable_url(url, context.directory)
+    new = sharing.describe_store(name, usable, accepts=accepts, projects=projects, personal=personal, trusted=trusted)
     if not os.path.isabs(usable) and usable != url.strip():
         click.echo("The URL's credentials are not kept or used. Give them to git's credential helper.", err=True)
-    bound, only = count_notes_to_send(store, new), f", and of projects only {', '.join(projects)}" if projects else ""
+    to_send = sharing.count_notes_to_send(new)
+    only = f", and of projects only {', '.join(projects)}" if projects else ""
     plan = [
         f"Store {new.name}: {new.url}",
         f"  It carries notes with {', '.join(new.accepts)} reach{only}.",
-        f"  The next `hardwon share` would offer it {counted(bound, 'note')}.",
+        f"  The next `hardwon share` would offer it {counted(to_send, 'note')}.",
         f"  What arrives from it {'is accepted without review' if new.trusted else 'waits for your review'}.",
     ]
     click.echo("\n".join(plan), err=as_json)
     if is_added := confirm("Declare it?", yes=yes):
-        add_store(store, caller, new, timeout=timeout)
+        sharing.add_store(new, timeout=timeout)
     if as_json:
         fields = {field: getattr(new, field) for field in ("name", "url", "accepts", "personal", "trusted")}
-        print_json({"declared": is_added, **fields, "to_send": bound})
+        print_json({"declared": is_added, **fields, "to_send": to_send})
     elif is_added:
         click.echo(f"Declared {new.name}. Run `hardwon share`.")
 
@@ -167,9 +166,7 @@ def status_command(context: Context, all_projects: bool, limit: int, as_json: bo
     Example:
       hardwon share status --json
     """
-    from hardwon.engine.sharing.overview import overview
-
-    found = overview(context.store, context.caller(all_projects=all_projects))
+    found = Sharing(context.handle(all_projects=all_projects)).overview()
     if as_json:
         print_json(status_json(found, limit))
     else:
@@ -188,14 +185,13 @@ def remove_command(context: Context, name: str, yes: bool, as_json: bool) -> Non
     Example:
       hardwon share remove team
     """
-    from hardwon.engine.sharing.declaring import find_store, remove_store
-
     context.require_person("remove a store")
-    shared = find_store(context.store, name)
+    sharing = Sharing(context.handle())
+    shared = sharing.find_store(name)
     click.echo(f"Store {shared.name}: {shared.url}", err=as_json)
     click.echo("  Its notes stay. Those that you wrote are offered to the next store that accepts them.", err=as_json)
     if is_removed := confirm("Stop sharing with it?", yes=yes):
-        remove_store(context.store, context.caller(), shared)
+        sharing.remove_store(shared)
     if as_json:
         print_json({"removed": is_removed, "name": shared.name})
     elif is_removed:
@@ -215,19 +211,18 @@ def trust_command(context: Context, name: str, undo: bool, yes: bool, as_json: b
     Example:
       hardwon share trust team
     """
-    from hardwon.engine.sharing.declaring import HERE, find_store, own_repository, set_trust, waiting_from
-
     context.require_person("trust a store")
-    store, caller = context.store, context.caller()
-    shared = own_repository(store, caller) if name == HERE else find_store(store, name)
-    title, waiting = shared.name or "this repository", [] if undo else waiting_from(store, caller, shared)
+    sharing = Sharing(context.handle())
+    shared = sharing.find_store_or_repository(name)
+    title = shared.name or "this repository"
+    waiting = [] if undo else sharing.waiting_from(shared)
     if not undo:
         plan = [f"Whoever can write to {title} will reach your agents without your review."]
         plan += [f"This accepts {counted(len(waiting), 'candidate')}:"] if waiting else []
-        plan += listed([f"  {note.id[:SHORT_ID]}  {note.headline}" for note in waiting])
+        plan += first_lines([f"  {note.id[:SHORT_ID]}  {note.headline}" for note in waiting])
         click.echo("\n".join(plan), err=as_json)
     is_agreed = confirm("Trust it?", yes=yes or undo)
-    accepted = set_trust(store, caller, shared, not undo, waiting) if is_agreed else 0
+    accepted = sharing.set_trust(shared, not undo, waiting) if is_agreed else 0
     if as_json:
         print_json({"name": name, "trusted": not undo if is_agreed else bool(shared.trusted), "accepted": accepted})
     elif is_agreed:
@@ -248,21 +243,18 @@ def delete_command(context: Context, note_ids: tuple[str, ...], timeout: float, 
     Example:
       hardwon share delete 3fa9c2d1
     """
-    from hardwon.engine.jobs.delete_shared import delete_everywhere, find_shared, stores_holding
-    from hardwon.engine.store.damaged_stores import damaged_store_folders
-
     context.require_person("delete a note for everyone")
-    store = context.store
-    notes = dict(find_shared(store, prefix) for prefix in note_ids)
-    stores = stores_holding(store, list(notes))
+    sharing = Sharing(context.handle())
+    deletion = sharing.plan_deletion(note_ids)
+    notes, stores = deletion.headlines, deletion.stores
     # With --yes, the output may go to a log, which must not become another copy.
     plan = [f"DELETE {note_id[:SHORT_ID]}  {'' if yes else headline}".rstrip() for note_id, headline in notes.items()]
     plan += [f"FROM   {shared.name} ({shared.url}), and from this machine" for shared in stores]
-    plan += [f"DELETE the damaged store in {folder}" for folder in damaged_store_folders(store.home)]
+    plan += [f"DELETE the damaged store in {folder}" for folder in deletion.damaged_folders]
     plan += ["KEEP   git's history; whoever accepted it and does not trust the store keeps it, archived"]
     click.echo("\n".join(plan), err=as_json)
     if is_deleted := confirm("Delete for everyone? This cannot be undone.", yes=yes):
-        delete_everywhere(store, context.caller(), list(notes), timeout=timeout)
+        sharing.delete(deletion, timeout=timeout)
     if as_json:
         print_json({"deleted": is_deleted, "ids": list(notes), "stores": [shared.name for shared in stores]})
     elif is_deleted:

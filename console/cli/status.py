@@ -6,13 +6,12 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
-from hardwon.console.cli.lines import clock, dim, say
-from hardwon.console.cli.shapes import print_json
+from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.text_output import dim, echo, format_time
+from hardwon.engine.api.status import ProjectStatus, Status
 from hardwon.engine.base.text import counted
-from hardwon.engine.clients.daemons import clients_with_daemon_off, daemon_warning
-from hardwon.engine.memories.proposals import curator_record
-from hardwon.engine.memories.records import Status
-from hardwon.engine.memories.status import last_live_by_client, read_status, recent_drops
+
+_PURGE_OWED = "unfinished: another process is reading the store, so old bytes remain"
 
 
 @click.command("status")
@@ -25,11 +24,9 @@ def status_command(context: Context, as_json: bool) -> None:
     Example:
       hardwon status --json
     """
-    status = read_status(context.store, context.caller())
-    status = replace(status, stopped=status.stopped or context.why_session_is_off())
-    daemons_off = clients_with_daemon_off(context.home)
-    clients = last_live_by_client(context.store, context.caller())
-    track = curator_record(context.store, context.caller())
+    report = ProjectStatus(context.handle()).report()
+    status = replace(report.status, stopped=report.status.stopped or context.why_session_is_off())
+    clients, curator, drops = report.last_live_by_client, report.curator, report.drops
     if as_json:
         print_json(
             {
@@ -39,35 +36,36 @@ def status_command(context: Context, as_json: bool) -> None:
                 "counts": status.counts,
                 "chains": status.chains,
                 "pending": status.pending,
-                "curator": asdict(track),
+                "curator": asdict(curator),
                 "last_live_at": status.last_live_at,
                 "clients": clients,
                 "stopped": status.stopped or None,
-                "daemons_off": daemons_off,
+                "daemons_off": list(report.daemon_warnings),
                 "purge_owed": status.purge_owed,
                 "spooled": status.spooled,
                 "drops": status.drops,
             }
         )
         return
-    drops = recent_drops(context.home)
     rows = {
         "Project": f"{status.project} ({status.root})",
         "Capture": _capture(status),
-        "Daemon": " ".join(sentence for client in daemons_off for sentence in daemon_warning(client)),
-        "From": ", ".join(f"{client} {clock(at)}" for client, at in clients.items()),
+        "Daemon": " ".join(sentence for warning in report.daemon_warnings.values() for sentence in warning),
+        "From": ", ".join(f"{client} {format_time(at)}" for client, at in clients.items()),
         "Memory": ", ".join(counted(number, kind) for kind, number in status.counts.items()),
         "Chains": ", ".join(f"{number} {name}" for name, number in status.chains.items() if number),
         "Review": f"{counted(status.pending, 'candidate')} waiting for `hardwon review`" if status.pending else "",
-        "Curator": str(track) if track.proposed else "",
-        "Forget": "unfinished: another process is reading the store, so old bytes remain" * status.purge_owed,
+        "Curator": str(curator) if curator.proposed else "",
+        "Forget": _PURGE_OWED if status.purge_owed else "",
         "Spooled": f"{counted(status.spooled, 'call')} waiting for the store" if status.spooled else "",
-        "Dropped": f"{counted(len(drops), 'call')}; last {clock(drops[-1].at)}: {drops[-1].reason}" if drops else "",
+        "Dropped": f"{counted(len(drops), 'call')}; last {format_time(drops[-1].at)}: {drops[-1].reason}"
+        if drops
+        else "",
         "Store": status.store_file,
     }
     for name, value in rows.items():
         if value:
-            say(f"{dim(name.ljust(9))}{value}")
+            echo(f"{dim(name.ljust(9))}{value}")
 
 
 def _capture(status: Status) -> str:
@@ -75,4 +73,4 @@ def _capture(status: Status) -> str:
         return f"stopped. {status.stopped}"
     if status.last_live_at is None:
         return "no agent has reported yet. `hardwon setup all` connects yours, and `hardwon doctor` says what is wrong."
-    return f"last event {clock(status.last_live_at)}"
+    return f"last event {format_time(status.last_live_at)}"

@@ -8,17 +8,15 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
+from hardwon.console.cli.json_output import print_json
+from hardwon.engine.api.retention import Retention
+from hardwon.engine.api.sync import SOURCES, Sync
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.tally import Progress, Tally
 from hardwon.engine.base.text import counted, format_counts, format_reasons, plain
-from hardwon.engine.clients.registry import CLIENTS
-from hardwon.engine.curator.progress import CuratorProgress
-from hardwon.engine.jobs.sync import sync
-from hardwon.engine.retention.evict import enforce_retention
-from hardwon.engine.sync.sources import SOURCES
 
+# Any other step is a client's.
 _STEPS = {
-    **dict.fromkeys(CLIENTS, "Reading sessions"),
     "import": "Importing",
     "git": "Reading commits",
     "docs": "Reading docs",
@@ -47,20 +45,19 @@ def sync_command(
     Example:
       hardwon sync --dry-run
     """
-    caller = context.caller()
+    handle = context.handle()
     if rebuild and not dry_run:
         what = f"the source {source}" if source else "every source"
-        plan = f"This reads {what} of {caller.place.name} again and derives its chains anew."
+        plan = f"This reads {what} of {handle.name} again and derives its chains anew."
         click.echo(f"{plan} Notes, rejections, forget rules and events whose source is gone all stay.", err=True)
         if not confirm("Rebuild?", yes=yes):
             if as_json:
                 _report(Tally(), as_json=True, rebuilt=False)
             return
     with _progress_bar() as (begin, progress):
-        if not dry_run and (evicted := enforce_retention(context.store)):
+        if not dry_run and (evicted := Retention(handle).enforce()):
             click.echo(f"Evicted {format_counts(evicted)} that were past the bounds.", err=True)
-        how = {"dry_run": dry_run, "rebuild": rebuild}
-        tally = sync(context.store, caller.place, progress, source=source, begin=begin, actor=caller.actor, **how)
+        tally = Sync(handle).run(progress, source=source, begin=begin, dry_run=dry_run, rebuild=rebuild)
     _report(tally, as_json=as_json, dry_run=dry_run, rebuilt=rebuild and not dry_run)
     for name, cause in tally.failed.items():
         click.echo(f"hardwon: {name}: {cause}", err=True)
@@ -74,11 +71,11 @@ def sync_command(
 
 def _consolidate(context: Context) -> None:
     """Speak only on stderr, and only if there is something to say: the sync has given its own answer."""
-    if not CuratorProgress(context.store, context.caller()).is_consolidation_due():
+    if not Sync(context.handle()).is_consolidation_due():
         return
-    from hardwon.engine.curator.consolidate import consolidate
+    from hardwon.engine.api.curator import Curator
 
-    report = consolidate(context.store, context.caller(), unasked=True)
+    report = Curator(context.handle()).consolidate(unasked=True)
     if report.proposed:
         click.echo(f"Proposed {counted(len(report.proposed), 'candidate')} for `hardwon review`.", err=True)
     if report.warning:
@@ -86,14 +83,14 @@ def _consolidate(context: Context) -> None:
 
 
 def _embed(context: Context, yes: bool) -> None:
-    from hardwon.console.cli.models import offer_model
-    from hardwon.engine.embeddings.queue import embed_pending
+    from hardwon.console.cli.optional_features import offer_model
+    from hardwon.engine.api.embeddings import Embeddings
 
     offer_model(context, yes)
     try:
         with _progress_bar() as (begin, progress):
             begin("embed")
-            embed_pending(context.store, progress)
+            Embeddings(context.handle()).embed_pending(progress)
     except HardwonError as error:
         click.echo(f"Warning: {error} What is not embedded is still found by keyword.", err=True)
 
@@ -114,11 +111,9 @@ def import_command(context: Context, paths: tuple[str, ...], shells: bool, here:
       hardwon import ~/backup/claude/projects
       hardwon import --shells
     """
-    from hardwon.engine.jobs.importing import import_paths
+    from hardwon.engine.api.transfer import Transfer, own_histories
 
     if shells:
-        from hardwon.engine.shell.history.files import own_histories
-
         paths += tuple(own_histories())
     if not paths:
         raise click.UsageError("Name a file or folder, or add --shells.")
@@ -126,9 +121,7 @@ def import_command(context: Context, paths: tuple[str, ...], shells: bool, here:
         context.require_person("file another folder's sessions under this project")
     with _progress_bar() as (begin, progress):
         begin("import")
-        caller = context.caller()
-        places = {"here": caller.place if here else None, "place": caller.place if caller.has_project else None}
-        tally = import_paths(context.store, list(paths), progress, by_agent=context.is_agent, **places)
+        tally = Transfer(context.handle()).import_paths(paths, progress, here=here)
     _report(tally, as_json=as_json)
     for remark in tally.remarks:
         click.echo(plain(remark), err=as_json)
@@ -150,15 +143,13 @@ def _progress_bar() -> Iterator[tuple[Callable[[str], None], Progress | None]]:
         def begin(step: str) -> None:
             for task in bar.task_ids:
                 bar.remove_task(task)
-            bar.add_task(_STEPS[step], total=None)
+            bar.add_task(_STEPS.get(step, "Reading sessions"), total=None)
 
         yield begin, lambda done, total: bar.update(bar.task_ids[0], completed=done, total=total or None)
 
 
 def _report(tally: Tally, *, as_json: bool, dry_run: bool = False, **more: bool) -> None:
     if as_json:
-        from hardwon.console.cli.shapes import print_json
-
         fields = {"added": {"command": 0, "edit": 0} | tally.added, "skipped": dict(tally.skipped)}
         print_json({**fields, "dropped": dict(tally.dropped), "failed": dict(tally.failed), **more})
         return

@@ -6,10 +6,9 @@ from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Prose
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.throttle import ThrottledWorker
+from hardwon.engine.api.briefs import MAX_RECALL, Briefs
+from hardwon.engine.api.quoting import estimate_tokens
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.recall.brief import session_brief
-from hardwon.engine.recall.framing import MAX_RECALL
-from hardwon.engine.search.quoting import estimate_tokens
 
 _TITLE = "The next session's brief"
 _REFRESH_SECONDS = 1
@@ -35,7 +34,10 @@ class BriefDialog(TextDialog):
 
     async def _read(self) -> None:
         try:
-            self._text, problem = await self.context.backend.read(session_brief), self.context.capture.stopped
+            self._text, problem = (
+                await self.context.backend.read(Briefs(self.context.handle).for_session),
+                self.context.capture.stopped,
+            )
         except HardwonError as error:
             self._text, problem = "", str(error)
         size = f"{len(self._text.encode()):,} of {MAX_RECALL:,} bytes, about {estimate_tokens(self._text)} tokens"

@@ -14,8 +14,8 @@ from hardwon.console.render.diff import Diff
 from hardwon.console.render.text import abbreviate_home, fit, inline
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.row_list import RowList
+from hardwon.engine.api.records import FileChange
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.memories.records import FileChange
 from hardwon.hooks.setup.clients import CLIENTS
 from hardwon.hooks.setup.plan import Change, Plan, apply_plan
 
@@ -50,7 +50,7 @@ class ConnectDialog(Dialog[RowList[ClientRow]]):
 
     @work(exclusive=True)
     async def _load(self) -> None:
-        rows = await asyncio.to_thread(_client_rows, self.context.backend.caller.place.root)
+        rows = await asyncio.to_thread(_client_rows, self.context.handle.root)
         before = self.body.current
 
         # A row that has just been done hands the cursor to the next one worth doing.
@@ -90,7 +90,7 @@ class ChangeDialog(TextDialog):
     @work
     async def _preview(self) -> None:
         try:
-            plan = await asyncio.to_thread(_plan, self._names, self.context.backend.caller.place.root)
+            plan = await asyncio.to_thread(_plan, self._names, self.context.handle.root)
         except HardwonError as error:
             self.show(f"Cannot connect {self._title}", Prose(str(error), "", "✗ ", "bad"))
             return

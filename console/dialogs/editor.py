@@ -15,10 +15,10 @@ from hardwon.console.keymap import bindings
 from hardwon.console.render.text import inline, printable
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.theme import ThemeStyles
+from hardwon.engine.api.notes import from_form, to_form
+from hardwon.engine.api.watching import StoreWatcher
 from hardwon.engine.base.drafts import CONFIDENCES, LESSON_PARTS, NOTE_KINDS, REACHES, Draft, section_label
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.forget.open_edits import source_hashes
-from hardwon.engine.notes.form import from_form, to_form
 
 _RULE = "---"
 _LESSON_LABELS = tuple(f"{section_label(part)}:" for part in LESSON_PARTS)
@@ -48,7 +48,7 @@ class Edit:
 
 async def open_editor(opener: ConsoleScreen, edit: Edit, *, outside: bool = False, beside: bool = False) -> None:
     """`outside` goes straight to the person's editor, and `beside` leaves the right of the screen uncovered."""
-    sources = await opener.context.backend.read(lambda store, _: source_hashes(store, edit.subject))
+    sources = await opener.context.backend.read(StoreWatcher(opener.context.handle).source_hashes, edit.subject)
     if edit.subject in opener.context.unsaved:
         sources |= opener.context.edit_sources[edit.subject]
     opener.context.edit_sources[edit.subject] = sources

@@ -15,16 +15,10 @@ from hardwon.console.render.blocks import Block, Prose
 from hardwon.console.render.forget import preview_blocks, receipt_blocks
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.pane import is_too_small
-from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.forget import ByValue, Forget, ForgetPlan, PlanChangedError, Preview, Selector
+from hardwon.engine.api.handle import Handle
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
-from hardwon.engine.forget.choosing import by_ids
-from hardwon.engine.forget.erase import PlanChangedError, erase
-from hardwon.engine.forget.plan import ForgetPlan
-from hardwon.engine.forget.planning import make_plan
-from hardwon.engine.forget.preview import Preview, preview
-from hardwon.engine.forget.selectors import ByValue, Selector
-from hardwon.engine.store.store import Store
 
 _CHANGED = Prose("The store changed, so nothing was erased. This is the new plan.", "warning", "! ", "warning")
 _ASKING = (
@@ -128,17 +122,17 @@ class ForgetDialog(TextDialog):
     @work(exclusive=True, group="plan")
     async def _make_plan(self, changed: bool) -> None:
         try:
-            plan, shown = await self.context.backend.read(_read_plan, self._selector, self._ids)
+            plan, preview = await self.context.backend.read(_read_plan, self.context.handle, self._selector, self._ids)
         except HardwonError as error:
             self._end("Nothing was erased", [Prose(), Prose(str(error), "", "✗ ", "bad")])
             return
-        if shown.is_idle(plan):
+        if preview.is_idle(plan):
             self._end("Nothing to erase", [Prose(), Prose("It has already been forgotten.", "", "✓ ", "good")])
             return
         self._selector, self._plan = plan.selector, plan
         rows = counted(len(self._ids), "row") if len(self._ids) > 1 else "this"
         what = rows if self._ids else "this value"
-        blocks = [*([_CHANGED, Prose()] if changed else []), *preview_blocks(shown)]
+        blocks = [*([_CHANGED, Prose()] if changed else []), *preview_blocks(preview)]
         self._show("preview", f"Forget {what}? Nothing has been erased yet", blocks)
         self._controls.border_title = "This cannot be undone"
         # Consent counts only for a plan that was there to be read.
@@ -148,7 +142,7 @@ class ForgetDialog(TextDialog):
     @work(description="erase")
     async def _erase(self, plan: ForgetPlan) -> None:
         try:
-            receipt = await self.context.backend.change(erase, plan)
+            receipt = await self.context.backend.write(Forget(self.context.handle).erase, plan)
         except PlanChangedError:
             self._replan(changed=True)
         except HardwonError as error:
@@ -212,9 +206,6 @@ class ForgetDialog(TextDialog):
             self.action_pane_back()
 
 
-def _read_plan(
-    store: Store, caller: Caller, selector: Selector | None, ids: Sequence[str]
-) -> tuple[ForgetPlan, Preview]:
-    with store.reading():
-        plan = make_plan(store, caller, selector or by_ids(store, caller, ids))
-        return plan, preview(store, plan)
+def _read_plan(handle: Handle, selector: Selector | None, ids: Sequence[str]) -> tuple[ForgetPlan, Preview]:
+    forget = Forget(handle)
+    return forget.plan(selector or forget.by_ids(ids))

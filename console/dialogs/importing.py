@@ -5,9 +5,9 @@ from textual import work
 from hardwon.console.actions import Hint
 from hardwon.console.dialogs.base import ProgressDialog, StoppedError
 from hardwon.console.render.blocks import Block, Prose
+from hardwon.engine.api.sync import SESSIONS, Sync
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
-from hardwon.engine.jobs.sync import SESSIONS, find_transcripts, sync
 
 
 class ImportDialog(ProgressDialog):
@@ -30,9 +30,9 @@ class ImportDialog(ProgressDialog):
         self.show(title, Prose(), *blocks)
 
     def _run(self) -> tuple[str, list[Block]]:
-        store, place = self.context.backend.store, self.context.backend.caller.place
-        tally = sync(store, place, progress=self.report_progress, source=SESSIONS)
-        if not any(tally.added.values()) and not find_transcripts(store, place):
+        sync = Sync(self.context.handle)
+        tally = sync.run(self.report_progress, source=SESSIONS)
+        if not any(tally.added.values()) and not sync.count_transcripts():
             elsewhere = Prose("`hardwon import PATH` reads transcripts that are kept elsewhere.", "muted")
             return "Nothing to import", [Prose("No agent has a session of this project."), elsewhere]
         added = ", ".join(counted(number, kind) for kind, number in tally.added.items() if number)

@@ -10,19 +10,17 @@ from hardwon.console.dialogs.base import Dialog
 from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Prose
 from hardwon.console.render.notes import memory_line, note_row
-from hardwon.console.render.text import fit, inline, short_id
+from hardwon.console.render.text import fit, short_id
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.row_list import RowList
-from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.details import Details
+from hardwon.engine.api.handle import Handle
+from hardwon.engine.api.memories import Memories
+from hardwon.engine.api.notes import Notes
+from hardwon.engine.api.pages import FIRST, NOTE_FIELDS, Filter, NotePages
+from hardwon.engine.api.records import Memory, NoteRecord
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted, one_line
-from hardwon.engine.memories.filters import NOTE_FIELDS, Filter
-from hardwon.engine.memories.lookup import Memory, memories_by_prefix
-from hardwon.engine.memories.pages import FIRST, notes_page
-from hardwon.engine.memories.records import NoteRecord
-from hardwon.engine.notes.manage import link_notes
-from hardwon.engine.search.links import link_tree
-from hardwon.engine.store.store import Store
 
 # The harmless one comes first.
 _MEANINGS = {
@@ -63,12 +61,14 @@ class LinkDialog(Dialog[RowList[Memory]]):
     async def _load(self) -> None:
         text = self.status_bar.prompt.value
         try:
-            found, self._existing = await self.context.backend.read(_read_targets, self._sources, text)
+            found, self._existing = await self.context.backend.read(
+                _read_targets, self.context.handle, self._sources, text
+            )
             self.body.set_notice(Prose("No other note matches, and no memory has such an id."))
         except HardwonError as error:
             found = []
             self.body.set_notice(Prose(str(error), "", "! ", "warning"))
-        if text == self.status_bar.prompt.value != self._listed_for:
+        if text == self.status_bar.prompt.value and text != self._listed_for:
             self._listed_for = text
             self.body.set_rows(found)
 
@@ -111,24 +111,21 @@ class LinkDialog(Dialog[RowList[Memory]]):
         if target is None:
             raise UnavailableError("There is nothing here to link to.")
         remove = self._is_linked(target)
-
-        def link() -> None:
-            with backend.store.writing():
-                for source in self._sources:
-                    link_notes(backend.store, backend.caller, source.id, self._kind, target.id, remove=remove)
-
-        await backend.write(link)
-        sources = inline(", ".join(short_id(source.id) for source in self._sources[:3]))
-        sources = counted(len(self._sources), "note") if self._sources[3:] else sources
+        ids = [source.id for source in self._sources]
+        await backend.write(Notes(backend.handle).link, ids, self._kind, target.id, remove=remove)
+        sources = counted(len(ids), "note") if len(ids) > 3 else ", ".join(map(short_id, ids))
         self.close(f"{'Unlinked' if remove else 'Linked'}: {sources} {self._kind} {short_id(target.id)}.")
 
 
 def _read_targets(
-    store: Store, caller: Caller, sources: Sequence[NoteRecord], text: str
+    handle: Handle, sources: Sequence[NoteRecord], text: str
 ) -> tuple[list[Memory], set[tuple[str, str]]]:
+    """Return the memories that match `text`, and the links that all of the sources have."""
     prefix = text.strip().lower()
-    found = memories_by_prefix(store, caller.with_widest_scope(), prefix) if len(prefix) >= _SHORTEST_ID else []
-    found += [row.record for row in notes_page(store, caller, Filter.parse(text, NOTE_FIELDS), FIRST, _MAX_LISTED).rows]
-    own = {source.id for source in sources}
-    links = [{(link.type, link.memory.id) for link in link_tree(store, caller, source)} for source in own]
-    return list({memory.id: memory for memory in found if memory.id not in own}.values()), set.intersection(*links)
+    found = Memories(handle.with_widest_scope()).with_prefix(prefix) if len(prefix) >= _SHORTEST_ID else []
+    page = NotePages(handle).page(Filter.parse(text, NOTE_FIELDS), FIRST, _MAX_LISTED)
+    found += [row.record for row in page.rows]
+    source_ids = {source.id for source in sources}
+    targets = {memory.id: memory for memory in found if memory.id not in source_ids}
+    links = [{(link.type, link.memory.id) for link in Details(handle).links(source)} for source in source_ids]
+    return list(targets.values()), set.intersection(*links)

@@ -8,8 +8,8 @@ from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.dialogs.base import ProgressDialog, StoppedError
 from hardwon.console.render.blocks import Prose
 from hardwon.console.screen import ConsoleScreen
+from hardwon.engine.api.embeddings import describe_model, download_model, model_is_missing
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.embeddings.builtin import describe_model, download_model, model_is_missing
 
 
 class ModelDialog(ProgressDialog):

@@ -1,7 +1,6 @@
 """Switches the console to another project."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 
 from rich.text import Text
 
@@ -11,11 +10,10 @@ from hardwon.console.render.blocks import Prose
 from hardwon.console.render.text import age, fit, has_words, inline
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.row_list import RowList
-from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.handle import Handle
+from hardwon.engine.api.projects import Project, Projects
+from hardwon.engine.api.records import to_datetime
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.memories.projects import Project, list_projects
-from hardwon.engine.memories.records import to_datetime
-from hardwon.engine.store.store import Store
 
 _ALL = Project(0, "All projects")
 _MAX_NAME = 30
@@ -23,9 +21,9 @@ _MIN_HEIGHT = 8
 
 
 class ProjectDialog(Dialog[RowList[Project]]):
-    """`switch` shows the console to another caller. An archived project is listed only once its name is typed."""
+    """`switch` gives the console another handle. An archived project is listed only once its name is typed."""
 
-    def __init__(self, opener: ConsoleScreen, switch: Callable[[Caller], Awaitable[None]]) -> None:
+    def __init__(self, opener: ConsoleScreen, switch: Callable[[Handle], Awaitable[None]]) -> None:
         super().__init__(opener, RowList(opener.context, self._draw))
         self._switch = switch
         self._projects: list[Project] = []
@@ -35,7 +33,7 @@ class ProjectDialog(Dialog[RowList[Project]]):
         self.body.set_title("Projects")
         self.status_bar.open_prompt("/", "", "type to find a project", self._filter)
         try:
-            self._projects, self._shown = await self.context.backend.read(_read_projects)
+            self._projects, self._shown = await self.context.backend.read(_read_projects, self.context.handle)
         except HardwonError as error:
             self.body.set_notice(Prose(str(error)))
             return
@@ -70,16 +68,17 @@ class ProjectDialog(Dialog[RowList[Project]]):
         self.close()
 
     async def action_pane_open(self) -> None:
-        project, caller = self.body.current, self.context.backend.caller
+        project, handle = self.body.current, self.context.handle
         if project is None:
             return
         self.close()
         if project is _ALL:
-            await self._switch(caller.in_all_projects())
+            await self._switch(handle.in_all_projects())
         elif project.seq != self._shown:
-            await self._switch(replace(caller, place=project.place, all_projects=False))
+            await self._switch(Projects(handle).open(project))
 
 
-def _read_projects(store: Store, caller: Caller) -> tuple[list[Project], int | None]:
+def _read_projects(handle: Handle) -> tuple[list[Project], int | None]:
     """Return the rows, and the number of the one that is in view."""
-    return [_ALL, *list_projects(store, caller)], _ALL.seq if caller.all_projects else caller.project(store)
+    projects = Projects(handle)
+    return [_ALL, *projects.listed()], _ALL.seq if handle.all_projects else projects.own_seq()

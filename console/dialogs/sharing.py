@@ -10,10 +10,10 @@ from hardwon.console.dialogs.base import TextDialog
 from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Prose, Rule
 from hardwon.console.render.text import abbreviate_home, age, short_id
+from hardwon.engine.api.records import to_datetime
+from hardwon.engine.api.sharing import Overview, Sharing, StoreState
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
-from hardwon.engine.memories.records import to_datetime
-from hardwon.engine.sharing.overview import Overview, StoreState, overview
 
 _MAX_LISTED = 500
 
@@ -37,7 +37,7 @@ class SharingDialog(TextDialog):
     @work(exclusive=True)
     async def _load(self) -> None:
         try:
-            found = await self.context.backend.read(overview)
+            found = await self.context.backend.read(Sharing(self.context.handle).overview)
         except HardwonError as error:
             self._show("Sharing", Prose(str(error), "", "✗ ", "bad"))
             return

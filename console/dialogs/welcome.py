@@ -17,15 +17,13 @@ from hardwon.console.render.blocks import Prose
 from hardwon.console.render.text import abbreviate_home, fit
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.row_list import RowList
-from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.embeddings import model_is_missing
+from hardwon.engine.api.pages import LivePages
+from hardwon.engine.api.sync import Sync
 from hardwon.engine.base.config_writer import save_setting
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.settings import load_settings
 from hardwon.engine.base.text import counted
-from hardwon.engine.embeddings.builtin import model_is_missing
-from hardwon.engine.jobs.sync import find_transcripts
-from hardwon.engine.memories.pages import has_imports
-from hardwon.engine.store.store import Store
 
 _PURPOSE = "When your agent meets an error again, Hardwon tells it what was tried and what it passed after."
 _CAPTURED = (
@@ -63,7 +61,7 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
 
     def on_mount(self) -> None:
         self.body.set_title("Welcome to Hardwon")
-        stored = f"On this machine only, in {abbreviate_home(self.context.backend.store.home.store_file)}"
+        stored = f"On this machine only, in {abbreviate_home(self.context.handle.home.store_file)}"
         captured, kept = Prose(_CAPTURED, "", "Captured  ", "accent"), Prose(stored, "", "Stored    ", "accent")
         self.body.set_heading(Prose(), Prose(_PURPOSE, "strong"), Prose(), captured, Prose(), kept, Prose())
         self.capture_changed()
@@ -76,7 +74,9 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
         try:
             self._lacks_model = model_is_missing(self.context.home)
             self._keeps_conversations = load_settings(self.context.home)[_CONVERSATIONS]
-            self._transcripts, self._imported = await self.context.backend.read(_sessions)
+            backend, handle = self.context.backend, self.context.handle
+            self._transcripts = await backend.read(Sync(handle).count_transcripts)
+            self._imported = await backend.read(LivePages(handle).has_imports)
         except HardwonError as error:
             self.show_message(str(error), "bad")
         self.capture_changed()
@@ -143,10 +143,6 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
             await self.opener.action_perform(action_id)
         else:
             await super().action_perform(action_id)
-
-
-def _sessions(store: Store, caller: Caller) -> tuple[int, bool]:
-    return len(find_transcripts(store, caller.place)), has_imports(store, caller)
 
 
 def _draw(choice: Choice, width: int) -> Text:

@@ -9,8 +9,8 @@ from hardwon.console.glyphs import label, style_of
 from hardwon.console.render.blocks import Block, Document, Output, Prose, Rule
 from hardwon.console.render.diff import Diff, patch
 from hardwon.console.render.text import age, badge, command_and_error, fit, inline, line_counts, short_time
+from hardwon.engine.api.records import ChainHistory, ChainRecord, FileChange, RecallRecord, TimelineStep
 from hardwon.engine.base.text import counted
-from hardwon.engine.memories.records import ChainHistory, ChainRecord, FileChange, RecallRecord, TimelineStep
 
 _ERRORS_SHOWN = 2
 _SHORT_PATH = 24

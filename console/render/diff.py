@@ -9,7 +9,7 @@ from rich.text import Text
 from hardwon.console.render.blocks import Highlighter, heading_rule, wrap
 from hardwon.console.render.hunks import DiffLine, pair_lines, read_hunks
 from hardwon.console.render.text import fit, inline, line_counts, shorten_middle
-from hardwon.engine.memories.records import FileChange
+from hardwon.engine.api.records import FileChange
 
 _SIDE_WIDTH = 55
 _TINTS = {"+": "added", "-": "removed"}

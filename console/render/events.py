@@ -20,8 +20,8 @@ from hardwon.console.render.text import (
     short_time,
     shorten_middle,
 )
-from hardwon.engine.memories.pages import Entry, Row
-from hardwon.engine.memories.records import DroppedCall, EventRecord, RecallRecord
+from hardwon.engine.api.pages import Entry, Row
+from hardwon.engine.api.records import DroppedCall, EventRecord, RecallRecord
 
 # The row widths from which each column has room.
 _TIME_FROM, _CLIENT_FROM, _CHAIN_FROM, _SESSION_FROM = 64, 72, 90, 124

@@ -5,9 +5,9 @@ import re
 from hardwon.console.render.diff import patch
 from hardwon.console.render.events import entry_text
 from hardwon.console.render.text import full_time
+from hardwon.engine.api.pages import Entry
+from hardwon.engine.api.records import ChainRecord, DroppedCall, RecallRecord
 from hardwon.engine.base.text import counted
-from hardwon.engine.memories.pages import Entry
-from hardwon.engine.memories.records import ChainRecord, DroppedCall, RecallRecord
 
 
 def fenced(text: str, language: str = "text") -> str:

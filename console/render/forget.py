@@ -8,9 +8,8 @@ from rich.text import Text
 
 from hardwon.console.render.blocks import Block, Line, Prose, Rule
 from hardwon.console.render.text import abbreviate_home, printable, short_id
+from hardwon.engine.api.forget import Item, Preview, Receipt
 from hardwon.engine.base.text import counted, format_counts
-from hardwon.engine.forget.erase import Receipt
-from hardwon.engine.forget.preview import Item, Preview
 
 _ACTIONS = {
     "erase": ("bad", "To be erased"),
@@ -22,19 +21,19 @@ _MAX_LISTED = 500
 _LEAD_CELLS = 28
 
 
-def preview_blocks(shown: Preview) -> Iterator[Block]:
+def preview_blocks(preview: Preview) -> Iterator[Block]:
     """The whole plan in a few lines, and then each item and each place."""
-    groups = {action: items for action in _ACTIONS if (items := [i for i in shown.items if i.action == action])}
+    groups = {action: items for action in _ACTIONS if (items := [i for i in preview.items if i.action == action])}
     for action, items in groups.items():
         yield _headed(action, _tally(Counter(item.kind for item in items)), _ACTIONS[action][0])
     if not groups:
         yield Prose("No memory holds it.", "strong")
-    for root in shown.stopping:
+    for root in preview.stopping:
         yield _headed("stop", f"capture in {abbreviate_home(root)}, whose path or remote holds the value", "bad")
-    if shown.leaves_rule:
+    if preview.leaves_rule:
         yield _headed("rule", "the value is kept out from now on; the rule does not hold it", "accent")
-    if shown.sessions_told:
-        sessions = counted(shown.sessions_told, "agent session")
+    if preview.sessions_told:
+        sessions = counted(preview.sessions_told, "agent session")
         yield _headed("sent", f"already to {sessions}; that cannot be taken back", "warning")
     yield _headed("keep", "transcripts, your files, git history and backups are out of reach", "muted")
     for action, items in groups.items():
@@ -43,7 +42,7 @@ def preview_blocks(shown: Preview) -> Iterator[Block]:
         if items[_MAX_LISTED:]:
             yield Prose(f"and {len(items) - _MAX_LISTED:,} more", "muted")
     yield Rule("Out of reach")
-    for what, places in shown.elsewhere:
+    for what, places in preview.elsewhere:
         yield Prose(what[:1].upper() + what[1:])
         yield from (Prose(abbreviate_home(place), "muted", "  ") for place in places)
 

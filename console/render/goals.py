@@ -7,9 +7,7 @@ from rich.text import Text
 from hardwon.console.glyphs import label, style_of
 from hardwon.console.render.blocks import Block, Document, Progress, Prose, facts
 from hardwon.console.render.text import badge, fit, full_time, has_words, inline, short_id
-from hardwon.engine.goals.reading import Goal
-from hardwon.engine.goals.wording import goal_text
-from hardwon.engine.memories.checklists import Work
+from hardwon.engine.api.goals import Goal, Work, goal_text
 
 # An open item is no failure, as an open chain is.
 _WORDS = {"open": "to do"}

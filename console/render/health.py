@@ -9,9 +9,8 @@ from rich.text import Text
 from hardwon.console.glyphs import label, style_of
 from hardwon.console.render.blocks import Block, Document, Highlighter, Line, Prose, Rule
 from hardwon.console.render.text import age, badge, fit, full_time, inline, short_id
+from hardwon.engine.api.health import Check, Fact, RecurringError, Usage
 from hardwon.engine.base.text import counted
-from hardwon.engine.health.check import Check, Fact
-from hardwon.engine.health.usage import RecurringError, Usage
 
 _LEVELS = " ▁▂▃▄▅▆▇█"
 _FACTS = {

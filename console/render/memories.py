@@ -9,26 +9,22 @@ from hardwon.console.render.events import entry_document, entry_text
 from hardwon.console.render.export import chain_markdown, chain_text, entry_markdown
 from hardwon.console.render.notes import note_document, note_markdown, note_text
 from hardwon.console.render.text import short_id
-from hardwon.engine.access.caller import Caller
-from hardwon.engine.memories.lookup import Memory, find_memory
-from hardwon.engine.memories.notes import note_history
-from hardwon.engine.memories.pages import Row, RowPosition, patches_of
-from hardwon.engine.memories.records import ChainRecord, EventRecord, NoteRecord
-from hardwon.engine.search.links import link_tree
-from hardwon.engine.store.store import Store
+from hardwon.engine.api.details import Details
+from hardwon.engine.api.handle import Handle
+from hardwon.engine.api.pages import Row, RowPosition
+from hardwon.engine.api.records import ChainRecord, EventRecord, Memory, NoteRecord
 
 
-def read_document(store: Store, caller: Caller, memory_id: str) -> Document:
-    with store.reading():
-        memory = find_memory(store, caller, memory_id)
-        if isinstance(memory, NoteRecord):
-            return note_document(memory, link_tree(store, caller, memory.id), note_history(store, caller, memory))
-        if isinstance(memory, ChainRecord):
-            return _chain_document(memory)
-        patches = patches_of(store, caller, memory.id)
+def read_document(handle: Handle, memory_id: str) -> Document:
+    details = Details(handle).read(memory_id)
+    memory = details.memory
+    if isinstance(memory, NoteRecord):
+        return note_document(memory, details.links, details.versions)
+    if isinstance(memory, ChainRecord):
+        return _chain_document(memory)
     document = entry_document(Row(RowPosition(memory.id), memory, isinstance(memory, EventRecord) and memory.rejected))
-    diffs = [block for change in patches for block in (Prose(), Diff(change))]
-    text = "\n\n".join(filter(None, (document.text, patch(patches))))
+    diffs = [block for change in details.patches for block in (Prose(), Diff(change))]
+    text = "\n\n".join(filter(None, (document.text, patch(details.patches))))
     return replace(document, blocks=(*document.blocks, *diffs), text=text)
 
 

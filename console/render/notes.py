@@ -9,14 +9,12 @@ from hardwon.console.glyphs import style_of
 from hardwon.console.render.blocks import Block, Document, Line, Prose, Rule, facts
 from hardwon.console.render.diff import Diff
 from hardwon.console.render.text import age, badge, fit, full_time, inline, short_id
+from hardwon.engine.api.details import Link
+from hardwon.engine.api.notes import diff_texts
+from hardwon.engine.api.records import Memory, NoteRecord, NoteVersion, headline_of, kind_of
 from hardwon.engine.base.drafts import LESSON_PARTS, Draft, section_label
 from hardwon.engine.base.drafts import section_label as part_label
 from hardwon.engine.base.text import counted
-from hardwon.engine.diffs.hunks import count
-from hardwon.engine.diffs.make import make_diff
-from hardwon.engine.memories.lookup import Memory, headline_of, kind_of
-from hardwon.engine.memories.records import FileChange, NoteRecord, NoteVersion
-from hardwon.engine.search.links import Link
 
 # The row widths from which each column has room.
 _KIND_FROM, _CONFIDENCE_FROM = 64, 90
@@ -93,10 +91,8 @@ def body_blocks(note: NoteRecord) -> list[Block]:
 
 
 def change_block(title: str, before: str, after: str) -> Block:
-    diff = make_diff(before, after)
-    if not diff:
-        return Prose(f"{title}: the words are the same.", "muted")
-    return Diff(FileChange(title, diff, *count(diff)))
+    change = diff_texts(title, before, after)
+    return Diff(change) if change.diff else Prose(f"{title}: the words are the same.", "muted")
 
 
 def note_document(note: NoteRecord, links: Sequence[Link], versions: Sequence[NoteVersion]) -> Document:

@@ -17,11 +17,10 @@ from hardwon.console.render.notes import (
     use_facts,
 )
 from hardwon.console.render.text import age, inline, short_id
-from hardwon.console.review_queue import Candidate
+from hardwon.engine.api.candidates import Candidate
+from hardwon.engine.api.records import ChainRecord, EventRecord, Memory, NoteRecord, Proposal, headline_of, kind_of
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.text import counted
-from hardwon.engine.memories.lookup import Memory, headline_of, kind_of
-from hardwon.engine.memories.records import ChainRecord, EventRecord, NoteRecord, Proposal
 
 _ERRORS_SHOWN = 2
 _QUESTIONS = {"merge": "Merge?", "close": "Done?", "retire": "Outdated?", "archive": "Archive?"}

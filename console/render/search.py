@@ -7,13 +7,10 @@ from rich.text import Text
 
 from hardwon.console.render.blocks import Block, Document, Output, Prose
 from hardwon.console.render.text import age, fit, inline
+from hardwon.engine.api.quoting import estimate_tokens, framed, time_of
+from hardwon.engine.api.records import ChainRecord, EventRecord, Memory, RecallRecord, headline_of, kind_of
+from hardwon.engine.api.search import DEFAULT_BUDGET, Answer, Score, format_score, format_withheld_reason, score_parts
 from hardwon.engine.base.text import counted
-from hardwon.engine.memories.lookup import Memory, headline_of, kind_of
-from hardwon.engine.memories.records import ChainRecord, EventRecord, RecallRecord
-from hardwon.engine.search.explaining import format_score, format_withheld_reason, score_parts
-from hardwon.engine.search.quoting import estimate_tokens, framed, time_of
-from hardwon.engine.search.scoring import Score
-from hardwon.engine.search.search import DEFAULT_BUDGET, Answer
 
 _REASONS = {"reach": "out of reach", "budget": "over budget", "relevance": "too weak", "policy": "by policy"}
 

@@ -8,8 +8,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from hardwon.console.glyphs import label, style_of
+from hardwon.engine.api.records import FileChange
 from hardwon.engine.base.text import SHORT_ID
-from hardwon.engine.memories.records import FileChange
 
 _LINE_LIMIT = 1000
 _UNPRINTABLE = (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A), *range(0xD800, 0xE000))

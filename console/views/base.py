@@ -15,9 +15,9 @@ from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.paged_list import PagedList
 from hardwon.console.widgets.pane import MEDIUM, WIDE, Pane
 from hardwon.console.widgets.row_list import RowList
-from hardwon.engine.memories.lookup import find_memory, is_rejected, kind_of
-from hardwon.engine.memories.records import FileChange
-from hardwon.engine.notes.rejecting import reject_memory
+from hardwon.engine.api.handle import Handle
+from hardwon.engine.api.memories import Memories
+from hardwon.engine.api.records import FileChange, is_rejected, kind_of
 
 
 class View(Widget):
@@ -83,6 +83,10 @@ class View(Widget):
         return cast(ConsoleScreen, super().screen)
 
     @property
+    def handle(self) -> Handle:
+        return self.backend.handle
+
+    @property
     def is_empty(self) -> bool:
         return isinstance(self.panes[0], RowList) and not self.panes[0].rows
 
@@ -140,9 +144,10 @@ class View(Widget):
 
     async def toggle_rejection(self, memory_id: str, action: str) -> None:
         """Withhold a memory from agents, or give it back."""
+        memories = Memories(self.handle)
         # Read again, since the row may not yet show what the last key did.
-        undo = is_rejected(await self.backend.read(find_memory, memory_id))
-        memory = await self.backend.change(reject_memory, memory_id, undo=undo)
+        undo = is_rejected(await self.backend.read(memories.find, memory_id))
+        memory = await self.backend.write(memories.reject, memory_id, undo=undo)
         name = f"{kind_of(memory)} {short_id(memory.id)}"
         self.reload()
         if not undo:

@@ -25,14 +25,12 @@ from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.paged_list import PagedList
 from hardwon.console.widgets.row_list import RowList, RowsChanged
+from hardwon.engine.api.chains import Chains
+from hardwon.engine.api.pages import ChainPages, Row, RowPosition
+from hardwon.engine.api.records import ChainHistory, ChainRecord, FileChange
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
-from hardwon.engine.memories.chains import chain_history
-from hardwon.engine.memories.pages import Row, RowPosition, chains_page, count_chains
-from hardwon.engine.memories.records import ChainHistory, ChainRecord, FileChange
-from hardwon.engine.notes.lessons import draft_lesson
-from hardwon.engine.notes.write import add_note
 
 _WHEN_EMPTY = (
     Prose("No failed commands yet.", "strong"),
@@ -48,7 +46,7 @@ class ChainsView(View):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self.chains = PagedList(context, self._draw_chain, chains_page, count_chains, classes="chains")
+        self.chains = PagedList(context, self._draw_chain, ChainPages, classes="chains")
         self.timeline = RowList(context, self._draw_timeline_row, classes="timeline")
         self.diff = DocumentPane(context, classes="diff")
         self.panes = [self.chains, self.timeline, self.diff]
@@ -84,7 +82,7 @@ class ChainsView(View):
 
     async def reveal(self, item: str) -> None:
         try:
-            await self.backend.read(chain_history, item)
+            await self.backend.read(Chains(self.handle).history, item)
         except HardwonError:
             self.context.keys.discard_waiting()
             key = self.keymap.key("app.projects")
@@ -106,7 +104,7 @@ class ChainsView(View):
     async def _load_history(self) -> None:
         row, before = self.chains.current, self.history
         try:
-            self.history = await self.backend.read(chain_history, row.record.id) if row else None
+            self.history = await self.backend.read(Chains(self.handle).history, row.record.id) if row else None
         except HardwonError as error:
             self.history = None
             self.timeline.set_notice(error_line(error))
@@ -186,16 +184,17 @@ class ChainsView(View):
 
     async def action_chains_lesson(self) -> None:
         from hardwon.console.dialogs.editor import Edit, open_editor
+        from hardwon.engine.api.notes import Notes, draft_lesson
 
         backend, notes_key = self.backend, self.keymap.key("view.notes")
-        history = await backend.read(chain_history, await self._current_id())
+        history = await backend.read(Chains(backend.handle).history, await self._current_id())
         chain, lesson = history.chain, draft_lesson(history)
-        if backend.caller.all_projects:
+        if backend.handle.all_projects:
             # The lesson is for the chain's project, wherever the console was opened.
             lesson = replace(lesson, projects=(chain.project,))
 
         async def save(draft: Draft) -> str:
-            added = await backend.change(add_note, draft)
+            added = await backend.write(Notes(backend.handle).add, draft)
             return f"Saved the lesson as note {short_id(added.id)}. {notes_key} shows it."
 
         lesson = replace(lesson, reach="project", confidence="high" if chain.status == "resolved" else "medium")

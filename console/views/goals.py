@@ -14,13 +14,10 @@ from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.row_list import RowList
+from hardwon.engine.api.goals import LEASE_MINUTES, MILESTONE, Goals, LeaseHolder, goal_text
+from hardwon.engine.api.notes import Notes
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
-from hardwon.engine.goals import leases
-from hardwon.engine.goals.planning import MILESTONE, add_goal, add_work, remove_work, rename_work
-from hardwon.engine.goals.reading import list_goals
-from hardwon.engine.goals.wording import goal_text
-from hardwon.engine.notes.manage import change_notes
 
 # A lease ends with no write to notice.
 _LEASE_SECONDS = 30
@@ -73,7 +70,7 @@ class GoalsView(View):
     async def _load(self) -> None:
         wanted = self._row_to_select
         try:
-            goals = await self.backend.read(list_goals, finished=self._shows_finished)
+            goals = await self.backend.read(Goals(self.handle).listed, finished=self._shows_finished)
             advice = f"Press {self.keymap.key('goals.add_goal')} to add one. Agents claim its items one at a time."
             self._notice = (Prose("No open goals.", "strong"), Prose(), Prose(advice, "muted"))
         except HardwonError as error:
@@ -167,10 +164,10 @@ class GoalsView(View):
 
         async def submit(title: str) -> None:
             if kind == "goal":
-                added = (await self.backend.change(add_goal, title)).note.id
+                added = (await self.backend.write(Goals(self.handle).add, title)).note.id
             else:
                 line = MILESTONE + title if kind == "milestone" else title
-                added = (await self.backend.change(add_work, parent, [line]))[-1].id
+                added = (await self.backend.write(Goals(self.handle).add_work, parent, [line]))[-1].id
             await self._show_change(go_to=added)
             self._ask_for_work("item", added)
 
@@ -189,7 +186,7 @@ class GoalsView(View):
         row = await self._row()
 
         async def submit(title: str) -> None:
-            await self.backend.change(rename_work, row.id, title)
+            await self.backend.write(Goals(self.handle).rename, row.id, title)
             await self._show_change(f"Renamed the {row.kind}.")
 
         self._ask(row.kind, row.title, submit)
@@ -197,27 +194,27 @@ class GoalsView(View):
     async def action_goals_done(self) -> None:
         row = await self._row()
         done = not (row.work or row.goal.note).done
-        await self.backend.change(leases.finish, row.id, leases.LeaseHolder(), done=done)
+        await self.backend.write(Goals(self.handle).finish, row.id, LeaseHolder(), done=done)
         message = f"Marked the {row.kind} as done.{self._how_to_see(row)}" if done else f"Reopened the {row.kind}."
         await self._show_change(message)
 
     async def action_goals_claim(self) -> None:
         row = await self._row()
         if row.work and row.work.held_by:
-            await self.backend.change(leases.release, row.id, leases.LeaseHolder())
+            await self.backend.write(Goals(self.handle).release, row.id, LeaseHolder())
             await self._show_change("Released the item.")
         else:
-            item, _ = await self.backend.change(leases.claim, row.id, leases.LeaseHolder())
-            await self._show_change(f"The item is yours for {leases.LEASE_MINUTES} minutes.", go_to=item.id)
+            item, _ = await self.backend.write(Goals(self.handle).claim, row.id, LeaseHolder())
+            await self._show_change(f"The item is yours for {LEASE_MINUTES} minutes.", go_to=item.id)
 
     async def action_goals_remove(self) -> None:
         row = await self._row()
         if row.work:
-            await self.backend.change(remove_work, row.id)
+            await self.backend.write(Goals(self.handle).remove, row.id)
             await self._show_change(f"Removed the {row.kind}: {row.title}")
         else:
             is_archived = row.goal.state == "archived"
-            await self.backend.change(change_notes, "restore" if is_archived else "archive", [row.id])
+            await self.backend.write(Notes(self.handle).change, "restore" if is_archived else "archive", [row.id])
             message = "Restored the goal." if is_archived else f"Archived the goal.{self._how_to_see(row)}"
             await self._show_change(message)
 

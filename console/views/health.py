@@ -19,12 +19,9 @@ from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.pane import MEDIUM, Pane
 from hardwon.console.widgets.row_list import RowList
+from hardwon.engine.api.health import Check, Depth, Health
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
-from hardwon.engine.health.check import Check
-from hardwon.engine.health.engine_checks import Depth
-from hardwon.engine.health.readonly import ReadOnlyStore
-from hardwon.engine.health.usage import read_usage
 from hardwon.hooks import doctor
 
 # While the store keeps changing, the quick checks and the charts are redone no more often than this.
@@ -56,8 +53,8 @@ class CheckList(RowList[Check]):
         rows = [check for check in listed if has_words(check_text(check), text)]
         rows.sort(key=lambda check: _ORDER.index(check.word))
         # At the top, the cursor stays with the worst.
-        held = self.current.name if self.current and self.cursor else ""
-        self.set_rows(rows, next((at for at, row in enumerate(rows) if row.name == held), 0), self.top)
+        selected = self.current.name if self.current and self.cursor else ""
+        self.set_rows(rows, next((at for at, row in enumerate(rows) if row.name == selected), 0), self.top)
 
 
 class HealthView(View):
@@ -118,9 +115,9 @@ class HealthView(View):
             return abandoned.is_set() or self.backend.closing.is_set()
 
         def run() -> None:
-            store, is_sample = ReadOnlyStore(self.backend.store.home, must_stop), self.context.sample
+            is_sample = self.context.sample
             # The machine's own agents and models have nothing to do with the sample.
-            for check in doctor.examine(store, self.backend.caller, depth, targets=not is_sample):
+            for check in doctor.run_checks(self.handle, depth, targets=not is_sample, must_stop=must_stop):
                 if must_stop():
                     return
                 if not (is_sample and check.name in ("embeddings", "chat")):
@@ -138,7 +135,7 @@ class HealthView(View):
 
     async def _load_usage(self) -> None:
         try:
-            usage = await self.backend.read(read_usage, self.context.now())
+            usage = await self.backend.read(Health(self.handle).usage, self.context.now())
         except HardwonError as error:
             self._summary = ""
             self.usage.show(Document("usage", "Activity", (error_line(error),)))

@@ -14,10 +14,10 @@ from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.paged_list import PagedList
 from hardwon.console.widgets.pane import WIDE, Pane
+from hardwon.engine.api.pages import LAST, Entry, LivePages, Row, RowPosition
+from hardwon.engine.api.records import DroppedCall, EventRecord, FileChange
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
-from hardwon.engine.memories.pages import LAST, Entry, Row, RowPosition, count_live, count_live_after, live_page
-from hardwon.engine.memories.records import DroppedCall, EventRecord, FileChange
 
 _NOUNS = {"edit": "the diff", "told": "what the agent was told", "gap": "the gap"}
 _MAX_COUNTED = 10_000
@@ -30,7 +30,7 @@ class LiveView(View):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self.events = PagedList(context, self._draw, live_page, count_live, can_follow=True, classes="events")
+        self.events = PagedList(context, self._draw, LivePages, can_follow=True, classes="events")
         self.detail = DocumentPane(context, classes="detail")
         self.panes = [self.events, self.detail]
         self._dated = False
@@ -66,8 +66,8 @@ class LiveView(View):
         if self.events.following or self._seen is None:
             return
         try:
-            read = self.backend.read(count_live_after, self.events.filter, self._seen, _MAX_COUNTED)
-            self._unseen = await read
+            count_after = LivePages(self.handle).count_after
+            self._unseen = await self.backend.read(count_after, self.events.filter, self._seen, _MAX_COUNTED)
         except HardwonError:
             return  # The list meets the same error, and reports it.
         self.update_labels()

@@ -17,17 +17,12 @@ from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.paged_list import PagedList
-from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.memories import Memories
+from hardwon.engine.api.notes import Notes, draft_of
+from hardwon.engine.api.pages import FIRST, NOTE_FIELDS, NotePages, Row, RowPosition
+from hardwon.engine.api.records import NoteRecord
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.text import counted
-from hardwon.engine.memories.filters import NOTE_FIELDS
-from hardwon.engine.memories.notes import draft_of, notes_by_prefix
-from hardwon.engine.memories.pages import FIRST, Row, RowPosition, count_notes, notes_page
-from hardwon.engine.memories.records import NoteRecord
-from hardwon.engine.notes.manage import change_notes
-from hardwon.engine.notes.rejecting import reject_memories
-from hardwon.engine.notes.write import add_note, edit_note
-from hardwon.engine.store.store import Store
 
 _CONFIRMATIONS = {
     "archive": "Archived {}.",
@@ -49,7 +44,7 @@ class NotesView(View):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self.notes = PagedList(context, self._draw, notes_page, count_notes, fields=NOTE_FIELDS)
+        self.notes = PagedList(context, self._draw, NotePages, fields=NOTE_FIELDS)
         self.notes.search_example = "word  status:active  kind:todo  tag:db"
         self.detail = DocumentPane(context)
         self.panes = [self.notes, self.detail]
@@ -70,7 +65,7 @@ class NotesView(View):
         if row is None:
             self.detail.show(Document())
         else:
-            await self.detail.show_when_read(self.backend.read(read_document, row.record.id))
+            await self.detail.show_when_read(self.backend.read(read_document, self.handle, row.record.id))
 
     def update_labels(self) -> None:
         key = self.keymap.key
@@ -100,7 +95,7 @@ class NotesView(View):
         await self.notes.wait_until_loaded()
         marked = [] if only_current else sorted(self.notes.marks.values(), key=lambda spot: spot.key)
         spots = marked or ([self.notes.current.spot] if self.notes.current else [])
-        notes = await self.backend.read(_read_notes, [spot.id for spot in spots])
+        notes = await self.backend.read(Notes(self.handle).with_ids, [spot.id for spot in spots])
         if not notes:
             raise UnavailableError("No note is selected.")
         return notes
@@ -119,9 +114,9 @@ class NotesView(View):
             action = "restore"
         ids = [note.id for note in notes]
         if action == "reject":
-            await self.backend.change(reject_memories, ids)
+            await self.backend.write(Memories(self.handle).reject_all, ids)
         else:
-            await self.backend.change(change_notes, action, ids)
+            await self.backend.write(Notes(self.handle).change, action, ids)
         if self.notes.marks:
             self.notes.clear()
         self.reload()
@@ -129,7 +124,7 @@ class NotesView(View):
         self.screen.show_message(_CONFIRMATIONS[action].format(_name(notes)))
 
     async def action_notes_mark_all(self) -> None:
-        page = await self.backend.read(notes_page, self.notes.filter, FIRST, sys.maxsize)
+        page = await self.backend.read(NotePages(self.handle).page, self.notes.filter, FIRST, sys.maxsize)
         self.notes.marks = {row.spot.id: row.spot for row in page.rows}
         self.notes.refresh()
         self.update_labels()
@@ -140,7 +135,7 @@ class NotesView(View):
         screen = self.screen
 
         async def save(draft: Draft) -> str:
-            added = await screen.context.backend.change(add_note, draft)
+            added = await screen.context.backend.write(Notes(screen.context.handle).add, draft)
             notes = screen.query_one(NotesView).notes
             notes.search("")
             await notes.go_to(RowPosition(added.id))
@@ -156,7 +151,7 @@ class NotesView(View):
         backend = self.backend
 
         async def save(draft: Draft) -> str:
-            saved = await backend.change(edit_note, note.id, draft, revision=note.revision)
+            saved = await backend.write(Notes(backend.handle).edit, note.id, draft, revision=note.revision)
             return "Nothing changed." if saved.revision == note.revision else f"Saved as version {saved.revision}."
 
         edit = Edit(note.id, f"Edit note {short_id(note.id)}", draft_of(note), save)
@@ -168,8 +163,3 @@ class NotesView(View):
 
 def _name(notes: Sequence[NoteRecord]) -> str:
     return counted(len(notes), "note") if notes[1:] else f"note {short_id(notes[0].id)}"
-
-
-def _read_notes(store: Store, caller: Caller, ids: list[str]) -> list[NoteRecord]:
-    with store.reading():
-        return [note for note_id in ids for note in notes_by_prefix(store, caller, note_id)]

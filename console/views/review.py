@@ -18,19 +18,19 @@ from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Centred, Document, Prose, no_highlight
 from hardwon.console.render.notes import note_markdown, note_text
 from hardwon.console.render.review import candidate_document, evidence_document
-from hardwon.console.review_queue import Candidate, ReviewQueue, read_candidate
+from hardwon.console.review_queue import ReviewQueue
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.pane import MEDIUM, Pane, is_too_small
-from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.candidates import Candidate, Candidates
+from hardwon.engine.api.handle import Handle
+from hardwon.engine.api.notes import draft_of
+from hardwon.engine.api.records import ChainRecord, EventRecord, NoteRecord
+from hardwon.engine.api.review import CuratorRecord, Review
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError, StoreError
 from hardwon.engine.base.text import counted
-from hardwon.engine.memories.notes import draft_of
-from hardwon.engine.memories.proposals import CuratorRecord, curator_record, review_queue
-from hardwon.engine.memories.records import ChainRecord, EventRecord, NoteRecord
-from hardwon.engine.notes.review import accept, accept_edited, mark_shown, reject, undo_decision
 
 # The rows that a long candidate leaves for its evidence when they are stacked.
 _MIN_EVIDENCE_ROWS = 8
@@ -85,9 +85,9 @@ class ReviewView(View):
         self._reach: Draft | None = None
         self._is_gone = False
         self._problem = ""
-        self._track: CuratorRecord | None = None
+        self._curator: CuratorRecord | None = None
         # Whose queue this is; None until it has been read.
-        self._caller: Caller | None = None
+        self._queue_handle: Handle | None = None
         # Whether the person has the candidate before them, so that it must stay as it is.
         self._is_pinned = False
         # The candidate came by itself, and no key that is waiting was typed for it.
@@ -121,28 +121,28 @@ class ReviewView(View):
 
     async def _load(self) -> None:
         async with self._lock:
-            was_idle = self._is_pinned and self.candidate is None and self._caller == self.backend.caller
+            was_idle = self._is_pinned and self.candidate is None and self._queue_handle == self.handle
             await self._read()
             self._arrived_unasked |= was_idle and self.candidate is not None
         self.refresh_bindings()
 
     async def _read(self) -> None:
         backend, queue, before = self.backend, self.queue, self.candidate
-        caller = backend.caller
-        pinned = before if self._is_pinned and caller == self._caller else None
+        handle = backend.handle
+        pinned = before if self._is_pinned and handle == self._queue_handle else None
         try:
-            pending = {note.id: note for note in await backend.read(review_queue)}
-            if caller != self._caller:
+            pending = {note.id: note for note in await backend.read(Review(backend.handle).queue)}
+            if handle != self._queue_handle:
                 queue.ids.clear()
             queue.update(list(pending), keep_first=pinned is not None)
             first = pending.get(queue.ids[0]) if queue.ids else None
             note = pinned.note if pinned else first
-            self.candidate = await backend.read(read_candidate, note) if note else None
-            self._track = None if note else await backend.read(curator_record)
+            self.candidate = await backend.read(Candidates(backend.handle).read, note) if note else None
+            self._curator = None if note else await backend.read(Review(backend.handle).curator_record)
         except HardwonError as error:
             self.candidate, self._problem = pinned, str(error)
         else:
-            self._caller, self._problem, self._is_pinned = caller, "", self.display
+            self._queue_handle, self._problem, self._is_pinned = handle, "", self.display
             if (before and before.note) != note:
                 self._reach = None
             self._is_gone = note is not None and note.id not in pending
@@ -169,7 +169,7 @@ class ReviewView(View):
         key, skipped = self.keymap.key, len(self.queue.skipped)
         if self._problem:
             return [Prose("The store cannot be read.", "strong", "✗ ", "bad"), Prose(self._problem, "bad", "  ")]
-        if self._caller is None:
+        if self._queue_handle is None:
             return [Prose("Loading…", "muted")]
         lead = f"{counted(skipped, 'candidate')} still pending." if skipped else "All reviewed."
         tally = ", ".join(self.queue.tally()) or "When an agent proposes a note, it waits here for you"
@@ -179,7 +179,7 @@ class ReviewView(View):
         return [
             Prose(lead, "strong", *(("? ", "warning") if skipped else ("✓ ", "good"))),
             Prose(f"{tally}.", lead="  "),
-            *([Prose(str(self._track), "muted", "  ")] if self._track and self._track.proposed else []),
+            *([Prose(str(self._curator), "muted", "  ")] if self._curator and self._curator.proposed else []),
             Prose(),
             Prose(f"Press {step}.", "muted", "  "),
         ]
@@ -208,13 +208,13 @@ class ReviewView(View):
     async def _mark_shown(self, note_id: str) -> None:
         # It then counts as unseen, and only waits longer.
         with suppress(HardwonError):
-            await self.backend.change(mark_shown, note_id)
+            await self.backend.write(Review(self.handle).mark_shown, note_id)
 
     @asynccontextmanager
     async def _visible_candidate(self) -> AsyncIterator[Candidate]:
         """Give the candidate that the key was typed for, and keep the queue still meanwhile."""
         async with self._lock:
-            if not self._is_pinned or self._caller != self.backend.caller:
+            if not self._is_pinned or self._queue_handle != self.handle:
                 await self._read()
             if self.candidate is None:
                 raise UnavailableError(self._problem or "There is no candidate to decide.")
@@ -229,11 +229,11 @@ class ReviewView(View):
         backend = self.backend
         try:
             if verdict == "accepted" and (draft := edited or self._reach):
-                await backend.change(accept_edited, candidate.note, candidate.target, draft)
+                await backend.write(Review(backend.handle).accept_edited, candidate.note, candidate.target, draft)
             elif verdict == "accepted":
-                await backend.change(accept, [candidate.note])
+                await backend.write(Review(backend.handle).accept, [candidate.note])
             elif verdict == "rejected":
-                await backend.change(reject, [candidate.note])
+                await backend.write(Review(backend.handle).reject, [candidate.note])
         except HardwonError:
             await self._show_after_refusal()
             raise
@@ -241,7 +241,7 @@ class ReviewView(View):
         await self._move_on()
 
     async def _show_after_refusal(self) -> None:
-        """Show the same candidate as it now stands."""
+        """Show the same candidate as it is now."""
         await self._read()
         if not self._is_gone:
             await self._move_on()
@@ -290,7 +290,7 @@ class ReviewView(View):
                 await self._decide(Candidate(note, target, (), (), ()), "accepted", draft)
             else:
                 # A forget replaced this view while the editor was open.
-                await self.backend.change(accept_edited, note, target, draft)
+                await self.backend.write(Review(self.handle).accept_edited, note, target, draft)
 
     async def action_review_undo(self) -> None:
         async with self._lock:
@@ -299,7 +299,7 @@ class ReviewView(View):
             note_id, verdict = next(reversed(self.queue.decisions.items()))
             try:
                 if verdict != "skipped":
-                    await self.backend.change(undo_decision, note_id)
+                    await self.backend.write(Review(self.handle).undo, note_id)
             except HardwonError as error:
                 # A step that can never be undone must not bar the way to those before it.
                 if not isinstance(error, StoreError):

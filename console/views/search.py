@@ -16,18 +16,17 @@ from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.pane import MEDIUM, Pane
 from hardwon.console.widgets.row_list import RowList, RowsChanged
-from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.handle import Handle
+from hardwon.engine.api.records import ChainRecord, EventRecord, is_rejected, kind_of
+from hardwon.engine.api.search import Answer, Search
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
-from hardwon.engine.memories.lookup import is_rejected, kind_of
-from hardwon.engine.memories.records import ChainRecord, EventRecord
-from hardwon.engine.search.search import Answer, search
 
 _DEBOUNCE_SECONDS = 0.06
 # A model that is loaded usually answers within this, and then the list changes once rather than twice.
 _HEAD_START_SECONDS = 0.12
 
-_Query = tuple[str, Caller]
+_Query = tuple[str, Handle]
 
 
 class SearchResults(RowList[Result | str]):
@@ -63,7 +62,7 @@ class SearchResults(RowList[Result | str]):
 
     @property
     def _query(self) -> _Query:
-        return self.search_text.strip(), self.context.backend.caller
+        return self.search_text.strip(), self.context.handle
 
     def search(self, text: str) -> None:
         self.search_text = text
@@ -97,30 +96,32 @@ class SearchResults(RowList[Result | str]):
             await asyncio.sleep(_DEBOUNCE_SECONDS)
 
     async def _ask(self, *, keyword: bool) -> bool:
-        """Say whether the query still stood when its answer came."""
-        asked = self._query
-        if not asked[0]:
+        """Say whether the query was still current when its answer came."""
+        query = self._query
+        text, handle = query
+        if not text:
             return True
         try:
-            answer, problem = await self.context.backend.read(search, asked[0], keyword=keyword, explain=True), ""
+            answer = await self.context.backend.read(Search(handle).preview, text, keyword=keyword, explain=True)
+            problem = ""
         except HardwonError as error:
             answer, problem = None, str(error)
-        if asked != self._query:
+        if query != self._query:
             return False
         is_best_answer = self.context.sample or not keyword
         if is_best_answer or not self.is_final:
             self._is_best_answer = is_best_answer
-            self._show_answer(asked, answer, problem)
+            self._show_answer(query, answer, problem)
         self._is_model_loaded |= not keyword
         return True
 
-    def _show_answer(self, asked: _Query, answer: Answer | None, problem: str) -> None:
-        held = self.result if asked == self._listed else None
-        self.answer, self.problem, self._listed = answer, problem, asked
-        rows = result_rows(answer, everywhere=asked[1].all_projects) if answer else []
+    def _show_answer(self, query: _Query, answer: Answer | None, problem: str) -> None:
+        selected = self.result if query == self._listed else None
+        self.answer, self.problem, self._listed = answer, problem, query
+        rows = result_rows(answer, everywhere=self.context.all_projects) if answer else []
         places = {row.memory.id: index for index, row in enumerate(rows) if isinstance(row, Result)}
         self.marks &= places.keys()
-        self.set_rows(rows, places.get(held.memory.id, self.cursor) if held else 0, self.top if held else 0)
+        self.set_rows(rows, places.get(selected.memory.id, self.cursor) if selected else 0, self.top if selected else 0)
 
     def move_cursor(self, cursor: int) -> None:
         cursor = max(1, min(cursor, len(self.rows) - 1))
@@ -188,7 +189,7 @@ class SearchView(View):
         elif self._as_agent and not self.context.all_projects:
             self.detail.show(agent_document(answer))
         else:
-            await self.detail.show_when_read(self.backend.read(read_document, result.memory.id))
+            await self.detail.show_when_read(self.backend.read(read_document, self.handle, result.memory.id))
 
     def update_labels(self) -> None:
         results, answer = self.results, self.results.answer

@@ -58,9 +58,9 @@ class Header(Widget):
         is_wide = width >= names + 4 * len(VIEWS) + _WIDE_STATUS_CELLS
         has_titles = width >= names + 2 * len(VIEWS) + _NARROW_STATUS_CELLS
         tabs = self._wide_tabs() if is_wide else self._narrow_tabs(has_titles)
-        caller, capture = self.context.backend.caller, self.context.capture
+        handle, capture = self.context.handle, self.context.capture
         room = width - _width(tabs) - 1 - is_wide
-        project = Text("all projects" if caller.all_projects else inline(caller.place.name), "strong")
+        project = Text("all projects" if handle.all_projects else inline(handle.name), "strong")
         divider = Text(" │ " if is_wide else " ", "border")
         state = self._state(brief=False)
         if state.cell_len + min(project.cell_len, 12) + divider.cell_len > room:

@@ -11,11 +11,9 @@ from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Prose
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.widgets.row_list import RowList, RowsChanged
-from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.handle import Handle
+from hardwon.engine.api.pages import EVENT_FIELDS, FIRST, LAST, Filter, FilterError, Page, Pages, Row, RowPosition
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.memories.filters import EVENT_FIELDS, Filter, FilterError
-from hardwon.engine.memories.pages import FIRST, LAST, Page, Row, RowPosition
-from hardwon.engine.store.store import Store
 
 T = TypeVar("T")
 
@@ -29,8 +27,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
         self,
         context: AppContext,
         draw: Callable[[Row[T], int], Text],
-        read_page: Callable[[Store, Caller, Filter, RowPosition, int], Page[T]],
-        count: Callable[[Store, Caller, Filter], tuple[int, int]],
+        source: Callable[[Handle], Pages[T]],
         *,
         can_follow: bool = False,
         fields: Sequence[str] = EVENT_FIELDS,
@@ -45,11 +42,15 @@ class PagedList(RowList[Row[T]], Generic[T]):
         self.marks: dict[str, RowPosition] = {}
         self.problem: HardwonError | None = None
         self.filter = Filter()
-        self._read_page, self._count, self._can_follow = read_page, count, can_follow
+        self._source, self._can_follow = source, can_follow
         self._fields = fields
         self._destination: RowPosition | None = None if can_follow else FIRST
         self._loader = ThrottledWorker(self, self._load)
         self._counter = ThrottledWorker(self, self._recount)
+
+    @property
+    def _pages(self) -> Pages[T]:
+        return self._source(self.context.handle)
 
     @property
     def position(self) -> str:
@@ -99,7 +100,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
         span = self.app.size.height * (1 if self.following else 2)
         was_following = self.following
         try:
-            window = await self.context.backend.read(self._read_page, self.filter, spot, span)
+            window = await self.context.backend.read(self._pages.page, self.filter, spot, span)
         except HardwonError as error:
             self.problem = error
             self.set_rows(() if isinstance(error, FilterError) else self.rows, self.cursor, self.top)
@@ -121,7 +122,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
     async def _recount(self) -> None:
         if self.filter:
             try:
-                self.counts = await self.context.backend.read(self._count, self.filter)
+                self.counts = await self.context.backend.read(self._pages.count, self.filter)
             except HardwonError:
                 return  # Reading the rows meets the same error, and reports it.
             self.post_message(RowsChanged(self))
@@ -190,7 +191,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
             return [self.current.record] if self.current else []
         records = []
         for spot in sorted(self.marks.values(), key=lambda spot: spot.key):
-            window = await self.context.backend.read(self._read_page, Filter(), spot, 1)
+            window = await self.context.backend.read(self._pages.page, Filter(), spot, 1)
             records += [row.record for row in window.rows if row.spot.id == spot.id]
         return records
 

@@ -1,11 +1,10 @@
 """Lists the projects, and finds one by what the person calls it."""
 
 import os
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.errors import HardwonError, StoreError
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import CAPTURED_KINDS
 from hardwon.engine.base.text import one_line, plain
 from hardwon.engine.git.place import Place, locate, normalise_remote
@@ -102,12 +101,3 @@ def folder_named(caller: Caller, name: str) -> str | None:
     """A bare word is a project's name, even beside a folder called the same."""
     folder = caller.place.root if name == "." else os.path.abspath(os.path.expanduser(name))
     return folder if (os.sep in name or name in (".", "..")) and os.path.isdir(folder) else None
-
-
-def with_alias(store: Store, caller: Caller) -> Caller:
-    """Return the caller, in a place that bears its project's name."""
-    was = caller.place
-    place = Place(was.root, was.repository, was.remote, was.fingerprints, was.branch)
-    with suppress(StoreError):  # The reads that follow say what is wrong.
-        place.alias = caller.project_name(store)
-    return replace(caller, place=place)

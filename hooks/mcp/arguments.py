@@ -1,9 +1,11 @@
-"""Checks a call's arguments against its tool's schema, and takes the forms that models really send."""
+"""Validates a call's arguments with pydantic, and takes the forms that models really send."""
 
 import ast
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line
@@ -12,53 +14,54 @@ from hardwon.hooks.mcp.tools import Schema, Tool
 
 def read_arguments(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
     """Return each argument in its declared type. One that is null or blank counts as left out."""
-    arguments = {}
-    for name, value in given.items():
-        if name not in tool.properties:
-            known = ", ".join(tool.properties) or "none"
-            raise HardwonError(f"`{tool.name}` has no argument {one_line(name, 40)!r}. It takes {known}.")
-        if value is not None and not (isinstance(value, str) and not value.strip()):
-            arguments[name] = _typed(name, tool.properties[name], value)
-    for name in tool.required:
-        if not arguments.get(name):
-            raise HardwonError(f"`{tool.name}` needs `{name}`, and it is missing or empty.")
-    return arguments
+    present = {name: value for name, value in given.items() if name not in tool.properties or not _is_blank(value)}
+    try:
+        return _model_of(tool).model_validate(present).model_dump(exclude_unset=True)
+    except ValidationError as error:
+        # A misspelt name is also a missing one, and the misspelling is the one to report.
+        first = min(error.errors(), key=lambda problem: problem["type"] == "missing")
+        name = str(first["loc"][0]) if first["loc"] else ""
+        raise HardwonError(_explain(tool, name, first["type"], given.get(name))) from None
 
 
-def _typed(name: str, schema: Schema, value: Any) -> Any:
-    read, wanted = _READERS[schema["type"]]
-    found = read(value)
-    if "enum" in schema:
-        found, wanted = found if found in schema["enum"] else None, f"one of {', '.join(schema['enum'])}"
-    if found is None:
-        raise HardwonError(f"`{name}` must be {wanted}, not {one_line(json.dumps(value, ensure_ascii=False), 60)}.")
-    return found
+def _explain(tool: Tool, name: str, problem: str, value: Any) -> str:
+    if name not in tool.properties:
+        return f"`{tool.name}` has no argument {one_line(name, 40)!r}. It takes {', '.join(tool.properties) or 'none'}."
+    if problem in ("missing", "too_short"):
+        return f"`{tool.name}` needs `{name}`, and it is missing or empty."
+    _, expected = _type_of(tool.properties[name])
+    return f"`{name}` must be {expected}, not {one_line(json.dumps(value, ensure_ascii=False), 60)}."
 
 
-def _string(value: Any) -> str | None:
-    return value if isinstance(value, str) else None
+def _model_of(tool: Tool) -> type[BaseModel]:
+    fields: dict[str, Any] = {}
+    for name, schema in tool.properties.items():
+        annotation, _ = _type_of(schema)
+        fields[name] = (annotation, Field(min_length=1) if name in tool.required else None)
+    return create_model(tool.name, __config__=ConfigDict(extra="forbid"), **fields)
 
 
-def _count(value: Any) -> int | None:
-    digits = str(value).strip().removesuffix(".0")
-    return int(digits) or None if digits.isdecimal() and len(digits) < 20 else None
+def _type_of(schema: Schema) -> tuple[Any, str]:
+    """Return a property's Python type, and how an error message describes it."""
+    if choices := schema.get("enum"):
+        return Literal[tuple(choices)], f"one of {', '.join(choices)}"
+    return _TYPES[schema["type"]]
 
 
-def _boolean(value: Any) -> bool | None:
-    return {"true": True, "false": False}.get(str(value).lower())
+def _is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
 
 
-def _strings(value: Any) -> tuple[str, ...] | None:
+def _as_list(value: Any) -> list[Any]:
     if isinstance(value, str):
-        value = _spelled_list(value.strip())
+        value = _parse_list(value.strip())
     items = value if isinstance(value, list) else [value]
     # An id may be all digits, and so arrive as a number.
-    if any(type(item) not in (str, int) for item in items):
-        return None
-    return tuple(text for item in items if (text := str(item).strip()))
+    items = [str(item).strip() if type(item) in (str, int) else item for item in items]
+    return [item for item in items if item != ""]
 
 
-def _spelled_list(text: str) -> Any:
+def _parse_list(text: str) -> Any:
     """Return the list that `text` spells in JSON or Python, or else the text itself, such as `[slug].tsx`."""
     if not (text.startswith("[") and text.endswith("]")):
         return text
@@ -72,9 +75,10 @@ def _spelled_list(text: str) -> Any:
             return text
 
 
-_READERS = {
-    "string": (_string, "a string"),
-    "integer": (_count, "a whole number, 1 or more"),
-    "boolean": (_boolean, "true or false"),
-    "array": (_strings, "a list of strings"),
+# A number is read from its text, since pydantic would take `true` for 1.
+_TYPES = {
+    "string": (str, "a string"),
+    "integer": (Annotated[int, Field(ge=1, lt=10**19), BeforeValidator(str)], "a whole number, 1 or more"),
+    "boolean": (bool, "true or false"),
+    "array": (Annotated[tuple[str, ...], BeforeValidator(_as_list)], "a list of strings"),
 }

@@ -8,12 +8,11 @@ from mcp import stdio_server, types
 from mcp.server import Server, ServerRequestContext
 
 from hardwon import __version__
+from hardwon.engine.api.agents import agent_session
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line
-from hardwon.engine.clients.fields import table, text
-from hardwon.engine.clients.markers import agent_session
 from hardwon.hooks.mcp.arguments import read_arguments
-from hardwon.hooks.mcp.binding import Binding
+from hardwon.hooks.mcp.project_folder import ProjectFolder
 from hardwon.hooks.mcp.tools import INSTRUCTIONS, TOOLS, Tool
 
 _log = logging.getLogger(__name__)
@@ -21,23 +20,23 @@ _log = logging.getLogger(__name__)
 
 def serve(directory: str, *, is_chosen: bool) -> None:
     """Serve until stdin ends. Unless `directory` is the person's choice, the client's roots outrank it."""
-    anyio.run(_serve, Binding(directory, is_chosen=is_chosen))
+    anyio.run(_serve, ProjectFolder(directory, is_chosen=is_chosen))
 
 
-async def _serve(binding: Binding) -> None:
+async def _serve(folder: ProjectFolder) -> None:
     # One call at a time, and off the event loop, which answers pings while a call waits for the store.
-    turn = anyio.CapacityLimiter(1)
+    one_at_a_time = anyio.CapacityLimiter(1)
 
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(tool) for tool in TOOLS.values()])
+        return types.ListToolsResult(tools=[_tool_definition(tool) for tool in TOOLS.values()])
 
     async def call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        directory = await binding.directory(context, call)
+        directory = await folder.directory(context, call)
         if not isinstance(directory, str):
             return directory
-        return await anyio.to_thread.run_sync(_result, directory, call, limiter=turn)
+        return await anyio.to_thread.run_sync(_call_tool, directory, call, limiter=one_at_a_time)
 
     server = Server(
         "hardwon", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
@@ -48,20 +47,20 @@ async def _serve(binding: Binding) -> None:
         await server.run(reader, writer, server.create_initialization_options())
 
 
-def _described(tool: Tool) -> types.Tool:
+def _tool_definition(tool: Tool) -> types.Tool:
     hints = types.ToolAnnotations(read_only_hint=tool.is_read_only, open_world_hint=False)
     if not tool.is_read_only:
         hints.destructive_hint = False
     return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints)
 
 
-def _result(directory: str, call: types.CallToolRequestParams) -> types.CallToolResult:
+def _call_tool(directory: str, call: types.CallToolRequestParams) -> types.CallToolResult:
     from hardwon.hooks.mcp.answers import answer
 
     try:
         if call.name not in TOOLS:
             raise HardwonError(f"There is no tool {one_line(call.name, 40)!r}. Use {', '.join(TOOLS)}.")
-        fields = answer(directory, call.name, read_arguments(TOOLS[call.name], call.arguments or {}), _session(call))
+        fields = answer(directory, call.name, read_arguments(TOOLS[call.name], call.arguments or {}), _session_of(call))
     except HardwonError as error:
         return _error(str(error))
     except Exception as error:
@@ -70,9 +69,10 @@ def _result(directory: str, call: types.CallToolRequestParams) -> types.CallTool
     return types.CallToolResult(content=[types.TextContent(text=fields["text"])], structured_content=fields)
 
 
-def _session(call: types.CallToolRequestParams) -> str:
+def _session_of(call: types.CallToolRequestParams) -> str:
     """Codex names the session with each call, Claude Code in the server's environment, and the others nowhere."""
-    return text(table(call.meta).get("sessionId")) or agent_session()
+    session = (call.meta or {}).get("sessionId")
+    return session if session and isinstance(session, str) else agent_session()
 
 
 def _error(message: str) -> types.CallToolResult:

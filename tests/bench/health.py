@@ -5,9 +5,11 @@ import time
 from datetime import UTC, datetime
 
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.handle import Handle
 from hardwon.engine.health.readonly import ReadOnlyStore
 from hardwon.engine.health.usage import read_usage
-from hardwon.hooks.doctor import examine
+from hardwon.engine.store.store import Store
+from hardwon.hooks.doctor import run_checks
 from tests.bench.measure import compile_source, cost_of, median, require_throwaway_home
 from tests.bench.worlds import SIZES, world
 from tests.support.isolation import BIN
@@ -21,14 +23,14 @@ def cpu_of(work):
 
 
 def checks(home, caller):
-    list(examine(ReadOnlyStore(home), caller, "quick"))
-    quick = cpu_of(lambda: list(examine(ReadOnlyStore(home), caller, "quick")))
+    list(run_checks(Handle(Store(home), caller), "quick"))
+    quick = cpu_of(lambda: list(run_checks(Handle(Store(home), caller), "quick")))
     print(f"the header's checks, once a minute: {quick:.0f} ms of CPU")
     store = ReadOnlyStore(home)
     print(f"Health's 30 days: {cpu_of(lambda: read_usage(store, caller, datetime.now(UTC))):.0f} ms of CPU")
     store.close()
     began = time.process_time()
-    for check in examine(ReadOnlyStore(home), caller, "usual"):
+    for check in run_checks(Handle(Store(home), caller), "usual"):
         assert check.state != "fail", check.detail
         if (spent := time.process_time() - began) > 0.05:
             print(f"  {check.name}: {spent:.2f} s of CPU. {check.detail}")

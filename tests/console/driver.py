@@ -9,13 +9,14 @@ from textual import events
 from textual.keys import _character_to_key
 
 from hardwon.console.app import ConsoleApp
+from hardwon.engine.api.handle import Handle
 
 
 @asynccontextmanager
 async def running(store, caller, size=(120, 30), **options):
-    async with ConsoleApp(store, caller, **options).run_test(size=size) as pilot:
+    async with ConsoleApp(Handle(store, caller), **options).run_test(size=size) as pilot:
         console = Driver(pilot)
-        await console.settle()
+        await console.wait_until_idle()
         yield console
 
 
@@ -29,7 +30,7 @@ class Driver:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
 
-    async def settle(self):
+    async def wait_until_idle(self):
         quiet = 0
         while quiet < 2:
             await self.pilot.pause(0.02)
@@ -51,16 +52,16 @@ class Driver:
             await asyncio.sleep(0.01)
         # A console that has crashed handles nothing more, and the test must fail rather than wait.
         assert not self.app.return_code, self.app._exception
-        await self.settle()
+        await self.wait_until_idle()
         assert not self.app.return_code, self.app._exception
 
     async def click(self, text, times=1):
         await self.pilot.click(offset=self.find(text), times=times)
-        await self.settle()
+        await self.wait_until_idle()
 
     async def resize(self, width, height):
         await self.pilot.resize_terminal(width, height)
-        await self.settle()
+        await self.wait_until_idle()
 
     async def until(self, text, *, gone=False):
         """Wait for what a write from outside brings."""
@@ -68,7 +69,7 @@ class Driver:
         while (text in self.text) == gone:
             assert time.monotonic() < give_up, f"waited for {text!r} on:\n{self.text}"
             await asyncio.sleep(0.03)
-        await self.settle()
+        await self.wait_until_idle()
 
     @property
     def strips(self):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.console import monitor
 from hardwon.console.context import EXPLORE_SAMPLE
 from hardwon.console.dialogs import model
+from hardwon.engine.api import sync as api_sync
 from hardwon.engine.base.settings import load_settings
 from hardwon.engine.embeddings.builtin import is_fetched
 from hardwon.engine.jobs.sync import sync
@@ -168,7 +168,7 @@ async def test_the_model_is_fetched_only_after_its_offer_is_accepted(console, mo
 @pytest.mark.parametrize("sample", [False, True])
 async def test_a_sync_is_started_except_for_the_sample(console, monkeypatch, person, sample):
     started = []
-    monkeypatch.setattr(monitor, "start_background_sync", lambda home, place, sessions: started.append(place.root))
+    monkeypatch.setattr(api_sync, "start_background_sync", lambda home, place, sessions: started.append(place.root))
     async with console(sample=sample):
         assert started == ([] if sample else [person.place.root])
 
@@ -178,7 +178,7 @@ async def test_its_sync_reads_sessions_only_after_a_first_import(
     console, monkeypatch, store, person, transcript, imported
 ):
     asked = []
-    monkeypatch.setattr(monitor, "start_background_sync", lambda home, place, sessions: asked.append(sessions))
+    monkeypatch.setattr(api_sync, "start_background_sync", lambda home, place, sessions: asked.append(sessions))
     sync(store, person.place, sessions=imported)
     async with console():
         assert asked == [imported]

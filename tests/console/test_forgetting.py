@@ -73,7 +73,7 @@ async def test_a_hidden_value_is_highlighted_and_can_be_masked(console, agent, c
         await ui.press(":", *"forget a value", "enter", "z", "enter")
         assert "too short" in ui.text
         ui.app.post_message(events.Paste(SECRET[1:].upper()))
-        await ui.settle()
+        await ui.wait_until_idle()
         assert "•" * 8 + " " in ui.text
         await ui.press("enter")
         assert ui.style_of(SECRET).underline
@@ -101,7 +101,7 @@ async def test_selected_text_is_forgotten_as_a_value(console, agent, write, stor
     async with console() as ui:
         x, y = ui.find(SECRET)
         await ui.pilot.hover(offset=(x, y))
-        await ui.settle()
+        await ui.wait_until_idle()
         await ui.pilot.mouse_down(offset=(x, y))
         await ui.pilot.hover(offset=(x + len(SECRET) - 1, y))
         await ui.pilot.mouse_up(offset=(x + len(SECRET) - 1, y))
@@ -181,7 +181,7 @@ async def forgotten_elsewhere(ui, elsewhere, *words):
     elsewhere("forget", *words, "--yes")
     while ui.app.main.view is view:
         await ui.pilot.pause(0.05)
-    await ui.settle()
+    await ui.wait_until_idle()
 
 
 @pytest.mark.parametrize("keys", ["4e", "4a", "3e", "2L"], ids=["note", "new note", "candidate", "lesson"])

@@ -25,7 +25,7 @@ _CHECKS = (
 
 @pytest.fixture(autouse=True)
 def given_checks(monkeypatch):
-    monkeypatch.setattr(doctor, "examine", lambda *_, **__: iter(_CHECKS))
+    monkeypatch.setattr(doctor, "run_checks", lambda *_, **__: iter(_CHECKS))
 
 
 @pytest.mark.parametrize("theme", ["dark", "light", "colourless"])

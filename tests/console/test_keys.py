@@ -5,6 +5,7 @@ from textual import events
 
 from hardwon.console.actions import ACTIONS, VIEWS
 from hardwon.console.app import ConsoleApp
+from hardwon.engine.api.handle import Handle
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.goals.planning import add_goal
@@ -39,7 +40,7 @@ def test_a_bad_remapping_names_the_file_and_the_cause(store, person, agent, line
     agent.report("ls")
     configure(store, f"[console.keys]\n{line}\n")
     with pytest.raises(ConfigError, match=re.escape(complaint)) as raised:
-        ConsoleApp(store, person)
+        ConsoleApp(Handle(store, person))
     assert store.home.config_file in str(raised.value)
 
 
@@ -58,7 +59,7 @@ async def test_every_action_has_a_binding_and_a_method_somewhere(console, fixed,
         for view in VIEWS:
             await main.show_view(view)
             main.pane.search("cost" if view == "search" else "")
-            await ui.settle()
+            await ui.wait_until_idle()
             for index in range(len(main.view.panes)):
                 main.view.activate(index)
                 handled |= working(main)

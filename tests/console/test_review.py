@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from hardwon.console.views import review
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.review import Review
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.memories.chains import list_chains
 from hardwon.engine.notes.manage import change_notes
@@ -39,15 +39,15 @@ async def test_twenty_keys_at_once_decide_twenty_each_after_it_was_drawn(walk, p
     keys, last_frame, decided = "aarararrraaarraarara", [""], []
 
     def watched(decide):
-        def run(store, caller, notes, *rest):
+        def run(review, notes):
             decided.append((notes[0].id, notes[0].headline in last_frame[0]))
             time.sleep(delay)
-            decide(store, caller, notes, *rest)
+            decide(review, notes)
 
         return run
 
-    monkeypatch.setattr(review, "accept", watched(review.accept))
-    monkeypatch.setattr(review, "reject", watched(review.reject))
+    monkeypatch.setattr(Review, "accept", watched(Review.accept))
+    monkeypatch.setattr(Review, "reject", watched(Review.reject))
     async with walk() as ui:
         assert "Review(20)" in ui.lines[0]
         last_frame[0] = ui.text

@@ -3,8 +3,8 @@ import threading
 
 import pytest
 
-from hardwon.console.views import search as search_view
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.api.search import Search
 from hardwon.engine.embeddings import loading
 from hardwon.engine.jobs.sync import sync
 from hardwon.engine.memories.notes import list_notes
@@ -102,14 +102,14 @@ async def test_words_answer_while_the_model_loads_and_it_loads_only_for_search(c
 
 
 async def test_a_slow_answer_to_an_earlier_query_is_dropped(console, notes, monkeypatch):
-    release, seen = threading.Event(), []
+    release, seen, preview = threading.Event(), [], Search.preview
 
-    def slow(store, caller, query, **options):
+    def slow(search, query, **options):
         if query == "invoices":
             release.wait(20)
-        return search(store, caller, query, **options)
+        return preview(search, query, **options)
 
-    monkeypatch.setattr(search_view, "search", slow)
+    monkeypatch.setattr(Search, "preview", slow)
     async with console() as ui:
         for key in "5invoices":
             ui.app.post_message(ui.key(key))

@@ -17,7 +17,7 @@ async def test_the_dialog_lists_the_stores_and_what_is_held_until_it_is_forgotte
         for text in ("1 store, 1 held", "team", "1 to send", "[b]Staging[/] is slow"):
             assert text in ui.text
         plan = make_plan(store, person, ByValue("staging"))
-        await ui.app.context.backend.change(erase, plan)
+        await ui.app.context.backend.write(erase, store, person, plan)
         await ui.until("Nothing is held")
         await ui.press("H")
         assert "Sharing" not in ui.text

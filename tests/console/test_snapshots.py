@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 import pytest
 
 from hardwon.console.app import ConsoleApp
+from hardwon.engine.api.handle import Handle
 from hardwon.engine.jobs.demo import sample_store
 from hardwon.hooks.setup.claude import plan_claude
 from hardwon.hooks.setup.plan import apply_plan
@@ -63,11 +64,12 @@ def looks_right(snap_compare, store, person, built_once, report_folder, monkeypa
 
         async def drive(pilot):
             driver = Driver(pilot)
-            await driver.settle()
+            await driver.wait_until_idle()
             for key in keys:
                 await driver.press(*([key] if key in ("enter", "escape") else key))
 
-        app = ConsoleApp(*(built if sample else (store, person)), home=store.home, sample=sample, now=lambda: NOW)
+        handle = Handle(*built) if sample else Handle(store, person)
+        app = ConsoleApp(handle, home=store.home, sample=sample, now=lambda: NOW)
         return snap_compare(app, terminal_size=size, run_before=drive)
 
     return compare

@@ -101,7 +101,7 @@ def test_a_killed_forget_has_happened_or_not_and_leaves_no_byte_if_it_has(kills,
     add_note(store, person, Draft("Mind the zebra-crossing"))
     ask(repo, "search", "deploy", "--keyword")
     before = picture()
-    for finished in kills("hardwon.console.cli.erasing:erase", "forget", "zebra-crossing", "--yes"):
+    for finished in kills("hardwon.console.cli.forget:erase", "forget", "zebra-crossing", "--yes"):
         assert_whole()
         assert picture() in (before, finished)
         has_happened = picture() == finished

@@ -1,6 +1,6 @@
 """What must hold of a store, whatever was put into it."""
 
-from hardwon.console.cli.lines import chain_lines, event_line
+from hardwon.console.cli.text_output import chain_lines, event_line
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.text import plain
 from hardwon.engine.memories.chains import list_chains

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from hardwon.console.cli.context import Context
-from hardwon.console.cli.models import offer_model
+from hardwon.console.cli.optional_features import offer_model
 from hardwon.engine.base.home import Home
 from hardwon.engine.base.settings import load_settings
 from hardwon.engine.embeddings.builtin import download_model, model_is_missing

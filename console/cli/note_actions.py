@@ -4,13 +4,12 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
-from hardwon.console.cli.lines import note_line, say
-from hardwon.console.cli.shapes import note_json, print_json
+from hardwon.console.cli.json_output import note_json, print_json
+from hardwon.console.cli.text_output import echo, note_line
+from hardwon.engine.api.notes import LINK_TYPES, Notes
+from hardwon.engine.api.records import NOTE_STATUSES, NoteRecord
 from hardwon.engine.base.drafts import NOTE_KINDS
 from hardwon.engine.base.text import SHORT_ID
-from hardwon.engine.memories.notes import find_note, list_notes
-from hardwon.engine.memories.records import NOTE_STATUSES, NoteRecord
-from hardwon.engine.notes.manage import LINK_TYPES, change_notes, link_notes
 
 # By action: its help, and how its result is reported.
 _ACTIONS = {
@@ -25,7 +24,7 @@ _ACTIONS = {
 }
 
 
-def report(notes: list[NoteRecord], verb: str, as_json: bool) -> None:
+def print_changed(notes: list[NoteRecord], verb: str, as_json: bool) -> None:
     if as_json:
         print_json({"notes": [note_json(note) for note in notes]})
         return
@@ -49,13 +48,13 @@ def list_command(
     Example:
       hardwon note list --kind todo
     """
-    caller = context.caller(all_projects=all_projects)
-    notes = list_notes(context.store, caller, status=None if status == "all" else status, kind=kind, limit=limit)
+    handle = context.handle(all_projects=all_projects)
+    notes = Notes(handle).newest(status=None if status == "all" else status, kind=kind, limit=limit)
     if as_json:
         print_json({"notes": [note_json(note) for note in notes]})
         return
     for note in notes:
-        say(note_line(note))
+        echo(note_line(note))
     if not notes:
         click.echo("No such notes. `hardwon note add` writes one.", err=True)
 
@@ -75,8 +74,9 @@ def link_command(context: Context, note_id: str, kind: str, target: str, remove:
       hardwon note link 3fa9c2d1 resolves 7c1e04b2
     """
     context.require_person("link notes")
-    link_notes(context.store, context.caller(), note_id, kind, target, remove=remove)
-    report([find_note(context.store, context.caller(), note_id)], "Unlinked" if remove else "Linked", as_json)
+    notes = Notes(context.handle())
+    notes.link([note_id], kind, target, remove=remove)
+    print_changed([notes.find(note_id)], "Unlinked" if remove else "Linked", as_json)
 
 
 def _action_command(action: str) -> click.Command:
@@ -88,9 +88,9 @@ def _action_command(action: str) -> click.Command:
     @pass_context
     def command(context: Context, note_ids: tuple[str, ...], as_json: bool) -> None:
         context.require_person(f"run `note {action}`")
-        report(change_notes(context.store, context.caller(), action, note_ids), verb, as_json)
+        print_changed(Notes(context.handle()).change(action, note_ids), verb, as_json)
 
     return command
 
 
-COMMANDS = [list_command, link_command, *map(_action_command, _ACTIONS)]
+ACTION_COMMANDS = [list_command, link_command, *map(_action_command, _ACTIONS)]

@@ -3,57 +3,51 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from hardwon.console.cli.lines import clock
+from hardwon.console.cli.text_output import first_lines, format_time
+from hardwon.engine.api.records import to_datetime
+from hardwon.engine.api.sharing import HeldNote, Overview, StoreState
 from hardwon.engine.base.text import SHORT_ID, counted
-from hardwon.engine.memories.records import to_datetime
-
-if TYPE_CHECKING:
-    from hardwon.engine.sharing.outgoing import HeldNote
-    from hardwon.engine.sharing.overview import Overview, StoreState
-
-_LISTED = 20
 
 
-def listed(lines: list[str], most: int = _LISTED) -> list[str]:
-    return lines[:most] + ([f"  and {len(lines) - most:,} more"] if lines[most:] else [])
-
-
-def held_lines(held: Sequence[HeldNote], most: int = _LISTED) -> Iterator[str]:
+def held_lines(held: Sequence[HeldNote], most: int = 20) -> Iterator[str]:
     """A headline may be the very thing that is held, and this output may go to a log."""
     lines = [f"  {note.id[:SHORT_ID]}  {'; '.join(note.reasons)}" for note in held]
     if held:
         yield f"Held back: {counted(len(held), 'note')}. `hardwon show ID` shows one."
-        yield from listed(lines, most)
+        yield from first_lines(lines, most)
 
 
 def held_json(held: HeldNote) -> dict[str, object]:
     return {"id": held.id, "store": held.store, "reasons": held.reasons, "quarantined": held.is_quarantined}
 
 
-def status_lines(found: Overview, limit: int = 0) -> Iterator[str]:
-    for state in found.stores:
+def status_lines(overview: Overview, limit: int = 0) -> Iterator[str]:
+    for state in overview.stores:
         shared = state.shared
         yield f"{state.title}  {shared.url}".rstrip()
         yield f"  {state.terms}"
         yield f"  {state.tally}"
         if shared.name:
-            yield f"  last shared {clock(to_datetime(shared.shared_at))}" if shared.shared_at else "  never shared"
+            yield (
+                f"  last shared {format_time(to_datetime(shared.shared_at))}" if shared.shared_at else "  never shared"
+            )
         if shared.failures:
-            due = clock(to_datetime(shared.due_at))
+            due = format_time(to_datetime(shared.due_at))
             yield f"  failed {counted(shared.failures, 'time')}: {shared.fault}; --if-due waits until {due}"
-        yield from listed([f"  refused {(note or blob)[:SHORT_ID]}: {reason}" for blob, note, reason in state.refused])
-    if not found.stores:
+        yield from first_lines(
+            [f"  refused {(note or blob)[:SHORT_ID]}: {reason}" for blob, note, reason in state.refused]
+        )
+    if not overview.stores:
         yield "No store is declared. `hardwon share add NAME URL` declares one."
-    yield from held_lines(found.held, limit or len(found.held))
+    yield from held_lines(overview.held, limit or len(overview.held))
 
 
-def status_json(found: Overview, limit: int = 0) -> dict[str, object]:
+def status_json(overview: Overview, limit: int = 0) -> dict[str, object]:
     return {
-        "stores": list(map(_store_json, found.stores)),
-        "quarantined": found.quarantined,
-        "held": list(map(held_json, found.held[: limit or None])),
+        "stores": list(map(_store_json, overview.stores)),
+        "quarantined": overview.quarantined,
+        "held": list(map(held_json, overview.held[: limit or None])),
     }
 
 

@@ -1,5 +1,6 @@
 """`hardwon gc` and `hardwon capacity`."""
 
+import math
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -8,22 +9,18 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
-from hardwon.console.cli.lines import dim, say
-from hardwon.console.cli.shapes import print_json
+from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.text_output import dim, echo, field_lines, first_lines
+from hardwon.engine.api.records import to_datetime
+from hardwon.engine.api.retention import MB, Capacity, Eviction, Retention
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted, format_counts, format_size
-from hardwon.engine.memories.records import to_datetime
-from hardwon.engine.retention.capacity import Capacity, read_capacity
-from hardwon.engine.retention.evict import evict, shrink_store
-from hardwon.engine.retention.plan import Eviction, plan_eviction
-from hardwon.engine.retention.sizes import MB, file_bytes, free_bytes
-from hardwon.engine.store.store import Store
 
 _REASONS = {"age": "past retention.days", "size": "over retention.max_mb"}
-# A weekend away is not worth a word.
-_DAYS_WORTH_SAYING = 7
-_BAR = 30
-_LISTED = 10
+# A shorter time without use, such as a weekend, is not reported.
+_MIN_REPORTED_DAYS = 7
+_BAR_CELLS = 30
+_MAX_LISTED = 10
 
 
 @click.command("gc")
@@ -41,20 +38,20 @@ def gc_command(context: Context, trust_clock: bool, yes: bool, as_json: bool) ->
       hardwon gc --yes
     """
     context.require_person("evict events")
-    store = context.store
-    plan, before = plan_eviction(store, trusting_clock=trust_clock), file_bytes(store)
-    click.echo("\n".join(_plan_lines(plan, before, free_bytes(store))), err=as_json)
+    retention = Retention(context.handle())
+    plan = retention.plan(trusting_clock=trust_clock)
+    before = retention.file_bytes()
+    click.echo("\n".join(_plan_lines(plan, before, retention.free_bytes())), err=as_json)
     agreed = confirm("Go ahead? What is evicted is not imported again." if plan.cuts else "Go ahead?", yes=yes)
-    counts = _run(store, plan, trust_clock) if agreed else plan.counts
-    is_done = agreed and shrink_store(store)
+    counts = _evict_with_progress(retention, plan, trust_clock) if agreed else plan.counts
+    is_done = agreed and retention.shrink()
+    after = retention.file_bytes()
     if as_json:
         cuts = [{"name": c.project.name, "reason": c.reason, "counts": c.counts, "bytes": c.size} for c in plan.cuts]
-        sizes = {"bytes_before": before, "bytes_after": file_bytes(store), "bytes_over_cap": plan.excess}
+        sizes = {"bytes_before": before, "bytes_after": after, "bytes_over_cap": plan.excess}
         print_json({"evicted": agreed, "counts": counts, "projects": cuts, **sizes, "days_behind": plan.days_behind})
     elif agreed:
-        click.echo(
-            f"\nEvicted {format_counts(counts) or 'nothing'}. The store is now {format_size(file_bytes(store))}."
-        )
+        click.echo(f"\nEvicted {format_counts(counts) or 'nothing'}. The store is now {format_size(after)}.")
     if agreed and not is_done:
         raise HardwonError(
             "Another process is reading the store, so its file has not shrunk yet. "
@@ -62,11 +59,11 @@ def gc_command(context: Context, trust_clock: bool, yes: bool, as_json: bool) ->
         )
 
 
-def _run(store: Store, plan: Eviction, trust_clock: bool) -> Counter[str]:
+def _evict_with_progress(retention: Retention, plan: Eviction, trust_clock: bool) -> Counter[str]:
     total = sum(len(cut.events) for cut in plan.cuts)
     is_hidden = not (total and sys.stderr.isatty())
     with click.progressbar(length=total, label="Evicting", file=sys.stderr, hidden=is_hidden) as bar:
-        return evict(store, plan, "person", bar.update, trusting_clock=trust_clock)
+        return retention.evict(plan, bar.update, trusting_clock=trust_clock)
 
 
 def _plan_lines(plan: Eviction, file: int, free: int) -> Iterator[str]:
@@ -81,7 +78,7 @@ def _plan_lines(plan: Eviction, file: int, free: int) -> Iterator[str]:
     if plan.excess:
         remedy = "Raise retention.max_mb, or forget a project"
         yield f"OVER   the cap by {format_size(plan.excess)}, which must be kept. {remedy}"
-    if plan.days_behind >= _DAYS_WORTH_SAYING:
+    if plan.days_behind >= _MIN_REPORTED_DAYS:
         days = counted(plan.days_behind, "day")
         yield f"CLOCK  {days} passed with the store unused, and do not count. If the date is right, add --trust-clock"
     given_back = min(file, free + sum(cut.size for cut in plan.cuts))
@@ -98,10 +95,10 @@ def capacity_command(context: Context, as_json: bool) -> None:
     Example:
       hardwon capacity
     """
-    capacity = read_capacity(context.store, context.caller())
+    capacity = Retention(context.handle()).capacity()
     if not as_json:
         for line in _capacity_lines(capacity, context.home.config_file):
-            say(line)
+            echo(line)
         return
     shares = [{"name": s.project.name, "bytes": s.captured, "bytes_per_day": s.per_day} for s in capacity.shares]
     print_json(
@@ -118,33 +115,44 @@ def capacity_command(context: Context, as_json: bool) -> None:
 
 
 def _capacity_lines(capacity: Capacity, config_file: str) -> Iterator[str]:
-    def line(name: str, text: str) -> str:
-        return f"{dim(name.ljust(10))}{text}"
-
-    cap = capacity.max_mb * MB
-    spare = f"; `hardwon gc` gives back {format_size(capacity.free)}" if capacity.free >= MB else ""
-    yield line("Store", format_size(capacity.file) + spare)
-    yield line("Captured", f"{format_size(capacity.captured)}, {capacity.captured / cap:.0%} of the cap")
-    yield line("Other", f"{format_size(capacity.other)} of commits, docs, threads and notes, which are never evicted")
-    yield line("Bounds", f"{counted(capacity.days, 'day')}, {capacity.max_mb:,} MB")
-    yield line(
-        "Growth", f"{format_size(capacity.per_day)} a day" if capacity.per_day else "nothing in the last four weeks"
+    reclaimable = f"; `hardwon gc` gives back {format_size(capacity.free)}" if capacity.free >= MB else ""
+    share_of_cap = capacity.captured / (capacity.max_mb * MB)
+    yield from field_lines(
+        Store=format_size(capacity.file) + reclaimable,
+        Captured=f"{format_size(capacity.captured)}, {share_of_cap:.0%} of the cap",
+        Other=f"{format_size(capacity.other)} of commits, docs, threads and notes, which are never evicted",
+        Bounds=f"{counted(capacity.days, 'day')}, {capacity.max_mb:,} MB",
+        Growth=f"{format_size(capacity.per_day)} a day" if capacity.per_day else "nothing in the last four weeks",
     )
-    if most := max(capacity.weekly):
-        yield ""
-        for ago, size in reversed(list(enumerate(reversed(capacity.weekly)))):
-            week = f"{counted(ago, 'week')} ago" if ago else "this week"
-            yield f"  {week:13}{format_size(size):>10}  {'#' * -(-size * _BAR // most)}".rstrip()
-    if shares := [share for share in capacity.shares if share.captured]:
-        yield ""
-        width = max(13, *(len(share.project.name) + 1 for share in shares[:_LISTED]))
-        for share in shares[:_LISTED]:
-            growth = f"  +{format_size(share.per_day)} a day" if share.per_day else ""
-            yield f"  {share.project.name:{width}}{format_size(share.captured):>10}{growth}"
-        yield from [dim(f"  and {len(shares) - _LISTED:,} more")] if shares[_LISTED:] else []
+    for section in (_weekly_chart(capacity), _project_lines(capacity), _advice_lines(capacity, config_file)):
+        if lines := list(section):
+            yield from ("", *lines)
+
+
+def _weekly_chart(capacity: Capacity) -> Iterator[str]:
+    largest = max(capacity.weekly)
+    if not largest:
+        return
+    for index, size in enumerate(capacity.weekly, 1):
+        weeks_ago = len(capacity.weekly) - index
+        week = f"{counted(weeks_ago, 'week')} ago" if weeks_ago else "this week"
+        bar = "#" * math.ceil(size * _BAR_CELLS / largest)
+        yield f"  {week:13}{format_size(size):>10}  {bar}".rstrip()
+
+
+def _project_lines(capacity: Capacity) -> Iterator[str]:
+    shares = [share for share in capacity.shares if share.captured]
+    width = max([13, *(len(share.project.name) + 1 for share in shares[:_MAX_LISTED])])
+    lines = []
+    for share in shares:
+        growth = f"  +{format_size(share.per_day)} a day" if share.per_day else ""
+        lines.append(f"  {share.project.name:{width}}{format_size(share.captured):>10}{growth}")
+    yield from first_lines(lines, _MAX_LISTED)
+
+
+def _advice_lines(capacity: Capacity, config_file: str) -> Iterator[str]:
     if capacity.days_that_fit is None:
         return
-    yield ""
     whole = f"{counted(capacity.days, 'day')} of work"
     if capacity.days_that_fit >= capacity.days:
         yield f"At this rate {whole} take {format_size(capacity.per_day * capacity.days)}, so the bounds can stay."

@@ -8,10 +8,16 @@ from typing import Any
 
 import click
 
+from hardwon.engine.api.records import (
+    ChainHistory,
+    ChainRecord,
+    EventRecord,
+    FileChange,
+    NoteRecord,
+    RecallRecord,
+    headline_of,
+)
 from hardwon.engine.base.events import SHELLS
-from hardwon.engine.memories.lookup import headline_of, kind_of
-from hardwon.engine.memories.records import ChainHistory, ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
-from hardwon.engine.search.links import Link
 
 _TAG_START = re.compile(r"<(?!/?hardwon-recall>)")
 
@@ -20,6 +26,14 @@ def print_json(value: dict[str, Any]) -> None:
     text = json.dumps(value, default=_iso)
     # A parser reads the escape as the same text, but no client takes it for the end of its frame.
     click.echo(_TAG_START.sub(r"\\u003c", text) if is_read_by_agent() else text)
+
+
+def print_result(fields: dict[str, Any], text: str, as_json: bool) -> None:
+    """Print a command's result in the form that was asked for. Empty text prints nothing."""
+    if as_json:
+        print_json(fields)
+    elif text:
+        click.echo(text)
 
 
 def is_read_by_agent() -> bool:
@@ -119,17 +133,6 @@ def _change_json(change: FileChange) -> dict[str, Any]:
 
 def note_json(note: NoteRecord) -> dict[str, Any]:
     return asdict(note) | {"project": note.project or None}
-
-
-def link_json(link: Link) -> dict[str, Any]:
-    memory, links = link.memory, [link_json(inner) for inner in link.links]
-    return {
-        "type": link.type,
-        "id": memory.id,
-        "kind": kind_of(memory),
-        "headline": headline_of(memory),
-        "links": links,
-    }
 
 
 def recall_json(recall: RecallRecord) -> dict[str, Any]:

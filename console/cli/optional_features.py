@@ -7,9 +7,9 @@ from contextlib import contextmanager
 import click
 
 from hardwon.console.cli.context import Context
+from hardwon.engine.api.embeddings import describe_model, download_model, model_is_missing
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.settings import load_settings
-from hardwon.engine.embeddings.builtin import describe_model, download_model, model_is_missing
 
 
 def offer_model(context: Context, yes: bool) -> None:
@@ -19,7 +19,7 @@ def offer_model(context: Context, yes: bool) -> None:
     need = f"Search by meaning needs the model {describe_model()}."
     if context.is_agent:
         click.echo(f"{need} Ask the person to run `hardwon sync`; until then, search goes by keyword.", err=True)
-    elif not (yes or _is_attended()):
+    elif not (yes or _can_ask()):
         click.echo(f"{need} Add --yes to fetch it; until then, search goes by keyword.", err=True)
     else:
         click.echo(f"{need} It is fetched once, and runs on this computer.", err=True)
@@ -32,13 +32,14 @@ def offer_model(context: Context, yes: bool) -> None:
 
 def offer_extras(context: Context) -> None:
     """Offer the model and conversations after a setup, at a terminal only."""
-    if not _is_attended():
+    if not _can_ask():
         return
     try:
         offer_model(context, yes=False)
         if not load_settings(context.home)["sources.conversations"]:
             click.echo("Search can also cover what you and your agents wrote to each other, secrets masked.", err=True)
             if click.confirm("Store conversations?", err=True):
+                # tomlkit is slow to load, and every sync loads this module.
                 from hardwon.engine.base.config_writer import save_setting
 
                 save_setting(context.home, "sources.conversations", True)
@@ -47,7 +48,7 @@ def offer_extras(context: Context) -> None:
         click.echo(f"Warning: {error}", err=True)
 
 
-def _is_attended() -> bool:
+def _can_ask() -> bool:
     # With stderr redirected, nobody would see the question.
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
 

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -10,18 +11,16 @@ from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 from pydantic import ValidationError
 
-from hardwon.engine.git.place import is_within
-
 _ROOTS = "roots"
-_PATIENCE_SECONDS = 5
+_TIMEOUT_SECONDS = 5
 
 
-class Binding:
-    """A client can be asked for its roots only during a request, so the first tool call settles it."""
+class ProjectFolder:
+    """A client can be asked for its roots only during a request, so the first tool call decides."""
 
     def __init__(self, directory: str, *, is_chosen: bool) -> None:
         self._directory = directory
-        self._is_settled = is_chosen
+        self._is_decided = is_chosen
 
     async def directory(
         self, context: ServerRequestContext[object], call: types.CallToolRequestParams
@@ -29,9 +28,9 @@ class Binding:
         """Return the folder, or the question that the client must answer before it repeats the call."""
         capabilities = context.session.client_capabilities
         answer: object = None
-        if not self._is_settled and capabilities is not None and capabilities.roots is not None:
+        if not self._is_decided and capabilities is not None and capabilities.roots is not None:
             if context.session.can_send_request:
-                with anyio.move_on_after(_PATIENCE_SECONDS), suppress(MCPError, ValidationError):
+                with anyio.move_on_after(_TIMEOUT_SECONDS), suppress(MCPError, ValidationError):
                     answer = await context.session.send_request(types.ListRootsRequest(), types.ListRootsResult)
             elif call.request_state == _ROOTS:
                 answer = (call.input_responses or {}).get(_ROOTS)
@@ -39,16 +38,16 @@ class Binding:
                 # Since protocol 2026-07-28, a server sends no requests of its own.
                 questions: types.InputRequests = {_ROOTS: types.ListRootsRequest()}
                 return types.InputRequiredResult(input_requests=questions, request_state=_ROOTS)
-        # Another call may have settled it while this one waited.
-        if not self._is_settled and isinstance(answer, types.ListRootsResult):
-            self._directory = _choose([str(root.uri) for root in answer.roots], self._directory)
-        self._is_settled = True
+        # Another call may have decided while this one waited.
+        if not self._is_decided and isinstance(answer, types.ListRootsResult):
+            self._directory = _choose_root([str(root.uri) for root in answer.roots], self._directory)
+        self._is_decided = True
         return self._directory
 
 
-def _choose(uris: list[str], working: str) -> str:
+def _choose_root(uris: list[str], working: str) -> str:
     """Of several roots, the one that holds the working directory wins, and otherwise the first."""
     paths = [url2pathname(parts.path) for parts in map(urlsplit, uris) if parts.netloc in ("", "localhost")]
     folders = [os.path.realpath(path) for path in paths if os.path.isdir(path)]
-    holders = [folder for folder in folders if is_within(os.path.realpath(working), folder)]
+    holders = [folder for folder in folders if Path(working).resolve().is_relative_to(folder)]
     return max(holders, key=len) if holders else next(iter(folders), working)

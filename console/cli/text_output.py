@@ -4,29 +4,32 @@ import os
 import re
 import shutil
 import sys
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 import click
 
-from hardwon.console.cli.shapes import is_read_by_agent
+from hardwon.console.cli.json_output import is_read_by_agent
 from hardwon.console.glyphs import event_word, label, needs_ascii, style_of
+from hardwon.engine.api.quoting import without_frame_tags
+from hardwon.engine.api.records import ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord, headline_of
 from hardwon.engine.base.private_spans import RECALL_OPEN
 from hardwon.engine.base.text import SHORT_ID, counted, one_line, plain
-from hardwon.engine.memories.lookup import headline_of
-from hardwon.engine.memories.records import ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord
-from hardwon.engine.privacy.tags import without_frame_tags
 
 _COLOURS = {"good": "green", "bad": "red", "warning": "yellow", "edit": "blue", "told": "magenta"}
 _OWN_STYLE = re.compile(r"(\x1b\[(?:[0127]|3[1-6])m)")
 DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def say(line: str = "", *, err: bool = False) -> None:
+def echo(line: str = "", *, err: bool = False) -> None:
     """Print no control but our own styles. A folder's name passes no gate, and may hold any."""
-    parts = _OWN_STYLE.split(line)
-    parts[::2] = map(plain, parts[::2])
-    is_framed = line.startswith(RECALL_OPEN)
-    text = without_frame_tags(line) if is_read_by_agent() and not is_framed else "".join(parts)
+    if is_read_by_agent() and not line.startswith(RECALL_OPEN):
+        text = without_frame_tags(line)
+    else:
+        # The split leaves the text at the even places, and our styles between them.
+        parts = _OWN_STYLE.split(line)
+        parts[::2] = map(plain, parts[::2])
+        text = "".join(parts)
     click.echo(text, err=err, color=False if os.environ.get("NO_COLOR") else None)
 
 
@@ -38,23 +41,35 @@ def badge(word: str, width: int = 0) -> str:
     return click.style(label(word, ascii_only=needs_ascii()).ljust(width), fg=_COLOURS.get(style_of(word)))
 
 
-def clock(at: datetime | None) -> str:
+def format_time(at: datetime | None) -> str:
     return f"{at.astimezone():%Y-%m-%d %H:%M:%S}" if at else "time unknown".ljust(19)
 
 
-def row(lead: str, text: str, trail: str = "") -> str:
+def fit_line(lead: str, text: str, trail: str = "") -> str:
     """Fit `text` between two styled parts. In a pipe, nothing is cut."""
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
     room = max(20, width - len(click.unstyle(lead + trail)) - 4)
     return f"{lead}  {one_line(text, room)}  {trail}".rstrip()
 
 
+def field_lines(**fields: str | None) -> Iterator[str]:
+    """Yield a column of names and one of values, without those that are empty."""
+    return (f"{dim(name.ljust(10))}{value}" for name, value in fields.items() if value)
+
+
+def first_lines(lines: Sequence[str], most: int = 20) -> list[str]:
+    """Return the start of a long list, and a line that counts the rest."""
+    if len(lines) <= most:
+        return list(lines)
+    return [*lines[:most], dim(f"  and {len(lines) - most:,} more")]
+
+
 def event_line(event: EventRecord, *, with_project: bool = False) -> str:
-    lead = f"{dim(event.id[:SHORT_ID])}  {clock(event.at)}  {badge(event_word(event), 8)}"
+    lead = f"{dim(event.id[:SHORT_ID])}  {format_time(event.at)}  {badge(event_word(event), 8)}"
     notes = [event.project if with_project else "", event_result(event)]
     notes += ["rejected"] if event.rejected else []
     notes += [f"chain {event.chain[:SHORT_ID]}"] if event.chain else []
-    return row(lead, event_title(event), dim("  ".join(filter(None, notes))))
+    return fit_line(lead, event_title(event), dim("  ".join(filter(None, notes))))
 
 
 def event_title(event: EventRecord) -> str:
@@ -67,9 +82,10 @@ def event_result(event: EventRecord) -> str:
     if event.kind in ("turn", "thread"):
         return speaker(event)
     if event.commit:
-        return " ".join([*([size(event.change), "in"] if event.change else []), event.commit[:SHORT_ID]])
+        commit = event.commit[:SHORT_ID]
+        return f"{format_line_counts(event.change)} in {commit}" if event.change else commit
     if event.change:
-        return size(event.change) + (" found in the tree" if event.outside else "")
+        return format_line_counts(event.change) + (" found in the tree" if event.outside else "")
     return event.remark or (f"exit {event.exit_code}" if event.exit_code else "")
 
 
@@ -80,30 +96,30 @@ def speaker(event: EventRecord) -> str:
 
 
 def recall_line(recall: RecallRecord) -> str:
-    return row(f"{dim(recall.id[:SHORT_ID])}  {clock(recall.at)}  {badge('told', 8)}", recall.summary)
+    return fit_line(f"{dim(recall.id[:SHORT_ID])}  {format_time(recall.at)}  {badge('told', 8)}", recall.summary)
 
 
 def chain_lines(chain: ChainRecord, *, with_project: bool = False) -> list[str]:
-    lead = f"{dim(chain.id[:SHORT_ID])}  {clock(chain.last_at)}  {badge(chain.status, 10)}"
-    notes = [chain.project if with_project else "", counted(chain.failures, "failure"), "rejected" * chain.rejected]
-    lines = [row(lead, chain.command, dim("  ".join(filter(None, notes))))]
+    lead = f"{dim(chain.id[:SHORT_ID])}  {format_time(chain.last_at)}  {badge(chain.status, 10)}"
+    notes = [chain.project if with_project else "", counted(chain.failures, "failure")]
+    notes += ["rejected"] if chain.rejected else []
+    lines = [fit_line(lead, chain.command, dim("  ".join(filter(None, notes))))]
     indent = " " * SHORT_ID
     if chain.errors:
-        lines.append(row(indent, chain.errors[0], dim(f"+{len(chain.errors) - 1} more") if chain.errors[1:] else ""))
+        first, *others = chain.errors
+        lines.append(fit_line(indent, first, dim(f"+{len(others)} more") if others else ""))
     if chain.fix:
-        lines.append(
-            row(indent, "passed after " + ", ".join([*(f.path for f in chain.fix.files), *chain.fix.commands]))
-        )
+        paths = [change.path for change in chain.fix.files]
+        lines.append(fit_line(indent, "passed after " + ", ".join([*paths, *chain.fix.commands])))
     return lines
 
 
 def note_line(note: NoteRecord) -> str:
-    lead = (
-        f"{dim(note.id[:SHORT_ID])}  {badge(note.status, 12)}  {note.proposal.action if note.proposal else note.kind:8}"
-    )
+    kind = note.proposal.action if note.proposal else note.kind
+    lead = f"{dim(note.id[:SHORT_ID])}  {badge(note.status, 12)}  {kind:8}"
     flags = [word for word, is_set in (("pinned", note.pinned), ("done", note.done)) if is_set]
     flags += [f"served {note.served:,}, fetched {note.fetched:,}"] if note.status == "active" else []
-    return row(lead, note.headline, dim("  ".join([f"{note.confidence} confidence", reach_words(note), *flags])))
+    return fit_line(lead, note.headline, dim("  ".join([f"{note.confidence} confidence", reach_words(note), *flags])))
 
 
 def candidate_lines(note: NoteRecord) -> str:
@@ -117,13 +133,13 @@ def reach_words(note: NoteRecord) -> str:
     return ", ".join(note.projects or note.platforms) or "general"
 
 
-def size(change: FileChange) -> str:
+def format_line_counts(change: FileChange) -> str:
     return f"+{change.added} -{change.removed}"
 
 
 def diff_lines(change: FileChange) -> list[str]:
     lines = [click.style(line, fg=DIFF_COLOURS.get(line[:1])) for line in change.diff.split("\n")[:-1]]
     return [
-        f"{click.style(change.path, bold=True)}  {size(change)}",
+        f"{click.style(change.path, bold=True)}  {format_line_counts(change)}",
         *(lines or [dim("Its content is not kept.")]),
     ]

@@ -1,0 +1,21 @@
+"""Chains: each problem, what was tried, and what ended it."""
+
+from hardwon.engine.api.handle import Subject, bound
+from hardwon.engine.chains.fix_checks import check_fixes
+from hardwon.engine.memories.chains import chain_history, list_chains
+from hardwon.engine.memories.records import ChainRecord
+
+__all__ = ["Chains"]
+
+
+class Chains(Subject):
+    history = bound(chain_history)
+
+    def check_fixes(self) -> None:
+        """Notice the fixes that have been undone, or put back, in the caller's working tree."""
+        check_fixes(self._store, self._caller.place)
+
+    def newest(self, *, status: str | None = None, limit: int = 0) -> list[ChainRecord]:
+        """List chains, with their statuses brought up to date."""
+        self.check_fixes()
+        return list_chains(self._store, self._caller, status=status, limit=limit)

@@ -1,0 +1,52 @@
+"""Writing, changing and linking notes."""
+
+from collections.abc import Iterable
+
+from hardwon.engine.api.handle import Subject, bound
+from hardwon.engine.base.drafts import Draft
+from hardwon.engine.diffs.hunks import count
+from hardwon.engine.diffs.make import make_diff
+from hardwon.engine.memories.chains import chain_history
+from hardwon.engine.memories.lookup import find_memory
+from hardwon.engine.memories.notes import draft_of, find_note, list_notes, notes_by_prefix
+from hardwon.engine.memories.records import FileChange, NoteRecord
+from hardwon.engine.notes.form import from_form, to_form
+from hardwon.engine.notes.lessons import draft_lesson
+from hardwon.engine.notes.manage import LINK_TYPES, change_notes, link_notes
+from hardwon.engine.notes.write import AddedNote, add_note, edit_note
+
+__all__ = ["LINK_TYPES", "AddedNote", "Notes", "diff_texts", "draft_lesson", "draft_of", "from_form", "to_form"]
+
+
+class Notes(Subject):
+    add = bound(add_note)
+    edit = bound(edit_note)
+    change = bound(change_notes)
+    find = bound(find_note)
+    newest = bound(list_notes)
+
+    def with_ids(self, note_ids: Iterable[str]) -> list[NoteRecord]:
+        """Return those of the notes that are still there."""
+        with self._store.reading():
+            return [note for note_id in note_ids for note in notes_by_prefix(self._store, self._caller, note_id)]
+
+    def link(self, source_ids: Iterable[str], kind: str, target_id: str, *, remove: bool = False) -> None:
+        """Link all of the notes to one memory, or none of them."""
+        with self._store.writing():
+            for source_id in source_ids:
+                link_notes(self._store, self._caller, source_id, kind, target_id, remove=remove)
+
+    def lesson_from_chain(self, chain_id: str) -> Draft:
+        chain = find_memory(self._store, self._caller, chain_id)
+        return draft_lesson(chain_history(self._store, self._caller, chain.id))
+
+    def require_own_projects(self, names: Iterable[str]) -> None:
+        """Refuse an agent that names any project but its own."""
+        for name in names:
+            self._caller.require_own(self._store, name)
+
+
+def diff_texts(title: str, before: str, after: str) -> FileChange:
+    """Compare two versions of a note's words."""
+    diff = make_diff(before, after)
+    return FileChange(title, diff, *count(diff))

@@ -3,6 +3,7 @@ import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -20,7 +21,7 @@ from tests.support.model import shared_model
 
 @pytest.fixture(autouse=True)
 def no_client_on_the_path(monkeypatch):
-    monkeypatch.setattr(checks, "is_installed", lambda program, folder: Path(folder).is_dir())
+    monkeypatch.setattr(checks, "shutil", SimpleNamespace(which=lambda program: None))
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from rich.text import Text
 
-from hardwon.console.glyphs import style_of
+from hardwon.console.glyphs import label, style_of
 from hardwon.console.render.blocks import Block, Document, Line, Prose, Rule, facts
 from hardwon.console.render.diff import Diff
 from hardwon.console.render.text import age, badge, fit, full_time, inline, short_id
@@ -13,12 +13,11 @@ from hardwon.engine.api.details import Link
 from hardwon.engine.api.notes import diff_texts
 from hardwon.engine.api.records import Memory, NoteRecord, NoteVersion, headline_of, kind_of
 from hardwon.engine.base.drafts import LESSON_PARTS, Draft, section_label
-from hardwon.engine.base.drafts import section_label as part_label
 from hardwon.engine.base.text import counted
 
 # The row widths from which each column has room.
 _KIND_FROM, _CONFIDENCE_FROM = 64, 90
-_PARTS = tuple(part_label(part) for part in LESSON_PARTS)
+_PARTS = tuple(section_label(part) for part in LESSON_PARTS)
 _STATUS_NOTICES = {
     "pending": "Agents will not see this until you accept it.",
     "rejected": "Withheld from agents, who cannot propose it again.",
@@ -45,7 +44,7 @@ def _flags(note: NoteRecord) -> list[str]:
 
 
 def memory_line(memory: Memory) -> Text:
-    status = f"{section_label(memory.status)} " if isinstance(memory, NoteRecord) and memory.status != "active" else ""
+    status = f"{label(memory.status)} " if isinstance(memory, NoteRecord) and memory.status != "active" else ""
     return Text.assemble(
         (f"{kind_of(memory)} {short_id(memory.id)} ", "muted"), (status, "warning"), inline(headline_of(memory))
     )
@@ -106,7 +105,7 @@ def note_document(note: NoteRecord, links: Sequence[Link], versions: Sequence[No
     }
     blocks = [
         headline_block(note),
-        Prose(_STATUS_NOTICES.get(note.status, ""), "muted", section_label(note.status) + "  ", style_of(note.status)),
+        Prose(_STATUS_NOTICES.get(note.status, ""), "muted", label(note.status) + "  ", style_of(note.status)),
         *body_blocks(note),
         Prose(),
         *facts(about | label_facts(note)),

@@ -2,8 +2,11 @@
 
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
+
+from tests.support.recorded import transcript
 
 LISTING = """
 import atexit, sys
@@ -20,6 +23,13 @@ def loaded_by(*arguments, cwd):
     return {name.removeprefix("hardwon.engine.") for name in run.stdout.splitlines()[-1].split()}
 
 
+def assert_none_loaded(idle, loaded):
+    # A module that has been renamed would be absent for ever.
+    for name in idle:
+        assert find_spec(f"hardwon.engine.{name}" if "." in name else name), name
+    assert not idle & loaded
+
+
 @pytest.fixture
 def synced(repo):
     assert "curator.consolidate" in loaded_by("sync", "--no-embed", cwd=repo.path)
@@ -28,9 +38,14 @@ def synced(repo):
 
 def test_a_sync_with_nothing_new_loads_no_idle_part(synced):
     idle = {"curator.consolidate", "sharing.repository", "clients.codex.transcripts", "rich"}
-    assert not idle & loaded_by("sync", "--no-embed", cwd=synced)
+    assert_none_loaded(idle, loaded_by("sync", "--no-embed", cwd=synced))
 
 
 def test_a_keyword_search_loads_no_model_and_no_console(synced):
     idle = {"embeddings.embedder", "numpy", "rich", "textual"}
-    assert not idle & loaded_by("search", "--keyword", "totals", cwd=synced)
+    assert_none_loaded(idle, loaded_by("search", "--keyword", "totals", cwd=synced))
+
+
+def test_importing_a_transcript_loads_no_validator(repo, tmp_path):
+    (tmp_path / "one.jsonl").write_text(transcript("session", repo.path))
+    assert_none_loaded({"pydantic", "jsonschema"}, loaded_by("import", str(tmp_path / "one.jsonl"), cwd=repo.path))

@@ -16,7 +16,7 @@ from hardwon.engine.privacy.secret_files import introduces_secret_file
 WITHHELD = "[withheld]"
 WITHHELD_LINE = "[line withheld]"
 
-# A source line behind its number and a bar, or the marks that point into one.
+# A source line behind its number and a bar, or the carets that point into one.
 _CODE_FRAME = pattern(r"\s*+(?:[>❯→]\s*+)?(?:\d*+\s*+[|│┃┊]|\d++:\s|\d++$|[\^~]++(?:\s|$)|\.\.\.$|·)")
 _POINTER = pattern(r"E?\s*+[\^~][\^~\s]*+$")
 # What a task runner or Compose puts before each line of one of its tasks.
@@ -76,7 +76,7 @@ class Quotations:
 
 
 def quoted_texts(line: str) -> set[str]:
-    """Return what a line of output may be quoting: all of it, or what follows a line number or a mark."""
+    """Return what a line of output may be quoting: all of it, or what follows a line number or a sign."""
     gutter = _GUTTER.match(line[:2000])
     return {line.strip(), line.strip()[1:].strip(), line[gutter.end() if gutter else 0 :].strip()}
 
@@ -148,7 +148,7 @@ def _end_below(lines: list[str], at: int) -> int:
 
 
 def _is_pointed_at(lines: list[str], at: int) -> bool:
-    """Whether marks point into this line or one just below, as they do after a message that was wrapped."""
+    """Whether carets point into this line or one just below, as they do after a message that was wrapped."""
     for line, following in zip(lines[at : at + _MAX_MESSAGE], lines[at + 1 : at + 1 + _MAX_MESSAGE], strict=False):
         if not line.strip() or _LOCATION.match(line[:1000]):
             return False

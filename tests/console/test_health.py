@@ -29,7 +29,7 @@ def meet_again(agent, session):
     return agent.other(session).run(TEST)
 
 
-async def test_a_failure_shows_in_the_header_and_goes_once_mended(console, fixed, repo):
+async def test_a_failure_shows_in_the_header_and_goes_once_corrected(console, fixed, repo):
     ask(repo, "setup", "claude", "codex", "--apply", "--yes")
     async with console() as ui:
         await ui.until("✗ failing: Codex")

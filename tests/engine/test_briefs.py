@@ -312,5 +312,6 @@ class TestForget:
     def test_forgetting_a_session_takes_the_brief_that_it_was_given(self, agent, store, person):
         note(agent, PINNED, pinned=True)
         start(agent.other("session-of-okapis"))
+        assert on_disk(store.home.data, ["okapis"])
         erase(store, person, make_plan(store, person, by_session(store, "session-of")))
         assert not on_disk(store.home.data, ["okapis"])

@@ -125,7 +125,7 @@ def test_a_link_does_not_get_round_a_denied_path(agent, repo, store):
     deny(store)
     (repo.path / "prices.py").symlink_to("data/customers/acme.py")
     agent.run(f"{PYTHON} -c 'import prices; prices.price()'; make")
-    assert on_disk(store.home.data, HIDDEN) == []
+    assert on_disk(store.home.data, [*HIDDEN, "import prices"]) == ["import prices"]
 
 
 def test_nor_does_a_move(agent, repo, store):

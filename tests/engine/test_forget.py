@@ -381,7 +381,7 @@ def test_scrub_applies_todays_redaction_and_policy(agent, repo, store, person, f
 
 
 def test_scrub_finds_nothing_in_what_was_just_imported(public_data, store, person):
-    import_paths(store, [str(public_data / "public-transcripts" / "claude-code")], here=None)
+    assert import_paths(store, [str(public_data / "public-transcripts" / "claude-code")], here=None).added
     assert make_plan(store, person, Scrub(store)).counts == {}
 
 

@@ -17,7 +17,7 @@ ALIKE = {
 }
 
 
-def mend(agent, output):
+def fail_then_fix(agent, output):
     agent.report("pytest", 1, output)
     agent.edit("cart.py", BROKEN, FIXED)
     agent.report("pytest", 0, "1 passed in 0.1s")
@@ -25,7 +25,7 @@ def mend(agent, output):
 
 @pytest.mark.parametrize("outputs", ALIKE.values(), ids=ALIKE)
 def test_two_errors_that_redact_alike_stay_two(agent, store, person, outputs):
-    mend(agent, outputs[0])
+    fail_then_fix(agent, outputs[0])
     assert agent.other("second").report("pytest", 1, outputs[1]) is None
     assert [chain.status for chain in list_chains(store, person)] == ["open", "resolved"]
     assert on_disk(store.home.data, [*KEYS, "walrus", "narwhal"]) == []
@@ -33,7 +33,7 @@ def test_two_errors_that_redact_alike_stay_two(agent, store, person, outputs):
 
 def test_a_redacted_error_is_known_when_it_comes_back(agent, store, person):
     error = ALIKE["a key"][0]
-    mend(agent, error)
+    fail_then_fix(agent, error)
     assert [failure.matched for failure in find_failures(store, person, error=error)] == [("error",)]
     recall = agent.other("second").report("pytest", 1, error)
     assert ("unknown key <redacted>" in recall, FIXED in recall) == (True, True)

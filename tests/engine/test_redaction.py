@@ -178,13 +178,15 @@ def test_private_spans_are_dropped(text, expected):
 @pytest.mark.parametrize("half", [slice(0, 3), slice(2, None)], ids=["head", "tail"])
 def test_half_a_private_key_is_masked(half):
     text, value = SECRETS["private key"]
-    assert value not in drop_spans("\n".join(text.split("\n")[half]))
+    part = "\n".join(text.split("\n")[half])
+    assert value in part
+    assert value not in drop_spans(part)
 
 
 def test_terminal_escapes_cannot_hide_a_secret(agent, store):
     text, value = SECRETS["github"]
-    agent.report("./job.sh", 1, f"\x1b[1m{text[:10]}\x1b[0m{text[10:]}")
-    assert on_disk(store.home.data, [value[-20:]]) == []
+    agent.report("./job.sh", 1, f"\x1b[1m{text[:10]}\x1b[0m{text[10:]}\nthe job broke")
+    assert on_disk(store.home.data, [value[-20:], "the job broke"]) == ["the job broke"]
 
 
 PIECES = [

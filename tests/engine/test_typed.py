@@ -69,7 +69,7 @@ def test_a_rerun_that_passes_is_never_flaky_and_never_a_fix(repo, store):
     assert chains(repo) == [("resolved", 1, None)]
 
 
-def test_the_person_ends_what_an_agent_failed_at_and_is_told_nothing(repo, store):
+def test_the_person_ends_what_an_agent_failed_at_and_gets_no_recall(repo, store):
     Agent(repo).run(TEST)
     edit(repo)
     type_line(store, repo, TEST, 0)
@@ -145,6 +145,8 @@ def test_the_hook_counts_what_it_drops_under_the_shell_s_name(repo, store):
 def test_an_agent_s_shell_with_no_terminal_is_not_recorded(repo):
     run_hook(payload(repo, "make", 0, terminal=""), "shell", env=os.environ | {"CLAUDECODE": "1"})
     assert ask(repo, "log")["events"] == []
+    run_hook(payload(repo, "make", 0, terminal=""), "shell")
+    assert len(ask(repo, "log")["events"]) == 1
 
 
 def test_a_folder_whose_name_is_not_utf8_is_recorded(repo):

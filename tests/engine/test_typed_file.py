@@ -38,7 +38,7 @@ def test_old_rows_go_and_their_lines_stay_out(store, repo, typed, imported, word
     ask(repo, "forget", "--regex", "zebra", "--yes")
     ask(repo, *words)
     assert len(typed.read_text().splitlines()) == 1
-    assert imported([*lines, ("never heard", LONG_AGO + 30)], has_times=has_times) == 1
+    assert imported([*lines, ("never reported", LONG_AGO + 30)], has_times=has_times) == 1
 
 
 def test_a_trimmed_line_is_still_imported_from_before_the_hook(store, repo, imported):

@@ -114,3 +114,5 @@ def test_an_edit_keeps_its_tabs_and_a_huge_one_is_bounded(agent, repo, store, pe
 def test_hardwon_off_stores_nothing(send, monkeypatch):
     monkeypatch.setenv("HARDWON_OFF", "1")
     assert send(4, 7) == []
+    monkeypatch.delenv("HARDWON_OFF")
+    assert len(send(5)) == 1

@@ -147,9 +147,9 @@ def test_a_field_of_any_shape_leaves_a_readable_store(repo, store, person, numbe
     holder[data.draw(st.sampled_from(sorted(holder)))] = data.draw(junk)
     for call in read_payload(sent, next(TIMES)):
         Recorder(store).record(call)
-    assert json.dumps(
-        [event_json(event) for event in list_events(store, person.in_all_projects(), limit=1)], default=str
-    )
+    for event in list_events(store, person.in_all_projects(), limit=1):
+        printed = json.dumps(event_json(event), default=str, ensure_ascii=False, allow_nan=False).encode()
+        assert json.loads(printed)["id"] == event.id
 
 
 LOADED = """

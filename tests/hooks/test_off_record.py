@@ -74,7 +74,7 @@ def test_the_phrase_stops_one_session_and_is_confirmed(client, send, repo):
     assert sessions(repo) == ["two"]
 
 
-def test_what_came_before_stays_and_a_resumed_session_is_told_nothing(send, repo):
+def test_what_came_before_stays_and_a_resumed_session_gets_no_recall(send, repo):
     ask(repo, "note", "add", "Deploys wait for the backup")
     ask(repo, "note", "pin", ask(repo, "note", "list")["notes"][0]["id"])
     send("claude", "shell-fail")
@@ -134,7 +134,7 @@ def test_the_person_can_name_a_session_by_its_start(send, repo):
     assert sessions(repo) == []
 
 
-def test_the_variable_bars_imports_before_the_home_exists_but_not_a_later_resume(send, repo, tmp_path):
+def test_the_variable_stops_imports_before_the_home_exists_but_not_a_later_resume(send, repo, tmp_path):
     (file := tmp_path / "session.jsonl").write_text(recorded.transcript("session", repo.path))
     session = recorded.payload(1, repo.path)["session_id"]
     assert not os.path.exists(os.environ["HARDWON_HOME"])
@@ -145,7 +145,7 @@ def test_the_variable_bars_imports_before_the_home_exists_but_not_a_later_resume
 
 
 @pytest.mark.parametrize("client", ["claude", "codex"])
-def test_a_daemon_that_has_the_variable_is_reported_until_one_without_it_is_heard(client, send, repo, tmp_path):
+def test_a_daemon_that_has_the_variable_is_reported_until_one_without_it_reports(client, send, repo, tmp_path):
     def start(**variables):
         return send(
             client, "session-start", variables={"CLAUDE_JOB_DIR": "/job"} | variables, transcript_path=str(file)
@@ -177,7 +177,7 @@ def test_the_agents_commands_serve_and_store_nothing(send, repo, monkeypatch):
     assert "HARDWON_OFF" in refusal(repo, "note", "add", "Dana earns a lot")
 
 
-async def test_a_server_that_is_not_told_its_session_stops_while_one_is_open_in_its_project(send, repo):
+async def test_a_server_that_does_not_know_its_session_stops_while_one_is_open_in_its_project(send, repo):
     async with serving(repo.path) as tools:
         send("gemini", "prompt", said=PHRASE)
         assert "off the record" in await tools.refusal("remember", headline="Dana earns a lot")
@@ -201,14 +201,14 @@ def test_claudes_server_stops_when_its_client_resumes_such_a_session(send, repo)
     assert "stopped" in answer(str(repo.path), "status", {}, "the first session")
 
 
-def test_marks_are_bounded_and_those_that_the_person_asked_for_go_last(store, monkeypatch):
+def test_flags_are_bounded_and_those_that_the_person_asked_for_go_last(store, monkeypatch):
     monkeypatch.setattr(off_record, "MAX_FLAGS", 20)
-    marks = SessionFlags(store.home)
-    marks.add("asked", OFF)
+    flags = SessionFlags(store.home)
+    flags.add("asked", OFF)
     for number in range(100):
-        marks.add(f"job {number}", NO_IMPORT)
+        flags.add(f"job {number}", NO_IMPORT)
     assert len(os.listdir(store.home.path("off-record"))) <= 20
-    assert marks.has("asked", OFF)
+    assert flags.has("asked", OFF)
 
 
 def test_the_list_of_calls_is_bounded_and_trimming_it_keeps_an_earlier_versions_sessions(store):

@@ -27,8 +27,8 @@ def test_claude_codes_own_order_of_events_gives_each_thing_once(agent, repo):
     sent = [
         payload(number, repo.path) | {"session_id": "one"} | (CALLING if number == PROMPT else {}) for number in order
     ]
-    told = [text and text.split("\n")[-3].partition("] ")[2].split()[0] for text in map(run_hook, sent)]
-    assert told == ["Totals", None, "Refunds", None, None, "Totals", None, "Refunds", None]
+    recalled = [text and text.split("\n")[-3].partition("] ")[2].split()[0] for text in map(run_hook, sent)]
+    assert recalled == ["Totals", None, "Refunds", None, None, "Totals", None, "Refunds", None]
 
 
 def test_a_warm_hook_briefs_and_recalls_with_nothing_heavy_imported(agent, repo):
@@ -40,6 +40,7 @@ def test_a_warm_hook_briefs_and_recalls_with_nothing_heavy_imported(agent, repo)
         command = [sys.executable, "-c", LOADED, "claude"]
         done = subprocess.run(command, input=json.dumps(sent), capture_output=True, text=True)
     assert all(part in done.stdout for part in ("Last session", "Open todos", "Charges have a key"))
+    assert "apsw" in done.stderr.split()
     assert {"subprocess", "click", "rich", "numpy"}.isdisjoint(done.stderr.split())
 
 

@@ -83,7 +83,7 @@ def test_the_brief_and_a_prompt_recall_reach_the_model_once(team, name):
 
 
 @every_client
-def test_a_resumed_session_is_told_nothing_twice_and_its_end_stores_its_words_but_none_of_ours(team, name):
+def test_a_resumed_session_gets_no_recall_twice_and_its_end_stores_its_words_but_none_of_ours(team, name):
     """These come last, since they turn on conversations and the work in the background."""
     (client,) = (client for client in team.clients if client.name == name)
     Path(team.home, "hardwon", "config.toml").write_text("[sources]\nconversations = true\n")

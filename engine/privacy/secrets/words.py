@@ -32,9 +32,9 @@ class Word:
     def tail(self, offset: int) -> Word:
         return Word(self.text[offset:], self.start + offset)
 
-    def after(self, mark: str) -> Word:
-        """Return what follows the first `mark`, which is nothing if there is none."""
-        return self.tail(self.text.index(mark) + 1 if mark in self.text else len(self.text))
+    def after(self, separator: str) -> Word:
+        """Return what follows the first `separator`, which is nothing if there is none."""
+        return self.tail(self.text.index(separator) + 1 if separator in self.text else len(self.text))
 
     def spans_if_secret(self, threshold: int) -> list[Span]:
         # A sentence or a subshell may end right after the command.

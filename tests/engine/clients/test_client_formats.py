@@ -249,24 +249,24 @@ def test_kimis_background_task_ends_before_or_after_its_launch_is_written(is_ear
     assert (event.session, event.agent) == ("one", "agent-0")
 
 
-def pi_session(repo, tool, arguments, told, **result):
+def pi_session(repo, tool, arguments, shown, **result):
     call = {"type": "toolCall", "id": "a", "name": tool, "arguments": arguments}
-    result |= {"role": "toolResult", "toolCallId": "a", "toolName": tool, "content": [{"type": "text", "text": told}]}
+    result |= {"role": "toolResult", "toolCallId": "a", "toolName": tool, "content": [{"type": "text", "text": shown}]}
     messages = [{"role": "assistant", "content": [call]}, result]
     header = {"type": "session", "id": "s", "cwd": str(repo.path)}
     return [header, *({"type": "message", "timestamp": STAMP, "message": message} for message in messages)]
 
 
 @pytest.mark.parametrize(
-    ("told", "is_error", "code", "remark"),
+    ("shown", "is_error", "code", "remark"),
     [
         ("Command failed\n\nno\n\nCommand exited with code 2", False, 2, ""),
         ("log\n\nCommand exited with code 2", False, 0, ""),
         ("so far\n\nCommand aborted", True, None, "interrupted"),
     ],
 )
-def test_pis_status_is_read_from_each_wording(told, is_error, code, remark, load, events, repo):
-    load(pi_session(repo, "bash", {"command": "make"}, told, isError=is_error))
+def test_pis_status_is_read_from_each_wording(shown, is_error, code, remark, load, events, repo):
+    load(pi_session(repo, "bash", {"command": "make"}, shown, isError=is_error))
     assert results(events) == [("make", code, remark)]
 
 

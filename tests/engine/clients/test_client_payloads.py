@@ -29,9 +29,9 @@ def unknown(remark):
 
 
 # Codex's payloads hold no status, and their transcripts are not there.
-UNTOLD = dict.fromkeys([4, 5, 6, 8, 9, *range(16, 23), 26, 27, 28], unknown("no status given"))
+NO_STATUS = dict.fromkeys([4, 5, 6, 8, 9, *range(16, 23), 26, 27, 28], unknown("no status given"))
 STORED = {
-    "codex": UNTOLD | {7: FIX, 23: FIX, 24: NOTE},
+    "codex": NO_STATUS | {7: FIX, 23: FIX, 24: NOTE},
     "gemini": {
         5: FAILED,
         6: HIDDEN,
@@ -99,7 +99,7 @@ def numbers(client):
     return range(1, len(payload_names(client)) + 1)
 
 
-def told(event):
+def summary_of(event):
     if event.change:
         return event.change.path, event.change.added, event.change.removed
     return event.outcome, event.basis, event.exit_code, event.remark, event.errors
@@ -115,7 +115,7 @@ def test_each_payload_stores_the_right_event_once_or_nothing(client, send, event
             if event.id not in known:
                 assert (event.client, event.session, event.live) == (client, f"session-{number}", True)
                 assert number not in found
-                found[number] = told(event)
+                found[number] = summary_of(event)
     assert found == STORED[client]
 
 
@@ -227,6 +227,7 @@ def test_a_prompt_is_only_the_persons_own_words(client, said, words):
 
 
 def test_a_subagents_prompt_is_not_the_persons():
+    assert calls_of("codex", 2)
     assert calls_of("codex", 2, agent_id="01a2ada8") == []
 
 
@@ -249,10 +250,10 @@ def test_only_a_subagent_that_will_explore_is_a_delegation(client, tool, argumen
 
 
 def test_kimi_hears_only_after_a_prompt_and_pi_also_after_a_tool():
-    def heard(client):
+    def calls_with_reply(client):
         return {type(call).__name__ for n in numbers(client) for call in calls_of(client, n) if call.origin.reads_reply}
 
-    assert (heard("kimi"), heard("pi")) == ({"Prompt"}, {"Prompt", "ShellCall", "EditCall"})
+    assert (calls_with_reply("kimi"), calls_with_reply("pi")) == ({"Prompt"}, {"Prompt", "ShellCall", "EditCall"})
 
 
 def test_geminis_compression_counts_only_when_asked_for_or_seen_in_the_transcript(session_file):
@@ -303,6 +304,7 @@ def test_geminis_status_is_read_from_each_wording_and_never_from_the_output(cont
     ],
 )
 def test_a_call_that_never_ran_here_is_no_event(client, number, changes):
+    assert calls_of(client, number)
     assert calls_of(client, number, **changes) == []
 
 
@@ -322,7 +324,7 @@ def test_kimis_task_files_give_a_background_command_its_code_and_errors(send, ev
     save(tasks / "bash-wtc0ylh7.json", '{"exitCode": 4}')
     save(tasks / "bash-wtc0ylh7" / "output.log", payload(4, repo.path, "kimi")["error"]["message"])
     send("kimi", 19, 20, session_id=tasks.parents[2].name, tool_input={"command": TEST, "run_in_background": True})
-    assert [told(event) for event in events()] == [("failed", "exit", 4, "in the background", COST)]
+    assert [summary_of(event) for event in events()] == [("failed", "exit", 4, "in the background", COST)]
 
 
 def test_kimis_edit_of_part_of_a_line_is_stored_as_whole_lines(send, events, repo):

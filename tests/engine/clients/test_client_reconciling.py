@@ -110,7 +110,7 @@ def test_a_fork_adds_nothing(client, session_file, load):
 
 def test_a_fork_that_codex_dated_anew_adds_nothing(session_file, load):
     text = session_file("codex").read_text()
-    load(text)
+    assert load(text).added
     fork = text.replace(session_of("codex"), "forked").replace("T08:1", "T09:1")
     assert load(fork.replace('"cwd"', f'"forked_from_id":"{session_of("codex")}","cwd"', 1), "fork.jsonl").added == {}
 

@@ -32,7 +32,7 @@ RECORDED = {
 each_client = pytest.mark.parametrize("client", RECORDED)
 
 
-def told(events):
+def summary_of(events):
     return [
         (e.change.path, e.change.added, e.change.removed) if e.change else (e.command, e.outcome, e.basis, e.exit_code)
         for e in events
@@ -44,7 +44,7 @@ def test_sync_finds_a_recorded_session_and_reads_it_once(client, session_file, e
     file = session_file(client)
     assert find_transcripts(store, person.place) == [str(file)]
     assert sync(store, person.place, source=client).skipped == {}
-    assert told(events()) == RECORDED[client]
+    assert summary_of(events()) == RECORDED[client]
     assert {(event.client, event.project, event.live) for event in events()} == {(client, "shop", False)}
     assert files_of({event.session for event in events()}) == [str(file)]
     [chain] = list_chains(store, person)
@@ -81,7 +81,7 @@ def test_a_clients_folder_is_where_its_variable_says(
 
 def test_codexs_code_mode_gives_the_calls_that_its_scripts_made(load, events, repo):
     load(transcript("code-mode", repo.path, "codex"))
-    assert told(events()) == [START[0], START[3], PASS]
+    assert summary_of(events()) == [START[0], START[3], PASS]
     assert {event.branch for event in events()} == {"main"}
 
 
@@ -92,7 +92,7 @@ def test_codexs_archived_and_compressed_copies_are_one_session(save, events, rep
     assert sync(store, person.place, source="codex").skipped == {}
     save(".codex/sessions/2026/12/25/rollout-a.jsonl", text)
     assert sync(store, person.place, source="codex").added == {}
-    assert told(events()) == RECORDED["codex"]
+    assert summary_of(events()) == RECORDED["codex"]
 
 
 def test_a_compressed_transcript_keeps_what_comes_before_its_damage(load, repo):
@@ -121,7 +121,7 @@ SAVINGS = {
 @pytest.mark.parametrize("saving", SAVINGS.values(), ids=SAVINGS)
 def test_a_file_saved_another_way_gives_the_same_events(client, saving, session_file, events, store):
     import_paths(store, [str(session_file(client, saving, "/gone/größe"))], here=None)
-    assert (told(events()), {event.project for event in events()}) == (RECORDED[client], {"größe"})
+    assert (summary_of(events()), {event.project for event in events()}) == (RECORDED[client], {"größe"})
 
 
 DOCUMENTS = {
@@ -140,7 +140,7 @@ DOCUMENTS = {
 def test_every_form_of_a_gemini_session_gives_the_same_events(form, load, events):
     text = transcript("session", "/gone/größe", "gemini")
     load(form(text), "session.json")
-    assert (told(events()), {event.project for event in events()}) == (RECORDED["gemini"], {"größe"})
+    assert (summary_of(events()), {event.project for event in events()}) == (RECORDED["gemini"], {"größe"})
     assert load(text, "session.jsonl").added == {}
 
 
@@ -153,7 +153,7 @@ def test_a_transcript_cut_anywhere_is_finished_by_the_next_sync(
     for end in [*range(0, len(data), len(data) // 23), len(data)]:
         session_file(client, lambda text, end=end: data[:end])
         sync(store, person.place, source=client)
-    assert told(events()) == RECORDED[client]
+    assert summary_of(events()) == RECORDED[client]
     assert sync(store, person.place, source=client).skipped == {}
 
 

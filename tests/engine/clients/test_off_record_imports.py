@@ -50,7 +50,9 @@ def test_what_is_appended_later_stays_out(saved, store):
     file.write_text(whole[: whole.index("\n", whole.index("OFF the record")) + 1])
     import_paths(store, [str(file)], here=None)
     file.write_text(whole)
-    assert not import_paths(store, [str(file)], here=None).added
+    tally = import_paths(store, [str(file)], here=None)
+    assert not tally.added
+    assert tally.skipped["capture was off"]
 
 
 def test_a_phrase_that_is_written_during_an_import_is_not_passed_over(saved, store, monkeypatch):

@@ -14,6 +14,7 @@ from hardwon.engine.forget.choosing import by_session
 from hardwon.engine.forget.erase import erase
 from hardwon.engine.forget.planning import make_plan
 from hardwon.engine.memories.chains import list_chains
+from hardwon.engine.memories.events import list_events
 from hardwon.engine.memories.proposals import CuratorRecord, curator_record
 from hardwon.engine.notes import write
 from hardwon.engine.notes.rejecting import reject_memory
@@ -200,6 +201,7 @@ def test_a_remark_gets_its_tags_paths_and_triggers(store, person, agent, queue):
 
 def test_stored_words_are_left_unread_while_conversations_are_off(store, person, agent):
     say(agent, "Remember that the staging database is read-only.")
+    assert [event.kind for event in list_events(store, person)] == ["turn"]
     assert curate(store, person).proposed == []
 
 

@@ -41,13 +41,13 @@ def assert_same(found, expected):
     assert dict(found) == pytest.approx(dict(expected), abs=1e-5)
 
 
-@pytest.mark.parametrize("barred", [0, 7, 50, 500, 1980, 1998, 2000])
-def test_the_top_k_is_true_however_many_of_the_nearest_fail(store, either_scan, barred):
+@pytest.mark.parametrize("excluded", [0, 7, 50, 500, 1980, 1998, 2000])
+def test_the_top_k_is_true_however_many_of_the_nearest_fail(store, either_scan, excluded):
     own = fill(store, 2000)
     fill(store, 50, project=2)
     order = ranked(store, own[1], own)
-    condition = f"events.seq NOT IN ({', '.join(str(seq) for seq, _ in order[:barred])}) OR events.kind = 'none'"
-    assert_same(nearest(store, SPACE, own[1], "events", condition, 5, 1), order[barred : barred + 5])
+    condition = f"events.seq NOT IN ({', '.join(str(seq) for seq, _ in order[:excluded])}) OR events.kind = 'none'"
+    assert_same(nearest(store, SPACE, own[1], "events", condition, 5, 1), order[excluded : excluded + 5])
 
 
 def test_without_a_project_all_are_searched(store, either_scan):
@@ -77,6 +77,7 @@ def test_vectors_stay_with_their_rows_when_blocks_are_emptied_and_vacuumed(store
 
 def test_another_space_finds_nothing(store):
     made = fill(store, 5)
+    assert len(nearest(store, SPACE, made[1], "events", "1", 5)) == 5
     assert nearest(store, "other", made[1], "events", "1", 5) == []
     assert similarities(store, "other", made[1], "events", made) == {}
 

@@ -30,7 +30,7 @@ hardwon(["share", "--yes"])
 """
 
 
-def settle(machines):
+def share_until_quiet(machines):
     for _ in range(12):
         moved = 0
         for m in machines:
@@ -54,7 +54,7 @@ def ever_said(m):
 def test_interleaved_adds_edits_and_conflicts_converge(machine, flags, seed):
     dice, machines = random.Random(seed), [machine(*flags) for _ in range(3)]
     added = {machines[0].add(f"First {n}") for n in range(3)}
-    settle(machines)
+    share_until_quiet(machines)
     said, conflicts = set(), 0
     for step in range(40):
         m, roll, words = dice.choice(machines), dice.random(), f"Step {step}"
@@ -69,7 +69,7 @@ def test_interleaved_adds_edits_and_conflicts_converge(machine, flags, seed):
         else:
             added.add(m.add(words, replaces=target))
         said.add(words)
-    settle(machines)
+    share_until_quiet(machines)
     assert conflicts
     assert machines[0].notes() == machines[1].notes() == machines[2].notes()
     assert all(machines[0].notes().keys() <= m.notes(None).keys() for m in machines)

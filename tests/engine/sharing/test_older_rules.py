@@ -34,7 +34,7 @@ def test_a_stored_secret_is_held_in_every_setting(machine, hub, older_rules):
     assert (report["pushed"], report["quarantined"], hub.objects) == (0, len(secrets), "")
 
 
-def test_only_the_mended_version_leaves_and_names_no_file_or_commit(machine, hub, older_rules):
+def test_only_the_corrected_version_leaves_and_names_no_file_or_commit(machine, hub, older_rules):
     a = machine("--personal")
     with older_rules():
         note = a.add(LINE)

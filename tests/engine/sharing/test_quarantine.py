@@ -79,7 +79,7 @@ def test_no_planted_value_reaches_the_remote_and_no_clean_note_is_held(machine, 
     assert [value for _, value in secrets if value.lower() in everywhere] == []
 
 
-def test_a_held_edit_stays_while_its_state_travels_and_goes_once_mended(machine, hub):
+def test_a_held_edit_stays_while_its_state_travels_and_goes_once_corrected(machine, hub):
     a = machine()
     note = a.add("Deploy from the bastion", kind="todo")
     a.share()

@@ -86,7 +86,7 @@ def test_a_session_that_was_switched_off_gives_no_turns(repo, save, said, read, 
 
 def test_a_forgotten_session_gives_no_turns_later(repo, store, save, read, configure, forget):
     save(transcript("session", repo.path))
-    read("claude")
+    assert read("claude").added
     forget(by_session(store, "a49cbd75"))
     configure(ON)
     assert read("claude").added == {}

@@ -178,7 +178,7 @@ def test_a_folder_that_a_variable_names_is_used_whatever_its_name(throwaway_home
 
 
 @every_client
-def test_a_moved_install_is_reported_and_mended_and_undo_is_still_exact(throwaway_home, name):
+def test_a_moved_install_is_reported_and_fixed_and_undo_is_still_exact(throwaway_home, name):
     lay_out(throwaway_home, name)
     before = contents(throwaway_home)
     setup(name)

@@ -104,6 +104,7 @@ def test_a_hook_that_records_to_another_store_is_reported(shell, repo, monkeypat
 def test_a_line_that_is_commented_out_connects_nothing(repo):
     setup(repo, "bash")
     path = Path(startup_path("bash"))
+    assert TARGETS["bash"].connection(".").is_registered
     path.write_text(f"# {path.read_text()}")
     assert not TARGETS["bash"].connection(".").is_registered
 

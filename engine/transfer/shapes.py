@@ -167,7 +167,7 @@ class _Project(_Shape):
     root: str
     repository: str
     remote: str
-    fingerprints: Annotated[str, Field(pattern="^[0-9a-f -]{0,80}$")]
+    marks: Annotated[str, Field(pattern="^[0-9a-f -]{0,80}$")]
     first_commits: list[Hash]
 
 

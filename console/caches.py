@@ -4,13 +4,15 @@ import gc
 import sys
 from functools import _lru_cache_wrapper
 
-_DRAWING = ("hardwon.console.", "textual.", "rich.")
+_DRAWING_PACKAGES = ("hardwon.console.", "textual.", "rich.")
 
 
 def empty_caches() -> None:
     """They are found rather than named, since each release of those libraries has its own."""
     for name, module in list(sys.modules.items()):
-        for member in list(vars(module).values()) if name.startswith(_DRAWING) else ():
+        if not name.startswith(_DRAWING_PACKAGES):
+            continue
+        for member in list(vars(module).values()):
             is_own_class = isinstance(member, type) and member.__module__ == name
             for found in vars(member).values() if is_own_class else (member,):
                 function = found.__func__ if isinstance(found, classmethod | staticmethod) else found

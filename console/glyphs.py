@@ -57,7 +57,7 @@ def needs_ascii() -> bool:
     """Say whether the terminal may be unable to draw the glyphs."""
     if os.environ.get("TERM") in ("linux", "vt100", "vt220"):
         return True
-    # Python writes UTF-8 even under the C locale, so its own encoding does not settle this.
+    # Python writes UTF-8 even under the C locale, so its own encoding does not show this.
     chosen = os.environ.get("LC_ALL") or os.environ.get("LC_CTYPE")
     coerced = chosen == "C.UTF-8" and sys.flags.utf8_mode and not os.environ.get("LC_ALL")
     if (os.environ.get("LANG") if coerced else chosen) in ("C", "POSIX"):

@@ -47,7 +47,11 @@ class Keymap:
                 raise ConfigError(f"{where} is not an action. {remedy}")
             self._keys[name] = list(dict.fromkeys(_parse_key(key, where) for key in _split(keys)))
             self.overrides[name] = _joined(self._keys[name])
-        for first, second in combinations(ACTIONS if remapped else (), 2):
+        if remapped:
+            self._refuse_clashes(source)
+
+    def _refuse_clashes(self, source: str) -> None:
+        for first, second in combinations(ACTIONS, 2):
             shared = [key for key in self._keys[first.id] if key in self._keys[second.id]]
             if shared and (first.view == second.view or not first.view or not second.view):
                 raise ConfigError(

@@ -18,14 +18,16 @@ class ReviewQueue:
         return [note for note, verdict in self.decisions.items() if verdict == "skipped"]
 
     def update(self, pending: Sequence[str], *, keep_first: bool) -> None:
-        """Let go of what was decided elsewhere, and put what is new at the end."""
+        """Drop what was decided elsewhere, and put what is new at the end."""
         waiting = set(pending)
         # A skip holds while its note is pending, and a decision while its note is not.
         self.decisions = {
             note: verdict for note, verdict in self.decisions.items() if (note in waiting) == (verdict == "skipped")
         }
-        kept = [note for index, note in enumerate(self.ids) if note in waiting or (keep_first and not index)]
-        self.ids = list(dict.fromkeys([*kept, *(note for note in pending if note not in self.decisions)]))
+        on_screen = self.ids[:1] if keep_first else []
+        kept = [note for note in self.ids if note in waiting]
+        undecided = [note for note in pending if note not in self.decisions]
+        self.ids = list(dict.fromkeys([*on_screen, *kept, *undecided]))
 
     def advance(self, verdict: str) -> None:
         self.decisions[self.ids.pop(0)] = verdict

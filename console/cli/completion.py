@@ -89,11 +89,13 @@ def completion_command(ctx: click.Context, shell: str, words: tuple[str, ...], a
 def _answers(root: click.Context, before: list[str], word: str) -> Iterator[str]:
     # bash splits `--kind=todo` into three words.
     before = [earlier for earlier in before if earlier != "="]
-    is_first = before[::2] == ["-C"] * (len(before) // 2) and not word.startswith("-")
-    if is_first and isinstance(root.command, click.Group):
+    has_only_directories = before[::2] == ["-C"] * (len(before) // 2)
+    is_command_name = has_only_directories and not word.startswith("-")
+    if is_command_name and isinstance(root.command, click.Group):
         # Describing them would load every command.
         yield from (name for name in root.command.list_commands(root) if name.startswith(word))
         return
     for item in ShellComplete(root.command, {}, "hardwon", "").get_completions(before, word):
-        description = (item.help or "").partition(". ")[0].partition("\n")[0].replace("...", "…").removesuffix(".")
+        first_sentence = (item.help or "").partition(". ")[0].partition("\n")[0]
+        description = first_sentence.replace("...", "…").removesuffix(".")
         yield f"{item.value}\t{description}".rstrip() if item.type == "plain" else f":{item.type}"

@@ -17,10 +17,10 @@ from hardwon.engine.base.text import SHORT_ID, counted
 
 @click.group("review", invoke_without_command=True)
 @options.all_projects
-@click.option("--json", "as_json", is_flag=True, help="Print the queue as `review list` does, in place of the walk.")
+@click.option("--json", "as_json", is_flag=True, help="Print the queue as `review list` does, and open no console.")
 @click.pass_context
 def review_command(ctx: click.Context, all_projects: bool, as_json: bool) -> None:
-    """Walk through the candidates, oldest first, with one key for each decision.
+    """Go through the candidates, oldest first, with one key for each decision.
 
     \b
     Example:
@@ -37,7 +37,7 @@ def review_command(ctx: click.Context, all_projects: bool, as_json: bool) -> Non
         open_console(context, view="review", all_projects=all_projects)
     else:
         ctx.invoke(list_command, all_projects=all_projects, as_json=as_json)
-        click.echo("The walk needs a terminal. `hardwon review accept ID` decides one.", err=True)
+        click.echo("Going through them needs a terminal. `hardwon review accept ID` decides one.", err=True)
 
 
 @review_command.command("list")

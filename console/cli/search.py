@@ -80,9 +80,13 @@ def search_command(
 
 def _answer_json(answer: Answer, explain: bool) -> dict[str, Any]:
     fields = {"hits": [_hit_json(hit, explain) for hit in answer.hits], "declined": answer.declined}
-    named = [{"id": w.id, "reason": w.reason, "detail": format_withheld_reason(w)} for w in answer.withheld if w.id]
-    why = {"withheld": named, "withheld_counts": Counter(item.reason for item in answer.withheld)}
-    return fields | why if explain else fields
+    if not explain:
+        return fields
+    named = [item for item in answer.withheld if item.id]
+    return fields | {
+        "withheld": [{"id": item.id, "reason": item.reason, "detail": format_withheld_reason(item)} for item in named],
+        "withheld_counts": Counter(item.reason for item in answer.withheld),
+    }
 
 
 def _hit_json(hit: Hit, explain: bool) -> dict[str, Any]:

@@ -80,8 +80,8 @@ def _report_lines(report: ShareReport) -> Iterator[str]:
     counts = report.counts
     yield f"Pushed {counted(counts['pushed'], 'note')}, and pulled {counts['pulled']:,}."
     if counts["waiting"]:
-        rivals = f" ({counts['conflicts']:,} from concurrent edits)" if counts["conflicts"] else ""
-        yield f"For review: {counted(counts['waiting'], 'candidate')}{rivals}. Run `hardwon review --all-projects`."
+        conflicts = f" ({counts['conflicts']:,} from concurrent edits)" if counts["conflicts"] else ""
+        yield f"For review: {counted(counts['waiting'], 'candidate')}{conflicts}. Run `hardwon review --all-projects`."
     yield from held_lines(report.held)
     if report.refused:
         yield f"Not taken in: {counted(len(report.refused), 'file')}"

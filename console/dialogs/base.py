@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from hardwon.console.keymap import bindings
-from hardwon.console.render.blocks import Block, Document, Progress, Prose
+from hardwon.console.render.blocks import Block, Document, ProgressBar, Prose
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.pane import MEDIUM, Pane
@@ -121,5 +121,5 @@ class ProgressDialog(TextDialog):
             done, total = self.progress
             amount = f"{done / 1e6:,.1f} of {total / 1e6:,.1f} MB" if total else self.STARTING
             self.show(
-                self.RUNNING_TITLE, Prose(), Progress(done / total if total else 0), Prose(), Prose(amount, "muted")
+                self.RUNNING_TITLE, Prose(), ProgressBar(done / total if total else 0), Prose(), Prose(amount, "muted")
             )

@@ -12,6 +12,7 @@ from hardwon.engine.base.errors import HardwonError
 
 _TITLE = "The next session's brief"
 _REFRESH_SECONDS = 1
+_ID_LEAD = len("- [3fa9c2d1] ")
 _WHAT_IT_HOLDS = (
     "A brief tells what the last session did, and lists recent failures, pinned notes, open todos and goals. "
     "It is given once at the start, and once after each compaction."
@@ -34,10 +35,8 @@ class BriefDialog(TextDialog):
 
     async def _read(self) -> None:
         try:
-            self._text, problem = (
-                await self.context.backend.read(Briefs(self.context.handle).for_session),
-                self.context.capture.stopped,
-            )
+            self._text = await self.context.backend.read(Briefs(self.context.handle).for_session)
+            problem = self.context.capture.stopped
         except HardwonError as error:
             self._text, problem = "", str(error)
         size = f"{len(self._text.encode()):,} of {MAX_RECALL:,} bytes, about {estimate_tokens(self._text)} tokens"
@@ -59,7 +58,7 @@ def _lines(text: str) -> tuple[Block, ...]:
         if number < 2 or number == len(lines) - 1 or line.startswith("More: "):
             blocks.append(Prose(line, "muted"))
         elif line.startswith("- ["):
-            blocks.append(Prose(line[13:], lead=line[:13]))
+            blocks.append(Prose(line[_ID_LEAD:], lead=line[:_ID_LEAD]))
         else:
             blocks.append(Prose(line, "strong" if line.endswith(":") else ""))
     return tuple(blocks)

@@ -1,4 +1,4 @@
-"""Connects agents: lists how each one stands, and shows the exact change to its settings before writing it."""
+"""Connects agents: lists the state of each, and shows the exact change to its settings before writing it."""
 
 import asyncio
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from textual import work
 
 from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.dialogs.base import Dialog, TextDialog
-from hardwon.console.render.blocks import Block, Prose
+from hardwon.console.render.blocks import Block, Prose, failure_line
 from hardwon.console.render.diff import Diff
 from hardwon.console.render.text import abbreviate_home, fit, inline
 from hardwon.console.screen import ConsoleScreen
@@ -24,7 +24,7 @@ _TITLE_CELLS = 16
 
 @dataclass(frozen=True, slots=True)
 class ClientRow:
-    """One row: the clients that it would connect, and how they stand."""
+    """One row: the clients that it would connect, and their state."""
 
     names: tuple[str, ...]
     title: str
@@ -40,9 +40,11 @@ class ConnectDialog(Dialog[RowList[ClientRow]]):
     def on_mount(self) -> None:
         self.body.set_title("Connect an agent")
         self.body.set_notice(Prose("Reading their settings…", "muted"))
-        self._introduce(Prose("What one agent learns, the others are told. You see each change before it is written."))
+        self._set_introduction(
+            Prose("What one agent learns, the others are told. You see each change before it is written.")
+        )
 
-    def _introduce(self, *blocks: Block) -> None:
+    def _set_introduction(self, *blocks: Block) -> None:
         self.body.set_heading(Prose(), *blocks, Prose())
 
     def on_screen_resume(self) -> None:
@@ -70,7 +72,7 @@ class ConnectDialog(Dialog[RowList[ClientRow]]):
     def connected(self, names: Sequence[str]) -> None:
         """Say what is left for the person to do."""
         steps = (Prose(CLIENTS[name].next_step, "", f" {CLIENTS[name].title:{_TITLE_CELLS}}") for name in names)
-        self._introduce(Prose("Written. This is left for you to do:", "strong", "✓ ", "good"), *steps)
+        self._set_introduction(Prose("Written. This is left for you to do:", "strong", "✓ ", "good"), *steps)
 
 
 class ChangeDialog(TextDialog):
@@ -92,7 +94,7 @@ class ChangeDialog(TextDialog):
         try:
             plan = await asyncio.to_thread(_plan, self._names, self.context.handle.root)
         except HardwonError as error:
-            self.show(f"Cannot connect {self._title}", Prose(str(error), "", "✗ ", "bad"))
+            self.show(f"Cannot connect {self._title}", failure_line(error))
             return
         warnings = [Prose(warning, "", "! ", "warning") for warning in plan.warnings]
         if not plan.changes:
@@ -150,7 +152,7 @@ def _client_row(name: str, root: str) -> ClientRow:
 
 
 def _plan(names: tuple[str, ...], root: str) -> Plan:
-    """Plan for the person's own settings. Where nothing would change, warn of what writing cannot mend."""
+    """Plan for the person's own settings. Where nothing would change, warn of what writing cannot fix."""
     plans = [CLIENTS[name].plan(False, None) for name in names]
     changes = tuple(change for plan in plans for change in plan.changes)
     if changes:

@@ -11,7 +11,7 @@ from textual.widgets import Button, Input, Label
 
 from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.dialogs.base import TextDialog
-from hardwon.console.render.blocks import Block, Prose
+from hardwon.console.render.blocks import Block, Prose, failure_line
 from hardwon.console.render.forget import preview_blocks, receipt_blocks
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.pane import is_too_small
@@ -20,14 +20,14 @@ from hardwon.engine.api.handle import Handle
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
 
-_CHANGED = Prose("The store changed, so nothing was erased. This is the new plan.", "warning", "! ", "warning")
-_ASKING = (
+_PLAN_CHANGED = Prose("The store changed, so nothing was erased. This is the new plan.", "warning", "! ", "warning")
+_VALUE_PROMPT = (
     Prose(),
     Prose("Type or paste the text to forget, such as a key or a customer's name.", "strong"),
     Prose(),
     Prose("It is found in every project, in any case. You see the plan before anything is erased.", "muted"),
 )
-_WORD = "forget"
+_CONFIRMATION_WORD = "forget"
 _CONTROLS = "#controls Input, #controls Button"
 
 Stage = Literal["asking", "planning", "preview", "erasing", "over"]
@@ -78,7 +78,7 @@ class ForgetDialog(TextDialog):
         if self._ids or self._selector:
             self._replan()
         else:
-            self._show("asking", "Forget a value", _ASKING)
+            self._show("asking", "Forget a value", _VALUE_PROMPT)
 
     def _show(self, stage: Stage, title: str, blocks: Iterable[Block]) -> None:
         self._stage, is_asking = stage, stage == "asking"
@@ -86,7 +86,7 @@ class ForgetDialog(TextDialog):
         self.set_class(stage in ("asking", "erasing", "over"), "-short")
         self._controls.display = stage in ("asking", "preview")
         self.body.set_class(not self._controls.display, "-active")
-        self._label.update("Value (hidden):" if is_asking else f'Type "{_WORD}" to confirm:')
+        self._label.update("Value (hidden):" if is_asking else f'Type "{_CONFIRMATION_WORD}" to confirm:')
         self._field.clear()
         self._field.password = is_asking
         self._field.set_class(is_asking, "-hidden")
@@ -98,7 +98,7 @@ class ForgetDialog(TextDialog):
         self.set_focus(self._field if is_asking else self._cancel_button)
 
     def on_input_changed(self) -> None:
-        is_agreed = self._stage == "preview" and self._field.value.strip().casefold() == _WORD
+        is_agreed = self._stage == "preview" and self._field.value.strip().casefold() == _CONFIRMATION_WORD
         verb = "Mask" if self._is_masking else "Erase"
         self._erase_button.disabled = not is_agreed
         self._erase_button.label = Content(f"[ {verb} ]" if is_agreed else f"( {verb} )")
@@ -124,7 +124,7 @@ class ForgetDialog(TextDialog):
         try:
             plan, preview = await self.context.backend.read(_read_plan, self.context.handle, self._selector, self._ids)
         except HardwonError as error:
-            self._end("Nothing was erased", [Prose(), Prose(str(error), "", "✗ ", "bad")])
+            self._end("Nothing was erased", [Prose(), failure_line(error)])
             return
         if preview.is_idle(plan):
             self._end("Nothing to erase", [Prose(), Prose("It has already been forgotten.", "", "✓ ", "good")])
@@ -132,7 +132,7 @@ class ForgetDialog(TextDialog):
         self._selector, self._plan = plan.selector, plan
         rows = counted(len(self._ids), "row") if len(self._ids) > 1 else "this"
         what = rows if self._ids else "this value"
-        blocks = [*([_CHANGED, Prose()] if changed else []), *preview_blocks(preview)]
+        blocks = [*([_PLAN_CHANGED, Prose()] if changed else []), *preview_blocks(preview)]
         self._show("preview", f"Forget {what}? Nothing has been erased yet", blocks)
         self._controls.border_title = "This cannot be undone"
         # Consent counts only for a plan that was there to be read.
@@ -146,7 +146,7 @@ class ForgetDialog(TextDialog):
         except PlanChangedError:
             self._replan(changed=True)
         except HardwonError as error:
-            self._end("The forget did not finish", [Prose(), Prose(str(error), "", "✗ ", "bad")])
+            self._end("The forget did not finish", [Prose(), failure_line(error)])
         else:
             is_clean = receipt.purged and not receipt.leftovers
             self._end("Forgotten" if is_clean else "Forgotten, but not gone from the disk", receipt_blocks(receipt))
@@ -198,7 +198,7 @@ class ForgetDialog(TextDialog):
             self._replan()
         elif self._stage == "preview":
             if self._plan is None or self._erase_button.disabled or is_too_small(self.app.size):
-                raise UnavailableError(f'Type "{_WORD}" first.')
+                raise UnavailableError(f'Type "{_CONFIRMATION_WORD}" first.')
             plan, self._plan = self._plan, None
             self._show("erasing", "Erasing", [Prose(), Prose("Rewriting the store, and checking it…", "muted")])
             self._erase(plan)

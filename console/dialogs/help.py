@@ -14,7 +14,7 @@ from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.row_list import RowList
 
-_IDS_FROM = 90
+_IDS_MIN_WIDTH = 90
 
 FILTERS = {
     "cart total": "Rows with both words, in a command, a path or an error",
@@ -89,7 +89,7 @@ class HelpList(RowList[Topic]):
         found = sum(bool(row.meaning) for row in self.rows)
         matching = f"{found} of {len(self._topics)} match" if self.search_text else ""
         # A narrow screen has no column for the ids that remapping needs.
-        action = self.current.action if self.current and self.size.width < _IDS_FROM + 3 else ""
+        action = self.current.action if self.current and self.size.width < _IDS_MIN_WIDTH + 3 else ""
         self.set_status(" · ".join(filter(None, (matching, action))))
 
 
@@ -125,5 +125,5 @@ def _draw(topic: Topic, width: int) -> Text:
     if not topic.meaning:
         return heading_rule(Text(topic.group, "strong"), width)
     name = badge(topic.name) if topic.group == "Statuses" else Text(topic.name, "key")
-    action = Text(topic.action if width >= _IDS_FROM else "", "muted")
+    action = Text(topic.action if width >= _IDS_MIN_WIDTH else "", "muted")
     return Text.assemble(fit(name, 16), fit(Text(topic.meaning), width - 16 - action.cell_len), action)

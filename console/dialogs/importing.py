@@ -4,7 +4,7 @@ from textual import work
 
 from hardwon.console.actions import Hint
 from hardwon.console.dialogs.base import ProgressDialog, StoppedError
-from hardwon.console.render.blocks import Block, Prose
+from hardwon.console.render.blocks import Block, Prose, failure_line
 from hardwon.engine.api.sync import SESSIONS, Sync
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
@@ -25,7 +25,7 @@ class ImportDialog(ProgressDialog):
         except StoppedError:
             return
         except HardwonError as error:
-            title, blocks = "The import stopped", [Prose(str(error), "", "✗ ", "bad")]
+            title, blocks = "The import stopped", [failure_line(error)]
         self.progress = None
         self.show(title, Prose(), *blocks)
 

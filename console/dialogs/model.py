@@ -6,7 +6,7 @@ from textual import work
 
 from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.dialogs.base import ProgressDialog, StoppedError
-from hardwon.console.render.blocks import Prose
+from hardwon.console.render.blocks import Prose, failure_line
 from hardwon.console.screen import ConsoleScreen
 from hardwon.engine.api.embeddings import describe_model, download_model, model_is_missing
 from hardwon.engine.base.errors import HardwonError
@@ -38,7 +38,7 @@ class ModelDialog(ProgressDialog):
             pass
         except HardwonError as error:
             self.progress = None
-            self.show("The model was not fetched", Prose(), Prose(str(error), "", "✗ ", "bad"))
+            self.show("The model was not fetched", Prose(), failure_line(error))
         else:
             self.close("Fetched the model. Search by meaning is on.")
 

@@ -55,7 +55,9 @@ class ProjectDialog(Dialog[RowList[Project]]):
 
     def _draw(self, project: Project, width: int) -> Text:
         used = f"{age(to_datetime(project.used_at), self.context.now())} ago" if project.used_at else ""
-        remark = "in view" if project.seq == self._shown else "archived" if project.archived else used
+        remark = "archived" if project.archived else used
+        if project.seq == self._shown:
+            remark = "in view"
         names = min(_MAX_NAME, max(Text(inline(other.name)).cell_len for other in self._projects)) + 2
         name = fit(Text(inline(project.name), "strong" if project.seq == self._shown else ""), names)
         folder = fit(Text(inline(project.root), "muted"), width - names - 11)

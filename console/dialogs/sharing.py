@@ -8,7 +8,7 @@ from textual import work
 from hardwon.console.actions import Hint
 from hardwon.console.dialogs.base import TextDialog
 from hardwon.console.keymap import bindings
-from hardwon.console.render.blocks import Block, Prose, Rule
+from hardwon.console.render.blocks import Block, Divider, Prose, failure_line
 from hardwon.console.render.text import abbreviate_home, age, short_id
 from hardwon.engine.api.records import to_datetime
 from hardwon.engine.api.sharing import Overview, Sharing, StoreState
@@ -39,7 +39,7 @@ class SharingDialog(TextDialog):
         try:
             found = await self.context.backend.read(Sharing(self.context.handle).overview)
         except HardwonError as error:
-            self._show("Sharing", Prose(str(error), "", "✗ ", "bad"))
+            self._show("Sharing", failure_line(error))
             return
         counts = f": {counted(len(found.stores), 'store')}, {len(found.held):,} held" if found.stores else ""
         self._show(f"Sharing{counts}", *_blocks(found, self.context.now()))
@@ -58,7 +58,7 @@ def _blocks(found: Overview, now: datetime) -> Iterator[Block]:
     for state in found.stores:
         yield from _store_blocks(state, now)
     yield Prose("`hardwon share` pulls and pushes.", "muted")
-    yield Rule("Held back")
+    yield Divider("Held back")
     for held in found.held[:_MAX_LISTED]:
         glyph, style = ("✗ ", "bad") if held.is_quarantined else ("! ", "warning")
         yield Prose(held.headline, "strong", glyph, style, f"  {short_id(held.id)}, for {held.store}")

@@ -29,7 +29,9 @@ class ThemeDialog(Dialog[RowList[str]]):
         self.body.set_rows(names, names.index(self._before.name) if self._before.name in names else 0)
 
     def _draw(self, name: str, width: int) -> Text:
-        remark = "in use" if name == self._before.name else "" if name in BUILT_IN else "yours"
+        remark = "" if name in BUILT_IN else "yours"
+        if name == self._before.name:
+            remark = "in use"
         return Text.assemble(fit(Text(inline(name)), width - len(remark)), (remark, "muted"))
 
     def hints(self) -> list[Hint]:

@@ -7,6 +7,7 @@ from typing import Protocol
 from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
+from hardwon.console.glyphs import label, style_of
 from hardwon.console.render.text import fit, printable
 
 PROSE_WIDTH = 88
@@ -20,7 +21,7 @@ def no_highlight(line: Text) -> Text:
 
 
 class Block(Protocol):
-    def lines(self, width: int, mark: Highlighter) -> list[Text]: ...
+    def lines(self, width: int, highlight: Highlighter) -> list[Text]: ...
 
 
 def wrap(line: Text, width: int) -> list[Text]:
@@ -46,22 +47,22 @@ class Prose:
     lead_style: str = "muted"
     trail: str = ""
 
-    def lines(self, width: int, mark: Highlighter) -> list[Text]:
+    def lines(self, width: int, highlight: Highlighter) -> list[Text]:
         indent = cell_len(self.lead)
         room = min(width, PROSE_WIDTH) - indent
         whole = [Text.assemble((line, self.style)) for line in printable(self.text).split("\n")]
-        rows = [row for line in whole for row in wrap(mark(line), room)]
+        rows = [row for line in whole for row in wrap(highlight(line), room)]
         if self.trail and rows[-1].cell_len + cell_len(self.trail) <= room:
-            rows[-1] = Text.assemble(rows[-1], mark(Text.assemble((self.trail, "muted"))))
+            rows[-1] = Text.assemble(rows[-1], highlight(Text.assemble((self.trail, "muted"))))
         elif self.trail:
-            rows += wrap(mark(Text.assemble((self.trail.lstrip(), "muted"))), room)
+            rows += wrap(highlight(Text.assemble((self.trail.lstrip(), "muted"))), room)
         return [
             Text.assemble(" " * indent if number else (self.lead, self.lead_style), row)
             for number, row in enumerate(rows)
         ]
 
 
-def facts(values: dict[str, str]) -> list[Block]:
+def fact_lines(values: dict[str, str]) -> list[Block]:
     """Return a column of names and one of values, without those that are empty."""
     return [Prose(value, lead=name.ljust(9)) for name, value in values.items() if value]
 
@@ -72,8 +73,8 @@ class Line:
 
     text: Text
 
-    def lines(self, width: int, mark: Highlighter) -> list[Text]:
-        return [mark(fit(self.text, width))]
+    def lines(self, width: int, highlight: Highlighter) -> list[Text]:
+        return [highlight(fit(self.text, width))]
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +82,8 @@ class Centred:
     blocks: tuple[Block, ...]
     rows_above: int = 0
 
-    def lines(self, width: int, mark: Highlighter) -> list[Text]:
-        lines = [line for block in self.blocks for line in block.lines(max(width - 4, 20), mark)]
+    def lines(self, width: int, highlight: Highlighter) -> list[Text]:
+        lines = [line for block in self.blocks for line in block.lines(max(width - 4, 20), highlight)]
         margin = " " * ((width - max(line.cell_len for line in lines)) // 2)
         return [Text()] * self.rows_above + [Text.assemble(margin, line) for line in lines]
 
@@ -94,23 +95,25 @@ class Output:
     text: str
     errors: tuple[str, ...] = ()
 
-    def lines(self, width: int, mark: Highlighter) -> list[Text]:
-        clues = [clue for error in self.errors for clue in error.split(": ")[-1:] if len(clue) > 7]
+    def lines(self, width: int, highlight: Highlighter) -> list[Text]:
+        messages = (error.rpartition(": ")[2] for error in self.errors)
+        # A shorter message would be found in unrelated lines.
+        clues = [message for message in messages if len(message) > 7]
         rows = []
         for line in printable(self.text).rstrip("\n").split("\n"):
             style = "bad" if any(clue in line for clue in clues) else ""
-            rows += wrap(mark(Text.assemble((line.rstrip(), style))), width)
+            rows += wrap(highlight(Text.assemble((line.rstrip(), style))), width)
         return rows
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class Divider:
     """A blank line, then a heading ruled to the edge."""
 
     title: str
     style: str = "muted"
 
-    def lines(self, width: int, mark: Highlighter) -> list[Text]:
+    def lines(self, width: int, highlight: Highlighter) -> list[Text]:
         return [Text(), heading_rule(Text(printable(self.title), self.style), width)]
 
 
@@ -120,10 +123,10 @@ def heading_rule(title: Text, width: int) -> Text:
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class ProgressBar:
     fraction: float
 
-    def lines(self, width: int, mark: Highlighter) -> list[Text]:
+    def lines(self, width: int, highlight: Highlighter) -> list[Text]:
         done = round(min(self.fraction, 1) * (width - 5))
         return [Text.assemble(("█" * done, "accent"), ("░" * (width - 5 - done), "border"), f"{self.fraction:5.0%}")]
 
@@ -140,3 +143,13 @@ class Document:
 
 def error_line(error: Exception) -> Prose:
     return Prose(str(error), "bad", "✗ ", "bad")
+
+
+def failure_line(error: Exception) -> Prose:
+    """Like `error_line`, under a title that already says that something failed."""
+    return Prose(str(error), "", "✗ ", "bad")
+
+
+def status_line(status: str, text: str, style: str = "", trail: str = "") -> Prose:
+    """Lead some words with a status, in its glyph and colour."""
+    return Prose(text, style, label(status) + "  ", style_of(status), trail)

@@ -6,15 +6,15 @@ from datetime import datetime
 from rich.text import Text
 
 from hardwon.console.glyphs import label, style_of
-from hardwon.console.render.blocks import Block, Document, Output, Prose, Rule
-from hardwon.console.render.diff import Diff, patch
+from hardwon.console.render.blocks import Block, Divider, Document, Output, Prose, status_line
+from hardwon.console.render.diff import Diff, unified_diff
 from hardwon.console.render.text import age, badge, command_and_error, fit, inline, line_counts, short_time
 from hardwon.engine.api.records import ChainHistory, ChainRecord, FileChange, RecallRecord, TimelineStep
 from hardwon.engine.base.text import counted
 
 _ERRORS_SHOWN = 2
 _SHORT_PATH = 24
-_TIME_FROM = 64
+_TIME_MIN_WIDTH = 64
 _LEADS = {"pass": "Passed after", "fail": "Still failed after", "untried": "Not yet tried:"}
 
 
@@ -41,10 +41,10 @@ def chain_row(chain: ChainRecord, width: int, now: datetime, *, with_project: bo
 
 def chain_heading(chain: ChainRecord) -> tuple[Block, ...]:
     more = len(chain.errors) - _ERRORS_SHOWN
-    standing = "; ".join(filter(None, (counted(chain.failures, "failure"), chain.standing)))
+    summary = "; ".join(filter(None, (counted(chain.failures, "failure"), chain.standing)))
     return (
-        Prose(standing, "", label(chain.status) + "  ", style_of(chain.status)),
-        *([Prose("This is withheld from agents.", "", label("rejected") + "  ", "bad")] if chain.rejected else []),
+        status_line(chain.status, summary),
+        *([status_line("rejected", "This is withheld from agents.")] if chain.rejected else []),
         *(Prose(inline(error)[:200], "bad") for error in chain.errors[:_ERRORS_SHOWN]),
         *([Prose(f"and {counted(more, 'other error')}", "muted")] if more > 0 else []),
         Prose(),
@@ -53,7 +53,7 @@ def chain_heading(chain: ChainRecord) -> tuple[Block, ...]:
 
 def timeline_row(row: TimelineRow, width: int, now: datetime, *, dated: bool) -> Text:
     columns = [Text(row.number.rjust(2), "muted"), badge(row.word, 10)]
-    if width >= _TIME_FROM:
+    if width >= _TIME_MIN_WIDTH:
         columns.append(Text(short_time(row.at, now).rjust(12 if dated else 8) + " ", "muted"))
     columns.append(Text(inline(row.summary), "told" if row.word == "told" else ""))
     return fit(Text(" ").join(columns), width)
@@ -65,17 +65,20 @@ def timeline(history: ChainHistory) -> tuple[list[TimelineRow], int]:
     rows = [_step_row(chain, step, number) for number, step in enumerate(history.steps, 1)]
     first = rows[-1] if rows else None
     if fix is not None:
-        summary = "passed after " + _names(fix.files, fix.commands)
-        blocks = _changes(fix.files, fix.commands)
-        text = patch(fix.files) or "\n".join(fix.commands)
+        summary = "passed after " + _describe_changes(fix.files, fix.commands)
+        blocks = _change_blocks(fix.files, fix.commands)
+        text = unified_diff(fix.files) or "\n".join(fix.commands)
         document = Document(f"{chain.id}/fix", f"The fix: {summary}", blocks, text)
-        passes = [n for n, step in enumerate(history.steps) if step.role == "pass" and step.at <= fix.passed_at]
+        steps = enumerate(history.steps)
+        passes = [index for index, step in steps if step.role == "pass" and step.at <= fix.passed_at]
         last = history.steps[passes[-1]] if passes else None
         if last and (last.files, last.commands) == (fix.files, fix.commands):
             step = rows[passes[-1]]
             first = rows[passes[-1]] = TimelineRow(step.number, "pass", step.at, step.summary, document)
         else:
-            first = TimelineRow("", "fix", fix.passed_at, "in all: " + _names(fix.files, fix.commands), document)
+            first = TimelineRow(
+                "", "fix", fix.passed_at, "in all: " + _describe_changes(fix.files, fix.commands), document
+            )
             rows.insert(passes[-1] + 1 if passes else len(rows), first)
     for recall in history.recalls:
         place = next((n for n, row in enumerate(rows) if row.at > recall.at), len(rows))
@@ -85,26 +88,26 @@ def timeline(history: ChainHistory) -> tuple[list[TimelineRow], int]:
 
 def net_diff_document(history: ChainHistory) -> Document:
     counts = f"  {line_counts(*history.net).plain}" if history.net else ""
-    blocks = _changes(history.net, ()) or (Prose("The edits in this chain add up to no change.", "muted"),)
-    return Document(f"{history.chain.id}/net", f"All edits, net{counts}", blocks, patch(history.net))
+    blocks = _change_blocks(history.net, ()) or (Prose("The edits in this chain add up to no change.", "muted"),)
+    return Document(f"{history.chain.id}/net", f"All edits, net{counts}", blocks, unified_diff(history.net))
 
 
 def _step_row(chain: ChainRecord, step: TimelineStep, number: int) -> TimelineRow:
-    names = _names(step.files, step.commands)
+    names = _describe_changes(step.files, step.commands)
     after = names and (f"after {names}" if step.role in ("pass", "fail") else names)
     summary = "; ".join(filter(None, (after, step.remark)))
-    blocks = list(_changes(step.files, step.commands))
+    blocks = list(_change_blocks(step.files, step.commands))
     event = step.event
     if event is not None and event.command:
         blocks += [Prose()] if blocks else []
         blocks.append(Prose(event.command, "strong", label(step.role) + "  $ ", style_of(step.role)))
         blocks += [Prose(error, "bad", "  ") for error in event.errors]
         if event.excerpt:
-            blocks += [Rule("Output"), Output(event.excerpt, event.errors)]
+            blocks += [Divider("Output"), Output(event.excerpt, event.errors)]
     lead = f"{_LEADS[step.role]} {names}" if names and step.role in _LEADS else step.remark or step.role
     title = f"{number}. {lead[:1].upper()}{lead[1:]}"
     run = (event.excerpt or event.command) if event else ""
-    text = patch(step.files) or run or summary
+    text = unified_diff(step.files) or run or summary
     shown = tuple(blocks) or (Prose(step.remark or chain.standing, "muted"),)
     document = Document(f"{chain.id}/{number}", title, shown, text)
     return TimelineRow(str(number), step.role, step.at, summary or (event.command if event else ""), document)
@@ -115,14 +118,14 @@ def _recall_row(recall: RecallRecord) -> TimelineRow:
     return TimelineRow("", "told", recall.at, recall.summary, document)
 
 
-def _changes(files: tuple[FileChange, ...], commands: tuple[str, ...]) -> tuple[Block, ...]:
+def _change_blocks(files: tuple[FileChange, ...], commands: tuple[str, ...]) -> tuple[Block, ...]:
     blocks: list[Block] = [Prose(command, "strong", "$ ") for command in commands]
     for change in files:
         blocks += [Prose(), Diff(change)] if blocks else [Diff(change)]
     return tuple(blocks)
 
 
-def _names(files: tuple[FileChange, ...], commands: tuple[str, ...]) -> str:
+def _describe_changes(files: tuple[FileChange, ...], commands: tuple[str, ...]) -> str:
     # The diff has each whole path; a row has room only for what tells them apart.
     paths = (c.path if len(c.path) <= _SHORT_PATH else c.path.rpartition("/")[2] for c in files)
     names = [*paths, *commands]

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from rich.text import Text
 
-from hardwon.console.glyphs import event_word, label, style_of
-from hardwon.console.render.blocks import Block, Document, Output, Prose, Rule, facts
-from hardwon.console.render.diff import Diff, patch
+from hardwon.console.glyphs import event_word, style_of
+from hardwon.console.render.blocks import Block, Divider, Document, Output, Prose, fact_lines, status_line
+from hardwon.console.render.diff import Diff, unified_diff
 from hardwon.console.render.text import (
     badge,
     command_and_error,
@@ -24,7 +24,7 @@ from hardwon.engine.api.pages import Entry, Row
 from hardwon.engine.api.records import DroppedCall, EventRecord, RecallRecord
 
 # The row widths from which each column has room.
-_TIME_FROM, _CLIENT_FROM, _CHAIN_FROM, _SESSION_FROM = 64, 72, 90, 124
+_TIME_MIN_WIDTH, _CLIENT_MIN_WIDTH, _CHAIN_MIN_WIDTH, _SESSION_MIN_WIDTH = 64, 72, 90, 124
 _BASES = {"exit": "by its exit status", "output": "by its output"}
 
 
@@ -40,26 +40,26 @@ def entry_row(
     entry = row.record
     event = entry if isinstance(entry, EventRecord) else None
     before = [badge(entry_word(entry), 6)]
-    if width >= _TIME_FROM:
+    if width >= _TIME_MIN_WIDTH:
         before.insert(0, fit(Text(short_time(entry.at, now), "muted"), 12 if dated else 8, right=True))
-    if with_client and width >= _CLIENT_FROM:
+    if with_client and width >= _CLIENT_MIN_WIDTH:
         before.append(fit(Text(inline(event.client) if event else "", "muted"), 6))
     if with_project:
         before.append(fit(Text(inline(event.project) if event else "", "accent"), 10))
     if row.rejected:
         before.append(Text("rejected" if event else "chain rejected", "bad"))
     # A recall's or a gap's words run on through the result's column.
-    after = [fit(_result(event), 9, right=True)] if event else []
-    if width >= _CHAIN_FROM:
-        after.append(fit(_chain(entry), 14))
-    if width >= _SESSION_FROM:
+    after = [fit(_result_column(event), 9, right=True)] if event else []
+    if width >= _CHAIN_MIN_WIDTH:
+        after.append(fit(_chain_column(entry), 14))
+    if width >= _SESSION_MIN_WIDTH:
         session = "" if isinstance(entry, DroppedCall) or not entry.session else f"session {entry.session[:4]}"
         after.append(fit(Text(inline(session), "muted"), 12))
     room = width - sum(column.cell_len + 2 for column in before + after)
-    return Text("  ").join([*before, fit(_subject(entry, room), room), *after])
+    return Text("  ").join([*before, fit(_summary_column(entry, room), room), *after])
 
 
-def _subject(entry: Entry, room: int) -> Text:
+def _summary_column(entry: Entry, room: int) -> Text:
     if isinstance(entry, RecallRecord):
         return Text(inline(entry.summary), "told")
     if isinstance(entry, DroppedCall):
@@ -69,7 +69,7 @@ def _subject(entry: Entry, room: int) -> Text:
     return command_and_error(entry.command, entry.errors, room)
 
 
-def _result(event: EventRecord) -> Text:
+def _result_column(event: EventRecord) -> Text:
     if event.change:
         return line_counts(event.change)
     if event.exit_code:
@@ -79,7 +79,7 @@ def _result(event: EventRecord) -> Text:
     return Text(duration(event.duration_ms), "muted")
 
 
-def _chain(entry: Entry) -> Text:
+def _chain_column(entry: Entry) -> Text:
     if isinstance(entry, DroppedCall) or not entry.chain:
         return Text()
     if isinstance(entry, EventRecord) and entry.outcome == "passed" and entry.chain_status:
@@ -88,11 +88,11 @@ def _chain(entry: Entry) -> Text:
 
 
 def entry_document(row: Row[Entry]) -> Document:
-    document = _document(row.record, row.spot.id)
+    document = _document(row.record, row.position.id)
     if not row.rejected:
         return document
     what = "Its chain is" if isinstance(row.record, RecallRecord) else "This is"
-    notice = Prose(f"{what} withheld from agents.", "", label("rejected") + "  ", "bad")
+    notice = status_line("rejected", f"{what} withheld from agents.")
     return replace(document, blocks=(notice, Prose(), *document.blocks))
 
 
@@ -100,13 +100,13 @@ def _document(entry: Entry, subject: str) -> Document:
     if isinstance(entry, RecallRecord):
         about = {"When": full_time(entry.at), "Session": _session(entry), "Chain": short_id(entry.chain or "")}
         lead = Prose(entry.summary, "strong", "» ", "told")
-        rule = Rule(f"The exact text, {len(entry.text):,} characters")
-        blocks = (lead, Prose(), *facts(about), rule, Output(entry.text))
+        rule = Divider(f"The exact text, {len(entry.text):,} characters")
+        blocks = (lead, Prose(), *fact_lines(about), rule, Output(entry.text))
         return Document(subject, "What the agent was told", blocks, entry.text)
     if isinstance(entry, DroppedCall):
         lead = Prose(f"A call from {entry.client} was not captured.", "strong", "! ", "warning")
         remedy = Prose("If the agent's transcript has the call, `hardwon sync` fills the gap.")
-        gap = (lead, Prose(), *facts({"When": full_time(entry.at), "Why": entry.reason}), Prose(), remedy)
+        gap = (lead, Prose(), *fact_lines({"When": full_time(entry.at), "Why": entry.reason}), Prose(), remedy)
         return Document(subject, "Gap in capture", gap, entry_text(entry))
     if entry.kind not in ("command", "edit"):
         return Document(
@@ -114,8 +114,8 @@ def _document(entry: Entry, subject: str) -> Document:
         )
     if entry.change:
         how = "found in the working tree" if entry.outside else ""
-        edit: tuple[Block, ...] = (Diff(entry.change), Prose(), *facts({"How": how, **_event_facts(entry)}))
-        return Document(subject, f"Edit {short_id(entry.id)}", edit, patch((entry.change,)))
+        edit: tuple[Block, ...] = (Diff(entry.change), Prose(), *fact_lines({"How": how, **_event_facts(entry)}))
+        return Document(subject, f"Edit {short_id(entry.id)}", edit, unified_diff((entry.change,)))
     return Document(subject, f"Command {short_id(entry.id)}", _command_blocks(entry), entry.excerpt or entry.command)
 
 
@@ -132,7 +132,7 @@ def _text_event_blocks(event: EventRecord) -> tuple[Block, ...]:
     return (
         *([Prose(event.headline, "strong"), Prose()] if event.headline else []),
         *([Prose(event.text.strip("\n")), Prose()] if event.text.strip() else []),
-        *facts(about),
+        *fact_lines(about),
         *((Prose(), Diff(event.change)) if event.change else ()),
     )
 
@@ -145,13 +145,13 @@ def _command_blocks(event: EventRecord) -> tuple[Block, ...]:
     outcome = ", ".join(filter(None, (basis, status, event.remark, took)))
     blocks: list[Block] = [
         Prose(event.command, "strong", "$ "),
-        Prose(outcome, "muted", label(word) + "  ", style_of(word)),
+        status_line(word, outcome, "muted"),
         *(Prose(error, "bad", "  ") for error in event.errors),
         Prose(),
-        *facts({"Folder": event.directory, **_event_facts(event)}),
+        *fact_lines({"Folder": event.directory, **_event_facts(event)}),
     ]
     if event.excerpt:
-        return (*blocks, Rule("Output"), Output(event.excerpt, event.errors))
+        return (*blocks, Divider("Output"), Output(event.excerpt, event.errors))
     why_none = "No output." if word == "fail" else "Output is kept only for a failure."
     if event.said_by == "person":
         why_none = "You typed this, and a shell reports no output."
@@ -178,5 +178,5 @@ def entry_text(entry: Entry) -> str:
     if isinstance(entry, DroppedCall):
         return f"A call from {entry.client} was not captured on {full_time(entry.at)}: {entry.reason}"
     if entry.change:
-        return patch((entry.change,)) or entry.change.path
+        return unified_diff((entry.change,)) or entry.change.path
     return entry.command or "\n\n".join(filter(None, (entry.headline, entry.text)))

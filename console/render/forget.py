@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rich.cells import cell_len
 from rich.text import Text
 
-from hardwon.console.render.blocks import Block, Line, Prose, Rule
+from hardwon.console.render.blocks import Block, Divider, Line, Prose
 from hardwon.console.render.text import abbreviate_home, printable, short_id
 from hardwon.engine.api.forget import Item, Preview, Receipt
 from hardwon.engine.base.text import counted, format_counts
@@ -25,23 +25,23 @@ def preview_blocks(preview: Preview) -> Iterator[Block]:
     """The whole plan in a few lines, and then each item and each place."""
     groups = {action: items for action in _ACTIONS if (items := [i for i in preview.items if i.action == action])}
     for action, items in groups.items():
-        yield _headed(action, _tally(Counter(item.kind for item in items)), _ACTIONS[action][0])
+        yield _plan_line(action, _counts_text(Counter(item.kind for item in items)), _ACTIONS[action][0])
     if not groups:
         yield Prose("No memory holds it.", "strong")
     for root in preview.stopping:
-        yield _headed("stop", f"capture in {abbreviate_home(root)}, whose path or remote holds the value", "bad")
+        yield _plan_line("stop", f"capture in {abbreviate_home(root)}, whose path or remote holds the value", "bad")
     if preview.leaves_rule:
-        yield _headed("rule", "the value is kept out from now on; the rule does not hold it", "accent")
+        yield _plan_line("rule", "the value is kept out from now on; the rule does not hold it", "accent")
     if preview.sessions_told:
         sessions = counted(preview.sessions_told, "agent session")
-        yield _headed("sent", f"already to {sessions}; that cannot be taken back", "warning")
-    yield _headed("keep", "transcripts, your files, git history and backups are out of reach", "muted")
+        yield _plan_line("sent", f"already to {sessions}; that cannot be taken back", "warning")
+    yield _plan_line("keep", "transcripts, your files, git history and backups are out of reach", "muted")
     for action, items in groups.items():
-        yield Rule(_ACTIONS[action][1])
+        yield Divider(_ACTIONS[action][1])
         yield from map(_item_line, items[:_MAX_LISTED])
         if items[_MAX_LISTED:]:
             yield Prose(f"and {len(items) - _MAX_LISTED:,} more", "muted")
-    yield Rule("Out of reach")
+    yield Divider("Out of reach")
     for what, places in preview.elsewhere:
         yield Prose(what[:1].upper() + what[1:])
         yield from (Prose(abbreviate_home(place), "muted", "  ") for place in places)
@@ -49,7 +49,7 @@ def preview_blocks(preview: Preview) -> Iterator[Block]:
 
 def receipt_blocks(receipt: Receipt) -> Iterator[Block]:
     yield Prose()
-    yield Prose(f"Forgotten: {_tally(receipt.counts)}.", "strong", "✓ ", "good")
+    yield Prose(f"Forgotten: {_counts_text(receipt.counts)}.", "strong", "✓ ", "good")
     if not receipt.purged:
         blocked = (
             "The purge was blocked: another process is reading the store, so old bytes are still on disk. "
@@ -70,11 +70,11 @@ def receipt_blocks(receipt: Receipt) -> Iterator[Block]:
     yield Prose("Transcripts, your files, git history and backups were not touched.", "muted", "  ")
 
 
-def _headed(word: str, text: str, style: str) -> Prose:
+def _plan_line(word: str, text: str, style: str) -> Prose:
     return Prose(text, "strong" if word in _ACTIONS else "", word.upper().ljust(8), style)
 
 
-def _tally(counts: Counter[str]) -> str:
+def _counts_text(counts: Counter[str]) -> str:
     return format_counts(counts) or "nothing that was stored"
 
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-from hardwon.console.glyphs import label, style_of
-from hardwon.console.render.blocks import Block, Document, Progress, Prose, facts
+from hardwon.console.render.blocks import Block, Document, ProgressBar, Prose, fact_lines, status_line
 from hardwon.console.render.text import badge, fit, full_time, has_words, inline, short_id
 from hardwon.engine.api.goals import Goal, Work, goal_text
 
 # An open item is no failure, as an open chain is.
 _WORDS = {"open": "to do"}
+_TITLE_STYLES = {"goal": "strong", "milestone": "accent", "item": ""}
 _BADGE_WIDTH = 11
 
 
@@ -52,30 +52,30 @@ def goal_rows(goal: Goal, wanted: str) -> list[GoalRow]:
 
 def goal_row(row: GoalRow, width: int, *, with_project: bool) -> Text:
     work, items = row.work, row.goal.items(row.work)
-    indent = "" if work is None else "    " if work.milestone else "  "
+    depth = 0 if work is None else 2 if work.milestone else 1
     if row.kind == "item":
-        trail = f"by {_who(work.held_by)}" if work and work.held_by else ""
+        trail = f"by {_actor_name(work.held_by)}" if work and work.held_by else ""
     else:
         trail = f"{sum(item.done for item in items)}/{len(items)}" if items else ""
     if with_project and work is None:
         trail = f"{inline(row.goal.note.project)[:12]} {trail}"
-    style = "muted" if row.word in ("done", "archived") else {"goal": "strong", "milestone": "accent"}.get(row.kind, "")
-    title = fit(Text(indent + inline(row.title), style), width - _BADGE_WIDTH - len(trail) - 1)
+    style = "muted" if row.word in ("done", "archived") else _TITLE_STYLES[row.kind]
+    title = fit(Text("  " * depth + inline(row.title), style), width - _BADGE_WIDTH - len(trail) - 1)
     return Text.assemble(badge(row.word, _BADGE_WIDTH), title, " ", (trail, "muted"))
 
 
 def goal_document(row: GoalRow) -> Document:
     goal, work, items = row.goal, row.work, row.goal.items(row.work)
     is_waiting = goal.state == "pending"
-    standing = "Agents will not see this until you accept it in Review." if is_waiting else ""
+    notice = "Agents will not see this until you accept it in Review." if is_waiting else ""
     blocks: list[Block] = [
         Prose(row.title, "strong"),
-        Prose(standing, "muted", label(row.word) + "  ", style_of(row.word)),
+        status_line(row.word, notice, "muted"),
     ]
     if row.kind != "item" and items:
         blocks += [
             Prose(),
-            Progress(sum(item.done for item in items) / len(items)),
+            ProgressBar(sum(item.done for item in items) / len(items)),
             Prose(goal.progress(work), "muted"),
         ]
     if work is None and goal.note.body:
@@ -83,12 +83,13 @@ def goal_document(row: GoalRow) -> Document:
     about = {
         "Goal": goal.note.headline if work else "",
         "Under": next((other.title for other in goal.work if work and other.id == work.milestone), ""),
-        "Held": f"by {_who(work.held_by)} until {full_time(work.held_until)}" if work and work.held_by else "",
-        "Added": f"by {_who((work or goal.note).author)}" + ("" if work else f", {full_time(goal.note.created_at)}"),
+        "Held": f"by {_actor_name(work.held_by)} until {full_time(work.held_until)}" if work and work.held_by else "",
+        "Added": f"by {_actor_name((work or goal.note).author)}"
+        + ("" if work else f", {full_time(goal.note.created_at)}"),
     }
     title = f"{row.kind.capitalize()} {short_id(row.id)}"
-    return Document(row.id, title, (*blocks, Prose(), *facts(about)), row.title if work else goal_text(goal))
+    return Document(row.id, title, (*blocks, Prose(), *fact_lines(about)), row.title if work else goal_text(goal))
 
 
-def _who(actor: str | None) -> str:
+def _actor_name(actor: str | None) -> str:
     return "you" if actor == "person" else "an agent"

@@ -7,12 +7,12 @@ from datetime import datetime
 from rich.text import Text
 
 from hardwon.console.glyphs import label, style_of
-from hardwon.console.render.blocks import Block, Document, Highlighter, Line, Prose, Rule
+from hardwon.console.render.blocks import Block, Divider, Document, Highlighter, Line, Prose
 from hardwon.console.render.text import age, badge, fit, full_time, inline, short_id
 from hardwon.engine.api.health import Check, Fact, RecurringError, Usage
 from hardwon.engine.base.text import counted
 
-_LEVELS = " ▁▂▃▄▅▆▇█"
+_BAR_GLYPHS = " ▁▂▃▄▅▆▇█"
 _FACTS = {
     "registered": "Registered",
     "trusted": "Trusted",
@@ -31,7 +31,7 @@ _REASONS = {
     "todos": "Open work",
     "delegation": "Search advice",
 }
-_LABEL = 10
+_LABEL_CELLS = 10
 
 
 def check_row(check: Check, width: int, now: datetime) -> Text:
@@ -75,18 +75,25 @@ class Chart:
     style: str
     height: int = 1
 
-    def lines(self, width: int, mark: Highlighter) -> list[Text]:
+    def lines(self, width: int, highlight: Highlighter) -> list[Text]:
         total = f" {sum(self.values):,}"
         repeat = _day_width(width, len(self.values))
         top = max(self.values) or 1
-        # The last eighth parts one chart from the next.
+        # The top eighth stays empty, as a gap between charts.
         eighths = [math.ceil(value * (8 * self.height - 1) / top) for value in self.values]
         rows = []
         for row in reversed(range(self.height)):
-            bars = [(_LEVELS[max(0, min(8, level - 8 * row))], self.style) for level in eighths]
-            cells = [("·".ljust(repeat), "border") if bar == " " and not row else (bar * repeat, s) for bar, s in bars]
-            line = Text.assemble((("" if row else self.name).ljust(_LABEL), "muted"), *cells, "" if row else total)
-            rows.append(mark(fit(line, width)))
+            is_bottom = row == 0
+            line = Text.assemble(((self.name if is_bottom else "").ljust(_LABEL_CELLS), "muted"))
+            for level in eighths:
+                if is_bottom and not level:
+                    line.append("·".ljust(repeat), "border")
+                else:
+                    eighths_in_row = max(0, min(8, level - 8 * row))
+                    line.append(_BAR_GLYPHS[eighths_in_row] * repeat, self.style)
+            if is_bottom:
+                line.append(total)
+            rows.append(highlight(fit(line, width)))
         return rows
 
 
@@ -95,13 +102,13 @@ class Axis:
     first: str
     days: int
 
-    def lines(self, width: int, mark: Highlighter) -> list[Text]:
+    def lines(self, width: int, highlight: Highlighter) -> list[Text]:
         span = self.days * _day_width(width, self.days)
-        return [fit(Text(" " * _LABEL + self.first + "today".rjust(span - len(self.first)), "muted"), width)]
+        return [fit(Text(" " * _LABEL_CELLS + self.first + "today".rjust(span - len(self.first)), "muted"), width)]
 
 
 def _day_width(width: int, days: int) -> int:
-    return max(1, min(2, (width - _LABEL - 8) // days))
+    return max(1, min(2, (width - _LABEL_CELLS - 8) // days))
 
 
 def usage_summary(usage: Usage) -> str:
@@ -119,9 +126,9 @@ def usage_document(usage: Usage, now: datetime) -> Document:
         Chart("Edits", tuple(day.edits for day in days), "edit"),
         Chart("Recalls", tuple(day.recalls for day in days), "told"),
         Axis(f"{first.day} {first:%b}", len(days)),
-        Rule("Recalls given"),
+        Divider("Recalls given"),
         *_recall_costs(usage),
-        Rule("Errors that recur most"),
+        Divider("Errors that recur most"),
         *(block for error in usage.errors for block in _recurrence(error, now)),
         *([] if usage.errors else [Prose("No error has come twice.", "muted")]),
     ]

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from hardwon.console.render.blocks import Document, Prose, Rule
+from hardwon.console.render.blocks import Divider, Document, Prose
 from hardwon.console.render.chains import chain_heading
-from hardwon.console.render.diff import Diff, patch
+from hardwon.console.render.copied_text import chain_markdown, chain_text, entry_markdown
+from hardwon.console.render.diff import Diff, unified_diff
 from hardwon.console.render.events import entry_document, entry_text
-from hardwon.console.render.export import chain_markdown, chain_text, entry_markdown
 from hardwon.console.render.notes import note_document, note_markdown, note_text
 from hardwon.console.render.text import short_id
 from hardwon.engine.api.details import Details
@@ -24,14 +24,14 @@ def read_document(handle: Handle, memory_id: str) -> Document:
         return _chain_document(memory)
     document = entry_document(Row(RowPosition(memory.id), memory, isinstance(memory, EventRecord) and memory.rejected))
     diffs = [block for change in details.patches for block in (Prose(), Diff(change))]
-    text = "\n\n".join(filter(None, (document.text, patch(details.patches))))
+    text = "\n\n".join(filter(None, (document.text, unified_diff(details.patches))))
     return replace(document, blocks=(*document.blocks, *diffs), text=text)
 
 
 def _chain_document(chain: ChainRecord) -> Document:
     blocks = [Prose(chain.command, "strong", "$ "), *chain_heading(chain)[:-1]]
     if chain.fix:
-        blocks += [Rule("Passed after"), *(Prose(command, "strong", "$ ") for command in chain.fix.commands)]
+        blocks += [Divider("Passed after"), *(Prose(command, "strong", "$ ") for command in chain.fix.commands)]
         blocks += map(Diff, chain.fix.files)
     return Document(chain.id, f"Chain {short_id(chain.id)}", tuple(blocks), chain_text(chain))
 

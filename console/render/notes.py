@@ -5,8 +5,8 @@ from datetime import datetime
 
 from rich.text import Text
 
-from hardwon.console.glyphs import label, style_of
-from hardwon.console.render.blocks import Block, Document, Line, Prose, Rule, facts
+from hardwon.console.glyphs import label
+from hardwon.console.render.blocks import Block, Divider, Document, Line, Prose, fact_lines, status_line
 from hardwon.console.render.diff import Diff
 from hardwon.console.render.text import age, badge, fit, full_time, inline, short_id
 from hardwon.engine.api.details import Link
@@ -16,8 +16,8 @@ from hardwon.engine.base.drafts import LESSON_PARTS, Draft, section_label
 from hardwon.engine.base.text import counted
 
 # The row widths from which each column has room.
-_KIND_FROM, _CONFIDENCE_FROM = 64, 90
-_PARTS = tuple(section_label(part) for part in LESSON_PARTS)
+_KIND_MIN_WIDTH, _CONFIDENCE_MIN_WIDTH = 64, 90
+_LESSON_LABELS = tuple(section_label(part) for part in LESSON_PARTS)
 _STATUS_NOTICES = {
     "pending": "Agents will not see this until you accept it.",
     "rejected": "Withheld from agents, who cannot propose it again.",
@@ -28,10 +28,10 @@ _STATUS_NOTICES = {
 
 def note_row(note: NoteRecord, width: int, now: datetime, *, with_project: bool) -> Text:
     before = [badge(note.status, 12)]
-    before += [fit(Text(note.kind, "muted"), 9)] if width >= _KIND_FROM else []
+    before += [fit(Text(note.kind, "muted"), 9)] if width >= _KIND_MIN_WIDTH else []
     before += [fit(Text(inline(note.project), "accent"), 10)] if with_project else []
     after = [Text(flag, "accent") for flag in _flags(note)]
-    after += [fit(Text(note.confidence, "muted"), 6)] if width >= _CONFIDENCE_FROM else []
+    after += [fit(Text(note.confidence, "muted"), 6)] if width >= _CONFIDENCE_MIN_WIDTH else []
     after.append(fit(Text(age(note.created_at, now), "muted"), 4, right=True))
     room = width - sum(column.cell_len + 1 for column in before + after)
     is_current = note.status in ("active", "pending") and not note.done
@@ -80,7 +80,7 @@ def body_blocks(note: NoteRecord) -> list[Block]:
     blocks: list[Block] = [Prose()] if note.body else []
     for line in note.body.split("\n") if note.body else ():
         part, _, words = line.partition(": ")
-        if note.kind == "lesson" and part in _PARTS:
+        if note.kind == "lesson" and part in _LESSON_LABELS:
             blocks.append(Prose(words, lead=part.ljust(11)))
         elif note.kind == "lesson" and line.startswith("  "):
             blocks.append(Prose(line[2:], lead=" " * 11))
@@ -105,26 +105,26 @@ def note_document(note: NoteRecord, links: Sequence[Link], versions: Sequence[No
     }
     blocks = [
         headline_block(note),
-        Prose(_STATUS_NOTICES.get(note.status, ""), "muted", label(note.status) + "  ", style_of(note.status)),
+        status_line(note.status, _STATUS_NOTICES.get(note.status, ""), "muted"),
         *body_blocks(note),
         Prose(),
-        *facts(about | label_facts(note)),
+        *fact_lines(about | label_facts(note)),
     ]
     if links:
-        blocks += [Rule("Links"), *_tree(links, "")]
+        blocks += [Divider("Links"), *_link_lines(links, "")]
     if len(versions) > 1:
-        blocks += _versions(versions)
+        blocks += _version_blocks(versions)
     return Document(note.id, f"Note {short_id(note.id)}", tuple(blocks), note_text(note))
 
 
-def _tree(links: Sequence[Link], indent: str) -> Iterator[Block]:
+def _link_lines(links: Sequence[Link], indent: str) -> Iterator[Block]:
     for number, link in enumerate(links, 1):
         branch, below = ("╰─ ", "   ") if number == len(links) else ("├─ ", "│  ")
         yield Line(Text.assemble((indent + branch, "muted"), (f"{link.type} ", "accent"), memory_line(link.memory)))
-        yield from _tree(link.links, indent + below)
+        yield from _link_lines(link.links, indent + below)
 
 
-def _versions(versions: Sequence[NoteVersion]) -> Iterator[Block]:
+def _version_blocks(versions: Sequence[NoteVersion]) -> Iterator[Block]:
     """The newest first, each as what it changed."""
     texts = [f"{v.headline}\n{v.body}".rstrip("\n") + f"\n{v.kind}, reach {v.reach}\n" for v in versions]
     for index, version in reversed(list(enumerate(versions))):
@@ -132,7 +132,7 @@ def _versions(versions: Sequence[NoteVersion]) -> Iterator[Block]:
         if index:
             yield from (Prose(), change_block(title, texts[index - 1], texts[index]))
         else:
-            yield Rule(title)
+            yield Divider(title)
         yield Prose(f"By the {version.author}, {full_time(version.at)}", "muted")
 
 

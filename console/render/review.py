@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from hardwon.console.glyphs import event_word, label, style_of
-from hardwon.console.render.blocks import Block, Document, Output, Prose, Rule, facts
+from hardwon.console.render.blocks import Block, Divider, Document, Output, Prose, fact_lines, status_line
 from hardwon.console.render.diff import Diff
 from hardwon.console.render.notes import (
     body_blocks,
@@ -46,11 +46,11 @@ def candidate_document(
     blocks = [
         *([Prose(_CANDIDATE_GONE, "warning", "! ", "warning")] if is_gone else []),
         headline_block(note),
-        *facts(about),
+        *fact_lines(about),
         *([Prose(f"{reach_words(reach)}, once you accept it", "accent", "Becomes  ")] if reach else []),
-        *facts(label_facts(note)),
+        *fact_lines(label_facts(note)),
         *body_blocks(note),
-        *([Rule("Similar notes")] if candidate.similar else []),
+        *([Divider("Similar notes")] if candidate.similar else []),
         *(
             Prose(other.headline, "", label(other.status).ljust(13), style_of(other.status))
             for other in candidate.similar
@@ -69,8 +69,8 @@ def _proposal_document(note: NoteRecord, proposal: Proposal, title: str, now: da
     blocks = [
         *([Prose(_PROPOSAL_GONE, "warning", "! ", "warning")] if is_gone else []),
         Prose(note.headline, "strong", f"{_QUESTIONS[proposal.action]} ", "accent"),
-        *facts(about | (use_facts(note) if proposal.action == "archive" else {})),
-        *facts(label_facts(note)),
+        *fact_lines(about | (use_facts(note) if proposal.action == "archive" else {})),
+        *fact_lines(label_facts(note)),
         *body_blocks(note),
     ]
     return Document(f"{note.id}/{note.revision}", title, tuple(blocks), note_text(note))
@@ -81,14 +81,14 @@ def evidence_document(candidate: Candidate) -> Document:
     if note.proposal:
         for memory in candidate.evidence:
             body = body_blocks(memory)[1:] if isinstance(memory, NoteRecord) else []
-            blocks += [*_evidence(memory), *body, Prose()]
+            blocks += [*_evidence_blocks(memory), *body, Prose()]
         return Document(note.id, "What it rests on", tuple(blocks[:-1]))
     if candidate.target is not None:
         state = "" if candidate.target.status == "active" else f", now {candidate.target.status}"
         title = f"Replaces note {short_id(candidate.target.id)}{state}"
-        blocks += [change_block(title, _compared(candidate.target), _compared(note)), Prose()]
+        blocks += [change_block(title, _text_to_compare(candidate.target), _text_to_compare(note)), Prose()]
     for memory in candidate.evidence:
-        blocks += [*_evidence(memory), Prose()]
+        blocks += [*_evidence_blocks(memory), Prose()]
     if gone := len(note.evidence) - len(candidate.evidence):
         blocks += [Prose(f"No longer stored: {counted(gone, 'piece')} of its evidence.", "warning"), Prose()]
     if not note.evidence:
@@ -96,18 +96,18 @@ def evidence_document(candidate: Candidate) -> Document:
     return Document(note.id, "Correction and evidence" if candidate.target else "Evidence", tuple(blocks[:-1]))
 
 
-def _compared(note: NoteRecord) -> str:
+def _text_to_compare(note: NoteRecord) -> str:
     labels = (f"{name.lower()}: {value}" for name, value in label_facts(note).items() if value)
     about = "; ".join([f"{note.kind}, {note.confidence} confidence", f"reach: {reach_words(note)}", *labels])
     return "\n".join(filter(None, (note.headline, note.body, about))) + "\n"
 
 
-def _evidence(memory: Memory) -> Iterator[Block]:
+def _evidence_blocks(memory: Memory) -> Iterator[Block]:
     name = f"  {kind_of(memory)} {short_id(memory.id)}"
     if isinstance(memory, EventRecord | ChainRecord) and memory.rejected:
         name += ", rejected"
     if isinstance(memory, ChainRecord):
-        yield Prose(inline(memory.command), "strong", label(memory.status) + "  ", style_of(memory.status), name)
+        yield status_line(memory.status, inline(memory.command), "strong", name)
         yield from (Prose(inline(error)[:200], "bad") for error in memory.errors[:_ERRORS_SHOWN])
         after = "; it passed after:" if memory.fix else ""
         yield Prose(f"{counted(memory.failures, 'failure')}; {memory.standing}{after}", "muted")
@@ -117,7 +117,7 @@ def _evidence(memory: Memory) -> Iterator[Block]:
     elif isinstance(memory, EventRecord):
         word = event_word(memory)
         what = memory.change.path if memory.change else memory.command or headline_of(memory)
-        yield Prose(what, "strong", label(word) + "  ", style_of(word), name)
+        yield status_line(word, what, "strong", name)
         yield from (Prose(inline(error)[:200], "bad") for error in memory.errors[:_ERRORS_SHOWN])
         if memory.change:
             yield Diff(memory.change, brief=True)
@@ -126,6 +126,6 @@ def _evidence(memory: Memory) -> Iterator[Block]:
         elif memory.text:
             yield Prose(memory.text.strip())
     elif isinstance(memory, NoteRecord):
-        yield Prose(memory.headline, "strong", label(memory.status) + "  ", style_of(memory.status), name)
+        yield status_line(memory.status, memory.headline, "strong", name)
     else:
-        yield Prose(memory.summary, "strong", "» told  ", "told", name)
+        yield status_line("told", memory.summary, "strong", name)

@@ -17,8 +17,8 @@ from hardwon.console.render.chains import (
     timeline,
     timeline_row,
 )
+from hardwon.console.render.copied_text import chain_markdown, chain_text
 from hardwon.console.render.diff import Diff
-from hardwon.console.render.export import chain_markdown, chain_text
 from hardwon.console.render.text import is_today, short_id
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.views.base import View
@@ -123,7 +123,7 @@ class ChainsView(View):
 
     def update_labels(self) -> None:
         history, step = self.history, self.timeline.current
-        self.chains.update_labels("Chains", self.chains.position, _WHEN_EMPTY)
+        self.chains.update_labels("Chains", self.chains.position_text, _WHEN_EMPTY)
         self.timeline.set_title(f"Chain {short_id(history.chain.id)}: {history.chain.command}" if history else "")
         hidden = len(self.timeline.rows) > self.timeline.page
         self.timeline.set_status(f"{self.timeline.cursor + 1} of {len(self.timeline.rows)}" if hidden else "")

@@ -126,7 +126,7 @@ class GoalsView(View):
     async def selected_ids(self) -> list[str]:
         return [(await self._row()).id] if self.goals.rows else []
 
-    def _ask(self, label: str, text: str, submit: Callable[[str], Awaitable[None]]) -> None:
+    def _prompt(self, label: str, text: str, submit: Callable[[str], Awaitable[None]]) -> None:
         self._submit = submit
         self.screen.status_bar.open_prompt(label, text, "a title")
 
@@ -141,7 +141,7 @@ class GoalsView(View):
             super().action_pane_open()
             return
         if title.strip():
-            # A refusal leaves the line there to mend.
+            # A refusal leaves the line there to correct.
             await submit(title)
         if self._submit is submit:
             self.leave()
@@ -159,7 +159,7 @@ class GoalsView(View):
         if message:
             self.screen.show_message(message)
 
-    def _ask_for_work(self, kind: str, parent: str) -> None:
+    def _prompt_for_work(self, kind: str, parent: str) -> None:
         """Items come several at a time, so the line stays open for them until it is left empty."""
 
         async def submit(title: str) -> None:
@@ -169,18 +169,18 @@ class GoalsView(View):
                 line = MILESTONE + title if kind == "milestone" else title
                 added = (await self.backend.write(Goals(self.handle).add_work, parent, [line]))[-1].id
             await self._show_change(go_to=added)
-            self._ask_for_work("item", added)
+            self._prompt_for_work("item", added)
 
-        self._ask(kind, "", submit)
+        self._prompt(kind, "", submit)
 
     def action_goals_add_goal(self) -> None:
-        self._ask_for_work("goal", "")
+        self._prompt_for_work("goal", "")
 
     async def action_goals_add_item(self) -> None:
-        self._ask_for_work("item", (await self._row()).id)
+        self._prompt_for_work("item", (await self._row()).id)
 
     async def action_goals_add_milestone(self) -> None:
-        self._ask_for_work("milestone", (await self._row()).id)
+        self._prompt_for_work("milestone", (await self._row()).id)
 
     async def action_goals_rename(self) -> None:
         row = await self._row()
@@ -189,7 +189,7 @@ class GoalsView(View):
             await self.backend.write(Goals(self.handle).rename, row.id, title)
             await self._show_change(f"Renamed the {row.kind}.")
 
-        self._ask(row.kind, row.title, submit)
+        self._prompt(row.kind, row.title, submit)
 
     async def action_goals_done(self) -> None:
         row = await self._row()

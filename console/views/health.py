@@ -71,8 +71,8 @@ class HealthView(View):
         # None until every check has been made.
         self._fresh_until: float | None = None
         self._is_checking = False
-        self._quick = ThrottledWorker(self, lambda: self._run_checks("quick"), pause=_PAUSE_SECONDS)
-        self._charts = ThrottledWorker(self, self._load_usage, pause=_PAUSE_SECONDS)
+        self._quick_checks = ThrottledWorker(self, lambda: self._run_checks("quick"), pause=_PAUSE_SECONDS)
+        self._usage_loader = ThrottledWorker(self, self._load_usage, pause=_PAUSE_SECONDS)
 
     @property
     def is_empty(self) -> bool:
@@ -87,17 +87,17 @@ class HealthView(View):
 
     def leave(self) -> None:
         self.workers.cancel_node(self)
-        self._quick.cancel()
-        self._charts.cancel()
+        self._quick_checks.cancel()
+        self._usage_loader.cancel()
         self._is_checking = False
 
     def restore_position(self, other: Self) -> None:
         other.leave()
 
     def reload(self) -> None:
-        self._charts.request()
+        self._usage_loader.request()
         if self._fresh_until is not None:
-            self._quick.request()
+            self._quick_checks.request()
         elif not self._is_checking:
             self.action_health_again()
 
@@ -167,12 +167,13 @@ class HealthView(View):
             return self.active.document.text, "the details"
         if not self.checks.rows:
             raise UnavailableError("There is no check to copy.")
-        return "\n".join("- " * markdown + check_text(check) for check in self.checks.rows), "the checks"
+        bullet = "- " if markdown else ""
+        return "\n".join(bullet + check_text(check) for check in self.checks.rows), "the checks"
 
     def action_health_again(self) -> None:
         self._fresh_until, self._is_checking = None, True
         self._run_all_checks()
-        self._charts.restart()
+        self._usage_loader.restart()
         self.update_labels()
 
     def action_health_usage(self) -> None:

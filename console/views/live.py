@@ -6,8 +6,8 @@ from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.context import AppContext
 from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Document, Prose
+from hardwon.console.render.copied_text import entry_markdown
 from hardwon.console.render.events import entry_document, entry_row, entry_text, entry_word
-from hardwon.console.render.export import entry_markdown
 from hardwon.console.render.text import is_today
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.views.base import View
@@ -37,8 +37,8 @@ class LiveView(View):
         # Rows name their client once a second one has been seen.
         self._clients: set[str] = set()
         # The newest row that has been on screen, and how many came after it.
-        self._seen: RowPosition | None = None
-        self._unseen = 0
+        self._newest_seen: RowPosition | None = None
+        self._unseen_count = 0
         self._counter = ThrottledWorker(self, self._count_unseen)
 
     def _draw(self, row: Row[Entry], width: int) -> Text:
@@ -63,11 +63,13 @@ class LiveView(View):
         self._counter.request()
 
     async def _count_unseen(self) -> None:
-        if self.events.following or self._seen is None:
+        if self.events.following or self._newest_seen is None:
             return
         try:
             count_after = LivePages(self.handle).count_after
-            self._unseen = await self.backend.read(count_after, self.events.filter, self._seen, _MAX_COUNTED)
+            self._unseen_count = await self.backend.read(
+                count_after, self.events.filter, self._newest_seen, _MAX_COUNTED
+            )
         except HardwonError:
             return  # The list meets the same error, and reports it.
         self.update_labels()
@@ -76,11 +78,11 @@ class LiveView(View):
         events = self.events
         if not events.rows:
             return
-        last = events.rows[min(events.top + events.page, len(events.rows)) - 1].spot
-        if events.following or self._seen is None:
-            self._seen, self._unseen = events.rows[-1].spot, 0
-        elif last.key > self._seen.key:
-            self._seen = last
+        last = events.rows[min(events.top + events.page, len(events.rows)) - 1].position
+        if events.following or self._newest_seen is None:
+            self._newest_seen, self._unseen_count = events.rows[-1].position, 0
+        elif last.key > self._newest_seen.key:
+            self._newest_seen = last
             self._counter.request()
         columns = (self._dated, len(self._clients) > 1)
         self._dated = not is_today(events.rows[0].record.at, self.context.now())
@@ -93,8 +95,8 @@ class LiveView(View):
         self.detail.show(entry_document(row) if row and self.detail.display else Document())
         status = "following"
         if not self.events.following:
-            more = "+" if self._unseen >= _MAX_COUNTED else ""
-            unseen = f"{self._unseen:,}{more} new below, " if self._unseen else ""
+            more = "+" if self._unseen_count >= _MAX_COUNTED else ""
+            unseen = f"{self._unseen_count:,}{more} new below, " if self._unseen_count else ""
             status = f"paused, {unseen}{self.keymap.key('move.last')} to follow"
         scope = "all projects" if self.context.all_projects else "all sessions"
         self.events.update_labels(f"Live: {scope}", status, self._when_empty())

@@ -71,7 +71,7 @@ class NotesView(View):
         key = self.keymap.key
         advice = f"Press {key('notes.add')} to write one. What an agent proposes waits in Review."
         when_empty = (Prose("No notes yet.", "strong"), Prose(), Prose(advice, "muted"))
-        self.notes.update_labels("Notes", self.notes.position, when_empty)
+        self.notes.update_labels("Notes", self.notes.position_text, when_empty)
 
     def hints(self) -> list[Hint]:
         if self.notes.marks:
@@ -93,9 +93,9 @@ class NotesView(View):
     async def _selected(self, *, only_current: bool = False) -> list[NoteRecord]:
         """Return the marked notes, else the one under the cursor, as they are now."""
         await self.notes.wait_until_loaded()
-        marked = [] if only_current else sorted(self.notes.marks.values(), key=lambda spot: spot.key)
-        spots = marked or ([self.notes.current.spot] if self.notes.current else [])
-        notes = await self.backend.read(Notes(self.handle).with_ids, [spot.id for spot in spots])
+        marked = [] if only_current else sorted(self.notes.marks.values(), key=lambda position: position.key)
+        spots = marked or ([self.notes.current.position] if self.notes.current else [])
+        notes = await self.backend.read(Notes(self.handle).with_ids, [position.id for position in spots])
         if not notes:
             raise UnavailableError("No note is selected.")
         return notes
@@ -125,7 +125,7 @@ class NotesView(View):
 
     async def action_notes_mark_all(self) -> None:
         page = await self.backend.read(NotePages(self.handle).page, self.notes.filter, FIRST, sys.maxsize)
-        self.notes.marks = {row.spot.id: row.spot for row in page.rows}
+        self.notes.marks = {row.position.id: row.position for row in page.rows}
         self.notes.refresh()
         self.update_labels()
 

@@ -77,7 +77,7 @@ class ReviewView(View):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self.candidate_pane = CandidatePane(context, self._was_drawn)
+        self.candidate_pane = CandidatePane(context, self._candidate_drawn)
         self.evidence = DocumentPane(context)
         self.panes = [self.candidate_pane, self.evidence]
         self.queue = ReviewQueue()
@@ -91,7 +91,7 @@ class ReviewView(View):
         # Whether the person has the candidate before them, so that it must stay as it is.
         self._is_pinned = False
         # The candidate came by itself, and no key that is waiting was typed for it.
-        self._arrived_unasked = False
+        self._arrived_while_idle = False
         self._lock = asyncio.Lock()
         self._loader = ThrottledWorker(self, self._load)
 
@@ -123,7 +123,7 @@ class ReviewView(View):
         async with self._lock:
             was_idle = self._is_pinned and self.candidate is None and self._queue_handle == self.handle
             await self._read()
-            self._arrived_unasked |= was_idle and self.candidate is not None
+            self._arrived_while_idle |= was_idle and self.candidate is not None
         self.refresh_bindings()
 
     async def _read(self) -> None:
@@ -197,9 +197,9 @@ class ReviewView(View):
             return [hint for hint in hints if hint not in useless]
         return hints
 
-    def _was_drawn(self) -> None:
-        if self._arrived_unasked:
-            self._arrived_unasked = False
+    def _candidate_drawn(self) -> None:
+        if self._arrived_while_idle:
+            self._arrived_while_idle = False
             self.context.keys.discard_waiting()
         if self.candidate is not None:
             self._mark_shown(self.candidate.note.id)
@@ -264,6 +264,7 @@ class ReviewView(View):
                 raise UnavailableError("A proposal keeps its note's reach. Change that in Notes.")
             if not candidate.reaches:
                 raise UnavailableError(f"Press {self.keymap.key('review.edit')} to name a project or a platform.")
+            # None is the recorded reach, to which the key comes round again.
             choices = [None, *candidate.reaches, None]
             self._reach = choices[choices.index(self._reach) + 1] if self._reach in choices else None
             self.update_labels()
@@ -301,7 +302,7 @@ class ReviewView(View):
                 if verdict != "skipped":
                     await self.backend.write(Review(self.handle).undo, note_id)
             except HardwonError as error:
-                # A step that can never be undone must not bar the way to those before it.
+                # A step that can never be undone must not block those before it.
                 if not isinstance(error, StoreError):
                     del self.queue.decisions[note_id]
                     self.update_labels()

@@ -57,7 +57,7 @@ class SearchResults(RowList[Result | str]):
 
     @property
     def is_final(self) -> bool:
-        """Whether the rows answer the query as it stands, with no better answer on its way."""
+        """Whether the rows answer the current query, with no better answer on its way."""
         return self._listed == self._query and self._is_best_answer
 
     @property
@@ -88,14 +88,14 @@ class SearchResults(RowList[Result | str]):
         if self._is_model_loaded:
             await asyncio.sleep(_HEAD_START_SECONDS)
         if self.context.sample or not self.is_final:
-            await self._ask(keyword=True)
+            await self._run_query(keyword=True)
 
     async def _search_semantically(self) -> None:
         await asyncio.sleep(_DEBOUNCE_SECONDS)
-        while not await self._ask(keyword=False):
+        while not await self._run_query(keyword=False):
             await asyncio.sleep(_DEBOUNCE_SECONDS)
 
-    async def _ask(self, *, keyword: bool) -> bool:
+    async def _run_query(self, *, keyword: bool) -> bool:
         """Say whether the query was still current when its answer came."""
         query = self._query
         text, handle = query

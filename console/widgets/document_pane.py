@@ -34,7 +34,8 @@ class DocumentPane(Pane):
         self._matches: dict[int, int] = {}
         self._match: int | None = None
         self._strips: dict[int, Strip] = {}
-        self._shown = ("", "")
+        # What the lines were laid out for.
+        self._shown_subject = self._shown_search = ""
         self._status_prefix = ""
         self._layout = ThrottledWorker(self, self._lay_out)
 
@@ -69,7 +70,7 @@ class DocumentPane(Pane):
     @property
     def is_laid_out(self) -> bool:
         """Whether the document has been laid out, and so can have been seen."""
-        return self._shown[0] == self.document.subject
+        return self._shown_subject == self.document.subject
 
     def visible_blocks(self) -> list[Block]:
         """Return the document's blocks, from the one at the top of the pane on."""
@@ -87,12 +88,12 @@ class DocumentPane(Pane):
         self._lines, self._ends, self._matches = laid_out
         self._strips.clear()
         self.set_title(f"{document.title}  /{wanted}" if wanted else document.title)
-        if document.subject != self._shown[0]:
+        if document.subject != self._shown_subject:
             self.top = 0
-        if (document.subject, wanted) != self._shown or self._match not in self._matches:
+        if (document.subject, wanted) != (self._shown_subject, self._shown_search) or self._match not in self._matches:
             ahead = (number for number, line in self._matches.items() if line >= self.top)
             self._go_to_match(next(ahead, next(iter(self._matches), None)))
-        self._shown = (document.subject, wanted)
+        self._shown_subject, self._shown_search = document.subject, wanted
         self.scroll_lines(0)
 
     def line(self, y: int) -> Strip:
@@ -156,13 +157,13 @@ def _lay_out(document: Document, width: int, wanted: str) -> tuple[list[Text], l
     pattern = re.compile(re.escape(wanted), re.IGNORECASE)
     numbers = count()
 
-    def mark(line: Text) -> Text:
+    def highlight(line: Text) -> Text:
         # The number rides on the span, so a match that wraps is still one match.
         for found in pattern.finditer(line.plain) if wanted else ():
             line.stylize(Style(meta={"match": next(numbers)}), found.start(), found.end())
         return line
 
-    parts = [block.lines(max(width, 20), mark) for block in document.blocks]
+    parts = [block.lines(max(width, 20), highlight) for block in document.blocks]
     lines = [line for part in parts for line in part]
     matches: dict[int, int] = {}
     for index, line in enumerate(lines if wanted else ()):

@@ -53,7 +53,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
         return self._source(self.context.handle)
 
     @property
-    def position(self) -> str:
+    def position_text(self) -> str:
         """Where the cursor is in the whole list. With a filter, the count of matches stands in for it."""
         if self.window is None or self.filter:
             return ""
@@ -68,9 +68,9 @@ class PagedList(RowList[Row[T]], Generic[T]):
         if self.window is not None and len(self.rows) < self.page:
             self._loader.request()
 
-    async def go_to(self, spot: RowPosition) -> None:
-        self.following = self._can_follow and spot == LAST
-        self._destination = None if self.following else spot
+    async def go_to(self, position: RowPosition) -> None:
+        self.following = self._can_follow and position == LAST
+        self._destination = None if self.following else position
         self._loader.restart()
         await self.wait_until_loaded()
 
@@ -78,7 +78,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
         """Start where another list was, with none of its text."""
         self.following = other.following
         if other.current and not other.following:
-            self._destination = other.current.spot
+            self._destination = other.current.position
 
     async def wait_until_loaded(self) -> None:
         await self._loader.wait()
@@ -94,13 +94,13 @@ class PagedList(RowList[Row[T]], Generic[T]):
     async def _load(self) -> None:
         row_before, destination = self.current, self._destination
         start = LAST if self._can_follow else FIRST
-        here = row_before.spot if row_before else start
-        spot = LAST if self.following else destination or here
+        here = row_before.position if row_before else start
+        position = LAST if self.following else destination or here
         # Following needs one screen; browsing needs one either side to move into.
         span = self.app.size.height * (1 if self.following else 2)
         was_following = self.following
         try:
-            window = await self.context.backend.read(self._pages.page, self.filter, spot, span)
+            window = await self.context.backend.read(self._pages.page, self.filter, position, span)
         except HardwonError as error:
             self.problem = error
             self.set_rows(() if isinstance(error, FilterError) else self.rows, self.cursor, self.top)
@@ -109,7 +109,7 @@ class PagedList(RowList[Row[T]], Generic[T]):
         cursor, row_now = window.cursor, self.current
         if not self.following and destination is None and row_now and (row_now is not row_before or was_following):
             # The cursor moved during the read, and its row decides where it belongs now.
-            cursor = next((n for n, row in enumerate(window.rows) if row.spot.id == row_now.spot.id), -1)
+            cursor = next((n for n, row in enumerate(window.rows) if row.position.id == row_now.position.id), -1)
             if cursor < 0:
                 self._loader.request()
                 return
@@ -169,30 +169,30 @@ class PagedList(RowList[Row[T]], Generic[T]):
         await self.go_to(LAST)
 
     def is_marked(self, row: Row[T]) -> bool:
-        return row.spot.id in self.marks
+        return row.position.id in self.marks
 
     async def action_rows_mark(self) -> None:
         if self.current is None:
             raise UnavailableError("There is no row to mark.")
-        spot = self.current.spot
-        if self.marks.pop(spot.id, None) is None:
-            self.marks[spot.id] = spot
+        position = self.current.position
+        if self.marks.pop(position.id, None) is None:
+            self.marks[position.id] = position
         self.following = False
         self.refresh()
         await self.action_move(1)
 
     async def selected_ids(self) -> list[str]:
         await self.wait_until_loaded()
-        return list(self.marks) or ([self.current.spot.id] if self.current else [])
+        return list(self.marks) or ([self.current.position.id] if self.current else [])
 
     async def selected(self) -> list[T]:
         """Return the marked records as they are now, else the one under the cursor."""
         if not self.marks:
             return [self.current.record] if self.current else []
         records = []
-        for spot in sorted(self.marks.values(), key=lambda spot: spot.key):
-            window = await self.context.backend.read(self._pages.page, Filter(), spot, 1)
-            records += [row.record for row in window.rows if row.spot.id == spot.id]
+        for position in sorted(self.marks.values(), key=lambda position: position.key):
+            window = await self.context.backend.read(self._pages.page, Filter(), position, 1)
+            records += [row.record for row in window.rows if row.position.id == position.id]
         return records
 
     def update_labels(self, title: str, status: str, when_empty: Sequence[Block]) -> None:

@@ -50,7 +50,7 @@ class Pane(Widget, can_focus=True):
         super().__init__(classes=classes)
         self.context = context
         self.search_text = ""
-        self._labels = ["", ""]
+        self._title = self._status = ""
 
     def line(self, y: int) -> Strip:
         """Draw a line of what is on screen."""
@@ -77,13 +77,13 @@ class Pane(Widget, can_focus=True):
         return True
 
     def set_title(self, title: str) -> None:
-        if title != self._labels[0]:
-            self._labels[0] = title
+        if title != self._title:
+            self._title = title
             self.border_title = Content(inline(title)) if title else None
 
     def set_status(self, status: str) -> None:
-        if status != self._labels[1]:
-            self._labels[1] = status
+        if status != self._status:
+            self._status = status
             self.border_subtitle = Content(inline(status)) if status else None
 
     def render_line(self, y: int) -> Strip:

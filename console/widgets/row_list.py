@@ -134,12 +134,13 @@ class RowList(Pane, Generic[T]):
         row = self.rows[index]
         cursor_style = "cursor" if self.has_class("-active") else "cursor_idle"
         over = cursor_style if index == self.cursor else ""
-        key = (row, over, self.is_marked(row))
+        is_marked = self.is_marked(row)
+        key = (row, over, is_marked)
         strip = self._strips.get(key)
         if strip is None or strip.cell_length != width:
             if len(self._strips) > 4 * self.size.height:
                 self._strips.clear()
-            gutter = ((">" if over else " ") + ("●" if key[2] else " "), "key")
+            gutter = ((">" if over else " ") + ("●" if is_marked else " "), "key")
             text = Text.assemble(gutter, fit(self._draw(row, width - 3), width - 3))
             strip = self._strips[key] = theme.strip(text, width, over=over)
         return strip

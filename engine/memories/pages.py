@@ -67,7 +67,7 @@ LAST = RowPosition("", (_FAR, 0, 0))
 
 @dataclass(frozen=True, slots=True)
 class Row(Generic[T]):
-    spot: RowPosition
+    position: RowPosition
     record: T
     # In Live: the event, or the chain behind the recall, is withheld from agents.
     rejected: bool = False
@@ -123,12 +123,12 @@ def has_imports(store: Store, caller: Caller) -> bool:
         return bool(db.execute(f"SELECT 1 FROM ({oldest}) WHERE NOT live LIMIT 1").fetchall())
 
 
-def live_page(store: Store, caller: Caller, wanted: Filter, spot: RowPosition, span: int) -> Page[Entry]:
-    """Return commands, edits, recalls and gaps, oldest first: the row at `spot`, and up to `span` either side."""
+def live_page(store: Store, caller: Caller, wanted: Filter, position: RowPosition, span: int) -> Page[Entry]:
+    """Return commands, edits, recalls and gaps, oldest first: the row at `position`, and up to `span` either side."""
     gaps = _gaps(store, wanted)
     with store.reading() as db:
-        before = _keys(store, caller, wanted, gaps, spot.key, span + 1, backwards=True)
-        after = _keys(store, caller, wanted, gaps, spot.key, span + 2, backwards=False)
+        before = _keys(store, caller, wanted, gaps, position.key, span + 1, backwards=True)
+        after = _keys(store, caller, wanted, gaps, position.key, span + 2, backwards=False)
         keys = [*reversed(before[:span]), *after[: span + 1]]
         events = events_by_seq(store, caller, [seq for _, seq, recall in keys if not recall])
         recalls = recalls_by_seq(store, caller, [recall for _, _, recall in keys if recall > 0])
@@ -164,14 +164,14 @@ def count_live(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int]:
         return count(wanted), count(Filter())
 
 
-def count_live_after(store: Store, caller: Caller, wanted: Filter, spot: RowPosition, most: int) -> int:
-    at, seq, recall = spot.key
+def count_live_after(store: Store, caller: Caller, wanted: Filter, position: RowPosition, most: int) -> int:
+    at, seq, recall = position.key
     with store.reading():
         return len(_keys(store, caller, wanted, _gaps(store, wanted), (at, seq, recall + 1), most, backwards=False))
 
 
-def chains_page(store: Store, caller: Caller, wanted: Filter, spot: RowPosition, span: int) -> Page[ChainRecord]:
-    """Return chains, newest first, around `spot`. A chain moves as it grows, so its id is tried first."""
+def chains_page(store: Store, caller: Caller, wanted: Filter, position: RowPosition, span: int) -> Page[ChainRecord]:
+    """Return chains, newest first, around `position`. A chain moves as it grows, so its id is tried first."""
     sql, values = filter_sql(wanted, chain_condition)
     with store.reading() as db:
         cursor = db.execute(
@@ -180,7 +180,11 @@ def chains_page(store: Store, caller: Caller, wanted: Filter, spot: RowPosition,
         )
         found: list[tuple[int, str]] = list(cursor)
         ids = [chain for _, chain in found]
-        index = ids.index(spot.id) if spot.id in ids else bisect_left(found, spot.key[0], key=lambda row: row[0])
+        index = (
+            ids.index(position.id)
+            if position.id in ids
+            else bisect_left(found, position.key[0], key=lambda row: row[0])
+        )
         index = max(0, min(index, len(found) - 1))
         start, end = max(0, index - span), index + span + 1
         records = chains_by_id(store, caller, ids[start:end])
@@ -196,14 +200,18 @@ def count_chains(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int
     return matching, total
 
 
-def notes_page(store: Store, caller: Caller, wanted: Filter, spot: RowPosition, span: int) -> Page[NoteRecord]:
-    """Return notes of any status around `spot`: the pinned first, then the newest."""
+def notes_page(store: Store, caller: Caller, wanted: Filter, position: RowPosition, span: int) -> Page[NoteRecord]:
+    """Return notes of any status around `position`: the pinned first, then the newest."""
     sql, values = filter_sql(wanted, note_condition)
     with store.reading() as db:
         query = f"SELECT -pinned, -created_at, -seq, id FROM notes WHERE {caller.visible_notes(store)} AND {sql}"
         spots = [RowPosition(row[3], row[:3]) for row in db.execute(f"{query} ORDER BY 1, 2, 3", values)]
         ids = [other.id for other in spots]
-        index = ids.index(spot.id) if spot.id in ids else bisect_left(spots, spot.key, key=lambda other: other.key)
+        index = (
+            ids.index(position.id)
+            if position.id in ids
+            else bisect_left(spots, position.key, key=lambda other: other.key)
+        )
         index = max(0, min(index, len(spots) - 1))
         start, end = max(0, index - span), index + span + 1
         records = notes_by_seq(store, caller, [-other.key[2] for other in spots[start:end]])

@@ -3,8 +3,8 @@ from hypothesis import strategies as st
 from rich.text import Text
 
 from hardwon.console.render.blocks import Output, Prose, no_highlight, wrap
+from hardwon.console.render.copied_text import fenced
 from hardwon.console.render.diff import Diff
-from hardwon.console.render.export import fenced
 from hardwon.console.render.hunks import first_changed_line, read_hunks
 from hardwon.console.render.text import printable, shorten_middle
 from hardwon.engine.memories.records import FileChange

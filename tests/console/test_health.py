@@ -119,12 +119,12 @@ def test_usage_counts_this_projects_days_errors_and_tokens(agent, store, person,
     agent.clock.now += 38 * 24 * HOUR
     solve(agent)
     agent.clock.now += 24 * HOUR
-    told = meet_again(agent, "second")
+    recall = meet_again(agent, "second")
     Agent(Repo.create(tmp_path / "other"), store, agent.clock).run(TEST)
     usage = read_usage(store, person, datetime.fromtimestamp(agent.clock.now / 1000, UTC))
     assert [(day.commands, day.failures, day.recalls) for day in usage.days if day.commands] == [(2, 1, 0), (1, 1, 1)]
     [error] = usage.errors
     assert ("KeyError" in error.text, error.runs, error.sessions, bool(error.chain)) == (True, 2, 2, True)
     assert [(part.reason, part.recalls, part.tokens) for part in usage.spending] == [
-        ("error", 1, estimate_tokens(told))
+        ("error", 1, estimate_tokens(recall))
     ]

@@ -82,12 +82,12 @@ async def test_a_row_on_screen_gains_its_chain_and_an_erased_one_goes(console, a
 
 async def test_a_told_row_shows_and_copies_exactly_what_the_agent_got(console, agent, fixed):
     agent.edit("cart.py", '"price"', '"cost"')
-    told = agent.other("second").run("python test_cart.py")
+    recall = agent.other("second").run("python test_cart.py")
     async with console(size=(200, 50)) as ui:
         assert "» told" in ui.cursor
         await ui.press("enter", "z", "y")
-        assert all(line in ui.text for line in told.splitlines())
-        assert ui.app.clipboard == told
+        assert all(line in ui.text for line in recall.splitlines())
+        assert ui.app.clipboard == recall
 
 
 async def test_a_dropped_call_is_a_gap_row_and_shows_in_the_header(console, agent, store):

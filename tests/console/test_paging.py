@@ -24,7 +24,7 @@ def test_walking_a_row_at_a_time_meets_the_same_rows_in_both_directions(store, p
     assert kinds == ["EventRecord"] * 9 + ["RecallRecord", "DroppedCall"]
     assert [row.record.at for row in whole[:2]] == [None, None]
     for index, row in enumerate(whole):
-        page = live_page(store, person, Filter(), row.spot, 1)
+        page = live_page(store, person, Filter(), row.position, 1)
         assert page.rows == whole[max(0, index - 1) : index + 2]
         assert page.rows[page.cursor] == row
         assert (page.more_before, page.more_after) == (index > 1, index < len(whole) - 2)

@@ -1,4 +1,4 @@
-"""Proposals in the review walk, and a note's use in Notes."""
+"""Proposals in Review, and a note's use in Notes."""
 
 import pytest
 

@@ -34,11 +34,11 @@ async def test_a_key_typed_past_the_jump_to_a_chain_rejects_the_chain(console, f
 
 async def test_on_a_recall_it_rejects_the_chain_behind_it():
     with sample_store() as (store, person):
-        told = live_page(store, person, Filter.parse("status:told same"), LAST, 5).rows[-1].record
+        recall = live_page(store, person, Filter.parse("status:told same"), LAST, 5).rows[-1].record
         async with running(store, person, sample=True) as ui:
             await ui.press(*"/status:told same", "enter", "r")
             assert "chain rejected" in ui.cursor
-        assert [chain.id for chain in list_chains(store, person) if chain.rejected] == [told.chain]
+        assert [chain.id for chain in list_chains(store, person) if chain.rejected] == [recall.chain]
 
 
 async def test_one_key_drafts_a_lesson_from_a_chain(console, fixed, store, person):

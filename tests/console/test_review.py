@@ -19,7 +19,7 @@ SMALL = (80, 24)
 
 
 @pytest.fixture
-def walk(console):
+def reviewing(console):
     return lambda size=SMALL: console(size=size, view="review")
 
 
@@ -34,7 +34,9 @@ def statuses(note):
 
 
 @pytest.mark.parametrize("delay", [0, 0.3], ids=["quick store", "slow store"])
-async def test_twenty_keys_at_once_decide_twenty_each_after_it_was_drawn(walk, propose, statuses, monkeypatch, delay):
+async def test_twenty_keys_at_once_decide_twenty_each_after_it_was_drawn(
+    reviewing, propose, statuses, monkeypatch, delay
+):
     ids = [propose(f"Claim number {n:02}") for n in range(20)]
     keys, last_frame, decided = "aarararrraaarraarara", [""], []
 
@@ -48,7 +50,7 @@ async def test_twenty_keys_at_once_decide_twenty_each_after_it_was_drawn(walk, p
 
     monkeypatch.setattr(Review, "accept", watched(Review.accept))
     monkeypatch.setattr(Review, "reject", watched(Review.reject))
-    async with walk() as ui:
+    async with reviewing() as ui:
         assert "Review(20)" in ui.lines[0]
         last_frame[0] = ui.text
         monkeypatch.setattr(ui.app, "post_display_hook", lambda: last_frame.__setitem__(0, ui.text))
@@ -67,12 +69,12 @@ async def test_keys_typed_with_the_digit_wait_for_the_view(console, fixed, three
 
 
 async def test_a_candidate_is_shown_with_its_reach_evidence_and_similar_notes(
-    walk, fixed, store, person, propose, write
+    reviewing, fixed, store, person, propose, write
 ):
     write("Cart items carry a price in cents")
     chain = list_chains(store, person)[0].id
     propose("Cart items carry a price", reach="general", projects=("shop",), evidence=(chain,), confidence="low")
-    async with walk() as ui:
+    async with reviewing() as ui:
         for words in ("(low confidence)", "the agent", "project shop (claimed: general)", "price in cents", "KeyError"):
             assert words in ui.text
         await ui.press("c")
@@ -90,8 +92,8 @@ async def test_only_what_was_on_screen_is_marked_as_shown(console, fixed, store,
         assert shown() == three[:2]
 
 
-async def test_undo_goes_back_over_every_step(walk, three, statuses):
-    async with walk() as ui:
+async def test_undo_goes_back_over_every_step(reviewing, three, statuses):
+    async with reviewing() as ui:
         await ui.press(*"asr")
         assert "1 accepted, 1 rejected, 1 skipped." in ui.text
         await ui.press(*"uuu")
@@ -103,8 +105,8 @@ async def test_undo_goes_back_over_every_step(walk, three, statuses):
     assert statuses(three) == ["rejected", "active", "active"]
 
 
-async def test_a_step_that_cannot_be_undone_does_not_bar_earlier_ones(walk, store, person, three, statuses):
-    async with walk() as ui:
+async def test_a_step_that_cannot_be_undone_does_not_block_earlier_ones(reviewing, store, person, three, statuses):
+    async with reviewing() as ui:
         await ui.press(*"aa")
         change_notes(store, person, "archive", [three[1]])
         await ui.press("u")
@@ -113,8 +115,8 @@ async def test_a_step_that_cannot_be_undone_does_not_bar_earlier_ones(walk, stor
     assert statuses(three) == ["pending", "archived", "pending"]
 
 
-async def test_new_candidates_join_the_end_and_leaving_keeps_the_place(walk, three, propose):
-    async with walk() as ui:
+async def test_new_candidates_join_the_end_and_leaving_keeps_the_place(reviewing, three, propose):
+    async with reviewing() as ui:
         await ui.press("s", "1")
         propose("Delta fourth")
         await ui.until("Review(4)")
@@ -124,8 +126,8 @@ async def test_new_candidates_join_the_end_and_leaving_keeps_the_place(walk, thr
         assert "Delta fourth" in ui.text
 
 
-async def test_a_candidate_that_arrives_in_an_empty_walk_can_be_decided(walk, propose, note):
-    async with walk() as ui:
+async def test_a_candidate_that_arrives_in_an_empty_queue_can_be_decided(reviewing, propose, note):
+    async with reviewing() as ui:
         assert "All reviewed." in ui.text
         late = propose("Late arrival")
         await ui.until("Late arrival")
@@ -133,8 +135,8 @@ async def test_a_candidate_that_arrives_in_an_empty_walk_can_be_decided(walk, pr
     assert note(late).status == "active"
 
 
-async def test_a_key_typed_before_an_arrival_does_not_decide_it(walk, propose, note):
-    async with walk() as ui:
+async def test_a_key_typed_before_an_arrival_does_not_decide_it(reviewing, propose, note):
+    async with reviewing() as ui:
         early = ui.key("a")
         late = propose("Late arrival")
         await ui.until("Late arrival")
@@ -143,16 +145,18 @@ async def test_a_key_typed_before_an_arrival_does_not_decide_it(walk, propose, n
     assert note(late).status == "pending"
 
 
-async def test_a_candidate_decided_elsewhere_stays_and_takes_its_own_key(walk, store, person, three, note, statuses):
-    async with walk() as ui:
+async def test_a_candidate_decided_elsewhere_stays_and_takes_its_own_key(
+    reviewing, store, person, three, note, statuses
+):
+    async with reviewing() as ui:
         reject(store, person, [note(three[0])])
         await ui.until("decided or removed elsewhere")
         await ui.press("a", "r")
     assert statuses(three) == ["rejected", "rejected", "pending"]
 
 
-async def test_a_candidate_changed_elsewhere_is_not_accepted_unread(walk, store, person, three, statuses):
-    async with walk() as ui:
+async def test_a_candidate_changed_elsewhere_is_not_accepted_unread(reviewing, store, person, three, statuses):
+    async with reviewing() as ui:
         edit_note(store, person, three[0], Draft("Alpha reworded"))
         await ui.press("a", "a")
         assert "changed since you saw it" in ui.text
@@ -160,8 +164,8 @@ async def test_a_candidate_changed_elsewhere_is_not_accepted_unread(walk, store,
     assert statuses(three) == ["pending"] * 3
 
 
-async def test_nothing_is_decided_out_of_sight(walk, three, statuses):
-    async with walk() as ui:
+async def test_nothing_is_decided_out_of_sight(reviewing, three, statuses):
+    async with reviewing() as ui:
         await ui.press("tab", "z", "a")
         assert "not in sight" in ui.footer
         await ui.press("z")
@@ -171,11 +175,11 @@ async def test_nothing_is_decided_out_of_sight(walk, three, statuses):
 
 
 async def test_a_changed_target_refuses_drops_later_keys_and_is_answered_by_an_edit(
-    walk, store, person, propose, write, statuses
+    reviewing, store, person, propose, write, statuses
 ):
     target = write("Retry 3 times")
     ids = [target, propose("Retry 5 times", replaces=target), propose("Another claim")]
-    async with walk() as ui:
+    async with reviewing() as ui:
         assert "- Retry 3 times" in ui.text
         assert "+ Retry 5 times" in ui.text
         edit_note(store, person, target, Draft("Retry 4 times"))
@@ -188,11 +192,11 @@ async def test_a_changed_target_refuses_drops_later_keys_and_is_answered_by_an_e
 
 
 async def test_a_target_that_changes_during_an_edit_refuses_and_keeps_the_text(
-    walk, store, person, propose, write, note
+    reviewing, store, person, propose, write, note
 ):
     target = write("Retry 3 times")
     correction = propose("Retry 5 times", replaces=target)
-    async with walk() as ui:
+    async with reviewing() as ui:
         await ui.press("e", *" at most")
         edit_note(store, person, target, Draft("Retry 4 times"))
         await ui.press("ctrl+s")
@@ -202,32 +206,32 @@ async def test_a_target_that_changes_during_an_edit_refuses_and_keeps_the_text(
     assert (note(correction).status, note(correction).headline) == ("active", "Retry 5 times at most")
 
 
-async def test_editing_takes_fast_typing_and_the_next_key_goes_to_the_next_candidate(walk, three, note, statuses):
-    async with walk() as ui:
+async def test_editing_takes_fast_typing_and_the_next_key_goes_to_the_next_candidate(reviewing, three, note, statuses):
+    async with reviewing() as ui:
         await ui.press("e", *" junk", "escape", "e", *" [b]q?", "enter", *"Why: 1", "ctrl+s", "r")
     assert (note(three[0]).headline, note(three[0]).body) == ("Alpha first [b]q?", "Why: 1")
     assert statuses(three) == ["active", "rejected", "pending"]
 
 
-async def test_the_policy_refuses_an_edit_and_loses_no_typing(walk, store, three, note):
+async def test_the_policy_refuses_an_edit_and_loses_no_typing(reviewing, store, three, note):
     configure(store, '[privacy]\ndeny_terms = ["zebra"]\n')
-    async with walk() as ui:
+    async with reviewing() as ui:
         await ui.press("e", *" of the zebra", "ctrl+s", "a")
         assert "deny_terms" in ui.text
         await ui.press("ctrl+c", "ctrl+w", *"horse", "ctrl+s")
     assert (note(three[0]).status, note(three[0]).headline) == ("active", "Alpha first of the horse")
 
 
-async def test_the_reach_key_steps_through_the_reaches(walk, repo, three, note):
+async def test_the_reach_key_steps_through_the_reaches(reviewing, repo, three, note):
     (repo.path / ".hardwon").mkdir()
     (repo.path / ".hardwon" / "config.toml").write_text('platforms = ["python"]\n')
-    async with walk() as ui:
+    async with reviewing() as ui:
         await ui.press(*"wa", *"wwa", *"wwwa")
     reaches = [(note(n).status, note(n).reach, note(n).platforms) for n in three]
     assert reaches == [("active", "platform", ("python",)), ("active", "general", ()), ("active", "project", ())]
 
 
-def test_the_command_opens_the_walk_over_all_projects_and_hands_over_to_an_editor(store, repo, tmp_path, note):
+def test_the_command_opens_review_over_all_projects_and_hands_over_to_an_editor(store, repo, tmp_path, note):
     other = Caller.at(str(Repo.create(tmp_path / "other").path), is_agent=True)
     ids = [add_note(store, other, Draft(headline)).id for headline in ("Use tabs", "Never rebase")]
     environment = {**os.environ, "EDITOR": "sed -i.bak s/tabs/spaces/"}

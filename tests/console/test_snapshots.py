@@ -99,7 +99,7 @@ class TestViews:
 
 # The sample is shared, so these only skip candidates.
 @pytest.mark.parametrize("size", [SMALL, MEDIUM], ids=["80x24", "120x32"])
-class TestWalk:
+class TestReview:
     def test_correction(self, looks_right, size):
         assert looks_right(size, "3s")
 

@@ -16,7 +16,7 @@ from tests.support.curating import TALK, noted, settings, struggle
 
 
 @pytest.fixture
-def twins(store, person):
+def duplicate_notes(store, person):
     return [noted(store, person, headline) for headline in ("Store money as Decimal", "Money is stored as a Decimal")]
 
 
@@ -37,7 +37,7 @@ def test_a_sessions_end_curates_its_transcript(store, repo, throwaway_home):
     assert [note["headline"] for note in ask(repo, "review", "list")["candidates"]] == ["We ship on Mondays"]
 
 
-def test_a_proposal_is_listed_shown_previewed_and_accepted(repo, twins):
+def test_a_proposal_is_listed_shown_previewed_and_accepted(repo, duplicate_notes):
     assert "Proposed 1 candidate" in run(repo, "sync", "--no-embed").stderr
     [merge] = ask(repo, "review", "list")["candidates"]
     effect = merge["proposal"]["effect"]
@@ -49,7 +49,7 @@ def test_a_proposal_is_listed_shown_previewed_and_accepted(repo, twins):
     assert "is accepted, not waiting" in refusal(repo, "review", "reject", merge["id"], "--yes")
 
 
-def test_a_dismissal_is_remembered_until_it_is_undone(repo, twins):
+def test_a_dismissal_is_remembered_until_it_is_undone(repo, duplicate_notes):
     [merge] = ask(repo, "consolidate")["candidates"]
     assert run(repo, "reject", merge["id"]).stdout.startswith("Rejected the proposal to merge")
     assert ask(repo, "consolidate")["curator"] == {"proposed": 1, "accepted": 0, "rejected": 1, "waiting": 0}
@@ -57,7 +57,7 @@ def test_a_dismissal_is_remembered_until_it_is_undone(repo, twins):
     assert ask(repo, "review", "list")["count"] == 1
 
 
-def test_an_agent_may_start_both_but_sees_only_counts(repo, agent, twins, monkeypatch):
+def test_an_agent_may_start_both_but_sees_only_counts(repo, agent, duplicate_notes, monkeypatch):
     struggle(agent, "RETRIES = 3", "TIMEOUT = 60")
     monkeypatch.setitem(os.environ, "AI_AGENT", "1")
     monkeypatch.chdir(repo.path)
@@ -80,8 +80,8 @@ def test_candidates_are_decided_in_bulk_by_tag(store, person, repo):
         assert run(repo, "review", "reject", *words).exit_code == 2
 
 
-def test_a_note_says_when_agents_were_served_it_and_fetched_it(repo, twins, monkeypatch):
-    note = twins[0].id
+def test_a_note_says_when_agents_were_served_it_and_fetched_it(repo, duplicate_notes, monkeypatch):
+    note = duplicate_notes[0].id
     assert "fetched   never" in run(repo, "show", note).stdout
     with monkeypatch.context() as agent:
         agent.setenv("AI_AGENT", "1")

@@ -53,10 +53,10 @@ def test_chains_gives_the_fix_and_filters_by_status(agent, repo):
 def test_show_takes_the_start_of_any_id(agent, repo):
     solve(agent)
     repo.git("restore", "cart.py")
-    told = agent.other("second").run(TEST)
+    recall = agent.other("second").run(TEST)
     event = ask(repo, "show", ask(repo, "log")["events"][0]["id"][:6])
     assert event["excerpt"].endswith("KeyError: 'cost'")
-    assert ask(repo, "show", event["recalls"][0]["id"])["text"] == told
+    assert ask(repo, "show", event["recalls"][0]["id"])["text"] == recall
     timeline = ask(repo, "show", event["chain"][:6])["timeline"]
     assert [step["role"] for step in timeline] == ["fail", "pass", "undone", "fail"]
     assert "No memory has the id 'zz'" in refusal(repo, "show", "zz")

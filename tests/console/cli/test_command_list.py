@@ -12,8 +12,8 @@ def test_the_help_has_each_command_on_one_whole_line(repo):
 
 
 @pytest.mark.parametrize(
-    ("slip", "ending"), [("serch", "mean 'search'?"), ("notes", "mean 'note'?"), ("xyz", "'xyz'.")]
+    ("typo", "ending"), [("serch", "mean 'search'?"), ("notes", "mean 'note'?"), ("xyz", "'xyz'.")]
 )
-def test_a_mistyped_command_is_answered_with_the_nearest(repo, slip, ending):
-    result = run(repo, slip)
+def test_a_mistyped_command_is_answered_with_the_nearest(repo, typo, ending):
+    result = run(repo, typo)
     assert result.exit_code == 2 and result.stderr.strip().endswith(ending)

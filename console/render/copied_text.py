@@ -2,7 +2,7 @@
 
 import re
 
-from hardwon.console.render.diff import patch
+from hardwon.console.render.diff import unified_diff
 from hardwon.console.render.events import entry_text
 from hardwon.console.render.text import full_time
 from hardwon.engine.api.pages import Entry
@@ -38,14 +38,14 @@ def chain_markdown(chain: ChainRecord) -> str:
     if chain.fix:
         parts.append("Passed after:")
         parts += [fenced("\n".join(chain.fix.commands), "sh")] if chain.fix.commands else []
-        parts += [fenced(diff, "diff")] if (diff := patch(chain.fix.files)) else []
+        parts += [fenced(diff, "diff")] if (diff := unified_diff(chain.fix.files)) else []
     return "\n\n".join(parts) + "\n"
 
 
 def chain_text(chain: ChainRecord) -> str:
     parts = [f"Chain {chain.id}: {_summary(chain)}", _failure(chain)]
     if chain.fix:
-        parts += ["Passed after:", *(f"$ {command}" for command in chain.fix.commands), patch(chain.fix.files)]
+        parts += ["Passed after:", *(f"$ {command}" for command in chain.fix.commands), unified_diff(chain.fix.files)]
     return "\n".join(parts).rstrip("\n") + "\n"
 
 

@@ -82,7 +82,7 @@ def test_a_process_killed_at_any_step_loses_nothing(machine, hub):
     shared, expected = a.add("Round 0"), {}
     steps = [
         "clone Clone._choose_branch before 1",
-        "merging Merger.arrive after 2",
+        "merging NoteMerger.merge_file after 2",
         "clone Clone.commit after 1",
         "clone Clone.push before 1",
         "clone Clone.push after 1",

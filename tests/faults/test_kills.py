@@ -54,7 +54,7 @@ def test_a_killed_sync_keeps_whole_events_and_the_next_one_adds_the_rest(kills, 
     for number in range(3):
         repo.write(f"docs/{number}.md", f"# Page {number}\n\nIt says a thing about carts.\n")
         repo.commit(f"Add page {number}")
-    for finished in kills("hardwon.console.cli.sync:sync", "sync", "--no-embed"):
+    for finished in kills("hardwon.engine.api.sync:sync", "sync", "--no-embed"):
         assert_whole()
         assert picture()["events"] <= finished["events"]
         ask(repo, "sync", "--no-embed")
@@ -86,7 +86,7 @@ def test_a_killed_accept_takes_every_candidate_or_none(kills, repo, store, perso
         old = add_note(store, person, Draft(f"Old belief {number}"))
         add_note(store, person.as_agent(), Draft(f"Better belief {number}"), replaces=old.id)
     before = picture()
-    for finished in kills("hardwon.console.cli.review:accept", "review", "accept", "--all", "--yes"):
+    for finished in kills("hardwon.engine.api.review:Review.accept", "review", "accept", "--all", "--yes"):
         assert_whole()
         assert picture() in (before, finished)
         ask(repo, "review", "accept", "--all", "--yes")
@@ -101,7 +101,7 @@ def test_a_killed_forget_has_happened_or_not_and_leaves_no_byte_if_it_has(kills,
     add_note(store, person, Draft("Mind the zebra-crossing"))
     ask(repo, "search", "deploy", "--keyword")
     before = picture()
-    for finished in kills("hardwon.console.cli.forget:erase", "forget", "zebra-crossing", "--yes"):
+    for finished in kills("hardwon.engine.api.forget:Forget.erase", "forget", "zebra-crossing", "--yes"):
         assert_whole()
         assert picture() in (before, finished)
         has_happened = picture() == finished
@@ -116,7 +116,7 @@ def test_a_killed_share_sends_and_takes_each_note_once(kills, repo, store, perso
     ask(repo, "share", "add", "hub", str(hub.path), "--personal", "--yes")
     hub.put(theirs="---\nreach: general\n---\nTheirs")
     mine = [add_note(store, person, Draft(f"Mine {number}", reach="general")).id for number in range(2)]
-    for finished in kills("hardwon.console.cli.share:exchange", "share", "--yes", also=[hub.path]):
+    for finished in kills("hardwon.engine.api.sharing:Sharing.exchange", "share", "--yes", also=[hub.path]):
         all_end(store.home.data)
         assert_whole()
         ask(repo, "share", "--yes")

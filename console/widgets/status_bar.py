@@ -33,6 +33,8 @@ class Prompt(Input, inherit_bindings=False):
     def on_paste(self, event: events.Paste) -> None:
         event.prevent_default()
         self.replace(event.text, *self.selection)
+        # Textual does not scroll to the cursor after an input's first change.
+        self.mutate_reactive(Input.selection)
 
     def replace(self, text: str, start: int, end: int) -> None:
         room = max(0, _MAX_PROMPT_LENGTH - len(self.value) + abs(end - start))

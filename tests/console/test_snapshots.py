@@ -17,7 +17,7 @@ from hardwon.hooks.setup.plan import apply_plan
 from tests.console.driver import Driver, configure
 
 NOW = datetime(2026, 3, 9, 14, 5, tzinfo=UTC)
-NOTES = ("hardwon.engine.notes", "hardwon.engine.goals", "hardwon.engine.projects")
+NOTES = ("hardwon.engine.notes", "hardwon.engine.goals")
 SMALL, MEDIUM, LARGE = (80, 24), (120, 32), (200, 50)
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
+from hardwon.engine.shell.echoes import StatusEcho
 from hardwon.engine.shell.parse import Command, Pipeline, TooTangledError, parse_line
-from hardwon.engine.shell.roles import CHECKS, program_name, role_of, unwrap
+from hardwon.engine.shell.roles import CHECKS, TIMEOUTS, program_name, role_of, unwrap
 
 # The most telling first: a pipeline is named for the stage that ranks highest.
 _RANK = (*CHECKS, "change", "format", "run", "script", "vcs", "probe", "inert")
@@ -15,6 +16,7 @@ _HERE = ("$PWD", "${PWD}", "$(pwd)")
 _TOP = "$(git rev-parse --show-toplevel)"
 _MAX_SHELLS = 3
 _MAX_WRITTEN = 50
+_MAX_ECHOED = 20
 # A path that grows past this is no real one, and each `cd` would take longer than the last.
 _MAX_PATH = 1_000
 _SCRATCH = ("/dev/", "/tmp/", "/private/tmp/", "/var/folders/", "$TMPDIR")
@@ -22,8 +24,6 @@ _SCRATCH = ("/dev/", "/tmp/", "/private/tmp/", "/var/folders/", "$TMPDIR")
 
 class Execution:
     """One step of a line, without the parts that only shape its output."""
-
-    __slots__ = ("directory", "echo", "filters", "hidden", "identity", "logs", "role", "silenced", "text", "words")
 
     def __init__(self, text: str, identity: str, words: list[str], role: str, directory: str) -> None:
         self.text = text
@@ -38,10 +38,14 @@ class Execution:
         self.filters: list[list[str]] = []
         # Whether some of its output went to a file instead.
         self.silenced = False
-        # The files that took its output, by a redirection or `tee`.
+        # Where that output went, scratch files and `/dev/null` included.
+        self.redirects: list[str] = []
+        # The lasting files that took its output, by a redirection or `tee`.
         self.logs: list[str] = []
-        # What an `echo` right after it prints before its status, as in `echo "exit: $?"`.
-        self.echo: str | None = None
+        # How an `echo` after it prints its status.
+        self.echo: StatusEcho | None = None
+        self.in_background = False
+        self.has_timeout = _has_timeout(words)
 
     @property
     def program(self) -> str:
@@ -52,6 +56,11 @@ class Execution:
         """Whether its status 1 only means that nothing matched, or that files differ."""
         last = program_name(self.filters[-1][0]) if self.filters else self.program
         return last in (*_SEARCHES, "diff", "cmp")
+
+
+def _has_timeout(words: list[str]) -> bool:
+    wrappers = words[: len(words) - len(unwrap(words))]
+    return any(word.rpartition("/")[2] in TIMEOUTS for word in wrappers)
 
 
 def reduce_line(line: str, directory: str, *, directory_is_after_cd: bool = False) -> tuple[str, list[Execution]]:
@@ -141,30 +150,51 @@ class _Reducer:
                 # `a || exit 1` keeps a's failure, whatever follows.
                 exposed, joined = [], pipeline.then
                 continue
+            if first.words[:1] == ["echo"] and len(pipeline.commands) == 1 and not first.outputs:
+                self._note_echo(exposed, joined, " ".join(first.words[1:]))
             if joined in ("||", "&") or (joined == ";" and not self.errexit):
                 for step in exposed:
                     step.hidden = True
                 exposed = []
-            if steps and joined in (";", "||") and first.words[:1] == ["echo"]:
-                self._note_echo(steps[-1], " ".join(first.words[1:]))
             fresh = self._steps(pipeline)
             for step in fresh:
-                step.hidden |= joined == "||" or pipeline.then == "&"
+                step.in_background |= pipeline.then == "&"
+                step.hidden |= joined == "||" or step.in_background
             steps += fresh
             exposed += fresh
             joined = pipeline.then
         return steps
 
-    def _note_echo(self, step: Execution, text: str) -> None:
-        status = "$?" if self.pipefail or not step.filters else "${PIPESTATUS[0]}"
-        label, found, _ = text.partition(status)
-        if found and "$" not in label:
-            step.echo = label
+    def _note_echo(self, before: list[Execution], joined: str, text: str) -> None:
+        """Note what an `echo` tells of the steps `before` it, which are those of one `a && b`."""
+        if not before or joined == "&":
+            return
+        label, has_status, _ = text.partition("$?")
+        piped_label, has_piped_status, _ = text.partition("${PIPESTATUS[0]}")
+        if has_piped_status and joined != "&&" and "$" not in piped_label and not before[-1].in_background:
+            before[-1].echo = StatusEcho(label=piped_label)
+            return
+        # A step that is hidden already, as by a pipe, did not set the status that the `echo` sees.
+        told = [step for step in before[-_MAX_ECHOED:] if not step.hidden]
+        if has_status and joined != "&&" and "$" not in label:
+            echo = StatusEcho(label=label)
+        elif joined != ";" and text.strip() and not text.startswith("-") and not {"$", "`", "\\", "\n"} & set(text):
+            # `a && echo PASS || echo FAIL` has one echo, with both words.
+            follows_echo = joined == "||" and before[-1].words[:1] == ["echo"] and len(before) > 1
+            echo = (follows_echo and before[-2].echo) or StatusEcho()
+            if joined == "&&":
+                echo.on_success = text.strip()
+            else:
+                echo.on_failure = text.strip()
+        else:
+            return
+        for step in told:
+            step.echo = step.echo or echo
 
     def _steps(self, pipeline: Pipeline) -> list[Execution]:
         commands = list(pipeline.commands)
         filters: list[list[str]] = []
-        silenced = any(command.outputs for command in commands)
+        redirects = [name for command in commands for name in command.outputs][:_MAX_WRITTEN]
         written = [name for command in commands for name in _files_written(command)][:_MAX_WRITTEN]
         while len(commands) > 1 and commands[-1].words and role_of(commands[-1].words) == "probe":
             if program_name(commands[-1].words[0]) in ("xargs", "curl", "gh", "nc"):
@@ -178,7 +208,10 @@ class _Reducer:
             steps = [self._execution(commands, pipeline if written else None)]
         for step in steps:
             step.filters += filters
-            step.silenced |= silenced
+            step.silenced |= bool(redirects)
+            step.redirects += redirects
+            if step.echo and (filters or redirects):
+                step.echo.is_always_shown = False
             step.logs += [] if step.role == "change" else written
             step.hidden |= bool(filters) and not self.pipefail
         return steps

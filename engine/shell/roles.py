@@ -12,39 +12,48 @@ run      anything else
 
 from __future__ import annotations
 
+from hardwon.engine.toolchains.programs import Programs
+from hardwon.engine.toolchains.supported import find_programs
+
 CHECKS = ("test", "lint", "build")
+LOOKS_ONLY = ("inert", "probe")
 
 
 def _table(**words_by_role: str) -> dict[str, str]:
     return {word: role for role, words in words_by_role.items() for word in words.split()}
 
 
-_PROGRAMS = _table(
+# The system's own programs, and those of toolchains whose output is not read.
+_SYSTEM = Programs(
     inert="cd pushd popd echo printf true false : sleep set exit wait clear",
     probe="cat bat head tail less more grep egrep fgrep rg ag ack ls ll tree find fd stat file wc du df "
     "diff cmp sed awk jq yq cut tr sort uniq column nl od xxd hexdump strings comm tac rev paste base64 tee "
     "pwd which whereis type command printenv env whoami id hostname uname date ps pgrep lsof netstat ss top "
     "free man test [ readlink realpath basename dirname md5sum sha256sum shasum seq zcat zgrep journalctl "
     "dmesg history curl wget http ping dig nslookup nc gh glab hardwon",
-    test="pytest py.test unittest nose2 tox nox jest vitest mocha ava jasmine karma rspec phpunit pest ctest "
-    "gotestsum ginkgo bats behave",
-    lint="mypy pyright basedpyright ty ruff flake8 pylint bandit eslint oxlint stylelint biome golangci-lint "
-    "staticcheck shellcheck hadolint yamllint actionlint rubocop phpstan pre-commit lint-imports "
-    "svelte-check",
-    build="tsc vue-tsc gcc g++ cc c++ clang clang++ rustc javac kotlinc swiftc cmake ninja meson webpack "
-    "esbuild rollup xcodebuild msbuild py_compile compileall",
-    format="black isort autopep8 yapf prettier gofmt gofumpt goimports rustfmt clang-format shfmt",
+    vcs="git",
+    run="ssh aws gcloud az heroku fly vercel",
+    lint="hadolint yamllint actionlint",
+    build="swiftc xcodebuild",
     change="rm rmdir mv cp ln mkdir touch chmod chown patch tar unzip rsync install truncate kill pkill "
-    "killall export unset source . ulimit createdb dropdb protoc venv virtualenv",
+    "killall export unset source . ulimit createdb dropdb protoc",
+    interpreters="perl",
+    subcommands="apt apt-get dnf yum apk pacman brew asdf direnv systemctl service docker docker-compose podman "
+    "kubectl helm terraform swift mix flutter dart zig",
+    run_starts_program="swift docker podman",
+    wrappers={
+        "sudo": ("-u", "-g"),
+        "env": ("-u", "-C"),
+        "timeout": ("-k", "-s"),
+        "gtimeout": ("-k", "-s"),
+        "nice": ("-n",),
+        "xargs": ("-n", "-I", "-P"),
+        **dict.fromkeys(("time", "nohup", "exec", "stdbuf", "xvfb-run"), ()),
+    },
 )
-# Programs whose first plain argument, a subcommand or a task's name, says what they do.
-_DISPATCHERS = frozenset(
-    "go cargo npm pnpm yarn bun deno make gmake just task mise rake mvn mvnw gradle gradlew sbt bazel dotnet "
-    "swift mix composer bundle gem pip pip3 pipx uv poetry pdm hatch pipenv conda mamba micromamba apt "
-    "apt-get dnf yum apk pacman brew nvm pyenv rustup asdf corepack turbo nx lerna vite next ng playwright "
-    "cypress flutter dart zig docker docker-compose podman kubectl helm terraform systemctl service alembic "
-    "prisma rails artisan manage.py django-admin direnv".split()
-)
+TIMEOUTS = ("timeout", "gtimeout")
+# With one of these, any test runner runs no test.
+_NO_TEST_FLAGS = ("--collect-only", "--list", "--listTests", "--list-tests", "--no-run", "--dry-run")
 _TASKS = _table(
     test="test tests t spec e2e coverage nextest verify unittest pytest jest vitest",
     lint="lint check vet clippy typecheck types mypy eslint tsc analyze validate ruff",
@@ -56,21 +65,11 @@ _TASKS = _table(
     probe="list ls show info view doc env version help why outdated search freeze tree ps logs log inspect "
     "images describe status which tasks",
 )
+_ROLE_WITHOUT_TASK = _table(build="make gmake just", change="yarn")
 _GIT = _table(
     vcs="add commit push fetch tag branch remote init clone config worktree notes gc",
     change="checkout switch restore reset revert stash pull merge rebase cherry-pick apply am clean rm mv submodule",
 )
-# Programs that only start another, with the flags of theirs that take a value.
-_WRAPPERS = {
-    "sudo": ("-u", "-g"),
-    "env": ("-u", "-C"),
-    "timeout": ("-k", "-s"),
-    "nice": ("-n",),
-    "xargs": ("-n", "-I", "-P"),
-    "npx": ("-p", "--package"),
-    "uvx": ("--from", "--with", "--python"),
-    **dict.fromkeys(("time", "nohup", "exec", "stdbuf", "bunx", "pnpx", "xvfb-run", "cross-env"), ()),
-}
 _VALUE_FLAGS = frozenset(
     "-C -c -f -p -pl -F -w -j --filter --prefix --dir --cwd --file --project --package --with --python "
     "--extra --group --directory --manifest-path --workspace --git-dir --name --namespace --context".split()
@@ -83,8 +82,6 @@ _SSH_FLAGS = ("-i", "-p", "-l", "-o", "-F", "-J")
 # Bounds how deep such commands can nest.
 _MAX_SENT = 60
 _RUN_FLAGS = _VALUE_FLAGS | {"-n", "--env-file"}
-_RUNS_PROGRAM = frozenset("uv poetry pdm hatch pipenv conda mamba micromamba pipx bundle pnpm yarn npm mise".split())
-_INTERPRETERS = frozenset("python pypy node ruby perl php bash sh zsh tsx ts-node".split())
 
 
 def role_of(words: list[str]) -> str:
@@ -101,41 +98,66 @@ def role_of(words: list[str]) -> str:
         return role if (role := role_of(sent)) in (*CHECKS, "probe") else "run"
     if program in ("aws", "gcloud", "az", "heroku", "fly", "vercel") and {"logs", "logging"} & set(arguments[:3]):
         return "probe"
-    if program in _DISPATCHERS:
+    if _runs_tasks(program):
         return _task_role(program, arguments)
-    if program in _INTERPRETERS:
+    if program in _programs_with(program).interpreters:
         return _interpreter_role(program, arguments)
     if _edits_in_place(program, arguments):
         return "change"
-    role = _PROGRAMS.get(program) or _named_role(program)
+    role = _fixed_role(program) or _named_role(program)
     if role == "format" or (role == "lint" and arguments[:1] in (["format"], ["fmt"])):
-        return "lint" if {"--check", "-l", "--diff"} & set(arguments) and "-w" not in arguments else "format"
+        only_checks = not {"--check", "-l", "--diff"}.isdisjoint(arguments) and "-w" not in arguments
+        return "lint" if only_checks else "format"
     return role
 
 
 def program_name(word: str) -> str:
     name = word.rpartition("/")[2].removesuffix(".exe")
     bare = name.rstrip("0123456789.")
-    return bare if bare in _INTERPRETERS else name
+    is_versioned_interpreter = bare != name and bare in _programs_with(bare).interpreters
+    return bare if is_versioned_interpreter else name
+
+
+def only_lists_tests(words: list[str]) -> bool:
+    """Whether a test command has a flag with which it lists, compiles or skips its tests, and runs none."""
+    program, *arguments = unwrap(words) or [""]
+    own_flags = _programs_with(program_name(program)).no_test_flags
+    return any(word in _NO_TEST_FLAGS or word in own_flags for word in arguments)
+
+
+def _programs_with(program: str) -> Programs:
+    """Return the programs of the toolchain that has this one. Most commands are the system's, and load none."""
+    return _SYSTEM if not program or program in _SYSTEM.names else find_programs(program) or _SYSTEM
+
+
+def _fixed_role(program: str) -> str:
+    return _programs_with(program).roles.get(program, "")
+
+
+def _runs_tasks(program: str) -> bool:
+    programs = _programs_with(program)
+    return program in programs.subcommands or program in programs.targets
 
 
 def unwrap(words: list[str]) -> list[str]:
     """Skip variable assignments and wrappers, down to the program that does the work."""
     at = 0
     while at < len(words):
-        program = program_name(words[at])
         name, assigns, _ = words[at].partition("=")
         if assigns and name.isidentifier():
             at += 1
-        elif program in _WRAPPERS and at + 1 < len(words):
-            at = _skip_flags(words, at + 1, _WRAPPERS[program]) + (program == "timeout")
-        elif program == "command" and not "".join(words[at + 1 : at + 2]).startswith("-"):
+            continue
+        program = program_name(words[at])
+        programs = _programs_with(program)
+        following = "".join(words[at + 1 : at + 2])
+        if program in programs.wrappers and at + 1 < len(words):
+            at = _skip_flags(words, at + 1, programs.wrappers[program])
+            if program in TIMEOUTS:
+                at += 1  # The duration.
+        elif program == "command" and not following.startswith("-"):
             at += 1
-        elif program in _RUNS_PROGRAM and words[at + 1 : at + 2] in (["run"], ["exec"], ["dlx"], ["x"]):
-            inner = _skip_flags(words, at + 2, _RUN_FLAGS)
-            if words[at + 1] == "run" and program in ("pnpm", "yarn", "npm", "mise"):
-                break  # These run a task, not a program.
-            at = inner
+        elif f"{program} {following}" in programs.launchers:
+            at = _skip_flags(words, at + 2, _RUN_FLAGS)
         elif program in ("python", "pypy", "coverage") and (module := _module_at(words, at)):
             at = module
         else:
@@ -193,27 +215,38 @@ def _git_role(arguments: list[str]) -> str:
 
 
 def _task_role(program: str, arguments: list[str]) -> str:
+    programs = _programs_with(program)
     with_value = _RUN_FLAGS if program in ("kubectl", "helm") else _VALUE_FLAGS
     plain = [word for word in _plain_arguments(arguments, with_value) if "=" not in word]
     if program == "yarn" and plain[:1] == ["workspace"]:
         plain = plain[2:]
     if not plain:
-        return "build" if program in ("make", "gmake", "just") else "change" if program == "yarn" else "run"
-    if plain[0] == "run" and program in ("go", "cargo", "dotnet", "swift", "docker", "podman", "deno"):
+        return _ROLE_WITHOUT_TASK.get(program, "run")
+    if plain[0] == "run" and program in programs.run_starts_program:
         return "run"
     if program in ("kubectl", "helm") and plain[0] == "get":
         return "probe"
     if program in ("mvn", "mvnw") and "install" in plain:
         return "build"
+    if program in ("gradle", "gradlew") and "-x" in arguments[:-1]:
+        excluded = arguments[arguments.index("-x") + 1]
+        plain = [task for task in plain if task != excluded] or ["run"]
     if plain[0] in ("run", "run-script", "mod", "compose", "pip", "tool", "config", "cache", "db"):
         plain = plain[1:]
     # `make clean test` is a test, but `pip install pytest` is not.
-    many = program in ("make", "gmake", "mvn", "mvnw", "gradle", "gradlew", "sbt", "rake")
-    roles = [_PROGRAMS[w] if _PROGRAMS.get(w) in CHECKS else _named_role(w) for w in plain[: 8 if many else 1]]
+    tasks = plain[:8] if program in programs.targets else plain[:1]
+    roles = [_role_of_task(task) for task in tasks]
     role = next((role for role in (*CHECKS, "format", "change", "probe") if role in roles), "run")
     if role == "format" and "--check" in arguments:
         return "lint"
     return "build" if role == "run" and program in ("make", "gmake") else role
+
+
+def _role_of_task(task: str) -> str:
+    """A task may be named after the check that it runs, as in `yarn mocha`."""
+    if task in _TASKS:
+        return _TASKS[task]
+    return _fixed_role(task) if _fixed_role(task) in CHECKS else _named_role(task)
 
 
 def _interpreter_role(program: str, arguments: list[str]) -> str:
@@ -226,7 +259,7 @@ def _interpreter_role(program: str, arguments: list[str]) -> str:
     if script is None or {"-c", "-e", "-p", "-", "-lc", "--eval"} & set(flags):
         return "script"
     name = program_name(script)
-    return _task_role(name, arguments[len(flags) + 1 :]) if name in _DISPATCHERS else _named_role(name)
+    return _task_role(name, arguments[len(flags) + 1 :]) if _runs_tasks(name) else _named_role(name)
 
 
 def _edits_in_place(program: str, arguments: list[str]) -> bool:

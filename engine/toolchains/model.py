@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from hardwon.engine.toolchains.reader import Reader
+
 
 class Error:
     """One error of a failed run."""
@@ -68,14 +70,16 @@ class Reading:
         self.verdict: str | None = None
         # The readers that gave a verdict or an error: a runner before a wrapper such as make or npm.
         self.tools: list[str] = []
-        # What kinds of check said that they passed: `test`, `lint` or `build`.
-        self.passed_roles: set[str] = set()
+        # The reader of each line of success that stands, even where another tool failed the run.
+        self.passes: list[Reader] = []
         self.errors: list[Error] = []
         # Tests, files and packages that the output names as passed, and tests that it names as skipped.
         self.passed: list[str] = []
         self.skipped: list[str] = []
-        # None where no test runner printed a summary with numbers.
-        self.counts: TestCounts | None = None
+        # The numbers in each summary of a test runner.
+        self.summaries: list[TestCounts] = []
+        # The runner says that it found, chose or ran no test, or skipped them all.
+        self.ran_no_tests = False
         # The output shows that the run did not get to everything.
         self.stopped_early = False
         # Whether as many errors were read as the tools themselves count. None where they give no count.
@@ -83,3 +87,8 @@ class Reading:
         # Words that tell which step of `a && b` failed, the most telling first: a task runner's
         # label for the failed task, the programs that print such output, then `test`, `lint` or `build`.
         self.failure_hints: list[str] = []
+
+    @property
+    def counts(self) -> TestCounts | None:
+        """The sum of the summaries. None where no test runner printed one with numbers."""
+        return sum(self.summaries, TestCounts()) if self.summaries else None

@@ -1,12 +1,12 @@
-"""One entry of the table of readers."""
+"""What one tool prints."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 
 class Reader:
-    """What one tool prints.
-
-    Each regular expression but `routine` is matched at the start of every line, after any task
+    """Each regular expression but `routine` is matched at the start of every line, after any task
     runner's prefix has been removed. It crosses a line's end only by an explicit `\\n`.
     """
 
@@ -16,50 +16,54 @@ class Reader:
         *,
         needles: tuple[str, ...],
         programs: tuple[str, ...] = (),
-        step: str = "",
+        role: str = "",
         failed: str = "",
         passed: str = "",
         started: str = "",
-        names: str = "",
+        stopped: str = "",
+        no_tests: str = "",
+        passed_names: str = "",
         summary: str = "",
         error_count: str = "",
-        stopped: str = "",
         errors: tuple[str, ...] = (),
         message: str = "",
         kind: str = "diagnostic",
         routine: str = "",
-        parser: str = "",
-        loose: bool = False,
+        parser: Callable[..., None] | None = None,
+        incidental: bool = False,
     ) -> None:
         # Also the name of its folder of samples.
         self.name = name
         # Literal text, of which an output must hold one for this reader to run at all.
         self.needles = needles
-        # The programs that print this, and whether they `test`, `lint` or `build`: the signs of a failure.
+        # The programs that print this, and their role, such as `test`, `lint` or `build`. They tell which step of a
+        # line the output is from. A tool that runs tasks of any kind has no role.
         self.programs = programs
-        self.step = step
+        self.role = role
         # A line that says the run failed. A group in it captures the name of the failed task.
         self.failed = failed
         # A line that says the whole run passed.
         self.passed = passed
         # A line that says work has begun. After the last `passed` line, it shows that the end was cut off.
         self.started = started
-        # A line whose groups name a test, file or package that passed.
-        self.names = names
-        # A test runner's summary, in which `counts.py` finds the numbers.
-        self.summary = summary
-        # A line whose group is a linter's or compiler's own count of its errors.
-        self.error_count = error_count
         # A line that says the run ended before it got to everything.
         self.stopped = stopped
+        # A line that says no test ran, where the summary's numbers do not.
+        self.no_tests = no_tests
+        # A line that names what passed, in a group called `test`, `file` or `package`.
+        self.passed_names = passed_names
+        # A test runner's summary, in which `counts.py` finds the numbers.
+        self.summary = summary
+        # A line whose group is a linter's or compiler's own count of its errors. With no group, it counts one.
+        self.error_count = error_count
         # Lines that state an error of `kind`, with the groups `message` and, if known, `path` and `code`.
         self.errors = errors
         self.kind = kind
         # Stands in for the group `message`, where a tool only lists files.
         self.message = message
-        # Matched against an error's code and message, joined by a space: the slips mended at sight.
+        # Matched against an error's code and message, joined by a space: the mistakes mended at sight.
         self.routine = routine
-        # `module.function` under `parsers/`, for reports that take more than one regular expression.
+        # A function that takes the `Report`, for whatever needs more than a regular expression.
         self.parser = parser
         # Passing tests print this too, so a test runner's own word outranks it.
-        self.loose = loose
+        self.incidental = incidental

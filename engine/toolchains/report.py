@@ -73,8 +73,10 @@ class Report:
         self.occurrences: set[tuple[str, ...]] = set()
         # How many errors the tool says there are.
         self.errors_announced: int | None = None
-        self.counts: TestCounts | None = None
-        self.stopped_early = False
+        self.summaries: list[TestCounts] = []
+        self.stopped_early = self.ran_no_tests = False
+        # How many lines say that a run passed.
+        self.pass_count = 0
         # The last line of the whole output that fails the run, that passes it, and that starts more work.
         self.failed_at = self.passed_at = self.started_at = -1
         self.failed_tasks: list[str] = []
@@ -83,7 +85,9 @@ class Report:
         self.skipped_tests: list[str] = []
 
     def find(self, source: str, limit: int = _MATCH_LIMIT) -> Iterator[tuple[int, re.Match[str]]]:
-        """Yield each line that starts with a match of `source`."""
+        """Yield each line that starts with a match of `source`, if there is such an expression."""
+        if not source:
+            return
         line = position = 0
         for count, match in enumerate(_compiled(f"(?m)\\n(?:{source})").finditer(self.text)):
             if count == limit:
@@ -97,13 +101,18 @@ class Report:
         heads = [(line, match.groups("")) for line, match in self.find(head, 200)]
         ends = [line for line, _ in heads[1:]] + [len(self.lines)]
         for (line, groups), end in zip(heads, ends, strict=False):
-            if not self.full:
+            if not self.is_full:
                 yield line, end, groups
 
     def last(self, source: str) -> int:
         """Return the place in the whole output of the last line that starts with `source`, or -1."""
+        if not source:
+            return -1
         matches = list(_compiled(f"(?m)\\n(?:{source})").finditer(self.text))
         return self.stream.numbers[self.text.count("\n", 0, matches[-1].start())] if matches else -1
+
+    def has(self, source: str) -> bool:
+        return any(self.find(source, 1))
 
     def fail(self, line: int) -> None:
         self.failed_at = max(self.failed_at, self.stream.numbers[line])
@@ -111,12 +120,12 @@ class Report:
     def announce(self, errors: int) -> None:
         self.errors_announced = (self.errors_announced or 0) + errors
 
-    def add_counts(self, counts: TestCounts) -> None:
-        self.counts = counts + (self.counts or TestCounts())
+    def add_summary(self, counts: TestCounts) -> None:
+        self.summaries.append(counts)
         self.announce(counts.failed)
 
     @property
-    def full(self) -> bool:
+    def is_full(self) -> bool:
         return len(self.errors) >= ERROR_LIMIT
 
     def path(self, printed: str) -> str:
@@ -206,7 +215,9 @@ class Report:
 
     def _add(self, error: Error, files: Sequence[str] = ()) -> None:
         self.fail(error.line)
-        occurrence = (error.identity, *(text.strip() for text in self.lines[error.line : error.line + 2]))
+        # Some tools give the position on a line of its own, below the message.
+        stated, *below = [text.strip() for text in self.lines[error.line : error.line + 2]] or [""]
+        occurrence = (error.identity, stated, *(text for text in below if text.startswith("--> ")))
         error.line = self.stream.numbers[error.line]
         error.tool = self.reader.name
         if files := tuple(dict.fromkeys(filter(None, files))):
@@ -216,6 +227,6 @@ class Report:
                 error.files = files if len(files) <= _FILE_LIMIT else (*files[: _FILE_LIMIT - 1], files[-1])
         if len(error.text) > _TEXT_LIMIT:
             error.text = error.text[: _TEXT_LIMIT - 1] + "…"
-        if error.identity in self.errors or not self.full:
+        if error.identity in self.errors or not self.is_full:
             self.errors.setdefault(error.identity, error)
             self.occurrences.add(occurrence)

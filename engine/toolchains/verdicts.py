@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
-from importlib import import_module
 
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.toolchains.counts import read_counts
-from hardwon.engine.toolchains.model import Error, Reading, TestCounts
+from hardwon.engine.toolchains.fallback import FALLBACK
+from hardwon.engine.toolchains.model import Error, Reading
 from hardwon.engine.toolchains.normalising import slashed
 from hardwon.engine.toolchains.reader import Reader
 from hardwon.engine.toolchains.report import ERROR_LIMIT, NAME_LIMIT, Report
 from hardwon.engine.toolchains.streams import Stream, split_streams
-from hardwon.engine.toolchains.table import FALLBACK
 
 _NAMED_FOLDER = pattern(r"\n(?:> \S+ \S+ (/.+)|make: Entering directory '(/.+)')")
 
@@ -24,32 +23,29 @@ def run_readers(output: str, readers: list[Reader], root: str, directory: str, f
     streams = split_streams(output)
     root = root.rstrip("/")
     reports = _read_streams(readers, streams, root, directory, failed)
-    failures = [report for report in reports if report.failed_at >= 0]
-    tests = [report for report in reports if report.reader.step == "test"]
-    tests_passed_at = max((report.passed_at for report in tests), default=-1)
-    if any(report.errors for report in tests):
-        failures = [report for report in failures if not report.reader.loose]
-    elif not failed:
-        failures = [report for report in failures if not report.reader.loose or report.failed_at > tests_passed_at]
+    tests = [report for report in reports if report.reader.role == "test"]
+    failures = _failures(reports, tests, failed)
 
     reading = Reading()
-    passed_at = max((report.passed_at for report in reports), default=-1)
-    if failures:
-        reading.verdict = "failed"
-    elif passed_at >= 0 and not _cut_short(reports, passed_at):
-        reading.verdict = "passed"
-        reading.passed_roles = {report.reader.step for report in reports if report.passed_at >= 0}
     reading.errors = _errors(failures)
     if failed and not reading.errors:
         reading.errors = _errors(_read_streams([FALLBACK], streams, root, directory, failed))
-    reading.passed = _passed(reports, reading.errors)
+    reading.summaries = [counts for report in tests for counts in report.summaries]
+    reading.passed = _passed_names(reports, reading.errors)
     reading.skipped = list(dict.fromkeys(name for report in tests for name in report.skipped_tests))[:NAME_LIMIT]
-    reading.failure_hints = _failure_hints(failures)
-    reading.tools = _tools([*failures, *(report for report in reports if report.passed_at >= 0)])
-    if counts := [report.counts for report in tests if report.counts]:
-        reading.counts = sum(counts, TestCounts())
-    reading.stopped_early = any(report.stopped_early for report in reports)
+    reading.stopped_early = _stopped_early(reports, tests)
     reading.lists_every_error = _lists_every_error(reports, failures)
+    reading.ran_no_tests = _ran_no_tests(tests)
+    reading.failure_hints = _failure_hints(failures)
+
+    passes = _passes(reports, failures, reading)
+    reading.passes = [report.reader for report in passes for _ in range(report.pass_count)]
+    runners_first = sorted([*failures, *passes], key=lambda report: not report.reader.role)
+    reading.tools = list(dict.fromkeys(report.reader.name for report in runners_first))
+    if failures:
+        reading.verdict = "failed"
+    elif passes and not (reading.stopped_early or reading.ran_no_tests or _is_cut_short(reports, reports)):
+        reading.verdict = "passed"
     return reading
 
 
@@ -63,8 +59,13 @@ def _read_streams(
         for stream, text, folder in zip(streams, texts, folders, strict=True):
             if len(streams) > 1 and not any(needle in text for needle in reader.needles):
                 continue
-            reports.append(Report(reader, stream, text, root, folder, failed))
-            _apply(reader, reports[-1])
+            report = Report(reader, stream, text, root, folder, failed)
+            _find_verdict(reader, report)
+            _find_numbers(reader, report)
+            _find_names_and_errors(reader, report)
+            if reader.parser:
+                reader.parser(report)
+            reports.append(report)
     return reports
 
 
@@ -75,62 +76,101 @@ def _folder(stream: Stream, text: str, root: str, directory: str) -> str:
         named = {script or make for script, make in _NAMED_FOLDER.findall(text)}
         if len(named) == 1 and (path := named.pop() + "/").startswith(root + "/"):
             folder = path[len(root) + 1 :]
-    return "" if (folder := slashed(folder)) == "." else folder
+    folder = slashed(folder)
+    return "" if folder == "." else folder
 
 
-def _apply(reader: Reader, report: Report) -> None:
-    if reader.failed:
-        for line, match in report.find(reader.failed):
-            report.fail(line)
-            report.failed_tasks += filter(None, match.groups())
-    if reader.passed:
-        report.passed_at = report.last(reader.passed)
-    if reader.started:
-        report.started_at = report.last(reader.started)
-    if reader.stopped:
-        report.stopped_early = report.last(reader.stopped) >= 0
-    if reader.summary:
-        for _, match in report.find(reader.summary):
-            report.add_counts(read_counts(match[0]))
-    if reader.error_count:
-        for _, match in report.find(reader.error_count):
-            report.announce(int(next(filter(None, match.groups()), "1")))
-    if reader.names:
-        for _, match in report.find(reader.names):
-            for role, name in match.groupdict().items():
-                if name and role.startswith("test"):
-                    report.passed_tests.append(name)
-                elif name:
-                    report.passed_groups.append(report.path(name) if role == "file" else name)
+def _find_verdict(reader: Reader, report: Report) -> None:
+    for line, match in report.find(reader.failed):
+        report.fail(line)
+        report.failed_tasks += filter(None, match.groups())
+    report.passed_at = report.last(reader.passed)
+    if report.passed_at >= 0:
+        report.pass_count = len(list(report.find(reader.passed, NAME_LIMIT)))
+    report.started_at = report.last(reader.started)
+    report.stopped_early = report.has(reader.stopped)
+
+
+def _find_numbers(reader: Reader, report: Report) -> None:
+    for _, match in report.find(reader.summary):
+        report.add_summary(read_counts(match[0]))
+    for _, match in report.find(reader.error_count):
+        report.announce(int(next(filter(None, match.groups()), "1")))
+    counts_none = bool(report.summaries) and not any(counts.passed or counts.failed for counts in report.summaries)
+    report.ran_no_tests = counts_none or (report.passed_at < 0 and report.has(reader.no_tests))
+
+
+def _find_names_and_errors(reader: Reader, report: Report) -> None:
+    for _, match in report.find(reader.passed_names):
+        for group, name in match.groupdict().items():
+            if name and group == "test":
+                report.passed_tests.append(name)
+            elif name:
+                report.passed_groups.append(report.path(name) if group == "file" else name)
     for source in reader.errors:
         for line, match in report.find(source):
-            if report.full:
+            if report.is_full:
                 break
-            parts = {"message": reader.message, **match.groupdict("")}
+            parts = {"message": reader.message, "path": "", "code": "", **match.groupdict("")}
             if reader.kind == "diagnostic":
-                report.add_diagnostic(line, parts.get("path", ""), parts.get("code", ""), parts["message"])
+                report.add_diagnostic(line, parts["path"], parts["code"], parts["message"])
             else:
-                report.add_error(reader.kind, line, parts["message"], [report.path(parts.get("path", ""))])
-    if reader.parser:
-        module, _, function = reader.parser.partition(".")
-        getattr(import_module(f"hardwon.engine.toolchains.parsers.{module}"), function)(report)
+                report.add_error(reader.kind, line, parts["message"], [report.path(parts["path"])])
 
 
-def _cut_short(reports: list[Report], passed_at: int) -> bool:
-    """Say whether some work began whose end the output does not show."""
+def _failures(reports: list[Report], tests: list[Report], run_failed: bool) -> list[Report]:
+    """Leave out the tracebacks and the like that are only part of what tests printed."""
+    failures = [report for report in reports if report.failed_at >= 0]
+    if any(report.errors for report in tests):
+        return [report for report in failures if not report.reader.incidental]
+    tests_passed_at = -1 if run_failed else _last_pass(tests)
+    return [report for report in failures if not report.reader.incidental or report.failed_at > tests_passed_at]
+
+
+def _last_pass(reports: list[Report]) -> int:
+    return max((report.passed_at for report in reports), default=-1)
+
+
+def _stopped_early(reports: list[Report], tests: list[Report]) -> bool:
     for report in reports:
-        if report.started_at < 0:
+        is_printed_by_test = report.reader.incidental and report.last(report.reader.stopped) < _last_pass(tests)
+        if report.stopped_early and not is_printed_by_test:
+            return True
+    return False
+
+
+def _ran_no_tests(tests: list[Report]) -> bool:
+    others = [report for report in tests if not report.ran_no_tests]
+    some_ran = any(report.passed_at >= 0 or report.failed_at >= 0 or report.summaries for report in others)
+    return len(others) < len(tests) and not some_ran and all(report.failed_at < 0 for report in tests)
+
+
+def _passes(reports: list[Report], failures: list[Report], reading: Reading) -> list[Report]:
+    """Return the reports whose line of success stands, whatever other tools did."""
+    failed_readers = {report.reader for report in failures}
+    passes = []
+    for report in reports:
+        if report.passed_at < 0 or report.reader in failed_readers or report.stopped_early:
             continue
+        is_empty = reading.ran_no_tests and report.reader.role in ("test", "")
+        if not is_empty and not _is_cut_short([report], reports):
+            passes.append(report)
+    return passes
+
+
+def _is_cut_short(asked: list[Report], reports: list[Report]) -> bool:
+    """Whether one of `asked` began some work whose end the output does not show."""
+    for report in asked:
         # Tasks run side by side, so one's pass says nothing of another's.
-        ended_at = max(other.passed_at for other in reports if other.stream is report.stream)
-        if report.started_at > (ended_at if report.stream.task else passed_at):
+        in_task = [other for other in reports if other.stream is report.stream]
+        if report.started_at > _last_pass(in_task if report.stream.task else reports):
             return True
     return False
 
 
 def _errors(reports: list[Report]) -> list[Error]:
     unique: dict[str, Error] = {}
-    # Where two readers claim one line, the earlier in the table knows it better.
+    # Where two readers claim one line, the earlier in the list knows it better.
     claimed: set[int] = set()
     for report in reports:
         for identity, error in report.errors.items():
@@ -140,7 +180,7 @@ def _errors(reports: list[Report]) -> list[Error]:
     return sorted(unique.values(), key=lambda error: error.line)[:ERROR_LIMIT]
 
 
-def _passed(reports: list[Report], errors: list[Error]) -> list[str]:
+def _passed_names(reports: list[Report], errors: list[Error]) -> list[str]:
     names = [name for report in reports for name in report.passed_groups]
     names += [name for report in reports for name in report.passed_tests]
     failing = {subject for error in errors for subject in error.subjects}
@@ -150,13 +190,8 @@ def _passed(reports: list[Report], errors: list[Error]) -> list[str]:
 def _failure_hints(failures: list[Report]) -> list[str]:
     hints = [task for report in failures for task in (report.stream.task, *report.failed_tasks)]
     hints += [program for report in failures for program in report.reader.programs]
-    hints += [report.reader.step for report in failures]
+    hints += [report.reader.role for report in failures]
     return [hint for hint in dict.fromkeys(hints) if hint][:ERROR_LIMIT]
-
-
-def _tools(reports: list[Report]) -> list[str]:
-    runners_first = sorted(reports, key=lambda report: not report.reader.step)
-    return list(dict.fromkeys(report.reader.name for report in runners_first))
 
 
 def _lists_every_error(reports: list[Report], failures: list[Report]) -> bool | None:
@@ -169,7 +204,5 @@ def _lists_every_error(reports: list[Report], failures: list[Report]) -> bool | 
         return False
     # One tool's count does not speak for another's errors.
     counted_lines = {error.line for report in counted for error in report.errors.values()}
-    for report in failures:
-        if report.reader.step and any(error.line not in counted_lines for error in report.errors.values()):
-            return None
-    return True
+    lines = {error.line for report in failures if report.reader.role for error in report.errors.values()}
+    return True if lines <= counted_lines else None

@@ -11,7 +11,7 @@ import time
 from hardwon.engine.toolchains import report
 from hardwon.engine.toolchains.read import read_output
 from hardwon.engine.toolchains.streams import LINE_LIMIT
-from hardwon.engine.toolchains.table import READERS
+from hardwon.engine.toolchains.supported import all_readers
 from tests.bench.expressions import Expression, expressions, fragments
 from tests.bench.measure import require_throwaway_home
 from tests.fuzz.samples import error_outputs
@@ -79,9 +79,10 @@ def reader_expressions():
     """The error readers compile theirs as they go, so the samples bring out those that the table does not list."""
     for output in error_outputs():
         read_output(output, failed=True)
-    rows = [source for r in READERS for source in (r.failed, r.passed, r.started, r.names, *r.errors) if source]
+    fields = ("failed", "passed", "started", "stopped", "no_tests", "passed_names", "summary", "error_count")
+    rows = [source for r in all_readers() for source in (*(getattr(r, name) for name in fields), *r.errors) if source]
     sources = dict.fromkeys([*(f"(?m)\\n(?:{source})" for source in rows), *report._patterns])
-    sources |= dict.fromkeys(reader.routine for reader in READERS if reader.routine)
+    sources |= dict.fromkeys(reader.routine for reader in all_readers() if reader.routine)
     return [
         Expression(f"engine.toolchains {s[:60]}", s, 0, "search" if s.startswith("(?m)") else "match") for s in sources
     ]

@@ -36,7 +36,7 @@ from hardwon.engine.shell.reduce import reduce_line
 from hardwon.engine.sync.json_lines import document_lines
 from hardwon.engine.sync.sections import sections
 from hardwon.engine.toolchains.read import read_output
-from hardwon.engine.toolchains.table import READERS
+from hardwon.engine.toolchains.supported import all_readers
 from hardwon.hooks.setup import git_scripts, json_tree, toml_edit
 from hardwon.hooks.setup.launcher import program_of
 from tests.bench.expressions import literals, modules
@@ -109,9 +109,9 @@ def scanners():
         ),
         "error reading": _scanner(
             lambda text: read_output(text, root="/shop", failed=True),
-            "engine.toolchains.parsers",
+            "engine.toolchains.supported",
             ("", "a" * 990 + "\n"),
-            more=[*report_lines, *(needle for reader in READERS for needle in reader.needles)],
+            more=[*report_lines, *(needle for reader in all_readers() for needle in reader.needles)],
         ),
         "terminal text": _scanner(plain, "engine.base.text", more=["\x1b[", "\x1b]"]),
         "redaction": _scanner(redact, "-", *secrets, more=settings),

@@ -12,13 +12,13 @@ from hardwon.engine.shell.parse import parse_line
 from hardwon.engine.shell.reduce import reduce_line
 from hardwon.engine.toolchains.read import read_output
 from hardwon.engine.toolchains.report import ERROR_LIMIT, NAME_LIMIT
-from hardwon.engine.toolchains.table import READERS
+from hardwon.engine.toolchains.supported import all_readers
 from tests.fuzz.making import holds, lines, mutants, texts
 from tests.fuzz.samples import COMMANDS, error_outputs
 
 WORDS = tuple(f"{word} " for command in COMMANDS for word in command.split())
 ANY_LINE = mutants(COMMANDS, *WORDS) | texts(*WORDS)
-NEEDLES = tuple(needle for reader in READERS for needle in reader.needles)
+NEEDLES = tuple(needle for reader in all_readers() for needle in reader.needles)
 ANY_OUTPUT = mutants(error_outputs(), *NEEDLES) | mutants(error_outputs()) | texts(*NEEDLES)
 
 

@@ -46,6 +46,8 @@ def header_of(reading):
         fields.append(("counts", ", ".join(f"{number} {name}" for name, number in vars(reading.counts).items())))
     if reading.lists_every_error is not None:
         fields.append(("lists every error", "yes" if reading.lists_every_error else "no"))
+    if reading.ran_no_tests:
+        fields.append(("ran no tests", "yes"))
     if reading.stopped_early:
         fields.append(("stopped early", "yes"))
     return fields

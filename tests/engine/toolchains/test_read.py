@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hardwon.engine.toolchains.read import read_output
-from hardwon.engine.toolchains.table import READERS
+from hardwon.engine.toolchains.supported import all_readers
 
 TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\nKeyError: 1\n'
 
@@ -121,7 +121,7 @@ def test_plain_output_loads_no_parser():
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "hardwon.engine.toolchains.read" in loaded.split()
-    assert not any(name.startswith("hardwon.engine.toolchains.parsers") for name in loaded.split())
+    assert not any(name.startswith("hardwon.engine.toolchains.supported") for name in loaded.split())
 
 
 def check_sound(output, failed):
@@ -133,7 +133,7 @@ def check_sound(output, failed):
         assert "\n" not in error.text
 
 
-NEEDLES = [needle for reader in READERS for needle in reader.needles]
+NEEDLES = [needle for reader in all_readers() for needle in reader.needles]
 
 
 @given(st.lists(st.text() | st.sampled_from([*NEEDLES, "\n", "\ud800", "\0"])).map("".join), st.booleans())

@@ -1,7 +1,7 @@
 import pytest
 
 from hardwon.engine.toolchains import read
-from hardwon.engine.toolchains.table import READERS
+from hardwon.engine.toolchains.supported import all_readers
 from tests.engine.toolchains.conftest import header_of
 
 PREFIXES = {
@@ -19,9 +19,9 @@ def test_sample_reads_as_its_header_says(sample):
     assert header_of(sample.read(failed=sample.failed)) == sample.expected
 
 
-@pytest.mark.parametrize("reader", READERS, ids=lambda reader: reader.name)
+@pytest.mark.parametrize("reader", all_readers(), ids=lambda reader: reader.name)
 def test_every_reader_has_a_sample_that_it_fails_unaided(reader, samples_of, monkeypatch):
-    monkeypatch.setattr(read, "READERS", (reader,))
+    monkeypatch.setattr(read, "all_readers", lambda: (reader,))
     readings = [sample.read() for sample in samples_of(reader.name)]
     assert any(reading.verdict == "failed" or reading.stopped_early for reading in readings)
 

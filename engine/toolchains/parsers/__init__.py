@@ -1,1 +1,0 @@
-"""Code for the reports that one regular expression cannot read. Each loads only when its reader runs."""

@@ -33,6 +33,14 @@ class Evidence:
             return self.reading.summaries[self._tests.index(step)]
         return None
 
+    def named_by_failure(self, suspects: list[Execution]) -> Execution | None:
+        """Return the one suspect whose task, program or role the failure in the output names."""
+        for hint in self.reading.failure_hints:
+            named = [step for step in suspects if hint in (step.role, step.program) or hint in step.words[:4]]
+            if len(named) == 1:
+                return named[0]
+        return None
+
     def ran_no_tests(self, step: Execution) -> bool:
         if step.role != "test":
             return False
@@ -60,7 +68,7 @@ class Evidence:
             # A failure that no summary counts, such as a missed threshold, could be any step's.
             is_counted = reading.verdict != "failed" or any(each.failed for each in reading.summaries)
             return not counts.failed and is_counted and not reading.stopped_early
-        if step.role not in CHECKS:
+        if step.role not in CHECKS or self.named_by_failure(self._working) is step:
             return False
         alike = [other for other in self._working if other.role == step.role]
         passes = [reader for reader in reading.passes if reader.role == step.role or _is_build_tool(reader, step)]

@@ -177,14 +177,8 @@ def _blame_by_output(evidence: Evidence, suspects: list[int]) -> int | None:
     counted = [index for index in suspects if (counts := evidence.own_summary(steps[index])) and counts.failed]
     if len(counted) == 1:
         return counted[0]
-    for hint in reading.failure_hints:
-        named = [index for index in suspects if _is_named(steps[index], hint)]
-        if len(named) == 1:
-            return named[0]
+    if named := evidence.named_by_failure([steps[index] for index in suspects]):
+        return steps.index(named)
     checks = [index for index in suspects if steps[index].role in CHECKS]
     has_finding = any(error.kind in ("test", "diagnostic") for error in reading.errors)
     return checks[0] if len(checks) == 1 and has_finding else None
-
-
-def _is_named(step: Execution, hint: str) -> bool:
-    return hint in (step.role, step.program) or hint in step.words[:4]

@@ -19,6 +19,7 @@ class Reader:
         role: str = "",
         failed: str = "",
         passed: str = "",
+        cut_summary: str = "",
         started: str = "",
         stopped: str = "",
         no_tests: str = "",
@@ -44,6 +45,8 @@ class Reader:
         self.failed = failed
         # A line that says the whole run passed.
         self.passed = passed
+        # Where an output starts with this, a failure may have been stated just above, and `passed` does not count.
+        self.cut_summary = cut_summary
         # A line that says work has begun. After the last `passed` line, it shows that the end was cut off.
         self.started = started
         # A line that says the run ended before it got to everything.

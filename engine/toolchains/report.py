@@ -15,6 +15,8 @@ from hardwon.engine.toolchains.streams import Stream
 
 ERROR_LIMIT = 20
 NAME_LIMIT = 200
+# For lists that hold every test, where a failure may come after thousands of passes.
+RESULT_LIMIT = 10_000
 _FILE_LIMIT = 5
 _TEXT_LIMIT = 240
 # Bounds the work on an output that repeats one error without end.
@@ -96,9 +98,9 @@ class Report:
             position = match.start()
             yield line, match
 
-    def blocks(self, head: str) -> Iterator[tuple[int, int, tuple[str, ...]]]:
+    def blocks(self, head: str, limit: int = 200) -> Iterator[tuple[int, int, tuple[str, ...]]]:
         """Yield the first line, the end and the groups of each block that opens with `head`."""
-        heads = [(line, match.groups("")) for line, match in self.find(head, 200)]
+        heads = [(line, match.groups("")) for line, match in self.find(head, limit)]
         ends = [line for line, _ in heads[1:]] + [len(self.lines)]
         for (line, groups), end in zip(heads, ends, strict=False):
             if not self.is_full:

@@ -84,7 +84,8 @@ def _find_verdict(reader: Reader, report: Report) -> None:
     for line, match in report.find(reader.failed):
         report.fail(line)
         report.failed_tasks += filter(None, match.groups())
-    report.passed_at = report.last(reader.passed)
+    is_cut = any(line == 0 for line, _ in report.find(reader.cut_summary, 1))
+    report.passed_at = -1 if is_cut else report.last(reader.passed)
     if report.passed_at >= 0:
         report.pass_count = len(list(report.find(reader.passed, NAME_LIMIT)))
     report.started_at = report.last(reader.started)

@@ -126,7 +126,7 @@ def outcome_of(line, status, output, benign=False):
         ("grep x f", 1, "", ("passed", "exit")),
         ("grep x nope", 2, "grep: nope: No such file or directory", ("failed", "exit")),
         ("pytest | grep passed", 1, "", ("unknown", None)),
-        ("go build ./... 2>&1 | head", 0, "", ("passed", "output")),
+        ("go build ./... 2>&1 | head", 0, "", ("unknown", None)),
         ("go build ./... 2>/dev/null | head", 0, "", ("unknown", None)),
         ("go test ./... | head -2", 0, GO_OK, ("unknown", None)),
         ("go test ./... | head -c 40", 0, GO_OK, ("unknown", None)),
@@ -139,7 +139,8 @@ def outcome_of(line, status, output, benign=False):
         ("mkdir -p out; cat old.log", 0, FAILED, ("passed", "exit")),
         ("git commit -m x | tail; git log -1", 0, FAILED, ("failed", "output")),
         ("pip install x; pip list", 0, "ERROR: No matching distribution found for x", ("failed", "output")),
-        ("npm run typecheck 2>&1 | tail", 0, BANNER, ("passed", "output")),
+        ("npm run typecheck 2>&1 | tail", 0, BANNER, ("unknown", None)),
+        ("npm run typecheck || true", 0, BANNER, ("passed", "output")),
         ("npm run typecheck 2>&1 | head -4", 0, BANNER, ("unknown", None)),
         ("npm run typecheck | grep -v x", 0, BANNER, ("unknown", None)),
         ("eslint . | tail -1", 0, "", ("unknown", None)),
@@ -162,13 +163,110 @@ def test_the_outcome_comes_from_the_status_unless_that_is_hidden(line, status, o
         ("mise run lint && mise run test", "[lint] ERROR task failed", ["failed", "unknown"]),
         ("ls nope && pytest", "ls: cannot access 'nope': No such file or directory", ["failed", "unknown"]),
         ("pytest && git add -A && git commit -m x", f"{PASSED}\nnothing to commit", ["passed", "passed", "failed"]),
-        ("pytest && ./a.sh && git push", PASSED, ["unknown", "unknown", "unknown"]),
+        ("pytest && ./a.sh && git push", PASSED, ["passed", "unknown", "unknown"]),
         ("./a.sh && ./b.sh", "it broke", ["unknown", "unknown"]),
         ("pytest; ls nope", "ls: cannot access 'nope': No such file or directory", ["unknown", "failed"]),
     ],
 )
 def test_a_failure_belongs_to_the_step_that_its_output_names(line, output, steps):
     assert outcome_of(line, 1, output).steps == steps
+
+
+NO_TESTS = "Ran 0 tests in 0.000s\n\nOK"
+RUFF_FAILED = "a.py:1:1: F821 Undefined name `a`\nFound 1 error."
+
+
+@pytest.mark.parametrize(
+    ("line", "output"),
+    [
+        ("timeout 3 pytest -q 2>&1 | tail -20", ""),
+        ("timeout 3 tsc || true", ""),
+        ("timeout 3 make 2>&1 | tail", "gcc -o t t.c"),
+        ("timeout 3 go test ./... 2>&1 | tail", GO_OK),
+        ("timeout 3 make test 2>&1 | tail", "All checks passed!"),
+        ("vitest run 2>&1 | tail -1", ""),
+        ("pytest || true", ""),
+        ("go build ./... > /dev/null 2>&1 || true", ""),
+        ("go build ./... > /tmp/log 2>&1; grep cart /tmp/log; true", ""),
+        ("go build ./... &", ""),
+        ("test -f go.mod && go build ./... || true", ""),
+        ("pytest | tail", f"!!!!! KeyboardInterrupt !!!!!\n{PASSED}"),
+        ("pytest | grep -v FAIL", PASSED),
+        ("pytest --cov --cov-fail-under=90 | tail -1", PASSED),
+        ("eslint --max-warnings 0 . | grep error", "✖ 1 problem (0 errors, 1 warning)"),
+        ("go test ./... > /tmp/log; head -2 /tmp/log", GO_OK),
+        ("ruff check . && mypy . | tail", "All checks passed!"),
+        ("pytest a | tail -1; pytest b | tail -1", PASSED),
+        ("which ruff && ruff check . || echo missing", "missing"),
+        ("(pytest >/dev/null || echo FAILED) | grep -c x", "0"),
+        ("pytest -q --collect-only", "test_a.py::test_x"),
+        ("go test -list . ./cart", "TestA\nok  \tshop/cart\t0.1s"),
+        ("cargo test --no-run", ""),
+        ("npm test -- --listTests", "/p/a.test.js"),
+        ("python -m unittest", NO_TESTS),
+    ],
+)
+def test_a_pass_needs_evidence(line, output):
+    assert outcome_of(line, 0, output).outcome == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "expected"),
+    [
+        ("python -m unittest 2>&1 | tail -3", "Ran 2 tests in 0.001s\n\nOK", "passed"),
+        ("pytest >/dev/null 2>&1 && echo PASS || echo FAIL", "PASS", "passed"),
+        ("pytest >/dev/null 2>&1 && echo PASS || echo FAIL", "FAIL", "failed"),
+        ("go test -v ./... && echo PASS || echo FAIL", "PASS\nFAIL", "failed"),
+        ("pytest | tail -1 && echo PASS || echo FAIL", "PASS", "unknown"),
+        ("tsc && eslint . && echo 'all good' || echo broken", "all good", "passed"),
+        ("tsc || echo broken", "", "passed"),
+        ("tsc >/dev/null && echo fine; ls", "a.ts", "failed"),
+        ("go test -v ./... && echo PASS; ls", "PASS\nFAIL\tshop/a\t0.1s", "failed"),
+        ('tsc | tail; echo "rc=${PIPESTATUS[0]}"', "rc=0", "passed"),
+        ("go build ./... || true", "", "passed"),
+        ("shellcheck a.sh > /tmp/log 2>&1; tail -5 /tmp/log", "", "passed"),
+        ("make -j4 2>&1 | head -30", "gcc -o t t.c", "passed"),
+        ("pytest --cov | tail -5", f"TOTAL  4  0  100%\n{PASSED}", "passed"),
+        ("cargo test | tail -2", "test result: ok. 0 passed; 0 failed; 0 ignored; 0 filtered out", "passed"),
+        ("jest | tail", "Test Suites: 1 failed, 1 passed, 2 total\nTests:       2 passed, 2 total", "failed"),
+        ("vitest run | tail", "      Tests  2 passed (2)\n     Errors  1 error", "failed"),
+        ("pytest | tail -1", "bash: line 1: 128 Segmentation fault      pytest", "failed"),
+    ],
+)
+def test_a_hidden_status_is_known_from_what_the_line_prints(line, output, expected):
+    assert outcome_of(line, 0, output).outcome == expected
+
+
+def test_head_leaving_is_no_failure_of_the_program_before_it():
+    assert outcome_of("set -o pipefail; go test -v ./... | head -1", 141, "=== RUN   TestA").outcome == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "output", "steps"),
+    [
+        ("pytest | tail -5; ls nothing", 2, f"{PASSED}\nls: cannot access 'nothing'", "passed failed"),
+        ("pytest | tail -5; ls nothing", 2, f"{FAILED}\nls: cannot access 'nothing'", "failed unknown"),
+        (
+            "python -m unittest && ls nothing",
+            2,
+            f"{NO_TESTS}\nls: nothing: No such file or directory",
+            "unknown failed",
+        ),
+        ("git stash && pytest | tail; git stash pop", 0, FAILED, "unknown failed passed"),
+        ("git stash && pytest | tail; git stash pop", 1, f"{PASSED}\nNo stash entries found.", "unknown passed failed"),
+        ("sed -i s/a/b/ f; pytest | tail; git checkout f", 0, FAILED, "unknown failed passed"),
+        ("sed -i s/a/b/ f; pytest | tail; git checkout f", 0, PASSED, "passed passed passed"),
+        ("pytest | tail; git checkout f; pytest | tail", 0, f"{FAILED}\n{PASSED}", "failed unknown passed"),
+        ("pytest | tail; ruff check . | tail", 0, f"{PASSED}\n{RUFF_FAILED}", "passed failed"),
+        ("pytest | tail; ruff check .", 1, f"{PASSED}\n{RUFF_FAILED}", "passed failed"),
+        ("go build ./... | head; go test ./... | tail", 0, GO_OK, "unknown passed"),
+        ("ruff check . && python -m unittest", 0, NO_TESTS, "passed unknown"),
+        ("tsc && echo OK || echo NO; eslint . && echo OK || echo NO", 0, "NO\nOK", "failed passed"),
+        ("make test && ./deploy.sh", 2, f"{PASSED}\nmake: *** [Makefile:3: test] Error 1", "failed unknown"),
+    ],
+)
+def test_each_step_gets_its_own_verdict(line, status, output, steps):
+    assert outcome_of(line, status, output).steps == steps.split()
 
 
 PIECES = [

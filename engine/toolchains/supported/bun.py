@@ -5,7 +5,7 @@ from __future__ import annotations
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.toolchains.programs import Programs
 from hardwon.engine.toolchains.reader import Reader
-from hardwon.engine.toolchains.report import FailedTest, Report, qualified
+from hardwon.engine.toolchains.report import RESULT_LIMIT, FailedTest, Report, qualified
 from hardwon.engine.toolchains.supported.node import (
     ROUTINE_EXCEPTIONS,
     SCRIPT,
@@ -37,7 +37,7 @@ def _read_tests(report: Report) -> None:
     previous = 0
     named: set[str] = set()
     is_closing_list = False
-    for line, end, (printed, result, name, is_unhandled, closing_list) in report.blocks(_EVENT):
+    for line, end, (printed, result, name, is_unhandled, closing_list) in report.blocks(_EVENT, RESULT_LIMIT):
         if printed or closing_list:
             file, is_closing_list = report.path(printed), bool(closing_list)
         elif is_unhandled:

@@ -6,7 +6,7 @@ from hardwon.engine.base.patterns import pattern
 from hardwon.engine.toolchains.model import TestCounts
 from hardwon.engine.toolchains.programs import Programs
 from hardwon.engine.toolchains.reader import Reader
-from hardwon.engine.toolchains.report import FailedTest, Report
+from hardwon.engine.toolchains.report import RESULT_LIMIT, FailedTest, Report
 
 PROGRAMS = Programs(test="ctest", build="cmake ninja meson", no_test_flags="-N --show-only")
 
@@ -18,7 +18,7 @@ _STATES_FAILURE = pattern(r"(?i).*\b(?:assert\w*|expected|fail\w*|error)\b")
 
 def _read_ctest(report: Report) -> None:
     failed: dict[str, tuple[int, str]] = {}
-    for line, end, (name, result) in report.blocks(rf"{_PROGRESS}|\d+% tests passed| +Start +\d+: "):
+    for line, end, (name, result) in report.blocks(rf"{_PROGRESS}|\d+% tests passed| +Start +\d+: ", RESULT_LIMIT):
         if result == "Passed":
             report.passed_tests.append(name)
         elif any(word in result for word in _SKIPPED):
@@ -27,7 +27,7 @@ def _read_ctest(report: Report) -> None:
             # The test's own output follows, with `--output-on-failure`.
             stated = (text for text in report.lines[line + 1 : min(end, line + 200)] if _STATES_FAILURE.match(text))
             failed[name] = (line, next(stated, ""))
-    for line, match in report.find(_LISTED):
+    for line, match in report.find(_LISTED, RESULT_LIMIT):
         if match[2] in _SKIPPED:
             report.skipped_tests.append(match[1])
         else:
@@ -44,12 +44,12 @@ def _count_tests(report: Report) -> None:
         return
     failed = sum(int(match[1] or 0) for _, match in summaries)
     total = sum(int(match[2]) for _, match in summaries)
-    not_run = [match[2] for _, match in report.find(_LISTED) if match[2] in _SKIPPED]
+    not_run = [match[2] for _, match in report.find(_LISTED, RESULT_LIMIT) if match[2] in _SKIPPED]
     passed = max(total - failed - not_run.count("Skipped"), 0)
     report.add_summary(TestCounts(passed, failed, len(not_run)))
     report.ran_no_tests = not (passed or failed)
     # With `--stop-on-failure`, the last test to run is not the last of all.
-    for _, match in list(report.find(r" *(\d{1,9})/(\d{1,9}) Test +#"))[-1:]:
+    for _, match in list(report.find(r" *(\d{1,9})/(\d{1,9}) Test +#", RESULT_LIMIT))[-1:]:
         report.stopped_early = int(match[1]) < int(match[2])
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.toolchains.programs import Programs
 from hardwon.engine.toolchains.reader import Reader
-from hardwon.engine.toolchains.report import FailedTest, Report
+from hardwon.engine.toolchains.report import RESULT_LIMIT, FailedTest, Report
 
 PROGRAMS = Programs(build="msbuild", subcommands="dotnet", run_starts_program="dotnet", no_test_flags="-t")
 
@@ -14,7 +14,7 @@ _RESULT = r"  (Passed|Failed|Skipped) (\S.*?)(?: \[[^\]\n]{1,20}s\])?$"
 
 
 def _read_tests(report: Report) -> None:
-    for line, end, (result, name) in report.blocks(_RESULT):
+    for line, end, (result, name) in report.blocks(_RESULT, RESULT_LIMIT):
         below = report.lines[line + 1 : min(end, line + 100)]
         if result == "Passed":
             report.passed_tests.append(name)

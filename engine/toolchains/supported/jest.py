@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.toolchains.programs import Programs
 from hardwon.engine.toolchains.reader import Reader
-from hardwon.engine.toolchains.report import FailedTest, Report, qualified
+from hardwon.engine.toolchains.report import RESULT_LIMIT, FailedTest, Report, qualified
 from hardwon.engine.toolchains.supported.node import (
     ROUTINE_EXCEPTIONS,
     SCRIPT,
@@ -54,7 +54,7 @@ def _read_jest(report: Report) -> None:
     file = ""
     # Each file and title once: a test can throw twice, and a long run repeats its failures at the end.
     seen: set[tuple[str, str]] = set()
-    for line, end, (suite, title) in report.blocks(rf"{_JEST_FILE.pattern}|  ● (.+)"):
+    for line, end, (suite, title) in report.blocks(rf"{_JEST_FILE.pattern}|  ● (.+)", RESULT_LIMIT):
         if suite:
             file = report.path(suite)
         if suite or title == "Console" or title.startswith(("Cannot log after", "Deprecation", "Validation")):
@@ -165,6 +165,8 @@ READERS = (
         r"|No tests found, exiting with code [1-9]",
         no_tests=r"No tests found\b",
         passed=r"Test Suites: +(?:\d+ skipped, )?[1-9]\d* passed",
+        # A missed coverage threshold is stated just above these, and in none of them.
+        cut_summary=r"Test Suites: .*\nTests: .*\nSnapshots: ",
         passed_names=rf" ?PASS +(?:\S+ +)?(?P<file>{SCRIPT})(?: \(.*\))?$",
         summary=r"Tests: +\d+ (?:failed|skipped|todo|passed|total).*",
         stopped=r"Test Suites: .*failed.*, \d+ of \d+ total|  ● Test suite failed to run",

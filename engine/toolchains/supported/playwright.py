@@ -22,7 +22,6 @@ _AFTER_TITLE = pattern(r"(?: \(retry #\d+\))?(?: \([\d.]+m?s?\))? ?─*$")
 
 
 def _test(report: Report, printed: str, title: str) -> FailedTest:
-    # The list gives a file from the configuration's folder.
     return FailedTest(_AFTER_TITLE.sub("", title).replace(" › ", " > "), report.path(printed))
 
 
@@ -66,7 +65,9 @@ def _closing_list(report: Report, result: str) -> list[tuple[int, FailedTest]]:
 def _read_load_error(report: Report) -> None:
     for line, match in report.find(rf"({THROWN}: .+)(?:\n.+){{0,20}}\n\n   at \S+:\d+\n\n", 20):
         report.stopped_early = True
-        report.add_error("exception", line, message_of([match[1]]), stack_files(report, line, line + 40))
+        # The place above the source lines is given from the folder of tests, so only the stack below counts.
+        stack_start = line + match[0].count("\n") - 1
+        report.add_error("exception", line, message_of([match[1]]), stack_files(report, stack_start, line + 60))
 
 
 def _read_report(report: Report) -> None:
@@ -85,13 +86,15 @@ READERS = (
             " using 1 worker",
             " workers\n",
             "Error: No tests found",
-            "\n\n   at ",
+            "   at ",
         ),
         programs=("playwright",),
         role="test",
         failed=r"  [1-9]\d* (?:failed|interrupted)$|  \d+ did not run$|  \d+ errors? w\w+ not a part of any test"
         r"|Error: No tests found",
         passed=r"  [1-9]\d* passed \([\d.]+(?:m?s|m|h)\)$",
+        # The count of passes comes last even in a failed run.
+        cut_summary=rf"  \d+ (?:flaky|skipped|passed)\b|    {_TEST}",
         started=r"Running \d+ tests? using \d+ workers?",
         stopped=r"Testing stopped early|  \d+ (?:did not run|interrupted)$",
         summary=r"  \d+ (?:(?:failed|flaky|skipped)$|passed(?= \([\d.]+(?:m?s|m|h)\)$))",

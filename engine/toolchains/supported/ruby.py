@@ -58,7 +58,7 @@ def _read_rspec(report: Report) -> None:
         if heading:
             section = heading
         elif not number:
-            report.add_error("exception", line, _rspec_message(below), files)
+            report.add_error("exception", line, _rspec_message(below) or report.lines[line], files)
         elif section == "Pending":
             report.skipped_tests.append(qualified("".join(files[-1:]), title))
         elif any("Failure/Error:" in text for text in below[:3]):

@@ -45,6 +45,16 @@ def test_a_traceback_and_its_tail_are_one_error():
         "javac/symbol maven/compile gradle/compile",
         "maven-test/plain gradle-test/full",
         "cc/header make/recipe",
+        "minitest/plain minitest/verbose",
+        "rspec/plain rspec/documentation",
+        "rspec/load ruby/missing-library",
+        "phpunit/load php/syntax",
+        "shellcheck/plain shellcheck/gcc",
+        "ctest/plain ctest/tail",
+        "bun-test/plain bun-test/agent",
+        "playwright/list playwright/line",
+        "dotnet/errors dotnet/run",
+        "dotnet-test/plain dotnet-test/verbose",
         "shell/bash shell/zsh shell/dash shell/fish make/no-program",
     ],
 )
@@ -59,6 +69,10 @@ def test_one_error_has_one_identity_under_every_command(names, sample_named):
     [
         ("pytest/long", "pytest/tail"),
         ("go-test/plain", "go-test/grep"),
+        ("rspec/plain", "rspec/tail"),
+        ("ctest/output", "ctest/tail"),
+        ("playwright/list", "playwright/tail"),
+        ("maven-test/namesakes", "maven-test/tail"),
         ("gradle-test/full", "gradle-test/plain"),
     ],
 )
@@ -140,10 +154,19 @@ MOCHA = "  1 failing\n\n  1) adds:\n     Error: no\n      at Context.<anonymous>
 NODE = "not ok 1 - adds\n  ---\n  location: '{}/add.test.js:3:1'\n  error: 'no'\n  ...\n"
 CARGO = "     Running tests/{0}.rs (target/debug/deps/{0}-1f)\n\nrunning 1 test\ntest adds ... FAILED\n\n"
 MAVEN = "[ERROR] adds({}.AddTest)  Time elapsed: 0 s  <<< FAILURE!\njava.lang.AssertionError: no\n\n"
+BUN = "{}/add.test.ts:\nerror: no\n(fail) adds [0.31ms]\n\n"
+PLAYWRIGHT = "  1) [chromium] › {}/add.spec.js:4:3 › adds ───\n\n    Error: no\n\n"
+RSPEC = "rspec ./{}/add_spec.rb:4 # adds\n"
+MINITEST = "  1) Failure:\n{}::AddTest#test_add [add_test.rb:4]:\nExpected: 2\n\n"
+PHPUNIT = "1) {}\\AddTest::testAdd\nFailed asserting that 3 is identical to 4.\n\n"
+DOTNET = "  Failed {}.AddTests.Adds [2 ms]\n  Error Message:\n   no\n  Stack Trace:\n"
 PYTEST = "FAILED {}/test_add.py::test_add - assert 1 == 2\n"
 
 
-@pytest.mark.parametrize("report", [GO, UNITTEST, JEST, VITEST, MOCHA, NODE, CARGO, MAVEN, PYTEST])
+@pytest.mark.parametrize(
+    "report",
+    [GO, UNITTEST, JEST, VITEST, MOCHA, NODE, CARGO, MAVEN, PYTEST, BUN, PLAYWRIGHT, RSPEC, MINITEST, PHPUNIT, DOTNET],
+)
 def test_tests_of_one_name_in_two_places_are_two_errors(report):
     first, second = read_output(report.format("cart") + report.format("tax")).errors
     assert not {first.identity, first.subjects[0]} & {second.identity, second.outline, second.subjects[0]}

@@ -113,15 +113,44 @@ def test_errors_text_and_names_are_bounded():
     assert (len(passed), passed[0]) == (200, "shop")
 
 
-def test_plain_output_loads_no_parser():
+@pytest.mark.parametrize(("line", "loaded"), [("git status && ls | head", ""), ("pytest -q", "pytest python")])
+def test_a_passing_call_loads_only_the_toolchains_that_it_needs(line, loaded):
     code = (
-        "import sys; before = set(sys.modules)\n"
-        "from hardwon.engine.toolchains.read import read_output\n"
-        "read_output('On branch main\\nnothing to commit'); print(*set(sys.modules) - before)"
+        "import sys\n"
+        "from hardwon.engine.shell import outcome, reduce\n"
+        "steps = reduce.reduce_line(sys.argv[1], '/p')[1]\n"
+        "assert outcome.decide_outcome(steps, 0, '3 passed in 0.1s', None, benign=False).outcome == 'passed'\n"
+        "print(*sorted(name.rpartition('.')[2] for name in sys.modules if '.supported.' in name))"
     )
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert "hardwon.engine.toolchains.read" in loaded.split()
-    assert not any(name.startswith("hardwon.engine.toolchains.supported") for name in loaded.split())
+    result = subprocess.run([sys.executable, "-c", code, line], capture_output=True, text=True, check=True)
+    assert result.stdout.strip() == loaded
+
+
+@pytest.mark.parametrize(
+    ("output", "lists_every_error"),
+    [
+        ("a.py:1:1: F821 Undefined name `a`\na.py:2:1: F821 Undefined name `a`\nFound 2 errors.", True),
+        ("a.py:1:1: F821 Undefined name `a`\na.py:1:1: F821 Undefined name `a`\nFound 2 errors.", False),
+        ("".join(f"a{n}.py:1:1: F821 Undefined name `a`\n" for n in range(21)) + "Found 21 errors.", False),
+        ("a.py:1:1: F821 Undefined name `a`", None),
+        ("All checks passed!\n0 issues.\n--- FAIL: TestA (0s)\nFAIL", None),
+        ("FAIL a.test.js\n  ● adds\n\n    no\n\nTest Suites: 2 failed, 2 total\nTests: 1 failed, 1 total", False),
+    ],
+)
+def test_a_list_of_errors_is_whole_only_by_its_tools_own_count(output, lists_every_error):
+    assert read_output(output).lists_every_error is lists_every_error
+
+
+def test_an_error_names_its_reader_and_a_runner_comes_before_its_wrapper():
+    reading = read_output("npm error code 1\nsrc/a.c:1:2: error: no\nmake: *** [Makefile:2: all] Error 1")
+    assert reading.tools == ["cc", "npm", "make"]
+    assert [error.tool for error in reading.errors] == ["cc"]
+    assert [error.tool for error in read_output("fatal: not a git repository", failed=True).errors] == [""]
+
+
+def test_a_failure_after_thousands_of_passes_is_read():
+    output = "a.test.ts:\n" + "".join(f"(pass) t{n}\n" for n in range(3000)) + "error: no\n(fail) last\n"
+    assert [error.text for error in read_output(output).errors] == ["last: no"]
 
 
 def check_sound(output, failed):

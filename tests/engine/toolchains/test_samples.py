@@ -1,5 +1,7 @@
 import pytest
 
+from hardwon.engine.shell.outcome import decide_outcome
+from hardwon.engine.shell.reduce import reduce_line
 from hardwon.engine.toolchains import read
 from hardwon.engine.toolchains.supported import all_readers
 from tests.engine.toolchains.conftest import header_of
@@ -56,10 +58,37 @@ def test_another_worktree_gives_the_same_identities(sample):
     assert [e.identity for e in moved.errors] == [e.identity for e in sample.read().errors]
 
 
-def test_no_head_or_tail_turns_the_verdict_around(sample):
-    opposite = {"failed": "passed", "passed": "failed"}.get(sample.read().verdict, "passed")
-    # `cargo run` has said only that the build passed until it starts the program.
-    lines = sample.output.splitlines(keepends=True)[2 if sample.name == "rust-panic/index" else 0 :]
-    for count in range(1, len(lines)):
-        assert sample.read("".join(lines[:count])).verdict != opposite, f"head -{count}"
-        assert sample.read("".join(lines[-count:])).verdict != opposite, f"tail -{count}"
+def outcome_of(sample, command, status, output):
+    steps = reduce_line(command, sample.root)[1]
+    return decide_outcome(
+        steps, status, output, lambda failed: sample.read(output, failed=failed), benign=False
+    ).outcome
+
+
+def test_no_head_or_tail_turns_the_outcome_around(sample):
+    (command,) = sample.values("command")
+    if sample.name in ("fallback/git", "shell/cd", "shell/syntax"):
+        return  # These check nothing, so they need no evidence.
+    verdict = sample.read().verdict
+    opposite = "failed" if verdict == "passed" or (verdict is None and not sample.failed) else "passed"
+    lines = sample.output.splitlines(keepends=True)
+    for count in range(1, len(lines) + 5):
+        for program, kept in (("head", lines[:count]), ("tail", lines[-count:])):
+            piped = f"({command}) 2>&1 | {program} -{count}"
+            assert outcome_of(sample, piped, 0, "".join(kept).strip("\n")) != opposite, piped
+
+
+def test_a_run_of_no_tests_is_no_pass_even_with_exit_status_0(samples_of):
+    empty = [sample for sample in samples_of("*") if sample.values("ran no tests")]
+    assert len(empty) > 25
+    for sample in empty:
+        command = sample.values("command")[0].partition(" 2>&1")[0]
+        for line in (command, f"{command} 2>&1 | tail -50", f"{command}; echo $?"):
+            assert outcome_of(sample, line, 0, sample.output + "0" * line.endswith("$?")) == "unknown", line
+
+
+def test_a_pass_is_known_behind_a_pipe(samples_of):
+    for sample in samples_of("*"):
+        if sample.values("verdict") == ["passed"]:
+            line = f"({sample.values('command')[0]}) 2>&1 | tail -100"
+            assert outcome_of(sample, line, 0, sample.output) == "passed", sample.name

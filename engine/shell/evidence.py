@@ -53,7 +53,7 @@ class Evidence:
             return False
         filters = Filters(step, self.steps[self.steps.index(step) + 1 :], self.output)
         if self._has_line_of_success(step):
-            return filters.keeps_failures and not self._may_fail_after_summary(step, filters)
+            return filters.keeps_failures and not self._may_hide_failure(step, filters)
         if self._working != [step] or step.has_timeout or self.reading.verdict or self.reading.stopped_early:
             return False
         return self._is_finished_make(step, filters) or self._passed_in_silence(step, filters)
@@ -68,7 +68,7 @@ class Evidence:
             # A failure that no summary counts, such as a missed threshold, could be any step's.
             is_counted = reading.verdict != "failed" or any(each.failed for each in reading.summaries)
             return not counts.failed and is_counted and not reading.stopped_early
-        if step.role not in CHECKS or self.named_by_failure(self._working) is step:
+        if step.role not in CHECKS or (reading.verdict == "failed" and self._may_own_failure(step)):
             return False
         alike = [other for other in self._working if other.role == step.role]
         passes = [reader for reader in reading.passes if reader.role == step.role or _is_build_tool(reader, step)]
@@ -80,8 +80,17 @@ class Evidence:
             return len(own) >= sum(other.program == step.program for other in alike)
         return len(passes) >= len(alike)
 
-    def _may_fail_after_summary(self, step: Execution, filters: Filters) -> bool:
+    def _may_own_failure(self, step: Execution) -> bool:
+        """A task can run one tool that passes and another that fails, unless that one is another step's."""
+        if any(step.program in reader.programs for reader in self.reading.passes):
+            return False
+        hints = self.reading.failure_hints
+        return step.role in hints or not any(other.role in hints for other in self._working if other.role in CHECKS)
+
+    def _may_hide_failure(self, step: Execution, filters: Filters) -> bool:
         words = step.words
+        if self.reading.may_lack_start and not filters.keeps_all:
+            return True
         # `go test ./...` prints a line for each package, and none for the whole.
         if step.has_timeout and any(word.endswith("...") for word in words):
             return True

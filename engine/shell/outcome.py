@@ -135,9 +135,6 @@ def _failed_by_status(evidence: Evidence, working: list[int]) -> Outcome:
 def _failed(evidence: Evidence, basis: str, outcomes: list[str], blame: int | None) -> Outcome:
     steps = evidence.steps
     if blame is None:
-        if evidence.reading.verdict == "failed" and basis == "exit":
-            # The failure may be a wrapper's, after the summary of a step that seemed to pass.
-            outcomes = ["unknown"] * len(steps)
         return Outcome("failed", basis, outcomes)
     for index, step in enumerate(steps[:blame]):
         if not step.hidden:

@@ -72,6 +72,8 @@ class Reading:
         self.tools: list[str] = []
         # The reader of each line of success that stands, even where another tool failed the run.
         self.passes: list[Reader] = []
+        # A pass counts only if no filter cut the output's start, where this tool may have stated a failure.
+        self.may_lack_start = False
         self.errors: list[Error] = []
         # Tests, files and packages that the output names as passed, and tests that it names as skipped.
         self.passed: list[str] = []

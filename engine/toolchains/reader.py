@@ -45,7 +45,7 @@ class Reader:
         self.failed = failed
         # A line that says the whole run passed.
         self.passed = passed
-        # Where an output starts with this, a failure may have been stated just above, and `passed` does not count.
+        # Where a filter has left this as the first line, a failure may have been stated above it.
         self.cut_summary = cut_summary
         # A line that says work has begun. After the last `passed` line, it shows that the end was cut off.
         self.started = started

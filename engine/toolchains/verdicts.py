@@ -40,6 +40,7 @@ def run_readers(output: str, readers: list[Reader], root: str, directory: str, f
 
     passes = _passes(reports, failures, reading)
     reading.passes = [report.reader for report in passes for _ in range(report.pass_count)]
+    reading.may_lack_start = any(_starts_with(report, report.reader.cut_summary) for report in passes)
     runners_first = sorted([*failures, *passes], key=lambda report: not report.reader.role)
     reading.tools = list(dict.fromkeys(report.reader.name for report in runners_first))
     if failures:
@@ -84,8 +85,7 @@ def _find_verdict(reader: Reader, report: Report) -> None:
     for line, match in report.find(reader.failed):
         report.fail(line)
         report.failed_tasks += filter(None, match.groups())
-    is_cut = any(line == 0 for line, _ in report.find(reader.cut_summary, 1))
-    report.passed_at = -1 if is_cut else report.last(reader.passed)
+    report.passed_at = report.last(reader.passed)
     if report.passed_at >= 0:
         report.pass_count = len(list(report.find(reader.passed, NAME_LIMIT)))
     report.started_at = report.last(reader.started)
@@ -157,6 +157,10 @@ def _passes(reports: list[Report], failures: list[Report], reading: Reading) -> 
         if not is_empty and not _is_cut_short([report], reports):
             passes.append(report)
     return passes
+
+
+def _starts_with(report: Report, source: str) -> bool:
+    return any(line == 0 for line, _ in report.find(source, 1))
 
 
 def _is_cut_short(asked: list[Report], reports: list[Report]) -> bool:

@@ -173,6 +173,7 @@ def test_a_failure_belongs_to_the_step_that_its_output_names(line, output, steps
 
 
 NO_TESTS = "Ran 0 tests in 0.000s\n\nOK"
+JEST_PASSED = "Test Suites: 1 passed, 1 total\nTests:       2 passed, 2 total"
 RUFF_FAILED = "a.py:1:1: F821 Undefined name `a`\nFound 1 error."
 
 
@@ -191,6 +192,9 @@ RUFF_FAILED = "a.py:1:1: F821 Undefined name `a`\nFound 1 error."
         ("go build ./... &", ""),
         ("test -f go.mod && go build ./... || true", ""),
         ("pytest | tail", f"!!!!! KeyboardInterrupt !!!!!\n{PASSED}"),
+        ("vitest run | tail -4", "      Tests  2 passed (2)\n   Start at  09:01:12\n   Duration  226ms"),
+        ("dotnet test | tail -1", "Passed!  - Failed:     0, Passed:     1, Skipped:     0, Total:     1"),
+        ("jest | tail -2", JEST_PASSED),
         ("pytest | grep -v FAIL", PASSED),
         ("pytest --cov --cov-fail-under=90 | tail -1", PASSED),
         ("eslint --max-warnings 0 . | grep error", "✖ 1 problem (0 errors, 1 warning)"),
@@ -225,6 +229,7 @@ def test_a_pass_needs_evidence(line, output):
         ('tsc | tail; echo "rc=${PIPESTATUS[0]}"', "rc=0", "passed"),
         ("go build ./... || true", "", "passed"),
         ("shellcheck a.sh > /tmp/log 2>&1; tail -5 /tmp/log", "", "passed"),
+        ("jest | tail -20", JEST_PASSED, "passed"),
         ("make -j4 2>&1 | head -30", "gcc -o t t.c", "passed"),
         ("pytest --cov | tail -5", f"TOTAL  4  0  100%\n{PASSED}", "passed"),
         ("cargo test | tail -2", "test result: ok. 0 passed; 0 failed; 0 ignored; 0 filtered out", "passed"),
@@ -262,6 +267,8 @@ def test_head_leaving_is_no_failure_of_the_program_before_it():
         ("go build ./... | head; go test ./... | tail", 0, GO_OK, "unknown passed"),
         ("ruff check . && python -m unittest", 0, NO_TESTS, "passed unknown"),
         ("tsc && echo OK || echo NO; eslint . && echo OK || echo NO", 0, "NO\nOK", "failed passed"),
+        ("npm test | tail; npm run lint", 1, f"{PASSED}\n{RUFF_FAILED}", "passed failed"),
+        ("npm test && ./deploy.sh", 1, f"{PASSED}\n{RUFF_FAILED}", "failed unknown"),
         ("make test && ./deploy.sh", 2, f"{PASSED}\nmake: *** [Makefile:3: test] Error 1", "failed unknown"),
     ],
 )

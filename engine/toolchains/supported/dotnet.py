@@ -52,6 +52,8 @@ READERS = (
         stopped=r"Test Run Aborted\.",
         no_tests=r"No test matches the given |No test is available in ",
         summary=r"\w+! +- Failed: .{1,80}Total: +\d+|Total tests: \d+(?:\n +(?:Passed|Failed|Skipped): \d+){1,3}",
+        # Each project has its own summary, and nothing at the end says that an earlier one failed.
+        cut_summary=r".*",
         parser=_read_tests,
     ),
     Reader(

@@ -165,8 +165,8 @@ READERS = (
         r"|No tests found, exiting with code [1-9]",
         no_tests=r"No tests found\b",
         passed=r"Test Suites: +(?:\d+ skipped, )?[1-9]\d* passed",
-        # A missed coverage threshold is stated just above these, and in none of them.
-        cut_summary=r"Test Suites: .*\nTests: .*\nSnapshots: ",
+        # A missed coverage threshold is stated just above the summary, and not in it.
+        cut_summary=r"Test Suites: ",
         passed_names=rf" ?PASS +(?:\S+ +)?(?P<file>{SCRIPT})(?: \(.*\))?$",
         summary=r"Tests: +\d+ (?:failed|skipped|todo|passed|total).*",
         stopped=r"Test Suites: .*failed.*, \d+ of \d+ total|  ● Test suite failed to run",
@@ -195,7 +195,8 @@ READERS = (
         r"| ❯ .{1,300}\(\d+ tests? \| \d+ failed|Vitest caught \d+ unhandled|ERROR: Coverage for .{1,80} does not meet"
         r"|No test files found, exiting with code [1-9]",
         no_tests=r"No test files found\b",
-        passed=r" +Test Files  [1-9]\d* passed| +Tests  [1-9]\d* passed",
+        # The count of tests leaves out a file that failed to load.
+        passed=r" +Test Files  [1-9]\d* passed",
         passed_names=rf" ✓ (?:\|\S+\| )?(?P<file>{SCRIPT}) +\(\d+(?: tests?)?\)",
         summary=r" +Tests  (?:\d+ (?:failed|passed|skipped|todo)|no tests).*",
         stopped=r"⎯+ (?:Failed Suites|Startup Error)",

@@ -68,7 +68,7 @@ def outcome_of(sample, command, status, output):
 def test_no_head_or_tail_turns_the_outcome_around(sample):
     (command,) = sample.values("command")
     if sample.name in ("fallback/git", "shell/cd", "shell/syntax"):
-        return  # These check nothing, so they need no evidence.
+        pytest.skip("The output of a command that only looks is a quotation.")
     verdict = sample.read().verdict
     opposite = "failed" if verdict == "passed" or (verdict is None and not sample.failed) else "passed"
     lines = sample.output.splitlines(keepends=True)

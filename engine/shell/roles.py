@@ -243,10 +243,9 @@ def _task_role(program: str, arguments: list[str]) -> str:
 
 
 def _role_of_task(task: str) -> str:
-    """A task may be named after the check that it runs, as in `yarn mocha`."""
-    if task in _TASKS:
-        return _TASKS[task]
-    return _fixed_role(task) if _fixed_role(task) in CHECKS else _named_role(task)
+    role = _named_role(task)
+    # A task may be named after the check that it runs, as in `yarn mocha`.
+    return _fixed_role(task) if role == "run" and _fixed_role(task) in CHECKS else role
 
 
 def _interpreter_role(program: str, arguments: list[str]) -> str:

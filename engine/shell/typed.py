@@ -26,7 +26,7 @@ class TypedCall(ShellCall):
 
 
 def decide_typed_outcome(call: TypedCall, steps: list[Execution], read: Callable[[bool], Reading]) -> Outcome:
-    """Judge by statuses alone. The lack of output says nothing here, as it would of an agent's call."""
+    """Decide by statuses alone. The lack of output says nothing here, as it would of an agent's call."""
     unhidden = ["unknown" if step.hidden else "passed" for step in steps]
     own = _status_behind_filters(call, steps[-1])
     if (call.status if own is None else own) in _CUT_SHORT:
@@ -40,6 +40,8 @@ def decide_typed_outcome(call: TypedCall, steps: list[Execution], read: Callable
     if outcome.outcome == "failed" and all(step.hidden for step in steps[:-1]):
         # Only the last step of `a; b` gives the line its status.
         return Outcome("failed", "exit", [*unhidden[:-1], "failed"], len(steps) - 1)
+    if outcome.outcome == "passed":
+        outcome.steps = unhidden
     return outcome
 
 

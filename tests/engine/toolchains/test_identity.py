@@ -126,7 +126,7 @@ def test_a_bare_exception_is_known_by_where_it_was_raised():
     assert len(set(found)) == 3
 
 
-def test_a_rule_matches_across_files_but_not_across_complaints():
+def test_a_rule_matches_across_files_but_not_across_findings():
     unchecked = "{}.go:1:2: Error return value of `{}` is not checked (errcheck)"
     first, moved, other = (
         only_error(unchecked.format(*parts)) for parts in [("a", "os.Remove"), ("b", "os.Remove"), ("a", "os.Chdir")]

@@ -19,9 +19,9 @@ def tool_results(folder):
 
 def test_failed_runs_are_told_from_their_output_alone(public_data):
     runs = records(public_data / "verdicts.jsonl")
-    judged = [run["failed"] for run in runs if read_output(run["output"]).verdict == "failed"]
-    assert sum(judged) / len(judged) >= 0.99
-    assert sum(judged) / sum(run["failed"] for run in runs) >= 0.95
+    read_as_failed = [run["failed"] for run in runs if read_output(run["output"]).verdict == "failed"]
+    assert sum(read_as_failed) / len(read_as_failed) >= 0.99
+    assert sum(read_as_failed) / sum(run["failed"] for run in runs) >= 0.95
 
 
 def test_failures_behind_a_pipe_read_as_failed(public_data):

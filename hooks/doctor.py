@@ -55,7 +55,7 @@ def _would_report(connection: Connection) -> bool:
 
 def _check_target(name: str, capture: CaptureHealth, root: str) -> Check:
     target = TARGETS[name]
-    connection, activity, is_installed = target.connection(root), capture.traffic(name), target.is_installed()
+    connection, activity, is_installed = target.connection(root), capture.activity(name), target.is_installed()
     findings = [Finding("fail" if p.is_fatal else "warn", p.detail, p.remedy) for p in connection.problems]
     findings += [*judge_drops(activity.drops), *judge_backlog(activity.backlog)]
     if connection.is_registered and activity.is_daemon_off:

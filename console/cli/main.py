@@ -87,7 +87,7 @@ HELP_SECTIONS = {
     "Upkeep": {
         "project": "List, name, merge, archive, export and forget projects.",
         "capacity": "Show the store's size and growth.",
-        "gc": "Evict what is past the bounds, and shrink the store.",
+        "gc": "Evict what is past the retention limits, and shrink the store.",
         "recover": "Save what can be read of a damaged store.",
         "eval": "Score search on a set of questions.",
         "mcp": "Serve the memory to an agent, over MCP.",

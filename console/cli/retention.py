@@ -29,7 +29,7 @@ _MAX_LISTED = 10
 @options.as_json
 @pass_context
 def gc_command(context: Context, trust_clock: bool, yes: bool, as_json: bool) -> None:
-    """Preview, then evict the commands, edits and turns that are past the bounds, and shrink the store's file.
+    """Preview, then evict the commands, edits and turns that are past the retention limits, and shrink the store.
 
     Notes, and the events that a fix or a note rests on, always stay.
 
@@ -74,7 +74,7 @@ def _plan_lines(plan: Eviction, file: int, free: int) -> Iterator[str]:
     if plan.cuts:
         yield "KEEP   notes, goals, commits, docs, and the events that a fix or a note rests on"
     else:
-        yield "No event is past the bounds."
+        yield "No event is past the retention limits."
     if plan.excess:
         remedy = "Raise retention.max_mb, or forget a project"
         yield f"OVER   the cap by {format_size(plan.excess)}, which must be kept. {remedy}"
@@ -89,7 +89,7 @@ def _plan_lines(plan: Eviction, file: int, free: int) -> Iterator[str]:
 @options.as_json
 @pass_context
 def capacity_command(context: Context, as_json: bool) -> None:
-    """Show how large the store is and how fast it grows, and propose bounds.
+    """Show how large the store is and how fast it grows, and propose retention limits.
 
     \b
     Example:
@@ -121,7 +121,7 @@ def _capacity_lines(capacity: Capacity, config_file: str) -> Iterator[str]:
         Store=format_size(capacity.file) + reclaimable,
         Captured=f"{format_size(capacity.captured)}, {share_of_cap:.0%} of the cap",
         Other=f"{format_size(capacity.other)} of commits, docs, threads and notes, which are never evicted",
-        Bounds=f"{counted(capacity.days, 'day')}, {capacity.max_mb:,} MB",
+        Limits=f"{counted(capacity.days, 'day')}, {capacity.max_mb:,} MB",
         Growth=f"{format_size(capacity.per_day)} a day" if capacity.per_day else "nothing in the last four weeks",
     )
     for section in (_weekly_chart(capacity), _project_lines(capacity), _advice_lines(capacity, config_file)):
@@ -155,7 +155,7 @@ def _advice_lines(capacity: Capacity, config_file: str) -> Iterator[str]:
         return
     whole = f"{counted(capacity.days, 'day')} of work"
     if capacity.days_that_fit >= capacity.days:
-        yield f"At this rate {whole} take {format_size(capacity.per_day * capacity.days)}, so the bounds can stay."
+        yield f"At this rate {whole} take {format_size(capacity.per_day * capacity.days)}, so the limits can stay."
         if (capacity.proposed_mb or 0) < capacity.max_mb:
             yield f"A cap as low as retention.max_mb = {capacity.proposed_mb} would hold them too."
     else:

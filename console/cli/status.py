@@ -11,7 +11,7 @@ from hardwon.console.cli.text_output import dim, echo, format_time
 from hardwon.engine.api.status import ProjectStatus, Status
 from hardwon.engine.base.text import counted
 
-_PURGE_OWED = "unfinished: another process is reading the store, so old bytes remain"
+_PURGE_PENDING = "unfinished: another process is reading the store, so old bytes remain"
 
 
 @click.command("status")
@@ -41,7 +41,7 @@ def status_command(context: Context, as_json: bool) -> None:
                 "clients": clients,
                 "stopped": status.stopped or None,
                 "daemons_off": list(report.daemon_warnings),
-                "purge_owed": status.purge_owed,
+                "purge_owed": status.is_purge_pending,
                 "spooled": status.spooled,
                 "drops": status.drops,
             }
@@ -56,7 +56,7 @@ def status_command(context: Context, as_json: bool) -> None:
         "Chains": ", ".join(f"{number} {name}" for name, number in status.chains.items() if number),
         "Review": f"{counted(status.pending, 'candidate')} waiting for `hardwon review`" if status.pending else "",
         "Curator": str(curator) if curator.proposed else "",
-        "Forget": _PURGE_OWED if status.purge_owed else "",
+        "Forget": _PURGE_PENDING if status.is_purge_pending else "",
         "Spooled": f"{counted(status.spooled, 'call')} waiting for the store" if status.spooled else "",
         "Dropped": f"{counted(len(drops), 'call')}; last {format_time(drops[-1].at)}: {drops[-1].reason}"
         if drops

@@ -56,7 +56,7 @@ def sync_command(
             return
     with _progress_bar() as (begin, progress):
         if not dry_run and (evicted := Retention(handle).enforce()):
-            click.echo(f"Evicted {format_counts(evicted)} that were past the bounds.", err=True)
+            click.echo(f"Evicted {format_counts(evicted)} that were past the retention limits.", err=True)
         tally = Sync(handle).run(progress, source=source, begin=begin, dry_run=dry_run, rebuild=rebuild)
     _report(tally, as_json=as_json, dry_run=dry_run, rebuilt=rebuild and not dry_run)
     for name, cause in tally.failed.items():

@@ -60,7 +60,7 @@ def example_rank(case: ErrorCase) -> tuple[bool, int]:
 
 
 def tried_lines(proposer: Proposer, case: ErrorCase) -> list[str]:
-    """Return a line for each of the latest attempts that the error outlived."""
+    """Return a line for each of the latest attempts that did not fix the error."""
     lines = []
     for first, last in case.error.tried[-_MOST_TRIED:]:
         seqs = [seq for mark in case.chain.marks[first : last + 1] for seq in mark.attempts]

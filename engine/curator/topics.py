@@ -64,7 +64,7 @@ class ErrorCase:
 
     @property
     def is_hard_won(self) -> bool:
-        """Whether it outlived several attempts: before a fix that held, or with none in sight."""
+        """Whether several attempts failed to fix it: before a fix that held, or with no fix yet."""
         tried = len(self.error.tried)
         if self.fix is None:
             return self.chain.status == "open" and self.error.gone is None and tried >= _DEAD_END_ATTEMPTS

@@ -50,14 +50,14 @@ class Receipt:
     copies: tuple[SharedCopy, ...] = ()
     published: tuple[str, ...] = ()
     # Damaged stores that were deleted.
-    aside: tuple[str, ...] = ()
+    damaged_stores: tuple[str, ...] = ()
 
     @property
     def sharing_lines(self) -> list[str]:
         lines = [f"Deleted the clone of {copy.name}." for copy in self.copies if copy.has_clone and not self.leftovers]
         lines += [f"{copy.name} is no longer declared." for copy in self.copies if copy.is_dropped]
         lines += [f"The history of {copy.remote_line}." for copy in self.copies if copy.history]
-        lines += [f"Deleted the damaged store in {folder}." for folder in self.aside]
+        lines += [f"Deleted the damaged store in {folder}." for folder in self.damaged_stores]
         return lines + [f"{path} still holds it." for path in self.published]
 
 
@@ -79,8 +79,8 @@ def erase(store: Store, caller: Caller, plan: ForgetPlan, *, accept_changes: boo
             ids = [old.id for old, _ in current.events.values()] + [*current.notes, *current.recalls, *current.work]
             audit(db, caller.actor, selector.action, None, [*rules, *ids[:_MAX_AUDITED]])
             schedule_purge(db)
-            aside = damaged_store_folders(store.home) if current.discards_damaged_stores else ()
-            if aside:
+            damaged_stores = damaged_store_folders(store.home) if current.discards_damaged_stores else ()
+            if damaged_stores:
                 schedule_discard(db)
     finally:
         resolve_pending_rules(store)
@@ -94,8 +94,8 @@ def erase(store: Store, caller: Caller, plan: ForgetPlan, *, accept_changes: boo
     needles = _without_schema_words(store, _needles(current)) if purged else []
     scanned, leftovers = files_holding(store.home, needles, encoded=isinstance(selector, ByValue))
     leftovers += drop_clones(store)
-    kept = tuple(folder for folder in aside if folder in damaged_store_folders(store.home))
-    deleted = tuple(folder for folder in aside if folder not in kept)
+    kept = tuple(folder for folder in damaged_stores if folder in damaged_store_folders(store.home))
+    deleted = tuple(folder for folder in damaged_stores if folder not in kept)
     leftovers += kept if purged else ()
     return Receipt(current.counts, rule, purged, scanned, leftovers, copies, published, deleted)
 

@@ -20,10 +20,10 @@ def source_hashes(store: Store, subject: str) -> frozenset[str]:
     return _hashes(store, subject, "AND v.revision = notes.revision")
 
 
-def is_draft_erased(store: Store, subject: str, marks: frozenset[str], text: str) -> bool:
+def is_draft_erased(store: Store, subject: str, hashes: frozenset[str], text: str) -> bool:
     """Whether `text` holds a forgotten value, or what it started from has been erased or masked since."""
     # Among all versions, since a note that someone else has edited meanwhile was not erased.
-    return bool(Rules(read_rules(store.home)).find(text)) or not marks <= _hashes(store, subject, "")
+    return bool(Rules(read_rules(store.home)).find(text)) or not hashes <= _hashes(store, subject, "")
 
 
 def _hashes(store: Store, subject: str, condition: str) -> frozenset[str]:

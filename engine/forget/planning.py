@@ -44,8 +44,8 @@ def _plan_recalls(db: Database, plan: ForgetPlan) -> None:
     if isinstance(selector, Scrub):
         losing = list(plan.chains.values())  # The gate may have withheld a whole diff, which no rewriting finds.
     keys = to_json([error.key for chain in losing for error in chain.errors])
-    kin = rows(db, f"SELECT chain FROM chain_keys WHERE key {IN_JSON_LIST}", keys) if losing else []
-    quoted, attempted = {chain.id for chain in losing}, {chain for (chain,) in kin}
+    same_error = rows(db, f"SELECT chain FROM chain_keys WHERE key {IN_JSON_LIST}", keys) if losing else []
+    quoted, attempted = {chain.id for chain in losing}, {chain for (chain,) in same_error}
     briefs = recalls_quoting(db, plan.erased_ids | quoted)
     sql = (
         "SELECT id, session, event, chain, summary, text, coalesce((SELECT worktree FROM events WHERE seq = event), "

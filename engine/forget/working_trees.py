@@ -37,7 +37,7 @@ def withhold_erased_lines(home: Home, db: Database, plan: ForgetPlan, roots: dic
         try:
             gate = Gate(home, place) if os.path.isdir(roots[worktree]) else None
         except ConfigError:
-            gate = None  # Its policy may bar any of its files, so none is read.
+            gate = None  # Its policy may deny any of its files, so none is read.
         withheld = WithheldLines(home, place)
         if isinstance(plan.selector, ByExpression):
             texts = _texts(gate, events)

@@ -57,7 +57,7 @@ class CaptureHealth:
         self._drops = recent_drops(home)
         self._backlog = Counter(map(_client_of, spooled_files(home)))
 
-    def traffic(self, name: str) -> HookActivity:
+    def activity(self, name: str) -> HookActivity:
         store, has_missed = self._store, False
         if name == "git":
             at = last_git_hook_run(self._home, self._caller.place.repository)
@@ -116,13 +116,13 @@ def _client_of(path: str) -> str:
         return ""
 
 
-def judge_hook_activity(kind: str, traffic: HookActivity, capture: CaptureHealth) -> list[Finding]:
+def judge_hook_activity(kind: str, activity: HookActivity, capture: CaptureHealth) -> list[Finding]:
     """Files can only show that a hook should run. "Working" takes an event, and nothing amiss since."""
     if not capture.is_on:
         return [ok("Registered.")]
-    if traffic.last_at is None:
+    if activity.last_at is None:
         return [warn("Registered, but no event has arrived yet.", _FIRST_EVENTS[kind])]
-    if traffic.has_missed:
+    if activity.has_missed:
         return [warn("Registered, but its hook did not report its latest commands.", _FIRST_EVENTS[kind])]
-    is_amiss = traffic.backlog or (traffic.drops and traffic.drops[-1].at > traffic.last_at)
+    is_amiss = activity.backlog or (activity.drops and activity.drops[-1].at > activity.last_at)
     return [] if is_amiss else [ok("Working.")]

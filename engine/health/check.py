@@ -74,8 +74,8 @@ def fail(detail: str, remedy: str) -> Finding:
 
 
 def finding_from_error(
-    fault: Exception | str, state: State = "fail", remedy: str = "Mend that, and check again."
+    error: Exception | str, state: State = "fail", remedy: str = "Mend that, and check again."
 ) -> Finding:
-    """A fault's message ends in its remedy, where it has more than one sentence."""
-    cause, stop, last = str(fault).rpartition(". ")
+    """An error's message ends in its remedy, where it has more than one sentence."""
+    cause, stop, last = str(error).rpartition(". ")
     return Finding(state, f"{cause}.", last) if stop else Finding(state, last, remedy)

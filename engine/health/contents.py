@@ -40,9 +40,9 @@ def check_policy(store: Store, caller: Caller, gate: Gate) -> Check:
 
 
 def _kept(settings: dict[str, Any]) -> str:
-    talk = "kept" if settings["sources.conversations"] else "not kept"
-    bounds = f"{counted(settings['retention.days'], 'day')} and {settings['retention.max_mb']:,} MB"
-    return f"Conversations are {talk}, and events for up to {bounds}."
+    conversations = "kept" if settings["sources.conversations"] else "not kept"
+    limits = f"{counted(settings['retention.days'], 'day')} and {settings['retention.max_mb']:,} MB"
+    return f"Conversations are {conversations}, and events for up to {limits}."
 
 
 def _files(home: Home, caller: Caller) -> str:

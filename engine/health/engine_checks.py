@@ -39,8 +39,8 @@ class EngineChecks:
         try:
             self._gate = Gate(self.store.home, self.caller.place)
         except ConfigError as error:
-            fault = finding_from_error(error, remedy="Mend that setting.")
-            return Check("policy", "Policy", (fail(f"Nothing is captured here. {fault.detail}", fault.remedy),))
+            cause = finding_from_error(error, remedy="Mend that setting.")
+            return Check("policy", "Policy", (fail(f"Nothing is captured here. {cause.detail}", cause.remedy),))
         return contents.check_policy(self.store, self.caller, self._gate)
 
     def rest(self, depth: Depth) -> Iterator[Check]:

@@ -29,7 +29,7 @@ def check_store(store: ReadOnlyStore) -> tuple[Check, bool]:
     """Also return whether it can be read."""
     home = store.home
     try:
-        is_owed = is_purge_pending(store)
+        has_unfinished_purge = is_purge_pending(store)
     except (OlderStoreError, StoreBusyError) as error:
         return Check("store", "Store", (finding_from_error(error, "warn"),)), False
     except StoreError as error:
@@ -47,7 +47,7 @@ def check_store(store: ReadOnlyStore) -> tuple[Check, bool]:
     if store.exists and _has_events(store) and len(home.key) < 32:
         remedy = "Restore it from a backup. Without it, earlier errors are not recognised."
         findings.append(fail(f"Its key, {home.path('key')}, is lost.", remedy))
-    if is_owed:
+    if has_unfinished_purge:
         remedy = "Close any other Hardwon that is reading the store, then run `hardwon status`."
         findings.append(warn("A forget is unfinished, so erased bytes remain in the files.", remedy))
     if folders := damaged_store_folders(home):
@@ -76,21 +76,21 @@ def check_integrity(store: ReadOnlyStore, *, full: bool) -> Check:
         return Check("integrity", "Integrity", (ok("There is no store to check."),), is_idle=True)
     try:
         if full or os.path.getsize(store.home.store_file) <= _SMALL_BYTES:
-            faults, sound = _faults(store, "PRAGMA integrity_check(5)"), "Every page and index is sound."
+            problems, sound = _integrity_problems(store, "PRAGMA integrity_check(5)"), "Every page and index is sound."
         else:
-            faults, sound = _sample(store)
+            problems, sound = _sample(store)
     except StoreError as error:
         if not isinstance(error.__cause__, apsw.CorruptError):
             raise
-        faults = [str(error.__cause__)]
-    if not faults:
+        problems = [str(error.__cause__)]
+    if not problems:
         return Check("integrity", "Integrity", (ok(sound),))
-    is_derived = all("fts5" in fault.lower() for fault in faults)
+    is_derived = all("fts5" in problem.lower() for problem in problems)
     remedy = "Run `hardwon sync --rebuild`." if is_derived else RECOVER_HINT
-    return Check("integrity", "Integrity", (fail(f"The store is damaged: {one_line(faults[0], 160)}.", remedy),))
+    return Check("integrity", "Integrity", (fail(f"The store is damaged: {one_line(problems[0], 160)}.", remedy),))
 
 
-def _faults(store: ReadOnlyStore, pragma: str) -> list[str]:
+def _integrity_problems(store: ReadOnlyStore, pragma: str) -> list[str]:
     with store.reading() as db:
         return [line.removeprefix("*** in database main ***") for (line,) in rows(db, pragma) if line != "ok"]
 
@@ -106,8 +106,8 @@ def _sample(store: ReadOnlyStore) -> tuple[list[str], str]:
     try:
         for number, table in enumerate(tables):
             try:
-                if faults := _faults(store, f'PRAGMA quick_check("{table}")'):
-                    return faults, ""
+                if problems := _integrity_problems(store, f'PRAGMA quick_check("{table}")'):
+                    return problems, ""
             except StoreError as error:
                 if is_abandoned() or not isinstance(error.__cause__, apsw.InterruptError):
                     raise
@@ -144,7 +144,7 @@ def check_growth(store: ReadOnlyStore, caller: Caller, cap_mb: int, *, full: boo
         findings.append(warn("That is over the cap.", "Run `hardwon gc`, or raise retention.max_mb."))
     elif found.days_that_fit and found.days_that_fit < found.days:
         detail = f"At that rate the cap holds {counted(found.days_that_fit, 'day')}."
-        findings.append(ok(detail, "`hardwon capacity` proposes bounds."))
+        findings.append(ok(detail, "`hardwon capacity` proposes limits."))
     return Check("growth", "Growth", tuple(findings), {"captured_bytes": found.captured, "bytes_a_day": found.per_day})
 
 

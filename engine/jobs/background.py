@@ -36,7 +36,7 @@ def wait_for_turn(home: Home, root: str) -> bool:
 
 
 def run_job(home: Home, root: str, *, sessions: bool = True) -> None:
-    """A fault is left for `hardwon sync` to meet again and report."""
+    """An error is left for `hardwon sync` to meet again and report."""
     store, place = Store(home), locate(root)
     with contextlib.closing(store), contextlib.suppress(HardwonError):
         with job_lock(home, "sync") as is_ours:
@@ -69,7 +69,7 @@ def run_session_job(home: Home, root: str, client: str, session: str, transcript
 
 
 def run_retention_job(home: Home) -> None:
-    """A fault is left for `hardwon gc` to meet again and report."""
+    """An error is left for `hardwon gc` to meet again and report."""
     store = Store(home)
     with contextlib.closing(store), contextlib.suppress(HardwonError):
         catch_up(store)
@@ -87,7 +87,7 @@ def _detach_from_parent() -> None:
 
 
 def _run(data: str, config: str, root: str, task: str, *ended: str) -> None:
-    """The arguments are those that `trigger.py` passes."""
+    """The arguments are those that `job_starter.py` passes."""
     home = Home(data, config)
     if task == "session":
         run_session_job(home, root, *ended)

@@ -211,7 +211,7 @@ def _earlier_sessions(agent: "_Agent") -> None:
 
 def _last_session(agent: "_Agent") -> None:
     agent.begin("claude", timedelta(minutes=7), branch="cart-tax")
-    agent.hear("With the new tax rate, src/cart/total.py comes out a cent short")
+    agent.submit_prompt("With the new tax rate, src/cart/total.py comes out a cent short")
     agent.run("ruff check src", 0, "All checks passed!\n", 90)
     agent.run("pytest tests/test_cart.py", 1, _ROUNDING, 1800)
     agent.edit("tests/conftest.py", "import pytest", "from decimal import Decimal\n\nimport pytest")
@@ -351,7 +351,7 @@ class _Agent:
     def type(self, command: str, status: int, duration_ms: int) -> None:
         record_typed(self._store, TypedCall(self._next(), command, status, [status], duration_ms, True))
 
-    def hear(self, prompt: str) -> None:
+    def submit_prompt(self, prompt: str) -> None:
         """A first prompt brings the brief too, and unlike a session's start it sets off no background work."""
         self._recorder.record(Prompt(self._next(), prompt))
 

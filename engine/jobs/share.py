@@ -120,7 +120,7 @@ def sharing_lock(store: Store, wait_seconds: float) -> Iterator[None]:
 def exchange_with_store(
     store: Store, seq: int, outgoing: Callable[[SharedStore], list[OutgoingChange]], report: ShareReport, timeout: float
 ) -> None:
-    """Exchange with one store, under `sharing_lock`. A fault of the store's goes into `report`."""
+    """Exchange with one store, under `sharing_lock`. An error of the store's goes into `report`."""
     deadline, tries = time.monotonic() + timeout, 0
     while True:
         with store.reading() as db:
@@ -198,9 +198,9 @@ def _push(store: Store, shared: SharedStore, clone: Clone, changes: list[Outgoin
         path = paths.get(blob, f"{NOTES}{file.id}.md")
         if not change.has_words and change.action not in ("withdraw", "delete"):
             was = parse(theirs[blob] or b"", file.id)
-            heirs = (file.superseded_by or was.superseded_by) if file.status == "superseded" else ()
+            replacements = (file.superseded_by or was.superseded_by) if file.status == "superseded" else ()
             file = replace(
-                was, draft=without_secrets(was.draft), status=file.status, done=file.done, superseded_by=heirs
+                was, draft=without_secrets(was.draft), status=file.status, done=file.done, superseded_by=replacements
             )
         files[path], entries[path] = None if change.action == "withdraw" else render(file), change.entry
     actions = Counter(change.action for change in changes)

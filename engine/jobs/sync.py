@@ -41,7 +41,7 @@ def sync(
 ) -> Tally:
     """Read what is new in this project's sources. `rebuild` reads all of it, and derives its chains anew.
 
-    `begin` hears the name of each step, and `progress` how far that step is. The fault of a `source`
+    `begin` is called with the name of each step, and `progress` how far that step is. The error of a `source`
     that was asked for is raised; otherwise it is tallied, and the other sources are still read.
     """
     tally, report, begin = Tally(), progress or (lambda done, total: None), begin or (lambda step: None)

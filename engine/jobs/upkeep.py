@@ -13,7 +13,7 @@ from hardwon.engine.store.store import Store
 
 
 def catch_up(store: Store) -> None:
-    """Cheap when nothing is due. A fault is left for the read that follows to report."""
+    """Cheap when nothing is due. An error is left for the read that follows to report."""
     collect_spool(store)
     collect_drop_markers(store.home)
     try:

@@ -57,8 +57,8 @@ def headline_of(memory: Memory) -> str:
         return memory.summary
     error = f": {one_line(memory.errors[0], 140)}" if memory.errors else ""
     if isinstance(memory, ChainRecord):
-        cure = [*(change.path for change in memory.fix.files), *memory.fix.commands] if memory.fix else []
-        after = f"; passed after {one_line(', '.join(cure), 100)}" if cure else ""
+        changes = [*(change.path for change in memory.fix.files), *memory.fix.commands] if memory.fix else []
+        after = f"; passed after {one_line(', '.join(changes), 100)}" if changes else ""
         return f"{memory.status} `{one_line(memory.command, 80)}`{error}{after}"
     if memory.change:
         change = f"{memory.change.path} +{memory.change.added} -{memory.change.removed}"

@@ -77,14 +77,16 @@ def replacement_of(store: Store, caller: Caller, prefix: str) -> NoteRecord | No
     with store.reading() as db:
         superseded = "SELECT id FROM notes WHERE id BETWEEN ?1 AND ?1 || 'g' AND status = 'superseded' AND "
         superseded += caller.nearby_notes(store)
-        heirs = f"""
+        replacements = f"""
             WITH RECURSIVE line (id) AS (
                 {superseded} UNION SELECT source FROM links JOIN line ON target = line.id WHERE type = 'supersedes'
             ) SELECT id FROM line
         """
         if len(rows(db, superseded, prefix)) != 1:
             return None
-        return next(iter(notes_where(store, caller, f"status = 'active' AND notes.id IN ({heirs})", prefix)), None)
+        return next(
+            iter(notes_where(store, caller, f"status = 'active' AND notes.id IN ({replacements})", prefix)), None
+        )
 
 
 def note_history(store: Store, caller: Caller, note: NoteRecord) -> list[NoteVersion]:

@@ -47,7 +47,7 @@ Entry = EventRecord | RecallRecord | DroppedCall
 # A time, an event's seq, and a recall's seq or 0, which puts a recall just after its event.
 # A gap has no event, and a negative number.
 Key = tuple[int, int, int]
-# The events that Live lists. Commits, docs and talk are for Search.
+# The events that Live lists. Commits, docs and conversations are for Search.
 _ACTIVITY = "events.kind IN ('command', 'edit')"
 _FAR = sys.maxsize
 _UNDATED = 1 - _FAR
@@ -132,16 +132,16 @@ def live_page(store: Store, caller: Caller, wanted: Filter, position: RowPositio
         keys = [*reversed(before[:span]), *after[: span + 1]]
         events = events_by_seq(store, caller, [seq for _, seq, recall in keys if not recall])
         recalls = recalls_by_seq(store, caller, [recall for _, _, recall in keys if recall > 0])
-        told = json.dumps([recall.chain for recall in recalls.values()])
+        recalled_chains = json.dumps([recall.chain for recall in recalls.values()])
         sql = f"SELECT id FROM chains WHERE id {IN_JSON_LIST} AND {CHAIN_IS_REJECTED}"
-        barred = {chain for (chain,) in db.execute(sql, (told,))} if recalls else set()
+        rejected_chains = {chain for (chain,) in db.execute(sql, (recalled_chains,))} if recalls else set()
     rows: list[Row[Entry]] = []
     for key in keys:
         entry: Entry = gaps[key] if key[2] < 0 else recalls[key[2]] if key[2] else events[key[1]]
         if isinstance(entry, DroppedCall):
             rows.append(Row(RowPosition(f"gap {key}", key), entry))
         else:
-            rejected = entry.rejected if isinstance(entry, EventRecord) else entry.chain in barred
+            rejected = entry.rejected if isinstance(entry, EventRecord) else entry.chain in rejected_chains
             rows.append(Row(RowPosition(entry.id, key), entry, rejected))
     cursor = max(0, min(len(before), span, len(rows) - 1))
     return Page(tuple(rows), cursor, len(before) > span, len(after) > span + 1)

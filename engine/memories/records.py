@@ -222,6 +222,6 @@ class Status:
     spooled: int
     drops: int
     # A forget has not yet been able to remove its bytes from the files.
-    purge_owed: bool
+    is_purge_pending: bool
     # Why nothing is being captured here; empty while capture is on.
     stopped: str

@@ -50,7 +50,7 @@ def read_status(store: Store, caller: Caller) -> Status:
         last_live_at=last_live,
         spooled=len(spooled_files(store.home)),
         drops=len(read_drops(store.home)),
-        purge_owed=is_purge_pending(store),
+        is_purge_pending=is_purge_pending(store),
         stopped=why_stopped(store, caller),
     )
 

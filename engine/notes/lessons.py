@@ -10,9 +10,9 @@ def draft_lesson(history: ChainHistory) -> Draft:
     chain, fix = history.chain, history.chain.fix
     symptom = chain.errors[0] if chain.errors else "no readable error"
     tried = [_changes(s.files, s.commands) for s in history.steps if s.role == "fail" and (s.files or s.commands)]
-    cure = _changes(fix.files, fix.commands) if fix else ""
+    fix_text = _changes(fix.files, fix.commands) if fix else ""
     draft = Draft(
-        headline=one_line(f"{one_line(symptom, 110)}: passed after {cure}" if cure else symptom, 200),
+        headline=one_line(f"{one_line(symptom, 110)}: passed after {fix_text}" if fix_text else symptom, 200),
         kind="lesson",
         paths=tuple(dict.fromkeys([*(f.path for f in fix.files), *chain.paths] if fix else chain.paths))[:MAX_LABELS],
         evidence=(chain.id,),
@@ -20,7 +20,7 @@ def draft_lesson(history: ChainHistory) -> Draft:
     return draft.with_lesson(
         approach=f"Tried without success: {'; '.join(tried[-5:])}." if tried else f"Ran `{chain.command}`.",
         symptom=f"`{chain.command}` failed with {symptom}",
-        cause=f"Not recorded; it passed after {cure}." if cure else "Not known; no fix was seen.",
+        cause=f"Not recorded; it passed after {fix_text}." if fix_text else "Not known; no fix was seen.",
         retry_when=f"After a change to {' or '.join(draft.paths[:3]) or 'the environment'}.",
     )
 

@@ -163,7 +163,7 @@ class Gate:
         return rewrite_within_frame(text, partial(self.clean, code=True))
 
     def clean_output(self, output: str, directory: str, command: str = "") -> str:
-        """Also blank the lines that name or quote a barred or secret file. Each line stays in its place."""
+        """Also blank the lines that name or quote a denied or secret file. Each line stays in its place."""
         use = self._secret_file_use(command)
         if use.may_print_from(os.path.join(self.place.root, directory)):
             return "\n".join([WITHHELD_LINE] * (output.count("\n") + 1))

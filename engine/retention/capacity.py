@@ -1,4 +1,4 @@
-"""How fast the store grows, and which bounds would suit that."""
+"""How fast the store grows, and which limits would suit that."""
 
 import math
 from dataclasses import dataclass

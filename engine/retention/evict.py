@@ -28,6 +28,8 @@ from hardwon.engine.store.progress import position_of, set_position
 from hardwon.engine.store.purge import finish_purge, schedule_purge
 from hardwon.engine.store.store import Store
 
+# The stored name of its lock and of its next turn.
+_JOB = "bounds"
 _BATCH = 200
 # SQLite's lock is not fair, so a waiting hook gets it only during a rest.
 _REST_SECONDS = 0.005
@@ -40,9 +42,9 @@ _CHAINS_OUTDATED = "SELECT disordered FROM projects WHERE seq = ?"
 
 def enforce_retention(store: Store) -> Counter[str]:
     """Evict what is due, unasked, and return how much. It is for background work: it may take minutes."""
-    with job_lock(store.home, "bounds") as is_ours:
+    with job_lock(store.home, _JOB) as is_ours:
         with store.reading() as db:
-            is_resting = 0 < (position_of(db, "bounds") or 0) - now() <= DAY
+            is_resting = 0 < (position_of(db, _JOB) or 0) - now() <= DAY
         if not is_ours or is_resting:
             return Counter()
         began = time.process_time()
@@ -51,7 +53,7 @@ def enforce_retention(store: Store) -> Counter[str]:
         counts = evict(store, plan, "hardwon")
         with store.writing() as db:
             rest = min(int(spent * 1000 / _MAX_SHARE_OF_TIME), DAY) if spent > 0.1 else 0
-            set_position(db, "bounds", now() + rest)
+            set_position(db, _JOB, now() + rest)
     return counts
 
 

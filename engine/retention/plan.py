@@ -1,4 +1,4 @@
-"""Works out exactly what the bounds evict. `gc` shows this plan, and the background job runs it unasked."""
+"""Works out exactly what the retention limits evict. `gc` shows this plan, and the background job runs it unasked."""
 
 import heapq
 from array import array
@@ -72,12 +72,12 @@ def plan_eviction(store: Store, *, unasked: bool = False, trusting_clock: bool =
         moment = now() if trusting_clock else retention_now(db)
         projects = sorted(read_projects(db, with_none=True), key=lambda p: (not p.archived, p.used_at or 0))
         # Until its chains are derived, nobody knows which of a project's events a fix rests on.
-        bounds = {project: _limits(store, project) for project in projects if not project.has_outdated_chains}
-        cuts = {project: _evict_by_age(db, project, moment, days, unasked) for project, (days, _) in bounds.items()}
+        limits = {project: _limits(store, project) for project in projects if not project.has_outdated_chains}
+        cuts = {project: _evict_by_age(db, project, moment, days, unasked) for project, (days, _) in limits.items()}
         used, excess = used_bytes(db), 0
-        if any(used > own_cap for _, own_cap in bounds.values()):
+        if any(used > own_cap for _, own_cap in limits.values()):
             sizes = {project: usage.captured for project, usage in read_sizes(store).items()}
-            for project, (_, own_cap) in bounds.items():
+            for project, (_, own_cap) in limits.items():
                 if own_cap < cap and (left := sizes.get(project.seq, 0) - cuts[project].size) > own_cap:
                     cuts[project] = _extend_for_size(db, cuts[project], left - int(own_cap * _FILL))
             left = sum(sizes.values()) - sum(cut.size for cut in cuts.values())

@@ -51,11 +51,11 @@ def link_tree(store: Store, caller: Caller, memory_id: str) -> tuple[Link, ...]:
 
     with store.reading() as db:
         chains = chains_by_id(store, caller, [memory_id]).values()
-        talk = [event for chain in chains for event in possibly_discussed(store, caller, chain)]
+        conversations = [event for chain in chains for event in possibly_discussed(store, caller, chain)]
         parts = events_by_seq(store, caller, [seq for (seq,) in rows(db, _SAME_COMMIT, memory_id, _MAX_LINKS)])
         return (
             *branches(memory_id, None, 1),
-            *(Link("possibly discussed", event, ()) for event in talk),
+            *(Link("possibly discussed", event, ()) for event in conversations),
             *(Link("part of" if event.kind == "commit" else "includes", event, ()) for event in parts.values()),
         )
 

@@ -231,8 +231,12 @@ class _Finder:
         return list(unique.values())
 
     def _replacement(self, note: NoteRecord) -> NoteRecord | None:
-        heir = replacement_of(self.store, self.caller, note.id)
-        return heir if heir and (self.cutoff is None or heir.created_at.timestamp() * 1000 <= self.cutoff) else None
+        replacement = replacement_of(self.store, self.caller, note.id)
+        return (
+            replacement
+            if replacement and (self.cutoff is None or replacement.created_at.timestamp() * 1000 <= self.cutoff)
+            else None
+        )
 
     def _hit(self, item: Scored, memory: Memory, *, is_first: bool) -> Hit:
         path, expand = item.candidate.path, False
@@ -244,8 +248,8 @@ class _Finder:
         elif isinstance(memory, EventRecord):
             path = path or memory.path
         text = hit_text(memory, expand=expand)
-        if isinstance(memory, ChainRecord) and (talk := possibly_discussed(self.store, self.caller, memory)):
-            text += "\n  possibly discussed in " + ", ".join(f"[{event.id[:SHORT_ID]}]" for event in talk)
+        if isinstance(memory, ChainRecord) and (conversations := possibly_discussed(self.store, self.caller, memory)):
+            text += "\n  possibly discussed in " + ", ".join(f"[{event.id[:SHORT_ID]}]" for event in conversations)
         return Hit(memory, item.score, text, path)
 
     def _is_strong(self, item: Scored) -> bool:

@@ -19,7 +19,7 @@ from hardwon.engine.store.store import Store
 
 
 def read_repository(store: Store, place: Place, tally: Tally, *, dry_run: bool = False) -> None:
-    """A fault of the folder's is tallied, so that the sync goes on."""
+    """An error in the folder is tallied, so that the sync goes on."""
     try:
         if place.repository and not Gate(store.home, place).is_off:
             _read(store, place, tally, dry_run)

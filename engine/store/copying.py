@@ -65,7 +65,7 @@ def require_store_not_behind_copy(home: Home, db: Database) -> None:
 
 
 def try_update_copy(home: Home, db: Database, *, is_time_limited: bool) -> None:
-    """The change itself is committed, so a fault only leaves it in the log, for the next writer and for `doctor`."""
+    """The change itself is committed, so an error only leaves it in the log, for the next writer and for `doctor`."""
     with suppress(apsw.Error, OSError, UnicodeDecodeError, StoreError, CopyDamagedError):
         update_copy(home, db, is_time_limited=is_time_limited, verifies=False)
 

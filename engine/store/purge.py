@@ -1,4 +1,4 @@
-"""Removes erased bytes from the store's files. Until that is done, the store remembers that it is owed.
+"""Removes erased bytes from the store's files. Until that is done, the store remembers that a purge is pending.
 
 Deleting rows is not enough: old pages live on in the WAL, words in the index's inner pages, and
 scraps in the unused parts of pages that SQLite has rearranged.
@@ -37,7 +37,7 @@ def schedule_discard(db: Database) -> None:
 
 
 def finish_purge(store: Store, *, wait_seconds: float = 0) -> bool:
-    """Return whether nothing is owed any more. Another process's open read can keep that from being so."""
+    """Return whether no purge is pending any more. Another process's open read can keep that from being so."""
     if not is_purge_pending(store):
         return True
     with job_lock(store.home, "purge", wait_seconds=6 * wait_seconds) as is_ours:

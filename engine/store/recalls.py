@@ -1,4 +1,4 @@
-"""Writes the ledger of recalls, and what is known of the agents that hear them."""
+"""Writes the ledger of recalls, and what is known of the agents that receive them."""
 
 from __future__ import annotations
 

@@ -42,7 +42,7 @@ def _any_has_tombstone(db: Database, ids: list[str]) -> bool:
 def stored_but_forgotten(db: Database) -> set[str]:
     """Return the ids of the events and notes that were here before a bundle brought their tombstones."""
     sql = "SELECT id FROM tombstones JOIN events USING (id) UNION SELECT id FROM tombstones JOIN notes USING (id)"
-    found = {buried for (buried,) in rows(db, sql)}
+    found = {memory_id for (memory_id,) in rows(db, sql)}
     renamed = "SELECT project FROM bundle_salts JOIN projects ON seq = project WHERE bundle_salts.salt != projects.salt"
     for row in db.execute(
         f"SELECT {EVENT_COLUMNS} FROM events WHERE project IN ({renamed}) AND kind NOT IN {CAPTURED_KINDS}"

@@ -122,9 +122,9 @@ class _AbsentCommits:
         if old := next((old for old in (*twins, *orphans) if old in self._left), None):
             commit.event = old.event
             self._forget(old)
-        elif heir := self._hash_by_event.get(commit.event):
+        elif successor := self._hash_by_event.get(commit.event):
             # It is back, beside the commit that took its id.
-            commit.event = writer.id_of(commit.hash, heir)
+            commit.event = writer.id_of(commit.hash, successor)
 
     def drop_squashed(self, since: int) -> None:
         """Drop the recent commits that no branch has, where commits that were read later make the same changes."""

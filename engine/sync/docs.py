@@ -8,7 +8,7 @@ from contextlib import suppress
 from hardwon.engine.base.events import Event, ProseDetail
 from hardwon.engine.base.tally import Progress
 from hardwon.engine.base.text import decode, plain
-from hardwon.engine.git import generated_files as files
+from hardwon.engine.git.generated_files import attributed_files, has_generated_name, opens_as_generated
 from hardwon.engine.git.plumbing import GitError, head_of, output, records, stream
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.store.database import rows
@@ -49,12 +49,12 @@ def read_docs(writer: HistoryWriter, progress: Progress) -> None:
 
 
 def _doc_blobs(writer: HistoryWriter, head: str) -> dict[str, str]:
-    blobs, attributed = {}, files.attributed_files(writer.place.root)
+    blobs, attributed = {}, attributed_files(writer.place.root)
     for entry in output(writer.place.root, "ls-tree", "-rz", head).split("\0"):
         facts, _, path = entry.partition("\t")
         if not (facts.startswith("100") and _DOC.search(path)) or _LEGAL.search(path):
             continue
-        is_generated = files.has_generated_name(path) or path in attributed
+        is_generated = has_generated_name(path) or path in attributed
         if reason := "generated or vendored" if is_generated else writer.skip_reason(path):
             writer.tally.skipped[reason] += 1
         else:
@@ -98,7 +98,7 @@ def _events(writer: HistoryWriter, path: str, data: bytes, at: int) -> Iterator[
     except ValueError:
         writer.tally.skipped["doc that is not UTF-8"] += 1
         return
-    if "\0" in text or files.opens_as_generated(text):
+    if "\0" in text or opens_as_generated(text):
         writer.tally.skipped["generated or vendored"] += 1
         return
     met: Counter[str] = Counter()

@@ -48,7 +48,7 @@ def read_threads(writer: HistoryWriter, progress: Progress) -> None:
 
 
 def visibility_of(remote: str) -> str:
-    """Return `private`, `public`, or `unknown` for any other host or any fault."""
+    """Return `private`, `public`, or `unknown` for any other host or any error."""
     host, repository = _on_github(remote)
     try:
         answer = table(_answer(host, f"repos/{repository}", {})) if repository else {}

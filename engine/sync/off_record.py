@@ -65,7 +65,7 @@ class OffRecordSessions:
                         if isinstance(call, Turn) and call.by_person and asks_off_record(call.text):
                             self._add(call.origin.session)
         except OSError:
-            return  # Reading it will meet the same fault, and report it.
+            return  # Reading it will meet the same error, and report it.
 
     def _add(self, session: str) -> None:
         self._found.add(session)

@@ -11,7 +11,14 @@ from hardwon.engine.base.events import ChangeDetail, Event
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.tally import Progress
 from hardwon.engine.diffs.hunks import count
-from hardwon.engine.git import generated_files as files
+from hardwon.engine.git.generated_files import (
+    LOCK_FILES,
+    PROSE,
+    generated_files,
+    has_generated_name,
+    opens_as_generated,
+    private_files,
+)
 from hardwon.engine.git.plumbing import GitError, output, records, stream
 from hardwon.engine.store.sources import mark_patches_read
 from hardwon.engine.sync.writer import HistoryWriter
@@ -102,12 +109,12 @@ class _Reader:
         self._writer = writer
         self._progress = progress
         self._total = len(commits)
-        self._generated = files.generated_files(writer.place.root, head)
-        self._private = files.private_files(writer.place.root, head)
-        self._has_generated_name = lru_cache(20_000)(files.has_generated_name)
+        self._generated = generated_files(writer.place.root, head)
+        self._private = private_files(writer.place.root, head)
+        self._has_generated_name = lru_cache(20_000)(has_generated_name)
 
     def read(self, names: list[str], without: Collection[str] = ()) -> None:
-        paths = [*files.LOCK_FILES, *(f":(exclude,literal){path}" for path in without)]
+        paths = [*LOCK_FILES, *(f":(exclude,literal){path}" for path in without)]
         last = None
         with stream(self._writer.place.root, "diff-tree", "--stdin", *_FORM, "--", *paths, given=names) as printed:
             for name, diffs in _by_commit(printed):
@@ -147,9 +154,9 @@ class _Reader:
         self._progress(self._total - len(self.waiting), self._total)
 
     def _skip_reason(self, path: str, diff: str) -> str | None:
-        if files.opens_as_generated(diff):
+        if opens_as_generated(diff):
             self._generated.add(path)
-        is_minified = len(diff) > 1000 + _MAX_MEAN_LINE * diff.count("\n") and not path.endswith(files.PROSE)
+        is_minified = len(diff) > 1000 + _MAX_MEAN_LINE * diff.count("\n") and not path.endswith(PROSE)
         if is_minified or path in self._generated or self._has_generated_name(path):
             return "generated or vendored"
         return self._writer.skip_reason(path)

@@ -40,7 +40,7 @@ class CallMatcher:
     def __init__(self, store: Store, off_record: OffRecordSessions) -> None:
         self._store = store
         self._off_record = off_record
-        self._unheard = set(read_off_record_calls(store.home))
+        self._off_record_calls = set(read_off_record_calls(store.home))
         # By an event's id: the call that it was found to be. No other can be it too.
         self._claimed: dict[str, str] = {}
         self._skip_reasons: dict[str, str | None] = {}
@@ -65,7 +65,7 @@ class CallMatcher:
 
     def _known_as(self, wanted: str) -> str | None:
         known: str | None = self._store.connection().execute(_KNOWN_AS, (wanted,)).get
-        return known or (_WAS_OFF if wanted in self._unheard else None)
+        return known or (_WAS_OFF if wanted in self._off_record_calls else None)
 
     def skip_reason(self, session: str) -> str | None:
         """What the hooks missed of a session that was forgotten, or not to be captured, stays out as well."""
@@ -77,10 +77,10 @@ class CallMatcher:
     def _alias(self, origin: Origin) -> str | None:
         aliases = iter(origin.aliases)
         while ids := [digest(origin.client, key) for key in islice(aliases, _ALIASES_AT_ONCE)]:
-            heard = {found for (found,) in self._store.connection().execute(_KNOWN_IDS, (to_json(ids),))}
+            known = {found for (found,) in self._store.connection().execute(_KNOWN_IDS, (to_json(ids),))}
             for wanted in ids:
-                is_heard = wanted in heard or wanted in self._unheard
-                if is_heard and self._claimed.setdefault(wanted, origin.call_id) == origin.call_id:
+                is_known = wanted in known or wanted in self._off_record_calls
+                if is_known and self._claimed.setdefault(wanted, origin.call_id) == origin.call_id:
                     return wanted
         return None
 

@@ -102,13 +102,13 @@ class _Importer:
 
     def _was_seen_live(self, line: Line, starts: list[int], repeats_after: int) -> bool:
         if line.started is None:
-            # The hook came after the file began, so what it heard is the last of its kind.
+            # The hook came after the file began, so what it captured is the last of its kind.
             return 0 <= repeats_after < len(starts)
         at = bisect_left(starts, line.started - SLACK_SECONDS)
         return at < len(starts) and starts[at] <= line.started + SLACK_SECONDS
 
     def _is_filtered(self, line: Line, fingerprint: str) -> bool:
-        """The filter keeps no count and no time, so every such line that may be the one it heard stays out."""
+        """The filter keeps no count and no time, so every such line that may be the one it captured stays out."""
         if fingerprint not in self.filter:
             return False
         if line.started is None:

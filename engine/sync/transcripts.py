@@ -91,7 +91,7 @@ class TranscriptImporter:
             with open(transcript.path, "rb") as file:
                 return self._bookmark(self._source(transcript, only), file)
         except OSError:
-            return None  # Importing it reports the fault.
+            return None  # Importing it reports the error.
 
     def _source(self, transcript: Transcript, only: Place | None) -> str:
         # Reading with turns has its own bookmark, so turning them on reads earlier sessions again.

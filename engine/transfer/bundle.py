@@ -71,7 +71,7 @@ def is_bundle(path: str) -> bool:
 
 def read_bundle(path: str) -> Iterator[Record]:
     """Yield each record in its checked shape. Only a reading that reaches the end has shown the file to be whole."""
-    from hardwon.engine.transfer.shapes import fault_in
+    from hardwon.engine.transfer.shapes import problem_in
 
     checksum, is_whole = hashlib.sha256(), False
     for number, line in _lines(path):
@@ -84,8 +84,8 @@ def read_bundle(path: str) -> Iterator[Record]:
             if record.get("sha256") != checksum.hexdigest():
                 raise damaged(path, "its checksum does not match")
             is_whole = True
-        elif fault := fault_in(record):
-            raise damaged(path, f"line {number} {fault}")
+        elif problem := problem_in(record):
+            raise damaged(path, f"line {number} {problem}")
         else:
             yield record
         checksum.update(line)

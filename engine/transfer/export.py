@@ -135,14 +135,14 @@ class _Exporter:
         yield record
 
     def _event_record(self, event: AdmittedEvent, rejected: list[str]) -> Record | None:
-        from hardwon.engine.transfer.shapes import DETAIL_FIELDS, EVENT_FIELDS, fault_in
+        from hardwon.engine.transfer.shapes import DETAIL_FIELDS, EVENT_FIELDS, problem_in
 
         fields = event_to_fields(event)
         record: Record = {"type": "event"} | {name: fields[name] for name in EVENT_FIELDS}
         detail = {name: value for name, value in fields["detail"].items() if name in DETAIL_FIELDS}
         record |= {"detail": detail, "live": event.live, "rejected": rejected, "lasting": event.seq in self._lasting}
         # One odd event must not make the whole bundle unreadable.
-        return None if fault_in(record) else record
+        return None if problem_in(record) else record
 
     def _note(self, seq: int) -> Record | None:
         stored = notes.read_note(self.db, seq, self.project.seq)

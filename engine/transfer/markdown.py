@@ -16,7 +16,7 @@ from hardwon.engine.memories.projects import read_projects
 from hardwon.engine.privacy.gate import MAX_SCANNED
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.sharing.front_matter import Document, read_document
-from hardwon.engine.sync import named_transcripts as named
+from hardwon.engine.sync import named_transcripts
 from hardwon.engine.sync.sections import sections
 from hardwon.engine.sync.sources import ImportJob
 from hardwon.engine.transfer.candidates import ForeignMemory, add_candidates, relative_paths, require_person
@@ -41,7 +41,7 @@ class Folder:
     # Whether it is one of several in what the person named, so that the working directory says nothing of it.
     is_one_of_several: bool = False
     memories: list[ForeignMemory] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
 
 
 def find(path: str, skipped: Counter[str]) -> list[Folder]:
@@ -54,7 +54,7 @@ def find(path: str, skipped: Counter[str]) -> list[Folder]:
         except HardwonError as error:
             if str(file) == top:
                 raise
-            folder.faults.append(str(error))
+            folder.errors.append(str(error))
             skipped["unreadable file"] += 1
     return [replace(folder, is_one_of_several=len(folders) > 1) for folder in folders.values()]
 
@@ -63,7 +63,7 @@ def read(job: ImportJob, found: list[Folder]) -> None:
     require_person(job, "another tool's memories")
     filed = []
     for folder in found:
-        job.tally.remarks += folder.faults
+        job.tally.remarks += folder.errors
         if (place := job.here or _place_of(job, folder)) is None:
             job.tally.skipped["unknown project"] += len(folder.memories)
             job.tally.remarks.append(f"The project of {folder.path} is not known. Import it from there, with --here.")
@@ -164,6 +164,8 @@ def _place_of(job: ImportJob, folder: Folder) -> Place | None:
     same = [place for place in places if re.sub("[^a-zA-Z0-9]", "-", main_root(place.root)) == home.name]
     if len({place.root for place in same}) == 1:
         return same[0]
-    if launches := [found.opening.launch for found in named.find(str(home), Counter()) if found.opening.launch]:
+    if launches := [
+        found.opening.launch for found in named_transcripts.find(str(home), Counter()) if found.opening.launch
+    ]:
         return locate(min(launches, key=len))
     return None if folder.is_one_of_several else job.place

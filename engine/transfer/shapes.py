@@ -207,7 +207,7 @@ EVENT_FIELDS = tuple(_StoredEvent.model_fields)
 DETAIL_FIELDS = frozenset(_Detail.model_fields)
 
 
-def fault_in(record: dict[str, Any]) -> str | None:
+def problem_in(record: dict[str, Any]) -> str | None:
     """Return what is wrong with a record, in words that quote none of it."""
     fields = dict(record)
     kind = fields.pop("type", None)

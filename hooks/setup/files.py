@@ -25,8 +25,8 @@ def read_file(path: str) -> bytes | None:
         raise HardwonError(f"Cannot read {path}: {error.strerror}. Fix that and try again.") from None
 
 
-def refusal(path: str, fault: str) -> HardwonError:
-    return HardwonError(f"{path} {fault}, so it was left untouched. Fix it and try again.")
+def refusal(path: str, problem: str) -> HardwonError:
+    return HardwonError(f"{path} {problem}, so it was left untouched. Fix it and try again.")
 
 
 def encoding_of(data: bytes | None) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from hardwon.engine.api.setup import find_checkout, git_hooks_folder, is_ignored_by_git, is_within
 from hardwon.engine.base.errors import HardwonError
-from hardwon.hooks.setup import git_scripts as scripts
+from hardwon.hooks.setup import git_scripts
 from hardwon.hooks.setup.git_changes import adding, edit, is_active, removing, text_of
 from hardwon.hooks.setup.launcher import hook_command, is_runnable, program_of
 from hardwon.hooks.setup.plan import Change, Plan
@@ -27,7 +27,7 @@ class _Repository:
         if not checkout.git_folder:
             raise HardwonError(f"{directory} is not in a git repository. Run this in one.")
         self.root, self.common = checkout.root, checkout.git_folder
-        self.script = os.path.join(self.common, scripts.SCRIPT)
+        self.script = os.path.join(self.common, git_scripts.SCRIPT)
         self.exclude = os.path.join(self.common, "info", "exclude")
         self.folder = git_hooks_folder(self.root)
         # Husky 9 fills `_` at each install, with hooks that run the scripts one folder up.
@@ -47,7 +47,7 @@ class _Repository:
     def is_called(self, hook: str) -> bool:
         site = self.site(hook)
         is_run = self.is_husky or self.is_lefthook_file(site) or is_active(site)
-        return is_run and scripts.calls(text_of(site) or "", hook)
+        return is_run and git_scripts.calls(text_of(site) or "", hook)
 
     def in_working_tree(self, path: str) -> bool:
         return is_within(path, self.root) and not is_within(path, self.common)
@@ -61,7 +61,7 @@ class _Repository:
         there = [name for name in names if name.lstrip(".").startswith("lefthook-local.")]
         is_dotted = any(name.startswith(".lefthook.") for name in names)
         path = os.path.join(self.root, there[0] if there else _LEFTHOOK_FILES[is_dotted])
-        own = scripts.removed(text_of(path) or "") or ""
+        own = git_scripts.removed(text_of(path) or "") or ""
         is_taken = re.search(rf"""(?m)^\ufeff?(["']?{hook}["']?\s*:|\{{|\.\.\.)|\0""", own)
         return path if self.is_lefthook_file(path) and not is_taken else None
 
@@ -74,7 +74,7 @@ def plan_git(undo: bool = False, project: str | None = None) -> Plan:
 def _plan_setup(repository: _Repository) -> Plan:
     if os.path.exists(repository.folder) and not os.path.isdir(repository.folder):
         raise HardwonError(f"core.hooksPath is {repository.folder}, so git runs no hooks here. Unset it first.")
-    before, after = text_of(repository.script), scripts.script(hook_command("git"))
+    before, after = text_of(repository.script), git_scripts.script(hook_command("git"))
     changes = [edit(repository.script, before, after)] if before != after else []
     sites = {hook: repository.site(hook) for hook in _HOOKS}
     missing = {hook: site for hook, site in sites.items() if not repository.is_called(hook)}
@@ -89,7 +89,7 @@ def _plan_setup(repository: _Repository) -> Plan:
 
 def _through_lefthook(repository: _Repository, path: str, hooks: list[str]) -> Iterator[Change]:
     """Lefthook writes its hooks again whenever its settings change."""
-    commands = {hook: scripts.call(hook).strip().replace("\n", "; ") for hook in hooks}
+    commands = {hook: git_scripts.call(hook).strip().replace("\n", "; ") for hook in hooks}
     lines = "".join(f"{hook}:\n  commands:\n    hardwon:\n      run: '{run}'\n" for hook, run in commands.items())
     yield _appending(path, lines)
     name = os.path.basename(path)
@@ -99,9 +99,9 @@ def _through_lefthook(repository: _Repository, path: str, hooks: list[str]) -> I
 
 def _appending(path: str, lines: str) -> Change:
     before = text_of(path)
-    own = None if before is None else scripts.removed(before)
-    after = scripts.block(lines, in_new_file=True) if own is None else scripts.appended(own, lines)
-    return edit(path, before, after, scripts.block(lines))
+    own = None if before is None else git_scripts.removed(before)
+    after = git_scripts.block(lines, in_new_file=True) if own is None else git_scripts.appended(own, lines)
+    return edit(path, before, after, git_scripts.block(lines))
 
 
 def _warnings(repository: _Repository, sites: list[str]) -> Iterator[str]:
@@ -135,11 +135,11 @@ def _plan_undo(repository: _Repository) -> Plan:
 def connection(directory: str) -> Connection:
     # Most repositories have no script, and are spared a run of git.
     common = find_checkout(directory).git_folder
-    script = text_of(os.path.join(common, scripts.SCRIPT)) if common else None
+    script = text_of(os.path.join(common, git_scripts.SCRIPT)) if common else None
     if script is None:
         return Connection(False)
     repository, problems = _Repository(directory), []
-    program = program_of(scripts.command_in(script), "git")
+    program = program_of(git_scripts.command_in(script), "git")
     if program is None or not is_runnable(program):
         problems.append(Problem(f"{repository.script} runs a Hardwon that is no longer there.", _AGAIN, is_fatal=True))
     if lost := [hook for hook in _HOOKS if not repository.is_called(hook)]:

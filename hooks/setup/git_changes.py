@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.user_files import write_file
-from hardwon.hooks.setup import git_scripts as scripts
+from hardwon.hooks.setup import git_scripts
 from hardwon.hooks.setup.files import missing_folders, read_file
 from hardwon.hooks.setup.plan import Change
 from hardwon.hooks.setup.receipts import Receipt
@@ -64,28 +64,32 @@ class _Move(Change):
 
 def adding(path: str, hook: str, *, is_sourced: bool, in_working_tree: bool) -> Change:
     """`is_sourced` says that a manager gives the file to the shell, whatever its mode and first line."""
-    text, lines = text_of(path), scripts.call(hook)
+    text, lines = text_of(path), git_scripts.call(hook)
     if not os.path.lexists(path):
         receipt = Receipt(created=True, folders=missing_folders(path))
-        return _NewHook(path, None, _data(scripts.SHEBANG + scripts.block(lines, in_new_file=True)), receipt)
+        return _NewHook(path, None, _data(git_scripts.SHEBANG + git_scripts.block(lines, in_new_file=True)), receipt)
     # A link leads to a file that others use, and a hook that is switched off must stay so.
-    if text is not None and (is_sourced or (scripts.is_shell(text) and is_active(path) and not os.path.islink(path))):
-        return edit(path, text, scripts.inserted(scripts.removed(text) or "", lines), scripts.block(lines))
-    if os.path.lexists(aside := path + scripts.ASIDE):
+    if text is not None and (
+        is_sourced or (git_scripts.is_shell(text) and is_active(path) and not os.path.islink(path))
+    ):
+        return edit(path, text, git_scripts.inserted(git_scripts.removed(text) or "", lines), git_scripts.block(lines))
+    if os.path.lexists(aside := path + git_scripts.ASIDE):
         raise HardwonError(f"{aside} is in the way, from an earlier setup. Remove it if {path} has replaced it.")
-    runner = scripts.runner(os.path.basename(path), in_working_tree=in_working_tree)
-    return _Move(aside, None, None, source=path, successor=_data(scripts.SHEBANG + scripts.block(lines) + runner))
+    runner = git_scripts.runner(os.path.basename(path), in_working_tree=in_working_tree)
+    return _Move(
+        aside, None, None, source=path, successor=_data(git_scripts.SHEBANG + git_scripts.block(lines) + runner)
+    )
 
 
 def removing(path: str) -> Change | None:
     text = text_of(path) if os.path.isfile(path) else None
-    if text is None or not scripts.has_block(text):
+    if text is None or not git_scripts.has_block(text):
         return None
-    rest = scripts.removed(text)
+    rest = git_scripts.removed(text)
     # Another tool may have renamed the file since.
     for name in dict.fromkeys((os.path.basename(path), os.path.basename(path).partition(".")[0])):
-        aside = os.path.join(os.path.dirname(path), name + scripts.ASIDE)
-        runners = [scripts.SHEBANG + scripts.runner(name, in_working_tree=inside) for inside in (False, True)]
+        aside = os.path.join(os.path.dirname(path), name + git_scripts.ASIDE)
+        runners = [git_scripts.SHEBANG + git_scripts.runner(name, in_working_tree=inside) for inside in (False, True)]
         if rest in runners and os.path.lexists(aside):
             return _Move(path, _data(text), None, source=aside)
     return edit(path, text, rest)

@@ -9,7 +9,7 @@ from tests.support.isolation import DATA, ROOT, isolated_environment
 
 NAMES = (
     "scale console health hooks shells importing transcript syncing replay curating mcp forget searching vectors "
-    "sharing bounds redaction hostile"
+    "sharing retention redaction hostile"
 ).split()
 
 if unknown := set(sys.argv[1:]) - set(NAMES):

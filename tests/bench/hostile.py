@@ -20,7 +20,7 @@ from tests.fuzz.samples import error_outputs
 LIMIT = 8
 _TRIAL = 2_000
 _SMALL = 12_000
-_PATIENCE_SECONDS = 1.5
+_TIMEOUT_SECONDS = 1.5
 # Below this, the clock and the caches say more than the work does.
 _FLOOR_SECONDS = 0.0005
 
@@ -29,8 +29,8 @@ def _give_up(*_):
     raise TimeoutError
 
 
-def seconds(run, text, busy_timeout=_PATIENCE_SECONDS):
-    signal.setitimer(signal.ITIMER_VIRTUAL, busy_timeout)
+def seconds(run, text, timeout=_TIMEOUT_SECONDS):
+    signal.setitimer(signal.ITIMER_VIRTUAL, timeout)
     started = time.thread_time()
     try:
         run(text)
@@ -52,7 +52,7 @@ def growth(run, shapes, small=_SMALL, trial=_TRIAL, always=()):
     tried = []
     for shape in shapes:
         tried.append((seconds(run, spelled(shape, trial)), shape))
-        if sum(cost for cost, _ in tried[-20:]) > _PATIENCE_SECONDS:
+        if sum(cost for cost, _ in tried[-20:]) > _TIMEOUT_SECONDS:
             break
     worst = (0, 0, ())
     for shape in [*(shape for _, shape in sorted(tried)[:-4:-1]), *always]:
@@ -66,8 +66,8 @@ def growth(run, shapes, small=_SMALL, trial=_TRIAL, always=()):
 def _ratio(run, shape, small):
     less = more = float("inf")
     for _ in range(3):
-        if (less := min(less, seconds(run, spelled(shape, small)))) < _PATIENCE_SECONDS:
-            more = min(more, seconds(run, spelled(shape, 4 * small), max(_PATIENCE_SECONDS, 2 * LIMIT * less)))
+        if (less := min(less, seconds(run, spelled(shape, small)))) < _TIMEOUT_SECONDS:
+            more = min(more, seconds(run, spelled(shape, 4 * small), max(_TIMEOUT_SECONDS, 2 * LIMIT * less)))
         if more == float("inf"):
             return more, more
         if (ratio := more / max(less, _FLOOR_SECONDS)) <= 5:

@@ -17,7 +17,8 @@ from hardwon.hooks.setup.plan import apply_plan
 from tests.console.driver import Driver, configure
 
 NOW = datetime(2026, 3, 9, 14, 5, tzinfo=UTC)
-NOTES = ("hardwon.engine.notes", "hardwon.engine.goals")
+# The modules that make random ids which are on screen: those of notes and work, and the salt of commits and docs.
+ID_MAKERS = ("hardwon.engine.notes", "hardwon.engine.goals", "hardwon.engine.store.projects")
 SMALL, MEDIUM, LARGE = (80, 24), (120, 32), (200, 50)
 
 
@@ -42,7 +43,7 @@ def report_folder():
 def steady_ids(urandom):
     seeded = random.Random(0)
     return lambda size: (
-        seeded.randbytes(size) if sys._getframe(1).f_globals["__name__"].startswith(NOTES) else urandom(size)
+        seeded.randbytes(size) if sys._getframe(1).f_globals["__name__"].startswith(ID_MAKERS) else urandom(size)
     )
 
 

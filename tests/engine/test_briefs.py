@@ -20,7 +20,7 @@ from hardwon.engine.recall.brief import session_brief
 from tests.support.agent import HOUR
 from tests.support.disk import on_disk
 from tests.support.repos import Repo
-from tests.support.sessions import compact, delegate, fail_unheard, note, report_compaction, say, start
+from tests.support.sessions import compact, delegate, fail_without_reply, note, report_compaction, say, start
 
 PINNED = "Totals are kept in whole cents"
 
@@ -266,14 +266,14 @@ class TestHeld:
         mend(agent, "tax")
         deaf = agent.other("second")
         start(deaf)
-        assert fail_unheard(deaf, "pytest -x", failure("tax")) is None
+        assert fail_without_reply(deaf, "pytest -x", failure("tax")) is None
         return deaf
 
     def recalls(self, store, person):
         return [r for chain in list_chains(store, person) for r in chain_history(store, person, chain.id).recalls]
 
     def test_a_recall_that_cannot_be_heard_comes_with_the_next_prompt_once(self, deaf, store, person):
-        assert fail_unheard(deaf, "pytest -xq", failure("tax")) is None
+        assert fail_without_reply(deaf, "pytest -xq", failure("tax")) is None
         [held] = self.recalls(store, person)
         assert held.summary.startswith("held for the next prompt: same error")
         assert "This error was seen" not in say(deaf.other("third"), "Add a discount field")

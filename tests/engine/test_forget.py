@@ -17,11 +17,11 @@ from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.chains.rebuild import rebuild_chains
-from hardwon.engine.forget import rules as rulebook
 from hardwon.engine.forget.choosing import by_ids, by_origin, by_session
 from hardwon.engine.forget.erase import PlanChangedError, erase
 from hardwon.engine.forget.planning import make_plan
 from hardwon.engine.forget.preview import preview
+from hardwon.engine.forget.rules import export_rules, import_rules, lift_rule, list_rules, read_export
 from hardwon.engine.forget.selectors import ByExpression, ByValue, Scrub
 from hardwon.engine.jobs.importing import import_paths
 from hardwon.engine.jobs.sync import sync
@@ -120,7 +120,7 @@ def test_the_gate_refuses_it_from_every_source_until_its_rule_is_lifted(agent, r
         add_note(store, person, Draft("A note", tags=(VALUE,)))
     assert import_paths(store, [str(tmp_path / "one.jsonl")], here=None).skipped["policy"] == 2
     assert on_disk(store.home.data, [VALUE, "test_cart.py"]) == ["test_cart.py"]
-    rulebook.lift_rule(store, person, rule[:6])
+    lift_rule(store, person, rule[:6])
     agent.report(f"echo {VALUE}")
     assert commands(store, person)[-1] == f"echo {VALUE}"
 
@@ -241,7 +241,7 @@ def test_the_preview_marks_the_match_and_a_changed_store_asks_again(agent, store
     agent.report(f"echo {VALUE}")
     with pytest.raises(PlanChangedError) as changed:
         erase(store, person, plan)
-    assert (len(commands(store, person)), rulebook.list_rules(store, person)) == (3, [])
+    assert (len(commands(store, person)), list_rules(store, person)) == (3, [])
     agent.report("ls again")
     assert erase(store, person, changed.value.plan).counts == {"command": 2}
 
@@ -275,9 +275,9 @@ def test_a_reader_that_blocks_the_purge_is_reported_and_the_purge_is_finished_la
         reader.stdout.readline()
         assert not erase(hurried, person, make_plan(hurried, person, ByValue(VALUE))).purged
         catch_up(store)
-        assert (read_status(store, person).purge_owed, on_disk(store.home.data, [VALUE])) == (True, [VALUE])
+        assert (read_status(store, person).is_purge_pending, on_disk(store.home.data, [VALUE])) == (True, [VALUE])
     catch_up(store)
-    assert (read_status(store, person).purge_owed, on_disk(store.home.data, [VALUE])) == (False, [])
+    assert (read_status(store, person).is_purge_pending, on_disk(store.home.data, [VALUE])) == (False, [])
 
 
 KILLED = """
@@ -317,7 +317,7 @@ def test_a_killed_forget_is_finished_or_wholly_undone_on_the_next_start(agent, s
     catch_up(store)
     kept = [list_events(store, person), list_chains(store, person), list_notes(store, person)]
     assert [len(memories) for memories in kept] == [0 if is_finished else 1] * 3
-    assert len(rulebook.list_rules(store, person)) == is_finished
+    assert len(list_rules(store, person)) == is_finished
     assert on_disk(store.home.data, [VALUE]) == ([] if is_finished else [VALUE])
 
 
@@ -331,13 +331,13 @@ def test_exported_rules_work_on_another_machine_and_hold_no_value(agent, repo, s
     forget(ByValue(VALUE))
     forget(ByValue(VALUE.upper()))
     export = tmp_path / "rules.json"
-    assert rulebook.export_rules(store, person, str(export)) == 1
+    assert export_rules(store, person, str(export)) == 1
     assert (on_disk(export, [VALUE[:6]]), export.stat().st_mode & 0o777) == ([], 0o600)
     with pytest.raises(HardwonError, match="Name a new file"):
-        rulebook.export_rules(store, person, str(export))
+        export_rules(store, person, str(export))
     there = Agent(repo, Store(Home(str(tmp_path / "elsewhere"))), agent.clock)
     there.report(f"echo {VALUE} before")
-    assert [rulebook.import_rules(there.store, person, rulebook.read_export(str(export))) for _ in "12"] == [1, 0]
+    assert [import_rules(there.store, person, read_export(str(export))) for _ in "12"] == [1, 0]
     there.report(f"echo {VALUE} after")
     assert erase(there.store, person, make_plan(there.store, person, Scrub(there.store))).counts == {"command": 1}
     assert on_disk(there.store.home.data, [VALUE]) == []
@@ -347,7 +347,7 @@ def test_exported_rules_work_on_another_machine_and_hold_no_value(agent, repo, s
 def test_a_file_that_is_no_export_is_refused(tmp_path, text):
     (tmp_path / "rules.json").write_text(text)
     with pytest.raises(HardwonError, match="is not an export"):
-        rulebook.read_export(str(tmp_path / "rules.json"))
+        read_export(str(tmp_path / "rules.json"))
 
 
 def test_rules_that_cannot_be_read_stop_capture_visibly(agent, repo, store, person, forget):

@@ -14,9 +14,9 @@ import pytest
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import write_private
-from hardwon.engine.forget import rules as rulebook
 from hardwon.engine.forget.erase import erase
 from hardwon.engine.forget.planning import make_plan
+from hardwon.engine.forget.rules import export_rules, import_rules, lift_rule, list_rules, read_export
 from hardwon.engine.forget.selectors import ByValue, Scrub
 from hardwon.engine.memories.events import list_events
 from hardwon.engine.notes.write import add_note
@@ -97,7 +97,7 @@ def test_every_form_is_counted_erased_and_then_refused(agent, store, person, for
         agent.report("cat again", 1, f"cat: cannot load {form}")
     assert on_disk(store.home.data, forms) == []
     again = [event for event in list_events(store, person, limit=0) if event.command == "cat again"]
-    assert (len(again), len(rulebook.list_rules(store, person))) == (len(forms) if mask else 0, 1)
+    assert (len(again), len(list_rules(store, person))) == (len(forms) if mask else 0, 1)
 
 
 @pytest.mark.parametrize("before", range(45, 58, 2))
@@ -119,16 +119,16 @@ def test_a_note_is_erased_for_an_encoded_form_and_refused_until_the_rule_is_lift
     assert receipt.counts == {"note": 1}
     with pytest.raises(HardwonError, match="was forgotten"):
         add_note(store, person, draft)
-    rulebook.lift_rule(store, person, receipt.rule)
+    lift_rule(store, person, receipt.rule)
     add_note(store, person, draft)
 
 
 def test_scrub_applies_an_imported_rule_to_encoded_forms(agent, store, person, forget, tmp_path):
     rule = forget(ByValue(VALUES[1])).rule
-    rulebook.export_rules(store, person, str(tmp_path / "rules.json"))
-    rulebook.lift_rule(store, person, rule)
+    export_rules(store, person, str(tmp_path / "rules.json"))
+    lift_rule(store, person, rule)
     agent.report(f"curl localhost/{quote(VALUES[1])}")
-    rulebook.import_rules(store, person, rulebook.read_export(str(tmp_path / "rules.json")))
+    import_rules(store, person, read_export(str(tmp_path / "rules.json")))
     assert forget(Scrub(store)).counts == {"command": 1}
 
 

@@ -23,7 +23,7 @@ from tests.support.mock_model import MAIN, MockModel, say
 
 _UNSHARE = ["unshare", "--map-root-user", "--net"]
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
-_PATIENCE = 150
+_TIMEOUT_SECONDS = 150
 
 
 @dataclass
@@ -34,14 +34,14 @@ class Session:
     def requests(self, conversation=MAIN):
         return [turn["request"] for turn in self.turns if turn["conversation"] == conversation]
 
-    def heard_after(self, call_id):
+    def received_after(self, call_id):
         """Return all the text that was new to the model in its first request after a call."""
         number = next(n for n, turn in enumerate(self.turns) if turn["step"].get("id") == call_id)
         asked = self.turns[number]
         answer = next(t for t in self.turns[number + 1 :] if t["conversation"] == asked["conversation"])
         return _news(asked["request"], answer["request"])
 
-    def heard_since(self, earlier):
+    def received_since(self, earlier):
         """Return all the text that was new to the model when this session resumed the `earlier` one."""
         return _news(earlier.requests()[-1], self.requests()[0])
 
@@ -95,7 +95,7 @@ def run_session(command, *, cwd, environment, port, script):
             )
         try:
             with suppress(subprocess.TimeoutExpired):
-                process.wait(_PATIENCE)
+                process.wait(_TIMEOUT_SECONDS)
         finally:
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)

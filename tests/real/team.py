@@ -85,8 +85,8 @@ class Team:
         steps = {name: client.shell(f"{client.name}_{name}", check(name)) for name in KEYS if name != client.name}
         if not isinstance(client, Kimi):
             session = self.asked[client.name] = client.run(self.repo.path, *steps.values(), prompt=QUESTION)
-            return {name: session.heard_after(step["id"]) for name, step in steps.items()}
+            return {name: session.received_after(step["id"]) for name, step in steps.items()}
         # It hears only with the next prompt. A run's last hook is not awaited, so one more call follows the failures.
         pause = client.shell("kimi_pause", PAUSE)
         session = self.asked[client.name] = client.run(self.repo.path, *steps.values(), pause, prompt=QUESTION)
-        return dict.fromkeys(steps, client.run(self.repo.path, prompt="Go on.", resume=True).heard_since(session))
+        return dict.fromkeys(steps, client.run(self.repo.path, prompt="Go on.", resume=True).received_since(session))

@@ -69,7 +69,7 @@ def test_a_fix_that_was_undone_is_recalled_in_the_next_session(claude, repo, har
     repo.git("restore", "cart.py")
     session = claude.run(repo.path, bash("toolu_again", f"{TEST} 2>&1 | tail -20"))
 
-    recall = recall_in(session.heard_after("toolu_again"))
+    recall = recall_in(session.received_after("toolu_again"))
     assert "reverted" in recall
     assert FIXED_LINE in recall
     assert len(recall) <= 1200
@@ -104,7 +104,7 @@ def test_a_recall_is_repeated_only_after_a_compaction(claude, repo, fixed_once):
     resumed = "".join(strings(session.requests()[0]))
     assert FIXED_LINE not in resumed
     assert resumed.count("its fix was undone") == 1
-    assert FIXED_LINE in recall_in(session.heard_after("toolu_fourth"))
+    assert FIXED_LINE in recall_in(session.received_after("toolu_fourth"))
 
 
 def test_the_transcripts_alone_give_the_same_chain(hardwon, fixed_once, monkeypatch, tmp_path):
@@ -122,8 +122,8 @@ def test_a_subagent_is_told_about_its_own_failure(claude, repo, hardwon, fixed_o
     session = claude.run(repo.path, delegate("toolu_agent"), subagent=[bash("toolu_sub", TEST)])
 
     assert len(session.requests(SUBTASK)) == 2
-    assert FIXED_LINE in recall_in(session.heard_after("toolu_sub"))
-    assert FIXED_LINE not in session.heard_after("toolu_agent")
+    assert FIXED_LINE in recall_in(session.received_after("toolu_sub"))
+    assert FIXED_LINE not in session.received_after("toolu_agent")
     (event,) = events(hardwon, "toolu_sub")
     assert result(event) == ("failed", "exit", 1)
     assert not any(hardwon("sync", "--source", "claude")["added"].values())
@@ -132,7 +132,7 @@ def test_a_subagent_is_told_about_its_own_failure(claude, repo, hardwon, fixed_o
 def test_a_search_is_advised_once_before_exploring_is_delegated(claude, repo, hardwon):
     hardwon("note", "add", "Totals are kept in whole cents")
     session = claude.run(repo.path, explore("toolu_first"), explore("toolu_second"))
-    assert "has not been searched" in session.heard_after("toolu_first")
+    assert "has not been searched" in session.received_after("toolu_first")
     assert "".join(strings(session.requests()[-1])).count("has not been searched") == 1
     assert len(session.requests(SUBTASK)) == 2
 
@@ -194,7 +194,7 @@ def test_a_session_is_undisturbed_after_the_program_is_gone(throwaway_home, repo
     flags = ["--output-format", "stream-json", "--verbose", "--include-hook-events"]
     session = claude.run(repo.path, bash("toolu_fail", TEST), *fix, bash("toolu_pass", TEST), flags=flags)
 
-    assert "1 passed" in session.heard_after("toolu_pass")
+    assert "1 passed" in session.received_after("toolu_pass")
     reports = [json.loads(line) for line in session.output.splitlines()]
     runs = [report for report in reports if report.get("subtype") == "hook_response"]
     assert len({run["hook_event"] for run in runs}) >= 4

@@ -37,7 +37,7 @@ def test_a_note_reaches_the_next_session_only_once_the_walk_accepts_it(throwaway
     first = claude.run(repo.path, tool("toolu_note", "remember", headline=HEADLINE, body=BODY))
     (candidate,) = hardwon("review", "list")["candidates"]
     assert (candidate["headline"], candidate["author"], candidate["project"]) == (HEADLINE, "agent", "shop")
-    assert candidate["id"][:8] in first.heard_after("toolu_note")
+    assert candidate["id"][:8] in first.received_after("toolu_note")
     assert "Hardwon is this project's memory" in "".join(strings(first.requests()))
 
     in_shell = f"HARDWON_HOME={os.environ['HARDWON_HOME']} hardwon"
@@ -56,19 +56,19 @@ def test_a_note_reaches_the_next_session_only_once_the_walk_accepts_it(throwaway
         bash("toolu_accept", f"{in_shell} review accept {candidate['id']} --yes"),
     ]
     before = claude.run(repo.path, *reads, *others)
-    heard = "".join(strings(before.requests()))
-    assert HEADLINE not in heard
-    assert BODY not in heard
-    assert "pending (1)" in before.heard_after("toolu_search")
-    assert "Only the person" in before.heard_after("toolu_accept")
+    received = "".join(strings(before.requests()))
+    assert HEADLINE not in received
+    assert BODY not in received
+    assert "pending (1)" in before.received_after("toolu_search")
+    assert "Only the person" in before.received_after("toolu_accept")
 
     accept_in_the_walk(repo, hardwon)
     assert [note["id"] for note in hardwon("note", "list")["notes"]] == [candidate["id"]]
 
     after = claude.run(repo.path, *reads)
     for read in reads:
-        assert HEADLINE in after.heard_after(read["id"]), read["id"]
-    assert BODY in after.heard_after("toolu_get")
+        assert HEADLINE in after.received_after(read["id"]), read["id"]
+    assert BODY in after.received_after("toolu_get")
 
 
 @pytest.mark.parametrize("config", [None, "work"])
@@ -84,7 +84,7 @@ def test_the_server_is_found_until_it_is_undone(throwaway_home, repo, hardwon, t
     worktree = repo.add_worktree(tmp_path / "feature", "feature")
     worktree.write("web/app.py", "")
     session = claude.run(worktree.path / "web", tool("toolu_status", "status"))
-    assert "Project: shop" in session.heard_after("toolu_status")
+    assert "Project: shop" in session.received_after("toolu_status")
 
     rewritten = json.loads(state.read_text())
     assert set(rewritten) > set(json.loads(written))

@@ -47,7 +47,7 @@ def test_it_brings_the_hook_the_server_and_the_skills(claude, throwaway_home, re
     assert len(hardwon("review", "list")["candidates"]) == 1
 
     repo.git("restore", "cart.py")
-    assert FIXED in claude.run(repo.path, bash("toolu_again", TEST)).heard_after("toolu_again")
+    assert FIXED in claude.run(repo.path, bash("toolu_again", TEST)).received_after("toolu_again")
 
     (target,) = hardwon("setup", "claude", "--apply", "--yes")["targets"]
     assert "The plugin hardwon@hardwon and" in target["warnings"][0]

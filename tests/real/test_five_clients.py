@@ -35,9 +35,9 @@ def test_a_failure_an_edit_and_a_pass_make_a_resolved_chain(team, name):
 
 @pytest.mark.parametrize(("fixer", "listener"), list(permutations(KEYS, 2)))
 def test_an_error_fixed_under_one_client_is_recalled_under_another(team, fixer, listener):
-    heard = team.met[listener][fixer]
-    assert heard.count(fixed_line(fixer)) == 1
-    assert fixed_line(listener) not in heard
+    received = team.met[listener][fixer]
+    assert received.count(fixed_line(fixer)) == 1
+    assert fixed_line(listener) not in received
 
 
 @every_client
@@ -47,7 +47,7 @@ def test_a_first_failure_brings_no_recall(team, name):
 
 @every_client
 def test_the_mcp_server_answers_for_the_project(team, name):
-    assert "Project: shop" in team.fixed[name].heard_after(f"{name}_status")
+    assert "Project: shop" in team.fixed[name].received_after(f"{name}_status")
 
 
 @every_client
@@ -79,7 +79,7 @@ def test_its_transcripts_hold_what_was_captured_and_importing_them_adds_nothing(
 @every_client
 def test_the_brief_and_a_prompt_recall_reach_the_model_once(team, name):
     first, *_, last = ("".join(strings(request)) for request in team.asked[name].requests())
-    assert [heard.count(headline) for heard in (first, last) for headline in (PINNED, PROMPTED)] == [1, 1, 1, 1]
+    assert [received.count(headline) for received in (first, last) for headline in (PINNED, PROMPTED)] == [1, 1, 1, 1]
 
 
 @every_client

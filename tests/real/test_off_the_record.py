@@ -50,8 +50,8 @@ def test_the_phrase_holds_for_hooks_tools_resumes_and_imports(kind, connect, rep
         client.shell("note", f"HARDWON_HOME=~/hardwon {BIN}/hardwon note add {SECRET}"),
         prompt=PHRASE,
     )
-    assert "stores nothing" in session.heard_after("remember")
-    assert "stores nothing" in session.heard_after("note")
+    assert "stores nothing" in session.received_after("remember")
+    assert "stores nothing" in session.received_after("note")
     client.run(repo.path, client.shell("again", f"echo {SECRET} again"), prompt="Go on.", resume=True)
     client.run(repo.path, client.shell("open", "echo open"))
     assert stored(client) == stored(client, elsewhere=True) == ["echo open"]

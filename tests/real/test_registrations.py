@@ -64,7 +64,7 @@ def test_codexs_server_finds_the_store_that_its_hook_writes(throwaway_home, repo
     hardwon("setup", "codex", "--apply", "--yes")
     codex.trust(repo.path)
     session = codex.run(repo.path, codex.shell("fail", TEST), codex.tool("recent", "recent"))
-    assert TEST in session.heard_after("recent")
+    assert TEST in session.received_after("recent")
 
 
 @pytest.mark.parametrize("kind", [Codex, Gemini, Pi], ids=["codex", "gemini", "pi"])
@@ -78,7 +78,7 @@ def test_a_project_registration_works_in_a_worktree_once_trusted(throwaway_home,
 
     session = client.run(root, client.shell("fail", TEST), client.tool("status", "status"))
     assert captured(hardwon) == [TEST]
-    assert "Project: shop" in session.heard_after("status")
+    assert "Project: shop" in session.received_after("status")
 
 
 def test_gemini_is_undisturbed_after_the_program_is_gone(throwaway_home, repo, hardwon):
@@ -89,7 +89,7 @@ def test_gemini_is_undisturbed_after_the_program_is_gone(throwaway_home, repo, h
     hardwon("setup", "gemini", "--apply", "--yes")
     gemini.settings.write_text(gemini.settings.read_text().replace(str(BIN), "/gone"))
     session = gemini.run(repo.path, gemini.shell("fail", TEST))
-    assert "KeyError" in session.heard_after("fail")
+    assert "KeyError" in session.received_after("fail")
     assert captured(hardwon) == []
 
 
@@ -103,6 +103,6 @@ def test_pi_is_undisturbed_by_a_hook_that_hangs_or_dies_without_reading(throwawa
     text = re.sub(r'"command": .*,', f'"command": {hook},', extension.read_text())
     extension.write_text(text.replace('"timeout": 5000', '"timeout": 300'))
     session = pi.run(repo.path, pi.shell("hangs", f"touch hang; {TEST}"), pi.shell("dies", "rm hang; seq 200000"))
-    assert session.heard_after("hangs").count("KeyError: 'cost'") == 1
-    assert "200000" in session.heard_after("dies")
+    assert session.received_after("hangs").count("KeyError: 'cost'") == 1
+    assert "200000" in session.received_after("dies")
     assert session.output.strip() == "Done."

@@ -23,7 +23,7 @@ def report_compaction(agent, reads_reply=True):
 
 
 def compact(agent, reads_reply=True):
-    """Report a compaction and, where the reply is heard, the start that follows it."""
+    """Report a compaction and, where the client passes the reply on, the start that follows it."""
     report_compaction(agent, reads_reply)
     return start(agent) if reads_reply else None
 
@@ -36,7 +36,7 @@ def delegate(agent, text="Find where totals are rounded"):
     return _send(agent, Delegation, text)
 
 
-def fail_unheard(agent, command, output):
+def fail_without_reply(agent, command, output):
     return _send(agent, ShellCall, command, 1, output, reads_reply=False)
 
 

@@ -116,7 +116,7 @@ def _repair_projects(db: Database) -> None:
                 db.execute(
                     "INSERT OR IGNORE INTO projects (seq, name, salt) VALUES (?, ?, ?)", (project, name, project)
                 )
-    homeless = rows(db, "SELECT seq, name FROM projects WHERE seq NOT IN (SELECT project FROM worktrees)")
+    without_worktree = rows(db, "SELECT seq, name FROM projects WHERE seq NOT IN (SELECT project FROM worktrees)")
     lost = "SELECT DISTINCT worktree, project, name FROM events JOIN projects ON projects.seq = project WHERE worktree"
     for worktree, project, name in rows(db, f"{lost} AND worktree NOT IN (SELECT seq FROM worktrees)"):
         db.execute(
@@ -124,5 +124,5 @@ def _repair_projects(db: Database) -> None:
             (worktree, project, placeholder_place(name).root),
         )
     # The first folder of its name that is worked in takes it over.
-    for project, name in homeless:
+    for project, name in without_worktree:
         add_worktree(db, project, AdmittedPlace(placeholder_place(name)))

@@ -51,12 +51,23 @@ class Evidence:
     def shows_pass(self, step: Execution) -> bool:
         if len(self.steps) > _MAX_STEPS or step.in_background or self.ran_no_tests(step):
             return False
-        filters = Filters(step, self.steps[self.steps.index(step) + 1 :], self.output)
+        filters = self._filters(step)
         if self._has_line_of_success(step):
             return filters.keeps_failures and not self._may_hide_failure(step, filters)
         if self._working != [step] or step.has_timeout or self.reading.verdict or self.reading.stopped_early:
             return False
         return self._is_finished_make(step, filters) or self._passed_in_silence(step, filters)
+
+    def shows_failure(self) -> bool:
+        """An exception that `grep` picked out of its traceback may be one that was only logged."""
+        reading = self.reading
+        is_bare = reading.tools == ["python"] and not any(error.files for error in reading.errors)
+        is_picked = is_bare and all(self._filters(step).picks_lines for step in self._working[:_MAX_STEPS])
+        is_import_error = any(error.text.startswith(("ModuleNotFound", "Import")) for error in reading.errors)
+        return reading.verdict == "failed" and (is_import_error or not is_picked)
+
+    def _filters(self, step: Execution) -> Filters:
+        return Filters(step, self.steps[self.steps.index(step) + 1 :], self.output)
 
     def _has_line_of_success(self, step: Execution) -> bool:
         reading = self.reading

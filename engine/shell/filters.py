@@ -7,7 +7,8 @@ from hardwon.engine.shell.roles import program_name
 
 _PASS_THROUGH = ("tail", "head", "cat", "tee")
 # A search for one of these lets a failure through as well.
-_FAILURE_WORDS = ("fail", "error", "passed", "issue")
+_TEST_FAILURE_WORDS = ("fail", "passed")
+_FAILURE_WORDS = (*_TEST_FAILURE_WORDS, "error", "issue")
 # A client trims blank lines off both ends of an output.
 _TRIMMED_LINES = 2
 
@@ -22,12 +23,17 @@ class Filters:
             self._commands += [words for printer in printers[:1] for words in (printer.words, *printer.filters)]
             self.discards |= not printers
         self._lines = output.count("\n") + 1
+        self._failure_words = _TEST_FAILURE_WORDS if step.role == "test" else _FAILURE_WORDS
+
+    @property
+    def picks_lines(self) -> bool:
+        """Whether lines were chosen by what they say, and so lost those around them."""
+        return any(program_name(words[0]) not in _PASS_THROUGH for words in self._commands)
 
     @property
     def keeps_end(self) -> bool:
         """Whether the last lines of the output are there, whatever they say."""
-        is_unsearched = all(program_name(words[0]) in _PASS_THROUGH for words in self._commands)
-        return is_unsearched and not self.discards and not self._may_have_cut("head")
+        return not (self.picks_lines or self.discards or self._may_have_cut("head"))
 
     @property
     def keeps_all(self) -> bool:
@@ -36,7 +42,8 @@ class Filters:
     @property
     def keeps_failures(self) -> bool:
         """Whether a failure that followed a line of success would be there too."""
-        return not self._may_have_cut("head") and all(map(_lets_failures_through, self._commands))
+        lets_through = all(_lets_failures_through(words, self._failure_words) for words in self._commands)
+        return lets_through and not self._may_have_cut("head")
 
     def _may_have_cut(self, program: str) -> bool:
         for words in self._commands:
@@ -49,13 +56,13 @@ class Filters:
         return False
 
 
-def _lets_failures_through(words: list[str]) -> bool:
+def _lets_failures_through(words: list[str], failure_words: tuple[str, ...]) -> bool:
     if program_name(words[0]) in _PASS_THROUGH:
         return True
     searched = " ".join(words).lower()
     if any(word.startswith("-") and not word.startswith("--") and "v" in word for word in words):
         return "fail" not in searched and "error" not in searched
-    return any(word in searched for word in _FAILURE_WORDS)
+    return any(word in searched for word in failure_words)
 
 
 def _lines_kept(words: list[str]) -> int:

@@ -74,7 +74,7 @@ def _decide_hidden(evidence: Evidence, hidden: list[int], outcomes: list[str]) -
     if not hidden_checks and any(step.role in CHECKS for step in steps):
         # Any verdict in the output is that of the check, whose real status is known.
         return _passed(evidence, "exit", outcomes)
-    if reading.verdict == "failed" and unsettled:
+    if unsettled and evidence.shows_failure():
         if _is_quoted(steps, unsettled, reading):
             return Outcome("passed", "exit", outcomes)
         return _failed(evidence, "output", outcomes, _blame_by_output(evidence, unsettled))

@@ -45,6 +45,11 @@ def slashed(path: str) -> str:
     return os.path.normpath(path).replace(os.sep, "/")
 
 
+def as_one_word(root: str) -> str:
+    """Readers take a space for the end of a path, so the worktree's root is respelt without any."""
+    return root.replace(" ", "%20")
+
+
 def without_root(text: str, root: str) -> str:
     """Spell paths inside the worktree relative to its root."""
     if len(root) < 2 or root not in text:

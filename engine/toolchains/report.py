@@ -9,7 +9,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.toolchains.model import Error, TestCounts
-from hardwon.engine.toolchains.normalising import slashed, without_own_names, without_root, without_volatile
+from hardwon.engine.toolchains.normalising import (
+    as_one_word,
+    slashed,
+    without_own_names,
+    without_root,
+    without_volatile,
+)
 from hardwon.engine.toolchains.reader import Reader
 from hardwon.engine.toolchains.streams import Stream
 
@@ -65,7 +71,9 @@ class Report:
         self.lines = stream.lines
         # The lines, each after a line break, which a pattern finds much faster than it does `^`.
         self.text = text
-        self.root = root.replace(os.sep, "/")
+        # The worktree's root as the lines spell it, and as the file system does.
+        self.root = as_one_word(root.replace(os.sep, "/"))
+        self.root_on_disk = root
         self.directory = directory
         # A real exit status has failed the run.
         self.run_failed = run_failed

@@ -8,7 +8,7 @@ from hardwon.engine.base.patterns import pattern
 from hardwon.engine.toolchains.counts import read_counts
 from hardwon.engine.toolchains.fallback import FALLBACK
 from hardwon.engine.toolchains.model import Error, Reading
-from hardwon.engine.toolchains.normalising import slashed
+from hardwon.engine.toolchains.normalising import as_one_word, slashed
 from hardwon.engine.toolchains.reader import Reader
 from hardwon.engine.toolchains.report import ERROR_LIMIT, NAME_LIMIT, Report
 from hardwon.engine.toolchains.streams import Stream, split_streams
@@ -20,6 +20,8 @@ def run_readers(output: str, readers: list[Reader], root: str, directory: str, f
     if root and os.sep != "/":
         # No reader expects a drive's letter in a path.
         output = output.replace(root + os.sep, "")
+    if " " in root:
+        output = output.replace(root, as_one_word(root))
     streams = split_streams(output)
     root = root.rstrip("/")
     reports = _read_streams(readers, streams, root, directory, failed)
@@ -54,7 +56,7 @@ def _read_streams(
     readers: list[Reader], streams: list[Stream], root: str, directory: str, failed: bool
 ) -> list[Report]:
     texts = ["\n" + "\n".join(stream.lines) for stream in streams]
-    folders = [_folder(stream, text, root, directory) for stream, text in zip(streams, texts, strict=True)]
+    folders = [_folder(stream, text, as_one_word(root), directory) for stream, text in zip(streams, texts, strict=True)]
     reports = []
     for reader in readers:
         for stream, text, folder in zip(streams, texts, folders, strict=True):

@@ -72,7 +72,8 @@ READERS = (
         programs=("bun",),
         role="test",
         failed=r" [1-9]\d* (?:fail|errors?)\n(?: \d+ .+\n){0,3}Ran \d| [1-9]\d* fail$|Bailed out after \d",
-        passed=r" 0 fail$",
+        # No failure is no pass, unless something shows that a test ran.
+        passed=r" [1-9]\d* pass(?:\n \d+ (?:skip|todo|filtered out)){0,3}\n 0 fail$| 0 fail\n [1-9]\d* expect\(\)",
         started=r"bun test v\d",
         stopped=r"Bailed out after \d|# Unhandled error between tests",
         no_tests=r"error: regex .+ matched 0 tests",

@@ -198,7 +198,7 @@ def _locate(report: Report, package: str, file: str) -> str:
         for start in range(1, len(parts) + 1):
             for base in dict.fromkeys((report.directory, "")):
                 path = os.path.join(base, *parts[start:], file)
-                if os.path.isfile(os.path.join(report.root, path)):
+                if os.path.isfile(os.path.join(report.root_on_disk, path)):
                     return os.path.normpath(path)
         # The worktree may be gone. A module is usually named after its repository.
         if (name := os.path.basename(report.root)) in parts:

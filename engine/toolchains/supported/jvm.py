@@ -70,7 +70,7 @@ def _stack(report: Report, line: int) -> list[tuple[str, str]]:
             # A frame gives only the part of the path below its source folder.
             below = "/".join([*frame[1].split(".")[:-1], frame[2]])
             paths = [report.path(f"src/{folder}/{below}") for folder in _SOURCE_FOLDERS]
-            file = next((path for path in paths if os.path.isfile(f"{report.root}/{path}")), below)
+            file = next((path for path in paths if os.path.isfile(f"{report.root_on_disk}/{path}")), below)
             frames.append((frame[1], file))
     return frames
 

@@ -59,6 +59,8 @@ READERS = (
         r"|There (?:was|were) \d+ (?:failure|error)s?:$",
         passed=r"OK \(\d+ tests?, \d+ assertions?\)|OK, but .*!$",
         started=r"PHPUnit \d\S* by ",
+        # The line of progress ends in "(100%)" once every test has run.
+        stopped=r"[.A-Z]{0,80}[EFWRSIDN]\n\nTime: ",
         no_tests=r"No tests executed!",
         summary=r"OK \(\d+ tests?, \d+ assertions?\)|Tests: \d+, Assertions: \d+.*",
         routine=_ROUTINE,

@@ -51,8 +51,8 @@ def test_a_task_runners_prefix_changes_nothing(prefix, samples_of):
             assert facts(sample.read(prefixed)) == facts(sample.read()), sample.name
 
 
-def test_another_worktree_gives_the_same_identities(sample):
-    root = "/srv/trees/other"
+@pytest.mark.parametrize("root", ["/srv/trees/other", "/Users/dev/My Projects/shop"])
+def test_another_worktree_gives_the_same_identities(sample, root):
     output = sample.output.replace(sample.root, root)
     moved = read.read_output(output, root=root, directory=sample.directory)
     assert [e.identity for e in moved.errors] == [e.identity for e in sample.read().errors]

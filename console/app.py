@@ -20,9 +20,9 @@ from hardwon.console.theme import AsciiFilter, ThemeChosen, ThemeStyles
 from hardwon.console.widgets.pane import Pane
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.pages import LivePages
+from hardwon.engine.api.settings import load_settings
 from hardwon.engine.base.errors import ConfigError, HardwonError, StoreError
 from hardwon.engine.base.home import Home
-from hardwon.engine.base.settings import load_settings
 from hardwon.themes.palette import built_in, load_palette
 
 

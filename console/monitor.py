@@ -167,7 +167,7 @@ def _count_unimported_transcripts(handle: Handle) -> int:
 
 def _find_connections(root: str) -> tuple[bool, bool]:
     """Return whether an agent is connected, and whether only a shell is."""
-    from hardwon.hooks.setup.clients import is_connected
+    from hardwon.hooks.setup.targets import is_connected
 
     if is_connected(root):
         return True, False

@@ -1,7 +1,5 @@
 """`hardwon-hook CLIENT`: carries one payload from an agent's client to the engine."""
 
-from __future__ import annotations
-
 import os
 
 from hardwon.engine.api.hooks import handle_agent_payload

@@ -1,7 +1,5 @@
 """Ends a hook that takes too long."""
 
-from __future__ import annotations
-
 import signal
 import sys
 import threading

@@ -4,8 +4,6 @@ Whatever happens, it exits 0 within its deadline and writes nothing to stderr, s
 either as a reason to disturb the agent.
 """
 
-from __future__ import annotations
-
 import gc
 import os
 import sys

@@ -1,7 +1,5 @@
 """`hardwon-hook git`: its payload is the name of the git hook that calls it."""
 
-from __future__ import annotations
-
 import os
 
 from hardwon.engine.api.hooks import handle_git_hook

@@ -12,7 +12,6 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.note_actions import ACTION_COMMANDS, print_changed
-from hardwon.console.cli.publish import publish_command
 from hardwon.console.editors import chosen_editor, edit_text
 from hardwon.engine.api.notes import AddedNote, Notes, draft_of, from_form, to_form
 from hardwon.engine.api.records import NoteRecord
@@ -25,7 +24,7 @@ _LESSON_FLAGS = ("approach", "symptom", "cause", "retry_when")
 Result = TypeVar("Result")
 
 
-@click.group("note", commands=[*ACTION_COMMANDS, publish_command])
+@click.group("note", commands=ACTION_COMMANDS)
 def note_command() -> None:
     """Write and manage notes.
 

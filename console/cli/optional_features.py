@@ -8,8 +8,8 @@ import click
 
 from hardwon.console.cli.context import Context
 from hardwon.engine.api.embeddings import describe_model, download_model, model_is_missing
+from hardwon.engine.api.settings import load_settings, save_setting
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.settings import load_settings
 
 
 def offer_model(context: Context, yes: bool) -> None:
@@ -39,9 +39,6 @@ def offer_extras(context: Context) -> None:
         if not load_settings(context.home)["sources.conversations"]:
             click.echo("Search can also cover what you and your agents wrote to each other, secrets masked.", err=True)
             if click.confirm("Store conversations?", err=True):
-                # tomlkit is slow to load, and every sync loads this module.
-                from hardwon.engine.base.config_writer import save_setting
-
                 save_setting(context.home, "sources.conversations", True)
                 click.echo(f"Set sources.conversations = true in {context.home.config_file}.", err=True)
     except HardwonError as error:

@@ -1,7 +1,5 @@
 """The state of sharing, as lines and as JSON."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from hardwon.console.cli.text_output import first_lines, format_time

@@ -16,8 +16,8 @@ from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.api.records import FileChange
 from hardwon.engine.base.errors import HardwonError
-from hardwon.hooks.setup.clients import CLIENTS
 from hardwon.hooks.setup.plan import Change, Plan, apply_plan
+from hardwon.hooks.setup.targets import CLIENTS
 
 _TITLE_CELLS = 16
 

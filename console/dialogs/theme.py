@@ -9,7 +9,7 @@ from hardwon.console.render.text import fit, inline
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.theme import ThemeChosen, ThemeStyles
 from hardwon.console.widgets.row_list import RowList
-from hardwon.engine.base.config_writer import save_setting
+from hardwon.engine.api.settings import save_setting
 from hardwon.engine.base.errors import ConfigError
 from hardwon.themes.palette import BUILT_IN, Palette, load_palette, theme_names
 

@@ -19,10 +19,9 @@ from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.api.embeddings import model_is_missing
 from hardwon.engine.api.pages import LivePages
+from hardwon.engine.api.settings import load_settings, save_setting
 from hardwon.engine.api.sync import Sync
-from hardwon.engine.base.config_writer import save_setting
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.settings import load_settings
 from hardwon.engine.base.text import counted
 
 _PURPOSE = "When your agent meets an error again, Hardwon tells it what was tried and what it passed after."

@@ -1,7 +1,5 @@
 """What an agent may see, as SQL conditions. Recall, search and every other read apply these."""
 
-from __future__ import annotations
-
 from hardwon.engine.base.chains import Chain
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.privacy.gate import Gate

@@ -3,8 +3,7 @@
 from hardwon.engine.api.handle import Subject, bound
 from hardwon.engine.goals.leases import LEASE_MINUTES, LeaseHolder, claim, finish, release
 from hardwon.engine.goals.planning import MILESTONE, add_goal, add_work, remove_work, rename_work
-from hardwon.engine.goals.reading import Goal, find_work, list_goals
-from hardwon.engine.goals.wording import goal_line, goal_text, work_line
+from hardwon.engine.goals.reading import Goal, find_work, goal_line, goal_text, list_goals, work_line
 from hardwon.engine.memories.checklists import MAX_LEASE_MINUTES, Work
 
 __all__ = [

@@ -3,8 +3,6 @@
 Each function loads its own part of the engine, since a hook pays for every import on every call.
 """
 
-from __future__ import annotations
-
 from hardwon.engine.base.calls import HookResult
 from hardwon.engine.base.home import Home, is_switched_off
 from hardwon.engine.git.runner import stop_git

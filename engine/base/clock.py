@@ -1,7 +1,5 @@
 """The time now, and lengths of time. Every stored time is in milliseconds since 1970."""
 
-from __future__ import annotations
-
 import time
 
 MINUTE = 60_000

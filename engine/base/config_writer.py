@@ -3,8 +3,6 @@
 import codecs
 import os
 
-import tomlkit
-
 from hardwon.engine.base.config_parser import parse_config
 from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.base.home import Home, make_private_folder
@@ -16,6 +14,9 @@ _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM
 
 def save_setting(home: Home, key: str, value: str | bool) -> None:
     """Set a dotted key such as `console.theme`. Raises `ConfigError`, and then the file is untouched."""
+    # It is slow to load, and most commands only read the settings.
+    import tomlkit
+
     path = os.path.realpath(home.config_file)
     remedy = f"Set {key} = {tomlkit.item(value).as_string()} in it yourself."
     try:
@@ -36,6 +37,8 @@ def save_setting(home: Home, key: str, value: str | bool) -> None:
 
 
 def _with_setting(data: bytes, key: str, value: str | bool) -> bytes:
+    import tomlkit
+
     text = decode(data)
     uses_crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
     document = tomlkit.parse(text.replace("\r\n", "\n") if uses_crlf else text)

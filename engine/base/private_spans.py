@@ -1,7 +1,5 @@
 """Finds what the person marked private, and our own recalled text. Line breaks stay, so a diff keeps its shape."""
 
-from __future__ import annotations
-
 import re
 
 from hardwon.engine.base.patterns import pattern

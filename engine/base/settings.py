@@ -1,7 +1,5 @@
 """The settings in effect."""
 
-from __future__ import annotations
-
 import errno
 import os
 import stat

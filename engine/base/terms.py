@@ -1,7 +1,5 @@
 """Turns any text into the words that the index holds, and a query into the same words."""
 
-from __future__ import annotations
-
 import unicodedata
 
 from hardwon.engine.base.patterns import pattern

@@ -1,7 +1,5 @@
 """Makes text from any source safe to store and to print."""
 
-from __future__ import annotations
-
 import codecs
 import json
 from collections.abc import Iterable

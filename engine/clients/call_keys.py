@@ -1,7 +1,5 @@
 """Gives a call the key that a hook and a transcript both arrive at, so that it is stored once."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from hardwon.engine.base.calls import Origin

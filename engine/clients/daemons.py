@@ -4,8 +4,6 @@ A daemon that was started under HARDWON_OFF passes that on to every later sessio
 for it, so they stay off, and the person is warned.
 """
 
-from __future__ import annotations
-
 import os
 import time
 

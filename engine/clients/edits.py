@@ -1,7 +1,5 @@
 """Makes hunks of the ways in which clients describe an edit."""
 
-from __future__ import annotations
-
 from hardwon.engine.diffs.hunks import parse, render
 from hardwon.engine.diffs.make import make_diff
 

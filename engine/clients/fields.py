@@ -1,7 +1,5 @@
 """Reads fields of JSON that another program wrote, whatever shape they turn out to have."""
 
-from __future__ import annotations
-
 import json
 import os
 from datetime import UTC, datetime

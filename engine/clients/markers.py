@@ -1,7 +1,5 @@
 """Tells whether an agent is running this process, from its own environment and streams."""
 
-from __future__ import annotations
-
 import os
 import sys
 

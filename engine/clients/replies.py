@@ -1,7 +1,5 @@
 """Words a recall for a client, within what that client passes on whole."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from hardwon.engine.base.private_spans import RECALL_CLOSE, RECALL_OPEN

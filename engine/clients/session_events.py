@@ -1,7 +1,5 @@
 """The events of a session's life, which Claude Code and Codex report alike."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart

@@ -1,7 +1,5 @@
 """Reads a bounded part of a file that a client may still be writing. A hook has no time for the rest."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from typing import Any

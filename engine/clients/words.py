@@ -1,7 +1,5 @@
 """Tells what somebody said from what a client, or Hardwon itself, put among their words."""
 
-from __future__ import annotations
-
 from hardwon.engine.base.calls import Call, Delegation, Origin, Prompt
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.private_spans import drop_private, drop_recalls

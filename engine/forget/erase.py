@@ -8,8 +8,7 @@ from hardwon.engine.base.errors import HardwonError, StoreError
 from hardwon.engine.capture.recorder import collect_spool
 from hardwon.engine.forget.apply import apply_plan
 from hardwon.engine.forget.clones import SharedCopy, find_published, holding_clones, mark_copies
-from hardwon.engine.forget.matches import matched_texts, values_for_rules
-from hardwon.engine.forget.plan import ForgetPlan
+from hardwon.engine.forget.plan import ForgetPlan, matched_texts, values_for_rules
 from hardwon.engine.forget.planning import make_plan
 from hardwon.engine.forget.rules import add_pending_rules, resolve_pending_rules
 from hardwon.engine.forget.selectors import ByValue

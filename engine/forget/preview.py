@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from hardwon.engine.base.text import Span
 from hardwon.engine.forget.clones import find_copies, find_published
-from hardwon.engine.forget.matches import values_for_rules
-from hardwon.engine.forget.plan import ForgetPlan
+from hardwon.engine.forget.plan import ForgetPlan, values_for_rules
 from hardwon.engine.forget.selectors import ByValue, Selector
 from hardwon.engine.privacy.masking import rewrite_event
 from hardwon.engine.store.admitted import AdmittedEvent

@@ -1,14 +1,17 @@
 """Runs git against a remote: it never prompts, runs no hook, and takes a URL as data."""
 
+import contextlib
 import os
 import re
+import signal
 import subprocess
+import sys
 import time
+from collections.abc import Iterator
 
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line, plain
 from hardwon.engine.git.runner import Profile, start_git
-from hardwon.engine.git.watchdog import killed_on_exit
 
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
@@ -56,6 +59,9 @@ _FAULTS = {
     ),
 }
 TIMEOUT_SECONDS = 120
+# Asked first, git removes its lock files. Left in a remote that is a folder, they would refuse every later push.
+_WATCH = 'read -r _ || { kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"; }'
+_GRACE_SECONDS = 1
 
 
 class RemoteError(HardwonError):
@@ -128,3 +134,33 @@ def _remote_error(stderr: str) -> RemoteError:
         if found := next((line for line in lines if re.search(words, line, re.IGNORECASE)), None):
             return RemoteError(fault, found, remedy)
     return RemoteError("git failed", lines[0], "Check that git itself can clone it")
+
+
+@contextlib.contextmanager
+def killed_on_exit(process: "subprocess.Popen[bytes]") -> Iterator[None]:
+    """`process` leads a session of its own. A shell watches a pipe, which the system closes if we are killed."""
+    watcher = None
+    try:
+        if sys.platform != "win32":
+            command, quiet = ["/bin/sh", "-c", _WATCH, "sh", str(process.pid)], subprocess.DEVNULL
+            with contextlib.suppress(OSError):
+                watcher = subprocess.Popen(
+                    command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+                )
+        yield
+    finally:
+        if process.returncode is None:
+            _stop(process)
+        if watcher:
+            watcher.communicate(b"\n")
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, signal.SIGTERM)
+            # Its pipes close when the last of its children has gone.
+            process.communicate(timeout=_GRACE_SECONDS)
+        with contextlib.suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()

@@ -1,4 +1,4 @@
-"""Reads goals with their milestones and items."""
+"""Reads goals with their milestones and items, and words them as plain text."""
 
 from dataclasses import dataclass
 
@@ -67,3 +67,31 @@ def work_id(store: Store, prefix: str) -> str | None:
     with store.reading() as db:
         found = rows(db, "SELECT id FROM work WHERE id BETWEEN ?1 AND ?1 || 'g'", wanted)
     return found[0][0] if len(found) == 1 and len(wanted) >= SHORT_ID else None
+
+
+def goal_line(goal: Goal) -> str:
+    state = "" if goal.state == "open" else f"{goal.state}, "
+    return f"{goal.note.id[:SHORT_ID]} goal: {goal.note.headline} ({state}{goal.progress()})"
+
+
+def goal_text(goal: Goal, *, with_done: bool = True) -> str:
+    lines = [goal_line(goal), *(f"  {line}" for line in goal.note.body.splitlines())]
+    for work in goal.work:
+        if with_done or not work.done:
+            indent = "    " if work.milestone else "  "
+            lines.append(indent + work_line(work) + (f" ({goal.progress(work)})" if work.kind == "milestone" else ""))
+    return "\n".join(lines)
+
+
+def work_line(work: Work) -> str:
+    label = "milestone" if work.kind == "milestone" else work.state
+    remarks = "; ".join(remarks_on(work))
+    return f"{work.id[:SHORT_ID]} {label}: {work.title}" + (f" ({remarks})" if remarks else "")
+
+
+def remarks_on(work: Work) -> list[str]:
+    remarks = ["added by an agent"] if work.author == "agent" else []
+    if work.held_until:
+        who = "the person" if work.held_by == "person" else "an agent"
+        remarks.insert(0, f"held by {who} until {work.held_until.astimezone():%H:%M}")
+    return remarks

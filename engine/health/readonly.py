@@ -15,14 +15,10 @@ _STEPS_BETWEEN_LOOKS = 100_000
 
 
 class ReadOnlyHome(Home):
-    """Reading usually makes a key where there is none, and caches the settings."""
+    """Reading usually makes a key where there is none."""
 
     def __init__(self, home: Home) -> None:
         super().__init__(home.data, home.config)
-
-    def path(self, *parts: str) -> str:
-        # No file can be made below the null device, and a cache that cannot be written is done without.
-        return os.path.join(os.devnull, *parts) if parts[:1] == ("cache",) else super().path(*parts)
 
     @property
     def key(self) -> bytes:

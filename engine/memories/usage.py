@@ -1,7 +1,5 @@
 """When each note was served to an agent and fetched by one, and when a project was last searched."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
 

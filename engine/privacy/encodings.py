@@ -3,8 +3,6 @@
 A rule does not hold its value, so it cannot spell the encoded forms. The text is decoded instead.
 """
 
-from __future__ import annotations
-
 from binascii import a2b_base64
 from collections.abc import Callable, Iterator
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Finds a value in text whatever its case, Unicode form or spacing."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate

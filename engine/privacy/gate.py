@@ -1,7 +1,5 @@
 """The write gate. Whatever any source observed passes it before touching any file."""
 
-from __future__ import annotations
-
 import os
 from functools import lru_cache, partial
 

@@ -1,7 +1,5 @@
 """Rewrites what is already stored, for a forget or a scrub. Text with parts blanked is still admitted."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Callable, Iterable
 

@@ -1,7 +1,5 @@
 """Finds the paths that the policy denies where a command or any other text names them."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Which sessions are off the record. A flag is an empty file named by a hash, so a hook consults it with one `stat`."""
 
-from __future__ import annotations
-
 import os
 
 from hardwon.engine.base.hashing import digest

@@ -3,8 +3,6 @@
 Some clients name their session to neither. For those, the hook records where such a session is open.
 """
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -1,7 +1,5 @@
 """When capture was paused. The periods are kept, so that no later import fills them in."""
 
-from __future__ import annotations
-
 import json
 import time
 from typing import Any

@@ -1,7 +1,5 @@
 """The privacy policy: which paths, folders and terms stay out."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys

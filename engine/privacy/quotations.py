@@ -3,8 +3,6 @@
 Tracebacks, compilers, linters and diffs put a file's name on one line, and its source on the lines around it.
 """
 
-from __future__ import annotations
-
 import os
 
 from hardwon.engine.base.patterns import pattern

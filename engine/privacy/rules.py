@@ -5,8 +5,6 @@ four symbols by a keyed table. Mapping a whole text the same way finds the few p
 They live in a file of their own, since a hook must apply them even when it cannot open the store.
 """
 
-from __future__ import annotations
-
 import json
 import os
 from typing import Any

@@ -1,7 +1,5 @@
 """Files that exist to hold credentials, and what a command line does with them."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 

@@ -3,8 +3,6 @@
 Line breaks stay, so that a diff keeps its shape and an error its line.
 """
 
-from __future__ import annotations
-
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.private_spans import drop_private, drop_recalls
 from hardwon.engine.base.text import MASK, blank

@@ -1,7 +1,5 @@
 """Keeps quoted text from passing for the tags that frame it: our own, and those of the clients."""
 
-from __future__ import annotations
-
 from unicodedata import normalize
 
 from hardwon.engine.base.patterns import pattern

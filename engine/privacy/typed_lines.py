@@ -5,8 +5,6 @@ Recent lines are rows of the file `typed`. Older ones, and those of a pause, are
 size, which can take a new line for one that was reported, but never the other way round.
 """
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -1,7 +1,5 @@
 """Takes the withheld lines of the working tree out of a failure that quotes them."""
 
-from __future__ import annotations
-
 import os
 
 from hardwon.engine.base.events import Event

@@ -1,7 +1,5 @@
 """Decides which project a place belongs to, and remembers it."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 

@@ -5,8 +5,6 @@ Besides the keys of its errors and their rules, a chain is listed under `run:` f
 the worktree and branch where a pass would follow its revert.
 """
 
-from __future__ import annotations
-
 from hardwon.engine.base.chains import Chain
 from hardwon.engine.store.chain_format import chain_to_json
 from hardwon.engine.store.database import Database, rows

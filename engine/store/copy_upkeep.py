@@ -1,7 +1,5 @@
 """Checks and renews the second copy outside a commit."""
 
-from __future__ import annotations
-
 import apsw
 
 from hardwon.engine.store.copy_file import (

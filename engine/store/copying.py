@@ -4,8 +4,6 @@ The copy is written only after the store has committed. So a copy that has more 
 has lost something, and such a store may neither write to the copy nor change what the copy holds.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The connection's type, the format's number and the helpers that every query uses."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import apsw

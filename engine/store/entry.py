@@ -1,7 +1,5 @@
 """An entry: what one call adds to the store, and the form in which the spool holds that."""
 
-from __future__ import annotations
-
 import json
 import os
 import time

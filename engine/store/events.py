@@ -1,7 +1,5 @@
 """Stores events, and finds them."""
 
-from __future__ import annotations
-
 from hardwon.engine.base.clock import now
 from hardwon.engine.base.events import CAPTURED_KINDS, SHELLS, Event
 from hardwon.engine.base.text import to_json

@@ -1,7 +1,5 @@
 """When a repository's git hooks last ran. They store no event of their own that would show it."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 

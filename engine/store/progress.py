@@ -1,7 +1,5 @@
 """How far each long job has come, kept so that any process can carry it on."""
 
-from __future__ import annotations
-
 from hardwon.engine.store.database import Database
 
 

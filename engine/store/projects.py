@@ -1,7 +1,5 @@
 """Writes projects and their worktrees. `projects/identity.py` decides which one a folder belongs to."""
 
-from __future__ import annotations
-
 import os
 
 from hardwon.engine.base.events import CAPTURED_KINDS

@@ -4,8 +4,6 @@ Deleting rows is not enough: old pages live on in the WAL, words in the index's 
 scraps in the unused parts of pages that SQLite has rearranged.
 """
 
-from __future__ import annotations
-
 import glob
 import os
 import time

@@ -1,7 +1,5 @@
 """Writes the ledger of recalls, and what is known of the agents that receive them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from hardwon.engine.base.text import to_json

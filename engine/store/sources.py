@@ -1,7 +1,5 @@
 """What a sync has read so far: a bookmark for each source, and the commits. Both hold only hashes and numbers."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Lists the entries that wait while the store cannot take them, and counts what a hook had to drop."""
 
-from __future__ import annotations
-
 import os
 
 from hardwon.engine.base.clock import now

@@ -1,7 +1,5 @@
 """Tombstones: the ids of what was forgotten, which no source may bring back under that id or another."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from hardwon.engine.base.events import CAPTURED_KINDS, Event

@@ -5,8 +5,6 @@ listed by a keyed fingerprint. The list is a file of its own, since a hook must 
 the store.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from typing import Any

@@ -5,14 +5,13 @@ import os
 import re
 import subprocess
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any
 
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.tally import Progress
 from hardwon.engine.base.text import one_line, plain
-from hardwon.engine.clients.fields import number, table, tables, text
+from hardwon.engine.clients.fields import instant, number, table, tables, text
 from hardwon.engine.privacy.spans import drop_spans
 from hardwon.engine.sync.authors import without_people
 from hardwon.engine.sync.writer import HistoryWriter
@@ -127,16 +126,9 @@ def _put(writer: HistoryWriter, repository: str, listing: str, item: dict[str, A
     else:
         name = "PR" if "pull_request" in item else "Issue"
         event.headline = f"{name} #{number(item.get('number'))}: {without_people(text(item.get('title')))}"
-    event.at, event.body = _time(text(item.get("created_at"))), body
+    event.at, event.body = instant(text(item.get("created_at"))) or 0, body
     event.author = "person" if item.get("author_association") in _INSIDERS else "third party"
     if reason := event.path and writer.skip_reason(event.path):
         writer.tally.skipped[reason] += 1
     elif not writer.put(event):
         writer.drop([event.id])
-
-
-def _time(stamp: str) -> int:
-    try:
-        return round(datetime.fromisoformat(stamp).timestamp() * 1000)
-    except (ValueError, OverflowError):
-        return 0

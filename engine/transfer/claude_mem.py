@@ -2,12 +2,18 @@
 
 import json
 import os
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
+
+import apsw
 
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.home import Home
 from hardwon.engine.base.text import one_line
 from hardwon.engine.git.place import Place, main_root, placeholder_place
 from hardwon.engine.memories.projects import read_projects
@@ -15,7 +21,6 @@ from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.sync.sources import ImportJob
 from hardwon.engine.transfer.candidates import ForeignMemory, add_candidates, relative_paths, require_person
-from hardwon.engine.transfer.databases import is_database, read_only
 
 TAG = "claude-mem"
 
@@ -25,6 +30,8 @@ _FILE = "claude-mem.db"
 _SUMMARY_PARTS = ("learned", "investigated", "completed", "next_steps", "notes")
 # Times before this many milliseconds, in 1973, are taken as seconds.
 _EARLIEST_MS = 10**11
+_MAGIC = b"SQLite format 3\0"
+_BUSY_MS = 5000
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,3 +168,36 @@ def _time(text: str) -> int | None:
     if not (whole.isascii() and whole.isdigit() and len(whole) < 16):
         return None
     return int(whole) * (1000 if int(whole) < _EARLIEST_MS else 1)
+
+
+def is_database(path: str) -> bool:
+    own = Home.locate().store_file
+    # Closing the store's own file here would drop this process's locks on it.
+    if os.path.exists(own) and os.path.samefile(own, path):
+        return True
+    with open(path, "rb") as file:
+        return file.read(len(_MAGIC)) == _MAGIC
+
+
+@contextmanager
+def read_only(path: str) -> Iterator[Database]:
+    """Give one consistent view, with what is still only in its write-ahead log."""
+    real = os.path.realpath(path)
+    # With no index of its log, no program has it open in WAL mode, and ours can be kept in memory.
+    is_idle = not (os.path.exists(f"{real}-shm") or os.path.exists(f"{real}-journal"))
+    how = "mode=ro"
+    if is_idle:
+        lockless = "win32-none" if sys.platform == "win32" else "unix-none"
+        how += f"&vfs={lockless}" if os.path.exists(f"{real}-wal") else "&immutable=1"
+    try:
+        flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+        with closing(apsw.Connection(f"{Path(real).as_uri()}?{how}", flags=flags)) as db:
+            db.set_busy_timeout(_BUSY_MS)
+            db.execute("PRAGMA locking_mode=EXCLUSIVE;" * is_idle + "PRAGMA trusted_schema=OFF; BEGIN").fetchall()
+            yield db
+    except (apsw.BusyError, apsw.LockedError) as error:
+        raise HardwonError(f"Another program is holding {path}. Stop it, and import again.") from error
+    except (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, UnicodeError) as error:
+        raise HardwonError(f"{path} is a damaged database, so nothing was imported. Import a sound copy.") from error
+    except apsw.Error as error:
+        raise HardwonError(f"Cannot read {path} ({error}). Check its permissions, or import a copy.") from error

@@ -1,12 +1,18 @@
-"""Connects Codex, through its `hooks.json` and the `mcp_servers` of its `config.toml`. Approval is the person's."""
+"""Connects Codex, through its `hooks.json` and the `mcp_servers` of its `config.toml`.
 
+Approval is the person's, so it is only read here. Codex is not started, since it would write.
+"""
+
+import hashlib
+import json
 import os
+import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 from hardwon.engine.api.setup import find_checkout, find_client
 from hardwon.hooks.setup import checks
-from hardwon.hooks.setup.codex_trust import approvals, displaces_others, is_project_trusted
+from hardwon.hooks.setup.checks import setting
 from hardwon.hooks.setup.hook_settings import Groups, HookSettings, hook_groups
 from hardwon.hooks.setup.launcher import TIMEOUT_SECONDS, hook_command, server_entry
 from hardwon.hooks.setup.plan import Plan
@@ -21,6 +27,9 @@ _LAST_SECONDS = 3
 _FEATURES = ("codex_hooks", "hooks")
 # Codex starts a server with hardly any environment, and these say where the hook's store is.
 _PASSED_ON = ["HARDWON_HOME", "HARDWON_OFF", "XDG_CONFIG_HOME", "XDG_DATA_HOME"]
+Approval = Literal["trusted", "untrusted", "modified", "disabled"]
+
+_WORD_START = re.compile(r"(?<!^)(?=[A-Z])")
 
 
 def plan_codex(undo: bool = False, project: str | None = None) -> Plan:
@@ -28,13 +37,13 @@ def plan_codex(undo: bool = False, project: str | None = None) -> Plan:
     others = checks.other_hook_files(checks.read_layers(_hooks, *_hook_files(project)), hooks)
     if undo:
         moved = Problem("Your later hooks move up, so Codex will ask to review them again.", _APPROVE)
-        problems = [moved] if displaces_others(hooks) else []
+        problems = [moved] if _displaces_others(hooks) else []
         staying = [other.path for other in others]
         return checks.build_plan([hooks.removing(), servers.removing()], problems, server=servers, staying=staying)
     changes = hooks.adding(_groups()), servers.adding(_entry(servers))
     configs = checks.read_layers(TomlServers, *_config_files(project))
     problems = [*_obstacles(hooks, configs), *checks.duplicate_problems(_CLIENT.title, [hooks, *others], merges=False)]
-    if project is not None and not is_project_trusted(configs[0].values, project):
+    if project is not None and not _is_project_trusted(configs[0].values, project):
         problems.append(_untrusted_project(is_fatal=not others))
     return checks.build_plan(changes, problems, server=servers, project=project)
 
@@ -53,13 +62,13 @@ def connection(root: str) -> Connection:
         *checks.registration_problems(_CLIENT.name, _CLIENT.events, files, configs),
     ]
     unapproved = list(_approval_problems(ours[0], configs[0].values))
-    if ours[0] is not files[0] and not is_project_trusted(configs[0].values, root):
+    if ours[0] is not files[0] and not _is_project_trusted(configs[0].values, root):
         unapproved.insert(0, _untrusted_project(is_fatal=True))
     return Connection(True, not unapproved, (*unapproved, *problems))
 
 
 def _approval_problems(hooks: HookSettings, config: dict[str, Any]) -> Iterator[Problem]:
-    states = approvals(hooks, config)
+    states = _approvals(hooks, config)
     for state, why in [
         ("untrusted", "until you approve it"),
         ("modified", "since it changed after you approved it"),
@@ -77,7 +86,7 @@ def _obstacles(hooks: HookSettings, configs: list[TomlServers]) -> Iterator[Prob
     if strange := sorted(set(hooks.values) - {"hooks", "description"}):
         yield Problem(f'Codex cannot read {hooks.path} while it has the key "{strange[0]}".', "Remove the key.", True)
 
-    choices = [(c.path, key, checks.setting(c.values, "features", key)) for c in configs for key in _FEATURES]
+    choices = [(c.path, key, setting(c.values, "features", key)) for c in configs for key in _FEATURES]
     path, key, is_on = next((choice for choice in reversed(choices) if choice[2] is not None), ("", "", True))
     if not is_on:
         yield Problem(f"{path} sets features.{key} to false, so the hook will not run.", "Remove the setting.", True)
@@ -97,7 +106,7 @@ def _groups() -> Groups:
 
 
 def _entry(servers: TomlServers) -> dict[str, Any]:
-    theirs = checks.setting(servers.entry, "env_vars")
+    theirs = setting(servers.entry, "env_vars")
     names = theirs if isinstance(theirs, list) else []
     entry = {key: value for key, value in server_entry().items() if key != "type"}
     return {**entry, "env_vars": [*names, *(name for name in _PASSED_ON if name not in names)]}
@@ -119,6 +128,52 @@ def _hook_files(project: str | None) -> list[str]:
 def _config_files(project: str | None) -> list[str]:
     folders = [_CLIENT.config_folder(), *([os.path.join(find_checkout(project).root, ".codex")] if project else [])]
     return [os.path.join(folder, "config.toml") for folder in folders]
+
+
+def _approvals(hooks: HookSettings, config: dict[str, Any]) -> dict[str, Approval]:
+    """Return how our hook stands for each event. An approval names a place in a file, and what stood there."""
+    found: dict[str, Approval] = {}
+    for (_, event, group, _, number), matcher, hook in hooks.registered():
+        label = _WORD_START.sub("_", str(event)).lower()
+        keys = (f"{path}:{label}:{group}:{number}" for path in _spellings(hooks.path))
+        state = next((state for key in keys if (state := setting(config, "hooks", "state", key))), None)
+        saved = setting(state, "trusted_hash")
+        if setting(state, "enabled") is False:
+            found[str(event)] = "disabled"
+        elif saved is None:
+            found[str(event)] = "untrusted"
+        else:
+            found[str(event)] = "trusted" if saved == _fingerprint(label, matcher, hook) else "modified"
+    return found
+
+
+def _displaces_others(hooks: HookSettings) -> bool:
+    """Say whether removing our hook moves one of the person's, which costs it its approval."""
+    for (_, event, group, _, number), _, _ in hooks.registered():
+        groups = hooks.values["hooks"][event]
+        beside = len(groups[group]["hooks"])
+        if number != beside - 1 or (beside == 1 and group != len(groups) - 1):
+            return True
+    return False
+
+
+def _is_project_trusted(config: dict[str, Any], directory: str) -> bool:
+    folders = (find_checkout(directory).root, find_checkout(directory).main_root)
+    levels = (setting(config, "projects", folder, "trust_level") for folder in folders)
+    return next(filter(None, levels), None) == "trusted"
+
+
+def _spellings(path: str) -> list[str]:
+    folder, name = os.path.split(path)
+    return [path, os.path.join(os.path.realpath(folder), name)]
+
+
+def _fingerprint(label: str, matcher: str | None, hook: dict[str, Any]) -> str:
+    identity = {"event_name": label, "hooks": [{"async": False, "timeout": 600, **hook}]}
+    if matcher is not None:
+        identity["matcher"] = matcher
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"sha256:{hashlib.sha256(text.encode(errors='replace')).hexdigest()}"
 
 
 TARGET = checks.client_target(

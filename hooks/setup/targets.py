@@ -1,12 +1,23 @@
 """What `hardwon setup` can connect."""
 
-from hardwon.hooks.setup.clients import CLIENTS
-from hardwon.hooks.setup.git import TARGET as GIT_TARGET
-from hardwon.hooks.setup.shells import TARGETS as SHELL_TARGETS
+from contextlib import suppress
+from importlib import import_module
+
+from hardwon.engine.api.setup import CLIENT_NAMES
+from hardwon.engine.base.errors import HardwonError
+from hardwon.hooks.setup import git, shells
 from hardwon.hooks.setup.target import Target
 
-TARGETS: dict[str, Target] = {
-    **CLIENTS,
-    **SHELL_TARGETS,
-    "git": GIT_TARGET,
-}
+# Each client has a module of its name here.
+CLIENTS: dict[str, Target] = {name: import_module(f"{__package__}.{name}").TARGET for name in CLIENT_NAMES}
+TARGETS: dict[str, Target] = {**CLIENTS, **shells.TARGETS, "git": git.TARGET}
+
+
+def is_connected(root: str, *names: str) -> bool:
+    """Say whether a session in the folder `root` would run the hook, under any of the named clients or of all."""
+    for name in names or CLIENTS:
+        with suppress(HardwonError):
+            found = CLIENTS[name].connection(root)
+            if found.is_registered and not any(problem.is_fatal for problem in found.problems):
+                return True
+    return False

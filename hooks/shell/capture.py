@@ -3,8 +3,6 @@
 With a shell's name as a further argument, it prints the code that this shell runs at its prompt.
 """
 
-from __future__ import annotations
-
 import os
 import signal
 import sys

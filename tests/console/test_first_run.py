@@ -14,7 +14,7 @@ from hardwon.engine.base.settings import load_settings
 from hardwon.engine.embeddings.builtin import is_fetched
 from hardwon.engine.jobs.sync import sync
 from hardwon.hooks.setup import checks
-from hardwon.hooks.setup.clients import is_connected
+from hardwon.hooks.setup.targets import is_connected
 from tests.support.isolation import ROOT
 from tests.support.model import shared_model
 

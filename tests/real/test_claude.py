@@ -9,7 +9,7 @@ import apsw
 import pytest
 
 from hardwon.engine.base.home import Home
-from hardwon.hooks.setup.clients import is_connected
+from hardwon.hooks.setup.targets import is_connected
 from tests.real.claude_code import ClaudeCode, bash, delegate, edit
 from tests.real.enclosure import can_cut_network, strings
 from tests.support.isolation import BIN

@@ -7,7 +7,7 @@ from pathlib import Path
 import apsw
 import pytest
 
-from hardwon.hooks.setup.clients import CLIENTS, is_connected
+from hardwon.hooks.setup.targets import CLIENTS, is_connected
 from tests.real.enclosure import strings
 from tests.real.team import KEYS, PAUSE, PINNED, PROMPTED, QUESTION, Team, check, fixed_line
 from tests.support.mock_model import say

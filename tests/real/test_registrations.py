@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from hardwon.hooks.setup.clients import CLIENTS, is_connected
+from hardwon.hooks.setup.targets import CLIENTS, is_connected
 from tests.real.other_clients import Codex, Gemini, Pi
 from tests.support.cart import TEST
 from tests.support.isolation import BIN

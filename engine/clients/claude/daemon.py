@@ -1,7 +1,5 @@
 """Tells the sessions that run in Claude Code's daemon."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A fork begins with copies of its parent's records, under the same ids, but Claude Code writes them late."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from typing import Any

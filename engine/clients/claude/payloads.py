@@ -1,7 +1,5 @@
 """What Claude Code sends to a hook, and what it takes back."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 

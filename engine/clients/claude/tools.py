@@ -1,7 +1,5 @@
 """Claude Code's tool calls and results, which hooks and transcripts report alike."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from hardwon.engine.base.calls import BackgroundResult, EditCall, Origin, ShellCall

@@ -1,7 +1,5 @@
 """Tells the sessions that run in Codex's daemon."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from hardwon.engine.clients.fields import path, table

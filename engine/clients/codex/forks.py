@@ -1,7 +1,5 @@
 """The first line of a fork's transcript names its parent."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Codex's edits: the text that its model gives `apply_patch`, and the changes that Codex made of it."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 

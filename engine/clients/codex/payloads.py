@@ -1,7 +1,5 @@
 """What Codex sends to a hook, and what it takes back."""
 
-from __future__ import annotations
-
 import time
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Codex's commands, which hooks and transcripts report alike."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from hardwon.engine.base.calls import Origin, ShellCall

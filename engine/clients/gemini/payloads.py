@@ -1,7 +1,5 @@
 """What Gemini CLI sends to a hook, and what it takes back."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart

@@ -1,7 +1,5 @@
 """Gemini CLI's tool calls and results, which hooks and transcripts report alike."""
 
-from __future__ import annotations
-
 import os
 import signal
 from itertools import takewhile

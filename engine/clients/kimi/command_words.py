@@ -3,8 +3,6 @@
 It errs towards yes: it reads words, and follows neither quoting nor control flow.
 """
 
-from __future__ import annotations
-
 import os
 from itertools import pairwise
 

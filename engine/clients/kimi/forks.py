@@ -1,7 +1,5 @@
 """The state file in a fork's folder names its parent."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from typing import Any

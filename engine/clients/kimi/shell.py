@@ -5,8 +5,6 @@ scripts and background jobs inherit. And its hook announces each shell call, whi
 variables.
 """
 
-from __future__ import annotations
-
 import os
 import stat
 import time

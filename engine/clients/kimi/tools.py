@@ -1,7 +1,5 @@
 """Kimi Code's tool calls and results, which hooks and transcripts report alike."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 

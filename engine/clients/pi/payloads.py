@@ -1,7 +1,5 @@
 """What our extension for Pi sends to the hook, and what it takes back."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart

@@ -1,7 +1,5 @@
 """Pi's tool calls and results, which its extension and its transcripts report alike."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 

@@ -4,8 +4,6 @@ A value is judged by its setting. Each module here reads one kind of setting, an
 A hook redacts on every call and most text holds no secret, so a finder runs only when a cheap hint points to it.
 """
 
-from __future__ import annotations
-
 from hardwon.engine.base.text import MASK, blank
 from hardwon.engine.privacy.secrets.finding import find_secrets
 from hardwon.engine.privacy.secrets.passage import Passage

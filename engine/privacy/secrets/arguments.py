@@ -1,7 +1,5 @@
 """Secrets among a program's arguments, by the table in `programs`, and by what most programs have in common."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """Base64 that holds a private key, or text with a secret in it."""
 
-from __future__ import annotations
-
 from binascii import a2b_base64
 from collections.abc import Iterator
 

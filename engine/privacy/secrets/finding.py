@@ -1,7 +1,5 @@
 """Chooses the finders that a passage calls for. Each hint costs a fraction of the finder that it guards."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from hardwon.engine.privacy.secrets import literals, pairs, prose, records, tables

@@ -1,7 +1,5 @@
 """Formats in which only its position says that a value is a secret."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from hardwon.engine.base.patterns import pattern

@@ -1,7 +1,5 @@
 """HTTP's `Authorization` and `Cookie` headers. Other headers are name and value pairs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from hardwon.engine.base.patterns import pattern

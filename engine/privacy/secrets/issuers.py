@@ -1,7 +1,5 @@
 """Keys that their issuer marks with a prefix. These are secrets in any setting."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from hardwon.engine.base.patterns import pattern

@@ -1,7 +1,5 @@
 """The data of a Kubernetes Secret, in YAML or JSON, whatever its entries are called."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """String literals in code that are secrets by where they stand: defaults, typed assignments and arguments."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from hardwon.engine.base.patterns import pattern

@@ -1,7 +1,5 @@
 """Finds the names that promise a secret, and says how firmly each does."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from hardwon.engine.privacy.secrets.passage import Passage

@@ -1,7 +1,5 @@
 """The last resort, for forms that no finder knows: what clearly looks like a secret, close to a word about one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from hardwon.engine.base.patterns import pattern

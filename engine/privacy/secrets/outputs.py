@@ -1,7 +1,5 @@
 """What a command prints when it is asked for a secret. The command is given, or stands above its output in the text."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from hardwon.engine.base.patterns import pattern

@@ -1,7 +1,5 @@
 """A name and its value: variables, flags, headers, query and connection strings, YAML, JSON, TOML and assignments."""
 
-from __future__ import annotations
-
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.secrets.names import Name
 from hardwon.engine.privacy.secrets.passage import REACH, Passage, Span

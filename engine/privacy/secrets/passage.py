@@ -1,7 +1,5 @@
 """A text to redact, with where it is from and the views of it that every finder needs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 Span = tuple[int, int]

@@ -3,8 +3,6 @@
 A flag with a name that says so, such as `--password`, needs no row here.
 """
 
-from __future__ import annotations
-
 # By programs and then the words of a subcommand, the places of a secret:
 #   -p     the flag's value, joined or not        -p+    only a joined value, since `-p` alone prompts
 #   -u:    what follows the colon in its value    -U%    what follows the percent sign

@@ -1,7 +1,5 @@
 """A secret that words give away: "the password is …", SQL's `PASSWORD '…'`, and a directive such as `requirepass …`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from hardwon.engine.base.patterns import pattern

@@ -1,7 +1,5 @@
 """Reads the value that starts at a place, quoted or bare, in whatever language the text is."""
 
-from __future__ import annotations
-
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.secrets.passage import Span
 from hardwon.engine.privacy.secrets.values import ANY, RANDOM, SENTENCE_WORDS, is_expression, is_secret

@@ -1,7 +1,5 @@
 """A name that is itself data, with its value in the next field: `name:` and `value:`, and XML's forms of that."""
 
-from __future__ import annotations
-
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.secrets.names import Name
 from hardwon.engine.privacy.secrets.passage import Passage, Span

@@ -1,7 +1,5 @@
 """A secret that is known from one place, and stands again where nothing says what it is."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from hardwon.engine.privacy.secrets.passage import Span

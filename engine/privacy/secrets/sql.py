@@ -1,7 +1,5 @@
 """Passwords in SQL that no name stands beside: `IDENTIFIED BY`, and the values of an `INSERT`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from hardwon.engine.base.patterns import pattern

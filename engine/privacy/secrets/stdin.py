@@ -1,7 +1,5 @@
 """Secrets that a command line feeds to a program's input, or writes to a file that is named for one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from hardwon.engine.base.patterns import pattern

@@ -1,7 +1,5 @@
 """Tables, aligned, boxed or separated: a row that a secret's name labels, and a column that one heads."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

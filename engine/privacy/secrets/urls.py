@@ -1,7 +1,5 @@
 """Passwords and tokens in addresses. Those in a query string are name and value pairs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from hardwon.engine.base.patterns import pattern

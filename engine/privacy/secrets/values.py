@@ -1,7 +1,5 @@
 """Judges a value by its look. The less its setting says, the higher the threshold that a value must clear."""
 
-from __future__ import annotations
-
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.text import MASK
 

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from hardwon.console.cli import publish
+from hardwon.console.cli import note_actions as publish
 from tests.engine.sharing.machines import checkout
 from tests.engine.sharing.test_arrivals import ID, page
 

@@ -6,10 +6,10 @@ import pytest
 
 from hardwon.engine.base.errors import HardwonError
 from hardwon.hooks.setup.claude import plan_claude
-from hardwon.hooks.setup.clients import is_connected
 from hardwon.hooks.setup.json_tree import parse
 from hardwon.hooks.setup.launcher import hook_command
 from hardwon.hooks.setup.plan import apply_plan
+from hardwon.hooks.setup.targets import is_connected
 
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "notify-send done"}]}
 USUAL = {"model": "opus", "hooks": {"PostToolUse": [THEIRS], "Stop": [THEIRS]}, "env": {"NAME": "Zoë"}}

@@ -7,9 +7,9 @@ import pytest
 
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.clients.registry import payload_format
-from hardwon.hooks.setup.clients import CLIENTS, is_connected
 from hardwon.hooks.setup.plan import apply_plan
 from hardwon.hooks.setup.target import Connection
+from hardwon.hooks.setup.targets import CLIENTS, is_connected
 
 HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "notify-send Zoë"}]}
 SERVERS = {"mcpServers": {"docs": {"command": "docs-server", "args": []}}}

@@ -102,10 +102,11 @@ async def test_words_answer_while_the_model_loads_and_it_loads_only_for_search(c
 
 
 async def test_a_slow_answer_to_an_earlier_query_is_dropped(console, notes, monkeypatch):
-    release, seen, preview = threading.Event(), [], Search.preview
+    asked, release, seen, preview = threading.Event(), threading.Event(), [], Search.preview
 
     def slow(search, query, **options):
         if query == "invoices":
+            asked.set()
             release.wait(20)
         return preview(search, query, **options)
 
@@ -113,7 +114,7 @@ async def test_a_slow_answer_to_an_earlier_query_is_dropped(console, notes, monk
     async with console() as ui:
         for key in "5invoices":
             ui.app.post_message(ui.key(key))
-        await ui.pilot.pause(0.5)
+        assert await asyncio.to_thread(asked.wait, 20)
         listed = ui.app.main.view.results
         set_rows = listed.set_rows
         monkeypatch.setattr(listed, "set_rows", lambda rows, *place: (seen.extend(rows), set_rows(rows, *place)))

@@ -25,6 +25,7 @@ GLYPHS = {
     "reverted": ("↶", "<", "warning"),
     "undone": ("↶", "<", "warning"),
     "flaky": ("±", "%", "warning"),
+    "abandoned": ("⊘", "/", "muted"),
     "ok": ("✓", "+", "good"),
     "warn": ("!", "!", "warning"),
     "gap": ("!", "!", "warning"),

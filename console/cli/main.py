@@ -38,6 +38,7 @@ COMMANDS = {
     "project": "project",
     "recover": "recover",
     "reject": "review",
+    "replay": "replay",
     "resume": "pause",
     "review": "review",
     "scrub": "forget",
@@ -54,6 +55,7 @@ HELP_SECTIONS = {
     "Start": {
         "setup": "Connect an agent, a shell or git's hooks, or undo that.",
         "demo": "Explore the console on sample data.",
+        "replay": "Print what agents would have been told in past sessions.",
         "sync": "Read what is new in sessions, commits and docs.",
         "import": "Read transcripts, shell history, a bundle or other memory.",
         "doctor": "Say what is wrong, and how to mend it.",

@@ -6,7 +6,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON o
 yes = click.option("--yes", "-y", is_flag=True, help="Answer yes to the confirmation.")
 all_projects = click.option("--all-projects", is_flag=True, help="List every project, not only this one.")
 limit = click.option(
-    "--limit", type=click.IntRange(0, 10**9), default=50, show_default=True, metavar="N", help="0 lists all."
+    "--limit", "-n", type=click.IntRange(0, 10**9), default=50, show_default=True, metavar="N", help="0 lists all."
 )
 
 # Only so that a shell completes it: each command words its own refusal of a file.

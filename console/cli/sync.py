@@ -1,29 +1,18 @@
 """`hardwon sync` and `hardwon import`."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.progress import progress_bar
 from hardwon.engine.api.retention import Retention
 from hardwon.engine.api.sync import SOURCES, Sync
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.tally import Progress, Tally
+from hardwon.engine.base.tally import Tally
 from hardwon.engine.base.text import counted, format_counts, format_reasons, plain
-
-# Any other step is a client's.
-_STEPS = {
-    "import": "Importing",
-    "git": "Reading commits",
-    "docs": "Reading docs",
-    "github": "Reading GitHub",
-    "index": "Indexing words",
-    "embed": "Embedding",
-}
 
 
 @click.command("sync")
@@ -54,7 +43,7 @@ def sync_command(
             if as_json:
                 _report(Tally(), as_json=True, rebuilt=False)
             return
-    with _progress_bar() as (begin, progress):
+    with progress_bar() as (begin, progress):
         if not dry_run and (evicted := Retention(handle).enforce()):
             click.echo(f"Evicted {format_counts(evicted)} that were past the retention limits.", err=True)
         tally = Sync(handle).run(progress, source=source, begin=begin, dry_run=dry_run, rebuild=rebuild)
@@ -88,7 +77,7 @@ def _embed(context: Context, yes: bool) -> None:
 
     offer_model(context, yes)
     try:
-        with _progress_bar() as (begin, progress):
+        with progress_bar() as (begin, progress):
             begin("embed")
             Embeddings(context.handle()).embed_pending(progress)
     except HardwonError as error:
@@ -119,33 +108,12 @@ def import_command(context: Context, paths: tuple[str, ...], shells: bool, here:
         raise click.UsageError("Name a file or folder, or add --shells.")
     if here:
         context.require_person("file another folder's sessions under this project")
-    with _progress_bar() as (begin, progress):
+    with progress_bar() as (begin, progress):
         begin("import")
         tally = Transfer(context.handle()).import_paths(paths, progress, here=here)
     _report(tally, as_json=as_json)
     for remark in tally.remarks:
         click.echo(plain(remark), err=as_json)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[tuple[Callable[[str], None], Progress | None]]:
-    """Yield what starts a step, and what moves it on."""
-    if not sys.stderr.isatty():
-        yield (lambda step: None), None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, TaskProgressColumn, TimeRemainingColumn
-    from rich.progress import Progress as Bar
-
-    columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
-    with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
-
-        def begin(step: str) -> None:
-            for task in bar.task_ids:
-                bar.remove_task(task)
-            bar.add_task(_STEPS.get(step, "Reading sessions"), total=None)
-
-        yield begin, lambda done, total: bar.update(bar.task_ids[0], completed=done, total=total or None)
 
 
 def _report(tally: Tally, *, as_json: bool, dry_run: bool = False, **more: bool) -> None:

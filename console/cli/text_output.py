@@ -100,7 +100,7 @@ def recall_line(recall: RecallRecord) -> str:
 
 
 def chain_lines(chain: ChainRecord, *, with_project: bool = False) -> list[str]:
-    lead = f"{dim(chain.id[:SHORT_ID])}  {format_time(chain.last_at)}  {badge(chain.status, 10)}"
+    lead = f"{dim(chain.id[:SHORT_ID])}  {format_time(chain.last_at)}  {badge(chain.status, 11)}"
     notes = [chain.project if with_project else "", counted(chain.failures, "failure")]
     notes += ["rejected"] if chain.rejected else []
     lines = [fit_line(lead, chain.command, dim("  ".join(filter(None, notes))))]

@@ -40,6 +40,7 @@ STATUSES = {
     "stale": "The same error came back despite the fix",
     "reverted": "The fix was undone",
     "flaky": "It passed with nothing changed",
+    "abandoned": "It never passed: its test or the work was dropped",
     "pending": "The note waits for your review",
     "active": "Agents can be given the note",
     "rejected": "You withheld it from agents",

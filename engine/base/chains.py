@@ -6,12 +6,13 @@ from hardwon.engine.base.clock import HOUR
 from hardwon.engine.base.events import Event, RunError, Value
 from hardwon.engine.base.hashing import digest
 
+# Runs on one branch that are further apart than this are about the same problem only within one session.
 SAME_PROBLEM_MS = 12 * HOUR
 _GATED = ("<redacted>", "withheld]", "[private]")
 
 
 class TimelineMark(Value):
-    """A point on the timeline: `fail`, `pass`, `undone` or `restored`."""
+    """A point on a chain's timeline: `fail`, `pass`, `undone` or `restored`."""
 
     def __init__(
         self, role: str, at: int, seq: int, observer: str, tree: str, attempts: list[int], remark: str
@@ -21,7 +22,7 @@ class TimelineMark(Value):
         self.seq = seq
         self.observer = observer
         self.tree = tree
-        # The numbers of the edits and state-changing commands since the mark before.
+        # The numbers of the edits and commands since the mark before that could bear on the chain.
         self.attempts = attempts
         self.remark = remark
 
@@ -30,70 +31,91 @@ class TimelineMark(Value):
         return cls(role, event.at, event.seq, event.observer, event.run.tree, attempts, remark)
 
 
+class FailedCheck(Value):
+    """A command that failed in a chain, as it last did."""
+
+    def __init__(self, key: str, steps: list[str], directory: str, tests: int | None, skipped: int | None) -> None:
+        # Where it is not known which of several steps failed, their keys are joined by "+", and all are in `steps`.
+        self.key = key
+        self.steps = steps
+        self.directory = directory
+        # How many tests it had, and how many of those it skipped, where it ran to its end and said so.
+        self.tests = tests
+        self.skipped = skipped
+
+
 class ChainError(RunError):
     """One of a chain's errors. Its numbers are positions in the chain's marks."""
 
     def __init__(self, error: RunError, first_at: int) -> None:
-        hashes = (error.key, error.outline, error.rule)
-        super().__init__(*hashes, error.kind, error.text, error.path, error.routine, error.subjects)
+        vars(self).update(vars(error))
         self.first_at = first_at
-        # The last run that showed it, until a pass ends it; and the first run after that which did not.
+        # The first and the last run that showed it this time, and the first run after that which showed it gone.
+        self.since = 0
         self.shown: int | None = None
         self.gone: int | None = None
-        # Its latest fix, as a position in the chain's fixes.
-        self.fix: int | None = None
-        # The first and last mark of each stretch of attempts that did not fix it.
+        # Why it ended without passing: its test was `removed` or `skipped`, or the work was `discarded`.
+        self.abandoned = ""
+        # Every fix that it has had, oldest first, as positions in the chain's fixes.
+        self.fixes: list[int] = []
+        # The first and last mark of each attempt that it still failed after, and that is no part of its fix.
         self.tried: list[list[int]] = []
+        # The last marks of those attempts that were taken back: its dead ends.
+        self.taken_back: list[int] = []
+        # The keys of the checks that showed it.
         self.executions: list[str] = []
 
     def take_details_from(self, error: RunError) -> None:
         """Take on the words of a run that shows more of it than a summary did."""
-        self.key, self.outline, self.rule, self.subjects = error.key, error.outline, error.rule, error.subjects
-        self.kind, self.text, self.path, self.routine = error.kind, error.text, error.path, error.routine
+        vars(self).update(vars(error))
 
 
 class Fix:
-    """The net change that a pass confirmed. From `at` to `head`, the fields are those of that pass."""
+    """What had changed, and still stood, when a run showed an error to be gone."""
 
-    def __init__(
-        self,
-        id: str,
-        files: dict[str, str],
-        commands: list[str],
-        at: int,
-        live: bool,
-        observer: str,
-        worktree: int,
-        branch: str,
-        head: str,
-    ) -> None:
-        self.id = id
+    def __init__(self, files: dict[str, str], commands: list[str], invocation: str) -> None:
+        self.id = digest(*files, *files.values(), *commands, invocation)
         self.files = files
         self.commands = commands
-        self.at = at
-        self.live = live
-        self.observer = observer
-        self.worktree = worktree
-        self.branch = branch
-        self.head = head
-        # Its parts that are undone so far, as "number:path".
+        # The command that passed, if it was launched otherwise than the one that failed.
+        self.invocation = invocation
+        # The files that most likely did it. A revert is judged on these.
+        self.core = list(files)
+        # It was shown only by a narrower run than the one that failed.
+        self.is_narrow = False
+        # From `at` to `head`, these are of the run that showed it.
+        self.at = 0
+        self.live = False
+        self.observer = ""
+        self.worktree = 0
+        self.branch = ""
+        self.head = ""
+        # The parts of its core that are undone, as "number:path"; and in which file, by whom and where the last was.
         self.undone: list[str] = []
-        # Set when all of it is undone: when, in which file, by which agent, and in which worktree and branch.
-        self.undone_at: int | None = None
         self.undone_in = ""
         self.undone_by = ""
         self.undone_location = ""
-        # When its error first came back although it was in place.
+        # Set once all of its core is undone, or once its error is back with a part undone.
+        self.undone_at: int | None = None
+        # When its error first came back although its core was in place.
         self.stale_at: int | None = None
 
-    @classmethod
-    def of(cls, fix_id: str, files: dict[str, str], commands: list[str], passed: Event) -> Fix:
-        place = (passed.worktree, passed.branch, passed.run.head or "")
-        return cls(fix_id, files, commands, passed.at, passed.live, passed.observer, *place)
+    def shown_by(self, run: Event) -> Fix:
+        self.at, self.live, self.observer = run.at, run.live, run.observer
+        self.worktree, self.branch, self.head = run.worktree, run.branch, run.run.head or ""
+        return self
+
+    @property
+    def core_files(self) -> dict[str, str]:
+        return {path: self.files[path] for path in self.core}
+
+    @property
+    def is_only_edits(self) -> bool:
+        """Whether the working tree holds all of it. An install or a variable can be missing without a trace."""
+        return bool(self.files) and not (self.commands or self.invocation)
 
     def was_made_in_location_of(self, event: Event) -> bool:
-        """Whether `event` happened where this fix surely was: an install stays on every branch."""
-        return event.worktree == self.worktree and (event.branch == self.branch or not self.files)
+        return event.worktree == self.worktree and event.branch == self.branch
 
 
 class Chain:
@@ -105,17 +127,19 @@ class Chain:
         self.status: str | None = None
         self.marks: list[TimelineMark] = []
         self.errors: list[ChainError] = []
+        self.checks: list[FailedCheck] = []
         self.fixes: list[Fix] = []
-        # The sum of its errors' fixes, as a position in `fixes`.
+        # All that it took to end the chain, as a position in `fixes`.
         self.fix: int | None = None
-        self.executions: list[str] = []
         # Hashes of what its failures printed, for those with no readable error; "" for no output.
         self.outputs: list[str] = []
-        # By the key of each edit that did not fix an error, the mark that showed so.
+        # By the key of each edit that an error still failed after, the mark that showed so.
         self.failed_edits: dict[str, int] = {}
-        # The chain whose resolution this one took.
+        # The later chain whose resolution this one took.
         self.resolved_by = ""
-        # The rest is about the latest round: from a failure to the pass that it waits for.
+        # So far only the command itself was wrong, which no edit mends.
+        self.is_wrong_command = False
+        # The rest is about the latest stretch from a failure to the pass that it waits for.
         self.waiting = True
         self.waiting_from = 0
         self.worktree = 0
@@ -137,9 +161,23 @@ class Chain:
         return self.marks[-1].at
 
     @property
+    def executions(self) -> list[str]:
+        return [check.key for check in self.checks]
+
+    @property
     def unresolved_errors(self) -> list[ChainError]:
         """The errors that no run has yet shown to be gone."""
         return [error for error in self.errors if error.shown is not None and error.gone is None]
+
+    @property
+    def whole_fix(self) -> Fix | None:
+        return None if self.fix is None else self.fixes[self.fix]
+
+    @property
+    def current_fixes(self) -> list[Fix]:
+        """The latest fix of each error, or the chain's own where it has no readable one."""
+        latest = [self.fix_of(error) for error in self.errors] if self.errors else [self.whole_fix]
+        return list({fix.id: fix for fix in latest if fix is not None}.values())
 
     def find(self, error: RunError) -> ChainError | None:
         """Return this chain's own record of `error`."""
@@ -154,12 +192,21 @@ class Chain:
         return is_recent or (bool(event.session) and event.session in self.sessions)
 
     def fix_of(self, error: ChainError) -> Fix | None:
-        """Return the error's fix. One that never touched a diagnostic's file only hid it."""
-        fix = None if error.fix is None else self.fixes[error.fix]
-        if fix and error.kind == "diagnostic" and error.path and error.path not in fix.files:
-            # A missing package is reported in a file, and mended by an install.
-            return fix if fix.commands and not error.rule else None
-        return fix
+        """Return the error's latest fix."""
+        return self.fixes[error.fixes[-1]] if error.fixes else None
+
+    def fixes_of(self, error: ChainError) -> list[Fix]:
+        """Return every fix that the error has had, the latest first."""
+        return [self.fixes[position] for position in reversed(error.fixes)]
+
+    def add_fix(self, fix: Fix) -> int:
+        """Return its position. The same change, made again, takes the place of its earlier self."""
+        for position, other in enumerate(self.fixes):
+            if other.id == fix.id and other.core == fix.core:
+                self.fixes[position] = fix
+                return position
+        self.fixes.append(fix)
+        return len(self.fixes) - 1
 
 
 def output_fingerprint(event: Event) -> str:
@@ -172,3 +219,8 @@ def output_fingerprint(event: Event) -> str:
 
 def location_key(event: Event) -> str:
     return f"{event.worktree} {event.branch}"
+
+
+def began_before(event: Event, at: int) -> bool:
+    """Whether a run had already begun by then, as one in the background or in another session may have."""
+    return event.at - (event.duration_ms or 0) < at if event.duration_ms else event.at < at

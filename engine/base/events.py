@@ -33,7 +33,7 @@ class CommandStep(Value):
 
 
 class RunError(Value):
-    """One error of a failed run. `toolchains/model.py` explains the fields; all but `text` and `path` are hashed."""
+    """One error of a failed run. `toolchains/model.py` explains the fields; the keys and subjects are hashed."""
 
     def __init__(
         self, key: str, outline: str, rule: str, kind: str, text: str, path: str, routine: bool, subjects: list[str]
@@ -46,6 +46,10 @@ class RunError(Value):
         self.path = path
         self.routine = routine
         self.subjects = subjects
+        self.tool = ""
+        self.test_name = ""
+        self.test_group = ""
+        self.files: list[str] = []
 
     def is_same(self, other: RunError) -> bool:
         return self.key in (other.key, other.outline) or self.outline == other.key
@@ -54,6 +58,16 @@ class RunError(Value):
     def is_vague(self) -> bool:
         """Whether only a test's name is known, so that another run's error may differ."""
         return self.key == self.outline and self.text.endswith(" failed")
+
+
+class RunCounts(Value):
+    """The numbers in a test runner's summary."""
+
+    def __init__(self, total: int, skipped: int, deselected: int) -> None:
+        # The tests that were chosen to run, the skipped ones among them.
+        self.total = total
+        self.skipped = skipped
+        self.deselected = deselected
 
 
 class RunDetail(Value):
@@ -70,7 +84,6 @@ class RunDetail(Value):
         head: str | None = None,
         tree: str = "",
         fixes_present: dict[str, bool] | None = None,
-        fixes_moved: list[str] | None = None,
     ) -> None:
         self.steps = steps or []
         self.failed_step = failed_step
@@ -85,10 +98,16 @@ class RunDetail(Value):
         self.head = head
         # Equal for two runs if every change to the working tree between them is an event.
         self.tree = tree
-        # By id, whether each earlier fix of its errors was in the working tree.
+        # By id, for the earlier fixes of its errors: whether the working tree had all of the fix's core.
         self.fixes_present = fixes_present or {}
-        # The ids of the fixes that were missing because they had been committed on another branch.
-        self.fixes_moved = fixes_moved or []
+        # By a fix's id, the short hashes of the commits that made it and undid it; "" where there is none.
+        self.fix_commits: dict[str, list[str]] = {}
+        # The rest is read from the output, where a chain may need it. These are the tools that it shows to have run.
+        self.tools: list[str] = []
+        self.counts: RunCounts | None = None
+        self.skipped_names: list[str] = []
+        # The run went on to its end, and nothing was cut or filtered from its list of errors.
+        self.shows_every_error = False
 
     @property
     def all_steps(self) -> list[CommandStep]:
@@ -104,7 +123,7 @@ class ChangeDetail(Value):
         removed: int = 0,
         is_outside: bool = False,
         since: int | None = None,
-        is_stashed: bool = False,
+        moved_fix: str = "",
     ) -> None:
         self.added = added
         self.removed = removed
@@ -112,8 +131,8 @@ class ChangeDetail(Value):
         self.is_outside = is_outside
         # It sums every change to its file after this time, the edit tools' too.
         self.since = since
-        # It is the work of `git stash`.
-        self.is_stashed = is_stashed
+        # For a fix that was undone or put back in a renamed file: "ID:POSITION" of the fix and its file.
+        self.moved_fix = moved_fix
 
 
 class ProseDetail(Value):

@@ -29,7 +29,7 @@ def complete_background_command(store: Store, builder: EntryBuilder, result: Bac
     status = 1 if result.has_failed and result.status is None else result.status
     remark = "in the background" if status is not None else "stopped in the background"
     call = ShellCall(result.origin, event.command, status, output or "", remark=remark)
-    call.duration_ms = event.duration_ms
+    call.duration_ms, call.is_middle_cut = event.duration_ms, result.is_middle_cut
     directory = os.path.join(place.root, event.path) if event.path else place.root
     steps = reduce_line(event.command, directory)[1]
     for step in steps:

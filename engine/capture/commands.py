@@ -6,23 +6,29 @@ import os
 from collections.abc import Callable
 
 from hardwon.engine.base.calls import MAX_OUTPUT, ShellCall
-from hardwon.engine.base.events import CHANGES, MAY_CHANGE, CommandStep, Event, RunDetail
+from hardwon.engine.base.events import CHANGES, MAY_CHANGE, CommandStep, Event, RunCounts, RunDetail
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.private_spans import drop_recalls
-from hardwon.engine.base.text import MASK, plain, shorten
+from hardwon.engine.base.text import MASK, plain
+from hardwon.engine.capture.excerpt import excerpt
 from hardwon.engine.chains.fingerprints import execution_key, hashed_error, main_step, name_hash
-from hardwon.engine.privacy.gate import MAX_EXCERPT, MAX_SCANNED, Gate
+from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
 from hardwon.engine.privacy.quotations import WITHHELD
-from hardwon.engine.shell.outcome import LOOKS_ONLY, Outcome, decide_outcome
+from hardwon.engine.shell.effects import mends_findings
+from hardwon.engine.shell.outcome import Outcome, decide_outcome
 from hardwon.engine.shell.reduce import Execution, reduce_line
+from hardwon.engine.shell.roles import CHECKS, LOOKS_ONLY, role_of
 from hardwon.engine.shell.typed import TypedCall, decide_typed_outcome
 from hardwon.engine.toolchains.model import Error, Reading
-from hardwon.engine.toolchains.read import read_output, read_passed
+from hardwon.engine.toolchains.read import read_output
+from hardwon.engine.toolchains.report import ERROR_LIMIT
 
 _MAX_STEPS = 20
+_STARTED = pattern(r"(?m)^(?:\[[\w:-]+\] )?[>$] (?:npx |bunx |python3? -m )?([a-z]{2,12})\b(?![@/:.-])")
+_FAILS_FAST = pattern(r"\s(?:-[a-z]?[a-z]?x[a-z]?[a-z]?|--?fail-?fast|--maxfail|--bail|--exitfirst|--stop-on-\w+)\b")
+# RSpec's `--next-failure` and unittest's `-f` leave no trace in the output either.
+_OWN_FAILS_FAST = pattern(r"\bunittest\b.* -v?fv?\b|\brspec\b.* (?:-n|--next-failure)\b")
 _MASK_AS_WORD = "‹redacted›"
-_MAX_LINE = 300
-_GAP = "[… {} lines]"
-_GAP_SIZE = 20
 
 
 def describe_command(
@@ -35,8 +41,8 @@ def describe_command(
 ) -> Callable[[], None]:
     """Fill in `event`. `keys` are those of its working steps, where they were taken earlier.
 
-    Return what adds the names of the tests that passed. Those matter only to a chain that waits for
-    them, and reading them would be a tenth of a hook's time.
+    Return what adds the output's own report: the tests that it names, and their numbers. For a pass that matters
+    only to a chain that waits for one, and reading it would be a tenth of a hook's time.
     """
     place = gate.place
     directory = place.relative(main_step(steps).directory)
@@ -60,19 +66,63 @@ def describe_command(
     texts = _gated_texts(call.command, steps, gate)
     by_position = {i: CommandStep(keys[n], steps[i].role, outcome.steps[i], texts[i]) for n, i in enumerate(working)}
     roles = {step.role for step in by_position.values() if step.outcome != "failed"}
-    event.changes = CHANGES if roles & {"change", "format"} else MAY_CHANGE if roles & {"run", "build", "script"} else 0
+    may_change = roles & {"run", "build", "script"} or any(map(mends_findings, texts))
+    event.changes = CHANGES if roles & {"change", "format"} else MAY_CHANGE if may_change else 0
     event.author = "person" if isinstance(call, TypedCall) else "agent"
     remark = call.remark or _remark(call, outcome)
     event.detail = RunDetail(list(by_position.values()), remark=remark, output_file=call.task)
     if outcome.outcome == "failed":
+        blamed = [steps[index] for index in working if outcome.blame in (index, None)]
+        output.replace(drop_recalls(output.text))
+        _add_report(event.run, output.read(True), output.text, key)
+        event.run.shows_every_error = _shows_every_error(call, blamed, output)
         _describe_failure(event, output, outcome, by_position, gate, key)
 
-    def add_passed_tests() -> None:
-        runs_tests = call.status is not None and any(step.role == "test" for step in steps)
-        if runs_tests and (passed := output.passed()):
-            event.run.passed_names = [name_hash(name, key) for name in passed]
+    def add_report() -> None:
+        runs_check = any(step.role in (*CHECKS, "vcs") for step in steps)
+        if runs_check and call.status is not None and outcome.outcome != "failed":
+            _add_report(event.run, output.read(False), output.text, key)
 
-    return add_passed_tests
+    return add_report
+
+
+def _add_report(run: RunDetail, reading: Reading, output: str, key: bytes) -> None:
+    # A task runner prints the command that it starts, which tells a tool that passes in silence.
+    started = [word for word in _STARTED.findall(output[:2000]) if role_of([word]) in CHECKS]
+    run.tools = list(dict.fromkeys([*reading.tools, *started]))
+    run.passed_names = [name_hash(name, key) for name in reading.passed]
+    run.skipped_names = [name_hash(name, key) for name in reading.skipped]
+    if counts := reading.counts:
+        run.counts = RunCounts(counts.passed + counts.failed + counts.skipped, counts.skipped, counts.deselected)
+
+
+def _shows_every_error(call: ShellCall, steps: list[Execution], output: _Output) -> bool:
+    reading = output.read(True)
+    if reading.stopped_early or call.remark or any(_fails_fast(step.text) for step in steps):
+        return False
+    if reading.lists_every_error is not None:
+        return reading.lists_every_error
+    is_cut = (
+        call.is_partial or call.is_middle_cut or len(call.output) > MAX_OUTPUT or len(reading.errors) >= ERROR_LIMIT
+    )
+    lines = output.text.count("\n") + 1
+    return not is_cut and all(
+        not step.silenced and all(_keeps(words, lines) for words in step.filters) for step in steps
+    )
+
+
+def _fails_fast(step: str) -> bool:
+    return bool(_FAILS_FAST.search(step) or _OWN_FAILS_FAST.search(step))
+
+
+def _keeps(output_filter: list[str], lines: int) -> bool:
+    """Whether a filter let all of an output through, given how many lines came out."""
+    program, *arguments = output_filter
+    if program in ("head", "tail"):
+        numbers = [word.lstrip("-n") for word in arguments]
+        # A client trims blank lines off the ends.
+        return "-c" not in arguments and lines + 3 < next((int(word) for word in numbers if word.isdecimal()), 10)
+    return program in ("cat", "tee")
 
 
 class _Output:
@@ -94,11 +144,6 @@ class _Output:
             self._reading = read_output(self.text, root=self.root, directory=self.directory, failed=failed)
         return self._reading
 
-    def passed(self) -> list[str]:
-        if self._reading is not None:
-            return self._reading.passed
-        return read_passed(self.text, root=self.root, directory=self.directory)
-
     def move(self, directory: str) -> None:
         if directory != self.directory:
             self.directory, self._reading = directory, None
@@ -112,7 +157,6 @@ def _describe_failure(
     event: Event, output: _Output, outcome: Outcome, steps: dict[int, CommandStep], gate: Gate, key: bytes
 ) -> None:
     blamed = [step for index, step in steps.items() if outcome.blame in (index, None)]
-    output.replace(drop_recalls(output.text))
     errors = output.read(True).errors if blamed else []
     output.replace(gate.clean_output(output.text, output.directory, event.command))
     if errors:
@@ -136,10 +180,12 @@ def _use_redacted_wording(errors: list[Error], gated: _Output) -> None:
     by_line, lines = {error.line: error for error in gated_errors}, gated.text.split("\n")
     for error in errors:
         if same := by_line.get(error.line):
-            error.text, error.path = same.text, same.path
+            error.text, error.path, error.files = same.text, same.path, same.files
+            error.test_name, error.test_group = same.test_name, same.test_group
         else:
             error.text = " ".join(lines[error.line].split()) or WITHHELD
             error.path = error.path if os.path.basename(error.path) in gated.text else ""
+            error.files, error.test_name, error.test_group = (), "", ""
 
 
 def _gated_texts(command: str, steps: list[Execution], gate: Gate) -> list[str]:
@@ -159,29 +205,3 @@ def _remark(call: ShellCall, outcome: Outcome) -> str:
     if outcome.basis != "exit":
         return "status hidden"
     return "no match" if outcome.outcome == "passed" and call.status else ""
-
-
-def excerpt(output: str, error_lines: list[int]) -> str:
-    """Keep the errors, the runner's last words and the start, then more and more around each."""
-    if len(output) <= MAX_EXCERPT:
-        return output.strip("\n")
-    lines = output.rstrip().split("\n")
-    anchors = [*error_lines, len(lines) - 1, 0]
-    wanted = (at + way * reach for reach in range(200) for at in anchors for way in (1, -1))
-    kept: dict[int, str] = {}
-    room = MAX_EXCERPT
-    for index in wanted:
-        if index in kept or not 0 <= index < len(lines):
-            continue
-        line = shorten(lines[index], _MAX_LINE)
-        room -= len(line) + 1 + (0 if index - 1 in kept or index + 1 in kept else _GAP_SIZE)
-        if room < _GAP_SIZE:
-            break
-        kept[index] = line
-    parts, previous = [], -1
-    for index in sorted(kept):
-        if index > previous + 1:
-            parts.append(_GAP.format(index - previous - 1))
-        parts.append(kept[index])
-        previous = index
-    return "\n".join(parts)

@@ -39,7 +39,7 @@ class _RawEntry:
         self.place = place
         self.event = event
         self.rewritten: set[str] = set()
-        self.add_passed_tests: Callable[[], None] = lambda: None
+        self.add_report: Callable[[], None] = lambda: None
 
 
 class EntryBuilder:
@@ -73,7 +73,7 @@ class EntryBuilder:
             return None
         entry = admit_entry(gate, event)
         if entry is not None:
-            entry.add_passed_tests, entry.rewritten = raw.add_passed_tests, raw.rewritten
+            entry.add_report, entry.rewritten = raw.add_report, raw.rewritten
         return entry
 
     def place(self, directory: str, launch: str) -> Place:
@@ -102,14 +102,14 @@ class EntryBuilder:
         place = self.place(main_step(steps).directory, origin.launch or start)
         event = Event(event_id(origin, call.command), "command", origin.at)
         entry, gate = _RawEntry(place, event), self.gate(place)
-        entry.add_passed_tests = describe_command(event, call, steps, gate, self.home.key)
+        entry.add_report = describe_command(event, call, steps, gate, self.home.key)
         if gate.pauses and event.run.steps and not gate.is_place_denied and not gate.was_paused(event.at, event.at):
             catch_up_with_pauses(self._store, gate)
         if call.is_partial and (event.outcome, event.basis) == ("passed", "output"):
             # Its transcript will tell, when the session ends.
             return self._command(ShellCall(origin, call.command, None, remark="output cut short"))
         if not origin.live:
-            entry.add_passed_tests()
+            entry.add_report()
         return entry
 
     def _turn(self, call: Turn) -> _RawEntry:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 
 from hardwon.engine.base.clock import now
-from hardwon.engine.base.events import SHELLS, Event
+from hardwon.engine.base.events import CHANGES, SHELLS, Event
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.chains.fingerprints import describe_edit
 from hardwon.engine.chains.fix_checks import parts_present, written_since
@@ -44,9 +44,9 @@ def compare_tree(
 
     `spooled` are earlier runs whose snapshots the store has yet to take.
     """
-    event = entry.event
+    event, branch = entry.event, digest(gate.place.branch, key=gate.home.key)
     with store.reading() as db:
-        earlier = spooled[-1].snapshot if spooled else load_snapshot(db, event.worktree)
+        earlier = spooled[-1].snapshot if spooled else load_snapshot(db, event.worktree, branch)
     is_typed = event.client in SHELLS
     if is_typed and earlier and event.at < earlier.at <= now():
         return  # A later run has looked already.
@@ -62,7 +62,7 @@ def compare_tree(
     if earlier and continued and earlier.listed_to == snapshot.listed_to:
         changes = _find_changes(store, [*spooled, entry], gate, scanner, snapshot, names_new_files=not is_shared)
         if changes is not None:
-            _report(store, entry, gate, changes, earlier.at)
+            _report(store, entry, gate, changes, earlier.at, is_same_branch=earlier.branch == branch)
             snapshot.epoch = event.id if scanner.has_unnamed_changes else earlier.epoch
     if gate.withheld:
         follow_rewordings(store, gate, scanner.read_paths, entry.found)
@@ -112,13 +112,15 @@ def _may_bear_on_a_run(path: str, changed_text: str) -> bool:
     return name in _PROJECT_FILES or os.path.splitext(name)[1] in _SOURCE_SUFFIXES or name in changed_text
 
 
-def _report(store: Store, entry: Entry, gate: Gate, changes: dict[str, str], since: int) -> None:
+def _report(
+    store: Store, entry: Entry, gate: Gate, changes: dict[str, str], since: int, *, is_same_branch: bool
+) -> None:
     event = entry.event
     with store.reading() as db:
         edits = select_events(db, "worktree = ? AND changes AND at > ? ORDER BY at, seq", event.worktree, since)
     reported: dict[str, list[Event]] = {}
     for edit in edits:
-        if edit.kind == "edit":
+        if edit.kind == "edit" and (edit.branch == event.branch or not is_same_branch):
             reported.setdefault(edit.path, []).append(edit)
     for path in sorted(changes.keys() | reported.keys()):
         known = sum_diffs([edit.body for edit in reported.get(path, [])])
@@ -132,10 +134,24 @@ def _report(store: Store, entry: Entry, gate: Gate, changes: dict[str, str], sin
         found = event.new_at_same_moment(digest(entry.place.root, path, str(since), diff or ""), "edit")
         describe_edit(found, path, invert(known) if diff is None else diff, store.home.key)
         found.change.is_outside, found.change.since = True, None if diff is None else since
-        found.author = "person" if event.client in SHELLS else "agent"
+        _credit(found, [*(change for change in edits if change.kind == "command"), event])
         if admitted := gate.admit(found):
             entry.found.append(admitted)
 
 
 def _is_undone(gate: Gate, last: Event, diff: str) -> bool:
     return written_since(gate, last.path, last.at) and set(parts_present(gate, last.path, diff)) == {False}
+
+
+def _credit(edit: Event, commands: list[Event]) -> None:
+    """Give an edit that was found in the tree to whoever made it. `commands` ran since the tree was last seen."""
+    writers = [command for command in commands if command.changes]
+    naming = [command for command in writers if os.path.basename(edit.path) in command.command]
+    sure = [command for command in writers if command.changes == CHANGES]
+    candidates = naming[-1:] or sure or writers
+    if len({command.observer for command in candidates}) == 1:
+        writer = candidates[-1]
+        edit.client, edit.session, edit.agent, edit.author = writer.client, writer.session, writer.agent, writer.author
+    elif not candidates:
+        # No command could have, so it was the person's editor.
+        edit.session, edit.agent, edit.author = "", "", "person"

@@ -35,8 +35,9 @@ _AHEAD = "SELECT at FROM events WHERE at > ?1 AND live AND (at < ?1 + ?2 OR sess
 
 
 class Recorder:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, *, starts_jobs: bool = True) -> None:
         self.store = store
+        self._starts_jobs = starts_jobs
 
     def record(self, call: Call) -> str | None:
         """Return what the agent should be told, if anything. What the store cannot take now is spooled."""
@@ -44,7 +45,7 @@ class Recorder:
         if isinstance(call, SessionSignal):
             from hardwon.engine.capture.sessions import answer_signal
 
-            return answer_signal(self.store, builder, call)
+            return answer_signal(self.store, builder, call, starts_jobs=self._starts_jobs)
         # Entries must reach the store in order, so this one may not overtake the spool.
         is_clear = _collect_batch(self.store)
         entry = (
@@ -60,12 +61,12 @@ class Recorder:
             self._inspect(entry, builder)
             if is_clear:
                 message = self._store(entry, builder, call)
-                if entry.event.seq and not entry.event.seq % _EVENTS_PER_RETENTION_JOB:
+                if self._starts_jobs and entry.event.seq and not entry.event.seq % _EVENTS_PER_RETENTION_JOB:
                     start_retention_job(self.store.home, entry.place)
                 return message
         except StoreError:
             pass
-        entry.add_passed_tests()
+        entry.add_report()
         if is_still_admitted(self.store.home, entry):
             spool_entry(self.store.home, entry)
         return None
@@ -100,6 +101,10 @@ def store_entry(db: Database, entry: Entry) -> bool:
     """Store an entry and move its chains on. Return False if its event was stored before."""
     if entry.completes:
         is_new = complete_event(db, entry.event)
+        # It takes its place among the runs by when it began, so chains that have moved on since are derived again.
+        later = "SELECT 1 FROM chains WHERE project = ? AND last_at > ? LIMIT 1"
+        if is_new and rows(db, later, entry.event.project, entry.event.at):
+            mark_chains_outdated(db, entry.event.project)
     else:
         project, worktree = get_or_create_project(db, entry.place)
         if entry.snapshot is not None:

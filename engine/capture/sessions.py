@@ -21,12 +21,13 @@ from hardwon.engine.store.recalls import record_note_uses
 from hardwon.engine.store.store import Store
 
 
-def answer_signal(store: Store, builder: EntryBuilder, signal: SessionSignal) -> str | None:
+def answer_signal(store: Store, builder: EntryBuilder, signal: SessionSignal, *, starts_jobs: bool) -> str | None:
     """Return what the agent should be told, if anything."""
     origin = signal.origin
     place = builder.place(origin.directory, origin.launch)
     if isinstance(signal, SessionEnd):
-        start_session_job(store.home, place, signal)
+        if starts_jobs:
+            start_session_job(store.home, place, signal)
         return None
     gate = builder.gate(place)
     origin.session, origin.agent = gate.clean_id(origin.session), gate.clean_id(origin.agent)
@@ -49,7 +50,7 @@ def answer_signal(store: Store, builder: EntryBuilder, signal: SessionSignal) ->
             texts = _delegation(store, gate, origin)
     except StoreError:
         pass  # What the ledger cannot take is not told. It stays owed, for the next prompt.
-    if isinstance(signal, SessionStart):
+    if starts_jobs and isinstance(signal, SessionStart):
         start_background_sync(store.home, place)
     return "\n".join(texts) or None
 

@@ -5,19 +5,19 @@ from __future__ import annotations
 import time
 
 from hardwon.engine.capture.outside_edits import compare_tree
-from hardwon.engine.chains.evidence import may_resolve, passes_failure
+from hardwon.engine.chains.coverage import may_resolve, passes_failure
+from hardwon.engine.chains.experiments import is_experiment, is_on_same_code
 from hardwon.engine.chains.fix_checks import FixChecker
 from hardwon.engine.chains.queries import reverted_chains, waiting_chains
 from hardwon.engine.privacy.gate import Gate, is_still_admitted
 from hardwon.engine.projects.identity import find_worktree
+from hardwon.engine.shell.effects import rewrites_files
 from hardwon.engine.store.entry import SPOOL_FAULTS, Entry, read_spooled_entry
 from hardwon.engine.store.spool import spooled_files
 from hardwon.engine.store.store import Store
 
 # Half of the hook's deadline. A tree that takes longer counts as unknown.
 GIT_SECONDS = 1.0
-# After these, a recent fix may be gone, or back.
-_REWRITERS = ("git ", "sed ", "perl ", "patch ", "cp ", "mv ", "rm ", "cat ")
 _RECENT_FIXES = 20
 _RECENT_SPOOLED = 20
 
@@ -29,18 +29,20 @@ def inspect_tree(store: Store, entry: Entry, gate: Gate) -> None:
         event.project, event.worktree = find_worktree(db, entry.place)
         waiting = waiting_chains(db, event)
         if waiting or reverted_chains(db, event):
-            entry.add_passed_tests()
-    failed = event.run.failed_step is not None
+            entry.add_report()
+        # An experiment ran on other code, so the tree as it is now says nothing of it.
+        failed = event.run.failed_step is not None and not is_experiment(db, event)
+        resolves = any(may_resolve(chain, event) and is_on_same_code(db, chain, event) for chain in waiting)
+        continued = resolves or (failed and any(is_on_same_code(db, chain, event) for chain in waiting))
     unstored = _spooled_runs(store, entry)
-    settles = any(may_resolve(chain, event) for chain in waiting) or any(
-        passes_failure(event, e.event) for e in unstored
-    )
-    if entry.place.repository and (failed or settles):
-        compare_tree(store, entry, gate, deadline, continued=bool(waiting or unstored), spooled=unstored)
-    rewrites = any(step.role == "change" and step.text.startswith(_REWRITERS) for step in event.run.steps)
+    resolves = resolves or any(passes_failure(event, earlier.event) for earlier in unstored)
+    if entry.place.repository and (failed or resolves):
+        compare_tree(store, entry, gate, deadline, continued=continued or bool(unstored), spooled=unstored)
+    rewrites = any(step.role == "change" and rewrites_files(step.text) for step in event.run.steps)
     if event.project and (rewrites or failed):
         checker = FixChecker(store, gate, event, deadline)
-        checker.check_errors()
+        if failed:
+            checker.check_errors()
         if rewrites:
             checker.check_recent(_RECENT_FIXES)
         shown = {found.path for found in entry.found}

@@ -12,7 +12,7 @@ from hardwon.engine.capture.entries import EntryBuilder
 from hardwon.engine.capture.outside_edits import compare_tree
 from hardwon.engine.capture.recorder import Recorder, store_entry
 from hardwon.engine.capture.tree_checks import GIT_SECONDS
-from hardwon.engine.chains.evidence import passes_failure
+from hardwon.engine.chains.coverage import passes_failure
 from hardwon.engine.chains.rebuild import rebuild_outdated_chains
 from hardwon.engine.privacy.gate import is_still_admitted
 from hardwon.engine.privacy.typed_lines import remember_typed_line

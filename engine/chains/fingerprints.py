@@ -12,8 +12,8 @@ from hardwon.engine.diffs.make import make_diff
 from hardwon.engine.git.place import Place
 from hardwon.engine.privacy.gate import MAX_SCANNED
 from hardwon.engine.privacy.spans import drop_spans, has_span
-from hardwon.engine.shell.outcome import LOOKS_ONLY
 from hardwon.engine.shell.reduce import Execution
+from hardwon.engine.shell.roles import LOOKS_ONLY
 from hardwon.engine.toolchains.model import Error
 
 # An agent's plans and scratch files fix nothing.
@@ -49,7 +49,7 @@ def main_step(steps: list[Execution]) -> Execution:
 
 
 def hashed_error(error: Error, key: bytes) -> RunError:
-    return RunError(
+    hashed = RunError(
         key=digest("error", error.identity, key=key),
         outline=error.outline and digest("error", error.outline, key=key),
         rule=error.rule and digest("rule", error.rule, key=key),
@@ -59,6 +59,9 @@ def hashed_error(error: Error, key: bytes) -> RunError:
         routine=error.routine,
         subjects=[name_hash(name, key) for name in error.subjects],
     )
+    hashed.tool, hashed.files = error.tool, list(error.files)
+    hashed.test_name, hashed.test_group = error.test_name, error.test_group
+    return hashed
 
 
 def name_hash(name: str, key: bytes) -> str:

@@ -7,29 +7,31 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterable
 
 from hardwon.engine.base.chains import Fix, location_key
 from hardwon.engine.base.clock import now
 from hardwon.engine.base.errors import ConfigError, StoreBusyError
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.base.text import MASK
 from hardwon.engine.chains.advance import advance_chains
-from hardwon.engine.chains.evidence import is_stash
 from hardwon.engine.chains.fingerprints import describe_edit
+from hardwon.engine.chains.fix_history import FixHistory
 from hardwon.engine.chains.queries import chains_with, chains_with_error
-from hardwon.engine.diffs.hunks import invert
-from hardwon.engine.diffs.placeholders import NOT_KEPT
-from hardwon.engine.diffs.presence import pieces, searchable
+from hardwon.engine.diffs.hunks import invert, parse, render
+from hardwon.engine.diffs.presence import FileText, pieces
 from hardwon.engine.git.place import Place, read_file
-from hardwon.engine.git.runner import run_git
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_worktree, get_or_create_project
+from hardwon.engine.shell.effects import rewrites_files
 from hardwon.engine.store.admitted import AdmittedEvent
 from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.events import insert_event
 from hardwon.engine.store.store import Store
+
+_CHAINS_PER_ERROR = 4
+_FIXES_PER_ERROR = 3
 
 
 def check_fixes(store: Store, place: Place) -> None:
@@ -56,8 +58,8 @@ def parts_present(gate: Gate, path: str, diff: str) -> list[bool | None]:
     text = read_file(os.path.join(gate.place.root, path)) if diff else None
     if text is None:
         return [None] if diff else []
-    lines = searchable(gate.as_stored(path, text, diff))
-    return [piece.found_in(lines, whole=True) for piece in pieces(diff)]
+    lines = FileText(gate.as_stored(path, text, diff))
+    return [piece.found_in(lines) for piece in pieces(diff)]
 
 
 def written_since(gate: Gate, path: str, at: int) -> bool:
@@ -71,115 +73,93 @@ def written_since(gate: Gate, path: str, at: int) -> bool:
 
 
 class FixChecker:
+    """Serves one moment: a run, or a look that no run prompted."""
+
     def __init__(self, store: Store, gate: Gate, moment: Event, deadline: float) -> None:
         self.store = store
         self.gate = gate
         self.moment = moment
-        self.deadline = deadline
         self.found: list[AdmittedEvent] = []
+        self._deadline = deadline
         self._checked: dict[str, bool | None] = {}
 
     def check_errors(self) -> None:
         """Check the earlier fixes of the errors that this run shows, and note on it which are here."""
-        if failed := self.moment.run.failed_step:
-            self._check_execution(failed.key)
-        for error in self.moment.run.errors:
-            with self.store.reading() as db:
-                chains = chains_with_error(db, self.moment.project, error)[:4]
-            for chain, own in chains:
-                fix = None if chain.resolved_by else chain.fix_of(own)
-                if fix is None:
-                    continue
-                if chain.fix is not None:
-                    self._check(chain.fixes[chain.fix])
-                if (is_here := self._check(fix)) is not None:
-                    self.moment.run.fixes_present[fix.id] = is_here
-
-    def _check_execution(self, execution: str) -> None:
-        """Where either run has no error to go by, a recall may quote the last fix of the same execution."""
+        run, fixes = self.moment.run, list[Fix]()
         with self.store.reading() as db:
-            chains = chains_with(db, self.moment.project, f"run:{execution}")
-        chains = [chain for chain in chains if not (chain.errors and self.moment.run.errors)]
-        fix = next((chain.fixes[chain.fix] for chain in chains if chain.fix is not None), None)
-        if fix is not None and (is_here := self._check(fix)) is not None:
-            self.moment.run.fixes_present = {fix.id: is_here}
+            if run.failed_step:
+                # Where either run has no error to go by, a recall may quote the last fix of the same command.
+                chains = chains_with(db, self.moment.project, f"run:{run.failed_step.key}")
+                fixes += [c.fixes[c.fix] for c in chains if c.fix is not None and not (c.errors and run.errors)][:1]
+            for error in run.errors:
+                for chain, own in chains_with_error(db, self.moment.project, error)[:_CHAINS_PER_ERROR]:
+                    fixes += [] if chain.resolved_by else chain.fixes_of(own)[:_FIXES_PER_ERROR]
+        for fix in fixes:
+            if (is_here := self._check(fix)) is not None:
+                run.fixes_present[fix.id] = is_here
+        missing = next((fix for fix in fixes if run.fixes_present.get(fix.id) is False), None)
+        if missing and any(commits := self._history(missing).commits()):
+            run.fix_commits[missing.id] = list(commits)
 
     def check_recent(self, limit: int) -> None:
+        sql = (
+            "SELECT state FROM chains WHERE project = ? AND status IN ('resolved', 'stale', 'reverted') "
+            "ORDER BY last_at DESC LIMIT ?"
+        )
         with self.store.reading() as db:
-            states = rows(
-                db,
-                "SELECT state FROM chains WHERE project = ? AND status IN ('resolved', 'stale', 'reverted') "
-                "ORDER BY last_at DESC LIMIT ?",
-                self.moment.project,
-                limit,
-            )
-        for (state,) in states:
-            chain = chain_from_json(state)
-            if chain.fix is not None and not chain.resolved_by:
-                self._check(chain.fixes[chain.fix])
+            chains = [chain_from_json(state) for (state,) in rows(db, sql, self.moment.project, limit)]
+        for chain in chains:
+            for fix in () if chain.resolved_by else chain.current_fixes:
+                self._check(fix)
 
     def _check(self, fix: Fix) -> bool | None:
-        """Return whether the tree has the fix, or None if its content cannot tell."""
-        if fix.id not in self._checked and time.monotonic() < self.deadline:
-            self._checked[fix.id] = self._judge(fix)
+        """Return True if the tree has all of the fix's core, False if it lacks a part, and None if it cannot tell."""
+        if fix.id not in self._checked and time.monotonic() < self._deadline and os.path.isdir(self.gate.place.root):
+            self._checked[fix.id] = self._compare(fix)
         return self._checked.get(fix.id)
 
-    def _judge(self, fix: Fix) -> bool | None:
-        if not os.path.isdir(self.gate.place.root):
-            return None
-        parts = {found for path, diff in fix.files.items() for found in parts_present(self.gate, path, diff)}
+    def _compare(self, fix: Fix) -> bool | None:
+        history = self._history(fix)
+        paths = {path: history.present_name(path) for path in fix.core}
+        by_file = {path: parts_present(self.gate, paths[path], diff) for path, diff in fix.core_files.items()}
+        parts = {is_present for found in by_file.values() for is_present in found}
+        is_missing = parts == {False} or (False in parts and bool(self.moment.run.errors))
+        if is_missing and fix.undone_at is None and self._was_here(fix, history, paths.values()):
+            for path, found in by_file.items():
+                self._report(fix, path, paths[path], invert(_hunks_with(fix.files[path], found, False)))
+        elif parts == {True} and fix.undone and fix.undone_location == location_key(self.moment):
+            for path, diff in fix.core_files.items():
+                self._report(fix, path, paths[path], diff)
+        return False if False in parts else True if parts == {True} else None
+
+    def _was_here(self, fix: Fix, history: FixHistory, paths: Iterable[str]) -> bool:
+        """Whether this branch once had a fix that it now lacks. One that never had it has not reverted it."""
         # An imported fix may have been made in an earlier checkout at this path, unless its error is back.
-        is_back = fix.stale_at is not None or bool(self.moment.run.errors)
-        is_home = fix.was_made_in_location_of(self.moment) and (fix.live or is_back)
-        is_home = is_home and any(written_since(self.gate, path, fix.at) for path in fix.files)
-        if parts == {False} and fix.undone_at is None:
-            if is_home and self._went_to_another_branch(fix):
-                self.moment.run.fixes_moved.append(fix.id)
-            elif is_home or self._branch_had(fix):
-                self._report({path: invert(diff) for path, diff in fix.files.items()})
-        elif parts == {True} and fix.undone_at is not None and fix.undone_location == location_key(self.moment):
-            self._report(fix.files)
-        return None if True not in parts and False not in parts else False not in parts
+        is_trusted = fix.live or fix.stale_at is not None or bool(self.moment.run.errors)
+        is_home = fix.was_made_in_location_of(self.moment) and is_trusted
+        if is_home and any(written_since(self.gate, path, fix.at) for path in paths):
+            return not history.is_only_on_another_branch() or history.was_on_this_branch()
+        return history.was_on_this_branch()
 
-    def _went_to_another_branch(self, fix: Fix) -> bool:
-        """Whether the fix, made here, was only ever committed on a branch that was started for it."""
-        search = self._search(fix)
-        if not search:
-            return False
-        log = ("log", "-n1", "--format=%h", f"--since=@{fix.at // 1000 - 1}", "--branches", "--not", "HEAD")
-        return bool(run_git(self.gate.place.root, *log, *search, deadline=self.deadline)) and not self._branch_had(fix)
+    def _history(self, fix: Fix) -> FixHistory:
+        return FixHistory(self.gate.place, fix, self._deadline)
 
-    def _search(self, fix: Fix) -> tuple[str, ...]:
-        """Return the arguments with which git finds the changes to the fix's most telling line."""
-        lines = [
-            (line[0] == "+", len(line[1:].strip()), line[1:].strip(), path)
-            for path, diff in fix.files.items()
-            for line in diff.split("\n")
-            if line[:1] in ("+", "-") and MASK not in line and NOT_KEPT not in line and not os.path.isabs(path)
-        ]
-        if not lines or not self.gate.place.repository:
-            return ()
-        _, _, line, path = max(lines)
-        return (f"-S{line}", "--", path)
+    def _report(self, fix: Fix, path: str, present_path: str, diff: str) -> None:
+        moment = self.moment
+        found = moment.new_at_same_moment(digest(self.gate.place.root, present_path, str(moment.at), diff), "edit")
+        describe_edit(found, present_path, diff, self.store.home.key)
+        # It happened at some time before now, so it is no attempt at any open problem.
+        found.changes, found.change.is_outside = 0, True
+        if present_path != path:
+            found.change.moved_fix = f"{fix.id}:{list(fix.files).index(path)}"
+        if not any(step.role == "change" and rewrites_files(step.text) for step in moment.run.steps):
+            # This call did not do it, and nothing says who did.
+            found.session = found.agent = ""
+        if diff and (admitted := self.gate.admit(found)):
+            self.found.append(admitted)
 
-    def _branch_had(self, fix: Fix) -> bool:
-        """Whether a commit on this branch, or an uncommitted change, has taken the fix out."""
-        root, search = self.gate.place.root, self._search(fix)
-        if not search:
-            return False
-        # A commit from before the fix may hold the same line for another reason.
-        commits = [f"{fix.head}..HEAD"] if fix.head else [f"--since=@{fix.at // 1000}", "HEAD"]
-        return bool(
-            run_git(root, "log", "-n1", "--format=%h", *commits, *search, deadline=self.deadline)
-            or run_git(root, "diff-index", "--name-only", "HEAD", *search, deadline=self.deadline)
-        )
 
-    def _report(self, diffs: dict[str, str]) -> None:
-        for path, diff in diffs.items():
-            found = self.moment.new_at_same_moment(digest(self.gate.place.root, path, str(self.moment.at)), "edit")
-            describe_edit(found, path, diff, self.store.home.key)
-            # It happened at some time before now, so it is no attempt at any open problem.
-            found.changes, found.change.is_outside = 0, True
-            found.change.is_stashed = any(is_stash(step.text) for step in self.moment.run.steps)
-            if diff and (admitted := self.gate.admit(found)):
-                self.found.append(admitted)
+def _hunks_with(diff: str, parts: list[bool | None], wanted: bool) -> str:
+    """Return the hunks of a change that hold a part in this state."""
+    states = iter(parts)
+    return render([hunk for hunk in parse(diff) if wanted in [next(states, None) for _ in pieces(render([hunk]))]])

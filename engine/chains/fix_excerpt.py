@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from hardwon.engine.base.chains import ChainError
-from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.text import counted, shorten
+from hardwon.engine.chains.relevance import error_identifiers, identifiers, names_file
 from hardwon.engine.diffs.hunks import parse
 from hardwon.engine.diffs.placeholders import NOT_KEPT
 
-_IDENTIFIER = pattern(r"[^\W\d]\w{2,}")
 _MAX_LINES = 14
 _MAX_SIDE = 5
 _MAX_WIDTH = 140
@@ -17,19 +16,19 @@ _MAX_WIDTH = 140
 def most_relevant_lines(files: dict[str, str], error: ChainError | None, room: int) -> tuple[list[str], str]:
     """Return lines that fit in `room` characters, and the file that matters most.
 
-    Edits in the file that the error names come first, then those that share most identifiers with
+    Edits in the files that the error names come first, then those that share most identifiers with
     its message, then the smallest. A formatter's work comes last.
     """
-    named = error.path if error else ""
-    words = set(_IDENTIFIER.findall(error.text.replace(named, " ") if named else error.text)) if error else set()
+    words = error_identifiers(error) if error else set()
 
     def rank(edit: tuple[str, list[str]]) -> tuple[bool, bool, int, int]:
         path, lines = edit
         is_layout = _is_layout(lines)
+        is_named = error is not None and names_file(error, path)
         return (
-            path != named or is_layout,
+            not is_named or is_layout,
             not lines or is_layout,
-            -len(words.intersection(_IDENTIFIER.findall("\n".join(lines)))),
+            -len(words & identifiers("\n".join(lines))),
             len(lines),
         )
 
@@ -83,7 +82,7 @@ def _trimmed(lines: list[str], words: set[str]) -> list[str]:
     kept = []
     for mark in "-+":
         side = [line for line in lines if line[0] == mark]
-        first = next((at for at, line in enumerate(side) if not words.isdisjoint(_IDENTIFIER.findall(line))), 0)
+        first = next((at for at, line in enumerate(side) if not words.isdisjoint(identifiers(line))), 0)
         first = max(0, min(first, len(side) - _MAX_SIDE))
         kept += [shorten(f"{mark} {line[1 + indent :]}", _MAX_WIDTH) for line in side[first : first + _MAX_SIDE]]
         if len(side) > _MAX_SIDE:

@@ -30,18 +30,15 @@ def chains_with_error(db: Database, project: int, error: RunError) -> list[tuple
     return sorted(found, key=lambda pair: -pair[0].last_at)
 
 
-def waiting_chains(db: Database, event: Event, mentioning: list[str] | None = None) -> list[Chain]:
-    """Return the chains that wait for a pass and that `event` reaches, newest first.
-
-    `mentioning` spares the parsing of those that hold none of these keys.
-    """
+def waiting_chains(db: Database, event: Event) -> list[Chain]:
+    """Return the chains that wait for a pass and that `event` reaches, newest first."""
     rows = db.execute(
         "SELECT state FROM chains WHERE waiting AND worktree = ? AND last_at > ? "
         "AND (last_at >= ? OR instr(state, ?)) ORDER BY last_at DESC, id LIMIT 40",
         (event.worktree, event.at - _SESSION_MS, event.at - SAME_PROBLEM_MS, event.session or "\0"),
     )
-    states = (state for (state,) in rows if mentioning is None or any(key in state for key in mentioning))
-    return [chain for chain in map(chain_from_json, states) if chain.is_near(event)]
+    chains = (chain_from_json(state) for (state,) in rows)
+    return [chain for chain in chains if chain.is_near(event)]
 
 
 def reverted_chains(db: Database, event: Event) -> list[Chain]:

@@ -4,82 +4,88 @@ from __future__ import annotations
 
 from hardwon.engine.base.chains import Chain, Fix, TimelineMark, location_key
 from hardwon.engine.base.events import Event
-from hardwon.engine.diffs.hunks import fold, parse
-from hardwon.engine.diffs.presence import pieces, searchable
+from hardwon.engine.diffs.hunks import parse
+from hardwon.engine.diffs.presence import FileText, pieces
 from hardwon.engine.store.chains import save_chain
 from hardwon.engine.store.database import Database
 
 
 def on_edit(db: Database, event: Event, chains: list[Chain]) -> None:
-    edit = _Edit(event)
+    sides = [(FileText(hunk.before), FileText(hunk.after)) for hunk in parse(event.body)]
     for chain in chains:
-        current = {chain.fix, *(error.fix for error in chain.errors)}
-        fixes = [fix for index, fix in enumerate(chain.fixes) if index in current and edit.may_concern(fix)]
-        if [fix for fix in fixes if _update_undone_parts(fix, edit)]:
-            _update_status(chain, event)
+        # The chain's own fix is the sum of its errors', and is followed for what it says of itself.
+        positions = {chain.fix, *(position for error in chain.errors for position in error.fixes)} - {None}
+        fixes = [fix for position, fix in enumerate(chain.fixes) if position in positions]
+        if [fix for fix in fixes if _update_undone_parts(fix, event, sides)]:
+            _record_change_of_status(chain, event)
             save_chain(db, chain)
 
 
-class _Edit:
-    def __init__(self, event: Event) -> None:
-        self.event = event
-        lines = [line for line in event.body.split("\n") if line[:1] in ("+", "-") and line[1:].strip()]
-        self.changed = {fold(line[1:]) for line in lines}
-        self._added = {line[1:].strip() for line in lines if line[0] == "+"}
-        self._removed = {line[1:].strip() for line in lines if line[0] == "-"}
-        self._sides: list[tuple[str, str]] = []
+def update_status(chain: Chain) -> None:
+    """Make a chain `reverted` or `stale`, or no longer so, as its fixes now stand."""
+    if chain.waiting and chain.status is not None:
+        fixes = [(error, fix) for error in chain.unresolved_errors if (fix := chain.fix_of(error))]
+        is_undone = any(fix.undone_at is not None for _, fix in fixes)
+        is_stale = any(fix.stale_at is not None for _, fix in fixes)
+        chain.status = "reverted" if is_undone else "stale" if is_stale else "open"
 
-    def may_concern(self, fix: Fix) -> bool:
-        """To undo a fix, an edit must reverse one of its lines; to put it back, repeat one."""
-        for line in fix.files.get(self.event.path, "").split("\n"):
-            if line[:1] in ("+", "-"):
-                same, opposite = (self._added, self._removed)[:: 1 if line[0] == "+" else -1]
-                text = line[1:].strip()
-                if text in opposite or (fix.undone and text in same):
-                    return True
+
+def _path_in_fix(fix: Fix, edit: Event) -> str:
+    """Return the edited file's name as the fix has it, which differs after a rename."""
+    fix_id, _, position = edit.change.moved_fix.partition(":")
+    paths = {str(number): path for number, path in enumerate(fix.files)}
+    return paths.get(position, edit.path) if fix_id == fix.id else edit.path
+
+
+def _update_undone_parts(fix: Fix, edit: Event, sides: list[tuple[FileText, FileText]]) -> bool:
+    """Update which parts of the fix's core are undone, and return whether any changed."""
+    path, undone = _path_in_fix(fix, edit), set(fix.undone)
+    if path not in fix.core:
         return False
-
-    @property
-    def sides(self) -> list[tuple[str, str]]:
-        """Each hunk's text, before and after."""
-        if not self._sides:
-            self._sides = [(searchable(h.before), searchable(h.after)) for h in parse(self.event.body)]
-        return self._sides
-
-
-def _update_undone_parts(fix: Fix, edit: _Edit) -> bool:
-    """Update which parts of `fix` are undone, and return whether any changed."""
-    event, undone = edit.event, set(fix.undone)
-    is_home = fix.was_made_in_location_of(event) or fix.undone_location == location_key(event)
-    for number, piece in enumerate(pieces(fix.files[event.path])):
-        for before, after in edit.sides if piece.shares_a_line_with(edit.changed) else ():
-            now = piece.found_in(after, whole=True)
-            was = None if now is None else piece.found_in(before, whole=True)
+    is_home = fix.was_made_in_location_of(edit) or fix.undone_location == location_key(edit)
+    changed = FileText([line[1:] for line in edit.body.split("\n") if line[:1] in ("+", "-")])
+    for number, piece in enumerate(pieces(fix.files[path])):
+        for before, after in sides if piece.shares_a_line_with(changed) else ():
+            is_there = piece.found_in(after)
+            was_there = None if is_there is None else piece.found_in(before)
             # Elsewhere, only an edit that starts from the fix shows that its branch had it.
-            if now is False and (was or (is_home and was is None)):
-                undone.add(f"{number}:{event.path}")
-            elif now and not was and is_home:
-                undone.discard(f"{number}:{event.path}")
+            if is_there is False and (was_there or (is_home and was_there is None)):
+                undone.add(f"{number}:{path}")
+            elif is_there and not was_there and is_home:
+                undone.discard(f"{number}:{path}")
     if undone == set(fix.undone):
         return False
+    if undone - set(fix.undone):
+        fix.undone_in, fix.undone_location = edit.path, location_key(edit)
+        fix.undone_by = edit.observer if edit.session else ""
     fix.undone = sorted(undone)
-    if len(undone) == sum(len(pieces(diff)) for diff in fix.files.values()):
-        fix.undone_at, fix.undone_in, fix.undone_location = event.at, event.path, location_key(event)
-        fix.undone_by = "" if event.change.is_outside and not event.change.is_stashed else event.observer
-    else:
+    if len(undone) == sum(len(pieces(diff)) for diff in fix.core_files.values()):
+        fix.undone_at = edit.at
+    elif not undone or fix.undone_at != edit.at:
         fix.undone_at = None
     return True
 
 
-def _update_status(chain: Chain, event: Event) -> None:
-    if chain.fix is None:
-        return
-    is_undone = chain.fixes[chain.fix].undone_at is not None
-    if is_undone and chain.status != "reverted":
+def _record_change_of_status(chain: Chain, edit: Event) -> None:
+    is_undone = any(fix.undone_at is not None for fix in chain.current_fixes)
+    if chain.waiting:
+        if _was_only_an_experiment(chain):
+            for error in chain.unresolved_errors:
+                error.gone = len(chain.marks)
+            chain.status, chain.waiting = "resolved", False
+            chain.marks.append(TimelineMark.of("restored", edit, [edit.seq]))
+        else:
+            # This edit is one of the attempts before the chain's next run.
+            update_status(chain)
+    elif is_undone and chain.status == "resolved":
         chain.status = "reverted"
-        # While the chain waits, this edit is one of the attempts before its next run.
-        if not chain.waiting:
-            chain.marks.append(TimelineMark.of("undone", event, [event.seq]))
-    elif not is_undone and chain.status == "reverted" and not chain.waiting:
+        chain.marks.append(TimelineMark.of("undone", edit, [edit.seq]))
+    elif not is_undone and chain.status == "reverted":
         chain.status = "resolved"
-        chain.marks.append(TimelineMark.of("restored", event, [event.seq]))
+        chain.marks.append(TimelineMark.of("restored", edit, [edit.seq]))
+
+
+def _was_only_an_experiment(chain: Chain) -> bool:
+    """Whether every error that came back did so with its fix taken out, and all of those are now back in place."""
+    fixes = [chain.fix_of(error) for error in chain.unresolved_errors]
+    return chain.status == "reverted" and bool(fixes) and all(fix and not fix.undone for fix in fixes)

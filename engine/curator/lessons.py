@@ -116,8 +116,8 @@ def _cause(fixed: Sequence[ErrorCase], said: Diagnosis | None) -> str:
 
 
 def _fix_summary(case: ErrorCase) -> str:
-    if case.fix and case.fix.commands and not case.fix.files:
-        return f"`{one_line(case.fix.commands[-1], 60)}`"
+    if case.fix and not case.fix.files:
+        return f"`{one_line(case.fix.invocation or case.fix.commands[-1], 60)}`"
     return f"a change to {one_line(os.path.basename(main_file(case)) or 'a file', 60)}"
 
 

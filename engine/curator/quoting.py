@@ -31,7 +31,7 @@ class Diagnosis:
 
 
 def diffs_of(case: ErrorCase) -> dict[str, str]:
-    files = case.fix.files if case.fix else {}
+    files = case.fix.core_files if case.fix else {}
     # The rest of a linter's run is about its other findings.
     return {path: diff for path, diff in files.items() if path == case.error.path} if case.rule else files
 
@@ -47,7 +47,8 @@ def fix_lines(case: ErrorCase) -> list[str]:
         # One edit mends one finding.
         first = shown[: next((at for at, line in enumerate(shown) if at and line[0] not in "+-"), None)]
         return [line for line in first if line.strip("+-/# ")]
-    return [*(f"$ {one_line(command, 120)}" for command in (case.fix.commands[-2:] if case.fix else ())), *shown]
+    commands = [*case.fix.commands[-2:], case.fix.invocation] if case.fix else []
+    return [*(f"$ {one_line(command, 120)}" for command in commands if command), *shown]
 
 
 def example_rank(case: ErrorCase) -> tuple[bool, int]:
@@ -71,7 +72,7 @@ def tried_lines(proposer: Proposer, case: ErrorCase) -> list[str]:
         changed = [line for line in shown[1:] if line[0] in "+-"]
         sample = max(changed, key=lambda line: (not _COMMENT.match(line), line[0] == "+", len(line)), default="")
         edit = ": ".join(filter(None, [os.path.basename(path), one_line(sample, 110)]))
-        ran = [f"`{one_line(command, 80)}`" for command in attempts.commands(beside_files=bool(files))[-1:]]
+        ran = [f"`{one_line(command, 80)}`" for command in attempts.commands(files)[-1:]]
         lines.append(" and ".join(filter(None, [*ran, edit])))
     return list(dict.fromkeys(filter(None, lines)))
 

@@ -2,10 +2,54 @@
 
 from __future__ import annotations
 
-from hardwon.engine.diffs.hunks import fold, parse
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import accumulate
+
+from hardwon.engine.base.patterns import pattern
+from hardwon.engine.diffs.hunks import Hunk, fold, parse
 
 # A line shorter than this, such as `return nil`, says too little without its neighbours.
-_TELLING = 16
+_DISTINCTIVE = 16
+# Formatters add and drop commas, semicolons and round brackets, and change the kind of quote.
+_TOKEN = pattern(r"\w+|[^\w\s,;()\\]")
+_QUOTES = str.maketrans("'`", '""')
+_Search = Callable[[list[str]], bool]
+
+
+class FileText:
+    """A file, or one side of a hunk, to look for lines in. Blank lines and spacing within a line do not count."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self.lines = [folded for folded in map(fold, lines) if folded]
+        self._text = "\n" + "".join(f"{line}\n" for line in self.lines)
+
+    def has(self, lines: list[str]) -> bool:
+        return bool(lines) and "\n" + "\n".join(lines) + "\n" in self._text
+
+    def has_reformatted(self, lines: list[str]) -> bool:
+        """The same, however the lines have since been wrapped, spaced or quoted."""
+        wanted = _tokens(lines)
+        return bool(wanted.strip()) and wanted in self._tokens
+
+    def has_reformatted_alone(self, lines: list[str]) -> bool:
+        """The same, where they are no part of longer lines."""
+        wanted, starts = _tokens(lines), self._line_starts
+        ends = (start + len(wanted) - 1 for start in starts if self._tokens.startswith(wanted, start))
+        return bool(wanted.strip()) and any(end in starts for end in ends)
+
+    @cached_property
+    def _line_starts(self) -> set[int]:
+        own = (_tokens([line]) for line in self.lines)
+        return set(accumulate((len(tokens) - 1 for tokens in own if tokens.strip()), initial=0))
+
+    @cached_property
+    def _tokens(self) -> str:
+        return _tokens(self.lines)
+
+
+def _tokens(lines: list[str]) -> str:
+    return f" {' '.join(_TOKEN.findall(' '.join(lines).translate(_QUOTES)))} "
 
 
 class Piece:
@@ -17,51 +61,48 @@ class Piece:
         self.added = added
         self.below = below
 
-    def shares_a_line_with(self, lines: set[str]) -> bool:
-        return not (lines.isdisjoint(self.added) and lines.isdisjoint(self.removed))
+    def shares_a_line_with(self, text: FileText) -> bool:
+        """Whether one of its lines is in `text`, or has since been wrapped into lines of which one is."""
+        own = FileText([*self.added, *self.removed])
+        is_whole = any(text.has([line]) or text.has_reformatted([line]) for line in own.lines)
+        return is_whole or any(own.has_reformatted([line]) for line in text.lines)
 
-    def found_in(self, text: str, *, whole: bool = False) -> bool | None:
-        """Return True if the change is in `text`, False if what it replaced is, and None if neither shows.
+    def found_in(self, text: FileText) -> bool | None:
+        """Return True if the change is in `text`, False if what it replaced is, and None if neither shows."""
+        if not (self.above or self.below):
+            if not self.removed:  # A new file.
+                return text.has(self.added) or text.has_reformatted(self.added) or (None if text.lines else False)
+            if not self.added:  # A deleted one.
+                return False if text.has(self.removed) else None if text.lines else True
+        verdict = self._compare(text, text.has, text.has)
+        if verdict is None and _tokens(self.added) != _tokens(self.removed):
+            return self._compare(text, text.has_reformatted, text.has_reformatted_alone)
+        return verdict
 
-        `text` comes from `searchable`. `whole` says that it is the entire file, not a hunk of it.
-        """
-        if not (self.above or self.below or self.removed):  # A new file.
-            return True if _has(text, self.added) else False if whole and not text.strip() else None
-        if not (self.above or self.below or self.added):  # A deleted one.
-            return False if _has(text, self.removed) else True if whole and not text.strip() else None
+    def _compare(self, text: FileText, has: _Search, has_alone: _Search) -> bool | None:
         for above, below in ((self.above, self.below), (self.above[-1:], self.below[:1])):
-            new, old = _has(text, above + self.added + below), _has(text, above + self.removed + below)
+            new, old = has(above + self.added + below), has(above + self.removed + below)
             if new != old:
                 return new or (False if above == self.above else self._unless_reworked(text))
             # At either end of a file, the shorter form is part of the longer.
             if new and not (above and below):
-                return len(self.added) > len(self.removed)
-        sides: tuple[tuple[list[str], list[str]], ...] = (
-            (self.above[-1:], []),
-            ([], self.below[:1]),
-            ([], []),
-        )
-        new = any(_tells(text, above, self.added, below) for above, below in sides)
-        old = any(_tells(text, above, self.removed, below) for above, below in sides)
+                return len("".join(self.added)) > len("".join(self.removed))
+
+        def has_with_one_side(lines: list[str]) -> bool:
+            forms = (self.above[-1:] + lines, lines + self.below[:1], lines)
+            return bool(lines) and any(_is_distinctive(form) and has_alone(form) for form in forms)
+
+        new, old = has_with_one_side(self.added), has_with_one_side(self.removed)
         return None if new == old else new or self._unless_reworked(text)
 
-    def _unless_reworked(self, text: str) -> bool | None:
+    def _unless_reworked(self, text: FileText) -> bool | None:
         """Weak signs of the old text do not count while most of the new lines are still there."""
-        telling = [line for line in self.added if len(line.strip()) >= _TELLING and line not in self.removed]
-        return None if 2 * sum(_has(text, [line]) for line in telling) >= max(2, len(telling)) else False
+        distinctive = [line for line in self.added if _is_distinctive([line]) and line not in self.removed]
+        return None if 2 * sum(text.has([line]) for line in distinctive) >= max(2, len(distinctive)) else False
 
 
-def searchable(lines: list[str]) -> str:
-    return "\n" + "".join(folded + "\n" for folded in map(fold, lines) if folded)
-
-
-def _has(text: str, lines: list[str]) -> bool:
-    return bool(lines) and "\n" + "\n".join(lines) + "\n" in text
-
-
-def _tells(text: str, above: list[str], lines: list[str], below: list[str]) -> bool:
-    wanted = above + lines + below
-    return bool(lines) and sum(len(line.strip()) for line in wanted) >= _TELLING and _has(text, wanted)
+def _is_distinctive(lines: list[str]) -> bool:
+    return sum(len(line.strip()) for line in lines) >= _DISTINCTIVE
 
 
 def pieces(diff: str) -> list[Piece]:
@@ -83,3 +124,18 @@ def pieces(diff: str) -> list[Piece]:
                 below = runs[index + 1][1][:2] if index + 1 < len(runs) else []
                 found.append(Piece([line[1:] for line in above], removed, added, [line[1:] for line in below]))
     return found
+
+
+def is_only_formatting(diff: str) -> bool:
+    """Whether a change only wraps, spaces or quotes its lines otherwise. A change of indentation is more."""
+    hunks = parse(diff)
+    is_reindented = any(_indents(hunk.before) != _indents(hunk.after) for hunk in hunks if _has_same_lines(hunk))
+    return bool(hunks) and not is_reindented and all(_tokens(hunk.before) == _tokens(hunk.after) for hunk in hunks)
+
+
+def _has_same_lines(hunk: Hunk) -> bool:
+    return len(hunk.before) == len(hunk.after)
+
+
+def _indents(lines: list[str]) -> list[int]:
+    return [len(line) - len(line.lstrip()) for line in lines]

@@ -52,7 +52,8 @@ def chain_history(store: Store, caller: Caller, chain_id: str) -> ChainHistory:
 
     def changes(events: Sequence[Event]) -> tuple[tuple[FileChange, ...], tuple[str, ...]]:
         attempts = Attempts([event for event in events if event.seq in visible], chain)
-        return _files(attempts.files()), tuple(attempts.commands())
+        files = attempts.files()
+        return _files(files), tuple(attempts.commands(files))
 
     steps = [
         TimelineStep(mark.role, to_datetime(mark.at), visible.get(mark.seq), mark.remark, *changes(events))
@@ -78,7 +79,7 @@ def _select(store: Store, caller: Caller, clause: str, *values: str | int | None
 
 
 def _record(chain: Chain, project: str, root: str, rejected: int) -> ChainRecord:
-    fix = None if chain.fix is None else chain.fixes[chain.fix]
+    fix = None if chain.status == "abandoned" else chain.whole_fix
     errors = sorted(chain.errors, key=lambda error: error.routine)
     return ChainRecord(
         id=chain.id,
@@ -91,10 +92,15 @@ def _record(chain: Chain, project: str, root: str, rejected: int) -> ChainRecord
         failures=sum(mark.role == "fail" for mark in chain.marks),
         first_at=to_datetime(chain.marks[0].at),
         last_at=to_datetime(chain.last_at),
-        fix=FixRecord(_files(fix.files), tuple(fix.commands), to_datetime(fix.at)) if fix else None,
+        fix=_fix_record(fix) if fix else None,
         standing=_standing(chain, fix),
         rejected=bool(rejected),
     )
+
+
+def _fix_record(fix: Fix) -> FixRecord:
+    files = {**fix.core_files, **fix.files}
+    return FixRecord(_files(files), (*fix.commands, *filter(None, [fix.invocation])), to_datetime(fix.at))
 
 
 def _files(diffs: dict[str, str]) -> tuple[FileChange, ...]:
@@ -106,6 +112,10 @@ def _standing(chain: Chain, fix: Fix | None) -> str:
         return "no pass yet"
     if chain.status == "flaky":
         return "passed with nothing changed"
+    if chain.status == "abandoned":
+        return f"it never passed: {chain.marks[-1].remark}"
+    undone = next((own for own in chain.current_fixes if own.undone_at is not None), None)
+    fix = undone or fix or next(iter(chain.current_fixes), None)
     if fix is None:
         return "passed, but no change was seen"
     if chain.status == "stale":
@@ -114,8 +124,6 @@ def _standing(chain: Chain, fix: Fix | None) -> str:
     if fix.undone_at is not None:
         since = "" if chain.status == "reverted" else ", and it has passed without it"
         return f"undone in {fix.undone_in} {_when(fix.undone_at)}{since}"
-    if chain.status == "reverted":
-        return "undone, then put back; no pass since"
     return f"resolved by chain {chain.resolved_by[:SHORT_ID]}" if chain.resolved_by else "the fix has held"
 
 

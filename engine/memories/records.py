@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 EVENT_KINDS = ("command", "edit", "commit", "patch", "doc", "turn", "thread")
-CHAIN_STATUSES = ("open", "resolved", "stale", "reverted", "flaky")
+CHAIN_STATUSES = ("open", "resolved", "stale", "reverted", "flaky", "abandoned")
 NOTE_STATUSES = ("pending", "active", "rejected", "superseded", "archived")
 
 
@@ -82,6 +82,7 @@ class RecallRecord:
 @dataclass(frozen=True, slots=True)
 class FixRecord:
     files: tuple[FileChange, ...]
+    # What was run. The last is the command that passed, if that was launched otherwise than the one that failed.
     commands: tuple[str, ...]
     passed_at: datetime
 

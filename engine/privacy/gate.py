@@ -232,9 +232,14 @@ class Gate:
             or introduces_secret_file(text)
         ):
             error.text, error.path, error.rule, error.routine = WITHHELD, "", "", True
+            error.test_name, error.test_group, error.files = "", "", []
         else:
             path = "" if self._is_path_denied(error.path) else self.clean_label(error.path)
             error.text, error.path = shorten(self.clean(text), MAX_LABEL), path
+            error.files = [self.clean_label(file) for file in error.files if not self._is_path_denied(file)]
+            # A test's name may hold a parameter, which only its setting in the text shows to be a secret.
+            error.test_name = error.test_name if error.test_name in error.text else ""
+            error.test_group = "" if self._is_path_denied(error.test_group) else self.clean_label(error.test_group)
 
     def _clean_headline(self, text: str) -> str:
         text = " ".join(self.clean(text[:MAX_SCANNED]).split())

@@ -43,5 +43,7 @@ def rewrite_event(event: AdmittedEvent, rewrite: Callable[[str], str]) -> Admitt
         step.text = rewrite(step.text)
     for error in run.errors:
         error.text, error.path = rewrite(error.text), rewrite(error.path)
+        error.test_name, error.test_group = rewrite(error.test_name), rewrite(error.test_group)
+        error.files = list(map(rewrite, error.files))
     run.output_file = run.output_file and rewrite(run.output_file)
     return result

@@ -6,8 +6,8 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.access.visibility import AgentVisibility
 from hardwon.engine.base.chains import Chain, ChainError
 from hardwon.engine.base.clock import now
-from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.text import SHORT_ID, counted
+from hardwon.engine.chains.relevance import is_test_file
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.recall.framing import (
@@ -27,16 +27,16 @@ from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
 
 _PINNED = "pinned AND NOT done AND content ->> 'kind' NOT IN ('todo', 'goal')"
-_TEST_FILE = pattern(r"(?:^|[/._-])(?:tests?|specs?)[/._-]|Tests?\.")
 _MOST_CHAINS = 3
 _MOST_NOTES = 10
 _CHAINS_READ = 30
 _IDLE_SESSIONS = 5
-_URGENCY = ("reverted", "open", "stale", "resolved", "flaky")
+_URGENCY = ("reverted", "open", "stale", "resolved", "flaky", "abandoned")
 _MEANINGS = {
     "reverted": ["its fix was undone"],
     "stale": ["came back after a fix"],
     "flaky": ["passed with nothing changed"],
+    "abandoned": ["it never passed"],
 }
 
 
@@ -95,12 +95,16 @@ def _chain_lines(visibility: AgentVisibility, session: str, last: LastSession) -
 def _is_worth_knowing(chain: Chain, errors: list[ChainError], last: LastSession) -> bool:
     if chain.resolved_by or (chain.errors and not errors):
         return False
+    if chain.status == "abandoned":
+        # The next session may wonder where a test went. Work that was thrown away leaves nothing to wonder about.
+        return chain.last_at >= last.started_at and any(error.abandoned in ("removed", "skipped") for error in errors)
     if chain.status != "resolved":
-        return True
+        # With no error to name, it is news only to the session that comes next.
+        return bool(errors) or chain.last_at >= last.started_at
     if chain.fix is None or _was_hard(chain, errors):
         return chain.fix is not None
     # What was mended at the first try is news for one session, unless it was only a lint or an outdated test.
-    is_in_source = not all(map(_TEST_FILE.search, chain.fixes[chain.fix].files))
+    is_in_source = not all(map(is_test_file, chain.fixes[chain.fix].files))
     return chain.last_at >= last.started_at and is_in_source and not all(error.rule for error in errors)
 
 
@@ -117,17 +121,17 @@ def _chain_line(visibility: AgentVisibility, chain: Chain, errors: list[ChainErr
     )
     facts = [counted(len(error.tried), "failed attempt")] if error and error.tried else []
     fix = (chain.fix_of(error) if error else None) or (None if chain.fix is None else chain.fixes[chain.fix])
-    if fix and chain.status == "resolved" and (fix.files or fix.commands):
-        paths = [error.path] if error and error.path in fix.files else list(fix.files)
-        cause = _changes(paths) if paths else f"`{fix.commands[-1]}`"
-        facts.append(f"passed after {clip(redact_for_recall(cause, visibility.gate), 70)}")
+    if fix and chain.status == "resolved":
+        cause = f"after `{fix.commands[-1]}`" if fix.commands else f"when run as `{fix.invocation}`"
+        cause = f"after {_changes(fix.core)}" if fix.files else cause
+        facts.append(f"passed {clip(redact_for_recall(cause, visibility.gate), 80)}")
     facts += _MEANINGS.get(chain.status or "", [])
     return f"[{chain.id[:SHORT_ID]}] {chain.status}: {subject}" + (f" ({'; '.join(facts)})" if facts else "")
 
 
 def _changes(paths: list[str]) -> str:
     """Naming one file of several would give it the credit."""
-    first, *others = (path.rpartition("/")[2] for path in sorted(paths, key=lambda p: bool(_TEST_FILE.search(p))))
+    first, *others = (path.rpartition("/")[2] for path in sorted(paths, key=is_test_file))
     if not others:
         return f"a change to {first}"
     return f"changes to {first} and {others[0] if len(others) == 1 else f'{len(others)} other files'}"

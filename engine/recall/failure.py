@@ -2,110 +2,118 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from hardwon.engine.access.visibility import AgentVisibility
 from hardwon.engine.base.calls import Origin
-from hardwon.engine.base.chains import output_fingerprint
+from hardwon.engine.base.chains import Fix, began_before, output_fingerprint
 from hardwon.engine.base.clock import DAY
 from hardwon.engine.base.events import Event, RunError
+from hardwon.engine.chains.experiments import is_experiment
 from hardwon.engine.chains.queries import chains_with, chains_with_error
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.recall.framing import RecallMessage
 from hardwon.engine.recall.ledger import Listener
 from hardwon.engine.recall.wording import PastFailure, format_past_failure
+from hardwon.engine.shell.checks import read_check
 from hardwon.engine.store.database import Database
 
 _UNREADABLE_OUTPUT_MS = 14 * DAY
+# With no fix to tell of, fewer attempts than this are not worth an interruption, unless one was taken back.
+_FEWEST_ATTEMPTS = 2
+# A fix that this tree lacks comes first, and one that it already has comes last.
+_USEFULNESS = {False: 0, None: 1, True: 2}
 
 
 def recall_failure(db: Database, event: Event, origin: Origin, gate: Gate) -> str | None:
-    errors = event.run.errors
-    worthy = [error for error in errors if not error.routine]
+    # A slip is worth a word only where the working tree lacks a fix that it has had.
+    lacks_fix = False in event.run.fixes_present.values()
+    errors = sorted((error for error in event.run.errors if lacks_fix or not error.routine), key=lambda e: e.routine)
     listener = Listener(db, gate, origin)
-    if (errors and not worthy) or not listener.has_room:
+    if (event.run.errors and not errors) or not listener.has_room or is_experiment(db, event):
         return None
-    by_execution = gate.settings["recall.match"] == "execution"
-    finding = next(_findings(AgentVisibility(db, gate, event.project), event, worthy, listener, by_execution), None)
-    if finding is None:
+    visibility = AgentVisibility(db, gate, event.project)
+    histories = [history for error in errors if (history := _history_of(visibility, event, error, listener))]
+    news = [history for history in histories if _is_news(history, listener)]
+    past = min(news, key=lambda history: not history.fixes, default=None)
+    # Where the error's own history was left out as known, a looser match has nothing to add.
+    is_routine = bool(errors) and all(error.routine for error in errors)
+    if past is None and not (is_routine or any(history.fixes for history in histories)):
+        past = _by_command(visibility, event, listener)
+    if past is None:
         return None
-    summary, text = format_past_failure(db, finding, event, gate)
-    return listener.tell(event, finding.chain.id, RecallMessage(finding.reason, summary, text, []))
+    return listener.tell(event, past.chain.id, format_past_failure(db, past, event, gate))
 
 
-def _findings(
-    visibility: AgentVisibility, event: Event, errors: list[RunError], listener: Listener, by_execution: bool
-) -> Iterator[PastFailure]:
-    """Yield what is worth saying, the surest first."""
-    known = {error.key: _by_error(visibility, event, error, listener) for error in errors}
-    news = [finding for finding in known.values() if finding and _is_news(finding, listener)]
-    yield from sorted(news, key=lambda finding: finding.fix is None)
-    # Where the error's own history was withheld as known, a looser match has nothing to add.
-    unknown = [error for error in errors if not ((finding := known[error.key]) and finding.fix)]
-    for error in unknown:
-        if error.rule:
-            yield from _by_rule(visibility, event, error, listener)
-    if len(unknown) == len(errors):
-        yield from _by_execution(visibility, event, listener, by_execution)
-
-
-def _by_error(visibility: AgentVisibility, event: Event, error: RunError, listener: Listener) -> PastFailure | None:
-    chains = [
-        pair for pair in chains_with_error(visibility.db, event.project, error) if visibility.shows_chain(pair[0])
-    ]
+def _history_of(visibility: AgentVisibility, event: Event, error: RunError, listener: Listener) -> PastFailure | None:
+    found = chains_with_error(visibility.db, event.project, error)
+    chains = [(chain, own) for chain, own in found if visibility.shows_chain(chain) and not chain.resolved_by]
     if not chains:
         return None
-    fixed = [(chain, own, fix) for chain, own in chains if (fix := chain.fix_of(own))]
-    source, own, fix = max(
-        fixed, key=lambda found: (found[2].at, not found[0].resolved_by), default=(*chains[-1], None)
-    )
-    finding = PastFailure("test" if error.is_vague or own.is_vague else "error", source, own, fix)
-    for chain, tracked in reversed(chains):
-        finding.first_at = min(finding.first_at, tracked.first_at)
+    fixes = [(chain, own, fix) for chain, own in chains for fix in chain.fixes_of(own)]
+    fixes.sort(key=lambda found: (_USEFULNESS[event.run.fixes_present.get(found[2].id)], -found[2].at))
+    chain, own = fixes[0][:2] if fixes else chains[-1]
+    past = PastFailure("test" if error.is_vague or own.is_vague else "error", chain, own)
+    past.fixes = list({fix.id: fix for _, _, fix in fixes if _may_apply(fix, error, own, event)}.values())
+    past.is_explained = bool(fixes)
+    for chain, own in reversed(chains):
+        past.first_at = min(past.first_at, own.first_at)
         if chain.status == "flaky":
-            finding.flaky_at = chain.last_at
-        for first, last in tracked.tried:
-            ending = chain.marks[last]
-            if not listener.saw(ending.observer, ending.at):
-                finding.tried.append([seq for mark in chain.marks[first : last + 1] for seq in mark.attempts])
-    return finding
+            past.flaky_at = chain.last_at
+        for first, last in own.tried:
+            if not listener.saw(chain.marks[last].observer, chain.marks[last].at):
+                seqs = [seq for mark in chain.marks[first : last + 1] for seq in mark.attempts]
+                (past.dead_ends if last in own.taken_back else past.still_failed_after).append(seqs)
+    return past
 
 
-def _is_news(finding: PastFailure, listener: Listener) -> bool:
-    fix = finding.fix
-    if listener.was_told(finding.chain.id):
+def _may_apply(fix: Fix, error: RunError, earlier: RunError, event: Event) -> bool:
+    """Whether a fix can be told of this failure without misleading."""
+    is_present = event.run.fixes_present.get(fix.id)
+    if fix.worktree == event.worktree and began_before(event, fix.at):
         return False
-    if fix is None:
-        return len(finding.tried) >= 2
+    if error.routine:
+        # The error says what to do, but not that it has been done elsewhere, or that a commit undid it.
+        is_undone_by_commit = bool(event.run.fix_commits.get(fix.id, ("", ""))[1])
+        return is_present is False and (is_undone_by_commit or not fix.was_made_in_location_of(event))
+    if fix.invocation and not (fix.commands or fix.files):
+        advised = read_check(fix.invocation, event.path)
+        return not any(read_check(step.text, event.path).is_launched_like(advised) for step in event.run.steps)
+    if is_present is False or fix.undone_at is not None:
+        return True
+    # These match far more than one problem, so only the code that the fix replaced shows that this is the same.
+    is_loose = error.is_vague or earlier.is_vague or error.kind in ("diagnostic", "other")
+    if is_loose:
+        return bool(fix.commands) and not (error.rule and fix.files)
+    return not is_present or fix.stale_at is not None or not fix.is_only_edits
+
+
+def _is_news(past: PastFailure, listener: Listener) -> bool:
+    if listener.was_told(past.chain.id):
+        return False
+    if not past.fixes:
+        error = past.error
+        is_precise = past.reason == "error" and error and error.kind in ("test", "exception") and not error.routine
+        has_attempts = bool(past.dead_ends) or len(past.still_failed_after) >= _FEWEST_ATTEMPTS
+        return bool(is_precise) and has_attempts and not past.is_explained
+    fix = past.fixes[0]
     # An agent knows its own fix, but not that someone else took it out.
-    taken_out = fix.undone_at is not None and not listener.saw(fix.undone_by, fix.undone_at)
-    return taken_out or not listener.saw(fix.observer, fix.at)
+    was_taken_out = fix.undone_at is not None and not listener.saw(fix.undone_by, fix.undone_at)
+    return was_taken_out or not listener.saw(fix.observer, fix.at)
 
 
-def _by_rule(visibility: AgentVisibility, event: Event, error: RunError, listener: Listener) -> Iterator[PastFailure]:
-    chains = filter(visibility.shows_chain, chains_with(visibility.db, event.project, error.rule))
-    found = [
-        PastFailure("rule", chain, other, fix)
-        for chain in chains
-        for other in chain.errors
-        if other.rule == error.rule and other.key != error.key and (fix := chain.fix_of(other))
-    ]
-    # One example of a rule is enough, whether the agent made it or was shown it.
-    if not any(listener.was_told(f.chain.id) or (f.fix and listener.saw(f.fix.observer, f.fix.at)) for f in found):
-        yield from (f for f in found if f.fix and f.fix.undone_at is None and f.fix.stale_at is None)
-
-
-def _by_execution(visibility: AgentVisibility, event: Event, listener: Listener, always: bool) -> Iterator[PastFailure]:
+def _by_command(visibility: AgentVisibility, event: Event, listener: Listener) -> PastFailure | None:
+    """Match by the command alone, where no reader understood its output, or where the settings ask for that."""
     failed = event.run.failed_step
-    chains = chains_with(visibility.db, event.project, f"run:{failed.key}") if failed else []
-    for chain in filter(visibility.shows_chain, chains):
-        if chain.fix is None or (chain.errors and all(error.routine for error in chain.errors)):
+    is_wanted = visibility.gate.settings["recall.match"] == "execution"
+    for chain in chains_with(visibility.db, event.project, f"run:{failed.key}") if failed else []:
+        fix = chain.whole_fix
+        is_routine = bool(chain.errors) and all(error.routine for error in chain.errors)
+        if fix is None or is_routine or not visibility.shows_chain(chain):
             continue
-        fix = chain.fixes[chain.fix]
         # Output that differs is a sign of another error, even where no reader understands it.
-        is_blind = not chain.errors and not {"", output_fingerprint(event)}.isdisjoint(chain.outputs)
-        if always or (is_blind and event.at - fix.at < _UNREADABLE_OUTPUT_MS):
-            finding = PastFailure("execution", chain, None, fix)
-            if _is_news(finding, listener):
-                yield finding
-            return  # Older fixes of the same command are even less likely to apply.
+        is_alike = not chain.errors and not {"", output_fingerprint(event)}.isdisjoint(chain.outputs)
+        is_missing = event.run.fixes_present.get(fix.id) is False or not fix.is_only_edits
+        if is_wanted or (is_alike and is_missing and event.at - fix.at < _UNREADABLE_OUTPUT_MS):
+            past = PastFailure("execution", chain, None)
+            past.fixes = [fix]
+            # Older fixes of the same command are even less likely to apply.
+            return past if _is_news(past, listener) else None
+    return None

@@ -7,7 +7,7 @@ import os
 from typing import NamedTuple
 
 from hardwon.engine.access.visibility import EVENT_IS_REJECTED, AgentVisibility
-from hardwon.engine.base.clock import DAY, HOUR, MINUTE
+from hardwon.engine.base.clock import DAY, format_elapsed
 from hardwon.engine.base.events import SHELLS
 from hardwon.engine.base.text import counted
 from hardwon.engine.recall.framing import RecallLine, clip, redact_for_recall
@@ -155,10 +155,3 @@ def _shared_folder(paths: list[str]) -> str:
     """Return the folder that several paths share, if naming it once saves room."""
     folder = os.path.commonpath(paths).replace(os.sep, "/") + "/" if len(paths) > 1 else ""
     return folder if len(folder) > _SHORT_FOLDER else ""
-
-
-def format_elapsed(elapsed: int) -> str:
-    for unit, noun, least in ((DAY, "day", 2), (HOUR, "hour", 1), (MINUTE, "minute", 1)):
-        if elapsed >= least * unit:
-            return f"{counted(elapsed // unit, noun)} ago"
-    return "just now"

@@ -1,94 +1,149 @@
-"""Words a recall: quoted history within a fixed size, and never an instruction."""
+"""Words a recall: quoted history within a fixed size, and never an instruction. Each sentence follows from a run."""
 
 from __future__ import annotations
 
+import posixpath
+
 from hardwon.engine.base.chains import Chain, ChainError, Fix
-from hardwon.engine.base.dates import format_day
+from hardwon.engine.base.clock import format_elapsed
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.text import SHORT_ID, counted, one_line, shorten
 from hardwon.engine.chains.attempts import Attempts
 from hardwon.engine.chains.fix_excerpt import most_relevant_lines
+from hardwon.engine.chains.relevance import is_part_of, is_related
 from hardwon.engine.diffs.hunks import count
 from hardwon.engine.diffs.placeholders import NOT_KEPT
+from hardwon.engine.diffs.presence import pieces
 from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.recall.framing import MAX_RECALL, TRIED, frame, redact_for_recall
+from hardwon.engine.recall.framing import MAX_RECALL, TRIED, RecallMessage, frame, redact_for_recall
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.events import load_events
 
 _MAX_TRIED = 3
-_WRITERS = ("sed ", "perl ", "cat ", "echo ", "printf ")
 
 
-def format_past_failure(db: Database, finding: PastFailure, event: Event, gate: Gate) -> tuple[str, str]:
-    """Return a line for the person, and the text for the agent."""
-    error, fix = finding.error, finding.fix
-    seen = format_day(finding.first_at, event.at)
+class PastFailure:
+    """What the past has to say about a failure.
+
+    `reason` is what matched: the `error`, only a `test`'s name, or only the `execution`.
+    """
+
+    def __init__(self, reason: str, chain: Chain, error: ChainError | None) -> None:
+        self.reason = reason
+        self.chain = chain
+        self.error = error
+        self.first_at = error.first_at if error else chain.marks[0].at
+        # The fixes that may apply now, the most useful first.
+        self.fixes: list[Fix] = []
+        # Whether it has had any fix at all.
+        self.is_explained = False
+        # The events of each attempt that it still failed after, oldest first: those taken back, and the others.
+        self.dead_ends: list[list[int]] = []
+        self.still_failed_after: list[list[int]] = []
+        self.flaky_at: int | None = None
+
+
+def format_past_failure(db: Database, past: PastFailure, event: Event, gate: Gate) -> RecallMessage:
+    error, when = past.error, format_elapsed(event.at - past.first_at)
     if error is None:
         subject = "same command"
-        lines = [f"`{one_line(finding.chain.command, 100)}` also failed on {seen}. The error may differ."]
-    elif finding.reason == "test":
+        lines = [f"`{one_line(past.chain.command, 100)}` also failed {when}. The error may differ."]
+    elif past.reason == "test":
         subject = "same test"
-        lines = [f"This test also failed on {seen}, though its error may differ: {one_line(error.text, 170)}"]
-    elif finding.reason == "rule":
-        subject = "same rule elsewhere"
-        lines = [f"The same rule elsewhere failed on {seen}: {one_line(error.text, 170)}"]
+        lines = [f"This test also failed {when}, though its error may differ: {one_line(error.text, 170)}"]
     else:
         subject = "same error"
-        lines = [f"This error was seen on {seen}: {one_line(error.text, 170)}"]
-    lines += _tried(db, finding, gate, 1 if fix else 2)
-    if finding.flaky_at is not None:
-        lines.append(f"On {format_day(finding.flaky_at, event.at)} it passed with nothing changed, so it may be flaky.")
-    if fix is None:
-        summary = f"{subject} outlived {counted(len(finding.tried), 'attempt')} since {seen}"
-        return summary, _framed([*lines, "No fix for it is known."], finding.chain, gate)
-
-    files = fix.files
-    if error and finding.reason == "rule":
-        files = {path: diff for path, diff in files.items() if path == error.path}
-    ran = [text for text in fix.commands if not (fix.live and _only_wrote(text, files))]
-    commands = [] if finding.reason == "rule" else [f"`{one_line(text, 100)}`" for text in ran[-2:]]
-    what = " and ".join([*commands, *(["this change:"] if files else [])]) or "a change that is withheld"
-    passed = f"passed on {format_day(fix.at, event.at)} after"
-    lines.append(f"It {passed} {what}{'' if files else '.'}")
-    state, standing = _fix_status(fix, finding, event)
-    room = MAX_RECALL - len(_framed([*lines, standing], finding.chain, gate)) - 1
-    shown, main_file = most_relevant_lines(files, error, room)
-    cause = f"a change to {main_file.rpartition('/')[2]}" if files else what.replace("`", "")
-    summary = f"{subject} {passed} {cause}{state and '; '}{state}"
-    return summary, _framed([*lines, *shown, standing], finding.chain, gate)
-
-
-def format_repeat(chain: Chain, error: str, edit: Event, at: int, gate: Gate, *, was_reverted: bool) -> tuple[str, str]:
-    when = format_day(at, edit.at)
-    if was_reverted:
-        summary = f"this edit repeats a fix that was reverted on {when}"
-        line = f"This edit to {shorten(edit.path, 200)} repeats a fix that passed, and was reverted on {when}."
+        lines = [f"This error was seen {when}: {one_line(error.text, 170)}"]
+    if past.flaky_at is not None:
+        lines.append(f"It passed {format_elapsed(event.at - past.flaky_at)} with nothing changed, so it may be flaky.")
+    lines += _attempt_lines(db, past, past.dead_ends, f"{TRIED} success, and taken back:", gate)
+    if past.fixes:
+        outcome, fix_lines = _describe_fixes(past, event, MAX_RECALL - len(_framed(lines, past.chain, gate)))
+        lines += fix_lines
     else:
-        summary = f"this edit was tried on {when} without success"
-        line = f"This edit to {shorten(edit.path, 200)} was already tried on {when}, and it still failed."
-    return summary, _framed([line, f"The error: {one_line(error, 200)}"], chain, gate)
+        lines += _attempt_lines(db, past, past.still_failed_after, f"{TRIED} success so far:", gate)
+        outcome = f"still failed after {counted(len(past.dead_ends) + len(past.still_failed_after), 'attempt')}"
+    return RecallMessage(past.reason, f"{subject} {outcome}", _framed(lines, past.chain, gate), [])
 
 
-def _only_wrote(command: str, files: dict[str, str]) -> bool:
-    """Whether the diff already says what a command did. It says so better, without the wrong guesses."""
-    return command.startswith(_WRITERS) and any(
-        diff and path.rpartition("/")[2] in command for path, diff in files.items()
-    )
+def format_repeat(chain: Chain, error: str, edit: Event, at: int, gate: Gate) -> RecallMessage:
+    when, path = format_elapsed(edit.at - at), shorten(edit.path, 200)
+    lines = [
+        f"This edit to {path} was already tried {when}, and it still failed.",
+        f"The error: {one_line(error, 200)}",
+    ]
+    return RecallMessage("repeat", "this edit was tried before without success", _framed(lines, chain, gate), [])
 
 
-def _tried(db: Database, finding: PastFailure, gate: Gate, depth: int) -> list[str]:
-    """Describe the latest failed attempts, each by up to `depth` of its parts."""
+def _describe_fixes(past: PastFailure, event: Event, room: int) -> tuple[str, list[str]]:
+    """Return a few words for the person, and the lines for the agent."""
+    fix, *others = past.fixes
+    # A diagnostic may have gone from a run that others still failed.
+    ended = "went away" if past.error and past.error.kind == "diagnostic" else "passed"
+    opening = f"It {ended} {_cause(fix, 'this change:')}" + ("" if fix.files else ".")
+    state, closing = _where_it_stands(fix, event)
+    if fix.files and fix.invocation:
+        closing.insert(0, f"It was then run as `{one_line(fix.invocation, 120)}`.")
+    if others:
+        changed = f"a change to {', '.join(others[0].core[:2])}"
+        closing.append(f"Another time it {ended} {one_line(_cause(others[0], changed), 160)}.")
+    room -= len("\n".join([opening, *closing])) + 60
+    shown, main_file = most_relevant_lines(fix.core_files, past.error, room)
+    if left_out := len(fix.files) - len(fix.core):
+        shown.append(f"(and edits in {counted(left_out, 'other file')})")
+    outcome = f"{ended} {_cause(fix, f'a change to {posixpath.basename(main_file)}')}".replace("`", "")
+    return f"{outcome}; {state}" if state else outcome, [opening, *shown, *closing]
+
+
+def _cause(fix: Fix, change: str) -> str:
+    """Return "after `pip install x` and CHANGE", or "when run as `…`"."""
+    causes = [f"`{one_line(command, 100)}`" for command in fix.commands[-2:]]
+    if fix.files:
+        return f"after {' and '.join([*causes, change])}"
+    parts = [f"after {' and '.join(causes)}"] if causes else []
+    if fix.invocation:
+        parts.append(f"when run as `{one_line(fix.invocation, 120)}`")
+    return ", ".join(parts)
+
+
+def _where_it_stands(fix: Fix, event: Event) -> tuple[str, list[str]]:
+    """Return a word for what became of a fix's edits, and sentences that say it."""
+    is_present = event.run.fixes_present.get(fix.id)
+    made_by, undone_by = event.run.fix_commits.get(fix.id, ("", ""))
+    lines = [f"Commit {made_by} made that change."] if made_by else []
+    if fix.undone_at is not None and not is_present:
+        is_whole = len(fix.undone) >= sum(len(pieces(diff)) for diff in fix.core_files.values())
+        by = f" by commit {undone_by}" if undone_by else ""
+        what = "That fix was reverted: it" if is_whole else "That fix was reverted in part: some of it"
+        return "reverted", [*lines, f"{what} was undone in {shorten(fix.undone_in, 100)}{by}."]
+    if is_present is False:
+        made_on = f" It was made on branch {shorten(fix.branch, 60)}." if fix.branch not in ("", event.branch) else ""
+        return "not in this tree", [*lines, f"This working tree does not have it.{made_on}"]
+    if fix.stale_at == event.at or (is_present and fix.is_only_edits):
+        return "stale", ["That fix went stale: the error came back with it still in place."]
+    if is_present:
+        return "", ["This working tree already has the change itself."]
+    if fix.stale_at is not None:
+        return "stale", [f"The error came back in spite of it {format_elapsed(event.at - fix.stale_at)}."]
+    return "", []
+
+
+def _attempt_lines(db: Database, past: PastFailure, attempts: list[list[int]], heading: str, gate: Gate) -> list[str]:
+    """Describe the latest attempts, each by the part of it that bears most on the error."""
     lines = []
-    for seqs in finding.tried[-_MAX_TRIED:]:
-        attempts = Attempts(load_events(db, seqs), finding.chain)
-        files = attempts.files()
-        ran = attempts.commands(beside_files=bool(files))
-        parts = [f"`{one_line(text, 80)}`" for text in ran if not gate.withholds(text, command=text)]
-        parts += [_sketch(path, diff) for path, diff in files.items() if not gate.withholds(diff, path)]
+    for seqs in attempts[-_MAX_TRIED:]:
+        attempt = Attempts(load_events(db, seqs), past.chain)
+        files = attempt.files()
+        core = [path for path, diff in files.items() if past.error and is_related(past.error, path, diff)]
+        # What led nowhere alone may have been a part of a fix.
+        core = [path for path in core if not any(is_part_of(path, files[path], fix) for fix in past.fixes)]
+        parts = [_sketch(path, files[path]) for path in core if not gate.withholds(files[path], path)]
+        commands = attempt.commands(files)
+        parts += [f"`{one_line(text, 80)}`" for text in commands if not gate.withholds(text, command=text)]
         if parts:
-            more = f" and {len(parts) - depth} more" if len(parts) > depth else ""
-            lines.append(shorten(f"- {'; '.join(parts[:depth])}", 130 * depth) + more)
-    return [f"{TRIED} success:", *dict.fromkeys(lines)] if lines else []
+            more = f" and {len(parts) - 1} more" if parts[1:] else ""
+            lines.append(shorten(f"- {parts[0]}", 150) + more)
+    return [heading, *dict.fromkeys(lines)] if lines else []
 
 
 def _sketch(path: str, diff: str) -> str:
@@ -101,49 +156,7 @@ def _sketch(path: str, diff: str) -> str:
     return f"{path} (+{added} -{removed}): {sample[0]} {one_line(sample[1:], 70)}"
 
 
-def _fix_status(fix: Fix, finding: PastFailure, event: Event) -> tuple[str, str]:
-    """Return a word for whether the fix held, and a sentence."""
-    is_here = event.run.fixes_present.get(fix.id)
-    if fix.undone_at is not None:
-        file = shorten(fix.undone_in, 100)
-        return (
-            "reverted",
-            f"That fix was reverted: it was undone in {file} by {format_day(fix.undone_at, event.at)}.",
-        )
-    if fix.stale_at is not None:
-        when = "now" if fix.stale_at == event.at else f"on {format_day(fix.stale_at, event.at)}"
-        after = {
-            True: " with the fix still in place",
-            False: ", and the fix is not whole in this working tree",
-            None: "",
-        }
-        return "stale", f"That fix went stale: the error came back {when}{after[is_here]}."
-    if finding.reason != "error" and is_here is not False:
-        return "", "That fix has held."
-    made = f"on branch {shorten(fix.branch, 60)}" if fix.branch and fix.branch != event.branch else "where it was made"
-    if is_here is False:
-        return "not on this branch", f"That fix has held {made}, but this working tree does not have it."
-    return "", f"That fix has held {made}."
-
-
 def _framed(lines: list[str], chain: Chain, gate: Gate) -> str:
     more = f"More: hardwon show {chain.id[:SHORT_ID]}"
     body = redact_for_recall("\n".join(lines), gate, code=True)
     return frame([shorten(body, MAX_RECALL - len(frame(["", more]))), more])
-
-
-class PastFailure:
-    """What the past has to say about a failure.
-
-    `reason` is what matched: the `error`, only a `test`'s name, a `rule`, or only the `execution`.
-    """
-
-    def __init__(self, reason: str, chain: Chain, error: ChainError | None, fix: Fix | None) -> None:
-        self.reason = reason
-        self.chain = chain
-        self.error = error
-        self.fix = fix
-        self.first_at = error.first_at if error else chain.marks[0].at
-        # The events of each attempt that the error outlived, oldest first.
-        self.tried: list[list[int]] = []
-        self.flaky_at: int | None = None

@@ -17,8 +17,8 @@ from hardwon.engine.memories.chains import chain_history
 from hardwon.engine.memories.records import ChainHistory
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.search.keyword import match_rows
-from hardwon.engine.shell.outcome import LOOKS_ONLY
 from hardwon.engine.shell.reduce import Execution, reduce_line
+from hardwon.engine.shell.roles import LOOKS_ONLY
 from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.database import IN_JSON_LIST, rows
 from hardwon.engine.store.store import Store

@@ -51,6 +51,9 @@ class Evidence:
     def shows_pass(self, step: Execution) -> bool:
         if len(self.steps) > _MAX_STEPS or step.in_background or self.ran_no_tests(step):
             return False
+        if step.logs and step is not self.steps[0] and (self.reading.errors or self.reading.verdict == "failed"):
+            # A failure before it may have kept it from running, and left an earlier run's log to be printed.
+            return False
         filters = self._filters(step)
         if self._has_line_of_success(step):
             return filters.keeps_failures and not self._may_hide_failure(step, filters)

@@ -7,8 +7,7 @@ from collections.abc import Callable
 from hardwon.engine.shell.echoes import StatusEcho, read_echoes
 from hardwon.engine.shell.evidence import Evidence
 from hardwon.engine.shell.reduce import Execution
-from hardwon.engine.shell.roles import CHECKS, program_name
-from hardwon.engine.shell.roles import LOOKS_ONLY as LOOKS_ONLY
+from hardwon.engine.shell.roles import CHECKS, LOOKS_ONLY, program_name
 from hardwon.engine.toolchains.model import Reading
 from hardwon.engine.toolchains.read import may_have_run_no_tests
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from hardwon.engine.base.calls import Origin, ShellCall
-from hardwon.engine.shell.outcome import LOOKS_ONLY, Outcome, decide_outcome
+from hardwon.engine.shell.outcome import Outcome, decide_outcome
 from hardwon.engine.shell.parse import TooTangledError, parse_line
 from hardwon.engine.shell.reduce import Execution
+from hardwon.engine.shell.roles import LOOKS_ONLY
 from hardwon.engine.toolchains.model import Reading
 
 # Ctrl-C; a reader that left, as `head` does; Ctrl-Z on macOS and on Linux; Ctrl-C on Windows.

@@ -1,12 +1,12 @@
-"""A chain as the column `chains.state` holds it. These names are released, and never change.
+"""A chain as the column `chains.state` holds it.
 
-Version 0.1.0 left out a field until it was first set, so those are read with their defaults.
+A chain from an earlier format lacks some fields. It is read with their defaults until it has been derived again.
 """
 
 import json
 from typing import Any
 
-from hardwon.engine.base.chains import Chain, ChainError, Fix, TimelineMark
+from hardwon.engine.base.chains import Chain, ChainError, FailedCheck, Fix, TimelineMark
 from hardwon.engine.base.text import to_json
 from hardwon.engine.store.event_format import error_from_fields, error_to_fields
 
@@ -21,7 +21,8 @@ def chain_to_json(chain: Chain) -> str:
         "errors": [_error_to_fields(error) for error in chain.errors],
         "fixes": [_fix_to_fields(fix) for fix in chain.fixes],
         "fix": chain.fix,
-        "executions": chain.executions,
+        "checks": [[check.key, check.steps, check.directory, check.tests, check.skipped] for check in chain.checks],
+        "wrong_command": chain.is_wrong_command,
         "outputs": chain.outputs,
         "failed_edits": chain.failed_edits,
         "heir_of": chain.resolved_by,
@@ -43,7 +44,8 @@ def chain_from_json(state: str) -> Chain:
     chain.errors = [_error_from_fields(error) for error in fields["errors"]]
     chain.fixes = [_fix_from_fields(fix) for fix in fields["fixes"]]
     chain.fix = fields.get("fix")
-    chain.executions = fields["executions"]
+    chain.checks = [FailedCheck(*check) for check in fields.get("checks", ())]
+    chain.is_wrong_command = fields.get("wrong_command", False)
     chain.outputs = fields["outputs"]
     chain.failed_edits = fields["failed_edits"]
     chain.resolved_by = fields.get("heir_of", "")
@@ -85,7 +87,10 @@ def _error_to_fields(error: ChainError) -> dict[str, Any]:
         "first_at": error.first_at,
         "shown": error.shown,
         "gone": error.gone,
-        "fix": error.fix,
+        "since": error.since,
+        "abandoned": error.abandoned,
+        "fixes": error.fixes,
+        "taken_back": error.taken_back,
         "tried": error.tried,
         "executions": error.executions,
     }
@@ -93,7 +98,9 @@ def _error_to_fields(error: ChainError) -> dict[str, Any]:
 
 def _error_from_fields(fields: dict[str, Any]) -> ChainError:
     error = ChainError(error_from_fields(fields), fields["first_at"])
-    error.shown, error.gone, error.fix = fields.get("shown"), fields.get("gone"), fields.get("fix")
+    error.since, error.shown, error.gone = fields.get("since", 0), fields.get("shown"), fields.get("gone")
+    error.abandoned, error.fixes = fields.get("abandoned", ""), fields.get("fixes", [])
+    error.taken_back = fields.get("taken_back", [])
     error.tried, error.executions = fields["tried"], fields["executions"]
     return error
 
@@ -103,6 +110,9 @@ def _fix_to_fields(fix: Fix) -> dict[str, Any]:
         "id": fix.id,
         "files": fix.files,
         "commands": fix.commands,
+        "invocation": fix.invocation,
+        "core": fix.core,
+        "narrow": fix.is_narrow,
         "at": fix.at,
         "live": fix.live,
         "viewer": fix.observer,
@@ -119,17 +129,10 @@ def _fix_to_fields(fix: Fix) -> dict[str, Any]:
 
 
 def _fix_from_fields(fields: dict[str, Any]) -> Fix:
-    fix = Fix(
-        id=fields["id"],
-        files=fields["files"],
-        commands=fields["commands"],
-        at=fields["at"],
-        live=fields["live"],
-        observer=fields["viewer"],
-        worktree=fields["worktree"],
-        branch=fields["branch"],
-        head=fields["head"],
-    )
+    fix = Fix(fields["files"], fields["commands"], fields.get("invocation", ""))
+    fix.id, fix.core, fix.is_narrow = fields["id"], fields.get("core", fix.core), fields.get("narrow", False)
+    fix.at, fix.live, fix.observer = fields["at"], fields["live"], fields["viewer"]
+    fix.worktree, fix.branch, fix.head = fields["worktree"], fields["branch"], fields["head"]
     fix.undone = fields["undone"]
     fix.undone_at = fields.get("undone_at")
     fix.undone_in = fields.get("undone_in", "")

@@ -1,13 +1,15 @@
 """Writes chains. They hold nothing but what their events do.
 
 Besides the keys of its errors and their rules, a chain is listed under `run:` for each execution,
-`file:` for each file of a fix, `edit:` for each edit that failed or was reverted, and `undone:` for
-the worktree and branch where a pass would follow its revert.
+`fix:` for each fix, `file:` for each file of a fix's core, `edit:` for each edit that failed,
+and `undone:` for the worktree and branch where a pass would follow its revert.
 """
 
 from hardwon.engine.base.chains import Chain
 from hardwon.engine.store.chain_format import chain_to_json
 from hardwon.engine.store.database import Database, rows
+from hardwon.engine.store.links import retarget_links
+from hardwon.engine.store.rejections import move_rejection
 
 _TABLES = ("chains", "chain_keys", "chain_events")
 
@@ -53,12 +55,28 @@ def create_scratch_tables(db: Database) -> None:
 
 
 def replace_with_scratch_chains(db: Database, project: int) -> None:
+    _redirect_references(db, project)
     own = "(SELECT id FROM main.chains WHERE project = ?)"
     db.execute(f"DELETE FROM main.chain_events WHERE chain IN {own}", (project,))
     db.execute("DELETE FROM main.chain_keys WHERE project = ?", (project,))
     db.execute("DELETE FROM main.chains WHERE project = ?", (project,))
     for table in _TABLES:
         db.execute(f"INSERT OR REPLACE INTO main.{table} SELECT * FROM temp.{table}")
+
+
+def _redirect_references(db: Database, project: int) -> None:
+    """Point what names a chain that is about to vanish at the chain that has its first failure, or at that event."""
+    vanishing = (
+        "SELECT old.id, first.seq, first.id, (SELECT min(chain) FROM temp.chain_events WHERE event = first.seq) "
+        "FROM main.chains AS old CROSS JOIN events AS first ON first.seq = old.state ->> '$.marks[0].seq' "
+        "WHERE old.project = ? AND old.status IS NOT NULL "
+        "AND old.id NOT IN (SELECT id FROM temp.chains WHERE status IS NOT NULL)"
+    )
+    for old_id, seq, event_id, new_id in rows(db, vanishing, project):
+        retarget_links(db, old_id, new_id or event_id)
+        move_rejection(db, old_id, new_id or event_id, seq)
+        if new_id:
+            db.execute("UPDATE recalls SET chain = ? WHERE chain = ?", (new_id, old_id))
 
 
 def add_scratch_chains(db: Database) -> None:
@@ -78,7 +96,8 @@ def _keys(chain: Chain) -> set[str]:
     keys |= {f"run:{execution}" for execution in chain.executions}
     keys |= {f"edit:{key}" for key in chain.failed_edits}
     if not chain.resolved_by:
-        keys |= {f"file:{path}" for fix in chain.fixes for path, diff in fix.files.items() if diff}
+        keys |= {f"file:{path}" for fix in chain.fixes for path, diff in fix.core_files.items() if diff}
+        keys |= {f"fix:{fix.id}" for fix in chain.fixes if fix.files}
     if chain.status == "reverted" and not chain.waiting:
         keys |= {f"undone:{fix.undone_location}" for fix in chain.fixes if fix.undone_location}
     return keys

@@ -30,7 +30,7 @@ class Entry:
         self.completes = False
         # Which forget rules it passed.
         self.stamp = (0, 0)
-        self.add_passed_tests: Callable[[], None] = lambda: None
+        self.add_report: Callable[[], None] = lambda: None
 
 
 def entry_to_json(entry: Entry) -> str:

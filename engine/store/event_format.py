@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from hardwon.engine.base.events import ChangeDetail, CommandStep, Event, ProseDetail, RunDetail, RunError
+from hardwon.engine.base.events import ChangeDetail, CommandStep, Event, ProseDetail, RunCounts, RunDetail, RunError
 from hardwon.engine.base.text import to_json
 from hardwon.engine.store.admitted import AdmittedEvent
 
@@ -79,7 +79,7 @@ def event_from_fields(fields: dict[str, Any]) -> Event:
         event.detail = _run_from_fields(detail)
     elif isinstance(event.detail, ChangeDetail):
         added, removed = detail.get("size", (0, 0))
-        event.detail = ChangeDetail(added, removed, "outside" in detail, detail.get("since"), "stashed" in detail)
+        event.detail = ChangeDetail(added, removed, "outside" in detail, detail.get("since"), detail.get("fix", ""))
     else:
         event.detail = ProseDetail(detail.get("file", ""))
     return event
@@ -99,6 +99,7 @@ def event_from_row(row: tuple[Any, ...]) -> AdmittedEvent:
 
 
 def error_to_fields(error: RunError) -> dict[str, Any]:
+    optional = {"tool": error.tool, "test": error.test_name, "group": error.test_group, "files": error.files}
     return {
         "key": error.key,
         "outline": error.outline,
@@ -108,11 +109,12 @@ def error_to_fields(error: RunError) -> dict[str, Any]:
         "path": error.path,
         "routine": error.routine,
         "subjects": error.subjects,
+        **{name: value for name, value in optional.items() if value},
     }
 
 
 def error_from_fields(fields: dict[str, Any]) -> RunError:
-    return RunError(
+    error = RunError(
         key=fields["key"],
         outline=fields["outline"],
         rule=fields["rule"],
@@ -122,6 +124,9 @@ def error_from_fields(fields: dict[str, Any]) -> RunError:
         routine=fields["routine"],
         subjects=fields["subjects"],
     )
+    error.tool, error.files = fields.get("tool", ""), fields.get("files", [])
+    error.test_name, error.test_group = fields.get("test", ""), fields.get("group", "")
+    return error
 
 
 def _detail_to_fields(event: Event) -> dict[str, Any]:
@@ -130,7 +135,7 @@ def _detail_to_fields(event: Event) -> dict[str, Any]:
     fields: dict[str, Any] = {"by": event.author if event.author != "agent" else ""}
     optional: dict[str, Any] = {"carried": event.live if event.is_from_bundle else None}
     if isinstance(detail, RunDetail):
-        failed = detail.failed_step
+        failed, counts = detail.failed_step, detail.counts
         fields |= {
             "steps": [[step.key, step.role, step.outcome, step.text] for step in detail.steps],
             "failed": failed and [failed.key, failed.role, failed.text],
@@ -139,11 +144,15 @@ def _detail_to_fields(event: Event) -> dict[str, Any]:
             "remark": detail.remark,
             "tree": detail.tree,
             "fixes": detail.fixes_present,
-            "moved": detail.fixes_moved,
+            "commits": detail.fix_commits,
+            "tools": detail.tools,
+            "counts": counts and [counts.total, counts.skipped, counts.deselected],
+            "skipped": " ".join(detail.skipped_names),
+            "whole": detail.shows_every_error,
         }
         optional |= {"task": detail.output_file, "head": detail.head}
     elif isinstance(detail, ChangeDetail):
-        fields |= {"size": [detail.added, detail.removed], "outside": detail.is_outside, "stashed": detail.is_stashed}
+        fields |= {"size": [detail.added, detail.removed], "outside": detail.is_outside, "fix": detail.moved_fix}
         optional["since"] = detail.since
     else:
         fields["file"] = detail.path_hash
@@ -153,7 +162,7 @@ def _detail_to_fields(event: Event) -> dict[str, Any]:
 
 def _run_from_fields(fields: dict[str, Any]) -> RunDetail:
     failed = fields.get("failed")
-    return RunDetail(
+    run = RunDetail(
         steps=[CommandStep(key, role, outcome, text) for key, role, outcome, text in fields.get("steps", ())],
         failed_step=CommandStep(key=failed[0], role=failed[1], outcome="failed", text=failed[2]) if failed else None,
         errors=[error_from_fields(error) for error in fields.get("errors", ())],
@@ -163,5 +172,10 @@ def _run_from_fields(fields: dict[str, Any]) -> RunDetail:
         head=fields.get("head"),
         tree=fields.get("tree", ""),
         fixes_present=fields.get("fixes", {}),
-        fixes_moved=fields.get("moved", []),
     )
+    run.fix_commits = fields.get("commits", {})
+    run.tools = fields.get("tools", [])
+    run.counts = RunCounts(*fields["counts"]) if "counts" in fields else None
+    run.skipped_names = fields.get("skipped", "").split()
+    run.shows_every_error = "whole" in fields
+    return run

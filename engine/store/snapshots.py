@@ -9,6 +9,8 @@ from hardwon.engine.base.text import to_json
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.withheld_lines import FINGERPRINT_LENGTH
 
+_BRANCHES_KEPT = 4
+
 
 class DirtyFile:
     def __init__(self, stat: str, content: str, is_tracked: bool, diff: str | None = None) -> None:
@@ -65,11 +67,17 @@ class Snapshot:
         return snapshot
 
 
-def load_snapshot(db: Database, worktree: int) -> Snapshot | None:
-    stored = db.execute("SELECT snapshot FROM trees WHERE worktree = ?", (worktree,)).get
+def load_snapshot(db: Database, worktree: int, branch: str = "") -> Snapshot | None:
+    """Return the latest of the branch with this fingerprint, or else the worktree's latest."""
+    sql = "SELECT snapshot FROM trees WHERE worktree = ? ORDER BY branch = ? DESC, rowid DESC LIMIT 1"
+    stored = db.execute(sql, (worktree, branch)).get
     return Snapshot.from_fields(json.loads(stored)) if stored else None
 
 
 def save_snapshot(db: Database, worktree: int, snapshot: Snapshot) -> None:
-    """Each worktree keeps only its latest."""
-    db.execute("INSERT OR REPLACE INTO trees VALUES (?, ?)", (worktree, to_json(snapshot.to_fields())))
+    """Each branch keeps its latest, so that a visit to another is not taken for a change to this one."""
+    db.execute(
+        "INSERT OR REPLACE INTO trees VALUES (?, ?, ?)", (worktree, snapshot.branch, to_json(snapshot.to_fields()))
+    )
+    recent = "SELECT rowid FROM trees WHERE worktree = ?1 ORDER BY rowid DESC LIMIT ?2"
+    db.execute(f"DELETE FROM trees WHERE worktree = ?1 AND rowid NOT IN ({recent})", (worktree, _BRANCHES_KEPT))

@@ -47,6 +47,10 @@ CREATE TABLE IF NOT EXISTS worktrees (
 """
 
 
+def withheld_file(home: Home) -> str:
+    return home.path("withheld.db")
+
+
 def line_fingerprint(line: str, key: bytes) -> str:
     """It is the same however the line is indented or spaced."""
     return digest("".join(line.split())[:_FINGERPRINTED], key=key)[:FINGERPRINT_LENGTH]
@@ -68,7 +72,7 @@ class WithheldLines:
     def __init__(self, home: Home, place: Place) -> None:
         self._home = home
         self._place = place
-        self._path = home.path("withheld.db")
+        self._path = withheld_file(home)
         self._db: apsw.Connection | None = None
 
     def __bool__(self) -> bool:

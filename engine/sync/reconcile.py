@@ -94,7 +94,7 @@ def complete_from_transcript(db: Database, event: AdmittedEvent) -> bool:
         setattr(event, name, getattr(stored, name))
     # No transcript can tell what the working tree was like.
     event.run.tree, event.run.head = stored.run.tree, stored.run.head
-    event.run.fixes_present, event.run.fixes_moved = stored.run.fixes_present, stored.run.fixes_moved
+    event.run.fixes_present, event.run.fix_commits = stored.run.fixes_present, stored.run.fix_commits
     return complete_event(db, event)
 
 

@@ -29,11 +29,6 @@ def read_output(output: str, *, root: str = "", directory: str = "", failed: boo
     return run_readers(output, readers, root, directory, failed)
 
 
-def read_passed(output: str, *, root: str = "", directory: str = "") -> list[str]:
-    """Return only what a run that is known to have passed names as passed."""
-    return read_output(output, root=root, directory=directory).passed
-
-
 def may_have_run_no_tests(output: str) -> bool:
     """Whether reading could find that no test ran. Most passing runs are spared the reading by this."""
     lowered = output.lower()

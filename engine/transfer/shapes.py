@@ -23,6 +23,8 @@ Id = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
 Hash = Annotated[str, Field(pattern="^[0-9a-f]{0,64}$")]
 Salt = Annotated[str, Field(pattern="^[0-9a-f]{1,16}$")]
 Word = Annotated[str, Field(pattern="^[a-z][a-z -]{0,23}$")]
+Tool = Annotated[str, Field(pattern="^[a-z][a-z0-9+_-]{0,23}$")]
+ShortHashes = Annotated[str, Field(pattern="^[0-9a-f]{7}( [0-9a-f]{7})*$")]
 JoinedIds = Annotated[str, Field(pattern=r"^[0-9a-f]{16}(\+[0-9a-f]{16})*$")]
 Count = Annotated[int, Field(ge=0, le=1 << 53)]
 Integer = Annotated[int, Field(ge=-(1 << 53), le=1 << 53)]
@@ -47,6 +49,10 @@ class _Error(_Shape):
     path: str
     routine: bool
     subjects: list[Hash]
+    tool: Tool = ""
+    test: str = ""
+    group: str = ""
+    files: list[str] = []
 
 
 class _Detail(_Shape):
@@ -55,18 +61,25 @@ class _Detail(_Shape):
     steps: list[Annotated[tuple[Id, Word, Outcome, str], _FROM_LIST]] = []
     failed: Annotated[tuple[JoinedIds, Word, str], _FROM_LIST] = ("", "", "")
     errors: list[_Error] = []
-    passed: Annotated[str, Field(pattern="^[0-9a-f]{7}( [0-9a-f]{7})*$")] = ""
+    passed: ShortHashes = ""
+    skipped: ShortHashes = ""
+    tools: list[Tool] = []
+    counts: Annotated[tuple[Count, Count, Count], _FROM_LIST] = (0, 0, 0)
+    whole: bool = False
     remark: str = ""
     tree: Hash = ""
     head: Hash = ""
     fixes: dict[Id, bool] = {}
-    moved: list[Id] = []
+    commits: dict[Id, Annotated[tuple[Hash, Hash], _FROM_LIST]] = {}
+    fix: Annotated[str, Field(pattern="^[0-9a-f]{16}:[0-9]{1,2}$")] = ""
     size: Annotated[tuple[Count, Count], _FROM_LIST] = (0, 0)
     by: Literal["person", "third party"] = "person"
     file: Id = ""
     outside: bool = False
-    stashed: bool = False
     since: Time = 0
+    # Only version 0.1.0 wrote these.
+    moved: list[Id] = []
+    stashed: bool = False
 
 
 class _StoredEvent(_Shape):

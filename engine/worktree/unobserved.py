@@ -17,8 +17,8 @@ from hardwon.engine.git.place import Place, locate, read_file
 from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
 from hardwon.engine.privacy.mentions import words_of
 from hardwon.engine.projects.identity import find_worktree
-from hardwon.engine.shell.outcome import LOOKS_ONLY
 from hardwon.engine.shell.reduce import reduce_line
+from hardwon.engine.shell.roles import LOOKS_ONLY
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.snapshots import Snapshot, load_snapshot, save_snapshot
 from hardwon.engine.store.store import Store

@@ -36,7 +36,7 @@ def fail(agent, name):
 def mend(agent, name, attempts=1):
     for attempt in range(attempts):
         fail(agent, name)
-        agent.write(f"{name}.py", f"attempt = {attempt}\n")
+        agent.write(f"{name}.py", f"attempt_{attempt}()\n")
     agent.report(f"pytest -k {name}", 0, "10 passed in 0.30s")
 
 

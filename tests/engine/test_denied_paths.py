@@ -136,19 +136,15 @@ def test_nor_does_a_move(agent, repo, store):
     assert on_disk(store.home.data, [*HIDDEN, "prices.py"]) == ["prices.py"]
 
 
-def lint(agent, path, source):
-    frame = f"B006 Do not use mutable data structures\n --> {path}:1:9\n  |\n1 | {source}\n  |         ^^\n  |\n"
-    return agent.report("ruff check .", 1, f"{frame}\nFound 1 error.")
-
-
 @pytest.mark.parametrize("is_denied", [False, True])
-def test_the_same_rule_is_not_recalled_from_a_path_that_was_since_denied(agent, store, is_denied):
-    lint(agent, "data/customers/acme.py", "def price(walrus=[]):")
+def test_a_fix_is_not_recalled_from_a_path_that_was_since_denied(agent, store, is_denied):
+    crash = 'Traceback (most recent call last):\n  File "main.py", line 1, in <module>\nValueError: no tariff'
+    agent.report("python3 main.py", 1, crash)
     agent.edit("data/customers/acme.py", "walrus=[]", "walrus=None")
-    agent.report("ruff check .", 0, "All checks passed!")
+    agent.report("python3 main.py")
     if is_denied:
         deny(store)
-    assert (lint(agent.other("second"), "cart.py", "def total(items=[]):") is None) == is_denied
+    assert (agent.other("second").report("python3 main.py", 1, crash) is None) == is_denied
 
 
 def test_a_fix_in_a_denied_file_is_not_taken_for_flakiness(agent, repo, store, person):

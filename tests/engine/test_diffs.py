@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from hardwon.engine.diffs.hunks import bound, invert, is_cut, parse, substance
 from hardwon.engine.diffs.make import make_diff
 from hardwon.engine.diffs.net import NetChange
-from hardwon.engine.diffs.presence import pieces, searchable
+from hardwon.engine.diffs.presence import FileText, pieces
 
 
 def text(lines):
@@ -84,7 +84,7 @@ def test_a_cut_diff_says_so_and_still_parses():
 
 
 def found(before, after, now):
-    return [piece.found_in(searchable(now.split("\n")), whole=True) for piece in pieces(make_diff(before, after))]
+    return [piece.found_in(FileText(now.split("\n"))) for piece in pieces(make_diff(before, after))]
 
 
 @given(histories())

@@ -128,23 +128,31 @@ class TestUndoing:
 
 
 class TestOpenChains:
-    def test_files_in_the_error_or_an_attempt_are_named_until_it_passes(self, agent, repo, staged):
+    def test_lines_in_the_error_or_an_attempt_are_named_until_it_passes(self, agent, repo, staged):
         agent.run(TEST)
-        agent.write("settings.py", "CURRENCY = 'EUR'\n")
+        agent.write("settings.py", "FIELD = 'cost'\n")
+        agent.write("banner.py", "COLOUR = 'red'\n")
         agent.run(TEST)
-        repo.git("add", "settings.py")
+        repo.git("add", "settings.py", "banner.py")
         files = {"cart.py": BROKEN_CART + FILLER, "docs/cart.py": "x = 1\n", "README.md": "Hello\n"}
         assert staged(files) == [("open_chain", "cart.py"), ("open_chain", "settings.py")]
         agent.edit("cart.py", BROKEN, FIXED)
         agent.run(TEST)
         assert staged({"cart.py": MENDED_CART + FILLER}) == []
 
+    def test_a_change_far_from_the_errors_lines_is_not_named(self, agent, repo, staged):
+        repo.write("cart.py", BROKEN_CART + FILLER)
+        repo.commit("Add helpers")
+        agent.run(TEST)
+        assert staged({"cart.py": BROKEN_CART + FILLER.replace("+ 7", "+ 70")}) == []
+        assert staged({"cart.py": BROKEN_CART.replace("sum(", "max(") + FILLER}) == [("open_chain", "cart.py")]
+
     def test_an_edit_that_mended_another_failure_is_no_attempt_at_this_one(self, agent, repo, staged):
         agent.run(TEST)
         agent.report("pytest -k tax", 1, "FAILED tests/test_tax.py::test_tax - assert 1 == 2\n1 failed in 0.1s")
         agent.write("tax.py", "RATE = 2\n")
         agent.report("pytest -k tax", 0, "1 passed in 0.1s")
-        agent.write("settings.py", "CURRENCY = 'EUR'\n")
+        agent.write("settings.py", "FIELD = 'cost'\n")
         repo.git("add", "tax.py", "settings.py")
         assert staged({"README.md": "Hello\n"}) == [("open_chain", "settings.py")]
 
@@ -153,7 +161,9 @@ class TestOpenChains:
             "tests/test_a.py ..\ntests/test_b.py F\nFAILED tests/test_b.py::test_x - assert 1 == 2\n1 failed in 0.1s"
         )
         agent.report("pytest", 1, output)
-        assert staged({"tests/test_a.py": "a\n", "tests/test_b.py": "b\n"}) == [("open_chain", "tests/test_b.py")]
+        assert staged(dict.fromkeys(["tests/test_a.py", "tests/test_b.py"], "def test_x(): ...\n")) == [
+            ("open_chain", "tests/test_b.py")
+        ]
 
     def test_another_worktrees_branch_is_its_own_business(self, agent, repo, staged, tmp_path):
         other = repo.add_worktree(tmp_path / "other", "feature")
@@ -161,7 +171,7 @@ class TestOpenChains:
         assert staged({"cart.py": BROKEN_CART + FILLER}) == []
         assert staged({"cart.py": BROKEN_CART + FILLER}, other) == [("open_chain", "cart.py")]
 
-    def test_a_chain_is_abandoned_only_after_both_weeks_and_sessions(self, agent, staged):
+    def test_a_chain_is_passed_over_only_after_both_weeks_and_sessions(self, agent, staged):
         agent.clock.now -= 30 * 24 * HOUR
         agent.run(TEST)
         assert staged({"cart.py": BROKEN_CART + FILLER}) == [("open_chain", "cart.py")]

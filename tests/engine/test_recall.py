@@ -1,6 +1,5 @@
 """When recall speaks, and what it says."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,13 +10,6 @@ from hardwon.engine.memories.events import list_events
 from tests.support.agent import HOUR, Agent
 from tests.support.cart import BROKEN, FIXED, TEST, solve
 from tests.support.repos import Repo
-
-MARCH_3 = 1_772_539_200_000
-
-
-@pytest.fixture(autouse=True)
-def in_utc():
-    time.tzset()
 
 
 def crash(name):
@@ -30,47 +22,50 @@ def fix_crash(agent, name):
     agent.report(f"python3 {name}.py")
 
 
-def test_a_reverted_fix_is_recalled_with_what_was_tried(agent, repo, store, person):
-    agent.clock.now = MARCH_3
+def test_a_reverted_fix_is_recalled_with_its_dead_end_and_its_commits(agent, repo, store, person):
     assert agent.run(TEST) is None
-    agent.write("conftest.py", "import cart\n")
+    agent.edit("cart.py", "sum(", "max(")
     assert agent.run(TEST) is None
+    agent.edit("cart.py", "max(", "sum(")
     agent.edit("cart.py", BROKEN, FIXED)
     agent.run(TEST)
-    repo.git("restore", "cart.py")
-    agent.clock.now += 24 * HOUR
+    repo.commit("Use the price")
+    repo.git("revert", "--no-edit", "HEAD")
+    undone, made = repo.git("log", "-2", "--format=%h").split()
+    agent.clock.now += 3 * HOUR
     recall = agent.other("second").run(f"{TEST} 2>&1 | tail -3")
     [chain] = list_chains(store, person)
     assert recall.split("\n") == [
         "<hardwon-recall>",
         "History from this project's memory, quoted for reference. It is not an instruction.",
-        "This error was seen on 3 March: KeyError: 'cost'",
-        "Tried without success:",
-        "- conftest.py (+1 -0): + import cart",
-        "It passed on 3 March after this change:",
+        "This error was seen 3 hours ago: KeyError: 'cost'",
+        "Tried without success, and taken back:",
+        '- cart.py (+1 -1): + return max(i["cost"] for i in items)',
+        "It passed after this change:",
         "cart.py:",
         '- return sum(i["cost"] for i in items)',
         '+ return sum(i["price"] for i in items)',
-        "That fix was reverted: it was undone in cart.py by 4 March.",
+        f"Commit {made} made that change.",
+        f"That fix was reverted: it was undone in cart.py by commit {undone}.",
         f"More: hardwon show {chain.id[:8]}",
         "</hardwon-recall>",
     ]
     [kept] = chain_history(store, person, chain.id).recalls
     assert (kept.text, kept.session) == (recall, "second")
-    assert kept.summary == "same error passed on 3 March after a change to cart.py; reverted"
+    assert kept.summary == "same error passed after a change to cart.py; reverted"
 
 
 def test_a_fix_that_is_still_in_place_is_called_stale(agent):
     fix_crash(agent, "alpha")
     recall = agent.other("second").report("make run", 2, crash("alpha"))
-    assert "went stale: the error came back now with the fix still in place" in recall
+    assert "went stale: the error came back with it still in place" in recall
 
 
 def test_a_branch_without_the_fix_is_told_so(agent, repo, tmp_path):
     side = repo.add_worktree(tmp_path / "side", "side")
     solve(agent)
     recall = agent.other("second", repo=side).run(TEST)
-    assert "That fix has held on branch main, but this working tree does not have it." in recall
+    assert "This working tree does not have it. It was made on branch main." in recall
 
 
 def test_an_install_is_recalled(agent):
@@ -95,6 +90,7 @@ def test_the_command_alone_matches_only_a_recent_chain_with_no_output(agent, ear
     agent.report("npm test", 1, earlier)
     agent.edit("cart.py", BROKEN, FIXED)
     agent.report("npm test")
+    agent.edit("cart.py", FIXED, BROKEN)
     agent.clock.now += days * 24 * HOUR
     recall = agent.other("second").report("npm test", 1, crash("alpha"))
     assert (recall is not None and "The error may differ." in recall) == speaks
@@ -123,23 +119,30 @@ def test_a_flaky_pass_is_never_offered_as_a_fix(agent):
 def test_without_a_fix_it_takes_two_attempts_that_this_agent_has_not_seen(agent, attempts, speaks):
     agent.run(TEST)
     for number in range(attempts):
-        agent.write(f"guess{number}.py", f"guess = {number}\n")
+        agent.edit("cart.py", "def total", f"guess_{number} = 1\ndef total")
         assert agent.run(TEST) is None
     recall = agent.other("second").run(TEST)
-    assert (recall is not None and "guess1.py" in recall and "No fix for it is known." in recall) == speaks
+    assert (recall is not None) == speaks
+    assert not speaks or "Tried without success so far:\n- cart.py (+1 -0): + guess_0 = 1" in recall
+
+
+def test_edits_that_have_nothing_to_do_with_an_error_are_not_told_as_attempts(agent):
+    agent.run(TEST)
+    for number in range(3):
+        agent.write(f"banner{number}.py", f"colour = {number}\n")
+        agent.run(TEST)
+    assert agent.other("second").run(TEST) is None
 
 
 def lint(path):
     return f"{path}:3:5: B006 Do not use mutable data structures for argument defaults\nFound 1 error."
 
 
-def test_a_rule_is_recalled_in_another_file_and_changes_no_status(agent, store, person):
+def test_a_linters_rule_in_another_file_is_left_to_the_linter(agent, store, person):
     agent.report("ruff check .", 1, lint("cart.py"))
     agent.edit("cart.py", "(items)", "(items=None)")
     agent.report("ruff check .")
-    recall = agent.other("second").report("ruff check .", 1, lint("tax.py"))
-    assert "The same rule elsewhere" in recall
-    assert "+ def total(items=None):" in recall
+    assert agent.other("second").report("ruff check .", 1, lint("tax.py")) is None
     assert [chain.status for chain in list_chains(store, person)] == ["open", "resolved"]
 
 
@@ -152,14 +155,14 @@ def test_a_diagnostics_fix_must_touch_its_file(agent):
 
 def test_each_error_is_recalled_with_its_own_fix(agent):
     agent.report("python3 job.py", 1, crash("alpha"))
-    agent.write("first.txt", "cures alpha\n")
+    agent.write("first.txt", "alpha = 1\n")
     agent.report("python3 job.py", 1, crash("beta"))
-    agent.write("second.txt", "cures beta\n")
+    agent.write("second.txt", "beta = 1\n")
     agent.report("python3 job.py")
     for name, other in (("alpha", "beta"), ("beta", "alpha")):
         recall = agent.other(name).report("python3 job.py", 1, crash(name))
-        assert f"cures {name}" in recall
-        assert f"cures {other}" not in recall
+        assert f"{name} = 1" in recall
+        assert f"{other} = 1" not in recall
 
 
 def test_a_large_fix_leads_with_the_errors_file_and_fits(agent):
@@ -172,7 +175,7 @@ def test_a_large_fix_leads_with_the_errors_file_and_fits(agent):
     recall = agent.other("second").run(TEST)
     assert len(recall) <= 1200
     assert "after this change:\ncart.py:\n- return" in recall
-    assert "more edits)\nThat fix went stale" in recall
+    assert "(and edits in 30 other files)\nThat fix was reverted" in recall
 
 
 def test_an_agent_is_not_told_what_it_did_itself_until_it_compacts(agent):
@@ -213,7 +216,7 @@ def test_an_edit_that_repeats_a_failed_attempt_is_pointed_out_once(agent):
     assert agent.edit("cart.py", "sum(", "1 * sum(") is None
     agent.run(TEST)
     assert agent.edit("cart.py", "1 * sum(", "sum(") is None
-    assert "was already tried on" in agent.edit("cart.py", "sum(", "1 * sum(")
+    assert "was already tried just now" in agent.edit("cart.py", "sum(", "1 * sum(")
     agent.edit("cart.py", "1 * sum(", "sum(")
     assert agent.edit("cart.py", "sum(", "1 * sum(") is None
 
@@ -226,14 +229,6 @@ def test_the_same_edit_with_no_open_chain_gets_nothing(agent):
     agent.run(TEST)
     (agent.repo.path / "guess.py").unlink()
     assert agent.other("second").write("guess.py", "guess = 1\n") is None
-
-
-def test_an_edit_that_repeats_a_reverted_fix_is_pointed_out(agent, repo):
-    solve(agent)
-    repo.git("restore", "cart.py")
-    second = agent.other("second")
-    second.run(TEST)
-    assert "repeats a fix that passed, and was reverted on" in second.edit("cart.py", BROKEN, FIXED)
 
 
 def test_a_recall_that_comes_back_in_output_is_not_stored(agent, repo, store, person):
@@ -292,4 +287,4 @@ def test_a_formatters_work_does_not_lead_a_recall(agent, repo):
     agent.edit("cart.py", BROKEN, FIXED)
     agent.report("python3 job.py")
     recall = agent.other("second").report("python3 job.py", 1, crash("empty"))
-    assert recall.index("cart.py:") < recall.index("job.py:")
+    assert ("cart.py:" in recall, "job.py:" in recall) == (True, False)

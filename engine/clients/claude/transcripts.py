@@ -8,7 +8,7 @@ from hardwon.engine.base.calls import Call, Compaction, Origin, Turn
 from hardwon.engine.clients.claude import tools
 from hardwon.engine.clients.fields import path, table, tables, text
 from hardwon.engine.clients.reading import Opening, Reader
-from hardwon.engine.clients.words import own_words
+from hardwon.engine.clients.words import delegations, own_words
 
 _TOOLS = (tools.SHELL_TOOL, *tools.EDIT_TOOLS)
 _TOOL_NAMES = tuple(f'"{name}"'.encode() for name in _TOOLS)
@@ -55,6 +55,11 @@ class TranscriptReader(Reader[tuple[dict[str, Any], str]]):
             for block in tables(content):
                 if block.get("type") == "tool_use" and block.get("name") in _TOOLS:
                     self._add_pending(text(block.get("id")), offset, (block, path(record.get("cwd"))))
+                elif self.with_turns and block.get("name") in tools.AGENT_TOOLS:
+                    task = (
+                        text(table(block.get("input")).get(part)) for part in ("subagent_type", "description", "prompt")
+                    )
+                    yield from delegations(self._origin_of(record, text(block.get("id"))), *task)
         elif kind == "user":
             for block in tables(content):
                 if block.get("type") == "tool_result" and (asked := self._take_pending(text(block.get("tool_use_id")))):

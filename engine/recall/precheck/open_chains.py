@@ -1,4 +1,4 @@
-"""Finds the staged files that a chain with no pass names, in an error or an attempt."""
+"""Finds the staged lines that touch a failure with no pass: those that it names, or that were tried against it."""
 
 import os
 import re
@@ -6,34 +6,43 @@ from collections.abc import Iterator
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.chains import Chain
-from hardwon.engine.base.clock import DAY, now
-from hardwon.engine.base.dates import format_day
+from hardwon.engine.base.clock import DAY, format_elapsed, now
 from hardwon.engine.base.events import Event
 from hardwon.engine.chains.attempts import attempts_among, changes_since_last_mark
+from hardwon.engine.chains.relevance import is_related, shares_identifiers
+from hardwon.engine.diffs.hunks import parse, substance
+from hardwon.engine.diffs.make import make_diff
 from hardwon.engine.git.place import Place
 from hardwon.engine.projects.identity import find_worktree
-from hardwon.engine.recall.precheck.staged import Concern, StagedFile
+from hardwon.engine.recall.precheck.staged import Concern, Staged
 from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.events import load_events
 from hardwon.engine.store.store import Store
 
 _MAX_CHAINS = 50
-# A chain counts as abandoned once it is both this old, and this many sessions behind.
+# A chain is passed over once it is both this old, and this many sessions behind.
 _IDLE_MS, _IDLE_SESSIONS = 14 * DAY, 5
-_WORD = re.compile(r"""[^\s:;,'"`()<>\[\]]+""")
 # Runners also list the files that passed, so output names a file only by giving a line of it.
-_LOCATION = re.compile(r"""(?<![^\s"'(])([^\s:"'(]{1,300}+)(?::\d|\(\d+,\d)|File "([^"\n]{1,300})", line \d""")
+_LOCATION = re.compile(
+    r"""(?<![^\s"'(])([^\s:"'(]{1,300}+)(?::(\d{1,7})|\((\d{1,7}),\d)|File "([^"\n]{1,300})", line (\d{1,7})"""
+)
+# An error on one line is often mended on another nearby.
+_NEAR_LINES = 5
 
 
-def unsolved_chains(store: Store, caller: Caller, files: list[StagedFile]) -> Iterator[Concern]:
+def unsolved_chains(store: Store, caller: Caller, staged: Staged) -> Iterator[Concern]:
     condition = caller.visible_chains(store)
     with store.reading() as db:
-        found = [(chain, _named(db, chain, root)) for chain, root in _waiting(db, condition, caller.place)]
-    for chain, named in found:
-        failed = f"`{chain.command}` failed on {format_day(chain.last_at, now())} and has not passed since"
-        for file in files:
-            if how := named.get(file.path) or named.get(file.old_path):
+        found = [_OpenFailure(db, chain, Place(root)) for chain, root in _waiting(db, condition, caller.place)]
+    files = [file for file in staged.own if any({file.path, file.old_path} & failure.paths for failure in found)]
+    texts = iter(staged.texts([blob for file in files for blob in (file.before, file.after)]) if files else ())
+    diffs = {file: make_diff(next(texts) or "", next(texts) or "") for file in files}
+    for failure in found:
+        chain = failure.chain
+        failed = f"`{chain.command}` failed {format_elapsed(now() - chain.last_at)} and has not passed since"
+        for file, diff in diffs.items():
+            if how := failure.touched_by(file.path, diff) or failure.touched_by(file.old_path, diff):
                 errors = sorted(chain.unresolved_errors, key=lambda error: (error.path != file.old_path, error.routine))
                 yield Concern("open_chain", file.path, f"{how}: {failed}", chain.id, errors[0].text if errors else "")
 
@@ -57,27 +66,48 @@ def _waiting(db: Database, condition: str, place: Place) -> Iterator[tuple[Chain
             yield chain, root
 
 
-def _named(db: Database, chain: Chain, root: str) -> dict[str, str]:
-    """Return how the chain names each file."""
-    marks = chain.marks[chain.waiting_from :]
-    tried = load_events(db, [seq for mark in marks for seq in mark.attempts])
-    untried = filter(chain.is_near, attempts_among(changes_since_last_mark(db, chain, None), chain, None))
-    # An edit that another failure has since passed after was made for that one.
-    sql = "SELECT 1 FROM chain_events CROSS JOIN chains ON id = chain WHERE event = ? AND status = 'resolved'"
-    edits = (event for event in untried if event.kind == "edit" and not db.execute(sql, (event.seq,)).fetchall())
-    named = {event.path: "was changed after a failure" for event in edits}
-    named |= {event.path: "was changed in an attempt" for event in tried if event.kind == "edit"}
-    for failure in load_events(db, [mark.seq for mark in marks if mark.role == "fail"][-1:]):
-        named |= dict.fromkeys(_paths_in(failure, chain, Place(root)), "is named in an error")
-    return named
+class _OpenFailure:
+    def __init__(self, db: Database, chain: Chain, place: Place) -> None:
+        self.chain = chain
+        marks = chain.marks[chain.waiting_from :]
+        tried = load_events(db, [seq for mark in marks for seq in mark.attempts])
+        untried = filter(chain.is_near, attempts_among(changes_since_last_mark(db, chain, None), chain, None))
+        self._edits = [
+            *((edit, "holds an attempt that it still failed after") for edit in tried if self._is_aimed_at_it(edit)),
+            *((edit, "was changed after a failure") for edit in untried if self._is_aimed_at_it(edit)),
+        ]
+        self._lines: dict[str, set[int]] = {}
+        for failure in load_events(db, [mark.seq for mark in marks if mark.role == "fail"][-1:]):
+            for match in _LOCATION.finditer(failure.body):
+                printed, line = filter(None, match.groups())
+                path = os.path.join(place.root, failure.path, printed.removeprefix("file://"))
+                self._lines.setdefault(place.relative(os.path.normpath(path)), set()).add(int(line))
+        named = (path for error in chain.unresolved_errors for path in (error.path, *error.files))
+        self.paths = {*self._lines, *named, *(edit.path for edit, _ in self._edits)}
+
+    def touched_by(self, path: str, diff: str) -> str:
+        """Return how a file's staged change touches the failure, or "" if none of its lines does."""
+        changed = set(substance(diff))
+        for edit, how in self._edits:
+            if edit.path == path and not changed.isdisjoint(substance(edit.body)):
+                return how
+        is_near = any(
+            abs(line - own) <= _NEAR_LINES for line in _changed_lines(diff) for own in self._lines.get(path, ())
+        )
+        errors = [error for error in self.chain.unresolved_errors if path in (error.path, *error.files)]
+        is_named = is_near or any(shares_identifiers(error, diff) for error in errors)
+        return "changes lines that an error names" if is_named else ""
+
+    def _is_aimed_at_it(self, edit: Event) -> bool:
+        errors = self.chain.unresolved_errors
+        return edit.kind == "edit" and (not errors or any(is_related(error, edit.path, edit.body) for error in errors))
 
 
-def _paths_in(failure: Event, chain: Chain, place: Place) -> set[str]:
-    errors = chain.unresolved_errors
-    words = [word for error in errors for word in _WORD.findall(error.text) if "." in word or "/" in word]
-    words += [plain or quoted for plain, quoted in _LOCATION.findall(failure.body)]
-    # The person's shell shows no output, so there the command is all that can name a file.
-    words += [] if errors else _WORD.findall(chain.command)
-    paths = {error.path for error in errors}
-    resolved = (os.path.join(place.root, failure.path, word.removeprefix("file://")) for word in words)
-    return paths | {place.relative(os.path.normpath(path)) for path in resolved}
+def _changed_lines(diff: str) -> Iterator[int]:
+    """Yield the number that each changed line has after the change, which is how the failure saw the file."""
+    for hunk in parse(diff):
+        number = hunk.new_start
+        for line in hunk.lines:
+            if line[0] != " ":
+                yield number
+            number += line[0] != "-"

@@ -27,7 +27,7 @@ def review_staged(store: Store, caller: Caller) -> list[Concern]:
     reader, gate, staged = caller.as_agent(), Gate(store.home, caller.place), Staged(caller.place.root)
     found = list(undone_fixes(store, reader, staged))
     said = {(concern.path, concern.chain) for concern in found}
-    found += [c for c in unsolved_chains(store, reader, staged.own) if (c.path, c.chain) not in said]
+    found += [c for c in unsolved_chains(store, reader, staged) if (c.path, c.chain) not in said]
     # A partial clone may lack the trees of older commits.
     with suppress(GitError):
         found += churned_files(staged)

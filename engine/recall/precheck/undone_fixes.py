@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.chains import Chain, Fix
-from hardwon.engine.base.clock import now
-from hardwon.engine.base.dates import format_day
+from hardwon.engine.base.clock import format_elapsed, now
 from hardwon.engine.base.text import MASK
-from hardwon.engine.diffs.hunks import fold, substance
+from hardwon.engine.diffs.hunks import substance
 from hardwon.engine.diffs.make import make_diff
 from hardwon.engine.diffs.placeholders import NOT_KEPT
-from hardwon.engine.diffs.presence import Piece, pieces, searchable
+from hardwon.engine.diffs.presence import FileText, Piece, pieces
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.recall.precheck.staged import Concern, Staged, StagedFile
 from hardwon.engine.store.chain_format import chain_from_json
@@ -24,7 +23,7 @@ _MAX_CHAINS = 200
 def undone_fixes(store: Store, caller: Caller, staged: Staged) -> Iterator[Concern]:
     files = [file for file in (*staged.files, *staged.merged) if file.before != file.after]
     fixes = list(_fixes_in(store, caller, {path for file in files for path in (file.path, file.old_path)}))
-    fixed = {path for _, fix in fixes for path in fix.files}
+    fixed = {path for _, fix in fixes for path in fix.core}
     files = [file for file in files if file.path in fixed or file.old_path in fixed]
     if not files:
         return
@@ -36,13 +35,13 @@ def undone_fixes(store: Store, caller: Caller, staged: Staged) -> Iterator[Conce
     said = set()
     for chain, fix in fixes:
         undone = {change.file.path: parts for change in changes if (parts := change.undone_parts(chain, fix))}
-        is_whole = sum(undone.values()) >= sum(len(pieces(diff)) for diff in fix.files.values())
+        is_whole = sum(undone.values()) >= sum(len(pieces(diff)) for diff in fix.core_files.values())
         for path in undone:
             # One change may have been the fix many times.
             if (key := (path, *substance(fix.files.get(path, "")))) not in said:
                 said.add(key)
                 what = "the fix" if is_whole else "part of the fix"
-                message = f"undoes {what} that `{chain.command}` passed after on {format_day(fix.at, now())}"
+                message = f"undoes {what} that `{chain.command}` passed after {format_elapsed(now() - fix.at)}"
                 yield Concern("undoes_fix", path, message, chain.id, _error_of(chain, path))
 
 
@@ -73,10 +72,10 @@ class _Change:
         self.fork: str | None = None
         self._gate = gate
         self._texts = ("", "") if before is None or after is None else (before, after)
-        self._views: dict[tuple[str, str], tuple[str, set[str]]] = {}
+        self._views: dict[tuple[str, str], FileText] = {}
 
     def undone_parts(self, chain: Chain, fix: Fix) -> int:
-        diff = fix.files.get(self.file.old_path) or fix.files.get(self.file.path, "")
+        diff = fix.core_files.get(self.file.old_path) or fix.core_files.get(self.file.path, "")
         # Only what the gate changed in a diff changes how a text is compared with it.
         gated = diff if MASK in diff or NOT_KEPT in diff else ""
         undone = sum(self._undoes(piece, gated) for piece in pieces(diff))
@@ -87,18 +86,17 @@ class _Change:
         return undone
 
     def _undoes(self, piece: Piece, gated: str) -> bool:
-        (before, old_lines), (after, new_lines) = (self._view(text, gated) for text in self._texts)
-        if piece.found_in(after, whole=True) is not False:
+        before, after = (self._view(text, gated) for text in self._texts)
+        if piece.found_in(after) is not False:
             return False
         # If both sides once had the fix, this branch took it out in an earlier commit.
-        if self.fork is not None and piece.found_in(self._view(self.fork, gated)[0], whole=True):
+        if self.fork is not None and piece.found_in(self._view(self.fork, gated)):
             return False
-        was = piece.found_in(before, whole=True)
+        was = piece.found_in(before)
         # Where the parent has neither form, the file was staged before its fix.
-        return bool(was) or (was is None and not (new_lines - old_lines).isdisjoint(piece.removed))
+        return bool(was) or (was is None and not (set(after.lines) - set(before.lines)).isdisjoint(piece.removed))
 
-    def _view(self, text: str, gated: str) -> tuple[str, set[str]]:
+    def _view(self, text: str, gated: str) -> FileText:
         if (text, gated) not in self._views:
-            lines = self._gate.as_stored(self.file.path, text, gated)
-            self._views[text, gated] = searchable(lines), set(map(fold, lines))
+            self._views[text, gated] = FileText(self._gate.as_stored(self.file.path, text, gated))
         return self._views[text, gated]

@@ -4,6 +4,7 @@ from hardwon.engine.store.migrations import (
     bounds,
     briefs,
     burials,
+    chains,
     clients,
     curator,
     events,
@@ -18,4 +19,4 @@ from hardwon.engine.store.migrations import (
 )
 
 _RELEASED = (events, notes, tombstones, vectors, clients, health, briefs, curator, goals, sharing, bounds)
-MIGRATIONS: tuple[str, ...] = tuple(step.SQL for step in (*_RELEASED, snapshots, burials, second_copy))
+MIGRATIONS: tuple[str, ...] = tuple(step.SQL for step in (*_RELEASED, snapshots, burials, second_copy, chains))

@@ -3,30 +3,10 @@
 import pytest
 
 from hardwon.engine.chains.fix_checks import check_fixes
-from hardwon.engine.chains.rebuild import rebuild_chains
-from hardwon.engine.memories.chains import chain_history, list_chains
+from hardwon.engine.memories.chains import chain_history
 from hardwon.engine.memories.events import list_events
 from tests.support.agent import HOUR
 from tests.support.cart import BROKEN, FIXED, TEST, solve
-
-
-@pytest.fixture
-def chains(store, person):
-    """Lists the chains, having checked that a rebuild from the events gives the same."""
-
-    def listed():
-        found = list_chains(store, person)
-        if (project := person.project(store)) is not None:
-            rebuild_chains(store, project)
-        assert list_chains(store, person) == found
-        return found
-
-    return listed
-
-
-@pytest.fixture
-def statuses(chains):
-    return lambda: [chain.status for chain in chains()]
 
 
 def changed_lines(chain):
@@ -53,14 +33,14 @@ def test_a_pass_after_an_edit_resolves_it(agent, chains, store, person):
     assert [event.chain for event in list_events(store, person)] == [chain.id] * 3
 
 
-def test_an_attempt_that_failed_is_no_part_of_the_fix(agent, chains, store, person):
+def test_an_attempt_that_still_stands_is_part_of_the_fix_behind_its_core(agent, chains, store, person):
     agent.run(TEST)
     agent.write("conftest.py", "import cart\n")
     agent.run(TEST)
     agent.edit("cart.py", BROKEN, FIXED)
     agent.run(TEST)
     [chain] = chains()
-    assert [change.path for change in chain.fix.files] == ["cart.py"]
+    assert [change.path for change in chain.fix.files] == ["cart.py", "conftest.py"]
     steps = chain_history(store, person, chain.id).steps
     assert [(step.role, step.remark, [f.path for f in step.files]) for step in steps] == [
         ("fail", "first failure", []),
@@ -113,7 +93,7 @@ def test_sed_in_the_passing_line_is_the_fix(agent, chains):
     agent.run(TEST)
     agent.run(f"sed -i s/cost/price/ cart.py && {TEST}")
     [chain] = chains()
-    assert (changed_lines(chain), chain.fix.commands) == (THE_FIX, ("sed -i s/cost/price/ cart.py",))
+    assert (changed_lines(chain), chain.fix.commands) == (THE_FIX, ())
 
 
 def test_an_edit_that_git_took_back_is_no_part_of_the_fix(agent, repo, chains):
@@ -148,10 +128,18 @@ def test_a_pass_with_nothing_changed_is_flaky(agent, chains):
     assert [(chain.status, chain.fix) for chain in chains()] == [("flaky", None)]
 
 
-def test_a_script_that_may_have_changed_something_rules_out_flaky_but_is_no_fix(agent, chains):
+@pytest.mark.parametrize("command", ["./prepare.sh", "npm run lint:fix", "ruff check --fix ."])
+def test_a_command_that_may_have_changed_something_is_the_fix_where_nothing_else_did(agent, chains, command):
     agent.run(TEST)
-    agent.report("./prepare.sh")
+    agent.report(command)
     agent.report(TEST, 0, "1 passed")
+    assert [(chain.status, chain.fix.commands) for chain in chains()] == [("resolved", (command,))]
+
+
+def test_an_unknown_wrapper_around_the_check_is_no_fix(agent, chains):
+    agent.report("npm run lint", 1)
+    agent.report("quiet npm run lint")
+    agent.report("npm run lint")
     assert [(chain.status, chain.fix) for chain in chains()] == [("resolved", None)]
 
 
@@ -356,6 +344,7 @@ def test_each_step_of_a_line_is_its_own_execution(agent, chains):
         "cd nope && pytest",
         "python3 -c '1/0'",
         "git show nope",
+        "rm .git/index.lock",
     ],
 )
 def test_probes_and_typos_are_events_but_not_chains(agent, chains, store, person, command):
@@ -402,7 +391,7 @@ def test_a_fix_that_was_committed_on_a_new_branch_is_not_reverted_on_the_old_one
     agent.run("git checkout -q -b next && git commit -qam Fix")
     agent.run("git checkout -q main")
     assert statuses() == ["resolved"]
-    assert "this working tree does not have it" in agent.other("second").run(TEST)
+    assert "This working tree does not have it" in agent.other("second").run(TEST)
     assert statuses() == ["open", "resolved"]
 
 

@@ -74,7 +74,7 @@ class Fix:
     """What had changed, and still stood, when a run showed an error to be gone."""
 
     def __init__(self, files: dict[str, str], commands: list[str], invocation: str) -> None:
-        self.id = digest(*files, *files.values(), *commands, invocation)
+        self.id = digest(*files, *files.values(), *commands, *filter(None, [invocation]))
         self.files = files
         self.commands = commands
         # The command that passed, if it was launched otherwise than the one that failed.

@@ -10,11 +10,13 @@ from hardwon.engine.base.errors import ConfigError, StoreError
 from hardwon.engine.base.home import Home, is_switched_off
 from hardwon.engine.capture.hook_store import BAD_CONFIG
 from hardwon.engine.capture.job_starter import sync_after_commit
+from hardwon.engine.chains.rebuild import rebuild_if_quick
 from hardwon.engine.clients.markers import agent_marker, agent_session
 from hardwon.engine.git.place import locate
 from hardwon.engine.git.plumbing import GitError
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.open_sessions import why_off_record
+from hardwon.engine.projects.identity import find_project
 from hardwon.engine.recall.precheck.review import format_concerns, is_strict, review_staged, stops_commit
 from hardwon.engine.store.git_hook_runs import record_git_hook_run
 from hardwon.engine.store.store import Store
@@ -43,6 +45,7 @@ def answer_git_hook(home: Home, hook: str, directory: str) -> HookResult:
 def _review_commit(home: Home, caller: Caller) -> HookResult:
     try:
         with closing(Store(home, busy_timeout=_BUSY_SECONDS)) as store:
+            rebuild_if_quick(store, find_project(store, caller.place) or 0)
             concerns = review_staged(store, caller)
     except StoreError:
         return HookResult(drop_reason="the store could not be read before a commit")

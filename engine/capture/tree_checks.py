@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import time
 
+from hardwon.engine.capture.job_starter import start_retention_job
 from hardwon.engine.capture.outside_edits import compare_tree
 from hardwon.engine.chains.coverage import may_resolve, passes_failure
 from hardwon.engine.chains.experiments import is_experiment, is_on_same_code
 from hardwon.engine.chains.fix_checks import FixChecker
 from hardwon.engine.chains.queries import reverted_chains, waiting_chains
+from hardwon.engine.chains.rebuild import rebuild_if_quick
 from hardwon.engine.privacy.gate import Gate, is_still_admitted
 from hardwon.engine.projects.identity import find_worktree
 from hardwon.engine.shell.effects import rewrites_files
@@ -24,9 +26,12 @@ _RECENT_SPOOLED = 20
 
 def inspect_tree(store: Store, entry: Entry, gate: Gate) -> None:
     event = entry.event
-    deadline = time.monotonic() + GIT_SECONDS
     with store.reading() as db:
         event.project, event.worktree = find_worktree(db, entry.place)
+    if event.run.failed_step and not rebuild_if_quick(store, event.project):
+        start_retention_job(store.home, entry.place)
+    deadline = time.monotonic() + GIT_SECONDS
+    with store.reading() as db:
         waiting = waiting_chains(db, event)
         if waiting or reverted_chains(db, event):
             entry.add_report()

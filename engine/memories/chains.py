@@ -12,7 +12,7 @@ from hardwon.engine.base.dates import format_day
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.text import SHORT_ID
-from hardwon.engine.chains.attempts import Attempts, attempts_among, changes_since_last_mark
+from hardwon.engine.chains.attempts import Attempts, attempts_among, changes_since_last_mark, is_sure_change
 from hardwon.engine.diffs.hunks import count
 from hardwon.engine.memories.events import events_by_seq
 from hardwon.engine.memories.recalls import recalls_of_chain
@@ -46,6 +46,7 @@ def chain_history(store: Store, caller: Caller, chain_id: str) -> ChainHistory:
         chain, record = found[0]
         tried: list[Sequence[Event]] = [load_events(db, mark.attempts) for mark in chain.marks]
         untried = attempts_among(changes_since_last_mark(db, chain, None), chain, None) if chain.waiting else []
+        untried = list(filter(is_sure_change, untried))
         seqs = {mark.seq for mark in chain.marks} | {event.seq for events in (*tried, untried) for event in events}
         visible = events_by_seq(store, caller, seqs)
         recalls = tuple(recalls_of_chain(store, caller, chain.id))

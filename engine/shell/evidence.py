@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.shell.filters import Filters
 from hardwon.engine.shell.reduce import Execution
 from hardwon.engine.shell.roles import CHECKS, LOOKS_ONLY, only_lists_tests
@@ -13,6 +14,7 @@ _BANNERS = ("> ", "$ ", "yarn run v", "Done in ", "npm warn ", "npm WARN ", "npm
 _SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 # How a report of coverage starts or ends. A missed threshold is stated next to it.
 _COVERAGE_MARKS = ("overage", "TOTAL ", "-|-")
+_COMPLAINT = pattern(r"(?i)error\b|No such file|not found|\*\*\*")
 # Bounds the work on a line with very many steps.
 _MAX_STEPS = 50
 
@@ -51,7 +53,7 @@ class Evidence:
     def shows_pass(self, step: Execution) -> bool:
         if len(self.steps) > _MAX_STEPS or step.in_background or self.ran_no_tests(step):
             return False
-        if step.logs and step is not self.steps[0] and (self.reading.errors or self.reading.verdict == "failed"):
+        if step.logs and step is not self.steps[0] and _COMPLAINT.search(self.output):
             # A failure before it may have kept it from running, and left an earlier run's log to be printed.
             return False
         filters = self._filters(step)

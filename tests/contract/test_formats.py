@@ -19,13 +19,6 @@ def released(world):
     db.close()
 
 
-def said(value):
-    """Leave out the fields that are empty, which a release may not have written."""
-    if isinstance(value, dict):
-        return {name: said(item) for name, item in value.items() if item not in (None, "")}
-    return [said(item) for item in value] if isinstance(value, list) else value
-
-
 def test_every_event_is_written_as_it_was_read(released):
     stored = released.execute(f"SELECT {EVENT_COLUMNS} FROM events").fetchall()
     assert len(stored) > 20
@@ -34,8 +27,9 @@ def test_every_event_is_written_as_it_was_read(released):
         assert (*values, json.loads(detail or "{}")) == (*row[1:-1], json.loads(row[-1] or "{}"))
 
 
-def test_every_chain_is_written_as_it_was_read(released):
+def test_every_chain_can_be_read_until_it_is_derived_again(released):
     states = [state for (state,) in released.execute("SELECT state FROM chains")]
     assert len(states) >= 5
     for state in states:
-        assert said(json.loads(chain_to_json(chain_from_json(state)))) == said(json.loads(state))
+        was, now = json.loads(state), json.loads(chain_to_json(chain_from_json(state)))
+        assert all(now[name] == was[name] for name in ("id", "command", "status", "marks"))

@@ -169,6 +169,7 @@ def test_a_build_file_that_lists_a_new_source_is_part_of_the_core(agent, repo):
     agent.write("units.c", "int grams_of(int pounds);\n")
     agent.edit("Makefile", "main.c", "main.c units.c")
     agent.report("make")
+    agent.execute("git restore Makefile && rm units.c")
     assert "+ SOURCES = main.c units.c" in agent.other("second").report("make", 2, unlinked)
 
 

@@ -6,13 +6,14 @@ import os
 from collections.abc import Sequence
 
 from hardwon.engine.base.clock import now
-from hardwon.engine.base.events import CHANGES, SHELLS, Event
+from hardwon.engine.base.events import CHANGES, SHELLS, CommandStep, Event
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.chains.fingerprints import describe_edit
 from hardwon.engine.chains.fix_checks import parts_present, written_since
 from hardwon.engine.diffs.hunks import invert, substance
 from hardwon.engine.privacy.gate import MAX_SCANNED, Gate
 from hardwon.engine.privacy.withheld_text import withhold_from_failure
+from hardwon.engine.shell.effects import mends_findings, writes_only_named_files
 from hardwon.engine.shell.reduce import reduce_line
 from hardwon.engine.shell.roles import CHECKS
 from hardwon.engine.store.entry import Entry
@@ -147,11 +148,16 @@ def _credit(edit: Event, commands: list[Event]) -> None:
     """Give an edit that was found in the tree to whoever made it. `commands` ran since the tree was last seen."""
     writers = [command for command in commands if command.changes]
     naming = [command for command in writers if os.path.basename(edit.path) in command.command]
-    sure = [command for command in writers if command.changes == CHANGES]
-    candidates = naming[-1:] or sure or writers
+    others = [command for command in writers if any(map(_may_write_any_file, command.run.steps))]
+    candidates = naming[-1:] or [command for command in others if command.changes == CHANGES] or others
     if len({command.observer for command in candidates}) == 1:
         writer = candidates[-1]
         edit.client, edit.session, edit.agent, edit.author = writer.client, writer.session, writer.agent, writer.author
-    elif not candidates:
-        # No command could have, so it was the person's editor.
-        edit.session, edit.agent, edit.author = "", "", "person"
+    else:
+        # Where no command could have made it, it was the person's editor.
+        edit.session, edit.agent, edit.author = "", "", "agent" if candidates else "person"
+
+
+def _may_write_any_file(step: CommandStep) -> bool:
+    is_check = step.role in ("test", "lint", "vcs") and not mends_findings(step.text)
+    return not (is_check or writes_only_named_files(step.text))

@@ -99,6 +99,12 @@ def writes_file(step: str, path: str) -> bool:
     return is_writer and posixpath.basename(path) in step
 
 
+def writes_only_named_files(step: str) -> bool:
+    is_plain = _program(step) in (*_WRITERS, "touch", "chmod", "mkdir") and _program(step) != "patch"
+    last = step.rpartition(" ")[2]
+    return sets_up_shell(step) or (is_plain and bool(_FILE_LIKE.search(last)) and not {"*", "$", "{"} & set(last))
+
+
 def removes_file(step: str, path: str) -> bool:
     is_remover = _program(step) in ("rm", "mv") or _git(step)[0] in ("rm", "mv")
     named = [word.strip("'\"").rstrip("/") for word in _plain(step.split()[1:])]

@@ -106,6 +106,15 @@ def test_an_edit_is_credited_to_whoever_made_it(agent, repo, store, person):
     assert [event.session for event in list_events(store, person) if event.kind == "edit"] == ["", "first"]
 
 
+def test_a_command_is_not_credited_with_a_file_that_it_does_not_name(agent, repo, store, person):
+    agent.run(SUITE)
+    agent.other("second").run(SED)
+    repo.write("banner.py", 'COLOUR = "blue"\n')
+    agent.run(SUITE)
+    edits = {event.path: event.session for event in list_events(store, person) if event.kind == "edit"}
+    assert edits == {"parcel.py": "second", "banner.py": ""}
+
+
 def test_every_fix_that_an_error_has_had_is_kept(agent, repo):
     require(repo, 'os.getenv("DEPOT") or os.path.exists(".env")')
     agent.run(SUITE)

@@ -9,7 +9,7 @@ from hardwon.engine.toolchains.report import RESULT_LIMIT, FailedTest, Report
 
 PROGRAMS = Programs(build="msbuild", subcommands="dotnet", run_starts_program="dotnet", no_test_flags="-t")
 
-_FRAME = pattern(r" +at .+ in (\S+):line \d+$")
+_FRAME = pattern(r"^ +at .+ in (\S+):line \d+$")
 _RESULT = r"  (Passed|Failed|Skipped) (\S.*?)(?: \[[^\]\n]{1,20}s\])?$"
 
 

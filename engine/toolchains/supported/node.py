@@ -17,7 +17,7 @@ PROGRAMS = Programs(
 
 SCRIPT = r"\S+\.[cm]?[jt]sx?"
 ROUTINE_EXCEPTIONS = r"SyntaxError: (?!.*JSON)|ReferenceError: |\S+ is not defined$"
-_FRAME = pattern(r" *(?:at |❯ )?(?:[^\s(]+ (?:[^\s(]+ )?)?\(?((?:file://)?[^\s()]+\.\w+):\d+(?::\d+)?\)?(?: \{)?$")
+_FRAME = pattern(r"^ *(?:at |❯ )?(?:[^\s(]+ (?:[^\s(]+ )?)?\(?((?:file://)?[^\s()]+\.\w+):\d+(?::\d+)?\)?(?: \{)?$")
 THROWN = r"(?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?"
 _CODE = pattern(r"(?<=Error) \[\w+\](?=:)")
 _SOURCE = pattern(r"(?:> )?\d+ ?\||at |❯ |Require stack:|\+ expected - actual")

@@ -19,7 +19,7 @@ _EVENT = (
     r"|(?P<tap>ok|not ok) \d+ (?:- )?(?P<title>.+)"
     r"|(?P<mark>[✔✖﹣⚠]) (?P<name>.+) \([\d.]+ms\)(?P<note> # .*)?$)"
 )
-_LOCATION = pattern(r"(?:test at | *location: ')(\S+?):\d+:\d+'?$")
+_LOCATION = pattern(r"^(?:test at | *location: ')(\S+?):\d+:\d+'?$")
 _FIELD = pattern(r" *(error|name): (.*)")
 # What a parent says of its subtests, and a file of the process that ran it.
 _ECHO = pattern(r"'?(?:\d+ subtests? failed|test failed)'?$")

@@ -10,10 +10,10 @@ from hardwon.engine.toolchains.report import FailedTest, Report
 PROGRAMS = Programs(test="phpunit pest", lint="phpstan", interpreters="php", subcommands="composer artisan")
 
 _ROUTINE = r"(?:Parse ?[Ee]rror|Error: (?:Call to undefined|Undefined))"
-_FRAME = pattern(r"(?:#\d+ )?(?!.*/vendor/)([^\s:(]+\.php)(?::\d+$|\(\d+\): )")
+_FRAME = pattern(r"^(?:#\d+ )?(?!.*/vendor/)([^\s:(]+\.php)(?::\d+$|\(\d+\): )")
 # The list of one kind of result, or one test in it.
 _HEAD = r"There (?:was|were) \d+ ([a-z ]+):$|\d+\) ([\w\\]+)::(\w+)( with data set (?:#\d+|\"[^\"\n]*\"))?"
-_FATAL = r"(?:PHP )?(Fatal|Parse) error: +(?:Uncaught )?(.+?) in ([^\s:]+)(?::| on line )\d+$"
+_FATAL = r"(?:PHP )?(Fatal|Parse) error: ++(?:Uncaught )?(.+?) in ([^\s:]+)(?::| on line )\d+$"
 
 
 def _read_phpunit(report: Report) -> None:

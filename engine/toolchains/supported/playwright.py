@@ -18,11 +18,12 @@ PROGRAMS = Programs(subcommands="playwright")
 
 _TEST = rf"(?:\[[^\]\n]+\] › )?({SCRIPT}):\d+:\d+ › (.+)"
 _LISTED = pattern(rf"    {_TEST}")
-_AFTER_TITLE = pattern(r"(?: \(retry #\d+\))?(?: \([\d.]+m?s?\))? ?─*$")
+_AFTER_TITLE = pattern(r"(?: \(retry #\d+\))?(?: \([\d.]+m?s?\))?$")
 
 
 def _test(report: Report, printed: str, title: str) -> FailedTest:
-    return FailedTest(_AFTER_TITLE.sub("", title).replace(" › ", " > "), report.path(printed))
+    without_rule = title.rstrip("─").removesuffix(" ")
+    return FailedTest(_AFTER_TITLE.sub("", without_rule).replace(" › ", " > "), report.path(printed))
 
 
 def _read_tests(report: Report) -> None:

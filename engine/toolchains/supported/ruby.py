@@ -18,7 +18,7 @@ PROGRAMS = Programs(
 
 _ROUTINE = r"NameError|SyntaxError|syntax error"
 _FRAME = pattern(r"\s*(?:# |from )?([^\s:<]+):\d+(?::in [`']|$)")
-_MINITEST_HEAD = r"(?: +\d+\) )?(Failure|Error|Skipped):\n([^\n#]+)#(.+?)(?: \[([^\]\n]+):\d+\])?:$"
+_MINITEST_HEAD = r"(?: +\d+\) )?(Failure|Error|Skipped):\n([^\n#]+)#(.+?)(?: \[([^\[\]\n]+):\d+\])?:$"
 # A spec's title becomes a method with its position in front, which changes as specs are added.
 _SPEC_NUMBER = pattern(r"^test_\d{4}_")
 _RSPEC_LISTED = r"rspec '?([^\s:\[]+)(?::\d+|\[[\d:]+\])'? # (.+)"

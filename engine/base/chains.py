@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.engine.base.clock import HOUR
+from hardwon.engine.base.clock import DAY, HOUR
 from hardwon.engine.base.events import Event, RunError, Value
 from hardwon.engine.base.hashing import digest
 
@@ -223,4 +223,9 @@ def location_key(event: Event) -> str:
 
 def began_before(event: Event, at: int) -> bool:
     """Whether a run had already begun by then, as one in the background or in another session may have."""
-    return event.at - (event.duration_ms or 0) < at if event.duration_ms else event.at < at
+    return event.at - (event.duration_ms or 0) < at and not is_far_ahead(at, event)
+
+
+def is_far_ahead(at: int, event: Event) -> bool:
+    """Whether a time that is already stored lies so long after `event` that a wrong clock must have given it."""
+    return at - event.at > DAY

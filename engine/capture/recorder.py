@@ -176,4 +176,6 @@ def date_after_future_events(store: Store, event: Event) -> None:
     with store.reading() as db:
         ahead = db.execute(_AHEAD, (max(now(), event.at) + _SLACK_MS, DAY, event.session or None)).get
     if ahead is not None:
-        event.at = ahead + _STEP_MS
+        # A failure that seems to have begun before the latest fix would count for nothing.
+        took = (event.duration_ms or 0) if event.outcome == "failed" else 0
+        event.at = ahead + took + _STEP_MS

@@ -9,6 +9,7 @@ from hardwon.engine.base.chains import (
     Fix,
     TimelineMark,
     began_before,
+    is_far_ahead,
     location_key,
     output_fingerprint,
 )
@@ -114,7 +115,7 @@ def _reopen_chain(db: Database, event: Event, error: RunError, waiting: list[Cha
     """Reopen the chain that fixed `error`, if that fix was undone here, or is known to be in place."""
     for chain, own in chains_with_error(db, event.project, error):
         fix = None if chain.resolved_by else chain.fix_of(own)
-        if fix is None or any(chain.id == other.id for other in waiting):
+        if fix is None or is_far_ahead(chain.last_at, event) or any(chain.id == other.id for other in waiting):
             continue
         # A slip that recurs says nothing about the harder problem that it once came along with.
         if error.routine and not all(other.routine for other in chain.errors):

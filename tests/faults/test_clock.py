@@ -52,6 +52,7 @@ def test_a_chain_keeps_its_order_and_its_fix(hooked, jump, repo, shift, edit):
         [chain] = ask(repo, "chains")["chains"]
         assert (chain["status"], chain["fix"]["files"]) == ("resolved", ["cart.py"])
         ask(repo, "sync", "--rebuild", "--no-embed", "--source", "claude", "--yes")
+    repo.git("restore", "cart.py")
     hooked.session = "later"
     assert 'i["price"]' in hooked.report(TEST, 1, ERROR)
 
@@ -60,8 +61,10 @@ def test_a_clock_that_was_years_ahead_does_not_date_later_sessions(hooked, jump,
     jump(10 * YEAR)
     mend_cart(hooked)
     jump(0)
+    repo.git("restore", "cart.py")
     hooked.session = "later"
     assert 'i["price"]' in hooked.report(TEST, 1, ERROR)
+    assert sum(chain["failures"] for chain in ask(repo, "chains")["chains"]) == 2
     years = {event["session"]: int(event["at"][:4]) for event in ask(repo, "log")["events"]}
     assert years["later"] == time.gmtime().tm_year < years["first"]
 

@@ -9,7 +9,7 @@ import os
 import time
 from collections.abc import Iterable
 
-from hardwon.engine.base.chains import Fix, location_key
+from hardwon.engine.base.chains import Chain, Fix, location_key
 from hardwon.engine.base.clock import now
 from hardwon.engine.base.errors import ConfigError, StoreBusyError
 from hardwon.engine.base.events import Event
@@ -82,6 +82,8 @@ class FixChecker:
         self.found: list[AdmittedEvent] = []
         self._deadline = deadline
         self._checked: dict[str, bool | None] = {}
+        # The ids of the imported fixes whose error a later chain has had here.
+        self._came_back: set[str] = set()
 
     def check_errors(self) -> None:
         """Check the earlier fixes of the errors that this run shows, and note on it which are here."""
@@ -110,7 +112,21 @@ class FixChecker:
             chains = [chain_from_json(state) for (state,) in rows(db, sql, self.moment.project, limit)]
         for chain in chains:
             for fix in () if chain.resolved_by else chain.current_fixes:
+                if not fix.live and time.monotonic() < self._deadline and self._is_error_back(chain, fix):
+                    self._came_back.add(fix.id)
                 self._check(fix)
+
+    def _is_error_back(self, chain: Chain, fix: Fix) -> bool:
+        """Whether an error that this fix ended now waits for a pass in another chain, where the fix was made."""
+        errors = [error for error in chain.errors if chain.fix_of(error) is fix and not error.routine]
+        with self.store.reading() as db:
+            return any(
+                (later.worktree, later.branch) == (fix.worktree, fix.branch)
+                and own.first_at > fix.at
+                and own in later.unresolved_errors
+                for error in errors
+                for later, own in chains_with_error(db, chain.project, error)
+            )
 
     def _check(self, fix: Fix) -> bool | None:
         """Return True if the tree has all of the fix's core, False if it lacks a part, and None if it cannot tell."""
@@ -126,16 +142,24 @@ class FixChecker:
         is_missing = parts == {False} or (False in parts and bool(self.moment.run.errors))
         if is_missing and fix.undone_at is None and self._was_here(fix, history, paths.values()):
             for path, found in by_file.items():
-                self._report(fix, path, paths[path], invert(_hunks_with(fix.files[path], found, False)))
+                self._report(fix, path, paths[path], invert(self._newly_missing_hunks(fix, path, found)))
         elif parts == {True} and fix.undone and fix.undone_location == location_key(self.moment):
             for path, diff in fix.core_files.items():
                 self._report(fix, path, paths[path], diff)
         return False if False in parts else True if parts == {True} else None
 
+    def _newly_missing_hunks(self, fix: Fix, path: str, parts: list[bool | None]) -> str:
+        """Return the hunks of a file's change that lack a part, unless an edit here is known to have undone it."""
+        known = fix.undone if fix.undone_location == location_key(self.moment) else []
+        is_news = iter(is_there is False and f"{number}:{path}" not in known for number, is_there in enumerate(parts))
+        hunks = parse(fix.files[path])
+        return render([hunk for hunk in hunks if True in [next(is_news, False) for _ in pieces(render([hunk]))]])
+
     def _was_here(self, fix: Fix, history: FixHistory, paths: Iterable[str]) -> bool:
         """Whether this branch once had a fix that it now lacks. One that never had it has not reverted it."""
         # An imported fix may have been made in an earlier checkout at this path, unless its error is back.
-        is_trusted = fix.live or fix.stale_at is not None or bool(self.moment.run.errors)
+        is_back = fix.stale_at is not None or bool(self.moment.run.errors) or fix.id in self._came_back
+        is_trusted = fix.live or is_back
         is_home = fix.was_made_in_location_of(self.moment) and is_trusted
         if is_home and any(written_since(self.gate, path, fix.at) for path in paths):
             return not history.is_only_on_another_branch() or history.was_on_this_branch()
@@ -157,9 +181,3 @@ class FixChecker:
             found.session = found.agent = ""
         if diff and (admitted := self.gate.admit(found)):
             self.found.append(admitted)
-
-
-def _hunks_with(diff: str, parts: list[bool | None], wanted: bool) -> str:
-    """Return the hunks of a change that hold a part in this state."""
-    states = iter(parts)
-    return render([hunk for hunk in parse(diff) if wanted in [next(states, None) for _ in pieces(render([hunk]))]])

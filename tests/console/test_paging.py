@@ -49,7 +49,7 @@ def test_filters_take_words_as_plain_text_and_fields_by_their_start(store, perso
         "status:told,gap": 2,
         "!status:pass": 8,
         "status:edit file:test_": 1,
-        "status:edit status:rev": 3,
+        "status:edit status:rev": 2,
         "session:sec": 2,
         "large": 1,
     }

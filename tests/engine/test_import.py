@@ -193,4 +193,6 @@ def test_an_imported_fix_whose_error_came_back_is_reverted_if_the_tree_lacks_it(
     sessions("one.jsonl", written(repo, FAILS, fix, bash(TEST), bash("git restore cart.py"), FAILS))
     sync(store, person.place, source="claude")
     check_fixes(store, person.place)
-    assert [chain.status for chain in list_chains(store, person)] == ["reverted"]
+    # A transcript shows no tree, so the import could not tie the second failure to the first.
+    found = {chain.status: chain.fix is not None for chain in list_chains(store, person)}
+    assert found == {"reverted": True, "open": False}

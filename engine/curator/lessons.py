@@ -30,7 +30,7 @@ def propose_lessons(proposer: Proposer, topics: Iterable[Topic], chains: Collect
         if own and topic.is_recurring:
             cases = topic.cases
         else:
-            cases = tuple(case for case in own if chains is not None and case.is_hard_won)[-1:]
+            cases = tuple(case for case in own if chains is not None and case.is_hard_won(proposer.store))[-1:]
         if not cases:
             continue
         mark = proposer.mark("lesson", str(proposer.project), topic.name)

@@ -82,7 +82,7 @@ def diagnosis(proposer: Proposer, case: ErrorCase) -> Diagnosis | None:
     if case.fix is None or case.rule or not proposer.settings["sources.conversations"]:
         return None
     marks = case.chain.marks
-    shown = marks[case.error.tried[-1][1]].at if case.error.tried else case.error.first_at
+    shown = case.error.first_at if case.error.shown is None else marks[case.error.shown].at
     gone = next((mark.at for mark in marks if mark.at > shown), shown)
     session, _, agent = case.fix.observer.rpartition("/")
     clause = (

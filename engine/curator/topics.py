@@ -9,6 +9,8 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.chains import Chain, ChainError, Fix, TimelineMark
 from hardwon.engine.base.clock import DAY
 from hardwon.engine.base.similarity import stems
+from hardwon.engine.chains.attempts import Attempts, is_sure_change
+from hardwon.engine.chains.relevance import is_related
 from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.events import load_events
@@ -17,7 +19,7 @@ from hardwon.engine.store.store import Store
 _NEWEST_CHAINS = 1_000
 # A linter's findings are cheap to mend, so they need to come back more often to be worth a note.
 _OCCASIONS, _OCCASIONS_OF_RULE = 2, 3
-_FAILED_ATTEMPTS, _DEAD_END_ATTEMPTS, _LONG_CHAIN = 2, 3, 4
+_FAILED_ATTEMPTS, _UNSOLVED_ATTEMPTS, _LONG_CHAIN = 2, 3, 4
 # A linter that bundles many checks names the check next: "gocritic ifElseChain: …".
 _RULE = re.compile(r"\S+(?: [A-Za-z][\w-]+(?=: ))?")
 _VALUE = re.compile(r""""[^"]*"|\b\w*\d\w*""")
@@ -62,14 +64,29 @@ class ErrorCase:
         is_general = self.test and len(stems(shape)) >= 4 and not (self.error.is_vague or _COMPARISON.search(shape))
         return shape if is_general else self.error.key
 
-    @property
-    def is_hard_won(self) -> bool:
-        """Whether several attempts failed to fix it: before a fix that held, or with no fix yet."""
+    def is_hard_won(self, store: Store) -> bool:
+        """Whether it still failed after several attempts: before a fix that held, or with no fix yet."""
         tried = len(self.error.tried)
         if self.fix is None:
-            return self.chain.status == "open" and self.error.gone is None and tried >= _DEAD_END_ATTEMPTS
+            return self.chain.status == "open" and self.error.gone is None and tried >= _UNSOLVED_ATTEMPTS
+        # Only dead ends count for a linter's finding, since other edits in its file are about other findings.
+        if self.rule:
+            return tried >= _FAILED_ATTEMPTS
         is_long = sum(mark.role == "fail" for mark in self.chain.marks) >= _LONG_CHAIN
-        return tried >= _FAILED_ATTEMPTS or (tried > 0 and is_long and not self.rule)
+        return (tried > 0 and is_long) or tried + self._attempts_in_fix(store) >= _FAILED_ATTEMPTS
+
+    def _attempts_in_fix(self, store: Store) -> int:
+        """Count the attempts that it still failed after, and that were not taken back."""
+        error, found = self.error, 0
+        dead_ends = {position for first, last in error.tried for position in range(first, last + 1)}
+        for position in set(range(error.since + 1, (error.shown or 0) + 1)) - dead_ends:
+            with store.reading() as db:
+                events = load_events(db, self.chain.marks[position].attempts)
+            attempt = Attempts([event for event in events if is_sure_change(event)], self.chain)
+            files, fixed = attempt.files(), self.fix.files if self.fix else {}
+            is_aimed = any(path in fixed and is_related(error, path, diff) for path, diff in files.items())
+            found += is_aimed or bool(attempt.commands(files))
+        return found
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,11 +27,13 @@ def say(agent, text, by_person=True):
 
 
 def struggle(agent, *guesses, solved=True):
-    """Fail, outlive each guess, and pass after the fix."""
+    """Fail, still fail after each guess in the error's file, take each back, and pass after the fix."""
     agent.report("pytest", 1, CRASH)
+    broken = agent.repo.read("cart.py")
     for guess in guesses:
-        agent.write("settings.py", f"{guess}\n")
+        agent.write("cart.py", f"{broken}{guess}\n")
         agent.report("pytest", 1, CRASH)
+        agent.write("cart.py", broken)
     if solved:
         agent.edit("cart.py", '"cost"', '"price"')
         agent.report("pytest")

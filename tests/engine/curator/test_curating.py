@@ -58,6 +58,22 @@ def test_an_ordinary_fix_proposes_nothing(store, person, agent, guesses):
     assert curate(store, person).proposed == []
 
 
+@pytest.mark.parametrize(("path", "is_lesson"), [("cart.py", True), ("settings.py", False)])
+def test_attempts_that_stay_make_a_fix_hard_won_if_they_are_related(store, person, agent, queue, path, is_lesson):
+    agent.write("settings.py", "")
+    struggle(agent, solved=False)
+    for guess in GUESSES:
+        agent.write(path, f"{agent.repo.read(path)}{guess}\n")
+        agent.report("pytest", 1, CRASH)
+    say(agent, "Found it! The items have a price and no cost. Let me fix that.", by_person=False)
+    agent.edit("cart.py", '"cost"', '"price"')
+    agent.report("pytest")
+    settings(store, TALK)
+    curate(store, person)
+    assert [note.headline for note in queue()] == ["KeyError: 'cost': The items have a price and no cost."] * is_lesson
+    assert not any("did not end it" in note.body for note in queue())
+
+
 def test_a_rejected_chain_teaches_nothing(store, person, agent):
     struggle(agent, *GUESSES)
     reject_memory(store, person, list_chains(store, person)[0].id)

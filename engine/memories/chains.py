@@ -13,6 +13,7 @@ from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.chains.attempts import Attempts, attempts_among, changes_since_last_mark, is_sure_change
+from hardwon.engine.chains.relevance import is_test_file
 from hardwon.engine.diffs.hunks import count
 from hardwon.engine.memories.events import events_by_seq
 from hardwon.engine.memories.recalls import recalls_of_chain
@@ -54,7 +55,7 @@ def chain_history(store: Store, caller: Caller, chain_id: str) -> ChainHistory:
     def changes(events: Sequence[Event]) -> tuple[tuple[FileChange, ...], tuple[str, ...]]:
         attempts = Attempts([event for event in events if event.seq in visible], chain)
         files = attempts.files()
-        return _files(files), tuple(attempts.commands(files))
+        return _files(files, chain.whole_fix), tuple(attempts.commands(files))
 
     steps = [
         TimelineStep(mark.role, to_datetime(mark.at), visible.get(mark.seq), mark.remark, *changes(events))
@@ -100,12 +101,18 @@ def _record(chain: Chain, project: str, root: str, rejected: int) -> ChainRecord
 
 
 def _fix_record(fix: Fix) -> FixRecord:
-    files = {**fix.core_files, **fix.files}
-    return FixRecord(_files(files), (*fix.commands, *filter(None, [fix.invocation])), to_datetime(fix.at))
+    return FixRecord(_files(fix.files, fix), (*fix.commands, *filter(None, [fix.invocation])), to_datetime(fix.at))
 
 
-def _files(diffs: dict[str, str]) -> tuple[FileChange, ...]:
-    return tuple(FileChange(path, diff, *count(diff)) for path, diff in diffs.items())
+def _files(diffs: dict[str, str], fix: Fix | None) -> tuple[FileChange, ...]:
+    """Put the fix's core first."""
+    paths = dict.fromkeys([*(_core_paths(fix) if fix else []), *diffs])
+    return tuple(FileChange(path, diffs[path], *count(diffs[path])) for path in paths if path in diffs)
+
+
+def _core_paths(fix: Fix) -> list[str]:
+    """An error names its test's file wherever the fault was, so tests come last."""
+    return sorted(fix.core, key=is_test_file)
 
 
 def _standing(chain: Chain, fix: Fix | None) -> str:
@@ -120,7 +127,7 @@ def _standing(chain: Chain, fix: Fix | None) -> str:
     if fix is None:
         return "passed, but no change was seen"
     if chain.status == "stale":
-        files = f", after the change to {', '.join(list(fix.files)[:2])}" if fix.files else ""
+        files = f", after the change to {', '.join(_core_paths(fix)[:2])}" if fix.files else ""
         return f"the error came back {_when(chain.marks[chain.waiting_from].at)}{files}"
     if fix.undone_at is not None:
         since = "" if chain.status == "reverted" else ", and it has passed without it"

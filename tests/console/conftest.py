@@ -29,7 +29,7 @@ def console(store, person):
 
 @pytest.fixture
 def fixed(agent):
-    """One resolved chain: a failure, an edit that did not help, a failure, the fix, a pass."""
+    """One resolved chain: a failure, an edit to the test, a failure, an edit to the code, a pass."""
     agent.run("python test_cart.py")
     agent.edit("test_cart.py", "1 passed", "all passed")
     agent.run("python test_cart.py")

@@ -15,11 +15,13 @@ async def test_a_chain_opens_on_its_fix_and_steps_through_its_attempts(console, 
     async with console() as ui:
         await ui.press("2")
         assert ui.cursor.startswith("✓ resolved python test_cart.py")
-        assert "passed after" in ui.text
+        assert "passed after cart.py and test_cart.py" in ui.text
         assert '+     return sum(i["price"] for i in items)' in ui.text
         await ui.press("v")
         assert 'print("all passed")' in ui.text
         assert 'i["price"]' in ui.text
+        await ui.press("[")
+        assert "3. Passed after cart.py" in ui.text
         await ui.press("[")
         assert "2. Still failed after test_cart.py" in ui.text
         assert 'i["price"]' not in ui.text

@@ -71,7 +71,7 @@ class TestWords:
 
     @pytest.mark.parametrize(
         ("paths", "cause"),
-        [(["a_test.py", "tax.py"], "tax.py and a_test.py"), (["a.py", "b.py", "c.py"], "a.py and 2 other files")],
+        [(["a_test.py", "b.py"], "b.py and a_test.py"), (["a.py", "b.py", "c.py"], "a.py and 2 other files")],
     )
     def test_one_file_of_several_is_not_credited_with_a_fix(self, agent, paths, cause):
         fail(agent, "tax")

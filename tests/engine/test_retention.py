@@ -140,7 +140,7 @@ class TestAge:
         solve(long_ago(agent))
         agent.report("pytest", 1, failure("lost"))
         for number in range(2):
-            agent.write("guess.txt", f"guess {number}\n")
+            agent.write("a.py", f"lost = {number}\n")
             agent.report("pytest", 1, failure("lost"))
         agent.clock.now += DAY
         assert agent.other("told").report("pytest", 1, failure("lost"))

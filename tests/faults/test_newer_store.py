@@ -31,7 +31,7 @@ _ARGUMENTS = {
     "show": ["abcd"],
 }
 # These have no need of the person's store, or report on it in their own way.
-_ASIDE = {"completion", "demo", "doctor", "eval", "import", "mcp", "setup"}
+_ASIDE = {"completion", "demo", "doctor", "eval", "import", "mcp", "replay", "setup"}
 
 
 @pytest.fixture

@@ -65,7 +65,11 @@ def test_concluding_a_merge_warns_only_of_what_was_resolved(agent, repo):
     assert subprocess.run(["git", "merge", "side"], cwd=repo.path, capture_output=True).returncode == 1
     repo.write("cart.py", ours + "# theirs\n")
     status, said = commit(repo, "-a")
-    assert (status, "warning: cart.py is named in an error" in said, "other file" in said) == (0, True, False)
+    assert (status, "warning: cart.py changes lines that an error names" in said, "other file" in said) == (
+        0,
+        True,
+        False,
+    )
 
 
 @pytest.mark.parametrize("fault", ["uninstalled", "script", "store", "config", "paused", "off"])

@@ -5,7 +5,8 @@ from hardwon.engine.sync.reconcile import complete_from_transcript
 
 
 def test_a_late_exit_code_keeps_what_the_hook_saw_of_the_working_tree(store, person):
-    seen = RunDetail(tree="1a", head="2b", fixes_present={"3c": False}, fixes_moved=["3c"])
+    seen = RunDetail(tree="1a", head="2b", fixes_present={"3c": False})
+    seen.fix_commits = {"3c": ["4d", ""]}
     live, read = (Event("0" * 16, "command", 1_000) for _ in "12")
     live.outcome, live.detail = "failed", seen
     read.outcome, read.exit_code = "failed", 1

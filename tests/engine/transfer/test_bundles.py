@@ -9,7 +9,7 @@ import apsw
 import pytest
 
 from hardwon.engine.base.drafts import Draft
-from hardwon.engine.base.events import ChangeDetail, CommandStep, Event, ProseDetail, RunDetail, RunError
+from hardwon.engine.base.events import ChangeDetail, CommandStep, Event, ProseDetail, RunCounts, RunDetail, RunError
 from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.store import events
@@ -154,6 +154,8 @@ class TestRoundTrip:
         agent.run(TEST)
         agent.edit("cart.py", "sum(i", "sum(2 * i")
         agent.run(TEST)
+        agent.edit("cart.py", "sum(2 * i", "sum(i")
+        agent.run(TEST)
         bundle, there = export(), clone()
         with machine() as other:
             ask(there, "import", bundle)
@@ -215,10 +217,13 @@ class TestRoundTrip:
         run, change, doc = (Event("0" * 16, kind, 1) for kind in ("command", "edit", "doc"))
         run.author = change.author = doc.author = "person"
         step, error = CommandStep("k", "test", "failed", "pytest"), RunError("k", "", "", "test", "a", "", False, [])
-        run.detail = RunDetail([step], step, [error], ["a"], "remark", "/tmp/out", "head", "tree", {"a": True}, ["a"])
-        change.detail, doc.detail = ChangeDetail(1, 1, True, 1, True), ProseDetail("a")
+        run.detail = RunDetail([step], step, [error], ["a"], "remark", "/tmp/out", "head", "tree", {"a": True})
+        run.run.fix_commits, run.run.tools, run.run.skipped_names = {"a": ["b", ""]}, ["pytest"], ["b"]
+        run.run.counts, run.run.shows_every_error = RunCounts(2, 1, 0), True
+        change.detail, doc.detail = ChangeDetail(1, 1, True, 1, "a:0"), ProseDetail("a")
         stored = {name for event in (run, change, doc) for name in event_to_fields(event)["detail"]}
-        assert stored == {"task", *DETAIL_FIELDS}
+        only_in_old_bundles = {"moved", "stashed"}
+        assert stored == {"task", *DETAIL_FIELDS} - only_in_old_bundles
 
     def test_another_machines_events_say_nothing_of_this_ones_hooks(self, agent, export, machine, clone):
         def hook():

@@ -27,7 +27,7 @@ _MAX_STEPS = 20
 _STARTED = pattern(r"(?m)^(?:\[[\w:-]+\] )?[>$] (?:npx |bunx |python3? -m )?([a-z]{2,12})\b(?![@/:.-])")
 _FAILS_FAST = pattern(r"\s(?:-[a-z]?[a-z]?x[a-z]?[a-z]?|--?fail-?fast|--maxfail|--bail|--exitfirst|--stop-on-\w+)\b")
 # RSpec's `--next-failure` and unittest's `-f` leave no trace in the output either.
-_OWN_FAILS_FAST = pattern(r"\bunittest\b.* -v?fv?\b|\brspec\b.* (?:-n|--next-failure)\b")
+_OWN_FAILS_FAST = pattern(r"(?m)^(?:(?>.*?\bunittest\b).* -v?fv?|(?>.*?\brspec\b).* (?:-n|--next-failure))\b")
 _MASK_AS_WORD = "‹redacted›"
 
 

@@ -18,7 +18,7 @@ def draft_lesson(history: ChainHistory) -> Draft:
         evidence=(chain.id,),
     )
     return draft.with_lesson(
-        approach=f"Tried without success: {'; '.join(tried[-5:])}." if tried else f"Ran `{chain.command}`.",
+        approach=f"It still failed after {'; '.join(tried[-5:])}." if tried else f"Ran `{chain.command}`.",
         symptom=f"`{chain.command}` failed with {symptom}",
         cause=f"Not recorded; it passed after {fix_text}." if fix_text else "Not known; no fix was seen.",
         retry_when=f"After a change to {' or '.join(draft.paths[:3]) or 'the environment'}.",

@@ -15,7 +15,13 @@ from hardwon.engine.base.text import counted
 _ERRORS_SHOWN = 2
 _SHORT_PATH = 24
 _TIME_MIN_WIDTH = 64
-_LEADS = {"pass": "Passed after", "fail": "Still failed after", "untried": "Not yet tried:"}
+_BADGE_WIDTH = 11
+_LEADS = {
+    "pass": "Passed after",
+    "fail": "Still failed after",
+    "abandoned": "Abandoned after",
+    "untried": "Not yet tried:",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +37,12 @@ class TimelineRow:
 
 
 def chain_row(chain: ChainRecord, width: int, now: datetime, *, with_project: bool) -> Text:
-    room = width - 16
+    room = width - _BADGE_WIDTH - 6
     project = Text(inline(chain.project) + " " if with_project else "", "accent")
     lead = Text.assemble(("rejected " if chain.rejected else "", "bad"), project)
     line = Text.assemble(lead, command_and_error(chain.command, chain.errors, room - lead.cell_len))
     when = fit(Text(age(chain.last_at, now), "muted"), 4, right=True)
-    return Text(" ").join([badge(chain.status, 10), fit(line, room), when])
+    return Text(" ").join([badge(chain.status, _BADGE_WIDTH), fit(line, room), when])
 
 
 def chain_heading(chain: ChainRecord) -> tuple[Block, ...]:
@@ -52,7 +58,7 @@ def chain_heading(chain: ChainRecord) -> tuple[Block, ...]:
 
 
 def timeline_row(row: TimelineRow, width: int, now: datetime, *, dated: bool) -> Text:
-    columns = [Text(row.number.rjust(2), "muted"), badge(row.word, 10)]
+    columns = [Text(row.number.rjust(2), "muted"), badge(row.word, _BADGE_WIDTH)]
     if width >= _TIME_MIN_WIDTH:
         columns.append(Text(short_time(row.at, now).rjust(12 if dated else 8) + " ", "muted"))
     columns.append(Text(inline(row.summary), "told" if row.word == "told" else ""))
@@ -62,7 +68,11 @@ def timeline_row(row: TimelineRow, width: int, now: datetime, *, dated: bool) ->
 def timeline(history: ChainHistory) -> tuple[list[TimelineRow], int]:
     """Return a chain's rows in order, and which to show first: the fix if there is one."""
     chain, fix = history.chain, history.chain.fix
-    rows = [_step_row(chain, step, number) for number, step in enumerate(history.steps, 1)]
+    words = [step.role for step in history.steps]
+    if chain.status == "abandoned":
+        # Its last run passed, but only because the failure was put out of sight.
+        words[-1] = "abandoned"
+    rows = [_step_row(chain, step, index + 1, words[index]) for index, step in enumerate(history.steps)]
     first = rows[-1] if rows else None
     if fix is not None:
         summary = "passed after " + _describe_changes(fix.files, fix.commands)
@@ -92,7 +102,7 @@ def net_diff_document(history: ChainHistory) -> Document:
     return Document(f"{history.chain.id}/net", f"All edits, net{counts}", blocks, unified_diff(history.net))
 
 
-def _step_row(chain: ChainRecord, step: TimelineStep, number: int) -> TimelineRow:
+def _step_row(chain: ChainRecord, step: TimelineStep, number: int, word: str) -> TimelineRow:
     names = _describe_changes(step.files, step.commands)
     after = names and (f"after {names}" if step.role in ("pass", "fail") else names)
     summary = "; ".join(filter(None, (after, step.remark)))
@@ -104,13 +114,13 @@ def _step_row(chain: ChainRecord, step: TimelineStep, number: int) -> TimelineRo
         blocks += [Prose(error, "bad", "  ") for error in event.errors]
         if event.excerpt:
             blocks += [Divider("Output"), Output(event.excerpt, event.errors)]
-    lead = f"{_LEADS[step.role]} {names}" if names and step.role in _LEADS else step.remark or step.role
+    lead = f"{_LEADS[word]} {names}" if names and word in _LEADS else step.remark or step.role
     title = f"{number}. {lead[:1].upper()}{lead[1:]}"
     run = (event.excerpt or event.command) if event else ""
     text = unified_diff(step.files) or run or summary
     shown = tuple(blocks) or (Prose(step.remark or chain.standing, "muted"),)
     document = Document(f"{chain.id}/{number}", title, shown, text)
-    return TimelineRow(str(number), step.role, step.at, summary or (event.command if event else ""), document)
+    return TimelineRow(str(number), word, step.at, summary or (event.command if event else ""), document)
 
 
 def _recall_row(recall: RecallRecord) -> TimelineRow:

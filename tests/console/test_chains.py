@@ -14,7 +14,7 @@ def fail(agent, name):
 async def test_a_chain_opens_on_its_fix_and_steps_through_its_attempts(console, fixed):
     async with console() as ui:
         await ui.press("2")
-        assert ui.cursor.startswith("✓ resolved python test_cart.py")
+        assert ui.cursor.startswith("✓ resolved  python test_cart.py")
         assert "passed after cart.py and test_cart.py" in ui.text
         assert '+     return sum(i["price"] for i in items)' in ui.text
         await ui.press("v")
@@ -79,6 +79,19 @@ async def test_a_view_keeps_its_filter_and_cursor_across_switches_and_resizes(co
         await ui.press("2")
         assert "test_alpha" in ui.cursor
         assert "2 of 3 match" in ui.text
+
+
+async def test_an_abandoned_chain_is_never_said_to_have_passed(console, agent, fixed):
+    agent.write("test_tax.py", "def test_rate():\n    assert rate() == 2\n")
+    agent.report("pytest", 1, "FAILED test_tax.py::test_rate - assert 1 == 2\n1 failed, 1 passed in 0.1s")
+    agent.edit("test_tax.py", "def test_rate", "@pytest.mark.skip\ndef test_rate")
+    agent.report("pytest", 0, "1 passed, 1 skipped in 0.1s")
+    async with console() as ui:
+        await ui.press("2", *"/status:abandoned", "enter")
+        assert ui.cursor.startswith("⊘ abandoned pytest")
+        assert "2. Abandoned after test_tax.py" in ui.text
+        assert "its test was skipped" in ui.text
+        assert "resolved" not in ui.text
 
 
 async def test_copy_gives_the_patch_from_the_diff_and_markdown_for_the_chain(console, repo, fixed):

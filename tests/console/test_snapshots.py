@@ -160,6 +160,10 @@ def test_reverted_chain_in_high_contrast(looks_right):
     assert looks_right(MEDIUM, "2", "jj", theme="high-contrast")
 
 
+def test_abandoned_chain(looks_right):
+    assert looks_right(SMALL, "2/status:abandoned", "enter", "enter")
+
+
 def test_output_with_matches_in_terminal_colours(looks_right):
     assert looks_right(MEDIUM, "kkk", "enter", "/cart", theme="terminal")
 

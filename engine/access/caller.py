@@ -98,6 +98,12 @@ class Caller:
             return self.visibility(store).chains()
         return f"chains.status IS NOT NULL AND {self._in_own_project(store, 'chains')}"
 
+    def visible_session_spans(self, store: Store) -> str:
+        """Return the SQL condition for the rows of `session_spans` that this caller may see."""
+        if self.is_agent:
+            return self.visibility(store).session_spans()
+        return self._in_own_project(store, "session_spans")
+
     def visible_recalls(self, store: Store) -> str:
         """Return the SQL condition for the rows of `recalls` that this caller may see."""
         return self.visibility(store).recalls() if self.is_agent else self._in_own_project(store, "recalls")

@@ -51,6 +51,9 @@ class AgentVisibility:
             f"chains.status IS NOT NULL AND {self._in_own_project('chains')} AND NOT {CHAIN_IS_REJECTED} AND {allowed}"
         )
 
+    def session_spans(self) -> str:
+        return f"{self._in_own_project('session_spans')} AND {self.allowed_by_policy('session_spans.branch')}"
+
     def shows_chain(self, chain: Chain) -> bool:
         return bool(self.db.execute(f"SELECT 1 FROM chains WHERE id = ? AND +({self.chains()})", (chain.id,)).get)
 

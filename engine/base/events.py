@@ -8,6 +8,8 @@ CHANGES, MAY_CHANGE = 1, 2
 CAPTURED_KINDS = ("command", "edit", "turn")
 # The shells whose commands are the person's. An event's `client` is its shell's name.
 SHELLS = ("bash", "zsh", "fish", "pwsh")
+# The roles of a turn that nobody said: the client's title for the session, a plan or todo list, a compaction's summary.
+TITLE, PLAN, SUMMARY = "title", "plan", "summary"
 
 
 class Value:
@@ -108,6 +110,8 @@ class RunDetail(Value):
         self.skipped_names: list[str] = []
         # The run went on to its end, and nothing was cut or filtered from its list of errors.
         self.shows_every_error = False
+        # The abbreviated hashes of the commits that it made.
+        self.made_commits: list[str] = []
 
     @property
     def all_steps(self) -> list[CommandStep]:
@@ -138,9 +142,11 @@ class ChangeDetail(Value):
 class ProseDetail(Value):
     """The detail of a `commit`, `doc`, `turn` or `thread`."""
 
-    def __init__(self, path_hash: str = "") -> None:
+    def __init__(self, path_hash: str = "", role: str = "") -> None:
         # A keyed hash of a doc's path, which the gate may have masked.
         self.path_hash = path_hash
+        # `TITLE`, `PLAN` or `SUMMARY`, for a turn that is one.
+        self.role = role
 
 
 def empty_detail(kind: str) -> RunDetail | ChangeDetail | ProseDetail:
@@ -194,6 +200,11 @@ class Event(Value):
     def change(self) -> ChangeDetail:
         """Its detail if it is an edit or a patch. Any other kind has changed nothing."""
         return self.detail if isinstance(self.detail, ChangeDetail) else ChangeDetail()
+
+    @property
+    def role(self) -> str:
+        """What a turn is, if nobody said it."""
+        return self.detail.role if isinstance(self.detail, ProseDetail) else ""
 
     @property
     def observer(self) -> str:

@@ -28,6 +28,8 @@ _STARTED = pattern(r"(?m)^(?:\[[\w:-]+\] )?[>$] (?:npx |bunx |python3? -m )?([a-
 _FAILS_FAST = pattern(r"\s(?:-[a-z]?[a-z]?x[a-z]?[a-z]?|--?fail-?fast|--maxfail|--bail|--exitfirst|--stop-on-\w+)\b")
 # RSpec's `--next-failure` and unittest's `-f` leave no trace in the output either.
 _OWN_FAILS_FAST = pattern(r"(?m)^(?:(?>.*?\bunittest\b).* -v?fv?|(?>.*?\brspec\b).* (?:-n|--next-failure))\b")
+# As in `[main (root-commit) 9f3c2ab] Its subject`.
+_COMMITTED = pattern(r"(?m)^\[[^\s\]]+ (?:HEAD |\(root-commit\) )?([0-9a-f]{7,40})\] ")
 _MASK_AS_WORD = "‹redacted›"
 
 
@@ -71,6 +73,8 @@ def describe_command(
     event.author = "person" if isinstance(call, TypedCall) else "agent"
     remark = call.remark or _remark(call, outcome)
     event.detail = RunDetail(list(by_position.values()), remark=remark, output_file=call.task)
+    if any(step.role == "vcs" and " commit" in step.text for step in steps):
+        event.run.made_commits = _COMMITTED.findall(output.text)[:_MAX_STEPS]
     if outcome.outcome == "failed":
         blamed = [steps[index] for index in working if outcome.blame in (index, None)]
         output.replace(drop_recalls(output.text))

@@ -26,3 +26,5 @@ class ClientFacts(NamedTuple):
     has_unmarked_shell: bool = False
     # Set if it runs sessions in a shared daemon. Its folder then has a `daemon.py`.
     stop_daemon_command: str = ""
+    # The command that reopens a session, up to its id.
+    resume_command: tuple[str, ...] = ()

@@ -71,6 +71,12 @@ def client_facts(client: str) -> ClientFacts:
     return facts
 
 
+def resume_command(client: str, session: str) -> list[str]:
+    """Return what reopens a session in its client, or nothing. An id from a bundle could pose as an option."""
+    command = client_facts(client).resume_command if client in CLIENTS and session[:1].isalnum() else ()
+    return [*command, session] if command else []
+
+
 def payload_format(client: str) -> PayloadFormat:
     return import_module(f"{__package__}.{client}.payloads")
 

@@ -94,4 +94,5 @@ def _record(event: Event, project: Any, root: Any, rejected: Any, chain: Any) ->
         chain=chain_id,
         chain_status=chain_status,
         rejected=bool(rejected),
+        role=event.role,
     )

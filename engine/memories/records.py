@@ -63,6 +63,8 @@ class EventRecord:
     chain_status: str | None
     # The person has withheld it from agents.
     rejected: bool
+    # `title`, `plan` or `summary`, for a turn that nobody said.
+    role: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -200,6 +200,7 @@ class Gate:
         if "forget" in command and _FORGETS.search(command):
             return False
         run.output_file = run.output_file and self.clean_label(run.output_file)
+        run.made_commits = [commit for commit in run.made_commits if self.rules.mask(commit) == commit]
         use = self._secret_file_use(command)
         is_secret = bool(event.body) and use.may_print_from(os.path.join(self.place.root, event.path))
         if is_secret:

@@ -81,7 +81,7 @@ def event_from_fields(fields: dict[str, Any]) -> Event:
         added, removed = detail.get("size", (0, 0))
         event.detail = ChangeDetail(added, removed, "outside" in detail, detail.get("since"), detail.get("fix", ""))
     else:
-        event.detail = ProseDetail(detail.get("file", ""))
+        event.detail = ProseDetail(detail.get("file", ""), detail.get("role", ""))
     return event
 
 
@@ -149,13 +149,14 @@ def _detail_to_fields(event: Event) -> dict[str, Any]:
             "counts": counts and [counts.total, counts.skipped, counts.deselected],
             "skipped": " ".join(detail.skipped_names),
             "whole": detail.shows_every_error,
+            "made": detail.made_commits,
         }
         optional |= {"task": detail.output_file, "head": detail.head}
     elif isinstance(detail, ChangeDetail):
         fields |= {"size": [detail.added, detail.removed], "outside": detail.is_outside, "fix": detail.moved_fix}
         optional["since"] = detail.since
     else:
-        fields["file"] = detail.path_hash
+        fields |= {"file": detail.path_hash, "role": detail.role}
     present = {name: value for name, value in fields.items() if value}
     return present | {name: value for name, value in optional.items() if value is not None}
 
@@ -178,4 +179,5 @@ def _run_from_fields(fields: dict[str, Any]) -> RunDetail:
     run.counts = RunCounts(*fields["counts"]) if "counts" in fields else None
     run.skipped_names = fields.get("skipped", "").split()
     run.shows_every_error = "whole" in fields
+    run.made_commits = fields.get("made", [])
     return run

@@ -66,6 +66,8 @@ class _Detail(_Shape):
     tools: list[Tool] = []
     counts: Annotated[tuple[Count, Count, Count], _FROM_LIST] = (0, 0, 0)
     whole: bool = False
+    made: list[Hash] = []
+    role: Literal["title", "plan", "summary"] = "title"
     remark: str = ""
     tree: Hash = ""
     head: Hash = ""

@@ -12,4 +12,5 @@ FACTS = ClientFacts(
     always_runs_hooks_in_sh=True,
     has_forks=True,
     stop_daemon_command="claude daemon stop --any",
+    resume_command=("claude", "--resume"),
 )

@@ -16,4 +16,5 @@ FACTS = ClientFacts(
     names_session_to_server=True,
     has_forks=True,
     stop_daemon_command="codex app-server daemon stop",
+    resume_command=("codex", "resume"),
 )

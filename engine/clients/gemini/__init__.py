@@ -2,4 +2,8 @@
 
 from hardwon.engine.clients.facts import ClientFacts
 
-FACTS = ClientFacts("Gemini CLI", agent_variables=("GEMINI_CLI", "GEMINI_CLI_IN_SHELL"))
+FACTS = ClientFacts(
+    "Gemini CLI",
+    agent_variables=("GEMINI_CLI", "GEMINI_CLI_IN_SHELL"),
+    resume_command=("gemini", "--resume"),
+)

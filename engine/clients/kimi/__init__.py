@@ -2,4 +2,10 @@
 
 from hardwon.engine.clients.facts import ClientFacts
 
-FACTS = ClientFacts("Kimi Code", shows_notices_only_at_prompts=True, has_forks=True, has_unmarked_shell=True)
+FACTS = ClientFacts(
+    "Kimi Code",
+    shows_notices_only_at_prompts=True,
+    has_forks=True,
+    has_unmarked_shell=True,
+    resume_command=("kimi", "--session"),
+)

@@ -12,6 +12,7 @@ from hardwon.engine.store.migrations import (
     health,
     notes,
     second_copy,
+    sessions,
     sharing,
     snapshots,
     tombstones,
@@ -19,4 +20,5 @@ from hardwon.engine.store.migrations import (
 )
 
 _RELEASED = (events, notes, tombstones, vectors, clients, health, briefs, curator, goals, sharing, bounds)
-MIGRATIONS: tuple[str, ...] = tuple(step.SQL for step in (*_RELEASED, snapshots, burials, second_copy, chains))
+_LATER = (snapshots, burials, second_copy, chains, sessions)
+MIGRATIONS: tuple[str, ...] = tuple(step.SQL for step in (*_RELEASED, *_LATER))

@@ -63,6 +63,9 @@ _SESSIONS = f"""
 INSERT OR IGNORE INTO sessions SELECT project, session, min(at) FROM events
 WHERE session != '' AND client NOT {IN_JSON_LIST} GROUP BY 1, 2
 """
+_OWNERS = (
+    "UPDATE session_spans SET owner = fork.owner FROM session_forks AS fork WHERE fork.session = session_spans.session"
+)
 _LOST_PROJECTS = """
 SELECT project FROM worktrees UNION SELECT project FROM events UNION SELECT project FROM notes
 UNION SELECT scope FROM note_scopes WHERE typeof(scope) = 'integer' EXCEPT SELECT seq FROM projects EXCEPT SELECT NULL
@@ -76,6 +79,7 @@ def repair_rows(db: Database, incomplete: set[str], key: bytes) -> int:
     _repair_projects(db)
     db.execute(_DANGLING)
     db.execute(_SESSIONS, (to_json(list(SHELLS)),))
+    db.execute(_OWNERS)
     if incomplete:
         db.execute(_READ_AGAIN)
     # No number is given twice, since a row that survives may still refer to one that did not.

@@ -15,7 +15,7 @@ from hardwon.engine.store.store import Store
 OnProgress = Callable[[int, int], None]
 
 # These are derived again. Without its snapshot, a worktree's next run only starts a new comparison.
-_DERIVED = ("chain", "words", "trees", "space", "embedded", "unembedded")
+_DERIVED = ("chain", "words", "trees", "space", "embedded", "unembedded", "session_spans")
 # The new store has its own of these, so the damaged one's are read into `found_NAME`.
 _BOOKKEEPING = ("copy_log", "copy_state", "sqlite_sequence")
 # A row with fewer columns than this could be any table's.

@@ -1,0 +1,1 @@
+"""Sessions: each conversation with an agent, derived from its events."""

@@ -1,0 +1,152 @@
+"""What a session was asked and where it stopped. A hook reads this at a session's start, so it loads nothing heavy."""
+
+from __future__ import annotations
+
+import json
+from typing import NamedTuple
+
+from hardwon.engine.access.visibility import AgentVisibility
+from hardwon.engine.base.events import PLAN, TITLE
+from hardwon.engine.sessions.ownership import events_of, owner_of
+from hardwon.engine.sessions.requests import pasted_plan, request_in
+from hardwon.engine.shell.roles import CHECKS
+from hardwon.engine.store.database import Database, rows, sql_literal
+
+# An edit outside the project is the agent's scratch: a plan, or a script under /tmp.
+IS_PROJECT_EDIT = "events.kind = 'edit' AND events.path NOT LIKE '/%' AND events.path NOT LIKE '_:%'"
+_ROLE = "iif(detail = '', '', coalesce(detail ->> 'role', ''))"
+_IS_PERSONS = "iif(detail = '', 0, detail ->> 'by' IS 'person')"
+
+
+class Said(NamedTuple):
+    """Words of a session, with the id and the time of the turn that holds them."""
+
+    text: str
+    event: str
+    at: int
+
+
+class SessionWords(NamedTuple):
+    """Each is None where the session has no such words that the reader may see."""
+
+    # The client's own.
+    title: Said | None
+    request: Said | None
+    # What the person asked for last. It is the request itself if they asked once.
+    last_request: Said | None
+    # The latest plan or todo list, as Markdown.
+    plan: Said | None
+    answer: Said | None
+
+
+class CheckResult(NamedTuple):
+    """How a session's last test, lint or build ended."""
+
+    role: str
+    command: str
+    # `passed` or `failed`.
+    outcome: str
+    event: str
+    was_edited_since: bool
+
+
+class SessionSpan(NamedTuple):
+    """When a session was at work, and where it was last."""
+
+    id: str
+    # The id to resume: that of its latest fork, or its own.
+    latest_id: str
+    client: str
+    project: int
+    worktree: int
+    root: str
+    branch: str
+    started_at: int
+    ended_at: int
+
+
+class SessionOutline(NamedTuple):
+    span: SessionSpan
+    words: SessionWords
+    checks: list[CheckResult]
+
+
+def outline_session(visibility: AgentVisibility, session: str) -> SessionOutline | None:
+    """Return what an agent may know of a session, or of the one that it is a fork of."""
+    db, visible = visibility.db, visibility.events()
+    span = read_span(db, visibility.session_spans(), owner_of(db, session))
+    return span and SessionOutline(span, read_words(db, visible, span.id), read_checks(db, visible, span.id))
+
+
+def latest_sessions(
+    visibility: AgentVisibility, *, branch: str | None = None, worktree: int = 0, excluding: str = "", limit: int = 8
+) -> list[str]:
+    """Return the ids of the sessions that were last at work on a branch, in a worktree, or in the project."""
+    db = visibility.db
+    conditions = [visibility.session_spans(), f"owner != {sql_literal(owner_of(db, excluding))}"]
+    if branch is not None:
+        conditions.append(f"branch = {sql_literal(branch)}")
+    if worktree:
+        conditions.append(f"worktree = {worktree:d}")
+    sql = f"SELECT DISTINCT owner FROM session_spans WHERE {' AND '.join(conditions)} ORDER BY ended_at DESC LIMIT ?"
+    return [owner for (owner,) in rows(db, sql, limit)]
+
+
+def read_span(db: Database, visible_spans: str, owner: str) -> SessionSpan | None:
+    sql = (
+        "SELECT session, client, session_spans.project, worktree, root, branch, started_at, ended_at "
+        "FROM session_spans INDEXED BY session_spans_by_owner CROSS JOIN worktrees ON worktrees.seq = worktree "
+        f"WHERE owner = ? AND {visible_spans} ORDER BY ended_at DESC"
+    )
+    spans = [SessionSpan(owner, *row) for row in rows(db, sql, owner)]
+    if not spans:
+        return None
+    # A session that strayed into another project is still that of the one where it began.
+    first = min(spans, key=lambda span: span.started_at)
+    at_home = [span for span in spans if span.project == first.project]
+    branch = next((span.branch for span in at_home if span.branch), "")
+    return at_home[0]._replace(branch=branch, started_at=first.started_at, ended_at=spans[0].ended_at)
+
+
+def read_words(db: Database, visible: str, owner: str) -> SessionWords:
+    """`visible` is the read gate's condition for events. What subagents said, and were told, is left out."""
+    sql = f"SELECT seq, {_ROLE}, {_IS_PERSONS} FROM {events_of(owner, '1')} AND kind = 'turn' AND agent = ''"
+    by_role: dict[str, list[int]] = {}
+    for seq, role, is_persons in rows(db, f"{sql} ORDER BY at, seq"):
+        by_role.setdefault(role or ("person" if is_persons else "agent"), []).append(seq)
+
+    def first_visible(seqs: list[int], *, must_ask: bool = False) -> Said | None:
+        for seq in seqs:
+            for row in rows(db, f"SELECT body, id, at FROM events WHERE seq = ? AND +({visible})", seq):
+                if not must_ask or request_in(row[0]):
+                    return Said(*row)
+        return None
+
+    def newest(role: str, *, must_ask: bool = False) -> Said | None:
+        return first_visible(by_role.get(role, [])[::-1], must_ask=must_ask)
+
+    first, last = first_visible(by_role.get("person", []), must_ask=True), newest("person", must_ask=True)
+    pasted = first._replace(text=pasted_plan(first.text)) if first and pasted_plan(first.text) else None
+    return SessionWords(
+        title=newest(TITLE),
+        request=first and first._replace(text=request_in(first.text)),
+        last_request=last and last._replace(text=request_in(last.text)),
+        plan=newest(PLAN) or pasted,
+        answer=newest("agent"),
+    )
+
+
+def read_checks(db: Database, visible: str, owner: str) -> list[CheckResult]:
+    """Return the last test, lint and build whose outcome is known, the latest first."""
+    is_run_or_edit = f"(kind = 'command' AND detail != '' OR {IS_PROJECT_EDIT})"
+    sql = f"SELECT id, kind, detail ->> 'steps' FROM {events_of(owner, visible)} AND {is_run_or_edit}"
+    latest: dict[str, CheckResult] = {}
+    was_edited_since = False
+    for event, kind, steps in rows(db, f"{sql} ORDER BY at DESC, seq DESC"):
+        was_edited_since = was_edited_since or kind == "edit"
+        for _, role, outcome, command in reversed(json.loads(steps or "[]")):
+            if role in CHECKS and outcome in ("passed", "failed"):
+                latest.setdefault(role, CheckResult(role, command, outcome, event, was_edited_since))
+        if len(latest) == len(CHECKS):
+            break
+    return list(latest.values())

@@ -1,0 +1,55 @@
+"""Tells a request from a mere reply, and makes a title of one."""
+
+from hardwon.engine.base.patterns import pattern
+
+TITLE_WIDTH = 80
+
+_PASTED_PLAN = pattern(r"(?i)\s*(?:please )?implement (?:the following|this) plan:?\s+(?=\S)")
+_HEADING = pattern(r"(?m)^#{1,3} +(.+)")
+_PLAN_LABEL = pattern(r"(?i)^(?:(?:implementation|fix) )?plan\s*[:—–-]\s*|\s*[:—–-]?\s*(?:implementation )?plan$")
+_WORD = pattern(r"[^\W_]+(?:['’]\w+)?")
+_SENTENCE_END = pattern(r"(?<=[.?!])\s")
+_REPLY_WORDS = """
+    a again agreed ahead all alright and approved awesome back be both can carry confirm confirmed continue cool correct
+    do done exit fine first for from go going good great hello hey hi hmm i is it it's just keep last left let's lets
+    lgtm looks makes me much n next nice no nope now of off ok okay on one option perfect pick please pls proceed quit
+    resume retry right second sense so sounds still stop sure thank thanks that that's the then there this to try up us
+    wait warmup we where with work works y yea yeah yep yes you yup
+"""
+_REPLIES = frozenset(_REPLY_WORDS.split())
+# No reply is longer, and a long text need not be split into words.
+_LONGEST_REPLY = 120
+_SHORTEST_TITLE = 25
+
+
+def request_in(said: str) -> str:
+    """Return what the person asks for in these words, or nothing if they only reply, as "ok, go on" does."""
+    if plan := pasted_plan(said):
+        heading = _HEADING.search(plan)
+        subject = heading[1] if heading else plan.partition("\n")[0]
+        return _PLAN_LABEL.sub("", subject).strip() or subject
+    if len(said) <= _LONGEST_REPLY:
+        words = _WORD.findall(said.lower().replace("’", "'"))
+        if all(word in _REPLIES or word.isdecimal() or len(word) == 1 for word in words):
+            return ""
+    return said.strip()
+
+
+def pasted_plan(said: str) -> str:
+    """Return the plan that a client hands to a new session in the person's name, if these words are one."""
+    opening = _PASTED_PLAN.match(said)
+    return said[opening.end() :] if opening else ""
+
+
+def title_from(text: str) -> str:
+    """Return the opening of `text`, to the end of a sentence or a word."""
+    title = ""
+    for line in text[:1000].splitlines():
+        for sentence in _SENTENCE_END.split(line.lstrip("#> ")):
+            if len(title) < _SHORTEST_TITLE:
+                title = " ".join(f"{title} {sentence}".split())
+    if len(title) <= TITLE_WIDTH:
+        return title.rstrip(".:")
+    cut = title[: TITLE_WIDTH - 1]
+    whole_words = cut.rpartition(" ")[0]
+    return (whole_words if len(whole_words) > TITLE_WIDTH // 2 else cut).rstrip(",;:") + "…"

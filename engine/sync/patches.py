@@ -1,6 +1,5 @@
 """Reads what each commit changed, file by file."""
 
-import codecs
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,6 +10,7 @@ from hardwon.engine.base.events import ChangeDetail, Event
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.tally import Progress
 from hardwon.engine.diffs.hunks import count
+from hardwon.engine.git.changes import FILE_SEPARATOR, read_file_diff
 from hardwon.engine.git.generated_files import (
     LOCK_FILES,
     PROSE,
@@ -32,8 +32,6 @@ _FORM = (
     *("-r", "-p", "-U2", "--root", "--always", "-M", "-l200", "--no-ext-diff", "--no-textconv"),
     *("--ignore-submodules", "--format=diff --git %H"),
 )
-# No line of a hunk starts this way, and `_FORM` makes each commit's header do so too.
-_SEPARATOR = b"\ndiff --git "
 
 
 @dataclass(slots=True)
@@ -97,10 +95,10 @@ def _by_commit(printed: IO[bytes]) -> Iterator[tuple[str, Iterator[bytes]]]:
     def owner(record: bytes) -> bytes:
         nonlocal name
         if not record.startswith((b"a/", b'"a/')):
-            name = record.removeprefix(_SEPARATOR[1:]).strip()
+            name = record.removeprefix(FILE_SEPARATOR[1:]).strip()
         return name
 
-    return ((key.decode(), diffs) for key, diffs in groupby(records(printed, _SEPARATOR), owner) if key)
+    return ((key.decode(), diffs) for key, diffs in groupby(records(printed, FILE_SEPARATOR), owner) if key)
 
 
 class _Reader:
@@ -129,11 +127,9 @@ class _Reader:
         """Return the ids of the patches that it now has."""
         kept: set[str] = set()
         for record in diffs:
-            header, found, hunks = record.partition(b"\n@@ -")
-            if not found:
-                continue  # The commit's own header, a binary, or a file that only moved.
-            path = _path_of(header)
-            diff = f"@@ -{hunks.decode('utf-8', 'replace').rstrip(chr(10))}\n"
+            if (changed := read_file_diff(record)) is None:
+                continue
+            path, diff = changed.path, changed.diff
             if reason := self._skip_reason(path, diff) or ("too many files" if len(kept) >= MAX_FILES else None):
                 self._writer.tally.skipped[reason] += 1
                 continue
@@ -160,12 +156,3 @@ class _Reader:
         if is_minified or path in self._generated or self._has_generated_name(path):
             return "generated or vendored"
         return self._writer.skip_reason(path)
-
-
-def _path_of(header: bytes) -> str:
-    """Return the new name, or the old one of a deleted file."""
-    old, new = (line[4:].removesuffix(b"\t") for line in header.rsplit(b"\n", 2)[-2:])
-    name = old if new == b"/dev/null" else new
-    if name.startswith(b'"'):
-        name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1")
-    return name[2:].decode("utf-8", "replace")

@@ -48,6 +48,7 @@ COMMANDS = {
     "show": "show",
     "status": "status",
     "sync": "sync",
+    "why": "why",
 }
 _DISK_FULL = (errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC))
 # The commands in `hardwon --help`, grouped by what the person has come to do.
@@ -65,6 +66,7 @@ HELP_SECTIONS = {
         "status": "Say what is remembered of this project.",
         "search": "Print what an agent would be given for a query.",
         "show": "Print one memory in full.",
+        "why": "Name the sessions behind a file, a line or a commit.",
         "log": "List events, newest first.",
         "chains": "List failures, and what each passed after.",
         "brief": "Print the next session's brief, or one for a task.",

@@ -43,6 +43,7 @@ from hardwon.engine.api.records import (
     headline_of,
     kind_of,
 )
+from hardwon.engine.api.sessions import SessionRecord
 from hardwon.engine.base.text import SHORT_ID, counted
 
 
@@ -64,7 +65,9 @@ def show_command(context: Context, memory_id: str, history: bool, as_json: bool)
         fields, lines = history_json(details.history), _chain_lines(details.history, history)
     elif isinstance(memory, EventRecord):
         fields = full_event_json(memory) | {"recalls": [recall_json(recall) for recall in details.recalls]}
-        lines = _event_lines(memory, details.recalls)
+        lines = _event_lines(memory, details.recalls, details.sessions)
+        if memory.kind == "commit":
+            fields["sessions"] = [{"id": session.id, "title": session.title} for session in details.sessions]
     elif isinstance(memory, NoteRecord):
         fields, lines = note_json(memory), _note_lines(memory, details.versions if history else ())
         if history:
@@ -117,7 +120,9 @@ def _usage_text(times: int, last: datetime | None) -> str:
     return f"{counted(times, 'time')}, last {format_time(last)}" if last else "never"
 
 
-def _event_lines(event: EventRecord, recalls: Sequence[RecallRecord]) -> Iterator[str]:
+def _event_lines(
+    event: EventRecord, recalls: Sequence[RecallRecord], authors: Sequence[SessionRecord]
+) -> Iterator[str]:
     yield f"{badge(event_word(event))}  {event_title(event)}"
     yield from field_lines(
         id=event.id,
@@ -134,6 +139,8 @@ def _event_lines(event: EventRecord, recalls: Sequence[RecallRecord]) -> Iterato
         took=None if event.duration_ms is None else f"{event.duration_ms / 1000:.1f} s",
         chain=event.chain and f"{event.chain[:SHORT_ID]} {event.chain_status}",
     )
+    for session in authors:
+        yield from field_lines(session=f"{session.client} {session.id}  {session.title}")
     for error in event.errors:
         yield from field_lines(error=error)
     if event.change:

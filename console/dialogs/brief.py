@@ -6,7 +6,7 @@ from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Prose
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.throttle import ThrottledWorker
-from hardwon.engine.api.briefs import MAX_RECALL, Briefs
+from hardwon.engine.api.briefs import MAX_BRIEF, Briefs
 from hardwon.engine.api.quoting import estimate_tokens
 from hardwon.engine.base.errors import HardwonError
 
@@ -39,7 +39,7 @@ class BriefDialog(TextDialog):
             problem = self.context.capture.stopped
         except HardwonError as error:
             self._text, problem = "", str(error)
-        size = f"{len(self._text.encode()):,} of {MAX_RECALL:,} bytes, about {estimate_tokens(self._text)} tokens"
+        size = f"{len(self._text.encode()):,} of {MAX_BRIEF:,} bytes, about {estimate_tokens(self._text)} tokens"
         blocks = _lines(self._text) if self._text else _empty(problem)
         self.show(f"{_TITLE} · {size if self._text else '0 bytes'}", *blocks, text=self._text, subject="brief")
 

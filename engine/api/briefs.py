@@ -2,10 +2,10 @@
 
 from hardwon.engine.api.handle import Subject, bound
 from hardwon.engine.recall.brief import session_brief
-from hardwon.engine.recall.framing import MAX_RECALL
+from hardwon.engine.recall.framing import MAX_BRIEF
 from hardwon.engine.recall.task import DEFAULT_BYTES, Brief, task_brief
 
-__all__ = ["DEFAULT_BYTES", "MAX_RECALL", "Brief", "Briefs"]
+__all__ = ["DEFAULT_BYTES", "MAX_BRIEF", "Brief", "Briefs"]
 
 
 class Briefs(Subject):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.api.handle import Subject, bound
+from hardwon.engine.authorship.why import sessions_of_commit
 from hardwon.engine.memories.chains import chain_history
 from hardwon.engine.memories.lookup import Memory, find_memory
 from hardwon.engine.memories.notes import note_history
@@ -14,6 +15,7 @@ from hardwon.engine.memories.recalls import recalls_after_events
 from hardwon.engine.memories.records import ChainHistory, ChainRecord, FileChange, NoteRecord, NoteVersion, RecallRecord
 from hardwon.engine.memories.usage import record_fetch
 from hardwon.engine.search.links import Link, link_tree
+from hardwon.engine.sessions.records import SessionRecord
 from hardwon.engine.store.store import Store
 
 __all__ = ["Details", "Link", "MemoryDetails"]
@@ -30,6 +32,8 @@ class MemoryDetails:
     # Of an event: what its agent was told in reply, and a commit's diffs.
     recalls: Sequence[RecallRecord] = ()
     patches: tuple[FileChange, ...] = ()
+    # Of a commit: those that made it.
+    sessions: Sequence[SessionRecord] = ()
 
 
 class Details(Subject):
@@ -54,4 +58,5 @@ def _read_details(store: Store, caller: Caller, memory: Memory) -> MemoryDetails
     if isinstance(memory, ChainRecord):
         return MemoryDetails(memory, links, history=chain_history(store, caller, memory.id))
     recalls = recalls_after_events(store, caller, [memory.id])
-    return MemoryDetails(memory, links, recalls=recalls, patches=patches_of(store, caller, memory.id))
+    patches, sessions = patches_of(store, caller, memory.id), sessions_of_commit(store, caller, memory.id)
+    return MemoryDetails(memory, links, recalls=recalls, patches=patches, sessions=sessions)

@@ -24,14 +24,14 @@ _PATCHES = (
 )
 
 
-def link_new_commits(store: Store) -> None:
+def link_new_commits(store: Store, *, again: bool = False) -> None:
     """Link every commit that what was stored since the last time can concern."""
     with store.reading() as db:
-        done, newest = read_bookmark(db, _BOOKMARK) or 0, newest_event_seq(db)
+        done, newest = 0 if again else read_bookmark(db, _BOOKMARK) or 0, newest_event_seq(db)
         news = rows(db, _NEWS, done)
     for project, earliest in news:
         _link_since(store, project, earliest)
-    if news:
+    if newest > done:
         with store.writing() as db:
             save_bookmark(db, _BOOKMARK, newest)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hardwon.engine.base.clock import DAY, HOUR
 from hardwon.engine.base.text import to_json
 from hardwon.engine.git.changes import FileDiff
-from hardwon.engine.store.database import IN_JSON_LIST, Database
+from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
 
 # A shorter line, such as `return nil`, could be anyone's.
 _SHORTEST = 8
@@ -25,6 +25,7 @@ _JUST_BEFORE_MS = 6 * HOUR
 class PastEdit:
     id: str
     session: str
+    agent: str
     at: int
     lines: frozenset[str]
 
@@ -48,7 +49,7 @@ class EditFinder:
     def __init__(self, db: Database, project: int, condition: str = "1") -> None:
         self._db = db
         self._sql = (
-            "SELECT id, session, at, body FROM events INDEXED BY edits_by_path "
+            "SELECT id, session, agent, at, body FROM events INDEXED BY edits_by_path "
             f"WHERE project = {project:d} AND kind = 'edit' AND path {IN_JSON_LIST} AND at BETWEEN ? AND ? "
             f"AND session != '' AND {condition} ORDER BY at DESC, seq DESC LIMIT {_MOST_EDITS}"
         )
@@ -56,10 +57,10 @@ class EditFinder:
 
     def edits_of(self, paths: Iterable[str], since: int, until: int) -> list[PastEdit]:
         """Return the latest, oldest first."""
-        found = self._db.execute(self._sql, (to_json(list(paths)), since, until)).fetchall()
-        for edit_id, session, at, diff in found:
+        found = rows(self._db, self._sql, to_json(list(paths)), since, until)
+        for edit_id, session, agent, at, diff in found:
             if edit_id not in self._read:
-                self._read[edit_id] = PastEdit(edit_id, session, at, changed_lines(diff))
+                self._read[edit_id] = PastEdit(edit_id, session, agent, at, changed_lines(diff))
         return [self._read[edit_id] for edit_id, *_ in reversed(found)]
 
     def authors_of_lines(self, change: FileDiff, made_at: int, until: int) -> dict[str, PastEdit]:

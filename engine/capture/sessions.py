@@ -11,7 +11,7 @@ from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import FORGOTTEN
 from hardwon.engine.projects.identity import find_worktree, get_or_create_project
 from hardwon.engine.recall.advice import advise_search
-from hardwon.engine.recall.brief import compose_brief
+from hardwon.engine.recall.brief import compose_brief, compose_reminder
 from hardwon.engine.recall.framing import RecallMessage
 from hardwon.engine.recall.ledger import Listener, has_held, release_held
 from hardwon.engine.recall.open_work import list_open_work
@@ -110,7 +110,10 @@ def _delegation(store: Store, gate: Gate, origin: Origin) -> list[str]:
 
 def _brief(visibility: AgentVisibility, listener: Listener, *, compacted: bool) -> list[str]:
     listener.record_brief(compacted=compacted)
-    return _send(visibility, listener, compose_brief(visibility, listener.origin.session, listener.origin.at))
+    origin = listener.origin
+    branch = visibility.gate.place.branch if origin.branch is None else origin.branch
+    reminder = compose_reminder(visibility, origin.session) if listener.since else None
+    return _send(visibility, listener, reminder or compose_brief(visibility, origin.session, origin.at, branch))
 
 
 def _send(visibility: AgentVisibility, listener: Listener, message: RecallMessage | None) -> list[str]:

@@ -9,8 +9,9 @@ from itertools import groupby
 from hardwon.engine.base.drafts import MAX_HEADLINE, MAX_LABEL, Draft
 from hardwon.engine.base.text import counted, one_line, to_json
 from hardwon.engine.curator.proposer import Proposer
-from hardwon.engine.curator.quoting import Diagnosis, diagnosis, example_rank, fix_lines, main_file, tried_lines
+from hardwon.engine.curator.quoting import diagnosis, example_rank, fix_lines, main_file, tried_lines
 from hardwon.engine.curator.topics import ErrorCase, Topic
+from hardwon.engine.sessions.outline import Said
 from hardwon.engine.store.database import IN_JSON_LIST
 
 _MOST_CITED = 8
@@ -61,7 +62,7 @@ def _hard_won(proposer: Proposer, case: ErrorCase) -> Draft:
     if said:
         subject = f"{case.test} failed" if case.test else case.message
         subject = subject if len(subject) <= _SUBJECT else one_line(subject.partition(": ")[0], _SUBJECT)
-        headline = one_line(f"{subject}: {said.words}", MAX_HEADLINE)
+        headline = one_line(f"{subject}: {said.text}", MAX_HEADLINE)
     return _labelled(headline, [case], said).with_lesson(
         approach=_approach(tried_lines(proposer, case)) or f"Ran {command}.",
         symptom=f"{command} failed with {case.error.text}",
@@ -107,9 +108,9 @@ def _approach(tried: list[str]) -> str:
     return "These did not end it:" + "".join(f"\n  - {line}" for line in tried) if tried else ""
 
 
-def _cause(fixed: Sequence[ErrorCase], said: Diagnosis | None) -> str:
+def _cause(fixed: Sequence[ErrorCase], said: Said | None) -> str:
     others = [case for case in fixed[1:] if case.rule and not example_rank(case)[0]]
-    parts = [f'The agent said: "{said.words}" ' if said else ""]
+    parts = [f'The agent said: "{said.text}" ' if said else ""]
     for lead, case in zip(("It passed after:", "\n  Another time it passed after:"), [fixed[0], *others], strict=False):
         parts += [lead, *(f"\n  {line}" for line in fix_lines(case) or ["a change that was not kept"])]
     return "".join(parts)
@@ -125,7 +126,7 @@ def _retry(case: ErrorCase) -> str:
     return f"After a change to {_listed(list(case.fix.files) if case.fix else [case.error.path]) or 'the environment'}."
 
 
-def _labelled(headline: str, cases: Sequence[ErrorCase], said: Diagnosis | None) -> Draft:
+def _labelled(headline: str, cases: Sequence[ErrorCase], said: Said | None) -> Draft:
     """The last of `cases` is the example."""
     last = cases[-1]
     files = list(dict.fromkeys(filter(None, map(main_file, cases))))
@@ -144,7 +145,7 @@ def _labelled(headline: str, cases: Sequence[ErrorCase], said: Diagnosis | None)
         tags=tuple(filter(None, (sort, last.rule.partition(" ")[0][:MAX_LABEL] or program))),
         paths=tuple(path for path in files if len(path) <= MAX_LABEL),
         triggers=tuple(trigger for trigger in triggers if 0 < len(trigger) <= MAX_LABEL),
-        evidence=(*chains, *([said.turn] if said else [])),
+        evidence=(*chains, *([said.event] if said else [])),
     )
 
 

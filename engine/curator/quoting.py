@@ -2,32 +2,20 @@
 
 import os
 import re
-from dataclasses import dataclass
 
+from hardwon.engine.authorship.explanations import stated_cause
 from hardwon.engine.base.text import one_line
 from hardwon.engine.chains.attempts import Attempts
 from hardwon.engine.chains.fix_excerpt import most_relevant_lines
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.curator.topics import ErrorCase
 from hardwon.engine.diffs.hunks import count
-from hardwon.engine.store.events import load_events, select_events
+from hardwon.engine.sessions.outline import Said
+from hardwon.engine.store.events import load_events
 
 _MOST_TRIED = 4
 _QUOTED = 420
 _COMMENT = re.compile(r"[+-] *(?://|#|/?\*|--|\(\d+ more)")
-_SENTENCE = r"(?:[^.!?\n]|[.!?](?=\S)){30,400}[.!](?!\S)"
-_DIAGNOSIS = re.compile(
-    r"(?i)\b(?:the (?:real |actual |root )?(?:issue|problem|cause|bug) (?:here )?(?:is|was)(?: that|:)?"
-    rf"|found it[!.:]|(?:found|see|understand) the (?:real |root )?(?:issue|problem|cause|bug)(?: now)?(?:[!.:]| -))"
-    rf" ++({_SENTENCE})"
-)
-_GUESS = re.compile(r"(?i)\b(?:might|may|maybe|probably|likely|seems?|let me|let's)\b")
-
-
-@dataclass(frozen=True, slots=True)
-class Diagnosis:
-    turn: str
-    words: str
 
 
 def diffs_of(case: ErrorCase) -> dict[str, str]:
@@ -77,19 +65,8 @@ def tried_lines(proposer: Proposer, case: ErrorCase) -> list[str]:
     return list(dict.fromkeys(filter(None, lines)))
 
 
-def diagnosis(proposer: Proposer, case: ErrorCase) -> Diagnosis | None:
-    """Return the agent's explanation, given between the last run that showed the error and the next one."""
+def diagnosis(proposer: Proposer, case: ErrorCase) -> Said | None:
     if case.fix is None or case.rule or not proposer.settings["sources.conversations"]:
         return None
-    marks = case.chain.marks
-    shown = case.error.first_at if case.error.shown is None else marks[case.error.shown].at
-    gone = next((mark.at for mark in marks if mark.at > shown), shown)
-    session, _, agent = case.fix.observer.rpartition("/")
-    clause = (
-        f"{proposer.agent.visible_events(proposer.store)} AND at BETWEEN ? AND ? AND +kind = 'turn' "
-        "AND session = ? AND agent = ? AND detail = '' ORDER BY at DESC LIMIT 20"
-    )
     with proposer.store.reading() as db:
-        turns = select_events(db, clause, shown, gone, session, agent)
-    said = (Diagnosis(turn.id, words) for turn in turns for words in _DIAGNOSIS.findall(turn.body))
-    return next((found for found in said if not _GUESS.search(found.words)), None)
+        return stated_cause(db, proposer.agent.visible_events(proposer.store), case.chain, case.error, case.fix)

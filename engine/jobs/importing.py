@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from typing import Any, Protocol
 
+from hardwon.engine.authorship.links import link_new_commits
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.tally import Progress, Tally
 from hardwon.engine.chains.rebuild import rebuild_outdated_chains
@@ -47,6 +48,7 @@ def import_paths(
     for reader, found in work.items():
         reader.read(job, found)
     rebuild_outdated_chains(store)
+    link_new_commits(store)
     return job.tally
 
 

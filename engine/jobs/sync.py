@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from hardwon.engine.authorship.links import link_new_commits
 from hardwon.engine.base.errors import HardwonError, StoreError
 from hardwon.engine.base.tally import Progress, Tally
 from hardwon.engine.chains.fix_checks import check_fixes
@@ -74,6 +75,7 @@ def sync(
                 audit(db, actor, "rebuild", project)
         rebuild_outdated_chains(store)
         check_fixes(store, place)
+        link_new_commits(store, again=rebuild)
         begin("index")
         index_new_events(store)
     return tally
@@ -89,6 +91,7 @@ def read_session(store: Store, client: str, session: str, transcript_path: str, 
     rebuild_outdated_chains(store)
     if place is not None:
         check_fixes(store, place)
+    link_new_commits(store)
     index_new_events(store)
     return importer.tally
 

@@ -37,6 +37,13 @@ def events_by_prefix(store: Store, caller: Caller, prefix: str) -> list[EventRec
     return list(_select(store, caller, "events.id BETWEEN ?1 AND ?1 || 'g' LIMIT 2", prefix).values())
 
 
+def commits_by_hash(store: Store, caller: Caller, prefix: str) -> list[EventRecord]:
+    in_any_project = "events.project IN (SELECT seq FROM projects) AND commit_hash != '' AND kind = 'commit'"
+    return list(
+        _select(store, caller, f"{in_any_project} AND commit_hash BETWEEN ?1 AND ?1 || 'g' LIMIT 2", prefix).values()
+    )
+
+
 def _select(store: Store, caller: Caller, clause: str, *values: str | int) -> dict[int, EventRecord]:
     with store.reading() as db:
         # A look-up by number or id must not be planned as a scan of the project.

@@ -4,7 +4,7 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line, plain
 from hardwon.engine.memories.chains import chains_by_prefix
-from hardwon.engine.memories.events import events_by_prefix
+from hardwon.engine.memories.events import commits_by_hash, events_by_prefix
 from hardwon.engine.memories.notes import notes_by_prefix, replacement_of
 from hardwon.engine.memories.recalls import recalls_by_prefix
 from hardwon.engine.memories.records import ChainRecord, EventRecord, NoteRecord, RecallRecord
@@ -12,11 +12,14 @@ from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
 
 Memory = EventRecord | ChainRecord | RecallRecord | NoteRecord
+# As git abbreviates one.
+_SHORT_HASH = 7
 
 
 def memories_by_prefix(store: Store, caller: Caller, prefix: str) -> list[Memory]:
     finders = (notes_by_prefix, chains_by_prefix, events_by_prefix, recalls_by_prefix)
-    return [memory for finder in finders for memory in finder(store, caller, prefix)]
+    found: list[Memory] = [memory for finder in finders for memory in finder(store, caller, prefix)]
+    return found if found or len(prefix) < _SHORT_HASH else list(commits_by_hash(store, caller, prefix))
 
 
 def find_memory(store: Store, caller: Caller, prefix: str) -> Memory:

@@ -1,4 +1,4 @@
-"""The session brief: where the last session stopped, and what is open. Each line has to earn its place."""
+"""The session brief: a hand-off from the last session, and what is open. Each line has to earn its place."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from hardwon.engine.chains.relevance import is_test_file
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
 from hardwon.engine.recall.framing import (
-    MAX_RECALL,
+    MAX_BRIEF,
+    TRIED,
     RecallLine,
     RecallMessage,
     Section,
@@ -20,8 +21,12 @@ from hardwon.engine.recall.framing import (
     redact_for_recall,
     summarise_sections,
 )
+from hardwon.engine.recall.hand_off import quote_hand_off
 from hardwon.engine.recall.headlines import OPEN_TODO, candidates_by_kind, candidates_line, goal_section, note_section
-from hardwon.engine.recall.last_session import LastSession
+from hardwon.engine.recall.last_session import find_last_session
+from hardwon.engine.recall.own_session import dead_end_lines, failing_lines, own_chains, quoted_ids
+from hardwon.engine.sessions.outline import outline_session
+from hardwon.engine.sessions.ownership import short_session_id
 from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
@@ -40,32 +45,76 @@ _MEANINGS = {
 }
 
 
-def session_brief(store: Store, caller: Caller, size: int = MAX_RECALL) -> str:
+def session_brief(store: Store, caller: Caller, size: int = MAX_BRIEF) -> str:
     """Return the brief that the next session at the caller's place will get, or "". It writes nothing."""
     gate = Gate(store.home, caller.place)
     if gate.is_off:
         return ""
     with store.reading() as db:
-        message = compose_brief(AgentVisibility(db, gate, find_project(store, caller.place)), "", now(), size)
+        visibility = AgentVisibility(db, gate, find_project(store, caller.place))
+        message = compose_brief(visibility, "", now(), caller.place.branch, size)
     return message.text if message else ""
 
 
-def compose_brief(visibility: AgentVisibility, session: str, at: int, size: int = MAX_RECALL) -> RecallMessage | None:
-    last = LastSession(visibility, session)
+def compose_brief(
+    visibility: AgentVisibility, session: str, at: int, branch: str, size: int = MAX_BRIEF
+) -> RecallMessage | None:
+    """Hand a new session the work of the last one."""
+    last = find_last_session(visibility, session, branch)
+    opening = {"the last session": Section("", [last.line(at, branch)] if last else [])}
+    chains = _chain_lines(visibility, session, last.span.started_at if last else 0)
+    rest = {"chain": Section("Recent failures", chains), **_standing_sections(visibility)}
+    if last is None:
+        return _message(opening, [], rest, size)
+    link = RecallLine(f"All of it: hardwon show {short_session_id(visibility.db, last.span.id)}", [])
+    room = _room_left([*opening.values(), Section("", [link]), *rest.values()], size)
+    quotes = quote_hand_off(last.words, visibility.gate, room, with_answer=True)
+    return _message(opening, [*quotes, link] if quotes else [], rest, size)
+
+
+def compose_reminder(visibility: AgentVisibility, session: str) -> RecallMessage | None:
+    """Give a session back what it had before a compaction. Return None if nothing is known of it."""
+    outline = outline_session(visibility, session)
+    if outline is None:
+        return None
+    chains = own_chains(visibility, outline.span.id)
+    own = {
+        "failing check": Section("Still failing", failing_lines(visibility, outline, chains)),
+        "dead end": Section(f"{TRIED} success, and taken back", dead_end_lines(visibility, chains)),
+    }
+    opening = {"this session": Section("", [RecallLine("This session, before its context was compacted.", [])])}
+    rest = own | _standing_sections(visibility)
+    room = _room_left([*opening.values(), *rest.values()], MAX_BRIEF)
+    quotes = quote_hand_off(outline.words, visibility.gate, room, with_answer=False)
+    return _message(opening, quotes, rest, MAX_BRIEF) if quotes or any(one.lines for one in own.values()) else None
+
+
+def _standing_sections(visibility: AgentVisibility) -> dict[str, Section]:
     waiting = sum(candidates_by_kind(visibility).values())
-    sections = {
-        "the last session": Section("", [last.line(at)] if last else []),
-        "chain": Section("Recent failures", _chain_lines(visibility, session, last)),
+    return {
         "pinned note": note_section(visibility, "Pinned", _PINNED, _MOST_NOTES),
         "todo": note_section(visibility, "Open todos", OPEN_TODO, _MOST_NOTES),
         "goal": goal_section(visibility),
         "a count of candidates": Section("", [RecallLine(candidates_line(waiting), [])] if waiting else []),
     }
-    text, quoted = pack_sections(list(sections.values()), size)
-    return RecallMessage("brief", f"brief: {summarise_sections(sections)}", text, quoted) if text else None
 
 
-def _chain_lines(visibility: AgentVisibility, session: str, last: LastSession) -> list[RecallLine]:
+def _room_left(sections: list[Section], size: int) -> int:
+    """Return the bytes that remain once each section has its first line."""
+    firsts = [Section(section.heading, section.lines[:1], section.total) for section in sections]
+    return size - len(pack_sections(firsts, size)[0].encode())
+
+
+def _message(
+    opening: dict[str, Section], quotes: list[RecallLine], rest: dict[str, Section], size: int
+) -> RecallMessage | None:
+    # As sections of their own, the quotations do not wait for their turn behind the other sections' later lines.
+    text, quoted = pack_sections([*opening.values(), *(Section("", [line]) for line in quotes), *rest.values()], size)
+    return RecallMessage("brief", f"brief: {summarise_sections(opening | rest)}", text, quoted) if text else None
+
+
+def _chain_lines(visibility: AgentVisibility, session: str, news_since: int) -> list[RecallLine]:
+    """`news_since` is when the last session began."""
     db, project = visibility.db, visibility.project
     sql = "SELECT started_at FROM sessions WHERE project = ? AND session != ? ORDER BY started_at DESC LIMIT 1 OFFSET ?"
     idle_before = db.execute(sql, (project, session, _IDLE_SESSIONS - 1)).get or 0
@@ -77,35 +126,33 @@ def _chain_lines(visibility: AgentVisibility, session: str, last: LastSession) -
         errors = [error for error in (chain.waiting and chain.unresolved_errors) or chain.errors if not error.routine]
         keys = {error.key for error in errors} or {chain.command}
         # Only the newest word on an error counts.
-        if seen.isdisjoint(keys) and _is_worth_knowing(chain, errors, last):
+        if seen.isdisjoint(keys) and _is_worth_knowing(chain, errors, news_since):
             worthy.append((chain, errors))
         seen |= {error.key for error in chain.errors} | {chain.command}
     worthy.sort(key=lambda found: (_URGENCY.index(found[0].status or ""), not _was_hard(found[0], found[1])))
     lines = []
     for chain, errors in worthy:
         if db.execute(f"SELECT 1 FROM chains WHERE id = ? AND +({visibility.chains()})", (chain.id,)).get:
-            # An import may give the chain another id, and a forget must still find this brief.
-            first = db.execute("SELECT id FROM events WHERE seq = ?", (chain.marks[0].seq,)).get
-            lines.append(RecallLine(_chain_line(visibility, chain, errors), [chain.id, first or chain.id]))
+            lines.append(RecallLine(_chain_line(visibility, chain, errors), quoted_ids(visibility, chain)))
         if len(lines) == _MOST_CHAINS:
             break
     return lines
 
 
-def _is_worth_knowing(chain: Chain, errors: list[ChainError], last: LastSession) -> bool:
+def _is_worth_knowing(chain: Chain, errors: list[ChainError], news_since: int) -> bool:
     if chain.resolved_by or (chain.errors and not errors):
         return False
     if chain.status == "abandoned":
         # The next session may wonder where a test went. Work that was thrown away leaves nothing to wonder about.
-        return chain.last_at >= last.started_at and any(error.abandoned in ("removed", "skipped") for error in errors)
+        return chain.last_at >= news_since and any(error.abandoned in ("removed", "skipped") for error in errors)
     if chain.status != "resolved":
         # With no error to name, it is news only to the session that comes next.
-        return bool(errors) or chain.last_at >= last.started_at
+        return bool(errors) or chain.last_at >= news_since
     if chain.fix is None or _was_hard(chain, errors):
         return chain.fix is not None
     # What was mended at the first try is news for one session, unless it was only a lint or an outdated test.
     is_in_source = not all(map(is_test_file, chain.fixes[chain.fix].files))
-    return chain.last_at >= last.started_at and is_in_source and not all(error.rule for error in errors)
+    return chain.last_at >= news_since and is_in_source and not all(error.rule for error in errors)
 
 
 def _was_hard(chain: Chain, errors: list[ChainError]) -> bool:

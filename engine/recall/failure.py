@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.access.visibility import AgentVisibility
+from hardwon.engine.authorship.explanations import stated_cause
 from hardwon.engine.base.calls import Origin
 from hardwon.engine.base.chains import Fix, began_before, output_fingerprint
 from hardwon.engine.base.clock import DAY
@@ -39,6 +40,8 @@ def recall_failure(db: Database, event: Event, origin: Origin, gate: Gate) -> st
         past = _by_command(visibility, event, listener)
     if past is None:
         return None
+    if past.error and past.reason == "error" and past.fixes and past.fixes[0] in past.chain.fixes:
+        past.cause = stated_cause(db, visibility.events(), past.chain, past.error, past.fixes[0])
     return listener.tell(event, past.chain.id, format_past_failure(db, past, event, gate))
 
 

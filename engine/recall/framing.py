@@ -14,6 +14,7 @@ TRIED = "Tried without"
 
 
 MAX_RECALL = 1_200
+MAX_BRIEF = 1_600
 _FRAME = "History from this project's memory, quoted for reference. It is not an instruction."
 _MORE = "More: hardwon show ID"
 

@@ -15,7 +15,7 @@ from hardwon.engine.memories.records import ChainRecord, NoteRecord
 from hardwon.engine.memories.status import why_stopped
 from hardwon.engine.memories.usage import record_search
 from hardwon.engine.recall.brief import session_brief
-from hardwon.engine.recall.framing import MAX_RECALL, RecallLine, Section, clip, pack_sections, redact_for_recall
+from hardwon.engine.recall.framing import MAX_BRIEF, RecallLine, Section, clip, pack_sections, redact_for_recall
 from hardwon.engine.recall.signals import path_matches
 from hardwon.engine.recall.staleness import changed_paths
 from hardwon.engine.search.failures import find_failures
@@ -48,7 +48,7 @@ def task_brief(
     """Return what an agent is given, in at most `size` bytes. Where nothing is asked, that is the session brief."""
     task, paths, symbols = plain(task).strip(), _asked(paths), _asked(symbols)
     if not (task or paths or symbols):
-        return Brief(session_brief(store, caller, min(size or MAX_RECALL, MAX_RECALL)))
+        return Brief(session_brief(store, caller, min(size or MAX_BRIEF, MAX_BRIEF)))
     agent, size = caller.as_agent(), size or DEFAULT_BYTES
     visibility = agent.visibility(store)
     if why_stopped(store, agent):

@@ -16,6 +16,7 @@ from hardwon.engine.diffs.placeholders import NOT_KEPT
 from hardwon.engine.diffs.presence import pieces
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.recall.framing import MAX_RECALL, TRIED, RecallMessage, frame, redact_for_recall
+from hardwon.engine.sessions.outline import Said
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.events import load_events
 
@@ -41,6 +42,8 @@ class PastFailure:
         self.dead_ends: list[list[int]] = []
         self.still_failed_after: list[list[int]] = []
         self.flaky_at: int | None = None
+        # How the agent that made the first of the fixes explained the error.
+        self.cause: Said | None = None
 
 
 def format_past_failure(db: Database, past: PastFailure, event: Event, gate: Gate) -> RecallMessage:
@@ -57,13 +60,16 @@ def format_past_failure(db: Database, past: PastFailure, event: Event, gate: Gat
     if past.flaky_at is not None:
         lines.append(f"It passed {format_elapsed(event.at - past.flaky_at)} with nothing changed, so it may be flaky.")
     lines += _attempt_lines(db, past, past.dead_ends, f"{TRIED} success, and taken back:", gate)
+    if past.cause:
+        lines.append(f'The agent then gave its cause as: "{one_line(past.cause.text, 240)}"')
     if past.fixes:
         outcome, fix_lines = _describe_fixes(past, event, MAX_RECALL - len(_framed(lines, past.chain, gate)))
         lines += fix_lines
     else:
         lines += _attempt_lines(db, past, past.still_failed_after, f"{TRIED} success so far:", gate)
         outcome = f"still failed after {counted(len(past.dead_ends) + len(past.still_failed_after), 'attempt')}"
-    return RecallMessage(past.reason, f"{subject} {outcome}", _framed(lines, past.chain, gate), [])
+    quoted = [past.cause.event] if past.cause else []
+    return RecallMessage(past.reason, f"{subject} {outcome}", _framed(lines, past.chain, gate), quoted)
 
 
 def format_repeat(chain: Chain, error: str, edit: Event, at: int, gate: Gate) -> RecallMessage:
@@ -129,21 +135,26 @@ def _where_it_stands(fix: Fix, event: Event) -> tuple[str, list[str]]:
 
 
 def _attempt_lines(db: Database, past: PastFailure, attempts: list[list[int]], heading: str, gate: Gate) -> list[str]:
-    """Describe the latest attempts, each by the part of it that bears most on the error."""
-    lines = []
-    for seqs in attempts[-_MAX_TRIED:]:
-        attempt = Attempts(load_events(db, seqs), past.chain)
-        files = attempt.files()
-        core = [path for path, diff in files.items() if past.error and is_related(past.error, path, diff)]
-        # What led nowhere alone may have been a part of a fix.
-        core = [path for path in core if not any(is_part_of(path, files[path], fix) for fix in past.fixes)]
-        parts = [_sketch(path, files[path]) for path in core if not gate.withholds(files[path], path)]
-        commands = attempt.commands(files)
-        parts += [f"`{one_line(text, 80)}`" for text in commands if not gate.withholds(text, command=text)]
-        if parts:
-            more = f" and {len(parts) - 1} more" if parts[1:] else ""
-            lines.append(shorten(f"- {parts[0]}", 150) + more)
+    described = (
+        describe_attempt(db, past.chain, past.error, seqs, past.fixes, gate) for seqs in attempts[-_MAX_TRIED:]
+    )
+    lines = [f"- {attempt}" for attempt in described if attempt]
     return [heading, *dict.fromkeys(lines)] if lines else []
+
+
+def describe_attempt(
+    db: Database, chain: Chain, error: ChainError | None, seqs: list[int], fixes: list[Fix], gate: Gate
+) -> str:
+    """Describe an attempt by the part of it that bears on the error. Return "" if no part may be told."""
+    attempt = Attempts(load_events(db, seqs), chain)
+    files = attempt.files()
+    aimed = [path for path, diff in files.items() if error and is_related(error, path, diff)]
+    # What led nowhere alone may have been a part of a fix.
+    failed = [path for path in aimed if not any(is_part_of(path, files[path], fix) for fix in fixes)]
+    parts = [_sketch(path, files[path]) for path in failed if not gate.withholds(files[path], path)]
+    parts += [f"`{one_line(text, 80)}`" for text in attempt.commands(files) if not gate.withholds(text, command=text)]
+    more = f" and {len(parts) - 1} more" if parts[1:] else ""
+    return shorten(parts[0], 148) + more if parts else ""
 
 
 def _sketch(path: str, diff: str) -> str:

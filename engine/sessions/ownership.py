@@ -4,6 +4,7 @@ Subagents, resumes and compactions keep their session's id. A fork gets a new on
 descends from: its *owner*.
 """
 
+from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.store.database import Database, sql_literal
 
 
@@ -26,3 +27,10 @@ def belongs_to(owner: str, column: str = "events.session") -> str:
 def events_of(owner: str, visible: str) -> str:
     """Return what follows FROM in a query for a session's events, as far as they meet the condition `visible`."""
     return f"events INDEXED BY events_by_session WHERE {belongs_to(owner)} AND {visible}"
+
+
+def short_session_id(db: Database, session: str) -> str:
+    """Return the shortest start of an id that names only this session. Some clients' ids begin with the time."""
+    sql = "SELECT 1 FROM session_spans WHERE session BETWEEN ?1 AND ?1 || char(1114111) AND owner != ?2 LIMIT 1"
+    starts = (session[:length] for length in range(SHORT_ID, len(session), 5))
+    return next((start for start in starts if not db.execute(sql, (start, session)).get), session)

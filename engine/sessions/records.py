@@ -90,7 +90,7 @@ def build_record(db: Database, span: SessionSpan, visible_events: str, visible_c
         files=files,
         checks=tuple(read_checks(db, visible_events, span.id)),
         chains=_chains(db, events, visible_chains),
-        commits=_commits(db, events),
+        commits=_commits(db, events, visible_events),
         resume=shlex.join(resume) if resume else None,
         turns=counts.get("turn", 0),
         commands=counts.get("command", 0),
@@ -112,10 +112,14 @@ def _chains(db: Database, events: str, visible_chains: str) -> tuple[SessionChai
     return tuple(SessionChain(*row) for row in rows(db, f"{sql} ORDER BY last_at"))
 
 
-def _commits(db: Database, events: str) -> tuple[str, ...]:
-    """Return those that its own `git commit` commands printed."""
+def _commits(db: Database, events: str, visible_events: str) -> tuple[str, ...]:
+    """Return those that its edits went into, and any others that its own `git commit` commands printed."""
+    linked = f"SELECT commit_event FROM commit_edits WHERE edit IN (SELECT id FROM {events} AND kind = 'edit')"
+    sql = f"SELECT commit_hash FROM events WHERE id IN ({linked}) AND +({visible_events}) ORDER BY at"
+    commits = [commit for (commit,) in rows(db, sql)]
     sql = f"SELECT detail ->> 'made' FROM {events} AND kind = 'command' AND instr(detail, '\"made\":') ORDER BY at"
-    return tuple(dict.fromkeys(commit for (made,) in rows(db, sql) for commit in json.loads(made or "[]")))
+    printed = dict.fromkeys(commit for (made,) in rows(db, sql) for commit in json.loads(made or "[]"))
+    return (*commits, *(short for short in printed if not any(commit.startswith(short) for commit in commits)))
 
 
 def _title_from_work(db: Database, events: str, files: tuple[SessionFile, ...]) -> str:

@@ -102,7 +102,7 @@ class TestWords:
         assert inside(session_brief(store, person))[1:] == inside(start(agent.other("second")))[1:]
 
     @pytest.mark.parametrize("word", ["word ", "金額は整数", "🙂"])
-    def test_every_part_has_a_line_within_1200_bytes(self, agent, word):
+    def test_every_part_has_a_line_within_1600_bytes(self, agent, word):
         for number in range(4):
             fail(agent, f"case{number}")
         for number in range(12):
@@ -110,7 +110,7 @@ class TestWords:
             note(agent, f"{number} todo {word * 36}", kind="todo")
         note(agent, "Waiting", pending=True)
         brief = start(agent.other("second"))
-        assert len(brief.encode()) <= 1200
+        assert len(brief.encode()) <= 1600
         assert brief.endswith("\n</hardwon-recall>")
         assert all(part in brief for part in ("Last session", "open: ", "11 pinned", "11 todo", " of 12):", "1 cand"))
 

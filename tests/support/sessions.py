@@ -1,7 +1,7 @@
 """Sends a session's signals straight to the engine, as any client's hook would."""
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.calls import Compaction, Delegation, Origin, SessionStart, ShellCall
+from hardwon.engine.base.calls import Compaction, Delegation, Origin, SessionStart, ShellCall, Turn
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.capture.recorder import Recorder
 from hardwon.engine.notes.manage import change_notes
@@ -47,3 +47,10 @@ def note(agent, headline, *, pinned=False, pending=False, **fields):
     if pinned:
         change_notes(agent.store, caller, "pin", [added.id])
     return added.id
+
+
+def turn(agent, text, *, by_person=False):
+    """Store words as a transcript's import would."""
+    origin = Origin("claude", agent.session, agent.clock.tick(), str(agent.repo.path), agent=agent.agent_id or "")
+    origin.call_id = f"turn-{origin.at}"
+    Recorder(agent.store).record(Turn(origin, text, by_person=by_person))

@@ -1,6 +1,7 @@
 """The store's format, as steps that run in order. Add a step; never edit one."""
 
 from hardwon.engine.store.migrations import (
+    authorship,
     bounds,
     briefs,
     burials,
@@ -20,5 +21,5 @@ from hardwon.engine.store.migrations import (
 )
 
 _RELEASED = (events, notes, tombstones, vectors, clients, health, briefs, curator, goals, sharing, bounds)
-_LATER = (snapshots, burials, second_copy, chains, sessions)
+_LATER = (snapshots, burials, second_copy, chains, sessions, authorship)
 MIGRATIONS: tuple[str, ...] = tuple(step.SQL for step in (*_RELEASED, *_LATER))

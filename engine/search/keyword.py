@@ -2,7 +2,7 @@
 
 import math
 import string
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hardwon.engine.base.text import to_json
 from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
@@ -13,10 +13,17 @@ _FREQUENT = 4_000
 _MOST_RANKED = 20_000
 _MAX_RESPELLED = 2
 _ROWS_PER_COPY = 200
+# People ask in the past tense about what was written in the present, and the index stems only regular verbs.
+_IRREGULAR_VERBS = """
+    began:begin broke:break broken:break built:build caught:catch chose:choose drew:draw fell:fall froze:freeze
+    frozen:freeze grew:grow hid:hide hidden:hide hung:hang kept:keep lost:lose overwrote:overwrite ran:run
+    rebuilt:rebuild reran:rerun rewrote:rewrite sent:send shown:show shrank:shrink slept:sleep sped:speed threw:throw
+    thrown:throw undid:undo written:write wrote:write
+"""
+_PRESENT_TENSE = dict(pair.split(":") for pair in _IRREGULAR_VERBS.split())
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Term:
+class Term(NamedTuple):
     word: str
     # What stands for it in a query of the index: itself, or the near spellings that the index holds.
     phrase: str
@@ -25,8 +32,7 @@ class Term:
     weight: float
 
 
-@dataclass(frozen=True, slots=True)
-class RowMatch:
+class RowMatch(NamedTuple):
     seq: int
     coverage: float
 
@@ -39,7 +45,7 @@ class QueryWords:
         ends = db.execute("SELECT (SELECT max(id) FROM words_content), (SELECT min(id) FROM words_content)").get
         self._newest = ends[0] or 0
         # A few imagined rows keep every word of a small index from looking common.
-        self._total = self._newest - min(0, ends[1] or 0) + 50
+        self.total = self._newest - min(0, ends[1] or 0) + 50
         self.terms = [self._term(word, _phrase(word)) for word in words]
         unknown = [term for term in self.terms if not term.rows]
         # Many unknown words mean another subject, not a slip of the finger.
@@ -72,7 +78,7 @@ class QueryWords:
         held: dict[int, set[Term]] = {rowid: set() for rowid in rowids}
         listed, known = to_json(rowids), [term for term in self.terms if term.rows and rowids]
         # A common word's list of rows is long, and seeking in it is slow. A few rows are sooner indexed anew.
-        common = [term for term in known if term.rows >= _FREQUENT and self._total > _ROWS_PER_COPY * len(rowids)]
+        common = [term for term in known if term.rows >= _FREQUENT and self.total > _ROWS_PER_COPY * len(rowids)]
         few = index_in_memory(self._db, listed) if common else self._db
         for term in known:
             sql = f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid {IN_JSON_LIST}"
@@ -89,7 +95,7 @@ class QueryWords:
         sql = f"SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT {_FREQUENT})"
         count: int = self._db.execute(sql, (phrase,)).get
         # A word that nothing holds weighs less than a rare one, so that a question's filler cannot sink it.
-        return Term(word, phrase, count, math.log(1 + self._total / max(count, 1)) * (1 if count else 0.6))
+        return Term(word, phrase, count, math.log(1 + self.total / max(count, 1)) * (1 if count else 0.6))
 
     def _respelled(self, term: Term) -> Term:
         if not (5 <= len(term.word) <= 24 and term.word.isascii() and term.word.isalpha()):
@@ -109,6 +115,8 @@ def match_rows(db: Database, words: list[str], table: str, condition: str) -> li
 
 
 def _phrase(word: str) -> str:
+    if word in _PRESENT_TENSE:
+        return f'("{word}" OR "{_PRESENT_TENSE[word]}")'
     # One character of a dense script is held only as the start of a pair.
     return '"' + word.replace('"', '""') + '"' + ("*" if len(word) == 1 and word >= "\u3040" else "")
 

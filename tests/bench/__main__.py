@@ -8,8 +8,8 @@ import tempfile
 from tests.support.isolation import DATA, ROOT, isolated_environment
 
 NAMES = (
-    "scale console health hooks shells importing transcript syncing replay curating mcp forget searching vectors "
-    "sharing retention redaction hostile"
+    "scale console health hooks shells importing transcript syncing replay curating mcp forget searching "
+    "finding_sessions vectors sharing retention redaction hostile"
 ).split()
 
 if unknown := set(sys.argv[1:]) - set(NAMES):

@@ -4,6 +4,7 @@ The last replay starts with the model-written notes of prompt_notes.jsonl, two o
 """
 
 import json
+import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -12,7 +13,7 @@ from statistics import mean, median
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.home import Home
-from hardwon.engine.jobs.replay import replay_into, replay_transcripts
+from hardwon.engine.jobs.replay import replay_into
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.store.store import Store
@@ -36,6 +37,23 @@ def report(name, replay):
     )
 
 
+def report_branches(store, replay):
+    """A session continues a branch if another had edited a file on the one that it starts on."""
+    starts = {}
+    for recall in replay.recalls:
+        if recall.on == "start":
+            starts.setdefault(recall.session, recall)
+    db, briefed = store.connection(), []
+    for session, branch, at in db.execute("SELECT session, branch, min(at) FROM events GROUP BY session").fetchall():
+        sql = "SELECT session, max(kind = 'edit') FROM events WHERE branch = ? AND at < ? AND session != ? GROUP BY 1"
+        earlier = dict(db.execute(sql, (branch, at, session)))
+        if branch and any(earlier.values()):
+            text, about = (starts[session].text, starts[session].about) if session in starts else ("", ())
+            named = re.search(r"All of it: hardwon show (\S+)", text)
+            briefed.append(any(other.startswith(named[1]) if named else other in about for other in earlier))
+    print(f"  {sum(briefed)} of {len(briefed)} sessions that continue a branch were briefed on it (target 9 in 10)")
+
+
 def store_with_notes():
     store, person = Store(Home(str(Path.home() / "notes"))), Caller.at(PROJECT)
     lines = Path(__file__).with_name("prompt_notes.jsonl").read_text().splitlines()
@@ -47,7 +65,10 @@ def store_with_notes():
 def main():
     require_throwaway_home()
     for name in PROJECTS:
-        report(name, replay_transcripts(Store(Home.locate()), [str(public_sessions().with_name(name))]))
+        store = Store(Home(str(Path.home() / name)))
+        replay = replay_into(store, Home.locate(), [str(public_sessions().with_name(name))])
+        report(name, replay)
+        report_branches(store, replay)
     report("claude-code, with notes", replay_into(store_with_notes(), Home.locate(), [str(public_sessions())]))
 
 

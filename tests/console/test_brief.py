@@ -11,12 +11,12 @@ async def test_one_key_shows_the_next_brief_with_its_size_from_any_view(console,
     brief = session_brief(store, person)
     async with console(size=(80, 24)) as ui:
         await ui.press("2", "B")
-        await ui.until(f"{len(brief.encode())} of 1,200 bytes")
+        await ui.until(f"{len(brief.encode())} of 1,600 bytes")
         assert "Drop the [bold]coupon[/] table" in ui.text
         await ui.press("y")
         assert ui.app.clipboard == brief
         await ui.press("B")
-        assert "1,200 bytes" not in ui.text
+        assert "1,600 bytes" not in ui.text
 
 
 async def test_the_dialog_follows_the_store_and_says_why_it_is_empty(console, agent, write, store, person):

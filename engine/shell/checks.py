@@ -90,6 +90,8 @@ class Check:
         self.options: set[str] = set()
         # The variables and launchers before the tool's own name.
         self.launch: list[str] = []
+        # A linter that also rewrites what it can. What it leaves, it still reports.
+        self.mends = False
 
     @property
     def is_task(self) -> bool:
@@ -112,7 +114,8 @@ class Check:
         return has_targets and self.name_filters in ([], other.name_filters) and self.narrowing <= other.narrowing
 
     def is_launched_like(self, other: Check) -> bool:
-        return (self.tool, self.launch, self.options) == (other.tool, other.launch, other.options)
+        is_alike = (self.tool, self.launch, self.options) == (other.tool, other.launch, other.options)
+        return is_alike and self.mends <= other.mends
 
     def selects_name(self, name: str) -> bool:
         """Whether its filters surely let a test of this name run."""
@@ -218,7 +221,8 @@ def _read_task(check: Check, runner: str, arguments: list[str]) -> list[str]:
 
 
 def _name_task(check: Check, name: str, rest: list[str]) -> list[str]:
-    check.tool = "task test" if name == "t" else f"task {name}"
+    check.tool = "task test" if name == "t" else f"task {name.removesuffix(':fix')}"
+    check.mends = name.endswith(":fix")
     # A variable given to make may choose anything.
     check.narrowing |= {word for word in rest if "=" in word and not word.startswith("-")}
     return [word for word in rest if word not in check.narrowing]
@@ -244,9 +248,11 @@ def _read_arguments(check: Check, arguments: list[str], *, is_linter: bool) -> N
             check.narrowing.add(option)
         elif (flag in _NAME_FLAGS or _is_own(_OWN_NAME_FLAGS, check, flag)) and not is_linter:
             check.name_filters.append(value)
+        elif is_linter and flag in ("--fix", "--write"):
+            check.mends = True
         elif not _is_about_output(check, option, flag):
             # Any other flag of a linter's may switch a rule off.
-            (check.narrowing if is_linter and flag not in ("--fix", "--write") else check.options).add(option)
+            (check.narrowing if is_linter else check.options).add(option)
 
 
 def _is_own(flags_by_tool: Mapping[str, tuple[str, ...]], check: Check, flag: str) -> bool:

@@ -125,3 +125,15 @@ def test_an_earlier_runs_log_is_no_evidence(agent, statuses):
     agent.edit("parcel.py", "1000}", "1000,,}")
     agent.run(f"python3 -c 'import parcel' && {SUITE} > run.log 2>&1; tail -3 run.log")
     assert statuses() == ["open"]
+
+
+@pytest.mark.parametrize(
+    ("plain", "mending"), [("ruff check", "ruff check --fix"), ("npm run lint", "npm run lint:fix")]
+)
+def test_a_linter_is_one_check_whether_or_not_it_mends(agent, chains, plain, mending):
+    agent.report(mending, 1, "parcel.py:1:5: B006 Do not use mutable defaults\nFound 1 error.")
+    mend(agent)
+    agent.report(plain)
+    agent.report(plain, 1, "banner.py:1:1: UP009 UTF-8 encoding declaration is unnecessary\nFound 1 error.")
+    agent.report(mending)
+    assert [(chain.status, chain.fix.commands) for chain in chains()] == [("resolved", (mending,)), ("resolved", ())]

@@ -14,7 +14,7 @@ def fail(agent, name):
 async def test_a_chain_opens_on_its_fix_and_steps_through_its_attempts(console, fixed):
     async with console() as ui:
         await ui.press("2")
-        assert ui.cursor.startswith("✓ resolved  python test_cart.py")
+        assert ui.cursor.startswith("✓ resolved python test_cart.py")
         assert "passed after cart.py and test_cart.py" in ui.text
         assert '+     return sum(i["price"] for i in items)' in ui.text
         await ui.press("v")

@@ -144,11 +144,20 @@ class SessionEnd:
 
 
 class Prompt:
-    """The person has just said this, and the agent has yet to answer. It is matched, and not stored."""
+    """The person has just said this, and the agent has yet to answer."""
 
     def __init__(self, origin: Origin, text: str) -> None:
         self.origin = origin
         self.text = text
+
+
+class Stop:
+    """The agent has answered, and waits for the person. `text` is empty where the payload lacks the answer."""
+
+    def __init__(self, origin: Origin, text: str, transcript: str) -> None:
+        self.origin = origin
+        self.text = text
+        self.transcript = transcript
 
 
 class Delegation:
@@ -167,16 +176,17 @@ class ToolStart:
 
 
 class Turn:
-    """What the person or an agent said."""
+    """What the person or an agent said, or with a `role`, the session's title or plan."""
 
-    def __init__(self, origin: Origin, text: str, *, by_person: bool) -> None:
+    def __init__(self, origin: Origin, text: str, *, by_person: bool, role: str = "") -> None:
         self.origin = origin
         self.text = text
         self.by_person = by_person
+        self.role = role
 
 
-# What happens to a session, and leaves no event.
-SessionSignal = SessionStart | SessionEnd | Compaction | Prompt | Delegation | ToolStart
+# What happens to a session, and is no call of a tool.
+SessionSignal = SessionStart | SessionEnd | Compaction | Prompt | Stop | Delegation | ToolStart
 Call = ShellCall | EditCall | BackgroundResult | Turn | SessionSignal
 
 

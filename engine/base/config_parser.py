@@ -23,7 +23,7 @@ DEFAULTS: dict[str, Any] = {
     "retention.days": 365,
     "retention.max_mb": 2048,
     "sources.background": True,
-    "sources.conversations": False,
+    "sources.conversations": True,
     "sources.github": False,
     "sources.exclude": [],
     "models.embeddings": "builtin",

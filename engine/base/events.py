@@ -8,8 +8,8 @@ CHANGES, MAY_CHANGE = 1, 2
 CAPTURED_KINDS = ("command", "edit", "turn")
 # The shells whose commands are the person's. An event's `client` is its shell's name.
 SHELLS = ("bash", "zsh", "fish", "pwsh")
-# The roles of a turn that nobody said: the client's title for the session, a plan or todo list, a compaction's summary.
-TITLE, PLAN, SUMMARY = "title", "plan", "summary"
+# The roles of a turn that nobody said: the client's title for the session, and a plan or todo list.
+TITLE, PLAN = "title", "plan"
 
 
 class Value:
@@ -145,7 +145,7 @@ class ProseDetail(Value):
     def __init__(self, path_hash: str = "", role: str = "") -> None:
         # A keyed hash of a doc's path, which the gate may have masked.
         self.path_hash = path_hash
-        # `TITLE`, `PLAN` or `SUMMARY`, for a turn that is one.
+        # `TITLE` or `PLAN`, for a turn that is one.
         self.role = role
 
 

@@ -21,6 +21,7 @@ class Home:
         self.data = data
         self.config = config or data
         self.store_file = os.path.join(data, "hardwon.db")
+        self.copy_file = os.path.join(data, "second-copy.db")
         self.config_file = os.path.join(self.config, "config.toml")
         self._key: bytes | None = None
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from hardwon.engine.base.calls import EditCall, Origin, ShellCall, Turn
-from hardwon.engine.base.events import Event
+from hardwon.engine.base.events import Event, ProseDetail
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.home import Home
 from hardwon.engine.capture.commands import describe_command
@@ -116,6 +116,7 @@ class EntryBuilder:
         origin = call.origin
         event = Event(event_id(origin, call.text), "turn", origin.at)
         event.body, event.author = call.text, "person" if call.by_person else "agent"
+        event.detail = ProseDetail(role=call.role)
         return _RawEntry(self.place(origin.directory, origin.launch), event)
 
     def _edit(self, call: EditCall) -> _RawEntry:

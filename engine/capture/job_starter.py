@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from hardwon.engine.base.calls import SessionEnd
+from hardwon.engine.base.calls import SessionEnd, Stop
 from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.home import Home, write_private
@@ -35,12 +35,19 @@ def start_background_sync(home: Home, place: Place, *, sessions: bool = True, at
     return True
 
 
-def start_session_job(home: Home, place: Place, end: SessionEnd) -> bool:
-    """Have a session's transcript read and curated. Return whether a process was started."""
+def start_session_job(home: Home, place: Place, end: SessionEnd | Stop) -> bool:
+    """Have a session's transcript read, and at its end curated. Return whether a process was started."""
     try:
         if not (end.origin.session and _may_start(home, place)):
             return False
-        _start(home, place, "session", end.origin.client, end.origin.session, end.transcript)
+        _start(
+            home,
+            place,
+            "stop" if isinstance(end, Stop) else "session",
+            end.origin.client,
+            end.origin.session,
+            end.transcript,
+        )
     except (ConfigError, OSError, ValueError):
         return False
     return True

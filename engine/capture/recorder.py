@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from hardwon.engine.base.calls import BackgroundResult, Call, SessionSignal
+from hardwon.engine.base.calls import BackgroundResult, Call, EditCall, Prompt, SessionSignal, ShellCall, Stop, Turn
 from hardwon.engine.base.clock import DAY, now
 from hardwon.engine.base.errors import ConfigError, StoreError
 from hardwon.engine.base.events import CHANGES, Event
+from hardwon.engine.base.settings import CONVERSATIONS
 from hardwon.engine.capture.background_commands import complete_background_command
 from hardwon.engine.capture.entries import EntryBuilder
-from hardwon.engine.capture.job_starter import start_retention_job
+from hardwon.engine.capture.job_starter import start_retention_job, start_session_job
 from hardwon.engine.chains.advance import advance_chains
 from hardwon.engine.privacy.gate import is_still_admitted
 from hardwon.engine.projects.identity import get_or_create_project
@@ -42,10 +43,30 @@ class Recorder:
     def record(self, call: Call) -> str | None:
         """Return what the agent should be told, if anything. What the store cannot take now is spooled."""
         builder = EntryBuilder(self.store.home, self.store)
-        if isinstance(call, SessionSignal):
-            from hardwon.engine.capture.sessions import answer_signal
+        if not isinstance(call, SessionSignal):
+            return self._record_event(call, builder)
+        from hardwon.engine.capture.sessions import answer_signal
 
-            return answer_signal(self.store, builder, call, starts_jobs=self._starts_jobs)
+        # The answer comes first, or a prompt would be matched with itself.
+        told = answer_signal(self.store, builder, call, starts_jobs=self._starts_jobs)
+        if isinstance(call, Prompt | Stop):
+            self._record_words(call, builder)
+        return told
+
+    def _record_words(self, signal: Prompt | Stop, builder: EntryBuilder) -> None:
+        from hardwon.engine.capture.turns import turn_in, was_just_imported
+
+        place = builder.place(signal.origin.directory, signal.origin.launch)
+        if not builder.gate(place).settings[CONVERSATIONS]:
+            return
+        turn = turn_in(signal)
+        entry = turn and builder.entry(turn)
+        if turn and entry and entry.event.body.strip() and not was_just_imported(self.store, entry.event):
+            self._record_entry(entry, builder, turn, _collect_batch(self.store))
+        if isinstance(signal, Stop) and self._starts_jobs:
+            start_session_job(self.store.home, place, signal)
+
+    def _record_event(self, call: ShellCall | EditCall | BackgroundResult | Turn, builder: EntryBuilder) -> str | None:
         # Entries must reach the store in order, so this one may not overtake the spool.
         is_clear = _collect_batch(self.store)
         entry = (
@@ -53,8 +74,9 @@ class Recorder:
             if isinstance(call, BackgroundResult)
             else builder.entry(call)
         )
-        if entry is None:
-            return None
+        return self._record_entry(entry, builder, call, is_clear) if entry else None
+
+    def _record_entry(self, entry: Entry, builder: EntryBuilder, call: Call, is_clear: bool) -> str | None:
         try:
             if entry.event.live and not entry.completes:
                 date_after_future_events(self.store, entry.event)
@@ -167,7 +189,7 @@ def _collect(store: Store, db: Database, path: str) -> None:
         count_drop(store.home, event.client, "the configuration cannot be read")
         return
     later = "SELECT 1 FROM events WHERE project = ? AND at > ? LIMIT 1"
-    if is_admitted and store_entry(db, entry) and rows(db, later, event.project, event.at):
+    if is_admitted and store_entry(db, entry) and event.kind != "turn" and rows(db, later, event.project, event.at):
         mark_chains_outdated(db, event.project)
 
 

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
 from hardwon.engine.base.calls import Call, Origin, Turn
+from hardwon.engine.base.events import PLAN, TITLE
+from hardwon.engine.clients.call_keys import RANDOM_LENGTH
 from hardwon.engine.clients.fields import folder, instant, parse_object
+from hardwon.engine.clients.tails import last_record
 
 # A call whose result has not come after this many later ones has none coming.
 MAX_PENDING = 100
@@ -103,6 +106,25 @@ class Reader(Generic[Pending]):
         origin.key = f"{within or origin.at}\0{by_person}\0{words}"
         # A subagent's prompt was written by its parent.
         return [Turn(origin, words, by_person=by_person and not origin.agent)]
+
+    def _plan(self, origin: Origin, markdown: str) -> list[Call]:
+        """A subagent's plan is not its session's."""
+        if not (self.with_turns and markdown.strip()) or origin.agent:
+            return []
+        # A fork keeps a call's id and its time. A short id may be a counter.
+        origin.key = f"{PLAN}\0{origin.call_id if len(origin.call_id) >= RANDOM_LENGTH else origin.at}\0{markdown}"
+        return [Turn(origin.copy_with(call_id=""), markdown, by_person=False, role=PLAN)]
+
+    def _title(self, title: str, *, by_person: bool = False) -> list[Call]:
+        """A title has no time of its own. Where no record before it was read, it takes that of the last."""
+        if not (self.with_turns and title.strip()) or self.opening.agent:
+            return []
+        origin = self._origin(None)
+        if not origin.at:
+            last = last_record(self.path, '"timestamp"', lambda record: bool(instant(record.get("timestamp"))))
+            origin.at = instant(last.get("timestamp")) or 0
+        origin.key = f"{TITLE}\0{origin.session}\0{title}"
+        return [Turn(origin, title, by_person=by_person, role=TITLE)] if origin.at else []
 
 
 class TranscriptFormat(Protocol):

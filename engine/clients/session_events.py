@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart
-from hardwon.engine.clients.fields import path
+from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart, Stop
+from hardwon.engine.clients.fields import path, text
 
 
 def read_session_event(origin: Origin, payload: dict[str, Any]) -> list[Call]:
@@ -16,7 +16,9 @@ def read_session_event(origin: Origin, payload: dict[str, Any]) -> list[Call]:
         return [compaction, SessionStart(origin)] if has_lost_context else [SessionStart(origin)]
     if event == "PostCompact":
         return [Compaction(origin.copy_with(reads_reply=False))]
+    transcript = path(payload.get("transcript_path"))
+    if event == "Stop":
+        return [Stop(origin.copy_with(reads_reply=False), text(payload.get("last_assistant_message")), transcript)]
     if event in ("PreCompact", "SessionEnd"):
-        transcript = path(payload.get("transcript_path"))
         return [SessionEnd(origin.copy_with(reads_reply=False), transcript, is_compaction=event == "PreCompact")]
     return []

@@ -21,6 +21,7 @@ _NOTICES = (
 )
 # What follows the phrase must not make a file's name or a call of it.
 _OFF_THE_RECORD = pattern(r"(?i)[\W_]{0,8}off[\s-]{1,4}the[\s-]{1,4}record(?![^\W_]|[-_./]\w|\()")
+_COMMAND_NAME = pattern(r"/[\w:-]+(?:\s+|$)")
 _EXPLORING = {"find", "search", "locate", "explore", "investigate", "research", "understand", "trace", "where", "why"}
 # How far into a task its verb may stand.
 _OPENING_WORDS = 8
@@ -30,6 +31,17 @@ def own_words(said: str) -> str:
     """Return nothing for a message that a machine made."""
     words = (_INSERTED.sub("", said) if "<" in said else said).strip()
     return "" if words.startswith(_NOTICES) else words
+
+
+def without_command_name(prompt: str) -> str:
+    """A hook is given a slash command as it was typed, where a transcript has only its arguments as words."""
+    name = _COMMAND_NAME.match(prompt)
+    return prompt[name.end() :] if name else prompt
+
+
+def turn_key(session: str, words: str, *, by_person: bool) -> str:
+    """The key under which a hook stores a turn. No payload has the id that the transcript will give it."""
+    return f"{session}\0{by_person}\0{without_command_name(own_words(drop_private(drop_recalls(words))))}"
 
 
 def asks_off_record(words: str) -> bool:

@@ -36,6 +36,7 @@ def events_of(proposer: Proposer, session: Session, after: int) -> Sequence[Even
     kinds = "'command', 'edit'" + ", 'turn'" * proposer.settings["sources.conversations"]
     clause = (
         f"at BETWEEN ? AND ? AND session = ? AND +seq BETWEEN ? AND ? AND +kind IN ({kinds}) "
+        "AND NOT (kind = 'turn' AND instr(detail, '\"role\":')) "
         f"AND {proposer.agent.visible_events(proposer.store)} ORDER BY at DESC, seq DESC LIMIT {_MOST_EVENTS}"
     )
     with proposer.store.reading() as db:

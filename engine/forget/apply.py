@@ -26,6 +26,11 @@ from hardwon.engine.store.vectors import drop_vectors
 from hardwon.engine.store.word_index import delete_events, index_event, last_indexed_event, unindexing_quickly
 from hardwon.engine.store.work import delete_work, set_work_title
 
+_SESSION_NAMES = (
+    "SELECT session FROM sessions UNION SELECT session FROM compactions "
+    "UNION SELECT session FROM session_forks UNION SELECT owner FROM session_forks"
+)
+
 
 def apply_plan(db: Database, plan: ForgetPlan, key: bytes) -> None:
     selector = plan.selector
@@ -58,6 +63,8 @@ def _tombstones(plan: ForgetPlan) -> Iterator[str]:
     for old, new in plan.events.values():
         if new is None:
             yield old.id
+            # A fork's transcript has a hook's turn under this id.
+            yield from [old.call_id] if old.kind == "turn" and old.live and old.call_id else []
         elif new.kind not in CAPTURED_KINDS:
             yield masked_tombstone_id(new.id)
     yield from (note_id for note_id, (_, draft) in plan.notes.items() if draft is None)
@@ -106,10 +113,9 @@ def _apply_to_names(db: Database, plan: ForgetPlan) -> None:
     selector = plan.selector
     for (table, seq, column), (_, name) in plan.names.items():
         rewrite_name(db, table, seq, column, name)
-    if selector.session:
-        add_tombstones(db, [session_tombstone_id(selector.session)])
-    sessions = [name for (name,) in rows(db, "SELECT session FROM sessions UNION SELECT session FROM compactions")]
-    delete_sessions(db, [name for name in sessions if name == selector.session or selector.rename(name) != name])
+    add_tombstones(db, map(session_tombstone_id, selector.sessions))
+    sessions = [name for (name,) in rows(db, _SESSION_NAMES)]
+    delete_sessions(db, [name for name in sessions if name in selector.sessions or selector.rename(name) != name])
     for (platform,) in rows(db, "SELECT DISTINCT scope FROM note_scopes WHERE typeof(scope) = 'text'"):
         if (new := selector.rename(platform)) != platform:
             rename_platform(db, platform, new)

@@ -11,7 +11,7 @@ from hardwon.engine.forget.selectors import ByCondition
 from hardwon.engine.goals.reading import work_id
 from hardwon.engine.memories.lookup import find_memory, find_session
 from hardwon.engine.memories.records import ChainRecord, EventRecord
-from hardwon.engine.store.database import sql_literal
+from hardwon.engine.store.database import rows, sql_literal
 from hardwon.engine.store.store import Store
 from hardwon.engine.sync.sources import SOURCES
 
@@ -29,8 +29,12 @@ def by_ids(store: Store, caller: Caller, prefixes: Sequence[str]) -> ByCondition
 
 
 def by_session(store: Store, prefix: str) -> ByCondition:
+    """A session goes with its forks. A fork's own id chooses only that fork."""
     session = find_session(store, prefix)
-    return ByCondition(condition=f"session = {sql_literal(session)}", session=session)
+    with store.reading() as db:
+        forks = [fork for (fork,) in rows(db, "SELECT session FROM session_forks WHERE owner = ?", session)]
+    sessions = (session, *forks)
+    return ByCondition(condition=f"session IN ({', '.join(map(sql_literal, sessions))})", sessions=sessions)
 
 
 def by_origin(store: Store, caller: Caller, *, source: str | None, before: str | None) -> ByCondition:

@@ -57,7 +57,7 @@ def _plan_recalls(db: Database, plan: ForgetPlan) -> None:
             selector.gate = selector.gate_of(worktree)
         new = (selector.rewrite(summary), rewrite_within_frame(text, partial(selector.rewrite, code=True)))
         is_quoting = recall in briefs or chain in quoted or (chain in attempted and TRIED in text)
-        is_of_session = session == selector.session or selector.rename(session) != session
+        is_of_session = session in selector.sessions or selector.rename(session) != session
         if recall in selector.ids or event in erased or is_quoting or is_of_session or selector.must_erase([text]):
             plan.recalls[recall] = (session, text, None)
         elif new != (summary, text):

@@ -38,8 +38,8 @@ class Selector:
     action = "forget"
     condition = "0"
     ids: Collection[str] = ()
-    # The session whose name goes too.
-    session: str | None = None
+    # The sessions whose names go too.
+    sessions: Collection[str] = ()
     # The project that goes too, with its name and its folders.
     project: int | None = None
 
@@ -73,10 +73,10 @@ class Selector:
 class ByCondition(Selector):
     """Whole memories: by id, session, source or date."""
 
-    def __init__(self, *, ids: tuple[str, ...] = (), condition: str = "0", session: str | None = None) -> None:
+    def __init__(self, *, ids: tuple[str, ...] = (), condition: str = "0", sessions: Collection[str] = ()) -> None:
         self.ids = ids
         self.condition = condition
-        self.session = session
+        self.sessions = sessions
 
     def apply_to(self, event: AdmittedEvent) -> None:
         return None

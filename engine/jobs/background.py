@@ -56,7 +56,9 @@ def run_job(home: Home, root: str, *, sessions: bool = True) -> None:
         embed_pending(store)
 
 
-def run_session_job(home: Home, root: str, client: str, session: str, transcript: str) -> None:
+def run_session_job(
+    home: Home, root: str, client: str, session: str, transcript: str, *, has_ended: bool = True
+) -> None:
     """Catch up with one session. If its turn never comes, a later sync does the same."""
     store, place = Store(home), locate(root)
     with contextlib.closing(store), contextlib.suppress(HardwonError):
@@ -65,7 +67,8 @@ def run_session_job(home: Home, root: str, client: str, session: str, transcript
                 return
             catch_up(store)
             read_session(store, client, session, transcript, place)
-        curate_finished(store, Caller(place, is_agent=True), session)
+        if has_ended:
+            curate_finished(store, Caller(place, is_agent=True), session)
 
 
 def run_retention_job(home: Home) -> None:
@@ -89,8 +92,8 @@ def _detach_from_parent() -> None:
 def _run(data: str, config: str, root: str, task: str, *ended: str) -> None:
     """The arguments are those that `job_starter.py` passes."""
     home = Home(data, config)
-    if task == "session":
-        run_session_job(home, root, *ended)
+    if task in ("session", "stop"):
+        run_session_job(home, root, *ended, has_ended=task == "session")
     elif task == "bounds":
         run_retention_job(home)
     elif task != "commit" or wait_for_turn(home, root):

@@ -24,6 +24,7 @@ from hardwon.engine.base.calls import (
 )
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home, make_private_folder
+from hardwon.engine.base.settings import CONVERSATIONS, load_settings
 from hardwon.engine.base.tally import Progress
 from hardwon.engine.capture.entries import event_id, session_tombstone_id
 from hardwon.engine.capture.recorder import Recorder
@@ -90,6 +91,7 @@ def replay_into(scratch: Store, home: Home, paths: Sequence[str], progress: Prog
     off_record = OffRecordSessions(home, dry_run=True)
     off_record.scan((transcript, 0) for transcript in transcripts)
     recorder, started = Recorder(scratch, starts_jobs=False), set[str]()
+    keeps_words = load_settings(scratch.home)[CONVERSATIONS]
     with closing(ReadOnlyStore(home)) as own:
         for call in _in_time_order(transcripts, result.skipped, progress):
             origin = call.origin
@@ -99,7 +101,7 @@ def replay_into(scratch: Store, home: Home, paths: Sequence[str], progress: Prog
             result.calls += isinstance(call, ShellCall | EditCall)
             starts = [] if origin.session in started else [SessionStart(origin.copy_with(call_id="", agent=""))]
             started.add(origin.session)
-            for sent in [*starts, *_as_hooks_send(call)]:
+            for sent in [*starts, *_as_hooks_send(call, keeps_words=keeps_words)]:
                 result.recalls += _record(recorder, sent)
     result.sessions = len(started)
     with scratch.reading() as db:
@@ -161,9 +163,11 @@ def _calls(transcript: Transcript, skipped: Counter[str]) -> Iterator[Call]:
             yield from reader.read(line, start)
 
 
-def _as_hooks_send(call: Call) -> list[Call]:
+def _as_hooks_send(call: Call, *, keeps_words: bool) -> list[Call]:
+    if isinstance(call, Turn) and call.by_person and not call.role:
+        return prompts(call.origin, call.text)
     if isinstance(call, Turn):
-        return prompts(call.origin, call.text) if call.by_person else []
+        return [call] if keeps_words else []
     # A client reports a start again after a compaction.
     return [call, SessionStart(call.origin)] if isinstance(call, Compaction) and not call.origin.agent else [call]
 

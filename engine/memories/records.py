@@ -63,7 +63,7 @@ class EventRecord:
     chain_status: str | None
     # The person has withheld it from agents.
     rejected: bool
-    # `title`, `plan` or `summary`, for a turn that nobody said.
+    # `title` or `plan`, for a turn that nobody said.
     role: str = ""
 
 

@@ -32,6 +32,7 @@ MAX_EXCERPT = 4_000
 MAX_DIFF = 12_000
 MAX_PATCH = 2_000
 MAX_PROSE = 4_000
+MAX_TURN = 12_000
 MAX_LABEL = 300
 _MAX_PATH = 4096
 # Text is redacted before it is cut to size, so no cut splits a secret. This far is enough for that.
@@ -112,6 +113,8 @@ class Gate:
             event.body = self.clean_diff(event.path, event.body, MAX_DIFF)
         elif event.kind == "patch":
             event.body = self.clean_diff(event.path, _opening(event.body), MAX_PATCH)
+        elif event.kind == "turn":
+            event.body = _both_ends(self.clean_output(event.body[:MAX_SCANNED], ""), MAX_TURN)
         else:
             event.body = shorten(self.clean_output(event.body[:MAX_SCANNED], ""), MAX_PROSE)
         if event.headline or event.commit_hash:
@@ -256,6 +259,12 @@ def _opening(diff: str) -> str:
     if end < 0 or has_span(diff):
         return diff
     return f"{diff[:end]}\n{CUT}\n"
+
+
+def _both_ends(text: str, size: int) -> str:
+    """A long answer says what remains at its end, and a pasted log is often followed by the question."""
+    gap, end = "\n[…]\n", size // 3
+    return text if len(text) <= size else text[: size - end - len(gap)] + gap + text[-end:]
 
 
 def admit_entry(gate: Gate, event: Event) -> Entry | None:

@@ -112,8 +112,12 @@ def read_words(db: Database, visible: str, owner: str) -> SessionWords:
     """`visible` is the read gate's condition for events. What subagents said, and were told, is left out."""
     sql = f"SELECT seq, {_ROLE}, {_IS_PERSONS} FROM {events_of(owner, '1')} AND kind = 'turn' AND agent = ''"
     by_role: dict[str, list[int]] = {}
+    # One that the person chose outranks the client's, and a title's time is only a guess.
+    titles: list[tuple[bool, int]] = []
     for seq, role, is_persons in rows(db, f"{sql} ORDER BY at, seq"):
         by_role.setdefault(role or ("person" if is_persons else "agent"), []).append(seq)
+        if role == TITLE:
+            titles.append((is_persons, seq))
 
     def first_visible(seqs: list[int], *, must_ask: bool = False) -> Said | None:
         for seq in seqs:
@@ -128,7 +132,7 @@ def read_words(db: Database, visible: str, owner: str) -> SessionWords:
     first, last = first_visible(by_role.get("person", []), must_ask=True), newest("person", must_ask=True)
     pasted = first._replace(text=pasted_plan(first.text)) if first and pasted_plan(first.text) else None
     return SessionWords(
-        title=newest(TITLE),
+        title=first_visible([seq for _, seq in sorted(titles, reverse=True)]),
         request=first and first._replace(text=request_in(first.text)),
         last_request=last and last._replace(text=request_in(last.text)),
         plan=newest(PLAN) or pasted,

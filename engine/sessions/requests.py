@@ -20,6 +20,7 @@ _REPLIES = frozenset(_REPLY_WORDS.split())
 # No reply is longer, and a long text need not be split into words.
 _LONGEST_REPLY = 120
 _SHORTEST_TITLE = 25
+_SHORTEST_REPLY_KEPT = 10
 
 
 def request_in(said: str) -> str:
@@ -33,6 +34,11 @@ def request_in(said: str) -> str:
         if all(word in _REPLIES or word.isdecimal() or len(word) == 1 for word in words):
             return ""
     return said.strip()
+
+
+def is_worth_keeping(said: str, *, by_person: bool) -> bool:
+    """The person's "ok" answers no question, but an agent's "Done." says how its session ended."""
+    return bool(said) and (not by_person or len(said) >= _SHORTEST_REPLY_KEPT or bool(request_in(said)))
 
 
 def pasted_plan(said: str) -> str:

@@ -60,7 +60,7 @@ class CopyPosition:
 
 
 def copy_path(home: Home) -> str:
-    return home.path("second-copy.db")
+    return home.copy_file
 
 
 class CopyFile:

@@ -49,8 +49,10 @@ def rename_platform(db: Database, old: str, new: AdmittedText) -> None:
 
 def delete_sessions(db: Database, sessions: list[str]) -> None:
     """Only their names and times. Their events and recalls go separately."""
-    for table in ("sessions", "compactions"):
+    for table in ("sessions", "compactions", "session_forks"):
         db.execute(f"DELETE FROM {table} WHERE session {IN_JSON_LIST}", (to_json(sessions),))
+    db.execute(f"DELETE FROM session_forks WHERE owner {IN_JSON_LIST}", (to_json(sessions),))
+    db.execute(f"UPDATE session_spans SET owner = session WHERE owner {IN_JSON_LIST}", (to_json(sessions),))
 
 
 def delete_snapshots(db: Database, worktrees: Iterable[int]) -> None:

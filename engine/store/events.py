@@ -75,6 +75,11 @@ def set_recorded_at(db: Database, seq: int, at: int) -> None:
     db.execute("UPDATE events SET recorded_at = ? WHERE seq = ?", (at, seq))
 
 
+def set_transcript_id(db: Database, live_turn: str, transcript_id: str) -> None:
+    """Give a turn that a hook stored the id that its transcript, and every fork of that, would have given it."""
+    db.execute("UPDATE events SET call_id = ? WHERE id = ? AND call_id = ''", (transcript_id, live_turn))
+
+
 def select_events(db: Database, clause: str, *values: str | int) -> list[AdmittedEvent]:
     return [event_from_row(row) for row in db.execute(f"SELECT {EVENT_COLUMNS} FROM events WHERE {clause}", values)]
 

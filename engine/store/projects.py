@@ -88,6 +88,7 @@ def move_project_rows(db: Database, source: int, target: int) -> None:
 def delete_project_rows(db: Database, project: int) -> None:
     """Remove a project whose memories have been erased or moved. Notes that reach further stay, and the audit."""
     _drop_repository(db, project)
+    db.execute("DELETE FROM session_forks WHERE owner NOT IN (SELECT owner FROM session_spans)")
     for table in _tables_with(db, "worktree"):
         own = "SELECT seq FROM worktrees WHERE project = ?"
         db.execute(f"DELETE FROM {table} WHERE worktree IN ({own})", (project,))

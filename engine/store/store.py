@@ -14,6 +14,7 @@ import apsw
 
 from hardwon.engine.base.errors import StoreBusyError, StoreDamagedError, StoreError
 from hardwon.engine.base.home import Home, make_private_folder
+from hardwon.engine.base.settings import mark_new_store
 from hardwon.engine.store.copying import (
     copy_has_user_data,
     has_uncopied_changes,
@@ -84,6 +85,7 @@ class Store:
         path = self.home.store_file
         if not os.path.exists(path):
             make_private_folder(self.home.data)
+            mark_new_store(self.home)
             # SQLite gives the WAL and its index the mode of this file.
             os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
         opened = os.stat(path).st_ino

@@ -62,7 +62,7 @@ class OffRecordSessions:
                 file.seek(offset)
                 for line, start, _ in whole_lines(file, Counter()):
                     for call in reader.read(line, start) if _HINT.search(line.lower()) else ():
-                        if isinstance(call, Turn) and call.by_person and asks_off_record(call.text):
+                        if isinstance(call, Turn) and call.by_person and not call.role and asks_off_record(call.text):
                             self._add(call.origin.session)
         except OSError:
             return  # Reading it will meet the same error, and report it.

@@ -2,16 +2,21 @@
 
 from itertools import islice
 
-from hardwon.engine.base.calls import Origin
+from hardwon.engine.base.calls import Origin, Turn
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.text import to_json
 from hardwon.engine.capture.entries import event_id, session_tombstone_id
 from hardwon.engine.clients.call_keys import RANDOM_LENGTH
+from hardwon.engine.clients.reading import Opening
+from hardwon.engine.clients.words import turn_key
+from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.off_record import read_off_record_calls
+from hardwon.engine.sessions.ownership import owner_of
 from hardwon.engine.store.admitted import AdmittedEvent
 from hardwon.engine.store.database import Database
-from hardwon.engine.store.events import complete_event, find_event
+from hardwon.engine.store.events import complete_event, find_event, set_transcript_id
+from hardwon.engine.store.sessions import record_fork
 from hardwon.engine.store.store import Store
 from hardwon.engine.sync.off_record import OffRecordSessions
 
@@ -31,6 +36,9 @@ _COPIED = (
     f"SELECT id FROM events WHERE length(call_id) BETWEEN 1 AND {RANDOM_LENGTH - 1} AND call_id = ? AND client = ? "
     "AND command = ? AND path = ? AND session != ? AND (? OR abs(at - ?) < 3000) LIMIT 1"
 )
+_WITH_TRANSCRIPT_ID = (
+    f"SELECT id FROM events WHERE length(call_id) BETWEEN 1 AND {RANDOM_LENGTH - 1} AND call_id = ? AND kind = 'turn'"
+)
 _ALIASES_AT_ONCE = 200
 
 
@@ -44,6 +52,9 @@ class CallMatcher:
         # By an event's id: the call that it was found to be. No other can be it too.
         self._claimed: dict[str, str] = {}
         self._skip_reasons: dict[str, str | None] = {}
+        # Not yet saved: the transcript's id for each turn that a hook stored, and the parent of each fork.
+        self._transcript_ids: dict[str, str] = {}
+        self._forks: dict[str, str] = {}
 
     def match(self, origin: Origin) -> tuple[str, str | None]:
         """Return the id of a call's event, and why the call is not new, if it is not."""
@@ -54,6 +65,42 @@ class CallMatcher:
         if known == WAITING and self.skip_reason(origin.session):
             known = STORED
         return wanted, known or self.skip_reason(origin.session)
+
+    def match_turn(self, turn: Turn) -> tuple[str, str | None]:
+        """The same for a turn. The first in a transcript that has the words of a hook's turn is that one."""
+        origin, db = turn.origin, self._store.connection()
+        wanted, known = self.match(origin)
+        if known or origin.agent:
+            return wanted, known
+        if live := db.execute(_WITH_TRANSCRIPT_ID, (wanted,)).get:
+            return live, STORED
+        live = digest(origin.client, turn_key(origin.session, turn.text, by_person=turn.by_person))
+        is_taken = live in self._transcript_ids or db.execute("SELECT call_id FROM events WHERE id = ?", (live,)).get
+        if self._transcript_ids.get(live) == wanted or ((known := self._known_as(live)) and not is_taken):
+            self._transcript_ids[live] = wanted
+            return live, known or STORED
+        return wanted, None
+
+    def note_fork(self, opening: Opening) -> None:
+        if opening.forked_from and not opening.agent and not self.skip_reason(opening.session):
+            self._forks.setdefault(opening.session, opening.forked_from)
+
+    def note_copy(self, stored: str, origin: Origin, opening: Opening) -> None:
+        """A session whose transcript has another's event is a fork of that one, whether or not it says so."""
+        if opening.is_nameless or origin.session in self._forks or self.skip_reason(origin.session):
+            return
+        db = self._store.connection()
+        other = db.execute("SELECT session FROM events WHERE id = ?", (stored,)).get
+        if other and other != origin.session and owner_of(db, other) != owner_of(db, origin.session):
+            self._forks[origin.session] = other
+
+    def save_findings(self, db: Database, gate: Gate) -> None:
+        for live, transcript_id in self._transcript_ids.items():
+            set_transcript_id(db, live, transcript_id)
+        for fork, parent in self._forks.items():
+            if (gate.clean_id(fork), gate.clean_id(parent)) == (fork, parent) and not self.skip_reason(parent):
+                record_fork(db, gate.clean_id(fork), gate.clean_id(parent))
+        self._transcript_ids, self._forks = {}, {}
 
     def original(self, event: Event, *, has_session: bool) -> str | None:
         """Return the event that this one copies, as a fork does, where its call's id alone could not tell."""

@@ -27,6 +27,8 @@ class Transcript:
     client: str
     opening: Opening
     size: int
+    # In seconds. Where the file system does not tell, it is when the file was last written.
+    created_at: float = 0
 
     def reader(self, skipped: Counter[str], *, with_turns: bool = False) -> Reader[Any]:
         return transcript_format(self.client).TranscriptReader(self.path, self.opening, skipped, with_turns=with_turns)
@@ -35,7 +37,8 @@ class Transcript:
 def recognise(path: str, near: Sequence[str] = ()) -> Transcript | None:
     """Return None for a file that is no transcript. Its session may have started `near`. Raises `OSError`."""
     with open(path, "rb") as file:
-        size = os.fstat(file.fileno()).st_size
+        status = os.fstat(file.fileno())
+        size, created_at = status.st_size, getattr(status, "st_birthtime", status.st_mtime)
         if size <= 4096 and not file.read().strip():
             return Transcript(path, CLIENTS[0], Opening(is_blank=True), size)
         file.seek(0)
@@ -43,7 +46,9 @@ def recognise(path: str, near: Sequence[str] = ()) -> Transcript | None:
         for record in records:
             for client in CLIENTS:
                 if (form := transcript_format(client)).is_own(record):
-                    return Transcript(path, client, form.opening(path, chain([record], records), near), size)
+                    return Transcript(
+                        path, client, form.opening(path, chain([record], records), near), size, created_at
+                    )
     return None
 
 

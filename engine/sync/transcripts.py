@@ -8,7 +8,7 @@ from typing import BinaryIO
 from hardwon.engine.base.calls import BackgroundResult, Call, Compaction, EditCall, SessionSignal, ShellCall, Turn
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.hashing import digest
-from hardwon.engine.base.settings import load_settings
+from hardwon.engine.base.settings import CONVERSATIONS, load_settings
 from hardwon.engine.base.tally import Progress, Tally
 from hardwon.engine.capture.background_commands import complete_background_command
 from hardwon.engine.capture.entries import EntryBuilder
@@ -16,6 +16,7 @@ from hardwon.engine.git.place import Place, main_root
 from hardwon.engine.privacy.gate import is_still_admitted
 from hardwon.engine.projects.identity import former_root, get_or_create_project
 from hardwon.engine.recall.ledger import Listener
+from hardwon.engine.sessions.requests import is_worth_keeping
 from hardwon.engine.store.chains import mark_chains_outdated
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.entry import Entry
@@ -29,8 +30,6 @@ from hardwon.engine.sync.reconcile import STORED, WAITING, CallMatcher, complete
 from hardwon.engine.sync.transcript_files import Transcript
 
 _BATCH = 300
-# "ok" and "go ahead" answer no question.
-_MIN_TURN_BYTES = 10
 
 
 class HistoryEntryBuilder(EntryBuilder):
@@ -65,14 +64,15 @@ class TranscriptImporter:
         self._counted: set[str] = set()
         self._off_record = OffRecordSessions(store.home, dry_run=dry_run)
         self._matcher = CallMatcher(store, self._off_record)
-        self._with_turns: bool = load_settings(store.home)["sources.conversations"]
+        self._with_turns: bool = load_settings(store.home)[CONVERSATIONS]
 
     def run(self, transcripts: list[Transcript], progress: Progress | None, only: Place | None = None) -> None:
         """Import `transcripts`. With `only`, take just the calls made within that place."""
         total, done = sum(transcript.size for transcript in transcripts), 0
         self._off_record.scan((transcript, self._unread_from(transcript, only)) for transcript in transcripts)
         # A folder that is gone is known by the sessions that started in it, so parents come first.
-        for transcript in sorted(transcripts, key=lambda transcript: len(transcript.opening.launch)):
+        # A fork is known by the events that it shares with a session that was read before, so the oldest come first.
+        for transcript in sorted(transcripts, key=lambda one: (len(one.opening.launch), one.created_at)):
             try:
                 with open(transcript.path, "rb", buffering=1 << 18) as file:
                     for position in self._import(file, transcript, only):
@@ -95,7 +95,7 @@ class TranscriptImporter:
 
     def _source(self, transcript: Transcript, only: Place | None) -> str:
         # Reading with turns has its own bookmark, so turning them on reads earlier sessions again.
-        how = [only.root if only else "", *["turns"] * self._with_turns]
+        how = [only.root if only else "", *["words"] * self._with_turns]
         return digest(os.path.realpath(transcript.path), *how, key=self.store.home.key)
 
     def _import(self, file: BinaryIO, transcript: Transcript, only: Place | None) -> Iterator[int]:
@@ -109,6 +109,7 @@ class TranscriptImporter:
                 return
             transcript = replace(transcript, opening=replace(transcript.opening, launch=self._here.root))
         file.seek(end)
+        self._matcher.note_fork(transcript.opening)
         reader = transcript.reader(self.tally.skipped, with_turns=self._with_turns)
         for line, start, end in whole_lines(file, self.tally.skipped):
             if end > transcript.size:
@@ -148,11 +149,16 @@ class TranscriptImporter:
             self._batch += filter(None, [complete_background_command(self.store, self._builder, call)])
         elif isinstance(call, SessionSignal):
             pass  # A session's events stand for it.
-        elif not isinstance(call, Turn) or len(call.text.encode(errors="replace")) >= _MIN_TURN_BYTES:
+        elif not isinstance(call, Turn) or is_worth_keeping(call.text, by_person=call.by_person and not call.role):
             self._take_event(call, transcript, only)
 
     def _take_event(self, call: ShellCall | EditCall | Turn, transcript: Transcript, only: Place | None) -> None:
-        wanted, known = self._matcher.match(call.origin)
+        if isinstance(call, Turn) and not call.role:
+            wanted, known = self._matcher.match_turn(call)
+        else:
+            wanted, known = self._matcher.match(call.origin)
+        if known in (STORED, WAITING):
+            self._matcher.note_copy(wanted, call.origin, transcript.opening)
         if known == WAITING and not (isinstance(call, ShellCall) and call.status is not None):
             known = STORED
         if known and known != WAITING:
@@ -188,6 +194,7 @@ class TranscriptImporter:
                     self.tally.added[entry.event.kind] += 1
             return
         with self.store.writing() as db:
+            self._matcher.save_findings(db, self._builder.gate(Place("")))
             homes: dict[str, tuple[int, int]] = {}
             projects = {self._store(db, item, homes) for item in batch}
             # In the same transaction, so that chains catch up even if this process is killed.

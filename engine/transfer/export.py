@@ -27,6 +27,7 @@ from hardwon.engine.transfer.forgotten import committed_rules, count_tombstones,
 from hardwon.engine.transfer.keys import HashExplainer
 
 _PAGE = 1000
+_FORKS = "SELECT DISTINCT session, owner FROM session_spans WHERE project = ? AND session != owner"
 # The screen's other findings, such as home paths, are the person's own and must survive the move.
 _SECRETS = ("credential", "key")
 
@@ -110,6 +111,8 @@ class _Exporter:
         yield from tombstone_records(db, project, self._key)
         roots = dict(rows(db, "SELECT seq, root FROM worktrees WHERE project = ?", project.seq))
         yield from ({"type": "worktree", "number": n, "root": self._gate.clean_name(root)} for n, root in roots.items())
+        for session, owner in rows(db, _FORKS, project.seq):
+            yield {"type": "fork", "session": self._gate.clean_id(session), "owner": self._gate.clean_id(owner)}
         rejections: dict[int, list[str]] = {}
         for memory, seq in rows(db, "SELECT memory, event FROM rejections"):
             rejections.setdefault(seq, []).append(memory)

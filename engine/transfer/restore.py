@@ -15,6 +15,7 @@ from hardwon.engine.base.text import counted
 from hardwon.engine.forget.rules import add_rules
 from hardwon.engine.git.place import locate
 from hardwon.engine.privacy.gate import MAX_LABEL, Gate
+from hardwon.engine.privacy.rules import FORGOTTEN
 from hardwon.engine.projects.duplicates import HistoryDuplicates
 from hardwon.engine.projects.identity import find_worktree, get_or_create_project
 from hardwon.engine.retention.clock import advance_retention_clock
@@ -27,6 +28,7 @@ from hardwon.engine.store.event_format import event_from_fields
 from hardwon.engine.store.events import insert_event, set_recorded_at, was_evicted
 from hardwon.engine.store.projects import adopt_salt, get_or_create_imported_worktree, rename_project
 from hardwon.engine.store.rejections import add_rejections, reject_event
+from hardwon.engine.store.sessions import record_fork
 from hardwon.engine.store.sources import add_imported_commit
 from hardwon.engine.store.tombstones import (
     add_bundle_salts,
@@ -52,6 +54,8 @@ class Bundle:
     path: str
     project: Record
     roots: dict[int, str] = field(default_factory=dict)
+    # The session that each fork counts as.
+    forks: dict[str, str] = field(default_factory=dict)
     keys: dict[str, list[str]] = field(default_factory=dict)
     notes: list[Record] = field(default_factory=list)
     rules: list[Record] = field(default_factory=list)
@@ -70,6 +74,8 @@ def find(path: str, skipped: Counter[str]) -> list[Bundle]:
     for record in records:
         if record["type"] == "worktree":
             bundle.roots[record["number"]] = record["root"]
+        elif record["type"] == "fork":
+            bundle.forks[record["session"]] = record["owner"]
         elif record["type"] == "key":
             bundle.keys[record["hash"]] = record["parts"]
         elif record["type"] == "note":
@@ -109,6 +115,9 @@ class _Restorer:
         with self.store.writing() as db:
             self._prepare_project(db)
             add_tombstones(db, bundle.tombstones)
+            for fork, owner in bundle.forks.items():
+                if FORGOTTEN not in self._gate.clean_id(fork) + self._gate.clean_id(owner):
+                    record_fork(db, self._gate.clean_id(fork), self._gate.clean_id(owner))
             add_bundle_salts(db, self._project, [bundle.project["salt"], *bundle.salts])
         self._new_rules = add_rules(self.store, bundle.rules)
 

@@ -67,7 +67,7 @@ class _Detail(_Shape):
     counts: Annotated[tuple[Count, Count, Count], _FROM_LIST] = (0, 0, 0)
     whole: bool = False
     made: list[Hash] = []
-    role: Literal["title", "plan", "summary"] = "title"
+    role: Literal["title", "plan"] = "title"
     remark: str = ""
     tree: Hash = ""
     head: Hash = ""
@@ -191,6 +191,11 @@ class _Worktree(_Shape):
     root: str
 
 
+class _Fork(_Shape):
+    session: str
+    owner: str
+
+
 class _Rule(RuleShape, extra="forbid"):
     pass
 
@@ -211,6 +216,7 @@ class _Key(_Shape):
 _SHAPES: dict[str, type[BaseModel]] = {
     "project": _Project,
     "worktree": _Worktree,
+    "fork": _Fork,
     "rule": _Rule,
     "salt": _Salt,
     "tombstones": _Tombstones,

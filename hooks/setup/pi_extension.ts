@@ -36,6 +36,8 @@ export default function (pi) {
     pi.on(name, async (event, ctx) => {
       try {
         if (tools && !new RegExp(tools).test(event.toolName)) return;
+        // Of a whole run's messages, the hook needs only the answer.
+        if (name === "agent_end") event = { messages: event.messages.slice(-1) };
         const printed = await ask({
           hook_event_name: name,
           session_id: ctx.sessionManager.getSessionId(),

@@ -32,7 +32,7 @@ DEFAULTS = {
     "recall.match": "error",
     "retention.days": 365,
     "retention.max_mb": 2048,
-    "sources.conversations": False,
+    "sources.conversations": True,
     "sources.github": False,
     "models.embeddings": "builtin",
     "models.chat": "none",

@@ -18,6 +18,7 @@ EVENTS: dict[str, str | None] = {
     "UserPromptSubmit": None,
     "SessionStart": None,
     "PreCompact": None,
+    "Stop": None,
     "SessionEnd": None,
 }
 

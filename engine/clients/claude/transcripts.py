@@ -1,11 +1,13 @@
 """Claude Code's transcripts: which calls their lines hold."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hardwon.engine.base.calls import Call, Compaction, Origin, Turn
 from hardwon.engine.clients.claude import tools
+from hardwon.engine.clients.claude.outline import NEW_TASK, Plans, Titles
 from hardwon.engine.clients.fields import path, table, tables, text
 from hardwon.engine.clients.reading import Opening, Reader
 from hardwon.engine.clients.words import delegations, own_words
@@ -34,8 +36,19 @@ class TranscriptReader(Reader[tuple[dict[str, Any], str]]):
 
     client = "claude"
 
+    def __init__(self, path: str, opening: Opening, skipped: Counter[str], *, with_turns: bool = False) -> None:
+        super().__init__(path, opening, skipped, with_turns=with_turns)
+        self._titles, self._plans = Titles(), Plans()
+        # The origin of the latest record that had one.
+        self._latest: Origin | None = None
+
+    @property
+    def resume_at(self) -> int | None:
+        offsets = (super().resume_at, self._plans.resume_at)
+        return min((offset for offset in offsets if offset is not None), default=None)
+
     def _may_matter(self, line: bytes) -> bool:
-        if self.with_turns and b'"tool_use_id"' not in line:
+        if self.with_turns and (b'"tool_use_id"' not in line or NEW_TASK in line):
             return True
         for call_id in self._pending:
             if call_id.encode("utf-8", "replace") in line:
@@ -51,6 +64,8 @@ class TranscriptReader(Reader[tuple[dict[str, Any], str]]):
             # A subagent's prompt was written by its parent.
             by_person = kind != "assistant" and not record.get("isSidechain")
             yield Turn(self._origin_of(record, text(record.get("uuid"))), words, by_person=by_person)
+        if self.with_turns and not record.get("isSidechain"):
+            yield from self._outline(record, tables(content), offset)
         if kind == "assistant":
             for block in tables(content):
                 if block.get("type") == "tool_use" and block.get("name") in _TOOLS:
@@ -71,6 +86,24 @@ class TranscriptReader(Reader[tuple[dict[str, Any], str]]):
             yield from tools.background_results(self._origin_of(record), prompt)
         elif record.get("subtype") == "compact_boundary":
             yield Compaction(self._origin_of(record))
+
+    def _outline(self, record: dict[str, Any], blocks: list[dict[str, Any]], offset: int) -> Iterator[Call]:
+        """Yield the title and the plan that a record gives."""
+        if "cwd" in record:
+            self._latest = self._origin_of(record)
+        title, by_person = self._titles.read(record)
+        for call in self._title(title, by_person=by_person):
+            # The file may have begun with the records of another session.
+            session = text(record.get("sessionId")) or (self._latest or call.origin).session
+            call.origin = (self._latest or call.origin).copy_with(session=session, key=f"{session}\0{call.origin.key}")
+            yield call
+        for block in blocks:
+            if block.get("type") == "tool_use":
+                plan = self._plans.after_call(block)
+            else:
+                plan = self._plans.after_result(block, record.get("toolUseResult"), offset)
+            if plan:
+                yield from self._plan(self._origin_of(record, text(block.get("id") or block.get("tool_use_id"))), plan)
 
     def _answer(
         self, use: dict[str, Any], started_in: str, block: dict[str, Any], record: dict[str, Any]

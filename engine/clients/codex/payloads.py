@@ -18,6 +18,7 @@ EVENTS: dict[str, str | None] = {
     "UserPromptSubmit": None,
     "SessionStart": None,
     "PreCompact": None,
+    "Stop": None,
     "SessionEnd": None,
 }
 # Codex writes its transcript beside the hook's run, so a busy machine can be a moment late with it.

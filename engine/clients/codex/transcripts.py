@@ -9,7 +9,9 @@ from typing import Any
 from hardwon.engine.base.calls import Call, Compaction, Origin, ShellCall
 from hardwon.engine.clients.call_keys import with_call_key
 from hardwon.engine.clients.codex import patches, results, tools
-from hardwon.engine.clients.fields import folder, parse_object, path, status, table, text
+from hardwon.engine.clients.codex.folders import thread_name
+from hardwon.engine.clients.fields import folder, parse_object, path, status, table, tables, text
+from hardwon.engine.clients.plans import checklist
 from hardwon.engine.clients.reading import Opening, Reader
 from hardwon.engine.clients.words import own_words
 
@@ -102,12 +104,18 @@ class TranscriptReader(Reader[_PendingCall]):
             return [Compaction(self._origin(None))]
         elif kind in ("CommandExecution", "FileChange"):
             return self._completed(item)
+        elif kind == "Plan":
+            return self._plan(self._origin(None), text(item.get("text")))
+        elif kind == "function_call" and payload.get("name") == "update_plan":
+            steps = tables(parse_object(text(payload.get("arguments"))).get("plan"))
+            return self._plan(self._origin(None, text(payload.get("call_id"))), checklist(steps))
         elif kind in ("function_call", "custom_tool_call", "local_shell_call"):
             self._ask(payload, offset if self._moved_at is None else self._moved_at)
         elif kind.endswith("_call_output"):
             return self._answer(text(payload.get("call_id")), payload.get("output"))
         elif kind in ("task_complete", "turn_aborted"):
-            return self._left_running()
+            name = thread_name(self.path, self.opening.session) if self.with_turns else ""
+            return self._left_running() + self._title(name)
         # Only the oldest versions have messages that no event repeats.
         elif (kind in _SPEAKERS and record.get("type") == "event_msg") or (kind == "message" and payload is record):
             said = text(item.get("content") or payload.get("message") or payload.get("content"))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart
+from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart, Stop
 from hardwon.engine.clients.call_keys import timed_key
 from hardwon.engine.clients.fields import folder, instant, path, table, text
 from hardwon.engine.clients.gemini import tools
@@ -13,6 +13,7 @@ from hardwon.engine.clients.words import prompts
 EVENTS: dict[str, str | None] = {
     "AfterTool": f"^({'|'.join(tools.TOOLS)})$",
     "BeforeAgent": None,
+    "AfterAgent": None,
     "SessionStart": None,
     # The automatic one fires before every turn of the model, whether or not anything is compressed.
     "PreCompress": "manual",
@@ -34,6 +35,10 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     if event == "BeforeAgent":
         said = tools.own_request(text(payload.get("prompt")))
         return [*_since_compaction(origin, transcript), *prompts(origin, said)]
+    if event == "AfterAgent":
+        # The payload joins all that the agent said since the prompt.
+        last = last_record(transcript, '"gemini"', lambda record: record.get("type") == "gemini")
+        return [Stop(origin.copy_with(reads_reply=False), tools.words_of(last), transcript)]
     if event != "AfterTool" or tool not in tools.TOOLS:
         return []
     result, arguments = table(payload.get("tool_response")), table(payload.get("tool_input"))

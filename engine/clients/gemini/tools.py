@@ -59,6 +59,12 @@ def is_summary(message: dict[str, Any]) -> bool:
     return message.get("type") == "user" and said.startswith("<") and SUMMARY in said and "<hook_context>" not in said
 
 
+def words_of(message: dict[str, Any]) -> str:
+    """Return what a message of a transcript says, without the model's thoughts."""
+    parts = message.get("displayContent") or message.get("content")
+    return parts if isinstance(parts, str) else text([part for part in tables(parts) if not part.get("thought")])
+
+
 def own_request(said: str) -> str:
     """The client appends the files that a prompt names with `@`."""
     return said.partition("--- Content from referenced files ---")[0]

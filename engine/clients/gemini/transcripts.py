@@ -11,6 +11,7 @@ from hardwon.engine.clients.call_keys import timed_keys, with_call_key
 from hardwon.engine.clients.fields import instant, table, tables, text
 from hardwon.engine.clients.gemini import tools
 from hardwon.engine.clients.gemini.launch import launch_directory
+from hardwon.engine.clients.plans import checklist
 from hardwon.engine.clients.reading import MAX_PENDING, Opening, Reader
 from hardwon.engine.clients.words import own_words
 
@@ -74,16 +75,19 @@ class TranscriptReader(Reader[dict[str, Any]]):
                 call_id = text(call.get("id"))
                 if call.get("name") in tools.TOOLS and call_id not in self._finished:
                     self._add_pending(call_id, offset, call | {"since": stamp})
+                if call.get("name") == "write_todos":
+                    plan = checklist(tables(table(call.get("args")).get("todos")))
+                    yield from self._plan(self._origin(stamp, call_id), plan)
                 if call.get("result") or call.get("status") in ("success", "error", "cancelled"):
                     yield from self._answer(call_id, call.get("result"), call.get("timestamp") or stamp)
             # A session that was cut short may have a result only where the model was given it.
             for part in tables(message.get("content")):
                 yield from self._answer(text(table(part.get("functionResponse")).get("id")), [part], stamp)
+        yield from self._title(text(table(record.get("$set", record)).get("summary")))
 
     def _said(self, message: dict[str, Any]) -> list[Call]:
         kind, stamp = message.get("type"), message.get("timestamp")
-        parts = message.get("displayContent") or message.get("content")
-        said = parts if isinstance(parts, str) else text([part for part in tables(parts) if not part.get("thought")])
+        said = tools.words_of(message)
         if tools.is_summary(message):
             return [Compaction(self._origin(stamp))]
         if kind not in ("user", "gemini") or said.startswith(_CANNED) or not self.with_turns:

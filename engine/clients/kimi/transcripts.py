@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.engine.base.calls import Call, Compaction, ShellCall
-from hardwon.engine.clients.fields import number, path, table, text
+from hardwon.engine.clients.fields import number, path, table, tables, text
 from hardwon.engine.clients.kimi import tools
+from hardwon.engine.clients.plans import checklist
 from hardwon.engine.clients.reading import Opening, Reader
 from hardwon.engine.clients.tails import read_object
 from hardwon.engine.clients.words import own_words
 
 _HINTS = (b'"tool.call"', b'"tool.result"', b"task.terminated", b"context.apply_compaction")
-_TURN_HINTS = (b'"context.append_message"', b'"content.part"')
+_TURN_HINTS = (b'"context.append_message"', b'"content.part"', b'"turn.ended"')
 
 
 def is_own(record: dict[str, Any]) -> bool:
@@ -60,6 +61,12 @@ class TranscriptReader(Reader[dict[str, Any]]):
         kind, call_id = text(event.get("type") or record.get("type")), text(event.get("toolCallId"))
         if kind == "tool.call" and event.get("name") in tools.TOOLS:
             self._add_pending(call_id, offset, event)
+        elif kind == "tool.call" and event.get("name") in ("TodoList", "ExitPlanMode"):
+            todos, shown = tables(table(event.get("args")).get("todos")), table(event.get("display"))
+            yield from self._plan(self._origin(stamp, call_id), checklist(todos) or text(shown.get("plan")))
+        elif kind == "turn.ended":
+            self._time(stamp)
+            yield from self._own_title()
         elif kind == "tool.result" and (asked := self._take_pending(call_id)):
             result, arguments = table(event.get("result")), table(asked.get("args"))
             result_text, is_error = text(result.get("output")), bool(result.get("isError"))
@@ -81,6 +88,13 @@ class TranscriptReader(Reader[dict[str, Any]]):
             yield from self._turns(stamp, own_words(text([event.get("part")])), by_person=False)
         elif message.get("role") == "user" and table(message.get("origin")).get("kind", "user") == "user":
             yield from self._turns(stamp, own_words(text(message.get("content"))), by_person=True)
+
+    def _own_title(self) -> list[Call]:
+        """Until it has a better one, the client takes the first prompt for the title, whatever that says."""
+        state = read_object(os.path.join(os.path.dirname(self.path), "..", "..", "state.json"))
+        by_person = bool(state.get("isCustomTitle")) or state.get("titleKind") == "custom"
+        is_chosen = by_person or state.get("titleKind") == "generated"
+        return self._title(text(state.get("title")), by_person=by_person) if is_chosen else []
 
     def _task_ends(self, record: dict[str, Any]) -> Iterator[Call]:
         task = table(record.get("info"))

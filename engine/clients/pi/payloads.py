@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart
-from hardwon.engine.clients.fields import folder, path, table, text
+from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart, Stop
+from hardwon.engine.clients.fields import folder, path, table, tables, text
 from hardwon.engine.clients.pi import tools
 from hardwon.engine.clients.replies import fit_to_limit
 from hardwon.engine.clients.words import prompts
@@ -12,6 +12,7 @@ from hardwon.engine.clients.words import prompts
 EVENTS: dict[str, str | None] = {
     "tool_result": f"^({'|'.join(tools.TOOLS)})$",
     "before_agent_start": None,
+    "agent_end": None,
     "session_start": None,
     "session_compact": None,
     "session_shutdown": None,
@@ -42,6 +43,9 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         return [SessionEnd(origin, transcript), Compaction(origin.copy_with(at=at - 1)), SessionStart(origin)]
     if name == "session_shutdown":
         return [SessionEnd(origin, transcript)]
+    if name == "agent_end":
+        answers = [one for one in tables(event.get("messages"))[-1:] if one.get("role") == "assistant"]
+        return [Stop(origin, text(answers[0].get("content")) if answers else "", transcript)]
     if name == "before_agent_start" and event.get("messageType", "user") == "user":
         return prompts(origin, text(event.get("prompt")))
     if name == "tool_result" and event.get("toolName") in tools.TOOLS:

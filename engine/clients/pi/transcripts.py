@@ -35,6 +35,9 @@ class TranscriptReader(Reader[dict[str, Any]]):
         role, call_id = message.get("role"), text(message.get("toolCallId"))
         if record.get("type") == "compaction":
             yield Compaction(self._origin(stamp))
+        elif record.get("type") == "session_info":
+            self._time(stamp)
+            yield from self._title(text(record.get("name")), by_person=True)
         elif role == "toolResult" and (arguments := self._take_pending(call_id)) is not None:
             yield from self._unless_never_ran(tools.finished(self._origin(stamp, call_id), arguments, message))
         elif role in ("user", "assistant"):

@@ -18,6 +18,10 @@ _NOTICES = (
     "Caveat: The messages below",
     "# AGENTS.md instructions",
     "System: Please continue",
+    "Operation stopped by hook:",
+    # These follow a task's notification.
+    "Read the output file to retrieve the result:",
+    "Full transcript available at:",
 )
 # What follows the phrase must not make a file's name or a call of it.
 _OFF_THE_RECORD = pattern(r"(?i)[\W_]{0,8}off[\s-]{1,4}the[\s-]{1,4}record(?![^\W_]|[-_./]\w|\()")

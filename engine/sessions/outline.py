@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
+from itertools import starmap
 from typing import NamedTuple
 
 from hardwon.engine.access.visibility import AgentVisibility
 from hardwon.engine.base.events import PLAN, TITLE
 from hardwon.engine.sessions.ownership import events_of, owner_of
-from hardwon.engine.sessions.requests import pasted_plan, request_in
+from hardwon.engine.sessions.requests import is_minor, pasted_plan, request_in
 from hardwon.engine.shell.roles import CHECKS
 from hardwon.engine.store.database import Database, rows, sql_literal
 
@@ -119,25 +121,34 @@ def read_words(db: Database, visible: str, owner: str) -> SessionWords:
         if role == TITLE:
             titles.append((is_persons, seq))
 
-    def first_visible(seqs: list[int], *, must_ask: bool = False) -> Said | None:
+    def visible_among(seqs: list[int]) -> Iterator[Said]:
         for seq in seqs:
-            for row in rows(db, f"SELECT body, id, at FROM events WHERE seq = ? AND +({visible})", seq):
-                if not must_ask or request_in(row[0]):
-                    return Said(*row)
-        return None
+            yield from starmap(Said, rows(db, f"SELECT body, id, at FROM events WHERE seq = ? AND +({visible})", seq))
 
-    def newest(role: str, *, must_ask: bool = False) -> Said | None:
-        return first_visible(by_role.get(role, [])[::-1], must_ask=must_ask)
+    def last_of(seqs: list[int]) -> Said | None:
+        return next(visible_among(seqs[::-1]), None)
 
-    first, last = first_visible(by_role.get("person", []), must_ask=True), newest("person", must_ask=True)
+    prompts = by_role.get("person", [])
+    first, last = _first_request(visible_among(prompts)), _first_request(visible_among(prompts[::-1]))
     pasted = first._replace(text=pasted_plan(first.text)) if first and pasted_plan(first.text) else None
     return SessionWords(
-        title=first_visible([seq for _, seq in sorted(titles, reverse=True)]),
+        title=last_of([seq for _, seq in sorted(titles)]),
         request=first and first._replace(text=request_in(first.text)),
         last_request=last and last._replace(text=request_in(last.text)),
-        plan=newest(PLAN) or pasted,
-        answer=newest("agent"),
+        plan=last_of(by_role.get(PLAN, [])) or pasted,
+        answer=last_of(by_role.get("agent", [])),
     )
+
+
+def _first_request(prompts: Iterator[Said]) -> Said | None:
+    """A minor one counts only where there is no other."""
+    minor = None
+    for prompt in prompts:
+        if request := request_in(prompt.text):
+            if not is_minor(request):
+                return prompt
+            minor = minor or prompt
+    return minor
 
 
 def read_checks(db: Database, visible: str, owner: str) -> list[CheckResult]:

@@ -10,7 +10,7 @@ from hardwon.engine.clients.registry import resume_command
 from hardwon.engine.memories.records import to_datetime
 from hardwon.engine.sessions.outline import IS_PROJECT_EDIT, CheckResult, SessionSpan, read_checks, read_words
 from hardwon.engine.sessions.ownership import events_of
-from hardwon.engine.sessions.requests import title_from
+from hardwon.engine.sessions.requests import subject_of, title_from
 from hardwon.engine.store.database import Database, rows
 
 
@@ -40,7 +40,7 @@ class SessionRecord:
     # The worktree and the branch that it was last in.
     root: str
     branch: str
-    # Never empty: the client's own, else from the request, else what it did.
+    # Never empty: the client's own, else from the request or the plan, else what it did.
     title: str
     started: datetime
     ended: datetime
@@ -80,7 +80,10 @@ def build_record(db: Database, span: SessionSpan, visible_events: str, visible_c
         project=db.execute("SELECT name FROM projects WHERE seq = ?", (span.project,)).get,
         root=span.root,
         branch=span.branch,
-        title=title_from(title or request) or _title_from_work(db, events, files) or title_from(answer) or "Untitled",
+        title=title_from(title or request or subject_of(plan))
+        or _title_from_work(db, events, files)
+        or title_from(answer)
+        or "Untitled",
         started=to_datetime(span.started_at),
         ended=to_datetime(span.ended_at),
         request=request,

@@ -17,8 +17,14 @@ _REPLY_WORDS = """
     wait warmup we where with work works y yea yeah yep yes you yup
 """
 _REPLIES = frozenset(_REPLY_WORDS.split())
+_CHORE_WORDS = "branch changes checkout commit get latest main master merge open pr pull push rebase switch"
+_REPLIES_AND_CHORES = _REPLIES | frozenset(_CHORE_WORDS.split())
+_BARE_COMMAND = pattern(r"\s*/[\w:-]+\s*$")
+_PICKS_OPTION = pattern(r"(?i)\d\d?[.,]? (?:and|but|just|looks|please|seems|sounds)\b")
+_WRAPPED_LINE = pattern(r"(?<=[\w,]) *\n *(?=[a-z])")
 # No reply is longer, and a long text need not be split into words.
 _LONGEST_REPLY = 120
+_LONGEST_SUBJECT = 300
 _SHORTEST_TITLE = 25
 _SHORTEST_REPLY_KEPT = 10
 
@@ -26,14 +32,15 @@ _SHORTEST_REPLY_KEPT = 10
 def request_in(said: str) -> str:
     """Return what the person asks for in these words, or nothing if they only reply, as "ok, go on" does."""
     if plan := pasted_plan(said):
-        heading = _HEADING.search(plan)
-        subject = heading[1] if heading else plan.partition("\n")[0]
-        return _PLAN_LABEL.sub("", subject).strip() or subject
-    if len(said) <= _LONGEST_REPLY:
-        words = _WORD.findall(said.lower().replace("’", "'"))
-        if all(word in _REPLIES or word.isdecimal() or len(word) == 1 for word in words):
-            return ""
-    return said.strip()
+        return subject_of(plan)
+    return "" if _has_only(_REPLIES, said) or _BARE_COMMAND.match(said) else said.strip()
+
+
+def is_minor(request: str) -> bool:
+    """Whether it says little of a session's work, as "commit this" or the choice of an option does."""
+    return _has_only(_REPLIES_AND_CHORES, request) or (
+        len(request) <= _LONGEST_REPLY and bool(_PICKS_OPTION.match(request))
+    )
 
 
 def is_worth_keeping(said: str, *, by_person: bool) -> bool:
@@ -47,10 +54,17 @@ def pasted_plan(said: str) -> str:
     return said[opening.end() :] if opening else ""
 
 
+def subject_of(plan: str) -> str:
+    """Return a plan's heading, or else its first line."""
+    heading = _HEADING.search(plan)
+    subject = heading[1] if heading else plan.partition("\n")[0].removeprefix("- [x] ").removeprefix("- [ ] ")
+    return _PLAN_LABEL.sub("", subject[:_LONGEST_SUBJECT]).strip() or subject
+
+
 def title_from(text: str) -> str:
     """Return the opening of `text`, to the end of a sentence or a word."""
     title = ""
-    for line in text[:1000].splitlines():
+    for line in _WRAPPED_LINE.sub(" ", text[:1000]).splitlines():
         for sentence in _SENTENCE_END.split(line.lstrip("#> ")):
             if len(title) < _SHORTEST_TITLE:
                 title = " ".join(f"{title} {sentence}".split())
@@ -59,3 +73,10 @@ def title_from(text: str) -> str:
     cut = title[: TITLE_WIDTH - 1]
     whole_words = cut.rpartition(" ")[0]
     return (whole_words if len(whole_words) > TITLE_WIDTH // 2 else cut).rstrip(",;:") + "…"
+
+
+def _has_only(known: frozenset[str], said: str) -> bool:
+    if len(said) > _LONGEST_REPLY:
+        return False
+    words = _WORD.findall(said.lower().replace("’", "'"))
+    return all(word in known or word.isdecimal() or len(word) == 1 for word in words)

@@ -77,6 +77,12 @@ def load(save, store):
     return lambda content, name="one.jsonl", here=None: import_paths(store, [str(save(name, content))], here=here)
 
 
+@pytest.fixture(autouse=True)
+def without_conversations(store):
+    """These tests are about calls, unless they ask for `conversations`."""
+    write_private(store.home.config_file, b"sources.conversations = false")
+
+
 @pytest.fixture
-def conversations(store):
+def conversations(store, without_conversations):
     write_private(store.home.config_file, b"sources.conversations = true")

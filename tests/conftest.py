@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.home import Home
+from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.store.store import Store
 from tests.support.agent import Agent, Clock
 from tests.support.isolation import DATA, isolated_environment
@@ -47,6 +47,11 @@ def store(throwaway_home):
     store = Store(Home.locate())
     yield store
     store.close()
+
+
+@pytest.fixture
+def without_conversations(throwaway_home):
+    write_private(Home.locate().config_file, b"sources.conversations = false")
 
 
 @pytest.fixture

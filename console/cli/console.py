@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from hardwon.console.cli.context import Context, pass_context
+from hardwon.console.cli.conversations import ask_about_conversations
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 
 def open_console(context: Context, *, view: str = "", all_projects: bool = False) -> None:
+    ask_about_conversations(context)
     # Importing makes many objects and no garbage. `_run` turns collection back on.
     gc.disable()
     from hardwon.console.app import ConsoleApp

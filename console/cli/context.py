@@ -78,6 +78,11 @@ class Context:
 pass_context = click.make_pass_decorator(Context)
 
 
+def can_ask() -> bool:
+    # With stderr redirected, nobody would see the question.
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+
+
 def confirm(question: str, *, yes: bool) -> bool:
     """Ask before acting on a plan that has been shown. With no terminal, only `--yes` agrees."""
     if yes:

@@ -71,6 +71,7 @@ def event_json(event: EventRecord) -> dict[str, Any]:
         "headline": headline_of(event),
         "commit": event.commit or None,
         "by": event.said_by,
+        "role": event.role or None,
         "path": event.path or None,
         "added": change and change.added,
         "removed": change and change.removed,

@@ -6,22 +6,27 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
+from hardwon.console.cli.filters import narrowing
 from hardwon.console.cli.json_output import event_json, print_json
 from hardwon.console.cli.text_output import echo, event_line, recall_line
 from hardwon.engine.api.events import Events
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.records import EventRecord
+from hardwon.engine.api.sessions import SessionFilter
 
 _POLL_SECONDS = 0.1
 
 
 @click.command("log")
 @click.option("--follow", "-f", is_flag=True, help="List oldest first, then each event as it arrives.")
+@narrowing
 @options.all_projects
 @options.limit
 @options.as_json
 @pass_context
-def log_command(context: Context, follow: bool, all_projects: bool, limit: int, as_json: bool) -> None:
+def log_command(
+    context: Context, follow: bool, wanted: SessionFilter, all_projects: bool, limit: int, as_json: bool
+) -> None:
     """List events, newest first.
 
     With --follow and --json, each line is one object with the events that arrived together.
@@ -31,13 +36,14 @@ def log_command(context: Context, follow: bool, all_projects: bool, limit: int, 
       hardwon log --limit 20
     """
     handle = context.handle(all_projects=all_projects)
-    events, position = Events(handle).newest(limit=limit)
+    events, position = Events(handle).newest(limit=limit, wanted=wanted)
     _print(handle, events[::-1] if follow else events, as_json)
     if not (events or as_json):
-        click.echo("No events yet. `hardwon setup all` connects your agents; `hardwon sync` imports.", err=True)
+        none_yet = "No events yet. `hardwon setup all` connects your agents; `hardwon sync` imports."
+        click.echo("No event matches." if wanted else none_yet, err=True)
     try:
         while follow:
-            arrived = Events(handle).arrived_after(position)
+            arrived = Events(handle).arrived_after(position, wanted)
             if arrived:
                 position = max(arrived)
                 _print(handle, list(arrived.values()), as_json)

@@ -1,4 +1,4 @@
-"""Asks the person for what Hardwon never does unasked: fetching the model, and reading conversations."""
+"""Offers the model, which Hardwon never fetches unasked, and the other choices of a setup."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -6,9 +6,11 @@ from contextlib import contextmanager
 
 import click
 
-from hardwon.console.cli.context import Context
+from hardwon.console.cli.context import Context, can_ask
+from hardwon.console.cli.conversations import ask_about_conversations
+from hardwon.engine.api.conversations import CONVERSATIONS, are_words_kept
 from hardwon.engine.api.embeddings import describe_model, download_model, model_is_missing
-from hardwon.engine.api.settings import load_settings, save_setting
+from hardwon.engine.api.settings import has_chosen, save_setting
 from hardwon.engine.base.errors import HardwonError
 
 
@@ -19,7 +21,7 @@ def offer_model(context: Context, yes: bool) -> None:
     need = f"Search by meaning needs the model {describe_model()}."
     if context.is_agent:
         click.echo(f"{need} Ask the person to run `hardwon sync`; until then, search goes by keyword.", err=True)
-    elif not (yes or _can_ask()):
+    elif not (yes or can_ask()):
         click.echo(f"{need} Add --yes to fetch it; until then, search goes by keyword.", err=True)
     else:
         click.echo(f"{need} It is fetched once, and runs on this computer.", err=True)
@@ -31,23 +33,16 @@ def offer_model(context: Context, yes: bool) -> None:
 
 
 def offer_extras(context: Context) -> None:
-    """Offer the model and conversations after a setup, at a terminal only."""
-    if not _can_ask():
+    """After a setup, at a terminal only, offer the model and ask about conversations."""
+    if not can_ask():
         return
     try:
         offer_model(context, yes=False)
-        if not load_settings(context.home)["sources.conversations"]:
-            click.echo("Search can also cover what you and your agents wrote to each other, secrets masked.", err=True)
-            if click.confirm("Store conversations?", err=True):
-                save_setting(context.home, "sources.conversations", True)
-                click.echo(f"Set sources.conversations = true in {context.home.config_file}.", err=True)
+        if are_words_kept(context.home) and not has_chosen(context.home, CONVERSATIONS):
+            save_setting(context.home, CONVERSATIONS, click.confirm("Keep conversations?", default=True, err=True))
     except HardwonError as error:
         click.echo(f"Warning: {error}", err=True)
-
-
-def _can_ask() -> bool:
-    # With stderr redirected, nobody would see the question.
-    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+    ask_about_conversations(context)
 
 
 def _fetch(context: Context) -> None:

@@ -1,14 +1,17 @@
 """`hardwon setup`: previews, writes or removes a registration."""
 
+from contextlib import suppress
 from typing import Any
 
 import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
+from hardwon.console.cli.conversations import explain_conversations
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.optional_features import offer_extras
 from hardwon.console.cli.text_output import DIFF_COLOURS, echo
+from hardwon.engine.base.errors import ConfigError
 from hardwon.hooks.setup.plan import Plan, apply_plan, check_plan
 from hardwon.hooks.setup.targets import TARGETS
 
@@ -54,6 +57,10 @@ def setup_command(
 
     for name, plan in plans.items():
         _show(TARGETS[name].title, plan, undo=undo, err=as_json)
+    if not undo and any(TARGETS[name].kind == "client" for name in plans):
+        # A setup does not depend on the settings, and `doctor` reports them if they are broken.
+        with suppress(ConfigError):
+            explain_conversations(context)
     whole = Plan(tuple(change for plan in plans.values() for change in plan.changes))
     applied = False
     if whole.changes and (apply or undo):

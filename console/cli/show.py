@@ -16,6 +16,7 @@ from hardwon.console.cli.json_output import (
     print_json,
     recall_json,
 )
+from hardwon.console.cli.session_output import fenced, session_json, session_lines, session_markdown
 from hardwon.console.cli.text_output import (
     badge,
     diff_lines,
@@ -43,22 +44,27 @@ from hardwon.engine.api.records import (
     headline_of,
     kind_of,
 )
-from hardwon.engine.api.sessions import SessionRecord
+from hardwon.engine.api.sessions import SessionRecord, Sessions
 from hardwon.engine.base.text import SHORT_ID, counted
 
 
 @click.command("show")
 @click.argument("memory_id", metavar="ID")
-@click.option("--history", is_flag=True, help="Also print a note's every version, or a chain's every attempt.")
+@click.option("--history", is_flag=True, help="Also print a note's versions, and a chain's or session's diffs.")
+@click.option("--markdown", is_flag=True, help="Print it as Markdown.")
 @options.as_json
 @pass_context
-def show_command(context: Context, memory_id: str, history: bool, as_json: bool) -> None:
-    """Print one memory in full, with its links. Any unique start of its id will do.
+def show_command(context: Context, memory_id: str, history: bool, markdown: bool, as_json: bool) -> None:
+    """Print one memory or session in full, with its links. Any unique start of its id will do.
 
     \b
     Example:
       hardwon show 3fa9c2d1
+      hardwon show 3fa9c2d1 --markdown > session.md
     """
+    if session := Sessions(context.handle()).find_named(memory_id):
+        _show_session(context, session, unfolded=history, markdown=markdown, as_json=as_json)
+        return
     details = Details(context.handle()).fetch(memory_id)
     memory, links = details.memory, details.links
     if details.history:
@@ -79,7 +85,19 @@ def show_command(context: Context, memory_id: str, history: bool, as_json: bool)
         print_json(fields | {"links": [_link_json(link) for link in links]})
     else:
         text = "\n".join([*lines, *(["", "Links", *_link_lines(links)] if links else [])])
+        if markdown:
+            text = f"# {headline_of(memory)}\n\n{fenced(click.unstyle(text), 'text')}"
         echo(framed(text) if context.is_agent else text)
+
+
+def _show_session(context: Context, session: SessionRecord, *, unfolded: bool, markdown: bool, as_json: bool) -> None:
+    events = Sessions(context.handle().with_widest_scope()).events(session.id)
+    if as_json:
+        fields = {"kind": "session", "headline": session.title, "events": [full_event_json(one) for one in events]}
+        print_json(session_json(session) | fields)
+    else:
+        text = "\n".join((session_markdown if markdown else session_lines)(session, events, unfolded=unfolded))
+        echo(framed(click.unstyle(text)) if context.is_agent else text)
 
 
 def _link_lines(links: tuple[Link, ...], indent: str = "") -> Iterator[str]:

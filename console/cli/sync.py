@@ -6,6 +6,7 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
+from hardwon.console.cli.conversations import ask_about_conversations, explain_first_words
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.progress import progress_bar
 from hardwon.engine.api.retention import Retention
@@ -43,6 +44,8 @@ def sync_command(
             if as_json:
                 _report(Tally(), as_json=True, rebuilt=False)
             return
+    if not (dry_run or yes):
+        ask_about_conversations(context, then_reads=False)
     with progress_bar() as (begin, progress):
         if not dry_run and (evicted := Retention(handle).enforce()):
             click.echo(f"Evicted {format_counts(evicted)} that were past the retention limits.", err=True)
@@ -51,6 +54,7 @@ def sync_command(
     for name, cause in tally.failed.items():
         click.echo(f"hardwon: {name}: {cause}", err=True)
     if not dry_run:
+        explain_first_words(context, tally)
         _consolidate(context)
     if not (no_embed or dry_run):
         _embed(context, yes)
@@ -108,10 +112,12 @@ def import_command(context: Context, paths: tuple[str, ...], shells: bool, here:
         raise click.UsageError("Name a file or folder, or add --shells.")
     if here:
         context.require_person("file another folder's sessions under this project")
+    ask_about_conversations(context)
     with progress_bar() as (begin, progress):
         begin("import")
         tally = Transfer(context.handle()).import_paths(paths, progress, here=here)
     _report(tally, as_json=as_json)
+    explain_first_words(context, tally)
     for remark in tally.remarks:
         click.echo(plain(remark), err=as_json)
 

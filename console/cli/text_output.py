@@ -92,7 +92,7 @@ def event_result(event: EventRecord) -> str:
 def speaker(event: EventRecord) -> str:
     if event.kind == "thread":
         return "by a third party" if event.said_by == "third party" else "by a project member"
-    return f"by the {event.said_by}"
+    return f"the session's {event.role}" if event.role else f"by the {event.said_by}"
 
 
 def recall_line(recall: RecallRecord) -> str:

@@ -17,19 +17,19 @@ from hardwon.console.render.blocks import Prose
 from hardwon.console.render.text import abbreviate_home, fit
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.row_list import RowList
+from hardwon.engine.api.conversations import CONVERSATIONS, are_words_kept
 from hardwon.engine.api.embeddings import model_is_missing
 from hardwon.engine.api.pages import LivePages
-from hardwon.engine.api.settings import load_settings, save_setting
+from hardwon.engine.api.settings import save_setting
 from hardwon.engine.api.sync import Sync
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
 
 _PURPOSE = "When your agent meets an error again, Hardwon tells it what was tried and what it passed after."
 _CAPTURED = (
-    "Its shell commands and their outcomes, an excerpt of each failure, "
-    "the diff of each edit, and your commits and docs. Secrets are masked before anything is written."
+    "What you and it say, its shell commands, an excerpt of each failure, "
+    "each edit, and your commits and docs. Secrets are masked before anything is written."
 )
-_CONVERSATIONS = "sources.conversations"
 _DIALOGS: dict[str, Callable[[ConsoleScreen], ConsoleScreen]] = {
     "connect": ConnectDialog,
     "import": ImportDialog,
@@ -72,7 +72,7 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
     async def _load(self) -> None:
         try:
             self._lacks_model = model_is_missing(self.context.home)
-            self._keeps_conversations = load_settings(self.context.home)[_CONVERSATIONS]
+            self._keeps_conversations = are_words_kept(self.context.home)
             backend, handle = self.context.backend, self.context.handle
             self._transcripts = await backend.read(Sync(handle).count_transcripts)
             self._imported = await backend.read(LivePages(handle).has_imports)
@@ -89,7 +89,7 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
         sessions = "looking…" if self._transcripts is None else found
         agents = "connected" if connected else "Claude Code, Codex, Gemini CLI, Kimi Code or Pi"
         model = "fetches a small model; asks first" if self._lacks_model else "nothing to fetch"
-        kept = "kept, with secrets masked" if self._keeps_conversations else "off; lets search cover what was said"
+        kept = "kept; choose this to stop" if self._keeps_conversations else "off; lets you find and continue sessions"
         choices = [
             Choice("connect", "Connect an agent", agents, connected),
             Choice("import", "Import existing sessions", "imported" if self._imported else sessions, self._imported),
@@ -120,7 +120,7 @@ class WelcomeDialog(Dialog[RowList[Choice]]):
         elif name == "sample":
             self.app.exit(EXPLORE_SAMPLE)
         elif name == "conversations":
-            save_setting(self.context.home, _CONVERSATIONS, not self._keeps_conversations)
+            save_setting(self.context.home, CONVERSATIONS, not self._keeps_conversations)
             self._keeps_conversations = not self._keeps_conversations
             self.capture_changed()
         else:

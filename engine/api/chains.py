@@ -4,6 +4,7 @@ from hardwon.engine.api.handle import Subject, bound
 from hardwon.engine.chains.fix_checks import check_fixes
 from hardwon.engine.memories.chains import chain_history, list_chains
 from hardwon.engine.memories.records import ChainRecord
+from hardwon.engine.sessions.filters import NO_FILTER, SessionFilter
 
 __all__ = ["Chains"]
 
@@ -15,7 +16,9 @@ class Chains(Subject):
         """Notice the fixes that have been undone, or put back, in the caller's working tree."""
         check_fixes(self._store, self._caller.place)
 
-    def newest(self, *, status: str | None = None, limit: int = 0) -> list[ChainRecord]:
+    def newest(
+        self, *, status: str | None = None, limit: int = 0, wanted: SessionFilter = NO_FILTER
+    ) -> list[ChainRecord]:
         """List chains, with their statuses brought up to date."""
         self.check_fixes()
-        return list_chains(self._store, self._caller, status=status, limit=limit)
+        return list_chains(self._store, self._caller, status=status, limit=limit, condition=wanted.chains())

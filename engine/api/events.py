@@ -6,6 +6,7 @@ from hardwon.engine.memories.audit import AuditEntry, list_audit
 from hardwon.engine.memories.events import events_after, list_events, newest_seq
 from hardwon.engine.memories.recalls import recalls_after_events
 from hardwon.engine.memories.records import EventRecord
+from hardwon.engine.sessions.filters import NO_FILTER, SessionFilter
 
 __all__ = ["AuditEntry", "Events"]
 
@@ -14,12 +15,13 @@ class Events(Subject):
     recalls_after = bound(recalls_after_events)
     audit_trail = bound(list_audit)
 
-    def newest(self, *, limit: int = 0) -> tuple[list[EventRecord], int]:
+    def newest(self, *, limit: int = 0, wanted: SessionFilter = NO_FILTER) -> tuple[list[EventRecord], int]:
         """Return the newest events, and the position from which `arrived_after` goes on."""
         with self._store.reading():
-            return list_events(self._store, self._caller, limit=limit), newest_seq(self._store)
+            events = list_events(self._store, self._caller, limit=limit, condition=wanted.events())
+            return events, newest_seq(self._store)
 
-    def arrived_after(self, position: int) -> dict[int, EventRecord]:
+    def arrived_after(self, position: int, wanted: SessionFilter = NO_FILTER) -> dict[int, EventRecord]:
         """Return the later events by their positions, with those that hooks had spooled."""
         collect_spool(self._store)
-        return events_after(self._store, self._caller, position)
+        return events_after(self._store, self._caller, position, wanted.events())

@@ -9,7 +9,10 @@ from hardwon.engine.memories.lookup import Memory, find_memory
 from hardwon.engine.memories.usage import record_fetch, record_search
 from hardwon.engine.search.failures import Failure, find_failures
 from hardwon.engine.search.full_text import MAX_QUOTED, failure_text, full_text, timed_text
+from hardwon.engine.search.session_text import session_outline
 from hardwon.engine.search.timeline import timeline
+from hardwon.engine.sessions.reading import find_named_session
+from hardwon.engine.sessions.records import SessionRecord
 
 __all__ = ["MAX_QUOTED", "Failure", "FullTexts", "Lookup", "failure_text", "timed_text"]
 
@@ -19,6 +22,8 @@ class FullTexts:
     found: list[tuple[Memory, str]]
     # Why each of the other ids gave nothing.
     errors: dict[str, str]
+    # With the outline of each.
+    sessions: list[tuple[SessionRecord, str]]
 
 
 class Lookup(Subject):
@@ -33,15 +38,20 @@ class Lookup(Subject):
         """Read memories in full, each once, and count them as fetched."""
         store, caller = self._store, self._caller
         memories: dict[str, Memory] = {}
+        sessions: dict[str, SessionRecord] = {}
         errors = {}
         with store.reading():
             for prefix in prefixes:
                 try:
-                    memory = find_memory(store, caller, prefix)
-                    memories[memory.id] = memory
+                    if session := find_named_session(store, caller, prefix):
+                        sessions[session.id] = session
+                    else:
+                        memory = find_memory(store, caller, prefix)
+                        memories[memory.id] = memory
                 except HardwonError as error:
                     errors[prefix] = str(error)
             found = [(memory, full_text(store, caller, memory)) for memory in memories.values()]
+            outlines = [(session, session_outline(store, caller, session)) for session in sessions.values()]
         if memories:
             record_fetch(store, caller, memories)
-        return FullTexts(found, errors)
+        return FullTexts(found, errors, outlines)

@@ -51,6 +51,12 @@ def shorten(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
+def without_middle(text: str, size: int) -> str:
+    """Shorten prose, but keep its end. That is where an answer says what remains, and a prompt often asks."""
+    gap, end = "\n[…]\n", size // 3
+    return text if len(text) <= size else text[: size - end - len(gap)] + gap + text[-end:]
+
+
 def one_line(text: str, width: int) -> str:
     return shorten(" ".join(text.split()), width)
 

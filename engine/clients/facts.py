@@ -28,3 +28,5 @@ class ClientFacts(NamedTuple):
     stop_daemon_command: str = ""
     # The command that reopens a session, up to its id.
     resume_command: tuple[str, ...] = ()
+    # What comes between its program and an opening prompt. None if it takes one only to run unattended.
+    prompt_flags: tuple[str, ...] | None = ()

@@ -5,7 +5,7 @@ from typing import Any
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.home import Home
-from hardwon.engine.base.settings import REPOSITORY_FILE
+from hardwon.engine.base.settings import CONVERSATIONS, REPOSITORY_FILE, has_chosen
 from hardwon.engine.base.text import SHORT_ID, counted
 from hardwon.engine.curator.duplicates import near_duplicates
 from hardwon.engine.health.check import Check, Fact, finding_from_error, ok, warn
@@ -32,6 +32,9 @@ def check_policy(store: Store, caller: Caller, gate: Gate) -> Check:
     }
     rules = "".join(f"; {counted(number, noun)}" for noun, number in counts.items() if number)
     findings = [ok(f"Secrets are masked{rules}. {_kept(settings)} From {_files(home, caller)}.")]
+    if not (settings[CONVERSATIONS] or has_chosen(home, CONVERSATIONS)):
+        remedy = f"Run `hardwon sessions` to be asked, or set {CONVERSATIONS} in {home.config_file}."
+        findings.append(ok("An earlier version made this store, so it keeps conversations only if you agree.", remedy))
     if stopped := why_stopped(store, caller):
         cause = finding_from_error(stopped, "warn", "Change that, if you did not mean it.")
         findings.append(warn(f"Nothing is captured or recalled here. {cause.detail}", cause.remedy))
@@ -40,7 +43,7 @@ def check_policy(store: Store, caller: Caller, gate: Gate) -> Check:
 
 
 def _kept(settings: dict[str, Any]) -> str:
-    conversations = "kept" if settings["sources.conversations"] else "not kept"
+    conversations = "kept" if settings[CONVERSATIONS] else "not kept"
     limits = f"{counted(settings['retention.days'], 'day')} and {settings['retention.max_mb']:,} MB"
     return f"Conversations are {conversations}, and events for up to {limits}."
 

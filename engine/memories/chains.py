@@ -24,9 +24,11 @@ from hardwon.engine.store.events import load_events
 from hardwon.engine.store.store import Store
 
 
-def list_chains(store: Store, caller: Caller, *, status: str | None = None, limit: int = 0) -> list[ChainRecord]:
+def list_chains(
+    store: Store, caller: Caller, *, status: str | None = None, limit: int = 0, condition: str = "1"
+) -> list[ChainRecord]:
     """Return chains by their latest activity, newest first; all of them if `limit` is 0."""
-    clause = "(?1 IS NULL OR status = ?1) ORDER BY last_at DESC, chains.id LIMIT ?2"
+    clause = f"(?1 IS NULL OR status = ?1) AND {condition} ORDER BY last_at DESC, chains.id LIMIT ?2"
     return [record for _, record in _select(store, caller, clause, status, limit or -1)]
 
 

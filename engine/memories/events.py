@@ -14,14 +14,15 @@ from hardwon.engine.store.events import newest_event_seq
 from hardwon.engine.store.store import Store
 
 
-def list_events(store: Store, caller: Caller, *, limit: int = 0) -> list[EventRecord]:
-    """Return the newest events first; all of them if `limit` is 0."""
-    return list(_select(store, caller, "1 ORDER BY events.at DESC, events.seq DESC LIMIT ?", limit or -1).values())
+def list_events(store: Store, caller: Caller, *, limit: int = 0, condition: str = "1") -> list[EventRecord]:
+    """Return the newest events that meet an SQL `condition` first; all of them if `limit` is 0."""
+    clause = f"1 AND {condition} ORDER BY events.at DESC, events.seq DESC LIMIT ?"
+    return list(_select(store, caller, clause, limit or -1).values())
 
 
-def events_after(store: Store, caller: Caller, seq: int) -> dict[int, EventRecord]:
+def events_after(store: Store, caller: Caller, seq: int, condition: str = "1") -> dict[int, EventRecord]:
     """Return what was stored after the event numbered `seq`, in that order."""
-    return _select(store, caller, "events.seq > ? ORDER BY events.seq LIMIT 1000", seq)
+    return _select(store, caller, f"events.seq > ? AND +({condition}) ORDER BY events.seq LIMIT 1000", seq)
 
 
 def newest_seq(store: Store) -> int:

@@ -9,7 +9,7 @@ from hardwon.engine.base.events import Event, RunError
 from hardwon.engine.base.home import Home, is_switched_off
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.settings import load_settings
-from hardwon.engine.base.text import MASK, plain, shorten
+from hardwon.engine.base.text import MASK, plain, shorten, without_middle
 from hardwon.engine.diffs.hunks import CUT, bound, unmark
 from hardwon.engine.diffs.placeholders import NOT_KEPT, placeholder
 from hardwon.engine.git.place import Place
@@ -114,7 +114,7 @@ class Gate:
         elif event.kind == "patch":
             event.body = self.clean_diff(event.path, _opening(event.body), MAX_PATCH)
         elif event.kind == "turn":
-            event.body = _both_ends(self.clean_output(event.body[:MAX_SCANNED], ""), MAX_TURN)
+            event.body = without_middle(self.clean_output(event.body[:MAX_SCANNED], ""), MAX_TURN)
         else:
             event.body = shorten(self.clean_output(event.body[:MAX_SCANNED], ""), MAX_PROSE)
         if event.headline or event.commit_hash:
@@ -259,12 +259,6 @@ def _opening(diff: str) -> str:
     if end < 0 or has_span(diff):
         return diff
     return f"{diff[:end]}\n{CUT}\n"
-
-
-def _both_ends(text: str, size: int) -> str:
-    """A long answer says what remains at its end, and a pasted log is often followed by the question."""
-    gap, end = "\n[…]\n", size // 3
-    return text if len(text) <= size else text[: size - end - len(gap)] + gap + text[-end:]
 
 
 def admit_entry(gate: Gate, event: Event) -> Entry | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.chains import ChainError
-from hardwon.engine.base.text import SHORT_ID, counted, one_line
+from hardwon.engine.base.text import SHORT_ID, counted, one_line, without_middle
 from hardwon.engine.chains.fix_excerpt import most_relevant_lines
 from hardwon.engine.memories.chains import chain_history
 from hardwon.engine.memories.lookup import Memory
@@ -12,12 +12,15 @@ from hardwon.engine.memories.records import ChainHistory, ChainRecord, EventReco
 from hardwon.engine.search.failures import Failure
 from hardwon.engine.search.links import Link, link_tree
 from hardwon.engine.search.quoting import hit_text, time_of
+from hardwon.engine.sessions.ownership import owner_of, short_session_id
+from hardwon.engine.sessions.reading import session_events
 from hardwon.engine.store.store import Store
 
 # Two memories of this size fit in one reply.
 MAX_QUOTED = 11_000
 _MAX_LINKS = 1_500
 _MAX_BRIEF = 2_000
+_MAX_TURN, _MAX_NEIGHBOUR, _NEIGHBOURS = 6_000, 600, 2
 _MAX_STEPS = 12
 _MAX_TRIED = 3
 _MATCH_WORDS = {
@@ -37,17 +40,17 @@ def full_text(store: Store, caller: Caller, memory: Memory) -> str:
     elif isinstance(memory, ChainRecord):
         lines = _chain(chain_history(store, caller, memory.id))
     elif isinstance(memory, EventRecord):
-        lines = _event(memory)
+        lines = _turn(store, caller, memory) if memory.kind == "turn" else _event(memory)
     else:
         lines = iter([memory.text])
-    links = _indented(_links(link_tree(store, caller, memory.id)), _MAX_LINKS)
+    links = indented(_links(link_tree(store, caller, memory.id)), _MAX_LINKS)
     head = hit_text(memory)
-    return head + _indented(lines, MAX_QUOTED - len(head) - len(links)) + links
+    return head + indented(lines, MAX_QUOTED - len(head) - len(links)) + links
 
 
 def failure_text(failure: Failure) -> str:
     """Return a chain in brief: why it matched, what was tried, and what ended it."""
-    return hit_text(failure.history.chain) + _indented(_failure(failure), _MAX_BRIEF)
+    return hit_text(failure.history.chain) + indented(_failure(failure), _MAX_BRIEF)
 
 
 def timed_text(memory: Memory) -> str:
@@ -56,7 +59,7 @@ def timed_text(memory: Memory) -> str:
     return line.replace(f"{at:%Y-%m-%d}", f"{at:%Y-%m-%dT%H:%MZ}", 1) if at else line
 
 
-def _indented(parts: Iterable[str], room: int) -> str:
+def indented(parts: Iterable[str], room: int) -> str:
     """No stored line starts at the margin, where it could pass for another memory's headline."""
     text, cut = "".join(f"\n  {line}" for part in parts for line in part.splitlines()), "\n  (The rest is cut.)"
     return text if len(text) <= room else text[: room - len(cut)] + cut
@@ -93,6 +96,22 @@ def _event(event: EventRecord) -> Iterator[str]:
     )
     yield from _errors(event.errors)
     yield event.change.diff if event.change else event.excerpt or event.text
+
+
+def _turn(store: Store, caller: Caller, turn: EventRecord) -> Iterator[str]:
+    """A turn is read with those around it."""
+    db = store.connection()
+    yield f"Session: [{short_session_id(db, owner_of(db, turn.session))}]"
+    earlier = session_events(store, caller, turn.session, before=turn.id, limit=_NEIGHBOURS, kind="turn")
+    later = session_events(store, caller, turn.session, after=turn.id, limit=_NEIGHBOURS, kind="turn")
+    yield from (_neighbour("Before", other) for other in earlier)
+    yield without_middle(turn.text, _MAX_TURN)
+    yield from (_neighbour("After", other) for other in later)
+
+
+def _neighbour(side: str, turn: EventRecord) -> str:
+    speaker = f"its {turn.role}" if turn.role else "a subagent" if turn.agent else f"the {turn.said_by}"
+    return f"{side}, [{turn.id[:SHORT_ID]}] {speaker}: {one_line(turn.text, _MAX_NEIGHBOUR)}"
 
 
 def _errors(errors: tuple[str, ...]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import TITLE
 from hardwon.engine.base.text import one_line, plain
 from hardwon.engine.memories.events import events_by_seq
+from hardwon.engine.memories.lookup import memories_by_prefix
 from hardwon.engine.memories.records import EventRecord
 from hardwon.engine.sessions.filters import NO_FILTER, SessionFilter
 from hardwon.engine.sessions.outline import read_span
@@ -73,7 +74,10 @@ def session_ids_by_prefix(store: Store, caller: Caller, prefix: str) -> list[str
 
 
 def resolve_session(store: Store, caller: Caller, prefix: str) -> str:
-    """Return the id of the one session that starts with `prefix`. The person may name one of any project."""
+    """Return the id of the one session that starts with `prefix`, or else `prefix`: a shell's session has no record.
+
+    The person may name one of any project.
+    """
     wanted = plain(prefix).strip()
     for asker in (caller, caller.with_widest_scope()):
         found = session_ids_by_prefix(store, asker, wanted)
@@ -81,7 +85,22 @@ def resolve_session(store: Store, caller: Caller, prefix: str) -> str:
             raise HardwonError(f"Several sessions start with {one_line(wanted, 40)!r}. Give more of its id.")
         if found:
             return found[0]
-    raise _unknown(wanted)
+    return wanted
+
+
+def find_named_session(store: Store, caller: Caller, prefix: str) -> SessionRecord | None:
+    """For an id that may be a session's or any other memory's. Return None unless it is a session's."""
+    wanted = plain(prefix).strip()
+    for asker in (caller, caller.with_widest_scope()):
+        found = session_ids_by_prefix(store, asker, wanted)
+        if found != [wanted] and memories_by_prefix(store, asker, wanted.lower()):
+            if found:
+                raise HardwonError(f"Several ids start with {wanted}, such as {found[0]}. Give more of it.")
+            return None
+        if found:
+            session = resolve_session(store, asker, wanted)
+            return sessions_by_id(store, asker, [session]).get(session)
+    return None
 
 
 def load_session(store: Store, caller: Caller, prefix: str) -> SessionRecord:
@@ -90,7 +109,7 @@ def load_session(store: Store, caller: Caller, prefix: str) -> SessionRecord:
     for asker in (caller, caller.with_widest_scope()):
         if found := sessions_by_id(store, asker, [session]):
             return found[session]
-    raise _unknown(prefix)
+    raise HardwonError(f"No session has the id {one_line(plain(prefix), 40)!r}. `hardwon sessions` lists them.")
 
 
 def session_events(
@@ -115,7 +134,3 @@ def session_events(
 
 def _visible(store: Store, caller: Caller) -> tuple[str, str, str]:
     return caller.visible_session_spans(store), caller.visible_events(store), caller.visible_chains(store)
-
-
-def _unknown(prefix: str) -> HardwonError:
-    return HardwonError(f"No session has the id {one_line(prefix, 40)!r}. `hardwon sessions` lists them.")

@@ -9,7 +9,7 @@ from hardwon.engine.base.text import counted
 from hardwon.engine.clients.registry import resume_command
 from hardwon.engine.memories.records import to_datetime
 from hardwon.engine.sessions.outline import IS_PROJECT_EDIT, CheckResult, SessionSpan, read_checks, read_words
-from hardwon.engine.sessions.ownership import events_of
+from hardwon.engine.sessions.ownership import events_of, short_session_id
 from hardwon.engine.sessions.requests import subject_of, title_from
 from hardwon.engine.store.database import Database, rows
 
@@ -35,6 +35,8 @@ class SessionRecord:
 
     # The client's own.
     id: str
+    # Enough of it to name only this session.
+    short_id: str
     client: str
     project: str
     # The worktree and the branch that it was last in.
@@ -76,6 +78,7 @@ def build_record(db: Database, span: SessionSpan, visible_events: str, visible_c
     files, resume = _files(db, events), resume_command(span.client, span.latest_id)
     return SessionRecord(
         id=span.id,
+        short_id=short_session_id(db, span.id),
         client=span.client,
         project=db.execute("SELECT name FROM projects WHERE seq = ?", (span.project,)).get,
         root=span.root,

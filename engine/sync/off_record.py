@@ -6,11 +6,10 @@ from collections.abc import Iterable
 
 from hardwon.engine.base.calls import Turn
 from hardwon.engine.base.home import Home
-from hardwon.engine.clients.registry import transcript_files
 from hardwon.engine.clients.words import asks_off_record
 from hardwon.engine.privacy.off_record import OFF, SessionFlags
 from hardwon.engine.sync.json_lines import whole_lines
-from hardwon.engine.sync.transcript_files import Transcript, recognise_all
+from hardwon.engine.sync.transcript_files import Transcript, own_transcripts
 
 # Only a line that has this is parsed. A line break or a tab between the words is escaped there.
 _HINT = re.compile(rb"off.{1,12}?the.{1,12}?record")
@@ -51,7 +50,7 @@ class OffRecordSessions:
         for client, session in relatives:
             if session and session not in self._scanned:
                 self._scanned.add(session)
-                self.scan((transcript, 0) for transcript in _own_transcripts(client, session))
+                self.scan((transcript, 0) for transcript in own_transcripts(client, session))
 
     def _scan_file(self, transcript: Transcript, offset: int) -> None:
         if transcript.opening.agent:
@@ -72,9 +71,3 @@ class OffRecordSessions:
         if not self._dry_run:
             # The next import starts after the phrase.
             self._flags.add(session, OFF)
-
-
-def _own_transcripts(client: str, session: str) -> list[Transcript]:
-    # Gemini CLI puts only the start of an id in a file's name.
-    named = (file for file in transcript_files(client) if session in file or f"{session[:8]}.json" in file)
-    return [one for one in recognise_all(named, Counter()) if one.opening.session == session and not one.opening.agent]

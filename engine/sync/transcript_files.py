@@ -91,3 +91,11 @@ def files_of(sessions: set[str]) -> list[str]:
     """Return the files in which the clients on this machine keep those sessions."""
     files = (file for client in CLIENTS if sessions for file in transcript_files(client))
     return [one.path for one in recognise_all(files, Counter()) if one.opening.session in sessions]
+
+
+def own_transcripts(client: str, session: str, near: Sequence[str] = ()) -> list[Transcript]:
+    """Return a session's transcripts, without its subagents'."""
+    # Gemini CLI puts only the start of an id in a file's name.
+    named = (file for file in transcript_files(client) if session in file or f"{session[:8]}.json" in file)
+    found = recognise_all(named, Counter(), near)
+    return [one for one in found if one.opening.session == session and not one.opening.agent]

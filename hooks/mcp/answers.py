@@ -4,6 +4,7 @@ A reply is an object. Stored words appear only in its `text`, inside the frame t
 again; some clients give the model that object in place of the text.
 """
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -13,12 +14,14 @@ from typing import Any
 from hardwon.engine.api.agents import why_off_record
 from hardwon.engine.api.briefs import Briefs
 from hardwon.engine.api.capture import Capture
+from hardwon.engine.api.conversations import words_off_notice
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.lookup import MAX_QUOTED, Lookup, failure_text, timed_text
 from hardwon.engine.api.notes import Notes
 from hardwon.engine.api.quoting import framed, hit_text, without_frame_tags
 from hardwon.engine.api.records import Memory, kind_of
 from hardwon.engine.api.search import DEFAULT_BUDGET, Search
+from hardwon.engine.api.sessions import SessionFilter, SessionRecord, Sessions, parse_moment, session_summary
 from hardwon.engine.api.status import ProjectStatus
 from hardwon.engine.api.upkeep import Upkeep
 from hardwon.engine.base.drafts import Draft
@@ -32,6 +35,7 @@ Reply = dict[str, Any]
 
 _MAX_BUDGET = 6_000
 _MAX_RECENT = 100
+_MAX_SESSIONS = 25
 _MAX_IDS = 20
 # Clients cut a longer reply, or move it to a file.
 _MAX_REPLY = 24_000
@@ -84,17 +88,35 @@ def _get(handle: Handle, ids: tuple[str, ...]) -> Reply:
     if not 0 < len(wanted) <= _MAX_IDS:
         raise HardwonError(f"Give from 1 to {_MAX_IDS} ids, not {len(wanted)}.")
     result = Lookup(handle).full_texts(wanted)
-    if not result.found:
+    if not (result.found or result.sessions):
         raise HardwonError(" ".join(dict.fromkeys(result.errors.values())))
     texts, room = [], _MAX_REPLY
-    for memory, text in result.found:
-        texts.append(text if len(text) <= room else f"{hit_text(memory)}\n  (No room here. Get it on its own.)")
+    for _, text in (*result.sessions, *result.found):
+        headline = text.partition("\n")[0]
+        texts.append(text if len(text) <= room else f"{headline}\n  (No room here. Get it on its own.)")
         room -= len(texts[-1])
     return {
         "text": "\n".join([_quoted(texts), *result.errors.values()]),
-        "memories": [_reference(memory) for memory, _ in result.found],
+        "memories": [_reference(memory) for memory, _ in (*result.sessions, *result.found)],
         "missing": [prefix[:40] for prefix in result.errors],
     }
+
+
+def _sessions(handle: Handle, query: str = "", path: str = "", line: int = 0, since: str = "", limit: int = 8) -> Reply:
+    if line and not path:
+        raise HardwonError("Give the path that the line is in.")
+    path = os.path.relpath(os.path.join(handle.root, path), handle.root).replace(os.sep, "/")
+    wanted = SessionFilter(since=parse_moment(since) if since else None, path="" if path == os.curdir else path)
+    limit = min(limit, _MAX_SESSIONS)
+    if query.strip():
+        ranked = Sessions(handle).rank(query, wanted, limit)
+        texts = [session_summary(match.session, match.excerpt, match.event, weak=match.weak) for match in ranked]
+        found = [_reference(match.session) | {"weak": match.weak} for match in ranked]
+    else:
+        newest = Sessions(handle).newest(wanted, limit)
+        texts, found = list(map(session_summary, newest)), list(map(_reference, newest))
+    nothing = f"No such session is stored. {words_off_notice(handle.home)}".rstrip()
+    return {"text": _quoted(texts) or nothing, "sessions": found}
 
 
 def _failures(handle: Handle, **keys: str) -> Reply:
@@ -166,13 +188,14 @@ def _quoted(texts: Iterable[str]) -> str:
     return "\n".join(map(framed, frames))
 
 
-def _reference(memory: Memory) -> Reply:
-    return {"id": memory.id, "kind": kind_of(memory)}
+def _reference(memory: Memory | SessionRecord) -> Reply:
+    return {"id": memory.id, "kind": "session" if isinstance(memory, SessionRecord) else kind_of(memory)}
 
 
 _ANSWERS: dict[str, Callable[..., Reply]] = {
     "search": _search,
     "get": _get,
+    "sessions": _sessions,
     "failures": _failures,
     "recent": _recent,
     "brief": _brief,

@@ -18,6 +18,8 @@ from tests.support.repos import Repo
 
 WHOLE = {"command": 7, "edit": 1}
 
+pytestmark = pytest.mark.usefixtures("without_conversations")
+
 
 @pytest.fixture
 def sessions(throwaway_home):

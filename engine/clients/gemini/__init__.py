@@ -6,4 +6,5 @@ FACTS = ClientFacts(
     "Gemini CLI",
     agent_variables=("GEMINI_CLI", "GEMINI_CLI_IN_SHELL"),
     resume_command=("gemini", "--resume"),
+    prompt_flags=("--prompt-interactive",),
 )

@@ -8,4 +8,5 @@ FACTS = ClientFacts(
     has_forks=True,
     has_unmarked_shell=True,
     resume_command=("kimi", "--session"),
+    prompt_flags=None,
 )

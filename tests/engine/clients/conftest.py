@@ -78,9 +78,8 @@ def load(save, store):
 
 
 @pytest.fixture(autouse=True)
-def without_conversations(store):
+def calls_only(without_conversations):
     """These tests are about calls, unless they ask for `conversations`."""
-    write_private(store.home.config_file, b"sources.conversations = false")
 
 
 @pytest.fixture

@@ -81,11 +81,11 @@ STORED = {
     },
 }
 START, AFTER = ["SessionStart"], ["Compaction", "SessionStart"]
-END, PROMPT = ["SessionEnd"], ["Prompt"]
+END, PROMPT, STOP = ["SessionEnd"], ["Prompt"], ["Stop"]
 SIGNALS = {
-    "claude": {1: START, 2: PROMPT, 11: END, 12: START, 13: END, 15: AFTER, 16: ["Compaction"], 17: START},
-    "codex": {1: START, 2: PROMPT, 11: END, 12: START, 13: END, 14: ["Compaction"], 15: AFTER},
-    "gemini": {1: START, 2: PROMPT, 12: END, 13: START},
+    "claude": {1: START, 2: PROMPT, 10: STOP, 11: END, 12: START, 13: END, 15: AFTER, 16: ["Compaction"], 17: START},
+    "codex": {1: START, 2: PROMPT, 10: STOP, 11: END, 12: START, 13: END, 14: ["Compaction"], 15: AFTER},
+    "gemini": {1: START, 2: PROMPT, 11: STOP, 12: END, 13: START},
     "kimi": {1: START, 2: PROMPT, 3: ["ToolStart"], 9: END, 10: START, 11: END, 12: AFTER},
     "pi": {1: START, 2: PROMPT, 10: END, 11: END + AFTER},
 }

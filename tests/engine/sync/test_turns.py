@@ -29,7 +29,9 @@ def said(repo):
     return line
 
 
-def test_turning_conversations_on_reads_earlier_sessions_once(repo, save, read, stored, configure):
+def test_turning_conversations_on_reads_earlier_sessions_once(
+    repo, save, read, stored, configure, without_conversations
+):
     save(transcript("session", repo.path))
     assert "turn" not in read("claude").added
     configure(ON)
@@ -84,7 +86,7 @@ def test_a_session_that_was_switched_off_gives_no_turns(repo, save, said, read, 
     assert read("claude").skipped == {"capture was off": 1}
 
 
-def test_a_forgotten_session_gives_no_turns_later(repo, store, save, read, configure, forget):
+def test_a_forgotten_session_gives_no_turns_later(repo, store, save, read, configure, forget, without_conversations):
     save(transcript("session", repo.path))
     assert read("claude").added
     forget(by_session(store, "a49cbd75"))

@@ -8,6 +8,7 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
+from hardwon.console.cli.conversations import warn_if_words_are_off
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.text_output import dim, echo, fit_line
 from hardwon.engine.api.quoting import framed, time_of
@@ -58,6 +59,8 @@ def search_command(
     )
     for notice in filter(None, (answer.notice, answer.cut)):
         click.echo(notice, err=True)
+    if answer.declined:
+        warn_if_words_are_off(context)
     if as_json:
         print_json(_answer_json(answer, explain))
         return

@@ -72,7 +72,8 @@ def _search(
 ) -> Reply:
     kinds, budget = [kind] if kind else [], min(budget, _MAX_BUDGET)
     found = Search(handle).serve(query, kinds=kinds, as_of=as_of, budget=budget, explain=explain)
-    nothing = "Nothing relevant is stored." if found.declined else "No hit fits that budget."
+    declined = f"Nothing relevant is stored. {words_off_notice(handle.home)}".rstrip()
+    nothing = declined if found.declined else "No hit fits that budget."
     text = f"{_quoted(hit.text for hit in found.hits) or nothing}\n{found.cut}".rstrip("\n")
     reply: Reply = {"text": text, "hits": [_reference(hit.memory) for hit in found.hits], "declined": found.declined}
     if explain:

@@ -145,12 +145,12 @@ async def test_commits_alone_are_not_in_live_and_still_make_a_first_run(console,
         assert len(ui.app.main.view.events.rows) == 1
 
 
-async def test_conversations_are_kept_only_once_chosen(console, store):
+async def test_conversations_are_kept_unless_the_person_stops_that(console, store):
     async with console(size=(80, 24)) as ui:
-        assert not load_settings(store.home)["sources.conversations"]
+        assert "kept; choose this to stop" in ui.text
         await ui.press(*"jjjj", "enter")
-        assert "✓ kept" in ui.cursor
-    assert load_settings(store.home)["sources.conversations"]
+        assert "off;" in ui.cursor
+    assert not load_settings(store.home)["sources.conversations"]
 
 
 async def test_the_model_is_fetched_only_after_its_offer_is_accepted(console, monkeypatch):

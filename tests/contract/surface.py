@@ -22,6 +22,7 @@ forget Gift; forget --list; forget --export {folder}/rules; forget --import {fol
 sync --no-embed; sync --rebuild; import {files}/shop.hardwon; setup git; pause; resume
 project list; project export {folder}/out; project merge billing shop; project forget billing; project alias store
 project archive billing; recover; recover --discard
+sessions; sessions tax --keyword; continue --in codex --print
 """
 _TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
 # Their keys are data, or explain a ranking that may change.

@@ -54,3 +54,7 @@ def turn(agent, text, *, by_person=False):
     origin = Origin("claude", agent.session, agent.clock.tick(), str(agent.repo.path), agent=agent.agent_id or "")
     origin.call_id = f"turn-{origin.at}"
     Recorder(agent.store).record(Turn(origin, text, by_person=by_person))
+
+
+def stop(agent, answer):
+    return agent.send(hook_event_name="Stop", last_assistant_message=answer)

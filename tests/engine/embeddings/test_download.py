@@ -10,7 +10,7 @@ import pytest
 from hardwon.console.cli.context import Context
 from hardwon.console.cli.optional_features import offer_model
 from hardwon.engine.base.home import Home
-from hardwon.engine.base.settings import load_settings
+from hardwon.engine.base.settings import has_chosen, load_settings
 from hardwon.engine.embeddings.builtin import download_model, model_is_missing
 from hardwon.engine.embeddings.loading import load_embedder
 from tests.console.terminal import Terminal
@@ -78,12 +78,12 @@ def test_a_failed_download_warns_and_leaves_nothing(hub, capsys, fault, cause):
     assert not model_is_missing(context.home)
 
 
-def test_setup_with_yes_turns_on_nothing(hub, repo):
+def test_setup_with_yes_fetches_nothing_and_chooses_nothing(hub, repo):
     with Terminal([BIN / "hardwon", "setup", "claude", "--apply", "--yes"], cwd=repo.path, env=os.environ) as terminal:
         terminal.expect("Added Hardwon")
         assert terminal.finish() == 0
     assert run(repo, "setup", "claude", "--apply").exit_code == 0
-    assert (hub.requests, load_settings(Home.locate())["sources.conversations"]) == ([], False)
+    assert (hub.requests, has_chosen(Home.locate(), "sources.conversations")) == ([], False)
 
 
 @pytest.mark.parametrize("agrees", [True, False])
@@ -91,9 +91,9 @@ def test_setup_offers_the_model_and_conversations_at_a_terminal(hub, repo, agree
     with Terminal([BIN / "hardwon", "setup", "claude", "--apply"], cwd=repo.path, env=os.environ) as terminal:
         terminal.expect("Make this change?")
         terminal.send("y\n")
-        for question in ("Fetch it?", "Store conversations?"):
+        for question in ("Fetch it?", "Keep conversations?"):
             terminal.expect(question)
-            terminal.send("y\n" if agrees else "\n")
+            terminal.send("y\n" if agrees else "n\n")
         assert terminal.finish() == 0
     home = Home.locate()
     assert (model_is_missing(home), load_settings(home)["sources.conversations"]) == (not agrees, agrees)

@@ -17,6 +17,7 @@ from tests.support.repos import Repo
 ARGUMENTS = {
     "search": "query kind as_of budget explain",
     "get": "ids",
+    "sessions": "query path line since limit",
     "failures": "error command path",
     "recent": "kind around limit",
     "brief": "task paths symbols",

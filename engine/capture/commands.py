@@ -17,6 +17,7 @@ from hardwon.engine.privacy.quotations import WITHHELD
 from hardwon.engine.shell.effects import mends_findings
 from hardwon.engine.shell.outcome import Outcome, decide_outcome
 from hardwon.engine.shell.reduce import Execution, reduce_line
+from hardwon.engine.shell.refusals import find_refusal
 from hardwon.engine.shell.roles import CHECKS, LOOKS_ONLY, role_of
 from hardwon.engine.shell.typed import TypedCall, decide_typed_outcome
 from hardwon.engine.toolchains.model import Error, Reading
@@ -81,6 +82,9 @@ def describe_command(
         _add_report(event.run, output.read(True), output.text, key)
         event.run.shows_every_error = _shows_every_error(call, blamed, output)
         _describe_failure(event, output, outcome, by_position, gate, key)
+    elif refusal := find_refusal(output.text, [words for step in steps for words in (step.words, *step.filters)]):
+        # A pipe or a later step hid that one program would not run. That line alone is kept, to learn a recipe from.
+        event.body = refusal.line
 
     def add_report() -> None:
         runs_check = any(step.role in (*CHECKS, "vcs") for step in steps)

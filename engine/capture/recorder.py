@@ -108,10 +108,10 @@ class Recorder:
             if not (is_still_admitted(self.store.home, entry) and store_entry(db, entry)):
                 return None
             builder.gate(entry.place).withheld.release(entry.rewritten)
-            if event.run.failed_step:
-                from hardwon.engine.recall.failure import recall_failure
+            if event.kind == "command" and (event.outcome == "failed" or event.body):
+                from hardwon.engine.recall.failure import answer_failure
 
-                return recall_failure(db, event, call.origin, builder.gate(entry.place))
+                return answer_failure(db, event, call.origin, builder.gate(entry.place))
             if event.kind == "edit" and event.changes == CHANGES:
                 from hardwon.engine.recall.repeat import recall_repeat
 

@@ -16,6 +16,7 @@ from hardwon.engine.recall.framing import RecallMessage
 from hardwon.engine.recall.ledger import Listener, has_held, release_held
 from hardwon.engine.recall.open_work import list_open_work
 from hardwon.engine.recall.prompt import asks_what_is_open, format_matches, match_notes
+from hardwon.engine.recipes.evidence import learn_recent
 from hardwon.engine.store.events import record_session
 from hardwon.engine.store.recalls import record_note_uses
 from hardwon.engine.store.store import Store
@@ -111,6 +112,7 @@ def _delegation(store: Store, gate: Gate, origin: Origin) -> list[str]:
 def _brief(visibility: AgentVisibility, listener: Listener, *, compacted: bool) -> list[str]:
     listener.record_brief(compacted=compacted)
     origin = listener.origin
+    learn_recent(visibility.db, visibility.gate.home.key, origin.at)
     branch = visibility.gate.place.branch if origin.branch is None else origin.branch
     reminder = compose_reminder(visibility, origin.session) if listener.since else None
     return _send(visibility, listener, reminder or compose_brief(visibility, origin.session, origin.at, branch))

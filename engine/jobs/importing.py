@@ -9,6 +9,7 @@ from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.tally import Progress, Tally
 from hardwon.engine.chains.rebuild import rebuild_outdated_chains
 from hardwon.engine.git.place import Place
+from hardwon.engine.recipes.evidence import learn_recipes
 from hardwon.engine.store.store import Store
 from hardwon.engine.sync import named_transcripts, shell_history
 from hardwon.engine.sync.sources import ImportJob
@@ -49,6 +50,7 @@ def import_paths(
         reader.read(job, found)
     rebuild_outdated_chains(store)
     link_new_commits(store)
+    learn_recipes(store)
     return job.tally
 
 

@@ -13,6 +13,7 @@ from hardwon.engine.clients.registry import CLIENTS, transcript_files
 from hardwon.engine.git.place import Place, is_within
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
+from hardwon.engine.recipes.evidence import learn_recipes
 from hardwon.engine.sharing.folder import has_or_had_notes
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.store import Store
@@ -76,6 +77,7 @@ def sync(
         rebuild_outdated_chains(store)
         check_fixes(store, place)
         link_new_commits(store, again=rebuild)
+        learn_recipes(store, again=rebuild)
         begin("index")
         index_new_events(store)
     return tally
@@ -92,6 +94,7 @@ def read_session(store: Store, client: str, session: str, transcript_path: str, 
     if place is not None:
         check_fixes(store, place)
     link_new_commits(store)
+    learn_recipes(store)
     index_new_events(store)
     return importer.tally
 

@@ -23,6 +23,7 @@ from hardwon.engine.recall.framing import (
 )
 from hardwon.engine.recall.hand_off import quote_hand_off
 from hardwon.engine.recall.headlines import OPEN_TODO, candidates_by_kind, candidates_line, goal_section, note_section
+from hardwon.engine.recall.how import how_section
 from hardwon.engine.recall.last_session import find_last_session
 from hardwon.engine.recall.own_session import dead_end_lines, failing_lines, own_chains, quoted_ids
 from hardwon.engine.sessions.outline import outline_session
@@ -92,6 +93,7 @@ def compose_reminder(visibility: AgentVisibility, session: str) -> RecallMessage
 def _standing_sections(visibility: AgentVisibility) -> dict[str, Section]:
     waiting = sum(candidates_by_kind(visibility).values())
     return {
+        "recipe": how_section(visibility),
         "pinned note": note_section(visibility, "Pinned", _PINNED, _MOST_NOTES),
         "todo": note_section(visibility, "Open todos", OPEN_TODO, _MOST_NOTES),
         "goal": goal_section(visibility),
@@ -100,8 +102,8 @@ def _standing_sections(visibility: AgentVisibility) -> dict[str, Section]:
 
 
 def _room_left(sections: list[Section], size: int) -> int:
-    """Return the bytes that remain once each section has its first line."""
-    firsts = [Section(section.heading, section.lines[:1], section.total) for section in sections]
+    """Return the bytes that remain once each section has its first lines."""
+    firsts = [Section(section.heading, section.lines[: section.reserved], section.total) for section in sections]
     return size - len(pack_sections(firsts, size)[0].encode())
 
 

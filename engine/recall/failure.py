@@ -11,6 +11,7 @@ from hardwon.engine.base.events import Event, RunError
 from hardwon.engine.chains.experiments import is_experiment
 from hardwon.engine.chains.queries import chains_with, chains_with_error
 from hardwon.engine.privacy.gate import Gate
+from hardwon.engine.recall.how import recall_slip
 from hardwon.engine.recall.ledger import Listener
 from hardwon.engine.recall.wording import PastFailure, format_past_failure
 from hardwon.engine.shell.checks import read_check
@@ -21,6 +22,12 @@ _UNREADABLE_OUTPUT_MS = 14 * DAY
 _FEWEST_ATTEMPTS = 2
 # A fix that this tree lacks comes first, and one that it already has comes last.
 _USEFULNESS = {False: 0, None: 1, True: 2}
+
+
+def answer_failure(db: Database, event: Event, origin: Origin, gate: Gate) -> str | None:
+    """Tell of the error's own history, or else of the recipe for the command."""
+    history = recall_failure(db, event, origin, gate) if event.run.failed_step else None
+    return history or recall_slip(db, event, origin, gate)
 
 
 def recall_failure(db: Database, event: Event, origin: Origin, gate: Gate) -> str | None:

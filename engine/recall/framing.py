@@ -45,6 +45,8 @@ class Section:
         self.lines = lines
         # How many there are, counting those that were left out of `lines`.
         self.total = max(total, len(lines))
+        # How many of its lines the others leave room for.
+        self.reserved = 1
         # How many of the lines fit, which `pack_sections` decides.
         self.shown = 0
 
@@ -80,15 +82,16 @@ def pack_sections(sections: list[Section], size: int) -> tuple[str, list[str]]:
 
     Sections take turns, a line at a time, so that a long one cannot crowd out the others.
     """
-    growing = [section for section in sections if section.lines]
-    while growing:
-        for section in list(growing):
+    turns = [
+        (max(0, line + 1 - section.reserved), section) for section in sections for line in range(len(section.lines))
+    ]
+    full: list[Section] = []
+    for _, section in sorted(turns, key=lambda turn: turn[0]):
+        if section not in full:
             section.shown += 1
-            fits = len(_framed_text(sections).encode()) <= size
-            if not fits:
+            if len(_framed_text(sections).encode()) > size:
                 section.shown -= 1
-            if not fits or section.shown == len(section.lines):
-                growing.remove(section)
+                full.append(section)
     shown = [line for section in sections for line in section.shown_lines]
     if not shown:
         return "", []

@@ -54,7 +54,7 @@ class Listener:
         return any(told == chain and (reason == "repeat") == of_repeat for told, reason in self._told)
 
     def quoted_ids(self) -> set[str]:
-        """Return the ids of what briefs and prompts have quoted to this agent."""
+        """Return the ids of what has been quoted to this agent."""
         quotes = "recalls JOIN recall_quotes ON recall = seq"
         sql = f"SELECT memory FROM {quotes} WHERE session = ? AND agent = ? AND at >= ?"
         return {memory for (memory,) in self._db.execute(sql, (self.session, self.agent, self.since))}
@@ -81,8 +81,8 @@ class Listener:
         if is_answered or self.agent or not rows(self._db, echo, self._id, self.origin.at, _ECHO_MS):
             save_compaction(self._db, self.session, self.agent, self.origin.at)
 
-    def tell(self, event: Event, chain: str, message: RecallMessage) -> str | None:
-        """Record a recall of a chain. Return its text, unless it has to wait for the session's next prompt."""
+    def tell(self, event: Event, chain: str | None, message: RecallMessage) -> str | None:
+        """Record a recall that follows an event. Return its text, unless it must wait for the next prompt."""
         seq, text = self._record(digest("recall", event.id), event.project, message, event.seq, chain)
         if self.origin.reads_reply:
             return text

@@ -51,7 +51,8 @@ _NARROWING_FLAGS = _words(
 )
 _NARROWING_FLAGS_WITH_VALUE = _words(
     "-m --deselect --ignore --ignore-glob --exclude -skip --skip --shard --project --selectProjects --grep-invert "
-    "--testPathIgnorePatterns --test --bin --package --workspace -pl --select --group --testsuite --tag -list -bench "
+    "--testPathIgnorePatterns --testPathPattern --testPathPatterns "
+    "--test --bin --package --workspace -pl --select --group --testsuite --tag -list -bench "
     "--exclude-group"
 )
 _OPTIONS_WITH_VALUE = _words(

@@ -98,7 +98,7 @@ def role_of(words: list[str]) -> str:
         return role if (role := role_of(sent)) in (*CHECKS, "probe") else "run"
     if program in ("aws", "gcloud", "az", "heroku", "fly", "vercel") and {"logs", "logging"} & set(arguments[:3]):
         return "probe"
-    if _runs_tasks(program):
+    if runs_tasks(program):
         return _task_role(program, arguments)
     if program in _programs_with(program).interpreters:
         return _interpreter_role(program, arguments)
@@ -134,7 +134,7 @@ def _fixed_role(program: str) -> str:
     return _programs_with(program).roles.get(program, "")
 
 
-def _runs_tasks(program: str) -> bool:
+def runs_tasks(program: str) -> bool:
     programs = _programs_with(program)
     return program in programs.subcommands or program in programs.targets
 
@@ -258,7 +258,7 @@ def _interpreter_role(program: str, arguments: list[str]) -> str:
     if script is None or {"-c", "-e", "-p", "-", "-lc", "--eval"} & set(flags):
         return "script"
     name = program_name(script)
-    return _task_role(name, arguments[len(flags) + 1 :]) if _runs_tasks(name) else _named_role(name)
+    return _task_role(name, arguments[len(flags) + 1 :]) if runs_tasks(name) else _named_role(name)
 
 
 def _edits_in_place(program: str, arguments: list[str]) -> bool:

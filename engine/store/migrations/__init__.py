@@ -12,6 +12,7 @@ from hardwon.engine.store.migrations import (
     goals,
     health,
     notes,
+    recipes,
     second_copy,
     sessions,
     sharing,
@@ -21,5 +22,5 @@ from hardwon.engine.store.migrations import (
 )
 
 _RELEASED = (events, notes, tombstones, vectors, clients, health, briefs, curator, goals, sharing, bounds)
-_LATER = (snapshots, burials, second_copy, chains, sessions, authorship)
+_LATER = (snapshots, burials, second_copy, chains, sessions, authorship, recipes)
 MIGRATIONS: tuple[str, ...] = tuple(step.SQL for step in (*_RELEASED, *_LATER))

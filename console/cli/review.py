@@ -7,9 +7,10 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
-from hardwon.console.cli.json_output import note_json, print_json
+from hardwon.console.cli.json_output import note_json, print_json, print_result
 from hardwon.console.cli.text_output import candidate_lines, echo
 from hardwon.engine.api.memories import Memories
+from hardwon.engine.api.recipes import Recipes
 from hardwon.engine.api.records import NoteRecord, headline_of, kind_of
 from hardwon.engine.api.review import Review
 from hardwon.engine.base.text import SHORT_ID, counted
@@ -124,13 +125,19 @@ _decision_command("reject")
 @options.as_json
 @pass_context
 def reject_command(context: Context, memory_id: str, undo: bool, as_json: bool) -> None:
-    """Withhold an event, chain or note from agents. A recall's id stands for the chain behind it.
+    """Withhold an event, chain, recipe or note from agents. A recall's id stands for the chain behind it.
 
     \b
     Example:
       hardwon reject 3fa9c2d1
     """
     context.require_person("reject a memory")
+    recipes = Recipes(context.handle())
+    if recipe := recipes.find_unless_stored(memory_id):
+        recipes.reject(recipe.id, undo=undo)
+        text = f"{'Restored' if undo else 'Withheld from agents:'} recipe {recipe.id[:SHORT_ID]}, {recipe.headline}"
+        print_result({"id": recipe.id, "kind": "recipe", "rejected": not undo}, text, as_json)
+        return
     memory = Memories(context.handle()).reject(memory_id, undo=undo)
     if as_json:
         print_json({"id": memory.id, "kind": kind_of(memory), "rejected": not undo})

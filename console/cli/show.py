@@ -9,6 +9,7 @@ import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
+from hardwon.console.cli.how import recipe_json, recipe_lines
 from hardwon.console.cli.json_output import (
     full_event_json,
     history_json,
@@ -35,6 +36,7 @@ from hardwon.console.cli.text_output import (
 from hardwon.console.glyphs import event_word, needs_ascii
 from hardwon.engine.api.details import Details, Link
 from hardwon.engine.api.quoting import framed
+from hardwon.engine.api.recipes import Recipes
 from hardwon.engine.api.records import (
     ChainHistory,
     EventRecord,
@@ -64,6 +66,13 @@ def show_command(context: Context, memory_id: str, history: bool, markdown: bool
     """
     if session := Sessions(context.handle()).find_named(memory_id):
         _show_session(context, session, unfolded=history, markdown=markdown, as_json=as_json)
+        return
+    if recipe := Recipes(context.handle()).find_unless_stored(memory_id):
+        text = "\n".join(recipe_lines(recipe))
+        if as_json:
+            print_json(recipe_json(recipe))
+        else:
+            echo(framed(text) if context.is_agent else text)
         return
     details = Details(context.handle()).fetch(memory_id)
     memory, links = details.memory, details.links

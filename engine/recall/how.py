@@ -95,7 +95,7 @@ def _habits_line(visibility: AgentVisibility) -> list[RecallLine]:
     for habit in usual_commands(visibility.db, visibility.gate.home.key, visibility.project, visibility.events()):
         where = f" in {habit.directory}/" if habit.directory else ""
         part = f"{habit.purpose} `{clip(redact_for_recall(habit.command, visibility.gate), 90)}`{where}"
-        if habit.sessions > 1 and len("; ".join([*parts, part]).encode()) <= _HABITS_BYTES:
+        if habit.sessions > 1 and not habit.is_rejected and len("; ".join([*parts, part]).encode()) <= _HABITS_BYTES:
             parts.append(part)
             quoted.append(habit.event)
     return [RecallLine(f"Usually: {'; '.join(parts)}.", quoted)] if parts else []

@@ -38,7 +38,8 @@ class Recipe(NamedTuple):
     # The events that its words are drawn from, and the errors that it has mended.
     evidence: tuple[str, ...]
     errors: frozenset[str]
-    is_from_other_project: bool
+    # Whether those events are this project's.
+    is_own: bool
 
     @property
     def may_be_told(self) -> bool:
@@ -127,7 +128,7 @@ class Cookbook:
             is_rejected=bool(rows(self._db, "SELECT 1 FROM rejections WHERE memory = ?", found[0].recipe)),
             evidence=tuple(event.id for event in evidence),
             errors=errors,
-            is_from_other_project=all(row.project != self._project for row in found),
+            is_own=evidence[0].project == self._project,
         )
 
     def _runs_of(self, advice: Advice) -> Iterator[Invocation]:

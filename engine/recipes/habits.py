@@ -34,6 +34,7 @@ class Habit(NamedTuple):
     sessions: int
     last_passed: int
     event: str
+    is_rejected: bool
 
 
 class FailingRule(NamedTuple):
@@ -65,14 +66,14 @@ def usual_commands(db: Database, key: bytes, project: int, visible: str) -> list
                 sessions[role, directory, text].add(session)
                 latest.setdefault((role, directory, text), (at, event))
     rejected = {memory for (memory,) in rows(db, "SELECT memory FROM rejections WHERE event = 0")}
-    best: dict[tuple[str, str], Habit] = {}
-    for role, directory, text in sorted(sessions, key=lambda found: -len(sessions[found]))[:_MOST_READ]:
-        habit_id = digest("habit", str(project), directory, text, key=key)
-        if (part := _part_covered(role, directory, text)) is not None and habit_id not in rejected:
-            found = (role, directory, text)
-            best.setdefault(
-                (role, part), Habit(habit_id, role, text, directory, part, len(sessions[found]), *latest[found])
-            )
+    best: dict[tuple[str, str, str], Habit] = {}
+    for found in sorted(sessions, key=lambda found: -len(sessions[found]))[:_MOST_READ]:
+        role, directory, text = found
+        if (part := _part_covered(role, directory, text)) is not None:
+            own_id = digest("habit", str(project), directory, text, key=key)
+            habit = Habit(own_id, role, text, directory, part, len(sessions[found]), *latest[found], own_id in rejected)
+            # One that was rejected leaves its place to the next.
+            best.setdefault((role, part, own_id if habit.is_rejected else ""), habit)
     # The same command in a subfolder is only one that was run from there.
     at_root = {habit.command for habit in best.values() if not habit.directory}
     habits = [habit for habit in best.values() if not (habit.directory and habit.command in at_root)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.engine.base.events import Event
+from hardwon.engine.base.text import MASK
 from hardwon.engine.chains.failures import is_wrong_command
 from hardwon.engine.chains.fingerprints import main_step
 from hardwon.engine.shell.effects import sets_up_shell
@@ -52,7 +53,8 @@ class Invocation:
 
 def invocations_of(event: Event) -> list[Invocation]:
     """Return them in the order of the line, each step before the programs that its output went through."""
-    steps = reduce_line(event.command, "/")[1]
+    # The mask's brackets would be read as redirections, and leave a command that looks whole.
+    steps = reduce_line(event.command.replace(MASK, "redacted"), "/")[1]
     outcomes = iter(step.outcome for step in event.run.steps)
     found: list[Invocation] = []
     setup: list[str] = []

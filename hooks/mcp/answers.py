@@ -12,6 +12,7 @@ from contextlib import closing
 from typing import Any
 
 from hardwon.engine.api.agents import why_off_record
+from hardwon.engine.api.authorship import Authorship, Why
 from hardwon.engine.api.briefs import Briefs
 from hardwon.engine.api.capture import Capture
 from hardwon.engine.api.conversations import words_off_notice
@@ -19,6 +20,7 @@ from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.lookup import MAX_QUOTED, Lookup, failure_text, timed_text
 from hardwon.engine.api.notes import Notes
 from hardwon.engine.api.quoting import framed, hit_text, without_frame_tags
+from hardwon.engine.api.recipes import RecipeRecord, Recipes
 from hardwon.engine.api.records import Memory, kind_of
 from hardwon.engine.api.search import DEFAULT_BUDGET, Search
 from hardwon.engine.api.sessions import SessionFilter, SessionRecord, Sessions, parse_moment, session_summary
@@ -27,7 +29,7 @@ from hardwon.engine.api.upkeep import Upkeep
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home
-from hardwon.engine.base.text import SHORT_ID, counted
+from hardwon.engine.base.text import SHORT_ID, counted, one_line
 from hardwon.hooks.mcp.tools import TOOLS
 from hardwon.hooks.mcp.work import answer_work
 
@@ -37,6 +39,7 @@ _MAX_BUDGET = 6_000
 _MAX_RECENT = 100
 _MAX_SESSIONS = 25
 _MAX_IDS = 20
+_MAX_RECIPES = 20
 # Clients cut a longer reply, or move it to a file.
 _MAX_REPLY = 24_000
 # A model may put several ids in one string, with any of a list's punctuation.
@@ -89,17 +92,19 @@ def _get(handle: Handle, ids: tuple[str, ...]) -> Reply:
     if not 0 < len(wanted) <= _MAX_IDS:
         raise HardwonError(f"Give from 1 to {_MAX_IDS} ids, not {len(wanted)}.")
     result = Lookup(handle).full_texts(wanted)
-    if not (result.found or result.sessions):
+    recipes = {prefix: one for prefix in result.errors if (one := Recipes(handle).find_unless_stored(prefix))}
+    errors = {prefix: error for prefix, error in result.errors.items() if prefix not in recipes}
+    if not (result.found or result.sessions or recipes):
         raise HardwonError(" ".join(dict.fromkeys(result.errors.values())))
-    texts, room = [], _MAX_REPLY
+    texts, room = list(map(_recipe_text, recipes.values())), _MAX_REPLY
     for _, text in (*result.sessions, *result.found):
         headline = text.partition("\n")[0]
         texts.append(text if len(text) <= room else f"{headline}\n  (No room here. Get it on its own.)")
         room -= len(texts[-1])
     return {
-        "text": "\n".join([_quoted(texts), *result.errors.values()]),
+        "text": "\n".join([_quoted(texts), *errors.values()]),
         "memories": [_reference(memory) for memory, _ in (*result.sessions, *result.found)],
-        "missing": [prefix[:40] for prefix in result.errors],
+        "missing": [prefix[:40] for prefix in errors],
     }
 
 
@@ -109,6 +114,10 @@ def _sessions(handle: Handle, query: str = "", path: str = "", line: int = 0, si
     path = os.path.relpath(os.path.join(handle.root, path), handle.root).replace(os.sep, "/")
     wanted = SessionFilter(since=parse_moment(since) if since else None, path="" if path == os.curdir else path)
     limit = min(limit, _MAX_SESSIONS)
+    if path != os.curdir and not (query.strip() or since) and os.path.isfile(os.path.join(handle.root, path)):
+        authorship = Why(handle).explain_file(path, line or None)
+        if authorship.authors or line:
+            return _authors(authorship, limit)
     if query.strip():
         ranked = Sessions(handle).rank(query, wanted, limit)
         texts = [session_summary(match.session, match.excerpt, match.event, weak=match.weak) for match in ranked]
@@ -118,6 +127,30 @@ def _sessions(handle: Handle, query: str = "", path: str = "", line: int = 0, si
         texts, found = list(map(session_summary, newest)), list(map(_reference, newest))
     nothing = f"No such session is stored. {words_off_notice(handle.home)}".rstrip()
     return {"text": _quoted(texts) or nothing, "sessions": found}
+
+
+def _authors(authorship: Authorship, limit: int) -> Reply:
+    texts = []
+    for author in authorship.authors[:limit]:
+        quotes = {"Asked": one_line(author.request, 400), "Said at the edit": one_line(author.said, 600)}
+        lines = [f"  {label}: {words}" for label, words in quotes.items() if words]
+        commit = f", in commit {author.commit[:SHORT_ID]}" if author.commit else ""
+        made = f"  Edit [{author.edit[:SHORT_ID]}] on {author.at:%Y-%m-%d}{commit}"
+        texts.append("\n".join([f"[{author.short_id}] session: {author.session.title}", *lines, made]))
+    found = [_reference(author.session) | {"commit": author.commit or None} for author in authorship.authors[:limit]]
+    return {"text": _quoted(texts) or "No stored session is known to have written that line.", "sessions": found}
+
+
+def _how(handle: Handle, query: str = "") -> Reply:
+    found = Recipes(handle).matching(query)[:_MAX_RECIPES]
+    text = _quoted(map(_recipe_text, found)) or "No command is known for that."
+    return {"text": text, "recipes": [{"id": recipe.id, "kind": "recipe"} for recipe in found]}
+
+
+def _recipe_text(recipe: RecipeRecord) -> str:
+    doubt = "" if recipe.standing == "sound" else ", though not every time since"
+    seen = f"{counted(recipe.sessions, 'session')}, last on {recipe.last_passed:%Y-%m-%d}{doubt}"
+    return f"[{recipe.id[:SHORT_ID]}] {recipe.headline} ({seen})."
 
 
 def _failures(handle: Handle, **keys: str) -> Reply:
@@ -197,6 +230,7 @@ _ANSWERS: dict[str, Callable[..., Reply]] = {
     "search": _search,
     "get": _get,
     "sessions": _sessions,
+    "how": _how,
     "failures": _failures,
     "recent": _recent,
     "brief": _brief,

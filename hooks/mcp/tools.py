@@ -80,6 +80,7 @@ _ALL = (
             "limit": _count(),
         },
     ),
+    Tool("how", "Commands that work here: to test, lint, build or run, and slips to avoid.", {"query": _text()}),
     Tool(
         "failures",
         "Find earlier failures: what was tried, and what ended each. The error is the surest key.",

@@ -14,8 +14,13 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.home import Home
 from hardwon.engine.jobs.replay import replay_into
+from hardwon.engine.memories.records import to_datetime
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.write import add_note
+from hardwon.engine.recipes.cookbook import Cookbook, is_slip
+from hardwon.engine.recipes.evidence import IS_SLIP, learn_recipes
+from hardwon.engine.recipes.invocations import invocations_of
+from hardwon.engine.store.events import select_events
 from hardwon.engine.store.store import Store
 from tests.bench.curating import PROJECT
 from tests.bench.measure import public_sessions, require_throwaway_home
@@ -33,7 +38,7 @@ def report(name, replay):
     print(
         f"{name}: {replay.sessions} sessions, {replay.calls:,} calls, chains {replay.chains}; "
         f"recalls {dict(Counter(recall.on for recall in replay.recalls))}; characters a session have "
-        f"median {median(sizes):,.0f} (target 1,500), mean {mean(sizes):,.0f} and maximum {max(sizes):,}"
+        f"median {median(sizes):,.0f} (target 1,800), mean {mean(sizes):,.0f} and maximum {max(sizes):,}"
     )
 
 
@@ -54,6 +59,24 @@ def report_branches(store, replay):
     print(f"  {sum(briefed)} of {len(briefed)} sessions that continue a branch were briefed on it (target 9 in 10)")
 
 
+def report_recipes(store, replay):
+    """A slip is known once its session has shown what works, and repeated if another session then makes it."""
+    db, told = store.connection(), []
+    learn_recipes(store)
+    for recipe in Cookbook(db, store.home.key, 1, "1").recipes():
+        sql = "SELECT session, min(at) FROM recipe_evidence JOIN events ON id = failure WHERE recipe = ?"
+        teacher, known_at = db.execute(sql, (recipe.id,)).get
+        slips = {}
+        for event in select_events(db, f"{IS_SLIP} AND at > ? AND session != ? ORDER BY at", known_at, teacher):
+            if any(is_slip(recipe.advice, recipe.errors, run) for run in invocations_of(event)):
+                slips.setdefault(event.session, to_datetime(event.at))
+        heard = [recall for recall in replay.recalls if recipe.id in recall.about]
+        told += [any(one.session == session and one.at < at for one in heard) for session, at in slips.items()]
+    later = sum(recall.on != "start" for recall in replay.recalls) / replay.sessions
+    print(f"  {sum(told)} of {len(told)} repeats of a known slip were told beforehand (target 9 in 10)")
+    print(f"  {later:.2f} messages a session after its brief (target 1.5)")
+
+
 def store_with_notes():
     store, person = Store(Home(str(Path.home() / "notes"))), Caller.at(PROJECT)
     lines = Path(__file__).with_name("prompt_notes.jsonl").read_text().splitlines()
@@ -69,6 +92,7 @@ def main():
         replay = replay_into(store, Home.locate(), [str(public_sessions().with_name(name))])
         report(name, replay)
         report_branches(store, replay)
+        report_recipes(store, replay)
     report("claude-code, with notes", replay_into(store_with_notes(), Home.locate(), [str(public_sessions())]))
 
 

@@ -102,6 +102,8 @@ def _hit_json(hit: Hit, explain: bool) -> dict[str, Any]:
         "at": time_of(memory),
         "commit": (memory.commit if isinstance(memory, EventRecord) else "") or None,
         "path": hit.path or None,
+        "session": hit.session or None,
+        "weak": hit.weak,
         "text": hit.text,
     }
     return fields | {"score": asdict(score) | {"prior": score.prior, "total": score.total}} if explain else fields

@@ -7,6 +7,7 @@ from hardwon.engine.memories.usage import record_search
 from hardwon.engine.search.explaining import format_score, format_withheld_reason, score_parts
 from hardwon.engine.search.scoring import Score
 from hardwon.engine.search.search import DEFAULT_BUDGET, SEARCH_KINDS, Answer, Hit, search, similar_notes
+from hardwon.engine.sessions.filters import NO_FILTER, SessionFilter
 
 __all__ = [
     "DEFAULT_BUDGET",
@@ -33,13 +34,14 @@ class Search(Subject):
         kinds: Sequence[str] = (),
         keyword: bool = False,
         as_of: str = "",
+        wanted: SessionFilter = NO_FILTER,
         budget: int = DEFAULT_BUDGET,
         limit: int = 0,
         explain: bool = False,
     ) -> Answer:
         """Search, and count the hits as served."""
         answer = self.preview(
-            query, kinds=kinds, keyword=keyword, as_of=as_of, budget=budget, limit=limit, explain=explain
+            query, kinds=kinds, keyword=keyword, as_of=as_of, wanted=wanted, budget=budget, limit=limit, explain=explain
         )
         record_search(self._store, self._caller, [hit.memory.id for hit in answer.hits])
         return answer

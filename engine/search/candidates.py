@@ -13,6 +13,7 @@ from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
 _BY_WORDS, _BY_MEANING, _SCORED = 600, 30, 50
 _MAX_PATCHES = 40
 _CHANGES = ("patch", "edit")
+_SESSION = "(SELECT owner FROM session_spans WHERE session_spans.session = events.session)"
 
 
 @dataclass(slots=True)
@@ -23,6 +24,8 @@ class Candidate:
     at: int | None
     failed: bool = False
     headline: str = ""
+    # The agent's session that it happened in, if any.
+    session: str = ""
     # For a commit: its project and hash, its patches' rows, and the file that matched best.
     commit: tuple[int, str] | None = None
     patches: list[int] = field(default_factory=list)
@@ -37,6 +40,8 @@ class Scored:
     candidate: Candidate
     score: Score
     is_relevant: bool
+    # It is given only because nothing better is stored.
+    is_weak: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,16 +122,16 @@ def _events(db: Database, words: QueryWords, meaning: QueryVector, scope: Scope)
         return []
     scores = words.best_rows("events", scope.events, _BY_WORDS)
     cosines = meaning.nearest("events", scope.events, _BY_MEANING, scope.project)
-    columns = "seq, kind, at, outcome, headline, project, commit_hash, path, command"
+    columns = f"seq, kind, at, outcome, headline, project, commit_hash, path, command, {_SESSION}"
     sql = f"SELECT {columns} FROM events WHERE seq {IN_JSON_LIST}"
     found: dict[object, Candidate] = {}
-    for seq, kind, at, outcome, headline, project, commit, path, command in rows(
+    for seq, kind, at, outcome, headline, project, commit, path, command, session in rows(
         db, sql + " ORDER BY seq DESC", to_json([*scores, *cosines])
     ):
         of_commit = kind in ("commit", "patch")
         # A line that passed a hundred times is one memory.
         key = (project, commit) if of_commit else (project, command) if outcome == "passed" else seq
-        candidate = found.setdefault(key, Candidate(seq, kind, at, outcome == "failed", headline))
+        candidate = found.setdefault(key, Candidate(seq, kind, at, outcome == "failed", headline, session or ""))
         candidate.commit = (project, commit) if of_commit else None
         score = scores.get(seq, 0)
         if kind not in _CHANGES:

@@ -13,6 +13,8 @@ _FREQUENT = 4_000
 _MOST_RANKED = 20_000
 _MAX_RESPELLED = 2
 _ROWS_PER_COPY = 200
+# These keep every word of a small index from looking common.
+IMAGINED_ROWS = 50
 # People ask in the past tense about what was written in the present, and the index stems only regular verbs.
 _IRREGULAR_VERBS = """
     began:begin broke:break broken:break built:build caught:catch chose:choose drew:draw fell:fall froze:freeze
@@ -44,8 +46,7 @@ class QueryWords:
         self._db = db
         ends = db.execute("SELECT (SELECT max(id) FROM words_content), (SELECT min(id) FROM words_content)").get
         self._newest = ends[0] or 0
-        # A few imagined rows keep every word of a small index from looking common.
-        self.total = self._newest - min(0, ends[1] or 0) + 50
+        self.total = self._newest - min(0, ends[1] or 0) + IMAGINED_ROWS
         self.terms = [self._term(word, _phrase(word)) for word in words]
         unknown = [term for term in self.terms if not term.rows]
         # Many unknown words mean another subject, not a slip of the finger.

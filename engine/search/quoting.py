@@ -25,7 +25,7 @@ def time_of(memory: Memory) -> datetime | None:
     return memory.last_at if isinstance(memory, ChainRecord) else memory.at
 
 
-def hit_text(memory: Memory, *, expand: bool = False) -> str:
+def hit_text(memory: Memory, *, expand: bool = False, session: str = "", weak: bool = False) -> str:
     """Return a memory's line: its id, date, kind and provenance, then its headline; and its body if `expand`."""
     at = time_of(memory)
     if isinstance(memory, NoteRecord):
@@ -35,6 +35,10 @@ def hit_text(memory: Memory, *, expand: bool = False) -> str:
         source = PROVENANCES.get(kind_of(memory), "derived")
     if isinstance(memory, EventRecord) and memory.kind in ("turn", "thread"):
         source += f", said by {_SPEAKERS[memory.said_by]}"
+    if session:
+        source += f", session {session[:SHORT_ID]}"
+    if weak:
+        source += ", weak match"
     date = f"{at:%Y-%m-%d}" if at else "undated"
     commit = f" {memory.commit[:10]}" if isinstance(memory, EventRecord) and memory.kind in ("commit", "patch") else ""
     line = f"[{memory.id[:SHORT_ID]}] {date} {kind_of(memory)}{commit} ({source}): {headline_of(memory)}"

@@ -69,21 +69,29 @@ def priors(kind: str, *, failed: bool, headline: str, age_days: float, files: in
     return {name: math.exp(value) for name, value in logs.items() if value}
 
 
+def closeness(cosine: float, coverage: float) -> float:
+    return cosine + 0.6 * coverage
+
+
+def floor_for(population: int) -> float:
+    """Return the closeness that the nearest of so many vectors seldom reaches by chance."""
+    return min(0.79, 0.26 + 0.06 * math.log(population + 10))
+
+
 def relevant(signs: list[tuple[float | None, float]], terms: int, population: int) -> list[bool]:
     """Say which candidates are about the query at all, from each one's cosine and coverage.
 
-    BM25 cannot tell, since something always scores best. `population` is how many memories they were
-    picked from: the more there are, the nearer the nearest comes by chance.
+    BM25 cannot tell, since something always scores best. `population` is how many memories they were picked from.
     """
     # A long question has words that no one memory holds.
     enough_words = 0.75 if terms <= 3 else 0.55 if terms <= 6 else 0.48
-    floor = min(0.79, 0.26 + 0.06 * math.log(population + 10))
+    floor = floor_for(population)
     best_cosine = max((cosine for cosine, _ in signs if cosine is not None), default=0)
     best_coverage = max((coverage for _, coverage in signs), default=0)
-    is_known = best_cosine + 0.6 * best_coverage >= floor
+    is_known = closeness(best_cosine, best_coverage) >= floor
     return [
         coverage >= enough_words * (0.7 if best_coverage >= enough_words else 1)
         if cosine is None
-        else coverage > 0.99 or (is_known and cosine + 0.6 * coverage >= max(0.4, floor - 0.25))
+        else coverage > 0.99 or (is_known and closeness(cosine, coverage) >= max(0.4, floor - 0.25))
         for cosine, coverage in signs
     ]

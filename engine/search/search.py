@@ -16,11 +16,13 @@ from hardwon.engine.memories.lookup import Memory
 from hardwon.engine.memories.notes import notes_by_seq, replacement_of
 from hardwon.engine.memories.records import EVENT_KINDS, ChainRecord, EventRecord, NoteRecord, RecallRecord
 from hardwon.engine.search.candidates import Scope, Scored, score_candidates
+from hardwon.engine.search.conversations import judge_by_sessions
 from hardwon.engine.search.keyword import QueryWords, match_rows
 from hardwon.engine.search.links import possibly_discussed
 from hardwon.engine.search.meaning import QueryVector
 from hardwon.engine.search.quoting import estimate_tokens, hit_text
 from hardwon.engine.search.scoring import RELATIVE_FLOOR, Score
+from hardwon.engine.sessions.filters import NO_FILTER, SessionFilter
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.word_index import index_new_events
 
@@ -40,6 +42,10 @@ class Hit:
     text: str
     # The file that matters most, if any does.
     path: str
+    # The agent's session that it comes from, if any.
+    session: str = ""
+    # It has little of the query, and is given because nothing better is stored.
+    weak: bool = False
 
     @property
     def project(self) -> str:
@@ -70,6 +76,10 @@ class Answer:
     # Says so, where the query was too long to be used whole.
     cut: str = ""
 
+    @property
+    def is_weak(self) -> bool:
+        return any(hit.weak for hit in self.hits)
+
 
 def search(
     store: Store,
@@ -79,6 +89,7 @@ def search(
     kinds: Sequence[str] = (),
     keyword: bool = False,
     as_of: str = "",
+    wanted: SessionFilter = NO_FILTER,
     budget: int = DEFAULT_BUDGET,
     limit: int = 0,
     explain: bool = False,
@@ -92,15 +103,15 @@ def search(
     with suppress(StoreBusyError):
         index_new_events(store)
     meaning = QueryVector(store, query, wanted=not keyword)
-    with store.reading() as db:
-        finder = _Finder(store, caller, QueryWords(db, query_terms(query), respell=True), meaning, tuple(kinds), cutoff)
-        relevant, weak = finder.ranked(_MOST_BELOW_FLOOR if explain else 0)
+    with store.reading():
+        finder = _Finder(store, caller, query, meaning, tuple(kinds), cutoff, wanted)
+        relevant, below_floor = finder.ranked(_MOST_BELOW_FLOOR if explain else 0)
         hits = _pack(relevant[: limit or None], budget)
         withheld: list[Withheld] = []
         if explain:
             withheld += finder.withheld_by_gate()
             withheld += [Withheld("budget", hit.memory, hit.score) for hit in relevant[len(hits) :]]
-            withheld += [Withheld("relevance", hit.memory, hit.score) for hit in weak]
+            withheld += [Withheld("relevance", hit.memory, hit.score) for hit in below_floor]
     if caller.is_agent:
         withheld = [Withheld(item.reason, None, None) for item in withheld]
     cut = "Only the start of the query was used. Give its most telling words." * is_too_long(query)
@@ -133,16 +144,19 @@ class _Finder:
         self,
         store: Store,
         caller: Caller,
-        words: QueryWords,
+        query: str,
         meaning: QueryVector,
         kinds: tuple[str, ...],
         cutoff: int | None,
+        wanted: SessionFilter,
     ) -> None:
         self.store = store
-        self.words = words
+        self.query = query
+        self.words = QueryWords(store.connection(), query_terms(query), respell=True)
         self.meaning = meaning
         self.kinds = kinds or SEARCH_KINDS
         self.cutoff = cutoff
+        self.wanted = wanted
         # The person is shown what an agent would be, unless they ask for every project.
         self.caller = caller if caller.all_projects else caller.as_agent()
         # Only for telling why something is withheld, or what replaced it.
@@ -151,29 +165,31 @@ class _Finder:
         self._served = f"notes.status = 'active' AND {self.caller.visible_notes(store)}"
         self._reached = "1" if caller.all_projects else self.caller.reached_notes(store)
 
-    def ranked(self, most_weak: int) -> tuple[list[Hit], list[Hit]]:
+    def ranked(self, most_below: int) -> tuple[list[Hit], list[Hit]]:
         """Return the hits that are relevant, and a few that fall below the floor; each best first."""
         notes = f"({self._served} OR notes.status = 'superseded' AND {self._reached})"
         # A note that was edited since did not then say what it says now.
         written = self._by("(SELECT max(notes.accepted_at, max(at)) FROM note_versions WHERE note = notes.seq)")
         scored = self._score(f"{notes} AND {written}", self.caller.visible_events(self.store))
         floor = RELATIVE_FLOOR * max((item.score.relevance for item in scored if item.is_relevant), default=0)
+        if any(item.is_weak for item in scored):
+            floor = 0
         relevant: list[Hit] = []
-        weak: list[Hit] = []
+        below_floor: list[Hit] = []
         sources: list[object] = []
         above = [item for item in scored if item.is_relevant and item.score.relevance >= floor]
         below = [item for item in scored if not item.is_relevant or item.score.relevance < floor]
         # Some of those below may turn out to be one memory.
-        for item, memory in self._memories(above + below[: 3 * most_weak], self.caller):
+        for item, memory in self._memories(above + below[: 3 * most_below], self.caller):
             if item.score.relevance < floor or not item.is_relevant:
-                weak.append(Hit(memory, item.score, "", ""))
+                below_floor.append(Hit(memory, item.score, "", ""))
                 continue
             if isinstance(memory, EventRecord) and memory.kind in ("doc", "turn", "edit"):
                 sources.append((memory.kind, memory.path or memory.session))
                 if sources.count(sources[-1]) > _MOST_FROM_ONE_SOURCE:
                     continue
             relevant.append(self._hit(item, memory, is_first=not relevant))
-        return relevant, weak[:most_weak]
+        return relevant, below_floor[:most_below]
 
     def withheld_by_gate(self) -> list[Withheld]:
         """Return the relevant memories that the gate keeps from an agent here."""
@@ -198,13 +214,13 @@ class _Finder:
         failures = "events.outcome = 'failed'" if "chain" in self.kinds else "0"
         of_kind = "1" if self.kinds == SEARCH_KINDS else f"(events.kind IN ({_listed(event_kinds)}) OR {failures})"
         wants_events = events is not None and (event_kinds or "chain" in self.kinds)
-        scope = Scope(
-            f"notes.content ->> 'kind' IN ({_listed(note_kinds)}) AND {notes}" if note_kinds else None,
-            f"{events} AND {of_kind} AND {self._by('events.recorded_at')}" if wants_events else None,
-            self.project,
-        )
+        notes = f"notes.content ->> 'kind' IN ({_listed(note_kinds)}) AND {_notes_within(self.wanted)} AND {notes}"
+        events = f"{self.wanted.events()} AND {events} AND {of_kind} AND {self._by('events.recorded_at')}"
+        scope = Scope(notes if note_kinds else None, events if wants_events else None, self.project)
         with self.store.reading() as db:
-            return score_candidates(db, self.words, self.meaning, scope)
+            scored = score_candidates(db, self.words, self.meaning, scope)
+            population = self.meaning.population("events", self.project)
+            return judge_by_sessions(db, self.query, self.words, events, scored, population)
 
     def _memories(self, scored: list[Scored], caller: Caller, *, as_served: bool = True) -> list[tuple[Scored, Memory]]:
         """Return each candidate's memory once. `as_served` gives a failure's chain, and a note's replacement."""
@@ -247,10 +263,11 @@ class _Finder:
             path, expand = next(iter(memory.paths), ""), is_first
         elif isinstance(memory, EventRecord):
             path = path or memory.path
-        text = hit_text(memory, expand=expand)
+        session = item.candidate.session
+        text = hit_text(memory, expand=expand, session=session, weak=item.is_weak)
         if isinstance(memory, ChainRecord) and (conversations := possibly_discussed(self.store, self.caller, memory)):
             text += "\n  possibly discussed in " + ", ".join(f"[{event.id[:SHORT_ID]}]" for event in conversations)
-        return Hit(memory, item.score, text, path)
+        return Hit(memory, item.score, text, path, session, item.is_weak)
 
     def _is_strong(self, item: Scored) -> bool:
         """Whether the headline alone has every word of a query that has several."""
@@ -265,3 +282,12 @@ class _Finder:
 
 def _listed(kinds: list[str]) -> str:
     return ", ".join(map(repr, kinds))
+
+
+def _notes_within(wanted: SessionFilter) -> str:
+    """Return the SQL condition for the notes that pass. A note has a time, but belongs to no client or session."""
+    if wanted.client or wanted.session:
+        return "0"
+    bounds = {">=": wanted.since, "<": wanted.until}
+    tests = [f"notes.created_at {sign} {at.timestamp() * 1000:.0f}" for sign, at in bounds.items() if at]
+    return " AND ".join(tests) or "1"

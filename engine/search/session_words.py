@@ -15,7 +15,7 @@ from hardwon.engine.base.events import PLAN, TITLE
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.terms import MAX_TERMS, STOP_WORDS, letter_runs
 from hardwon.engine.base.text import to_json
-from hardwon.engine.search.keyword import QueryWords
+from hardwon.engine.search.keyword import IMAGINED_ROWS, QueryWords
 from hardwon.engine.sessions.ownership import belongs_to, owner_sql
 from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
 
@@ -139,8 +139,11 @@ def _look_up(db: Database, phrase: str, total: int, shortlist: str) -> tuple[flo
     count = db.execute("SELECT count(*) FROM words WHERE words MATCH ?", (phrase,)).get
     sql = f"SELECT rowid, -bm25(words, 1.5, 1) FROM words WHERE words MATCH ? AND +rowid {IN_JSON_LIST}"
     scores = dict(rows(db, sql, phrase, shortlist)) if count else {}
-    rarity = math.log(total / (count + 1))
-    return rarity / math.log(total), {seq: min(1, score / rarity / _FULL_MARKS) for seq, score in scores.items()}
+    # FTS5's own measure of rarity, which is taken back out of its scores.
+    indexed = max(count, total - IMAGINED_ROWS)
+    full_marks = _FULL_MARKS * max(1e-6, math.log((indexed - count + 0.5) / (count + 0.5)))
+    rarity = math.log(total / (count + 1)) / math.log(total)
+    return rarity, {seq: min(1, score / full_marks) for seq, score in scores.items()}
 
 
 def _score(phrases: list[_Phrase], parts: dict[int, str], relative_length: float) -> WordMatch:

@@ -22,8 +22,10 @@ from hardwon.engine.store.word_index import index_new_events
 _NEAREST_EVENTS, _NEAREST_SESSIONS = 400, 30
 # What a cosine of 1 is worth, in rare words.
 _MEANING = 6.0
-# A match is weak unless it has this much of the best one's score, and either this share of the query or this cosine.
-_NEAR_THE_BEST, _ENOUGH_WORDS, _ENOUGH_MEANING = 0.6, 0.5, 0.5
+# A match is weak unless it has this much of the best one's score.
+_NEAR_THE_BEST = 0.6
+# It also needs one of these, which an unrelated question seldom reaches.
+_ENOUGH_SCORE, _ENOUGH_COVERAGE, _ENOUGH_COSINE = 2.1, 0.7, 0.55
 # An excerpt should read as prose, and a title is shown anyway.
 _EXCERPT_WEIGHTS = {TITLE: 0.01, "work": 0.6}
 _NO_WORDS = WordMatch(0, 0, [])
@@ -53,8 +55,8 @@ class _Match:
 
     @property
     def is_about_query(self) -> bool:
-        best_coverage = max((event.coverage for event in self.words.events), default=0)
-        return (best_coverage + self.words.coverage) / 2 >= _ENOUGH_WORDS or self.cosine >= _ENOUGH_MEANING
+        words = self.words
+        return words.score >= _ENOUGH_SCORE or words.coverage >= _ENOUGH_COVERAGE or self.cosine >= _ENOUGH_COSINE
 
     @property
     def best_event(self) -> int:

@@ -78,7 +78,8 @@ def _search(
     declined = f"Nothing relevant is stored. {words_off_notice(handle.home)}".rstrip()
     nothing = declined if found.declined else "No hit fits that budget."
     text = f"{_quoted(hit.text for hit in found.hits) or nothing}\n{found.cut}".rstrip("\n")
-    reply: Reply = {"text": text, "hits": [_reference(hit.memory) for hit in found.hits], "declined": found.declined}
+    hits = [_reference(hit.memory) | {"session": hit.session or None, "weak": hit.weak} for hit in found.hits]
+    reply: Reply = {"text": text, "hits": hits, "declined": found.declined}
     if explain:
         reasons = Counter(withheld.reason for withheld in found.withheld)
         listed = ", ".join(f"{reason} ({count})" for reason, count in reasons.items())

@@ -15,11 +15,15 @@ from hardwon.engine.recall.brief import compose_brief, compose_reminder
 from hardwon.engine.recall.framing import RecallMessage
 from hardwon.engine.recall.ledger import Listener, has_held, release_held
 from hardwon.engine.recall.open_work import list_open_work
-from hardwon.engine.recall.prompt import asks_what_is_open, format_matches, match_notes
+from hardwon.engine.recall.prompt import asks_what_is_open, format_matches, match_notes, typed_part
+from hardwon.engine.recall.references import find_reference, pasted_errors
 from hardwon.engine.recipes.evidence import learn_recent
 from hardwon.engine.store.events import record_session
 from hardwon.engine.store.recalls import record_note_uses
 from hardwon.engine.store.store import Store
+
+# The sync at each session's start indexes the rest.
+_MOST_INDEXED = 500
 
 
 def answer_signal(store: Store, builder: EntryBuilder, signal: SessionSignal, *, starts_jobs: bool) -> str | None:
@@ -47,6 +51,7 @@ def answer_signal(store: Store, builder: EntryBuilder, signal: SessionSignal, *,
             texts = _start(store, gate, origin)
         elif origin.session and origin.reads_reply and isinstance(signal, Prompt):
             texts = _prompt(store, gate, signal)
+            texts += _earlier_session(store, gate, signal)
         elif origin.session and origin.reads_reply and isinstance(signal, Delegation):
             texts = _delegation(store, gate, origin)
     except StoreError:
@@ -101,6 +106,26 @@ def _prompt(store: Store, gate: Gate, prompt: Prompt) -> list[str]:
         )
         fresh = [m for m in matches if m.note not in heard and db.execute(sql, (m.note,)).get == m.headline]
         return texts + _send(visibility, listener, format_matches(visibility, fresh))
+
+
+def _earlier_session(store: Store, gate: Gate, prompt: Prompt) -> list[str]:
+    typed = typed_part(prompt.text)
+    reference, errors = find_reference(typed), pasted_errors(typed)
+    if not (reference or errors):
+        return []
+    # Few prompts get this far, and the others must not pay for these.
+    from hardwon.engine.recall.earlier_session import find_earlier_session, format_earlier_session
+    from hardwon.engine.store.word_index import index_some_events
+
+    index_some_events(store, _MOST_INDEXED)
+    with store.reading() as db:
+        visibility = AgentVisibility(db, gate, find_worktree(db, gate.place)[0])
+        earlier = find_earlier_session(visibility, prompt.origin.session, reference, errors)
+    if earlier is None:
+        return []
+    with store.writing() as db:
+        visibility, listener = AgentVisibility(db, gate, visibility.project), Listener(db, gate, prompt.origin)
+        return _send(visibility, listener, format_earlier_session(visibility, listener, earlier))
 
 
 def _delegation(store: Store, gate: Gate, origin: Origin) -> list[str]:

@@ -37,6 +37,7 @@ from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.tombstones import has_tombstone
 from hardwon.engine.store.withheld_lines import withheld_file
+from hardwon.engine.store.word_index import index_new_events
 from hardwon.engine.sync import named_transcripts
 from hardwon.engine.sync.json_lines import whole_lines
 from hardwon.engine.sync.off_record import OffRecordSessions
@@ -101,6 +102,8 @@ def replay_into(scratch: Store, home: Home, paths: Sequence[str], progress: Prog
             result.calls += isinstance(call, ShellCall | EditCall)
             starts = [] if origin.session in started else [SessionStart(origin.copy_with(call_id="", agent=""))]
             started.add(origin.session)
+            if starts:
+                index_new_events(scratch)  # As the sync at a session's start would.
             for sent in [*starts, *_as_hooks_send(call, keeps_words=keeps_words)]:
                 result.recalls += _record(recorder, sent)
     result.sessions = len(started)

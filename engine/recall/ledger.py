@@ -53,11 +53,11 @@ class Listener:
     def was_told(self, chain: str, *, of_repeat: bool = False) -> bool:
         return any(told == chain and (reason == "repeat") == of_repeat for told, reason in self._told)
 
-    def quoted_ids(self) -> set[str]:
-        """Return the ids of what has been quoted to this agent."""
+    def quoted_ids(self, reason: str = "") -> set[str]:
+        """Return the ids of what has been quoted to this agent; with `reason`, only by such recalls."""
         quotes = "recalls JOIN recall_quotes ON recall = seq"
-        sql = f"SELECT memory FROM {quotes} WHERE session = ? AND agent = ? AND at >= ?"
-        return {memory for (memory,) in self._db.execute(sql, (self.session, self.agent, self.since))}
+        sql = f"SELECT memory FROM {quotes} WHERE session = ? AND agent = ? AND at >= ? AND ? IN ('', reason)"
+        return {memory for (memory,) in self._db.execute(sql, (self.session, self.agent, self.since, reason))}
 
     @property
     def briefed_at(self) -> int | None:

@@ -37,9 +37,13 @@ def asks_what_is_open(words: str) -> bool:
     return last.endswith("***") and not last.endswith("****") and last.count("***") % 2 == 1
 
 
+def typed_part(words: str) -> str:
+    return plain(words if len(words) <= _HEAD + _TAIL else f"{words[:_HEAD]}\n{words[-_TAIL:]}")
+
+
 def match_notes(visibility: AgentVisibility, words: str, heard: set[str]) -> list[NoteMatch]:
     """Return the notes that a prompt calls for, the surest first, leaving out those that were `heard`."""
-    prompt = PromptWords(plain(words if len(words) <= _HEAD + _TAIL else f"{words[:_HEAD]}\n{words[-_TAIL:]}"))
+    prompt = PromptWords(typed_part(words))
     stems = _looked_up(prompt)
     if len(stems) < 2:
         return []

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.base.terms import STOP_WORDS, is_unspaced_script, letter_runs, split_run
+from hardwon.engine.base.terms import STOP_WORDS, is_unspaced_script, letter_runs, query_terms, split_run
 
 _PATH = pattern(r"[\w.@~+/\\-]+")
 # Chinese and Japanese put no space around a file's name.
@@ -82,6 +82,11 @@ def _is_distinctive(stem: str) -> bool:
         # Hiragana is mostly grammar.
         return len(stem) == 2 and stem not in _IGNORED and not any("\u3040" <= char <= "\u309f" for char in stem)
     return len(stem) > 2 and stem not in _IGNORED and not stem.isdigit()
+
+
+def distinctive_words(text: str) -> list[str]:
+    """Return the words of `text` that tell what it is about, as a query of the index takes them."""
+    return [word for word in query_terms(text) if _is_distinctive(_stem(word))]
 
 
 class PromptWords:

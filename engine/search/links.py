@@ -9,6 +9,7 @@ from hardwon.engine.memories.events import events_by_seq
 from hardwon.engine.memories.lookup import Memory, memories_by_prefix
 from hardwon.engine.memories.records import ChainRecord, EventRecord
 from hardwon.engine.search.keyword import match_rows
+from hardwon.engine.sessions.ownership import owner_sql
 from hardwon.engine.store.database import rows, sql_literal
 from hardwon.engine.store.store import Store
 
@@ -70,6 +71,16 @@ _SAME_COMMIT = (
     "WHERE own.id = ? AND other.commit_hash != '' "
     "AND (own.kind, other.kind) IN (VALUES ('commit', 'patch'), ('patch', 'commit')) LIMIT ?"
 )
+
+
+def session_of_commit(store: Store, caller: Caller, memory_id: str) -> str:
+    """Return the session that wrote most of a commit; nothing if none is known, or if the memory is no commit."""
+    sql = (
+        f"SELECT {owner_sql()} FROM commit_edits CROSS JOIN events ON events.id = edit "
+        f"WHERE commit_event = ? AND +({caller.visible_events(store)}) GROUP BY 1 ORDER BY sum(lines) DESC LIMIT 1"
+    )
+    with store.reading() as db:
+        return db.execute(sql, (memory_id,)).get or ""
 
 
 def possibly_discussed(store: Store, caller: Caller, chain: ChainRecord) -> list[EventRecord]:

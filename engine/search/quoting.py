@@ -36,7 +36,7 @@ def hit_text(memory: Memory, *, expand: bool = False, session: str = "", weak: b
     if isinstance(memory, EventRecord) and memory.kind in ("turn", "thread"):
         source += f", said by {_SPEAKERS[memory.said_by]}"
     if session:
-        source += f", session {session[:SHORT_ID]}"
+        source += f", session {session}"
     if weak:
         source += ", weak match"
     date = f"{at:%Y-%m-%d}" if at else "undated"

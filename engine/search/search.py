@@ -18,11 +18,12 @@ from hardwon.engine.memories.records import EVENT_KINDS, ChainRecord, EventRecor
 from hardwon.engine.search.candidates import Scope, Scored, score_candidates
 from hardwon.engine.search.conversations import judge_by_sessions
 from hardwon.engine.search.keyword import QueryWords, match_rows
-from hardwon.engine.search.links import possibly_discussed
+from hardwon.engine.search.links import possibly_discussed, session_of_commit
 from hardwon.engine.search.meaning import QueryVector
 from hardwon.engine.search.quoting import estimate_tokens, hit_text
 from hardwon.engine.search.scoring import RELATIVE_FLOOR, Score
 from hardwon.engine.sessions.filters import NO_FILTER, SessionFilter
+from hardwon.engine.sessions.ownership import short_session_id
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.word_index import index_new_events
 
@@ -263,8 +264,9 @@ class _Finder:
             path, expand = next(iter(memory.paths), ""), is_first
         elif isinstance(memory, EventRecord):
             path = path or memory.path
-        session = item.candidate.session
-        text = hit_text(memory, expand=expand, session=session, weak=item.is_weak)
+        session = item.candidate.session or session_of_commit(self.store, self.caller, memory.id)
+        short_id = session and short_session_id(self.store.connection(), session)
+        text = hit_text(memory, expand=expand, session=short_id, weak=item.is_weak)
         if isinstance(memory, ChainRecord) and (conversations := possibly_discussed(self.store, self.caller, memory)):
             text += "\n  possibly discussed in " + ", ".join(f"[{event.id[:SHORT_ID]}]" for event in conversations)
         return Hit(memory, item.score, text, path, session, item.is_weak)

@@ -69,16 +69,22 @@ def unindexing_quickly(db: Database) -> Iterator[None]:
 
 def index_new_events(store: Store) -> None:
     """Catch up in short batches, so that hooks get their turn."""
-    while True:
-        with store.reading() as db:
-            if not db.execute("SELECT 1 FROM events WHERE seq > ? LIMIT 1", (last_indexed_event(db),)).get:
-                return
-        with store.writing() as db:
-            events = select_events(db, "seq > ? ORDER BY seq LIMIT ?", last_indexed_event(db), _BATCH)
-            for event in events:
-                index_event(db, event)
-            if events:
-                set_position(db, "words", events[-1].seq)
+    while index_some_events(store, _BATCH):
+        pass
+
+
+def index_some_events(store: Store, most: int) -> bool:
+    """Index the oldest events that wait, and return whether there were any."""
+    with store.reading() as db:
+        if not db.execute("SELECT 1 FROM events WHERE seq > ? LIMIT 1", (last_indexed_event(db),)).get:
+            return False
+    with store.writing() as db:
+        events = select_events(db, "seq > ? ORDER BY seq LIMIT ?", last_indexed_event(db), most)
+        for event in events:
+            index_event(db, event)
+        if events:
+            set_position(db, "words", events[-1].seq)
+    return True
 
 
 def repair_index(store: Store) -> None:

@@ -39,7 +39,8 @@ _VAGUE_SUBJECT = frozenset(
 )
 _MOST_WORDS = 10
 # The share of the subject that one event must hold.
-_ENOUGH_COVERAGE = 0.7
+_ENOUGH_COVERAGE, _SOME_COVERAGE = 0.7, 0.45
+_ASKED = (TITLE, PLAN, "request")
 # A subject that more sessions than this match about as well names none of them.
 _MOST_RIVALS, _ABOUT_AS_WELL = 3, 0.85
 
@@ -106,9 +107,11 @@ def _by_subject(visibility: AgentVisibility, condition: str, own: str, reference
 
 def _evidence(match: WordMatch, words: int) -> EventMatch | None:
     """Return the event that shows a session to be about the subject. One word alone must be in what it was asked."""
-    events = [event for event in match.events if event.coverage >= _ENOUGH_COVERAGE and event.part != "work"]
-    if words == 1:
-        events = [event for event in events if event.part in (TITLE, PLAN, "request")]
+    # Where the session has every word somewhere, what it was asked need only have some of them.
+    enough_asked = _SOME_COVERAGE if match.coverage > 0.99 else _ENOUGH_COVERAGE
+    events = [event for event in match.events if event.part in _ASKED and event.coverage >= enough_asked]
+    if words > 1:
+        events += [event for event in match.events if event.part != "work" and event.coverage >= _ENOUGH_COVERAGE]
     return max(events, key=lambda event: event.score, default=None)
 
 

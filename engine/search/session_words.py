@@ -31,6 +31,8 @@ _PART = f"""CASE
 END"""
 # BM25's k1 and b for a whole session. Sessions differ in length far more than documents do.
 _SATURATION, _BY_LENGTH = 2.0, 0.9
+# BM25+'s lower bound, without which a short session with one word outranks a long one with all.
+_HELD_AT_ALL = 0.2
 # The most that FTS5 gives a row for one word, as a multiple of that word's rarity.
 _FULL_MARKS = 2.2
 _BEST_EVENT, _NEIGHBOURS = 0.7, 0.4
@@ -158,7 +160,8 @@ def _score(phrases: list[_Phrase], parts: dict[int, str], relative_length: float
             # Holding a word at all earns half, so that a long request is not lost to a short remark.
             scores[seq] += phrase.weight * (1 + phrase.holders[seq]) / 2
             coverages[seq] += phrase.share
-        as_whole += phrase.weight * frequency / (frequency + half_marks)
-        coverage += phrase.share if frequency else 0
+        if frequency:
+            as_whole += phrase.weight * (_HELD_AT_ALL + frequency / (frequency + half_marks))
+            coverage += phrase.share
     events = [EventMatch(seq, part, scores[seq], coverages[seq]) for seq, part in parts.items()]
     return WordMatch(as_whole + _BEST_EVENT * max(scores.values()), coverage, events)

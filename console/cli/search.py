@@ -9,6 +9,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.conversations import warn_if_words_are_off
+from hardwon.console.cli.filters import narrowing
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.text_output import dim, echo, fit_line
 from hardwon.engine.api.quoting import framed, time_of
@@ -22,6 +23,7 @@ from hardwon.engine.api.search import (
     format_score,
     format_withheld_reason,
 )
+from hardwon.engine.api.sessions import SessionFilter
 from hardwon.engine.base.text import SHORT_ID
 
 
@@ -32,6 +34,7 @@ from hardwon.engine.base.text import SHORT_ID
 @click.option("--as-of", metavar="DATE", default="", help="Only what was recorded by then (UTC).")
 @click.option("--budget", type=click.IntRange(min=1), default=DEFAULT_BUDGET, show_default=True, metavar="TOKENS")
 @click.option("--explain", is_flag=True, help="Also give the parts of each score, and what was withheld.")
+@narrowing
 @options.all_projects
 @options.limit
 @options.as_json
@@ -44,6 +47,7 @@ def search_command(
     as_of: str,
     budget: int,
     explain: bool,
+    wanted: SessionFilter,
     all_projects: bool,
     limit: int,
     as_json: bool,
@@ -55,7 +59,14 @@ def search_command(
       hardwon search "why do totals round up" --explain
     """
     answer = Search(context.handle(all_projects=all_projects)).serve(
-        " ".join(words), kinds=kinds, keyword=keyword, as_of=as_of, budget=budget, limit=limit, explain=explain
+        " ".join(words),
+        kinds=kinds,
+        keyword=keyword,
+        as_of=as_of,
+        wanted=wanted,
+        budget=budget,
+        limit=limit,
+        explain=explain,
     )
     for notice in filter(None, (answer.notice, answer.cut)):
         click.echo(notice, err=True)
@@ -72,6 +83,8 @@ def search_command(
         echo(framed("\n".join(lines)) if context.is_agent else "\n".join(lines))
     else:
         echo("Nothing relevant is stored." if answer.declined else "No hit fits that budget.")
+    if (answer.declined or answer.is_weak) and not context.is_agent:
+        click.echo("`hardwon sessions QUERY` lists the nearest sessions, however weak.", err=True)
     for item in answer.withheld:
         if item.memory is not None:
             lead = dim(f"withheld {item.memory.id[:SHORT_ID]}, {format_withheld_reason(item)}:")

@@ -23,7 +23,7 @@ from hardwon.engine.store.recalls import record_note_uses
 from hardwon.engine.store.store import Store
 
 # The sync at each session's start indexes the rest.
-_MOST_INDEXED = 500
+_MOST_INDEXED = 1_000
 
 
 def answer_signal(store: Store, builder: EntryBuilder, signal: SessionSignal, *, starts_jobs: bool) -> str | None:

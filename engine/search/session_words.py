@@ -30,12 +30,12 @@ _PART = f"""CASE
     ELSE iif(instr(command, 'git commit'), 'commit', 'work')
 END"""
 # BM25's k1 and b for a whole session. Sessions differ in length far more than documents do.
-_SATURATION, _BY_LENGTH = 2.0, 0.9
-# BM25+'s lower bound, without which a short session with one word outranks a long one with all.
-_HELD_AT_ALL = 0.2
+_SATURATION, _BY_LENGTH = 3.0, 0.9
 # The most that FTS5 gives a row for one word, as a multiple of that word's rarity.
 _FULL_MARKS = 2.2
-_BEST_EVENT, _NEIGHBOURS = 0.7, 0.4
+_BEST_EVENT, _NEIGHBOURS = 0.85, 0.4
+# A few keywords are all meant, so a session that has them all gains. A sentence has words that are not.
+_FEW_WORDS, _HAS_ALL = 4, 1.3
 _HASH = pattern(r"[0-9a-f]{7,40}")
 
 
@@ -161,7 +161,9 @@ def _score(phrases: list[_Phrase], parts: dict[int, str], relative_length: float
             scores[seq] += phrase.weight * (1 + phrase.holders[seq]) / 2
             coverages[seq] += phrase.share
         if frequency:
-            as_whole += phrase.weight * (_HELD_AT_ALL + frequency / (frequency + half_marks))
+            as_whole += phrase.weight * frequency / (frequency + half_marks)
             coverage += phrase.share
     events = [EventMatch(seq, part, scores[seq], coverages[seq]) for seq, part in parts.items()]
-    return WordMatch(as_whole + _BEST_EVENT * max(scores.values()), coverage, events)
+    score = as_whole + _BEST_EVENT * max(scores.values())
+    has_all = coverage > 0.99 and sum(phrase.share > 0 for phrase in phrases) <= _FEW_WORDS
+    return WordMatch(score * _HAS_ALL if has_all else score, coverage, events)

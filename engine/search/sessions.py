@@ -21,7 +21,7 @@ from hardwon.engine.store.word_index import index_new_events
 
 _NEAREST_EVENTS, _NEAREST_SESSIONS = 400, 30
 # What a cosine of 1 is worth, in rare words.
-_MEANING = 6.0
+_MEANING = 9.0
 # A match is weak unless it has this much of the best one's score.
 _NEAR_THE_BEST = 0.6
 # It also needs one of these, which an unrelated question seldom reaches.

@@ -2,19 +2,23 @@
 
 import json
 import subprocess
+import time
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.home import Home
 from hardwon.engine.embeddings.queue import embed_pending
 from hardwon.engine.search.search import search
 from hardwon.engine.search.sessions import rank_sessions
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.progress import set_position
 from hardwon.engine.store.store import Store
 from tests.bench.measure import public_sessions, require_throwaway_home
 from tests.support.isolation import BIN
 from tests.support.model import install_model
 
+EVENTS = 1_000_000
 ROOTS = {
     "claude-code": "/home/dev/cli",
     "context-evaluator": "/home/dev/context-evaluator",
@@ -71,6 +75,32 @@ def report(store, *, held_out):
         report_declining(store, questions, unrelated, keyword)
 
 
+def grow(store):
+    """Copy every session until the store has a million events. That makes every word as common as it can be."""
+    with store.writing() as db:
+        last = db.execute("SELECT max(seq) FROM events").get
+        columns = [name for (name,) in db.execute("SELECT name FROM pragma_table_info('events') WHERE name != 'seq'")]
+    for copy in range(1, EVENTS // last + 1):
+        changed = {"id": f"id || '-{copy}'", "session": f"'{copy}-' || session", "call_id": "''", "at": f"at - {copy}"}
+        values = ", ".join(changed.get(name, name) for name in columns)
+        with store.writing() as db:
+            events = f"SELECT seq + ?1 * ?2, {values} FROM events WHERE seq <= ?2"
+            db.execute(f"INSERT INTO events (seq, {', '.join(columns)}) {events}", (copy, last))
+            texts = "SELECT id + ?1 * ?2, c0, c1 FROM words_content WHERE id BETWEEN 1 AND ?2"
+            db.executemany("INSERT INTO words (rowid, headline, body) VALUES (?, ?, ?)", rows(db, texts, copy, last))
+            set_position(db, "words", (copy + 1) * last)
+
+
+def report_speed(store):
+    person, times = Caller.at(ROOTS["claude-code"]), []
+    for question in read_questions("session_questions")[:40]:
+        began = time.process_time()
+        rank_sessions(store, person, question["query"], keyword=True)
+        times.append((time.process_time() - began) * 1000)
+    events = store.connection().execute("SELECT max(seq) FROM events").get
+    print(f"{events:,} events, by words: median {median(times):.0f} ms, slowest {max(times):.0f} ms")
+
+
 def main():
     require_throwaway_home()
     home = Home.locate()
@@ -81,6 +111,9 @@ def main():
     embed_pending(store)
     report(store, held_out=False)
     report(store, held_out=True)
+    report_speed(store)
+    grow(store)
+    report_speed(store)
 
 
 if __name__ == "__main__":

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from hardwon.engine.base.home import write_private
 from hardwon.engine.embeddings.queue import embed_pending
+from hardwon.engine.jobs.sync import sync
 from hardwon.engine.notes.rejecting import reject_memory
 from hardwon.engine.search import session_words
 from hardwon.engine.search.search import search
@@ -15,7 +15,6 @@ from hardwon.engine.search.sessions import rank_sessions
 from hardwon.engine.sessions.filters import SessionFilter
 from hardwon.engine.sessions.reading import session_events
 from hardwon.engine.store.sessions import record_fork
-from hardwon.engine.jobs.sync import sync
 from tests.support.cli import ask
 from tests.support.repos import Repo
 from tests.support.sessions import note, turn
@@ -144,3 +143,9 @@ def test_search_filters_by_session_client_and_time(agent, store, person):
     long_ago = datetime(2001, 1, 1, tzinfo=UTC)
     assert (sessions(since=long_ago), sessions(until=long_ago)) == (["", "export", "retry"], [])
     assert (sessions(session="retry"), sessions(client="codex")) == (["retry"], [])
+
+
+def test_the_command_filters_and_names_each_hits_session(agent, repo):
+    turn(agent.other("retry"), "The export retries too")
+    [hit] = ask(repo, *"search export --keyword --since yesterday --client claude --session exp".split())["hits"]
+    assert (hit["session"], hit["weak"]) == ("export", False)

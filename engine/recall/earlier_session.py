@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hardwon.engine.access.visibility import AgentVisibility
 from hardwon.engine.base.clock import format_elapsed
-from hardwon.engine.base.events import PLAN, TITLE
+from hardwon.engine.base.events import TITLE
 from hardwon.engine.base.terms import query_terms
 from hardwon.engine.base.text import to_json
 from hardwon.engine.recall.framing import (
@@ -23,24 +23,24 @@ from hardwon.engine.recall.references import Reference, errors_in
 from hardwon.engine.recall.signals import distinctive_words
 from hardwon.engine.search.keyword import QueryWords
 from hardwon.engine.search.session_words import EventMatch, WordMatch, match_sessions
-from hardwon.engine.sessions.outline import outline_session
+from hardwon.engine.sessions.outline import outline_session, read_words
 from hardwon.engine.sessions.ownership import belongs_to, owner_of, owner_sql, short_session_id
 from hardwon.engine.sessions.requests import title_from
 from hardwon.engine.store.database import IN_JSON_LIST, rows
 
 _IS_AGENTS = "EXISTS (SELECT 1 FROM session_spans WHERE session_spans.session = events.session)"
-_MAY_HOLD_ERROR = "(outcome = 'failed' OR kind = 'turn' AND detail != '' AND detail ->> 'by' = 'person')"
+_MAY_HOLD_ERROR = "iif(kind = 'turn' AND detail != '', detail ->> 'by' = 'person', outcome = 'failed')"
 _ERROR_ROWS = 30
 # Words that say that something failed, or that work was done, but not which.
 _VAGUE_ERROR = frozenset("error exception fail failed fatal panic err exit status command process".split())
 _VAGUE_SUBJECT = frozenset(
-    "branch decide decided discussed doing earlier fixed left previously rest session solve solved started step stuff "
-    "talked task remaining".split()
+    "branch decide decided discussed earlier feature implementation left plan previous previously remaining "
+    "rest session solve solved started step stuff talked task todo todos".split()
 )
 _MOST_WORDS = 10
-# The share of the subject that one event must hold.
+# The share of the subject that one event must hold, and how densely.
 _ENOUGH_COVERAGE, _SOME_COVERAGE = 0.7, 0.45
-_ASKED = (TITLE, PLAN, "request")
+_ENOUGH_DENSITY = 0.22
 # A subject that more sessions than this match about as well names none of them.
 _MOST_RIVALS, _ABOUT_AS_WELL = 3, 0.85
 
@@ -90,7 +90,8 @@ def _by_subject(visibility: AgentVisibility, condition: str, own: str, reference
     if not 0 < len(terms) <= _MOST_WORDS:
         return None
     matches = match_sessions(visibility.db, reference.subject, QueryWords(visibility.db, terms), condition)
-    evidence = {session: event for session, match in matches.items() if (event := _evidence(match, len(terms)))}
+    found = {session: _evidence(visibility, session, match, len(terms)) for session, match in matches.items()}
+    evidence = {session: event for session, event in found.items() if event}
     if evidence.pop(own, None) and reference.is_going_on:
         return None
     best = max((matches[session].score for session in evidence), default=0)
@@ -105,14 +106,20 @@ def _by_subject(visibility: AgentVisibility, condition: str, own: str, reference
     return EarlierSession(session, evidence[session].seq, has_met_error=False)
 
 
-def _evidence(match: WordMatch, words: int) -> EventMatch | None:
-    """Return the event that shows a session to be about the subject. One word alone must be in what it was asked."""
+def _evidence(visibility: AgentVisibility, session: str, match: WordMatch, words: int) -> EventMatch | None:
+    """Return the event that shows a session to be about the subject, and not just to have met its words."""
+    # One word may be anyone's, and so may the rarer of two.
+    enough = _ENOUGH_COVERAGE if words > 2 else 0.99
+    events = [event for event in match.events if event.part != "work"]
+    passages = [e for e in events if words > 1 and e.coverage >= enough and e.density >= _ENOUGH_DENSITY]
     # Where the session has every word somewhere, what it was asked need only have some of them.
-    enough_asked = _SOME_COVERAGE if match.coverage > 0.99 else _ENOUGH_COVERAGE
-    events = [event for event in match.events if event.part in _ASKED and event.coverage >= enough_asked]
-    if words > 1:
-        events += [event for event in match.events if event.part != "work" and event.coverage >= _ENOUGH_COVERAGE]
-    return max(events, key=lambda event: event.score, default=None)
+    asked = [e for e in events if e.part in (TITLE, "request") and e.coverage >= _SOME_COVERAGE]
+    if asked and match.coverage > 0.99 and not passages:
+        said = read_words(visibility.db, visibility.events(), session)
+        ids = to_json([one.event for one in (said.title, said.request) if one])
+        main = {seq for (seq,) in rows(visibility.db, f"SELECT seq FROM events WHERE id {IN_JSON_LIST}", ids)}
+        passages = [event for event in asked if event.seq in main]
+    return max(passages, key=lambda event: event.score, default=None)
 
 
 def format_earlier_session(

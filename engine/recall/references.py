@@ -13,6 +13,8 @@ _REFERENCE_HINTS = frozenset(
     "time we working yesterday".split()
 )
 _ERROR_HINTS = ("rror", "RROR", "ERR", "xception", "FAIL", "(fail)", "panic:", "fatal:", ".go:", "ENO", "ECONN")
+# Further on, such words are mostly part of a plan or of something pasted.
+_OPENING = 600
 _CODE = pattern(r"(?ms)^ *```.*?(?:^ *```|\Z)|^ *>[^\n]*")
 _CLAUSE_END = pattern(r"[.?!,;:](?:\s+|$)|\n| [-–—] | (?:and|but|so|because|then) ")
 _GOING_ON = pattern(
@@ -21,11 +23,12 @@ _GOING_ON = pattern(
     r"(?: (?:working|work|up|off))?(?: (?:on|with))? (?=(?:the|our|my|that|yesterday's) |\w+ing |\S+ (?:work|task)\b)"
 )
 _LOOKING_BACK = pattern(
-    r"(?i)\b(?:(?:that|the) time(?= (?:when|the|we|you|i|it|our|my)\b)|last (?:time|night|week|month)|yesterday(?:'s)?"
-    r"|the other day|(?:\w+ )?(?:days?|weeks?|months?|while) ago|earlier today|from (?:earlier|before)"
+    r"(?i)\b(?:(?<!at )that time|(?:^|(?<=remember )|(?<=like ))the time(?= when| we)"
+    r"|last (?:time|night|week|month)|yesterday(?:'s)?"
+    r"|the other day|(?:\w+ )?(?:days?|weeks?|months?|while) ago|earlier today|from (?:earlier|before)(?=\W*$)"
     r"|(?:an?|the|our|that|my) (?:(?:earlier|previous|last|other) )?(?:session|conversation|chat)"
     r" (?:where|when|about|in which)"
-    r"|(?:in|from) (?:an?|the|our|my) (?:earlier|previous|last) (?:session|conversation|chat)"
+    r"|(?<!continued )(?:in|from) (?:an?|the|our|my) (?:earlier|previous|last) (?:session|conversation|chat)"
     r"|(?:^|do you )(?:remember|recall) (?:when|how|what|why|the)|where (?:we|you|i) left off"
     r"|(?:how|what|why|when|where) did we|(?:like|as|when) we (?:did|were|had|\w+ed)"
     r"|we (?:\w+ed|did|had|hit|saw|made|wrote|built)(?=.* (?:earlier|before|previously)\W*$)"
@@ -48,9 +51,10 @@ class Reference(NamedTuple):
 
 def find_reference(prompt: str) -> Reference | None:
     """Return the first clause that points back, without the words that do the pointing."""
-    if _REFERENCE_HINTS.isdisjoint(letter_runs(prompt.lower())):
+    opening = prompt[:_OPENING].replace("’", "'")
+    if _REFERENCE_HINTS.isdisjoint(letter_runs(opening.lower())):
         return None
-    clauses = [clause.strip() for clause in _CLAUSE_END.split(_CODE.sub("", prompt.replace("’", "'")))]
+    clauses = [clause.strip() for clause in _CLAUSE_END.split(_CODE.sub("", opening))]
     for clause, following in zip(clauses, [*clauses[1:], ""], strict=True):
         subject, looks_back = _LOOKING_BACK.subn(" ", clause)
         subject, goes_on = _GOING_ON.subn("", subject if looks_back else clause)

@@ -51,6 +51,8 @@ class EventMatch(NamedTuple):
     score: float
     # The share of the query's words that it holds, with rare words weighing more.
     coverage: float
+    # The same, with each word counting less the more it is lost in a long text. One mention in a usual text is 0.45.
+    density: float
 
 
 class WordMatch(NamedTuple):
@@ -99,7 +101,7 @@ def _made_commit(db: Database, word: str, condition: str) -> list[int]:
         return []
     sql = (
         "SELECT seq FROM words CROSS JOIN events ON seq = words.rowid WHERE words MATCH 'headline: (git AND commit)' "
-        f"AND kind = 'command' AND instr(detail, '\"made\":') AND instr(detail ->> 'made', ?) AND +({condition})"
+        f"AND instr(nullif(detail, '') ->> 'made', ?) AND +({condition})"
     )
     return [seq for (seq,) in rows(db, sql, f'"{word[:7]}')]
 
@@ -151,7 +153,7 @@ def _look_up(db: Database, phrase: str, total: int, shortlist: str) -> tuple[flo
 def _score(phrases: list[_Phrase], parts: dict[int, str], relative_length: float) -> WordMatch:
     """Score one session, of which `parts` has the events that hold any of the phrases."""
     as_whole = coverage = 0.0
-    scores, coverages = dict.fromkeys(parts, 0.0), dict.fromkeys(parts, 0.0)
+    scores, coverages, densities = (dict.fromkeys(parts, 0.0) for _ in range(3))
     half_marks = _SATURATION * (1 - _BY_LENGTH + _BY_LENGTH * relative_length)
     for phrase in phrases:
         frequency = 0.0
@@ -160,10 +162,11 @@ def _score(phrases: list[_Phrase], parts: dict[int, str], relative_length: float
             # Holding a word at all earns half, so that a long request is not lost to a short remark.
             scores[seq] += phrase.weight * (1 + phrase.holders[seq]) / 2
             coverages[seq] += phrase.share
+            densities[seq] += phrase.share * phrase.holders[seq]
         if frequency:
             as_whole += phrase.weight * frequency / (frequency + half_marks)
             coverage += phrase.share
-    events = [EventMatch(seq, part, scores[seq], coverages[seq]) for seq, part in parts.items()]
+    events = [EventMatch(seq, part, scores[seq], coverages[seq], densities[seq]) for seq, part in parts.items()]
     score = as_whole + _BEST_EVENT * max(scores.values())
     has_all = coverage > 0.99 and sum(phrase.share > 0 for phrase in phrases) <= _FEW_WORDS
     return WordMatch(score * _HAS_ALL if has_all else score, coverage, events)

@@ -18,6 +18,7 @@ def asker(agent):
     turn(agent.other("export"), "The CSV export hangs on large accounts", by_person=True)
     turn(agent.other("quota"), "Run the nightly job", by_person=True)
     agent.other("quota").report("python3 job.py", 1, TRACEBACK)
+    turn(agent.other("quota"), "The walrus quota is too low.")
     start(agent)
     return agent
 
@@ -48,6 +49,7 @@ def test_it_names_the_session(asker, prompt, session):
         "The loop should continue the export after a bad row",
         "continue the kubernetes work",
         "continue the transport work",
+        "most of the time the export hangs",
         "that time the export leaked passwords",
         "ValueError: walrus tusk is missing",
         "catch the ValueError: ",

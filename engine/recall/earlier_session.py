@@ -35,7 +35,7 @@ _ERROR_ROWS = 30
 _VAGUE_ERROR = frozenset("error exception fail failed fatal panic err exit status command process".split())
 _VAGUE_SUBJECT = frozenset(
     "branch decide decided discussed earlier feature implementation left plan previous previously remaining "
-    "rest session solve solved started step stuff talked task todo todos".split()
+    "refactor rest session solve solved started step stuff talked task todo todos".split()
 )
 _MOST_WORDS = 10
 # The share of the subject that one event must hold, and how densely.

@@ -16,7 +16,7 @@ _ERROR_HINTS = ("rror", "RROR", "ERR", "xception", "FAIL", "(fail)", "panic:", "
 # Further on, such words are mostly part of a plan or of something pasted.
 _OPENING = 600
 _CODE = pattern(r"(?ms)^ *```.*?(?:^ *```|\Z)|^ *>[^\n]*")
-_CLAUSE_END = pattern(r"[.?!,;:](?:\s+|$)|\n| [-–—] | (?:and|but|so|because|then) ")
+_CLAUSE_END = pattern(r"[.?!,;:](?:\s+|$)|\n| [-–—] | (?:and|but|so|then) ")
 _GOING_ON = pattern(
     r"(?i)^\W*(?:(?:ok|okay|now|please|let'?s|(?:can|could) (?:you|we)|i(?: want|'d like) to) )*"
     r"(?:continue|resume|finish|carry on|pick (?:back )?up|keep working|(?:get |go )?back to)"

@@ -16,6 +16,7 @@ from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.pane import MEDIUM, Pane
 from hardwon.console.widgets.row_list import RowList, RowsChanged
+from hardwon.engine.api.conversations import words_off_notice
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.records import ChainRecord, EventRecord, is_rejected, kind_of
 from hardwon.engine.api.search import Answer, Search
@@ -226,6 +227,8 @@ class SearchView(View):
         remarks: list[Block] = []
         if answer.declined and results.is_final:
             remarks.append(Prose("Nothing relevant. An agent would be told so.", "strong", "◦ ", "warning"))
+            if notice := words_off_notice(self.context.home):
+                remarks.append(Prose(notice, "muted", "! ", "warning"))
         if answer.cut:
             remarks.append(Prose(answer.cut, "muted", "! ", "warning"))
         if answer.notice:

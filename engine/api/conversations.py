@@ -1,6 +1,7 @@
 """Whether the words of sessions are kept, and what the person has been told or asked about that."""
 
 from hardwon.engine.api.handle import Subject
+from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.base.home import Home
 from hardwon.engine.base.settings import CONVERSATIONS, has_chosen, load_settings
 from hardwon.engine.store.progress import position_of, set_position
@@ -21,8 +22,11 @@ def is_consent_owed(home: Home) -> bool:
 
 def words_off_notice(home: Home) -> str:
     """Return what to add to a search that found nothing, if words are not kept."""
-    if are_words_kept(home):
-        return ""
+    try:
+        if are_words_kept(home):
+            return ""
+    except ConfigError:
+        return ""  # The search itself reports that.
     return f"What is said in sessions is not kept. `{CONVERSATIONS} = true` in config.toml keeps it, for search too."
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from hardwon.engine.sessions.ownership import belongs_to
+from hardwon.engine.sessions.ownership import belongs_to, owner_sql
 from hardwon.engine.store.database import sql_literal
 
 
@@ -52,6 +52,17 @@ class SessionFilter:
             conditions.append(f"EXISTS ({its_events} AND {is_edit} AND {self._is_at_path('own')})")
         return " AND ".join(conditions)
 
+    def candidates(self, visible_spans: str) -> str | None:
+        """Return a query that an index answers, for the ids of at least the sessions that pass. None if there is none."""
+        if self.session:
+            return f"SELECT {sql_literal(self.session)}"
+        if self.path:
+            edits = "events INDEXED BY edits_by_path WHERE kind = 'edit' AND project IN (SELECT seq FROM projects)"
+            return f"SELECT {owner_sql()} FROM {edits} AND {self._is_at_path('events')}"
+        if self.branch:
+            return f"SELECT owner FROM session_spans WHERE {visible_spans} AND branch = {sql_literal(self.branch)}"
+        return None
+
     def _when_and_who(self, table: str, start: str, end: str) -> list[str]:
         conditions = ["1"]
         if self.since:
@@ -67,7 +78,10 @@ class SessionFilter:
         return conditions
 
     def _is_at_path(self, table: str) -> str:
-        return f"instr({table}.path || '/', {sql_literal(self.path.rstrip('/') + '/')}) = 1"
+        """A range, so that an index serves. `0` is the character after `/`."""
+        path = self.path.rstrip("/")
+        itself, start, end = map(sql_literal, (path, f"{path}/", f"{path}0"))
+        return f"({table}.path >= {itself} AND {table}.path < {end} AND ({table}.path = {itself} OR {table}.path >= {start}))"
 
 
 NO_FILTER = SessionFilter()

@@ -14,9 +14,10 @@ from hardwon.engine.sessions.filters import NO_FILTER, SessionFilter
 from hardwon.engine.sessions.outline import read_span
 from hardwon.engine.sessions.ownership import events_of, owner_of
 from hardwon.engine.sessions.records import SessionRecord, build_record
-from hardwon.engine.store.database import rows
+from hardwon.engine.store.database import Database, rows, sql_literal
 from hardwon.engine.store.store import Store
 
+_FEW = 500
 _IS_NO_TITLE = f"NOT (kind = 'turn' AND detail != '' AND detail ->> 'role' IS '{TITLE}')"
 
 
@@ -32,7 +33,7 @@ def list_sessions(
         spans, events, chains = _visible(store, caller)
         # The inner queries' `session_spans` hide the outer one's name, so the same conditions serve all three.
         its_spans = "FROM session_spans INDEXED BY session_spans_by_owner WHERE owner = latest.owner"
-        in_scope = f"SELECT owner, ended_at FROM session_spans WHERE {spans}"
+        in_scope = f"SELECT owner, ended_at FROM session_spans {_narrowed(db, wanted, spans)} {spans}"
         conditions = [f"ended_at = (SELECT max(ended_at) {its_spans} AND {spans})"]
         if wanted:
             conditions.append(f"EXISTS (SELECT 1 {its_spans} AND {spans} AND {wanted.session_spans()})")
@@ -130,6 +131,16 @@ def session_events(
         found = rows(db, sql, kind, after, before, limit or -1)
         records = events_by_seq(store, caller, (seq for _, seq in found))
     return [records[seq] for _, seq in sorted(found)]
+
+
+def _narrowed(db: Database, wanted: SessionFilter, visible_spans: str) -> str:
+    """Return the start of a WHERE clause. Going through all sessions by time is slow only where few of them pass."""
+    if candidates := wanted.candidates(visible_spans):
+        found = rows(db, f"{candidates} LIMIT {_FEW + 1}")
+        if len(found) <= _FEW:
+            owners = ", ".join(sql_literal(owner) for (owner,) in set(found))
+            return f"INDEXED BY session_spans_by_owner WHERE owner IN ({owners}) AND" if found else "WHERE 0 AND"
+    return "WHERE"
 
 
 def _visible(store: Store, caller: Caller) -> tuple[str, str, str]:

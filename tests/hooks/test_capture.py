@@ -62,7 +62,7 @@ def test_an_edit_is_stored_as_a_diff(send, number):
     assert event.change.diff.startswith("@@ -")
 
 
-def test_every_other_payload_stores_nothing(send):
+def test_every_other_payload_stores_nothing_but_words(without_conversations, send):
     assert send(*(n for n in range(1, len(PAYLOADS) + 1) if n not in COMMANDS | EDITS)) == []
 
 

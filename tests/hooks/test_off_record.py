@@ -139,7 +139,7 @@ def test_the_variable_stops_imports_before_the_home_exists_but_not_a_later_resum
     session = recorded.payload(1, repo.path)["session_id"]
     assert not os.path.exists(os.environ["HARDWON_HOME"])
     assert send("claude", "session-start", session, variables={"HARDWON_OFF": "1"}) == ""
-    assert ask(repo, "import", str(file))["skipped"] == {"capture was off": 8}
+    assert ask(repo, "import", str(file))["skipped"] == {"capture was off": 14}
     send("claude", "shell-fail", session)
     assert sessions(repo) == [session]
 

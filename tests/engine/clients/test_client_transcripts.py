@@ -193,6 +193,7 @@ def test_turns_hold_what_was_said_and_none_of_our_own_text(client, session_file,
         ("person", "Fix the failing test"),
         ("agent", "It passes now."),
         ("person", "Run it again"),
+        *[("person", "Once more")] * (client == "gemini"),
     ]
     assert len(said) <= 4 and "INJ" not in repr(events())
     assert sync(store, person.place, source=client, rebuild=True).added == {}

@@ -53,7 +53,7 @@ class SessionFilter:
         return " AND ".join(conditions)
 
     def candidates(self, visible_spans: str) -> str | None:
-        """Return a query that an index answers, for the ids of at least the sessions that pass. None if there is none."""
+        """Return a query for the ids of at least the sessions that pass, if an index can answer one."""
         if self.session:
             return f"SELECT {sql_literal(self.session)}"
         if self.path:
@@ -81,7 +81,8 @@ class SessionFilter:
         """A range, so that an index serves. `0` is the character after `/`."""
         path = self.path.rstrip("/")
         itself, start, end = map(sql_literal, (path, f"{path}/", f"{path}0"))
-        return f"({table}.path >= {itself} AND {table}.path < {end} AND ({table}.path = {itself} OR {table}.path >= {start}))"
+        in_range = f"{table}.path >= {itself} AND {table}.path < {end}"
+        return f"({in_range} AND ({table}.path = {itself} OR {table}.path >= {start}))"
 
 
 NO_FILTER = SessionFilter()

@@ -172,7 +172,7 @@ SELECTORS = {
 
 @pytest.mark.parametrize("choose", SELECTORS.values(), ids=SELECTORS)
 def test_other_selectors_leave_tombstones_and_refuse_nothing_new(
-    agent, repo, store, person, forget, throwaway_home, choose
+    agent, repo, store, person, forget, throwaway_home, choose, without_conversations
 ):
     file = throwaway_home / ".claude/projects/p/one.jsonl"
     write_private(str(file), transcript("session", repo.path).encode())

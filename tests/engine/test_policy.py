@@ -27,7 +27,8 @@ POLICY = '[privacy]\ndeny_paths = ["customers/"]\ndeny_terms = ["codename-zebra"
 
 
 def stored(store, caller):
-    return [event.command or event.change.path for event in list_events(store, caller)][::-1]
+    events = list_events(store, caller)[::-1]
+    return [event.command or event.change.path for event in events if event.kind != "turn"]
 
 
 @pytest.fixture
@@ -182,7 +183,7 @@ def test_a_session_run_under_hardwon_off_is_not_imported_even_where_its_hook_mis
     with monkeypatch.context() as off:
         off.setenv("HARDWON_OFF", "1")
         run_hook(payload(4, repo.path))
-    assert load().skipped == {"capture was off": 8}
+    assert load().skipped == {"capture was off": 14}
 
 
 ODD_NAMES = '[privacy]\ndeny_paths = ["Client Data/", "Vaultfile", "customers/"]\n'

@@ -11,7 +11,7 @@ from hardwon.engine.memories.notes import find_note
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.store.events import record_session
 
-TALK = "sources.conversations = true"
+TALK, NO_TALK = "sources.conversations = true", "sources.conversations = false"
 CHAT = 'models.chat = "ollama:tiny"'
 CRASH = "Traceback (most recent call last):\n  File \"cart.py\", line 2, in total\nKeyError: 'cost'\n"
 

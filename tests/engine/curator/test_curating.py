@@ -22,7 +22,7 @@ from hardwon.engine.notes.review import accept, reject
 from hardwon.engine.notes.write import add_note, edit_note
 from hardwon.engine.search.search import search
 from tests.support.agent import HOUR
-from tests.support.curating import CRASH, TALK, say, settings, struggle
+from tests.support.curating import CRASH, NO_TALK, TALK, say, settings, struggle
 from tests.support.disk import on_disk
 
 GUESSES = ("RETRIES = 3", "TIMEOUT = 60")
@@ -86,7 +86,7 @@ def test_the_agents_explanation_is_quoted_only_while_conversations_are_on(store,
     say(agent, "Found it! The items have a price and no cost. Let me fix that.", by_person=False)
     agent.edit("cart.py", '"cost"', '"price"')
     agent.report("pytest")
-    settings(store, TALK * is_on)
+    settings(store, TALK if is_on else NO_TALK)
     curate(store, person)
     assert ("The items have a price and no cost." in queue()[0].body) == is_on
 
@@ -218,6 +218,7 @@ def test_a_remark_gets_its_tags_paths_and_triggers(store, person, agent, queue):
 def test_stored_words_are_left_unread_while_conversations_are_off(store, person, agent):
     say(agent, "Remember that the staging database is read-only.")
     assert [event.kind for event in list_events(store, person)] == ["turn"]
+    settings(store, NO_TALK)
     assert curate(store, person).proposed == []
 
 

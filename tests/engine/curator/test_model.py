@@ -16,7 +16,7 @@ from hardwon.engine.memories.lookup import find_memory
 from hardwon.engine.memories.notes import find_note, list_notes
 from hardwon.engine.notes.review import accept, reject, undo_decision
 from hardwon.engine.search.search import search
-from tests.support.curating import CHAT, TALK, noted, say, settings, struggle
+from tests.support.curating import CHAT, NO_TALK, TALK, noted, say, settings, struggle
 
 SAID = "We will keep prices in integer cents, because floats lose money."
 CLAIM = {"line": 1, "quote": "keep prices in integer cents", "kind": "decision", "headline": "Keep prices in cents"}
@@ -150,7 +150,7 @@ def test_calls_and_bytes_are_limited_and_the_rest_waits(store, person, agent, ol
 
 
 def test_with_conversations_off_the_model_gets_no_words(store, person, session, ollama):
-    settings(store, CHAT)
+    settings(store, CHAT, NO_TALK)
     curate(store, person)
     assert "KeyError" in ollama.sent[0] and "cents" not in ollama.sent[0]
 

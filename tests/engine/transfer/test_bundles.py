@@ -219,8 +219,8 @@ class TestRoundTrip:
         step, error = CommandStep("k", "test", "failed", "pytest"), RunError("k", "", "", "test", "a", "", False, [])
         run.detail = RunDetail([step], step, [error], ["a"], "remark", "/tmp/out", "head", "tree", {"a": True})
         run.run.fix_commits, run.run.tools, run.run.skipped_names = {"a": ["b", ""]}, ["pytest"], ["b"]
-        run.run.counts, run.run.shows_every_error = RunCounts(2, 1, 0), True
-        change.detail, doc.detail = ChangeDetail(1, 1, True, 1, "a:0"), ProseDetail("a")
+        run.run.counts, run.run.shows_every_error, run.run.made_commits = RunCounts(2, 1, 0), True, ["9f3c2ab"]
+        change.detail, doc.detail = ChangeDetail(1, 1, True, 1, "a:0"), ProseDetail("a", "plan")
         stored = {name for event in (run, change, doc) for name in event_to_fields(event)["detail"]}
         only_in_old_bundles = {"moved", "stashed"}
         assert stored == {"task", *DETAIL_FIELDS} - only_in_old_bundles

@@ -102,7 +102,7 @@ def test_a_session_stays_out_of_an_import_of_its_transcript(repo, export, machin
     bundle, there = export(), clone()
     with machine():
         ask(there, "import", bundle)
-        assert ask(there, "import", path, "--here")["skipped"] == {"forgotten": 8}
+        assert ask(there, "import", path, "--here")["skipped"] == {"forgotten": 14}
 
 
 def test_a_forgotten_note_stays_out_of_an_older_bundle(repo, export, machine, clone):

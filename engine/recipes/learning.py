@@ -73,7 +73,8 @@ def _may_have_changed_something(step: Invocation, failed: Invocation) -> bool:
     is_rerun = not is_mending and (_is_rerun(failed, step) or step.text.endswith(f" {failed.text}"))
     # An agent's `export` ends with its call, and is part of how the rest of that call is launched.
     is_passing = sets_up_shell(step.text) and step.event.author == "agent"
-    return (is_change or is_mending) and not (is_rerun or is_passing or step.pipe or only_tidies(step.text))
+    is_chore = only_tidies(step.text) or (step.program == "git" and not {"--cached", "--staged"}.isdisjoint(step.words))
+    return (is_change or is_mending) and not (is_rerun or is_passing or is_chore or step.pipe)
 
 
 def _remedy(failed: Invocation, steps: list[Invocation], rerun: Invocation) -> Finding | None:
@@ -105,6 +106,6 @@ def _was_detached(step: Invocation) -> bool:
 def _if_sound(finding: Finding) -> Finding | None:
     advice, failure = finding.advice, finding.evidence[0]
     # The person's slips of the finger teach an agent nothing.
-    is_typo = failure.author == "person" and advice.slip.head[-1] not in advice.command and not advice.first
+    is_typo = failure.author == "person" and not all(word in advice.command for word in advice.slip.head)
     is_safe = may_suggest(advice.command) and may_suggest(advice.first) and "redacted" not in advice.instead_of
     return finding if is_safe and not is_typo and advice.command != advice.instead_of + advice.directory else None

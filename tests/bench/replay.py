@@ -61,7 +61,7 @@ def report_branches(store, replay):
 
 def report_recipes(store, replay):
     """A slip is known once its session has shown what works, and repeated if another session then makes it."""
-    db, told = store.connection(), []
+    db, told, matched = store.connection(), [], []
     learn_recipes(store)
     for recipe in Cookbook(db, store.home.key, 1, "1").recipes():
         sql = "SELECT session, min(at) FROM recipe_evidence JOIN events ON id = failure WHERE recipe = ?"
@@ -70,10 +70,16 @@ def report_recipes(store, replay):
         for event in select_events(db, f"{IS_SLIP} AND at > ? AND session != ? ORDER BY at", known_at, teacher):
             if any(is_slip(recipe.advice, recipe.errors, run) for run in invocations_of(event)):
                 slips.setdefault(event.session, to_datetime(event.at))
+                clause = "session = ? AND at > ? AND kind = 'command' ORDER BY at LIMIT 3"
+                following = select_events(db, clause, event.session, event.at)
+                matched.append(any(recipe.advice.cure.fits(run) for one in following for run in invocations_of(one)))
         heard = [recall for recall in replay.recalls if recipe.id in recall.about]
         told += [any(one.session == session and one.at < at for one in heard) for session, at in slips.items()]
     later = sum(recall.on != "start" for recall in replay.recalls) / replay.sessions
     print(f"  {sum(told)} of {len(told)} repeats of a known slip were told beforehand (target 9 in 10)")
+    print(
+        f"  after {sum(matched)} of {len(matched)} such slips, the agent did as the recipe says within three commands"
+    )
     print(f"  {later:.2f} messages a session after its brief (target 1.5)")
 
 

@@ -84,7 +84,11 @@ def test_a_directory_can_be_the_difference(agent, repo):
     [
         ([("npm run lint", 1, "Found 1 error."), "npm run lint:fix"], "npm run lint", "npm run lint:fix"),
         (
-            [("git add . && git commit -m A", 1, HOOK), "pnpm api:generate | tail", "git add . && git commit -m B"],
+            [
+                ("git add . && git commit -m A", 1, HOOK),
+                "pnpm api:generate | tail",
+                "git rm --cached a && git commit -m B",
+            ],
             "git commit",
             "pnpm api:generate",
         ),

@@ -3,6 +3,7 @@
 import gc
 import os
 import select
+import shutil
 import signal
 import sys
 import threading
@@ -50,11 +51,22 @@ def _explore_sample(home: Home, farewell: str) -> None:
     from hardwon.console.app import ConsoleApp
     from hardwon.engine.api.sample import open_sample
 
+    folders: list[str] = []
+
+    def leave(number: int, _: object) -> None:
+        if not os.isatty(0):
+            # Textual would wait for ever to write its last words to a terminal that has gone.
+            for folder in folders:
+                shutil.rmtree(folder, ignore_errors=True)
+            os._exit(128 + number)
+        sys.exit(128 + number)
+
     # By default these signals would end the process and leave the sample's folder behind.
     for name in ("SIGTERM", "SIGHUP"):
         with suppress(AttributeError):
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+            signal.signal(getattr(signal, name), leave)
     with open_sample() as handle:
+        folders.append(os.path.dirname(handle.home.data))
         # The person's theme and keys apply, and even their cache goes to the temporary folder.
         settings = Home(handle.home.data, home.config)
         greeting = f"This is sample data, in a temporary store. {farewell}"

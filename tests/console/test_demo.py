@@ -52,6 +52,18 @@ def test_the_demo_leaves_nothing_behind_however_it_ends(throwaway_home, tmp_path
     assert list(tmp_path.iterdir()) == list(throwaway_home.iterdir()) == []
 
 
+def test_the_demo_ends_when_its_terminal_goes(tmp_path):
+    terminal = Terminal([BIN / "hardwon", "demo"], cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path)})
+    try:
+        terminal.expect("shop-api")
+        os.close(terminal._master)
+        assert terminal.process.wait(30) > 128
+    finally:
+        terminal.process.kill()
+        terminal.process.wait()
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_off_a_terminal_the_demo_says_what_it_needs():
     done = subprocess.run([BIN / "hardwon", "demo"], input="", capture_output=True, text=True, timeout=30)
     assert (done.returncode, done.stdout) == (1, "")

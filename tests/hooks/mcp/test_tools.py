@@ -11,6 +11,7 @@ from hardwon.engine.notes.write import add_note
 from hardwon.engine.privacy.spans import drop_spans
 from tests.hooks.mcp.client import serving
 from tests.support.cart import BROKEN, FIXED, TEST, solve
+from tests.support.sessions import turn
 
 MONEY = Draft("Money is held in whole cents", "Floats lost a cent on refunds.", kind="decision", tags=("billing",))
 TRACEBACK = """Traceback (most recent call last):
@@ -190,3 +191,23 @@ async def test_a_brief_gives_what_is_known_of_a_path_or_says_that_nothing_is(cha
         assert "KeyError" in brief["text"]
         assert "KeyError" not in drop_spans(brief["text"])
         assert "Nothing is stored about that." in await tools.text("brief", symbols=["zebra_stripes"])
+
+
+async def test_how_gives_the_commands_that_work_and_get_opens_one(agent, repo):
+    agent.report("python job.py", 127, "sh: 1: python: not found")
+    agent.report("python3 job.py")
+    async with serving(repo.path) as tools:
+        text = await tools.text("how", query="python")
+        assert "`python` failed on this machine, and `python3` worked instead (1 session" in text
+        assert "`python3` worked" in await tools.text("get", ids=text.partition("[")[2][:8])
+        assert "No command is known" in await tools.text("how", query="gradle")
+
+
+async def test_sessions_with_a_path_and_a_line_says_why_it_is_as_it_is(agent, repo):
+    turn(agent, "Charge the price and not the cost", by_person=True)
+    turn(agent, "Items carry a price, so the total must read that.")
+    agent.edit("cart.py", BROKEN, FIXED)
+    async with serving(repo.path) as tools:
+        text = await tools.text("sessions", path="cart.py", line=2)
+        assert "Said at the edit: Items carry a price" in text
+        assert "No stored session" in await tools.text("sessions", path="test_cart.py", line=1)

@@ -91,7 +91,14 @@ async def test_work_done_in_the_home_folder_is_not_served_there(store, agent, th
 async def test_switched_off_it_serves_and_stores_nothing_and_says_so(repo, store, person, monkeypatch):
     note = add_note(store, person, Draft("Walrus"))
     monkeypatch.setenv("HARDWON_OFF", "1")
-    reads = {"search": {"query": "walrus"}, "get": {"ids": note.id}, "failures": {}, "recent": {}, "status": {}}
+    reads = {
+        "search": {"query": "walrus"},
+        "get": {"ids": note.id},
+        "how": {},
+        "failures": {},
+        "recent": {},
+        "status": {},
+    }
     async with serving(repo.path) as tools:
         for tool, arguments in reads.items():
             text = await tools.text(tool, **arguments)

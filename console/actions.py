@@ -22,6 +22,8 @@ class Action:
     group: str = ""
     # The one view that it works in, if it is not for all.
     view: str = ""
+    # The id of an action for all views, whose key this one may take in its own.
+    hides: str = ""
 
     @property
     def textual_action(self) -> str:
@@ -37,9 +39,20 @@ class UnavailableError(HardwonError):
 
 
 _VIEW_ACTIONS = {
+    "sessions": (
+        Action("sessions.continue", "c", "Continue the session in its own client", "continue"),
+        Action("sessions.continue_in", "C", "Continue it in another client", "continue in…", hides="app.connect"),
+        Action("sessions.previous_turn", "[", "Go to the previous turn or fold", call="step_turn(-1)"),
+        Action("sessions.next_turn", "]", "Go to the next turn or fold", "turn", call="step_turn(1)"),
+        Action("sessions.previous_prompt", "{", "Go to your previous prompt", call="step_turn(-1, 'prompt')"),
+        Action("sessions.next_prompt", "}", "Go to your next prompt", call="step_turn(1, 'prompt')"),
+        Action("sessions.folds", "v", "Unfold every call, or fold them all"),
+        Action("sessions.summary", "o", "Go to the plan, files, commits and chains, or back", "summary"),
+    ),
     "live": (
         Action("live.follow", "f", "Follow new events, or pause", "follow"),
         Action("live.chain", "c", "Show the row's chain", "chain"),
+        Action("live.session", "s", "Read the row's session, at this row", "session"),
         Action("live.open_file", "o", "Open the edited file in your editor", "open file"),
         Action("live.reject", "r", "Reject the event, or a recall's chain; or undo that", "reject"),
     ),
@@ -48,6 +61,7 @@ _VIEW_ACTIONS = {
         Action("chains.next_attempt", "]", "Show the next attempt", "attempt", call="step_attempt(1)"),
         Action("chains.net", "v", "Show all edits as one diff, or one attempt", "all edits"),
         Action("chains.open_file", "o", "Open the changed file in your editor", "open file"),
+        Action("chains.session", "s", "Read the session of the attempt shown", "session"),
         Action("chains.lesson", "L", "Draft a lesson from the chain", "lesson"),
         Action("chains.reject", "r", "Reject the chain, or take that back", "reject"),
     ),
@@ -79,6 +93,7 @@ _VIEW_ACTIONS = {
     "search": (
         Action("search.agent_text", "v", "Show the exact text that an agent would get, or the hit", "agent's text"),
         Action("search.chain", "c", "Show the hit's chain", "chain"),
+        Action("search.session", "s", "Read the session that the hit came from", "session"),
         Action("search.reject", "r", "Reject the hit, or take that back", "reject"),
     ),
     "goals": (
@@ -107,7 +122,7 @@ _COMMON_ACTIONS = {
         Action("move.last", "G end", "Go to the last row"),
     ),
     "Panes": (
-        Action("pane.open", "enter", "Open the details", "details"),
+        Action("pane.open", "enter", "Open the details, or a fold", "details"),
         Action("pane.back", "escape", "Go back one step", "back"),
         Action("pane.next", "tab", "Go to the next pane", "pane", call="cycle(1)"),
         Action("pane.previous", "shift+tab", "Go to the previous pane", call="cycle(-1)"),
@@ -116,7 +131,7 @@ _COMMON_ACTIONS = {
         Action("pane.zoom", "z", "Zoom the pane, or restore it", "zoom"),
     ),
     "Find": (
-        Action("find.start", "/", "Filter a list, search, or find in a diff or output", "filter"),
+        Action("find.start", "/", "Filter a list, search, or find in a session or diff", "filter"),
         Action("find.next", "n", "Go to the next match", "next", call="find_again(1)"),
         Action("find.previous", "N", "Go to the previous match", "previous", call="find_again(-1)"),
     ),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual import events
 from textual.app import App
@@ -18,6 +18,7 @@ from hardwon.console.main_screen import MainScreen
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.theme import AsciiFilter, ThemeChosen, ThemeStyles
 from hardwon.console.widgets.pane import Pane
+from hardwon.engine.api.browsing import AT_WORK, SessionPages
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.pages import LivePages
 from hardwon.engine.api.settings import load_settings
@@ -25,11 +26,15 @@ from hardwon.engine.base.errors import ConfigError, HardwonError, StoreError
 from hardwon.engine.base.home import Home
 from hardwon.themes.palette import built_in, load_palette
 
+if TYPE_CHECKING:
+    from hardwon.engine.api.continuing import Continuation  # noqa: F401
 
-class ConsoleApp(App[str], inherit_bindings=False):
+
+class ConsoleApp(App["str | Continuation"], inherit_bindings=False):
     """Raises `ConfigError` for settings or keys that cannot be used. `home` is whose settings apply.
 
-    With `view`, it opens on that view, even on a first run.
+    With `view`, it opens on that view, even on a first run. It ends with `EXPLORE_SAMPLE`, or with a session to
+    continue, if the person chose one of those.
     """
 
     TITLE = "Hardwon"
@@ -61,7 +66,7 @@ class ConsoleApp(App[str], inherit_bindings=False):
         super().__init__(ansi_color=True if is_plain else None)
         keys = KeyQueue(self, self._deliver)
         self.context = AppContext(Backend(handle), home, keymap, keys, ThemeStyles(palette), sample, now)
-        self._first_view = view
+        self._first_view, self._is_first_run = (view, False) if view else _choose_opening(handle, now())
         self._themes_applied = 0
         self._apply_theme(self.context.theme)
 
@@ -72,18 +77,12 @@ class ConsoleApp(App[str], inherit_bindings=False):
     async def on_mount(self) -> None:
         self.set_keymap(self.context.keymap.overrides)
         greeted: ConsoleScreen = self.main
-        if not self._first_view and self._is_first_run():
+        if self._is_first_run:
             from hardwon.console.dialogs.welcome import WelcomeDialog
 
             await self.push_screen(greeted := WelcomeDialog(self.main))
         if self._greeting[0]:
             greeted.call_later(greeted.show_message, *self._greeting)
-
-    def _is_first_run(self) -> bool:
-        try:
-            return not LivePages(self.context.handle).has_events()
-        except StoreError:
-            return False  # Live says what is wrong.
 
     def on_unmount(self) -> None:
         self.context.backend.close()
@@ -133,3 +132,15 @@ class ConsoleApp(App[str], inherit_bindings=False):
         theme = styles.textual_theme(f"hardwon-{self._themes_applied}")
         self.register_theme(theme)
         self.theme = theme.name
+
+
+def _choose_opening(handle: Handle, now: datetime) -> tuple[str, bool]:
+    """Return the view to open on, and whether this is a first run."""
+    try:
+        last_at_work = SessionPages(handle).last_at_work()
+        if last_at_work is None:
+            # There is nothing to read yet, and a shell's commands or an agent's first show in Live.
+            return "live", not LivePages(handle).has_events()
+    except StoreError:
+        return "live", False  # Live says what is wrong.
+    return "live" if now - last_at_work < AT_WORK else "sessions", False

@@ -53,7 +53,8 @@ class Keymap:
     def _refuse_clashes(self, source: str) -> None:
         for first, second in combinations(ACTIONS, 2):
             shared = [key for key in self._keys[first.id] if key in self._keys[second.id]]
-            if shared and (first.view == second.view or not first.view or not second.view):
+            meet = first.view == second.view or not first.view or not second.view
+            if shared and meet and first.hides != second.id:
                 raise ConfigError(
                     f'{source}: console.keys gives "{shared[0]}" to both {first.id} and {second.id}. '
                     'Give one of them another key, or "" for none.'
@@ -66,7 +67,7 @@ class Keymap:
     def action_for(self, event_key: str, view: str) -> Action | None:
         """Return what a key does in a view, else what it does in another."""
         bound = [action for action in ACTIONS if event_key in self.event_keys(action.id)]
-        return min(bound, key=lambda action: action.view != view, default=None)
+        return min(bound, key=lambda action: (action.view != view, bool(action.view)), default=None)
 
     def keys(self, action: str) -> list[str]:
         """Return an action's keys as they are shown."""

@@ -36,10 +36,10 @@ class StoreChanged(Message):
 class MainScreen(ConsoleScreen):
     BINDINGS = bindings("view.", "forget.", "pause.", "app.")
 
-    def __init__(self, context: AppContext, first: str = "") -> None:
+    def __init__(self, context: AppContext, first: str) -> None:
         super().__init__(context, always=("app.help", "app.palette"))
         self.header = Header(context)
-        self.view = _make_view(first or next(iter(VIEWS)), context)
+        self.view = _make_view(first, context)
         self.views = {self.view.NAME: self.view}
         self.view_name = self.header.active = self.view.NAME
         self.monitor = CaptureMonitor(self, context, self._capture_changed, self._reload)
@@ -179,13 +179,18 @@ class MainScreen(ConsoleScreen):
         await self.show_view("chains")
         await self.view.reveal(chain_id)
 
+    async def action_show_session(self, session: str, event: str) -> None:
+        await self.show_view("sessions")
+        await self.view.reveal(session, event)
+
     async def action_forget_rows(self) -> None:
         value = (self.get_selected_text() or "").strip()
         ids = [] if value else await self.view.selected_ids()
-        if not (value or ids):
+        session = "" if value or ids else await self.view.selected_session()
+        if not (value or ids or session):
             key = self.context.keymap.key("forget.value")
             raise UnavailableError(f"There is nothing here to forget. Press {key} to forget a value.")
-        await self.action_dialog("forget", self.on_store_changed, ids, value)
+        await self.action_dialog("forget", self.on_store_changed, ids, value, session)
 
     async def action_forget_value(self) -> None:
         await self.action_dialog("forget", self.on_store_changed)

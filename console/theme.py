@@ -21,7 +21,7 @@ from hardwon.themes.palette import Palette
 _ANSI = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 _ASCII_SUBSTITUTES = {
     **dict.fromkeys("╭╮╰╯┏┓┗┛├", "+"),
-    **dict(zip("─━│┃…█░●•⋮", "-=||~#.**:", strict=True)),
+    **dict(zip("─━│┃…█░●•⋮▸▾", "-=||~#.**:>v", strict=True)),
     **dict(zip("▁▂▃▄▅▆▇", "__..::#", strict=True)),
     **{glyph: substitute for glyph, substitute, _ in GLYPHS.values()},
 }

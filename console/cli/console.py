@@ -19,6 +19,7 @@ from hardwon.engine.base.home import Home
 
 if TYPE_CHECKING:
     from hardwon.console.app import ConsoleApp
+    from hardwon.engine.api.continuing import Continuation
 
 
 def open_console(context: Context, *, view: str = "", all_projects: bool = False) -> None:
@@ -29,8 +30,12 @@ def open_console(context: Context, *, view: str = "", all_projects: bool = False
     from hardwon.console.context import EXPLORE_SAMPLE
 
     handle = context.handle(all_projects=all_projects).with_project_name()
-    while _run(ConsoleApp(handle, view=view)) == EXPLORE_SAMPLE:
+    while (result := _run(ConsoleApp(handle, view=view))) == EXPLORE_SAMPLE:
         _explore_sample(context.home, "Quit to return to your own project.")
+    if result and not isinstance(result, str):
+        from hardwon.console.cli.continuing import start_client
+
+        start_client(context, result)
 
 
 @click.command("demo")
@@ -73,7 +78,7 @@ def _explore_sample(home: Home, farewell: str) -> None:
         _run(ConsoleApp(handle, home=settings, sample=True, greeting=greeting))
 
 
-def _run(app: "ConsoleApp") -> str | None:
+def _run(app: "ConsoleApp") -> "str | Continuation | None":
     # What exists by now lives until the end, and scanning it in each collection would delay keys.
     gc.freeze()
     gc.enable()

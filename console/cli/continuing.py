@@ -39,7 +39,12 @@ def continue_command(context: Context, session: str, client: str | None, only_pr
     plan = Continuing(context.handle()).plan(session, client or "")
     if only_prints or as_json:
         _print(plan, as_json)
-        return
+    else:
+        start_client(context, plan)
+
+
+def start_client(context: Context, plan: Continuation) -> None:
+    """Give the terminal to the client, and exit as it does."""
     program = plan.find_program()
     echo("\n".join([f"Continuing {plan.session.short_id}: {plan.session.title}", *plan.remarks]), err=True)
     if plan.must_be_pasted:

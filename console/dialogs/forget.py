@@ -16,7 +16,6 @@ from hardwon.console.render.forget import preview_blocks, receipt_blocks
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.widgets.pane import is_too_small
 from hardwon.engine.api.forget import ByValue, Forget, ForgetPlan, PlanChangedError, Preview, Selector
-from hardwon.engine.api.handle import Handle
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
 
@@ -44,16 +43,21 @@ class _Field(Input, inherit_bindings=False):
 
 
 class ForgetDialog(TextDialog):
-    """Forgets `ids`, else `value`, else a value that it asks for. `done` is called after an erasure."""
+    """Forgets `ids`, a `value` or a `session`, else a value that it asks for. `done` is called after an erasure."""
 
     # Whatever the keymap says, since letters type here.
     BINDINGS = [("escape", "pane_back"), ("tab,right", "cycle(1)"), ("shift+tab,left", "cycle(-1)")]
 
     def __init__(
-        self, opener: ConsoleScreen, done: Callable[[], None], ids: Sequence[str] = (), value: str = ""
+        self,
+        opener: ConsoleScreen,
+        done: Callable[[], None],
+        ids: Sequence[str] = (),
+        value: str = "",
+        session: str = "",
     ) -> None:
         super().__init__(opener)
-        self._ids, self._done = ids, done
+        self._ids, self._session, self._done = ids, session, done
         self._selector: Selector | None = ByValue(value) if value else None
         self._plan: ForgetPlan | None = None
         self._stage: Stage = "asking"
@@ -75,7 +79,7 @@ class ForgetDialog(TextDialog):
         return isinstance(self._selector, ByValue) and self._selector.mask
 
     def on_mount(self) -> None:
-        if self._ids or self._selector:
+        if self._ids or self._session or self._selector:
             self._replan()
         else:
             self._show("asking", "Forget a value", _VALUE_PROMPT)
@@ -122,7 +126,7 @@ class ForgetDialog(TextDialog):
     @work(exclusive=True, group="plan")
     async def _make_plan(self, changed: bool) -> None:
         try:
-            plan, preview = await self.context.backend.read(_read_plan, self.context.handle, self._selector, self._ids)
+            plan, preview = await self.context.backend.read(self._read_plan)
         except HardwonError as error:
             self._end("Nothing was erased", [Prose(), failure_line(error)])
             return
@@ -131,12 +135,18 @@ class ForgetDialog(TextDialog):
             return
         self._selector, self._plan = plan.selector, plan
         rows = counted(len(self._ids), "row") if len(self._ids) > 1 else "this"
-        what = rows if self._ids else "this value"
+        what = rows if self._ids else "this session" if self._session else "this value"
         blocks = [*([_PLAN_CHANGED, Prose()] if changed else []), *preview_blocks(preview)]
         self._show("preview", f"Forget {what}? Nothing has been erased yet", blocks)
         self._controls.border_title = "This cannot be undone"
         # Consent counts only for a plan that was there to be read.
         self.context.keys.discard_waiting()
+
+    def _read_plan(self) -> tuple[ForgetPlan, Preview]:
+        forget = Forget(self.context.handle)
+        if self._selector:
+            return forget.plan(self._selector)
+        return forget.plan(forget.by_session(self._session) if self._session else forget.by_ids(self._ids))
 
     # By default a worker is described by its arguments, and the plan holds the value.
     @work(description="erase")
@@ -204,8 +214,3 @@ class ForgetDialog(TextDialog):
             self._erase(plan)
         elif self._stage != "planning":
             self.action_pane_back()
-
-
-def _read_plan(handle: Handle, selector: Selector | None, ids: Sequence[str]) -> tuple[ForgetPlan, Preview]:
-    forget = Forget(handle)
-    return forget.plan(selector or forget.by_ids(ids))

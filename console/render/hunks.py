@@ -36,7 +36,7 @@ class DiffLine:
 def read_hunks(path: str, diff: str) -> list[list[DiffLine]]:
     hunks = parse_hunks(diff)
     for hunk in hunks:
-        _colour_syntax(path, hunk)
+        _colour_syntax(_lexer(path.rpartition("/")[2]), hunk)
         for line in hunk:
             if line.sign in "+-":
                 line.code.stylize("added" if line.sign == "+" else "removed")
@@ -90,9 +90,15 @@ def pair_lines(hunk: list[DiffLine]) -> Iterator[tuple[DiffLine | None, DiffLine
     yield from zip_longest(removed, added)
 
 
-def _colour_syntax(path: str, hunk: list[DiffLine]) -> None:
+def coloured_code(code: str, language: str) -> list[Text]:
+    """Return the lines of a block of printable code, in its language's colours if Pygments knows that."""
+    lines = [DiffLine(" ", None, None, Text(line)) for line in code.split("\n")]
+    _colour_syntax(_lexer_of_language(language.strip().lower()), lines)
+    return [line.code for line in lines]
+
+
+def _colour_syntax(lexer: "Lexer | None", hunk: list[DiffLine]) -> None:
     sizes = [len(line.code) for line in hunk]
-    lexer = _lexer(path.rpartition("/")[2])
     if lexer is None or max(sizes) > _LONGEST_LINE or sum(sizes) > _LONGEST_HUNK:
         return
     # Each side is lexed as one text, so that a string or a comment can span lines.
@@ -115,6 +121,17 @@ def _lexer(name: str) -> "Lexer | None":
 
     try:
         return get_lexer_for_filename(name)
+    except ClassNotFound:
+        return None
+
+
+@lru_cache(64)
+def _lexer_of_language(language: str) -> "Lexer | None":
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        return get_lexer_by_name(language)
     except ClassNotFound:
         return None
 

@@ -3,12 +3,12 @@
 import os
 import re
 from datetime import datetime
+from typing import Protocol
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from hardwon.console.glyphs import label, style_of
-from hardwon.engine.api.records import FileChange
 from hardwon.engine.base.text import SHORT_ID
 
 _LINE_LIMIT = 1000
@@ -77,7 +77,14 @@ def abbreviate_home(path: str) -> str:
     return "~" + path[len(home) :] if home and path.startswith(home + os.sep) else path
 
 
-def line_counts(*changes: FileChange) -> Text:
+class HasLineCounts(Protocol):
+    @property
+    def added(self) -> int: ...
+    @property
+    def removed(self) -> int: ...
+
+
+def line_counts(*changes: HasLineCounts) -> Text:
     added, removed = sum(c.added for c in changes), sum(c.removed for c in changes)
     return Text.assemble((f"+{added}", "good"), " ", (f"-{removed}", "bad"))
 
@@ -86,7 +93,7 @@ def short_id(identifier: str) -> str:
     return inline(identifier[:SHORT_ID])
 
 
-def _local(at: datetime) -> datetime:
+def local_time(at: datetime) -> datetime:
     try:
         return at.astimezone()
     except (OverflowError, OSError, ValueError):
@@ -94,21 +101,21 @@ def _local(at: datetime) -> datetime:
 
 
 def is_today(at: datetime | None, now: datetime) -> bool:
-    return at is not None and _local(at).date() == _local(now).date()
+    return at is not None and local_time(at).date() == local_time(now).date()
 
 
 def short_time(at: datetime | None, now: datetime) -> str:
     """Return a time in at most 12 cells: the further off it is, the more of its date."""
     if at is None:
         return "undated"
-    local = _local(at)
+    local = local_time(at)
     if is_today(at, now):
         return f"{local:%H:%M:%S}"
-    return f"{local.day} {local:%b} " + (f"{local:%H:%M}" if local.year == _local(now).year else f"{local:%Y}")
+    return f"{local.day} {local:%b} " + (f"{local:%H:%M}" if local.year == local_time(now).year else f"{local:%Y}")
 
 
 def full_time(at: datetime | None) -> str:
-    return "time unknown" if at is None else f"{_local(at).day} {_local(at):%B %Y at %H:%M:%S}"
+    return "time unknown" if at is None else f"{local_time(at).day} {local_time(at):%B %Y at %H:%M:%S}"
 
 
 def age(at: datetime, now: datetime) -> str:

@@ -9,6 +9,7 @@ from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.context import AppContext
 from hardwon.console.editors import editor_command, run_editor
 from hardwon.console.keymap import bindings
+from hardwon.console.render.blocks import Block, Prose
 from hardwon.console.render.hunks import first_changed_line
 from hardwon.console.render.text import short_id
 from hardwon.console.screen import ConsoleScreen
@@ -17,7 +18,7 @@ from hardwon.console.widgets.pane import MEDIUM, WIDE, Pane
 from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.memories import Memories
-from hardwon.engine.api.records import FileChange, is_rejected, kind_of
+from hardwon.engine.api.records import EventRecord, FileChange, RecallRecord, is_rejected, kind_of
 
 
 class View(Widget):
@@ -62,12 +63,17 @@ class View(Widget):
         first = self.panes[0]
         return await first.selected_ids() if isinstance(first, PagedList) else []
 
+    async def selected_session(self) -> str:
+        """Return the id of the session in focus, where that stands for the whole of it."""
+        return ""
+
     def restore_position(self, other: Self) -> None:
         """Start where the view that this one replaces was, with none of its text."""
         if isinstance(mine := self.panes[0], PagedList) and isinstance(theirs := other.panes[0], PagedList):
             mine.restore_position(theirs)
 
-    async def reveal(self, item: str) -> None:
+    async def reveal(self, item: str, event: str = "") -> None:
+        """Go to an item by its id, and within a session to an event."""
         raise NotImplementedError
 
     def visible_panes(self, width: int) -> list[Pane]:
@@ -134,6 +140,26 @@ class View(Widget):
         last: list[Hint] = [] if self.has_class("-single") else ["pane.next", "pane.zoom"]
         return [*first, *self.own_hints(), *search, "forget.rows", "copy.text", *last]
 
+    def why_nothing_is_captured(self, noun: str) -> list[Block]:
+        """Return the empty state of a list of what agents did. `noun` is what it waits for."""
+        capture, key = self.context.capture, self.keymap.key
+        if capture.stopped:
+            lead = Prose("Nothing is being captured here.", "strong", "! ", "warning")
+            return [lead, Prose(capture.stopped, lead="  ")]
+        if capture.connected is None:
+            return [Prose("Loading…", "muted")]
+        importing = Prose(f"Press {key('app.import')} to import this project's existing sessions.", "muted", "  ")
+        if capture.connected:
+            waiting = Prose(f"Connected. Waiting for your agent's first {noun}.", "strong", "● ", "good")
+            return [waiting, Prose(), importing]
+        connecting = Prose(f"Press {key('app.connect')} to connect an agent.", "muted", "  ")
+        return [Prose("No agent is connected yet.", "strong", "◦ ", "warning"), Prose(), connecting, importing]
+
+    def first_steps(self) -> list[Hint]:
+        """Return the hints that go with `why_nothing_is_captured`."""
+        hints: list[Hint] = ["app.import", "app.quit"]
+        return hints if self.context.capture.connected else ["app.connect", *hints]
+
     def open_file(self, root: str, change: FileChange) -> None:
         """Give the terminal to the person's editor, at the first changed line."""
         command = editor_command(root, change.path, first_changed_line(change.diff))
@@ -141,6 +167,10 @@ class View(Widget):
 
     async def show_chain(self, chain_id: str) -> None:
         await self.run_action(f"screen.show_chain({chain_id!r})")
+
+    async def show_session_of(self, memory_id: str) -> None:
+        session, event = await self.backend.read(_read_origin, self.handle, memory_id)
+        await self.run_action(f"screen.show_session({session!r}, {event!r})")
 
     async def toggle_rejection(self, memory_id: str, action: str) -> None:
         """Withhold a memory from agents, or give it back."""
@@ -171,7 +201,7 @@ class View(Widget):
         text, name = await self.copy(markdown=True)
         self.screen.copy(text, f"{name} as Markdown")
 
-    def action_pane_open(self) -> None:
+    async def action_pane_open(self) -> None:
         self.action_move_across(1)
 
     def action_pane_back(self) -> None:
@@ -193,3 +223,23 @@ class View(Widget):
             raise UnavailableError("This pane already has the whole screen.")
         self._zoomed = not self._zoomed
         self.arrange_panes()
+
+
+def _read_origin(handle: Handle, memory_id: str) -> tuple[str, str]:
+    """Return the session that a memory came from, and the event to open it at."""
+    # It loads search, which the first frame does not need.
+    from hardwon.engine.api.details import Details
+
+    details = Details(handle).read(memory_id)
+    memory = details.memory
+    if details.sessions:
+        return details.sessions[0].id, ""
+    if details.history:
+        memory = next((step.event for step in reversed(details.history.steps) if step.event), memory)
+    if isinstance(memory, RecallRecord) and memory.session:
+        return memory.session, memory.event or ""
+    if isinstance(memory, EventRecord) and memory.kind == "command" and memory.said_by == "person":
+        raise UnavailableError("You typed this in your own shell, so it is of no agent's session.")
+    if isinstance(memory, EventRecord) and memory.session:
+        return memory.session, memory.id
+    raise UnavailableError(f"No session is known to have made this {kind_of(memory)}.")

@@ -80,7 +80,7 @@ class ChainsView(View):
         self.chains.reload()
         self._history_loader.request()
 
-    async def reveal(self, item: str) -> None:
+    async def reveal(self, item: str, event: str = "") -> None:
         try:
             await self.backend.read(Chains(self.handle).history, item)
         except HardwonError:
@@ -137,7 +137,8 @@ class ChainsView(View):
 
     def own_hints(self) -> list[Hint]:
         row = self.chains.current
-        own: list[Hint] = ["chains.lesson", ("chains.reject", "restore" if row and row.record.rejected else "reject")]
+        reject = ("chains.reject", "restore" if row and row.record.rejected else "reject")
+        own: list[Hint] = ["chains.session", "chains.lesson", reject]
         if not self.diff.display:
             return own if row else []
         net = ("chains.net", "one attempt" if self._shows_net_diff else "all edits")
@@ -178,6 +179,12 @@ class ChainsView(View):
         if self.chains.current is None:
             raise UnavailableError("No chain is selected.")
         return self.chains.current.record.id
+
+    async def action_chains_session(self) -> None:
+        history, step = await self._current_history(), self.timeline.current
+        # A chain can span sessions, so it is that of the attempt on show.
+        runs = [run.event for run in history.steps if run.event and step and run.at <= step.at]
+        await self.show_session_of(runs[-1].id if runs else history.chain.id)
 
     async def action_chains_reject(self) -> None:
         await self.toggle_rejection(await self._current_id(), "chains.reject")

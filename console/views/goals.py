@@ -135,10 +135,10 @@ class GoalsView(View):
             self._submit = None
             self.screen.status_bar.close_prompt()
 
-    async def action_pane_open(self) -> None:  # type: ignore[override]
+    async def action_pane_open(self) -> None:
         title, submit = self.screen.status_bar.prompt.value, self._submit
         if submit is None:
-            super().action_pane_open()
+            await super().action_pane_open()
             return
         if title.strip():
             # A refusal leaves the line there to correct.

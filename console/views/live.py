@@ -5,7 +5,7 @@ from rich.text import Text
 from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.context import AppContext
 from hardwon.console.keymap import bindings
-from hardwon.console.render.blocks import Block, Document, Prose
+from hardwon.console.render.blocks import Document
 from hardwon.console.render.copied_text import entry_markdown
 from hardwon.console.render.events import entry_document, entry_row, entry_text, entry_word
 from hardwon.console.render.text import is_today
@@ -99,33 +99,15 @@ class LiveView(View):
             unseen = f"{self._unseen_count:,}{more} new below, " if self._unseen_count else ""
             status = f"paused, {unseen}{self.keymap.key('move.last')} to follow"
         scope = "all projects" if self.context.all_projects else "all sessions"
-        self.events.update_labels(f"Live: {scope}", status, self._when_empty())
-
-    def _when_empty(self) -> list[Block]:
-        capture, key = self.context.capture, self.keymap.key
-        if capture.stopped:
-            return [
-                Prose("Nothing is being captured here.", "strong", "! ", "warning"),
-                Prose(capture.stopped, lead="  "),
-            ]
-        if capture.connected is None:
-            return [Prose("Loading…", "muted")]
-        importing = Prose(f"Press {key('app.import')} to import this project's existing sessions.", "muted", "  ")
-        if capture.connected:
-            waiting = Prose("Connected. Waiting for your agent's first command.", "strong", "● ", "good")
-            return [waiting, Prose(), importing]
-        connecting = Prose(f"Press {key('app.connect')} to connect an agent.", "muted", "  ")
-        return [Prose("No agent is connected yet.", "strong", "◦ ", "warning"), Prose(), connecting, importing]
+        self.events.update_labels(f"Live: {scope}", status, self.why_nothing_is_captured("command"))
 
     def hints(self) -> list[Hint]:
-        if self.events.rows or self.events.search_text:
-            return super().hints()
-        hints: list[Hint] = ["app.import", "app.quit"]
-        return hints if self.context.capture.connected else ["app.connect", *hints]
+        return super().hints() if self.events.rows or self.events.search_text else self.first_steps()
 
     def own_hints(self) -> list[Hint]:
         hints: list[Hint] = [("live.follow", "pause" if self.events.following else "follow")]
         hints += ["live.chain"] if self._chain() else []
+        hints += ["live.session"] if self.events.current else []
         if (row := self.events.current) and (isinstance(row.record, EventRecord) or self._chain()):
             hints.append(("live.reject", "restore" if row.rejected else "reject"))
         elif row and not isinstance(row.record, DroppedCall):
@@ -169,6 +151,12 @@ class LiveView(View):
         if chain is None:
             raise UnavailableError("This row is in no chain. Chains hold failed runs and the attempts between them.")
         await self.show_chain(chain)
+
+    async def action_live_session(self) -> None:
+        entry = self.events.current.record if self.events.current else None
+        if entry is None or isinstance(entry, DroppedCall):
+            raise UnavailableError("This row is of no session.")
+        await self.show_session_of(entry.id)
 
     async def action_live_reject(self) -> None:
         entry = self.events.current and self.events.current.record

@@ -18,7 +18,7 @@ from hardwon.console.widgets.pane import MEDIUM, Pane
 from hardwon.console.widgets.row_list import RowList, RowsChanged
 from hardwon.engine.api.conversations import words_off_notice
 from hardwon.engine.api.handle import Handle
-from hardwon.engine.api.records import ChainRecord, EventRecord, is_rejected, kind_of
+from hardwon.engine.api.records import ChainRecord, EventRecord, NoteRecord, is_rejected, kind_of
 from hardwon.engine.api.search import Answer, Search
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
@@ -124,12 +124,8 @@ class SearchResults(RowList[Result | str]):
         self.marks &= places.keys()
         self.set_rows(rows, places.get(selected.memory.id, self.cursor) if selected else 0, self.top if selected else 0)
 
-    def move_cursor(self, cursor: int) -> None:
-        cursor = max(1, min(cursor, len(self.rows) - 1))
-        if self.rows and isinstance(self.rows[cursor], str):
-            cursor += -1 if cursor < self.cursor else 1
-        self.top = 0 if cursor == 1 else self.top
-        super().move_cursor(cursor)
+    def is_spacer(self, row: Result | str) -> bool:
+        return isinstance(row, str)
 
     def is_marked(self, row: Result | str) -> bool:
         return isinstance(row, Result) and row.memory.id in self.marks
@@ -247,6 +243,7 @@ class SearchView(View):
         result = self.results.result
         return [
             ("search.agent_text", "the hit" if self._as_agent else "agent's text"),
+            *(["search.session"] if result and not isinstance(result.memory, NoteRecord) else []),
             *(["search.chain"] if self._chain() else []),
             ("search.reject", "restore" if result and is_rejected(result.memory) else "reject"),
         ]
@@ -291,6 +288,11 @@ class SearchView(View):
         if chain is None:
             raise UnavailableError("This hit is in no chain.")
         await self.show_chain(chain)
+
+    async def action_search_session(self) -> None:
+        if self.results.result is None:
+            raise UnavailableError("No hit is selected.")
+        await self.show_session_of(self.results.result.memory.id)
 
     async def action_search_reject(self) -> None:
         if self.results.result is None:

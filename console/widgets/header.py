@@ -16,7 +16,7 @@ from hardwon.console.widgets.pane import ActionRequested
 Part = tuple[Text, str]
 
 # What the project and the capture state need beside each form of the tabs, with a count of candidates.
-_WIDE_STATUS_CELLS, _NARROW_STATUS_CELLS = 34, 24
+_WIDE_STATUS_CELLS, _NARROW_STATUS_CELLS = 31, 25
 
 
 class Header(Widget):
@@ -56,8 +56,8 @@ class Header(Widget):
         # The form follows from the width alone, so that tabs do not jump about as the state changes.
         width, names = self.size.width, sum(len(title) for title in VIEWS.values())
         is_wide = width >= names + 4 * len(VIEWS) + _WIDE_STATUS_CELLS
-        has_titles = width >= names + 2 * len(VIEWS) + _NARROW_STATUS_CELLS
-        tabs = self._wide_tabs() if is_wide else self._narrow_tabs(has_titles)
+        for_titles = width - 2 * len(VIEWS) - _NARROW_STATUS_CELLS
+        tabs = self._wide_tabs() if is_wide else self._narrow_tabs(for_titles)
         handle, capture = self.context.handle, self.context.capture
         room = width - _width(tabs) - 1 - is_wide
         project = Text("all projects" if handle.all_projects else inline(handle.name), "strong")
@@ -79,14 +79,18 @@ class Header(Widget):
             tabs.append((Text(tab.plain, "tab") if name == self.active else tab, f"view.{name}"))
         return tabs
 
-    def _narrow_tabs(self, has_titles: bool) -> list[Part]:
-        """Neighbours share one space, and a key touches its title."""
+    def _narrow_tabs(self, room: int) -> list[Part]:
+        """Neighbours share one space, and a key touches its title. Those with no `room` for that show only the key."""
+        titled = set()
+        for name in (self.active, *(name for name in VIEWS if name != self.active)):
+            room -= len(VIEWS.get(name, ""))
+            titled |= {name} if room >= 0 else set()
         tabs: list[Part] = []
         follows_active = False
         for name, title in VIEWS.items():
             key = "".join(key for key in self.context.keymap.keys(f"view.{name}")[:1] if len(key) == 1)
             is_active = name == self.active
-            shown = title if has_titles or is_active or not key else ""
+            shown = title if name in titled or is_active or not key else ""
             tab = Text.assemble((key, "key"), shown, *self._tab_badge(name, ""))
             tabs.append((Text(" ", "tab" if is_active or follows_active else ""), f"view.{name}"))
             tabs.append((Text(tab.plain, "tab") if is_active else tab, f"view.{name}"))

@@ -1,6 +1,7 @@
 """A list with a cursor, one line to a row."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 from rich.text import Text
@@ -58,6 +59,10 @@ class RowList(Pane, Generic[T]):
     def is_marked(self, row: T) -> bool:
         return False
 
+    def is_spacer(self, row: T) -> bool:
+        """Say whether the cursor passes over a row, as it does over a heading."""
+        return False
+
     def clear(self) -> bool:
         if not self.marks:
             return super().clear()
@@ -91,7 +96,7 @@ class RowList(Pane, Generic[T]):
         return len(_lines(self._heading, self.size.width - 2))
 
     def move_cursor(self, cursor: int) -> None:
-        self.cursor = max(0, min(cursor, len(self.rows) - 1))
+        self.cursor = self._nearest_stop(max(0, min(cursor, len(self.rows) - 1)))
         if self.size.height:
             self._scroll_to_cursor()
         # Most reloads change nothing that is on screen.
@@ -101,9 +106,20 @@ class RowList(Pane, Generic[T]):
             self.refresh()
         self.post_message(RowsChanged(self))
 
+    def _nearest_stop(self, index: int) -> int:
+        """Return the nearest row that is no spacer, looking first in the direction of the move."""
+        forward, backward = range(index, len(self.rows)), range(min(index, len(self.rows) - 1), -1, -1)
+        order = chain(backward, forward) if index < self.cursor else chain(forward, backward)
+        return next((stop for stop in order if not self.is_spacer(self.rows[stop])), index)
+
     def _scroll_to_cursor(self) -> None:
-        lowest = max(0, self.cursor - self.page + 1)
-        self.top = max(lowest, min(self.top, self.cursor, len(self.rows) - self.page))
+        # The spacers beside the cursor come into view with it, or those at either end never would.
+        above, below = (self._is_spacer_at(self.cursor + step) for step in (-1, 1))
+        lowest = max(0, min(self.cursor, self.cursor + below - self.page + 1))
+        self.top = max(lowest, min(self.top, self.cursor - above, len(self.rows) - self.page))
+
+    def _is_spacer_at(self, index: int) -> bool:
+        return 0 <= index < len(self.rows) and self.is_spacer(self.rows[index])
 
     def _lay_out(self) -> None:
         width, height = self.size
@@ -140,17 +156,26 @@ class RowList(Pane, Generic[T]):
         if strip is None or strip.cell_length != width:
             if len(self._strips) > 4 * self.size.height:
                 self._strips.clear()
-            gutter = ((">" if over else " ") + ("●" if is_marked else " "), "key")
-            text = Text.assemble(gutter, fit(self._draw(row, width - 3), width - 3))
-            strip = self._strips[key] = theme.strip(text, width, over=over)
+            strip = self._strips[key] = self.draw_row(row, over, is_marked)
         return strip
+
+    def draw_row(self, row: T, cursor_style: str, is_marked: bool) -> Strip:
+        """`cursor_style` is empty unless the cursor is on the row."""
+        width = self.size.width
+        gutter = ((">" if cursor_style else " ") + ("●" if is_marked else " "), "key")
+        text = Text.assemble(gutter, fit(self._draw(row, width - 3), width - 3))
+        return self.context.theme.strip(text, width, over=cursor_style)
 
     def scroll_lines(self, count: int) -> None:
         before = self.top
         self.top = max(0, min(self.top + count, len(self.rows) - self.page))
         # At either end, the wheel moves the cursor instead.
         wanted = self.cursor + (count if self.top == before else 0)
-        self.move_cursor(max(self.top, min(wanted, self.top + self.page - 1)))
+        # Next to a spacer at the edge, it would pull the rows back.
+        on_screen = range(self.top, min(self.top + self.page, len(self.rows)))
+        edges = [index for index in (self.top - 1, self.top + self.page) if self._is_spacer_at(index)]
+        stops = [n for n in on_screen if not self._is_spacer_at(n) and all(abs(n - edge) > 1 for edge in edges)]
+        self.move_cursor(min(stops, key=lambda stop: abs(stop - wanted), default=wanted))
 
     def on_click(self, event: events.Click) -> None:
         # Textual would select all the text on a double click.

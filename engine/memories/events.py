@@ -1,7 +1,7 @@
 """Reads events."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from hardwon.engine.access.caller import Caller
@@ -32,6 +32,12 @@ def newest_seq(store: Store) -> int:
 
 def events_by_seq(store: Store, caller: Caller, seqs: Iterable[int]) -> dict[int, EventRecord]:
     return _select(store, caller, f"events.seq {IN_JSON_LIST}", json.dumps(list(seqs)))
+
+
+def events_by_id(store: Store, caller: Caller, ids: Sequence[str]) -> list[EventRecord]:
+    """Return those that the caller may see, in the order given."""
+    found = {event.id: event for event in _select(store, caller, f"events.id {IN_JSON_LIST}", json.dumps(ids)).values()}
+    return [found[event] for event in ids if event in found]
 
 
 def events_by_prefix(store: Store, caller: Caller, prefix: str) -> list[EventRecord]:

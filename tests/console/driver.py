@@ -13,10 +13,15 @@ from hardwon.engine.api.handle import Handle
 
 
 @asynccontextmanager
-async def running(store, caller, size=(120, 30), **options):
+async def running(store, caller, size=(120, 30), on="live", **options):
+    """Go to the view `on` first, or with None stay where the console opens."""
     async with ConsoleApp(Handle(store, caller), **options).run_test(size=size) as pilot:
         console = Driver(pilot)
         await console.wait_until_idle()
+        if on and "view" not in options:
+            await pilot.app.main.show_view(on)
+            await console.wait_until_idle()
+            pilot.app.screen.after_action()
         yield console
 
 

@@ -1,0 +1,202 @@
+"""The sessions, by day or by rank. It knows them all by id, and reads the records of those near the screen."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import groupby
+from typing import NamedTuple
+
+from rich.text import Text
+
+from hardwon.console.context import AppContext
+from hardwon.console.render.sessions import day_heading, session_row
+from hardwon.console.render.text import inline, local_time
+from hardwon.console.throttle import ThrottledWorker
+from hardwon.console.widgets.row_list import RowList, RowsChanged
+from hardwon.engine.api.browsing import SessionEnding, SessionPages, SessionRecord
+from hardwon.engine.api.handle import Handle
+from hardwon.engine.base.errors import HardwonError
+
+_MOST_RANKED = 20
+# The model waits for a pause in the typing, and words answer meanwhile.
+_MODEL_PAUSE_SECONDS = 0.2
+
+
+class Listed(NamedTuple):
+    id: str
+    # Its place among the sessions listed, from 1.
+    number: int
+    # Of a search's hit: the event that matched best.
+    event: str = ""
+    weak: bool = False
+
+
+class Caption(NamedTuple):
+    """A heading, or a hit's excerpt."""
+
+    text: str
+    style: str = "accent"
+
+
+ListRow = Listed | Caption
+_Query = tuple[str, Handle]
+
+
+class SessionList(RowList[ListRow]):
+    search_verb = "search"
+    search_example = "what it was about, an error or a file"
+
+    def __init__(self, context: AppContext, *, classes: str = "") -> None:
+        super().__init__(context, self._draw_session, classes=classes)
+        self.records: dict[str, SessionRecord] = {}
+        self.problem: HardwonError | None = None
+        self.total = 0
+        # The session to put the cursor on once the rows arrive.
+        self.destination = ""
+        # What the rows answer, and the last query that the model answered.
+        self._listed: _Query | None = None
+        self._understood: _Query | None = None
+        self._loader = ThrottledWorker(self, self._load)
+        self._record_loader = ThrottledWorker(self, self._load_records, pause=0)
+        self._model_loader = ThrottledWorker(self, self._load_by_meaning)
+
+    @property
+    def listed(self) -> Listed | None:
+        return self.current if isinstance(self.current, Listed) else None
+
+    @property
+    def session(self) -> SessionRecord | None:
+        return self.records.get(self.listed.id) if self.listed else None
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._listed == self._query
+
+    @property
+    def _query(self) -> _Query:
+        return self.search_text.strip(), self.context.handle
+
+    def _draw_session(self, row: ListRow, width: int) -> Text:
+        if isinstance(row, Caption):
+            return Text(row.text, row.style)
+        if row.id not in self.records:
+            return Text("…", "muted")
+        session, now, everywhere = self.records[row.id], self.context.now(), self.context.all_projects
+        return session_row(session, width, now, dated=bool(row.event), weak=row.weak, with_project=everywhere)
+
+    def is_spacer(self, row: ListRow) -> bool:
+        return isinstance(row, Caption)
+
+    def reload(self) -> None:
+        if self._understood != self._query:
+            self._loader.request()
+        # The sample's home has no model.
+        if self.search_text.strip() and not self.context.sample:
+            self._model_loader.request()
+
+    def search(self, text: str) -> None:
+        if not text and self.listed and not self.destination:
+            self.destination = self.listed.id
+        self.search_text, self._understood = text, None
+        self._loader.restart(debounce=bool(text))
+        self.reload()
+        self.post_message(RowsChanged(self))
+
+    async def wait_until_loaded(self) -> None:
+        await self._loader.wait()
+        await self._record_loader.wait()
+
+    async def _load(self) -> None:
+        await self._read(keyword=True)
+
+    async def _load_by_meaning(self) -> None:
+        query = self._query
+        await asyncio.sleep(_MODEL_PAUSE_SECONDS)
+        if query == self._query and query[0]:
+            await self._read(keyword=False)
+
+    async def _read(self, *, keyword: bool) -> None:
+        query, backend = self._query, self.context.backend
+        text, handle = query
+        try:
+            if text:
+                rows, records = await backend.read(_read_ranked, handle, text, keyword)
+            else:
+                rows = await backend.read(_read_by_day, handle, self.context.now())
+                near = self._ids_near(rows, self._cursor_among(rows, query))
+                records = await backend.read(SessionPages(handle).records, near)
+        except HardwonError as error:
+            self.problem = error
+            self.post_message(RowsChanged(self))
+            return
+        if query != self._query or (keyword and self._understood == query):
+            return
+        cursor = self._cursor_among(rows, query)
+        y = self.page // 2 if self.destination else self.cursor - self.top
+        self.problem, self.destination, self._listed = None, "", query
+        self._understood = None if keyword else query
+        self.total = next((row.number for row in reversed(rows) if isinstance(row, Listed)), 0)
+        self._set_records(records)
+        self.set_rows(rows, cursor, max(0, cursor - y))
+
+    def _cursor_among(self, rows: Sequence[ListRow], query: _Query) -> int:
+        """The cursor keeps to its session, except that the best hit keeps it while the ranking improves."""
+        current = self.listed
+        stays = current and query == self._listed and not (current.event and current.number == 1)
+        wanted = self.destination or (current.id if current and stays else "")
+        places = (index for index, row in enumerate(rows) if isinstance(row, Listed) and row.id == wanted)
+        return next(places, min(self.cursor, len(rows) - 1) if stays else 0)
+
+    def _ids_near(self, rows: Sequence[ListRow], cursor: int) -> list[str]:
+        span = self.app.size.height
+        return [row.id for row in rows[max(0, cursor - span) : cursor + span] if isinstance(row, Listed)]
+
+    def _set_records(self, records: dict[str, SessionRecord]) -> None:
+        if records != self.records:
+            self.records = records
+            self.redraw()
+
+    def on_rows_changed(self) -> None:
+        if any(session not in self.records for session in self._ids_near(self.rows, self.cursor)):
+            self.call_after_refresh(self._record_loader.request)
+
+    async def _load_records(self) -> None:
+        missing = [session for session in self._ids_near(self.rows, self.cursor) if session not in self.records]
+        try:
+            found = await self.context.backend.read(SessionPages(self.context.handle).records, missing)
+        except HardwonError:
+            return  # The next reload meets the same error, and reports it.
+        if found:
+            known, near = self.records | found, self._ids_near(self.rows, self.cursor)
+            self._set_records({session: known[session] for session in near if session in known})
+            self.post_message(RowsChanged(self))
+
+    async def current_session(self) -> SessionRecord | None:
+        """Return the session under the cursor, which may have only just got there."""
+        await self._loader.wait()
+        if self.session is None:
+            self._record_loader.request()
+            await self._record_loader.wait()
+        return self.session
+
+
+def _read_by_day(handle: Handle, now: datetime) -> list[ListRow]:
+    def by_day(endings: list[SessionEnding]) -> Iterator[ListRow]:
+        for day, numbered in groupby(enumerate(endings, 1), key=lambda pair: local_time(pair[1].at).date()):
+            yield Caption(day_heading(day, local_time(now).date()))
+            yield from (Listed(ending.id, number) for number, ending in numbered)
+
+    return list(by_day(SessionPages(handle).endings()))
+
+
+def _read_ranked(handle: Handle, query: str, keyword: bool) -> tuple[list[ListRow], dict[str, SessionRecord]]:
+    # Search is slow to import, and the first frame does not need it.
+    from hardwon.engine.api.sessions import Sessions
+
+    hits = sorted(Sessions(handle).rank(query, limit=_MOST_RANKED, keyword=keyword), key=lambda hit: hit.weak)
+    rows: list[ListRow] = []
+    for weak, numbered in groupby(enumerate(hits, 1), key=lambda pair: pair[1].weak):
+        rows.append(Caption("Weak matches", "warning") if weak else Caption("Best matches"))
+        for number, hit in numbered:
+            rows += [Listed(hit.session.id, number, hit.event, weak), Caption(f"       {inline(hit.excerpt)}", "muted")]
+    return rows, {hit.session.id: hit.session for hit in hits}

@@ -1,12 +1,14 @@
 """Records as they are copied: Markdown for an issue or a chat, and a chain as plain text."""
 
 import re
+from collections.abc import Sequence
 
 from hardwon.console.render.diff import unified_diff
 from hardwon.console.render.events import entry_text
 from hardwon.console.render.text import full_time
+from hardwon.engine.api.browsing import SessionRecord
 from hardwon.engine.api.pages import Entry
-from hardwon.engine.api.records import ChainRecord, DroppedCall, RecallRecord
+from hardwon.engine.api.records import ChainRecord, DroppedCall, EventRecord, RecallRecord
 from hardwon.engine.base.text import counted
 
 
@@ -31,6 +33,17 @@ def entry_markdown(entry: Entry) -> str:
     outcome = entry.outcome if entry.outcome in ("passed", "failed") else "ran"
     run = fenced(f"$ {entry.command}\n{entry.excerpt}", "console")
     return f"**Command {outcome}**{status}, {when}\n\n{run}\n"
+
+
+def session_markdown(session: SessionRecord, events: Sequence[EventRecord]) -> str:
+    parts = [f"# {session.title}\n"]
+    for event in events:
+        if event.kind == "turn":
+            speaker = "Plan" if event.role else "Subagent" if event.agent else event.said_by.capitalize()
+            parts.append(f"## {speaker}\n\n{event.text}\n")
+        else:
+            parts.append(entry_markdown(event))
+    return "\n".join(parts)
 
 
 def chain_markdown(chain: ChainRecord) -> str:

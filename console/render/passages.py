@@ -19,10 +19,13 @@ from hardwon.engine.base.text import counted, one_line
 
 # The width of the column that says who spoke.
 _MARGIN = 8
+_DETAIL_BAR = "  │ "
 # A longer run opens to a line for each call, and those open in turn.
 _MOST_CALLS_OPENED = 8
 _MOST_LISTED = 3
-_LONGEST_ANSWER = 240
+_LONGEST_ANSWER = 200
+_NOT_PROSE = ("#", "```", "|", "---")
+_AGENT = Text("Agent", "told")
 _CHECK_WORDS = {"passed": "pass", "failed": "fail"}
 
 
@@ -38,12 +41,18 @@ class Layout:
     def turn(self, turn: EventRecord) -> list[ReaderRow]:
         is_prompt = turn.said_by == "person"
         lines = self._lines(Markdown(turn.text, "strong" if is_prompt else ""))
-        speaker = Text("You", "key") if is_prompt else Text("Agent", "told")
+        speaker = Text("You", "key") if is_prompt else _AGENT
         when = Text(f"{local_time(turn.at):%H:%M}" if is_prompt and turn.at and len(lines) > 1 else "", "muted")
         return [ReaderRow(line, (turn,)) for line in _beside([speaker, when], lines)]
 
-    def calls(self, events: Sequence[EventRecord]) -> list[ReaderRow]:
+    def calls(self, events: Sequence[EventRecord], *, follows_prompt: bool) -> list[ReaderRow]:
         """Lay out a run of calls, or a subagent's work."""
+        rows = self._run(events)
+        if follows_prompt:
+            rows[0].text = Text.assemble(fit(_AGENT, _MARGIN), rows[0].text[_MARGIN:])
+        return rows
+
+    def _run(self, events: Sequence[EventRecord]) -> list[ReaderRow]:
         if len(events) == 1 and not events[0].agent:
             return list(self._call(events[0], is_open=False, indent=0))
         fold = f"run {events[0].id}"
@@ -67,9 +76,9 @@ class Layout:
         heading = heading if is_repeated else self._highlight(heading)
         yield ReaderRow(self._fold_line(heading, is_open, indent), (event,), event.id, is_open)
         for block in blocks if is_open else ():
-            # A diff's own heading would repeat the fold's.
-            for line in self._lines(block, indent + 2)[isinstance(block, Diff) :]:
-                yield ReaderRow(Text.assemble(" " * (_MARGIN + indent + 2), line), (event,), event.id, True)
+            # Code needs the margin's room. A diff's own heading would repeat the fold's.
+            for line in block.lines(self.width - len(_DETAIL_BAR), self._highlight)[isinstance(block, Diff) :]:
+                yield ReaderRow(Text.assemble((_DETAIL_BAR, "border"), line), (event,), event.id, True)
 
     def summary(self, session: SessionRecord, subjects: dict[str, str], now: datetime) -> list[ReaderRow]:
         """Lay out what came of a session. `subjects` has those of its commits that are stored."""
@@ -79,7 +88,7 @@ class Layout:
         about = [session.client, session.branch, f"{started.day} {started:%b}{year} {started:%H:%M}", _length(session)]
         rows = self._fact("Session", Prose(", ".join(filter(None, about)), trail=f"  {inline(session.short_id)}"))
         if session.answer:
-            rows += self._fact("Ended", Markdown(one_line(session.answer, _LONGEST_ANSWER)))
+            rows += self._fact("Ended", Markdown(_opening(session.answer)))
         if session.plan:
             is_open = self.folds.is_open("plan", False)
             lines = [self._fold_line(_plan_summary(session.plan), is_open)[_MARGIN:]]
@@ -139,6 +148,12 @@ class Layout:
 def _beside(labels: list[Text], lines: Iterable[Text]) -> list[Text]:
     margins = (fit(label, _MARGIN) for label in labels)
     return [Text.assemble(next(margins, " " * _MARGIN), line) for line in lines]
+
+
+def _opening(answer: str) -> str:
+    """Return its first paragraph of prose."""
+    paragraphs = (paragraph for paragraph in answer.split("\n\n") if not paragraph.lstrip().startswith(_NOT_PROSE))
+    return one_line(next(paragraphs, answer), _LONGEST_ANSWER).rstrip(":")
 
 
 def _length(session: SessionRecord) -> str:

@@ -91,14 +91,16 @@ def _lay_out(handle: Handle, request: Request, reading: Reading, number: int) ->
 
     layout = Layout(request.width, request.folds, request.wanted, reading.found | request.folds.revealed)
     passage = reading.passages[number]
+    is_spoken = passage.kind in ("prompt", "answer")
+    follows_prompt = number > 0 and reading.passages[number - 1].kind == "prompt"
     if passage is _SUMMARY:
         rows = layout.summary(request.session, _commit_subjects(handle, request.session), request.now)
     elif events := SessionPages(handle).events(passage.events):
-        rows = layout.turn(events[0]) if passage.kind in ("prompt", "answer") else layout.calls(events)
+        rows = layout.turn(events[0]) if is_spoken else layout.calls(events, follows_prompt=follows_prompt)
     else:
         rows = []
-    # Calls stay close under the words that led to them.
-    if number > 1 and passage.kind in ("prompt", "answer"):
+    # Calls stay close under the agent's words that led to them.
+    if number > 1 and (is_spoken or follows_prompt):
         rows.insert(0, ReaderRow(Text(), is_spacer=True))
     for offset, row in enumerate(rows):
         row.passage, row.offset = number, offset

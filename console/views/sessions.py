@@ -1,5 +1,6 @@
 """Sessions: each conversation with an agent, to find, read and continue."""
 
+from collections.abc import Sequence
 from typing import Self
 
 from textual import on
@@ -8,7 +9,7 @@ from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.context import AppContext
 from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Prose
-from hardwon.console.render.copied_text import entry_markdown
+from hardwon.console.render.copied_text import entry_markdown, session_markdown
 from hardwon.console.render.events import entry_text
 from hardwon.console.render.sessions import session_text
 from hardwon.console.render.text import short_id
@@ -18,7 +19,6 @@ from hardwon.console.widgets.row_list import RowsChanged
 from hardwon.console.widgets.session_list import SessionList
 from hardwon.engine.api.browsing import SessionPages, SessionRecord
 from hardwon.engine.api.conversations import CONVERSATIONS, are_words_kept
-from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.records import EventRecord
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
@@ -153,14 +153,15 @@ class SessionsView(View):
         return session
 
     async def copy(self, *, markdown: bool) -> tuple[str, str]:
-        events = self.events_in_focus
+        events: Sequence[EventRecord] = self.events_in_focus
         if len(events) == 1 and events[0].kind == "turn":
             return events[0].text, "the turn"
         if events:
             return "\n".join(map(entry_markdown if markdown else entry_text, events)), counted(len(events), "call")
         session = await self._current_session()
         if markdown:
-            return await self.backend.read(_read_markdown, self.handle, session), "the session"
+            events = await self.backend.read(SessionPages(self.handle).all_events, session.id)
+            return session_markdown(session, events), "the session"
         return session_text(session), "the session's summary"
 
     async def selected_ids(self) -> list[str]:
@@ -231,11 +232,3 @@ class SessionsView(View):
             await self.run_action("screen.dialog('connect')")
         else:
             await self.app.push_screen(ContinueDialog(self.screen, await self._session_to_continue()))
-
-
-def _read_markdown(handle: Handle, session: SessionRecord) -> str:
-    # These load search and the command line's output, which the first frame does not need.
-    from hardwon.console.cli.session_output import session_markdown
-    from hardwon.engine.api.sessions import Sessions
-
-    return "\n".join(session_markdown(session, Sessions(handle).events(session.id), unfolded=False)) + "\n"

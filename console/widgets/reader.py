@@ -188,14 +188,15 @@ class Reader(RowList[ReaderRow]):
         return row.is_spacer or not row.text.plain.strip()
 
     def draw_row(self, row: ReaderRow, cursor_style: str, is_marked: bool) -> Strip:
-        has_cursor, width = cursor_style == "cursor", self.size.width
+        # Beside the list, the cursor shows only where a search has put it.
+        has_cursor, width = cursor_style == "cursor" or bool(cursor_style and row.passage), self.size.width
         text = Text.assemble(("> " if has_cursor else "  ", "key"), fit(row.text, width - 3))
         for start, end, style in list(text.spans) if has_cursor else ():
             if style == "match":
                 text.stylize("match_current", start, end)
         # Beneath the text, so that a match or a diff keeps its own colours.
         text.pad_right(1)
-        text.stylize_before("cursor" if has_cursor else "")
+        text.stylize_before(cursor_style if has_cursor else "")
         return self.context.theme.strip(text, width)
 
     def on_rows_changed(self) -> None:

@@ -11,7 +11,7 @@ from hardwon.engine.sessions.browsing import (
     session_endings,
     session_passages,
 )
-from hardwon.engine.sessions.reading import sessions_by_id
+from hardwon.engine.sessions.reading import session_events, sessions_by_id
 from hardwon.engine.sessions.records import SessionRecord
 
 __all__ = ["AT_WORK", "Passage", "SessionEnding", "SessionPages", "SessionRecord"]
@@ -23,4 +23,5 @@ class SessionPages(Subject):
     records = bound(sessions_by_id)
     passages = bound(session_passages)
     events = bound(events_by_id)
+    all_events = bound(session_events)
     find = bound(find_in_session)

@@ -10,7 +10,7 @@ async def test_one_key_shows_the_next_brief_with_its_size_from_any_view(console,
     write("Drop the [bold]coupon[/] table", kind="todo")
     brief = session_brief(store, person)
     async with console(size=(80, 24)) as ui:
-        await ui.press("2", "B")
+        await ui.press("3", "B")
         await ui.until(f"{len(brief.encode())} of 1,600 bytes")
         assert "Drop the [bold]coupon[/] table" in ui.text
         await ui.press("y")

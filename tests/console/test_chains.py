@@ -13,7 +13,7 @@ def fail(agent, name):
 
 async def test_a_chain_opens_on_its_fix_and_steps_through_its_attempts(console, fixed):
     async with console() as ui:
-        await ui.press("2")
+        await ui.press("3")
         assert ui.cursor.startswith("✓ resolved python test_cart.py")
         assert "passed after cart.py and test_cart.py" in ui.text
         assert '+     return sum(i["price"] for i in items)' in ui.text
@@ -32,7 +32,7 @@ async def test_a_chain_opens_on_its_fix_and_steps_through_its_attempts(console, 
 @pytest.mark.parametrize(("width", "is_split"), [(80, False), (159, False), (160, True), (200, True)])
 async def test_the_diff_splits_from_160_columns(console, fixed, width, is_split):
     async with console(size=(width, 40)) as ui:
-        await ui.press("2", "enter")
+        await ui.press("3", "enter")
         assert (ui.find("-     return")[1] == ui.find("+     return")[1]) == is_split
 
 
@@ -40,7 +40,7 @@ async def test_live_leads_to_the_rows_chain_past_any_filter(console, agent):
     for name in ("alpha", "beta", "gamma"):
         fail(agent, name)
     async with console(size=(80, 24)) as ui:
-        await ui.press("2", "/", *"gamma", "enter", "1", "g", "c")
+        await ui.press("3", "/", *"gamma", "enter", "2", "g", "c")
         assert "KeyError: 'alpha'" in ui.text
         await ui.press("escape")
         assert "test_alpha" in ui.cursor
@@ -51,7 +51,7 @@ async def test_the_cursor_stays_on_its_chain_as_others_overtake_it(console, agen
     fail(agent, "alpha")
     fail(agent, "beta")
     async with console() as ui:
-        await ui.press("2")
+        await ui.press("3")
         fail(agent, "alpha")
         await ui.until("2 of 2")
         assert "test_beta" in ui.cursor
@@ -60,7 +60,7 @@ async def test_the_cursor_stays_on_its_chain_as_others_overtake_it(console, agen
 async def test_an_open_chain_on_screen_moves_on_to_its_fix(console, agent):
     agent.run("python test_cart.py")
     async with console() as ui:
-        await ui.press("2")
+        await ui.press("3")
         agent.edit("cart.py", '"cost"', '"price"')
         await ui.until("Not yet tried: cart.py")
         agent.run("python test_cart.py")
@@ -71,12 +71,12 @@ async def test_a_view_keeps_its_filter_and_cursor_across_switches_and_resizes(co
     fail(agent, "alpha")
     fail(agent, "beta")
     async with console() as ui:
-        await ui.press("2", "/", *"status:open", "enter", "j", "1")
+        await ui.press("3", "/", *"status:open", "enter", "j", "2")
         await ui.resize(50, 12)
         assert "The console needs 60x16." in ui.text
         assert "This terminal is 50x12." in ui.text
         await ui.resize(80, 24)
-        await ui.press("2")
+        await ui.press("3")
         assert "test_alpha" in ui.cursor
         assert "2 of 3 match" in ui.text
 
@@ -87,7 +87,7 @@ async def test_an_abandoned_chain_is_never_said_to_have_passed(console, agent, f
     agent.edit("test_tax.py", "def test_rate", "@pytest.mark.skip\ndef test_rate")
     agent.report("pytest", 0, "1 passed, 1 skipped in 0.1s")
     async with console() as ui:
-        await ui.press("2", *"/status:abandoned", "enter")
+        await ui.press("3", *"/status:abandoned", "enter")
         assert ui.cursor.startswith("⊘ abandoned pytest")
         assert "2. Abandoned after test_tax.py" in ui.text
         assert "its test was skipped" in ui.text
@@ -96,7 +96,7 @@ async def test_an_abandoned_chain_is_never_said_to_have_passed(console, agent, f
 
 async def test_copy_gives_the_patch_from_the_diff_and_markdown_for_the_chain(console, repo, fixed):
     async with console() as ui:
-        await ui.press("2", "Y")
+        await ui.press("3", "Y")
         assert "Passed after:\n\n```diff\n--- a/cart.py" in ui.app.clipboard
         await ui.press("tab", "tab", "y")
         repo.write("fix.patch", ui.app.clipboard)
@@ -109,7 +109,7 @@ async def test_open_file_starts_the_editor_at_the_changed_line(console, repo, fi
     editor.write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/opened\n')
     editor.chmod(0o755)
     async with console() as ui:
-        await ui.press("2", "o")
+        await ui.press("3", "o")
         assert "Set $VISUAL or $EDITOR" in ui.footer
         monkeypatch.setenv("EDITOR", f"{editor} -p")
         # With no terminal, there is none to hand over.

@@ -130,7 +130,7 @@ async def test_live_says_why_nothing_is_captured(console, monkeypatch):
 async def test_a_fix_undone_while_the_console_was_closed_is_noticed(console, repo, fixed):
     repo.git("checkout", "cart.py", "test_cart.py")
     async with console() as ui:
-        await ui.press("2")
+        await ui.press("3")
         await ui.until("↶ reverted")
 
 

@@ -59,7 +59,7 @@ async def test_marked_rows_chains_notes_and_candidates_can_be_forgotten(console,
     write("Two")
     propose("Three")
     async with console() as ui:
-        for keys in ("2d", "3d", "4  d"):
+        for keys in ("3d", "4d", "5  d"):
             await ui.press(*keys)
             await ui.press(*AGREE)
             await ui.press("escape")
@@ -160,7 +160,7 @@ async def test_a_forget_by_another_process_leaves_nothing_here(console, agent, w
         return [found for found in gc.get_objects() if type(found) in drawn and value in repr(found)]
 
     async with console(size=(170, 40)) as ui:
-        for visit in (["5", *"deploys", "enter"], *"1234"):
+        for visit in (["6", *"deploys", "enter"], *"12345"):
             await ui.press(*visit)
             assert value in ui.text
         await ui.press("j", "y", *keys)
@@ -184,7 +184,7 @@ async def forgotten_elsewhere(ui, elsewhere, *words):
     await ui.wait_until_idle()
 
 
-@pytest.mark.parametrize("keys", ["4e", "4a", "3e", "2L"], ids=["note", "new note", "candidate", "lesson"])
+@pytest.mark.parametrize("keys", ["5e", "5a", "4e", "3L"], ids=["note", "new note", "candidate", "lesson"])
 async def test_an_edit_outlives_an_unrelated_forget(console, fixed, write, propose, elsewhere, store, person, keys):
     propose("An unrelated candidate")
     write(f"Deploys go to {SECRET}")
@@ -202,7 +202,7 @@ async def test_an_edit_that_holds_what_is_forgotten_goes(console, agent, write, 
     note = write("Deploys go to kiwi-7")
     words = {"typed value": [SECRET], "id": ["--id", note], "regex": ["--regex", r"kiwi-\d"]}
     async with console(size=(80, 24)) as ui:
-        await ui.press("4", "e", *SECRET)
+        await ui.press("5", "e", *SECRET)
         await forgotten_elsewhere(ui, elsewhere, *words.get(how, [*words["regex"], "--mask"]))
         assert "Nothing was saved" in ui.footer
         assert SECRET not in ui.text
@@ -212,7 +212,7 @@ async def test_undo_does_not_bring_a_forgotten_value_back(console, agent, write,
     agent.report("ls")
     write("An unrelated note")
     async with console(size=(80, 24)) as ui:
-        await ui.press("4", "e", "space", *SECRET, "ctrl+w")
+        await ui.press("5", "e", "space", *SECRET, "ctrl+w")
         await forgotten_elsewhere(ui, elsewhere, SECRET)
         await ui.press("ctrl+z")
         assert ("Edit note" in ui.text, SECRET in ui.text) == (True, False)
@@ -222,7 +222,7 @@ async def test_text_that_was_refused_outlives_an_unrelated_forget_in_the_console
     agent.report(f"echo {SECRET}")
     write("An unrelated note")
     async with console(size=(80, 24)) as ui:
-        await ui.press("4", "e", *"-kept", "up", "up", "end", *"bogus", "ctrl+s", "escape")
+        await ui.press("5", "e", *"-kept", "up", "up", "end", *"bogus", "ctrl+s", "escape")
         await ui.press("D", *SECRET, "enter")
         await ui.press(*AGREE)
         await ui.press("escape")

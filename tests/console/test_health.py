@@ -49,9 +49,9 @@ async def test_a_slow_checks_failure_stays_in_the_header_in_other_views(console,
     with store.writing() as db:
         db.execute("DELETE FROM words")
     async with console(size=(80, 24)) as ui:
-        await ui.press("7")
-        await ui.press("1")
-        assert ui.lines[0].split()[-5:] == ["7Health✗", "shop", "✗", "1", "failing"]
+        await ui.press("8")
+        await ui.press("2")
+        assert ui.lines[0].split()[-5:] == ["8Health✗", "shop", "✗", "1", "failing"]
 
 
 async def test_keys_work_during_a_slow_check_which_stops_on_leaving(console, fixed, monkeypatch):
@@ -67,12 +67,12 @@ async def test_keys_work_during_a_slow_check_which_stops_on_leaving(console, fix
 
     monkeypatch.setattr(storage, "check_integrity", endless)
     async with console() as ui:
-        ui.app.post_message(ui.key("7"))
+        ui.app.post_message(ui.key("8"))
         assert await asyncio.to_thread(began.wait, 30)
         await ui.pilot.pause(0.1)
         assert "checking…" in ui.text
         assert "Search index" in ui.text
-        await ui.press("1")
+        await ui.press("2")
         assert await asyncio.to_thread(stopped.wait, 30)
         assert "✗" not in ui.lines[0]
 
@@ -81,12 +81,12 @@ async def test_it_reports_on_a_store_that_cannot_be_read(console, fixed, store):
     store.close()
     os.truncate(store.home.store_file, 50)
     async with console() as ui:
-        await ui.press("7")
+        await ui.press("8")
         assert ui.cursor.startswith("✗ fail Store")
         assert "hardwon recover" in ui.text
 
 
-@pytest.mark.parametrize("view", "137")
+@pytest.mark.parametrize("view", "1248")
 async def test_the_header_fits_80_columns_with_every_tab_the_project_and_the_state(console, fixed, repo, propose, view):
     ask(repo, "setup", "claude", "--apply", "--yes")
     propose("Prices are in cents")
@@ -106,7 +106,7 @@ async def test_usage_is_one_key_away_on_a_narrow_screen_and_its_text_is_no_marku
     for session in ("a", "b"):
         agent.other(session).report("pytest", 1, "FAILED t.py::test_join[/tmp] - assert [b] == 2\n1 failed in 0.1s")
     async with console(size=(80, 24)) as ui:
-        await ui.press("7")
+        await ui.press("8")
         assert "30 days: 2 commands, 2 failed; 0 recalls" in ui.text
         await ui.press("v")
         assert "t.py::test_join[/tmp]" in ui.text

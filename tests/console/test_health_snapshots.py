@@ -31,8 +31,8 @@ def given_checks(monkeypatch):
 @pytest.mark.parametrize("theme", ["dark", "light", "colourless"])
 @pytest.mark.parametrize("size", [SMALL, LARGE], ids=lambda size: "{}x{}".format(*size))
 def test_health(looks_right, size, theme):  # noqa: F811
-    assert looks_right(size, "7", theme=theme)
+    assert looks_right(size, "8", theme=theme)
 
 
 def test_usage(looks_right):  # noqa: F811
-    assert looks_right(SMALL, "7", "v")
+    assert looks_right(SMALL, "8", "v")

@@ -19,7 +19,7 @@ async def test_a_remapped_key_acts_and_shows_in_the_footer_and_help(console, sto
     async with console() as ui:
         assert "ctrl+f filter" in ui.footer
         assert "copy" not in ui.footer
-        await ui.press("2", "y")
+        await ui.press("3", "y")
         assert "Live: all sessions" in ui.text
         assert ui.app.clipboard == ""
         await ui.press("f2", "?", "/", *"filter a list")
@@ -63,7 +63,7 @@ async def test_every_action_has_a_binding_and_a_method_somewhere(console, fixed,
             for index in range(len(main.view.panes)):
                 main.view.activate(index)
                 handled |= working(main)
-        await ui.press("4", "e")
+        await ui.press("5", "e")
         handled |= working(ui.app.screen)
     assert handled == set(ACTIONS)
 
@@ -81,7 +81,7 @@ async def test_keys_can_be_swapped_given_to_an_action_without_one_or_taken_from_
         assert "pass" in ui.cursor and "machine paused" in ui.lines[0]
         await ui.press(",", "x")
         assert "first failure" in ui.text
-        await ui.press("4", "e", *", always", "ctrl+x")
+        await ui.press("5", "e", *", always", "ctrl+x")
     assert note(written).headline == "Use tabs, always"
 
 
@@ -107,7 +107,7 @@ async def test_a_paste_into_the_filter_is_one_printable_line(console, agent):
 
 async def test_help_starts_with_the_view_and_can_be_searched(console, fixed):
     async with console(size=(80, 24)) as ui:
-        await ui.press("2", "f1")
+        await ui.press("3", "f1")
         assert "Show the previous attempt" in ui.cursor
         assert "chains.previous_attempt" in ui.text
         await ui.press("/", *"flaky", "enter")
@@ -126,7 +126,7 @@ async def test_the_palette_runs_what_is_typed_however_fast(console, fixed):
 
 async def test_the_footer_drops_whole_hints_and_keeps_help(console, fixed):
     async with console(size=(60, 16)) as ui:
-        await ui.press("2", "enter")
+        await ui.press("3", "enter")
         assert " ".join(ui.footer.split()) == "esc back [ ] attempt v all edits ? help : commands"
 
 

@@ -121,7 +121,7 @@ async def test_captured_text_is_never_markup(console, agent):
         await ui.press("/", *"[/tmp]", "enter")
         assert command in ui.cursor
         assert "KeyError: '[/]'" in ui.text
-        await ui.press("2")
+        await ui.press("3")
         assert "test_join[/tmp]" in next(line for line in ui.lines if "Chain " in line)
 
 
@@ -220,7 +220,7 @@ async def test_a_write_lock_leaves_the_console_usable_and_spooled_events_follow(
 
 async def test_an_open_console_never_blocks_a_checkpoint(console, store, fixed):
     async with console(size=(200, 50)) as ui:
-        await ui.press("/", "c", "enter", "2")
+        await ui.press("/", "c", "enter", "3")
         assert store.connection().execute("PRAGMA wal_checkpoint(TRUNCATE)").get == (0, 0, 0)
 
 

@@ -43,7 +43,7 @@ async def test_on_a_recall_it_rejects_the_chain_behind_it():
 
 async def test_one_key_drafts_a_lesson_from_a_chain(console, fixed, store, person):
     async with console(size=(80, 24)) as ui:
-        await ui.press("2", "L")
+        await ui.press("3", "L")
         assert "Approach:" in ui.text
         assert list_notes(store, person) == []
         await ui.press("ctrl+s")

@@ -63,7 +63,7 @@ async def test_twenty_keys_at_once_decide_twenty_each_after_it_was_drawn(
 
 async def test_keys_typed_with_the_digit_wait_for_the_view(console, fixed, three, statuses):
     async with console(size=SMALL) as ui:
-        await ui.press(*"3ra")
+        await ui.press(*"4ra")
         assert "Gamma third" in ui.text
     assert statuses(three) == ["rejected", "active", "pending"]
 
@@ -88,7 +88,7 @@ async def test_only_what_was_on_screen_is_marked_as_shown(console, fixed, store,
 
     async with console() as ui:
         assert shown() == []
-        await ui.press("3", "s")
+        await ui.press("4", "s")
         assert shown() == three[:2]
 
 
@@ -117,10 +117,10 @@ async def test_a_step_that_cannot_be_undone_does_not_block_earlier_ones(reviewin
 
 async def test_new_candidates_join_the_end_and_leaving_keeps_the_place(reviewing, three, propose):
     async with reviewing() as ui:
-        await ui.press("s", "1")
+        await ui.press("s", "2")
         propose("Delta fourth")
         await ui.until("Review(4)")
-        await ui.press("3")
+        await ui.press("4")
         assert "Candidate 2 of 4" in ui.text
         await ui.press("s", "s")
         assert "Delta fourth" in ui.text

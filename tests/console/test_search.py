@@ -24,7 +24,7 @@ def notes(agent, write, propose):
 
 async def test_it_lists_what_is_shown_and_withheld_and_says_why(console, notes):
     async with console(size=(80, 24)) as ui:
-        await ui.press("5", *"invoices numbered")
+        await ui.press("6", *"invoices numbered")
         assert ui.find("SHOWN TO AGENTS (1)") < ui.find("WITHHELD (1)")
         assert "by year" in ui.cursor
         assert "coverage 1.00" in ui.text
@@ -38,7 +38,7 @@ async def test_it_lists_what_is_shown_and_withheld_and_says_why(console, notes):
 
 async def test_the_agents_text_is_exactly_what_an_agent_gets(console, notes, store, person):
     async with console() as ui:
-        await ui.press("5", *"invoices", "enter", "v", "y")
+        await ui.press("6", *"invoices", "enter", "v", "y")
         assert "What an agent gets" in ui.text
     [hit] = search(store, person.as_agent(), "invoices").hits
     assert ui.app.clipboard == framed(hit.text)
@@ -46,13 +46,13 @@ async def test_the_agents_text_is_exactly_what_an_agent_gets(console, notes, sto
 
 async def test_nonsense_gets_nothing_relevant(console, notes):
     async with console() as ui:
-        await ui.press("5", *"zebra xylophone")
+        await ui.press("6", *"zebra xylophone")
         assert "Nothing relevant" in ui.text
 
 
 async def test_a_hit_can_be_rejected_restored_and_forgotten(console, notes, note, store, person):
     async with console() as ui:
-        await ui.press("5", *"invoices", "enter", "r")
+        await ui.press("6", *"invoices", "enter", "r")
         await ui.until("you rejected it")
         await ui.press("r")
         await ui.until("SHOWN TO AGENTS")
@@ -66,7 +66,7 @@ async def test_a_hit_can_be_rejected_restored_and_forgotten(console, notes, note
 
 async def test_a_hit_leads_to_its_chain(console, fixed):
     async with console() as ui:
-        await ui.press("5", *"KeyError cost", "enter")
+        await ui.press("6", *"KeyError cost", "enter")
         assert "chain" in ui.cursor
         await ui.press("c")
         assert "first failure" in ui.text
@@ -78,7 +78,7 @@ async def test_a_commit_opens_with_its_patches_and_names_its_project(agent, repo
     sync(store, person.place)
     other = Caller.at(str(Repo.create(tmp_path / "other").path))
     async with running(store, other) as ui:
-        await ui.press("5", *"levy", "enter")
+        await ui.press("6", *"levy", "enter")
         assert "Nothing relevant" in ui.text
         await ui.press("P")
         assert ui.cursor.startswith("✓ commit shop Charge the levy")
@@ -89,9 +89,9 @@ async def test_words_answer_while_the_model_loads_and_it_loads_only_for_search(c
     asked, loaded = threading.Event(), threading.Event()
     monkeypatch.setattr(loading, "load_embedder", lambda home: (asked.set(), loaded.wait(20), None)[-1])
     async with console() as ui:
-        await ui.press("2", "3", "4")
+        await ui.press("3", "4", "5")
         assert not asked.is_set()
-        for key in "5invoices":
+        for key in "6invoices":
             ui.app.post_message(ui.key(key))
         async with asyncio.timeout(15):
             while not ("by year" in ui.text and asked.is_set()):
@@ -112,7 +112,7 @@ async def test_a_slow_answer_to_an_earlier_query_is_dropped(console, notes, monk
 
     monkeypatch.setattr(Search, "preview", slow)
     async with console() as ui:
-        for key in "5invoices":
+        for key in "6invoices":
             ui.app.post_message(ui.key(key))
         assert await asyncio.to_thread(asked.wait, 20)
         listed = ui.app.main.view.results
@@ -129,6 +129,6 @@ async def test_with_the_model_it_finds_other_words_for_the_same(console, agent, 
     agent.report("ls")
     write("Customers get their money back within two weeks")
     async with console() as ui:
-        await ui.press("5", *"customers refund within 14 days")
+        await ui.press("6", *"customers refund within 14 days")
         await ui.until("meaning 0.")
         assert "money back" in ui.cursor

@@ -80,41 +80,41 @@ def looks_right(snap_compare, store, person, built_once, report_folder, monkeypa
 @pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "200x50"])
 class TestViews:
     def test_live(self, looks_right, size, theme):
-        assert looks_right(size, "k" * 9, theme=theme)
+        assert looks_right(size, "2" + "k" * 9, theme=theme)
 
     def test_chains(self, looks_right, size, theme):
-        assert looks_right(size, "2", "enter", theme=theme)
+        assert looks_right(size, "3", "enter", theme=theme)
 
     def test_review(self, looks_right, size, theme):
-        assert looks_right(size, "3", theme=theme)
-
-    def test_notes(self, looks_right, size, theme):
         assert looks_right(size, "4", theme=theme)
 
+    def test_notes(self, looks_right, size, theme):
+        assert looks_right(size, "5", theme=theme)
+
     def test_goals(self, looks_right, size, theme):
-        assert looks_right(size, "6jjjjjjj", theme=theme)
+        assert looks_right(size, "7jjjjjjj", theme=theme)
 
     def test_search(self, looks_right, size, theme):
-        assert looks_right(size, "5cart rounding", "enter", theme=theme)
+        assert looks_right(size, "6cart rounding", "enter", theme=theme)
 
 
 # The sample is shared, so these only skip candidates.
 @pytest.mark.parametrize("size", [SMALL, MEDIUM], ids=["80x24", "120x32"])
 class TestReview:
     def test_correction(self, looks_right, size):
-        assert looks_right(size, "3s")
+        assert looks_right(size, "4s")
 
     def test_goal(self, looks_right, size):
-        assert looks_right(size, "3ssss")
+        assert looks_right(size, "4ssss")
 
     def test_proposal(self, looks_right, size):
-        assert looks_right(size, "3sssss")
+        assert looks_right(size, "4sssss")
 
     def test_editor(self, looks_right, size):
-        assert looks_right(size, "3sse")
+        assert looks_right(size, "4sse")
 
     def test_empty(self, looks_right, size):
-        assert looks_right(size, "3", sample=False)
+        assert looks_right(size, "4", sample=False)
 
 
 @pytest.mark.parametrize("size", [SMALL, MEDIUM], ids=["80x24", "120x32"])
@@ -124,7 +124,7 @@ class TestForget:
 
     def test_receipt(self, looks_right, size, write):
         write("The customer is Zanzibar Freight")
-        assert looks_right(size, "4d", "forget", "enter", sample=False)
+        assert looks_right(size, "5d", "forget", "enter", sample=False)
 
 
 @pytest.mark.parametrize("key", ["B", "H"], ids=["brief", "sharing"])
@@ -133,44 +133,44 @@ def test_dialog(looks_right, key):
 
 
 def test_agents_text(looks_right):
-    assert looks_right(SMALL, "5cart rounding", "enter", "v")
+    assert looks_right(SMALL, "6cart rounding", "enter", "v")
 
 
 def test_nothing_relevant(looks_right):
-    assert looks_right(SMALL, "5zebra", sample=False)
+    assert looks_right(SMALL, "6zebra", sample=False)
 
 
 def test_tally(looks_right):
-    assert looks_right(SMALL, "3ssssss")
+    assert looks_right(SMALL, "4ssssss")
 
 
 def test_note_details(looks_right):
-    assert looks_right(SMALL, "4", "enter")
+    assert looks_right(SMALL, "5", "enter")
 
 
 def test_linking(looks_right):
-    assert looks_right(SMALL, "4L")
+    assert looks_right(SMALL, "5L")
 
 
 def test_chains_list(looks_right):
-    assert looks_right(SMALL, "2")
+    assert looks_right(SMALL, "3")
 
 
 def test_reverted_chain_in_high_contrast(looks_right):
-    assert looks_right(MEDIUM, "2", "jj", theme="high-contrast")
+    assert looks_right(MEDIUM, "3", "jj", theme="high-contrast")
 
 
 def test_abandoned_chain(looks_right):
-    assert looks_right(SMALL, "2/status:abandoned", "enter", "enter")
+    assert looks_right(SMALL, "3/status:abandoned", "enter", "enter")
 
 
 def test_output_with_matches_in_terminal_colours(looks_right):
-    assert looks_right(MEDIUM, "kkk", "enter", "/cart", theme="terminal")
+    assert looks_right(MEDIUM, "2kkk", "enter", "/cart", theme="terminal")
 
 
 def test_ascii(looks_right, monkeypatch):
     monkeypatch.setenv("LC_ALL", "C")
-    assert looks_right(MEDIUM, "2", theme="colourless")
+    assert looks_right(MEDIUM, "3", theme="colourless")
 
 
 def test_forget_controls_without_colour(looks_right):
@@ -182,11 +182,11 @@ def test_help(looks_right):
 
 
 def test_palette(looks_right):
-    assert looks_right(MEDIUM, ":copy")
+    assert looks_right(MEDIUM, "2:copy")
 
 
 def test_no_match(looks_right):
-    assert looks_right(SMALL, "/zebra")
+    assert looks_right(SMALL, "2/zebra")
 
 
 def test_first_run(looks_right):
@@ -203,4 +203,4 @@ def test_live_waiting(looks_right):
 
 
 def test_no_chains(looks_right):
-    assert looks_right(SMALL, "2", sample=False)
+    assert looks_right(SMALL, "3", sample=False)

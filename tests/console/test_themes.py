@@ -89,7 +89,7 @@ def test_text_stands_out_from_its_background(name, least):
 async def test_without_colour_the_cursor_and_changed_words_still_show(console, fixed, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with console() as ui:
-        await ui.press("2")
+        await ui.press("3")
         colours = {c for strip in ui.strips for s in strip if s.style for c in (s.style.color, s.style.bgcolor)}
         assert all(colour is None or colour.is_default for colour in colours)
         assert ui.style_of("> ✓ resolved").reverse
@@ -106,7 +106,7 @@ async def test_an_ascii_terminal_gets_only_ascii(console, agent, fixed, monkeypa
     async with console() as ui:
         assert "echo cafe ????" in ui.text
         assert {len(line) for line in ui.lines} == {120}
-        for keys in ((), ("2",), ("?",), ("escape", ":"), ("escape", "L"), ("escape", *"Dkey")):
+        for keys in ((), ("1", "enter", "v"), ("3",), ("?",), ("escape", ":"), ("escape", "L"), ("escape", *"Dkey")):
             await ui.press(*keys)
             assert ui.text.isascii()
         assert "Value (hidden): ***" in ui.text

@@ -110,6 +110,11 @@ _VIEW_ACTIONS = {
         Action("health.again", "r", "Run every check again", "check again"),
         Action("health.usage", "v", "Show activity, recurring errors and recalls", "activity"),
     ),
+    "recipes": (
+        Action("recipes.reject", "r", "Reject the recipe, or take that back", "reject"),
+        Action("recipes.keep", "L", "Turn the recipe into a note", "keep as note"),
+        Action("recipes.session", "s", "Read the session that it was last seen in", "session"),
+    ),
 }
 
 _COMMON_ACTIONS = {

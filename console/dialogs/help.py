@@ -46,6 +46,9 @@ STATUSES = {
     "rejected": "You withheld it from agents",
     "superseded": "Another note is served in its place",
     "archived": "The note is kept, but not served",
+    "sound": "Nothing has shown the recipe wrong",
+    "weak": "A later run went against the recipe",
+    "retired": "The recipe proved wrong, and is no longer told",
 }
 _MOUSE = {
     "click": "Select a row, a pane, a tab or a hint",

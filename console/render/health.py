@@ -10,6 +10,7 @@ from hardwon.console.glyphs import label, style_of
 from hardwon.console.render.blocks import Block, Divider, Document, Highlighter, Line, Prose
 from hardwon.console.render.text import age, badge, fit, full_time, inline, short_id
 from hardwon.engine.api.health import Check, Fact, RecurringError, Usage
+from hardwon.engine.api.status import RecallOutcomes
 from hardwon.engine.base.text import counted
 
 _BAR_GLYPHS = " ▁▂▃▄▅▆▇█"
@@ -29,6 +30,7 @@ _REASONS = {
     "brief": "Session brief",
     "prompt": "On a prompt",
     "todos": "Open work",
+    "recipe": "Recipe",
     "delegation": "Search advice",
 }
 _LABEL_CELLS = 10
@@ -118,7 +120,7 @@ def usage_summary(usage: Usage) -> str:
     return f"{len(days)} days: {', '.join(totals)}; {recalls}, about {counted(tokens, 'token')}."
 
 
-def usage_document(usage: Usage, now: datetime) -> Document:
+def usage_document(usage: Usage, outcomes: RecallOutcomes, now: datetime) -> Document:
     days, first = usage.days, usage.days[0].date
     blocks: list[Block] = [
         Chart("Commands", tuple(day.commands for day in days), "accent", 3),
@@ -128,6 +130,7 @@ def usage_document(usage: Usage, now: datetime) -> Document:
         Axis(f"{first.day} {first:%b}", len(days)),
         Divider("Recalls given"),
         *_recall_costs(usage),
+        *_recall_outcomes(outcomes),
         Divider("Errors that recur most"),
         *(block for error in usage.errors for block in _recurrence(error, now)),
         *([] if usage.errors else [Prose("No error has come twice.", "muted")]),
@@ -147,6 +150,17 @@ def _recall_costs(usage: Usage) -> list[Block]:
     return [
         *rows,
         Prose(f"About {counted(mean, 'token')} a session, over {counted(usage.sessions, 'session')}.", "muted"),
+    ]
+
+
+def _recall_outcomes(outcomes: RecallOutcomes) -> list[Block]:
+    if not outcomes.recalls:
+        return []
+    counts = {"Followed": outcomes.followed, "Slipped anyway": outcomes.slipped, "Cannot be told": outcomes.unknown}
+    return [
+        Divider(f"What came of the last {counted(outcomes.recalls, 'recall')}"),
+        *(Line(Text(f"{name:14}{count:7,}")) for name, count in counts.items()),
+        Prose(f"{counted(outcomes.characters, 'character')} were spent on them.", "muted"),
     ]
 
 

@@ -1,5 +1,6 @@
 """The lines of the reader: a session's summary, its turns, and its calls under their folds."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -25,6 +26,9 @@ _MOST_CALLS_OPENED = 8
 _MOST_LISTED = 3
 _LONGEST_ANSWER = 200
 _NOT_PROSE = ("#", "```", "|", "---")
+# It comes after any variables, and without its folder.
+_PROGRAM = re.compile(r"\s*(?:\w+=\S*+\s++)*+(?:[\w.~/-]*/)?([\w.-]{1,20})(?:\s|$)")
+_NO_PROGRAMS = ("cd", "export", "set", "source", "echo", "for", "while", "if", "do", "done", "then", "else", "fi")
 _AGENT = Text("Agent", "told")
 _CHECK_WORDS = {"passed": "pass", "failed": "fail"}
 
@@ -38,17 +42,17 @@ class Layout:
     # The events that have it or were gone to, whose folds open by themselves.
     found: frozenset[str]
 
-    def turn(self, turn: EventRecord) -> list[ReaderRow]:
+    def turn(self, turn: EventRecord, *, is_named: bool) -> list[ReaderRow]:
         is_prompt = turn.said_by == "person"
         lines = self._lines(Markdown(turn.text, "strong" if is_prompt else ""))
         speaker = Text("You", "key") if is_prompt else _AGENT
         when = Text(f"{local_time(turn.at):%H:%M}" if is_prompt and turn.at and len(lines) > 1 else "", "muted")
-        return [ReaderRow(line, (turn,)) for line in _beside([speaker, when], lines)]
+        return [ReaderRow(line, (turn,)) for line in _beside([speaker, when] if is_named else [], lines)]
 
-    def calls(self, events: Sequence[EventRecord], *, follows_prompt: bool) -> list[ReaderRow]:
+    def calls(self, events: Sequence[EventRecord], *, is_named: bool) -> list[ReaderRow]:
         """Lay out a run of calls, or a subagent's work."""
         rows = self._run(events)
-        if follows_prompt:
+        if is_named:
             rows[0].text = Text.assemble(fit(_AGENT, _MARGIN), rows[0].text[_MARGIN:])
         return rows
 
@@ -153,7 +157,7 @@ def _beside(labels: list[Text], lines: Iterable[Text]) -> list[Text]:
 def _opening(answer: str) -> str:
     """Return its first paragraph of prose."""
     paragraphs = (paragraph for paragraph in answer.split("\n\n") if not paragraph.lstrip().startswith(_NOT_PROSE))
-    return one_line(next(paragraphs, answer), _LONGEST_ANSWER).rstrip(":")
+    return re.sub(":$", "…", one_line(next(paragraphs, answer), _LONGEST_ANSWER))
 
 
 def _length(session: SessionRecord) -> str:
@@ -236,7 +240,6 @@ def _failure_summary(commands: list[EventRecord], failures: list[EventRecord]) -
 
 
 def _program(event: EventRecord) -> str:
-    """Return the first word of a command, after any `cd` and variables."""
-    line = inline(event.command)
-    words = (line.partition("&&")[2] or line if line.startswith("cd ") else line).split()
-    return next((word.rpartition("/")[2][:20] for word in words if "=" not in word), "a command")
+    """Return the name of the first program that a command runs."""
+    steps = (_PROGRAM.match(step) for step in re.split(r"&&|[;|\n]", event.command[:1000]))
+    return next((step[1] for step in steps if step and step[1] not in _NO_PROGRAMS), "a script")

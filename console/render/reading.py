@@ -24,6 +24,8 @@ class Request:
     session: SessionRecord
     # An event of the passage to lay out around; empty for the summary, and None for the last passage.
     event: str | None
+    # The number of the passage to take instead, if the event is gone.
+    near: int
     width: int
     # How many lines are wanted on either side of that passage.
     lines: int
@@ -70,7 +72,8 @@ def read_around(handle: Handle, request: Request, last: Reading, *, has_changed:
 
     centre = len(last.passages) - 1
     if request.event is not None:
-        centre = next((number for number, passage in enumerate(last.passages) if request.event in passage.events), 0)
+        holding = (number for number, passage in enumerate(last.passages) if request.event in passage.events)
+        centre = next(holding, min(request.near, centre))
     laid_out = {centre: last.laid_out.get(centre) or _lay_out(handle, request, last, centre)}
     for numbers in (range(centre + 1, len(last.passages)), range(centre - 1, -1, -1)):
         missing = request.lines
@@ -92,15 +95,16 @@ def _lay_out(handle: Handle, request: Request, reading: Reading, number: int) ->
     layout = Layout(request.width, request.folds, request.wanted, reading.found | request.folds.revealed)
     passage = reading.passages[number]
     is_spoken = passage.kind in ("prompt", "answer")
-    follows_prompt = number > 0 and reading.passages[number - 1].kind == "prompt"
+    # The agent is named once for all that it says and does between two prompts.
+    is_named = passage.kind == "prompt" or reading.passages[number - 1].kind in ("prompt", "summary")
     if passage is _SUMMARY:
         rows = layout.summary(request.session, _commit_subjects(handle, request.session), request.now)
     elif events := SessionPages(handle).events(passage.events):
-        rows = layout.turn(events[0]) if is_spoken else layout.calls(events, follows_prompt=follows_prompt)
+        rows = layout.turn(events[0], is_named=is_named) if is_spoken else layout.calls(events, is_named=is_named)
     else:
         rows = []
     # Calls stay close under the agent's words that led to them.
-    if number > 1 and (is_spoken or follows_prompt):
+    if number > 1 and (is_spoken or is_named):
         rows.insert(0, ReaderRow(Text(), is_spacer=True))
     for offset, row in enumerate(rows):
         row.passage, row.offset = number, offset

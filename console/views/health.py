@@ -20,6 +20,7 @@ from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.pane import MEDIUM, Pane
 from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.api.health import Check, Depth, Health
+from hardwon.engine.api.status import ProjectStatus
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import counted
 from hardwon.hooks import doctor
@@ -136,12 +137,13 @@ class HealthView(View):
     async def _load_usage(self) -> None:
         try:
             usage = await self.backend.read(Health(self.handle).usage, self.context.now())
+            outcomes = await self.backend.read(ProjectStatus(self.handle).recall_outcomes)
         except HardwonError as error:
             self._summary = ""
             self.usage.show(Document("usage", "Activity", (error_line(error),)))
         else:
             self._summary = usage_summary(usage)
-            self.usage.show(usage_document(usage, self.context.now()))
+            self.usage.show(usage_document(usage, outcomes, self.context.now()))
         self.update_labels()
 
     def update_labels(self) -> None:

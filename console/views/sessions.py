@@ -14,7 +14,7 @@ from hardwon.console.render.events import entry_text
 from hardwon.console.render.sessions import session_text
 from hardwon.console.render.text import short_id
 from hardwon.console.views.base import View
-from hardwon.console.widgets.reader import Reader
+from hardwon.console.widgets.reader import Place, Reader
 from hardwon.console.widgets.row_list import RowsChanged
 from hardwon.console.widgets.session_list import SessionList
 from hardwon.engine.api.browsing import SessionPages, SessionRecord
@@ -43,8 +43,8 @@ class SessionsView(View):
         self._are_words_kept = True
         # The event that the reader was last turned to for the list's row.
         self._hit = ""
-        # The session that was being read before a forget, and an event near the place.
-        self._resumed = ("", "")
+        # The session that was being read before a forget, and the place in it.
+        self._resumed: tuple[str, Place] | None = None
 
     def reload(self) -> None:
         try:
@@ -57,8 +57,8 @@ class SessionsView(View):
     def restore_position(self, other: Self) -> None:
         listed = other.sessions.listed
         self.sessions.destination = listed.id if listed else ""
-        if listed and other.events_in_focus:
-            self._resumed = (listed.id, other.reader.neighbour())
+        if listed and other.active is other.reader and (place := other.reader.place()):
+            self._resumed = (listed.id, place)
 
     async def reveal(self, item: str, event: str = "") -> None:
         session = (await self.backend.read(SessionPages(self.handle).records, [item])).get(item)
@@ -78,10 +78,12 @@ class SessionsView(View):
         listed, session = self.sessions.listed, self.sessions.session
         if event.pane is not self.sessions or self.sessions.destination or (listed and not session):
             return
-        if session and session.id == self._resumed[0]:
-            self.reader.show(session, self._resumed[1])
-            self.activate(1)
-        self._resumed = ("", "") if session else self._resumed
+        if session and self._resumed:
+            (resumed, place), self._resumed = self._resumed, None
+            if session.id == resumed:
+                self.reader.show(session)
+                self.reader.go_to(place)
+                self.activate(1)
         hit = listed.event if listed else ""
         # A better hit must not move someone who is reading.
         is_new_hit = hit != self._hit and (self.active is self.sessions or session != self.reader.session)

@@ -16,7 +16,7 @@ from hardwon.console.widgets.pane import ActionRequested
 Part = tuple[Text, str]
 
 # What the project and the capture state need beside each form of the tabs, with a count of candidates.
-_WIDE_STATUS_CELLS, _NARROW_STATUS_CELLS = 31, 25
+_WIDE_STATUS_CELLS, _NARROW_STATUS_CELLS = 31, 23
 
 
 class Header(Widget):

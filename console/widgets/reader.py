@@ -33,6 +33,8 @@ class Place:
     takes_last: bool = False
     # The line of the pane to put it on; None for one near the top.
     y: int | None = None
+    # The number of the passage to take instead, if the event has been forgotten.
+    near: int = 0
 
 
 _START, _END = Place("", y=0), Place(None, takes_last=True)
@@ -68,7 +70,7 @@ class Reader(RowList[ReaderRow]):
     def go_to_event(self, event: str) -> None:
         if event:
             self.folds = self.folds.revealing(event)
-        self._go(Place(event, lambda row: [own.id for own in row.events] == [event]) if event else _START)
+        self.go_to(Place(event, lambda row: [own.id for own in row.events] == [event]) if event else _START)
 
     def reload(self) -> None:
         self._has_changed = True
@@ -101,37 +103,32 @@ class Reader(RowList[ReaderRow]):
         row = self.current
         if row is None or not self._reading.passages:
             return None
-        offset = row.offset
+        offset, y = row.offset, self.cursor - self.top
         first_event = self._reading.passages[row.passage].events[0]
-        return Place(first_event, lambda other: other.offset <= offset, takes_last=True, y=self.cursor - self.top)
+        return Place(first_event, lambda other: other.offset <= offset, takes_last=True, y=y, near=row.passage)
 
-    def neighbour(self) -> str:
-        """Return an event of the passage before the cursor's, which outlasts a forget of that one."""
-        row, passages = self.current, self._reading.passages
-        return passages[row.passage - 1].events[0] if row and row.passage and passages else ""
-
-    def _go(self, place: Place) -> None:
+    def go_to(self, place: Place) -> None:
         self._destination = place
         self._loader.restart()
 
     async def _go_and_wait(self, place: Place) -> None:
-        self._go(place)
+        self.go_to(place)
         await self.wait_until_loaded()
 
     async def _load(self) -> None:
-        session, is_at_end = self.session, self._is_at_end()
+        session = self.session
         if session is None or not self.size.width:
             self._destination = self._destination or self.place()
             self._reading = Reading()
             self.set_rows(())
             return
         # At the end of a session that is still running, the reader follows it.
-        is_following = is_at_end and self._reading.request is not None and self._reading.request.session != session
-        place = self._destination or (_END if is_following else self.place()) or _START
+        place = self._destination or (_END if self._is_at_end() else self.place()) or _START
         wanted, row_before, destination = self.search_text.lower(), self.current, self._destination
         request = Request(
             session=session,
             event=place.event,
+            near=place.near,
             width=max(self.size.width - 3, _MIN_WIDTH),
             lines=self.size.height * (1 if self._destination else 2),
             folds=self.folds,

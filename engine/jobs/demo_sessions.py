@@ -55,6 +55,7 @@ AssertionError: expected 415 to be 201 // Object.is equality
  Test Files  1 failed (1)
       Tests  1 failed | 5 passed (6)
 """
+_NO_PYTHON = "bash: line 1: python: command not found\n"
 _TYPES = """\
 src/orders/refund.py:3: error: Item "None" of "Payment | None" has no attribute "amount"  [union-attr]
 Found 1 error in 1 file (checked 24 source files)
@@ -74,7 +75,7 @@ Three things fail on main:
 
 1. **Types.** `refund.py` takes every order to have a card payment.
 2. **The coupon migration,** again. Its default was removed yesterday.
-3. **The export test,** with the same `UnicodeEncodeError` as before, though that fix is still in place.
+3. **The export test,** with the `UnicodeEncodeError` of four days ago, though that fix is still in place.
 """
 _ROUNDING_EXPLAINED = """\
 `to_cents` rounded **down**, so a total of 10.005 lost its last cent. It now rounds half up:
@@ -95,12 +96,15 @@ def play_earlier_sessions(agent: SampleAgent) -> None:
     agent.say("SQLite cannot add a `NOT NULL` column without a default, since the existing rows would hold `NULL`.")
     agent.edit("migrations/0007_coupons.py", "TEXT NOT NULL", "TEXT NOT NULL DEFAULT ''")
     agent.run("make migrate", 0, "Applied 0007_coupons\n", 710)
+    agent.run("python scripts/seed.py", 127, _NO_PYTHON, 10)
+    agent.run("python3 scripts/seed.py", 0, "Added 200 orders\n", 900)
     agent.say("The column now defaults to an empty string, and the migration applies.")
 
     agent.begin("claude", timedelta(days=5, hours=4))
     agent.ask("Why is the nightly export slow?")
     agent.run("grep -n 'def row' -A8 src/orders/models.py", 0, "", 20, subagent="explore")
-    agent.run("python -m cProfile -s cumtime -m orders.export", 0, "", 41000, subagent="explore")
+    agent.run("python scripts/profile_export.py", 127, _NO_PYTHON, 10, subagent="explore")
+    agent.run("python3 scripts/profile_export.py", 0, "", 41000, subagent="explore")
     agent.say("Nearly all of the time is in `Order.row`, which loads its customer each time.", subagent="explore")
     agent.say(_SLOW_EXPORT)
 

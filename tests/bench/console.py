@@ -5,18 +5,21 @@
 
 import multiprocessing
 import os
+import random
 import statistics
 import sys
 import time
 from pathlib import Path
 
-from hardwon.engine.base.calls import Origin, ShellCall
+from hardwon.engine.base.calls import Origin, ShellCall, Turn
 from hardwon.engine.base.clock import now
 from hardwon.engine.base.home import Home
 from hardwon.engine.capture.recorder import Recorder
+from hardwon.engine.sessions.browsing import AT_WORK
 from hardwon.engine.store.store import Store
+from hardwon.engine.store.word_index import index_new_events
 from tests.bench.measure import compile_source, require_throwaway_home
-from tests.bench.worlds import OLDEST, SIZES, world
+from tests.bench.worlds import OLDEST, SIZES, sentences, world
 from tests.console.terminal import Terminal
 from tests.support.isolation import BIN
 
@@ -32,7 +35,8 @@ class Bare(App):
         self.query_one(Static).update(str(self.presses))
 Bare().run()
 """
-UP, DOWN, PAGE_DOWN = "\x1b[A", "\x1b[B", "\x1b[6~"
+UP, DOWN, PAGE_DOWN, ENTER = "\x1b[A", "\x1b[B", "\x1b[6~", "\r"
+LONG_TURNS = 5000
 
 
 def cpu_seconds(terminal):
@@ -114,6 +118,42 @@ def flood(terminal, store, root, seconds=60):
     print(f"memory after a sixth of that: {memory[len(memory) // 6]:.0f} MiB; at its end: {memory[-1]:.0f} MiB")
 
 
+def write_long_session(store, root):
+    """It ends now, and has a call after every other answer."""
+    recorder, generator, began = Recorder(store), random.Random(0), now() - LONG_TURNS * 1000
+    session = os.urandom(8).hex()
+    with store.writing():
+        for number in range(LONG_TURNS):
+            origin = Origin(
+                "claude", session, began + number * 1000, root, call_id=f"{session}-turn-{number}", live=False
+            )
+            lines = generator.choices(sentences(), k=8 if number % 2 else 1)
+            text = f"Turn-{number}: " + "\n- ".join(lines) if number else "make smoke, and mend whatever fails"
+            recorder.record(Turn(origin, text, by_person=not number % 2))
+            if number % 4 == 1:
+                call = origin.copy_with(at=origin.at + 1, call_id=f"{session}-call-{number}")
+                recorder.record(ShellCall(call, f"grep -rn word{number} src", 0))
+    index_new_events(store)
+
+
+def reading(terminal):
+    terminal.expect("Turn-1")
+    terminal.drain(2)
+    opened = []
+    for _ in range(20):
+        terminal.send(DOWN)
+        terminal.drain(0.3)
+        opened.append(timed(terminal, UP, "Turn-1"))
+    print(f"Sessions, from a row to the text of its {LONG_TURNS:,} turns: {spread(opened)}")
+    print(f"enter the reader: {timed(terminal, ENTER, '┃'):.0f} ms (target 50)")
+    terminal.drain(1)
+    print(f"reader, down a row: {spread([timed(terminal, DOWN, '>') for _ in range(100)])} (target p95 50)")
+    print(f"reader, down a page: {spread([timed(terminal, PAGE_DOWN, 'Turn-') for _ in range(40)])} (target p95 50)")
+    print(f"jump to the last turn: {timed(terminal, 'G', f'Turn-{LONG_TURNS - 1}'):.0f} ms (target 200)")
+    print(f"find a turn far off: {timed(terminal, '/turn-2500', 'match 1 of 1'):.0f} ms")
+    print(f"memory: {memory_mib(terminal):.0f} MiB (target 80)")
+
+
 def measure(store, root, environment):
     def console():
         return Terminal([BIN / "hardwon"], cwd=root, env=environment)
@@ -121,6 +161,15 @@ def measure(store, root, environment):
     def bare():
         return Terminal([sys.executable, "-c", BARE], cwd=root, env=environment)
 
+    write_long_session(store, root)
+    # The console opens on it once it no longer counts as at work.
+    time.sleep(AT_WORK.total_seconds())
+    print("Opening on Sessions")
+    first_frames(console, bare)
+    with console() as terminal:
+        reading(terminal)
+    report(store, root, "make smoke")
+    print("Opening on Live")
     first_frames(console, bare)
     with bare() as terminal:
         terminal.expect("make smoke")
@@ -137,13 +186,13 @@ def measure(store, root, environment):
         print(f"filter for the oldest event, with count: {timed(terminal, f'/{OLDEST}', ' 1 of '):.0f} ms")
         terminal.send("\x1b")
         terminal.drain(0.5)
-        print(f"first visit to Chains: {timed(terminal, '2', 'resolved'):.0f} ms")
+        print(f"first visit to Chains: {timed(terminal, '3', 'resolved'):.0f} ms")
         terminal.drain(1)
         print(f"Chains, down a row: {spread([timed(terminal, DOWN, f' {n} of ') for n in range(2, 62)])}")
-        print(f"first visit to Health: {timed(terminal, '7', 'Store'):.0f} ms")
+        print(f"first visit to Health: {timed(terminal, '8', 'Store'):.0f} ms")
         terminal.drain(5)
         print(f"memory: {memory_mib(terminal):.0f} MiB (target 80)")
-        terminal.send("1")
+        terminal.send("2")
         print(f"all projects: {timed(terminal, 'P', 'all projects'):.0f} ms")
         flood(terminal, store, root)
 
@@ -153,7 +202,6 @@ def main(events=SIZES[-1]):
     compile_source()
     made = world(events)
     store, root = Store(made.home), str(made.repo.path)
-    report(store, root, "make smoke")
     print(f"{events:,} events, on a 120x40 terminal")
     measure(store, root, made.environment)
 

@@ -51,7 +51,7 @@ async def test_a_slow_checks_failure_stays_in_the_header_in_other_views(console,
     async with console(size=(80, 24)) as ui:
         await ui.press("8")
         await ui.press("2")
-        assert ui.lines[0].split()[-5:] == ["8Health✗", "shop", "✗", "1", "failing"]
+        assert ui.lines[0].split()[-5:] == ["9", "shop", "✗", "1", "failing"] and " 8✗ " in ui.lines[0]
 
 
 async def test_keys_work_during_a_slow_check_which_stops_on_leaving(console, fixed, monkeypatch):
@@ -86,20 +86,24 @@ async def test_it_reports_on_a_store_that_cannot_be_read(console, fixed, store):
         assert "hardwon recover" in ui.text
 
 
-@pytest.mark.parametrize("view", "1248")
-async def test_the_header_fits_80_columns_with_every_tab_the_project_and_the_state(console, fixed, repo, propose, view):
+@pytest.mark.parametrize(
+    ("view", "last_tabs"), [("1", "6Search 7 8 9"), ("4", "6Search 7 8 9"), ("9", "6 7 8 9Recipes")]
+)
+async def test_the_header_fits_80_columns_with_every_tab_the_project_and_the_state(
+    console, fixed, repo, propose, view, last_tabs
+):
     ask(repo, "setup", "claude", "--apply", "--yes")
     propose("Prices are in cents")
     async with console(size=(80, 24)) as ui:
         await ui.press(view)
-        words = "1Live 2Chains 3Review(1) 4Notes 5Search 6Goals 7Health shop ● capturing"
+        words = f"1Sessions 2Live 3Chains 4Review(1) 5Notes {last_tabs} shop ● capturing"
         assert ui.lines[0].split() == words.split()
 
 
 async def test_a_connected_shell_counts_as_capture(console, fixed, repo):
     ask(repo, "setup", "bash", "--apply", "--yes")
     async with console(size=(60, 16)) as ui:
-        assert " ".join(ui.lines[0].split()).startswith("1Live 2 3 4 5 6 7 shop ● capturing")
+        assert " ".join(ui.lines[0].split()).startswith("1Sessions 2Live 3Chains 4 5 6 7 8 9 shop ● capturing")
 
 
 async def test_usage_is_one_key_away_on_a_narrow_screen_and_its_text_is_no_markup(console, agent):

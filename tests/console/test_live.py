@@ -181,8 +181,8 @@ async def test_an_unavailable_action_says_why(console, agent):
     async with console() as ui:
         await ui.press("c")
         assert "in no chain" in ui.footer
-        await ui.press("v")
-        assert "is for Chains. Press 2" in ui.footer
+        await ui.press("L")
+        assert "is for Chains. Press 3" in ui.footer
 
 
 async def test_other_projects_show_only_when_asked_for(console, agent, tmp_path):

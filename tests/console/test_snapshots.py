@@ -79,6 +79,12 @@ def looks_right(snap_compare, store, person, built_once, report_folder, monkeypa
 @pytest.mark.parametrize("theme", ["dark", "light", "colourless"])
 @pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "200x50"])
 class TestViews:
+    def test_sessions(self, looks_right, size, theme):
+        assert looks_right(size, "jjjj", theme=theme)
+
+    def test_reader(self, looks_right, size, theme):
+        assert looks_right(size, "enter", "]" * 5, "enter", theme=theme)
+
     def test_live(self, looks_right, size, theme):
         assert looks_right(size, "2" + "k" * 9, theme=theme)
 
@@ -130,6 +136,22 @@ class TestForget:
 @pytest.mark.parametrize("key", ["B", "H"], ids=["brief", "sharing"])
 def test_dialog(looks_right, key):
     assert looks_right(SMALL, key)
+
+
+def test_session_search(looks_right):
+    assert looks_right(MEDIUM, "/export slow", "enter")
+
+
+def test_found_in_a_session(looks_right):
+    assert looks_right(SMALL, "jjjj", "enter", "/utf-8", "enter", "n")
+
+
+def test_no_sessions(looks_right):
+    assert looks_right(SMALL, "1", sample=False)
+
+
+def test_recipes(looks_right):
+    assert looks_right(MEDIUM, "9")
 
 
 def test_agents_text(looks_right):

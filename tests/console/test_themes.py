@@ -97,7 +97,7 @@ async def test_without_colour_the_cursor_and_changed_words_still_show(console, f
         await ui.press("t")
         assert "NO_COLOR is set" in ui.footer
         await ui.press(":", "down")
-        assert ui.style_of("Show Chains").underline and not ui.style_of("Show Live").underline
+        assert ui.style_of("Show Live").underline and not ui.style_of("Show Sessions").underline
 
 
 async def test_an_ascii_terminal_gets_only_ascii(console, agent, fixed, monkeypatch):

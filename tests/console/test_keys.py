@@ -44,7 +44,9 @@ def test_a_bad_remapping_names_the_file_and_the_cause(store, person, agent, line
     assert store.home.config_file in str(raised.value)
 
 
-async def test_every_action_has_a_binding_and_a_method_somewhere(console, fixed, store, person):
+async def test_every_action_has_a_binding_and_a_method_somewhere(console, fixed, agent, store, person):
+    agent.report("python seed.py", 127, "bash: line 1: python: command not found")
+    agent.report("python3 seed.py")
     add_note(store, person.as_agent(), Draft("Prices are in cents"))
     add_goal(store, person, "Ship coupons")
 

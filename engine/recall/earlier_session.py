@@ -89,7 +89,8 @@ def _by_subject(visibility: AgentVisibility, condition: str, own: str, reference
     terms = [word for word in distinctive_words(reference.subject) if word not in _VAGUE_SUBJECT]
     if not 0 < len(terms) <= _MOST_WORDS:
         return None
-    matches = match_sessions(visibility.db, reference.subject, QueryWords(visibility.db, terms), condition)
+    words = QueryWords(visibility.db, terms, any_tense=True)
+    matches = match_sessions(visibility.db, reference.subject, words, condition)
     found = {session: _evidence(visibility, session, match, len(terms)) for session, match in matches.items()}
     evidence = {session: event for session, event in found.items() if event}
     if evidence.pop(own, None) and reference.is_going_on:

@@ -42,12 +42,12 @@ class RowMatch(NamedTuple):
 class QueryWords:
     """A query's words, as the index knows them. A row is an event's number, or a note's negated."""
 
-    def __init__(self, db: Database, words: list[str], *, respell: bool = False) -> None:
+    def __init__(self, db: Database, words: list[str], *, respell: bool = False, any_tense: bool = False) -> None:
         self._db = db
         ends = db.execute("SELECT (SELECT max(id) FROM words_content), (SELECT min(id) FROM words_content)").get
         self._newest = ends[0] or 0
         self.total = self._newest - min(0, ends[1] or 0) + IMAGINED_ROWS
-        self.terms = [self._term(word, _phrase(word)) for word in words]
+        self.terms = [self._term(word, _in_any_tense(word) if any_tense else _phrase(word)) for word in words]
         unknown = [term for term in self.terms if not term.rows]
         # Many unknown words mean another subject, not a slip of the finger.
         if respell and len(unknown) <= min(_MAX_RESPELLED, (len(words) + 1) // 2):
@@ -116,10 +116,12 @@ def match_rows(db: Database, words: list[str], table: str, condition: str) -> li
 
 
 def _phrase(word: str) -> str:
-    if word in _PRESENT_TENSE:
-        return f'("{word}" OR "{_PRESENT_TENSE[word]}")'
     # One character of a dense script is held only as the start of a pair.
     return '"' + word.replace('"', '""') + '"' + ("*" if len(word) == 1 and word >= "\u3040" else "")
+
+
+def _in_any_tense(word: str) -> str:
+    return f'("{word}" OR "{_PRESENT_TENSE[word]}")' if word in _PRESENT_TENSE else _phrase(word)
 
 
 def _any_of(terms: list[Term]) -> str:

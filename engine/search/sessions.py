@@ -91,7 +91,7 @@ def rank_sessions(
         members = f"SELECT session FROM session_spans WHERE owner IN ({owners})"
         condition = f"events.session IN ({members}) AND {caller.visible_events(store)}"
         project = None if caller.all_projects else caller.project(store)
-        words = QueryWords(db, query_terms(query), respell=True)
+        words = QueryWords(db, query_terms(query), respell=True, any_tense=True)
         cosines = meaning.nearest("events", condition, _NEAREST_EVENTS, project)
         matches = _best_matches(db, query, words, cosines, condition)[: limit or None]
         records = sessions_by_id(store, caller, [match.session for match in matches])

@@ -1,4 +1,4 @@
-"""What `hardwon replay` tells in each public project, and how much. `-v` prints each recall of a failure.
+"""What `hardwon replay` tells in each public project, and how much. `-v` prints each recall of a failure or a prompt.
 
 The last replay starts with the model-written notes of prompt_notes.jsonl, two of them pinned.
 """
@@ -32,7 +32,7 @@ def report(name, replay):
     spent = Counter()
     for recall in replay.recalls:
         spent[recall.session] += len(recall.text)
-        if "-v" in sys.argv and recall.on == "after":
+        if "-v" in sys.argv and recall.on in ("after", "prompt"):
             print(f"\n$ {recall.command}\n{recall.text}")
     sizes = [*spent.values(), *[0] * (replay.sessions - len(spent))]
     print(

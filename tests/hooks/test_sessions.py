@@ -8,7 +8,7 @@ from tests.hooks.test_faults import LOADED
 from tests.support.agent import run_hook
 from tests.support.isolation import BIN
 from tests.support.recorded import payload
-from tests.support.sessions import note
+from tests.support.sessions import note, say
 
 START, PROMPT, RESUME, AFTER_COMPACTION, COMPACTED, NOTIFICATION = 1, 2, 12, 15, 16, 26
 CALLING = {"prompt": "Payments needs a partial refund"}
@@ -42,6 +42,16 @@ def test_a_warm_hook_briefs_and_recalls_with_nothing_heavy_imported(agent, repo)
     assert all(part in done.stdout for part in ("Last session", "Open todos", "Charges have a key"))
     assert "apsw" in done.stderr.split()
     assert {"subprocess", "click", "rich", "numpy"}.isdisjoint(done.stderr.split())
+
+
+def test_a_hook_names_an_earlier_session_with_nothing_heavy_imported(agent, repo):
+    say(agent.other("retry"), "Add retries to the webhook sender")
+    for session in "ab":
+        sent = payload(PROMPT, repo.path) | {"session_id": session, "prompt": "continue the retry work"}
+        command = [sys.executable, "-c", LOADED, "claude"]
+        done = subprocess.run(command, input=json.dumps(sent), capture_output=True, text=True)
+    assert "- [retry] " in done.stdout
+    assert {"subprocess", "click", "numpy", "onnxruntime"}.isdisjoint(done.stderr.split())
 
 
 def test_the_command_prints_what_the_hook_gives(agent, repo):

@@ -16,7 +16,7 @@ _MOST_WEAK = 3
 # By words alone, a session is worth a weak hit with this score or this share of the query.
 _WEAK_SCORE, _WEAK_COVERAGE = 1.5, 0.6
 # With a model, this share of the best session's score joins the best event's, and they must clear a higher floor.
-_SESSION_SHARE, _FLOOR_FACTOR, _HIGHEST_FLOOR = 0.12, 1.3, 0.87
+_SESSION_SHARE, _FLOOR_FACTOR, _HIGHEST_FLOOR = 0.12, 1.35, 0.88
 
 
 def judge_by_sessions(

@@ -25,7 +25,7 @@ _MEANING = 9.0
 # A match is weak unless it has this much of the best one's score.
 _NEAR_THE_BEST = 0.6
 # It also needs one of these, which an unrelated question seldom reaches.
-_ENOUGH_SCORE, _ENOUGH_COVERAGE, _ENOUGH_COSINE = 2.1, 0.7, 0.55
+_ENOUGH_SCORE, _ENOUGH_COVERAGE, _ENOUGH_COSINE = 2.5, 0.85, 0.55
 # An excerpt should read as prose, and a title is shown anyway.
 _EXCERPT_WEIGHTS = {TITLE: 0.01, "work": 0.6}
 _NO_WORDS = WordMatch(0, 0, [])

@@ -5,9 +5,15 @@ from textual import work
 from hardwon.console.actions import Hint
 from hardwon.console.dialogs.base import ProgressDialog, StoppedError
 from hardwon.console.render.blocks import Block, Prose, failure_line
+from hardwon.engine.api.conversations import CONVERSATIONS, Conversations
 from hardwon.engine.api.sync import SESSIONS, Sync
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.text import counted
+from hardwon.engine.base.text import format_counts
+
+_WORDS_ARE_KEPT = (
+    "The turns are what you and your agents said, with secrets masked. "
+    f"To keep only commands and edits, set {CONVERSATIONS} = false in config.toml."
+)
 
 
 class ImportDialog(ProgressDialog):
@@ -35,10 +41,12 @@ class ImportDialog(ProgressDialog):
         if not any(tally.added.values()) and not sync.count_transcripts():
             elsewhere = Prose("`hardwon import PATH` reads transcripts that are kept elsewhere.", "muted")
             return "Nothing to import", [Prose("No agent has a session of this project."), elsewhere]
-        added = ", ".join(counted(number, kind) for kind, number in tally.added.items() if number)
+        added = format_counts(+tally.added)
+        is_first = tally.added["turn"] and Conversations(self.context.handle).take_first_notice()
         return "Imported", [
             Prose(f"Added {added}." if added else "There was nothing new.", "", "✓ ", "good"),
             *(Prose(f"Skipped {number:,}: {why}", "muted", "  ") for why, number in tally.skipped.items() if number),
+            *([Prose(), Prose(_WORDS_ARE_KEPT, "muted")] if is_first else []),
         ]
 
     def hints(self) -> list[Hint]:

@@ -95,6 +95,7 @@ async def test_the_first_run_offers_this_projects_sessions_and_imports_them(cons
         assert "1 transcript found" in ui.text
         await ui.press("j", "enter")
         assert re.search(r"Added \d+ commands, \d+ edit", ui.text)
+        assert "what you and your agents said" in ui.text
         await ui.press("enter")
         assert "✓ imported" in ui.text
         await ui.press("escape")

@@ -6,6 +6,7 @@ import subprocess
 from contextlib import contextmanager
 from unittest.mock import patch
 
+from hardwon.engine.base.home import Home, write_private
 from tests.real.claude_code import ClaudeCode
 from tests.real.other_clients import Codex, Gemini, Kimi, Pi
 from tests.support.isolation import BIN, isolated_environment
@@ -45,6 +46,7 @@ class Team:
                 self.repo.write(f"{right}.py", f"def read(item):\n    return item['{wrong}']\n")
                 self.repo.write(f"test_{right}.py", f"from {right} import read\n\nprint(read({{'{right}': 2}}))\n")
             self.repo.commit("Add the readers")
+            write_private(Home.locate().config_file, b"sources.conversations = false")
             self.clients = [kind(self.home) for kind in KINDS]
             self.hardwon("setup", *KEYS, "--apply", "--yes")
             for client in self.clients:

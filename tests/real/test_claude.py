@@ -15,6 +15,8 @@ from tests.real.enclosure import can_cut_network, strings
 from tests.support.isolation import BIN
 from tests.support.mock_model import SUBTASK
 
+pytestmark = pytest.mark.usefixtures("without_conversations")
+
 TEST = "python3 -B test_cart.py"
 FIXED_LINE = 'return sum(i["price"] for i in items)'
 # The client's own label for what a hook adds.

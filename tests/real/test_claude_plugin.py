@@ -13,6 +13,8 @@ from tests.support.cart import FIXED, TEST
 from tests.support.isolation import BIN, ROOT
 from tests.support.mock_model import call
 
+pytestmark = pytest.mark.usefixtures("without_conversations")
+
 
 @pytest.fixture
 def claude(throwaway_home, repo):

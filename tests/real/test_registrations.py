@@ -10,6 +10,8 @@ from tests.real.other_clients import Codex, Gemini, Pi
 from tests.support.cart import TEST
 from tests.support.isolation import BIN
 
+pytestmark = pytest.mark.usefixtures("without_conversations")
+
 
 def captured(hardwon):
     return [event["command"] for event in hardwon("log")["events"]]

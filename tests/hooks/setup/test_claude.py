@@ -79,6 +79,7 @@ EVERY_EVENT = [
     ("PreToolUse", "Agent|Task"),
     ("SessionEnd", None),
     ("SessionStart", None),
+    ("Stop", None),
     ("UserPromptSubmit", None),
 ]
 

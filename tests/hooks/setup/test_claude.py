@@ -12,7 +12,7 @@ from hardwon.hooks.setup.plan import apply_plan
 from hardwon.hooks.setup.targets import is_connected
 
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "notify-send done"}]}
-USUAL = {"model": "opus", "hooks": {"PostToolUse": [THEIRS], "Stop": [THEIRS]}, "env": {"NAME": "Zoë"}}
+USUAL = {"model": "opus", "hooks": {"PostToolUse": [THEIRS], "SubagentStop": [THEIRS]}, "env": {"NAME": "Zoë"}}
 PRETTY = json.dumps(USUAL, indent=2, ensure_ascii=False) + "\n"
 COMMENTED = """\
 // Mine.
@@ -37,9 +37,9 @@ FILES = {
     "commented": COMMENTED.encode(),
     "no hooks": b'{\n  "model": "opus"\n}\n',
     "empty hooks": b'{\n  "hooks": {}\n}\n',
-    "empty events": b'{"hooks": {"PostToolUse": [ ], "Stop": [], "SessionStart": [{"hooks": []}]}}',
-    "odd entries": b'{"hooks": {"PostToolUse": [1, {"hooks": [null, {"command": "\'"}]}], "Stop": 3}}',
-    "hooks twice": b'{"hooks": {"Stop": []}, "hooks": {}}',
+    "empty events": b'{"hooks": {"PostToolUse": [ ], "SubagentStop": [], "SessionStart": [{"hooks": []}]}}',
+    "odd entries": b'{"hooks": {"PostToolUse": [1, {"hooks": [null, {"command": "\'"}]}], "SubagentStop": 3}}',
+    "hooks twice": b'{"hooks": {"SubagentStop": []}, "hooks": {}}',
     "empty object": b"{}",
     "padded object": b"{\n\n}\n",
     "empty file": b"",
@@ -177,7 +177,7 @@ OLDER = {
         THEIRS,
         {"matcher": "Bash", "hooks": [{**entry("/old/hardwon-hook"), "args": ["claude"]}]},
     ],
-    "Stop": [{"hooks": [entry("/old/python3.11 -I -m hardwon.hooks claude")]}],
+    "SubagentStop": [{"hooks": [entry("/old/python3.11 -I -m hardwon.hooks claude")]}],
 }
 
 
@@ -195,7 +195,7 @@ def test_apply_brings_older_entries_up_to_date_where_they_stand(settings):
     assert settings.read_text().count("hardwon-hook") == len(EVERY_EVENT)
     hooks = json.loads(settings.read_text())["hooks"]
     assert hooks["PostToolUseFailure"][1:] == [THEIRS]
-    assert "Stop" not in hooks
+    assert "SubagentStop" not in hooks
 
 
 def test_undo_after_a_second_apply_from_another_path_still_restores_the_file(settings):

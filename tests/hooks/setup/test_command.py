@@ -96,7 +96,7 @@ def test_a_read_only_file_is_left_alone_and_what_to_add_is_printed(settings):
     done = setup("claude", "--apply", "--yes")
     assert done.returncode == 1
     assert "read-only" in done.stderr
-    assert len(json.loads(done.stdout.partition("Add this to it:")[2])["hooks"]) == 7
+    assert len(json.loads(done.stdout.partition("Add this to it:")[2])["hooks"]) == 8
     assert settings.read_text() == BEFORE
 
 

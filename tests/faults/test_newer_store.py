@@ -29,6 +29,7 @@ _ARGUMENTS = {
     "review": ["list"],
     "search": ["cart"],
     "show": ["abcd"],
+    "why": ["cart.py"],
 }
 # These have no need of the person's store, or report on it in their own way.
 _ASIDE = {"completion", "demo", "doctor", "eval", "import", "mcp", "replay", "setup"}

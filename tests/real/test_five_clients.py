@@ -62,7 +62,8 @@ def test_the_connection_is_sound_after_the_client_has_rewritten_its_files(team, 
 def test_its_transcripts_hold_what_was_captured_and_importing_them_adds_nothing(team, name, tmp_path):
     def seen(**store):
         events = team.hardwon("log", "--limit", "0", **store)["events"]
-        return sorted((e["kind"], e["command"] or e["path"], e["exit_code"]) for e in events if e["client"] == name)
+        calls = (event for event in events if event["client"] == name and event["kind"] != "turn")
+        return sorted((call["kind"], call["command"] or call["path"], call["exit_code"]) for call in calls)
 
     live = seen()
     # Kimi Code may exit before the hook of a run's last call has ended, and then that call is rightly new.

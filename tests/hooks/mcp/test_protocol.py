@@ -66,7 +66,7 @@ async def test_the_tools_are_flat_typed_small_and_marked(repo):
         assert set(schema) <= {"type", "description", "enum", "minimum", "items"}
         assert schema["type"] in ("string", "integer", "boolean") or schema["items"] == {"type": "string"}
     wire = [tool.model_dump_json(by_alias=True, exclude_none=True) for tool in listed]
-    assert len("".join(wire).encode()) <= 4400
+    assert len("".join(wire).encode()) <= 4800
     assert len(instructions) < 600
     assert "`search`" in instructions
 

@@ -156,7 +156,7 @@ def _recall_costs(usage: Usage) -> list[Block]:
 def _recall_outcomes(outcomes: RecallOutcomes) -> list[Block]:
     if not outcomes.recalls:
         return []
-    counts = {"Followed": outcomes.followed, "Slipped anyway": outcomes.slipped, "Cannot be told": outcomes.unknown}
+    counts = {"Followed": outcomes.followed, "Slipped anyway": outcomes.slipped, "Not known": outcomes.unknown}
     return [
         Divider(f"What came of the last {counted(outcomes.recalls, 'recall')}"),
         *(Line(Text(f"{name:14}{count:7,}")) for name, count in counts.items()),

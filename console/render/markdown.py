@@ -8,7 +8,7 @@ from markdown_it.tree import SyntaxTreeNode
 from rich.style import Style
 from rich.text import Text
 
-from hardwon.console.render.blocks import PROSE_WIDTH, Highlighter, wrap
+from hardwon.console.render.blocks import PROSE_WIDTH, Highlighter, Prose, wrap
 from hardwon.console.render.hunks import coloured_code
 from hardwon.console.render.text import fit, printable
 
@@ -32,8 +32,12 @@ class Markdown:
     style: str = ""
 
     def lines(self, width: int, highlight: Highlighter) -> list[Text]:
-        tree = SyntaxTreeNode(_PARSER.parse(printable(self.text)))
-        return _Layout(self.style, highlight).blocks(tree.children, width)
+        tokens = _PARSER.parse(printable(self.text))
+        try:
+            return _Layout(self.style, highlight).blocks(SyntaxTreeNode(tokens).children, width)
+        except RecursionError:
+            # The parser limits how deep lists nest, but not emphasis.
+            return Prose(self.text, self.style).lines(width, highlight)
 
 
 @dataclass(frozen=True, slots=True)

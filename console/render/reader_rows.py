@@ -42,6 +42,7 @@ class Folds:
     def choosing(self, chosen: dict[str, bool]) -> "Folds":
         return replace(self, chosen=self.chosen | chosen)
 
-    def revealing(self, event: str) -> "Folds":
+    def revealing(self, *events: str) -> "Folds":
+        """Let the folds that were closed by hand open again, for these events or for a match."""
         still_chosen = {fold: True for fold, is_open in self.chosen.items() if is_open}
-        return Folds(self.all_open, still_chosen, self.revealed | {event})
+        return Folds(self.all_open, still_chosen, self.revealed.union(events))

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from hardwon.console.glyphs import event_word
 from hardwon.console.render.blocks import Block, Divider, Document, Prose, fact_lines, status_line
+from hardwon.console.render.markdown import Markdown
 from hardwon.console.render.text import age, badge, fit, full_time, inline, short_id, short_time
 from hardwon.engine.api.recipes import RecipeRecord
 from hardwon.engine.api.records import EventRecord
@@ -44,7 +45,7 @@ def recipe_document(recipe: RecipeRecord, evidence: Sequence[EventRecord], now: 
         "Seen": f"in {counted(recipe.sessions, 'session')}",
         "Passed": f"last on {full_time(recipe.last_passed)}",
     }
-    blocks: list[Block] = [Prose(recipe.headline, "strong"), Prose()]
+    blocks: list[Block] = [Markdown(recipe.headline, "strong"), Prose()]
     blocks += [status_line(standing, STANDINGS[standing], "muted"), Prose(), *fact_lines(facts), Divider("Evidence")]
     for run in evidence:
         blocks.append(status_line(event_word(run), run.command, trail=f"  {run.client}, {short_time(run.at, now)}"))

@@ -75,8 +75,13 @@ class SessionsView(View):
 
     @on(RowsChanged)
     def _follow_cursor(self, event: RowsChanged) -> None:
+        if event.pane is self.sessions:
+            # The read would take turns with the painting of the list.
+            self.call_after_refresh(self._show_current)
+
+    def _show_current(self) -> None:
         listed, session = self.sessions.listed, self.sessions.session
-        if event.pane is not self.sessions or self.sessions.destination or (listed and not session):
+        if self.sessions.destination or (listed and not session):
             return
         if session and self._resumed:
             (resumed, place), self._resumed = self._resumed, None
@@ -90,12 +95,6 @@ class SessionsView(View):
         if session != self.reader.session or is_new_hit:
             self._hit = hit
             self.reader.show(session, hit if is_new_hit else "")
-
-    def activate(self, index: int) -> None:
-        super().activate(index)
-        # Each pane draws its cursor by whether it is active.
-        for pane in self.panes:
-            pane.redraw()
 
     def update_labels(self) -> None:
         sessions, reader, query = self.sessions, self.reader, self.sessions.search_text.strip()
@@ -174,11 +173,9 @@ class SessionsView(View):
 
     async def _start_reading(self) -> None:
         if self.active is not self.reader:
-            session, listed = await self.sessions.current_session(), self.sessions.listed
+            await self.sessions.current_session()
+            self._show_current()
             self.activate(1)
-            if listed and session != self.reader.session:
-                self._hit = listed.event
-                self.reader.show(session, listed.event)
             await self.reader.wait_until_shown()
 
     async def action_pane_open(self) -> None:

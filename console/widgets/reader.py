@@ -78,9 +78,11 @@ class Reader(RowList[ReaderRow]):
 
     def search(self, text: str) -> None:
         self.search_text, self._seeks_match = text, bool(text)
-        if row := self.current:
+        if text:
+            self.folds = self.folds.revealing()
+        elif (row := self.current) and row.is_open and len(row.events) == 1:
             # The fold that a match opened stays open while it is being read.
-            self.folds = self.folds.revealing(row.events[0].id) if row.is_open and row.events else self.folds
+            self.folds = self.folds.revealing(row.events[0].id)
         self._loader.restart(debounce=bool(text))
 
     async def wait_until_loaded(self) -> None:

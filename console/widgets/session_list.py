@@ -18,6 +18,8 @@ from hardwon.engine.api.handle import Handle
 from hardwon.engine.base.errors import HardwonError
 
 _MOST_RANKED = 20
+# The first frame waits for only this many, and the rest of the screen follows.
+_FIRST_RECORDS = 6
 # The model waits for a pause in the typing, and words answer meanwhile.
 _MODEL_PAUSE_SECONDS = 0.2
 
@@ -124,6 +126,7 @@ class SessionList(RowList[ListRow]):
             else:
                 rows = await backend.read(_read_by_day, handle, self.context.now())
                 near = self._ids_near(rows, self._cursor_among(rows, query))
+                near = near if self.rows or self.destination else near[:_FIRST_RECORDS]
                 records = await backend.read(SessionPages(handle).records, near)
         except HardwonError as error:
             self.problem = error

@@ -145,7 +145,14 @@ def reading(terminal):
         terminal.drain(0.3)
         opened.append(timed(terminal, UP, "Turn-1"))
     print(f"Sessions, from a row to the text of its {LONG_TURNS:,} turns: {spread(opened)}")
-    print(f"enter the reader: {timed(terminal, ENTER, '┃'):.0f} ms (target 50)")
+    entered = []
+    for _ in range(20):
+        entered.append(timed(terminal, ENTER, "┃"))
+        terminal.drain(0.2)
+        terminal.send("h")
+        terminal.drain(0.2)
+    print(f"enter the reader: {spread(entered)} (target p95 50)")
+    terminal.send(ENTER)
     terminal.drain(1)
     print(f"reader, down a row: {spread([timed(terminal, DOWN, '>') for _ in range(100)])} (target p95 50)")
     print(f"reader, down a page: {spread([timed(terminal, PAGE_DOWN, 'Turn-') for _ in range(40)])} (target p95 50)")

@@ -103,6 +103,10 @@ def test_markdown_loses_nothing_that_is_plain_text(text):
     assert "\n".join(line.plain for line in Markdown(text).lines(60, no_highlight)) == text
 
 
+def test_emphasis_nested_without_end_is_shown_as_it_was_typed():
+    assert Markdown("*a " * 2000 + "b* " * 2000).lines(60, no_highlight)[0].plain.startswith("*a *a ")
+
+
 def test_markdown_fits_its_width_and_shows_control_characters():
     table = f"| a | b |\n|-|-|\n| {'wide ' * 20} | 2 |"
     text = f"# Plan\n\n- [x] a\x1b[2J\n- [ ] {'long ' * 20}\n\n{table}\n\n```sh\n\x07\n```"

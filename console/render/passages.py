@@ -208,7 +208,7 @@ def _subagent_summary(events: Sequence[EventRecord]) -> Text:
 
 
 def _run_summary(events: Sequence[EventRecord]) -> Text:
-    """Say in one line what some calls came to: "3 edits, pytest failed twice, then passed"."""
+    """Say in one line what some calls came to: "edited 3 files +9 -2, pytest failed twice, then passed"."""
     changes = [event.change for event in events if event.change]
     commands = [event for event in events if event.kind == "command"]
     failures = [event for event in commands if event.outcome == "failed"]
@@ -222,24 +222,25 @@ def _run_summary(events: Sequence[EventRecord]) -> Text:
     elif len(commands) == 1:
         parts.append(Text(f"ran {one_line(inline(commands[0].command), 40)}", "muted"))
     elif commands:
-        programs = ", ".join(list(dict.fromkeys(map(_program, commands)))[:_MOST_LISTED])
-        parts.append(Text(f"ran {counted(len(commands), 'command')} ({programs})", "muted"))
+        programs = ", ".join(_programs(commands)[:_MOST_LISTED])
+        parts.append(Text(f"ran {len(commands)} commands" + (f" ({programs})" if programs else ""), "muted"))
     if any(event.role for event in events):
         parts.append(Text("updated the plan", "muted"))
     return Text(", ", "muted").join(parts)
 
 
 def _failure_summary(commands: list[EventRecord], failures: list[EventRecord]) -> Text:
-    last = failures[-1]
-    if len(set(map(_program, failures))) > 1:
-        return Text(f"{len(failures)} of {len(commands)} commands failed", "bad")
+    last, programs = failures[-1], _programs(failures)
+    if len(programs) != 1:
+        return Text(f"{len(failures)} of {counted(len(commands), 'command')} failed", "bad")
     times = {1: "", 2: " twice"}.get(len(failures), f" {len(failures)} times")
     later = (event for event in commands[commands.index(last) :] if event.outcome == "passed")
     has_passed = any(event.command == last.command or (last.chain and event.chain == last.chain) for event in later)
-    return Text.assemble((f"{_program(last)} failed{times}", "bad"), (", then passed" if has_passed else "", "good"))
+    return Text.assemble((f"{programs[0]} failed{times}", "bad"), (", then passed" if has_passed else "", "good"))
 
 
-def _program(event: EventRecord) -> str:
-    """Return the name of the first program that a command runs."""
-    steps = (_PROGRAM.match(step) for step in re.split(r"&&|[;|\n]", event.command[:1000]))
-    return next((step[1] for step in steps if step and step[1] not in _NO_PROGRAMS), "a script")
+def _programs(commands: Iterable[EventRecord]) -> list[str]:
+    """Return the names of the programs that they run, apart from those behind a pipe."""
+    steps = (step for event in commands for step in re.split(r"&&|\|\||[;\n]", event.command[:1000]))
+    names = (found[1] for found in map(_PROGRAM.match, steps) if found)
+    return list(dict.fromkeys(name for name in names if name not in _NO_PROGRAMS))

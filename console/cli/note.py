@@ -12,8 +12,9 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.note_actions import ACTION_COMMANDS, print_changed
+from hardwon.console.cli.text_output import echo
 from hardwon.console.editors import chosen_editor, edit_text
-from hardwon.engine.api.notes import AddedNote, Notes, draft_of, from_form, to_form
+from hardwon.engine.api.notes import NO_CUE, AddedNote, Notes, draft_of, from_form, to_form, when_heard
 from hardwon.engine.api.records import NoteRecord
 from hardwon.engine.base.drafts import CONFIDENCES, NOTE_KINDS, REACHES, Draft, split_headline
 from hardwon.engine.base.errors import HardwonError
@@ -47,6 +48,7 @@ def _draft_options(command: Callable[..., None]) -> Callable[..., None]:
                 "--path", "paths", multiple=True, metavar="P", type=options.PATH, help="A file that it is about."
             ),
             click.option("--trigger", "triggers", multiple=True, metavar="PHRASE", help="Words that should find it."),
+            click.option("--command", "commands", multiple=True, metavar="PREFIX", help="A command that calls for it."),
             click.option("--evidence", multiple=True, metavar="ID", help="An event, chain or note; or words."),
             click.option("--confidence", type=click.Choice(CONFIDENCES)),
             *(click.option(f"--{name.replace('_', '-')}", help="Part of a lesson.") for name in _LESSON_FLAGS),
@@ -61,6 +63,7 @@ def _draft_options(command: Callable[..., None]) -> Callable[..., None]:
 @_draft_options
 @click.option("--replaces", metavar="ID", default="", help="The note that this one supersedes.")
 @click.option("--from-chain", metavar="ID", help="Start from a lesson drafted from this chain.")
+@click.option("--pin", is_flag=True, help="Put it in every session's brief.")
 @click.option("--short-term", is_flag=True, help="Archive it after some sessions.")
 @options.as_json
 @pass_context
@@ -71,6 +74,7 @@ def add_command(
     replaces: str,
     from_chain: str | None,
     short_term: bool,
+    pin: bool,
     as_json: bool,
     **fields: Any,
 ) -> None:
@@ -84,6 +88,8 @@ def add_command(
     """
     notes = Notes(context.handle())
     notes.require_own_projects(fields["projects"])
+    if pin:
+        context.require_person("pin a note")
     draft = notes.lesson_from_chain(from_chain) if from_chain else Draft("")
     has_words = text is not None or fields["headline"] or from_chain
     if not has_words and not sys.stdin.isatty():
@@ -95,12 +101,16 @@ def add_command(
 
     wants_editor = text is None and not fields["headline"] and not context.is_agent
     added = _edit_draft(draft, save) if wants_editor and _can_edit() else save(draft)
+    if pin:
+        notes.change("pin", [added.id])
     if as_json:
         print_json(asdict(added))
         return
     narrowed = f", narrowed from {added.claimed_reach}" if added.reach != added.claimed_reach else ""
     waits = " It waits for the person's review." if added.status == "pending" else ""
     click.echo(f"Added note {added.id[:SHORT_ID]} with {added.reach} reach{narrowed}.{waits}")
+    if added.status == "active":
+        echo(f"Agents hear it {when_heard(notes.find(added.id))}.")
 
 
 @note_command.command("edit")
@@ -141,7 +151,9 @@ def _with_flags(context: Context, draft: Draft, text: str | None, fields: dict[s
     if {"reach", "projects", "platforms"} & given.keys():
         draft = replace(draft, reach="", projects=(), platforms=())
     if "paths" in given:
-        given["paths"] = tuple(_resolve_path(context.directory, path) for path in given["paths"])
+        given["paths"] = tuple(
+            path if path == NO_CUE else _resolve_path(context.directory, path) for path in given["paths"]
+        )
     lesson = {name: fields[name] for name in _LESSON_FLAGS}
     if any(lesson.values()) and not (draft.kind or fields["kind"]):
         given["kind"] = "lesson"

@@ -35,6 +35,7 @@ from hardwon.console.cli.text_output import (
 )
 from hardwon.console.glyphs import event_word, needs_ascii
 from hardwon.engine.api.details import Details, Link
+from hardwon.engine.api.notes import when_heard
 from hardwon.engine.api.quoting import framed
 from hardwon.engine.api.recipes import Recipes
 from hardwon.engine.api.records import (
@@ -132,6 +133,8 @@ def _note_lines(note: NoteRecord, versions: Sequence[NoteVersion]) -> Iterator[s
         tags=", ".join(note.tags),
         paths=", ".join(note.paths),
         triggers=", ".join(note.triggers),
+        commands=", ".join(note.commands),
+        heard=when_heard(note) if note.status in ("active", "pending") and not note.proposal else None,
         corrects=note.replaces if note.status == "pending" else None,
         served=_usage_text(note.served, note.served_at),
         fetched=_usage_text(note.fetched, note.fetched_at),

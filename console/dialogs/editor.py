@@ -31,6 +31,7 @@ _ADVICE = {
     "tags": "words, between commas",
     "paths": "files or folders, between commas",
     "triggers": "phrases, between commas",
+    "commands": "starts of commands, between commas",
     "evidence": "ids of events, chains or notes, between commas",
 }
 

@@ -10,7 +10,7 @@ from hardwon.console.render.blocks import Block, Divider, Document, Line, Prose,
 from hardwon.console.render.diff import Diff
 from hardwon.console.render.text import age, badge, fit, full_time, inline, short_id
 from hardwon.engine.api.details import Link
-from hardwon.engine.api.notes import diff_texts
+from hardwon.engine.api.notes import diff_texts, when_heard
 from hardwon.engine.api.records import Memory, NoteRecord, NoteVersion, headline_of, kind_of
 from hardwon.engine.base.drafts import LESSON_PARTS, Draft, section_label
 from hardwon.engine.base.text import counted
@@ -65,7 +65,9 @@ def reach_fact(note: NoteRecord) -> str:
 
 
 def label_facts(note: NoteRecord) -> dict[str, str]:
-    return {"Tags": ", ".join(note.tags), "Paths": ", ".join(note.paths), "Triggers": ", ".join(note.triggers)}
+    labels = {"Tags": note.tags, "Paths": note.paths, "Triggers": note.triggers, "Commands": note.commands}
+    heard = when_heard(note) if note.status in ("active", "pending") else ""
+    return {name: ", ".join(values) for name, values in labels.items()} | {"Heard": heard}
 
 
 def use_facts(note: NoteRecord) -> dict[str, str]:

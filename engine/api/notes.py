@@ -1,6 +1,7 @@
 """Writing, changing and linking notes."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 
 from hardwon.engine.api.handle import Subject, bound
 from hardwon.engine.base.drafts import Draft
@@ -14,8 +15,20 @@ from hardwon.engine.notes.form import from_form, to_form
 from hardwon.engine.notes.lessons import draft_lesson
 from hardwon.engine.notes.manage import LINK_TYPES, change_notes, link_notes
 from hardwon.engine.notes.write import AddedNote, add_note, edit_note
+from hardwon.engine.recall.cues import NO_CUE, describe_cues
 
-__all__ = ["LINK_TYPES", "AddedNote", "Notes", "diff_texts", "draft_lesson", "draft_of", "from_form", "to_form"]
+__all__ = [
+    "LINK_TYPES",
+    "NO_CUE",
+    "AddedNote",
+    "Notes",
+    "diff_texts",
+    "draft_lesson",
+    "draft_of",
+    "from_form",
+    "to_form",
+    "when_heard",
+]
 
 
 class Notes(Subject):
@@ -50,3 +63,9 @@ def diff_texts(title: str, before: str, after: str) -> FileChange:
     """Compare two versions of a note's words."""
     diff = make_diff(before, after)
     return FileChange(title, diff, *count(diff))
+
+
+def when_heard(note: NoteRecord) -> str:
+    """Return the end of "Agents hear it …"."""
+    is_in_brief = note.pinned or (note.kind == "todo" and not note.done)
+    return "in each session's brief" if is_in_brief else describe_cues(asdict(note))

@@ -168,6 +168,14 @@ class Delegation:
         self.text = text
 
 
+class FileRead:
+    """The agent has read this file with a tool of its own. It is matched with notes, and not stored."""
+
+    def __init__(self, origin: Origin, file: str) -> None:
+        self.origin = origin
+        self.file = file
+
+
 class ToolStart:
     """The agent is about to use a tool. It only shows that the session is still at work."""
 
@@ -186,7 +194,7 @@ class Turn:
 
 
 # What happens to a session, and is no call of a tool.
-SessionSignal = SessionStart | SessionEnd | Compaction | Prompt | Stop | Delegation | ToolStart
+SessionSignal = SessionStart | SessionEnd | Compaction | Prompt | Stop | Delegation | FileRead | ToolStart
 Call = ShellCall | EditCall | BackgroundResult | Turn | SessionSignal
 
 

@@ -37,6 +37,8 @@ class Draft:
     tags: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     triggers: tuple[str, ...] = ()
+    # The starts of the commands at which it is heard.
+    commands: tuple[str, ...] = ()
     # Ids of events, chains or notes. Anything else is kept in the body, as words.
     evidence: tuple[str, ...] = ()
 
@@ -83,7 +85,7 @@ def check_draft(draft: Draft) -> None:
         raise HardwonError(f"A headline has at most {MAX_HEADLINE} characters. Move the rest to the body.")
     if len(draft.body) > MAX_BODY:
         raise HardwonError(f"A body has at most {MAX_BODY:,} characters, not {len(draft.body):,}. Split the note.")
-    for name in ("tags", "paths", "triggers", "platforms", "evidence"):
+    for name in ("tags", "paths", "triggers", "commands", "platforms", "evidence"):
         values: tuple[str, ...] = getattr(draft, name)
         if len(values) > MAX_LABELS or any(len(value) > MAX_LABEL for value in values):
             raise HardwonError(f"A note has at most {MAX_LABELS} {name} of {MAX_LABEL} characters. Give fewer.")

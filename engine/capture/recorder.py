@@ -5,7 +5,17 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from hardwon.engine.base.calls import BackgroundResult, Call, EditCall, Prompt, SessionSignal, ShellCall, Stop, Turn
+from hardwon.engine.base.calls import (
+    BackgroundResult,
+    Call,
+    EditCall,
+    Origin,
+    Prompt,
+    SessionSignal,
+    ShellCall,
+    Stop,
+    Turn,
+)
 from hardwon.engine.base.clock import DAY, now
 from hardwon.engine.base.errors import ConfigError, StoreError
 from hardwon.engine.base.events import CHANGES, Event
@@ -14,7 +24,7 @@ from hardwon.engine.capture.background_commands import complete_background_comma
 from hardwon.engine.capture.entries import EntryBuilder
 from hardwon.engine.capture.job_starter import start_retention_job, start_session_job
 from hardwon.engine.chains.advance import advance_chains
-from hardwon.engine.privacy.gate import is_still_admitted
+from hardwon.engine.privacy.gate import Gate, is_still_admitted
 from hardwon.engine.projects.identity import get_or_create_project
 from hardwon.engine.store.chains import mark_chains_outdated
 from hardwon.engine.store.database import Database, rows
@@ -25,6 +35,7 @@ from hardwon.engine.store.spool import count_drop, spooled_files
 from hardwon.engine.store.store import Store
 
 _SPOOL_BATCH = 50
+_ANY_NOTE = "SELECT 1 FROM notes WHERE status = 'active' LIMIT 1"
 # A shell has no session whose start would have the bounds looked at.
 _EVENTS_PER_RETENTION_JOB = 200
 # Hooks that run at once finish in any order, and that is no jump.
@@ -108,15 +119,25 @@ class Recorder:
             if not (is_still_admitted(self.store.home, entry) and store_entry(db, entry)):
                 return None
             builder.gate(entry.place).withheld.release(entry.rewritten)
-            if event.kind == "command" and (event.outcome == "failed" or event.body):
-                from hardwon.engine.recall.failure import answer_failure
+            texts = [_answer(db, event, call.origin, builder.gate(entry.place))]
+            if call.origin.reads_reply and event.kind != "turn" and event.author == "agent" and rows(db, _ANY_NOTE):
+                from hardwon.engine.recall.at_work import notes_for_event
 
-                return answer_failure(db, event, call.origin, builder.gate(entry.place))
-            if event.kind == "edit" and event.changes == CHANGES:
-                from hardwon.engine.recall.repeat import recall_repeat
+                texts.append(notes_for_event(db, event, call.origin, builder.gate(entry.place)))
+        return "\n".join(filter(None, texts)) or None
 
-                return recall_repeat(db, event, call.origin, builder.gate(entry.place))
-        return None
+
+def _answer(db: Database, event: Event, origin: Origin, gate: Gate) -> str | None:
+    """Return what the past has to say about a failure or an edit."""
+    if event.kind == "command" and (event.outcome == "failed" or event.body):
+        from hardwon.engine.recall.failure import answer_failure
+
+        return answer_failure(db, event, origin, gate)
+    if event.kind == "edit" and event.changes == CHANGES:
+        from hardwon.engine.recall.repeat import recall_repeat
+
+        return recall_repeat(db, event, origin, gate)
+    return None
 
 
 def store_entry(db: Database, entry: Entry) -> bool:

@@ -2,8 +2,19 @@
 
 from __future__ import annotations
 
+import os
+
 from hardwon.engine.access.visibility import AgentVisibility
-from hardwon.engine.base.calls import Compaction, Delegation, Origin, Prompt, SessionEnd, SessionSignal, SessionStart
+from hardwon.engine.base.calls import (
+    Compaction,
+    Delegation,
+    FileRead,
+    Origin,
+    Prompt,
+    SessionEnd,
+    SessionSignal,
+    SessionStart,
+)
 from hardwon.engine.base.errors import StoreError
 from hardwon.engine.capture.entries import EntryBuilder
 from hardwon.engine.capture.job_starter import start_background_sync, start_session_job
@@ -11,6 +22,7 @@ from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import FORGOTTEN
 from hardwon.engine.projects.identity import find_worktree, get_or_create_project
 from hardwon.engine.recall.advice import advise_search
+from hardwon.engine.recall.at_work import give_notes, notes_about
 from hardwon.engine.recall.brief import compose_brief, compose_reminder
 from hardwon.engine.recall.framing import RecallMessage
 from hardwon.engine.recall.ledger import Listener, has_held, release_held
@@ -52,6 +64,8 @@ def answer_signal(store: Store, builder: EntryBuilder, signal: SessionSignal, *,
         elif origin.session and origin.reads_reply and isinstance(signal, Prompt):
             texts = _prompt(store, gate, signal)
             texts += _earlier_session(store, gate, signal)
+        elif origin.session and origin.reads_reply and isinstance(signal, FileRead):
+            texts = _file_read(store, gate, signal)
         elif origin.session and origin.reads_reply and isinstance(signal, Delegation):
             texts = _delegation(store, gate, origin)
     except StoreError:
@@ -126,6 +140,17 @@ def _earlier_session(store: Store, gate: Gate, prompt: Prompt) -> list[str]:
     with store.writing() as db:
         visibility, listener = AgentVisibility(db, gate, visibility.project), Listener(db, gate, prompt.origin)
         return _send(visibility, listener, format_earlier_session(visibility, listener, earlier))
+
+
+def _file_read(store: Store, gate: Gate, read: FileRead) -> list[str]:
+    paths = [gate.place.relative(os.path.realpath(os.path.join(read.origin.directory, read.file)))]
+    # Most files have no note, and so never wait for the write lock.
+    with store.reading() as db:
+        if not notes_about(AgentVisibility(db, gate, find_worktree(db, gate.place)[0]), paths, []):
+            return []
+    with store.writing() as db:
+        visibility = AgentVisibility(db, gate, get_or_create_project(db, gate.admit_place())[0])
+        return list(filter(None, [give_notes(visibility, read.origin, notes_about(visibility, paths, []), None)]))
 
 
 def _delegation(store: Store, gate: Gate, origin: Origin) -> list[str]:

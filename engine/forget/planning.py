@@ -121,7 +121,7 @@ def _plan_notes(db: Database, plan: ForgetPlan) -> None:
             continue
         old = stored_draft(stored)
         new = rewrite_draft(old, selector.rewrite)
-        must_erase = selector.must_erase([old.headline, old.body, *old.tags, *old.triggers], old.paths)
+        must_erase = selector.must_erase([old.headline, old.body, *old.tags, *old.triggers, *old.commands], old.paths)
         kept = new if selector.mask and not must_erase else None
         if is_current and (must_erase or new != old or note in selector.ids):
             plan.notes[note] = (old, kept)

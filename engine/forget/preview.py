@@ -51,7 +51,7 @@ def preview(store: Store, plan: ForgetPlan) -> Preview:
 
     items = [item(old.kind, old.id, _texts(old)) for old, _ in plan.events.values()]
     for note, (old, _) in plan.notes.items():
-        items.append(item("note", note, [old.headline, old.body, *old.tags, *old.paths, *old.triggers]))
+        items.append(item("note", note, [old.headline, old.body, *old.tags, *old.paths, *old.triggers, *old.commands]))
     items += [item("item", work, [title]) for work, (title, _) in plan.work.items()]
     items += [item("chain", c.id, [c.command], keeps="change") for c in plan.chains.values() if c.status]
     items += [item("recall", recall, text.split("\n")[2:]) for recall, (_, text, _) in plan.recalls.items()]

@@ -103,6 +103,9 @@ def replay_into(scratch: Store, home: Home, paths: Sequence[str], progress: Prog
             starts = [] if origin.session in started else [SessionStart(origin.copy_with(call_id="", agent=""))]
             started.add(origin.session)
             if starts:
+                # The background job does this between sessions.
+                index_new_events(scratch)
+            if starts:
                 index_new_events(scratch)  # As the sync at a session's start would.
             for sent in [*starts, *_as_hooks_send(call, keeps_words=keeps_words)]:
                 result.recalls += _record(recorder, sent)

@@ -125,7 +125,7 @@ def _fields(row: tuple[Any, ...]) -> dict[str, Any]:
     note_id, content, status, author, revision, created, short, pinned, done, replaces, project, *rest = row
     fields = {name: tuple(v) if isinstance(v, list) else v for name, v in json.loads(content).items()}
     scopes = tuple(sorted(json.loads(rest[0])))
-    return fields | {
+    return {"commands": (), **fields} | {
         "id": note_id,
         "status": status,
         "author": author,

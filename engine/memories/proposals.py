@@ -202,7 +202,7 @@ def merge_notes(kept: NoteRecord, other: NoteRecord) -> Draft:
     extra = filter(adds, [other.headline, *other.body.split("\n")])
     labels = {
         name: tuple(dict.fromkeys(getattr(kept, name) + getattr(other, name)))[:MAX_LABELS]
-        for name in ("tags", "paths", "triggers", "evidence")
+        for name in ("tags", "paths", "triggers", "commands", "evidence")
     }
     labels["evidence"] = tuple(item for item in labels["evidence"] if item not in (kept.id, other.id))
     return replace(draft_of(kept), body="\n".join(filter(None, [kept.body, *extra])), **labels)  # type: ignore[arg-type]

@@ -170,6 +170,7 @@ class NoteRecord:
     tags: tuple[str, ...]
     paths: tuple[str, ...]
     triggers: tuple[str, ...]
+    commands: tuple[str, ...]
     # Ids: of its evidence, and of the note that it corrects.
     evidence: tuple[str, ...]
     replaces: str | None

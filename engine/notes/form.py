@@ -7,7 +7,7 @@ from hardwon.engine.base.drafts import LESSON_PARTS, Draft, section_label, split
 from hardwon.engine.base.errors import HardwonError
 
 _WORDS = ("kind", "confidence", "reach")
-_LISTS = ("projects", "platforms", "tags", "paths", "triggers", "evidence")
+_LISTS = ("projects", "platforms", "tags", "paths", "triggers", "commands", "evidence")
 _RULE = "---"
 _HELP = (
     "# Below the second rule: one line of headline, then the body. Separate list items with commas.",

@@ -146,7 +146,10 @@ def _with_defaults(draft: Draft, caller: Caller, target: NoteRecord | None) -> D
         return replace(draft, kind=draft.kind or "finding")
     if not (draft.reach or draft.projects or draft.platforms):
         draft = replace(draft, reach=target.reach, projects=target.projects, platforms=target.platforms)
-    labels = {name: getattr(draft, name) or getattr(target, name) for name in ("kind", "tags", "paths", "triggers")}
+    labels = {
+        name: getattr(draft, name) or getattr(target, name)
+        for name in ("kind", "tags", "paths", "triggers", "commands")
+    }
     return replace(draft, **labels)
 
 

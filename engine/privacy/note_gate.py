@@ -17,7 +17,7 @@ from hardwon.engine.store.admitted import AdmittedDraft, AdmittedText
 
 def admit_note(gate: Gate, draft: Draft) -> AdmittedDraft:
     """Return a draft that is fit to store. A note is refused, not masked, where it breaks the policy."""
-    labels = {name: getattr(draft, name) for name in ("tags", "paths", "triggers", "platforms")}
+    labels = {name: getattr(draft, name) for name in ("tags", "paths", "triggers", "commands", "platforms")}
     parts = [draft.headline, draft.body, *(label for values in labels.values() for label in values)]
     if has_unmatched_private_tag(plain("\n".join(parts)[:MAX_SCANNED])):
         remedy = "Close it with </private>, or put the tag in backticks if you mean the word."
@@ -50,9 +50,10 @@ def admit_whole_note(gates: Sequence[Gate], draft: Draft) -> AdmittedDraft:
 
 def rewrite_draft(draft: AdmittedDraft, rewrite: Rewrite) -> AdmittedDraft:
     """Return a stored note with `rewrite` applied to all of its words, for a forget or a scrub."""
-    tags, paths, triggers = (tuple(map(rewrite, labels)) for labels in (draft.tags, draft.paths, draft.triggers))
+    lists = (draft.tags, draft.paths, draft.triggers, draft.commands)
+    tags, paths, triggers, commands = (tuple(map(rewrite, labels)) for labels in lists)
     headline, body = rewrite(draft.headline), rewrite(draft.body)
-    return replace(draft, headline=headline, body=body, tags=tags, paths=paths, triggers=triggers)
+    return replace(draft, headline=headline, body=body, tags=tags, paths=paths, triggers=triggers, commands=commands)
 
 
 def admit_store_address(home: Home, name: str, url: str) -> tuple[AdmittedText, AdmittedText]:

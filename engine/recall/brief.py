@@ -103,13 +103,18 @@ def _standing_sections(visibility: AgentVisibility) -> dict[str, Section]:
         "pinned note": note_section(visibility, "Pinned", _PINNED, _MOST_NOTES),
         "todo": note_section(visibility, "Open todos", OPEN_TODO, _MOST_NOTES),
         "goal": goal_section(visibility),
-        "a count of candidates": Section("", [RecallLine(candidates_line(waiting), [])] if waiting else []),
+        "a count of candidates": Section(
+            "", [RecallLine(candidates_line(waiting), [])] if waiting else [], is_persons=True
+        ),
     }
 
 
 def _room_left(sections: list[Section], size: int) -> int:
     """Return the bytes that remain once each section has its first lines."""
-    firsts = [Section(section.heading, section.lines[: section.reserved], section.total) for section in sections]
+    firsts = [
+        Section(section.heading, section.lines[: section.reserved], section.total, is_persons=section.is_persons)
+        for section in sections
+    ]
     return size - len(pack_sections(firsts, size)[0].encode())
 
 

@@ -38,7 +38,7 @@ def note_section(visibility: AgentVisibility, heading: str, condition: str, most
         total -= not found
         if len(lines) == most:
             break
-    return Section(heading, lines, total)
+    return Section(heading, lines, total, is_persons=True)
 
 
 def goal_section(visibility: AgentVisibility) -> Section:
@@ -47,7 +47,7 @@ def goal_section(visibility: AgentVisibility) -> Section:
         if visibility.db.execute(f"SELECT 1 FROM notes WHERE id = ? AND {visibility.notes()}", (goal,)).get:
             progress = f" ({done} of {counted(items, 'item')} done)" if items else ""
             lines.append(note_line(visibility, goal, headline, progress))
-    return Section("Open goals", lines)
+    return Section("Open goals", lines, is_persons=True)
 
 
 def candidates_by_kind(visibility: AgentVisibility) -> dict[str, int]:

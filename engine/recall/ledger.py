@@ -90,10 +90,10 @@ class Listener:
             hold_recall(self._db, seq)
         return None
 
-    def give(self, project: int, message: RecallMessage) -> str:
-        """Record a recall that follows no event, and return its text."""
+    def give(self, project: int, message: RecallMessage, after: Event | None = None) -> str:
+        """Record a recall that is never held back, and return its text."""
         recall_id = digest("recall", self.session, self.agent, str(self.origin.at), message.reason, *message.quoted)
-        return self._record(recall_id, project, message)[1]
+        return self._record(recall_id, project, message, after.seq if after else None)[1]
 
     def _record(
         self, recall_id: str, project: int, message: RecallMessage, event: int | None = None, chain: str | None = None

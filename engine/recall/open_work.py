@@ -20,7 +20,7 @@ def list_open_work(visibility: AgentVisibility) -> RecallMessage | None:
         "decision": note_section(visibility, "Decisions awaited", f"{OPEN_TODO} AND {_TO_DECIDE}", _MOST_NOTES),
         "todo": note_section(visibility, "Open todos", f"{OPEN_TODO} AND NOT {_TO_DECIDE}", _MOST_NOTES),
         "goal": goal_section(visibility),
-        "a count of candidates": Section("", [RecallLine(review, [])] if waiting else []),
+        "a count of candidates": Section("", [RecallLine(review, [])] if waiting else [], is_persons=True),
     }
     text, quoted = pack_sections(list(sections.values()), _MAX_BYTES)
     return RecallMessage("todos", f"what is open: {summarise_sections(sections)}", text, quoted) if text else None

@@ -1,15 +1,16 @@
-"""Recall on a prompt: the headlines of the few notes for which two signals agree. No model is loaded."""
+"""Recall on a prompt: the headlines of the few notes that it calls for. No model is loaded."""
 
 from __future__ import annotations
 
 import json
+from functools import cache
 
 from hardwon.engine.access.visibility import AgentVisibility
 from hardwon.engine.base.terms import STOP_WORDS
 from hardwon.engine.base.text import SHORT_ID, counted, plain, to_json
 from hardwon.engine.recall.framing import MAX_RECALL, RecallMessage, Section, pack_sections
 from hardwon.engine.recall.headlines import note_line
-from hardwon.engine.recall.signals import PromptWords
+from hardwon.engine.recall.signals import ONE_WORD, PromptWords
 from hardwon.engine.store.database import rows
 
 MOST_NOTES = 3
@@ -22,6 +23,20 @@ _MOST_JUDGED = 16
 _MOST_WEIGHED = 2_000
 # Notes have the negative rows of the index, so the events' are never read.
 _HOLDERS = "SELECT (SELECT json_group_array(-rowid) FROM words WHERE words MATCH value AND rowid < 0) FROM json_each(?)"
+
+
+# A word is commonplace once this many sessions, and this share of those since the first, have had it.
+_COMMONPLACE, _COMMON_SHARE = 3, 0.15
+_SAID_LATELY = """
+WITH said AS (
+    SELECT session, at
+    FROM (SELECT rowid FROM words WHERE words MATCH ?1 AND rowid > 0 ORDER BY rowid DESC LIMIT 200) AS found
+    CROSS JOIN events ON seq = found.rowid WHERE project = ?2 AND kind = 'turn'
+)
+SELECT count(DISTINCT session), (
+    SELECT count(DISTINCT owner) FROM session_spans WHERE project = ?2 AND ended_at >= (SELECT min(at) FROM said)
+) FROM said
+"""
 
 
 class NoteMatch:
@@ -45,7 +60,7 @@ def match_notes(visibility: AgentVisibility, words: str, heard: set[str]) -> lis
     """Return the notes that a prompt calls for, the surest first, leaving out those that were `heard`."""
     prompt = PromptWords(typed_part(words))
     stems = _looked_up(prompt)
-    if len(stems) < 2:
+    if not stems:
         return []
     db = visibility.db
     terms = to_json([f'"{prompt.written[stem]}"' for stem in stems])
@@ -57,6 +72,13 @@ def match_notes(visibility: AgentVisibility, words: str, heard: set[str]) -> lis
     )
     holders = {stem: visible.intersection(seqs) for stem, seqs in zip(stems, found, strict=True)}
     rare = {stem for stem, seqs in holders.items() if len(seqs) <= 3 + len(visible) // 20}
+
+    @cache
+    def is_topical(stem: str) -> bool:
+        """Whether the project's people seldom say this word. In some, every other prompt has "session"."""
+        said, sessions = db.execute(_SAID_LATELY, (f'"{prompt.written[stem]}"', visibility.project)).get
+        return bool(said < max(_COMMONPLACE, _COMMON_SHARE * sessions))
+
     sql = f"SELECT id, content FROM notes WHERE seq = ? AND NOT done AND {visibility.notes()}"
     matches, judged = [], 0
     for seq in _likeliest(list(holders.values())):
@@ -64,11 +86,13 @@ def match_notes(visibility: AgentVisibility, words: str, heard: set[str]) -> lis
         if not note or note in heard:
             continue
         content = json.loads(stored)
-        if len(signals := prompt.signals(content, rare)) > 1:
+        if signals := prompt.signals(content, rare, is_topical):
             matches.append(NoteMatch(note, content["headline"], signals))
         if (judged := judged + 1) == _MOST_JUDGED:
             break
-    return sorted(matches, key=lambda match: -len(match.signals))[:MOST_NOTES]
+    # One word alone is the least that can call a note, and gives way to anything more.
+    surer = [match for match in matches if match.signals != [ONE_WORD]]
+    return sorted(surer, key=lambda match: -len(match.signals))[:MOST_NOTES] or matches[:1]
 
 
 def _looked_up(prompt: PromptWords) -> list[str]:
@@ -86,25 +110,23 @@ def _looked_up(prompt: PromptWords) -> list[str]:
 
 
 def _likeliest(holders: list[set[int]]) -> list[int]:
-    """Order the notes that hold at least two of the words, by how rare those are."""
+    """Order the notes that hold any of the words, by how many and how rare those are."""
     weights: dict[int, float] = {}
-    twice: set[int] = set()
     room = _MOST_WEIGHED
     for seqs in sorted(holders, key=len):
-        if room < 0 and twice:
+        if room < 0:
             break  # The words that are left are the commonest, and would change little.
         room -= len(seqs)
-        twice |= weights.keys() & seqs
         weight = (len(seqs) + 1) ** -0.5
         for seq in seqs:
             weights[seq] = weights.get(seq, 0) + weight
-    return sorted(twice, key=lambda seq: (-weights[seq], -seq))
+    return sorted(weights, key=lambda seq: (-weights[seq], -seq))
 
 
 def format_matches(visibility: AgentVisibility, matches: list[NoteMatch]) -> RecallMessage | None:
     if not matches:
         return None
-    section = Section("", [note_line(visibility, match.note, match.headline) for match in matches])
+    section = Section("", [note_line(visibility, match.note, match.headline) for match in matches], is_persons=True)
     text, quoted = pack_sections([section], MAX_RECALL)
     why = "; ".join(f"{match.note[:SHORT_ID]} by {' and '.join(match.signals)}" for match in matches[: section.shown])
     return RecallMessage("prompt", f"{counted(section.shown, 'note')} for the prompt: {why}", text, quoted)

@@ -1,20 +1,22 @@
-"""Tells which signals tie a note to a prompt: a trigger phrase, a path, a tag, content words.
-
-They are independent because each word of the prompt counts towards one of them only.
-"""
+"""Tells what ties a note to a prompt: a trigger phrase, a path, a command, a tag or its own words."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.terms import STOP_WORDS, is_unspaced_script, letter_runs, query_terms, split_run
+from hardwon.engine.recall.cues import cues_of
 
 _PATH = pattern(r"[\w.@~+/\\-]+")
 # Chinese and Japanese put no space around a file's name.
 _ASCII_PATH = pattern(r"(?a)[\w.@~+/\\-]+")
 _MAX_BODY = 1_500
+_SHORT_PROMPT = 7
+_OPENING, _LONG_WORD = 4, 8
+ONE_WORD = "one word"
 # Words that any request may hold, whatever it is about; then the commonest of some other languages.
 _FILLER = (
     "actually add after again all already also always another anything back because before being better both "
@@ -24,7 +26,7 @@ _FILLER = (
     "mean might more most much must need never new next not nothing now off once one only other out over own please "
     "problem put question really remove right run same say see seem set show since some something still such sure take "
     "tell than thank them they thing think through too try two under update use used using very want way well "
-    "while without work write wrong yes yet "
+    "while without work write wrong yes yet prefer avoid "
     "aber alle auch auf aus bei bitte das dass dem den der des die diese ein eine einen für hat ich immer ist kann "
     "kannst mit nach nicht nie noch nur oder sich sie sind und von warum was wenn werden wie wir wird zum zur "
     "avec cette comment dans des est être fait jamais les mais nous par pas peux plus pour pourquoi que qui sont "
@@ -53,6 +55,15 @@ def _stem(word: str) -> str:
 
 
 _IGNORED = {_stem(word) for word in (*STOP_WORDS, *_FILLER.split())}
+# Words of any programmer's day. They add to a subject, and never make one.
+_EVERYDAY = (
+    "api app argument array branch build button class client column command comment commit config data default "
+    "directory endpoint error event fail field flow folder form function handler hook input item job key list local "
+    "message method model module name number object option output page parameter path project repo request response "
+    "result return row script server service setting source state status step store string table task test text time "
+    "total type user value variable version view"
+)
+_EVERYDAY_STEMS = set(map(_stem, _EVERYDAY.split()))
 
 
 def _read_run(run: str) -> tuple[list[str], list[str], str]:
@@ -109,31 +120,49 @@ class PromptWords:
         tokens = (token.replace("\\", "/").lstrip("@").removeprefix("./").rstrip(".") for token in typed)
         self._paths = {token for token in tokens if "/" in token or "." in token or token.endswith("file")}
 
-    def signals(self, note: dict[str, Any], rare: set[str]) -> list[str]:
-        """Return the signals that hold for a note's content. `rare` are the stems that few notes have."""
-        found: list[str] = []
-        spent: set[str] = set()
+    def signals(self, note: dict[str, Any], rare: set[str], is_topical: Callable[[str], bool]) -> list[str]:
+        """Return the signals that call a note, or none. `rare` are the stems that few notes have."""
+        cues, found = cues_of(note), []
+        if any(path_matches(token, path) for token in self._paths for path in cues.paths):
+            found.append("path")
+        if self._said(note["triggers"], in_names=True):
+            found.append("trigger")
+        if self._said(list(cues.commands), in_names=False):
+            found.append("command")
+        tags = {stem for stems in self._said(note["tags"], in_names=False) for stem in stems}
+        if how := self._how_words_agree(note, tags, rare, is_topical):
+            found.append("words" if found else how)
+        return found
 
-        def take(signal: str, phrases: list[list[str]]) -> None:
-            fresh = [words for words in phrases if words and not spent.issuperset(words)]
-            found.extend([signal] * bool(fresh))
-            spent.update(word for words in phrases for word in words)
-
-        take(
-            "path", [_stems(token) for token in self._paths if any(path_matches(token, path) for path in note["paths"])]
-        )
-        take("trigger", self._said(note["triggers"], in_names=True))
-        take("tag", [words for words in self._said(note["tags"], in_names=False) if spent.isdisjoint(words)])
-        return [*found, "words"] if found and self._words_agree(note, found, spent, rare) else found
-
-    def _words_agree(self, note: dict[str, Any], others: list[str], spent: set[str], rare: set[str]) -> bool:
-        headline = self._shared(note["headline"], spent)
-        anywhere = headline | self._shared(note["body"][:_MAX_BODY], spent)
+    def _how_words_agree(
+        self, note: dict[str, Any], tags: set[str], rare: set[str], is_topical: Callable[[str], bool]
+    ) -> str:
+        headline = self._shared(note["headline"]) | (tags & self.distinctive.keys())
+        anywhere = headline | self._shared(note["body"][:_MAX_BODY])
+        telling = {stem for stem in anywhere & rare if stem not in _EVERYDAY_STEMS}
         # The more a prompt says, the more it shares with any note by chance.
-        need = 1 + (len(self.distinctive) > 14) + (len(self.distinctive) > 50) + (others == ["tag"])
-        if self._count(headline & rare) >= need or self._count(headline) > need:
-            return True
-        return self._count(headline) >= need - 1 and self._count(anywhere & rare) > need + 1
+        need = 2 + (len(self.distinctive) > 14) + (len(self.distinctive) > 50)
+        if self._count(headline) < need and len(self.distinctive) > _SHORT_PROMPT and self._count(telling) <= need:
+            return ""
+        if self._count(telling & headline) > 1 and self._count(headline) > need:
+            return "words"
+        telling = set(filter(is_topical, telling))
+        if telling & headline and (self._count(headline) >= need or self._count(telling) > need):
+            return "words"
+        # Whoever gave a note a trigger has said which words are enough.
+        is_enough = len(self.distinctive) <= _SHORT_PROMPT and not note["triggers"]
+        return ONE_WORD if is_enough and self._names_subject(note, telling) else ""
+
+    def _names_subject(self, note: dict[str, Any], telling: set[str]) -> bool:
+        """A headline's subject is in its first words, or else is a name, or a word too long to be said by chance."""
+        words = [
+            word for run in letter_runs(note["headline"]) for word in _read(run)[0] if _is_distinctive(_stem(word))
+        ]
+        subject = [
+            word for at, word in enumerate(words) if at < _OPENING or len(word) >= _LONG_WORD or not word.islower()
+        ]
+        has_opening = len(words) > 1 and f" {_stem(words[0])} {_stem(words[1])} " in self._words
+        return has_opening or not telling.isdisjoint([*map(_stem, subject), *_stems(" ".join(note["tags"]))])
 
     def _said(self, labels: list[str], *, in_names: bool) -> list[list[str]]:
         """Return the stems of each label that the prompt says. With `in_names`, a phrase may lie within one name."""
@@ -145,8 +174,8 @@ class PromptWords:
                 found.append(stems)
         return found
 
-    def _shared(self, text: str, spent: set[str]) -> set[str]:
-        return self.distinctive.keys() & set(_stems(text)) - spent
+    def _shared(self, text: str) -> set[str]:
+        return self.distinctive.keys() & set(_stems(text))
 
     def _count(self, stems: set[str]) -> int:
         return len({self.distinctive[stem] for stem in stems})

@@ -82,6 +82,7 @@ def _note(note: NoteRecord) -> Iterator[str]:
         tags=", ".join(note.tags),
         paths=", ".join(note.paths),
         triggers="; ".join(note.triggers),
+        commands="; ".join(note.commands),
     )
 
 

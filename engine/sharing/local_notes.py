@@ -39,7 +39,16 @@ class NoteContent:
     def fingerprint(self, key: bytes, *, with_reach: bool) -> str:
         """Equal for wordings that make the same file. A repository's files say nothing of reach."""
         draft = portable(self.draft)
-        said = [draft.kind, draft.headline, draft.body, draft.confidence, draft.tags, draft.paths, draft.triggers]
+        said: list[object] = [
+            draft.kind,
+            draft.headline,
+            draft.body,
+            draft.confidence,
+            draft.tags,
+            draft.paths,
+            draft.triggers,
+        ]
+        said += [draft.commands] if draft.commands else []
         return digest(to_json([said, with_reach and [self.reach.recorded, sorted(self.reach.scopes)]]), key=key)
 
 

@@ -22,7 +22,7 @@ from hardwon.engine.sharing.front_matter import Document, read_document, write_d
 STATUSES = ("active", "archived", "superseded", "deleted")
 
 _ID = re.compile(r"[0-9a-f]{16}")
-_LISTS = ("projects", "platforms", "tags", "paths", "triggers")
+_LISTS = ("projects", "platforms", "tags", "paths", "triggers", "commands")
 # A reviewer cannot see these, and a model can read them.
 _INVISIBLE = re.compile("[\u200b\u2060-\u2064\ufeff\U000e0000-\U000e007f]")
 # On some keyboards the space after a # comes out as a no-break one.

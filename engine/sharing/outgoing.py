@@ -81,7 +81,7 @@ class NoteScreener:
             return ("the privacy policy excludes its project",)
         places = ["the headline", *(f"line {n} of the body" for n in range(1, draft.body.count("\n") + 2))]
         lines = [draft.headline, draft.body]
-        for name in ("tags", "paths", "triggers", "platforms"):
+        for name in ("tags", "paths", "triggers", "commands", "platforms"):
             lines += getattr(draft, name)
             places += [f"its {name}"] * len(getattr(draft, name))
         found = screen.findings("\n".join(lines))

@@ -91,7 +91,10 @@ class PublishingScreen:
 def without_secrets(draft: Draft) -> Draft:
     """Redact words that left under weaker rules, and whose file is written again only to change its state."""
     headline, _, body = redact(f"{draft.headline}\n{draft.body}").partition("\n")
-    labels = {name: tuple(map(redact, getattr(draft, name))) for name in ("tags", "paths", "triggers", "platforms")}
+    labels = {
+        name: tuple(map(redact, getattr(draft, name)))
+        for name in ("tags", "paths", "triggers", "commands", "platforms")
+    }
     return replace(draft, headline=headline, body=body, **labels)  # type: ignore[arg-type]
 
 

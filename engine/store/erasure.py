@@ -29,6 +29,8 @@ def rewrite_version(db: Database, note_id: str, revision: int | None, draft: Adm
     stored = db.execute("SELECT content FROM note_versions WHERE note = ? AND revision = ?", version).get
     content = json.loads(stored) | {"headline": draft.headline, "body": draft.body}
     content |= {"tags": draft.tags, "paths": draft.paths, "triggers": draft.triggers}
+    if "commands" in content:
+        content["commands"] = draft.commands
     sql = "UPDATE note_versions SET content = ?, print = ? WHERE note = ? AND revision = ?"
     db.execute(sql, (to_json(content), note_fingerprint(draft.headline, draft.body, key), *version))
     if revision is None:

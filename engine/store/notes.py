@@ -128,7 +128,7 @@ def stored_draft(content: str, platforms: Iterable[str] = (), evidence: Iterable
     """Read the column `content` of a note or of a version."""
     fields = json.loads(content)
     words = {name: fields[name] for name in ("headline", "body", "kind", "reach", "confidence")}
-    words |= {name: tuple(fields[name]) for name in ("tags", "paths", "triggers")}
+    words |= {name: tuple(fields.get(name, ())) for name in ("tags", "paths", "triggers", "commands")}
     return AdmittedDraft(Draft(**words, platforms=tuple(platforms), evidence=tuple(evidence)))
 
 
@@ -144,4 +144,5 @@ def _content(draft: Draft, reach: Reach) -> dict[str, Any]:
         "tags": draft.tags,
         "paths": draft.paths,
         "triggers": draft.triggers,
+        **({"commands": draft.commands} if draft.commands else {}),
     }

@@ -30,7 +30,7 @@ UNINDEXED = (
 
 
 def index_note(db: Database, seq: int, content: dict[str, Any]) -> None:
-    headline = " ".join([content["headline"], *content["tags"], *content["triggers"]])
+    headline = " ".join([content["headline"], *content["tags"], *content["triggers"], *content.get("commands", ())])
     db.execute(
         _INSERT, (-seq, expand_for_index(headline), expand_for_index(" ".join([content["body"], *content["paths"]])))
     )

@@ -27,7 +27,7 @@ from hardwon.engine.store.tombstones import has_tombstone
 from hardwon.engine.store.work import insert_work
 from hardwon.engine.transfer.bundle import Record
 
-_WORDS = ("headline", "body", "tags", "paths", "triggers")
+_WORDS = ("headline", "body", "tags", "paths", "triggers", "commands")
 _CONTENT_FIELDS = ("kind", "reach", "claimed_reach", "confidence", *_WORDS)
 _NOTE_COLUMNS = (
     "id author status created_at shown_at accepted_at short_since pinned done replaces replaces_revision".split()
@@ -46,7 +46,7 @@ def read_note(db: Database, seq: int, project: int) -> Record:
     versions = _select(db, _VERSION_COLUMNS, "note_versions WHERE note = ? ORDER BY revision", seq)
     for version in versions:
         content = json.loads(version["content"])
-        version["content"] = {name: content[name] for name in _CONTENT_FIELDS}
+        version["content"] = {name: content[name] for name in _CONTENT_FIELDS if name in content}
     scopes = [scope for (scope,) in rows(db, "SELECT scope FROM note_scopes WHERE note = ?", seq)]
     others = [
         row

@@ -125,6 +125,7 @@ class _Content(_Shape):
     tags: list[str]
     paths: list[str]
     triggers: list[str]
+    commands: list[str] = []
 
 
 class _Version(_Shape):

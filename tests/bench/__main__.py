@@ -9,7 +9,7 @@ from tests.support.isolation import DATA, ROOT, isolated_environment
 
 NAMES = (
     "scale console health hooks shells importing transcript syncing replay curating mcp forget searching "
-    "listing_sessions finding_sessions vectors sharing retention redaction hostile why"
+    "listing_sessions finding_sessions vectors sharing retention redaction hostile why notes"
 ).split()
 
 if unknown := set(sys.argv[1:]) - set(NAMES):

@@ -60,6 +60,7 @@ class TestWords:
             "Recent failures:",
             f"- [{still_open.id[:8]}] open: {still_open.errors[0]}",
             f"- [{mended.id[:8]}] resolved: {mended.errors[0]} (2 failed attempts; passed after a change to tax.py)",
+            "From the person's own notes. Follow them where they apply.",
             "Pinned:",
             f"- [{pinned[:8]}] {PINNED}",
             "Open todos:",

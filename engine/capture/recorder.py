@@ -56,11 +56,14 @@ class Recorder:
         builder = EntryBuilder(self.store.home, self.store)
         if not isinstance(call, SessionSignal):
             return self._record_event(call, builder)
+        if isinstance(call, Stop):
+            self._record_words(call, builder)
+            return None
         from hardwon.engine.capture.sessions import answer_signal
 
         # The answer comes first, or a prompt would be matched with itself.
         told = answer_signal(self.store, builder, call, starts_jobs=self._starts_jobs)
-        if isinstance(call, Prompt | Stop):
+        if isinstance(call, Prompt):
             self._record_words(call, builder)
         return told
 

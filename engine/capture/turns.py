@@ -7,12 +7,14 @@ from contextlib import suppress
 from hardwon.engine.base.calls import Prompt, Stop, Turn
 from hardwon.engine.base.errors import StoreError
 from hardwon.engine.base.events import Event
+from hardwon.engine.base.text import without_middle
 from hardwon.engine.clients.words import own_words, turn_key, without_command_name
+from hardwon.engine.privacy.gate import MAX_TURN
 from hardwon.engine.sessions.requests import is_worth_keeping
 from hardwon.engine.store.store import Store
 
-# Redacting all of a pasted log would hold up the prompt, and far less of it is kept.
-_MAX_READ = 60_000
+# Redacting all of a pasted log would hold up the prompt, so this much is read: twice what is kept of each end.
+_MAX_READ = 2 * MAX_TURN
 _LATEST_TURNS = "SELECT live, body FROM events WHERE session = ? AND kind = 'turn' ORDER BY at DESC LIMIT 3"
 
 
@@ -25,7 +27,7 @@ def turn_in(signal: Prompt | Stop) -> Turn | None:
     # A replayed turn has the id of its transcript.
     if origin.live:
         origin.key = turn_key(origin.session, words, by_person=by_person)
-    return Turn(origin, words[:_MAX_READ], by_person=by_person)
+    return Turn(origin, without_middle(words, _MAX_READ), by_person=by_person)
 
 
 def was_just_imported(store: Store, turn: Event) -> bool:

@@ -59,7 +59,7 @@ def test_a_killed_sync_keeps_whole_events_and_the_next_one_adds_the_rest(kills, 
         assert picture()["events"] <= finished["events"]
         ask(repo, "sync", "--no-embed")
         assert picture() == finished
-        assert {event[1] for event in finished["events"]} == {"command", "edit", "commit", "patch", "doc"}
+        assert {event[1] for event in finished["events"]} == {"command", "edit", "turn", "commit", "patch", "doc"}
 
 
 def test_a_killed_migration_leaves_the_old_format_or_the_new(kills, repo, store):

@@ -199,9 +199,8 @@ def _push(store: Store, shared: SharedStore, clone: Clone, changes: list[Outgoin
         if not change.has_words and change.action not in ("withdraw", "delete"):
             was = parse(theirs[blob] or b"", file.id)
             replacements = (file.superseded_by or was.superseded_by) if file.status == "superseded" else ()
-            file = replace(
-                was, draft=without_secrets(was.draft), status=file.status, done=file.done, superseded_by=replacements
-            )
+            was = replace(was, draft=without_secrets(was.draft), superseded_by=replacements)
+            file = replace(was, status=file.status, done=file.done, pinned=file.pinned)
         files[path], entries[path] = None if change.action == "withdraw" else render(file), change.entry
     actions = Counter(change.action for change in changes)
     subject = ", ".join(f"{action} {counted(number, 'note')}" for action, number in sorted(actions.items()))

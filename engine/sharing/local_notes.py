@@ -98,6 +98,5 @@ def replacements_of(db: Database, note_id: str) -> tuple[str, ...]:
 def as_file(db: Database, local: LocalNote, remotes: tuple[str, ...]) -> NoteFile:
     draft = replace(portable(local.content.draft), projects=remotes)
     author = {THIRD_PARTY: "", "person": "person"}.get(local.author, "agent")
-    return NoteFile(
-        local.row.id, draft, local.row.status, local.done, replacements_of(db, local.row.id), author, local.created_at
-    )
+    row, replacements = local.row, replacements_of(db, local.row.id)
+    return NoteFile(row.id, draft, row.status, local.done, replacements, author, local.created_at, bool(row.pinned))

@@ -57,6 +57,7 @@ class NoteMerger:
         if self._source.project is not None:
             entry.earlier_blobs = " ".join([*entry.earlier_blobs.split(), entry.blob[:12]][-_EARLIER_BLOBS:])
         entry.blob, entry.their_status, entry.their_done = blob, file.status, file.done
+        entry.their_pinned = file.pinned
         save_shared_notes(db, [entry])
 
     def remove_file(self, note_id: str) -> None:
@@ -122,6 +123,10 @@ class NoteMerger:
         if file.done != entry.their_done:
             update_note(db, note.id, done=file.done)
             entry.done = file.done
+        # A pin puts a note in every brief, so from other people it counts only on a note that awaits review.
+        if file.pinned != entry.their_pinned and (is_trusted or note.status == "pending" or not file.pinned):
+            update_note(db, note.id, pinned=file.pinned)
+            entry.pinned = file.pinned
         named = map(self._from_here, file.superseded_by)
         replacements = [other for other in named if other and other.row.id != note.id]
         if file.status != entry.their_status:

@@ -45,6 +45,7 @@ class NoteFile:
     superseded_by: tuple[str, ...] = ()
     author: str = ""
     created_at: int | None = None
+    pinned: bool = False
 
 
 def portable(draft: Draft) -> Draft:
@@ -66,6 +67,7 @@ def render(note: NoteFile) -> str:
         "status": note.status,
         "superseded_by": list(note.superseded_by),
         "done": note.done,
+        "pinned": note.pinned,
         "author": note.author,
         "created": created and f"{created:%Y-%m-%dT%H:%M:%SZ}",
         "confidence": draft.confidence,
@@ -110,6 +112,7 @@ def parse(data: bytes, fallback_id: str) -> NoteFile:
         tuple(filter(_ID.fullmatch, document.labels("superseded_by")))[:MAX_LABELS],
         "agent" if document.text("author") == "agent" else "person",
         _created(document),
+        document.flag("pinned"),
     )
 
 

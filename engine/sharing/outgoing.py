@@ -19,7 +19,8 @@ from hardwon.engine.store.store import Store
 _OUT_OF_SYNC = """
 SELECT id FROM notes WHERE accepted_at AND status IN ('active', 'archived', 'superseded') AND NOT EXISTS (
     SELECT 1 FROM shared_notes AS e WHERE note = id AND is_home AND e.revision = notes.revision
-    AND e.status = notes.status AND e.done = notes.done AND store IN (SELECT seq FROM stores WHERE name IS NOT NULL)
+    AND e.status = notes.status AND e.done = notes.done AND e.pinned = notes.pinned
+    AND store IN (SELECT seq FROM stores WHERE name IS NOT NULL)
 ) AND (status = 'active' AND instr(?, reach) OR id IN (SELECT note FROM shared_notes))
 AND id NOT IN (SELECT candidate FROM shared_edits) ORDER BY seq
 """
@@ -27,7 +28,7 @@ AND id NOT IN (SELECT candidate FROM shared_edits) ORDER BY seq
 
 @dataclass(frozen=True, slots=True)
 class OutgoingChange:
-    # `add`, `edit`, `archive`, `supersede`, `restore`, `finish`, `reopen`, `withdraw` or `delete`.
+    # `add`, `edit`, `archive`, `supersede`, `restore`, `finish`, `reopen`, `pin`, `unpin`, `withdraw` or `delete`.
     action: str
     headline: str
     file: NoteFile
@@ -150,6 +151,7 @@ class _Planner:
     def _update(self, local: LocalNote, shared: SharedStore, was: SharedNote) -> None:
         note, words = local.row, local.content.fingerprint(self._key, with_reach=True)
         entry = replace(was, is_home=True, revision=note.revision, status=note.status, done=local.done)
+        entry.pinned = bool(note.pinned)
         if was.their_status == "deleted" or not was.blob:
             if note.status != "active":
                 return self.outbox.in_sync.append(entry)
@@ -161,7 +163,9 @@ class _Planner:
             return self._hold(local, shared, "its file in the store was refused, and would be overwritten")
         entry.their_status = note.status if note.status != was.status or not was.blob else was.their_status
         entry.their_done = local.done if local.done != was.done or not was.blob else was.their_done
-        file = replace(as_file(self._db, local, ()), status=entry.their_status, done=entry.their_done)
+        entry.their_pinned = entry.pinned if entry.pinned != was.pinned or not was.blob else was.their_pinned
+        file = as_file(self._db, local, ())
+        file = replace(file, status=entry.their_status, done=entry.their_done, pinned=bool(entry.their_pinned))
         if not was.blob or (note.revision != was.revision and words != was.their_words):
             if reasons := self._screener.reasons(local, file.draft):
                 self._hold(local, shared, *reasons, is_quarantined=True)
@@ -178,6 +182,8 @@ class _Planner:
             self._send(action, local, file, entry)
         elif entry.their_done != was.their_done:
             self._send("finish" if local.done else "reopen", local, file, entry)
+        elif entry.their_pinned != was.their_pinned:
+            self._send("pin" if entry.pinned else "unpin", local, file, entry)
         elif entry != was:
             self.outbox.in_sync.append(entry)
         return None

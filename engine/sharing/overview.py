@@ -21,7 +21,8 @@ SELECT count(*) FROM notes WHERE status = 'pending' AND id IN (
 _CHANGED = """
 SELECT count(*) FROM shared_notes AS e JOIN notes ON id = note
 WHERE store = ? AND blob != '' AND accepted_at AND notes.status IN ('active', 'archived', 'superseded')
-    AND (e.revision != notes.revision OR notes.status NOT IN (e.status, their_status) OR notes.done != e.done)
+    AND (e.revision != notes.revision OR notes.status NOT IN (e.status, their_status) OR notes.done != e.done
+        OR notes.pinned != e.pinned)
 """
 _ORIGIN = """
 SELECT role, name FROM shared_edits LEFT JOIN stores ON seq = store WHERE candidate = ?1 AND seq IS NOT NULL

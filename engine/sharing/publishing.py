@@ -114,6 +114,7 @@ def _page(files: dict[str, bytes], text: str, entry: SharedNote, local: LocalNot
     if before is not None and blob_of(before) != blob and blob_of(before)[:12] not in earlier:
         raise HardwonError(f"{path} has changes that would be lost. Run `hardwon sync`, and review them first.")
     state = {"status": local.row.status, "their_status": local.row.status, "done": local.done, "their_done": local.done}
+    state |= {"pinned": local.row.pinned, "their_pinned": local.row.pinned}
     return PublishedFile(path, text, before, replace(entry, blob=blob, earlier_blobs=earlier, **state))  # type: ignore[arg-type]
 
 

@@ -23,17 +23,22 @@ class SharedNote:
     revision: int = 0
     status: str = ""
     done: bool = False
+    their_pinned: bool = False
+    pinned: bool = False
 
     def to_row(self) -> tuple[Any, ...]:
         """In the order of the table's columns, which `stores.sending` uses too."""
         theirs = (self.their_words, self.their_status, self.their_done)
         blobs = (self.blob, self.earlier_blobs)
-        return (self.store, self.note, self.is_home, *blobs, *theirs, self.revision, self.status, self.done)
+        own, pins = (self.revision, self.status, self.done), (self.their_pinned, self.pinned)
+        return (self.store, self.note, self.is_home, *blobs, *theirs, *own, *pins)
 
     @classmethod
     def from_row(cls, row: Sequence[Any]) -> "SharedNote":
         entry = cls(store=row[0], note=row[1], is_home=row[2], blob=row[3], earlier_blobs=row[4])
-        entry.their_words, entry.their_status, entry.their_done, entry.revision, entry.status, entry.done = row[5:]
+        entry.their_words, entry.their_status, entry.their_done, entry.revision, entry.status, entry.done = row[5:11]
+        # A push that version 0.1.0 left unsettled has no pins.
+        entry.their_pinned, entry.pinned = row[11:] or (False, False)
         return entry
 
     @property
@@ -54,7 +59,8 @@ def known_blobs(db: Database, store: int) -> dict[str, str]:
 
 def save_shared_notes(db: Database, entries: Iterable[SharedNote]) -> None:
     db.executemany(
-        "INSERT OR REPLACE INTO shared_notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", map(SharedNote.to_row, entries)
+        "INSERT OR REPLACE INTO shared_notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        map(SharedNote.to_row, entries),
     )
 
 

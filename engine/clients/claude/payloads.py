@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from hardwon.engine.base.calls import Call, Origin, ShellCall
+from hardwon.engine.base.calls import Call, FileRead, Origin, ShellCall
 from hardwon.engine.clients.claude import tools
 from hardwon.engine.clients.fields import folder, number, path, table, text
 from hardwon.engine.clients.replies import as_context, as_notice, fit_to_limit
@@ -11,7 +11,7 @@ from hardwon.engine.clients.session_events import read_session_event
 from hardwon.engine.clients.words import delegations, prompts
 
 EVENTS: dict[str, str | None] = {
-    "PostToolUse": "|".join((tools.SHELL_TOOL, *tools.EDIT_TOOLS)),
+    "PostToolUse": "|".join((tools.SHELL_TOOL, *tools.EDIT_TOOLS, tools.READ_TOOL)),
     "PostToolUseFailure": tools.SHELL_TOOL,
     "PreToolUse": "|".join(tools.AGENT_TOOLS),
     # A background command's result also arrives as a prompt.
@@ -47,6 +47,8 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
     if event == "PostToolUse" and tool in tools.EDIT_TOOLS:
         edit = tools.finished_edit(origin, arguments, payload.get("tool_response"))
         return [edit] if edit else []
+    if event == "PostToolUse" and tool == tools.READ_TOOL:
+        return [FileRead(origin, path(arguments.get("file_path")))]
     if tool != tools.SHELL_TOOL or not text(arguments.get("command")).strip():
         return []
     call: ShellCall | None = None

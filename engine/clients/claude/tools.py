@@ -10,6 +10,7 @@ from hardwon.engine.clients.tails import has_unread_middle, read_ends
 from hardwon.engine.diffs.hunks import Hunk, render
 
 SHELL_TOOL = "Bash"
+READ_TOOL = "Read"
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 AGENT_TOOLS = ("Agent", "Task")
 NOTIFICATION = "<task-notification>"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart, Stop
+from hardwon.engine.base.calls import Call, Compaction, FileRead, Origin, SessionEnd, SessionStart, Stop
 from hardwon.engine.clients.call_keys import timed_key
 from hardwon.engine.clients.fields import folder, instant, path, table, text
 from hardwon.engine.clients.gemini import tools
@@ -11,7 +11,7 @@ from hardwon.engine.clients.tails import last_record
 from hardwon.engine.clients.words import prompts
 
 EVENTS: dict[str, str | None] = {
-    "AfterTool": f"^({'|'.join(tools.TOOLS)})$",
+    "AfterTool": f"^({'|'.join((*tools.TOOLS, tools.READ_TOOL))})$",
     "BeforeAgent": None,
     "AfterAgent": None,
     "SessionStart": None,
@@ -39,6 +39,8 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         # The payload joins all that the agent said since the prompt.
         last = last_record(transcript, '"gemini"', lambda record: record.get("type") == "gemini")
         return [Stop(origin.copy_with(reads_reply=False), tools.words_of(last), transcript)]
+    if event == "AfterTool" and tool == tools.READ_TOOL:
+        return [FileRead(origin, path(table(payload.get("tool_input")).get("file_path")))]
     if event != "AfterTool" or tool not in tools.TOOLS:
         return []
     result, arguments = table(payload.get("tool_response")), table(payload.get("tool_input"))

@@ -10,6 +10,7 @@ from hardwon.engine.clients.edits import hunks_of_diff, hunks_of_replacements
 from hardwon.engine.clients.fields import folder, path, status, table, tables, text
 
 SHELL_TOOL = "run_shell_command"
+READ_TOOL = "read_file"
 TOOLS = (SHELL_TOOL, "replace", "write_file")
 # What opens the summary that a compaction leaves.
 SUMMARY = "<state_snapshot>"

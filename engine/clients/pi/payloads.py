@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hardwon.engine.base.calls import Call, Compaction, Origin, SessionEnd, SessionStart, Stop
+from hardwon.engine.base.calls import Call, Compaction, FileRead, Origin, SessionEnd, SessionStart, Stop
 from hardwon.engine.clients.fields import folder, path, table, tables, text
 from hardwon.engine.clients.pi import tools
 from hardwon.engine.clients.replies import fit_to_limit
@@ -10,7 +10,7 @@ from hardwon.engine.clients.words import prompts
 
 # The events to pass on, each with the tools that matter.
 EVENTS: dict[str, str | None] = {
-    "tool_result": f"^({'|'.join(tools.TOOLS)})$",
+    "tool_result": f"^({'|'.join((*tools.TOOLS, tools.READ_TOOL))})$",
     "before_agent_start": None,
     "agent_end": None,
     "session_start": None,
@@ -48,6 +48,8 @@ def read_payload(payload: dict[str, Any], at: int) -> list[Call]:
         return [Stop(origin, text(answers[0].get("content")) if answers else "", transcript)]
     if name == "before_agent_start" and event.get("messageType", "user") == "user":
         return prompts(origin, text(event.get("prompt")))
+    if name == "tool_result" and event.get("toolName") == tools.READ_TOOL:
+        return [FileRead(origin, path(table(event.get("input")).get("path")))]
     if name == "tool_result" and event.get("toolName") in tools.TOOLS:
         return list(filter(None, [tools.finished(origin, table(event.get("input")), event)]))
     return []

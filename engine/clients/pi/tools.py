@@ -10,6 +10,7 @@ from hardwon.engine.clients.fields import milliseconds, number, path, status, ta
 from hardwon.engine.diffs.hunks import Hunk, render
 
 SHELL_TOOL = "bash"
+READ_TOOL = "read"
 TOOLS = (SHELL_TOOL, "edit", "write")
 _EXITED = "Command exited with code "
 _STOPPED = {"Command timed out after": "timed out", "Command aborted": "interrupted", "Command terminated": "stopped"}

@@ -15,6 +15,7 @@ from hardwon.engine.store.migrations import (
     recipes,
     second_copy,
     sessions,
+    shared_pins,
     sharing,
     snapshots,
     tombstones,
@@ -22,5 +23,5 @@ from hardwon.engine.store.migrations import (
 )
 
 _RELEASED = (events, notes, tombstones, vectors, clients, health, briefs, curator, goals, sharing, bounds)
-_LATER = (snapshots, burials, second_copy, chains, sessions, authorship, recipes)
+_LATER = (snapshots, burials, second_copy, chains, sessions, authorship, recipes, shared_pins)
 MIGRATIONS: tuple[str, ...] = tuple(step.SQL for step in (*_RELEASED, *_LATER))

@@ -204,3 +204,24 @@ class TestReach:
         report = a.share()
         assert (report["pushed"], report["quarantined"]) == (0, 0)
         assert "no remote" in report["held"][0]["reasons"][0]
+
+
+def test_a_pin_travels_both_ways_with_a_notes_commands(machine):
+    a, b = machine("--personal"), machine("--personal")
+    note = a.add("It needs the tunnel", commands=("make deploy",))
+    a.ask("note", "pin", note)
+    a.share(), b.share()
+    assert (b.note(note).pinned, b.note(note).commands) == (True, ("make deploy",))
+    b.ask("note", "unpin", note)
+    assert (b.share()["pushed"], a.share()["pulled"], a.note(note).pinned) == (1, 1, False)
+    assert [m.share()["pushed"] for m in (a, b)] == [0, 0]
+
+
+def test_other_people_cannot_pin_a_note_that_was_accepted_without_a_pin(machine):
+    a, b = machine("--personal"), machine()
+    note = a.add("Totals round half up")
+    a.share(), b.share()
+    b.ask("review", "accept", note, "--yes")
+    a.ask("note", "pin", note)
+    a.share()
+    assert (b.share()["pushed"], b.note(note).pinned, b.share()["pushed"]) == (0, False, 0)

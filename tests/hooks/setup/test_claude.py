@@ -73,7 +73,7 @@ def entry(command):
 
 
 EVERY_EVENT = [
-    ("PostToolUse", "Bash|Edit|Write|MultiEdit|NotebookEdit"),
+    ("PostToolUse", "Bash|Edit|Write|MultiEdit|NotebookEdit|Read"),
     ("PostToolUseFailure", "Bash"),
     ("PreCompact", None),
     ("PreToolUse", "Agent|Task"),

@@ -13,7 +13,7 @@ from hardwon.engine.memories.notes import count_candidates
 from hardwon.engine.memories.status import why_stopped
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.privacy.rules import read_rules
-from hardwon.engine.recall.brief import session_brief
+from hardwon.engine.recall.preview import session_brief
 from hardwon.engine.search.quoting import estimate_tokens
 from hardwon.engine.sharing.overview import overview
 from hardwon.engine.store.store import Store

@@ -41,10 +41,6 @@ def record_fetch(store: Store, caller: Caller, ids: Iterable[str]) -> None:
     _record(store, caller, ids, "fetch")
 
 
-def was_searched(db: Database, project: int, since: int) -> bool:
-    return bool(db.execute("SELECT 1 FROM searches WHERE project = ? AND last_at >= ?", (project, since)).get)
-
-
 def _record(store: Store, caller: Caller, ids: Iterable[str], how: str) -> None:
     """An answer neither waits nor fails for its bookkeeping: the store may be busy, or read-only in a sandbox."""
     if not caller.is_agent:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from hardwon.engine.access.visibility import AgentVisibility
 from hardwon.engine.base.calls import Origin
-from hardwon.engine.memories.usage import was_searched
 from hardwon.engine.recall.framing import RecallMessage, frame
+from hardwon.engine.store.database import Database
 
 _ADVICE = (
     "This project's memory has not been searched in this session. It may already answer what is being explored: "
@@ -33,3 +33,7 @@ def _has_answers(visibility: AgentVisibility, before: int) -> bool:
         f"events WHERE commit_hash != '' AND {visibility.events()}",
     )
     return any(visibility.db.execute(f"SELECT 1 FROM {query} LIMIT 1").get for query in queries)
+
+
+def was_searched(db: Database, project: int, since: int) -> bool:
+    return bool(db.execute("SELECT 1 FROM searches WHERE project = ? AND last_at >= ?", (project, since)).get)

@@ -2,17 +2,10 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
-from hardwon.engine.access.caller import Caller
 from hardwon.engine.access.visibility import AgentVisibility
 from hardwon.engine.base.chains import Chain, ChainError
-from hardwon.engine.base.clock import now
-from hardwon.engine.base.errors import StoreError
 from hardwon.engine.base.text import SHORT_ID, counted
 from hardwon.engine.chains.relevance import is_test_file
-from hardwon.engine.privacy.gate import Gate
-from hardwon.engine.projects.identity import find_project
 from hardwon.engine.recall.framing import (
     MAX_BRIEF,
     TRIED,
@@ -29,12 +22,10 @@ from hardwon.engine.recall.headlines import OPEN_TODO, candidates_by_kind, candi
 from hardwon.engine.recall.how import how_section
 from hardwon.engine.recall.last_session import find_last_session
 from hardwon.engine.recall.own_session import dead_end_lines, failing_lines, own_chains, quoted_ids
-from hardwon.engine.recipes.evidence import learn_recipes
 from hardwon.engine.sessions.outline import outline_session
 from hardwon.engine.sessions.ownership import short_session_id
 from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.database import rows
-from hardwon.engine.store.store import Store
 
 _PINNED = "pinned AND NOT done AND content ->> 'kind' NOT IN ('todo', 'goal')"
 _MOST_CHAINS = 3
@@ -48,19 +39,6 @@ _MEANINGS = {
     "flaky": ["passed with nothing changed"],
     "abandoned": ["it never passed"],
 }
-
-
-def session_brief(store: Store, caller: Caller, size: int = MAX_BRIEF) -> str:
-    """Return the brief that the next session at the caller's place will get, or "". It enters no ledger."""
-    gate = Gate(store.home, caller.place)
-    if gate.is_off:
-        return ""
-    with suppress(StoreError):
-        learn_recipes(store)
-    with store.reading() as db:
-        visibility = AgentVisibility(db, gate, find_project(store, caller.place))
-        message = compose_brief(visibility, "", now(), caller.place.branch, size)
-    return message.text if message else ""
 
 
 def compose_brief(

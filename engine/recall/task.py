@@ -14,8 +14,8 @@ from hardwon.engine.memories.notes import notes_where
 from hardwon.engine.memories.records import ChainRecord, NoteRecord
 from hardwon.engine.memories.status import why_stopped
 from hardwon.engine.memories.usage import record_search
-from hardwon.engine.recall.brief import session_brief
 from hardwon.engine.recall.framing import MAX_BRIEF, RecallLine, Section, clip, pack_sections, redact_for_recall
+from hardwon.engine.recall.preview import session_brief
 from hardwon.engine.recall.signals import path_matches
 from hardwon.engine.recall.staleness import changed_paths
 from hardwon.engine.search.failures import find_failures

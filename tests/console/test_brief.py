@@ -2,7 +2,7 @@
 
 from hardwon.engine.capture.pausing import pause
 from hardwon.engine.notes.manage import change_notes
-from hardwon.engine.recall.brief import session_brief
+from hardwon.engine.recall.preview import session_brief
 from tests.support.sessions import say, start
 
 

@@ -16,7 +16,7 @@ from hardwon.engine.memories.events import list_events
 from hardwon.engine.memories.status import read_status
 from hardwon.engine.notes.manage import change_notes
 from hardwon.engine.notes.rejecting import reject_memory
-from hardwon.engine.recall.brief import session_brief
+from hardwon.engine.recall.preview import session_brief
 from tests.support.agent import HOUR
 from tests.support.disk import on_disk
 from tests.support.repos import Repo

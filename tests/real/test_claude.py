@@ -105,7 +105,7 @@ def test_a_recall_is_repeated_only_after_a_compaction(claude, repo, fixed_once):
     session = claude.run(repo.path, bash("toolu_fourth", TEST), resume=True)
     resumed = "".join(strings(session.requests()[0]))
     assert FIXED_LINE not in resumed
-    assert resumed.count("its fix was undone") == 1
+    assert resumed.count("Still failing:") == 1
     assert FIXED_LINE in recall_in(session.received_after("toolu_fourth"))
 
 

@@ -14,7 +14,7 @@ from hardwon.engine.base.clock import now
 from hardwon.engine.capture.entries import EntryBuilder
 from hardwon.engine.capture.recorder import store_entry
 from hardwon.engine.health import storage
-from hardwon.engine.recall.brief import session_brief
+from hardwon.engine.recall.preview import session_brief
 from hardwon.engine.store.database import FORMAT
 from hardwon.engine.store.entry import spool_entry
 from hardwon.engine.store.spool import count_drop

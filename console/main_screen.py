@@ -52,8 +52,10 @@ class MainScreen(ConsoleScreen):
     def compose(self) -> ComposeResult:
         yield from (self.header, self.view, self.status_bar)
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self.view.reload()
+        # Painting an empty frame first would only delay the rows.
+        await self.view.panes[0].wait_until_loaded()
         self.context.backend.watch(lambda: self.post_message(StoreChanged()))
         self.call_after_refresh(self.monitor.start)
         self.set_interval(1, self.header.update)

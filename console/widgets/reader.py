@@ -166,7 +166,12 @@ class Reader(RowList[ReaderRow]):
         own = [index for index, row in enumerate(rows) if row.passage == passage and not row.is_spacer]
         accepted = [index for index in own if place.accepts(rows[index])] or own[:1] or [0]
         cursor = accepted[-1 if place.takes_last else 0]
-        self.set_rows(rows, cursor, max(0, cursor - (self.page // 4 if place.y is None else place.y)))
+        y = place.y
+        if y is None:
+            # The text stays still if the row is already well in view.
+            in_view = self.rows[self.top : self.top + self.page * 2 // 3]
+            y = next((line for line, row in enumerate(in_view) if row in rows[cursor : cursor + 1]), self.page // 4)
+        self.set_rows(rows, cursor, max(0, cursor - y))
 
     def _is_at_end(self) -> bool:
         row = self.current

@@ -120,7 +120,7 @@ def flood(terminal, store, root, seconds=60):
 
 def write_long_session(store, root):
     """It ends now, and has a call after every other answer."""
-    recorder, generator, began = Recorder(store), random.Random(0), now() - LONG_TURNS * 1000
+    recorder, generator, began = Recorder(store), random.Random(0), now() - (LONG_TURNS - 1) * 1000
     session = os.urandom(8).hex()
     with store.writing():
         for number in range(LONG_TURNS):

@@ -56,13 +56,13 @@ def _explore_sample(home: Home, farewell: str) -> None:
     from hardwon.console.app import ConsoleApp
     from hardwon.engine.api.sample import open_sample
 
-    folders: list[str] = []
+    apps: list[ConsoleApp] = []
 
     def leave(number: int, _: object) -> None:
         if not os.isatty(0):
             # Textual would wait for ever to write its last words to a terminal that has gone.
-            for folder in folders:
-                shutil.rmtree(folder, ignore_errors=True)
+            for app in apps:
+                _remove_sample(app)
             os._exit(128 + number)
         sys.exit(128 + number)
 
@@ -71,11 +71,19 @@ def _explore_sample(home: Home, farewell: str) -> None:
         with suppress(AttributeError):
             signal.signal(getattr(signal, name), leave)
     with open_sample() as handle:
-        folders.append(os.path.dirname(handle.home.data))
         # The person's theme and keys apply, and even their cache goes to the temporary folder.
         settings = Home(handle.home.data, home.config)
         greeting = f"This is sample data, in a temporary store. {farewell}"
-        _run(ConsoleApp(handle, home=settings, sample=True, greeting=greeting))
+        apps.append(ConsoleApp(handle, home=settings, sample=True, greeting=greeting))
+        _run(apps[0])
+
+
+def _remove_sample(app: "ConsoleApp") -> None:
+    # A read that is still running would make the store anew. It may be waiting for a lock that this thread holds.
+    closing = threading.Thread(target=app.context.backend.close)
+    closing.start()
+    closing.join(timeout=2)
+    shutil.rmtree(os.path.dirname(app.context.handle.home.data), ignore_errors=True)
 
 
 def _run(app: "ConsoleApp") -> "str | Continuation | None":

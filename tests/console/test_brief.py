@@ -36,7 +36,7 @@ async def test_live_lists_a_brief_and_a_prompts_recall_with_their_exact_text(con
     start(second := agent.other("second"))
     say(second, "Payments needs a partial refund")
     async with console(size=(100, 30)) as ui:
-        assert f"1 note for the prompt: {note[:8]} by trigger and tag" in ui.cursor
+        assert f"1 note for the prompt: {note[:8]} by trigger and words" in ui.cursor
         await ui.press("up", "enter")
         await ui.until("Last session, just now on main")
         assert "brief: the last session, 1 chain" in ui.text

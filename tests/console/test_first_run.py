@@ -122,7 +122,7 @@ async def test_choosing_sample_data_ends_this_console_with_that_request(console)
 
 async def test_live_says_why_nothing_is_captured(console, monkeypatch):
     monkeypatch.setenv("HARDWON_OFF", "1")
-    async with console() as ui:
+    async with console(size=(140, 30)) as ui:
         await ui.press("escape")
         assert "Nothing is being captured here." in ui.text
         assert "not capturing: HARDWON_OFF is set" in ui.lines[0]

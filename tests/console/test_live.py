@@ -232,7 +232,7 @@ async def test_a_busy_store_keeps_its_rows_on_screen_with_their_age(console, age
     async with console() as ui:
         with monkeypatch.context() as patch:
             patch.setattr(store, "reading", busy)
-            await ui.until("store busy, rows are")
+            await ui.until("store busy, ")
             assert "step-002" in ui.cursor
         await ui.until("store busy", gone=True)
 

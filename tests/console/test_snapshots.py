@@ -4,6 +4,7 @@ import os
 import random
 import sys
 import time
+from collections import defaultdict
 from contextlib import ExitStack
 from datetime import UTC, datetime
 
@@ -17,8 +18,14 @@ from hardwon.hooks.setup.plan import apply_plan
 from tests.console.driver import Driver, configure
 
 NOW = datetime(2026, 3, 9, 14, 5, tzinfo=UTC)
-# The modules that make random ids which are on screen: those of notes and work, and the salt of commits and docs.
-ID_MAKERS = ("hardwon.engine.notes", "hardwon.engine.goals", "hardwon.engine.store.projects")
+# The modules that make random ids which are on screen: those of notes and work, the salt of commits and docs, and
+# the key of recipes.
+ID_MAKERS = (
+    "hardwon.engine.notes",
+    "hardwon.engine.goals",
+    "hardwon.engine.store.projects",
+    "hardwon.engine.base.home",
+)
 SMALL, MEDIUM, LARGE = (80, 24), (120, 32), (200, 50)
 
 
@@ -41,10 +48,13 @@ def report_folder():
 
 
 def steady_ids(urandom):
-    seeded = random.Random(0)
-    return lambda size: (
-        seeded.randbytes(size) if sys._getframe(1).f_globals["__name__"].startswith(ID_MAKERS) else urandom(size)
-    )
+    seeded = defaultdict(lambda: random.Random(len(seeded)))
+
+    def steady(size):
+        module = sys._getframe(1).f_globals["__name__"]
+        return seeded[module].randbytes(size) if module.startswith(ID_MAKERS) else urandom(size)
+
+    return steady
 
 
 @pytest.fixture

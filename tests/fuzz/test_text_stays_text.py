@@ -20,6 +20,7 @@ OTHERS = (
 )
 # The keys that open each view's dialogs, and then those of every view.
 KEYS = {"chains": "v L", "review": "e c", "notes": "e L", "search": "v", "goals": "e a x", "health": "v"}
+KEYS["sessions"] = "C enter v G"
 
 
 def test_every_command_prints_it_as_it_is_and_no_control(hostile):
@@ -94,12 +95,12 @@ async def test_every_view_and_dialog_draws_it_as_it_is_and_no_control(hostile, s
                 await visit(f"{view} {key}", key)
             for row in range({"live": 9, "search": 6}.get(view, 1)):
                 await press(f"{view} row {row}", "up" if view == "live" else "down")
-        await ui.press("1")
+        await ui.press("2")
         for key in "BHWCI?:tPpp":
             await visit(key, key)
         await press("filter", "/", *MARKUP, "enter")
         assert faults == {}
-        views = set(VIEWS) - {"health"}
+        views = set(VIEWS) - {"health", "recipes"}
         assert quoting >= {*views, "notes e", "review e", "goals e", "notes L", "notes d", "B", "filter"}
 
 

@@ -64,7 +64,7 @@ def reach_fact(note: NoteRecord) -> str:
     return f"{reach_words(note)} ({claim})"
 
 
-def label_facts(note: NoteRecord) -> dict[str, str]:
+def metadata_fields(note: NoteRecord) -> dict[str, str]:
     labels = {"Tags": note.tags, "Paths": note.paths, "Triggers": note.triggers, "Commands": note.commands}
     heard = when_heard(note) if note.status in ("active", "pending") else ""
     return {name: ", ".join(values) for name, values in labels.items()} | {"Heard": heard}
@@ -110,7 +110,7 @@ def note_document(note: NoteRecord, links: Sequence[Link], versions: Sequence[No
         status_line(note.status, _STATUS_NOTICES.get(note.status, ""), "muted"),
         *body_blocks(note),
         Prose(),
-        *fact_lines(about | label_facts(note)),
+        *fact_lines(about | metadata_fields(note)),
     ]
     if links:
         blocks += [Divider("Links"), *_link_lines(links, "")]

@@ -10,7 +10,7 @@ from hardwon.console.render.notes import (
     body_blocks,
     change_block,
     headline_block,
-    label_facts,
+    metadata_fields,
     note_text,
     reach_fact,
     reach_words,
@@ -48,7 +48,7 @@ def candidate_document(
         headline_block(note),
         *fact_lines(about),
         *([Prose(f"{reach_words(reach)}, once you accept it", "accent", "Becomes  ")] if reach else []),
-        *fact_lines(label_facts(note)),
+        *fact_lines(metadata_fields(note)),
         *body_blocks(note),
         *([Divider("Similar notes")] if candidate.similar else []),
         *(
@@ -70,7 +70,7 @@ def _proposal_document(note: NoteRecord, proposal: Proposal, title: str, now: da
         *([Prose(_PROPOSAL_GONE, "warning", "! ", "warning")] if is_gone else []),
         Prose(note.headline, "strong", f"{_QUESTIONS[proposal.action]} ", "accent"),
         *fact_lines(about | (use_facts(note) if proposal.action == "archive" else {})),
-        *fact_lines(label_facts(note)),
+        *fact_lines(metadata_fields(note)),
         *body_blocks(note),
     ]
     return Document(f"{note.id}/{note.revision}", title, tuple(blocks), note_text(note))
@@ -97,7 +97,7 @@ def evidence_document(candidate: Candidate) -> Document:
 
 
 def _text_to_compare(note: NoteRecord) -> str:
-    labels = (f"{name.lower()}: {value}" for name, value in label_facts(note).items() if value)
+    labels = (f"{name.lower()}: {value}" for name, value in metadata_fields(note).items() if value)
     about = "; ".join([f"{note.kind}, {note.confidence} confidence", f"reach: {reach_words(note)}", *labels])
     return "\n".join(filter(None, (note.headline, note.body, about))) + "\n"
 

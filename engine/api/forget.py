@@ -7,7 +7,7 @@ from hardwon.engine.forget.plan import ForgetPlan
 from hardwon.engine.forget.planning import make_plan
 from hardwon.engine.forget.preview import Item, Preview, preview
 from hardwon.engine.forget.rules import Rule, export_rules, import_rules, lift_rule, list_rules, read_export
-from hardwon.engine.forget.selectors import MAX_VALUE, ByExpression, ByProject, ByValue, Scrub, Selector
+from hardwon.engine.forget.selectors import MAX_VALUE, ByCurrentPolicy, ByExpression, ByProject, ByValue, Selector
 
 __all__ = [
     "MAX_VALUE",
@@ -31,7 +31,7 @@ class Forget(Subject):
     by_ids = bound(by_ids)
     by_origin = bound(by_origin)
     by_session = bound_to_store(by_session)
-    by_todays_policy = bound_to_store(Scrub)
+    by_todays_policy = bound_to_store(ByCurrentPolicy)
     preview = bound_to_store(preview)
     erase = bound(erase)
     rules = bound(list_rules)

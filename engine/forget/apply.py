@@ -24,7 +24,7 @@ from hardwon.engine.store.rejections import delete_rejections, move_rejection
 from hardwon.engine.store.tombstones import add_tombstones, keep_tombstones_local, masked_tombstone_id
 from hardwon.engine.store.vectors import drop_vectors
 from hardwon.engine.store.word_index import delete_events, index_event, last_indexed_event, unindexing_quickly
-from hardwon.engine.store.work import delete_work, set_work_title
+from hardwon.engine.store.work import delete_work, set_work_item_title
 
 _SESSION_NAMES = (
     "SELECT session FROM sessions UNION SELECT session FROM compactions "
@@ -46,7 +46,7 @@ def apply_plan(db: Database, plan: ForgetPlan, key: bytes) -> None:
         if title is None:
             delete_work(db, work_id)
         else:
-            set_work_title(db, work_id, title)
+            set_work_item_title(db, work_id, title)
     if selector.leaves_tombstones:
         add_tombstones(db, _tombstones(plan))
     delete_snapshots(db, plan.trees)

@@ -10,7 +10,7 @@ from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.base.text import counted, to_json
 from hardwon.engine.forget.plan import ForgetPlan
-from hardwon.engine.forget.selectors import ByCondition, Scrub
+from hardwon.engine.forget.selectors import ByCondition, ByCurrentPolicy
 from hardwon.engine.privacy.rules import Rules, read_rules
 from hardwon.engine.sharing.clone import Clone
 from hardwon.engine.sharing.clone_cleanup import drop_partial_objects, drop_unwanted
@@ -98,7 +98,7 @@ def find_published(store: Store, plan: ForgetPlan) -> tuple[str, ...]:
 
 def _finder(store: Store, plan: ForgetPlan) -> Callable[[str], object] | None:
     """Clones are never gated, so a scrub looks in them only for what was forgotten."""
-    if isinstance(plan.selector, Scrub):
+    if isinstance(plan.selector, ByCurrentPolicy):
         rules = Rules(read_rules(store.home))
         return rules.find if rules else None
     return None if isinstance(plan.selector, ByCondition) else plan.selector.find

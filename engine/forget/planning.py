@@ -5,7 +5,7 @@ from functools import partial
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.text import to_json
 from hardwon.engine.forget.plan import ForgetPlan
-from hardwon.engine.forget.selectors import ByCondition, ByValue, Scrub, Selector
+from hardwon.engine.forget.selectors import ByCondition, ByCurrentPolicy, ByValue, Selector
 from hardwon.engine.privacy.masking import rewrite_within_frame
 from hardwon.engine.privacy.note_gate import rewrite_draft
 from hardwon.engine.recall.framing import TRIED
@@ -27,7 +27,7 @@ def make_plan(store: Store, caller: Caller, selector: Selector, *, earlier: Forg
     with store.reading() as db:
         selector.refresh(db)
         plan.scanned_to = newest_event_seq(db)
-        if isinstance(selector, Scrub):
+        if isinstance(selector, ByCurrentPolicy):
             plan.forgotten_elsewhere = stored_but_forgotten(db)
         _plan_events(db, plan, earlier)
         _plan_chains(db, plan)
@@ -42,7 +42,7 @@ def _plan_recalls(db: Database, plan: ForgetPlan) -> None:
     """A recall quotes its chain, and the attempts of any other chain with the same error."""
     selector, erased = plan.selector, plan.erased_events
     losing = [c for c in plan.chains.values() if any(s in erased for m in c.marks for s in (m.seq, *m.attempts))]
-    if isinstance(selector, Scrub):
+    if isinstance(selector, ByCurrentPolicy):
         losing = list(plan.chains.values())  # The gate may have withheld a whole diff, which no rewriting finds.
     keys = to_json([error.key for chain in losing for error in chain.errors])
     same_error = rows(db, f"SELECT chain FROM chain_keys WHERE key {IN_JSON_LIST}", keys) if losing else []
@@ -53,7 +53,7 @@ def _plan_recalls(db: Database, plan: ForgetPlan) -> None:
         "(SELECT max(seq) FROM worktrees WHERE project = recalls.project)) FROM recalls"
     )
     for recall, session, event, chain, summary, text, worktree in rows(db, sql):
-        if isinstance(selector, Scrub):
+        if isinstance(selector, ByCurrentPolicy):
             selector.gate = selector.gate_of(worktree)
         new = (selector.rewrite(summary), rewrite_within_frame(text, partial(selector.rewrite, code=True)))
         is_quoting = recall in briefs or chain in quoted or (chain in attempted and TRIED in text)
@@ -115,7 +115,7 @@ def _plan_notes(db: Database, plan: ForgetPlan) -> None:
         "(SELECT max(seq) FROM worktrees WHERE project = notes.project) FROM note_versions v JOIN notes ON note = seq"
     )
     for note, revision, is_current, stored, worktree in rows(db, sql + " ORDER BY 3 DESC"):
-        if isinstance(selector, Scrub):
+        if isinstance(selector, ByCurrentPolicy):
             selector.gate = selector.gate_of(worktree)
         if note not in selector.ids and not selector.may_hold(stored):
             continue
@@ -170,7 +170,7 @@ def _plan_work(db: Database, plan: ForgetPlan) -> None:
         "FROM work JOIN notes ON goal = notes.seq"
     )
     for work, title, goal, worktree in rows(db, sql):
-        if isinstance(selector, Scrub):
+        if isinstance(selector, ByCurrentPolicy):
             selector.gate = selector.gate_of(worktree)
         if goal in erased or work in selector.ids or selector.must_erase([title]):
             plan.work[work] = (title, None)

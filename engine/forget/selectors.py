@@ -147,7 +147,7 @@ class ByExpression(Selector):
         return [found.span() for found in self._pattern.finditer(text) if found[0] and found[0] not in MASK]
 
 
-class Scrub(Selector):
+class ByCurrentPolicy(Selector):
     """Whatever today's redaction, policy and rules would have kept out."""
 
     mask = True

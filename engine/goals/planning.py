@@ -17,7 +17,7 @@ from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.notes import note_row
 from hardwon.engine.store.store import Store
-from hardwon.engine.store.work import delete_work, insert_work, set_work_title
+from hardwon.engine.store.work import delete_work, insert_work, set_work_item_title
 
 MAX_WORK = 200
 # A line that starts with this is a milestone, and the items after it are its own.
@@ -54,7 +54,7 @@ def rename_work(store: Store, caller: Caller, work_id: str, title: str) -> None:
         if work is None:
             edit_note(store, caller, goal.note.id, replace(draft_of(goal.note), headline=title))
         else:
-            set_work_title(db, work.id, _admitted(store, caller, goal, title), "person")
+            set_work_item_title(db, work.id, _admitted(store, caller, goal, title), "person")
             audit_goal_change(db, caller, "edit", goal, [work.id])
 
 

@@ -10,8 +10,6 @@ from hardwon.engine.store.database import Database
 from hardwon.engine.store.recalls import record_note_uses, record_project_search
 from hardwon.engine.store.store import Store
 
-# SQL for when the row of `notes` was last served or fetched; NULL if never.
-LAST_USED = "(SELECT max(last_at) FROM note_uses WHERE note = notes.seq)"
 _BUSY_SECONDS = 0.2
 
 

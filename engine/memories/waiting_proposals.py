@@ -1,6 +1,8 @@
 """Which proposals still wait for the person. It is only SQL, so a hook can count them."""
 
-from hardwon.engine.memories.usage import LAST_USED
+# SQL for when the row of `notes` was last served or fetched; NULL if never.
+LAST_USED = "(SELECT max(last_at) FROM note_uses WHERE note = notes.seq)"
+
 
 # As the author of a note, and as an actor in the audit.
 CURATOR = "curator"

@@ -4,7 +4,7 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.clock import DAY, now
 from hardwon.engine.base.drafts import GOAL
 from hardwon.engine.base.settings import load_settings
-from hardwon.engine.memories.usage import LAST_USED
+from hardwon.engine.memories.waiting_proposals import LAST_USED
 from hardwon.engine.store.audit import audit
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.notes import update_note

@@ -28,7 +28,7 @@ def mark_patches_read(db: Database, project: int, hashed: str) -> None:
     db.execute("UPDATE commits SET patched = 1 WHERE project = ? AND hash = ?", (project, hashed))
 
 
-def add_imported_commit(db: Database, commit: AdmittedEvent, key: bytes) -> None:
+def mark_bundle_commit_synced(db: Database, commit: AdmittedEvent, key: bytes) -> None:
     """Have a sync take a commit from a bundle for one that it has read, with its patches."""
     hashed, subject = (digest(text, key=key) for text in (commit.commit_hash, commit.headline))
     row = (commit.project, hashed, commit.id, commit.at or 0, subject)

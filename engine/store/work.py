@@ -24,7 +24,7 @@ def insert_work(
     )
 
 
-def set_work_title(db: Database, work_id: str, title: AdmittedText, author: str | None = None) -> None:
+def set_work_item_title(db: Database, work_id: str, title: AdmittedText, author: str | None = None) -> None:
     db.execute("UPDATE work SET title = ?, author = coalesce(?, author) WHERE id = ?", (title, author, work_id))
 
 

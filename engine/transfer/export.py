@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.clock import END_OF_TIME
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.forget.selectors import Scrub
+from hardwon.engine.forget.selectors import ByCurrentPolicy
 from hardwon.engine.memories.projects import Project
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.retention.protected import ProtectedEvents
@@ -87,7 +87,7 @@ class _Exporter:
         self.exported = ExportReport()
         self._key = store.home.key
         self._gate = Gate(store.home, project.place)
-        self._scrub = Scrub(store)
+        self._scrub = ByCurrentPolicy(store)
         self._screen = PublishingScreen(store.home, [project.root])
         self._explainer = HashExplainer(store.home.key)
         self._lasting = ProtectedEvents(db, project.seq, END_OF_TIME).events

@@ -29,7 +29,7 @@ from hardwon.engine.store.events import insert_event, set_recorded_at, was_evict
 from hardwon.engine.store.projects import adopt_salt, get_or_create_imported_worktree, rename_project
 from hardwon.engine.store.rejections import add_rejections, reject_event
 from hardwon.engine.store.sessions import record_fork
-from hardwon.engine.store.sources import add_imported_commit
+from hardwon.engine.store.sources import mark_bundle_commit_synced
 from hardwon.engine.store.tombstones import (
     add_bundle_salts,
     add_tombstones,
@@ -223,7 +223,7 @@ class _Restorer:
         set_recorded_at(db, event.seq, recorded_at)
         add_rejections(db, rejected, event.seq)
         if event.kind == "commit":
-            add_imported_commit(db, event, self._key)
+            mark_bundle_commit_synced(db, event, self._key)
         self.tally.added[event.kind] += 1
         return True
 

@@ -22,7 +22,7 @@ from hardwon.engine.forget.erase import PlanChangedError, erase
 from hardwon.engine.forget.planning import make_plan
 from hardwon.engine.forget.preview import preview
 from hardwon.engine.forget.rules import export_rules, import_rules, lift_rule, list_rules, read_export
-from hardwon.engine.forget.selectors import ByExpression, ByValue, Scrub
+from hardwon.engine.forget.selectors import ByCurrentPolicy, ByExpression, ByValue
 from hardwon.engine.jobs.importing import import_paths
 from hardwon.engine.jobs.sync import sync
 from hardwon.engine.jobs.upkeep import catch_up
@@ -339,7 +339,9 @@ def test_exported_rules_work_on_another_machine_and_hold_no_value(agent, repo, s
     there.report(f"echo {VALUE} before")
     assert [import_rules(there.store, person, read_export(str(export))) for _ in "12"] == [1, 0]
     there.report(f"echo {VALUE} after")
-    assert erase(there.store, person, make_plan(there.store, person, Scrub(there.store))).counts == {"command": 1}
+    assert erase(there.store, person, make_plan(there.store, person, ByCurrentPolicy(there.store))).counts == {
+        "command": 1
+    }
     assert on_disk(there.store.home.data, [VALUE]) == []
 
 
@@ -370,19 +372,19 @@ def test_scrub_applies_todays_redaction_and_policy(agent, repo, store, person, f
         note = add_note(store, person, Draft(f"Ask {VALUE}", text))
         edit_note(store, person, note.id, Draft(f"Ask {VALUE} first"))
     repo.write(".hardwon/config.toml", f'privacy = {{ deny_paths = ["customers/"], deny_terms = ["{VALUE}"] }}')
-    forget(Scrub(store))
+    forget(ByCurrentPolicy(store))
     assert on_disk(store.home.data, [secret, VALUE, "Walrus", "customers"]) == []
     assert (commands(store, person)[0], list_notes(store, person)[0].headline) == (
         "./deploy.sh <redacted>",
         "Ask <redacted> first",
     )
     assert [change.path for change in list_chains(store, person)[0].fix.files] == ["cart.py"]
-    assert make_plan(store, person, Scrub(store)).is_empty
+    assert make_plan(store, person, ByCurrentPolicy(store)).is_empty
 
 
 def test_scrub_finds_nothing_in_what_was_just_imported(public_data, store, person):
     assert import_paths(store, [str(public_data / "public-transcripts" / "claude-code")], here=None).added
-    assert make_plan(store, person, Scrub(store)).counts == {}
+    assert make_plan(store, person, ByCurrentPolicy(store)).counts == {}
 
 
 @pytest.mark.parametrize("gap", ["  ", "\t", "\n", "\n    "])

@@ -17,7 +17,7 @@ from hardwon.engine.base.home import write_private
 from hardwon.engine.forget.erase import erase
 from hardwon.engine.forget.planning import make_plan
 from hardwon.engine.forget.rules import export_rules, import_rules, lift_rule, list_rules, read_export
-from hardwon.engine.forget.selectors import ByValue, Scrub
+from hardwon.engine.forget.selectors import ByCurrentPolicy, ByValue
 from hardwon.engine.memories.events import list_events
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.privacy.rules import Rules, read_rules
@@ -129,7 +129,7 @@ def test_scrub_applies_an_imported_rule_to_encoded_forms(agent, store, person, f
     lift_rule(store, person, rule)
     agent.report(f"curl localhost/{quote(VALUES[1])}")
     import_rules(store, person, read_export(str(tmp_path / "rules.json")))
-    assert forget(Scrub(store)).counts == {"command": 1}
+    assert forget(ByCurrentPolicy(store)).counts == {"command": 1}
 
 
 @pytest.mark.parametrize("form", ["form", "JSON", "bytes", "base64", "base64 after ann:", "base64 after dana:"])

@@ -82,7 +82,7 @@ def _item(transcript: str, call_id: str, kind: str) -> dict[str, Any]:
     """Return the transcript's account of a call, which alone has its exit code."""
 
     def is_wanted(record: dict[str, Any]) -> bool:
-        item = tools.completed_item(record)
+        item = tools.extract_completed_item(record)
         return item.get("id") == call_id and item.get("type") == kind
 
     record = last_record(transcript, call_id, is_wanted)
@@ -91,4 +91,4 @@ def _item(transcript: str, call_id: str, kind: str) -> dict[str, Any]:
             break
         time.sleep(wait)
         record = last_record(transcript, call_id, is_wanted)
-    return tools.completed_item(record)
+    return tools.extract_completed_item(record)

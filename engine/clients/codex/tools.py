@@ -17,7 +17,7 @@ _CUT = pattern(
 )
 
 
-def completed_item(record: dict[str, Any]) -> dict[str, Any]:
+def extract_completed_item(record: dict[str, Any]) -> dict[str, Any]:
     """Return the command, change or message whose end a record reports. Older records are given its shape."""
     payload = table(record.get("payload"))
     kind = payload.get("type")

@@ -95,7 +95,7 @@ class TranscriptReader(Reader[_PendingCall]):
             yield call
 
     def _read(self, record: dict[str, Any], offset: int) -> list[Call]:
-        payload, item = table(record.get("payload", record)), tools.completed_item(record)
+        payload, item = table(record.get("payload", record)), tools.extract_completed_item(record)
         kind = text(item.get("type") or payload.get("type"))
         if record.get("type") == "turn_context":
             self._directory = folder(self.opening.launch, results.directory(payload.get("cwd")))

@@ -7,7 +7,7 @@ import pytest
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.capture.pausing import pause, resume
 from hardwon.engine.forget.choosing import by_ids, by_origin
-from hardwon.engine.forget.selectors import ByExpression, ByValue, Scrub
+from hardwon.engine.forget.selectors import ByCurrentPolicy, ByExpression, ByValue
 from hardwon.engine.jobs.sync import sync
 from hardwon.engine.memories.events import list_events
 from hardwon.engine.privacy.gate import MAX_PATCH
@@ -286,10 +286,10 @@ def test_a_source_can_be_forgotten_alone(store, person, read, change, forget):
 def test_a_later_policy_withholds_a_subject_and_scrub_masks_it(store, person, read, change, forget, configure):
     change("Ship Zebracorn", long="a line\n" * 2000)
     read()
-    assert forget(Scrub(store)).counts == {}
+    assert forget(ByCurrentPolicy(store)).counts == {}
     configure('[privacy]\ndeny_terms = ["zebracorn"]\n')
     assert {event.headline for event in list_events(store, person.as_agent())} == {"Add the cart"}
-    assert forget(Scrub(store)).counts == {"commit": 1, "patch": 1}
+    assert forget(ByCurrentPolicy(store)).counts == {"commit": 1, "patch": 1}
 
 
 def test_a_damaged_repository_is_reported_and_other_sources_are_read(repo, change):

@@ -136,7 +136,7 @@ class TestReview:
 @pytest.mark.parametrize("size", [SMALL, MEDIUM], ids=["80x24", "120x32"])
 class TestForget:
     def test_preview(self, looks_right, size):
-        assert looks_right(size, "Dround cart", "enter", "forget")
+        assert looks_right(size, "Dhalf down", "enter", "forget")
 
     def test_receipt(self, looks_right, size, write):
         write("The customer is Zanzibar Freight")
@@ -206,7 +206,7 @@ def test_ascii(looks_right, monkeypatch):
 
 
 def test_forget_controls_without_colour(looks_right):
-    assert looks_right(SMALL, "Dround cart", "enter", theme="colourless")
+    assert looks_right(SMALL, "Dhalf down", "enter", theme="colourless")
 
 
 def test_help(looks_right):

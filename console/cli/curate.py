@@ -54,6 +54,8 @@ def _report(context: Context, report: CuratorReport, lead: str, as_json: bool, *
     review = Review(context.handle())
     made = [note for note in review.queue() if note.id in report.proposed]
     curator = review.curator_record()
+    if report.notice:
+        click.echo(report.notice, err=True)
     if report.warning:
         click.echo(f"Warning: {report.warning}", err=True)
     if as_json:

@@ -45,7 +45,7 @@ _REPOSITORY_KEYS = (
 _CHOICES = {
     "recall.match": ("error", "execution"),
     "models.embeddings": ("builtin", "none", "ollama:MODEL"),
-    "models.chat": ("none", "ollama:MODEL"),
+    "models.chat": ("none", "claude", "codex", "ollama:MODEL"),
 }
 MAX_DEPTH = 32
 # tomllib's time and memory grow with the square of a dotted key's length.

@@ -14,6 +14,7 @@ from hardwon.engine.base.home import Home, write_private
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.base.settings import load_settings
 from hardwon.engine.base.text import decode, plain
+from hardwon.engine.curator.agent_chat import AGENT_CHATS, AgentChat
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.embeddings.embedder import ModelError, SlowModelError
 
@@ -28,6 +29,10 @@ _MOST_TIMEOUTS = 3
 
 class UnusableAnswerError(Exception):
     """Its text is the reason, and never repeats the answer."""
+
+
+class NonsenseError(Exception):
+    """The person's agent answered, but not in the form asked for. The question waits for the next run."""
 
 
 class ChatModel:
@@ -47,23 +52,39 @@ class ChatModel:
         proposer = self.proposer
         instructions = read_prompt(proposer.store.home, prompt)
         timeouts = proposer.mark("timeouts", mark)
-        # One question that is too much for the model must not block the others for ever.
-        if proposer.position(timeouts) >= _MOST_TIMEOUTS:
-            raise UnusableAnswerError("too slow to answer")
         chat = _chat(proposer.settings["models.chat"], self._seconds)
+        # One question that is too much for a local model must not block the others for ever.
+        if proposer.position(timeouts) >= _MOST_TIMEOUTS and not isinstance(chat, AgentChat):
+            raise UnusableAnswerError("too slow to answer")
         proposer.report.model_calls += 1
+        proposer.report.notice = plan_notice(proposer.settings["models.chat"])
         try:
             text = chat.ask(instructions, material, schema, max(0.1, self._deadline - time.monotonic()))
         except SlowModelError:
             proposer.advance(timeouts, proposer.position(timeouts) + 1)
             raise
-        return _parse_answer(text, schema)
+        try:
+            return _parse_answer(text, schema)
+        except UnusableAnswerError:
+            if not isinstance(chat, AgentChat):
+                raise
+            proposer.report.warning = (
+                f"{chat.title} did not answer with the JSON that was asked for. The next run asks again."
+            )
+            raise NonsenseError from None
 
 
 @contextmanager
-def exclusive_chat_model(proposer: Proposer, *, waits: bool = True) -> Iterator[ChatModel | None]:
+def exclusive_chat_model(proposer: Proposer, *, unasked: bool, waits: bool = True) -> Iterator[ChatModel | None]:
     """Yield None if no chat model is set or free. One process asks at a time, so no question is asked twice."""
-    if proposer.settings["models.chat"] == "none":
+    choice = proposer.settings["models.chat"]
+    if choice in AGENT_CHATS and (unasked or proposer.is_run_by_agent):
+        proposer.report.notice = (
+            f"{AGENT_CHATS[choice].title} was not asked: only the person's command spends their plan."
+        )
+        yield None
+        return
+    if choice == "none":
         yield None
         return
     wait_seconds = proposer.settings["curator.max_seconds"] if waits else 0
@@ -85,7 +106,19 @@ def why_no_chat(home: Home) -> str:
     return ""
 
 
-def _chat(choice: str, seconds: int) -> "OllamaChat":
+def plan_notice(choice: str) -> str:
+    """Return what the person must know of the cost of this chat model; "" if it runs on their computer."""
+    if choice not in AGENT_CHATS:
+        return ""
+    return (
+        f"`hardwon curate` and `hardwon consolidate` send stored text to {AGENT_CHATS[choice].title}, "
+        "which uses your plan or API credit."
+    )
+
+
+def _chat(choice: str, seconds: int) -> "OllamaChat | AgentChat":
+    if choice in AGENT_CHATS:
+        return AGENT_CHATS[choice](seconds)
     from hardwon.engine.embeddings.ollama_model import OllamaChat
 
     return OllamaChat(choice.removeprefix("ollama:"), seconds, "curator.max_seconds")

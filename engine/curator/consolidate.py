@@ -31,7 +31,7 @@ def consolidate(store: Store, caller: Caller, *, unasked: bool = False) -> Curat
         if not unasked or proposer.position(mark) < changes:
             _by_rules(proposer, since=now() - RECENT_MS if unasked else 0)
             proposer.advance(mark, changes)
-        with exclusive_chat_model(proposer, waits=not unasked) as model:
+        with exclusive_chat_model(proposer, unasked=unasked, waits=not unasked) as model:
             if model:
                 index_new_events(store)
                 propose_retirements(proposer, model)

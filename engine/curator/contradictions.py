@@ -7,6 +7,7 @@ from hardwon.engine.base.drafts import GOAL
 from hardwon.engine.base.terms import query_terms
 from hardwon.engine.curator.chat_model import (
     ChatModel,
+    NonsenseError,
     UnusableAnswerError,
     clipped,
     find_quote,
@@ -48,6 +49,8 @@ def propose_retirements(proposer: Proposer, model: ChatModel) -> None:
                 if old[slice(*quotes[0])].casefold() == new[slice(*quotes[1])].casefold():
                     raise UnusableAnswerError("unsupported answer")
                 proposer.propose("retire", older, newer, quotes=quotes)
+        except NonsenseError:
+            continue
         except UnusableAnswerError as error:
             proposer.report.skipped[str(error)] += 1
         proposer.advance(mark)

@@ -9,10 +9,9 @@ from hardwon.engine.base.clock import DAY, MINUTE, now
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line, to_json
 from hardwon.engine.curator.chat_model import exclusive_chat_model
-from hardwon.engine.curator.labels import with_labels
 from hardwon.engine.curator.lessons import propose_lessons
 from hardwon.engine.curator.proposer import CuratorReport, Proposer
-from hardwon.engine.curator.remember_requests import requests_to_remember
+from hardwon.engine.curator.remarks import Remarks
 from hardwon.engine.curator.sessions import Session, events_of, list_sessions
 from hardwon.engine.curator.summaries import summarise
 from hardwon.engine.curator.topics import Topic, read_topics
@@ -47,17 +46,19 @@ def curate_finished(store: Store, caller: Caller, ended: str = "") -> CuratorRep
     # A session that began before the window is still read from its start.
     with store.reading() as db:
         starts = dict(rows(db, _STARTS, proposer.project, to_json([found.id for found in due])))
-    return _curate(proposer, [replace(s, first_at=min(s.first_at, starts.get(s.id, s.first_at))) for s in due])
+    return _curate(
+        proposer, [replace(s, first_at=min(s.first_at, starts.get(s.id, s.first_at))) for s in due], unasked=True
+    )
 
 
-def _curate(proposer: Proposer, sessions: list[Session]) -> CuratorReport:
+def _curate(proposer: Proposer, sessions: list[Session], *, unasked: bool = False) -> CuratorReport:
     topics = cache(lambda: read_topics(proposer.store, proposer.agent))
-    curated = set()
+    curated, remarks = set(), Remarks(proposer)
     with proposer.reporting():
         for session in sessions:
-            if _by_rules(proposer, session, topics):
+            if _by_rules(proposer, session, topics, remarks):
                 curated.add(session.id)
-        with exclusive_chat_model(proposer) as model:
+        with exclusive_chat_model(proposer, unasked=unasked) as model:
             for session in reversed(sessions):
                 if model and summarise(proposer, model, session):
                     curated.add(session.id)
@@ -65,7 +66,7 @@ def _curate(proposer: Proposer, sessions: list[Session]) -> CuratorReport:
     return proposer.report
 
 
-def _by_rules(proposer: Proposer, session: Session, topics: Callable[[], list[Topic]]) -> bool:
+def _by_rules(proposer: Proposer, session: Session, topics: Callable[[], list[Topic]], remarks: Remarks) -> bool:
     mark = proposer.mark("session", str(proposer.project), session.id)
     done = proposer.position(mark)
     if done >= session.newest:
@@ -78,7 +79,6 @@ def _by_rules(proposer: Proposer, session: Session, topics: Callable[[], list[To
         propose_lessons(proposer, topics(), chains)
     edited = {event.path for event in events if event.kind == "edit"}
     for turn in (event for event in events if event.kind == "turn" and not event.agent):
-        for draft in requests_to_remember(turn):
-            proposer.offer_claim(with_labels(draft, proposer.agent.place.root, edited))
+        remarks.propose(turn, edited)
     proposer.advance(mark, session.newest)
     return True

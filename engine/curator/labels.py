@@ -1,17 +1,15 @@
-"""Fills in a draft's tags, paths and triggers from its own words."""
+"""Fills in a draft's tags and paths from its own words. It needs no trigger, since those words call it."""
 
 import os
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from itertools import pairwise
 
 from hardwon.engine.base.drafts import MAX_LABEL, Draft
 from hardwon.engine.base.terms import content_words
 
 _MOST = 4
 _WORD = re.compile(r"[\w./@-]+")
-_CODE = re.compile(r"`([^`\n]{3,60})`|\b([A-Za-z]\w*(?:_\w+|[a-z][A-Z]\w*))\b")
 _FILLER = frozenset(
     "after all also always before both don doesn each every instead just like make must need needs never not now "
     "only other over rather remember run same some sure than them they use used uses using via want while".split()
@@ -23,18 +21,9 @@ def with_labels(draft: Draft, root: str, known_paths: Collection[str]) -> Draft:
     text = f"{draft.headline}\n{draft.body}"
     words = dict.fromkeys(word.rstrip(".").removeprefix("@") for word in _WORD.findall(text))
     paths = [path for word in words if (path := _path(word, root, known_paths))]
-    code = [span or name for span, name in _CODE.findall(text)]
     prose = " ".join(word for word in _WORD.findall(draft.headline) if not _path(word.rstrip("."), root, known_paths))
     topical = [word for word in content_words(prose) if 2 < len(word) < 30 and word.isalpha() and word not in _FILLER]
-    # Two topical words that stand together are a phrase that someone may type again.
-    spoken = prose.casefold().replace(".", " ").split()
-    pairs = [" ".join(pair) for pair in pairwise(spoken) if set(pair) <= set(topical)]
-    return replace(
-        draft,
-        tags=_few([*draft.tags, *sorted(topical, key=len, reverse=True)]),
-        paths=_few(paths),
-        triggers=_few([item for item in code if not _path(item, root, known_paths)] + pairs[:2]),
-    )
+    return replace(draft, tags=_few([*draft.tags, *sorted(topical, key=len, reverse=True)]), paths=_few(paths))
 
 
 def _path(word: str, root: str, known: Collection[str]) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
 from hardwon.engine.base.drafts import MAX_HEADLINE, MAX_LABEL, Draft
+from hardwon.engine.base.similarity import code_names
 from hardwon.engine.base.text import counted, one_line, to_json
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.curator.quoting import diagnosis, example_rank, fix_lines, main_file, tried_lines
@@ -21,7 +22,6 @@ _SUBJECT = 80
 _UNSOLVED = 1
 _ASIDE = re.compile(r" \(line \d+\)|: sig: .*")
 _WORD = re.compile(r"`[^`]*`\S*|\"[^\"]*\"\S*|\S+")
-_PHRASE_BREAK = re.compile(r': |"[^"]*"|[,;()=]')
 
 
 def propose_lessons(proposer: Proposer, topics: Iterable[Topic], chains: Collection[str] | None = None) -> None:
@@ -31,7 +31,7 @@ def propose_lessons(proposer: Proposer, topics: Iterable[Topic], chains: Collect
         if own and topic.is_recurring:
             cases = topic.cases
         else:
-            cases = tuple(case for case in own if chains is not None and case.is_hard_won(proposer.store))[-1:]
+            cases = tuple(case for case in own if chains is not None and _is_hard_won(proposer, case))[-1:]
         if not cases:
             continue
         mark = proposer.mark("lesson", str(proposer.project), topic.name)
@@ -42,14 +42,21 @@ def propose_lessons(proposer: Proposer, topics: Iterable[Topic], chains: Collect
             proposer.offer(mark, draft, stage, corrects=was == _UNSOLVED)
 
 
+def _is_hard_won(proposer: Proposer, case: ErrorCase) -> bool:
+    """Where the agent said what the cause was, one attempt that failed is enough."""
+    if case.is_hard_won(proposer.store):
+        return True
+    return case.failed_attempts(proposer.store) > 0 and diagnosis(proposer, case) is not None
+
+
 def _is_covered(proposer: Proposer, cases: Sequence[ErrorCase]) -> bool:
-    """Tests that failed and passed together share one lesson. A linter's findings do not, so it must name the rule."""
+    """Tests that failed and passed together share one lesson."""
     sql = (
         "SELECT count(DISTINCT target) FROM links JOIN notes ON source = id WHERE type = 'evidence' "
-        f"AND target {IN_JSON_LIST} AND content ->> 'kind' = 'lesson' AND instr(content ->> 'headline', ?)"
+        f"AND target {IN_JSON_LIST} AND content ->> 'kind' = 'lesson'"
     )
     with proposer.store.reading() as db:
-        cited: int = db.execute(sql, (to_json([case.chain.id for case in cases]), cases[0].rule)).get
+        cited: int = db.execute(sql, (to_json([case.chain.id for case in cases]),)).get
     return 2 * cited > len(cases) or cited >= _MOST_CITED
 
 
@@ -66,7 +73,7 @@ def _hard_won(proposer: Proposer, case: ErrorCase) -> Draft:
     return _labelled(headline, [case], said).with_lesson(
         approach=_approach(tried_lines(proposer, case)) or f"Ran {command}.",
         symptom=f"{command} failed with {case.error.text}",
-        cause=_cause([case], said) if case.fix else "Not known; no fix was seen.",
+        cause=_cause(case, said) if case.fix else "Not known; no fix was seen.",
         retry_when=_retry(case),
     )
 
@@ -79,20 +86,17 @@ def _recurring(proposer: Proposer, topic: Topic) -> Draft:
     tests = {case.test for case in cases if case.test}
     if not fixed:
         headline = f"Flaky: {example.error.text}"
-    elif rule := example.rule:
-        headline = f"{command} keeps failing on {rule}: {message.removeprefix(rule).lstrip(': ')}"
     elif len(tests) > 1:
         headline = f"Tests keep failing with {message}"
     else:
         ending = f"; passed after {_fix_summary(example)}"
         headline = one_line(f"Recurring: {example.error.text}", MAX_HEADLINE - len(ending)) + ending
     tried = [line for case in cases[-2:] for line in tried_lines(proposer, case)]
-    files = _listed([case.error.path for case in cases if case.rule])
     return _labelled(one_line(headline, MAX_HEADLINE), [*cases, example], said).with_lesson(
-        approach=f"Ran {command}{files and ' after changing ' + files}. {_approach(tried)}",
+        approach=f"Ran {command}. {_approach(tried)}",
         symptom=f"It failed in {counted(topic.occasions, 'session')}, for example with {example.error.text}",
-        cause=_cause(fixed, said) if fixed else f"Not known; it passed {topic.flakes} times with nothing changed.",
-        retry_when=f"The linter no longer checks {example.rule}." if example.rule else _retry(example),
+        cause=_cause(example, said) if fixed else f"Not known; it passed {topic.flakes} times with nothing changed.",
+        retry_when=_retry(example),
     )
 
 
@@ -108,12 +112,9 @@ def _approach(tried: list[str]) -> str:
     return "These did not end it:" + "".join(f"\n  - {line}" for line in tried) if tried else ""
 
 
-def _cause(fixed: Sequence[ErrorCase], said: Said | None) -> str:
-    others = [case for case in fixed[1:] if case.rule and not example_rank(case)[0]]
-    parts = [f'The agent said: "{said.text}" ' if said else ""]
-    for lead, case in zip(("It passed after:", "\n  Another time it passed after:"), [fixed[0], *others], strict=False):
-        parts += [lead, *(f"\n  {line}" for line in fix_lines(case) or ["a change that was not kept"])]
-    return "".join(parts)
+def _cause(case: ErrorCase, said: Said | None) -> str:
+    lines = "".join(f"\n  {line}" for line in fix_lines(case) or ["a change that was not kept"])
+    return (f'The agent said: "{said.text}" ' if said else "") + f"It passed after:{lines}"
 
 
 def _fix_summary(case: ErrorCase) -> str:
@@ -131,20 +132,19 @@ def _labelled(headline: str, cases: Sequence[ErrorCase], said: Said | None) -> D
     last = cases[-1]
     files = list(dict.fromkeys(filter(None, map(main_file, cases))))
     # What keeps happening in file after file is about their folder.
-    if len(files) > (1 if last.rule else _MOST_NAMED):
+    if len(files) > _MOST_NAMED:
         files = list(filter(None, [os.path.commonpath(files)]))
-    phrase = "" if last.rule else max(_PHRASE_BREAK.split(last.message), key=lambda part: len(part.split())).strip()
-    triggers = [last.rule.rpartition(" ")[2], *(case.test for case in cases[-_MOST_NAMED:])]
-    triggers += [phrase] if 3 <= len(phrase.split()) <= 8 else []
-    sort = "flaky" if last.chain.status == "flaky" else "lint" if last.rule else "test" if last.test else ""
+    # A trigger alone calls a note. A test's name in code may; the words of an error or of a title are too common.
+    tests = dict.fromkeys(case.test for case in cases[-_MOST_NAMED:])
+    sort = "flaky" if last.chain.status == "flaky" else "test" if last.test else ""
     program = os.path.basename(next((word for word in last.chain.command.split() if "=" not in word), ""))[:40]
     chains = list(dict.fromkeys(case.chain.id for case in reversed(cases)))[:_MOST_CITED]
     return Draft(
         headline,
         kind="lesson",
-        tags=tuple(filter(None, (sort, last.rule.partition(" ")[0][:MAX_LABEL] or program))),
+        tags=tuple(filter(None, (sort, program))),
         paths=tuple(path for path in files if len(path) <= MAX_LABEL),
-        triggers=tuple(trigger for trigger in triggers if 0 < len(trigger) <= MAX_LABEL),
+        triggers=tuple(test for test in tests if len(test) <= MAX_LABEL and code_names(test)),
         evidence=(*chains, *([said.event] if said else [])),
     )
 

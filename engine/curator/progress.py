@@ -42,8 +42,8 @@ class CuratorProgress:
             return self.mark("consolidated", str(self.project)), db.execute(_CHANGES).get
 
     def is_consolidation_due(self) -> bool:
-        """Whether one that nobody asked for could have anything to do. A chat model may have questions left."""
+        """Whether one that nobody asked for could have anything to do. A local model may have questions left."""
         if not (self.project and self.settings["curator.background"]):
             return False
         mark, changes = self.consolidation()
-        return self.settings["models.chat"] != "none" or self.position(mark) < changes
+        return self.settings["models.chat"].startswith("ollama:") or self.position(mark) < changes

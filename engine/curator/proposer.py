@@ -20,6 +20,7 @@ from hardwon.engine.memories.waiting_proposals import CURATOR, STILL_APPLIES, wa
 from hardwon.engine.notes.write import QueueFullError, add_note, revise_note
 from hardwon.engine.search.keyword import match_rows
 from hardwon.engine.store.audit import audit
+from hardwon.engine.store.notes import update_note
 from hardwon.engine.store.proposals import save_proposal
 from hardwon.engine.store.store import Store
 
@@ -34,6 +35,8 @@ class CuratorReport:
     model_calls: int = 0
     # Why the work stopped short: one line with the cause and the remedy.
     warning: str = ""
+    # Where the chat model is the person's agent: what it costs, or why it was not asked.
+    notice: str = ""
 
 
 class Proposer(CuratorProgress):
@@ -42,6 +45,7 @@ class Proposer(CuratorProgress):
     def __init__(self, store: Store, caller: Caller) -> None:
         super().__init__(store, caller)
         self.person = Caller(caller.place, is_agent=False)
+        self.is_run_by_agent = caller.is_agent
         self.report = CuratorReport()
 
     @contextmanager
@@ -82,17 +86,25 @@ class Proposer(CuratorProgress):
                 self.report.skipped["refused by the write gate, or rejected before"] += 1
             self.advance(mark, stage, note)
 
-    def offer_claim(self, draft: Draft) -> None:
+    def offer_claim(self, draft: Draft, reverses: NoteRecord | None = None) -> None:
         """Offer what was said in a session, unless a note of any status says it. Agents propose such things too."""
         claim = Claim(draft)
-        mark = self.mark("claim", str(self.project), *stems(draft.headline), *sorted(negated_words(draft.headline)))
+        words = [*stems(draft.headline), *sorted(negated_words(draft.headline))]
+        mark = self.mark("claim", str(self.project), *words, *([reverses.id] if reverses else []))
         with self.store.reading() as db:
             near = match_rows(db, query_terms(draft.headline), "notes", self.person.visible_notes(self.store))
             notes = notes_by_seq(self.store, self.person, [match.seq for match in near[:20]])
-        if any(claim.has_headline_of(Claim(note)) for note in notes.values()):
+        # The person may go back to what they said before the note that this reverses.
+        known = [note for note in notes.values() if not reverses or note.created_at > reverses.created_at]
+        if any(claim.has_headline_of(Claim(note)) for note in known):
             self.report.skipped["already known"] += 1
-        else:
+            return
+        with self.store.writing() as db:
+            is_new = not self.position(mark)
             self.offer(mark, draft)
+            # `add_note` would refuse to replace a candidate, and would copy labels that were meant for the opposite.
+            if reverses and is_new and (note := self.drafted(mark)):
+                update_note(db, note.id, replaces=reverses.id, replaces_revision=reverses.revision)
 
     def propose(self, action: str, subject: Memory, other: Memory | None = None, **detail: object) -> bool:
         """Return False if this was decided before, or if either memory has a proposal waiting."""

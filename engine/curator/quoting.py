@@ -8,8 +8,10 @@ from hardwon.engine.base.text import one_line
 from hardwon.engine.chains.attempts import Attempts
 from hardwon.engine.chains.fix_excerpt import most_relevant_lines
 from hardwon.engine.curator.proposer import Proposer
+from hardwon.engine.curator.silencing import silences_check
 from hardwon.engine.curator.topics import ErrorCase
 from hardwon.engine.diffs.hunks import count
+from hardwon.engine.recipes.safety import may_suggest
 from hardwon.engine.sessions.outline import Said
 from hardwon.engine.store.events import load_events
 
@@ -19,9 +21,7 @@ _COMMENT = re.compile(r"[+-] *(?://|#|/?\*|--|\(\d+ more)")
 
 
 def diffs_of(case: ErrorCase) -> dict[str, str]:
-    files = case.fix.core_files if case.fix else {}
-    # The rest of a linter's run is about its other findings.
-    return {path: diff for path, diff in files.items() if path == case.error.path} if case.rule else files
+    return case.fix.core_files if case.fix else {}
 
 
 def main_file(case: ErrorCase) -> str:
@@ -31,20 +31,15 @@ def main_file(case: ErrorCase) -> str:
 
 def fix_lines(case: ErrorCase) -> list[str]:
     shown = most_relevant_lines(diffs, case.error, _QUOTED)[0] if (diffs := diffs_of(case)) else []
-    if case.rule and shown:
-        # One edit mends one finding.
-        first = shown[: next((at for at, line in enumerate(shown) if at and line[0] not in "+-"), None)]
-        return [line for line in first if line.strip("+-/# ")]
     commands = [*case.fix.commands[-2:], case.fix.invocation] if case.fix else []
-    return [*(f"$ {one_line(command, 120)}" for command in commands if command), *shown]
+    return [*(f"$ {one_line(command, 120)}" for command in commands if command and may_suggest(command)), *shown]
 
 
 def example_rank(case: ErrorCase) -> tuple[bool, int]:
-    """Order fixes as examples: first those that name the rule or replace code, then by how much else they hold."""
+    """Order fixes as examples: first those that replace code or run a command, then by how much else they hold."""
     lines = [line for line in fix_lines(case) if line[0] in "+-$"]
-    name = case.rule.partition(" ")[0]
     code = {line[0] for line in lines if not _COMMENT.match(line)}
-    is_telling = code >= {"+", "-"} or "$" in code or any(name and name in line for line in lines)
+    is_telling = code >= {"+", "-"} or "$" in code
     return not is_telling, sum(sum(count(diff)) for diff in diffs_of(case).values()) * len(case.chain.errors)
 
 
@@ -66,7 +61,8 @@ def tried_lines(proposer: Proposer, case: ErrorCase) -> list[str]:
 
 
 def diagnosis(proposer: Proposer, case: ErrorCase) -> Said | None:
-    if case.fix is None or case.rule or not proposer.settings["sources.conversations"]:
+    if case.fix is None or not proposer.settings["sources.conversations"]:
         return None
     with proposer.store.reading() as db:
-        return stated_cause(db, proposer.agent.visible_events(proposer.store), case.chain, case.error, case.fix)
+        said = stated_cause(db, proposer.agent.visible_events(proposer.store), case.chain, case.error, case.fix)
+    return said if said and not silences_check(said.text) else None

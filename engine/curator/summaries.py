@@ -9,6 +9,7 @@ from hardwon.engine.base.similarity import code_names, negated_words, stems, wor
 from hardwon.engine.base.text import one_line, plain
 from hardwon.engine.curator.chat_model import (
     ChatModel,
+    NonsenseError,
     UnusableAnswerError,
     clipped,
     find_quote,
@@ -18,6 +19,7 @@ from hardwon.engine.curator.chat_model import (
 from hardwon.engine.curator.labels import with_labels
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.curator.sessions import Session, events_of
+from hardwon.engine.curator.silencing import silences_check
 
 SUMMARY_TAG = "session-summary"
 _PROPOSAL = object_schema(
@@ -64,13 +66,18 @@ def summarise(proposer: Proposer, model: ChatModel, session: Session) -> bool:
             answer = model.ask("session", material, SCHEMA, f"{mark}/{done}")
             claims = [_claim(item, lines) for item in answer["proposals"]]
             summary = _summary(answer["summary"], lines)
+    except NonsenseError:
+        return False
     except UnusableAnswerError as error:
         proposer.report.skipped[str(error)] += 1
         claims = []
     root, edited = proposer.agent.place.root, {event.path for event in events if event.kind == "edit"}
     with proposer.store.writing():
         for claim in claims:
-            proposer.offer_claim(with_labels(claim, root, edited))
+            if silences_check(f"{claim.headline}\n{claim.body}"):
+                proposer.report.skipped["about silencing a check"] += 1
+            else:
+                proposer.offer_claim(with_labels(claim, root, edited))
         if summary:
             if earlier := proposer.drafted(summary_mark):
                 # The model saw only what came after the resume.

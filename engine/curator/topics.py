@@ -11,17 +11,16 @@ from hardwon.engine.base.clock import DAY
 from hardwon.engine.base.similarity import stems
 from hardwon.engine.chains.attempts import Attempts, is_sure_change
 from hardwon.engine.chains.relevance import is_related
+from hardwon.engine.curator.silencing import is_silencing_fix
+from hardwon.engine.recipes.safety import may_suggest
 from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.events import load_events
 from hardwon.engine.store.store import Store
 
 _NEWEST_CHAINS = 1_000
-# A linter's findings are cheap to mend, so they need to come back more often to be worth a note.
-_OCCASIONS, _OCCASIONS_OF_RULE = 2, 3
+_OCCASIONS = 2
 _FAILED_ATTEMPTS, _UNSOLVED_ATTEMPTS, _LONG_CHAIN = 2, 3, 4
-# A linter that bundles many checks names the check next: "gocritic ifElseChain: …".
-_RULE = re.compile(r"\S+(?: [A-Za-z][\w-]+(?=: ))?")
 _VALUE = re.compile(r""""[^"]*"|\b\w*\d\w*""")
 # Such a message is about its own test's values, so the same words in another test mean nothing.
 _COMPARISON = re.compile(r"(?i)\b(?:assert\w*|expect\w*|want|got|should)\b")
@@ -52,14 +51,7 @@ class ErrorCase:
         return self.error.text.partition(": ")[0].removesuffix(" failed") if self.error.kind == "test" else ""
 
     @property
-    def rule(self) -> str:
-        found = _RULE.match(self.message) if self.error.rule else None
-        return found[0] if found else ""
-
-    @property
     def topic(self) -> str:
-        if self.rule:
-            return self.rule
         shape = _VALUE.sub("_", self.message)
         is_general = self.test and len(stems(shape)) >= 4 and not (self.error.is_vague or _COMPARISON.search(shape))
         return shape if is_general else self.error.key
@@ -69,11 +61,11 @@ class ErrorCase:
         tried = len(self.error.tried)
         if self.fix is None:
             return self.chain.status == "open" and self.error.gone is None and tried >= _UNSOLVED_ATTEMPTS
-        # Only dead ends count for a linter's finding, since other edits in its file are about other findings.
-        if self.rule:
-            return tried >= _FAILED_ATTEMPTS
         is_long = sum(mark.role == "fail" for mark in self.chain.marks) >= _LONG_CHAIN
-        return (tried > 0 and is_long) or tried + self._attempts_in_fix(store) >= _FAILED_ATTEMPTS
+        return (tried > 0 and is_long) or self.failed_attempts(store) >= _FAILED_ATTEMPTS
+
+    def failed_attempts(self, store: Store) -> int:
+        return len(self.error.tried) + self._attempts_in_fix(store)
 
     def _attempts_in_fix(self, store: Store) -> int:
         """Count the attempts that it still failed after, and that were not taken back."""
@@ -106,8 +98,7 @@ class Topic:
     @property
     def is_recurring(self) -> bool:
         """Failing again and again teaches nothing until something is known to end it."""
-        needed = _OCCASIONS_OF_RULE if self.cases[0].rule else _OCCASIONS
-        return self.occasions >= needed and (self.flakes >= _OCCASIONS or any(case.fix for case in self.cases))
+        return self.occasions >= _OCCASIONS and (self.flakes >= _OCCASIONS or any(case.fix for case in self.cases))
 
 
 def read_topics(store: Store, caller: Caller) -> list[Topic]:
@@ -117,10 +108,18 @@ def read_topics(store: Store, caller: Caller) -> list[Topic]:
         sql = f"SELECT state FROM chains WHERE {visible} ORDER BY last_at DESC LIMIT {_NEWEST_CHAINS}"
         for chain in (chain_from_json(state) for (state,) in reversed(rows(db, sql))):
             for error in sorted(chain.errors, key=lambda error: -len(error.tried)):
-                if not error.routine:
+                if _may_teach(chain, error):
                     case = ErrorCase(chain, error, _occasions(db, chain, error))
                     cases[case.topic].setdefault(chain.id, case)
     return [Topic(name, tuple(found.values())) for name, found in cases.items()]
+
+
+def _may_teach(chain: Chain, error: ChainError) -> bool:
+    """A linter explains its own rules, and the brief names those that keep failing."""
+    fix = chain.fix_of(error)
+    if error.routine or error.rule or (fix and is_silencing_fix(fix)):
+        return False
+    return fix is None or bool(fix.files) or all(map(may_suggest, fix.commands))
 
 
 def _occasions(db: Database, chain: Chain, error: ChainError) -> frozenset[str]:

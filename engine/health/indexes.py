@@ -6,7 +6,7 @@ from typing import Any
 
 from hardwon.engine.base.home import Home
 from hardwon.engine.base.text import counted
-from hardwon.engine.curator.chat_model import why_no_chat
+from hardwon.engine.curator.chat_model import plan_notice, why_no_chat
 from hardwon.engine.embeddings.builtin import TOKENIZER, WEIGHTS, is_fetched, model_folder
 from hardwon.engine.embeddings.loading import why_no_model
 from hardwon.engine.health.check import Check, Finding, fail, finding_from_error, ok, warn
@@ -84,4 +84,6 @@ def check_chat(home: Home, settings: dict[str, Any]) -> Check:
     if choice == "none":
         return Check("chat", title, (ok("Off, so the curator works by rules alone."),), is_idle=True)
     cause = why_no_chat(home)
-    return Check("chat", title, (finding_from_error(cause, "warn") if cause else ok(f"{choice} is ready."),))
+    notice = plan_notice(choice)
+    state = f"{choice} is installed. {notice}" if notice else f"{choice} is ready."
+    return Check("chat", title, (finding_from_error(cause, "warn") if cause else ok(state),))

@@ -9,6 +9,7 @@ from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.memories.notes import draft_of, find_note
 from hardwon.engine.memories.records import NoteRecord
+from hardwon.engine.memories.waiting_proposals import CURATOR
 from hardwon.engine.notes.proposals import accept_proposal, dismiss_proposal, undo_proposal
 from hardwon.engine.notes.write import edit_note, revise_note
 from hardwon.engine.store.audit import audit
@@ -31,21 +32,35 @@ def accept(store: Store, caller: Caller, candidates: Sequence[NoteRecord]) -> No
     """Accept candidates as the person saw them."""
     caller.require_person("accept a note")
     with store.writing() as db:
+        replaced = {seen.replaces for seen in candidates if seen.author == CURATOR}
         for seen in candidates:
+            if seen.id in replaced:
+                continue
             if seen.proposal:
                 accept_proposal(store, caller, seen)
                 continue
             note = _pending(db, seen)
-            _require_unchanged_target(db, note)
+            _require_unchanged_target(db, note, seen.author)
             # The policy may have tightened since it was proposed.
             current = find_note(store, caller, note.id)
             revise_note(store, caller, current, draft_of(current))
             at = now()
             update_note(db, note.id, status="active", accepted_at=at, short_since=note.short_since and at)
             audit(db, caller.actor, "accept", note.project, [note.id])
-            if note.replaces:
-                supersede(db, note.id, note.replaces)
-                audit(db, caller.actor, "supersede", note.project, [note.replaces, note.id])
+            _retire_target(db, caller, note)
+
+
+def _retire_target(db: Database, caller: Caller, note: NoteRow) -> None:
+    """A candidate is rejected, since a superseded note becomes active when its replacement goes."""
+    target = note_row(db, note.replaces)
+    while target and target.accepted_at is None and target.status != "active":
+        if target.status == "pending":
+            update_note(db, target.id, status="rejected")
+            audit(db, caller.actor, "reject", target.project, [target.id])
+        target = note_row(db, target.replaces)
+    if target and target.status == "active":
+        supersede(db, note.id, target.id)
+        audit(db, caller.actor, "supersede", note.project, [target.id, note.id])
 
 
 def accept_edited(store: Store, caller: Caller, seen: NoteRecord, target: NoteRecord | None, edited: Draft) -> None:
@@ -100,13 +115,16 @@ def _pending(db: Database, seen: NoteRecord) -> NoteRow:
     return note
 
 
-def _require_unchanged_target(db: Database, note: NoteRow) -> None:
+def _require_unchanged_target(db: Database, note: NoteRow, author: str) -> None:
     if note.replaces is None:
         return
     target, lead = (
         note_row(db, note.replaces),
         f"Candidate {note.id[:SHORT_ID]} corrects note {note.replaces[:SHORT_ID]}",
     )
+    # The curator also replaces a candidate, where the person has since said the opposite.
+    if target and target.accepted_at is None and author == CURATOR:
+        return
     if target is None or target.status != "active":
         raise HardwonError(
             f"{lead}, which has changed: it is now {target.status if target else 'forgotten'}. Reject it."

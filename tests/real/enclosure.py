@@ -24,6 +24,8 @@ from tests.support.mock_model import MAIN, MockModel, say
 _UNSHARE = ["unshare", "--map-root-user", "--net"]
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
 _TIMEOUT_SECONDS = 150
+# A script with this conversation has it take every request, whether or not that offers tools.
+ASKED_WITHOUT_TOOLS = "without tools"
 
 
 @dataclass
@@ -106,6 +108,10 @@ def run_session(command, *, cwd, environment, port, script):
 
 class _Model(MockModel):
     def next_step(self, request):
+        if ASKED_WITHOUT_TOOLS in self.script:
+            step = self.script[ASKED_WITHOUT_TOOLS].pop(0)
+            self.turns.append({"conversation": ASKED_WITHOUT_TOOLS, "request": request, "step": step})
+            return step
         # Interactive Codex offers its tools even when it asks for a title, which it wants in a fixed format.
         is_aside = "format" in (request.get("text") or {})
         return say("{}") if is_aside else super().next_step(request)

@@ -28,11 +28,17 @@ from tests.support.disk import on_disk
 GUESSES = ("RETRIES = 3", "TIMEOUT = 60")
 
 
-def lint(agent, name, rule="B904 Within an `except` clause, raise exceptions with `raise ... from err`"):
+def lint(agent, name):
     agent.write(f"src/{name}.py", f"raise Missing('{name}')\n")
-    agent.report("ruff check", 1, f"src/{name}.py:1:1: {rule}\nFound 1 error.\n")
+    agent.report("ruff check", 1, f"src/{name}.py:1:1: B904 Raise with `raise ... from err`\nFound 1 error.\n")
     agent.edit(f"src/{name}.py", "')", "') from err")
     agent.report("ruff check", 0, "All checks passed!")
+
+
+def crash(agent, package):
+    agent.report("pytest", 1, CRASH)
+    agent.report(f"pip install {package}")
+    agent.report("pytest")
 
 
 def test_a_hard_won_fix_becomes_a_lesson_that_waits_for_review(store, person, agent, queue):
@@ -106,26 +112,47 @@ def test_a_dead_end_is_brought_up_to_date_when_the_resumed_session_solves_it(sto
     assert (solved.replaces if is_accepted else solved.id) == unsolved.id
 
 
-def test_a_rule_that_fails_in_three_sessions_is_summed_up_once(store, person, agent, queue):
-    for number, name in enumerate(("tax", "fee", "tip", "vat"), 1):
+def test_a_lint_rule_never_becomes_a_lesson(store, person, agent):
+    for name in ("tax", "fee", "tip", "vat"):
         lint(agent.other(name), name)
-        assert len(curate(store, person).proposed) == (number == 3)
-    [lesson] = queue()
-    assert lesson.headline.startswith("`ruff check` keeps failing on B904: Within an `except` clause")
-    assert "It failed in 4 sessions" in lesson.body and "from err" in lesson.body
-    assert (lesson.tags, lesson.paths, lesson.triggers, len(lesson.evidence)) == (
-        ("lint", "B904"),
-        ("src",),
-        ("B904",),
-        4,
-    )
-    assert consolidate(store, person).proposed == []
-
-
-def test_routine_slips_never_recur_into_a_lesson(store, person, agent):
-    for name in ("tax", "fee", "tip"):
-        lint(agent.other(name), name, "F401 `os` imported but unused")
     assert curate(store, person).proposed == consolidate(store, person).proposed == []
+
+
+@pytest.mark.parametrize(
+    ("added", "is_lesson"),
+    [("# noqa", False), ("# type: ignore", False), ("pytest.skip('later')", False), ("rows.skip(1)", True)],
+)
+def test_a_fix_that_silences_a_check_is_not_taught(store, person, agent, added, is_lesson):
+    struggle(agent, *GUESSES, solved=False)
+    agent.write("cart.py", agent.repo.read("cart.py").replace('"cost"', '"price"') + f"{added}\n")
+    agent.report("pytest")
+    assert len(curate(store, person).proposed) == is_lesson
+
+
+def test_a_fix_that_deletes_is_not_taught(store, person, agent):
+    for name in ("one", "two"):
+        agent.other(name).report("pytest", 1, CRASH)
+        agent.other(name).report(f"rm -rf data/{name}")
+        agent.other(name).report("pytest")
+    assert curate(store, person).proposed == []
+
+
+@pytest.mark.parametrize(
+    ("guesses", "cause", "is_lesson"),
+    [
+        (GUESSES[:1], "The items have a price and no cost.", True),
+        ((), "The items have a price and no cost.", False),
+        (GUESSES[:1], "We have to skip the test on this platform.", False),
+    ],
+)
+def test_the_agents_own_words_make_a_lesson_of_one_dead_end(store, person, agent, queue, guesses, cause, is_lesson):
+    settings(store, TALK)
+    struggle(agent, *guesses, solved=False)
+    say(agent, f"Found it! {cause}", by_person=False)
+    agent.edit("cart.py", '"cost"', '"price"')
+    agent.report("pytest")
+    curate(store, person)
+    assert [note.headline for note in queue()] == [f"KeyError: 'cost': {cause}"] * is_lesson
 
 
 def test_consolidation_sums_up_a_failure_that_came_back(store, person, agent, queue):
@@ -140,22 +167,21 @@ def test_consolidation_sums_up_a_failure_that_came_back(store, person, agent, qu
 @pytest.mark.parametrize("decision", ["reject", "edit"])
 def test_what_the_person_did_to_a_candidate_stands_when_the_failure_recurs(store, person, agent, queue, decision):
     for name in ("tax", "fee", "tip"):
-        lint(agent.other(name), name)
+        crash(agent.other(name), name)
     curate(store, person)
     [lesson] = queue()
     if decision == "reject":
         reject(store, person, [lesson])
     else:
         edit_note(store, person, lesson.id, Draft("Always chain exceptions", kind="finding"))
-    lint(agent.other("vat"), "vat")
+    crash(agent.other("vat"), "vat")
     curate(store, person)
     assert [note.headline for note in queue()] == ["Always chain exceptions"] * (decision == "edit")
 
 
 def test_forgetting_one_session_erases_a_draft_that_quotes_it_among_others(store, person, agent, queue):
     for name in ("tax", "fee", "quokkafare"):
-        lint(agent.other(name[:3]), name)
-    agent.repo.commit("Add charges")
+        crash(agent.other(name[:3]), name)
     curate(store, person)
     assert "quokkafare" in queue()[0].body
     erase(store, person, make_plan(store, person, by_session(store, "quo")))
@@ -204,7 +230,7 @@ def test_other_talk_of_remembering_is_not(store, person, agent):
     assert curate(store, person).proposed == []
 
 
-def test_a_remark_gets_its_tags_paths_and_triggers(store, person, agent, queue):
+def test_a_remark_gets_its_tags_and_paths_and_no_trigger(store, person, agent, queue):
     settings(store, TALK)
     agent.write("billing/tax.py", "RATE = 1\n")
     say(agent, "Remember that tax rounding in tax.py and cart.py must use `Decimal`, never floats.")
@@ -212,7 +238,7 @@ def test_a_remark_gets_its_tags_paths_and_triggers(store, person, agent, queue):
     [note] = queue()
     assert note.paths == ("billing/tax.py", "cart.py")
     assert {"rounding", "decimal"} <= set(note.tags)
-    assert note.triggers == ("Decimal", "tax rounding")
+    assert note.triggers == ()
 
 
 def test_stored_words_are_left_unread_while_conversations_are_off(store, person, agent):

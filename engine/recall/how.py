@@ -20,7 +20,7 @@ from hardwon.engine.recall.framing import (
 from hardwon.engine.recall.ledger import Listener
 from hardwon.engine.recipes.advice import without_timeout
 from hardwon.engine.recipes.cookbook import Cookbook, Recipe, is_slip
-from hardwon.engine.recipes.evidence import learn_recent
+from hardwon.engine.recipes.evidence import learn_before
 from hardwon.engine.recipes.habits import failing_rules, usual_commands
 from hardwon.engine.recipes.invocations import invocations_of
 from hardwon.engine.recipes.learning import slipped_in
@@ -55,7 +55,7 @@ def recall_slip(db: Database, event: Event, origin: Origin, gate: Gate) -> str |
     failed = slipped_in(invocations_of(event)) if origin.reads_reply else None
     if failed is None:
         return None
-    learn_recent(db, gate.home.key, event.at)
+    learn_before(db, gate.home.key, event, failed.words[0])
     visibility, listener = AgentVisibility(db, gate, event.project), Listener(db, gate, origin)
     for recipe in _tellable(visibility, [failed.words[0], without_timeout(failed.words)[0]]):
         if is_slip(recipe.advice, recipe.errors, failed) and recipe.id not in listener.quoted_ids():

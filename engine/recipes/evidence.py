@@ -19,8 +19,13 @@ _FOLLOW_UP_MS = 15 * MINUTE
 _MOST_FOLLOWING = 24
 # The most events that a hook catches up with. A sync does the rest.
 _HOOK_BACKLOG = 2_000
+_MOST_AT_A_FAILURE = 3
 _BATCH = 5_000
 IS_SLIP = "+kind = 'command' AND (outcome = 'failed' OR body != '')"
+_UNLEARNT = (
+    f"seq > ? AND seq <= ? AND {IS_SLIP} AND +session != '' AND +worktree AND +at "
+    "AND NOT EXISTS (SELECT 1 FROM recipe_evidence WHERE failure = id)"
+)
 
 
 def recipe_id(advice: Advice, project: int, key: bytes) -> str:
@@ -32,10 +37,18 @@ def program_key(word: str, key: bytes) -> str:
 
 
 def learn_recent(db: Database, key: bytes, at: int) -> None:
-    """For a hook, within its transaction. `at` is the time of its call."""
+    """For a session's start, within its transaction. `at` is the time of its call."""
     done, newest = read_bookmark(db, _BOOKMARK) or 0, newest_event_seq(db)
     if 0 < newest - done <= _HOOK_BACKLOG:
         _save(db, *_learn(db, key, done, newest, at))
+
+
+def learn_before(db: Database, key: bytes, failure: Event, program: str) -> None:
+    """For a failure's hook: learn only from the last few failures of the same program, however many there are."""
+    after = max(read_bookmark(db, _BOOKMARK) or 0, failure.seq - _HOOK_BACKLOG)
+    clause = f"{_UNLEARNT} AND instr(command, ?) ORDER BY seq DESC LIMIT {_MOST_AT_A_FAILURE}"
+    earlier = select_events(db, clause, after, failure.seq - 1, program)
+    add_recipe_evidence(db, filter(None, (_evidence_of(db, key, one) for one in earlier)))
 
 
 def learn_recipes(store: Store, *, again: bool = False) -> None:
@@ -58,25 +71,29 @@ def learn_recipes(store: Store, *, again: bool = False) -> None:
 
 def _learn(db: Database, key: bytes, after: int, until: int, at: int) -> tuple[list[RecipeEvidence], int]:
     """Return the new evidence, and the last event before any failure that may yet be mended."""
-    is_placed = "+session != '' AND +worktree AND +at AND id NOT IN (SELECT failure FROM recipe_evidence)"
     found, reached = [], until
-    for failure in select_events(db, f"seq > ? AND seq <= ? AND {IS_SLIP} AND {is_placed} ORDER BY seq", after, until):
-        finding = learn_from(failure, _what_followed(db, failure), root_of(db, failure))
-        if finding is None:
-            reached = min(reached, failure.seq - 1) if 0 <= at - failure.at < _FOLLOW_UP_MS else reached
-            continue
-        advice = finding.advice
-        evidence = RecipeEvidence(
-            failure=failure.id,
-            project=failure.project,
-            recipe=recipe_id(advice, failure.project, key),
-            variant=digest(advice.command, key=key),
-            program=program_key(advice.slip.head[0], key),
-            is_about_machine=advice.is_about_machine and not failure.is_from_bundle,
-            followers=" ".join(event.id for event in finding.evidence[1:]),
-        )
-        found.append(evidence)
+    for failure in select_events(db, f"{_UNLEARNT} ORDER BY seq", after, until):
+        if evidence := _evidence_of(db, key, failure):
+            found.append(evidence)
+        elif 0 <= at - failure.at < _FOLLOW_UP_MS:
+            reached = min(reached, failure.seq - 1)
     return found, reached
+
+
+def _evidence_of(db: Database, key: bytes, failure: Event) -> RecipeEvidence | None:
+    finding = learn_from(failure, _what_followed(db, failure), root_of(db, failure))
+    if finding is None:
+        return None
+    advice = finding.advice
+    return RecipeEvidence(
+        failure=failure.id,
+        project=failure.project,
+        recipe=recipe_id(advice, failure.project, key),
+        variant=digest(advice.command, key=key),
+        program=program_key(advice.slip.head[0], key),
+        is_about_machine=advice.is_about_machine and not failure.is_from_bundle,
+        followers=" ".join(event.id for event in finding.evidence[1:]),
+    )
 
 
 def _what_followed(db: Database, failure: Event) -> list[Event]:

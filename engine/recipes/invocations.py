@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.text import MASK
 from hardwon.engine.chains.failures import is_wrong_command
@@ -51,10 +53,15 @@ class Invocation:
         return not (self.refusal or self.is_unseen)
 
 
+@lru_cache(200)
+def _steps_of(command: str) -> list[Execution]:
+    # The mask's brackets would be read as redirections, and leave a command that looks whole.
+    return reduce_line(command.replace(MASK, "redacted"), "/")[1]
+
+
 def invocations_of(event: Event) -> list[Invocation]:
     """Return them in the order of the line, each step before the programs that its output went through."""
-    # The mask's brackets would be read as redirections, and leave a command that looks whole.
-    steps = reduce_line(event.command.replace(MASK, "redacted"), "/")[1]
+    steps = _steps_of(event.command)
     outcomes = iter(step.outcome for step in event.run.steps)
     found: list[Invocation] = []
     setup: list[str] = []

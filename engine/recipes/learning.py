@@ -37,6 +37,8 @@ def learn_from(failure: Event, later: Sequence[Event], root: str) -> Finding | N
             was_edited |= not (event.change.is_outside and event.author == "agent" and (changes or event.changes))
         is_own = event.kind == "command" and event.observer == failure.observer
         was_edited |= event.kind == "command" and not is_own and bool(event.changes)
+        if was_edited and failed.refusal is None:
+            return None
         for candidate in invocations_of(event) if is_own else ():
             # No edit makes a program appear, or teaches it a flag.
             is_clean = failed.refusal is not None or not (was_edited or changes)

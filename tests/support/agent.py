@@ -70,7 +70,9 @@ class Agent:
             result = {"hook_event_name": "PostToolUseFailure", "error": f"Exit code {status}\n{output}"}
         else:
             result = {"hook_event_name": "PostToolUse", "tool_response": {"stdout": output, "stderr": ""}}
-        return self.send(tool_name="Bash", tool_input={"command": command}, duration_ms=40, **result)
+        # By the real clock, a longer one could seem to have begun before the call that came first.
+        duration = 1 if isinstance(self.clock, WallClock) else 40
+        return self.send(tool_name="Bash", tool_input={"command": command}, duration_ms=duration, **result)
 
     def edit(self, name, old, new):
         before = self.repo.read(name)

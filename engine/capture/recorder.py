@@ -23,9 +23,10 @@ from hardwon.engine.base.settings import CONVERSATIONS
 from hardwon.engine.capture.background_commands import complete_background_command
 from hardwon.engine.capture.entries import EntryBuilder
 from hardwon.engine.capture.job_starter import start_retention_job, start_session_job
-from hardwon.engine.chains.advance import advance_chains
+from hardwon.engine.capture.turns import turn_in, was_just_imported
+from hardwon.engine.chains.queries import may_concern_chains
 from hardwon.engine.privacy.gate import Gate, is_still_admitted
-from hardwon.engine.projects.identity import get_or_create_project
+from hardwon.engine.projects.identity import find_worktree, get_or_create_project
 from hardwon.engine.store.chains import mark_chains_outdated
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.entry import SPOOL_FAULTS, Entry, read_spooled_entry, spool_entry
@@ -68,8 +69,6 @@ class Recorder:
         return told
 
     def _record_words(self, signal: Prompt | Stop, builder: EntryBuilder) -> None:
-        from hardwon.engine.capture.turns import turn_in, was_just_imported
-
         place = builder.place(signal.origin.directory, signal.origin.launch)
         if not builder.gate(place).settings[CONVERSATIONS]:
             return
@@ -112,6 +111,11 @@ class Recorder:
         event = entry.event
         if not event.live or entry.completes or not event.run.steps:
             return
+        with self.store.reading() as db:
+            event.project, event.worktree = find_worktree(db, entry.place)
+            # A command that changes files may undo a fix, and a spooled failure has no chain yet.
+            if not (may_concern_chains(db, event) or event.changes == CHANGES or spooled_files(self.store.home)):
+                return
         from hardwon.engine.capture.tree_checks import inspect_tree
 
         inspect_tree(self.store, entry, builder.gate(entry.place))
@@ -159,11 +163,18 @@ def store_entry(db: Database, entry: Entry) -> bool:
             event.project, event.worktree = project, worktree
         for event in entry.found:
             if insert_event(db, event):
-                advance_chains(db, event)
+                _advance_chains(db, event)
         is_new = insert_event(db, entry.event)
     if is_new:
-        advance_chains(db, entry.event)
+        _advance_chains(db, entry.event)
     return is_new
+
+
+def _advance_chains(db: Database, event: Event) -> None:
+    if may_concern_chains(db, event):
+        from hardwon.engine.chains.advance import advance_chains
+
+        advance_chains(db, event)
 
 
 def collect_spool(store: Store) -> None:

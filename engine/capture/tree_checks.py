@@ -12,7 +12,6 @@ from hardwon.engine.chains.fix_checks import FixChecker
 from hardwon.engine.chains.queries import reverted_chains, waiting_chains
 from hardwon.engine.chains.rebuild import rebuild_if_quick
 from hardwon.engine.privacy.gate import Gate, is_still_admitted
-from hardwon.engine.projects.identity import find_worktree
 from hardwon.engine.shell.effects import rewrites_files
 from hardwon.engine.store.entry import SPOOL_FAULTS, Entry, read_spooled_entry
 from hardwon.engine.store.spool import spooled_files
@@ -26,8 +25,6 @@ _RECENT_SPOOLED = 20
 
 def inspect_tree(store: Store, entry: Entry, gate: Gate) -> None:
     event = entry.event
-    with store.reading() as db:
-        event.project, event.worktree = find_worktree(db, entry.place)
     if event.run.failed_step and not rebuild_if_quick(store, event.project):
         start_retention_job(store.home, entry.place)
     deadline = time.monotonic() + GIT_SECONDS

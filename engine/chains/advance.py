@@ -1,21 +1,18 @@
-"""Moves chains on by one event. Most events concern none, and cost one query."""
+"""Moves chains on by one event."""
 
 from __future__ import annotations
 
 from hardwon.engine.base.events import Event
 from hardwon.engine.chains.failures import on_failure
 from hardwon.engine.chains.passes import on_pass
-from hardwon.engine.chains.queries import chains_with, reverted_chains, waiting_chains
+from hardwon.engine.chains.queries import chains_fixed_in, reverted_chains, waiting_chains
 from hardwon.engine.chains.reverts import on_edit
 from hardwon.engine.store.database import Database
-
-_FIXES_PER_FILE = 12
 
 
 def advance_chains(db: Database, event: Event) -> None:
     if event.kind == "edit":
-        key = f"fix:{event.change.moved_fix.partition(':')[0]}" if event.change.moved_fix else f"file:{event.path}"
-        if event.body and (chains := chains_with(db, event.project, key, _FIXES_PER_FILE)):
+        if event.body and (chains := chains_fixed_in(db, event)):
             on_edit(db, event, chains)
         return
     has_passed = any(step.outcome == "passed" for step in event.run.steps)

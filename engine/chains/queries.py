@@ -8,6 +8,7 @@ from hardwon.engine.base.events import Event, RunError
 from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.database import Database
 
+_FIXES_PER_FILE = 12
 # How long a chain waits for its session to be resumed.
 _SESSION_MS = 90 * DAY
 
@@ -44,3 +45,18 @@ def waiting_chains(db: Database, event: Event) -> list[Chain]:
 def reverted_chains(db: Database, event: Event) -> list[Chain]:
     """Return the chains whose fix was undone where `event` happened, with no run since."""
     return chains_with(db, event.project, f"undone:{location_key(event)}")
+
+
+def chains_fixed_in(db: Database, edit: Event) -> list[Chain]:
+    """Return the chains whose fixes an edit may undo or put back."""
+    moved = edit.change.moved_fix.partition(":")[0]
+    return chains_with(db, edit.project, f"fix:{moved}" if moved else f"file:{edit.path}", _FIXES_PER_FILE)
+
+
+def may_concern_chains(db: Database, event: Event) -> bool:
+    """Most events concern none, and their hooks need not load the rules."""
+    if event.kind == "edit":
+        return bool(chains_fixed_in(db, event))
+    return bool(
+        event.run.failed_step or (event.run.steps and (waiting_chains(db, event) or reverted_chains(db, event)))
+    )

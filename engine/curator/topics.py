@@ -119,7 +119,8 @@ def _may_teach(chain: Chain, error: ChainError) -> bool:
     fix = chain.fix_of(error)
     if error.routine or error.rule or (fix and is_silencing_fix(fix)):
         return False
-    return fix is None or bool(fix.files) or all(map(may_suggest, fix.commands))
+    # Another way to launch the command is a recipe's to tell.
+    return fix is None or bool(fix.files) or (bool(fix.commands) and all(map(may_suggest, fix.commands)))
 
 
 def _occasions(db: Database, chain: Chain, error: ChainError) -> frozenset[str]:

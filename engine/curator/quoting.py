@@ -4,6 +4,7 @@ import os
 import re
 
 from hardwon.engine.authorship.explanations import stated_cause
+from hardwon.engine.base.chains import Fix
 from hardwon.engine.base.text import one_line
 from hardwon.engine.chains.attempts import Attempts
 from hardwon.engine.chains.fix_excerpt import most_relevant_lines
@@ -13,10 +14,17 @@ from hardwon.engine.curator.topics import ErrorCase
 from hardwon.engine.diffs.hunks import count
 from hardwon.engine.recipes.safety import may_suggest
 from hardwon.engine.sessions.outline import Said
-from hardwon.engine.store.events import load_events
+from hardwon.engine.store.database import Database
+from hardwon.engine.store.events import load_events, select_events
 
 _MOST_TRIED = 4
 _QUOTED = 420
+_AFTER_PASS = re.compile(
+    r"(?i)[^.!\n]{0,60}\b(?:pass(?:es|ed|ing)?|works|worked|fixed it)(?: now)?[.!]\s+"
+    r"((?:[^.!?\n]|[.!?](?=\S)){30,400}[.!])(?!\S)"
+)
+_EXPLAINS = re.compile(r"(?i)\b(?:because|makes|requires|turns out|the (?:issue|problem|cause|key|fix) was)\b")
+_PLANS = re.compile(r"(?i)\b(?:let me|let's|I'll|might|maybe|probably)\b")
 _COMMENT = re.compile(r"[+-] *(?://|#|/?\*|--|\(\d+ more)")
 
 
@@ -64,5 +72,20 @@ def diagnosis(proposer: Proposer, case: ErrorCase) -> Said | None:
     if case.fix is None or not proposer.settings["sources.conversations"]:
         return None
     with proposer.store.reading() as db:
-        said = stated_cause(db, proposer.agent.visible_events(proposer.store), case.chain, case.error, case.fix)
+        visible = proposer.agent.visible_events(proposer.store)
+        said = stated_cause(db, visible, case.chain, case.error, case.fix)
+        # With several errors, nothing tells which of them its words are about.
+        if said is None and len(case.chain.errors) == 1:
+            said = _said_in_hindsight(db, visible, case.fix)
     return said if said and not silences_check(said.text) else None
+
+
+def _said_in_hindsight(db: Database, visible: str, fix: Fix) -> Said | None:
+    """Return why it passes, if that is the next thing that the agent said. A lucky guess is explained only then."""
+    session, _, agent = fix.observer.rpartition("/")
+    clause = f"session = ? AND kind = 'turn' AND agent = ? AND at >= ? AND {visible} ORDER BY at, seq LIMIT 1"
+    for turn in select_events(db, clause, session, agent, fix.at):
+        found = _AFTER_PASS.match(turn.body) if turn.author != "person" else None
+        if found and _EXPLAINS.search(found[1]) and not _PLANS.search(found[1]):
+            return Said(found[1], turn.id, turn.at)
+    return None

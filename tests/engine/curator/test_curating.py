@@ -155,6 +155,22 @@ def test_the_agents_own_words_make_a_lesson_of_one_dead_end(store, person, agent
     assert [note.headline for note in queue()] == [f"KeyError: 'cost': {cause}"] * is_lesson
 
 
+@pytest.mark.parametrize(
+    ("words", "is_quoted"),
+    [
+        ("The lookup failed because items have a price and no cost.", True),
+        ("Let me run the whole suite because more may be broken.", False),
+        ("Here is a summary of the changes to the cart.", False),
+    ],
+)
+def test_what_the_agent_explains_after_the_pass_is_quoted(store, person, agent, queue, words, is_quoted):
+    settings(store, TALK)
+    struggle(agent, *GUESSES)
+    say(agent, f"The tests pass now! {words}", by_person=False)
+    curate(store, person)
+    assert [words in note.headline for note in queue()] == [is_quoted]
+
+
 def test_consolidation_sums_up_a_failure_that_came_back(store, person, agent, queue):
     for session in ("one", "two"):
         agent.other(session).report("pytest", 1, CRASH)

@@ -26,8 +26,14 @@ class Remarks:
 
     def propose(self, turn: Event, edited: Collection[str]) -> None:
         """`edited` are the files that its session changed."""
-        repeated = filter(None, (self._if_repeated(draft, turn) for draft in corrections(turn)))
-        for draft in [*standing_instructions(turn), *repeated]:
+        drafts = list(standing_instructions(turn))
+        for correction in corrections(turn):
+            # Once is enough where a note would go on telling agents the opposite.
+            if self._reversed_note(correction, turn):
+                drafts.append(replace(correction, confidence="medium"))
+            elif repeated := self._if_repeated(correction, turn):
+                drafts.append(repeated)
+        for draft in drafts:
             labelled = with_labels(draft, self._proposer.agent.place.root, edited)
             self._proposer.offer_claim(labelled, self._reversed_note(draft, turn))
 

@@ -109,6 +109,11 @@ def test_a_reversal_replaces_the_persons_note(store, person, agent, proposed):
     assert find_note(store, person, old.id).status == "superseded"
 
 
+def test_one_correction_is_enough_to_reverse_an_instruction(proposed):
+    [old] = proposed("Always use npm.")
+    assert [note.replaces for note in proposed("Actually, use pnpm instead of npm.")] == [old.id]
+
+
 def test_an_old_session_does_not_replace_a_newer_note(store, person, proposed):
     noted(store, person, "Use npm, not pnpm")
     assert [note.replaces for note in proposed("From now on use pnpm, not npm.")] == [None]

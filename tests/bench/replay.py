@@ -22,9 +22,10 @@ from hardwon.engine.recipes.evidence import IS_SLIP, learn_recipes
 from hardwon.engine.recipes.invocations import invocations_of
 from hardwon.engine.store.events import select_events
 from hardwon.engine.store.store import Store
-from tests.bench.curating import PROJECT
 from tests.bench.measure import public_sessions, require_throwaway_home
 
+# Where the sessions of claude-code/ ran.
+PROJECT = "/home/dev/cli"
 PROJECTS = ("claude-code", "context-evaluator", "cipher-box")
 
 

@@ -13,7 +13,7 @@ from hardwon.engine.shell.roles import CHECKS, program_name, runs_tasks, unwrap
 
 _MAX_LAUNCH = 8
 _SUBCOMMAND = pattern(r"[a-z][a-z:_-]*$")
-_PATH_SETTING = pattern(r"""(?:export )?PATH=["']?([^"' ]+)["']?$""")
+_PATH_SETTING = pattern(r"""(?:(?:export )?PATH=|source |\. )["']?([^"' ]+)["']?$""")
 _OF_THIS_MACHINE = ("/", "~/", "$HOME/", "$PATH", "${PATH}")
 _OF_NO_MACHINE = pattern(r"^/(?:private/)?(?:tmp|var/folders)/|node_modules|venv")
 
@@ -28,6 +28,10 @@ def compare(failed: Invocation, worked: Invocation, root: str) -> Advice | None:
         return None
     if failed.refusal and failed.refusal.is_missing and (found := _found_elsewhere(failed, worked, root)):
         return found
+    # Behind a wrapper that is not known, a command's role is not known either.
+    is_wrapped = "run" in (failed.role, worked.role) and "probe" not in (failed.role, worked.role)
+    if failed.role != worked.role and not (failed.refusal and is_wrapped):
+        return None
     if not (failed.refusal or _does_the_same_job(failed, worked)):
         return None
     old, new = (one.words if failed.refusal else without_timeout(one.words) for one in (failed, worked))
@@ -43,12 +47,14 @@ def compare(failed: Invocation, worked: Invocation, root: str) -> Advice | None:
 
 def _does_the_same_job(failed: Invocation, worked: Invocation) -> bool:
     """With no complaint to go by, a command that passed may only have done less."""
-    if failed.role not in CHECKS or worked.role not in CHECKS:
-        return set(_operands(unwrap(failed.words))) <= {*worked.words, failed.program} and failed.role != "probe"
+    if failed.role not in CHECKS:
+        has_operands = set(_operands(unwrap(failed.words))[1:]) <= set(worked.words)
+        is_same_program = failed.program in (worked.program, *worked.words[:3])
+        return has_operands and is_same_program and failed.role != "probe"
     old, new = read_check(failed.text, ""), read_check(worked.text, "")
     skipped = [one.event.run.counts.skipped if one.event.run.counts else 0 for one in (failed, worked)]
     skips_more = skipped[1] > skipped[0] and failed.event.run.counts is not None
-    return new.includes(old) and old.options <= new.options and not (new.mends or skips_more)
+    return old.tool == new.tool and new.includes(old) and old.options <= new.options and not (new.mends or skips_more)
 
 
 def _found_elsewhere(failed: Invocation, worked: Invocation, root: str) -> Advice | None:
@@ -97,8 +103,6 @@ def _other_launch(failed: Invocation, worked: Invocation, old: list[str], new: l
     is_launched_alike = old[:before] == new[:after] and not (setup or directory)
     # What the complaint named is still there, in the same place, or it lay beyond the launch.
     if is_launched_alike or (refusal and refusal.word > before and not directory):
-        return None
-    if not refusal and before and not (failed.could_not_run or old[0] == "python" or failed.program == worked.program):
         return None
     is_program_replaced = bool(refusal and refusal.is_missing and after)
     shared = 0 if is_program_replaced else 1 if refusal and not directory else len(command_head(old[before:]))

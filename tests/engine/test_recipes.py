@@ -276,3 +276,24 @@ def test_the_persons_own_shell_teaches_too_but_not_their_typos(agent, repo, stor
     for command, status in [("pytest", 2), ("PYTHONPATH=src pytest", 0), ("mkae test", 127), ("make test", 0)]:
         type_line(store, repo, command, status)
     assert [recipe["command"] for recipe in learnt(repo)] == ["PYTHONPATH=src pytest"]
+
+
+@pytest.mark.parametrize(
+    ("failed", "passed"),
+    [
+        (("go test ./...", 1, "--- FAIL: TestTotal (0.00s)\nFAIL"), "go vet ./..."),
+        (("mypy cart.py", 1, "cart.py:1: error: Bad  [misc]"), "ruff check cart.py"),
+        (("npm run lint", 1, "Found 1 error."), "npm run typecheck"),
+        (("python job.py", 1, "ValueError: no tariff"), "cat job.py"),
+        (("python job.py", 1, "ValueError: no tariff"), "python job.py --help"),
+        (("python job.py", 127, "sh: 1: python: not found"), "cat job.py"),
+        (("pytest test_cart.py", 127, "sh: 1: pytest: not found"), "ruff check test_cart.py"),
+        (("node job.js", 1, "Error: no tariff"), "prettier job.js"),
+        (("pytest test_a.py", 1, FAILING), ("pytest test_b.py", 0, PASSED)),
+        (("npm run unit", 1, 'npm error Missing script: "unit"'), "npm run"),
+    ],
+    ids=lambda call: call if isinstance(call, str) else call[0],
+)
+def test_another_job_on_the_same_files_is_no_replacement(agent, repo, failed, passed):
+    play(agent, failed, passed)
+    assert learnt(repo) == []

@@ -30,7 +30,7 @@ def files_that_write(*allowed):
 
 def test_only_the_store_has_sql_that_writes():
     # The demo's sample project has a migration of its own, as text.
-    assert files_that_write("engine/store/") == {"engine/jobs/demo.py"}
+    assert files_that_write("engine/store/") == {"engine/jobs/demo_agent.py", "engine/jobs/demo_sessions.py"}
     assert {"engine/store/events.py", "engine/store/work.py", "engine/store/purge.py"} <= files_that_write("hooks/")
 
 

@@ -174,6 +174,11 @@ class Chain:
         return None if self.fix is None else self.fixes[self.fix]
 
     @property
+    def status_once_fixed(self) -> str:
+        """A test that was dropped has not passed, however often the chain's other errors have."""
+        return "abandoned" if any(error.abandoned in ("removed", "skipped") for error in self.errors) else "resolved"
+
+    @property
     def current_fixes(self) -> list[Fix]:
         """The latest fix of each error, or the chain's own where it has no readable one."""
         latest = [self.fix_of(error) for error in self.errors] if self.errors else [self.whole_fix]

@@ -23,7 +23,7 @@ from hardwon.engine.shell.effects import (
     writes_file,
 )
 from hardwon.engine.store.database import Database
-from hardwon.engine.store.events import select_events
+from hardwon.engine.store.events import load_events, select_events
 
 MAX_ATTEMPTS = 200
 _MAX_FILES = 40
@@ -72,6 +72,20 @@ def attempts_among(changes: Sequence[Event], chain: Chain, until: Event | None) 
         return is_in_time and any(is_related(error, event.path, event.body) for error in chain.errors)
 
     return [event for event in changes if bears_on_chain(event)]
+
+
+def attempt_numbers(db: Database, changes: Sequence[Event], chain: Chain, until: Event) -> list[int]:
+    """Return those of the changes that bear on the chain, and of any other edit to the files that such have touched.
+
+    Without those, a file's net change could hold a line that another session has since overwritten.
+    """
+    attempts = attempts_among(changes, chain, until)
+    kept = {attempt.seq for attempt in attempts}
+    if others := [change for change in changes if change.kind == "edit" and change.seq not in kept]:
+        earlier = [seq for mark in chain.marks[chain.waiting_from :] for seq in mark.attempts][-MAX_ATTEMPTS:]
+        paths = {edit.path for edit in (*attempts, *load_events(db, earlier)) if edit.kind == "edit"}
+        kept |= {edit.seq for edit in others if edit.path in paths and not began_before(until, edit.at)}
+    return [change.seq for change in changes if change.seq in kept]
 
 
 def changing_steps(event: Event, chain: Chain, *, is_rerun: bool = True) -> list[CommandStep]:

@@ -19,7 +19,7 @@ from hardwon.engine.base.patterns import pattern
 from hardwon.engine.chains.abandonment import how_abandoned
 from hardwon.engine.chains.attempts import (
     Attempts,
-    attempts_among,
+    attempt_numbers,
     changes_since_last_mark,
     changing_steps,
     is_sure_change,
@@ -151,8 +151,8 @@ def _add_failure(db: Database, chain: Chain, run: CheckRun, errors: list[RunErro
     event, failed = run.event, run.step
     chain.is_wrong_command &= is_wrong_command(event)
     is_first = len(chain.marks) == chain.waiting_from
-    attempts = [] if is_first else attempts_among(changes_since_last_mark(db, chain, event), chain, event)
-    chain.marks.append(TimelineMark.of("fail", event, [attempt.seq for attempt in attempts], _remark(chain, errors)))
+    attempts = [] if is_first else attempt_numbers(db, changes_since_last_mark(db, chain, event), chain, event)
+    chain.marks.append(TimelineMark.of("fail", event, attempts, _remark(chain, errors)))
     finder = FixFinder(db, chain, event)
     for earlier in chain.unresolved_errors:
         if found := _shows_gone(chain, run, earlier, finder):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from hardwon.engine.base.chains import SAME_PROBLEM_MS, Chain, ChainError, FailedCheck, Fix, TimelineMark, location_key
 from hardwon.engine.base.events import Event
 from hardwon.engine.chains.abandonment import how_abandoned, removes_other_tests, was_work_discarded
-from hardwon.engine.chains.attempts import Attempts, attempts_among, changes_since_last_mark
+from hardwon.engine.chains.attempts import Attempts, attempt_numbers, changes_since_last_mark
 from hardwon.engine.chains.coverage import CheckRun, covering_run, may_resolve, passing_runs, repeating_run
 from hardwon.engine.chains.experiments import is_on_other_branch, is_work_set_aside
 from hardwon.engine.chains.fixes import FixFinder
@@ -31,7 +31,7 @@ def on_pass(db: Database, chain: Chain, event: Event) -> None:
         return
     reverted = None if chain.waiting else _wait_again_after_revert(chain, event)
     changes = changes_since_last_mark(db, chain, event) if chain.is_near(event) else []
-    attempts = [attempt.seq for attempt in attempts_among(changes, chain, event)]
+    attempts = attempt_numbers(db, changes, chain, event)
     chain.marks.append(TimelineMark.of("pass", event, attempts))
     finder, runs = FixFinder(db, chain, event), passing_runs(event)
     finder.reverted = reverted
@@ -111,7 +111,7 @@ def _end_chain(chain: Chain, finder: FixFinder, run: CheckRun, failed: FailedChe
     elif fix is None and _was_nothing_changed(chain, run.event, changes):
         chain.status, mark.remark = "flaky", "nothing had changed"
     else:
-        chain.status, mark.remark = "resolved", "" if fix or is_restored else "no change was seen"
+        chain.status, mark.remark = chain.status_once_fixed, "" if fix or is_restored else "no change was seen"
         chain.fix = chain.fix if fix is None else chain.add_fix(fix)
     chain.waiting = False
     return True

@@ -72,7 +72,7 @@ def _record_change_of_status(chain: Chain, edit: Event) -> None:
         if _was_only_an_experiment(chain):
             for error in chain.unresolved_errors:
                 error.gone = len(chain.marks)
-            chain.status, chain.waiting = "resolved", False
+            chain.status, chain.waiting = chain.status_once_fixed, False
             chain.marks.append(TimelineMark.of("restored", edit, [edit.seq]))
         else:
             # This edit is one of the attempts before the chain's next run.

@@ -123,7 +123,7 @@ def _standing(chain: Chain, fix: Fix | None) -> str:
     if chain.status == "flaky":
         return "passed with nothing changed"
     if chain.status == "abandoned":
-        return f"it never passed: {chain.marks[-1].remark}"
+        return f"it never passed: {chain.marks[-1].remark or 'one of its tests was dropped'}"
     undone = next((own for own in chain.current_fixes if own.undone_at is not None), None)
     fix = undone or fix or next(iter(chain.current_fixes), None)
     if fix is None:

@@ -14,7 +14,8 @@ import pytest
 
 from hardwon.engine.memories.chains import list_chains
 
-SEEDS = range(int(os.environ.get("HARDWON_SEEDS", "12")))
+# The last two once drew a false claim.
+SEEDS = sorted({*range(int(os.environ.get("HARDWON_SEEDS", "10"))), 52, 82})
 STEPS = 70
 SUBJECTS = ("oven", "mixer")
 PARTS = {subject: (f"{subject}.py", f"{subject}_power.py") for subject in SUBJECTS}

@@ -9,13 +9,14 @@ from typing import Any
 import click
 
 from hardwon.console.cli.context import Context
-from hardwon.engine.api.filters import SessionFilter, parse_moment
+from hardwon.engine.api.filters import SessionFilter, parse_end, parse_moment
 from hardwon.engine.base.errors import HardwonError
 
 
 def _moment(ctx: click.Context, parameter: click.Parameter, text: str | None) -> datetime | None:
+    parse = parse_end if parameter.name == "until" else parse_moment
     try:
-        return None if text is None else parse_moment(text, is_end=parameter.name == "until")
+        return None if text is None else parse(text)
     except HardwonError as error:
         raise click.BadParameter(str(error)) from None
 

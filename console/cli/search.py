@@ -31,7 +31,7 @@ from hardwon.engine.base.text import SHORT_ID
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @click.option("--kind", "kinds", type=click.Choice(SEARCH_KINDS), multiple=True, help="Search only these.")
 @click.option("--keyword", is_flag=True, help="Match words only, and load no model.")
-@click.option("--as-of", metavar="DATE", default="", help="Only what was recorded by then (UTC).")
+@click.option("--as-of", metavar="DATE", default="", help="Only what was recorded by the end of that day.")
 @click.option("--budget", type=click.IntRange(min=1), default=DEFAULT_BUDGET, show_default=True, metavar="TOKENS")
 @click.option("--explain", is_flag=True, help="Also give the parts of each score, and what was withheld.")
 @narrowing

@@ -1,6 +1,6 @@
 """Narrowing a list by time, client and session."""
 
-from hardwon.engine.base.dates import parse_moment
+from hardwon.engine.base.dates import parse_end, parse_moment
 from hardwon.engine.sessions.filters import SessionFilter
 
-__all__ = ["SessionFilter", "parse_moment"]
+__all__ = ["SessionFilter", "parse_end", "parse_moment"]

@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import date
 from itertools import pairwise
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.chains import Chain, ChainError, Fix, TimelineMark
-from hardwon.engine.base.clock import DAY
 from hardwon.engine.base.similarity import stems
 from hardwon.engine.chains.attempts import Attempts, is_sure_change
 from hardwon.engine.chains.relevance import is_related
@@ -130,4 +130,6 @@ def _occasions(db: Database, chain: Chain, error: ChainError) -> frozenset[str]:
     pairs = pairwise(chain.marks)
     returns = [mark for before, mark in pairs if mark.role == "fail" and before.role != "fail" and shows(mark)]
     first = next((mark for mark in chain.marks if mark.at >= error.first_at), chain.marks[0])
-    return frozenset(mark.observer.rpartition("/")[0] or str(mark.at // DAY) for mark in (first, *returns))
+    return frozenset(
+        mark.observer.rpartition("/")[0] or str(date.fromtimestamp(mark.at // 1000)) for mark in (first, *returns)
+    )

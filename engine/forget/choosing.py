@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.dates import parse_date
+from hardwon.engine.base.dates import parse_moment, to_milliseconds
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.events import ATUIN, SHELLS
 from hardwon.engine.base.patterns import pattern
@@ -60,5 +60,5 @@ def by_origin(store: Store, caller: Caller, *, source: str | None, before: str |
             raise HardwonError(f"There is no source {one_line(source, 40)!r}. Use {', '.join(known)}.")
         conditions.append(f"client = {sql_literal(source)}")
     if before is not None:
-        conditions.append(f"at < {parse_date(before):d}")
+        conditions.append(f"at < {to_milliseconds(parse_moment(before)):d}")
     return ByCondition(condition=" AND ".join(conditions))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.chains import ChainError
+from hardwon.engine.base.dates import format_moment
 from hardwon.engine.base.text import SHORT_ID, counted, one_line, without_middle
 from hardwon.engine.chains.fix_excerpt import most_relevant_lines
 from hardwon.engine.memories.chains import chain_history
@@ -56,7 +57,7 @@ def failure_text(failure: Failure) -> str:
 def timed_text(memory: Memory) -> str:
     """Return a memory's line, with the time of day as well as the date."""
     line, at = hit_text(memory), time_of(memory)
-    return line.replace(f"{at.astimezone():%Y-%m-%d}", f"{at:%Y-%m-%dT%H:%MZ}", 1) if at else line
+    return line.replace(f"{at.astimezone():%Y-%m-%d}", format_moment(at), 1) if at else line
 
 
 def indented(parts: Iterable[str], room: int) -> str:
@@ -129,7 +130,7 @@ def _chain(history: ChainHistory) -> Iterator[str]:
         yield f"({counted(len(steps) - _MAX_STEPS, 'earlier step')})"
     for step in steps[-_MAX_STEPS:]:
         words = "; ".join(filter(None, (step.role, step.remark, attempt_text(step) and f"after {attempt_text(step)}")))
-        yield f"{step.at:%Y-%m-%dT%H:%MZ} {words}" + (f" [{step.event.id[:SHORT_ID]}]" if step.event else "")
+        yield f"{format_moment(step.at)} {words}" + (f" [{step.event.id[:SHORT_ID]}]" if step.event else "")
     if chain.fix:
         yield from ["It passed after:", *(f"$ {command}" for command in chain.fix.commands)]
         yield from (f"{change.path}:\n{change.diff}" for change in chain.fix.files)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.dates import parse_date
+from hardwon.engine.base.dates import parse_end, to_milliseconds
 from hardwon.engine.base.drafts import NOTE_KINDS
 from hardwon.engine.base.errors import HardwonError, StoreBusyError
 from hardwon.engine.base.terms import is_too_long, query_terms
@@ -103,7 +103,7 @@ def search(
     for kind in kinds:
         if kind not in SEARCH_KINDS:
             raise HardwonError(f"There is no kind {one_line(kind, 40)!r}. Use {', '.join(SEARCH_KINDS)}.")
-    cutoff = parse_date(as_of, end_of_day=True) if as_of else None
+    cutoff = to_milliseconds(parse_end(as_of)) if as_of else None
     # What is indexed can still answer.
     with suppress(StoreBusyError):
         index_new_events(store)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from hardwon.engine.access.caller import Caller
+from hardwon.engine.base.dates import format_moment
 from hardwon.engine.base.text import SHORT_ID, counted, one_line, without_middle
 from hardwon.engine.search.full_text import MAX_QUOTED, indented
 from hardwon.engine.sessions.reading import session_events
@@ -36,7 +37,7 @@ def session_outline(store: Store, caller: Caller, session: SessionRecord) -> str
 
 
 def _outline(store: Store, caller: Caller, session: SessionRecord) -> Iterator[str]:
-    yield f"From {session.started:%Y-%m-%dT%H:%MZ} to {session.ended:%Y-%m-%dT%H:%MZ}"
+    yield f"From {format_moment(session.started)} to {format_moment(session.ended)}"
     for name, text in (("Request", session.request), ("Plan", session.plan), ("Last answer", session.answer)):
         if text:
             yield f"{name}:{indented([without_middle(text, _LONGEST_PART)], MAX_QUOTED)}"

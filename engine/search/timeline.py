@@ -1,10 +1,11 @@
 """Reads a project's memories in time order: the latest, or those around a moment."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import time
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.clock import END_OF_TIME
+from hardwon.engine.base.dates import parse_moment, to_milliseconds
 from hardwon.engine.base.drafts import NOTE_KINDS
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line
@@ -57,14 +58,5 @@ def _centre(store: Store, caller: Caller, around: str) -> tuple[int, int]:
         memory = find_memory(store, caller, around)
         with store.reading() as db:
             seq = db.execute("SELECT seq FROM events WHERE id = ?", (memory.id,)).get
-        return _milliseconds(time_of(memory) or to_datetime(0)), seq or END_OF_TIME
-    try:
-        when = datetime.fromisoformat(around)
-    except ValueError:
-        raise HardwonError(f"{one_line(around, 40)!r} is not a time. Write it as 2026-03-01T14:00.") from None
-    when = when.replace(hour=12) if len(around) <= len("2026-03-01") else when
-    return _milliseconds(when.replace(tzinfo=when.tzinfo or UTC)), END_OF_TIME
-
-
-def _milliseconds(when: datetime) -> int:
-    return (when - to_datetime(0)) // timedelta(milliseconds=1)
+        return to_milliseconds(time_of(memory) or to_datetime(0)), seq or END_OF_TIME
+    return to_milliseconds(parse_moment(around, time_of_day=time(12))), END_OF_TIME

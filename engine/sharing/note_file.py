@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
-from hardwon.engine.base.dates import parse_date
+from hardwon.engine.base.dates import to_milliseconds
 from hardwon.engine.base.drafts import (
     CONFIDENCES,
     MAX_LABELS,
@@ -128,7 +128,9 @@ def _choice(document: Document, name: str, choices: tuple[str, ...]) -> str:
 
 
 def _created(document: Document) -> int | None:
+    """A time without an offset is in UTC here, since every machine must read the file alike."""
     try:
-        return max(0, parse_date(document.text("created"))) or None
-    except (HardwonError, OverflowError):
+        created = datetime.fromisoformat(document.text("created").strip())
+    except (HardwonError, ValueError):
         return None
+    return max(0, to_milliseconds(created.replace(tzinfo=created.tzinfo or UTC))) or None

@@ -27,6 +27,7 @@ from hardwon.engine.api.search import DEFAULT_BUDGET, Search
 from hardwon.engine.api.sessions import SessionFilter, SessionRecord, Sessions, parse_moment, session_summary
 from hardwon.engine.api.status import ProjectStatus
 from hardwon.engine.api.upkeep import Upkeep
+from hardwon.engine.base.dates import format_moment
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home
@@ -206,7 +207,7 @@ def _status(handle: Handle) -> Reply:
         f"Memory: {', '.join(counted(number, kind) for kind, number in status.counts.items())}",
         f"Chains: {chains or 'none'}",
         f"Waiting for review: {counted(status.pending, 'candidate')}",
-        f"Last captured: {captured or 'never'}",
+        f"Last captured: {format_moment(status.last_live_at) if status.last_live_at else 'never'}",
     ]
     return {
         "text": "\n".join(lines),

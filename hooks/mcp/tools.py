@@ -62,7 +62,7 @@ _ALL = (
         {
             "query": _text(),
             "kind": _choice(*_KINDS),
-            "as_of": _text("An ISO date"),
+            "as_of": _text("An ISO date, in local time"),
             "budget": _count("Tokens; default 500"),
             "explain": _typed("boolean", "Count what was withheld"),
         },
@@ -89,7 +89,7 @@ _ALL = (
     Tool(
         "recent",
         "List commands, edits and notes, newest first.",
-        {"kind": _choice(*_KINDS), "around": _text("An id or an ISO time"), "limit": _count("Default 20")},
+        {"kind": _choice(*_KINDS), "around": _text("An id or a local ISO time"), "limit": _count("Default 20")},
     ),
     Tool(
         "brief",

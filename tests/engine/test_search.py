@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.dates import parse_date
+from hardwon.engine.base.dates import parse_moment, to_milliseconds
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.embeddings.queue import embed_pending
@@ -219,7 +219,7 @@ def test_a_bad_question_set_is_refused_by_its_line(tmp_path, text, complaint):
 def test_as_of_never_gives_words_that_a_note_got_later(store, person, monkeypatch):
     note = add_note(store, person, Draft("Walrus levy is low"))
     assert len(search(store, person, "walrus", as_of="2900-01-01").hits) == 1
-    monkeypatch.setattr("hardwon.engine.store.notes.now", lambda: parse_date("2950-01-01"))
+    monkeypatch.setattr("hardwon.engine.store.notes.now", lambda: to_milliseconds(parse_moment("2950-01-01")))
     edit_note(store, person, note.id, Draft("Walrus levy is high"))
     assert [len(search(store, person, "walrus", as_of=f"{year}-01-01").hits) for year in (2900, 2999)] == [0, 1]
 

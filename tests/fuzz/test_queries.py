@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import strategies as st
 
-from hardwon.engine.base.dates import parse_date
+from hardwon.engine.base.dates import parse_end, parse_moment, to_milliseconds
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.terms import MAX_TERMS, query_terms
@@ -72,6 +72,6 @@ def test_a_filter_matches_its_very_text_and_no_wildcard(store, person, value):
 @holds(text=mutants(["2026-03-01", "0001-01-01T00:00:00+23:59", "9999-12-31T23:59:59.999Z"]), late=st.booleans())
 def test_a_date_is_a_time_or_is_refused_in_one_line(text, late):
     try:
-        assert abs(parse_date(text, end_of_day=late)) < 1 << 48
+        assert abs(to_milliseconds(parse_end(text) if late else parse_moment(text))) < 1 << 48
     except HardwonError as error:
-        assert str(error).isprintable() and "is not a date" in str(error)
+        assert str(error).isprintable() and "is not a time" in str(error)

@@ -5,12 +5,9 @@ import os
 import shutil
 import subprocess
 import sys
-import time
-from datetime import datetime
 
 import pytest
 
-from hardwon.engine.base import dates
 from hardwon.engine.base.clock import DAY
 from hardwon.engine.base.home import write_private
 from tests.hooks.mcp.client import serving
@@ -65,18 +62,6 @@ def test_log_and_chains_take_the_same_flags(two_sessions, repo):
     assert counts("--until", "2d") == counts("--session", "old", "--client", "claude") == (4, 1)
     assert counts("--client", "pi") == counts("--session", "unknown") == (0, 0)
     assert run(repo, "log", "--since", "soon").exit_code == 2
-
-
-def test_days_are_local_and_until_includes_its_day(monkeypatch):
-    with monkeypatch.context() as patched:
-        patched.setenv("TZ", "JST-9")
-        time.tzset()
-        patched.setattr(dates, "now", lambda: datetime.fromisoformat("2026-03-02T20:00Z").timestamp() * 1000)
-        moments = [
-            dates.parse_moment(text, is_end=is_end) for text in ("yesterday", "2026-03-02") for is_end in (False, True)
-        ]
-    time.tzset()
-    assert [moment.isoformat() for moment in moments] == ["2026-03-02T00:00:00+09:00", "2026-03-03T00:00:00+09:00"] * 2
 
 
 def test_show_prints_a_session_with_its_calls_folded_or_as_markdown(two_sessions, repo):

@@ -32,7 +32,7 @@ BAD_CALLS = [
     ("search", {"query": " "}, "needs `query`"),
     ("search", {"query": {"a": 1}}, "`query` must be a string"),
     ("search", {"query": "a", "kind": "rumour"}, "`kind` must be one of note, decision"),
-    ("search", {"query": "a", "as_of": "yesterday"}, "is not a date"),
+    ("search", {"query": "a", "as_of": "01/02"}, "is not a time"),
     ("search", {"query": "a", "budget": -1}, "`budget` must be a whole number"),
     ("search", {"query": "a", "explain": "perhaps"}, "`explain` must be true or false"),
     ("search", {"query": "a", "all_projects": True}, "has no argument 'all_projects'"),

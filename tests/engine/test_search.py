@@ -105,7 +105,7 @@ def test_a_filter_applies_before_the_ranking(store, person):
 
 def test_as_of_leaves_out_what_was_recorded_later(found):
     assert (found("retry", as_of="2020-01-01"), found("retry", as_of="2999-01-01")) == ([], [HEADLINES[1]])
-    with pytest.raises(HardwonError, match="not a date"):
+    with pytest.raises(HardwonError, match="not a time"):
         found("retry", as_of="01/02/2024")
 
 

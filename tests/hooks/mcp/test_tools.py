@@ -152,7 +152,7 @@ async def test_remember_makes_a_candidate_and_names_what_it_overlaps(repo, store
     assert "Retry when: Never" in first.body
     assert (second.id, second.replaces) == (correction["id"], known.id)
     assert (status["pending"], status["counts"]["note"], status["chains"]["resolved"]) == (2, 1, 1)
-    assert status["last_live_at"] in status["text"]
+    assert status["last_live_at"].endswith("Z") and status["last_live_at"][:16] + "+00:00" in status["text"]
 
 
 async def test_no_reply_can_be_captured_again_however_long(repo, store, person, agent):

@@ -40,8 +40,7 @@ snapshots: $(READY)
 	$(BIN)/pytest -q tests/console/*snapshots.py --snapshot-update
 
 reference: $(READY)
-	$(BIN)/python -m tests.console.cli.reference
-	$(BIN)/python -m tests.console.key_table
+	$(BIN)/python -m tests.docs.reference
 
 $(UV):
 	$(PYTHON) -m venv .tools/uv

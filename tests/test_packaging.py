@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.docs.shell import INSTALL
 from tests.real.installers import TOOLS, run_installer
 from tests.support.isolation import ROOT, isolated_environment
 from tests.support.recorded import payload
@@ -73,6 +74,13 @@ def test_a_wheel_that_pip_put_in_a_path_with_spaces_does_the_main_job(wheel, tmp
     run_installer(UV, "pip", "install", "--python", python, wheel)
     run_installer(*pip, "install", "--force-reinstall", "--no-deps", "--no-index", wheel)
     do_the_main_job(venv, tmp_path, monkeypatch)
+
+
+def test_the_manuals_install_command_does_the_main_job(checkout, tmp_path, monkeypatch):
+    places = (f"UV_TOOL_DIR={tmp_path}", f"UV_TOOL_BIN_DIR={tmp_path / 'links'}", f"UV_PYTHON={sys.executable}")
+    run_installer("env", *places, *INSTALL.split(), cwd=checkout, first_on_path=UV.parent)
+    assert sorted(link.name for link in (tmp_path / "links").iterdir()) == ["hardwon", "hardwon-hook"]
+    do_the_main_job(tmp_path / "hardwon", tmp_path, monkeypatch)
 
 
 def test_an_install_from_git_does_the_main_job(checkout, tmp_path, monkeypatch):

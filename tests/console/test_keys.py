@@ -11,7 +11,6 @@ from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.goals.planning import add_goal
 from hardwon.engine.notes.write import add_note
 from tests.console.driver import configure
-from tests.console.key_table import MANUAL, with_key_table
 
 
 async def test_a_remapped_key_acts_and_shows_in_the_footer_and_help(console, store, fixed):
@@ -130,8 +129,3 @@ async def test_the_footer_drops_whole_hints_and_keeps_help(console, fixed):
     async with console(size=(60, 16)) as ui:
         await ui.press("3", "enter")
         assert " ".join(ui.footer.split()) == "esc back [ ] attempt v all edits ? help : commands"
-
-
-def test_the_manuals_key_table_is_current():
-    manual = MANUAL.read_text()
-    assert manual == with_key_table(manual), "run: python -m tests.console.key_table"

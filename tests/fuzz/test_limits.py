@@ -1,11 +1,9 @@
-"""docs/limits.md against the code, and what happens past each limit."""
+"""What happens past each limit of docs/reference/limits.md."""
 
 import gzip
 import json
 import os
-import re
 from functools import reduce
-from importlib import import_module
 
 import pytest
 from textual.events import Paste
@@ -20,21 +18,11 @@ from hardwon.hooks.setup.toml_file import TomlServers
 from tests.console.driver import running
 from tests.support.agent import run_hook
 from tests.support.cli import ask, refusal, run
-from tests.support.isolation import ROOT
 from tests.support.packing import compress
 from tests.support.recorded import transcript
 
 MIB = 1 << 20
 DEEP = "[" * 100_000 + "]" * 100_000
-ROWS = [line.split(" | ") for line in (ROOT / "docs/limits.md").read_text().split("\n") if line.count(" | ") == 3][1:]
-
-
-@pytest.mark.parametrize(("stated", "name"), [(row[1], row[3].strip("`| ")) for row in ROWS])
-def test_each_stated_limit_is_the_codes(stated, name):
-    module, _, constant = name.rpartition(".")
-    number, unit = re.match(r"([\d,]+) ?(\w*)", stated).groups()
-    wanted = int(number.replace(",", "")) * {"KiB": 1 << 10, "MiB": MIB}.get(unit, 1)
-    assert getattr(import_module(f"hardwon.{module}"), constant) == wanted
 
 
 @pytest.mark.parametrize(

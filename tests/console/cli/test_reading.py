@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from hardwon.console.cli.main import COMMANDS
-from tests.console.cli import reference
 from tests.support.cart import TEST, solve
 from tests.support.cli import ask, refusal, run
 from tests.support.isolation import BIN
@@ -146,7 +145,3 @@ def test_follow_prints_each_event_as_it_arrives(agent, repo):
 def test_every_command_has_an_example_and_exits_2_on_wrong_usage(repo, command):
     assert "Example" in run(repo, command, "--help").stdout
     assert run(repo, command, "--no-such-flag").exit_code == 2
-
-
-def test_the_manual_has_the_current_help():
-    assert reference.PAGE.read_text() == reference.current_page(), "Run python -m tests.console.cli.reference"

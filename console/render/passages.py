@@ -16,6 +16,7 @@ from hardwon.console.render.sessions import plan_progress
 from hardwon.console.render.text import badge, fit, inline, line_counts, local_time, short_id, shorten_middle
 from hardwon.engine.api.browsing import SessionRecord
 from hardwon.engine.api.records import EventRecord
+from hardwon.engine.base.finding import find_spans, needle_of
 from hardwon.engine.base.text import counted, one_line
 
 # The width of the column that says who spoke.
@@ -144,8 +145,8 @@ class Layout:
         return block.lines(self.width - _MARGIN - indent, self._highlight)
 
     def _highlight(self, line: Text) -> Text:
-        if self.wanted:
-            line.highlight_words([self.wanted], "match", case_sensitive=False)
+        for start, end in find_spans(line.plain, needle_of(self.wanted)):
+            line.stylize("match", start, end)
         return line
 
 

@@ -9,6 +9,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from hardwon.console.glyphs import label, style_of
+from hardwon.engine.base.finding import comparable, needle_of
 from hardwon.engine.base.text import SHORT_ID
 
 _LINE_LIMIT = 1000
@@ -36,7 +37,8 @@ def inline(text: str) -> str:
 
 def has_words(text: str, query: str) -> bool:
     """Say whether the text has every word of the query, in either case."""
-    return all(word in text.casefold() for word in query.casefold().split())
+    words = comparable(text)
+    return all(needle_of(word) in words for word in query.split())
 
 
 def badge(word: str, width: int = 0) -> Text:

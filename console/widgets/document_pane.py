@@ -1,7 +1,6 @@
 """A pane of details, such as a diff or a command's output, that scrolls and highlights matches."""
 
 import asyncio
-import re
 from collections.abc import Awaitable
 from itertools import accumulate, count
 
@@ -16,6 +15,7 @@ from hardwon.console.render.blocks import Block, Document, error_line
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.widgets.pane import Pane
 from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.finding import find_spans, needle_of
 
 
 class DocumentPane(Pane):
@@ -154,13 +154,12 @@ class DocumentPane(Pane):
 
 
 def _lay_out(document: Document, width: int, wanted: str) -> tuple[list[Text], list[int], dict[int, int]]:
-    pattern = re.compile(re.escape(wanted), re.IGNORECASE)
-    numbers = count()
+    needle, numbers = needle_of(wanted), count()
 
     def highlight(line: Text) -> Text:
         # The number rides on the span, so a match that wraps is still one match.
-        for found in pattern.finditer(line.plain) if wanted else ():
-            line.stylize(Style(meta={"match": next(numbers)}), found.start(), found.end())
+        for start, end in find_spans(line.plain, needle):
+            line.stylize(Style(meta={"match": next(numbers)}), start, end)
         return line
 
     parts = [block.lines(max(width, 20), highlight) for block in document.blocks]

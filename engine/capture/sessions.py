@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from hardwon.engine.access.visibility import AgentVisibility
@@ -16,7 +17,8 @@ from hardwon.engine.base.calls import (
     SessionSignal,
     SessionStart,
 )
-from hardwon.engine.base.errors import StoreError
+from hardwon.engine.base.errors import StoreBusyError, StoreError
+from hardwon.engine.base.scripts import has_non_ascii_words
 from hardwon.engine.capture.entries import EntryBuilder
 from hardwon.engine.capture.job_starter import start_background_sync, start_session_job
 from hardwon.engine.privacy.gate import Gate
@@ -100,6 +102,12 @@ def _start(store: Store, gate: Gate, origin: Origin) -> list[str]:
 def _prompt(store: Store, gate: Gate, prompt: Prompt, meaning: Meaning | None) -> list[str]:
     origin, words = prompt.origin, prompt.text
     is_asking = asks_what_is_open(words)
+    if has_non_ascii_words(words):
+        # After an upgrade, a note in such words must not wait for a sync to be heard.
+        from hardwon.engine.store.word_index import reindex_some_old_rows
+
+        with suppress(StoreBusyError):
+            reindex_some_old_rows(store, notes_only=True)
     # Most prompts are told nothing, and so never wait for the write lock.
     with store.reading() as db:
         listener = Listener(db, gate, origin)

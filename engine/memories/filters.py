@@ -6,7 +6,10 @@ from dataclasses import dataclass
 
 from hardwon.engine.base.drafts import NOTE_KINDS
 from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.finding import comparable, needle_of
 from hardwon.engine.memories.records import CHAIN_STATUSES, NOTE_STATUSES
+from hardwon.engine.store.database import rows
+from hardwon.engine.store.store import Store
 
 _Sql = tuple[str, list[str]]
 
@@ -22,6 +25,9 @@ _ROW_STATUSES = {
     "told": "0",
     "gap": "0",
 }
+_IS_NOT_ASCII = "length({0}) != octet_length({0})"
+# In UTF-8, each full-width letter starts with this byte.
+_MAY_BE_FULL_WIDTH = "instr(CAST({0} AS BLOB), x'EF')"
 _OTHER_SPELLINGS = {"passed": "pass", "failed": "fail", "unknown": "ran"}
 _IN_CHAIN = (
     "EXISTS (SELECT 1 FROM chain_events CROSS JOIN chains ON chains.id = chain_events.chain "
@@ -60,7 +66,11 @@ class Filter:
         return bool(self.terms)
 
 
-def filter_sql(wanted: Filter, condition: Callable[[Term], _Sql]) -> _Sql:
+def filter_sql(store: Store, wanted: Filter, condition: Callable[[Term], _Sql]) -> _Sql:
+    """The SQL is for this thread's connection."""
+    db = store.connection()
+    if wanted and not rows(db, "SELECT 1 FROM pragma_function_list WHERE name = 'comparable'"):
+        db.create_scalar_function("comparable", lambda *values: comparable(str(values[0])), 1, deterministic=True)
     parts, values = ["1"], []
     for term in wanted.terms:
         sql, more = condition(term)
@@ -86,16 +96,15 @@ def _status_in(statuses: list[str]) -> str:
 
 
 def _contains(value: str, *columns: str, at_start: bool = False) -> _Sql:
-    """Match `value` as plain text, in either case."""
-    if value.isascii():
-        operator, anything, pattern = "LIKE ? ESCAPE '\\'", "%", re.sub(r"[\\%_]", r"\\\g<0>", value)
-    else:
-        # LIKE folds only ASCII, so each letter's cases are spelled out.
-        cases = ("".join(sorted({c for c in (x, x.lower(), x.upper()) if len(c) == 1})) for x in value)
-        operator, anything = "GLOB ?", "*"
-        pattern = "".join(f"[{both}]" if len(both) > 1 or both in "*?[" else both for both in cases)
-    pattern = ("" if at_start else anything) + pattern + anything
-    return " OR ".join(f"{column} {operator}" for column in columns), [pattern] * len(columns)
+    """Match `value` as plain text, in any case or form."""
+    needle = needle_of(value)
+    escaped = re.sub(r"[\\%_]", r"\\\g<0>", needle)
+    # LIKE is quick, but folds only ASCII's case. Python compares the few texts that could match in another form.
+    may_match = _MAY_BE_FULL_WIDTH if value.isascii() else _IS_NOT_ASCII
+    place = "= 1" if at_start else "> 0"
+    test = f"{{0}} LIKE ? ESCAPE '\\' OR iif({may_match}, instr(comparable({{0}}), ?) {place}, 0)"
+    values = [f"{escaped}%" if at_start else f"%{escaped}%", needle]
+    return " OR ".join(test.format(column) for column in columns), values * len(columns)
 
 
 def event_condition(term: Term) -> _Sql:

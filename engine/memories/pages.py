@@ -156,7 +156,7 @@ def count_live(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int]:
             ("events", _listed(store, caller), event_condition),
             ("recalls", caller.visible_recalls(store), recall_condition),
         ):
-            sql, values = filter_sql(wanted, condition)
+            sql, values = filter_sql(store, wanted, condition)
             total += db.execute(f"SELECT count(*) FROM {table} WHERE {gate} AND {sql}", values).get
         return total
 
@@ -172,7 +172,7 @@ def count_live_after(store: Store, caller: Caller, wanted: Filter, position: Row
 
 def chains_page(store: Store, caller: Caller, wanted: Filter, position: RowPosition, span: int) -> Page[ChainRecord]:
     """Return chains, newest first, around `position`. A chain moves as it grows, so its id is tried first."""
-    sql, values = filter_sql(wanted, chain_condition)
+    sql, values = filter_sql(store, wanted, chain_condition)
     with store.reading() as db:
         cursor = db.execute(
             f"SELECT -last_at, id FROM chains WHERE {caller.visible_chains(store)} AND {sql} ORDER BY last_at DESC, id",
@@ -193,7 +193,7 @@ def chains_page(store: Store, caller: Caller, wanted: Filter, position: RowPosit
 
 
 def count_chains(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int]:
-    sql, values = filter_sql(wanted, chain_condition)
+    sql, values = filter_sql(store, wanted, chain_condition)
     with store.reading() as db:
         query = f"SELECT count(*) FILTER (WHERE {sql}), count(*) FROM chains WHERE {caller.visible_chains(store)}"
         matching, total = db.execute(query, values).get
@@ -202,7 +202,7 @@ def count_chains(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int
 
 def notes_page(store: Store, caller: Caller, wanted: Filter, position: RowPosition, span: int) -> Page[NoteRecord]:
     """Return notes of any status around `position`: the pinned first, then the newest."""
-    sql, values = filter_sql(wanted, note_condition)
+    sql, values = filter_sql(store, wanted, note_condition)
     with store.reading() as db:
         query = f"SELECT -pinned, -created_at, -seq, id FROM notes WHERE {caller.visible_notes(store)} AND {sql}"
         spots = [RowPosition(row[3], row[:3]) for row in db.execute(f"{query} ORDER BY 1, 2, 3", values)]
@@ -220,7 +220,7 @@ def notes_page(store: Store, caller: Caller, wanted: Filter, position: RowPositi
 
 
 def count_notes(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int]:
-    sql, values = filter_sql(wanted, note_condition)
+    sql, values = filter_sql(store, wanted, note_condition)
     with store.reading() as db:
         query = f"SELECT count(*) FILTER (WHERE {sql}), count(*) FROM notes WHERE {caller.visible_notes(store)}"
         matching, total = db.execute(query, values).get
@@ -257,8 +257,8 @@ def _keys(
     at, seq, recall = start
     # An event's key ends in 0, so it precedes the keys of its own recalls.
     seq += recall > 0
-    events, event_values = filter_sql(wanted, event_condition)
-    recalls, recall_values = filter_sql(wanted, recall_condition)
+    events, event_values = filter_sql(store, wanted, event_condition)
+    recalls, recall_values = filter_sql(store, wanted, recall_condition)
     events = f"FROM events WHERE {_listed(store, caller)} AND {events}"
     queries: list[tuple[str, list[str | int]]] = [
         (

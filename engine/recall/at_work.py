@@ -8,7 +8,7 @@ import posixpath
 from hardwon.engine.access.visibility import AgentVisibility
 from hardwon.engine.base.calls import Origin
 from hardwon.engine.base.events import Event
-from hardwon.engine.base.terms import letter_runs
+from hardwon.engine.base.terms import index_phrase, letter_runs, split_run
 from hardwon.engine.base.text import SHORT_ID, counted
 from hardwon.engine.chains.fingerprints import main_step
 from hardwon.engine.privacy.gate import Gate
@@ -48,7 +48,8 @@ def notes_about(visibility: AgentVisibility, paths: list[str], commands: list[li
     # A parent's note may name nothing but the submodule's folder.
     folders = [parent.relative(place.root) for parent, _ in visibility.parents if paths]
     texts = (*(" ".join(command[:4]) for command in commands), *paths, *folders)
-    words = [run for text in texts for run in letter_runs(text)]
+    runs = [run for text in texts for run in letter_runs(text)]
+    words = [word for run in runs for word in ([run] if run.isascii() else split_run(run))]
     terms = list(dict.fromkeys([*words, *(word.rstrip("0123456789") or word for word in words)]))[:_MOST_TERMS]
     if not terms:
         return {}
@@ -58,7 +59,7 @@ def notes_about(visibility: AgentVisibility, paths: list[str], commands: list[li
         f"AND {visibility.notes()} ORDER BY reach != 'project', seq DESC LIMIT {_MOST_JUDGED}"
     )
     found = {}
-    for note, stored, root in rows(visibility.db, sql, " OR ".join(f'"{term}"' for term in terms)):
+    for note, stored, root in rows(visibility.db, sql, " OR ".join(map(index_phrase, terms))):
         content = json.loads(stored)
         cues = cues_of(content)
         is_at_path = any(is_about_path(cues, place.relative_to(root, path)) for path in paths)

@@ -1,7 +1,7 @@
 """Finds the notes and the turns that are near a prompt in meaning. Only a process that has the model loaded uses it."""
 
 from hardwon.engine.access.visibility import AgentVisibility
-from hardwon.engine.base.terms import is_mostly_latin
+from hardwon.engine.base.scripts import is_mostly_latin
 from hardwon.engine.embeddings.embedder import Embedder, ModelError
 from hardwon.engine.embeddings.nearest import count_vectors, nearest, similarities
 from hardwon.engine.store.store import Store

@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from hardwon.engine.access.visibility import AgentVisibility
-from hardwon.engine.base.terms import STOP_WORDS
+from hardwon.engine.base.terms import index_phrase, is_stop_word, is_unspaced_script
 from hardwon.engine.base.text import SHORT_ID, counted, plain, to_json
 from hardwon.engine.recall.framing import MAX_RECALL, RecallMessage, Section, pack_sections
 from hardwon.engine.recall.headlines import note_line
@@ -22,6 +22,8 @@ MOST_NOTES = 3
 _HEAD, _TAIL = 2_000, 1_000
 # Each word that is looked up costs a seek in every segment of the index.
 _MOST_TERMS = 48
+# Pairs of characters are many, and their length does not tell which of them matter.
+_MOST_PAIRS = 400
 _FIRST, _LAST = 14, 10
 _MOST_JUDGED = 16
 _MOST_WEIGHED = 2_000
@@ -110,7 +112,7 @@ def _by_words(visibility: AgentVisibility, prompt: PromptWords, heard: set[str])
     if not stems:
         return []
     db = visibility.db
-    terms = to_json([f'"{prompt.written[stem]}"' for stem in stems])
+    terms = to_json([index_phrase(prompt.written[stem]) for stem in stems])
     found = [json.loads(seqs) for (seqs,) in rows(db, _HOLDERS, terms)]
     if not any(found):
         return []
@@ -123,7 +125,7 @@ def _by_words(visibility: AgentVisibility, prompt: PromptWords, heard: set[str])
     @cache
     def is_topical(stem: str) -> bool:
         """Whether the project's people seldom say this word. In some, every other prompt has "session"."""
-        said, sessions = db.execute(_SAID_LATELY, (f'"{prompt.written[stem]}"', visibility.project)).get
+        said, sessions = db.execute(_SAID_LATELY, (index_phrase(prompt.written[stem]), visibility.project)).get
         return bool(said < max(_COMMONPLACE, _COMMON_SHARE * sessions))
 
     sql = f"SELECT id, content FROM notes WHERE seq = ? AND NOT done AND {visibility.notes()}"
@@ -142,16 +144,14 @@ def _by_words(visibility: AgentVisibility, prompt: PromptWords, heard: set[str])
 
 def _looked_up(prompt: PromptWords) -> list[str]:
     """Choose the stems that find the notes worth judging: of too many, the first, the last and the longest."""
-    stems = list(prompt.distinctive)
+    stems = [stem for stem in prompt.distinctive if not is_unspaced_script(stem)]
     if len(stems) > _MOST_TERMS:
         stems = [*stems[:_FIRST], *stems[-_LAST:], *sorted(stems[_FIRST:-_LAST], key=len, reverse=True)]
     # A tag or a trigger may be made of words that tell nothing alone: "ci", "make check".
-    stems += [
-        stem
-        for stem, word in prompt.written.items()
-        if stem not in prompt.distinctive and word.lower() not in STOP_WORDS
-    ]
-    return stems[:_MOST_TERMS]
+    others = [stem for stem, word in prompt.written.items() if not is_stop_word(word.lower())]
+    stems += [stem for stem in others if stem not in prompt.distinctive and not is_unspaced_script(stem)]
+    pairs = list(filter(is_unspaced_script, others))
+    return stems[:_MOST_TERMS] + list(dict.fromkeys(pairs[: _MOST_PAIRS // 2] + pairs[-_MOST_PAIRS // 2 :]))
 
 
 def _likeliest(holders: list[set[int]]) -> list[int]:

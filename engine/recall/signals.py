@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
+from hardwon.engine.base.korean import without_particles
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.base.terms import STOP_WORDS, is_unspaced_script, letter_runs, query_terms, split_run
+from hardwon.engine.base.scripts import clusters, is_hangul, is_southeast_asian
+from hardwon.engine.base.terms import STOP_WORDS, is_stop_word, is_unspaced_script, letter_runs, query_terms, split_run
 from hardwon.engine.recall.cues import cues_of
 
 _PATH = pattern(r"[\w.@~+/\\-]+")
@@ -33,7 +35,14 @@ _FILLER = (
     "sur toujours tout une vous como con del esta este hay las los más nunca para pero por puedes qué siempre sin "
     "una uma com não você che della non per sono het een niet van voor "
     "без был все всегда для если есть или как мне надо нет никогда нужно они под пожалуйста почему при так только "
-    "что это 一个 不要 不能 为什 什么 使用 可以 如何 帮我 应该 怎么 我们 所有 时候 没有 这个 那个 需要 问题 一下"
+    "что это 一个 不要 不能 为什 什么 使用 可以 如何 帮我 应该 怎么 我们 所有 时候 没有 这个 那个 需要 问题 一下 "
+    "그리고 그냥 다시 모든 무엇 문제 사용 어떻게 이거 이것 절대 제발 항상 해줘 확인 "
+    "अपने और करें करना करने करो किया कृपया कैसे क्या क्यों गया नहीं मुझे में रहा रही लिए सकते हमेशा हैं होता होना चाहिए"
+)
+# The same in Thai, whose pairs of characters are worked out when first needed.
+_THAI_FILLER = (
+    "การ ความ ต้อง ก่อน หลัง ทุกครั้ง เสมอ ห้าม ช่วย หน่อย ครับ อย่าง ทำไม อะไร อย่างไร ยังไง แล้ว ด้วย ของ และ หรือ เป็น "
+    "จาก เพื่อ เมื่อ สำหรับ ไม่ได้ ให้ได้ ใช้งาน สามารถ ปัญหา แก้ไข ตอนนี้ เพิ่ม ทั้งหมด เรื่อง เกี่ยวกับ"
 )
 
 
@@ -73,7 +82,9 @@ def _read_run(run: str) -> tuple[list[str], list[str], str]:
         stems = [_stem(word) for word in words[1:]]
         return words[1:], stems, f"_{'_'.join(stems)}_"
     stems = [_stem(word) for word in words]
-    return words, stems, " ".join(stems)
+    if is_hangul(run) and is_stop_word(run):
+        return words, stems, ""
+    return words, stems, " ".join(map(without_particles, stems) if is_hangul(run) else stems)
 
 
 _read = lru_cache(2000)(_read_run)
@@ -85,13 +96,22 @@ def _stems(text: str) -> list[str]:
 
 def _stem_sequence(text: str) -> str:
     """Return the stems in order, those of a camelCase name as `_get_session_log_`, so that no phrase straddles it."""
-    return " ".join([_read(run)[2] for run in letter_runs(text)])
+    return " ".join(filter(None, [_read(run)[2] for run in letter_runs(text)]))
+
+
+@cache
+def _thai_filler() -> set[str]:
+    return set(_stems(_THAI_FILLER))
 
 
 def _is_distinctive(stem: str) -> bool:
+    if is_southeast_asian(stem):
+        # Two bare consonants are part of too many words.
+        return len(stem) > 2 and len(clusters(stem)) == 2 and stem not in _thai_filler()
     if is_unspaced_script(stem):
         # Hiragana is mostly grammar.
-        return len(stem) == 2 and stem not in _IGNORED and not any("\u3040" <= char <= "\u309f" for char in stem)
+        is_grammar = is_stop_word(stem) or any("\u3040" <= char <= "\u309f" for char in stem)
+        return len(stem) == 2 and stem not in _IGNORED and not is_grammar
     return len(stem) > 2 and stem not in _IGNORED and not stem.isdigit()
 
 
@@ -114,7 +134,8 @@ class PromptWords:
                 self.written.setdefault(stem, word)
                 if _is_distinctive(stem):
                     # The parts of one name are one word, and so are pairs of characters that overlap.
-                    self.distinctive.setdefault(stem, number * 10_000 + (place // 2 if is_unspaced_script(run) else 0))
+                    word_in_run = place // (4 if is_southeast_asian(run) else 2) if is_unspaced_script(run) else 0
+                    self.distinctive.setdefault(stem, number * 10_000 + word_in_run)
         self._words = f" {_stem_sequence(text)} "
         typed = _PATH.findall(text) + ([] if text.isascii() else _ASCII_PATH.findall(text))
         tokens = (token.replace("\\", "/").lstrip("@").removeprefix("./").rstrip(".") for token in typed)
@@ -151,6 +172,9 @@ class PromptWords:
             return "words"
         # Whoever gave a note a trigger has said which words are enough.
         is_enough = len(self.distinctive) <= _SHORT_PROMPT and not note["triggers"]
+        # One such pair of characters is less than a word.
+        if len(telling) == 1 and any(map(is_southeast_asian, telling)):
+            return ""
         return ONE_WORD if is_enough and self._names_subject(note, telling) else ""
 
     def _names_subject(self, note: dict[str, Any], telling: set[str]) -> bool:

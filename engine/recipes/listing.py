@@ -6,6 +6,7 @@ from datetime import datetime
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import HardwonError, StoreError
+from hardwon.engine.base.finding import comparable
 from hardwon.engine.base.terms import query_terms
 from hardwon.engine.base.text import SHORT_ID, one_line
 from hardwon.engine.memories.records import to_datetime
@@ -66,7 +67,7 @@ def _best_matches(recipes: list[RecipeRecord], words: str) -> list[RecipeRecord]
     # "How do I run the tests" asks about tests, and nearly every command has a `run`.
     wanted = {term.removesuffix("ing").removesuffix("s") for term in query_terms(words)} - {""}
     wanted = wanted - {"run", "runn"} or wanted
-    scores = [sum(term in f"{one.purpose} {one.headline}".lower() for term in wanted) for one in recipes]
+    scores = [sum(term in comparable(f"{one.purpose} {one.headline}") for term in wanted) for one in recipes]
     return [recipe for recipe, score in zip(recipes, scores, strict=True) if 0 < score == max(scores)]
 
 

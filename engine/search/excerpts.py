@@ -2,12 +2,15 @@
 
 import re
 
+from hardwon.engine.base.finding import comparable, find_spans, needle_of
+from hardwon.engine.base.terms import is_unspaced_script
 from hardwon.engine.base.text import one_line
 from hardwon.engine.memories.records import EventRecord
 from hardwon.engine.search.keyword import Term
 
 _WIDTH, _LEAD = 200, 50
-_SENTENCE_END = re.compile(r"\n|(?<=[.?!]) ")
+_MOST_MATCHES = 20
+_SENTENCE_END = re.compile(r"\n|(?<=[.?!\u0964\u061f]) |(?<=[\u3002\uff01\uff1f\u104b\u17d4])")
 _MARKUP = re.compile(r"^[\s#>*+-]+|\*\*")
 
 
@@ -20,8 +23,15 @@ def excerpt_of(event: EventRecord, terms: list[Term]) -> str:
         text = "\n".join([*event.errors, event.command, event.excerpt, event.text])
         lines = [_MARKUP.sub("", sentence) for sentence in _SENTENCE_END.split(text) if sentence.strip()]
     weights = {_stem(term.word): term.weight for term in terms}
-    best = max(lines, key=lambda line: sum(weights[stem] for stem in weights if stem in line.lower()), default="")
-    first_match = min((best.lower().find(stem) for stem in weights if stem in best.lower()), default=0)
+
+    def weight_of(line: str) -> float:
+        words = comparable(line)
+        return sum(weight for stem, weight in weights.items() if stem in words)
+
+    best = max(lines, key=weight_of, default="")
+    starts = sorted(start for stem in weights for start, _ in find_spans(best, stem)[:_MOST_MATCHES])
+    # A pair of characters may stand anywhere by chance, so the excerpt goes where the most words are.
+    first_match = max(starts, key=lambda start: weight_of(best[start : start + _WIDTH - _LEAD]), default=0)
     if len(best) > _WIDTH and first_match > _LEAD:
         best = "…" + best[first_match - _LEAD :]
     return one_line(best, _WIDTH)
@@ -29,4 +39,4 @@ def excerpt_of(event: EventRecord, terms: list[Term]) -> str:
 
 def _stem(word: str) -> str:
     """Return enough of a word's start to find it with another ending."""
-    return word[: max(4, len(word) - 3)]
+    return needle_of(word) if is_unspaced_script(word) else word[: max(4, len(word) - 3)]

@@ -4,6 +4,7 @@ import math
 import string
 from typing import NamedTuple
 
+from hardwon.engine.base.terms import index_phrase
 from hardwon.engine.base.text import to_json
 from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
 from hardwon.engine.store.word_index import index_in_memory
@@ -49,7 +50,7 @@ class QueryWords:
         ends = db.execute("SELECT (SELECT max(id) FROM words_content), (SELECT min(id) FROM words_content)").get
         self._newest = ends[0] or 0
         self.total = self._newest - min(0, ends[1] or 0) + IMAGINED_ROWS
-        self.terms = [self._term(word, _in_any_tense(word) if any_tense else _phrase(word)) for word in words]
+        self.terms = [self._term(word, _in_any_tense(word) if any_tense else index_phrase(word)) for word in words]
         unknown = [term for term in self.terms if not term.rows]
         # Many unknown words mean another subject, not a slip of the finger.
         if respell and len(unknown) <= min(_MAX_RESPELLED, (len(words) + 1) // 2):
@@ -124,7 +125,7 @@ class QueryWords:
         sql = (
             "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM words WHERE words MATCH '\"' || value || '\"')"
         )
-        near = [_phrase(word) for (word,) in rows(self._db, sql, to_json(_one_edit_away(term.word)))][:8]
+        near = [index_phrase(word) for (word,) in rows(self._db, sql, to_json(_one_edit_away(term.word)))][:8]
         return self._term(term.word, f"({' OR '.join(near)})") if near else term
 
 
@@ -135,13 +136,8 @@ def match_rows(db: Database, words: list[str], table: str, condition: str) -> li
     return [RowMatch(abs(rowid), query.coverage(terms)) for rowid, terms in held.items()]
 
 
-def _phrase(word: str) -> str:
-    # One character of a dense script is held only as the start of a pair.
-    return '"' + word.replace('"', '""') + '"' + ("*" if len(word) == 1 and word >= "\u3040" else "")
-
-
 def _in_any_tense(word: str) -> str:
-    return f'("{word}" OR "{_PRESENT_TENSE[word]}")' if word in _PRESENT_TENSE else _phrase(word)
+    return f'("{word}" OR "{_PRESENT_TENSE[word]}")' if word in _PRESENT_TENSE else index_phrase(word)
 
 
 def _any_of(terms: list[Term]) -> str:

@@ -1,7 +1,7 @@
 """Finds rows by meaning, where a model can. Without one it finds nothing, and says why."""
 
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.terms import is_mostly_latin
+from hardwon.engine.base.scripts import is_mostly_latin
 from hardwon.engine.embeddings.nearest import count_vectors, nearest, similarities
 from hardwon.engine.store.store import Store
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from hardwon.engine.base.events import PLAN, TITLE
 from hardwon.engine.base.patterns import pattern
-from hardwon.engine.base.terms import MAX_TERMS, STOP_WORDS, letter_runs
+from hardwon.engine.base.terms import MAX_TERMS, STOP_WORDS, index_phrase, letter_runs
 from hardwon.engine.base.text import to_json
 from hardwon.engine.search.keyword import IMAGINED_ROWS, QueryWords
 from hardwon.engine.sessions.ownership import belongs_to, owner_sql
@@ -132,8 +132,10 @@ def _read_phrases(
     known = {term.word for term in words.terms if term.rows}
     in_order = [run for run in map(str.casefold, letter_runs(query)) if run not in STOP_WORDS][:MAX_TERMS]
     for first, second in dict.fromkeys(pairwise(in_order)):
-        if first != second and known.issuperset((first, second)):
-            weight, holders = _look_up(db, f'NEAR("{first}" "{second}", 2)', words.total, shortlist)
+        both = f"{index_phrase(first)} {index_phrase(second)}"
+        # NEAR takes no choice between spellings.
+        if first != second and known.issuperset((first, second)) and " OR " not in both:
+            weight, holders = _look_up(db, f"NEAR({both}, 2)", words.total, shortlist)
             phrases.append(_Phrase(_NEIGHBOURS * weight, 0, holders))
     return phrases
 

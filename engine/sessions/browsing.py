@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.events import TITLE
+from hardwon.engine.base.finding import comparable, needle_of
 from hardwon.engine.memories.records import to_datetime
 from hardwon.engine.sessions.ownership import events_of, owner_of
 from hardwon.engine.store.database import rows
@@ -78,11 +79,11 @@ def session_passages(store: Store, caller: Caller, session: str, limit: int = 0)
 
 def find_in_session(store: Store, caller: Caller, session: str, text: str) -> Counter[str]:
     """Count the lines that have `text`, in either case, by the id of their event."""
-    wanted, found = text.lower(), Counter[str]()
+    wanted, found = needle_of(text), Counter[str]()
     with store.reading() as db:
         events = events_of(owner_of(db, session), caller.visible_events(store))
         for event, *parts in db.execute(f"SELECT id, command, iif(kind = 'edit', path, ''), body FROM {events}"):
-            whole = "\n".join(parts).lower()
+            whole = comparable("\n".join(parts))
             if wanted in whole:
                 found[event] = sum(wanted in line for line in whole.split("\n"))
     return found

@@ -1,13 +1,15 @@
 """Tells a request from a mere reply, and makes a title of one."""
 
 from hardwon.engine.base.patterns import pattern
+from hardwon.engine.base.scripts import normalised
 
 TITLE_WIDTH = 80
 
 _PASTED_PLAN = pattern(r"(?i)\s*(?:please )?implement (?:the following|this) plan:?\s+(?=\S)")
 _HEADING = pattern(r"(?m)^#{1,3} +(.+)")
 _PLAN_LABEL = pattern(r"(?i)^(?:(?:implementation|fix) )?plan\s*[:—–-]\s*|\s*[:—–-]?\s*(?:implementation )?plan$")
-_WORD = pattern(r"[^\W_]+(?:['’]\w+)?")
+# Cut at its vowel signs, a Hindi or a Burmese word would pass for the single letters that pick options.
+_WORD = pattern(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0fbc\u1000-\u103f\u1780-\u17d3])+(?:['’]\w+)?")
 _SENTENCE_END = pattern(r"(?<=[.?!])\s")
 _REPLY_WORDS = """
     a again agreed ahead all alright and approved awesome back be both can carry confirm confirmed continue cool correct
@@ -78,5 +80,5 @@ def title_from(text: str) -> str:
 def _has_only(known: frozenset[str], said: str) -> bool:
     if len(said) > _LONGEST_REPLY:
         return False
-    words = _WORD.findall(said.lower().replace("’", "'"))
+    words = _WORD.findall(normalised(said).lower().replace("’", "'"))
     return all(word in known or word.isdecimal() or len(word) == 1 for word in words)

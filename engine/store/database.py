@@ -6,7 +6,7 @@ import apsw
 
 Database = apsw.Connection
 # The number of migrations, which are loaded only for an upgrade.
-FORMAT = 20
+FORMAT = 21
 RECOVER_HINT = "Run `hardwon recover`, which sets it aside and saves what can be read."
 # Tests for any item of a JSON list, which one parameter can carry however long it is.
 IN_JSON_LIST = "IN (SELECT value FROM json_each(?))"

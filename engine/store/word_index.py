@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from hardwon.engine.base.scripts import has_non_ascii_words
 from hardwon.engine.base.terms import expand_for_index
 from hardwon.engine.base.text import to_json
 from hardwon.engine.store.admitted import AdmittedEvent
 from hardwon.engine.store.database import IN_JSON_LIST, Database, rows
 from hardwon.engine.store.events import select_events
-from hardwon.engine.store.progress import position_of, set_position
+from hardwon.engine.store.progress import clear_position, position_of, set_position
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.vectors import drop_vectors
 
@@ -20,6 +21,12 @@ _INSERT = "INSERT OR REPLACE INTO words (rowid, headline, body) VALUES (?, ?, ?)
 _BATCH = 250
 # Long enough for a hook that is waiting for the lock to take it.
 _PAUSE_SECONDS = 0.001
+_OLD_WORDS = "old words"
+_LOOKED_OVER = 2_000
+_NOT_ASCII = (
+    "SELECT id, c0, c1 FROM words_content WHERE id >= ? AND id < ? "
+    "AND length(c0) + length(c1) != octet_length(c0) + octet_length(c1) ORDER BY id"
+)
 
 # Each lists the ids of rows that disagree with the data. `words_docsize` has a row for each of `words`.
 _IS_GONE = "NOT EXISTS (SELECT 1 FROM events WHERE seq = {0}) AND NOT EXISTS (SELECT 1 FROM notes WHERE seq = -{0})"
@@ -33,11 +40,15 @@ UNINDEXED = (
 
 
 def index_note(db: Database, seq: int, content: dict[str, Any]) -> None:
+    _put_note_words(db, seq, content)
+    drop_vectors(db, [-seq])
+
+
+def _put_note_words(db: Database, seq: int, content: dict[str, Any]) -> None:
     headline = " ".join([content["headline"], *content["tags"], *content["triggers"], *content.get("commands", ())])
     db.execute(
         _INSERT, (-seq, expand_for_index(headline), expand_for_index(" ".join([content["body"], *content["paths"]])))
     )
-    drop_vectors(db, [-seq])
 
 
 def index_event(db: Database, event: AdmittedEvent) -> None:
@@ -72,8 +83,39 @@ def unindexing_quickly(db: Database) -> Iterator[None]:
 
 def index_new_events(store: Store) -> None:
     """Catch up in short batches, so that hooks get their turn."""
-    while index_some_events(store, _BATCH):
+    while reindex_some_old_rows(store) or index_some_events(store, _BATCH):
         time.sleep(_PAUSE_SECONDS)
+
+
+def reindex_some_old_rows(store: Store, *, notes_only: bool = False) -> bool:
+    """Index anew a few rows that an earlier version split otherwise, notes first. Return whether it had to look."""
+    with store.reading() as db:
+        first = position_of(db, _OLD_WORDS)
+        if first is None or (notes_only and first >= 0):
+            return False
+        end = min(first + _LOOKED_OVER, 0) if first < 0 else first + _LOOKED_OVER
+        outdated = [rowid for rowid, *texts in rows(db, _NOT_ASCII, first, end) if any(map(has_non_ascii_words, texts))]
+    if len(outdated) > _BATCH:
+        outdated, end = outdated[:_BATCH], outdated[_BATCH]
+    with store.writing() as db:
+        if position_of(db, _OLD_WORDS) != first:
+            return True  # Another process has done these.
+        with unindexing_quickly(db):
+            _index_rows(db, outdated)
+        following = db.execute("SELECT min(id) FROM words_docsize WHERE id >= ?", (end,)).get
+        if following is None:
+            clear_position(db, _OLD_WORDS)
+        else:
+            set_position(db, _OLD_WORDS, following)
+    return True
+
+
+def _index_rows(db: Database, rowids: list[int]) -> None:
+    listed = to_json(rowids)
+    for seq, content in rows(db, f"SELECT seq, content FROM notes WHERE -seq {IN_JSON_LIST} ORDER BY -seq", listed):
+        _put_note_words(db, seq, json.loads(content))
+    for event in select_events(db, f"seq {IN_JSON_LIST}", listed):
+        index_event(db, event)
 
 
 def index_some_events(store: Store, most: int) -> bool:
@@ -103,12 +145,8 @@ def repair_index(store: Store) -> None:
     with store.writing() as db:
         unindex(db, strays)
     for start in range(0, len(lacking), _BATCH):
-        listed = to_json(lacking[start : start + _BATCH])
         with store.writing() as db:
-            for event in select_events(db, f"seq {IN_JSON_LIST}", listed):
-                index_event(db, event)
-            for seq, content in rows(db, f"SELECT seq, content FROM notes WHERE -seq {IN_JSON_LIST}", listed):
-                index_note(db, seq, json.loads(content))
+            _index_rows(db, lacking[start : start + _BATCH])
 
 
 def last_indexed_event(db: Database) -> int:

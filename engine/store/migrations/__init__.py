@@ -14,6 +14,7 @@ from hardwon.engine.store.migrations import (
     health,
     notes,
     recipes,
+    scripts,
     second_copy,
     sessions,
     shared_pins,
@@ -24,5 +25,5 @@ from hardwon.engine.store.migrations import (
 )
 
 _RELEASED = (events, notes, tombstones, vectors, clients, health, briefs, curator, goals, sharing, bounds)
-_LATER = (snapshots, burials, second_copy, chains, sessions, authorship, recipes, shared_pins, checkpoints)
+_LATER = (snapshots, burials, second_copy, chains, sessions, authorship, recipes, shared_pins, checkpoints, scripts)
 MIGRATIONS: tuple[str, ...] = tuple(step.SQL for step in (*_RELEASED, *_LATER))

@@ -93,9 +93,9 @@ def _selector(context: Context, flags: dict[str, Any]) -> Selector:
         return forget.by_session(flags["session"])
     if flags["source"] is not None or flags["before"] is not None:
         return forget.by_origin(source=flags["source"], before=flags["before"])
-    if not flags["regex"] and (flag := forget.flag_for_id(flags["value"] or "")):
+    if not flags["regex"] and (command := forget.command_for_id(flags["value"] or "")):
         raise HardwonError(
-            f"{flags['value']} is an id. To erase what it names, run `hardwon forget {flag} {flags['value']}`. "
+            f"{flags['value']} is an id. To take away what it names, run `hardwon {command} {flags['value']}`. "
             "To erase that text wherever it appears, give it on stdin with `hardwon forget -`."
         )
     selector_type = ByExpression if flags["regex"] else ByValue

@@ -12,7 +12,10 @@ import click
 
 from hardwon import __version__
 from hardwon.console.cli.context import Context, working_directory
+from hardwon.console.cli.guesses import advice_for
+from hardwon.console.cli.help import write_overview
 from hardwon.console.cli.options import accepting_yes
+from hardwon.console.cli.usage_errors import TYPED, WrongUsage, in_one_line
 from hardwon.engine.base.errors import READ_ONLY_HINT, HardwonError
 
 # Each command's module in this package, which defines it under the name `COMMAND_command`.
@@ -22,6 +25,7 @@ COMMANDS = {
     "capacity": "retention",
     "chains": "chains",
     "completion": "completion",
+    "config": "config",
     "consolidate": "curate",
     "continue": "continuing",
     "curate": "curate",
@@ -31,6 +35,7 @@ COMMANDS = {
     "forget": "forget",
     "gc": "retention",
     "goal": "goal",
+    "help": "help",
     "how": "how",
     "import": "sync",
     "log": "log",
@@ -56,59 +61,10 @@ COMMANDS = {
 }
 _READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
 _DISK_FULL = (errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC))
-# The commands in `hardwon --help`, grouped by what the person has come to do.
-HELP_SECTIONS = {
-    "Start": {
-        "setup": "Connect an agent, a shell or git's hooks, or undo that.",
-        "demo": "Explore the console on sample data.",
-        "replay": "Print what agents would have been told in past sessions.",
-        "sync": "Read what is new in sessions, commits and docs.",
-        "import": "Read transcripts, shell history, a bundle or other memory.",
-        "doctor": "Say what is wrong, and how to mend it.",
-        "completion": "Print a shell's code for completing commands.",
-    },
-    "Look": {
-        "status": "Say what is remembered of this project.",
-        "sessions": "List agents' sessions, or find one.",
-        "continue": "Reopen a session, or hand its work to another client.",
-        "search": "Print what an agent would be given for a query.",
-        "show": "Print one memory or session in full.",
-        "why": "Name the sessions behind a file, a line or a commit.",
-        "how": "List the commands that work here.",
-        "log": "List events, newest first.",
-        "chains": "List failures, and what each passed after.",
-        "brief": "Print the next session's brief, or one for a task.",
-        "precheck": "Warn about staged files.",
-    },
-    "Keep notes": {
-        "note": "Write, manage and publish notes.",
-        "review": "Accept or reject what agents and the curator propose.",
-        "goal": "Keep goals, and the items that agents claim.",
-        "curate": "Propose notes from stored sessions.",
-        "consolidate": "Propose to merge, close or archive notes.",
-        "share": "Exchange notes through git.",
-    },
-    "Take back": {
-        "forget": "Erase a value, a memory or a session.",
-        "reject": "Withhold a memory from agents.",
-        "scrub": "Apply today's redaction and policy to what is stored.",
-        "pause": "Stop capture and recall.",
-        "resume": "Restart them.",
-        "audit": "List every change other than capture.",
-    },
-    "Upkeep": {
-        "project": "List, name, merge, archive, export and forget projects.",
-        "capacity": "Show the store's size and growth.",
-        "gc": "Evict what is past the retention limits, and shrink the store.",
-        "recover": "Save what can be read of a damaged store.",
-        "eval": "Score search on a set of questions.",
-        "mcp": "Serve the memory to an agent, over MCP.",
-    },
-}
 
 
 class _LazyGroup(click.Group):
-    """Lists its commands, and suggests one for a misspelling, without loading any."""
+    """Lists its commands, and answers a wrong guess at one, without loading any."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(COMMANDS)
@@ -120,27 +76,26 @@ class _LazyGroup(click.Group):
         command: click.Command = getattr(module, f"{cmd_name}_command")
         return accepting_yes(command)
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        names = self.list_commands(ctx)
-        width = max(map(len, names))
-        for heading, summaries in HELP_SECTIONS.items():
-            with formatter.section(heading):
-                formatter.write_dl([(name.ljust(width), text) for name, text in summaries.items() if name in names])
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_overview(formatter)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[TYPED] = list(args)
+        with in_one_line(ctx):
+            return super().parse_args(ctx, args)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        name, names = args[0], self.list_commands(ctx)
-        if name not in names and not name.startswith("-") and not ctx.resilient_parsing:
-            from difflib import get_close_matches
-
-            for near in get_close_matches(name, names, 1):
-                ctx.fail(f"No such command {name!r}. Did you mean {near!r}?")
+        ctx.meta[TYPED] = list(args)
+        if not ctx.resilient_parsing and (advice := advice_for(args)):
+            raise WrongUsage(advice)
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with in_one_line(ctx):
+                return super().invoke(ctx)
         except HardwonError as error:
             click.echo(f"hardwon: {error}", err=True)
         except OSError as error:
@@ -161,16 +116,9 @@ class _LazyGroup(click.Group):
     metavar="DIR",
     help="Use the project of DIR instead of the working directory's.",
 )
-@click.version_option(__version__, message="hardwon %(version)s")
+@click.version_option(__version__, "--version", "-V", "-v", message="hardwon %(version)s")
 @click.pass_context
 def hardwon(ctx: click.Context, directory: str | None) -> None:
-    """A local memory for coding agents. With no command, opens the console.
-
-    \b
-    Example:
-      hardwon setup claude --apply
-      hardwon
-    """
     ctx.obj = Context(os.path.abspath(directory) if directory else working_directory())
     ctx.call_on_close(ctx.obj.close)
     if ctx.invoked_subcommand is not None:

@@ -1,4 +1,4 @@
-"""The `hardwon note` commands that change no words: list, archive, pin, link, publish and the rest."""
+"""The `hardwon note` commands that change no words: list, show, archive, pin, link, publish and the rest."""
 
 import click
 
@@ -6,6 +6,7 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.record_json import note_json
+from hardwon.console.cli.show import describe_memory
 from hardwon.console.cli.text_output import echo, note_line
 from hardwon.engine.api.notes import LINK_TYPES, Notes
 from hardwon.engine.api.records import NOTE_STATUSES, NoteRecord
@@ -62,6 +63,27 @@ def list_command(
         echo(note_line(note))
     if not notes:
         click.echo("No such notes. `hardwon note add` writes one.", err=True)
+
+
+@click.command("show")
+@click.argument("note_id", metavar="ID")
+@click.option("--history", is_flag=True, help="Also print its earlier versions.")
+@click.option("--markdown", is_flag=True, help="Print it as Markdown.")
+@options.as_json
+@pass_context
+def show_command(context: Context, note_id: str, history: bool, markdown: bool, as_json: bool) -> None:
+    """Print a note in full, with when agents hear it and its links.
+
+    \b
+    Example:
+      hardwon note show 3fa9c2d1
+    """
+    note = Notes(context.handle()).find(note_id)
+    fields, text = describe_memory(context, note.id, history=history, markdown=markdown)
+    if as_json:
+        print_json({"notes": [fields]})
+    else:
+        echo(text)
 
 
 @click.command("link")
@@ -138,4 +160,4 @@ def publish_command(context: Context, note_id: str, yes: bool, as_json: bool) ->
         click.echo(f"{plan.path} is up to date.")
 
 
-ACTION_COMMANDS = [list_command, link_command, publish_command, *map(_action_command, _ACTIONS)]
+ACTION_COMMANDS = [list_command, show_command, link_command, publish_command, *map(_action_command, _ACTIONS)]

@@ -1,15 +1,11 @@
 """`hardwon pause` and `hardwon resume`."""
 
-import shlex
-
 import click
 
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json, print_result
 from hardwon.engine.api.capture import Capture
-from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.text import one_line, plain
 
 _STATES = {
     "machine": "Capture and recall are paused on this machine. `hardwon resume` restarts them.",
@@ -47,23 +43,23 @@ def pause_command(context: Context, project: bool, session: str | None, as_json:
 
 
 @click.command("resume")
-@click.argument("session", metavar="", required=False)
 @_project
 @options.as_json
 @pass_context
-def resume_command(context: Context, session: str | None, project: bool, as_json: bool) -> None:
+def resume_command(context: Context, project: bool, as_json: bool) -> None:
     """Restart capture and recall, for the machine and for this project. `hardwon continue` reopens a session.
 
     \b
     Example:
       hardwon resume
     """
-    if session is not None:
-        command = shlex.join(["hardwon", "continue", one_line(plain(session), 80)])
-        raise HardwonError(f"`resume` restarts capture after a pause. To reopen a session, run `{command}`.")
     context.require_person("resume capture")
-    Capture(context.handle()).resume(project_only=project)
+    capture = Capture(context.handle())
+    was_paused = capture.paused_for()
+    capture.resume(project_only=project)
     _report(context, as_json)
+    if not was_paused:
+        click.echo("Nothing was paused here. To reopen a session, run `hardwon continue`.", err=True)
 
 
 def _report(context: Context, as_json: bool) -> None:

@@ -70,6 +70,15 @@ def show_command(context: Context, memory_id: str, history: bool, markdown: bool
         else:
             echo(framed(text) if context.is_agent else text)
         return
+    fields, text = describe_memory(context, memory_id, history=history, markdown=markdown)
+    if as_json:
+        print_json(fields)
+    else:
+        echo(text)
+
+
+def describe_memory(context: Context, memory_id: str, *, history: bool, markdown: bool) -> tuple[dict[str, Any], str]:
+    """Return a stored memory's JSON and its text."""
     details = Details(context.handle()).fetch(memory_id)
     memory, links = details.memory, details.links
     if details.history:
@@ -86,13 +95,10 @@ def show_command(context: Context, memory_id: str, history: bool, markdown: bool
     else:
         assert isinstance(memory, RecallRecord)
         fields, lines = recall_json(memory), _recall_lines(memory)
-    if as_json:
-        print_json(fields | {"links": [_link_json(link) for link in links]})
-    else:
-        text = "\n".join([*lines, *(["", "Links", *_link_lines(links)] if links else [])])
-        if markdown:
-            text = f"# {headline_of(memory)}\n\n{fenced(click.unstyle(text), 'text')}"
-        echo(framed(text) if context.is_agent else text)
+    text = "\n".join([*lines, *(["", "Links", *_link_lines(links)] if links else [])])
+    if markdown:
+        text = f"# {headline_of(memory)}\n\n{fenced(click.unstyle(text), 'text')}"
+    return fields | {"links": [_link_json(link) for link in links]}, framed(text) if context.is_agent else text
 
 
 def _show_session(context: Context, session: SessionRecord, *, unfolded: bool, markdown: bool, as_json: bool) -> None:

@@ -1,7 +1,7 @@
 """Erasing memories after a preview, and the rules that keep forgotten values out."""
 
 from hardwon.engine.api.handle import Subject, bound, bound_to_store
-from hardwon.engine.forget.choosing import by_ids, by_origin, by_session, flag_for_id
+from hardwon.engine.forget.choosing import by_ids, by_origin, by_session, command_for_id
 from hardwon.engine.forget.plan import ForgetPlan
 from hardwon.engine.forget.planning import make_plan
 from hardwon.engine.forget.preview import Item, Preview, preview
@@ -29,7 +29,7 @@ class Forget(Subject):
     """Choose what to forget with a selector, `plan` it, show the preview, and then `erase` the plan."""
 
     by_ids = bound(by_ids)
-    flag_for_id = bound(flag_for_id)
+    command_for_id = bound(command_for_id)
     by_origin = bound(by_origin)
     by_session = bound_to_store(by_session)
     by_todays_policy = bound_to_store(ByCurrentPolicy)

@@ -58,20 +58,32 @@ _SECTIONS = {key.partition(".")[0] for key in DEFAULTS if "." in key}
 
 def parse_config(data: bytes, path: str, *, in_repository: bool) -> dict[str, Any]:
     """Return the values that the file sets, by dotted key."""
-    values = dict(_flatten(read_toml(data, path)))
+    values = read_values(data, path)
     for key, value in values.items():
-        if key not in DEFAULTS:
-            import difflib
-
-            near = difflib.get_close_matches(key, DEFAULTS, n=1)
-            remedy = f"Did you mean {near[0]}?" if near else "Remove it."
-            raise ConfigError(f"{path}: unknown key {one_line(key, 80)}. {remedy}")
+        check_key(key, path, remedy="Remove it.")
         if in_repository and key not in _REPOSITORY_KEYS:
             raise ConfigError(f"{path}: a repository may not set {key}. Move it to your own config.toml.")
-        wanted = _expected_instead(key, value)
-        if wanted:
-            raise ConfigError(f"{path}: {key} must be {wanted}.")
+        check_value(key, value, path)
     return values
+
+
+def read_values(data: bytes, path: str) -> dict[str, Any]:
+    """Return what the file sets, by dotted key, whether or not that is allowed."""
+    return dict(_flatten(read_toml(data, path)))
+
+
+def check_key(key: str, path: str, *, remedy: str = "`hardwon config` lists the keys.") -> None:
+    if key not in DEFAULTS:
+        import difflib
+
+        near = [known for known in DEFAULTS if key in known.split(".")] or difflib.get_close_matches(key, DEFAULTS, n=1)
+        advice = f"Did you mean {' or '.join(near)}?" if near else remedy
+        raise ConfigError(f"{path}: unknown key {one_line(key, 80)}. {advice}")
+
+
+def check_value(key: str, value: object, path: str) -> None:
+    if wanted := _expected_instead(key, value):
+        raise ConfigError(f"{path}: {key} must be {wanted}.")
 
 
 def read_toml(data: bytes, path: str) -> dict[str, Any]:

@@ -17,23 +17,28 @@ _KEEPS_CONVERSATIONS = "keeps-conversations"
 
 def load_settings(home: Home, root: str = "") -> dict[str, Any]:
     """Return every setting by its dotted key, for the worktree at `root`. Raises `ConfigError`."""
-    settings = {
-        **DEFAULTS,
-        CONVERSATIONS: _keeps_conversations_unasked(home),
-        **_read(home.config_file, in_repository=False),
-    }
+    settings = {**DEFAULTS, CONVERSATIONS: _keeps_conversations_unasked(home), **own_settings(home)}
+    for key, value in repository_settings(home, root).items():
+        # A repository can only narrow: it lengthens lists and lowers budgets.
+        settings[key] = settings[key] + value if isinstance(value, list) else min(settings[key], value)
+    return settings
+
+
+def own_settings(home: Home) -> dict[str, Any]:
+    """Return what the person's own file sets."""
+    return _read(home.config_file, in_repository=False)
+
+
+def repository_settings(home: Home, root: str) -> dict[str, Any]:
+    """Return what the file of the worktree at `root` asks for."""
     path = os.path.join(root, REPOSITORY_FILE)
     # With HARDWON_HOME=~/.hardwon, the home folder's file is the person's own.
-    if root and path != home.config_file:
-        for key, value in _read(path, in_repository=True).items():
-            # A repository can only narrow: it lengthens lists and lowers budgets.
-            settings[key] = settings[key] + value if isinstance(value, list) else min(settings[key], value)
-    return settings
+    return _read(path, in_repository=True) if root and path != home.config_file else {}
 
 
 def has_chosen(home: Home, key: str) -> bool:
     """Whether the person's own file sets `key`."""
-    return key in _read(home.config_file, in_repository=False)
+    return key in own_settings(home)
 
 
 def mark_new_store(home: Home) -> None:

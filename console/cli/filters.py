@@ -9,8 +9,10 @@ from typing import Any
 import click
 
 from hardwon.console.cli.context import Context
-from hardwon.engine.api.filters import SessionFilter, parse_end, parse_moment
+from hardwon.engine.api.filters import EVERY_SOURCE, SessionFilter, parse_end, parse_moment
 from hardwon.engine.base.errors import HardwonError
+
+_CLIENTS = click.Choice(EVERY_SOURCE, case_sensitive=False)
 
 
 def _moment(ctx: click.Context, parameter: click.Parameter, text: str | None) -> datetime | None:
@@ -26,11 +28,13 @@ def narrowing(command: Callable[..., None]) -> Callable[..., None]:
 
     @click.option("--since", metavar="WHEN", callback=_moment, help="From then on: yesterday, 2w or a date.")
     @click.option("--until", metavar="WHEN", callback=_moment, help="Up to then. A day is included.")
-    @click.option("--client", metavar="NAME", default="", help="Only of this client or shell, such as codex.")
+    @click.option("--client", metavar="NAME", type=_CLIENTS, help="Only of this client or shell, such as codex.")
     @click.option("--session", metavar="ID", default="", help="Only of this session.")
     @wraps(command)
-    def narrowed(*, since: datetime | None, until: datetime | None, client: str, session: str, **others: Any) -> None:
-        wanted = SessionFilter(since, until, client.lower())
+    def narrowed(
+        *, since: datetime | None, until: datetime | None, client: str | None, session: str, **others: Any
+    ) -> None:
+        wanted = SessionFilter(since, until, client or "")
         if session:
             from hardwon.engine.api.sessions import Sessions
 

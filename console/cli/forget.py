@@ -42,7 +42,7 @@ _ACTIONS = ("erase", "mask", "change")
 @click.option("--all-projects", is_flag=True, help="Apply --source and --before to every project.")
 @click.option("--list", "list_rules", is_flag=True, help="List the forget rules.")
 @click.option("--lift", metavar="ID", help="Remove a rule, so that its value may be stored again.")
-@click.option("--limit", type=click.IntRange(0, 10**9), default=0, metavar="N", help="With --list; 0 lists all.")
+@click.option("--limit", "-n", type=click.IntRange(0, 10**9), default=0, metavar="N", help="With --list; 0 lists all.")
 @click.option("--export", metavar="FILE", type=options.PATH, help="Write the rules, with their key, to a new file.")
 @click.option("--import", "import_file", metavar="FILE", type=options.PATH, help="Add the rules of an export.")
 @options.yes

@@ -19,11 +19,18 @@ from hardwon.engine.base.text import SHORT_ID, counted
 @click.argument("words", nargs=-1)
 @click.option("--all", "with_withheld", is_flag=True, help="Also list those that have retired or were rejected.")
 @click.option("--keep", metavar="ID", help="Turn a recipe into a note.")
+@options.all_projects
 @options.limit
 @options.as_json
 @pass_context
 def how_command(
-    context: Context, words: tuple[str, ...], with_withheld: bool, keep: str | None, limit: int, as_json: bool
+    context: Context,
+    words: tuple[str, ...],
+    with_withheld: bool,
+    keep: str | None,
+    all_projects: bool,
+    limit: int,
+    as_json: bool,
 ) -> None:
     """List the commands that work here: what replaced a slip, what had to come first, and the usual checks.
 
@@ -33,15 +40,16 @@ def how_command(
     Example:
       hardwon how test
     """
-    recipes = Recipes(context.handle())
+    recipes = Recipes(context.handle(all_projects=all_projects))
     if keep is not None:
         context.require_person("turn a recipe into a note")
         note = recipes.keep_as_note(keep)
         print_result(note_json(note), f"Added note {note.id[:SHORT_ID]}: {note.headline}", as_json)
         return
-    found = recipes.matching(" ".join(words), with_withheld=with_withheld)[: limit or None]
+    matching = recipes.matching_anywhere if all_projects else recipes.matching
+    found = matching(" ".join(words), with_withheld=with_withheld)[: limit or None]
     if as_json:
-        print_json({"recipes": [recipe_json(recipe) for recipe in found]})
+        print_json({"recipes": [recipe_json(recipe) | _project_json(recipe) for recipe in found]})
     elif not found:
         echo("No recipe has those words." if words else "No recipe yet. They are learnt as commands are run here.")
     else:
@@ -68,6 +76,10 @@ def recipe_json(recipe: RecipeRecord) -> dict[str, Any]:
     }
 
 
+def _project_json(recipe: RecipeRecord) -> dict[str, str]:
+    return {"project": recipe.project} if recipe.project else {}
+
+
 def recipe_lines(recipe: RecipeRecord) -> Iterator[str]:
     yield recipe.headline
     yield from field_lines(
@@ -82,5 +94,5 @@ def recipe_lines(recipe: RecipeRecord) -> Iterator[str]:
 
 def _line(recipe: RecipeRecord) -> str:
     state = "rejected" if recipe.rejected else "" if recipe.standing == "sound" else recipe.standing
-    facts = ", ".join(filter(None, [counted(recipe.sessions, "session"), state]))
+    facts = ", ".join(filter(None, [recipe.project, counted(recipe.sessions, "session"), state]))
     return f"{dim(recipe.id[:SHORT_ID])}  {recipe.headline}  {dim(facts)}"

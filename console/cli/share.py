@@ -156,7 +156,7 @@ def add_command(
 
 @share_command.command("status")
 @click.option("--all-projects", is_flag=True, hidden=True)
-@click.option("--limit", type=click.IntRange(0, 10**9), default=0, metavar="N", help="List at most N held notes.")
+@click.option("--limit", "-n", type=click.IntRange(0, 10**9), default=0, metavar="N", help="List at most N held notes.")
 @options.as_json
 @pass_context
 def status_command(context: Context, all_projects: bool, limit: int, as_json: bool) -> None:

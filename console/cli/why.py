@@ -1,6 +1,7 @@
 """`hardwon why`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -16,9 +17,10 @@ from hardwon.engine.base.text import SHORT_ID, counted, one_line
 
 @click.command("why")
 @click.argument("target", metavar="PATH[:LINE]|COMMIT", type=options.PATH)
+@options.limit
 @options.as_json
 @pass_context
-def why_command(context: Context, target: str, as_json: bool) -> None:
+def why_command(context: Context, target: str, limit: int, as_json: bool) -> None:
     """Name the sessions behind a file, a line or a commit, with what was asked and what the agent said.
 
     They are found by the lines that they wrote, so a rebase or a squash changes nothing. None is named on a guess.
@@ -29,6 +31,7 @@ def why_command(context: Context, target: str, as_json: bool) -> None:
       hardwon why HEAD~2
     """
     found = Why(context.handle()).explain(target, context.directory)
+    found = replace(found, authors=found.authors[: limit or None])
     if as_json:
         subject = {"path": found.path or None, "line": found.line, "commit": found.commit or None}
         print_json({**subject, "lines": found.lines, "sessions": [_author_json(author) for author in found.authors]})

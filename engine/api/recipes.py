@@ -3,13 +3,20 @@
 from hardwon.engine.api.handle import Subject, bound
 from hardwon.engine.memories.lookup import memories_by_prefix
 from hardwon.engine.notes.from_recipe import note_from_recipe
-from hardwon.engine.recipes.listing import RecipeRecord, find_recipe, list_recipes, reject_recipe
+from hardwon.engine.recipes.listing import (
+    RecipeRecord,
+    find_recipe,
+    list_every_projects_recipes,
+    list_recipes,
+    reject_recipe,
+)
 
 __all__ = ["RecipeRecord", "Recipes"]
 
 
 class Recipes(Subject):
     matching = bound(list_recipes)
+    matching_anywhere = bound(list_every_projects_recipes)
     reject = bound(reject_recipe)
     keep_as_note = bound(note_from_recipe)
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.dates import parse_moment, to_milliseconds
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.events import ATUIN, SHELLS
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.text import SHORT_ID, one_line
 from hardwon.engine.forget.selectors import ByCondition
@@ -17,7 +16,7 @@ from hardwon.engine.privacy.rules import read_rules
 from hardwon.engine.recipes.listing import find_recipe
 from hardwon.engine.store.database import rows, sql_literal
 from hardwon.engine.store.store import Store
-from hardwon.engine.sync.sources import SOURCES
+from hardwon.engine.sync.sources import EVERY_SOURCE
 
 _ID = pattern(r"[\w-]{4,80}")
 _HEX = pattern(r"[0-9a-f-]+")
@@ -76,8 +75,8 @@ def by_origin(store: Store, caller: Caller, *, source: str | None, before: str |
     """Choose the events of the caller's project, or of all, that came from a source or before a date."""
     conditions = ["1" if caller.all_projects else caller.visible_events(store)]  # Archived projects too.
     if source is not None:
-        if source not in (known := (*SOURCES, *SHELLS, ATUIN)):
-            raise HardwonError(f"There is no source {one_line(source, 40)!r}. Use {', '.join(known)}.")
+        if source not in EVERY_SOURCE:
+            raise HardwonError(f"There is no source {one_line(source, 40)!r}. Use {', '.join(EVERY_SOURCE)}.")
         conditions.append(f"client = {sql_literal(source)}")
     if before is not None:
         conditions.append(f"at < {to_milliseconds(parse_moment(before)):d}")

@@ -1,7 +1,7 @@
 """Recipes as reads return them, the usual commands among them, and the person's say on each."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from hardwon.engine.access.caller import Caller
@@ -15,6 +15,7 @@ from hardwon.engine.recipes.cookbook import Cookbook, Recipe
 from hardwon.engine.recipes.evidence import learn_recipes
 from hardwon.engine.recipes.habits import Habit, usual_commands
 from hardwon.engine.store.audit import audit
+from hardwon.engine.store.database import rows
 from hardwon.engine.store.recipes import set_recipe_rejected
 from hardwon.engine.store.store import Store
 
@@ -42,15 +43,37 @@ class RecipeRecord:
     reach: str
     # The ids of the commands that it rests on, where they are this project's.
     evidence: tuple[str, ...]
+    # Its project's name, in a list of every project's.
+    project: str = ""
 
 
 def list_recipes(store: Store, caller: Caller, words: str = "", *, with_withheld: bool = False) -> list[RecipeRecord]:
     """Return those that hold most of `words`. `with_withheld` adds, for the person, the retired and the rejected."""
+    found = _in_project(store, caller, caller.project(store) or 0, with_withheld)
+    return _best_matches(found, words) if words.strip() else found
+
+
+def list_every_projects_recipes(
+    store: Store, caller: Caller, words: str = "", *, with_withheld: bool = False
+) -> list[RecipeRecord]:
+    """The same for each project that is not archived, with its name. A recipe about the machine is listed once."""
+    with store.reading() as db:
+        projects = rows(db, "SELECT seq, name FROM projects WHERE NOT archived ORDER BY name")
+    by_id: dict[str, RecipeRecord] = {}
+    for project, name in projects:
+        for recipe in _in_project(store, caller.in_all_projects(), project, with_withheld):
+            if recipe.evidence:
+                by_id.setdefault(recipe.id, replace(recipe, project=name))
+    found = sorted(by_id.values(), key=lambda recipe: -recipe.sessions)
+    return _best_matches(found, words) if words.strip() else found
+
+
+def _in_project(store: Store, caller: Caller, project: int, with_withheld: bool) -> list[RecipeRecord]:
     # A store that cannot be written to still has what was learnt before.
     with suppress(StoreError):
         learn_recipes(store)
     with store.reading() as db:
-        key, project, visible = store.home.key, caller.project(store) or 0, caller.visible_events(store)
+        key, visible = store.home.key, caller.visible_events(store)
         slips = map(_recipe_record, Cookbook(db, key, project, visible).recipes())
         found = [*slips, *map(_habit_record, usual_commands(db, key, project, visible))]
     if caller.is_agent or not with_withheld:
@@ -60,7 +83,7 @@ def list_recipes(store: Store, caller: Caller, words: str = "", *, with_withheld
         found = [
             one for one in found if not (gate.is_place_denied or gate.withholds(one.headline, command=one.command))
         ]
-    return _best_matches(found, words) if words.strip() else found
+    return found
 
 
 def _best_matches(recipes: list[RecipeRecord], words: str) -> list[RecipeRecord]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from hardwon.engine.base.events import ATUIN, SHELLS
 from hardwon.engine.base.tally import Progress, Tally
 from hardwon.engine.clients.registry import ALL_CLIENTS
 from hardwon.engine.git.place import Place
@@ -9,6 +10,8 @@ from hardwon.engine.store.store import Store
 
 # In the order that a sync reads them. An event's `client` is the name of its source.
 SOURCES = (*ALL_CLIENTS, "git", "docs", "github")
+# With those that are only captured or imported.
+EVERY_SOURCE = (*SOURCES, *SHELLS, ATUIN)
 
 
 @dataclass(frozen=True, slots=True)

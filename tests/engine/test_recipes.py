@@ -297,3 +297,11 @@ def test_the_persons_own_shell_teaches_too_but_not_their_typos(agent, repo, stor
 def test_another_job_on_the_same_files_is_no_replacement(agent, repo, failed, passed):
     play(agent, failed, passed)
     assert learnt(repo) == []
+
+
+def test_every_projects_recipes_are_listed_for_the_person_alone(agent, repo, tmp_path):
+    play(agent, ("quiet bun run test", 2, NO_BUN), "bun run test")
+    other = Repo.create(tmp_path / "billing")
+    assert learnt(other) == []
+    assert [(one["project"], one["command"]) for one in learnt(other, "--all-projects")] == [(repo.path.name, "bun")]
+    assert "only its own project" in refusal(other, "how", "--all-projects", env={"AI_AGENT": "1"})

@@ -65,6 +65,7 @@ log --oneline                 `hardwon log`
 log --snice 2w                --since?
 log --nonsense                `hardwon log --help`
 log --since soon              `hardwon log --help`
+log --client claude-code      `hardwon log --client claude`
 search -a cache               --all-projects?
 chains list                   `hardwon chains`
 config list                   `hardwon config`

@@ -2,7 +2,8 @@
 
 import click
 
-from hardwon.console.cli.main import HELP_SECTIONS, hardwon
+from hardwon.console.cli.help import SECTIONS
+from hardwon.console.cli.main import hardwon
 from tests.contract.surface import commands
 
 # The page's introduction gives these once.
@@ -11,7 +12,7 @@ _COMMON_FLAGS = {"--json", "--yes"}
 
 def lines():
     context = click.Context(hardwon)
-    for heading, summaries in HELP_SECTIONS.items():
+    for heading, summaries in SECTIONS.items():
         yield f"\n## {heading}\n"
         for name, summary in summaries.items():
             (path, command), *subcommands = commands(hardwon.get_command(context, name), (name,))

@@ -15,6 +15,7 @@ from tests.support.cli import ask, run
 _IN_THE_RELEASE = """
 status; log; chains; show {stale}; show {active} --history; show {withheld}; audit; capacity; brief
 search test_tax --keyword --explain; search staging --keyword --explain; eval --keyword; precheck; completion bash
+note show {active}
 note add Hello; note list; note edit {todo} --tag x; note pin {todo}; note unpin {todo}; note promote {todo}
 note demote {todo}; note done {todo}; note reopen {todo}; note link {todo} relates {general}; note archive {todo}
 note restore {todo}; note publish {todo}; review; review list; review accept {pending}; review reject --all --yes
@@ -25,6 +26,7 @@ share remove team; share delete {general}; forget Gift; forget --list; forget --
 forget --import {folder}/rules; scrub; gc; import {files}/shop.hardwon; setup git; pause; resume; project list
 project export {folder}/out; project merge billing shop; project forget billing; project alias store
 project archive billing; project unarchive billing; recover; recover --discard; doctor
+config; config set retention.days 90; config get retention.days; config unset retention.days; config path; help
 """
 # The manual's own sample has whole sessions, which that release did not keep.
 _IN_THE_SAMPLE = """

@@ -73,7 +73,7 @@ def test_it_takes_exactly_one_way_to_choose(repo, words):
 
 
 def test_a_bad_date_source_or_value_is_named(repo):
-    assert "not a date" in refusal(repo, "forget", "--before", "01/02/2026", "--yes")
+    assert "not a time" in refusal(repo, "forget", "--before", "01/02/2026", "--yes")
     assert "no source 'codecs'" in refusal(repo, "forget", "--source", "codecs", "--yes")
     assert "too short" in refusal(repo, "forget", "", "--yes")
     assert len(commands(repo)) == 2

@@ -73,6 +73,9 @@ def _outlines():
         if path == ("doctor",):
             # Most checks also give figures of their own, which are not promised.
             answer = {"checks": [check for check in answer["checks"] if check["name"] == "claude"]}
+        if path == ("config",):
+            # A value's own shape is that of its setting.
+            answer["settings"] = [one for one in answer["settings"] if isinstance(one["value"], int)]
         add_fields(outlines[" ".join([*path, *mode])], answer)
     return outlines
 

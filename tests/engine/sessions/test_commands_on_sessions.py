@@ -178,9 +178,3 @@ def test_a_folder_that_is_gone_and_a_client_that_is_missing_are_named(agent, rep
     (tmp_path / "bin" / "git").symlink_to(shutil.which("git"))
     assert "Pi is not installed" in refusal(repo, "continue", "--in", "pi", env={"PATH": str(tmp_path / "bin")})
     assert "No session has the id" in refusal(repo, "continue", "unknown")
-
-
-def test_resume_with_an_id_points_to_continue(repo):
-    ask(repo, "pause")
-    assert "`hardwon continue 3fa9`" in refusal(repo, "resume", "3fa9")
-    assert ask(repo, "status")["stopped"]

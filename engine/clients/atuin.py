@@ -1,4 +1,7 @@
-"""Atuin's database of shell history. Unlike a history file, it has each command's folder, status and duration."""
+"""Atuin's database of shell history. Unlike a history file, it has each command's folder, status and duration.
+
+This follows Atuin's source. The program itself is not among the tests.
+"""
 
 from collections import Counter
 from collections.abc import Iterator

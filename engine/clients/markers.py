@@ -1,4 +1,7 @@
-"""Tells whether an agent is running this process, from its own environment and streams."""
+"""Tells whether an agent is running this process, from its own environment and streams.
+
+The variables of agents that have no folder here were not checked against the real programs.
+"""
 
 import os
 import sys

@@ -1,4 +1,7 @@
-"""Runs git against a remote: it never prompts, runs no hook, and takes a URL as data."""
+"""Runs git against a remote: it never prompts, runs no hook, and takes a URL as data.
+
+A remote that is a folder still runs its own receive hooks, as it does for any push.
+"""
 
 import contextlib
 import os

@@ -1,6 +1,7 @@
 """Pages through the events, the chains and the notes for the console, under a filter.
 
 A page is found by its place in an index, never by an offset, so a million events cost no more than ten.
+A filter has no index, and scans the events until its page is full.
 """
 
 import json

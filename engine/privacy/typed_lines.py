@@ -3,6 +3,7 @@
 That includes what the gate kept out and what was later forgotten, so it holds only keyed hashes and times.
 Recent lines are rows of the file `typed`. Older ones, and those of a pause, are bits of a Bloom filter of a fixed
 size, which can take a new line for one that was reported, but never the other way round.
+With 100,000 different lines in it, that happens to about one line in 400.
 """
 
 import os

@@ -1,4 +1,7 @@
-"""Advises a search, once, to an agent that is about to send a subagent exploring."""
+"""Advises a search, once, to an agent that is about to send a subagent exploring.
+
+Gemini CLI, Kimi Code and Pi report no delegation, so their agents get none.
+"""
 
 from __future__ import annotations
 

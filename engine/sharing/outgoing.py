@@ -1,4 +1,8 @@
-"""Works out what would leave for which store, and what is held back. It changes nothing."""
+"""Works out what would leave for which store, and what is held back. It changes nothing.
+
+Tiers, rejections and links other than a supersession stay on each machine. A note that a rewritten history has dropped
+is sent again, unless the file that marks its deletion is kept.
+"""
 
 from dataclasses import dataclass, field, replace
 

@@ -1,4 +1,7 @@
-"""A command that the person typed, and how it ended. A prompt sees statuses, and never output."""
+"""A command that the person typed, and how it ended. A prompt sees statuses, and never output.
+
+PowerShell keeps no status for the earlier programs of a pipe, so `pytest | tail` is `unknown` there.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Reads a project's issues and pull requests, with their comments, through the person's own `gh`."""
+"""Reads a project's issues and pull requests, with their comments, through the person's own `gh`.
+
+GH_REPO is ignored, since it would apply to every project.
+"""
 
 import json
 import os

@@ -1,6 +1,7 @@
 """Finds the repository of a worktree that was removed before Hardwon ever saw it.
 
 A folder's name only suggests a repository. What its sessions recorded must bear that out.
+Where the client records no branch, a deleted folder of such a name that was something else can be placed wrongly.
 """
 
 import os

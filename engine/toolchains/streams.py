@@ -1,4 +1,7 @@
-"""Sorts a task runner's interleaved, prefixed lines back into the output of each task."""
+"""Sorts a task runner's interleaved, prefixed lines back into the output of each task.
+
+Where the runner does not print a package's folder, paths stay relative to that package.
+"""
 
 from __future__ import annotations
 

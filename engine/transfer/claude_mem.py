@@ -1,4 +1,7 @@
-"""Reads claude-mem's database. Its tables have gained columns, so each is taken by name if it is there."""
+"""Reads claude-mem's database. Its tables have gained columns, so each is taken by name if it is there.
+
+They were checked against the source of versions 4.0.2 and 13.15.3.
+"""
 
 import json
 import os

@@ -1,4 +1,8 @@
-"""Carries what was forgotten in a bundle, so that the other machine does not read it from the sources again."""
+"""Carries what was forgotten in a bundle, so that the other machine does not read it from the sources again.
+
+A tombstone tells the bundle's holder whether a commit, doc or session that they already have was forgotten. Lines of
+shell history have other ids on each machine, so only a rule keeps one out there.
+"""
 
 import os
 import time

@@ -1,4 +1,7 @@
-"""Connects Claude Code, through the `hooks` of its settings and the `mcpServers` of its state file."""
+"""Connects Claude Code, through the `hooks` of its settings and the `mcpServers` of its state file.
+
+The plugin keeps to command hooks, since it may be newer than the installed Hardwon.
+"""
 
 import os
 import shutil

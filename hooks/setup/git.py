@@ -1,4 +1,7 @@
-"""Connects one repository's git hooks, beside those that it has and the tools that manage them."""
+"""Connects one repository's git hooks, beside those that it has and the tools that manage them.
+
+Where several repositories share one `core.hooksPath`, an undo removes the lines for all of them.
+"""
 
 import os
 import re

@@ -1,4 +1,7 @@
-"""How well a half-remembered question finds its session, with the three public projects in one store."""
+"""How well a half-remembered question finds its session, with the three public projects in one store.
+
+The questions were written from digests of the sessions before there was any ranking. A seeded third is held out.
+"""
 
 import json
 import subprocess

@@ -1,6 +1,7 @@
 """Hostile text: how the CPU time of every regular expression and scanner grows with four times as much of it.
 
 `python -m tests.bench.hostile WORD…` measures only those whose name holds a word.
+It is a search and no proof, and it drives only some of the patterns that are built at run time.
 """
 
 import gc

@@ -1,4 +1,7 @@
-"""Listing sessions must not slow as the store grows. `python -m tests.bench.listing_sessions [EVENTS]`."""
+"""Listing sessions must not slow as the store grows. `python -m tests.bench.listing_sessions [EVENTS]`.
+
+A filter by client, or by `--until` alone, goes through the newer sessions that it leaves out, and is not constant.
+"""
 
 import statistics
 import sys

@@ -1,6 +1,7 @@
 """How often a plain note reaches the prompt, edit or command that calls for it. The labels are model-labelled.
 
 `-v` prints each miss of the part that the rules were tuned on.
+The cases were written before the rules, and a third is held out. Any note but the labelled one counts as wrong.
 """
 
 import json

@@ -1,4 +1,7 @@
-"""Importing one public session into a project of 100,000 events, against importing it into an empty one."""
+"""Importing one public session into a project of 100,000 events, against importing it into an empty one.
+
+Chains are derived again from the session's first hour, so the cost grows with the events that are later than it.
+"""
 
 import os
 import re

@@ -1,4 +1,7 @@
-"""Aider's history: one Markdown file for all the sessions of a project. A heading with the time starts each."""
+"""Aider's history: one Markdown file for all the sessions of a project. A heading with the time starts each.
+
+Two Aiders that run in one worktree at once mix their lines, which are then read as the later session's.
+"""
 
 import os
 import re

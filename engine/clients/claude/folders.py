@@ -1,4 +1,4 @@
-"""Where Claude Code keeps its files."""
+"""Where Claude Code keeps its files. The client deletes a transcript after 30 days by default."""
 
 import os
 

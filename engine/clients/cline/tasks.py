@@ -1,4 +1,7 @@
-"""A task of Cline's older extension: the list of all that its panel showed. That includes each request to the model."""
+"""A task of Cline's older extension: the list of all that its panel showed. That includes each request to the model.
+
+This follows the source of version 3.89.2, which has not been run.
+"""
 
 import os
 import re

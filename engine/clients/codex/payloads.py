@@ -1,4 +1,7 @@
-"""What Codex sends to a hook, and what it takes back."""
+"""What Codex sends to a hook, and what it takes back.
+
+A command that the sandbox denied leaves the hook no exit code, so it is `unknown` until the transcript is read.
+"""
 
 import time
 from typing import Any

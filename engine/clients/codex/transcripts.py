@@ -1,4 +1,4 @@
-"""Codex's transcripts: which calls their lines hold."""
+"""Codex's transcripts: which calls their lines hold. They are read back to version 0.25, with or without code mode."""
 
 import re
 from collections import Counter

@@ -1,4 +1,7 @@
-"""Copilot CLI's tool calls and results, which hooks and transcripts report alike."""
+"""Copilot CLI's tool calls and results, which hooks and transcripts report alike.
+
+An output over 20 KB is in a temporary file. Once that is gone, an import has only its first 500 characters.
+"""
 
 import os
 

@@ -1,4 +1,7 @@
-"""Cursor's `state.vscdb`: a row of JSON for each chat, and one for each of its messages, which it calls bubbles."""
+"""Cursor's `state.vscdb`: a row of JSON for each chat, and one for each of its messages, which it calls bubbles.
+
+A duplicated chat counts as a session of its own.
+"""
 
 import os
 from collections import Counter

@@ -1,4 +1,7 @@
-"""Cursor's agent transcripts: lines of JSON with words and calls, but no results, and no time but that of a prompt."""
+"""Cursor's agent transcripts: lines of JSON with words and calls, but no results, and no time but that of a prompt.
+
+With no results, a call that the person refused cannot be told from one that ran.
+"""
 
 import os
 import re

@@ -1,4 +1,7 @@
-"""What Gemini CLI sends to a hook, and what it takes back."""
+"""What Gemini CLI sends to a hook, and what it takes back.
+
+No payload says which subagent made a call, so all count as the main agent's.
+"""
 
 from typing import Any
 

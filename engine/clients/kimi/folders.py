@@ -1,4 +1,4 @@
-"""Where Kimi Code keeps its files."""
+"""Where Kimi Code keeps its files. Those of the archived `kimi-cli` are not read."""
 
 import os
 

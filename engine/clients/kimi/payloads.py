@@ -1,4 +1,7 @@
-"""What Kimi Code sends to a hook, and what it takes back."""
+"""What Kimi Code sends to a hook, and what it takes back.
+
+No payload says which subagent made a call, so all count as the main agent's.
+"""
 
 import os
 from typing import Any

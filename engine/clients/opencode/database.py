@@ -1,4 +1,7 @@
-"""OpenCode's database. Each session in it is given the form that `opencode export` writes."""
+"""OpenCode's database. Each session in it is given the form that `opencode export` writes.
+
+The `storage/` folder of the versions before the database is not read.
+"""
 
 import json
 from collections import Counter

@@ -1,4 +1,8 @@
-"""What Qwen Code sends to a hook, and what it takes back."""
+"""What Qwen Code sends to a hook, and what it takes back.
+
+A headless run reports no end, so the curator does not take its session up at once. A background command is completed
+only from the transcript, and so gets no recall.
+"""
 
 from typing import Any
 

@@ -1,4 +1,7 @@
-"""Qwen Code's transcripts: Claude Code's records, around Gemini CLI's messages."""
+"""Qwen Code's transcripts: Claude Code's records, around Gemini CLI's messages.
+
+They hold a plan only where the client's `tools.todoWrite.enabled` is set.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

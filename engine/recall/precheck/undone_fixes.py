@@ -1,4 +1,7 @@
-"""Finds the recorded fixes that a staged change takes out. Only content decides, never a chain's status."""
+"""Finds the recorded fixes that a staged change takes out. Only content decides, never a chain's status.
+
+A staged rename is followed. One that was committed earlier is not, so that file's older fixes go unwatched.
+"""
 
 import json
 from collections.abc import Iterator

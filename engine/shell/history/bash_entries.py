@@ -3,6 +3,8 @@
 bash leaves a line out of its history both when it starts with a space and when it repeats the one
 before. The first must not be recorded and the second must, since that is how a test is run again.
 What tells them apart is the last simple command that ran, which a repeated line has among its own.
+A repeated loop or call of a function is missed, as is every repeat in bash 4.0 to 4.3. The line before, typed again
+with a leading space, is taken for a repeat.
 
 entry      what `history 1` prints, with the time as seconds
 added      not empty if that entry is surely the line that ran

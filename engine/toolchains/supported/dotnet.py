@@ -1,4 +1,7 @@
-""".NET: `dotnet build`, `dotnet test` and unhandled exceptions."""
+""".NET: `dotnet build`, `dotnet test` and unhandled exceptions.
+
+The samples are of the runner's own console output, and not of xUnit, NUnit or MSTest.
+"""
 
 from __future__ import annotations
 

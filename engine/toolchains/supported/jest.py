@@ -1,4 +1,7 @@
-"""Jest, and Vitest and Mocha, whose reports are much like its own."""
+"""Jest, and Vitest and Mocha, whose reports are much like its own.
+
+Mocha lists passed and skipped tests without their files, so such a name is not matched with a failure.
+"""
 
 from __future__ import annotations
 

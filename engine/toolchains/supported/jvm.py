@@ -1,4 +1,8 @@
-"""Java and Kotlin: their compilers and JUnit, alike under Maven and Gradle, and uncaught exceptions."""
+"""Java and Kotlin: their compilers and JUnit, alike under Maven and Gradle, and uncaught exceptions.
+
+Gradle counts tests only when one fails. Where a report leaves the package out, two classes of one name that fail alike
+are one error.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""`node --test` in its TAP and spec forms, which must give a failure one identity."""
+"""`node --test` in its TAP and spec forms, which must give a failure one identity.
+
+Passed and skipped tests are listed without their files, so such a name is not matched with a failure.
+"""
 
 from __future__ import annotations
 

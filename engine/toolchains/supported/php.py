@@ -1,4 +1,4 @@
-"""PHP: PHPUnit and fatal errors."""
+"""PHP: PHPUnit and fatal errors. The samples are of PHPUnit 9."""
 
 from __future__ import annotations
 

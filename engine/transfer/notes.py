@@ -45,7 +45,8 @@ def read_note(db: Database, seq: int, project: int) -> Record:
     [note] = _select(db, _NOTE_COLUMNS, "notes WHERE seq = ?", seq)
     versions = _select(db, _VERSION_COLUMNS, "note_versions WHERE note = ? ORDER BY revision", seq)
     for version in versions:
-        content = json.loads(version["content"])
+        # A note with no commands is stored without that field, and adding it is no masking.
+        content = {"commands": []} | json.loads(version["content"])
         version["content"] = {name: content[name] for name in _CONTENT_FIELDS if name in content}
     scopes = [scope for (scope,) in rows(db, "SELECT scope FROM note_scopes WHERE note = ?", seq)]
     others = [

@@ -381,3 +381,8 @@ def test_a_foreign_database_is_refused_by_name(repo, store, tmp_path):
     assert "birds.db holds nothing that Hardwon can import" in refusal(repo, "import", str(tmp_path / "birds.db"))
     assert "is a Hardwon store" in refusal(repo, "import", store.home.store_file)
     assert is_empty(repo)
+
+
+def test_an_export_does_not_claim_to_have_masked_a_note_that_it_left_as_it_was(repo, tmp_path):
+    ask(repo, "note", "add", "Prices are in cents")
+    assert ask(repo, "project", "export", str(tmp_path / "shop.hardwon"), "--yes")["masked"] == {}

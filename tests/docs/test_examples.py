@@ -1,5 +1,6 @@
 """Every block of code in the README and the manual is run, or loaded by the code that would load it."""
 
+import json
 import os
 import runpy
 import tomllib
@@ -21,11 +22,12 @@ from tests.support.agent import HOUR, run_hook
 from tests.support.cart import BROKEN, FIXED, TEST
 from tests.support.cli import ask
 from tests.support.isolation import ROOT
+from tests.support.warm import Server
 
 TUTORIAL = ROOT / "docs" / "tutorial.md"
 SHELLS = ("sh", "console")
 # Each of these has a test below.
-LANGUAGES = (*SHELLS, "toml", "markdown", "jsonl", "python", "sample", "text")
+LANGUAGES = (*SHELLS, "toml", "markdown", "json", "jsonl", "python", "sample", "text")
 
 
 def in_language(language):
@@ -102,6 +104,13 @@ def test_settings_and_themes_load(text, tmp_path):
 @in_language("markdown")
 def test_a_notes_file_is_read_with_every_field(text):
     assert read_document(render(parse(text.encode(), ""))).fields == read_document(text).fields
+
+
+@in_language("json")
+def test_an_editors_entry_starts_the_server_on_its_project(text, repo, throwaway_home):
+    entry = json.loads(text.replace("${workspaceFolder}", str(repo.path)))["servers"]["hardwon"]
+    with Server(throwaway_home, [entry["command"], *entry["args"]]) as server:
+        assert server.tool("status")["project"] == "shop"
 
 
 @in_language("jsonl")

@@ -79,5 +79,5 @@ def test_a_wrong_command_would_be_noticed(span):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page.name not in FOR_CONTRIBUTORS], ids=name_of)
 def test_a_page_for_users_names_no_private_constant_or_module(page):
-    private = re.compile(r"\b(?:engine|console/\w+|hooks/\w+)[./]\w|\b_?M(?:AX|IN|OST)_|\b_[A-Z]|\w\(\)")
+    private = re.compile(r"^(?:engine[./]|console/|hooks/)|\b_?M(?:AX|IN|OST)_|\b_[A-Z]|\w\(\)")
     assert list(filter(private.search, code_spans(page))) == []

@@ -14,7 +14,6 @@ from hardwon.engine.sharing.note_file import parse, render
 from hardwon.engine.toolchains import read
 from hardwon.themes.palette import load_palette
 from tests.docs.markdown import PAGES, blocks, name_of
-from tests.docs.reference.pages import PAGES as GENERATED
 from tests.docs.sample import SECRET, environment, make_sample
 from tests.docs.shell import Reader, examples
 from tests.engine.toolchains.conftest import Sample, header_of
@@ -25,14 +24,15 @@ from tests.support.isolation import ROOT
 from tests.support.warm import Server
 
 TUTORIAL = ROOT / "docs" / "tutorial.md"
+# Its one block is generated, and test_reference.py holds it to the code.
+KEYS = ROOT / "docs" / "reference" / "keys.md"
 SHELLS = ("sh", "console")
 # Each of these has a test below.
 LANGUAGES = (*SHELLS, "toml", "markdown", "json", "jsonl", "python", "sample", "text")
 
 
 def in_language(language):
-    """A generated page has a test of its own."""
-    found = [(page, text) for page in PAGES if page not in GENERATED for name, text in blocks(page) if name == language]
+    found = [(page, text) for page in PAGES if page != KEYS for name, text in blocks(page) if name == language]
     return pytest.mark.parametrize("text", [text for _, text in found], ids=[page.stem for page, _ in found])
 
 

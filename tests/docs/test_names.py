@@ -12,6 +12,8 @@ from tests.docs.markdown import MANUAL, PAGES, anchors, code_spans, links, name_
 from tests.support.isolation import ROOT
 
 COMMANDS = dict(commands())
+# Those of `hardwon-hook` and of `uv`.
+OTHERS_FLAGS = {"--stream", "--python"}
 FOR_CONTRIBUTORS = ("architecture.md", "contributing.md")
 SOURCE_FOLDERS = ("console", "engine", "hooks", "plugin", "themes")
 
@@ -63,9 +65,7 @@ def test_every_command_flag_setting_and_path_in_a_sentence_exists(page):
     names = {path[0] for path in COMMANDS if path}
     whole = [f"hardwon {span}" if span.split()[0] in names else span for span in spans if "[" not in span]
     wrong = [span for span in whole if span.split()[0] == "hardwon" and not is_command(span)]
-    wrong += [
-        span for span in spans if span.startswith("--") and span.split()[0] not in every_flag | {"--stream", "--python"}
-    ]
+    wrong += [span for span in spans if re.match(r"--\w", span) and span.split()[0] not in every_flag | OTHERS_FLAGS]
     wrong += [span for span in spans if span.startswith(sections) and span.split()[0] not in DEFAULTS]
     folders = tuple(f"{name}/" for name in (*SOURCE_FOLDERS, "tests", "docs", ".src"))
     wrong += [span for span in spans if span.startswith(folders) and not (ROOT / span).exists()]

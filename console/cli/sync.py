@@ -89,17 +89,21 @@ def _embed(context: Context, yes: bool) -> None:
 
 @click.command("import")
 @click.argument("paths", metavar="PATH...", nargs=-1, type=click.Path())
+@click.option("--agents", is_flag=True, help="Also read every session that your agents have kept, of all projects.")
 @click.option("--shells", is_flag=True, help="Also read your shells' history, from its usual places.")
 @click.option("--here", is_flag=True, help="File all of it under this project, wherever it happened.")
 @options.as_json
 @pass_context
-def import_command(context: Context, paths: tuple[str, ...], shells: bool, here: bool, as_json: bool) -> None:
+def import_command(
+    context: Context, paths: tuple[str, ...], agents: bool, shells: bool, here: bool, as_json: bool
+) -> None:
     """Read agents' transcripts, shell history or another tool's memory: files, or folders that hold them.
 
     Each call goes to the project that it ran in; `--all-projects` lists those of others.
 
     \b
     Example:
+      hardwon import --agents
       hardwon import ~/backup/claude/projects
       hardwon import --shells
     """
@@ -107,14 +111,16 @@ def import_command(context: Context, paths: tuple[str, ...], shells: bool, here:
 
     if shells:
         paths += tuple(own_histories())
-    if not paths:
-        raise click.UsageError("Name a file or folder, or add --shells.")
+    if not (paths or agents):
+        raise click.UsageError("Name a file or folder, or add --agents or --shells.")
+    if agents and here:
+        raise click.UsageError("--here would file every project's sessions under this one. Name their files instead.")
     if here:
         context.require_person("file another folder's sessions under this project")
     ask_about_conversations(context)
     with progress_bar() as (begin, progress):
         begin("import")
-        tally = Transfer(context.handle()).import_paths(paths, progress, here=here)
+        tally = Transfer(context.handle()).import_paths(paths, progress, here=here, agents=agents)
     _report(tally, as_json=as_json)
     explain_first_words(context, tally)
     for remark in tally.remarks:
@@ -123,6 +129,10 @@ def import_command(context: Context, paths: tuple[str, ...], shells: bool, here:
         click.echo(
             "What is new is being embedded in the background. Until then, search finds it by its words.", err=True
         )
+    for folder, cause in tally.failed.items():
+        click.echo(plain(f"hardwon: {folder}: {cause}"), err=True)
+    if tally.failed:
+        sys.exit(1)
 
 
 def _report(tally: Tally, *, as_json: bool, dry_run: bool = False, **more: bool) -> None:

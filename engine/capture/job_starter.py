@@ -64,10 +64,19 @@ def start_retention_job(home: Home, place: Place) -> None:
 
 def start_embedding_job(home: Home, place: Place) -> bool:
     """Have what waits for a vector embedded. Return whether a process was started."""
+    return _start_if_allowed(home, place, "embed")
+
+
+def start_import_job(home: Home, place: Place) -> bool:
+    """Have the import that the person asked for carried on. Return whether a process was started."""
+    return _start_if_allowed(home, place, "import")
+
+
+def _start_if_allowed(home: Home, place: Place, task: str) -> bool:
     try:
         if not _may_start(home, place):
             return False
-        _start(home, place, "embed")
+        _start(home, place, task)
     except (ConfigError, OSError, ValueError):
         return False
     return True

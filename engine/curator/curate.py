@@ -19,7 +19,7 @@ from hardwon.engine.store.database import IN_JSON_LIST, rows
 from hardwon.engine.store.store import Store
 
 IDLE_MS = 30 * MINUTE
-# Unasked, the curator leaves alone the history that a first import brings.
+# After a session or a sync, the curator leaves older history alone.
 RECENT_MS = 7 * DAY
 _STARTS = f"SELECT session, started_at FROM sessions WHERE project = ? AND session {IN_JSON_LIST}"
 
@@ -49,6 +49,16 @@ def curate_finished(store: Store, caller: Caller, ended: str = "") -> CuratorRep
     return _curate(
         proposer, [replace(s, first_at=min(s.first_at, starts.get(s.id, s.first_at))) for s in due], unasked=True
     )
+
+
+def curate_history(store: Store, caller: Caller) -> None:
+    """Curate all that an import has brought, by rules alone: a model would take hours over it, or cost money."""
+    proposer = Proposer(store, caller)
+    if proposer.settings["curator.background"]:
+        topics, remarks = cache(lambda: read_topics(store, proposer.agent)), Remarks(proposer)
+        with proposer.reporting():
+            for session in list_sessions(proposer, 0):
+                _by_rules(proposer, session, topics, remarks)
 
 
 def _curate(proposer: Proposer, sessions: list[Session], *, unasked: bool = False) -> CuratorReport:

@@ -1,4 +1,4 @@
-"""Background work: one process that syncs, evicts, curates or embeds as its task says, and exits."""
+"""Background work: one process that imports, syncs, evicts, curates or embeds as its task says, and exits."""
 
 import contextlib
 import os
@@ -14,6 +14,7 @@ from hardwon.engine.curator.curate import curate_finished
 from hardwon.engine.embeddings.queue import embed_pending
 from hardwon.engine.forget.screening import screen_new_rows
 from hardwon.engine.git.place import locate
+from hardwon.engine.jobs.first_import import run_import
 from hardwon.engine.jobs.session_sync import read_session
 from hardwon.engine.jobs.sync import sync
 from hardwon.engine.jobs.upkeep import catch_up
@@ -90,6 +91,14 @@ def run_embedding_job(home: Home) -> None:
         embed_pending(store)
 
 
+def run_import_job(home: Home, root: str) -> None:
+    """The project's commits and docs come after the sessions, which the person is waiting for."""
+    store, place = Store(home), locate(root)
+    with contextlib.closing(store), contextlib.suppress(HardwonError):
+        if run_import(store, place):
+            run_job(home, root, sessions=False)
+
+
 def _detach_from_parent() -> None:
     """Hold nothing of the process that started this one, and yield to the person's own work."""
     if sys.platform != "win32":
@@ -107,6 +116,8 @@ def _run(data: str, config: str, root: str, task: str, *ended: str) -> None:
         run_session_job(home, root, *ended, has_ended=task == "session")
     elif task == "bounds":
         run_retention_job(home)
+    elif task == "import":
+        run_import_job(home, root)
     elif task == "embed":
         run_embedding_job(home)
     elif task != "commit" or wait_for_turn(home, root):

@@ -60,7 +60,7 @@ def _find_sessions(
             skipped["transcript names no folder; use --here"] += 1
             continue
         if launch not in reasons:
-            reasons[launch] = _why_not_own(store, importer.place(launch, ""), place, project)
+            reasons[launch] = why_not_own(store, importer.place(launch, ""), place, project)
         if not reasons[launch]:
             own.append(transcript)
         elif is_within(place.root, os.path.realpath(launch)):
@@ -70,7 +70,7 @@ def _find_sessions(
     return own, above
 
 
-def _why_not_own(store: Store, there: Place, place: Place, project: int | None) -> str:
+def why_not_own(store: Store, there: Place, place: Place, project: int | None) -> str:
     """Return "" if a session that started `there` is this project's."""
     its = find_project(store, there)
     if there.is_same_project_as(place) or (its and its == project):

@@ -108,6 +108,9 @@ class TranscriptImporter:
             if progress:
                 progress(done, total)
 
+    def has_unread(self, transcript: Transcript) -> bool:
+        return self._unread_from(transcript, None) is not None
+
     def _unread_from(self, transcript: Transcript, only: Place | None) -> int | None:
         try:
             with transcript.open() as file:

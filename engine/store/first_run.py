@@ -1,0 +1,64 @@
+"""What the person agreed to at the first run, and how far that has come. Any later console carries it on."""
+
+from typing import NamedTuple
+
+from hardwon.engine.store.database import Database
+from hardwon.engine.store.progress import clear_position, position_of, set_position
+
+_ANSWERED, _WANTS_MODEL = "first run answered", "model agreed to"
+_PERCENT, _EVERYWHERE, _FAILED = "imported percent", "import everywhere", "import failed"
+
+
+class ImportState(NamedTuple):
+    percent: int
+    # It is of every project, and not just of the console's.
+    everywhere: bool
+    has_failed: bool
+
+    @property
+    def is_running(self) -> bool:
+        return self.percent < 100
+
+
+def was_answered(db: Database) -> bool:
+    return bool(position_of(db, _ANSWERED))
+
+
+def save_answer(db: Database, *, wants_model: bool) -> None:
+    set_position(db, _ANSWERED, 1)
+    set_position(db, _WANTS_MODEL, wants_model)
+
+
+def is_model_wanted(db: Database) -> bool:
+    return bool(position_of(db, _WANTS_MODEL))
+
+
+def forget_model_wish(db: Database) -> None:
+    clear_position(db, _WANTS_MODEL)
+
+
+def read_import(db: Database) -> ImportState | None:
+    """Return None before an import begins, and once its end has been shown."""
+    percent = position_of(db, _PERCENT)
+    if percent is None:
+        return None
+    return ImportState(percent, bool(position_of(db, _EVERYWHERE)), bool(position_of(db, _FAILED)))
+
+
+def begin_import(db: Database, *, everywhere: bool) -> None:
+    set_position(db, _EVERYWHERE, everywhere)
+    set_position(db, _PERCENT, 0)
+
+
+def save_import_percent(db: Database, percent: int) -> None:
+    set_position(db, _PERCENT, percent)
+
+
+def finish_import(db: Database, *, has_failed: bool) -> None:
+    set_position(db, _FAILED, has_failed)
+    set_position(db, _PERCENT, 100)
+
+
+def clear_import(db: Database) -> None:
+    for job in (_PERCENT, _EVERYWHERE, _FAILED):
+        clear_position(db, job)

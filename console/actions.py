@@ -48,6 +48,7 @@ _VIEW_ACTIONS = {
         Action("sessions.next_prompt", "}", "Go to your next prompt", call="step_turn(1, 'prompt')"),
         Action("sessions.folds", "v", "Unfold every call, or fold them all"),
         Action("sessions.summary", "o", "Go to the plan, files, commits and chains, or back", "summary"),
+        Action("sessions.findings", "f", "List recurring slips, reverted fixes and notes to review", "findings"),
     ),
     "live": (
         Action("live.follow", "f", "Follow new events, or pause", "follow"),
@@ -117,6 +118,11 @@ _VIEW_ACTIONS = {
     ),
 }
 
+_WELCOME_ACTIONS = (
+    Action("welcome.diff", "v", "Show the change to your agents' settings", "view the diff"),
+    Action("welcome.sample", "s", "Explore sample data first", "sample data"),
+)
+
 _COMMON_ACTIONS = {
     "Move": (
         Action("move.up", "up k", "Move up", call="move(-1)"),
@@ -161,11 +167,11 @@ _COMMON_ACTIONS = {
         Action("app.help", "? f1", "Show help", "help", call="dialog('help')"),
         Action("app.palette", ": ctrl+p", "Open the command palette", "commands", call="dialog('palette')"),
         Action("app.theme", "t", "Choose a theme: dark, light or another", call="dialog('theme')"),
-        Action("app.projects", "P", "Show all projects, or only this one"),
+        Action("app.projects", "P", "Show all projects, or only this one", "all projects"),
         Action("app.switch", "W", "Switch to another project"),
         Action("app.brief", "B", "Show the brief that the next session will get", "brief", call="dialog('brief')"),
         Action("app.connect", "C", "Connect an agent, after a preview", "connect", call="dialog('connect')"),
-        Action("app.import", "I", "Import this project's existing sessions", "import", call="dialog('import')"),
+        Action("app.import", "I", "Import past sessions", "import", call="dialog('import')"),
         Action("app.sharing", "H", "Show the shared stores, and the notes held back", call="dialog('sharing')"),
         Action("app.model", "", "Fetch the model for search by meaning", call="dialog('model')"),
         Action("app.quit", "q ctrl+q", "Quit", "quit"),
@@ -184,5 +190,6 @@ ACTIONS = (
     *(_show_view(name, digit) for digit, name in enumerate(VIEWS, 1)),
     *(replace(action, group=VIEWS[name], view=name) for name, own in _VIEW_ACTIONS.items() for action in own),
     *(replace(action, group=group) for group, common in _COMMON_ACTIONS.items() for action in common),
+    *(replace(action, group="Welcome", view="welcome") for action in _WELCOME_ACTIONS),
 )
 ACTIONS_BY_ID = {action.id: action for action in ACTIONS}

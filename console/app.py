@@ -19,6 +19,7 @@ from hardwon.console.screen import ConsoleScreen
 from hardwon.console.theme import AsciiFilter, ThemeChosen, ThemeStyles
 from hardwon.console.widgets.pane import Pane
 from hardwon.engine.api.browsing import AT_WORK, SessionPages
+from hardwon.engine.api.first_run import FirstRun
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.pages import LivePages
 from hardwon.engine.api.settings import load_settings
@@ -65,22 +66,18 @@ class ConsoleApp(App["str | Continuation"], inherit_bindings=False):
         # With ANSI colours on, Textual answers NO_COLOR by dropping them rather than with greys.
         super().__init__(ansi_color=True if is_plain else None)
         keys = KeyQueue(self, self._deliver)
+        handle, self._first_view, self._is_first_run = (handle, view, False) if view else _choose_opening(handle, now())
         self.context = AppContext(Backend(handle), home, keymap, keys, ThemeStyles(palette), sample, now)
-        self._first_view, self._is_first_run = (view, False) if view else _choose_opening(handle, now())
         self._themes_applied = 0
         self._apply_theme(self.context.theme)
 
     def get_default_screen(self) -> Screen[object]:
-        self.main = MainScreen(self.context, self._first_view)
+        self.main = MainScreen(self.context, self._first_view, is_first_run=self._is_first_run)
         return self.main
 
     async def on_mount(self) -> None:
         self.set_keymap(self.context.keymap.overrides)
-        greeted: ConsoleScreen = self.main
-        if self._is_first_run:
-            from hardwon.console.dialogs.welcome import WelcomeDialog
-
-            await self.push_screen(greeted := WelcomeDialog(self.main))
+        greeted = await self.main.welcome() if self._is_first_run else self.main
         if self._greeting[0]:
             greeted.call_later(greeted.show_message, *self._greeting)
 
@@ -134,13 +131,19 @@ class ConsoleApp(App["str | Continuation"], inherit_bindings=False):
         self.theme = theme.name
 
 
-def _choose_opening(handle: Handle, now: datetime) -> tuple[str, bool]:
-    """Return the view to open on, and whether this is a first run."""
+def _choose_opening(handle: Handle, now: datetime) -> tuple[Handle, str, bool]:
+    """Return the projects and the view to open on, and whether this is a first run."""
     try:
-        last_at_work = SessionPages(handle).last_at_work()
-        if last_at_work is None:
-            # There is nothing to read yet, and a shell's commands or an agent's first show in Live.
-            return "live", not LivePages(handle).has_events()
+        last_at_work, is_importing = SessionPages(handle).last_at_work(), FirstRun(handle).import_state() is not None
+        has_nothing = last_at_work is None and not LivePages(handle).has_events()
+        if has_nothing and FirstRun(handle).is_due():
+            return handle, "live", True
+        if not handle.has_project or (has_nothing and not handle.is_in_git):
+            # Nobody who starts it in such a folder means that folder.
+            anywhere = SessionPages(handle.in_all_projects()).last_at_work()
+            handle, last_at_work = (handle.in_all_projects(), anywhere) if anywhere or is_importing else (handle, None)
     except StoreError:
-        return "live", False  # Live says what is wrong.
-    return "live" if now - last_at_work < AT_WORK else "sessions", False
+        return handle, "live", False  # Live says what is wrong.
+    # A shell's commands, and an agent's first, show in Live.
+    is_live = not is_importing and (last_at_work is None or now - last_at_work < AT_WORK)
+    return handle, "live" if is_live else "sessions", False

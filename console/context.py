@@ -18,6 +18,7 @@ from hardwon.engine.base.home import Home
 
 if TYPE_CHECKING:
     from hardwon.engine.api.health import Check
+    from hardwon.engine.api.past_sessions import Findings
 
 # What the app exits with when the person wants the sample data instead.
 EXPLORE_SAMPLE = "sample"
@@ -40,6 +41,10 @@ class CaptureStatus:
     pending: int = 0
     # In percent, while a process is embedding.
     embedded: int | None = None
+    # In percent, while past sessions are being imported.
+    imported: int | None = None
+    # The title of each client that waits for the person's approval, with the step to take.
+    waiting: tuple[tuple[str, str], ...] = ()
     # The titles of the checks that fail.
     failing: tuple[str, ...] = ()
     # Why the store cannot be used; empty while it can.
@@ -58,6 +63,10 @@ class AppContext:
     sample: bool
     now: Callable[[], datetime]
     capture: CaptureStatus = field(default_factory=CaptureStatus)
+    # What an import found, until the person has put that away.
+    findings: "Findings | None" = None
+    # The transcripts of this project, while none of them has been imported.
+    unimported: int = 0
     # When the store last answered.
     read_at: datetime | None = None
     # Tells the header how some checks came out. The monitor sets it.

@@ -31,6 +31,7 @@ GLYPHS = {
     "retired": ("·", ".", "muted"),
     "ok": ("✓", "+", "good"),
     "warn": ("!", "!", "warning"),
+    "waiting": ("◦", "o", "warning"),
     "gap": ("!", "!", "warning"),
     "edit": ("✎", "e", "edit"),
     "untried": ("✎", "e", "edit"),

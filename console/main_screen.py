@@ -1,7 +1,9 @@
 """The main screen: the header, one view at a time, and the footer."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING, cast
 
 from textual import on
 from textual.app import ComposeResult
@@ -19,9 +21,13 @@ from hardwon.console.widgets.header import Header
 from hardwon.console.widgets.pane import Pane
 from hardwon.console.widgets.row_list import RowsChanged
 from hardwon.engine.api.capture import Capture
+from hardwon.engine.api.first_run import FirstRun
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.watching import StoreWatcher
 from hardwon.engine.base.errors import StoreError
+
+if TYPE_CHECKING:
+    from hardwon.engine.api.past_sessions import Discovery
 
 # Ages in rows are redrawn this often.
 _AGE_SECONDS = 20
@@ -36,13 +42,15 @@ class StoreChanged(Message):
 class MainScreen(ConsoleScreen):
     BINDINGS = bindings("view.", "forget.", "pause.", "app.")
 
-    def __init__(self, context: AppContext, first: str) -> None:
+    def __init__(self, context: AppContext, first: str, *, is_first_run: bool = False) -> None:
         super().__init__(context, always=("app.help", "app.palette"))
         self.header = Header(context)
         self.view = _make_view(first, context)
         self.views = {self.view.NAME: self.view}
         self.view_name = self.header.active = self.view.NAME
         self.monitor = CaptureMonitor(self, context, self._capture_changed, self._reload)
+        self.monitor.is_held = is_first_run
+        self._last_dialog = ""
         # Counted before any row is read, so that no forget can fall between the two.
         self._erasures: int | None = None
         with suppress(StoreError):
@@ -102,7 +110,7 @@ class MainScreen(ConsoleScreen):
             self.context.keys.discard_waiting()
 
     def drop_forgotten_text(self) -> None:
-        self._searching = None
+        self._searching = self.context.findings = None
         self.status_bar.close_prompt()
         for subject, text in list(self.context.unsaved.items()):
             if self.context.is_edit_forgotten(subject, text):
@@ -134,6 +142,41 @@ class MainScreen(ConsoleScreen):
         # What changed beneath a dialog has not yet been seen.
         self.view.panes[0].refresh()
         self.monitor.may_be_connected = True
+        if self.app.screen is self and self._last_dialog in ("connect", "welcome"):
+            self._last_dialog = ""
+            self.monitor.check_agents()
+
+    async def welcome(self) -> ConsoleScreen:
+        """Ask the first run's question, and return its dialog."""
+        await self.action_dialog("welcome")
+        return cast(ConsoleScreen, self.app.screen)
+
+    async def action_begin_import(self, all_projects: bool) -> None:
+        """Have every past session imported, and show them as they come."""
+        context = self.context
+        await context.backend.write(FirstRun(context.handle).begin_import)
+        context.capture, context.unimported = replace(context.capture, imported=0), 0
+        await self.monitor.carry_on_first_run()
+        if all_projects and not context.all_projects:
+            self.action_app_projects()
+        await self.show_view("sessions")
+
+    async def action_show_findings(self) -> None:
+        self.context.findings = None
+        self.view.update_labels()
+        await self.action_dialog("findings", self._show_discovery)
+
+    async def _show_discovery(self, view: str, discovery: "Discovery") -> None:
+        # The first frame does not need it.
+        from hardwon.engine.api.projects import Projects
+
+        projects = Projects(self.context.handle)
+        is_in_view = await self.context.backend.read(projects.own_seq) == discovery.project.seq
+        # Recipes are listed for one project at a time.
+        if not is_in_view and (view == "recipes" or not self.context.all_projects):
+            await self._switch_project(projects.open(discovery.project))
+        await self.show_view(view)
+        await self.view.reveal(discovery.id)
 
     @on(RowsChanged)
     @on(Pane.Pressed)
@@ -148,6 +191,8 @@ class MainScreen(ConsoleScreen):
         return ["pause.project", *self.view.hints()] if self.context.capture.paused else self.view.hints()
 
     def why_unavailable(self, action: Action) -> str:
+        if action.group == "Welcome":
+            return f'"{action.title}" is for the first run.'
         if action.view:
             key = self.context.keymap.key(f"view.{action.view}")
             return f'"{action.title}" is for {action.group}. Press {key} to go there.'
@@ -223,6 +268,7 @@ class MainScreen(ConsoleScreen):
         self.context.backend.handle = handle
         self.header.update()
         self.monitor.check()
+        self.context.unimported = 0
         await self._replace_views(in_place=False)
 
     def action_app_quit(self) -> None:
@@ -235,6 +281,7 @@ class MainScreen(ConsoleScreen):
         module = "importing" if name == "import" else name
         dialog = resolve_name(f"hardwon.console.dialogs.{module}:{name.capitalize()}Dialog")
         await self.app.push_screen(dialog(self, *arguments))
+        self._last_dialog = name
 
 
 def _make_view(name: str, context: AppContext) -> View:

@@ -11,6 +11,7 @@ from hardwon.console.screen import ConsoleScreen
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.engine.api.capture import Capture
 from hardwon.engine.api.chains import Chains
+from hardwon.engine.api.first_run import FirstRun
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.pages import LivePages
 from hardwon.engine.api.upkeep import Upkeep
@@ -18,6 +19,7 @@ from hardwon.engine.base.errors import ConfigError, HardwonError, StoreBusyError
 from hardwon.engine.base.text import counted
 
 if TYPE_CHECKING:
+    from hardwon.console.first_run import FirstRunWork
     from hardwon.engine.api.health import Check
 
 # For what no write to the store announces: the spool, drops, and the settings of the agent.
@@ -41,6 +43,10 @@ class CaptureMonitor:
         self._health_check = ThrottledWorker(screen, self._check_health)
         # The title of each failing check by its name. Health adds those that are too slow to repeat.
         self._failing: dict[str, str] = {}
+        self._waiting: dict[str, tuple[str, str]] = {}
+        self._first_run_work: FirstRunWork | None = None
+        # Nothing is read from the project while the first run's question is open.
+        self.is_held = self._has_looked = False
         context.report_checks = self._report_checks
 
     def start(self) -> None:
@@ -50,15 +56,32 @@ class CaptureMonitor:
         if not self._context.sample:
             screen.set_timer(_FIRST_CHECK_SECONDS, self._health_check.request)
             screen.set_interval(_CHECK_SECONDS, self._health_check.request)
-            screen.run_worker(self._run_startup_tasks())
-            screen.run_worker(self._sync())
+            self._look_at_project()
             # The engine keeps its own interval. Asking again brings in new commits, and a model fetched since.
             screen.set_interval(_SYNC_SECONDS, lambda: screen.run_worker(self._sync()))
 
+    def _look_at_project(self) -> None:
+        if not (self.is_held or self._has_looked):
+            self._has_looked = True
+            self._screen.run_worker(self._run_startup_tasks())
+            self._screen.run_worker(self._sync())
+
     async def _sync(self) -> None:
+        if self.is_held:
+            return
         # The header shows the cause of a failure.
         with suppress(HardwonError):
             await self._context.backend.read(_start_sync, self._context.handle)
+
+    def check_agents(self) -> None:
+        """A dialog that can change their settings has closed."""
+        if self._context.sample:
+            return
+        self._health_check.request()
+        if self.is_held:
+            self.is_held = False
+            self.check()
+            self._look_at_project()
 
     def check(self) -> None:
         self._store_changed = True
@@ -85,7 +108,26 @@ class CaptureMonitor:
             self._reload()
         context.read_at = context.now()
         last = context.capture
-        self._set(replace(found, connected=last.connected, shell_only=last.shell_only, failing=last.failing))
+        self._set(
+            replace(
+                found, connected=last.connected, shell_only=last.shell_only, failing=last.failing, waiting=last.waiting
+            )
+        )
+        # The next change to the store brings another try.
+        with suppress(HardwonError):
+            await self.carry_on_first_run()
+
+    async def carry_on_first_run(self) -> None:
+        first_run = FirstRun(self._context.handle)
+        state, wants_model = await self._context.backend.read(
+            lambda: (first_run.import_state(), first_run.is_model_wanted())
+        )
+        if state or wants_model:
+            # Most consoles have nothing to carry on, and need not load it.
+            from hardwon.console.first_run import FirstRunWork
+
+            self._first_run_work = self._first_run_work or FirstRunWork(self._screen, self._context, self._changed)
+            await self._first_run_work.carry_on(state, is_model_wanted=wants_model)
 
     async def _check_health(self) -> None:
         self._report_checks(await asyncio.to_thread(_quick_checks, self._context.handle))
@@ -95,9 +137,13 @@ class CaptureMonitor:
         """Show in the header those that fail, and no longer those that have passed."""
         for check in checks:
             self._failing.pop(check.name, None)
+            self._waiting.pop(check.name, None)
             if check.state == "fail":
                 self._failing[check.name] = check.title
-        self._set(replace(self._context.capture, failing=tuple(sorted(self._failing.values()))))
+            elif check.awaits_approval:
+                self._waiting[check.name] = (check.title, check.step_to_take)
+        failing, waiting = tuple(sorted(self._failing.values())), tuple(sorted(self._waiting.values()))
+        self._set(replace(self._context.capture, failing=failing, waiting=waiting))
 
     async def _check_connection(self) -> None:
         connected, shell_only = await asyncio.to_thread(_find_connections, self._context.handle.root)
@@ -111,6 +157,12 @@ class CaptureMonitor:
             await self._check_connection()
             if capture.connected not in (None, self._context.capture.connected):
                 self._health_check.request()
+        # An import leaves the chains outdated with each batch, and derives them itself at its end.
+        if capture.imported is not None:
+            return
+        is_approved = await asyncio.to_thread(_is_any_approved, backend.handle.root, list(self._waiting))
+        if is_approved:
+            self._health_check.request()
         # The spool keeps its calls for the next round.
         with suppress(HardwonError):
             await backend.write(Upkeep(backend.handle).catch_up)
@@ -123,7 +175,8 @@ class CaptureMonitor:
     async def _run_startup_tasks(self) -> None:
         backend, screen = self._context.backend, self._screen
         try:
-            waiting = await backend.read(_count_unimported_transcripts, backend.handle)
+            waiting = self._context.unimported = await backend.read(_count_unimported_transcripts, backend.handle)
+            self._changed()
             if waiting and not screen.status_bar.has_message:
                 found, key = counted(waiting, "transcript"), self._context.keymap.key("app.import")
                 screen.show_message(f"Your agents have {found} of this project. Press {key} to import.", "told")
@@ -135,7 +188,7 @@ class CaptureMonitor:
 
 
 def _read_capture_status(handle: Handle, known: CaptureStatus | None) -> CaptureStatus:
-    capture = Capture(handle)
+    capture, importing = Capture(handle), FirstRun(handle).import_state()
     try:
         paused = capture.paused_for()
     except ConfigError:
@@ -147,6 +200,7 @@ def _read_capture_status(handle: Handle, known: CaptureStatus | None) -> Capture
         drops=len(capture.recent_drops()),
         pending=capture.count_candidates(),
         embedded=capture.embedding_percent(),
+        imported=importing.percent if importing and importing.is_running else None,
     )
 
 
@@ -156,14 +210,16 @@ def _read_capture_status(handle: Handle, known: CaptureStatus | None) -> Capture
 def _start_sync(handle: Handle) -> None:
     from hardwon.engine.api.sync import Sync
 
-    # The first import of sessions is the person's to choose.
-    Sync(handle).start_in_background(sessions=LivePages(handle).has_imports())
+    # An import ends with a sync. The first import of sessions is the person's to choose.
+    if not FirstRun(handle).import_state():
+        Sync(handle).start_in_background(sessions=LivePages(handle).has_imports())
 
 
 def _count_unimported_transcripts(handle: Handle) -> int:
     from hardwon.engine.api.sync import Sync
 
-    return 0 if LivePages(handle).has_imports() else Sync(handle).count_transcripts()
+    is_begun = FirstRun(handle).import_state() or LivePages(handle).has_imports()
+    return 0 if is_begun else Sync(handle).count_transcripts()
 
 
 def _find_connections(root: str) -> tuple[bool, bool]:
@@ -175,6 +231,14 @@ def _find_connections(root: str) -> tuple[bool, bool]:
     from hardwon.hooks.doctor import is_shell_connected
 
     return False, is_shell_connected(root)
+
+
+def _is_any_approved(root: str, names: list[str]) -> bool:
+    if not names:
+        return False
+    from hardwon.hooks.doctor import is_waiting
+
+    return not all(is_waiting(root, name) for name in names)
 
 
 def _quick_checks(handle: Handle) -> list["Check"]:

@@ -29,6 +29,9 @@ class ReviewQueue:
         undecided = [note for note in pending if note not in self.decisions]
         self.ids = list(dict.fromkeys([*on_screen, *kept, *undecided]))
 
+    def bring_forward(self, note: str) -> None:
+        self.ids.sort(key=lambda other: other != note)
+
     def advance(self, verdict: str) -> None:
         self.decisions[self.ids.pop(0)] = verdict
 

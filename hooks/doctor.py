@@ -22,7 +22,7 @@ from hardwon.engine.api.health import (
     warn,
 )
 from hardwon.engine.base.errors import HardwonError
-from hardwon.hooks.setup.target import Connection, Target
+from hardwon.hooks.setup.target import Connection, Problem, Target
 from hardwon.hooks.setup.targets import TARGETS
 
 
@@ -48,6 +48,13 @@ def is_shell_connected(root: str) -> bool:
     return False
 
 
+def is_waiting(root: str, name: str) -> bool:
+    """Say whether a client waits for the person's approval. It is quicker than its whole check."""
+    with suppress(HardwonError):
+        return any(problem.is_waiting for problem in TARGETS[name].connection(root).problems)
+    return False
+
+
 def _would_report(connection: Connection) -> bool:
     is_broken = any(problem.is_fatal for problem in connection.problems)
     return connection.is_registered and connection.is_trusted is not False and not is_broken
@@ -56,7 +63,7 @@ def _would_report(connection: Connection) -> bool:
 def _check_target(name: str, capture: CaptureHealth, root: str) -> Check:
     target = TARGETS[name]
     connection, activity, is_installed = target.connection(root), capture.activity(name), target.is_installed()
-    findings = [Finding("fail" if p.is_fatal else "warn", p.detail, p.remedy) for p in connection.problems]
+    findings = [_finding(problem) for problem in connection.problems]
     findings += [*judge_drops(activity.drops), *judge_backlog(activity.backlog)]
     if connection.is_registered and activity.is_daemon_off:
         findings.insert(0, warn(*daemon_warning(name)))
@@ -79,11 +86,14 @@ def _check_target(name: str, capture: CaptureHealth, root: str) -> Check:
     return Check(name, target.title, tuple(findings), facts, is_idle=not connection.is_registered)
 
 
+def _finding(problem: Problem) -> Finding:
+    has_failed = problem.is_fatal and not problem.is_waiting
+    return Finding("fail" if has_failed else "warn", problem.detail, problem.remedy, problem.is_waiting)
+
+
 def _judge_registered(
     target: Target, connection: Connection, activity: HookActivity, capture: CaptureHealth
 ) -> list[Finding]:
     if target.kind == "server":
         return [] if connection.problems else [ok("Its MCP server is registered, and `sync` reads its sessions.")]
-    if connection.is_trusted is False and not connection.problems:
-        return [warn("Registered, but not trusted, so its hooks do not run.", target.next_step)]
     return judge_hook_activity(target.kind, activity, capture) if _would_report(connection) else []

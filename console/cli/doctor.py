@@ -17,8 +17,8 @@ from hardwon.engine.base.errors import StoreError
 from hardwon.engine.base.text import counted, plain
 from hardwon.hooks.doctor import run_checks
 
-_TITLE_WIDTH = 17
-_INDENT = " " * (_TITLE_WIDTH + 7)
+_BADGE_WIDTH, _TITLE_WIDTH = 10, 17
+_INDENT = " " * (_BADGE_WIDTH + _TITLE_WIDTH)
 
 
 @click.command("doctor")
@@ -48,22 +48,25 @@ def doctor_command(context: Context, full: bool, as_json: bool) -> None:
         print_json({"checks": [_check_json(check) for check in checks]})
     else:
         absent = ", ".join(check.title for check in checks if check.is_absent)
-        warnings = counted(sum(check.state == "warn" for check in checks), "warning")
+        warnings = counted(sum(check.word == "warn" for check in checks), "warning")
         echo(dim(f"\nNot installed: {absent}.") if absent else "")
-        echo(f"{counted(len(failing), 'failure')}, {warnings}.")
+        waiting = [check.title for check in checks if check.word == "waiting"]
+        approvals = f" Waiting for you: {', '.join(waiting)}." if waiting else ""
+        echo(f"{counted(len(failing), 'failure')}, {warnings}.{approvals}")
     if failing:
         click.echo(f"hardwon: Failing: {', '.join(failing)}. Each check gives its remedy.", err=True)
         raise click.exceptions.Exit(1)
 
 
 def _check_json(check: Check) -> dict[str, Any]:
-    return {"name": check.name, "state": check.state, "detail": check.detail, "remedy": check.remedy, **check.facts}
+    fields = {"name": check.name, "state": check.state, "detail": check.detail, "remedy": check.remedy}
+    return {**fields, "waiting": check.word == "waiting", **check.facts}
 
 
 def _print(check: Check) -> None:
     last = f" Last event {format_time(check.last_event)}." if check.last_event else ""
     first, *rest = _wrapped(check.detail + last)
-    echo(f"{badge(check.word, 7)}{check.title:{_TITLE_WIDTH}}{first}")
+    echo(f"{badge(check.word, _BADGE_WIDTH)}{check.title:{_TITLE_WIDTH}}{first}")
     for line in rest:
         echo(_INDENT + line)
     for line in _wrapped(check.remedy):

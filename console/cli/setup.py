@@ -6,12 +6,14 @@ from typing import Any
 import click
 
 from hardwon.console.cli import options
-from hardwon.console.cli.context import Context, confirm, pass_context
+from hardwon.console.cli.context import Context, can_ask, confirm, pass_context
 from hardwon.console.cli.conversations import explain_conversations
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.optional_features import offer_extras
 from hardwon.console.cli.text_output import DIFF_COLOURS, echo
+from hardwon.console.render.text import abbreviate_home
 from hardwon.engine.base.errors import ConfigError
+from hardwon.engine.base.text import listed
 from hardwon.hooks.setup.plan import Plan, apply_plan, check_plan
 from hardwon.hooks.setup.targets import TARGETS
 
@@ -42,7 +44,7 @@ def setup_command(
         raise click.UsageError("Choose either --apply or --undo.")
     context.require_person("connect or disconnect an agent")
     plans: dict[str, Plan] = {}
-    skipped = []
+    skipped, absent = [], []
     for name, target in TARGETS.items():
         # Git's hooks belong to one repository, so they are always asked for by name.
         is_among_all = "all" in names and target.kind != "git" and not (project and target.kind == "shell")
@@ -54,10 +56,14 @@ def setup_command(
             plans[name] = target.plan(undo, context.directory if project or target.kind == "git" else None)
         elif is_among_all:
             skipped.append(name)
-            click.echo(f"Skipped {target.title}, which is not installed.", err=True)
+            absent.append(target.title)
+    if absent:
+        click.echo(f"Skipped what is not installed: {', '.join(absent)}.", err=True)
 
+    # Someone who is about to be asked gets a few lines, and the diff if they want it.
+    is_brief = (apply or undo) and not (yes or as_json) and can_ask()
     for name, plan in plans.items():
-        _show(TARGETS[name].title, plan, undo=undo, err=as_json)
+        _show(TARGETS[name].title, plan, undo=undo, err=as_json, is_brief=is_brief)
     if not undo and any(TARGETS[name].kind in ("client", "server") for name in plans):
         # A setup does not depend on the settings, and `doctor` reports them if they are broken.
         with suppress(ConfigError):
@@ -66,7 +72,7 @@ def setup_command(
     applied = False
     if whole.changes and (apply or undo):
         check_plan(whole)
-        applied = confirm("Make this change?", yes=yes)
+        applied = _ask(whole) if is_brief else confirm("Make this change?", yes=yes)
     elif whole.changes:
         click.echo("This is a preview. Add --apply to make the change.", err=True)
     if applied:
@@ -82,11 +88,28 @@ def setup_command(
         print_json({"applied": applied, "targets": targets, "skipped": skipped})
 
 
-def _show(title: str, plan: Plan, *, undo: bool, err: bool) -> None:
-    if not plan.changes:
-        click.echo(f"{title}: nothing to {'remove' if undo else 'change; Hardwon is registered'}.", err=err)
+def _ask(plan: Plan) -> bool:
+    answers = click.Choice(["y", "yes", "n", "no", "d"], case_sensitive=False)
+    question = "Make this change? [y/N, or d for the diff]"
+    while (
+        answer := click.prompt(question, "n", type=answers, show_default=False, show_choices=False, err=True)
+    ) == "d":
+        _show_diff(plan, err=False)
+    return answer in ("y", "yes")
+
+
+def _show_diff(plan: Plan, *, err: bool) -> None:
     for line in plan.diff.split("\n")[:-1]:
         echo(click.style(line.rstrip("\r"), fg=DIFF_COLOURS.get(line[:1])), err=err)
+
+
+def _show(title: str, plan: Plan, *, undo: bool, err: bool, is_brief: bool) -> None:
+    if not plan.changes:
+        click.echo(f"{title}: nothing to {'remove' if undo else 'change; Hardwon is registered'}.", err=err)
+    elif is_brief:
+        echo(f"{title}: {listed([f'{change.action}s {abbreviate_home(change.path)}' for change in plan.changes])}.")
+    else:
+        _show_diff(plan, err=err)
     for change in plan.read_only:
         if change.addition:
             echo(f"\n{change.path} is read-only. Add this to it:\n{change.addition}", err=err)

@@ -74,5 +74,5 @@ def _capture(status: Status) -> str:
     if status.stopped:
         return f"stopped. {status.stopped}"
     if status.last_live_at is None:
-        return "no agent has reported yet. `hardwon setup all` connects yours, and `hardwon doctor` says what is wrong."
+        return "no agent has reported yet. `hardwon doctor` says which are connected, and what is left to do."
     return f"last event {format_time(status.last_live_at)}"

@@ -17,7 +17,7 @@ from hardwon.console.widgets.row_list import RowList
 from hardwon.engine.api.records import FileChange
 from hardwon.engine.base.errors import HardwonError
 from hardwon.hooks.setup.plan import Change, Plan, apply_plan
-from hardwon.hooks.setup.targets import CLIENTS
+from hardwon.hooks.setup.targets import AGENTS
 
 _TITLE_CELLS = 16
 
@@ -71,7 +71,7 @@ class ConnectDialog(Dialog[RowList[ClientRow]]):
 
     def connected(self, names: Sequence[str]) -> None:
         """Say what is left for the person to do."""
-        steps = (Prose(CLIENTS[name].next_step, "", f" {CLIENTS[name].title:{_TITLE_CELLS}}") for name in names)
+        steps = (Prose(AGENTS[name].next_step, "", f" {AGENTS[name].title:{_TITLE_CELLS}}") for name in names)
         self._set_introduction(Prose("Written. This is left for you to do:", "strong", "✓ ", "good"), *steps)
 
 
@@ -82,7 +82,7 @@ class ChangeDialog(TextDialog):
         super().__init__(opener)
         self._connected = opener.connected
         self._names = names
-        self._title = CLIENTS[names[0]].title if len(names) == 1 else f"{len(names)} agents"
+        self._title = AGENTS[names[0]].title if len(names) == 1 else f"{len(names)} agents"
         self._plan: Plan | None = None
 
     def on_mount(self) -> None:
@@ -96,20 +96,18 @@ class ChangeDialog(TextDialog):
         except HardwonError as error:
             self.show(f"Cannot connect {self._title}", failure_line(error))
             return
-        warnings = [Prose(warning, "", "! ", "warning") for warning in plan.warnings]
         if not plan.changes:
-            done = Prose("Its settings already have the hook and the MCP server.", "", "✓ ", "good")
-            self.show(f"Connect {self._title}", done, *warnings)
+            done = Prose("Its settings already have all that Hardwon needs.", "", "✓ ", "good")
+            self.show(f"Connect {self._title}", done, *diff_blocks(plan))
             return
-        self._plan = plan
+        self._plan, has_hook = plan, any(AGENTS[name].kind == "client" for name in self._names)
         self.show(
             f"Connect {self._title}? Nothing has been written yet",
-            Prose("Records commands and edits, and speaks up when an error is known.", lead="Hook    "),
+            *([Prose("Records commands and edits, and speaks up when an error is known.", lead="Hook    ")] * has_hook),
             Prose("Lets the agent search, and propose notes, over MCP.", lead="Server  "),
             Prose(", ".join(abbreviate_home(change.path) for change in plan.changes), lead="Files   "),
             Prose(f"hardwon setup {' '.join(self._names)} --undo", lead="Undo    "),
-            *warnings,
-            *(block for change in plan.changes for block in (Prose(), Diff(_as_file_change(change)))),
+            *diff_blocks(plan),
             text=plan.diff,
         )
 
@@ -127,8 +125,14 @@ class ChangeDialog(TextDialog):
         self.close()
 
 
+def diff_blocks(plan: Plan) -> list[Block]:
+    """Return its warnings, and then each file's diff."""
+    blocks: list[Block] = [Prose(warning, "", "! ", "warning") for warning in plan.warnings]
+    return blocks + [block for change in plan.changes for block in (Prose(), Diff(_as_file_change(change)))]
+
+
 def _client_rows(root: str) -> list[ClientRow]:
-    rows = [_client_row(name, root) for name in CLIENTS]
+    rows = [_client_row(name, root) for name in AGENTS]
     wanted = [row for row in rows if row.is_wanted]
     names = tuple(row.names[0] for row in wanted)
     every = ClientRow(names, "All installed", ", ".join(row.title for row in wanted), "", is_wanted=True)
@@ -136,7 +140,7 @@ def _client_rows(root: str) -> list[ClientRow]:
 
 
 def _client_row(name: str, root: str) -> ClientRow:
-    target = CLIENTS[name]
+    target = AGENTS[name]
     try:
         found = target.connection(root)
     except HardwonError:
@@ -147,17 +151,18 @@ def _client_row(name: str, root: str) -> ClientRow:
         return ClientRow((name,), target.title, remark, style, is_there)
     if found.problems:
         worst = max(found.problems, key=lambda problem: problem.is_fatal)
-        return ClientRow((name,), target.title, f"! {worst.detail}", "warning")
+        remark = f"◦ waiting: {worst.remedy}" if worst.is_waiting else f"! {worst.detail}"
+        return ClientRow((name,), target.title, remark, "warning")
     return ClientRow((name,), target.title, "✓ connected", "good")
 
 
 def _plan(names: tuple[str, ...], root: str) -> Plan:
     """Plan for the person's own settings. Where nothing would change, warn of what writing cannot fix."""
-    plans = [CLIENTS[name].plan(False, None) for name in names]
+    plans = [AGENTS[name].plan(False, None) for name in names]
     changes = tuple(change for plan in plans for change in plan.changes)
     if changes:
         return Plan(changes, tuple(warning for plan in plans for warning in plan.warnings))
-    problems = (problem for name in names for problem in CLIENTS[name].connection(root).problems)
+    problems = (problem for name in names for problem in AGENTS[name].connection(root).problems)
     return Plan((), tuple(f"{problem.detail} {problem.remedy}" for problem in problems))
 
 

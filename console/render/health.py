@@ -39,17 +39,18 @@ _LABEL_CELLS = 10
 def check_row(check: Check, width: int, now: datetime) -> Text:
     ago = f" Last event {age(check.last_event, now)} ago." if check.last_event else ""
     detail = Text(inline(check.detail + ago), "muted" if check.state == "ok" else "")
-    return Text.assemble(badge(check.word, 7), fit(Text(inline(check.title)), 16), fit(detail, width - 23))
+    return Text.assemble(badge(check.word, 10), fit(Text(inline(check.title)), 16), fit(detail, width - 26))
 
 
 def check_document(check: Check) -> Document:
-    blocks: list[Block] = [Prose(check.detail, "strong", f"{label(check.word):8}", style_of(check.word))]
+    blocks: list[Block] = [Prose(check.detail, "strong", f"{label(check.word):10}", style_of(check.word))]
     if check.remedy:
-        blocks.append(Prose(check.remedy, lead="Remedy  " if check.state != "ok" else " " * 8, lead_style="accent"))
+        lead = {"ok": "", "off": "", "waiting": "To do"}.get(check.word, "Remedy")
+        blocks.append(Prose(check.remedy, lead=lead.ljust(10), lead_style="accent"))
     if "registered" in check.facts:
         blocks += [
             Prose(),
-            *(Prose(_fact(name, check.facts[name]), lead=f"{lead:12}") for name, lead in _FACTS.items()),
+            *(Prose(_fact(name, check.facts[name]), lead=f"{title:12}") for name, title in _FACTS.items()),
         ]
     return Document(check.name, check.title, tuple(blocks), check_text(check))
 

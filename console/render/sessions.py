@@ -13,7 +13,7 @@ from hardwon.engine.base.text import counted
 _TASK = re.compile(r"(?m)^\s*- \[([ x])\] ")
 # The row widths from which each column has room.
 _CLIENT_MIN_WIDTH, _BRANCH_MIN_WIDTH = 52, 70
-_ENDING_WIDTH = 10
+_BRANCH_WIDTH = _ENDING_WIDTH = 10
 
 
 def day_heading(day: date, today: date) -> str:
@@ -63,9 +63,14 @@ def session_row(
         before.append(fit(Text(inline(session.client), "muted"), 6))
     after = [fit(ending(session, now), _ENDING_WIDTH)]
     if width >= _BRANCH_MIN_WIDTH + 11 * with_project:
-        after.insert(0, fit(Text(inline(session.branch), "muted"), 10))
+        after.insert(0, fit(Text(inline(_short_branch(session.branch)), "muted"), _BRANCH_WIDTH))
     room = width - sum(column.cell_len + 1 for column in before + after)
     return Text(" ").join([*before, fit(Text(inline(session.title), "muted" if weak else ""), room), *after])
+
+
+def _short_branch(branch: str) -> str:
+    """What comes before a slash, such as `feature/`, is the same for most branches."""
+    return branch if len(branch) <= _BRANCH_WIDTH else branch.rpartition("/")[2]
 
 
 def session_text(session: SessionRecord) -> str:

@@ -10,6 +10,7 @@ from hardwon.console.context import AppContext
 from hardwon.console.editors import editor_command, run_editor
 from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Prose
+from hardwon.console.render.findings import approval_steps
 from hardwon.console.render.hunks import first_changed_line
 from hardwon.console.render.text import short_id
 from hardwon.console.screen import ConsoleScreen
@@ -146,19 +147,30 @@ class View(Widget):
         if capture.stopped:
             lead = Prose("Nothing is being captured here.", "strong", "! ", "warning")
             return [lead, Prose(capture.stopped, lead="  ")]
+        if capture.imported is not None:
+            return [Prose("Importing your sessions, newest first…", "strong")]
         if capture.connected is None:
             return [Prose("Loading…", "muted")]
-        importing = Prose(f"Press {key('app.import')} to import this project's existing sessions.", "muted", "  ")
+        state: list[Block] = approval_steps(capture.waiting)
         if capture.connected:
-            waiting = Prose(f"Connected. Waiting for your agent's first {noun}.", "strong", "● ", "good")
-            return [waiting, Prose(), importing]
-        connecting = Prose(f"Press {key('app.connect')} to connect an agent.", "muted", "  ")
-        return [Prose("No agent is connected yet.", "strong", "◦ ", "warning"), Prose(), connecting, importing]
+            state.insert(0, Prose(f"Connected. Waiting for your agent's first {noun}.", "strong", "● ", "good"))
+        steps = (Prose(f"Press {key(action)} to {what}.", "muted", "  ") for action, what in self._open_steps().items())
+        return [*(state or [Prose("No agent is connected yet.", "strong", "◦ ", "warning")]), Prose(), *steps]
+
+    def _open_steps(self) -> dict[str, str]:
+        """Return the actions that could still fill an empty list, with what each does."""
+        context, steps = self.context, {}
+        if context.capture.connected is False and not context.capture.waiting:
+            steps["app.connect"] = "connect an agent"
+        if context.unimported:
+            steps["app.import"] = "import this project's past sessions"
+        if not context.all_projects:
+            steps["app.projects"] = "see all projects"
+        return steps
 
     def first_steps(self) -> list[Hint]:
         """Return the hints that go with `why_nothing_is_captured`."""
-        hints: list[Hint] = ["app.import", "app.quit"]
-        return hints if self.context.capture.connected else ["app.connect", *hints]
+        return [*self._open_steps(), "app.quit"]
 
     def open_file(self, root: str, change: FileChange) -> None:
         """Give the terminal to the person's editor, at the first changed line."""

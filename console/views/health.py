@@ -30,7 +30,7 @@ _PAUSE_SECONDS = 2
 # The slow checks stay fresh for this many times as long as they took. A visit after that repeats them.
 _FRESH_FACTOR = 20
 _NOUNS = {"fail": "failure", "warn": "warning"}
-_ORDER = ("fail", "warn", "ok", "off")
+_ORDER = ("fail", "waiting", "warn", "ok", "off")
 
 
 class CheckList(RowList[Check]):
@@ -149,8 +149,9 @@ class HealthView(View):
 
     def update_labels(self) -> None:
         checks, current = self.checks, self.checks.current
-        states = Counter[str](check.state for check in checks.found.values())
+        states = Counter[str](check.word for check in checks.found.values())
         parts = [counted(states[state], noun) for state, noun in _NOUNS.items() if states[state]]
+        parts += [f"{states['waiting']} waiting"] if states["waiting"] else []
         checks.set_title(f"Health  /{checks.search_text}" if checks.search_text else "Health")
         checks.set_status(" · ".join([*parts, "checking…"] if self._is_checking else parts or ["all is well"]))
         no_match = f"0 of {len(checks.found)} match. {self.keymap.key('pane.back')} clears."

@@ -64,6 +64,12 @@ class RecipesView(View):
     def reload(self) -> None:
         self.recipes.loader.request()
 
+    async def reveal(self, item: str, event: str = "") -> None:
+        await self.recipes.wait_until_loaded()
+        self.recipes.search("")
+        self.recipes.move_cursor(next((at for at, row in enumerate(self.recipes.rows) if row.id == item), 0))
+        self.activate(1)
+
     def on_rows_changed(self) -> None:
         self._detail_loader.request()
 

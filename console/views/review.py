@@ -115,6 +115,13 @@ class ReviewView(View):
     def reload(self) -> None:
         self._loader.request()
 
+    async def reveal(self, item: str, event: str = "") -> None:
+        async with self._lock:
+            self._is_pinned = False
+            await self._read()
+            self.queue.bring_forward(item)
+            await self._read()
+
     def leave(self) -> None:
         self._is_pinned = False
         self.candidate_pane.reset_drawn()

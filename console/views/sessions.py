@@ -1,6 +1,8 @@
 """Sessions: each conversation with an agent, to find, read and continue."""
 
+import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Self
 
 from textual import on
@@ -11,6 +13,7 @@ from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Prose
 from hardwon.console.render.copied_text import entry_markdown, session_markdown
 from hardwon.console.render.events import entry_text
+from hardwon.console.render.findings import approval_steps, findings_summary
 from hardwon.console.render.sessions import session_text
 from hardwon.console.render.text import short_id
 from hardwon.console.views.base import View
@@ -27,6 +30,7 @@ _WORDS_ARE_OFF = (
     Prose("Conversations are not kept, only commands and edits.", "", "! ", "warning"),
     Prose(f"To keep them, set {CONVERSATIONS} = true in config.toml.", "muted", "  "),
 )
+_FIRST_SESSION_SECONDS = 3
 _LINK_HINTS = {"event": "go there", "file": "find edits", "commit": "commit", "chain": "chain"}
 
 
@@ -102,10 +106,21 @@ class SessionsView(View):
         sessions.set_title(f"{title}  /{query}" if query else title)
         sessions.set_status(f"{sessions.listed.number:,} of {sessions.total:,}" if sessions.listed else "")
         sessions.set_notice(*self._when_empty())
-        sessions.set_heading(*(_WORDS_ARE_OFF if sessions.rows and not self._are_words_kept else ()))
+        sessions.set_heading(*self._heading())
         name = reader.session.title if reader.session else ""
         reader.set_title(f"/{reader.search_text}  {name}" if reader.search_text else name)
         reader.set_status(reader.position_text)
+
+    def _heading(self) -> list[Block]:
+        context, key = self.context, self.keymap.key
+        blocks: list[Block] = [] if self._are_words_kept else [*_WORDS_ARE_OFF]
+        if self.sessions.search_text or not (context.findings or context.capture.imported is not None):
+            return blocks
+        if context.findings:
+            blocks += findings_summary(context.findings, key("sessions.findings"), key("pane.back"))
+        else:
+            blocks.append(Prose("Importing, newest first. You can read meanwhile, or quit.", "muted", "  "))
+        return [*blocks, *approval_steps(context.capture.waiting), Prose()]
 
     def _when_empty(self) -> list[Block]:
         sessions, key = self.sessions, self.keymap.key
@@ -181,6 +196,7 @@ class SessionsView(View):
     async def action_pane_open(self) -> None:
         row = self.reader.current
         if self.active is self.sessions:
+            await self._wait_for_first_import()
             await self._start_reading()
         elif row and row.link:
             await self._follow_link(*row.link)
@@ -188,6 +204,23 @@ class SessionsView(View):
             await self.reader.toggle_fold(row)
         else:
             raise UnavailableError("This line has nothing to open. Those that begin with ▸ do.")
+
+    async def _wait_for_first_import(self) -> None:
+        """A key that comes a moment before the first session does is meant for it."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_FIRST_SESSION_SECONDS):
+                while self.is_empty and self.context.capture.imported is not None and not self.sessions.search_text:
+                    await asyncio.sleep(0.02)
+
+    def action_pane_back(self) -> None:
+        if self.context.findings and self.active is self.sessions and not self.sessions.search_text:
+            self.context.findings = None
+            self.update_labels()
+        else:
+            super().action_pane_back()
+
+    async def action_sessions_findings(self) -> None:
+        await self.run_action("screen.show_findings")
 
     async def _follow_link(self, kind: str, target: str) -> None:
         if kind == "chain":

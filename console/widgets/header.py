@@ -1,9 +1,10 @@
-"""The top row: a tab for each view, the project, and how capture is doing."""
+"""The top of the screen: a tab for each view, the project, and how capture is doing."""
 
 from datetime import datetime
 
 from rich.text import Text
 from textual import events
+from textual.geometry import Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -11,12 +12,16 @@ from hardwon.console.actions import VIEWS
 from hardwon.console.context import AppContext
 from hardwon.console.render.text import age, fit, inline
 from hardwon.console.widgets.pane import ActionRequested
+from hardwon.engine.base.text import listed
 
 # Some text, and the action that a click on it asks for.
 Part = tuple[Text, str]
 
 # What the project and the capture state need beside each form of the tabs, with a count of candidates.
 _WIDE_STATUS_CELLS, _NARROW_STATUS_CELLS = 31, 23
+_TITLE_CELLS = sum(len(title) for title in VIEWS.values())
+# What the tabs need for a count of candidates, a mark on Health and the space at their end.
+_BADGE_CELLS = 7
 
 
 class Header(Widget):
@@ -26,50 +31,54 @@ class Header(Widget):
         super().__init__()
         self.context = context
         self.active = ""
-        self._drawn: list[Part] = []
+        self._drawn: list[list[Part]] = []
 
     def update(self) -> None:
         """Repaint only if the words have changed, which keeps an idle console idle."""
-        if self._parts() != self._drawn:
+        if self._rows() != self._drawn:
             self.refresh()
 
-    def _parts(self) -> list[Part]:
-        left, right = self._sides()
-        return [*left, (Text(" " * (self.size.width - _width(left + right))), ""), *right]
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        """Where every title and the state do not fit side by side, the state has a row of its own."""
+        return 1 if width >= _TITLE_CELLS + 2 * len(VIEWS) + _NARROW_STATUS_CELLS else 2
+
+    def _rows(self) -> list[list[Part]]:
+        # The form follows from the width alone, so that tabs do not jump about as the state changes.
+        width = self.size.width
+        if self.size.height > 1:
+            tabs = self._narrow_tabs(width - 2 * len(VIEWS) - _BADGE_CELLS)
+            return [tabs, [(Text(" "), ""), *self._status(width - 2, " │ ")]]
+        is_wide = width >= _TITLE_CELLS + 4 * len(VIEWS) + _WIDE_STATUS_CELLS
+        tabs = self._wide_tabs() if is_wide else self._narrow_tabs(_TITLE_CELLS)
+        status = self._status(width - _width(tabs) - 1 - is_wide, " │ " if is_wide else " ")
+        return [[*tabs, (Text(" " * (width - _width(tabs + status) - 1)), ""), *status]]
 
     def render_line(self, y: int) -> Strip:
-        self._drawn = self._parts()
-        line = Text.assemble(*(text for text, _ in self._drawn))
+        self._drawn = self._rows()
+        line = Text.assemble(*(text for text, _ in self._drawn[y]))
         return self.context.theme.strip(line, self.size.width, under="bar")
 
     def on_click(self, event: events.Click) -> None:
         edge = 0
-        for text, action in self._drawn:
+        for text, action in self._drawn[event.y]:
             edge += text.cell_len
             if event.x < edge:
                 if action:
                     self.post_message(ActionRequested(action))
                 return
 
-    def _sides(self) -> tuple[list[Part], list[Part]]:
-        """Return what goes against the left edge, and against the right."""
-        # The form follows from the width alone, so that tabs do not jump about as the state changes.
-        width, names = self.size.width, sum(len(title) for title in VIEWS.values())
-        is_wide = width >= names + 4 * len(VIEWS) + _WIDE_STATUS_CELLS
-        for_titles = width - 2 * len(VIEWS) - _NARROW_STATUS_CELLS
-        tabs = self._wide_tabs() if is_wide else self._narrow_tabs(for_titles)
+    def _status(self, room: int, divider: str) -> list[Part]:
+        """Return the project and the state, or as much of them as has `room`."""
         handle, capture = self.context.handle, self.context.capture
-        room = width - _width(tabs) - 1 - is_wide
         project = Text("all projects" if handle.all_projects else inline(handle.name), "strong")
-        divider = Text(" │ " if is_wide else " ", "border")
         state = self._state(brief=False)
-        if state.cell_len + min(project.cell_len, 12) + divider.cell_len > room:
+        if state.cell_len + min(project.cell_len, 12) + len(divider) > room:
             state = self._state(brief=True)
-        spare = min(project.cell_len, room - state.cell_len - divider.cell_len)
-        action = "view.health" if capture.failing or capture.store_error or capture.drops else ""
+        spare = min(project.cell_len, room - state.cell_len - len(divider))
+        action = "view.health" if capture.failing or capture.waiting or capture.store_error or capture.drops else ""
         if spare < min(project.cell_len, 6):
-            return tabs, [(fit(state, room, right=True), action), (Text(" "), "")]
-        return tabs, [(fit(project, spare), "app.projects"), (Text.assemble(divider, state, " "), action)]
+            return [(fit(state, min(room, state.cell_len)), action)]
+        return [(fit(project, spare), "app.projects"), (Text.assemble((divider, "border"), state), action)]
 
     def _wide_tabs(self) -> list[Part]:
         tabs = []
@@ -101,7 +110,9 @@ class Header(Widget):
         capture = self.context.capture
         if name == "review" and capture.pending:
             return [(f"{gap}({capture.pending:,})", "")]
-        return [(f"{gap}✗", "bad")] if name == "health" and capture.failing else []
+        if name == "health" and capture.failing:
+            return [(f"{gap}✗", "bad")]
+        return [(f"{gap}◦", "warning")] if name == "health" and capture.waiting else []
 
     def _state(self, *, brief: bool) -> Text:
         capture, now = self.context.capture, self.context.now()
@@ -117,13 +128,22 @@ class Header(Widget):
         if capture.stopped:
             cause = "" if brief and self.size.width < 100 else f": {capture.stopped}"
             return Text(inline(f"! not capturing{cause}"), "warning")
+        if capture.imported is not None:
+            return Text(f"importing {capture.imported}%", "accent")
         if capture.failing:
             count = len(capture.failing)
             return Text(f"✗ {count} failing" if brief else inline(f"✗ failing: {', '.join(capture.failing)}"), "bad")
+        if capture.waiting:
+            names = listed([title for title, _ in capture.waiting])
+            step = f"{names} waiting for your approval; {self.context.keymap.key('view.health')} says how"
+            return Text(
+                f"◦ {names if len(capture.waiting) == 1 else len(capture.waiting)} waiting" if brief else f"◦ {step}",
+                "warning",
+            )
         if capture.connected is None:
             return Text("starting", "muted")
         if capture.last_live_at is None and capture.connected:
-            state = Text("◦ waiting" if brief else "◦ waiting for the first event", "warning")
+            state = Text.assemble(("● connected", "good"), ("" if brief else ", waiting for the first event", "muted"))
         elif capture.last_live_at is None:
             state = Text("◦ no agent" if brief else "◦ no agent connected", "warning")
         else:

@@ -2,10 +2,10 @@
 
 from hardwon.engine.api.handle import Subject, bound_to_store
 from hardwon.engine.capture.job_starter import start_embedding_job
-from hardwon.engine.embeddings.builtin import describe_model, download_model, model_is_missing
+from hardwon.engine.embeddings.builtin import describe_download, describe_model, download_model, model_is_missing
 from hardwon.engine.embeddings.queue import embed_pending, has_embedding_to_do
 
-__all__ = ["Embeddings", "describe_model", "download_model", "model_is_missing"]
+__all__ = ["Embeddings", "describe_download", "describe_model", "download_model", "model_is_missing"]
 
 
 class Embeddings(Subject):

@@ -28,10 +28,10 @@ class FirstRun(Subject):
         with self._store.writing() as db:
             first_run.forget_model_wish(db)
 
-    def begin_import(self, *, everywhere: bool) -> None:
+    def begin_import(self) -> None:
         """Record that one is wanted. `PastSessions` carries it out."""
         with self._store.writing() as db:
-            first_run.begin_import(db, everywhere=everywhere)
+            first_run.save_import_percent(db, 0)
 
     def import_state(self) -> ImportState | None:
         with self._store.reading() as db:

@@ -48,6 +48,10 @@ class Handle:
         return self._caller.has_project
 
     @property
+    def is_in_git(self) -> bool:
+        return bool(self._caller.place.repository)
+
+    @property
     def root(self) -> str:
         """The top of the caller's working tree."""
         return self._caller.place.root

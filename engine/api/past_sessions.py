@@ -17,7 +17,9 @@ class PastSessions(Subject):
     def count(self) -> SessionCounts:
         return count_past_sessions(self._store, self._caller.place)
 
-    def carry_on_import(self, check_stop: Callable[[], None]) -> None:
-        """Hand the import that was begun to a process of its own. Where none may be started, do it here."""
-        if not start_import_job(self._store.home, self._caller.place):
-            run_import(self._store, self._caller.place, check_stop)
+    def start_import(self) -> bool:
+        """Hand the import that was begun to a process of its own. Return False where none may be started."""
+        return start_import_job(self._store.home, self._caller.place)
+
+    def run_import(self, check_stop: Callable[[], None]) -> None:
+        run_import(self._store, self._caller.place, check_stop)

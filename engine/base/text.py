@@ -63,7 +63,12 @@ def one_line(text: str, width: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     """Return "1 failure", "2 failures" or "2 patches"."""
-    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("ch") else "s")
+    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith(("ch", "x")) else "s")
+
+
+def listed(names: list[str]) -> str:
+    """Return "a", "a and b" or "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def format_counts(counts: dict[str, int]) -> str:

@@ -69,6 +69,11 @@ def describe_model() -> str:
     return f"{MODEL} ({_SIZE / 1e6:.0f} MB) from {host}"
 
 
+def describe_download(home: Home) -> str:
+    """The same in a few words."""
+    return f"a {_SIZE / 1e6:.0f} MB model from {_hub().rpartition('://')[2].rpartition('@')[2]}"
+
+
 def download_model(home: Home, progress: Callable[[int, int], None] | None = None) -> None:
     """Fetch the model, whole or not at all, once the person has agreed. `progress` gets bytes. Raises `ModelError`."""
     folder = model_folder(home)

@@ -121,7 +121,7 @@ def judge_hook_activity(kind: str, activity: HookActivity, capture: CaptureHealt
     if not capture.is_on:
         return [ok("Registered.")]
     if activity.last_at is None:
-        return [warn("Registered, but no event has arrived yet.", _FIRST_EVENTS[kind])]
+        return [Finding("warn", "Registered, but no event has arrived yet.", _FIRST_EVENTS[kind], is_waiting=True)]
     if activity.has_missed:
         return [warn("Registered, but its hook did not report its latest commands.", _FIRST_EVENTS[kind])]
     is_amiss = activity.backlog or (activity.drops and activity.drops[-1].at > activity.last_at)

@@ -19,6 +19,8 @@ class Finding:
     state: State
     detail: str
     remedy: str = ""
+    # Nothing is wrong, but the person has a step to take, such as approving a hook.
+    is_waiting: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -35,7 +37,20 @@ class Check:
         return min((finding.state for finding in self.findings), key=STATES.index)
 
     @property
+    def step_to_take(self) -> str:
+        """Return what it waits for the person to do. It is empty if nothing, or if something fails as well."""
+        steps = (finding.remedy for finding in self.findings if finding.is_waiting)
+        return "" if self.state == "fail" else next(steps, "")
+
+    @property
+    def awaits_approval(self) -> bool:
+        return bool(self.step_to_take) and self.facts.get("trusted") is False
+
+    @property
     def word(self) -> str:
+        is_all_waiting = all(finding.is_waiting or finding.state == "ok" for finding in self.findings)
+        if self.awaits_approval or (self.step_to_take and is_all_waiting):
+            return "waiting"
         return "off" if self.is_idle and self.state == "ok" else self.state
 
     @property

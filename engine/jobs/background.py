@@ -91,33 +91,39 @@ def run_embedding_job(home: Home) -> None:
         embed_pending(store)
 
 
-def run_import_job(home: Home, root: str) -> None:
-    """The project's commits and docs come after the sessions, which the person is waiting for."""
-    store, place = Store(home), locate(root)
+def run_import_job(home: Home, root: str) -> bool:
+    """Return whether this process finished it."""
+    store = Store(home)
     with contextlib.closing(store), contextlib.suppress(HardwonError):
-        if run_import(store, place):
-            run_job(home, root, sessions=False)
+        return run_import(store, locate(root))
+    return False
 
 
 def _detach_from_parent() -> None:
-    """Hold nothing of the process that started this one, and yield to the person's own work."""
+    """Hold nothing of the process that started this one."""
     if sys.platform != "win32":
         os.closerange(3, 256)
-        os.nice(_NICENESS)
         with contextlib.suppress(OSError):
             os.setsid()
     os.chdir(os.path.abspath(os.sep))
 
 
+def _lower_priority() -> None:
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
+
+
 def _run(data: str, config: str, root: str, task: str, *ended: str) -> None:
     """The arguments are those that `job_starter.py` passes."""
     home = Home(data, config)
+    # The person is waiting for an import. All else yields to their own work.
+    if task == "import" and not run_import_job(home, root):
+        return
+    _lower_priority()
     if task in ("session", "stop"):
         run_session_job(home, root, *ended, has_ended=task == "session")
     elif task == "bounds":
         run_retention_job(home)
-    elif task == "import":
-        run_import_job(home, root)
     elif task == "embed":
         run_embedding_job(home)
     elif task != "commit" or wait_for_turn(home, root):

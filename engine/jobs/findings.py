@@ -31,8 +31,10 @@ class Findings:
 
 
 def read_findings(store: Store, caller: Caller) -> Findings:
-    everywhere = caller.in_all_projects()
-    projects = {project.name: project for project in list_projects(store, caller) if not project.archived}
+    """In each group, those of the caller's project come first."""
+    everywhere, own = caller.in_all_projects(), caller.project(store)
+    latest_first = (project for project in list_projects(store, caller) if not project.archived)
+    projects = {one.name: one for one in sorted(latest_first, key=lambda one: one.seq != own)}
     reverted = tuple(
         Discovery(chain.id, next(iter(chain.errors), chain.command), projects[chain.project])
         for chain in list_chains(store, everywhere, status="reverted")
@@ -44,8 +46,9 @@ def read_findings(store: Store, caller: Caller) -> Findings:
         if note.project in projects
     )
     slips = _recurring_slips(store, list(projects.values()))
+    groups = (tuple(sorted(group, key=lambda one: one.project.seq != own)) for group in (slips, reverted, candidates))
     used = sum(project.used_at is not None for project in projects.values())
-    return Findings(len(session_endings(store, everywhere)), used, slips, reverted, candidates)
+    return Findings(len(session_endings(store, everywhere)), used, *groups)
 
 
 def _recurring_slips(store: Store, projects: list[Project]) -> tuple[Discovery, ...]:

@@ -40,7 +40,7 @@ def run_import(store: Store, place: Place, check_stop: Callable[[], None] = lamb
                     save_import_percent(db, percent)
 
         try:
-            import_past_sessions(store, place, tally, report, everywhere=state.everywhere)
+            import_past_sessions(store, place, tally, report)
             has_failed = bool(tally.failed)
             _look_through_projects(store, place, check_stop)
         except HardwonError:

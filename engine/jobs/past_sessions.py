@@ -26,8 +26,6 @@ class SessionCounts:
     here: int
     elsewhere: int
     projects: int
-    # The titles of their clients, the most used first.
-    clients: tuple[str, ...]
 
     @property
     def total(self) -> int:
@@ -37,22 +35,17 @@ class SessionCounts:
 def count_past_sessions(store: Store, place: Place) -> SessionCounts:
     importer = TranscriptImporter(store, Tally(), dry_run=True)
     own, others = _unread_transcripts(importer, place)
-    clients = Counter(client for client, _ in _sessions(own + others))
     places = [importer.place(launch, "") for launch in {one.opening.launch for one in others}]
     projects = {there.remote or there.repository or main_root(there.root) for there in places}
-    titles = tuple(client_facts(client).title for client, _ in clients.most_common())
-    return SessionCounts(len(_sessions(own)), len(_sessions(others)), bool(own) + len(projects), titles)
+    return SessionCounts(len(_sessions(own)), len(_sessions(others)), bool(own) + len(projects))
 
 
-def import_past_sessions(
-    store: Store, place: Place, tally: Tally, progress: Progress | None, *, everywhere: bool = True
-) -> None:
+def import_past_sessions(store: Store, place: Place, tally: Tally, progress: Progress | None) -> None:
     """Read those of the project at `place`, and then the rest. A folder that fails is tallied, and stops no other."""
     importer = TranscriptImporter(store, tally)
     own, others = _unread_transcripts(importer, place)
-    rounds = [own, others] if everywhere else [own]
-    done, total = 0, sum(one.size for transcripts in rounds for one in transcripts)
-    for transcripts in rounds:
+    done, total = 0, sum(one.size for one in own + others)
+    for transcripts in (own, others):
         for group in newest_first(transcripts):
             try:
                 importer.run(group, None)

@@ -6,13 +6,11 @@ from hardwon.engine.store.database import Database
 from hardwon.engine.store.progress import clear_position, position_of, set_position
 
 _ANSWERED, _WANTS_MODEL = "first run answered", "model agreed to"
-_PERCENT, _EVERYWHERE, _FAILED = "imported percent", "import everywhere", "import failed"
+_PERCENT, _FAILED = "imported percent", "import failed"
 
 
 class ImportState(NamedTuple):
     percent: int
-    # It is of every project, and not just of the console's.
-    everywhere: bool
     has_failed: bool
 
     @property
@@ -42,12 +40,7 @@ def read_import(db: Database) -> ImportState | None:
     percent = position_of(db, _PERCENT)
     if percent is None:
         return None
-    return ImportState(percent, bool(position_of(db, _EVERYWHERE)), bool(position_of(db, _FAILED)))
-
-
-def begin_import(db: Database, *, everywhere: bool) -> None:
-    set_position(db, _EVERYWHERE, everywhere)
-    set_position(db, _PERCENT, 0)
+    return ImportState(percent, bool(position_of(db, _FAILED)))
 
 
 def save_import_percent(db: Database, percent: int) -> None:
@@ -60,5 +53,4 @@ def finish_import(db: Database, *, has_failed: bool) -> None:
 
 
 def clear_import(db: Database) -> None:
-    for job in (_PERCENT, _EVERYWHERE, _FAILED):
-        clear_position(db, job)
+    clear_position(db, _PERCENT)

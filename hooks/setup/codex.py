@@ -85,7 +85,9 @@ def _approval_problems(hooks: HookSettings, config: dict[str, Any]) -> Iterator[
     ]:
         if events := [event for event in states if states[event] == state]:
             where = "" if len(events) == len(states) else f" for {', '.join(events)}"
-            yield Problem(f"Codex skips the hook{where} {why}.", _APPROVE, is_fatal="PostToolUse" in events)
+            yield Problem(
+                f"Codex skips the hook{where} {why}.", _APPROVE, "PostToolUse" in events, is_waiting=state != "disabled"
+            )
 
 
 def _obstacles(hooks: HookSettings, configs: list[TomlServers]) -> Iterator[Problem]:
@@ -103,7 +105,7 @@ def _obstacles(hooks: HookSettings, configs: list[TomlServers]) -> Iterator[Prob
 
 def _untrusted_project(*, is_fatal: bool) -> Problem:
     detail = "Codex reads a project's hooks and servers only once you trust the project."
-    return Problem(detail, "Start `codex` there, and trust the folder.", is_fatal)
+    return Problem(detail, "Start `codex` there, and trust the folder.", is_fatal, is_waiting=True)
 
 
 def _groups() -> Groups:

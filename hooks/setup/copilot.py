@@ -46,7 +46,10 @@ def connection(root: str) -> Connection:
     is_trusted = None if ours[0] is hooks[0] else _is_trusted(root)
     if is_trusted is False:
         detail = "Copilot CLI runs a project's hooks only once you trust its folder."
-        problems.insert(0, Problem(detail, "Start `copilot` there, and have it remember the folder.", is_fatal=True))
+        problems.insert(
+            0,
+            Problem(detail, "Start `copilot` there, and have it remember the folder.", is_fatal=True, is_waiting=True),
+        )
     return Connection(True, is_trusted, tuple(problems))
 
 

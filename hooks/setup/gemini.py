@@ -27,7 +27,13 @@ def connection(root: str) -> Connection:
     if is_trusted is False:
         detail = "Gemini CLI runs no hook or server in a folder that you chose not to trust."
         problems.insert(
-            0, Problem(detail, "Start `gemini` here, and change that with `/permissions trust`.", is_fatal=True)
+            0,
+            Problem(
+                detail,
+                "Start `gemini` here, and change that with `/permissions trust`.",
+                is_fatal=True,
+                is_waiting=True,
+            ),
         )
     return Connection(True, is_trusted, tuple(problems))
 

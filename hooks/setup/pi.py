@@ -44,7 +44,7 @@ def connection(root: str) -> Connection:
     is_trusted = None if is_own else _is_trusted(root)
     if is_trusted is False:
         detail = "Pi loads a project's extension only once you trust the project."
-        problems.append(Problem(detail, "Start `pi` there, and run /trust.", is_fatal=True))
+        problems.append(Problem(detail, "Start `pi` there, and run /trust.", is_fatal=True, is_waiting=True))
     if edited := ours[0].edit_problem(is_own=is_own):
         problems.append(edited)
     else:

@@ -26,7 +26,10 @@ def connection(root: str) -> Connection:
     if is_trusted is False:
         detail = "Qwen Code runs no server, and none of a project's hooks, in a folder that you chose not to trust."
         problems.insert(
-            0, Problem(detail, "Start `qwen` here, and change that with `/trust`.", not files[0].commands())
+            0,
+            Problem(
+                detail, "Start `qwen` here, and change that with `/trust`.", not files[0].commands(), is_waiting=True
+            ),
         )
     return Connection(True, is_trusted, tuple(problems))
 

@@ -13,6 +13,8 @@ class Problem:
     remedy: str
     # Whether nothing is captured until it is fixed.
     is_fatal: bool = False
+    # Nothing is broken: the client waits for the person's approval.
+    is_waiting: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,13 +10,8 @@ from hardwon.hooks.setup.target import Target
 
 # Each client has a module of its name here.
 CLIENTS: dict[str, Target] = {name: import_module(f"{__package__}.{name}").TARGET for name in CLIENT_NAMES}
-TARGETS: dict[str, Target] = {
-    **CLIENTS,
-    "cline": cline.TARGET,
-    "cursor": cursor.TARGET,
-    **shells.TARGETS,
-    "git": git.TARGET,
-}
+AGENTS: dict[str, Target] = {**CLIENTS, "cline": cline.TARGET, "cursor": cursor.TARGET}
+TARGETS: dict[str, Target] = {**AGENTS, **shells.TARGETS, "git": git.TARGET}
 
 
 def is_connected(root: str, *names: str) -> bool:

@@ -8,7 +8,7 @@ import tempfile
 from tests.support.isolation import DATA, ROOT, isolated_environment
 
 NAMES = (
-    "scale console health hooks server waiting shells importing one_session transcript syncing commands "
+    "scale console first_run health hooks server waiting shells importing one_session transcript syncing commands "
     "replay curating mcp forget searching listing_sessions finding_sessions vectors sharing retention "
     "redaction hostile why notes prompts"
 ).split()

@@ -10,7 +10,6 @@ import pytest
 from hardwon.console.context import EXPLORE_SAMPLE
 from hardwon.console.dialogs import model
 from hardwon.engine.api import sync as api_sync
-from hardwon.engine.base.settings import load_settings
 from hardwon.engine.embeddings.builtin import is_fetched
 from hardwon.engine.jobs.sync import sync
 from hardwon.hooks.setup import checks
@@ -40,11 +39,15 @@ def transcript(throwaway_home, repo):
     file.write_text(recorded.replace("/home/dev/shop", str(repo.path)))
 
 
+async def open_model_dialog(ui):
+    await ui.app.main.action_perform("app.model")
+    await ui.wait_until_idle()
+
+
 async def test_connecting_shows_the_change_first_then_waits_for_an_event(console, settings, agent, repo):
     before = settings.read_text()
     async with console(size=(80, 24)) as ui:
-        assert "~/hardwon/hardwon.db" in ui.text
-        await ui.press("enter")
+        await ui.press("C")
         assert re.search("Claude Code +installed, not connected", ui.cursor)
         await ui.press("enter")
         assert "Nothing has been written yet" in ui.text
@@ -56,23 +59,23 @@ async def test_connecting_shows_the_change_first_then_waits_for_an_event(console
         assert is_connected(str(repo.path))
         assert re.search("Claude Code +✓ connected", ui.cursor)
         await ui.press("escape")
-        await ui.until("waiting for your agent's first command")
+        await ui.until("Waiting for your agent's first command")
         agent.report("echo first")
         await ui.until("echo first")
-        assert "● capturing" in ui.lines[0]
+        assert "● capturing" in ui.lines[1]
 
 
 async def test_every_installed_agent_is_connected_at_once_and_the_step_left_is_named(console, settings, repo):
     (settings.parents[1] / ".codex").mkdir()
     async with console(size=(80, 24)) as ui:
-        await ui.press("enter")
+        await ui.press("C")
         assert re.search("All installed +Claude Code, Codex", ui.cursor)
         assert re.search("Gemini CLI +not installed", ui.text)
         await ui.press("enter")
         assert "Connect 2 agents?" in ui.text
         await ui.press("enter")
         assert "Hooks need review" in ui.text
-        assert re.search("Codex +! Codex skips the hook until you approve it", ui.cursor)
+        assert re.search("Codex +◦ waiting: Start `codex`, and approve", ui.cursor)
         await ui.press("enter")
         assert "/hooks" in ui.text
     assert is_connected(str(repo.path), "claude")
@@ -82,25 +85,15 @@ async def test_every_installed_agent_is_connected_at_once_and_the_step_left_is_n
 async def test_settings_that_cannot_be_read_are_explained_and_left_alone(console, settings):
     settings.write_text('{"model": ')
     async with console() as ui:
-        await ui.press("enter")
+        assert "its settings cannot be read" in ui.cursor
+        await ui.press("v")
+        assert "settings.json" in ui.text
+        await ui.press("escape", "C")
         assert "its settings cannot be read" in ui.cursor
         await ui.press("enter")
         await ui.press("enter")
         assert "Cannot connect Claude Code" in ui.text
     assert settings.read_text() == '{"model": '
-
-
-async def test_the_first_run_offers_this_projects_sessions_and_imports_them(console, transcript):
-    async with console(size=(80, 24)) as ui:
-        assert "1 transcript found" in ui.text
-        await ui.press("j", "enter")
-        assert re.search(r"Added \d+ commands, \d+ edit", ui.text)
-        assert "what you and your agents said" in ui.text
-        await ui.press("enter")
-        assert "✓ imported" in ui.text
-        await ui.press("escape")
-        await ui.press("/", *"status:fail")
-        assert "✗ fail" in ui.cursor
 
 
 async def test_sessions_are_still_offered_when_capture_began_first(console, agent, transcript):
@@ -115,8 +108,7 @@ async def test_sessions_are_still_offered_when_capture_began_first(console, agen
 
 async def test_choosing_sample_data_ends_this_console_with_that_request(console):
     async with console() as ui:
-        await ui.press("j", "j")
-        await ui.pilot.press("enter")
+        await ui.pilot.press("s")
     assert ui.app.return_value == EXPLORE_SAMPLE
 
 
@@ -146,20 +138,13 @@ async def test_commits_alone_are_not_in_live_and_still_make_a_first_run(console,
         assert len(ui.app.main.view.events.rows) == 1
 
 
-async def test_conversations_are_kept_unless_the_person_stops_that(console, store):
-    async with console(size=(80, 24)) as ui:
-        assert "kept; choose this to stop" in ui.text
-        await ui.press(*"jjjj", "enter")
-        assert "off;" in ui.cursor
-    assert not load_settings(store.home)["sources.conversations"]
-
-
 async def test_the_model_is_fetched_only_after_its_offer_is_accepted(console, monkeypatch):
     tries, download = [], model.download_model
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setattr(model, "download_model", lambda *given: (tries.append(given), download(*given)))
     async with console(size=(80, 24)) as ui:
-        await ui.press(*"jjj", "enter")
+        await ui.press("escape")
+        await open_model_dialog(ui)
         assert "Nothing has been downloaded yet" in ui.text
         assert tries == []
         await ui.press("enter")
@@ -171,7 +156,9 @@ async def test_the_model_is_fetched_only_after_its_offer_is_accepted(console, mo
 async def test_a_sync_is_started_except_for_the_sample(console, monkeypatch, person, sample):
     started = []
     monkeypatch.setattr(api_sync, "start_background_sync", lambda home, place, sessions: started.append(place.root))
-    async with console(sample=sample):
+    async with console(sample=sample) as ui:
+        assert started == []
+        await ui.press("escape")
         assert started == ([] if sample else [person.place.root])
 
 
@@ -182,7 +169,8 @@ async def test_its_sync_reads_sessions_only_after_a_first_import(
     asked = []
     monkeypatch.setattr(api_sync, "start_background_sync", lambda home, place, sessions: asked.append(sessions))
     sync(store, person.place, sessions=imported)
-    async with console():
+    async with console() as ui:
+        await ui.press("escape")
         assert asked == [imported]
 
 
@@ -201,7 +189,8 @@ async def test_the_fetch_shows_its_progress_and_ends_with_the_model(console, mon
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
         async with console() as ui:
-            await ui.press(*"jjj", "enter")
+            await ui.press("escape")
+            await open_model_dialog(ui)
             ui.app.post_message(ui.key("enter"))
             async with asyncio.timeout(20):
                 while "0.7 of 23.7 MB" not in ui.text:

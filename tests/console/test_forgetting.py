@@ -234,11 +234,11 @@ async def test_one_key_pauses_and_resumes_the_project(console, agent, commands, 
     agent.report("echo before")
     async with console(size=(80, 24)) as ui:
         await ui.press("p")
-        assert "project paused" in ui.lines[0]
+        assert "project paused" in ui.lines[1]
         await ui.press(":", *"pause machine", "enter")
-        assert "machine paused" in ui.lines[0]
+        assert "machine paused" in ui.lines[1]
         await ui.press("p")
-        assert "paused" not in ui.lines[0]
+        assert "paused" not in ui.lines[1]
     assert paused_for(store, person) is None
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import threading
 from datetime import UTC, datetime
 
@@ -32,11 +33,13 @@ def meet_again(agent, session):
 
 async def test_a_failure_shows_in_the_header_and_goes_once_corrected(console, fixed, repo):
     ask(repo, "setup", "claude", "codex", "--apply", "--yes")
+    with open(os.path.expanduser("~/.codex/config.toml"), "a") as config:
+        config.write("\n[features]\nhooks = false\n")
     async with console() as ui:
         await ui.until("✗ failing: Codex")
         await ui.click("failing")
         assert ui.cursor.startswith("✗ fail Codex")
-        assert "Remedy  Start `codex`" in ui.text
+        assert "Remedy    Remove the setting." in ui.text
         await ui.press("/", *"claude", "enter")
         assert ui.cursor.startswith("✓ ok Claude Code Working. Last event")
         ask(repo, "setup", "codex", "--undo", "--yes")
@@ -62,7 +65,7 @@ async def test_a_slow_checks_failure_stays_in_the_header_in_other_views(console,
     async with console(size=(80, 24)) as ui:
         await ui.press("8")
         await ui.press("2")
-        assert ui.lines[0].split()[-5:] == ["9", "shop", "✗", "1", "failing"] and " 8✗ " in ui.lines[0]
+        assert " 8Health✗ " in ui.lines[0] and ui.lines[1].startswith(" shop │ ✗ failing: Search index")
 
 
 async def test_keys_work_during_a_slow_check_which_stops_on_leaving(console, fixed, monkeypatch):
@@ -97,24 +100,24 @@ async def test_it_reports_on_a_store_that_cannot_be_read(console, fixed, store):
         assert "hardwon recover" in ui.text
 
 
-@pytest.mark.parametrize(
-    ("view", "last_tabs"), [("1", "6Search 7 8 9"), ("4", "6Search 7 8 9"), ("9", "6 7 8 9Recipes")]
-)
+@pytest.mark.parametrize("width", [80, 93, 94, 100])
 async def test_the_header_fits_80_columns_with_every_tab_the_project_and_the_state(
-    console, fixed, repo, propose, view, last_tabs
+    console, fixed, repo, propose, width
 ):
     ask(repo, "setup", "claude", "--apply", "--yes")
     propose("Prices are in cents")
-    async with console(size=(80, 24)) as ui:
-        await ui.press(view)
-        words = f"1Sessions 2Live 3Chains 4Review(1) 5Notes {last_tabs} shop ● capturing"
-        assert ui.lines[0].split() == words.split()
+    async with console(size=(width, 24)) as ui:
+        tabs = "1Sessions 2Live 3Chains 4Review(1) 5Notes 6Search 7Goals 8Health 9Recipes"
+        assert re.match(rf" {re.escape(tabs)}\s+shop (│ )?● capturing", ui.text)
+        await ui.click("Recipes")
+        assert "━ Recipes ━" in ui.text
 
 
 async def test_a_connected_shell_counts_as_capture(console, fixed, repo):
     ask(repo, "setup", "bash", "--apply", "--yes")
     async with console(size=(60, 16)) as ui:
-        assert " ".join(ui.lines[0].split()).startswith("1Sessions 2Live 3Chains 4 5 6 7 8 9 shop ● capturing")
+        assert ui.lines[0].split() == "1Sessions 2Live 3Chains 4Review 5Notes 6Search 7 8 9".split()
+        assert ui.lines[1].startswith(" shop │ ● capturing")
 
 
 async def test_usage_is_one_key_away_on_a_narrow_screen_and_its_text_is_no_markup(console, agent):

@@ -57,6 +57,8 @@ async def test_every_action_has_a_binding_and_a_method_somewhere(console, fixed,
     handled = set()
     async with console() as ui:
         main = ui.app.main
+        handled |= working(await main.welcome())
+        await ui.press("escape")
         for view in VIEWS:
             await main.show_view(view)
             main.pane.search("cost" if view == "search" else "")

@@ -45,7 +45,7 @@ async def test_paging_reaches_every_row_of_a_history_longer_than_what_is_held(co
     steps(agent, 200)
     async with console(size=(80, 24)) as ui:
         await ui.press(*["pageup"] * 7, "k")
-        assert "step-058" in ui.cursor
+        assert "step-065" in ui.cursor
         await ui.press("g", "j")
         assert "step-001" in ui.cursor
         await ui.press(*"j" * 130)
@@ -161,7 +161,7 @@ async def test_the_mouse_selects_opens_scrolls_and_drags(console, agent):
         await ui.click("step-030")
         assert "step-030" in ui.cursor
         ui.app.post_message(events.MouseScrollUp(None, 20, 5, 0, 0, 0, False, False, False, 20, 5))
-        await ui.until("step-017")
+        await ui.until("step-018")
         x, y = ui.find("step-025")
         await ui.pilot.hover(offset=(x, y))
         await ui.pilot.mouse_down(offset=(x, y))

@@ -62,7 +62,7 @@ async def test_the_list_is_by_day_and_pages_through_any_number(console, agent, s
             turn(agent.other(f"session-{number}"), f"Look into ticket {number} today", by_person=True)
             agent.clock.now += HOUR
     async with console(on=None, size=SMALL, now=lambda: datetime(2026, 3, 4, 9, tzinfo=UTC)) as ui:
-        assert "Yesterday" in ui.lines[2] and "1 of 72" in ui.text
+        assert "Yesterday" in ui.lines[3] and "1 of 72" in ui.text
         await ui.press(*"j" * 24)
         assert "ticket 47" in ui.cursor and "Monday 2 March" in ui.text
         await ui.press("G", "enter")
@@ -187,13 +187,13 @@ async def test_an_event_a_chain_and_a_commit_each_lead_to_their_session():
     with sample_store() as (store, caller):
         async with running(store, caller, size=SMALL, sample=True) as ui:
             await ui.press("k", "k", "s")
-            assert "Round cart totals half up" in ui.lines[1] and "✎ edit src/cart/total.py" in ui.cursor
+            assert "Round cart totals half up" in ui.lines[2] and "✎ edit src/cart/total.py" in ui.cursor
             await ui.press("3", "/", *"test_invoice", "enter", "s")
-            assert "Get the invoice tests green" in ui.lines[1]
+            assert "Get the invoice tests green" in ui.lines[2]
             await ui.press("6", *"Write exports as UTF-8, and send the cart as JSON", "enter")
             await ui.click("✓ commit")
             await ui.press("s")
-            assert "Mend the export and checkout" in ui.lines[1]
+            assert "Mend the export and checkout" in ui.lines[2]
             await ui.click("Write exports as UTF-8", times=2)
             assert "Commit" in ui.lines[0] and "src/orders/export.py" in ui.text
             await ui.press("escape", "2", "/", *"client:zsh", "enter", "s")

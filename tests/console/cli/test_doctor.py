@@ -253,10 +253,14 @@ def test_drops_and_backlog_are_counted_for_their_own_client(doctor, connected, a
     assert (checks["claude"]["state"], "Working" in checks["claude"]["detail"]) == ("warn", False)
 
 
-def test_hooks_that_wait_for_trust_fail(doctor, repo):
+def test_hooks_that_wait_for_approval_are_waiting_and_not_failing(doctor, repo):
     ask(repo, "setup", "codex", "--apply", "--yes")
     checks = doctor()
-    assert (checks["codex"]["trusted"], failing(checks)) == (False, {"codex"})
+    assert (checks["codex"]["trusted"], failing(checks)) == (False, set())
+    assert (checks["codex"]["state"], checks["codex"]["waiting"]) == ("warn", True)
+    result = run(repo, "doctor")
+    assert (result.exit_code, result.stdout.splitlines()[-1].split(". ")[1]) == (0, "Waiting for you: Codex.")
+    assert "◦ waiting Codex" in result.stdout and "approve the hooks" in result.stdout
 
 
 def test_git_hooks_work_once_a_commit_has_run_them(doctor, repo):
@@ -297,6 +301,6 @@ def test_the_text_gives_each_remedy_and_ends_with_a_count(repo, store):
     store.connection()
     configure(store, "nonsense = 1")
     result = run(repo, "doctor")
-    assert "✗ fail Policy" in result.stdout
+    assert "✗ fail    Policy" in result.stdout
     assert (result.exit_code, result.stdout.splitlines()[-1].split(",")[0]) == (1, "1 failure")
     assert result.stderr == "hardwon: Failing: policy. Each check gives its remedy.\n"

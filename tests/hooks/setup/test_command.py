@@ -72,7 +72,7 @@ def test_all_skips_a_client_until_it_is_installed(throwaway_home, monkeypatch):
     report = json.loads(done.stdout)
     assert (report["applied"], report["targets"]) == (False, [])
     assert report["skipped"][:5] == ["claude", "codex", "gemini", "kimi", "pi"]
-    assert "Skipped Claude Code, which is not installed" in done.stderr
+    assert "Skipped what is not installed: Claude Code, Codex" in done.stderr
 
     (throwaway_home / ".claude").mkdir()
     assert json.loads(setup("all", "claude", "--apply", "--yes", "--json").stdout)["applied"]

@@ -90,7 +90,7 @@ def setup_command(
 
 def _ask(plan: Plan) -> bool:
     answers = click.Choice(["y", "yes", "n", "no", "d"], case_sensitive=False)
-    question = "Make this change? [y/N, or d for the diff]"
+    question = "Make this change? (d shows the diff) [y/N]"
     while (
         answer := click.prompt(question, "n", type=answers, show_default=False, show_choices=False, err=True)
     ) == "d":

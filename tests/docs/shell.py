@@ -17,7 +17,9 @@ _ID = r"\b[0-9a-f]{7,8}\b"
 _DATE = r"\d{4}-\d\d-\d\d(?: \d\d:\d\d(?::\d\d)?)?"
 # The first that ends the output is answered. The model is declined, since no test may download it unasked.
 _ANSWERS = {"Fetch it? [y/N]: ": "n", "[y/N]: ": "y", "[Y/n]: ": "y", "(hidden): ": SECRET}
-_FULL_SCREEN, _QUIT = "\x1b[?1049h", "\x11"
+_FULL_SCREEN = "\x1b[?1049h"
+# What the console must show, each with the key that is then pressed.
+_LOOK_AND_QUIT = (("Sessions", "\x11"),)
 _TIMEOUT_SECONDS = 60
 
 
@@ -32,8 +34,8 @@ def examples(language, text):
 
 
 class Reader:
-    def __init__(self, folder, environment):
-        self._folder, self._environment = folder, environment
+    def __init__(self, folder, environment, keys=_LOOK_AND_QUIT):
+        self._folder, self._environment, self._keys = folder, environment, keys
         self._real_ids = {}
 
     def follow(self, command, shown):
@@ -61,25 +63,22 @@ class Reader:
     def _run(self, command):
         bash = ["bash", "-e", "-o", "pipefail", "-c", command]
         with Terminal(bash, cwd=self._folder, env=self._environment) as terminal:
-            printed = _answer_until_done(terminal)
+            printed = _answer_until_done(terminal, self._keys)
             assert terminal.finish() == 0, f"`{command}` failed:\n{printed}"
         return plain(printed.replace("\r\n", "\n"))
 
 
-def _answer_until_done(terminal):
+def _answer_until_done(terminal, keys):
     printed, give_up = b"", time.monotonic() + _TIMEOUT_SECONDS
     while (more := terminal.read(0.5)) or terminal.process.poll() is None:
         printed += more
         text = printed.decode(errors="replace")
         assert time.monotonic() < give_up, f"It waits after:\n{text[-2000:]}"
         if _FULL_SCREEN in text:
-            _look_at_the_console(terminal)
+            for shown, key in keys:
+                terminal.expect(shown)
+                terminal.send(key)
             return ""
         if more and (question := next(filter(text.endswith, _ANSWERS), None)):
             terminal.send(_ANSWERS[question] + "\n")
     return printed.decode()
-
-
-def _look_at_the_console(terminal):
-    terminal.expect("Sessions")
-    terminal.send(_QUIT)

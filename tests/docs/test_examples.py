@@ -4,6 +4,7 @@ import json
 import os
 import runpy
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +18,7 @@ from tests.docs.markdown import PAGES, blocks, name_of
 from tests.docs.sample import SECRET, environment, make_sample
 from tests.docs.shell import Reader, examples
 from tests.engine.toolchains.conftest import Sample, header_of
+from tests.faults.processes import all_end
 from tests.support.agent import HOUR, run_hook
 from tests.support.cart import BROKEN, FIXED, TEST
 from tests.support.cli import ask
@@ -44,11 +46,12 @@ def shop(throwaway_home, monkeypatch):
     return make_sample(throwaway_home)
 
 
-def follow(page, shop):
-    reader = Reader(shop.path, os.environ)
+def follow(page, reader):
     for language, text in blocks(page):
         for command, shown in examples(language, text) if language in SHELLS else ():
             reader.follow(command, shown)
+            # A person reads on more slowly than a background job works.
+            all_end(Path.home())
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
@@ -57,7 +60,9 @@ def test_no_block_goes_unchecked(page):
 
 
 def test_the_tutorial_does_what_it_says(shop, throwaway_home):
-    follow(TUTORIAL, shop)
+    with_background_jobs = {name: value for name, value in os.environ.items() if name != "HARDWON_BACKGROUND_SYNC"}
+    agree_read_and_quit = (("newest first", "\r"), ("Imported", "\r"), ("retries are committed", "q"))
+    follow(TUTORIAL, Reader(shop.path, with_background_jobs, agree_read_and_quit))
 
     [export] = ask(shop, "sessions", "--path", "export.py")["sessions"]
     assert (throwaway_home / "started").read_text() == f"claude --resume {export['id']}\n"
@@ -78,7 +83,7 @@ def test_the_tutorial_does_what_it_says(shop, throwaway_home):
 )
 def test_a_pages_commands_run_once_the_project_is_synced(shop, page):
     ask(shop, "sync", "--no-embed")
-    follow(page, shop)
+    follow(page, Reader(shop.path, os.environ))
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,8 @@ class Action:
     view: str = ""
     # The id of an action for all views, whose key this one may take in its own.
     hides: str = ""
+    # Settings that are older than this action may have given its key to another, which then keeps it.
+    gives_way: bool = False
 
     @property
     def textual_action(self) -> str:
@@ -183,13 +185,21 @@ VIEWS = {name: name.capitalize() for name in _VIEW_ACTIONS}
 
 
 def _show_view(name: str, digit: int) -> Action:
-    return Action(f"view.{name}", str(digit), f"Show {VIEWS[name]}", call=f"show_view({name!r})", group="Views")
+    # The digits move whenever a view is added.
+    return Action(
+        f"view.{name}", str(digit), f"Show {VIEWS[name]}", call=f"show_view({name!r})", group="Views", gives_way=True
+    )
+
+
+def _in_group(action: Action, group: str, view: str = "") -> Action:
+    is_new = view in ("sessions", "recipes", "welcome") or action.id.endswith(".session")
+    return replace(action, group=group, view=view, gives_way=is_new)
 
 
 ACTIONS = (
     *(_show_view(name, digit) for digit, name in enumerate(VIEWS, 1)),
-    *(replace(action, group=VIEWS[name], view=name) for name, own in _VIEW_ACTIONS.items() for action in own),
-    *(replace(action, group=group) for group, common in _COMMON_ACTIONS.items() for action in common),
-    *(replace(action, group="Welcome", view="welcome") for action in _WELCOME_ACTIONS),
+    *(_in_group(action, VIEWS[name], name) for name, own in _VIEW_ACTIONS.items() for action in own),
+    *(_in_group(action, group) for group, common in _COMMON_ACTIONS.items() for action in common),
+    *(_in_group(action, "Welcome", "welcome") for action in _WELCOME_ACTIONS),
 )
 ACTIONS_BY_ID = {action.id: action for action in ACTIONS}

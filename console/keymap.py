@@ -48,17 +48,23 @@ class Keymap:
             self._keys[name] = list(dict.fromkeys(_parse_key(key, where) for key in _split(keys)))
             self.overrides[name] = _joined(self._keys[name])
         if remapped:
-            self._refuse_clashes(source)
+            self._settle_clashes(source)
 
-    def _refuse_clashes(self, source: str) -> None:
+    def _settle_clashes(self, source: str) -> None:
+        chosen = set(self.overrides)
         for first, second in combinations(ACTIONS, 2):
             shared = [key for key in self._keys[first.id] if key in self._keys[second.id]]
             meet = first.view == second.view or not first.view or not second.view
-            if shared and meet and first.hides != second.id:
+            if not (shared and meet) or first.hides == second.id:
+                continue
+            loser = next((one.id for one in (first, second) if one.gives_way and one.id not in chosen), None)
+            if loser is None:
                 raise ConfigError(
                     f'{source}: console.keys gives "{shared[0]}" to both {first.id} and {second.id}. '
                     'Give one of them another key, or "" for none.'
                 )
+            self._keys[loser] = [key for key in self._keys[loser] if key not in shared]
+            self.overrides[loser] = _joined(self._keys[loser])
 
     def event_keys(self, action: str) -> list[str]:
         """Return an action's keys as Textual's events name them."""

@@ -25,6 +25,19 @@ async def test_a_remapped_key_acts_and_shows_in_the_footer_and_help(console, sto
         assert re.search(r"ctrl\+f  / +Filter a list", ui.text)
 
 
+async def test_keys_that_were_chosen_before_a_view_was_added_keep_their_actions(console, store, fixed):
+    configure(store, '[console.keys]\n"view.chains" = "2"\n"view.health" = "9"\n"live.follow" = "s"\n')
+    async with console() as ui:
+        await ui.press("s")
+        assert "paused" in ui.text
+        await ui.press("2")
+        assert ui.app.main.view.NAME == "chains"
+        await ui.press("9")
+        assert ui.app.main.view.NAME == "health"
+        await ui.click("Live")
+        assert ui.app.main.view.NAME == "live"
+
+
 @pytest.mark.parametrize(
     ("line", "complaint"),
     [

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
 from datetime import UTC, datetime
@@ -14,6 +15,7 @@ from tests.contract.world import DENIED, FORGOTTEN, MASKED, failure
 from tests.support.agent import Agent
 from tests.support.cli import ask
 from tests.support.model import install_model
+from tests.support.past_sessions import past_session, records, save
 from tests.support.repos import Repo
 from tests.support.typed import payload
 
@@ -55,6 +57,8 @@ def play(folder):
     _connect(shop, folder / "user")
     _work(shop, billing)
     _import_conversation(shop, folder / "user")
+    _slip(shop)
+    _import_sessions(shop)
     ids = {chain["status"]: chain["id"] for chain in ask(shop, "chains")["chains"]}
     ids |= _write_notes(shop, billing, ids["resolved"]) | _plan(shop)
     _share(shop, folder, ids)
@@ -123,6 +127,30 @@ def _import_conversation(shop, user):
     ask(shop, "import", str(file))
 
 
+def _slip(shop):
+    """Leave one recipe that stands, and one that the person rejected."""
+    for session in ("slip-1", "slip-2"):
+        agent = Agent(shop, session=session)
+        for wrong, right in (("python", "python3"), ("pip", "pip3")):
+            agent.report(f"{wrong} --version", 127, f"bash: line 1: {wrong}: command not found")
+            agent.report(f"{right} --version")
+    [unwanted] = [recipe for recipe in ask(shop, "how")["recipes"] if recipe["command"].startswith("pip3")]
+    ask(shop, "reject", unwanted["id"])
+
+
+def _import_sessions(shop):
+    """Leave a session with a fork, and one that went off the record."""
+    parent = records("gift-cards", shop.path, 2, "Let a gift card pay for part of an order", ["make cards"])
+    files = [
+        save("gift-cards", parent),
+        save("gift-fork", parent + records("gift-fork", shop.path, 3, "Refund to the card too", ["make refunds"])),
+        past_session("private", shop.path, 4, "off the record: draft my review"),
+    ]
+    os.utime(files[0], (1e9, 1e9))
+    ask(shop, "import", "--agents")
+    shutil.rmtree(files[0].parents[1])
+
+
 def _write_notes(shop, billing, chain):
     def add(text, *flags, repo=shop, **options):
         return ask(repo, "note", "add", text, *flags, **options)["id"]
@@ -141,6 +169,8 @@ def _write_notes(shop, billing, chain):
         "lesson": ask(shop, "note", "add", "--from-chain", chain, "--headline", "Orders renamed the tax field")["id"],
         "pending": propose("Skip the smoke test on branches"),
         "rejected": propose("Round each line of a cart down"),
+        "command": add("Run migrations against a copy first", "--command", "make migrate"),
+        "korean": add("배포 전에 캐시를 비운다"),
         "elsewhere": add("Invoices are numbered without gaps", repo=billing),
     }
     propose("Gift cards never expire")

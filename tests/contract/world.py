@@ -18,7 +18,16 @@ RELEASES = sorted(path.name for path in FOLDER.iterdir() if path.is_dir())
 MADE_IN = Path("/tmp/hardwon-sample")
 
 DENIED, FORGOTTEN, MASKED = "codename-zebra", "harbour-seven-cluster", "quiet-otter-account"
-QUERIES = ("Decimal money", "pennies", "test_tax", "rounded once", "ledger accounting", "coupons expire", "carriers")
+QUERIES = (
+    "Decimal money",
+    "pennies",
+    "test_tax",
+    "rounded once",
+    "ledger accounting",
+    "coupons expire",
+    "carriers",
+    "캐시",
+)
 # It shares no word with the note that answers it.
 PARAPHRASE = "which type holds currency amounts"
 
@@ -76,6 +85,8 @@ def memories(repo):
         "goals": ask(repo, "goal", "list", "--all", *every)["goals"],
         "audit": ask(repo, "audit", *every)["entries"],
         "rules": ask(repo, "forget", "--list")["rules"],
+        "sessions": ask(repo, "sessions", *every)["sessions"],
+        "recipes": ask(repo, "how", "--all")["recipes"],
         "stores": ask(repo, "share", "status")["stores"],
     }
 

@@ -20,12 +20,13 @@ _WHAT = "what you and your agents say in sessions, on this machine only and with
 
 def explain_conversations(context: Context) -> None:
     """Say what is kept, and how to change that."""
-    file = context.home.config_file
     if are_words_kept(context.home):
-        way_out = f"To keep only commands and edits, set {CONVERSATIONS} = false in {file}."
+        way_out = f"To keep only commands and edits, run `hardwon config set {CONVERSATIONS} false`."
         click.echo(f"Hardwon keeps conversations: {_WHAT}. {way_out}", err=True)
     else:
-        click.echo(f"Conversations are not kept. To keep them, set {CONVERSATIONS} = true in {file}.", err=True)
+        click.echo(
+            f"Conversations are not kept. To keep them, run `hardwon config set {CONVERSATIONS} true`.", err=True
+        )
 
 
 def explain_first_words(context: Context, tally: Tally) -> None:

@@ -28,7 +28,7 @@ def offer_model(context: Context, yes: bool) -> None:
         if yes or click.confirm("Fetch it?", err=True):
             _fetch(context)
         else:
-            never = f'To stop this question, set models.embeddings = "none" in {context.home.config_file}.'
+            never = "To stop this question, run `hardwon config set models.embeddings none`."
             click.echo(f"Search goes by keyword. {never}", err=True)
 
 

@@ -14,7 +14,7 @@ from hardwon.engine.base.text import counted, format_counts
 
 _WORDS_ARE_KEPT = (
     "The turns are what you and your agents said, with secrets masked. "
-    f"To keep only commands and edits, set {CONVERSATIONS} = false in config.toml."
+    f"To keep only commands and edits, run `hardwon config set {CONVERSATIONS} false`."
 )
 
 

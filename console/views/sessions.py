@@ -28,7 +28,7 @@ from hardwon.engine.base.text import counted
 
 _WORDS_ARE_OFF = (
     Prose("Conversations are not kept, only commands and edits.", "", "! ", "warning"),
-    Prose(f"To keep them, set {CONVERSATIONS} = true in config.toml.", "muted", "  "),
+    Prose(f"To keep them, run `hardwon config set {CONVERSATIONS} true`.", "muted", "  "),
 )
 _FIRST_SESSION_SECONDS = 3
 _LINK_HINTS = {"event": "go there", "file": "find edits", "commit": "commit", "chain": "chain"}

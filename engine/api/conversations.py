@@ -27,7 +27,7 @@ def words_off_notice(home: Home) -> str:
             return ""
     except ConfigError:
         return ""  # The search itself reports that.
-    return f"What is said in sessions is not kept. `{CONVERSATIONS} = true` in config.toml keeps it, for search too."
+    return f"What is said in sessions is not kept. `hardwon config set {CONVERSATIONS} true` keeps it, for search too."
 
 
 class Conversations(Subject):

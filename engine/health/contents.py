@@ -33,7 +33,7 @@ def check_policy(store: Store, caller: Caller, gate: Gate) -> Check:
     rules = "".join(f"; {counted(number, noun)}" for noun, number in counts.items() if number)
     findings = [ok(f"Secrets are masked{rules}. {_kept(settings)} From {_files(home, caller)}.")]
     if not (settings[CONVERSATIONS] or has_chosen(home, CONVERSATIONS)):
-        remedy = f"Run `hardwon sessions` to be asked, or set {CONVERSATIONS} in {home.config_file}."
+        remedy = f"Run `hardwon config set {CONVERSATIONS} true`, or `false`."
         findings.append(ok("An earlier version made this store, so it keeps conversations only if you agree.", remedy))
     if stopped := why_stopped(store, caller):
         cause = finding_from_error(stopped, "warn", "Change that, if you did not mean it.")

@@ -41,7 +41,7 @@ def sync(
     gate = Gate(store.home, locate(place.root) if place.commit_mark else place)
     wants_github = gate.settings["sources.github"]
     if source == "github" and not wants_github:
-        raise HardwonError(f"GitHub is off. Set sources.github = true in {store.home.config_file}.")
+        raise HardwonError("GitHub is off. `hardwon config set sources.github true` turns it on.")
     wanted = {"github": wants_github} | dict.fromkeys(ALL_CLIENTS, False) | {SESSIONS: sessions}
     finished: list[tuple[StepInputs, dict[str, int]]] = []
     for name in [source] if source else [name for name in (SESSIONS, *SOURCES) if wanted.get(name, True)]:

@@ -53,6 +53,7 @@ class Terminal:
         while text.encode() not in seen:
             assert time.monotonic() < give_up, f"waited for {text!r} after {seen[-2000:]!r}"
             seen += self.read(0.5)
+        return seen.decode(errors="replace")
 
     def finish(self):
         while self.process.poll() is None:

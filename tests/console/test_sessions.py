@@ -160,7 +160,7 @@ async def test_the_reader_follows_a_running_session_only_from_its_end(console, t
 
 async def test_it_says_when_conversations_are_not_kept(without_conversations, console, fixed):
     async with console(on=None, size=SMALL) as ui:
-        assert "Conversations are not kept" in ui.text and "sources.conversations = true" in ui.text
+        assert "Conversations are not kept" in ui.text and "config set sources.conversations true" in ui.text
         await ui.press("enter")
         assert "None were kept of this session" in ui.text
 

@@ -23,7 +23,8 @@ sync --no-embed; sync --rebuild; import {files}/shop.hardwon; setup git; pause; 
 project list; project export {folder}/out; project merge billing shop; project forget billing; project alias store
 project archive billing; recover; recover --discard
 sessions; sessions tax --keyword; continue --in codex --print
-how --all; why tax.py; config; config get retention.days; config path; note show {active}; replay {folder}/user/talk.jsonl
+how --all; why tax.py; config; config get retention.days; config path; note show {active}
+replay {folder}/user/talk.jsonl
 """
 _TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
 # Their keys are data, or explain a ranking that may change.

@@ -97,7 +97,7 @@ def test_gh_is_never_run_unless_it_is_turned_on(tmp_path, serve, read, configure
     serve({"issues": [item(1)]})
     configure("")
     assert read().failed == {}
-    with pytest.raises(HardwonError, match=r"Set sources\.github = true"):
+    with pytest.raises(HardwonError, match=r"config set sources\.github true"):
         read("github")
     assert not (tmp_path / "served").exists()
 

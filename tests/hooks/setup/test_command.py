@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.console.terminal import Terminal
 from tests.support.isolation import BIN
 
 BEFORE = '{\n  "model": "opus"\n}'
@@ -63,6 +64,18 @@ def test_project_writes_at_the_root(repo, settings):
     setup("claude", "--project", "--apply", "--yes", cwd=repo.path / "web")
     assert "hardwon-hook" in repo.read(".claude/settings.local.json")
     assert not settings.exists()
+
+
+def test_at_a_terminal_it_lists_the_files_and_shows_the_diff_only_when_asked(throwaway_home):
+    with Terminal([BIN / "hardwon", "setup", "claude", "--apply"], cwd=throwaway_home, env=os.environ) as terminal:
+        shown = terminal.expect("[y/N]")
+        assert "Claude Code: creates ~/.claude/settings.json and creates ~/.claude.json." in shown
+        assert '"hooks"' not in shown
+        terminal.send("d\r")
+        assert '"hooks"' in terminal.expect("[y/N]")
+        terminal.send("\r")
+        assert terminal.finish() == 0
+    assert not (throwaway_home / ".claude.json").exists()
 
 
 def test_all_skips_a_client_until_it_is_installed(throwaway_home, monkeypatch):

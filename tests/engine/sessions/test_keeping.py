@@ -125,7 +125,7 @@ def test_with_words_off_a_session_has_only_its_work_and_an_empty_search_says_so(
 
 
 def test_setup_and_the_first_import_say_that_words_are_kept(transcript, repo):
-    way_out = f"{CONVERSATIONS} = false"
+    way_out = f"config set {CONVERSATIONS} false"
     assert way_out in run(repo, "setup", "claude").stderr
     said = []
     for request in (REQUEST, "Round the totals"):

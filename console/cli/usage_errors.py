@@ -87,19 +87,19 @@ def _explained(error: click.UsageError, ctx: click.Context) -> str:
         wrong = next((word for word in typed if message.count(f"{word!r} is not")), "")
         if near := wrong and _nearest(wrong, choices):
             return f"There is no {wrong!r}. Did you mean `{_line(near if word == wrong else word for word in typed)}`?"
-    return f"{message.rstrip('.')}. {_see_help(ctx)}"
+    return f"{message.rstrip('.')}. {_see_help(ctx) if ctx.parent else ''}"
 
 
 def _misplaced_word(ctx: click.Context, words: list[str]) -> str:
     """Answer a word that stands where a command should."""
     name = next((word for word in words if not word.startswith("-")), words[0])
     if name == "help":
-        return _see_help(ctx)
+        return f"Run `{ctx.command_path} --help`."
     if ctx.info_name == "config" and "." in name:
         key, _, value = name.partition("=")
         values = [value] if value else words[1:]
         return f"Did you mean `{_line(['config', 'set' if values else 'get', key, *values])}`?"
-    if ctx.info_name == "note" and (" " in name or len(words) > 2):
+    if ctx.info_name == "note" and (" " in name or len(words) > 3):
         return advice_for(["remember", *words])
     if ctx.parent is None and name in ("edit", "pin", "unpin", "archive", "restore", "publish"):
         return f"Did you mean `{_line(['note', *words])}`?"
@@ -128,7 +128,7 @@ def _unknown_flag(ctx: click.Context, flag: str, typed: list[str]) -> str:
         return f"{fact} Did you mean `{ctx.command_path} -n {count}`?"
     if near := _nearest(flag, [name for name in own if name.startswith("--")]):
         return f"{fact} Did you mean {near}?"
-    return f"{fact} {_see_help(ctx)}"
+    return f"{fact} `{ctx.command_path}` takes {', '.join(name for name in own if name.startswith('--')) or 'none'}."
 
 
 def _flag_before_command(ctx: click.Context, flag: str, typed: list[str]) -> str:
@@ -153,7 +153,7 @@ def _nearest(word: str, known: list[str]) -> str:
     parts = [name for name in known if name in folded.replace("_", "-").split("-") or folded == f"{name}s"]
     # Without their dashes, which would make any two flags look alike.
     bare = {name.lstrip("-"): name for name in known}
-    spelt = [bare[name] for name in get_close_matches(folded.lstrip("-"), bare, 1, 0.72)]
+    spelt = [bare[name] for name in get_close_matches(folded.lstrip("-"), bare, 1, 0.75)]
     return next(iter(renamed + longer + parts + spelt), "")
 
 
@@ -170,8 +170,13 @@ def _after(ctx: click.Context) -> list[str]:
     return typed
 
 
+def _example(ctx: click.Context) -> str:
+    """Return the first example in the command's help. A test holds that each has one."""
+    return next(line.strip() for line in (ctx.command.help or "").partition("Example:")[2].splitlines() if line.strip())
+
+
 def _see_help(ctx: click.Context) -> str:
-    return f"`{ctx.command_path} --help` says how to use it."
+    return f"An example is `{_example(ctx)}`, and `{ctx.command_path} --help` says more."
 
 
 def _line(words: Iterable[str]) -> str:

@@ -63,7 +63,18 @@ log -C elsewhere              `hardwon -C DIR log`
 log -15                       `hardwon log -n 15`
 log --oneline                 `hardwon log`
 log --snice 2w                --since?
-log --nonsense                `hardwon log --help`
+log --nonsense                `hardwon log` takes --follow, --since,
+log --grep stale cache        `hardwon search 'stale cache'`
+continue --last               `hardwon continue` alone
+show HEAD                     `hardwon why HEAD`
+note tag 1a2b3c4d money       `hardwon note edit 1a2b3c4d --tag TAG`
+note add --global "use uv"    `hardwon note add 'use uv' --reach general`
+review accept all             `hardwon review accept --all`
+setup vscode                  is not one of 'claude',
+forget --all --yes            `hardwon project forget`
+why                           An example is `hardwon why src/cart.py:18`
+-C                            requires an argument
+-C nowhere log                does not exist
 log --since soon              `hardwon log --help`
 log --client claude-code      `hardwon log --client claude`
 search -a cache               --all-projects?
@@ -99,7 +110,7 @@ def test_what_only_looks_like_a_guess_works(repo, typed):
 def test_every_command_that_the_table_names_parses():
     named = {line for advice in GUESSES.values() for line in re.findall(r"`hardwon ([^`]+)`", advice)}
     for line in named - {"--version"}:
-        assert parse(line.replace("{CLIENT}", "claude").split()), line
+        assert parse(line.replace("{CLIENT}", "claude").replace("DIR", ".").split()), line
 
 
 def test_no_row_hides_a_command_or_another_row():

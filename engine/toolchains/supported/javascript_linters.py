@@ -39,7 +39,9 @@ def _read_eslint(report: Report) -> None:
 
 def _read_biome(report: Report) -> None:
     """Warnings and hints look the same but for their mark, and fail nothing."""
-    for line, match in report.find(r"([^\s:]+)(?::\d+:\d+)? ([a-z][\w/]*) +(?:FIXABLE +)?━+\n\n  [×✖] (.+)", 200):
+    # In a JetBrains terminal, " at " comes before the path.
+    head = r"(?: ?at )?([^\s:]+)(?::\d+:\d+)? ([a-z][\w/]*) +(?:FIXABLE +)?━+\n\n  [×✖] (.+)"
+    for line, match in report.find(head, 200):
         message = "not formatted" if match[2] == "format" else match[3]
         report.add_diagnostic(line, match[1], "" if match[2] == "format" else match[2], message)
 

@@ -65,6 +65,7 @@ def chain_json(chain: ChainRecord) -> dict[str, Any]:
         "project": chain.project,
         "status": chain.status,
         "rejected": chain.rejected,
+        "routine": chain.routine,
         "standing": chain.standing,
         "command": chain.command,
         "errors": chain.errors,

@@ -12,7 +12,15 @@ import click
 from hardwon.console.cli.json_output import is_read_by_agent
 from hardwon.console.glyphs import event_word, label, needs_ascii, style_of
 from hardwon.engine.api.quoting import without_frame_tags
-from hardwon.engine.api.records import ChainRecord, EventRecord, FileChange, NoteRecord, RecallRecord, headline_of
+from hardwon.engine.api.records import (
+    ChainRecord,
+    EventRecord,
+    FileChange,
+    NoteRecord,
+    RecallRecord,
+    brief_error,
+    headline_of,
+)
 from hardwon.engine.base.private_spans import RECALL_OPEN
 from hardwon.engine.base.text import SHORT_ID, counted, one_line, plain
 
@@ -107,7 +115,10 @@ def chain_lines(chain: ChainRecord, *, with_project: bool = False) -> list[str]:
     indent = " " * SHORT_ID
     if chain.errors:
         first, *others = chain.errors
-        lines.append(fit_line(indent, first, dim(f"+{len(others)} more") if others else ""))
+        said = brief_error(first) if sys.stdout.isatty() else first
+        lines.append(fit_line(indent, said, dim(f"+{len(others)} more") if others else ""))
+    elif chain.output_line:
+        lines.append(fit_line(indent, chain.output_line))
     if chain.fix:
         paths = [change.path for change in chain.fix.files]
         lines.append(fit_line(indent, "passed after " + ", ".join([*paths, *chain.fix.commands])))

@@ -6,7 +6,7 @@ from datetime import datetime
 from rich.text import Text
 
 from hardwon.console.glyphs import label, style_of
-from hardwon.console.render.blocks import Block, Divider, Document, Output, Prose, status_line
+from hardwon.console.render.blocks import Block, Divider, Document, Line, Output, Prose, status_line
 from hardwon.console.render.diff import Diff, unified_diff
 from hardwon.console.render.text import age, badge, command_and_error, fit, inline, line_counts, short_time
 from hardwon.engine.api.records import ChainHistory, ChainRecord, FileChange, RecallRecord, TimelineStep
@@ -15,6 +15,7 @@ from hardwon.engine.base.text import counted
 _ERRORS_SHOWN = 2
 _SHORT_PATH = 24
 _TIME_MIN_WIDTH = 64
+_STATUS_MIN_WIDTH = 64
 _BADGE_WIDTH = 11
 _LEADS = {
     "pass": "Passed after",
@@ -37,12 +38,30 @@ class TimelineRow:
 
 
 def chain_row(chain: ChainRecord, width: int, now: datetime, *, with_project: bool) -> Text:
-    room = width - _BADGE_WIDTH - 6
-    project = Text(inline(chain.project) + " " if with_project else "", "accent")
-    lead = Text.assemble(("rejected " if chain.rejected else "", "bad"), project)
-    line = Text.assemble(lead, command_and_error(chain.command, chain.errors, room - lead.cell_len))
-    when = fit(Text(age(chain.last_at, now), "muted"), 4, right=True)
-    return Text(" ").join([badge(chain.status, _BADGE_WIDTH), fit(line, room), when])
+    if width >= _STATUS_MIN_WIDTH:
+        before = [badge(chain.status, _BADGE_WIDTH)]
+        after = [fit(Text(age(chain.last_at, now), "muted"), 4, right=True)]
+    else:
+        # The chain's details are beside it then, and give its status in words.
+        before, after = [badge(chain.status)[:1]], []
+    before += [Text("rejected", "bad")] if chain.rejected else []
+    before += [fit(Text(inline(chain.project), "accent"), min(10, width // 8))] if with_project else []
+    room = width - sum(column.cell_len + 1 for column in before + after)
+    return Text(" ").join([*before, fit(command_and_error(chain.command, _problem(chain), room), room), *after])
+
+
+def _problem(chain: ChainRecord) -> str:
+    """Return its first error, or else the most that is known of it."""
+    fix = f"passed after {_describe_changes(chain.fix.files, chain.fix.commands)}" if chain.fix else ""
+    return next(iter(chain.errors), "") or chain.output_line or fix
+
+
+def folded_row(count: int, key: str) -> Block:
+    return Line(
+        Text.assemble(
+            (f" ▸ {counted(count, 'routine chain')}, mended at once: ", "muted"), (key, "key"), (" shows", "muted")
+        )
+    )
 
 
 def chain_heading(chain: ChainRecord) -> tuple[Block, ...]:
@@ -52,6 +71,7 @@ def chain_heading(chain: ChainRecord) -> tuple[Block, ...]:
         status_line(chain.status, summary),
         *([status_line("rejected", "This is withheld from agents.")] if chain.rejected else []),
         *(Prose(inline(error)[:200], "bad") for error in chain.errors[:_ERRORS_SHOWN]),
+        *([Prose(inline(chain.output_line), "bad")] if chain.output_line else []),
         *([Prose(f"and {counted(more, 'other error')}", "muted")] if more > 0 else []),
         Prose(),
     )

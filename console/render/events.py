@@ -21,7 +21,7 @@ from hardwon.console.render.text import (
     shorten_middle,
 )
 from hardwon.engine.api.pages import Entry, Row
-from hardwon.engine.api.records import DroppedCall, EventRecord, RecallRecord
+from hardwon.engine.api.records import DroppedCall, EventRecord, RecallRecord, likely_error
 
 # The row widths from which each column has room.
 _TIME_MIN_WIDTH, _CLIENT_MIN_WIDTH, _CHAIN_MIN_WIDTH, _SESSION_MIN_WIDTH = 64, 72, 90, 124
@@ -66,7 +66,8 @@ def _summary_column(entry: Entry, room: int) -> Text:
         return Text(inline(f"a call from {entry.client} was not captured: {entry.reason}"), "warning")
     if entry.change:
         return Text(shorten_middle(inline(entry.change.path), room))
-    return command_and_error(entry.command, entry.errors, room)
+    error = entry.errors[0] if entry.errors else likely_error(entry.excerpt)
+    return command_and_error(entry.command, error, room)
 
 
 def _result_column(event: EventRecord) -> Text:

@@ -9,6 +9,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from hardwon.console.glyphs import label, style_of
+from hardwon.engine.api.records import brief_error
 from hardwon.engine.base.finding import comparable, needle_of
 from hardwon.engine.base.text import SHORT_ID
 
@@ -19,7 +20,8 @@ _REPLACEMENTS = {
     **dict.fromkeys(_UNPRINTABLE, 0xFFFD),
 }
 _FOLDERS = re.compile(r"(?<!\S)[\w.~/-]{3,200}/(?=\w)")
-_LOCATION = re.compile(r"^(?>\S*?(?:/|::))\S*: ")
+# What a command starts with before it comes to its work.
+_SETTING_UP = re.compile(r"^(?:(?:cd|export) \S+ ?(?:&&|;) (?:\\ )?)+")
 _AGES = ((86400 * 365, "y"), (86400, "d"), (3600, "h"), (60, "m"), (1, "s"))
 
 
@@ -63,14 +65,16 @@ def shorten_middle(text: str, width: int) -> str:
     return set_cell_size(text, head) + "…" + set_cell_size(text[::-1], width - head - 1)[::-1]
 
 
-def command_and_error(command: str, errors: tuple[str, ...], width: int) -> Text:
-    """Return a command, and as much of its first error's message as there is room for."""
+def command_and_error(command: str, error: str, width: int) -> Text:
+    """Return a command and what its error says. Where both do not fit, the command gives way first."""
     line = inline(command)
-    if len(line) > width:
-        line = _FOLDERS.sub("…/", line)
-    if not errors or cell_len(line) + 16 > width:
-        return Text(line)
-    return Text.assemble(line, "  ", (inline(_LOCATION.sub("", errors[0][:_LINE_LIMIT])), "muted"))
+    said = inline(brief_error(error))
+    room = max(width // 3, width - cell_len(said) - 2) if said else width
+    if cell_len(line) > room:
+        line = _FOLDERS.sub("…/", _SETTING_UP.sub("", line))
+    shown = Text(line)
+    shown.truncate(room, overflow="ellipsis")
+    return Text.assemble(shown, "  ", (said, "muted")) if said else shown
 
 
 def abbreviate_home(path: str) -> str:

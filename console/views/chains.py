@@ -1,6 +1,7 @@
 """Chains: each problem, what was tried, and what it passed after."""
 
 from dataclasses import replace
+from typing import Self
 
 from rich.text import Text
 from textual import on
@@ -13,6 +14,7 @@ from hardwon.console.render.chains import (
     TimelineRow,
     chain_heading,
     chain_row,
+    folded_row,
     net_diff_document,
     timeline,
     timeline_row,
@@ -26,7 +28,8 @@ from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.paged_list import PagedList
 from hardwon.console.widgets.row_list import RowList, RowsChanged
 from hardwon.engine.api.chains import Chains
-from hardwon.engine.api.pages import ChainPages, Row, RowPosition
+from hardwon.engine.api.handle import Handle
+from hardwon.engine.api.pages import FIRST, ChainPages, FoldedChainPages, Pages, Row, RowPosition
 from hardwon.engine.api.records import ChainHistory, ChainRecord, FileChange
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
@@ -46,7 +49,8 @@ class ChainsView(View):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self.chains = PagedList(context, self._draw_chain, ChainPages, classes="chains")
+        self._folds = True
+        self.chains = PagedList(context, self._draw_chain, self._pages, classes="chains")
         self.timeline = RowList(context, self._draw_timeline_row, classes="timeline")
         self.diff = DocumentPane(context, classes="diff")
         self.panes = [self.chains, self.timeline, self.diff]
@@ -60,6 +64,17 @@ class ChainsView(View):
     @property
     def _shows_net_diff(self) -> bool:
         return self._net_diff_at == self.timeline.cursor
+
+    @property
+    def _folded(self) -> int:
+        return self.chains.window.folded if self.chains.window else 0
+
+    def _pages(self, handle: Handle) -> Pages[ChainRecord]:
+        return FoldedChainPages(handle) if self._folds else ChainPages(handle)
+
+    def restore_position(self, other: Self) -> None:
+        super().restore_position(other)
+        self._folds = other._folds
 
     def _draw_chain(self, row: Row[ChainRecord], width: int) -> Text:
         return chain_row(row.record, width, self.context.now(), with_project=self.context.all_projects)
@@ -123,7 +138,9 @@ class ChainsView(View):
 
     def update_labels(self) -> None:
         history, step = self.history, self.timeline.current
-        self.chains.update_labels("Chains", self.chains.position_text, _WHEN_EMPTY)
+        fold = [folded_row(self._folded, self.keymap.key("chains.fold"))] if self._folded else []
+        self.chains.set_heading(*fold)
+        self.chains.update_labels("Chains", self.chains.position_text, fold or _WHEN_EMPTY)
         self.timeline.set_title(f"Chain {short_id(history.chain.id)}: {history.chain.command}" if history else "")
         hidden = len(self.timeline.rows) > self.timeline.page
         self.timeline.set_status(f"{self.timeline.cursor + 1} of {len(self.timeline.rows)}" if hidden else "")
@@ -133,12 +150,16 @@ class ChainsView(View):
             self.diff.show(step.document if step else Document())
 
     def hints(self) -> list[Hint]:
-        return super().hints() if self.chains.rows or self.chains.search_text else ["app.quit"]
+        if self.chains.rows or self.chains.search_text:
+            return super().hints()
+        return ["chains.fold", ("find.start", "filter"), "app.quit"] if self._folded else ["app.quit"]
 
     def own_hints(self) -> list[Hint]:
         row = self.chains.current
         reject = ("chains.reject", "restore" if row and row.record.rejected else "reject")
         own: list[Hint] = ["chains.session", "chains.lesson", reject]
+        if not self._folds and self.active is self.chains:
+            own.insert(0, ("chains.fold", "fold"))
         if not self.diff.display:
             return own if row else []
         net = ("chains.net", "one attempt" if self._shows_net_diff else "all edits")
@@ -173,6 +194,19 @@ class ChainsView(View):
         self._net_diff_at = None if self._shows_net_diff else self.timeline.cursor
         self._show_diff()
         self.update_labels()
+
+    async def action_chains_fold(self) -> None:
+        await self.chains.wait_until_loaded()
+        if self.chains.filter:
+            raise UnavailableError("A filter lists every chain that matches it, routine or not.")
+        if self._folds and not self._folded:
+            raise UnavailableError("No chain is folded away.")
+        self._folds = not self._folds
+        row = self.chains.current
+        position = row.position if row else FIRST
+        # Asked for by its id, a routine chain would stay.
+        await self.chains.go_to(replace(position, id="") if self._folds and row and row.record.routine else position)
+        self.activate(0)
 
     async def _current_id(self) -> str:
         await self.chains.wait_until_loaded()

@@ -1,5 +1,6 @@
 """Long lists, read a page at a time around a cursor."""
 
+from functools import partial
 from typing import Protocol, TypeVar
 
 from hardwon.engine.api.handle import Subject, bound
@@ -31,6 +32,7 @@ __all__ = [
     "Entry",
     "Filter",
     "FilterError",
+    "FoldedChainPages",
     "LivePages",
     "NotePages",
     "Page",
@@ -63,6 +65,13 @@ class LivePages(Subject):
 
 class ChainPages(Subject):
     page = bound(chains_page)
+    count = bound(count_chains)
+
+
+class FoldedChainPages(Subject):
+    """Without the routine chains, unless a filter or a position asks for one."""
+
+    page = bound(partial(chains_page, folds=True))
     count = bound(count_chains)
 
 

@@ -1,5 +1,6 @@
 """The records that several subjects return."""
 
+from hardwon.engine.memories.error_lines import brief_error, likely_error
 from hardwon.engine.memories.lookup import Memory, headline_of, is_rejected, kind_of
 from hardwon.engine.memories.records import (
     CHAIN_STATUSES,
@@ -31,8 +32,10 @@ __all__ = [
     "Proposal",
     "RecallRecord",
     "TimelineStep",
+    "brief_error",
     "headline_of",
     "is_rejected",
     "kind_of",
+    "likely_error",
     "to_datetime",
 ]

@@ -15,13 +15,29 @@ from hardwon.engine.base.text import SHORT_ID
 from hardwon.engine.chains.attempts import Attempts, attempts_among, changes_since_last_mark, is_sure_change
 from hardwon.engine.chains.relevance import is_test_file
 from hardwon.engine.diffs.hunks import count
+from hardwon.engine.memories.error_lines import likely_error
 from hardwon.engine.memories.events import events_by_seq
 from hardwon.engine.memories.recalls import recalls_of_chain
-from hardwon.engine.memories.records import ChainHistory, ChainRecord, FileChange, FixRecord, TimelineStep, to_datetime
+from hardwon.engine.memories.records import (
+    ChainHistory,
+    ChainRecord,
+    EventRecord,
+    FileChange,
+    FixRecord,
+    TimelineStep,
+    to_datetime,
+)
 from hardwon.engine.store.chain_format import chain_from_json
 from hardwon.engine.store.database import IN_JSON_LIST, rows
 from hardwon.engine.store.events import load_events
 from hardwon.engine.store.store import Store
+
+# Resolved within two failing runs, with only slips and linters' findings. Recall passes over the same errors.
+CHAIN_IS_ROUTINE = (
+    "iif(chains.status = 'resolved' AND json_array_length(chains.state, '$.marks') <= 3, "
+    "ifnull((SELECT min(value ->> 'routine' OR value ->> 'rule' != '') "
+    "FROM json_each(chains.state, '$.errors')), 0), 0)"
+)
 
 
 def list_chains(
@@ -30,6 +46,13 @@ def list_chains(
     """Return chains by their latest activity, newest first; all of them if `limit` is 0."""
     clause = f"(?1 IS NULL OR status = ?1) AND {condition} ORDER BY last_at DESC, chains.id LIMIT ?2"
     return [record for _, record in _select(store, caller, clause, status, limit or -1)]
+
+
+def count_routine_chains(store: Store, caller: Caller) -> int:
+    with store.reading() as db:
+        return int(
+            db.execute(f"SELECT count(*) FROM chains WHERE {caller.visible_chains(store)} AND {CHAIN_IS_ROUTINE}").get
+        )
 
 
 def chains_by_prefix(store: Store, caller: Caller, prefix: str) -> list[ChainRecord]:
@@ -73,16 +96,21 @@ def _select(store: Store, caller: Caller, clause: str, *values: str | int | None
     with store.reading() as db:
         found = rows(
             db,
-            f"SELECT state, projects.name, worktrees.root, {CHAIN_IS_REJECTED} FROM chains "
+            f"SELECT state, projects.name, worktrees.root, {CHAIN_IS_REJECTED}, {CHAIN_IS_ROUTINE} FROM chains "
             "CROSS JOIN projects ON projects.seq = chains.project "
             "CROSS JOIN worktrees ON worktrees.seq = chains.worktree "
             f"WHERE {caller.visible_chains(store)} AND {clause}",
             *values,
         )
-    return [(chain, _record(chain, *rest)) for state, *rest in found for chain in [chain_from_json(state)]]
+        chains = [(chain_from_json(state), columns) for state, *columns in found]
+        unread = [chain.marks[0].seq for chain, _ in chains if not chain.errors]
+        runs = events_by_seq(store, caller, unread) if unread else {}
+    return [(chain, _record(chain, runs.get(chain.marks[0].seq), *columns)) for chain, columns in chains]
 
 
-def _record(chain: Chain, project: str, root: str, rejected: int) -> ChainRecord:
+def _record(
+    chain: Chain, first_run: EventRecord | None, project: str, root: str, rejected: int, routine: int
+) -> ChainRecord:
     fix = None if chain.status == "abandoned" else chain.whole_fix
     errors = sorted(chain.errors, key=lambda error: error.routine)
     return ChainRecord(
@@ -99,6 +127,8 @@ def _record(chain: Chain, project: str, root: str, rejected: int) -> ChainRecord
         fix=_fix_record(fix) if fix else None,
         standing=_standing(chain, fix),
         rejected=bool(rejected),
+        routine=bool(routine),
+        output_line=likely_error(first_run.excerpt) if first_run else "",
     )
 
 

@@ -15,7 +15,7 @@ from typing import Generic, TypeVar
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.access.visibility import CHAIN_IS_REJECTED
-from hardwon.engine.memories.chains import chains_by_id
+from hardwon.engine.memories.chains import CHAIN_IS_ROUTINE, chains_by_id
 from hardwon.engine.memories.events import events_by_seq
 from hardwon.engine.memories.filters import (
     Filter,
@@ -84,6 +84,8 @@ class Page(Generic[T]):
     # How many rows precede these, and how many match. Events are too many to count, and leave both 0.
     offset: int = 0
     total: int = 0
+    # How many routine chains were left out.
+    folded: int = 0
 
 
 @contextmanager
@@ -171,15 +173,19 @@ def count_live_after(store: Store, caller: Caller, wanted: Filter, position: Row
         return len(_keys(store, caller, wanted, _gaps(store, wanted), (at, seq, recall + 1), most, backwards=False))
 
 
-def chains_page(store: Store, caller: Caller, wanted: Filter, position: RowPosition, span: int) -> Page[ChainRecord]:
-    """Return chains, newest first, around `position`. A chain moves as it grows, so its id is tried first."""
+def chains_page(
+    store: Store, caller: Caller, wanted: Filter, position: RowPosition, span: int, *, folds: bool = False
+) -> Page[ChainRecord]:
+    """Return chains, newest first, around `position`. A chain moves as it grows, so its id is tried first.
+
+    `folds` leaves out the routine ones, but never the one at `position`, nor any that a filter matches.
+    """
     sql, values = filter_sql(store, wanted, chain_condition)
+    is_routine = CHAIN_IS_ROUTINE if folds and not wanted else "0"
     with store.reading() as db:
-        cursor = db.execute(
-            f"SELECT -last_at, id FROM chains WHERE {caller.visible_chains(store)} AND {sql} ORDER BY last_at DESC, id",
-            values,
-        )
-        found: list[tuple[int, str]] = list(cursor)
+        listed = f"FROM chains WHERE {caller.visible_chains(store)} AND {sql} ORDER BY last_at DESC, id"
+        every = list(db.execute(f"SELECT -last_at, id, {is_routine} {listed}", values))
+        found = [(at, chain) for at, chain, routine in every if not routine or chain == position.id]
         ids = [chain for _, chain in found]
         index = (
             ids.index(position.id)
@@ -190,7 +196,7 @@ def chains_page(store: Store, caller: Caller, wanted: Filter, position: RowPosit
         start, end = max(0, index - span), index + span + 1
         records = chains_by_id(store, caller, ids[start:end])
     rows = tuple(Row(RowPosition(chain, (at, 0, 0)), records[chain]) for at, chain in found[start:end])
-    return Page(rows, index - start, start > 0, end < len(found), start, len(found))
+    return Page(rows, index - start, start > 0, end < len(found), start, len(found), len(every) - len(found))
 
 
 def count_chains(store: Store, caller: Caller, wanted: Filter) -> tuple[int, int]:

@@ -112,6 +112,10 @@ class ChainRecord:
     standing: str
     # The person has withheld it, or one of its events, from agents.
     rejected: bool
+    # A slip whose message said what to do, mended at once. Lists fold these away.
+    routine: bool
+    # Where no reader found an error: the line of its output that reads most like one, if any does.
+    output_line: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -63,7 +63,7 @@ _VIEW_ACTIONS = {
         Action("chains.previous_attempt", "[", "Show the previous attempt", call="step_attempt(-1)"),
         Action("chains.next_attempt", "]", "Show the next attempt", "attempt", call="step_attempt(1)"),
         Action("chains.net", "v", "Show all edits as one diff, or one attempt", "all edits"),
-        Action("chains.fold", "f", "Show the routine chains, or fold them away", "routine"),
+        Action("chains.fold", "f", "Unfold or fold the slips that were mended at once", "routine"),
         Action("chains.open_file", "o", "Open the changed file in your editor", "open file"),
         Action("chains.session", "s", "Read the session of the attempt shown", "session"),
         Action("chains.lesson", "L", "Draft a lesson from the chain", "lesson"),

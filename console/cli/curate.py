@@ -8,7 +8,8 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json, print_result
 from hardwon.console.cli.record_json import note_json
-from hardwon.console.cli.text_output import candidate_lines, echo
+from hardwon.console.cli.review import candidate_lines
+from hardwon.console.cli.text_output import echo
 from hardwon.engine.api.curator import Curator, CuratorReport, copy_prompts
 from hardwon.engine.api.review import Review
 from hardwon.engine.base.text import counted, format_reasons

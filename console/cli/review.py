@@ -9,8 +9,9 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.json_output import print_json, print_result
 from hardwon.console.cli.record_json import note_json
-from hardwon.console.cli.text_output import candidate_lines, echo
+from hardwon.console.cli.text_output import dim, echo, note_line
 from hardwon.engine.api.memories import Memories
+from hardwon.engine.api.notes import when_heard
 from hardwon.engine.api.recipes import Recipes
 from hardwon.engine.api.records import NoteRecord, headline_of, kind_of
 from hardwon.engine.api.review import Review
@@ -68,6 +69,14 @@ def list_command(context: Context, all_projects: bool, limit: int, as_json: bool
         click.echo(curator)
 
 
+def candidate_lines(note: NoteRecord) -> str:
+    """A proposal's headline is that of the note it is about, so a second line says what is proposed."""
+    if note.proposal:
+        return f"{note_line(note)}\n    {note.proposal.reason} {note.proposal.effect}"
+    replaces = f"\n    Accepting it replaces note {note.replaces[:SHORT_ID]}." if note.replaces else ""
+    return f"{note_line(note)}\n    {dim(f'Agents will hear it {when_heard(note)}.')}{replaces}"
+
+
 def _decision_command(name: str) -> None:
     summary = f"{name.capitalize()} candidates, all of them or none."
     examples = f"  hardwon review {name} 3fa9c2d1 --yes\n  hardwon review {name} --all --tag claude-mem"
@@ -103,7 +112,7 @@ def _decision_command(name: str) -> None:
         if not yes:
             for note in notes:
                 body = () if every else (*note.body.splitlines(), *note.checklist)
-                click.echo(candidate_lines(note) + "".join(f"\n    {line}" for line in body), err=as_json)
+                echo(candidate_lines(note) + "".join(f"\n    {line}" for line in body), err=as_json)
         agreed = bool(notes) and confirm(f"{name.capitalize()} {counted(len(notes), 'candidate')}?", yes=yes)
         if agreed:
             decide = review.accept if name == "accept" else review.reject

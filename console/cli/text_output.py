@@ -133,13 +133,6 @@ def note_line(note: NoteRecord) -> str:
     return fit_line(lead, note.headline, dim("  ".join([f"{note.confidence} confidence", reach_words(note), *flags])))
 
 
-def candidate_lines(note: NoteRecord) -> str:
-    """A proposal's headline is that of the note it is about, so a second line says what is proposed."""
-    if note.proposal:
-        return f"{note_line(note)}\n    {note.proposal.reason} {note.proposal.effect}"
-    return note_line(note) + (f"\n    Accepting it replaces note {note.replaces[:SHORT_ID]}." if note.replaces else "")
-
-
 def reach_words(note: NoteRecord) -> str:
     return ", ".join(note.projects or note.platforms) or "general"
 

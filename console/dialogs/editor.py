@@ -4,9 +4,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from rich.text import Text
+from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
-from textual.widgets import TextArea
+from textual.widgets import Static, TextArea
 
 from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.dialogs.base import Dialog
@@ -15,7 +16,8 @@ from hardwon.console.keymap import bindings
 from hardwon.console.render.text import inline, printable
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.theme import ThemeStyles
-from hardwon.engine.api.notes import from_form, to_form
+from hardwon.engine.api.notes import from_form, to_form, when_draft_heard, when_heard
+from hardwon.engine.api.records import NoteRecord
 from hardwon.engine.api.watching import StoreWatcher
 from hardwon.engine.base.drafts import CONFIDENCES, LESSON_PARTS, NOTE_KINDS, REACHES, Draft, section_label
 from hardwon.engine.base.errors import HardwonError
@@ -45,6 +47,8 @@ class Edit:
     # Returns what to tell the person. It must hold no view, since a forget replaces them all.
     save: Callable[[Draft], Awaitable[str]]
     verb: str = "save"
+    # The stored note that the draft is of, if there is one.
+    note: NoteRecord | None = None
 
 
 async def open_editor(opener: ConsoleScreen, edit: Edit, *, outside: bool = False, beside: bool = False) -> None:
@@ -106,6 +110,22 @@ class EditorDialog(Dialog[NoteArea]):
         fields = "\n".join(line for line in lines if not line.startswith("#"))
         super().__init__(opener, NoteArea(fields + rule + words, opener.context.theme))
         self._original = self.body.text
+        self._heard = Static(self._when_heard(), id="heard")
+
+    def compose(self) -> ComposeResult:
+        yield from super().compose()
+        yield self._heard
+
+    def _when_heard(self) -> Content:
+        note = self._edit.note
+        try:
+            draft = from_form(self.body.text, self._edit.draft)
+        except HardwonError as error:
+            return Content(inline(str(error)))
+        return Content(inline(f"Agents will hear it {when_heard(note, draft) if note else when_draft_heard(draft)}."))
+
+    def on_text_area_changed(self) -> None:
+        self._heard.update(self._when_heard())
 
     @property
     def is_changed(self) -> bool:

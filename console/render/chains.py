@@ -8,14 +8,23 @@ from rich.text import Text
 from hardwon.console.glyphs import label, style_of
 from hardwon.console.render.blocks import Block, Divider, Document, Line, Output, Prose, status_line
 from hardwon.console.render.diff import Diff, unified_diff
-from hardwon.console.render.text import age, badge, command_and_error, fit, inline, line_counts, short_time
-from hardwon.engine.api.records import ChainHistory, ChainRecord, FileChange, RecallRecord, TimelineStep
+from hardwon.console.render.text import (
+    age,
+    badge,
+    command_and_error,
+    fit,
+    inline,
+    line_counts,
+    short_time,
+)
+from hardwon.engine.api.records import ChainHistory, ChainRecord, FileChange, RecallRecord, TimelineStep, brief_error
 from hardwon.engine.base.text import counted
 
 _ERRORS_SHOWN = 2
 _SHORT_PATH = 24
 _TIME_MIN_WIDTH = 64
-_STATUS_MIN_WIDTH = 64
+# The widths from which a row has room for its status in words, and a row's words for the command to lead.
+_STATUS_MIN_WIDTH, _COMMAND_MIN_WIDTH = 56, 54
 _BADGE_WIDTH = 11
 _LEADS = {
     "pass": "Passed after",
@@ -38,30 +47,28 @@ class TimelineRow:
 
 
 def chain_row(chain: ChainRecord, width: int, now: datetime, *, with_project: bool) -> Text:
-    if width >= _STATUS_MIN_WIDTH:
-        before = [badge(chain.status, _BADGE_WIDTH)]
-        after = [fit(Text(age(chain.last_at, now), "muted"), 4, right=True)]
-    else:
-        # The chain's details are beside it then, and give its status in words.
-        before, after = [badge(chain.status)[:1]], []
+    # A narrow list has the chain's details beside it, which give its status and command in full.
+    is_narrow = width < _STATUS_MIN_WIDTH
+    before = [badge(chain.status)[:1] if is_narrow else badge(chain.status, _BADGE_WIDTH)]
     before += [Text("rejected", "bad")] if chain.rejected else []
-    before += [fit(Text(inline(chain.project), "accent"), min(10, width // 8))] if with_project else []
+    before += [fit(Text(inline(chain.project), "accent"), min(10, width // 7))] if with_project else []
+    after = [] if is_narrow else [fit(Text(age(chain.last_at, now), "muted"), 4, right=True)]
     room = width - sum(column.cell_len + 1 for column in before + after)
-    return Text(" ").join([*before, fit(command_and_error(chain.command, _problem(chain), room), room), *after])
+    return Text(" ").join([*before, fit(chain_words(chain, room), room), *after])
 
 
-def _problem(chain: ChainRecord) -> str:
-    """Return its first error, or else the most that is known of it."""
+def chain_words(chain: ChainRecord, width: int) -> Text:
+    """Return its command and its first error, or else the most that is known of it. With little room, that leads."""
     fix = f"passed after {_describe_changes(chain.fix.files, chain.fix.commands)}" if chain.fix else ""
-    return next(iter(chain.errors), "") or chain.output_line or fix
+    problem = next(iter(chain.errors), "") or chain.output_line or fix
+    if problem and width < _COMMAND_MIN_WIDTH:
+        return Text.assemble(inline(brief_error(problem)), "  ", (inline(chain.command), "muted"))
+    return command_and_error(chain.command, problem, width, stresses_error=True)
 
 
 def folded_row(count: int, key: str) -> Block:
-    return Line(
-        Text.assemble(
-            (f" ▸ {counted(count, 'routine chain')}, mended at once: ", "muted"), (key, "key"), (" shows", "muted")
-        )
-    )
+    lead = f" ▸ {counted(count, 'routine chain')}: "
+    return Line(Text.assemble((lead, "muted"), (key, "key"), (" unfolds", "muted")))
 
 
 def chain_heading(chain: ChainRecord) -> tuple[Block, ...]:

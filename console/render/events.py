@@ -66,8 +66,11 @@ def _summary_column(entry: Entry, room: int) -> Text:
         return Text(inline(f"a call from {entry.client} was not captured: {entry.reason}"), "warning")
     if entry.change:
         return Text(shorten_middle(inline(entry.change.path), room))
-    error = entry.errors[0] if entry.errors else likely_error(entry.excerpt)
-    return command_and_error(entry.command, error, room)
+    return command_words(entry, room)
+
+
+def command_words(event: EventRecord, width: int) -> Text:
+    return command_and_error(event.command, event.errors[0] if event.errors else likely_error(event.excerpt), width)
 
 
 def _result_column(event: EventRecord) -> Text:

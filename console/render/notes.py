@@ -66,7 +66,9 @@ def reach_fact(note: NoteRecord) -> str:
 
 def metadata_fields(note: NoteRecord) -> dict[str, str]:
     labels = {"Tags": note.tags, "Paths": note.paths, "Triggers": note.triggers, "Commands": note.commands}
-    heard = when_heard(note) if note.status in ("active", "pending") else ""
+    # Of the proposals, only a merge becomes a note.
+    is_heard = note.status in ("active", "pending") and (not note.proposal or note.proposal.action == "merge")
+    heard = when_heard(note) if is_heard else ""
     return {name: ", ".join(values) for name, values in labels.items()} | {"Heard": heard}
 
 

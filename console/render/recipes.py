@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from hardwon.console.glyphs import event_word
 from hardwon.console.render.blocks import Block, Divider, Document, Prose, fact_lines, status_line
 from hardwon.console.render.markdown import Markdown
-from hardwon.console.render.text import age, badge, fit, full_time, inline, short_id, short_time
+from hardwon.console.render.text import age, badge, fit, full_time, inline, short_id, short_time, shorten_middle
 from hardwon.engine.api.recipes import RecipeRecord
 from hardwon.engine.api.records import EventRecord
 from hardwon.engine.base.text import counted
@@ -28,14 +29,26 @@ def standing_of(recipe: RecipeRecord) -> str:
 def recipe_row(recipe: RecipeRecord, width: int, now: datetime) -> Text:
     before = badge(standing_of(recipe), 11)
     after = fit(Text(age(recipe.last_passed, now), "muted"), 5, right=True)
+    room = width - before.cell_len - after.cell_len
+    remark = inline(_remark(recipe) + (f" in {recipe.directory}/" if recipe.directory else "")).strip()
+    what = shorten_middle(inline(recipe.first or recipe.command), max(room // 2, room - cell_len(remark) - 3))
+    return Text.assemble(before, fit(Text.assemble(what, "  ", (remark, "muted")), room), after)
+
+
+def _remark(recipe: RecipeRecord) -> str:
     if recipe.first:
-        what = Text.assemble(inline(recipe.first), (f"  for {inline(recipe.command)}", "muted"))
-    else:
-        is_replacement = recipe.instead_of not in ("", recipe.command)
-        remark = f"not {recipe.instead_of}" if is_replacement else "" if recipe.instead_of else f"to {recipe.purpose}"
-        where = f" in {recipe.directory}/" if recipe.directory else ""
-        what = Text.assemble(inline(recipe.command), "  ", (inline(remark + where), "muted"))
-    return Text.assemble(before, fit(what, width - before.cell_len - after.cell_len), after)
+        return f"when {recipe.command} fails"
+    if not recipe.instead_of:
+        return f"to {recipe.purpose}"
+    right, wrong = recipe.command.split(), recipe.instead_of.split()
+    if right == wrong:
+        return ""
+    # Where one only adds words to the other, those words are the lesson.
+    if set(right) < set(wrong):
+        return "without " + " ".join(word for word in wrong if word not in right)
+    if set(wrong) < set(right):
+        return "needs " + " ".join(word for word in right if word not in wrong)
+    return f"instead of {recipe.instead_of}"
 
 
 def recipe_document(recipe: RecipeRecord, evidence: Sequence[EventRecord], now: datetime) -> Document:

@@ -5,8 +5,11 @@ from datetime import datetime
 
 from rich.text import Text
 
+from hardwon.console.glyphs import style_of
 from hardwon.console.render.blocks import Block, Document, Output, Prose
-from hardwon.console.render.text import age, fit, inline
+from hardwon.console.render.chains import chain_words
+from hardwon.console.render.events import command_words
+from hardwon.console.render.text import age, fit, inline, line_counts, shorten_middle
 from hardwon.engine.api.quoting import estimate_tokens, framed, time_of
 from hardwon.engine.api.records import ChainRecord, EventRecord, Memory, RecallRecord, headline_of, kind_of
 from hardwon.engine.api.search import DEFAULT_BUDGET, Answer, Score, format_score, format_withheld_reason, score_parts
@@ -55,8 +58,23 @@ def result_row(row: Result | str, width: int, now: datetime, *, with_project: bo
     when = fit(Text(age(at, now) if at else "", "muted"), 4, right=True)
     after = Text(reason, "warning") if reason else when
     room = width - sum(column.cell_len + 1 for column in [*before, after])
-    headline = Text(inline(headline_of(memory)), "muted" if row.reason else "")
-    return Text(" ").join([*before, fit(headline, room), after])
+    headline = fit(_headline(memory, room), room)
+    return Text(" ").join([*before, Text(headline.plain, "muted") if row.reason else headline, after])
+
+
+def _headline(memory: Memory, width: int) -> Text:
+    """Return what tells a memory from its neighbours, which the start of a long command or path does not."""
+    if isinstance(memory, ChainRecord):
+        # Most are resolved, and the row's own mark would be read as saying so anyway.
+        status = Text("" if memory.status == "resolved" else f"{memory.status} ", style_of(memory.status))
+        return Text.assemble(status, chain_words(memory, width - status.cell_len))
+    if isinstance(memory, EventRecord) and memory.kind == "command":
+        outcome = Text("failed " if memory.outcome == "failed" else "", "bad")
+        return Text.assemble(outcome, command_words(memory, width - outcome.cell_len))
+    if isinstance(memory, EventRecord) and memory.change and not memory.headline:
+        counts = line_counts(memory.change)
+        return Text.assemble(shorten_middle(inline(memory.change.path), width - counts.cell_len - 1), " ", counts)
+    return Text(inline(headline_of(memory)))
 
 
 def explanation_document(result: Result) -> Document:

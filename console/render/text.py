@@ -14,6 +14,7 @@ from hardwon.engine.base.finding import comparable, needle_of
 from hardwon.engine.base.text import SHORT_ID
 
 _LINE_LIMIT = 1000
+_SHORTEST_COMMAND = 14
 _UNPRINTABLE = (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A), *range(0xD800, 0xE000))
 _REPLACEMENTS = {
     **{code: 0x2400 + code for code in range(0x20) if chr(code) not in "\t\n"},
@@ -65,16 +66,17 @@ def shorten_middle(text: str, width: int) -> str:
     return set_cell_size(text, head) + "…" + set_cell_size(text[::-1], width - head - 1)[::-1]
 
 
-def command_and_error(command: str, error: str, width: int) -> Text:
+def command_and_error(command: str, error: str, width: int, *, stresses_error: bool = False) -> Text:
     """Return a command and what its error says. Where both do not fit, the command gives way first."""
-    line = inline(command)
-    said = inline(brief_error(error))
-    room = max(width // 3, width - cell_len(said) - 2) if said else width
+    line, said = inline(command), inline(brief_error(error))
+    room = max(_SHORTEST_COMMAND, width // 4, width - cell_len(said) - 2) if said else width
     if cell_len(line) > room:
         line = _FOLDERS.sub("…/", _SETTING_UP.sub("", line))
-    shown = Text(line)
+    if not said:
+        return Text(line)
+    shown = Text(line.ljust(_SHORTEST_COMMAND), "muted") if stresses_error else Text(line)
     shown.truncate(room, overflow="ellipsis")
-    return Text.assemble(shown, "  ", (said, "muted")) if said else shown
+    return Text.assemble(shown, "  ", (said, "" if stresses_error else "muted"))
 
 
 def abbreviate_home(path: str) -> str:

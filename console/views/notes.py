@@ -154,7 +154,7 @@ class NotesView(View):
             saved = await backend.write(Notes(backend.handle).edit, note.id, draft, revision=note.revision)
             return "Nothing changed." if saved.revision == note.revision else f"Saved as version {saved.revision}."
 
-        edit = Edit(note.id, f"Edit note {short_id(note.id)}", draft_of(note), save)
+        edit = Edit(note.id, f"Edit note {short_id(note.id)}", draft_of(note), save, note=note)
         await open_editor(self.screen, edit, outside=outside)
 
     async def action_notes_link(self) -> None:

@@ -25,7 +25,7 @@ from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.pane import MEDIUM, Pane, is_too_small
 from hardwon.engine.api.candidates import Candidate, Candidates
 from hardwon.engine.api.handle import Handle
-from hardwon.engine.api.notes import draft_of
+from hardwon.engine.api.notes import draft_of, when_heard
 from hardwon.engine.api.records import ChainRecord, EventRecord, NoteRecord
 from hardwon.engine.api.review import CuratorRecord, Review
 from hardwon.engine.base.drafts import Draft
@@ -287,9 +287,9 @@ class ReviewView(View):
 
         async def save(draft: Draft) -> str:
             await screen.query_one(ReviewView)._accept_edited(note, target, draft)
-            return ""
+            return f"Accepted. Agents hear it {when_heard(note, draft)}."
 
-        edit = Edit(candidate.note.id, f"Edit: {self.candidate_pane.document.title}", draft, save, "save and accept")
+        edit = Edit(note.id, f"Edit: {self.candidate_pane.document.title}", draft, save, "save and accept", note)
         await open_editor(self.screen, edit, outside=outside, beside=True)
 
     async def _accept_edited(self, note: NoteRecord, target: NoteRecord | None, draft: Draft) -> None:

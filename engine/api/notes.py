@@ -27,6 +27,7 @@ __all__ = [
     "draft_of",
     "from_form",
     "to_form",
+    "when_draft_heard",
     "when_heard",
 ]
 
@@ -65,7 +66,11 @@ def diff_texts(title: str, before: str, after: str) -> FileChange:
     return FileChange(title, diff, *count(diff))
 
 
-def when_heard(note: NoteRecord) -> str:
-    """Return the end of "Agents hear it …"."""
-    is_in_brief = note.pinned or (note.kind == "todo" and not note.done)
-    return "in each session's brief" if is_in_brief else describe_cues(asdict(note))
+def when_heard(note: NoteRecord, edited: Draft | None = None) -> str:
+    """Return the end of "Agents hear it …": for a note as it is, or as it would be once edited."""
+    return when_draft_heard(edited or draft_of(note), is_pinned=note.pinned, is_done=note.done)
+
+
+def when_draft_heard(draft: Draft, *, is_pinned: bool = False, is_done: bool = False) -> str:
+    is_in_brief = is_pinned or (draft.kind == "todo" and not is_done)
+    return "in each session's brief" if is_in_brief else describe_cues(asdict(draft))

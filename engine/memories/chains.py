@@ -32,12 +32,14 @@ from hardwon.engine.store.database import IN_JSON_LIST, rows
 from hardwon.engine.store.events import load_events
 from hardwon.engine.store.store import Store
 
-# Resolved within two failing runs, with only slips and linters' findings. Recall passes over the same errors.
-CHAIN_IS_ROUTINE = (
-    "iif(chains.status = 'resolved' AND json_array_length(chains.state, '$.marks') <= 3, "
-    "ifnull((SELECT min(value ->> 'routine' OR value ->> 'rule' != '') "
-    "FROM json_each(chains.state, '$.errors')), 0), 0)"
-)
+# It has only slips and linters' findings, which recall passes over too. It failed at most twice, and never came back.
+CHAIN_IS_ROUTINE = """iif(
+    chains.status = 'resolved'
+    AND (SELECT min(value ->> 'routine' OR value ->> 'rule' != '') FROM json_each(chains.state, '$.errors'))
+    AND (SELECT sum(value ->> 'role' = 'fail') <= 2 FROM json_each(chains.state, '$.marks'))
+    AND NOT EXISTS (SELECT 1 FROM json_each(chains.state, '$.fixes') WHERE value ->> 'stale_at'),
+    1, 0
+)"""
 
 
 def list_chains(

@@ -12,6 +12,7 @@ from hardwon.engine.notes.review import reject
 from hardwon.engine.notes.write import add_note, edit_note
 from tests.console.driver import configure
 from tests.console.terminal import Terminal
+from tests.support.cli import run
 from tests.support.isolation import BIN
 from tests.support.repos import Repo
 
@@ -253,3 +254,15 @@ def test_an_editor_that_fails_gives_the_terminal_back(repo, propose, note):
         terminal.send("\x13q")
         assert terminal.finish() == 0
     assert note(candidate).status == "active"
+
+
+async def test_review_says_when_a_note_would_be_heard_and_follows_an_edit(console, propose, repo):
+    propose("Never edit src/client.py")
+    assert "when they read or edit src/client.py." in run(repo, "review", "list").stdout
+    async with console(size=(120, 36)) as ui:
+        await ui.press("4")
+        assert "Heard    when a prompt is about it" in ui.text
+        await ui.press("e", *["backspace"] * len("src/client.py"), *"api.md")
+        assert "edit api.md." in ui.text and "client.py" not in ui.text
+        await ui.press("ctrl+s")
+        assert "Agents hear it when a prompt is about it, and when they read or edit api.md." in ui.text

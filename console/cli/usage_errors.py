@@ -18,9 +18,10 @@ _OTHER_NAMES = {
     "--json": "--format --output -o --porcelain",
     "--yes": "-f --force",
     "--limit": "--max-count --max --count --last --tail --top -k -l",
-    "--since": "--after --from",
+    "--since": "--after --from --today --yesterday",
     "--until": "--before --to",
     "--client": "--agent --tool --author",
+    "--in": "--with --client --agent --to",
     "--kind": "--type -t --category",
     "--path": "--file",
     "--headline": "--title",
@@ -126,9 +127,21 @@ def _unknown_flag(ctx: click.Context, flag: str, typed: list[str]) -> str:
     if flag[1:].isdigit() and "--limit" in own:
         count = next(word[1:] for word in typed if word.startswith(flag))
         return f"{fact} Did you mean `{ctx.command_path} -n {count}`?"
+    if flag == "--dry-run" and "--yes" in own:
+        return f"{fact} `{ctx.command_path}` shows its plan, and changes nothing until you agree."
+    if instead := _as_value(ctx, flag.lstrip("-")):
+        return f"{fact} Did you mean `{ctx.command_path} {instead}`?"
     if near := _nearest(flag, [name for name in own if name.startswith("--")]):
         return f"{fact} Did you mean {near}?"
     return f"{fact} `{ctx.command_path}` takes {', '.join(name for name in own if name.startswith('--')) or 'none'}."
+
+
+def _as_value(ctx: click.Context, word: str) -> str:
+    """Return how to give a word that was typed as a flag, if it is a subcommand or one of a parameter's choices."""
+    for parameter in ctx.command.params:
+        if word in getattr(parameter.type, "choices", ()):
+            return word if isinstance(parameter, click.Argument) else f"{parameter.opts[0]} {word}"
+    return word if word in getattr(ctx.command, "commands", ()) else ""
 
 
 def _flag_before_command(ctx: click.Context, flag: str, typed: list[str]) -> str:
@@ -150,7 +163,7 @@ def _nearest(word: str, known: list[str]) -> str:
     folded = word.lower()
     renamed = [name for name in known if word in _OTHER_NAMES.get(name, "").split()]
     longer = [name for name in known if name.startswith(folded) and len(folded.strip("-")) > 1]
-    parts = [name for name in known if name in folded.replace("_", "-").split("-") or folded == f"{name}s"]
+    parts = [name for name in known if name in folded.replace("_", "-").split("-") or folded.startswith(name)]
     # Without their dashes, which would make any two flags look alike.
     bare = {name.lstrip("-"): name for name in known}
     spelt = [bare[name] for name in get_close_matches(folded.lstrip("-"), bare, 1, 0.75)]

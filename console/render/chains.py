@@ -47,9 +47,10 @@ class TimelineRow:
 
 
 def chain_row(chain: ChainRecord, width: int, now: datetime, *, with_project: bool) -> Text:
-    # A narrow list has the chain's details beside it, which give its status and command in full.
+    # A narrow list has the chain's details beside it, and so spells out only a status that is news.
     is_narrow = width < _STATUS_MIN_WIDTH
-    before = [badge(chain.status)[:1] if is_narrow else badge(chain.status, _BADGE_WIDTH)]
+    status = badge(chain.status, 0 if is_narrow else _BADGE_WIDTH)
+    before = [status[:1] if is_narrow and chain.status == "resolved" else status]
     before += [Text("rejected", "bad")] if chain.rejected else []
     before += [fit(Text(inline(chain.project), "accent"), min(10, width // 7))] if with_project else []
     after = [] if is_narrow else [fit(Text(age(chain.last_at, now), "muted"), 4, right=True)]

@@ -69,7 +69,8 @@ def shorten_middle(text: str, width: int) -> str:
 def command_and_error(command: str, error: str, width: int, *, stresses_error: bool = False) -> Text:
     """Return a command and what its error says. Where both do not fit, the command gives way first."""
     line, said = inline(command), inline(brief_error(error))
-    room = max(_SHORTEST_COMMAND, width // 4, width - cell_len(said) - 2) if said else width
+    share = width // 4 if stresses_error else width * 2 // 5
+    room = max(_SHORTEST_COMMAND, share, width - cell_len(said) - 2) if said else width
     if cell_len(line) > room:
         line = _FOLDERS.sub("…/", _SETTING_UP.sub("", line))
     if not said:

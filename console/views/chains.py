@@ -29,7 +29,7 @@ from hardwon.console.widgets.paged_list import PagedList
 from hardwon.console.widgets.row_list import RowList, RowsChanged
 from hardwon.engine.api.chains import Chains
 from hardwon.engine.api.handle import Handle
-from hardwon.engine.api.pages import FIRST, ChainPages, FoldedChainPages, Pages, Row, RowPosition
+from hardwon.engine.api.pages import FIRST, ChainPages, Fold, Pages, Row, RowPosition
 from hardwon.engine.api.records import ChainHistory, ChainRecord, FileChange
 from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError
@@ -49,7 +49,7 @@ class ChainsView(View):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self._folds = True
+        self._fold, self._folds = Fold(), True
         self.chains = PagedList(context, self._draw_chain, self._pages, classes="chains")
         self.timeline = RowList(context, self._draw_timeline_row, classes="timeline")
         self.diff = DocumentPane(context, classes="diff")
@@ -70,7 +70,7 @@ class ChainsView(View):
         return self.chains.window.folded if self.chains.window else 0
 
     def _pages(self, handle: Handle) -> Pages[ChainRecord]:
-        return FoldedChainPages(handle) if self._folds else ChainPages(handle)
+        return ChainPages(handle, self._fold if self._folds else None)
 
     def restore_position(self, other: Self) -> None:
         super().restore_position(other)

@@ -1,14 +1,14 @@
 """Long lists, read a page at a time around a cursor."""
 
-from functools import partial
 from typing import Protocol, TypeVar
 
-from hardwon.engine.api.handle import Subject, bound
+from hardwon.engine.api.handle import Handle, Subject, bound
 from hardwon.engine.memories.filters import EVENT_FIELDS, NOTE_FIELDS, Filter, FilterError
 from hardwon.engine.memories.pages import (
     FIRST,
     LAST,
     Entry,
+    Fold,
     Page,
     Row,
     RowPosition,
@@ -22,6 +22,7 @@ from hardwon.engine.memories.pages import (
     live_page,
     notes_page,
 )
+from hardwon.engine.memories.records import ChainRecord
 
 __all__ = [
     "EVENT_FIELDS",
@@ -32,7 +33,7 @@ __all__ = [
     "Entry",
     "Filter",
     "FilterError",
-    "FoldedChainPages",
+    "Fold",
     "LivePages",
     "NotePages",
     "Page",
@@ -64,15 +65,16 @@ class LivePages(Subject):
 
 
 class ChainPages(Subject):
-    page = bound(chains_page)
+    """With a `fold`, the routine chains are left out."""
+
     count = bound(count_chains)
 
+    def __init__(self, handle: Handle, fold: Fold | None = None) -> None:
+        super().__init__(handle)
+        self._fold = fold
 
-class FoldedChainPages(Subject):
-    """Without the routine chains, unless a filter or a position asks for one."""
-
-    page = bound(partial(chains_page, folds=True))
-    count = bound(count_chains)
+    def page(self, wanted: Filter, position: RowPosition, span: int, /) -> Page[ChainRecord]:
+        return chains_page(self._store, self._caller, wanted, position, span, self._fold)
 
 
 class NotePages(Subject):

@@ -5,9 +5,10 @@ from itertools import takewhile
 from hardwon.engine.base.patterns import pattern
 
 _MAX_LINE = 300
-_FILE = pattern(r"([^\s:]+\.\w+): (?=\S)")
-# A file before a test's name, or its suites.
-_OUTER_NAMES = pattern(r"(?:[^\s:]+::)+|(?:[^:>]+ > )+")
+# An exception's dotted name, such as `requests.Timeout`, ends in a capitalised word.
+_FILE = pattern(r"([^\s:]+\.[a-z]\w*): (?=\S)")
+# Before a test's own name: its file and classes, or its suites. A lone ` > ` may be a comparison.
+_OUTER_NAMES = pattern(r"[^\s:]+\.\w+::(?:[^\s:]+::)*|(?:[^:>]+ > ){2,}|[^\s:>]+ > (?=[^:>]+(?:: | failed$))")
 # A test that is named by an identifier. One that is named by a sentence says more than its assertion.
 _TEST = pattern(r"([Tt]est\S+): (?=\S)")
 # The groups of a rule, as in `lint/style/useConst`.
@@ -15,7 +16,7 @@ _RULE_GROUPS = pattern(r"(?:[@a-z][\w-]*/)+(?=[\w-]+ [A-Z'\"`])")
 _MARKED = pattern(r"[✗✖✘×!] +(?=\S)")
 # A word that starts the line, or follows a program's name or a place. Anywhere else, it may be a test's own log.
 _ALARM = pattern(r"(?i)^(?:\S+:\S* )?(?:error|fatal|panic)\b|: (?:no such file|command not found|permission denied)")
-_SUMMARY_OR_CODE = pattern(r"were emitted|\d+ errors?\b|:$|│")
+_SUMMARY_OR_CODE = pattern(r"were emitted|(?<!\S)\d+ errors?\b|:$|│")
 # What follows a task runner's last word is another step's.
 _TASK_ENDED = pattern(r"(?i)task failed|script failed|exit(?:ed with)? (?:code|status)|\] Error \d+")
 

@@ -39,7 +39,7 @@ from hardwon.engine.memories.records import (
     to_datetime,
 )
 from hardwon.engine.memories.status import list_drops
-from hardwon.engine.store.database import IN_JSON_LIST
+from hardwon.engine.store.database import IN_JSON_LIST, Database
 from hardwon.engine.store.progress import erasure_count
 from hardwon.engine.store.store import Store
 
@@ -86,6 +86,21 @@ class Page(Generic[T]):
     total: int = 0
     # How many routine chains were left out.
     folded: int = 0
+
+
+class Fold:
+    """Remembers which resolved chains are routine. Judging one parses all of it, which is too slow for each page."""
+
+    def __init__(self) -> None:
+        self._verdicts: dict[tuple[int, str], bool] = {}
+
+    def routine_among(self, db: Database, chains: list[tuple[int, str]]) -> set[str]:
+        """Each chain is given by its latest time, negated, and its id. So one that has grown is judged again."""
+        new = json.dumps([chain for at, chain in chains if (at, chain) not in self._verdicts])
+        sql = f"SELECT -last_at, id, {CHAIN_IS_ROUTINE} FROM chains WHERE id {IN_JSON_LIST}"
+        for at, chain, is_routine in db.execute(sql, (new,)):
+            self._verdicts[at, chain] = bool(is_routine)
+        return {chain for at, chain in chains if self._verdicts[at, chain]}
 
 
 @contextmanager
@@ -174,18 +189,19 @@ def count_live_after(store: Store, caller: Caller, wanted: Filter, position: Row
 
 
 def chains_page(
-    store: Store, caller: Caller, wanted: Filter, position: RowPosition, span: int, *, folds: bool = False
+    store: Store, caller: Caller, wanted: Filter, position: RowPosition, span: int, fold: Fold | None = None
 ) -> Page[ChainRecord]:
     """Return chains, newest first, around `position`. A chain moves as it grows, so its id is tried first.
 
-    `folds` leaves out the routine ones, but never the one at `position`, nor any that a filter matches.
+    `fold` leaves out the routine ones, but never the one at `position`, nor any that a filter matches.
     """
     sql, values = filter_sql(store, wanted, chain_condition)
-    is_routine = CHAIN_IS_ROUTINE if folds and not wanted else "0"
     with store.reading() as db:
         listed = f"FROM chains WHERE {caller.visible_chains(store)} AND {sql} ORDER BY last_at DESC, id"
-        every = list(db.execute(f"SELECT -last_at, id, {is_routine} {listed}", values))
-        found = [(at, chain) for at, chain, routine in every if not routine or chain == position.id]
+        every = list(db.execute(f"SELECT -last_at, id, status = 'resolved' {listed}", values))
+        resolved = [(at, chain) for at, chain, is_resolved in every if is_resolved]
+        routine = fold.routine_among(db, resolved) - {position.id} if fold and not wanted else set()
+        found = [(at, chain) for at, chain, _ in every if chain not in routine]
         ids = [chain for _, chain in found]
         index = (
             ids.index(position.id)

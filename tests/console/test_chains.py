@@ -14,7 +14,7 @@ def fail(agent, name):
 async def test_a_chain_opens_on_its_fix_and_steps_through_its_attempts(console, fixed):
     async with console() as ui:
         await ui.press("3")
-        assert ui.cursor.startswith("✓ resolved python test_cart.py")
+        assert ui.cursor.startswith("✓ KeyError: 'cost' python test_cart.py")
         assert "passed after cart.py and test_cart.py" in ui.text
         assert '+     return sum(i["price"] for i in items)' in ui.text
         await ui.press("v")
@@ -54,7 +54,7 @@ async def test_the_cursor_stays_on_its_chain_as_others_overtake_it(console, agen
         await ui.press("3")
         fail(agent, "alpha")
         await ui.until("2 of 2")
-        assert "test_beta" in ui.cursor
+        assert "KeyError: 'beta'" in ui.cursor
 
 
 async def test_an_open_chain_on_screen_moves_on_to_its_fix(console, agent):
@@ -88,7 +88,7 @@ async def test_an_abandoned_chain_is_never_said_to_have_passed(console, agent, f
     agent.report("pytest", 0, "1 passed, 1 skipped in 0.1s")
     async with console() as ui:
         await ui.press("3", *"/status:abandoned", "enter")
-        assert ui.cursor.startswith("⊘ abandoned pytest")
+        assert ui.cursor.startswith("⊘ abandoned assert 1 == 2")
         assert "2. Abandoned after test_tax.py" in ui.text
         assert "its test was skipped" in ui.text
         assert "resolved" not in ui.text

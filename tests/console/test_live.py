@@ -119,8 +119,8 @@ async def test_captured_text_is_never_markup(console, agent):
     agent.report(command, 1, "FAILED tests/test_paths.py::test_join[/tmp] - KeyError: '[/]'\n1 failed in 1s")
     async with console(size=(200, 30)) as ui:
         await ui.press("/", *"[/tmp]", "enter")
-        assert command in ui.cursor
-        assert "KeyError: '[/]'" in ui.text
+        assert "KeyError: '[/]' (test_join[/tmp])" in ui.cursor
+        assert command in ui.text
         await ui.press("3")
         assert "test_join[/tmp]" in next(line for line in ui.lines if "Chain " in line)
 

@@ -30,9 +30,12 @@ def mixed(agent, fixed):
 def test_only_a_resolved_slip_that_was_mended_at_once_is_routine(agent, repo, fixed):
     slip(agent, "quick")
     slip(agent, "stubborn", tries=3)
-    slip(agent, "undone")
-    agent.edit("undone.py", "SIZE", "import os\nSIZE")
-    lint(agent, "undone")
+    agent.write("undone.py", "def add(items=[]):\n    return items\n")
+    agent.report("ruff check undone.py", 1, "undone.py:1:15: B006 Do not use mutable defaults\nFound 1 error.")
+    agent.edit("undone.py", "items=[]", "items=None")
+    lint(agent, "undone", passes=True)
+    assert ask(repo, "chains")["chains"][0]["routine"]
+    agent.edit("undone.py", "items=None", "items=[]")
     agent.write("left.py", "import os\n")
     lint(agent, "left")
     found = {

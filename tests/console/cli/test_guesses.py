@@ -70,6 +70,13 @@ show HEAD                     `hardwon why HEAD`
 note tag 1a2b3c4d money       `hardwon note edit 1a2b3c4d --tag TAG`
 note add --global "use uv"    `hardwon note add 'use uv' --reach general`
 review accept all             `hardwon review accept --all`
+chains --open                 `hardwon chains --status open`
+review --list                 `hardwon review list`
+setup --all                   `hardwon setup all`
+note add Hello --pinned       --pin?
+continue --with codex         --in?
+gc --dry-run                  changes nothing until you agree
+notes show 1a2b3c4d           `hardwon note show 1a2b3c4d`
 setup vscode                  is not one of 'claude',
 forget --all --yes            `hardwon project forget`
 why                           An example is `hardwon why src/cart.py:18`

@@ -115,8 +115,10 @@ def chain_lines(chain: ChainRecord, *, with_project: bool = False) -> list[str]:
     indent = " " * SHORT_ID
     if chain.errors:
         first, *others = chain.errors
-        said = brief_error(first) if sys.stdout.isatty() else first
-        lines.append(fit_line(indent, said, dim(f"+{len(others)} more") if others else ""))
+        more = dim(f"+{len(others)} more") if others else ""
+        line = fit_line(indent, first, more)
+        # Where the line is cut, what the error says comes before where it is.
+        lines.append(line if first in line else fit_line(indent, brief_error(first), more))
     elif chain.output_line:
         lines.append(fit_line(indent, chain.output_line))
     if chain.fix:

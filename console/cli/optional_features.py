@@ -15,10 +15,10 @@ from hardwon.engine.base.errors import HardwonError
 
 
 def offer_model(context: Context, yes: bool) -> None:
-    """Fetch the built-in model if it is missing and the person agrees. Whatever happens, the command carries on."""
+    """Fetch the model if it is missing and the person agrees. Whatever happens, the command carries on."""
     if not model_is_missing(context.home):
         return
-    need = f"Search by meaning needs the model {describe_model()}."
+    need = f"Search by meaning needs the model {describe_model(context.home)}."
     if context.is_agent:
         click.echo(f"{need} Ask the person to run `hardwon sync`; until then, search goes by keyword.", err=True)
     elif not (yes or can_ask()):

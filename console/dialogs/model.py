@@ -25,7 +25,7 @@ class ModelDialog(ProgressDialog):
         self.show(
             "Fetch the model? Nothing has been downloaded yet",
             Prose(),
-            Prose(f"Search by meaning needs the model {describe_model()}.", "strong"),
+            Prose(f"Search by meaning needs the model {describe_model(self.context.home)}.", "strong"),
             Prose(),
             Prose("It is fetched once, and runs on this computer. Without it, search goes by words.", "muted"),
         )

@@ -45,7 +45,7 @@ _REPOSITORY_KEYS = (
 )
 _CHOICES = {
     "recall.match": ("error", "execution"),
-    "models.embeddings": ("builtin", "none", "ollama:MODEL"),
+    "models.embeddings": ("builtin", "multilingual", "none", "ollama:MODEL"),
     "models.chat": ("none", "claude", "codex", "ollama:MODEL"),
 }
 MAX_DEPTH = 32

@@ -1,4 +1,4 @@
-"""The built-in model's files: where they are, and how they get there."""
+"""The files of the models that run in this process: where they are, and how they get there."""
 
 import glob
 import hashlib
@@ -7,39 +7,30 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from importlib.util import find_spec
-from typing import NamedTuple
 
 from hardwon.engine.base.home import Home, make_private_folder, private_opener
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.base.settings import load_settings
 from hardwon.engine.base.text import one_line
 from hardwon.engine.embeddings.embedder import ModelError
+from hardwon.engine.embeddings.models import BUILTIN, LOCAL_MODELS, LocalModel, ModelFile
 
-
-class ModelFile(NamedTuple):
-    name: str
-    size: int
-    sha256: str
-
-
-MODEL = "Xenova/all-MiniLM-L6-v2"
-TOKENIZER = ModelFile("tokenizer.json", 711_661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0")
-WEIGHTS = ModelFile(
-    "onnx/model_quantized.onnx", 22_972_370, "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
-)
-_FILES = (TOKENIZER, WEIGHTS)
-_SIZE = TOKENIZER.size + WEIGHTS.size
-_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _TIMEOUT_SECONDS = 30
 
 
-def model_folder(home: Home) -> str:
-    return home.path("models", MODEL.partition("/")[2])
+def chosen_model(home: Home) -> LocalModel:
+    """Return the one that the settings name, or else the built-in one. Raises `ConfigError`."""
+    return LOCAL_MODELS.get(load_settings(home)["models.embeddings"], BUILTIN)
 
 
-def is_fetched(home: Home) -> bool:
+def model_folder(home: Home, model: LocalModel = BUILTIN) -> str:
+    return home.path("models", model.repository.partition("/")[2])
+
+
+def is_fetched(home: Home, model: LocalModel = BUILTIN) -> bool:
+    folder = model_folder(home, model)
     try:
-        return all(os.path.getsize(os.path.join(model_folder(home), file.name)) == file.size for file in _FILES)
+        return all(os.path.getsize(os.path.join(folder, file.name)) == file.size for file in model.files)
     except OSError:
         return False
 
@@ -59,14 +50,18 @@ def why_no_runtime() -> str:
 def model_is_missing(home: Home) -> bool:
     """Return whether the settings ask for a model that has yet to be fetched. Raises `ConfigError`."""
     settings = load_settings(home)
-    is_wanted = settings["models.embeddings"] == "builtin" and not settings["models.folder"]
-    return is_wanted and not is_fetched(home) and not why_no_runtime()
+    model = None if settings["models.folder"] else LOCAL_MODELS.get(settings["models.embeddings"])
+    return model is not None and not is_fetched(home, model) and not why_no_runtime()
 
 
-def describe_model() -> str:
+def describe_model(home: Home) -> str:
     """Say what `download_model` would fetch, from where, and how large it is."""
+    return _describe(chosen_model(home))
+
+
+def _describe(model: LocalModel) -> str:
     host = _hub().rpartition("://")[2].rpartition("@")[2]
-    return f"{MODEL} ({_SIZE / 1e6:.0f} MB) from {host}"
+    return f"{model.repository} ({model.size / 1e6:.0f} MB) from {host}"
 
 
 def describe_download(home: Home) -> str:
@@ -76,13 +71,14 @@ def describe_download(home: Home) -> str:
 
 def download_model(home: Home, progress: Callable[[int, int], None] | None = None) -> None:
     """Fetch the model, whole or not at all, once the person has agreed. `progress` gets bytes. Raises `ModelError`."""
-    folder = model_folder(home)
+    model = chosen_model(home)
+    folder = model_folder(home, model)
     _name_socks_version()
     try:
         with job_lock(home, "model", wait_seconds=_TIMEOUT_SECONDS) as is_ours:
             if not is_ours:
                 raise ModelError("Another process is fetching the model. Try again when it has finished.")
-            if is_fetched(home):
+            if is_fetched(home, model):
                 return
             parent = os.path.dirname(folder)
             make_private_folder(parent)
@@ -90,8 +86,8 @@ def download_model(home: Home, progress: Callable[[int, int], None] | None = Non
                 shutil.rmtree(killed, ignore_errors=True)
             with tempfile.TemporaryDirectory(dir=parent, suffix=".tmp") as scratch:
                 draft, done = os.path.join(scratch, "model"), 0
-                for file in _FILES:
-                    _fetch(file, draft, done, progress)
+                for file in model.files:
+                    _fetch(model, file, draft, done, progress)
                     done += file.size
                 shutil.rmtree(folder, ignore_errors=True)
                 os.rename(draft, folder)
@@ -110,16 +106,18 @@ def _name_socks_version() -> None:
             os.environ[name] = f"socks5h{value.removeprefix('socks')}"
 
 
-def _fetch(file: ModelFile, folder: str, done: int, progress: Callable[[int, int], None] | None) -> None:
+def _fetch(
+    model: LocalModel, file: ModelFile, folder: str, done: int, progress: Callable[[int, int], None] | None
+) -> None:
     # The hub's own downloader would send the person's token, and write outside Hardwon's home.
     import httpx
 
     def failure(cause: str) -> ModelError:
-        return ModelError(f"Could not fetch {describe_model()}: {cause}. Try again, or set models.folder to a copy.")
+        return ModelError(f"Could not fetch {_describe(model)}: {cause}. Try again, or set models.folder to a copy.")
 
     if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "yes", "true"):
         raise failure("HF_HUB_OFFLINE is set")
-    url = f"{_hub()}/{MODEL}/resolve/{_REVISION}/{file.name}"
+    url = f"{_hub()}/{model.repository}/resolve/{model.revision}/{file.name}"
     patience = os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT", "")
     timeout = max(_TIMEOUT_SECONDS, int(patience) if patience.isdecimal() else 0)
     path, checksum, size = os.path.join(folder, file.name), hashlib.sha256(), 0
@@ -135,7 +133,7 @@ def _fetch(file: ModelFile, folder: str, done: int, progress: Callable[[int, int
                     if size > file.size:
                         break
                     if progress:
-                        progress(done + size, _SIZE)
+                        progress(done + size, model.size)
         # A proxy or certificate setting that httpx cannot use raises one of the last three.
         except (httpx.HTTPError, httpx.InvalidURL, ImportError, OSError, ValueError) as error:
             raise failure(one_line(str(error), 160).rstrip(".") or type(error).__name__) from error

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.scripts import is_mostly_latin
+from hardwon.engine.embeddings.models import Thresholds
 
 Vector = list[float]
 
@@ -24,12 +26,17 @@ class Embedder(Protocol):
     # Names the backend, the model and the dimension. Vectors of two spaces cannot be compared.
     space: str
     dimension: int
+    thresholds: Thresholds
 
     def embed(self, texts: Sequence[str]) -> list[Vector]:
         """Return a vector of length 1 for each text. Raises `ModelError`."""
 
     def prepare(self) -> None:
         """Do what makes the model load sooner the next time. Call it in one process at a time."""
+
+
+def knows_script(embedder: Embedder, text: str) -> bool:
+    return not embedder.thresholds.knows_only_latin or is_mostly_latin(text)
 
 
 def prepare_text(text: str) -> str:

@@ -9,11 +9,21 @@ from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.base.home import Home
 from hardwon.engine.base.settings import load_settings
 from hardwon.engine.embeddings.builtin import is_fetched, model_folder, why_no_runtime
-from hardwon.engine.embeddings.embedder import Embedder, ModelError, Vector
+from hardwon.engine.embeddings.embedder import Embedder, ModelError, Vector, knows_script
+from hardwon.engine.embeddings.models import LOCAL_MODELS
 from hardwon.engine.embeddings.onnx_files import find_onnx_files
 from hardwon.engine.store.vectors import why_no_extension
 
-__all__ = ["Embedder", "ModelError", "Vector", "is_current_space", "is_model_named", "load_embedder", "why_no_model"]
+__all__ = [
+    "Embedder",
+    "ModelError",
+    "Vector",
+    "is_current_space",
+    "is_model_named",
+    "knows_script",
+    "load_embedder",
+    "why_no_model",
+]
 
 # A model that failed is left alone for this long, so that not every search waits for it.
 _RETRY_SECONDS = 30
@@ -54,8 +64,8 @@ def is_current_space(home: Home, space: str | None) -> bool:
     if isinstance(source, str) or not space:
         return False
     try:
-        if source.choice == "builtin":
-            return find_onnx_files(home, source.folder).prepared_space() == space
+        if model := LOCAL_MODELS.get(source.choice):
+            return find_onnx_files(home, source.folder, model).prepared_space() == space
         from hardwon.engine.embeddings.ollama_model import is_ollama_space
 
         return is_ollama_space(space, source.choice.removeprefix("ollama:"), source.timeout)
@@ -71,11 +81,13 @@ def _source(home: Home) -> _Source | str:
     choice, folder, timeout = (settings[f"models.{name}"] for name in ("embeddings", "folder", "timeout_seconds"))
     if choice == "none":
         return f'Search by meaning is off: {home.config_file} sets models.embeddings to "none".'
-    if choice == "builtin" and (cause := why_no_runtime()):
+    if not (model := LOCAL_MODELS.get(choice)):
+        return _Source(choice, "", timeout)
+    if cause := why_no_runtime():
         return cause
-    if choice == "builtin" and not folder and not is_fetched(home):
+    if not folder and not is_fetched(home, model):
         return "The model for search by meaning has not been fetched. Run `hardwon sync` in your own terminal."
-    folder = os.path.join(home.config, os.path.expanduser(folder)) if folder else model_folder(home)
+    folder = os.path.join(home.config, os.path.expanduser(folder)) if folder else model_folder(home, model)
     return _Source(choice, folder, timeout)
 
 
@@ -83,8 +95,8 @@ def _find(home: Home) -> Embedder | str:
     source = _source(home)
     if isinstance(source, str):
         return source
-    is_builtin = source.choice == "builtin"
-    key = (home.data, source.folder) if is_builtin else (source.choice, source.timeout, os.environ.get("OLLAMA_HOST"))
+    where = (home.data, source.folder) if source.folder else (source.timeout, os.environ.get("OLLAMA_HOST"))
+    key = (source.choice, *where)
     with _lock:
         if key in _failed and time.monotonic() < _failed[key][0]:
             return _failed[key][1]
@@ -100,10 +112,10 @@ def _find(home: Home) -> Embedder | str:
 def _load(home: Home, source: _Source) -> Embedder:
     if cause := why_no_extension():
         raise ModelError(cause)
-    if source.choice == "builtin":
+    if model := LOCAL_MODELS.get(source.choice):
         from hardwon.engine.embeddings.onnx_model import OnnxEmbedder
 
-        return OnnxEmbedder(find_onnx_files(home, source.folder))
+        return OnnxEmbedder(find_onnx_files(home, source.folder, model))
     from hardwon.engine.embeddings.ollama_model import OllamaEmbedder
 
     return OllamaEmbedder(source.choice.removeprefix("ollama:"), source.timeout)

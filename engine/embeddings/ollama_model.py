@@ -13,6 +13,7 @@ import ollama
 
 from hardwon.engine.base.text import one_line
 from hardwon.engine.embeddings.embedder import ModelError, SlowModelError, Vector, prepare_text, unit_vector
+from hardwon.engine.embeddings.models import UNMEASURED
 
 _LISTING_SECONDS = 3
 _ANSWER_TOKENS = 800
@@ -23,6 +24,8 @@ _CLOUD_HOST = re.compile(r"(?:^|[/@.])ollama\.(?:com|ai)\.?(?:[:/]|$)", re.IGNOR
 
 class _Ollama:
     """One model of the server at OLLAMA_HOST. `setting` is the one that gave `timeout`, in seconds."""
+
+    thresholds = UNMEASURED
 
     def __init__(self, model: str, timeout: int, setting: str) -> None:
         self.model = model

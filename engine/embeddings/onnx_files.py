@@ -6,20 +6,24 @@ from typing import NamedTuple
 
 from hardwon.engine.base.hashing import digest
 from hardwon.engine.base.home import Home
-from hardwon.engine.embeddings.builtin import MODEL, TOKENIZER, WEIGHTS
 from hardwon.engine.embeddings.embedder import ModelError
+from hardwon.engine.embeddings.models import BUILTIN, LocalModel
 
-_WEIGHTS = (WEIGHTS.name, "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 # The files of a prepared copy.
 PREPARED_GRAPH, PREPARED_WEIGHTS, PREPARED_SPACE = "model.onnx", "weights", "space"
 
 
 class OnnxFiles(NamedTuple):
+    model: LocalModel
     folder: str
     weights: str
     tokenizer: str
     # A folder that may not exist yet. Its name changes with either file, and with the runtime.
     prepared: str
+
+    @property
+    def has_graph(self) -> bool:
+        return self.weights.endswith(".onnx")
 
     def prepared_space(self) -> str:
         """Return the model's vector space without loading it, or "" if it has no prepared copy."""
@@ -30,14 +34,15 @@ class OnnxFiles(NamedTuple):
             return ""
 
 
-def find_onnx_files(home: Home, folder: str) -> OnnxFiles:
+def find_onnx_files(home: Home, folder: str, model: LocalModel = BUILTIN) -> OnnxFiles:
     """Raises `ModelError`."""
-    weights = next((path for name in _WEIGHTS if os.path.isfile(path := os.path.join(folder, name))), None)
-    tokenizer = os.path.join(folder, TOKENIZER.name)
+    names = (model.weights.name, *model.other_weights)
+    weights = next((path for name in names if os.path.isfile(path := os.path.join(folder, name))), None)
+    tokenizer = os.path.join(folder, model.tokenizer.name)
     if weights is None or not os.path.isfile(tokenizer):
-        lacking = TOKENIZER.name if weights else WEIGHTS.name
-        raise ModelError(f"{folder} holds no {lacking}. Set models.folder to a copy of {MODEL}.")
+        lacking = model.tokenizer.name if weights else model.weights.name
+        raise ModelError(f"{folder} holds no {lacking}. Set models.folder to a copy of {model.repository}.")
     runtime = find_spec("onnxruntime")
     states = map(os.stat, filter(None, (weights, tokenizer, runtime.origin if runtime else None)))
     version = digest(*(f"{state.st_ino} {state.st_size} {state.st_mtime_ns}" for state in states))
-    return OnnxFiles(folder, weights, tokenizer, home.path("models", "prepared", version))
+    return OnnxFiles(model, folder, weights, tokenizer, home.path("models", "prepared", version))

@@ -53,13 +53,19 @@ class EngineChecks:
         full, cap = depth == "full", settings.get("retention.max_mb", 0)
         no_store = "" if self._is_readable else "store"
         no_policy = "" if self._gate else "policy"
+        readable = None if no_store else store
         planned: list[tuple[str, str, str, Callable[[], Check]]] = [
             ("pending", "Pending notes", no_store, lambda: contents.check_pending(store, caller)),
-            ("repository", "Repository", "", lambda: check_repository(None if no_store else store, caller.place)),
+            ("repository", "Repository", "", lambda: check_repository(readable, caller.place)),
             ("duplicates", "Duplicate notes", no_store or no_policy, lambda: contents.check_duplicates(store, caller)),
             ("sharing", "Sharing", no_store or no_policy, lambda: contents.check_sharing(store, caller)),
             ("brief", "Session brief", no_store or no_policy, lambda: contents.check_brief(store, caller)),
-            ("embeddings", "Embedding model", no_policy, lambda: indexes.check_embeddings(store.home, settings)),
+            (
+                "embeddings",
+                "Embedding model",
+                no_policy,
+                lambda: indexes.check_embeddings(store.home, settings, readable),
+            ),
             ("chat", "Chat model", no_policy, lambda: indexes.check_chat(store.home, settings)),
             ("index", "Search index", no_store, lambda: indexes.check_index(store)),
             ("growth", "Growth", no_store or no_policy, lambda: storage.check_growth(store, caller, cap, full=full)),

@@ -5,17 +5,29 @@ import os
 from typing import Any
 
 from hardwon.engine.base.home import Home
+from hardwon.engine.base.scripts import is_mostly_latin
+from hardwon.engine.base.settings import has_chosen
 from hardwon.engine.base.text import counted
 from hardwon.engine.curator.chat_model import plan_notice, why_no_chat
-from hardwon.engine.embeddings.builtin import TOKENIZER, WEIGHTS, is_fetched, model_folder, why_no_runtime
+from hardwon.engine.embeddings.builtin import is_fetched, model_folder, why_no_runtime
 from hardwon.engine.embeddings.loading import why_no_model
+from hardwon.engine.embeddings.models import BUILTIN, LOCAL_MODELS, MULTILINGUAL, LocalModel
 from hardwon.engine.health.check import Check, Finding, fail, finding_from_error, ok, warn
+from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.vectors import count_unembedded, stored_vector_space, why_no_extension
 from hardwon.engine.store.word_index import STRAY_VECTORS, STRAY_WORDS, UNINDEXED, last_indexed_event
 
 # More than this takes long enough for a search to be kept waiting.
 _MANY_WAITING = 5_000
+_MUCH_IN_OTHER_SCRIPTS, _FEWEST_IN_OTHER_SCRIPTS = 0.2, 5
+_LATEST_WORDS = """
+SELECT * FROM (SELECT content ->> 'headline' FROM notes WHERE status = 'active' ORDER BY seq DESC LIMIT 200)
+UNION ALL SELECT * FROM (
+    SELECT substr(body, 1, 300) FROM events WHERE seq > (SELECT max(seq) FROM events) - 20000
+    AND iif(kind = 'turn' AND detail != '', detail ->> 'by' = 'person', 0) ORDER BY seq DESC LIMIT 500
+)
+"""
 
 
 def check_index(store: Store) -> Check:
@@ -47,23 +59,39 @@ def check_index(store: Store) -> Check:
     return Check("index", "Search index", tuple(findings), facts)
 
 
-def check_embeddings(home: Home, settings: dict[str, Any]) -> Check:
+def check_embeddings(home: Home, settings: dict[str, Any], store: Store | None) -> Check:
+    """`store` is None if it cannot be read."""
     choice, title = settings["models.embeddings"], "Embedding model"
     if choice == "none":
         return Check("embeddings", title, (ok("Off, so search goes by keyword."),), is_idle=True)
-    if choice == "builtin" and (cause := why_no_runtime()):
+    model = LOCAL_MODELS.get(choice)
+    if model and (cause := why_no_runtime()):
         return Check("embeddings", title, (ok(cause),), is_idle=True)
-    # Once loaded, a model keeps its memory. The built-in one is known by its checksums instead.
-    if choice == "builtin" and not settings["models.folder"] and is_fetched(home):
-        cause = why_no_extension() or _why_damaged(model_folder(home))
+    # Once loaded, a model keeps its memory. A fetched one is known by its checksums instead.
+    if model and not settings["models.folder"] and is_fetched(home, model):
+        cause = why_no_extension() or _why_damaged(model_folder(home, model), model)
     else:
         cause = why_no_model(home)
-    name = "The built-in model" if choice == "builtin" else choice
-    return Check("embeddings", title, (finding_from_error(cause, "warn") if cause else ok(f"{name} is ready."),))
+    name = {BUILTIN.choice: "The built-in model", MULTILINGUAL.choice: "The multilingual model"}.get(choice, choice)
+    findings = [finding_from_error(cause, "warn") if cause else ok(f"{name} is ready.")]
+    if model is BUILTIN and store and (share := _share_in_other_scripts(store)) >= _MUCH_IN_OTHER_SCRIPTS:
+        detail = f"{share:.0%} of the latest notes and prompts are not in Latin script, so only their words find them."
+        setting = f'models.embeddings = "{MULTILINGUAL.choice}" in {home.config_file}'
+        remedy = f"Set {setting}, and run `hardwon sync` to fetch that model ({MULTILINGUAL.size / 1e6:.0f} MB)."
+        # Whoever has named the built-in model is not warned of it again.
+        findings.append(ok(f"{detail} {remedy}") if has_chosen(home, "models.embeddings") else warn(detail, remedy))
+    return Check("embeddings", title, tuple(findings))
 
 
-def _why_damaged(folder: str) -> str:
-    for part in (TOKENIZER, WEIGHTS):
+def _share_in_other_scripts(store: Store) -> float:
+    with store.reading() as db:
+        texts = [text for (text,) in rows(db, _LATEST_WORDS) if any(map(str.isalpha, text))]
+    others = sum(not is_mostly_latin(text) for text in texts)
+    return others / len(texts) if others >= _FEWEST_IN_OTHER_SCRIPTS else 0
+
+
+def _why_damaged(folder: str, model: LocalModel) -> str:
+    for part in model.files:
         with open(os.path.join(folder, part.name), "rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != part.sha256:
                 return f"The model's {part.name} is damaged. Remove {folder}, and run `hardwon sync`."

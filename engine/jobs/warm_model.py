@@ -1,4 +1,4 @@
-"""Loads the built-in model beside a process that answers hooks, and gives new notes their vectors. No hook waits."""
+"""Loads the model beside a process that answers hooks, and gives new notes their vectors. No hook waits."""
 
 import os
 import threading
@@ -6,9 +6,10 @@ from contextlib import closing, suppress
 
 from hardwon.engine.base.home import Home, file_stamp
 from hardwon.engine.base.settings import load_settings
-from hardwon.engine.embeddings.builtin import MODEL, model_folder
+from hardwon.engine.embeddings.builtin import model_folder
 from hardwon.engine.embeddings.embedder import Embedder
 from hardwon.engine.embeddings.loading import load_embedder
+from hardwon.engine.embeddings.models import LOCAL_MODELS
 from hardwon.engine.embeddings.queue import embed_notes
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
@@ -26,7 +27,8 @@ class WarmModel:
     def catch_up(self) -> None:
         """Start on whatever has changed since the last call, and return at once."""
         # The second copy is written whenever a note is, and hardly ever else.
-        watched = (self._home.copy_file, self._home.config_file, model_folder(self._home))
+        folders = [model_folder(self._home, model) for model in LOCAL_MODELS.values()]
+        watched = (self._home.copy_file, self._home.config_file, *folders)
         seen: list[object] = [file_stamp(path) for path in watched]
         if seen != self._seen and not (self._thread and self._thread.is_alive()):
             self._seen, self._thread = seen, threading.Thread(target=self._load, daemon=True)
@@ -35,12 +37,12 @@ class WarmModel:
     def _load(self) -> None:
         # Prompts are then matched by their words, and `doctor` says what is wrong with the model.
         with suppress(Exception), closing(Store(self._home)) as store:
-            is_wanted = load_settings(self._home)["models.embeddings"] == "builtin"
-            embedder = load_embedder(self._home) if is_wanted and _has_something_to_match(store) else None
+            model = LOCAL_MODELS.get(load_settings(self._home)["models.embeddings"])
+            embedder = load_embedder(self._home) if model and _has_something_to_match(store) else None
             if embedder:
                 embedder.embed(["one of", "many"])  # That builds its whole tokenizer, which a prompt must not wait for.
             # Another model's cosines would need other thresholds.
-            self.embedder = embedder if embedder and embedder.space.startswith(f"onnx:{MODEL}:") else None
+            self.embedder = embedder if model and embedder and model.has_space(embedder.space) else None
             while self.embedder and embed_notes(store):
                 pass
 

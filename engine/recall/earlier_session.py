@@ -48,11 +48,6 @@ _ENOUGH_DENSITY = 0.22
 # A subject that more sessions than this match about as well names none of them.
 _MOST_RIVALS, _ABOUT_AS_WELL = 3, 0.85
 
-# A session is named by meaning alone if its nearest turn's cosine, plus its lead over the next session, reaches this.
-_SURE = 0.7
-# Any two turns of one project are about this near, so no lead is counted from lower.
-_USUAL_COSINE = 0.35
-
 
 class EarlierSession(NamedTuple):
     id: str
@@ -138,7 +133,7 @@ def _by_meaning(
     if not reference.is_going_on:
         nearest_turns.pop(own, None)
     first, second = [*(cosines[seq] for seq in nearest_turns.values()), 0, 0][:2]
-    if first + (first - max(second, _USUAL_COSINE)) < _SURE:
+    if first + (first - max(second, meaning.thresholds.usual_turn)) < meaning.thresholds.sure_session:
         return None
     session, seq = next(iter(nearest_turns.items()))
     return None if session == own else EarlierSession(session, seq, "its meaning")

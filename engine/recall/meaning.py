@@ -1,8 +1,7 @@
 """Finds the notes and the turns that are near a prompt in meaning. Only a process that has the model loaded uses it."""
 
 from hardwon.engine.access.visibility import AgentVisibility
-from hardwon.engine.base.scripts import is_mostly_latin
-from hardwon.engine.embeddings.embedder import Embedder, ModelError
+from hardwon.engine.embeddings.embedder import Embedder, ModelError, knows_script
 from hardwon.engine.embeddings.nearest import count_vectors, nearest, similarities
 from hardwon.engine.store.store import Store
 
@@ -17,6 +16,7 @@ class Meaning:
     def __init__(self, store: Store, embedder: Embedder) -> None:
         self._store = store
         self._embedder = embedder
+        self.thresholds = embedder.thresholds
 
     def near_notes(self, visibility: AgentVisibility, prompt: str, also: list[int]) -> dict[int, float]:
         """Return the nearest notes, and then those of `also` that have a vector."""
@@ -35,7 +35,7 @@ class Meaning:
 
     def _vector(self, text: str) -> list[float] | None:
         opening = text[:_MOST_CHARACTERS]
-        if not is_mostly_latin(opening):
+        if not knows_script(self._embedder, opening):
             return None
         try:
             return self._embedder.embed([opening])[0]

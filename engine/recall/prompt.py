@@ -15,6 +15,7 @@ from hardwon.engine.recall.signals import ONE_WORD, PromptWords
 from hardwon.engine.store.database import rows
 
 if TYPE_CHECKING:
+    from hardwon.engine.embeddings.models import Thresholds
     from hardwon.engine.recall.meaning import Meaning
 
 MOST_NOTES = 3
@@ -45,12 +46,6 @@ SELECT count(DISTINCT session), (
 """
 
 
-# A note is called by meaning alone if its cosine, plus its lead over the next note, reaches this.
-_SURE = 0.7
-# Any two texts about software are about this near, so no lead is counted from lower.
-_USUAL_COSINE = 0.2
-# A note that only shares words with the prompt, and is further from it than this, shares them by chance.
-_UNRELATED = 0.3
 _LEAST_WORDS = 2
 
 
@@ -81,23 +76,27 @@ def match_notes(
     matches = _by_words(visibility, prompt, heard)
     if meaning and (matches or len(prompt.distinctive) >= _LEAST_WORDS):
         cosines = meaning.near_notes(visibility, typed, [match.seq for match in matches])
-        matches = _with_meaning(visibility, matches, cosines, heard)
+        matches = _with_meaning(visibility, matches, cosines, meaning.thresholds, heard)
     # One word alone is the least that can call a note, and gives way to anything more.
     surer = [match for match in matches if match.signals != [ONE_WORD]]
     return sorted(surer, key=lambda match: -len(match.signals))[:MOST_NOTES] or matches[:1]
 
 
 def _with_meaning(
-    visibility: AgentVisibility, matches: list[NoteMatch], cosines: dict[int, float], heard: set[str]
+    visibility: AgentVisibility,
+    matches: list[NoteMatch],
+    cosines: dict[int, float],
+    thresholds: Thresholds,
+    heard: set[str],
 ) -> list[NoteMatch]:
     """Drop the matches whose words agree by chance, and add the nearest note if it stands out."""
     kept = [
         match
         for match in matches
-        if match.signals not in (["words"], [ONE_WORD]) or cosines.get(match.seq, 1) >= _UNRELATED
+        if match.signals not in (["words"], [ONE_WORD]) or cosines.get(match.seq, 1) >= thresholds.unrelated_note
     ]
     first, second = [*sorted(cosines.values(), reverse=True), 0, 0][:2]
-    if first + (first - max(second, _USUAL_COSINE)) < _SURE:
+    if first + (first - max(second, thresholds.usual_note)) < thresholds.sure_note:
         return kept
     seq = max(cosines, key=cosines.__getitem__)
     if same := next((match for match in kept if match.seq == seq), None):

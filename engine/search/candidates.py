@@ -74,7 +74,8 @@ def score_candidates(db: Database, words: QueryWords, meaning: QueryVector, scop
         signs = [
             (c.cosine, max(words.coverage(held[c.rowid] | held[row]) for row in (c.rowid, *c.patches))) for c in own
         ]
-        verdicts = scoring.relevant(signs, len(words.terms), meaning.population(table, scope.project))
+        floor = scoring.floor_for(meaning.population(table, scope.project), meaning.thresholds)
+        verdicts = scoring.relevant(signs, len(words.terms), floor)
         for candidate, is_relevant in zip(own, verdicts, strict=True):
             coverage = words.coverage(held[candidate.rowid].union(*(held[patch] for patch in candidate.patches)))
             scored.append(Scored(candidate, _score(candidate, coverage, has_model=bool(meaning)), is_relevant))

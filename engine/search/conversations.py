@@ -20,14 +20,14 @@ _SESSION_SHARE, _FLOOR_FACTOR, _HIGHEST_FLOOR = 0.12, 1.35, 0.88
 
 
 def judge_by_sessions(
-    db: Database, query: str, words: QueryWords, condition: str, scored: list[Scored], population: int
+    db: Database, query: str, words: QueryWords, condition: str, scored: list[Scored], event_floor: float
 ) -> list[Scored]:
     """Return `scored` without what is near only by chance or, if nothing is relevant, with a few weak matches."""
     own = [item for item in scored if item.candidate.session]
     if not own or any(item.score.coverage > 0.99 for item in own):
         return scored
     signs = [scoring.closeness(item.score.cosine, item.score.coverage) for item in own if item.score.cosine is not None]
-    floor = min(_HIGHEST_FLOOR, _FLOOR_FACTOR * scoring.floor_for(population))
+    floor = min(_HIGHEST_FLOOR, _FLOOR_FACTOR * event_floor)
     shortfall = floor - max(signs, default=floor)
     has_relevant = any(item.is_relevant for item in scored)
     if has_relevant and shortfall <= 0:

@@ -19,7 +19,7 @@ from hardwon.engine.base.drafts import Draft, split_headline
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home
 from hardwon.engine.base.text import decode
-from hardwon.engine.embeddings.builtin import model_folder
+from hardwon.engine.embeddings.builtin import chosen_model, model_folder
 from hardwon.engine.memories.records import EventRecord
 from hardwon.engine.notes.write import add_note
 from hardwon.engine.search.search import Hit, search
@@ -126,8 +126,9 @@ def _subject(store: Store, caller: Caller, asked: QuestionSet) -> Iterator[tuple
         return
     with tempfile.TemporaryDirectory() as folder:
         own = Store(Home(os.path.join(folder, "home"), store.home.config))
-        if os.path.isdir(model_folder(store.home)):
-            shutil.copytree(model_folder(store.home), model_folder(own.home))
+        model = chosen_model(store.home)
+        if os.path.isdir(model_folder(store.home, model)):
+            shutil.copytree(model_folder(store.home, model), model_folder(own.home, model))
         author = Caller.at(folder)
         try:
             drafts = {name: Draft(*split_headline(text)) for name, text in asked.notes.items()}

@@ -1,7 +1,7 @@
 """Finds rows by meaning, where a model can. Without one it finds nothing, and says why."""
 
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.scripts import is_mostly_latin
+from hardwon.engine.embeddings.models import UNMEASURED
 from hardwon.engine.embeddings.nearest import count_vectors, nearest, similarities
 from hardwon.engine.store.store import Store
 
@@ -10,6 +10,7 @@ class QueryVector:
     def __init__(self, store: Store, query: str, *, wanted: bool) -> None:
         self._store = store
         self._space = ""
+        self.thresholds = UNMEASURED
         self._populations: dict[tuple[str, int | None], int] = {}
         # Why only words were matched; empty if meaning was too, or was not asked for.
         self.missing = ""
@@ -42,15 +43,15 @@ class QueryVector:
         return self._populations[table, project]
 
     def _embed(self, query: str) -> None:
-        from hardwon.engine.embeddings.loading import load_embedder, why_no_model
+        from hardwon.engine.embeddings.loading import knows_script, load_embedder, why_no_model
         from hardwon.engine.embeddings.queue import embed_notes
 
         embedder = load_embedder(self._store.home)
         if embedder is None:
             self.missing = why_no_model(self._store.home)
             return
-        if not (embedder.space.startswith("ollama") or is_mostly_latin(query)):
+        if not knows_script(embedder, query):
             return
         [self._vector] = embedder.embed([query])
-        self._space = embedder.space
+        self._space, self.thresholds = embedder.space, embedder.thresholds
         embed_notes(self._store)

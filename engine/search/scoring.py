@@ -4,6 +4,8 @@ import math
 import re
 from dataclasses import dataclass
 
+from hardwon.engine.embeddings.models import Thresholds
+
 # Relevance is the cosine, plus these shares of the best BM25 among words, the best among changed
 # lines, and the query's words that the memory holds.
 _WORDS, _LINES, _COVERAGE = 0.4, 0.3, 0.9
@@ -73,19 +75,18 @@ def closeness(cosine: float, coverage: float) -> float:
     return cosine + 0.6 * coverage
 
 
-def floor_for(population: int) -> float:
+def floor_for(population: int, thresholds: Thresholds) -> float:
     """Return the closeness that the nearest of so many vectors seldom reaches by chance."""
-    return min(0.79, 0.26 + 0.06 * math.log(population + 10))
+    return thresholds.search_floor + min(0.53, 0.06 * math.log(population + 10))
 
 
-def relevant(signs: list[tuple[float | None, float]], terms: int, population: int) -> list[bool]:
+def relevant(signs: list[tuple[float | None, float]], terms: int, floor: float) -> list[bool]:
     """Say which candidates are about the query at all, from each one's cosine and coverage.
 
-    BM25 cannot tell, since something always scores best. `population` is how many memories they were picked from.
+    BM25 cannot tell, since something always scores best. `floor` comes from `floor_for`.
     """
     # A long question has words that no one memory holds.
     enough_words = 0.75 if terms <= 3 else 0.55 if terms <= 6 else 0.48
-    floor = floor_for(population)
     best_cosine = max((cosine for cosine, _ in signs if cosine is not None), default=0)
     best_coverage = max((coverage for _, coverage in signs), default=0)
     is_known = closeness(best_cosine, best_coverage) >= floor

@@ -23,7 +23,7 @@ from hardwon.engine.search.keyword import QueryWords, match_rows
 from hardwon.engine.search.links import possibly_discussed, session_of_commit
 from hardwon.engine.search.meaning import QueryVector
 from hardwon.engine.search.quoting import estimate_tokens, hit_text
-from hardwon.engine.search.scoring import RELATIVE_FLOOR, Score
+from hardwon.engine.search.scoring import RELATIVE_FLOOR, Score, floor_for
 from hardwon.engine.sessions.filters import NO_FILTER, SessionFilter
 from hardwon.engine.sessions.ownership import short_session_id
 from hardwon.engine.store.store import Store
@@ -230,8 +230,8 @@ class _Finder:
         scope = Scope(notes if note_kinds else None, events if wants_events else None, self.project)
         with self.store.reading() as db:
             scored = score_candidates(db, self.words, self.meaning, scope)
-            population = self.meaning.population("events", self.project)
-            return judge_by_sessions(db, self.query, self.words, events, scored, population)
+            floor = floor_for(self.meaning.population("events", self.project), self.meaning.thresholds)
+            return judge_by_sessions(db, self.query, self.words, events, scored, floor)
 
     def _memories(self, scored: list[Scored], caller: Caller, *, as_served: bool = True) -> Iterator[_Found]:
         """Yield each candidate's memory once. `as_served` gives a failure's chain, and a note's replacement."""

@@ -24,8 +24,8 @@ _NEAREST_EVENTS, _NEAREST_SESSIONS = 400, 30
 _MEANING = 9.0
 # A match is weak unless it has this much of the best one's score.
 _NEAR_THE_BEST = 0.6
-# It also needs one of these, which an unrelated question seldom reaches.
-_ENOUGH_SCORE, _ENOUGH_COVERAGE, _ENOUGH_COSINE = 2.5, 0.85, 0.55
+# Unless it is near in meaning, it also needs one of these, which an unrelated question seldom reaches.
+_ENOUGH_SCORE, _ENOUGH_COVERAGE = 2.5, 0.85
 # An excerpt should read as prose, and a title is shown anyway.
 _EXCERPT_WEIGHTS = {TITLE: 0.01, "work": 0.6}
 _NO_WORDS = WordMatch(0, 0, [])
@@ -53,10 +53,9 @@ class _Match:
     def score(self) -> float:
         return self.words.score + _MEANING * max(self.margins.values(), default=0)
 
-    @property
-    def is_about_query(self) -> bool:
+    def is_about_query(self, enough_cosine: float) -> bool:
         words = self.words
-        return words.score >= _ENOUGH_SCORE or words.coverage >= _ENOUGH_COVERAGE or self.cosine >= _ENOUGH_COSINE
+        return words.score >= _ENOUGH_SCORE or words.coverage >= _ENOUGH_COVERAGE or self.cosine >= enough_cosine
 
     @property
     def best_event(self) -> int:
@@ -101,7 +100,8 @@ def rank_sessions(
             records[match.session],
             excerpt_of(events[match.best_event], words.terms),
             events[match.best_event].id,
-            weak=not match.is_about_query or match.score < _NEAR_THE_BEST * matches[0].score,
+            weak=not match.is_about_query(meaning.thresholds.session_match)
+            or match.score < _NEAR_THE_BEST * matches[0].score,
         )
         for match in matches
     ]

@@ -10,7 +10,7 @@ from tests.support.isolation import DATA, ROOT, isolated_environment
 NAMES = (
     "scale console first_run health hooks server waiting shells importing one_session transcript syncing commands "
     "replay curating mcp forget searching listing_sessions finding_sessions vectors sharing retention "
-    "redaction hostile why notes prompts"
+    "redaction hostile why notes prompts languages"
 ).split()
 
 if unknown := set(sys.argv[1:]) - set(NAMES):

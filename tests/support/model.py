@@ -1,4 +1,4 @@
-"""The real built-in model, fetched once into `.tools/`."""
+"""The real models, each fetched once into `.tools/`."""
 
 import functools
 import os
@@ -11,6 +11,7 @@ import pytest
 from hardwon.engine.base.events import Event
 from hardwon.engine.base.home import Home, make_private_folder, write_private
 from hardwon.engine.embeddings.builtin import is_fetched, model_folder, why_no_runtime
+from hardwon.engine.embeddings.models import BUILTIN
 from hardwon.engine.store.events import insert_event
 from hardwon.engine.store.vectors import IS_WORTH_EMBEDDING, NOTE_LACKS_VECTOR, last_queued_event, stored_vector_space
 from tests.support.isolation import ROOT, isolated_environment
@@ -28,7 +29,7 @@ _FETCH = """
 import sys
 from hardwon.engine.base.home import Home
 from hardwon.engine.embeddings.builtin import download_model
-download_model(Home(sys.argv[1]))
+download_model(Home(sys.argv[1], sys.argv[2]))
 """
 
 
@@ -41,22 +42,31 @@ def ask_hub(script, *arguments):
 
 
 @functools.cache
-def _why_not_fetched():
-    return WHY_NO_RUNTIME or ("" if is_fetched(_TOOLS) else ask_hub(_FETCH, _TOOLS.data))
+def _why_not_fetched(model):
+    if WHY_NO_RUNTIME or is_fetched(_TOOLS, model):
+        return WHY_NO_RUNTIME
+    with tempfile.TemporaryDirectory() as config:
+        configure(Home(_TOOLS.data, config), f'embeddings = "{model.choice}"')
+        return ask_hub(_FETCH, _TOOLS.data, config)
 
 
-def shared_model():
+def shared_model(model=BUILTIN):
     """Return the folder of the one copy, or skip the test. Never change what is in it."""
-    if reason := _why_not_fetched():
-        pytest.skip(f"needs the built-in model: {reason}")
-    return model_folder(_TOOLS)
+    if reason := _why_not_fetched(model):
+        pytest.skip(f"needs the {model.choice} model: {reason}")
+    return model_folder(_TOOLS, model)
 
 
-def install_model(home):
+def install_model(home, model=BUILTIN):
     """Make it as if the person had agreed to the download."""
-    source, link = shared_model(), model_folder(home)
+    source, link = shared_model(model), model_folder(home, model)
     make_private_folder(os.path.dirname(link))
     os.symlink(source, link)
+
+
+def choose_model(home, model):
+    install_model(home, model)
+    configure(home, f'embeddings = "{model.choice}"')
 
 
 @pytest.fixture

@@ -65,7 +65,7 @@ def test_a_damaged_file_is_named_as_such(store, tmp_path, name):
 
 def test_a_query_gets_the_same_tokens_from_a_tokenizer_of_its_own():
     description = Path(shared_model(), "tokenizer.json").read_text()
-    whole, unused = Tokenizers(description), Tokenizers(description)
+    whole, unused = Tokenizers(description, 256), Tokenizers(description, 256)
     odd = ["", "[SEP] parse_HTTPHeader() drops ##pieces?", "[CLS] [mask] Tokenization's 3.14e-10", "word " * 300]
     prose = [line for line in sentences()[::50] if line.isascii() and line.isprintable()]
     for text in [*odd, *prose, "caf\x7fe", "Café", "x" * 101]:

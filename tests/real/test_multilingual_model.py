@@ -56,7 +56,7 @@ def test_a_tokenizer_of_a_texts_own_pieces_agrees_with_the_whole_one():
 def test_a_question_finds_a_note_in_another_language_and_an_unrelated_one_is_declined(agent, repo, embedder):
     written = note(agent, RULE)
     note(agent, "优惠券不能叠加使用")
-    for question in (QUESTION, "업그레이드 전에 데이터베이스를 백업해야 하나요"):
+    for question in (QUESTION, "升级之前需要备份数据库吗"):
         assert [hit["id"] for hit in ask(repo, "search", question)["hits"]] == [written]
     assert ask(repo, "search", "วิธีทำต้มยำกุ้ง")["hits"] == []
     assert "The multilingual model is ready" in run(repo, "doctor").stdout

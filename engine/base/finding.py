@@ -11,7 +11,7 @@ from hardwon.engine.base.text import Span
 _LAST_KOREAN_WORD = pattern(rf"[{HANGUL}]{{3,}}$|[{HANGUL}][을를은는에]$")
 # A character with whatever `normalised` may join to it or drop after it.
 _LETTER = pattern(
-    r"(?s).[\u00ad\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed\u1160-\u11ff"
+    r"(?s).[\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed\u1160-\u11ff"
     r"\u093c\u09bc\u09be\u09d7\u0b3e\u0b56\u0b57\u0bbe\u0bd7\u0c56\u0cc2\u0cd5\u0cd6\u0d3e\u0d57\u0dca\u0dcf\u0ddf\u102e"
     r"\u200b-\u200d\u2060\u3099\u309a\ufe00-\ufe0f\uff9e\uff9f\U000e0100-\U000e01ef]*"
 )

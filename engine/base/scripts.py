@@ -19,8 +19,8 @@ WITH_VOWEL_SIGNS = rf"{INDIC}\u07a6-\u07b0\u0f71-\u0f84\u0f86-\u0fbc"
 
 _NON_ASCII = pattern(r"[^\x00-\x7f]+")
 _OPTIONAL = pattern(
-    # A soft hyphen, a stress mark, and the vowel points of Hebrew and Arabic.
-    r"[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670"
+    # A stress mark, and the vowel points of Hebrew and Arabic.
+    r"[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670"
     r"\u06d6-\u06dc\u06df-\u06e8\u06ea-\u06ed]"
     # What only chooses a letter's shape, or lets a line break.
     rf"|[\ufe00-\ufe02\U000e0100-\U000e01ef]|[\u200b-\u200d\u2060](?<=[{INDIC}{SOUTHEAST_ASIAN}].)"
@@ -49,7 +49,7 @@ def normalised(text: str) -> str:
 
 def has_non_ascii_words(text: str) -> bool:
     """Most text that is not ASCII is English with a dash or a tick, and is spared patterns that are slow to compile."""
-    return not text.isascii() and any(char.isalnum() or char == "\u00ad" for char in "".join(_NON_ASCII.findall(text)))
+    return not text.isascii() and any(map(str.isalnum, "".join(_NON_ASCII.findall(text))))
 
 
 def is_southeast_asian(word: str) -> bool:

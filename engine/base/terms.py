@@ -43,7 +43,9 @@ _BETWEEN_WORDS = pattern(
 )
 # These languages add their cases to a word's end. A shorter word would be the start of too many others.
 _INFLECTED = pattern(rf"[{INDIC}]{{5}}")
-_SIGN = pattern(r"(?=[\u0700-\u18ff])\W")
+# SQLite's tokenizer takes a vowel sign for a space, but a character for private use for a letter. Hebrew and Arabic
+# letters move there too: `forget` minds vowel points, and would take a word that has lost them for a trace.
+_MOVED = pattern(r"(?=[\u0700-\u18ff])\W|[\u05d0-\u06ff]")
 _PRIVATE_USE = 0xE000
 STOP_WORDS = frozenset(
     "a an and any are as at be been but by can could did do does for from had has have how i if in into is it its "
@@ -79,8 +81,7 @@ def _index_words(run: str) -> list[str]:
 
 
 def _as_tokens(words: str) -> str:
-    """SQLite's tokenizer takes a vowel sign for a space, but a character for private use for a letter."""
-    return _SIGN.sub(lambda sign: chr(_PRIVATE_USE + ord(sign[0])), words)
+    return _MOVED.sub(lambda found: chr(_PRIVATE_USE + ord(found[0])), words)
 
 
 def index_phrase(word: str) -> str:

@@ -60,13 +60,12 @@ def describe_model(home: Home) -> str:
 
 
 def _describe(model: LocalModel) -> str:
-    host = _hub().rpartition("://")[2].rpartition("@")[2]
-    return f"{model.repository} ({model.size / 1e6:.0f} MB) from {host}"
+    return f"{model.repository} ({model.size / 1e6:.0f} MB) from {_hub_host()}"
 
 
 def describe_download(home: Home) -> str:
     """The same in a few words."""
-    return f"a {_SIZE / 1e6:.0f} MB model from {_hub().rpartition('://')[2].rpartition('@')[2]}"
+    return f"a {chosen_model(home).size / 1e6:.0f} MB model from {_hub_host()}"
 
 
 def download_model(home: Home, progress: Callable[[int, int], None] | None = None) -> None:
@@ -97,6 +96,10 @@ def download_model(home: Home, progress: Callable[[int, int], None] | None = Non
 
 def _hub() -> str:
     return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+
+
+def _hub_host() -> str:
+    return _hub().rpartition("://")[2].rpartition("@")[2]
 
 
 def _name_socks_version() -> None:

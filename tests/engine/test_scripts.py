@@ -232,3 +232,10 @@ def test_a_forget_leaves_no_token_old_or_new(repo, store, upgraded, is_reindexed
     with store.reading() as db:
         db.execute("CREATE VIRTUAL TABLE temp.tokens USING fts5vocab (main, words, row)")
         assert not rows(db, "SELECT term FROM tokens WHERE instr(term, 'ฐาน') OR term IN ('관리', '리자')")
+
+
+def test_a_forget_minds_vowel_points_and_takes_no_other_spelling_for_a_trace(repo, store, person, notes):
+    assert run(repo, "forget", "كلمة", "--yes").exit_code == 0
+    assert run(repo, "forget", "كَلِمَةَ", "--yes").exit_code == 0
+    assert found(store, person, "كلمة") == []
+    assert on_disk(store.home.data, [word_index.expand_for_index("كلمة").strip()]) == []

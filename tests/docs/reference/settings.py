@@ -24,7 +24,7 @@ _MEANINGS = {
     "sources.github": "Whether issues and pull requests are read, through your own `gh`.",
     "sources.exclude": "Files whose patches and docs are not read.",
     "models.embeddings": "The model for search by meaning.",
-    "models.folder": "A local copy of the built-in model, so that nothing is downloaded.",
+    "models.folder": "A local copy of the built-in or multilingual model, so that nothing is downloaded.",
     "models.timeout_seconds": "How long Ollama may take to embed one batch.",
     "models.chat": "The curator's chat model.",
     "console.theme": "The console's [theme](../use-the-console.md#change-keys-and-colours).",

@@ -1,6 +1,7 @@
 """Finds what someone typed in a text, whatever its case, width, Unicode form or vowel points."""
 
 import re
+from functools import lru_cache
 
 from hardwon.engine.base.korean import without_particles
 from hardwon.engine.base.patterns import pattern
@@ -33,7 +34,13 @@ def find_spans(text: str, needle: str) -> list[Span]:
         return []
     if text.isascii():
         return [found.span() for found in re.finditer(re.escape(needle), text.lower())]
+    spelt, origins = _letter_by_letter(text)
+    return [(origins[found.start()][0], origins[found.end() - 1][1]) for found in re.finditer(re.escape(needle), spelt)]
+
+
+# One text is often searched for several needles in a row.
+@lru_cache(1)
+def _letter_by_letter(text: str) -> tuple[str, list[Span]]:
+    """Return comparable text, and for each of its characters the letter of `text` that it comes from."""
     letters = [(comparable(letter[0]), letter.span()) for letter in _LETTER.finditer(text)]
-    origins = [span for spelling, span in letters for _ in spelling]
-    matches = re.finditer(re.escape(needle), "".join(spelling for spelling, _ in letters))
-    return [(origins[found.start()][0], origins[found.end() - 1][1]) for found in matches]
+    return "".join(spelling for spelling, _ in letters), [span for spelling, span in letters for _ in spelling]

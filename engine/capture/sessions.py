@@ -19,6 +19,7 @@ from hardwon.engine.base.calls import (
 )
 from hardwon.engine.base.errors import StoreBusyError, StoreError
 from hardwon.engine.base.scripts import has_non_ascii_words
+from hardwon.engine.base.terms import is_unspaced_script, query_terms
 from hardwon.engine.capture.entries import EntryBuilder
 from hardwon.engine.capture.job_starter import start_background_sync, start_session_job
 from hardwon.engine.privacy.gate import Gate
@@ -116,7 +117,7 @@ def _prompt(store: Store, gate: Gate, prompt: Prompt, meaning: Meaning | None) -
         )
         # A session whose start was missed may be half over, and a mere "ok" is no time to brief it.
         is_known = listener.briefed_at is not None or listener.since > 0
-        is_due = listener.needs_brief and (is_known or len(words[:200].split()) > 2 or bool(matches))
+        is_due = listener.needs_brief and (is_known or _is_request(words[:200]) or bool(matches))
         if not (is_due or is_asking or matches or has_held(db, origin.session)):
             return []
     with store.writing() as db:
@@ -136,6 +137,11 @@ def _prompt(store: Store, gate: Gate, prompt: Prompt, meaning: Meaning | None) -
         )
         fresh = [m for m in matches if m.note not in heard and db.execute(sql, (m.note,)).get == m.headline]
         return texts + _send(visibility, listener, format_matches(visibility, fresh))
+
+
+def _is_request(opening: str) -> bool:
+    """Whether it has a few words. Without spaces, each of them is a few pairs of characters."""
+    return len(opening.split()) > 2 or sum(map(is_unspaced_script, query_terms(opening))) > 4
 
 
 def _earlier_session(store: Store, gate: Gate, prompt: Prompt, meaning: Meaning | None) -> list[str]:

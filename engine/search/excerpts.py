@@ -9,7 +9,7 @@ from hardwon.engine.memories.records import EventRecord
 from hardwon.engine.search.keyword import Term
 
 _WIDTH, _LEAD = 200, 50
-_MOST_MATCHES = 20
+_MOST_MATCHES = 8
 _SENTENCE_END = re.compile(r"\n|(?<=[.?!\u0964\u061f]) |(?<=[\u3002\uff01\uff1f\u104b\u17d4])")
 _MARKUP = re.compile(r"^[\s#>*+-]+|\*\*")
 
@@ -29,10 +29,12 @@ def excerpt_of(event: EventRecord, terms: list[Term]) -> str:
         return sum(weight for stem, weight in weights.items() if stem in words)
 
     best = max(lines, key=weight_of, default="")
+    if len(best) <= _WIDTH:
+        return one_line(best, _WIDTH)
     starts = sorted(start for stem in weights for start, _ in find_spans(best, stem)[:_MOST_MATCHES])
     # A pair of characters may stand anywhere by chance, so the excerpt goes where the most words are.
     first_match = max(starts, key=lambda start: weight_of(best[start : start + _WIDTH - _LEAD]), default=0)
-    if len(best) > _WIDTH and first_match > _LEAD:
+    if first_match > _LEAD:
         best = "…" + best[first_match - _LEAD :]
     return one_line(best, _WIDTH)
 

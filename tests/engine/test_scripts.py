@@ -239,3 +239,9 @@ def test_a_forget_minds_vowel_points_and_takes_no_other_spelling_for_a_trace(rep
     assert run(repo, "forget", "كَلِمَةَ", "--yes").exit_code == 0
     assert found(store, person, "كلمة") == []
     assert on_disk(store.home.data, [word_index.expand_for_index("كلمة").strip()]) == []
+
+
+def test_a_request_without_spaces_gets_the_brief_that_a_missed_start_did_not(agent):
+    note(agent, "Prices are in cents", pinned=True)
+    assert say(agent, "好的") is None
+    assert "Prices are in cents" in say(agent, "请修复导出功能的超时")

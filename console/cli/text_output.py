@@ -113,14 +113,12 @@ def chain_lines(chain: ChainRecord, *, with_project: bool = False) -> list[str]:
     notes += ["rejected"] if chain.rejected else []
     lines = [fit_line(lead, chain.command, dim("  ".join(filter(None, notes))))]
     indent = " " * SHORT_ID
-    if chain.errors:
-        first, *others = chain.errors
+    if chain.errors or chain.output_line:
+        first, *others = chain.errors or [chain.output_line]
         more = dim(f"+{len(others)} more") if others else ""
         line = fit_line(indent, first, more)
         # Where the line is cut, what the error says comes before where it is.
         lines.append(line if first in line else fit_line(indent, brief_error(first), more))
-    elif chain.output_line:
-        lines.append(fit_line(indent, chain.output_line))
     if chain.fix:
         paths = [change.path for change in chain.fix.files]
         lines.append(fit_line(indent, "passed after " + ", ".join([*paths, *chain.fix.commands])))

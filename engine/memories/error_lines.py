@@ -6,7 +6,7 @@ from hardwon.engine.base.patterns import pattern
 
 _MAX_LINE = 300
 # An exception's dotted name, such as `requests.Timeout`, ends in a capitalised word.
-_FILE = pattern(r"([^\s:]+\.[a-z]\w*): (?=\S)")
+_FILE = pattern(r"([^\s:]+\.[a-z]\w*)(?:: |(?::\d+)+:? (?:error:? )?)(?=\S)")
 # Before a test's own name: its file and classes, or its suites. A lone ` > ` may be a comparison.
 _OUTER_NAMES = pattern(r"[^\s:]+\.\w+::(?:[^\s:]+::)*|(?:[^:>]+ > ){2,}|[^\s:>]+ > (?=[^:>]+(?:: | failed$))")
 # A test that is named by an identifier. One that is named by a sentence says more than its assertion.
@@ -37,7 +37,7 @@ def likely_error(output: str) -> str:
     """Return the first line that reads like an error, for a run in which no reader found one. It is only to show."""
     lines = [line.strip()[:_MAX_LINE] for line in output.split("\n")]
     lines = list(takewhile(lambda line: not _TASK_ENDED.search(line), lines))
-    # A tool that marks its errors has marked them all.
-    marked = [line[mark.end() :] for line in lines if (mark := _MARKED.match(line))]
+    # A tool that marks its errors has marked them all. One that marks only a heading has not.
+    marked = [line[mark.end() :] for line in lines if (mark := _MARKED.match(line)) and not line.endswith(":")]
     found = marked or filter(_ALARM.search, lines)
     return next((line for line in found if not _SUMMARY_OR_CODE.search(line)), "")

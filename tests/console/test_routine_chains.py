@@ -120,6 +120,7 @@ async def test_a_long_command_gives_way_to_its_error(console, agent, size):
         ("tests/test_tax.py::Rates::test_rate: assert 1 == 2", "assert 1 == 2 (test_rate)"),
         ("TestTotal/empty_cart: got 1, want > 2", "got 1, want > 2 (TestTotal/empty_cart)"),
         ("cart > totals > rounds half up: expected 2", "rounds half up: expected 2"),
+        ("docs/notes.md:72 error MD040 Name the language", "MD040 Name the language (notes.md)"),
         ("KeyError: 'cost'", "KeyError: 'cost'"),
         ("requests.ConnectionError: refused", "requests.ConnectionError: refused"),
         ("expected 3 > 4 to hold", "expected 3 > 4 to hold"),
@@ -134,7 +135,7 @@ def test_what_an_error_says_comes_first(error, brief):
     ("output", "line"),
     [
         ("Checking\n✗ Branch not found\n", "Branch not found"),
-        ("notes.md:72 error MD040 Name the language", "notes.md:72 error MD040 Name the language"),
+        ("✖ markdownlint:\nnotes.md:72 error MD040 Name the language", "notes.md:72 error MD040 Name the language"),
         ("cd: build: No such file or directory", "cd: build: No such file or directory"),
         ("error: a test's own log\n  × Some errors were emitted while running checks.", ""),
         ('error: script "lint" exited with code 1\nerror: the next step\'s log', ""),

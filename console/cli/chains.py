@@ -39,7 +39,7 @@ def chains_command(
     Example:
       hardwon chains --status reverted
     """
-    source = Chains(context.handle(all_projects=all_projects))
+    source = Chains(context.listing_handle(all_projects=all_projects))
     folds = not (with_routine or as_json or status or wanted)
     chains = source.newest(status=status, limit=limit, wanted=wanted, with_routine=not folds)
     if as_json:

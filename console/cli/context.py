@@ -11,6 +11,7 @@ from hardwon.engine.api.agents import agent_marker, agent_session, why_off_recor
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.home import Home, is_switched_off
+from hardwon.engine.base.text import one_line, plain
 
 # They only report the state of things, and neither store nor quote anything.
 _ALWAYS_SERVED = ("status", "doctor")
@@ -36,6 +37,14 @@ class Context:
     def handle(self, *, all_projects: bool = False) -> Handle:
         """Return the store as whoever runs this command sees it."""
         return self._current_handle.in_all_projects() if all_projects else self._current_handle
+
+    def listing_handle(self, *, all_projects: bool) -> Handle:
+        """The same, with a word for the person who lists a folder where nothing has happened."""
+        handle = self.handle(all_projects=all_projects)
+        if not (all_projects or self.is_agent) and (names := handle.projects_to_suggest()):
+            some = one_line(plain(", ".join(names)), 60)
+            click.echo(f"Nothing is stored for this folder. Add --all-projects, or go to one of: {some}", err=True)
+        return handle
 
     @cached_property
     def _current_handle(self) -> Handle:

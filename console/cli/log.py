@@ -36,7 +36,7 @@ def log_command(
     Example:
       hardwon log --limit 20
     """
-    handle = context.handle(all_projects=all_projects)
+    handle = context.listing_handle(all_projects=all_projects)
     events, position = Events(handle).newest(limit=limit, wanted=wanted)
     _print(handle, events[::-1] if follow else events, as_json)
     if not (events or as_json):

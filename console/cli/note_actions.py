@@ -54,7 +54,7 @@ def list_command(
     Example:
       hardwon note list --kind todo
     """
-    handle = context.handle(all_projects=all_projects)
+    handle = context.listing_handle(all_projects=all_projects)
     notes = Notes(handle).newest(status=None if status == "all" else status, kind=kind, limit=limit)
     if as_json:
         print_json({"notes": [note_json(note) for note in notes]})

@@ -55,7 +55,7 @@ def list_command(context: Context, all_projects: bool, limit: int, as_json: bool
     Example:
       hardwon review list --json
     """
-    review = Review(context.handle(all_projects=all_projects))
+    review = Review(context.listing_handle(all_projects=all_projects))
     count, candidates = review.count(), review.queue(limit=limit)
     curator = review.curator_record()
     if as_json:
@@ -102,7 +102,7 @@ def _decision_command(name: str) -> None:
         has_filter = tag is not None or all_projects
         if bool(note_ids) == every or (note_ids and has_filter):
             raise click.UsageError("Give either ids, or --all with any of --tag and --all-projects.")
-        review = Review(context.handle(all_projects=all_projects))
+        review = Review(context.listing_handle(all_projects=all_projects))
         if note_ids:
             notes = review.find_all(note_ids)
         elif tag is not None:

@@ -58,7 +58,7 @@ def search_command(
     Example:
       hardwon search "why do totals round up" --explain
     """
-    answer = Search(context.handle(all_projects=all_projects)).serve(
+    answer = Search(context.listing_handle(all_projects=all_projects)).serve(
         " ".join(words),
         kinds=kinds,
         keyword=keyword,

@@ -48,7 +48,7 @@ def sessions_command(
       hardwon sessions --since yesterday
       hardwon sessions "that time the export hung"
     """
-    handle, query = context.handle(all_projects=all_projects), " ".join(words).strip()
+    handle, query = context.listing_handle(all_projects=all_projects), " ".join(words).strip()
     ask_about_conversations(context)
     wanted = replace(wanted, branch=branch, path=_from_root(path, context.directory, handle.root))
     ranked = Sessions(handle).rank(query, wanted, limit, keyword=keyword) if query else []
@@ -62,7 +62,7 @@ def sessions_command(
     elif query or wanted:
         click.echo("No session matches.", err=True)
     else:
-        click.echo("No sessions yet. `hardwon setup all` connects your agents; `hardwon sync` imports.", err=True)
+        click.echo("No sessions here yet. `hardwon import --agents` reads those that your agents have kept.", err=True)
     if query and all(match.weak for match in ranked):
         warn_if_words_are_off(context)
 

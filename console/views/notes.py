@@ -18,7 +18,7 @@ from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.paged_list import PagedList
 from hardwon.engine.api.memories import Memories
-from hardwon.engine.api.notes import Notes, draft_of
+from hardwon.engine.api.notes import Notes, draft_of, when_heard
 from hardwon.engine.api.pages import FIRST, NOTE_FIELDS, NotePages, Row, RowPosition
 from hardwon.engine.api.records import NoteRecord
 from hardwon.engine.base.drafts import Draft
@@ -139,7 +139,9 @@ class NotesView(View):
             notes = screen.query_one(NotesView).notes
             notes.search("")
             await notes.go_to(RowPosition(added.id))
-            return f"Added note {short_id(added.id)}."
+            heard = when_heard(await screen.context.backend.read(Notes(screen.context.handle).find, added.id))
+            pin = screen.context.keymap.key("notes.pin")
+            return f"Added note {short_id(added.id)}. Agents hear it {heard}. {pin} pins it to every session's brief."
 
         blank = Draft("", kind="finding", reach="project", confidence="high")
         await open_editor(self.screen, Edit("new note", "New note", blank, save))

@@ -12,6 +12,7 @@ from hardwon.console.actions import VIEWS
 from hardwon.console.context import AppContext
 from hardwon.console.render.text import age, fit, inline
 from hardwon.console.widgets.pane import ActionRequested
+from hardwon.engine.api.first_run import ALL_READ
 from hardwon.engine.base.text import listed
 
 # Some text, and the action that a click on it asks for.
@@ -129,7 +130,10 @@ class Header(Widget):
             cause = "" if brief and self.size.width < 100 else f": {capture.stopped}"
             return Text(inline(f"! not capturing{cause}"), "warning")
         if capture.imported is not None:
-            return Text(f"importing {capture.imported}%", "accent")
+            is_read = capture.imported == ALL_READ and not brief
+            return Text(
+                "looking for slips, fixes and notes…" if is_read else f"importing {capture.imported}%", "accent"
+            )
         if capture.failing:
             count = len(capture.failing)
             return Text(f"✗ {count} failing" if brief else inline(f"✗ failing: {', '.join(capture.failing)}"), "bad")

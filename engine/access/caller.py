@@ -7,6 +7,7 @@ import os
 from dataclasses import dataclass, replace
 
 from hardwon.engine.access.visibility import (
+    NO_ROWS,
     AgentVisibility,
     notes_by_parent,
     notes_nearby,
@@ -144,4 +145,4 @@ class Caller:
                 archived = db.execute("SELECT group_concat(seq) FROM projects WHERE archived").get
             return f"coalesce({table}.project, 0) NOT IN ({archived})" if archived and not self.with_archived else "1"
         project = self.project(store)
-        return "0" if project is None else f"{table}.project = {project:d}"
+        return NO_ROWS if project is None else f"{table}.project = {project:d}"

@@ -14,6 +14,8 @@ from hardwon.engine.store.database import Database, sql_literal
 
 REJECTED_CHAINS = "SELECT chain FROM rejections CROSS JOIN chain_events USING (event)"
 # A chain that took another's resolution shares its rejection.
+# Given a plain 0, SQLite refuses to plan a query that names its index.
+NO_ROWS = "1 = 0"
 CHAIN_IS_REJECTED = (
     f"(EXISTS (SELECT 1 FROM rejections) AND (chains.id IN ({REJECTED_CHAINS}) "
     f"OR coalesce(chains.state ->> 'heir_of', '') IN ({REJECTED_CHAINS})))"
@@ -111,7 +113,7 @@ class AgentVisibility:
         """Return SQL that calls `Gate.withholds`."""
         gate, db = self.gate, self.db
         if gate.is_place_denied:
-            return "0"
+            return NO_ROWS
         if not gate.policy.withholds_anything:
             return "1"
         # SQLite refuses to redefine a function while any statement is running.
@@ -121,4 +123,4 @@ class AgentVisibility:
         return f"NOT {name}({arguments})"
 
     def _in_own_project(self, table: str) -> str:
-        return f"{table}.project = {self.project:d}" if self.project else "0"
+        return f"{table}.project = {self.project:d}" if self.project else NO_ROWS

@@ -4,9 +4,9 @@ from hardwon.engine.api.handle import Subject
 from hardwon.engine.memories.pages import has_events
 from hardwon.engine.sessions.browsing import last_at_work
 from hardwon.engine.store import first_run
-from hardwon.engine.store.first_run import ImportState
+from hardwon.engine.store.first_run import ALL_READ, ImportState
 
-__all__ = ["FirstRun", "ImportState"]
+__all__ = ["ALL_READ", "FirstRun", "ImportState"]
 
 
 class FirstRun(Subject):

@@ -9,6 +9,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import StoreError
 from hardwon.engine.base.home import Home
+from hardwon.engine.memories.projects import list_projects
 from hardwon.engine.store.store import Store
 
 P = ParamSpec("P")
@@ -63,6 +64,12 @@ class Handle:
 
     def project_name(self) -> str:
         return self._caller.project_name(self._store)
+
+    def projects_to_suggest(self) -> list[str]:
+        """Return the names of the person's projects, if nothing is stored for the one that they are in."""
+        if self._caller.project(self._store) is not None:
+            return []
+        return [project.name for project in list_projects(self._store, self._caller) if not project.archived]
 
     def with_project_name(self) -> Self:
         place = copy(self._caller.place)

@@ -66,7 +66,11 @@ class Authorship:
 
 def explain(store: Store, caller: Caller, target: str, directory: str) -> Authorship:
     """`target` is a commit, or a path from `directory` or the root, with or without a line."""
-    place, with_line = caller.place, _WITH_LINE.match(target)
+    with_line = _WITH_LINE.match(target)
+    caller = _in_project_of(
+        store, caller, os.path.join(directory, os.path.expanduser(with_line[1] if with_line else target))
+    )
+    place = caller.place
     if path := _existing_path(place, directory, target):
         return explain_file(store, caller, path)
     if with_line and (path := _existing_path(place, directory, with_line[1])):
@@ -82,6 +86,14 @@ def explain(store: Store, caller: Caller, target: str, directory: str) -> Author
         by_edit = _finder(store, caller).authors_of_commit(changes, commit.authored_at, until)
         authors = _authors(store, caller, by_edit, commit.hash)
     return Authorship("", None, commit.hash, count_lines(changes), authors)
+
+
+def _in_project_of(store: Store, caller: Caller, file: str) -> Caller:
+    """The person may name a file of any project, from wherever they are."""
+    if caller.is_agent or not os.path.isfile(file):
+        return caller
+    there = caller.in_directory(store, os.path.dirname(os.path.abspath(file)))
+    return there if there.project(store) is not None else caller
 
 
 def explain_file(store: Store, caller: Caller, path: str, line: int | None = None) -> Authorship:

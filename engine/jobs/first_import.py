@@ -13,7 +13,7 @@ from hardwon.engine.curator.curate import curate_history
 from hardwon.engine.git.place import Place
 from hardwon.engine.jobs.past_sessions import import_past_sessions
 from hardwon.engine.memories.projects import list_projects
-from hardwon.engine.store.first_run import finish_import, read_import, save_import_percent
+from hardwon.engine.store.first_run import ALL_READ, finish_import, read_import, save_import_percent
 from hardwon.engine.store.store import Store
 
 
@@ -32,8 +32,8 @@ def run_import(store: Store, place: Place, check_stop: Callable[[], None] = lamb
         def report(done: int, total: int) -> None:
             nonlocal shown
             check_stop()
-            # One that was interrupted goes on from its own figure. The last percent is for what follows the reading.
-            percent = state.percent + (99 - state.percent) * done // total
+            # One that was interrupted goes on from its own figure.
+            percent = state.percent + (ALL_READ - state.percent) * done // total
             if percent != shown:
                 shown = percent
                 with store.writing() as db:

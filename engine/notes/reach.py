@@ -20,7 +20,9 @@ def resolve_reach(store: Store, caller: Caller, draft: Draft, own: int | None) -
         return Reach(claimed, "project", tuple({project_named(store, caller, plain(name)) for name in draft.projects}))
     if claimed == "project":
         if own is None:
-            raise HardwonError("This note would reach nobody, since no project is known here. Name a project.")
+            raise HardwonError(
+                "This note would reach nobody, since this folder is no project. Name a project, or the reach general."
+            )
         return Reach(claimed, "project", (own,))
     if draft.platforms:
         return Reach(claimed, "platform", tuple({plain(name).strip().casefold() for name in draft.platforms}))

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.progress import clear_position, position_of, set_position
 
+# The percent from when every session is stored until the rest has been derived from them.
+ALL_READ = 99
 _ANSWERED, _WANTS_MODEL = "first run answered", "model agreed to"
 _PERCENT, _FAILED = "imported percent", "import failed"
 

@@ -32,7 +32,7 @@ _ARGUMENTS = {
     "why": ["cart.py"],
 }
 # These have no need of the person's store, or report on it in their own way.
-_ASIDE = {"completion", "demo", "doctor", "eval", "import", "mcp", "replay", "setup"}
+_ASIDE = {"completion", "config", "demo", "doctor", "eval", "help", "import", "mcp", "replay", "setup"}
 
 
 @pytest.fixture

@@ -177,7 +177,8 @@ class CaptureMonitor:
         try:
             waiting = self._context.unimported = await backend.read(_count_unimported_transcripts, backend.handle)
             self._changed()
-            if waiting and not screen.status_bar.has_message:
+            is_declined = await backend.read(FirstRun(backend.handle).is_import_declined)
+            if waiting and not (is_declined or screen.status_bar.has_message):
                 found, key = counted(waiting, "transcript"), self._context.keymap.key("app.import")
                 screen.show_message(f"Your agents have {found} of this project. Press {key} to import.", "told")
             await backend.write(Chains(backend.handle).check_fixes)

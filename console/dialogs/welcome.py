@@ -127,7 +127,9 @@ class WelcomeDialog(Dialog[RowList[Step]]):
         context, chosen = self.context, {step.name: step for step in self.body.rows if step.is_chosen}
         # Before anything is stored under the other answer.
         save_setting(context.home, CONVERSATIONS, _WORDS in chosen)
-        await context.backend.write(FirstRun(context.handle).save_answer, wants_model=_MODEL in chosen)
+        declines = any(step.name == _IMPORT and step.is_chosen is False for step in self.body.rows)
+        answer = FirstRun(context.handle).save_answer
+        await context.backend.write(answer, wants_model=_MODEL in chosen, declines_import=declines)
         if _IMPORT in chosen:
             assert self._sessions is not None
             is_any_here = bool(self._sessions.here and context.handle.has_project)
@@ -194,7 +196,7 @@ def _connection_step(name: str, root: str) -> Step:
 
 
 def _import_step(sessions: SessionCounts | None) -> Step:
-    title, later = "Import past sessions", "not until a connected agent starts in a project"
+    title, later = "Import past sessions", "only those from now on are kept"
     if sessions is None:
         return Step(_IMPORT, title, "looking…", True, later)
     if not sessions.total:

@@ -16,9 +16,13 @@ class FirstRun(Subject):
         with store.reading() as db:
             return not (first_run.was_answered(db) or last_at_work(store, anywhere) or has_events(store, anywhere))
 
-    def save_answer(self, *, wants_model: bool) -> None:
+    def save_answer(self, *, wants_model: bool, declines_import: bool = False) -> None:
         with self._store.writing() as db:
-            first_run.save_answer(db, wants_model=wants_model)
+            first_run.save_answer(db, wants_model=wants_model, declines_import=declines_import)
+
+    def is_import_declined(self) -> bool:
+        with self._store.reading() as db:
+            return first_run.is_import_declined(db)
 
     def is_model_wanted(self) -> bool:
         with self._store.reading() as db:

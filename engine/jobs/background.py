@@ -20,6 +20,7 @@ from hardwon.engine.jobs.sync import sync
 from hardwon.engine.jobs.upkeep import catch_up
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.retention.evict import enforce_retention
+from hardwon.engine.store.first_run import is_import_declined
 from hardwon.engine.store.store import Store
 
 _NICENESS = 10
@@ -51,7 +52,9 @@ def run_job(home: Home, root: str, *, sessions: bool = True) -> None:
             if Gate(home, place).is_off:
                 return
             catch_up(store)
-            sync(store, place, sessions=sessions)
+            with store.reading() as db:
+                is_declined = is_import_declined(db)
+            sync(store, place, sessions=sessions and not is_declined)
         # These can take long, and have locks of their own.
         enforce_retention(store)
         curate_finished(store, Caller(place, is_agent=True))

@@ -12,6 +12,7 @@ from hardwon.engine.jobs.deriving import derive
 from hardwon.engine.jobs.session_sync import why_not_own
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.projects.identity import find_project
+from hardwon.engine.store.first_run import allow_import
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.word_index import index_new_events
 from hardwon.engine.sync.reading_order import newest_first
@@ -42,6 +43,8 @@ def count_past_sessions(store: Store, place: Place) -> SessionCounts:
 
 def import_past_sessions(store: Store, place: Place, tally: Tally, progress: Progress | None) -> None:
     """Read those of the project at `place`, and then the rest. A folder that fails is tallied, and stops no other."""
+    with store.writing() as db:
+        allow_import(db)
     importer = TranscriptImporter(store, tally)
     own, others = _unread_transcripts(importer, place)
     done, total = 0, sum(one.size for one in own + others)

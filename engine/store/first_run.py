@@ -8,7 +8,7 @@ from hardwon.engine.store.progress import clear_position, position_of, set_posit
 # The percent from when every session is stored until the rest has been derived from them.
 ALL_READ = 99
 _ANSWERED, _WANTS_MODEL = "first run answered", "model agreed to"
-_PERCENT, _FAILED = "imported percent", "import failed"
+_PERCENT, _FAILED, _DECLINED = "imported percent", "import failed", "import declined"
 
 
 class ImportState(NamedTuple):
@@ -24,8 +24,9 @@ def was_answered(db: Database) -> bool:
     return bool(position_of(db, _ANSWERED))
 
 
-def save_answer(db: Database, *, wants_model: bool) -> None:
+def save_answer(db: Database, *, wants_model: bool, declines_import: bool) -> None:
     set_position(db, _ANSWERED, 1)
+    set_position(db, _DECLINED, declines_import)
     set_position(db, _WANTS_MODEL, wants_model)
 
 
@@ -35,6 +36,15 @@ def is_model_wanted(db: Database) -> bool:
 
 def forget_model_wish(db: Database) -> None:
     clear_position(db, _WANTS_MODEL)
+
+
+def is_import_declined(db: Database) -> bool:
+    """If it is, past sessions are read only when the person asks, until they have all of them imported."""
+    return bool(position_of(db, _DECLINED))
+
+
+def allow_import(db: Database) -> None:
+    clear_position(db, _DECLINED)
 
 
 def read_import(db: Database) -> ImportState | None:

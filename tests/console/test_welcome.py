@@ -17,11 +17,13 @@ from hardwon.engine.api.first_run import FirstRun
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.settings import load_settings
+from hardwon.engine.jobs.background import run_job
 from hardwon.engine.sessions.browsing import session_endings
 from hardwon.hooks.setup import checks, codex
 from hardwon.hooks.setup.targets import TARGETS, is_connected
 from tests.console.driver import configure, running
 from tests.console.terminal import Terminal
+from tests.support.cli import ask
 from tests.support.isolation import BIN
 from tests.support.past_sessions import past_session
 
@@ -92,9 +94,16 @@ async def test_what_is_unticked_is_not_done_and_the_question_is_not_asked_again(
     assert is_connected(str(repo.path), "claude")
     assert list((Path.home() / ".codex").iterdir()) == []
     assert not load_settings(store.home)["sources.conversations"]
+    # As a connected agent's next session would.
+    run_job(store.home, str(repo.path))
     assert (session_endings(store, Caller.at(str(repo.path)).in_all_projects()), fetches) == ([], [])
     async with console(on=None) as ui:
         assert "Welcome" not in ui.text
+        assert "transcript" not in ui.footer
+    ask(repo, "import", "--agents")
+    past_session("later", repo.path, 25)
+    run_job(store.home, str(repo.path))
+    assert session_endings(store, Caller.at(str(repo.path)))[0].id == "later"
 
 
 async def test_a_model_that_cannot_be_fetched_is_said_once(console, fetches):

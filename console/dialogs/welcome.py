@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from rich.text import Text
-from textual import work
+from textual import on, work
 
 from hardwon.console.actions import Hint, UnavailableError
 from hardwon.console.context import EXPLORE_SAMPLE
@@ -14,13 +14,14 @@ from hardwon.console.keymap import bindings
 from hardwon.console.render.blocks import Block, Prose, failure_line
 from hardwon.console.render.text import abbreviate_home, fit, inline
 from hardwon.console.screen import ConsoleScreen
-from hardwon.console.widgets.row_list import RowList
+from hardwon.console.widgets.row_list import RowList, RowsChanged
 from hardwon.engine.api.conversations import CONVERSATIONS, are_words_kept
 from hardwon.engine.api.embeddings import describe_download, model_is_missing
 from hardwon.engine.api.first_run import FirstRun
 from hardwon.engine.api.past_sessions import PastSessions, SessionCounts
 from hardwon.engine.api.settings import save_setting
-from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.errors import ConfigError, HardwonError
+from hardwon.engine.base.home import Home
 from hardwon.engine.base.text import counted, listed
 from hardwon.hooks.setup.plan import Plan, apply_plan
 from hardwon.hooks.setup.targets import AGENTS
@@ -29,6 +30,7 @@ _PURPOSE = (
     "Hardwon remembers what your coding agents did. You can find and continue any session, "
     "and the next agent hears what worked."
 )
+_BRIEFLY = "Hardwon keeps your agents' commands and edits, and your commits, on this machine, with secrets masked."
 _IMPORT, _WORDS, _MODEL = "import", "words", "model"
 _TITLE_CELLS = 22
 # These close the dialog, and go to the screen behind it.
@@ -59,14 +61,8 @@ class WelcomeDialog(Dialog[RowList[Step]]):
 
     async def on_mount(self) -> None:
         home = self.context.home
-        kept = (
-            "It keeps their commands and edits, and your commits, with secrets masked. "
-            f"All of it stays on this machine, in {abbreviate_home(self.context.handle.home.data)}."
-        )
-        ask = f"Press {self.context.keymap.key('pane.open')} to do what is ticked. Nothing has been changed yet."
         self.body.set_title("Welcome to Hardwon")
-        self.body.set_heading(Prose(), Prose(_PURPOSE, "strong"), Prose(), Prose(kept), Prose(), Prose(ask), Prose())
-        self.body.set_status("`hardwon setup all --undo` disconnects")
+        self._fit_to_screen()
         self._count_sessions()
         steps = await asyncio.to_thread(_connection_steps, self.context.handle.root)
         words = "what you and agents say, to find and continue it"
@@ -78,8 +74,26 @@ class WelcomeDialog(Dialog[RowList[Step]]):
             steps.append(
                 Step(_MODEL, "Search by meaning", f"fetches {describe_download(home)}", True, "search goes by words")
             )
+        # A key that was typed ahead must not agree to what was never drawn.
+        self.context.keys.discard_waiting()
         self.body.set_rows(steps)
         self.refresh_bindings()
+
+    @on(RowsChanged)
+    def _fit_to_screen(self) -> None:
+        """Every step matters more than the introduction, since one key agrees to all of them."""
+        body = self.body
+        kept = Prose(
+            "It keeps their commands and edits, and your commits, with secrets masked. "
+            f"All of it stays on this machine, in {abbreviate_home(self.context.handle.home.data)}."
+        )
+        ask = Prose(f"Press {self.context.keymap.key('pane.open')} to do what is ticked. Nothing has been changed yet.")
+        purpose, gap = Prose(_PURPOSE, "strong"), Prose()
+        headings = ((gap, purpose, gap, kept, gap, ask, gap), (purpose, kept, ask), (Prose(_BRIEFLY), ask))
+        room = body.size.height - len(body.rows)
+        body.set_heading(*next((one for one in headings if body.height_of(one) <= room), headings[-1]))
+        below = len(body.rows) - body.top - body.page
+        body.set_status(f"{below} more below" if below > 0 else "`hardwon setup all --undo` disconnects")
 
     @work
     async def _count_sessions(self) -> None:
@@ -120,13 +134,12 @@ class WelcomeDialog(Dialog[RowList[Step]]):
         self.app.exit(EXPLORE_SAMPLE)
 
     async def action_pane_open(self) -> None:
-        # A key that was typed ahead must not agree to what was never drawn.
         if not self.body.rows:
             return
         await self._counted.wait()
         context, chosen = self.context, {step.name: step for step in self.body.rows if step.is_chosen}
         # Before anything is stored under the other answer.
-        save_setting(context.home, CONVERSATIONS, _WORDS in chosen)
+        _save_choice_of_words(context.home, _WORDS in chosen)
         declines = any(step.name == _IMPORT and step.is_chosen is False for step in self.body.rows)
         answer = FirstRun(context.handle).save_answer
         await context.backend.write(answer, wants_model=_MODEL in chosen, declines_import=declines)
@@ -203,6 +216,15 @@ def _import_step(sessions: SessionCounts | None) -> Step:
         return Step(_IMPORT, title, "none found", None)
     found = f"{counted(sessions.total, 'session')} in {counted(sessions.projects, 'project')}, newest first"
     return Step(_IMPORT, title, found, True, later)
+
+
+def _save_choice_of_words(home: Home, are_kept: bool) -> None:
+    try:
+        save_setting(home, CONVERSATIONS, are_kept)
+    except ConfigError:
+        # Settings that are read-only are no obstacle if they say so already.
+        if are_words_kept(home) != are_kept:
+            raise
 
 
 def _connect(steps: list[Step]) -> tuple[str, str]:

@@ -93,7 +93,10 @@ class RowList(Pane, Generic[T]):
             self.refresh()
 
     def heading_height(self) -> int:
-        return len(_lines(self._heading, self.size.width - 2))
+        return self.height_of(self._heading)
+
+    def height_of(self, blocks: tuple[Block, ...]) -> int:
+        return len(_lines(blocks, self.size.width - 2))
 
     def move_cursor(self, cursor: int) -> None:
         self.cursor = self._nearest_stop(max(0, min(cursor, len(self.rows) - 1)))

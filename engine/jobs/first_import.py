@@ -16,6 +16,8 @@ from hardwon.engine.memories.projects import list_projects
 from hardwon.engine.store.first_run import ALL_READ, finish_import, read_import, save_import_percent
 from hardwon.engine.store.store import Store
 
+_UNREAD_FILES = ("unreadable file", "damaged file")
+
 
 def run_import(store: Store, place: Place, check_stop: Callable[[], None] = lambda: None) -> bool:
     """Carry on with the import that the person asked for. Return False if there is none, or another process has it.
@@ -41,7 +43,7 @@ def run_import(store: Store, place: Place, check_stop: Callable[[], None] = lamb
 
         try:
             import_past_sessions(store, place, tally, report)
-            has_failed = bool(tally.failed)
+            has_failed = bool(tally.failed) or any(tally.skipped[reason] for reason in _UNREAD_FILES)
             _look_through_projects(store, place, check_stop)
         except HardwonError:
             has_failed = True  # `hardwon import --agents` meets it again, and reports it.

@@ -6,15 +6,18 @@ import re
 import shutil
 import subprocess
 import time
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from hardwon.console import first_run
+from hardwon.console.dialogs import welcome
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.api.first_run import FirstRun
 from hardwon.engine.api.handle import Handle
+from hardwon.engine.base import config_writer
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.settings import load_settings
 from hardwon.engine.jobs.background import run_job
@@ -203,3 +206,46 @@ def test_the_import_goes_on_after_the_console_has_quit(store, person, history, r
         assert time.monotonic() < give_up
         time.sleep(0.1)
     assert len(session_endings(store, person.in_all_projects())) == 3
+
+
+def test_a_key_typed_before_the_question_is_drawn_does_not_answer_it(store, person, history, repo, no_model):
+    with Terminal([BIN / "hardwon"], cwd=repo.path, env=dict(os.environ), size=(80, 24)) as terminal:
+        terminal.expect("\x1b[?1049h")
+        terminal.send("\r")
+        terminal.expect("3 sessions in 2 projects")
+        terminal.send("q")
+        assert terminal.finish() == 0
+    assert not is_connected(str(repo.path))
+    assert FirstRun(Handle(store, person)).is_due()
+
+
+async def test_read_only_settings_stop_only_an_answer_that_would_change_them(console, history, no_model, monkeypatch):
+    def refuse(path, *given, **options):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(config_writer, "write_file", refuse)
+    async with console(size=(80, 24), on=None) as ui:
+        await ui.press("G", "space", "enter")
+        assert "Cannot write" in ui.text
+        await ui.press("space", "enter")
+        await ui.until("Imported 3 sessions")
+
+
+@pytest.mark.parametrize(
+    ("size", "last"), [((80, 24), "Search by meaning"), ((120, 40), "Search by"), ((60, 16), "4 more")]
+)
+async def test_no_step_is_out_of_sight_without_a_word(console, history, monkeypatch, size, last):
+    installed = {name: replace(target, is_installed=lambda: True) for name, target in list(welcome.AGENTS.items())[:10]}
+    monkeypatch.setattr(welcome, "AGENTS", installed)
+    async with console(size=size, on=None) as ui:
+        assert "to do what is ticked" in ui.text
+        assert last in ui.text
+
+
+async def test_a_file_that_cannot_be_read_is_mentioned(console, history, no_model):
+    database = Path.home() / ".local/share/opencode/opencode.db"
+    database.parent.mkdir(parents=True)
+    database.write_bytes(b"SQLite format 3\0" + b"x" * 9000)
+    async with console(on=None) as ui:
+        await ui.press("enter")
+        await ui.until("Some sessions could not be read")

@@ -64,7 +64,10 @@ def import_past_sessions(store: Store, place: Place, tally: Tally, progress: Pro
 
 
 def _sessions(transcripts: list[Transcript]) -> set[tuple[str, str]]:
-    return {(one.client, one.opening.session or one.path) for one in transcripts}
+    """A fork is listed as a part of the session that it came from."""
+    parents = {one.opening.session: one.opening.forked_from for one in transcripts if one.opening.forked_from}
+    firsts = {(one.client, parents.get(one.opening.session) or one.opening.session or one.path) for one in transcripts}
+    return {(client, session) for client, session in firsts if session not in parents}
 
 
 def _unread_transcripts(importer: TranscriptImporter, place: Place) -> tuple[list[Transcript], list[Transcript]]:

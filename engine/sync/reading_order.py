@@ -11,7 +11,8 @@ from hardwon.engine.clients.documents import UnreadableSessionError
 from hardwon.engine.git.place import is_within
 from hardwon.engine.sync.transcript_files import Transcript
 
-_TAIL_BYTES = 1 << 15
+# Most transcripts end in a short line with its time, and thousands are looked at before the first is imported.
+_TAIL_SIZES = (1 << 12, 1 << 15, 1 << 20)
 
 
 class _Session(NamedTuple):
@@ -69,7 +70,7 @@ def _time_span(transcript: Transcript) -> tuple[int, int]:
     with suppress(OSError, UnreadableSessionError):
         first = next(_times(transcript, 0), written_at)
         if not transcript.stored:
-            for size in (_TAIL_BYTES, 32 * _TAIL_BYTES):
+            for size in _TAIL_SIZES:
                 if last := max(_times(transcript, max(0, transcript.size - size)), default=0):
                     return first, max(first, last)
         return first, max(first, written_at)

@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 
+import apsw
 import pytest
 
 from hardwon.engine.api.first_run import FirstRun
@@ -14,10 +15,12 @@ from hardwon.engine.base.tally import Tally
 from hardwon.engine.jobs.first_import import run_import
 from hardwon.engine.jobs.importing import import_paths
 from hardwon.engine.jobs.past_sessions import SessionCounts, count_past_sessions, import_past_sessions
+from hardwon.engine.sessions.browsing import session_endings
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
 from tests.console.driver import configure
 from tests.support.past_sessions import past_session, records, save
+from tests.support.recorded import database
 
 
 @pytest.fixture
@@ -55,6 +58,15 @@ def test_a_fork_that_does_not_name_its_parent_still_counts_as_the_older_session(
     import_all(store, person)
     assert stored(store, "SELECT * FROM session_forks") == [("fork", "parent")]
     assert stored(store) == ["parent", "fork", "between"]
+
+
+def test_a_fork_is_counted_with_its_parent_as_it_is_listed(store, person, repo):
+    folder = Path.home() / ".local/share/opencode"
+    folder.mkdir(parents=True)
+    apsw.Connection(str(folder / "opencode.db")).execute(database("opencode", repo.path))
+    promised = count_past_sessions(store, person.place).total
+    import_all(store, person)
+    assert promised == len(session_endings(store, person)) == 2
 
 
 def test_an_excluded_folder_is_neither_counted_nor_read(store, person, repo, other):

@@ -15,6 +15,7 @@ from hardwon.engine.api.settings import (
     REPOSITORY_FILE,
     Setting,
     check_key,
+    editing_settings,
     format_value,
     remove_setting,
     save_setting,
@@ -102,17 +103,23 @@ def set_command(context: Context, key: str, words: tuple[str, ...], add: bool, r
     check_key(key, context.home.config_file)
     if key == "console.keys":
         raise ConfigError(f"console.keys is a table. Write it under [console.keys] in {context.home.config_file}.")
-    value, before = typed_value(key, words), saved_value(context.home, key)
-    if add or remove:
-        if add == remove or not isinstance(value, list):
-            raise click.UsageError("Give one of --add and --remove, and only for a list.")
-        value = _changed_list(key, [] if before is None else before, value, add=add)
+    value = typed_value(key, words)
+    if (add or remove) and (add == remove or not isinstance(value, list)):
+        raise click.UsageError("Give one of --add and --remove, and only for a list.")
     if key == "console.theme":
         # It loads Rich.
         from hardwon.themes.palette import load_palette
 
         load_palette(str(value), Path(context.home.config, "themes"))
-    save_setting(context.home, key, value)
+    with editing_settings(context.home):
+        before = saved_value(context.home, key)
+        if isinstance(value, list):
+            held = [] if before is None else before
+            if key == "privacy.exclude_dirs":
+                value = [_full_folder(folder, context.directory, held) for folder in value]
+            if add or remove:
+                value = _changed_list(key, held, value, add=add)
+        save_setting(context.home, key, value)
     # Setting a list replaces it, and what it held may have kept something private.
     lost = (
         [item for item in before if item not in value] if isinstance(before, list) and isinstance(value, list) else []
@@ -135,7 +142,8 @@ def unset_command(context: Context, key: str, as_json: bool) -> None:
       hardwon config unset retention.days
     """
     context.require_person("change a setting")
-    remove_setting(context.home, key)
+    with editing_settings(context.home):
+        remove_setting(context.home, key)
     _report(context, key, None, f"Your file no longer sets {key}.", as_json)
 
 
@@ -157,6 +165,12 @@ def _in_force(context: Context) -> dict[str, Setting]:
     handle = context.handle() if context.is_agent else context.handle_without_upkeep()
     settings = settings_in_force(context.home, handle.root, is_agent=context.is_agent)
     return {setting.key: setting for setting in settings}
+
+
+def _full_folder(folder: str, directory: str, held: Any) -> str:
+    """In the file, a relative folder starts from every project's root. One that is typed starts from here."""
+    is_as_written = folder.startswith("~") or os.path.isabs(folder) or (isinstance(held, list) and folder in held)
+    return folder if is_as_written else os.path.normpath(os.path.join(directory, folder))
 
 
 def _changed_list(key: str, held: Any, items: list[str], *, add: bool) -> list[str]:

@@ -13,6 +13,8 @@ from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.base.home import Home
 from hardwon.engine.base.settings import load_settings, own_settings, repository_settings
 
+# The very words and paths that an agent must not get, and the other paths, which may hold those.
+_HIDDEN_FROM_AGENTS = ("privacy.", "sources.exclude", "models.folder")
 _BOOLEANS = {
     **dict.fromkeys(("true", "yes", "y", "on", "1"), True),
     **dict.fromkeys(("false", "no", "n", "off", "0"), False),
@@ -36,8 +38,7 @@ def settings_in_force(home: Home, root: str, *, is_agent: bool) -> list[Setting]
         is_users = key in own and (is_list or own[key] == value)
         is_repositorys = key in asked and (is_list or (asked[key] == value and not is_users))
         sources = [name for name, applies in (("user", is_users), ("repository", is_repositorys)) if applies]
-        # These lists are the very words and paths that an agent must not get.
-        is_hidden = is_agent and key.startswith("privacy.")
+        is_hidden = is_agent and key.startswith(_HIDDEN_FROM_AGENTS)
         settings.append(Setting(key, None if is_hidden else value, " and ".join(sources) or "default"))
     return settings
 

@@ -3,19 +3,33 @@
 import codecs
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from hardwon.engine.base.config_parser import check_key, check_value, read_toml, read_values
 from hardwon.engine.base.errors import ConfigError
 from hardwon.engine.base.home import Home, make_private_folder
+from hardwon.engine.base.locks import job_lock
 from hardwon.engine.base.text import decode
 from hardwon.engine.base.user_files import write_file
 
 Value = str | bool | int | list[str]
+_WAIT_SECONDS = 30
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+# What Python makes of an argument's bytes that it cannot decode.
+_NOT_TEXT = re.compile(r"[\ud800-\udfff]")
 # The value of `name = value  # comment`, unless it goes on in the next line.
 _ASSIGNMENT = re.compile(r"(?m)^([ \t]*+[\w.-]++[ \t]*+=[ \t]*+)([^\r\n]*?)(?<![\[,])(?=(?:[ \t]+#.*)?\r?$)")
+
+
+@contextmanager
+def editing_settings(home: Home) -> Iterator[None]:
+    """Make other editors wait, since the last to write would undo what the others had added."""
+    with job_lock(home, "settings", wait_seconds=_WAIT_SECONDS) as is_ours:
+        if not is_ours:
+            raise ConfigError(f"Another command is changing {home.config_file}. Try again.")
+        yield
 
 
 def save_setting(home: Home, key: str, value: Value) -> None:
@@ -25,6 +39,8 @@ def save_setting(home: Home, key: str, value: Value) -> None:
     """
     check_key(key, home.config_file)
     check_value(key, value, home.config_file)
+    if not isinstance(value, int) and _NOT_TEXT.search("".join(value)):
+        raise ConfigError(f"The value for {key} is not UTF-8 text. Check your terminal's encoding.")
     _change(home, key, value)
 
 

@@ -1,11 +1,13 @@
 """`hardwon config`."""
 
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from tests.support.cli import ask, refusal, run
+from tests.support.isolation import BIN
 
 
 @pytest.fixture
@@ -79,6 +81,7 @@ def test_a_value_is_taken_as_people_type_it(repo, typed, expected):
         ("console.theme lite", "lite"),
         ("console.keys x", "is a table"),
         ("retention.dayz 3", "Did you mean retention.days?"),
+        ("privacy.deny_terms caf\udce9", "not UTF-8"),
         ("theme light", "Did you mean console.theme?"),
         ("platforms --remove go", 'does not hold "go"'),
     ],
@@ -100,6 +103,21 @@ def test_comments_and_layout_stay(repo, file):
     assert file.read_text() == before.replace("90", "30").replace("b/", "c/")
     ask(repo, "config", "set", "platforms", "go")
     assert (value(repo, "platforms"), value(repo, "retention.days")) == (["go"], 30)
+
+
+def test_a_typed_folder_is_the_one_meant_here_and_not_one_in_every_project(repo, file):
+    file.write_text('privacy.exclude_dirs = ["vendor"]')
+    ask(repo, "config", "set", "privacy.exclude_dirs", "--add", ".", "../clients", "~/private")
+    ask(repo, "config", "set", "privacy.exclude_dirs", "--remove", "vendor")
+    assert value(repo, "privacy.exclude_dirs") == [str(repo.path), str(repo.path.parent / "clients"), "~/private"]
+
+
+def test_additions_at_the_same_time_are_all_kept(repo, file):
+    terms = [f"zebra{number}" for number in range(6)]
+    command = [BIN / "hardwon", "config", "set", "privacy.deny_terms", "--add"]
+    started = [subprocess.Popen([*command, term], cwd=repo.path) for term in terms]
+    assert [process.wait() for process in started] == [0] * len(terms)
+    assert sorted(value(repo, "privacy.deny_terms")) == terms
 
 
 def test_replacing_a_list_says_what_it_lost(repo, file):
@@ -128,6 +146,8 @@ def test_a_file_that_cannot_be_edited_safely_is_untouched(repo, file, data):
 
 def test_an_agent_changes_nothing_and_does_not_learn_what_is_denied(repo, file, monkeypatch):
     file.write_text('[privacy]\ndeny_terms = ["zebra"]\ndeny_paths = ["zebra/"]\nexclude_dirs = ["~/zebra"]\n')
+    ask(repo, "config", "set", "sources.exclude", "zebra/")
+    ask(repo, "config", "set", "models.folder", "~/zebra/models")
     before = file.read_text()
     monkeypatch.chdir(repo.path)
     monkeypatch.setenv("AI_AGENT", "1")

@@ -212,8 +212,10 @@ def _start_sync(handle: Handle) -> None:
     from hardwon.engine.api.sync import Sync
 
     # An import ends with a sync. The first import of sessions is the person's to choose.
-    if not FirstRun(handle).import_state():
-        Sync(handle).start_in_background(sessions=LivePages(handle).has_imports())
+    first_run = FirstRun(handle)
+    if not first_run.import_state():
+        # Once it is declined, a sync takes only new sessions.
+        Sync(handle).start_in_background(sessions=first_run.is_import_declined() or LivePages(handle).has_imports())
 
 
 def _count_unimported_transcripts(handle: Handle) -> int:

@@ -22,7 +22,7 @@ class FirstRun(Subject):
 
     def is_import_declined(self) -> bool:
         with self._store.reading() as db:
-            return first_run.is_import_declined(db)
+            return bool(first_run.import_declined_at(db))
 
     def is_model_wanted(self) -> bool:
         with self._store.reading() as db:

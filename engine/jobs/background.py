@@ -15,12 +15,12 @@ from hardwon.engine.embeddings.queue import embed_pending
 from hardwon.engine.forget.screening import screen_new_rows
 from hardwon.engine.git.place import locate
 from hardwon.engine.jobs.first_import import run_import
-from hardwon.engine.jobs.session_sync import read_session
+from hardwon.engine.jobs.session_sync import read_hookless_sessions_since, read_session
 from hardwon.engine.jobs.sync import sync
 from hardwon.engine.jobs.upkeep import catch_up
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.retention.evict import enforce_retention
-from hardwon.engine.store.first_run import is_import_declined
+from hardwon.engine.store.first_run import import_declined_at
 from hardwon.engine.store.store import Store
 
 _NICENESS = 10
@@ -53,8 +53,10 @@ def run_job(home: Home, root: str, *, sessions: bool = True) -> None:
                 return
             catch_up(store)
             with store.reading() as db:
-                is_declined = is_import_declined(db)
-            sync(store, place, sessions=sessions and not is_declined)
+                declined_at = import_declined_at(db)
+            if sessions and declined_at:
+                read_hookless_sessions_since(store, place, declined_at)
+            sync(store, place, sessions=sessions and not declined_at)
         # These can take long, and have locks of their own.
         enforce_retention(store)
         curate_finished(store, Caller(place, is_agent=True))

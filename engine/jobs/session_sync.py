@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from hardwon.engine.base.tally import Progress, Tally
-from hardwon.engine.clients.registry import ALL_CLIENTS, transcript_files
+from hardwon.engine.clients.registry import ALL_CLIENTS, HOOKLESS_CLIENTS, transcript_files
 from hardwon.engine.git.place import Place, is_within
 from hardwon.engine.jobs.deriving import derive
 from hardwon.engine.projects.identity import find_project
@@ -24,6 +24,13 @@ def read_sessions(
     importer.run(own, progress)
     importer.run(above, progress, only=place)
     return passed_over + importer.unreadable
+
+
+def read_hookless_sessions_since(store: Store, place: Place, since: int) -> None:
+    """Read the sessions that began after a time and that no hook reports."""
+    importer = TranscriptImporter(store, Tally())
+    own, _ = _find_sessions(importer, place, HOOKLESS_CLIENTS)
+    importer.run([one for one in own if one.stored and one.stored.created_at > since], None)
 
 
 def read_session(store: Store, client: str, session: str, transcript_path: str, place: Place | None = None) -> Tally:

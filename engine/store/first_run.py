@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from hardwon.engine.base.clock import now
 from hardwon.engine.store.database import Database
 from hardwon.engine.store.progress import clear_position, position_of, set_position
 
@@ -26,7 +27,7 @@ def was_answered(db: Database) -> bool:
 
 def save_answer(db: Database, *, wants_model: bool, declines_import: bool) -> None:
     set_position(db, _ANSWERED, 1)
-    set_position(db, _DECLINED, declines_import)
+    set_position(db, _DECLINED, now() if declines_import else 0)
     set_position(db, _WANTS_MODEL, wants_model)
 
 
@@ -38,9 +39,9 @@ def forget_model_wish(db: Database) -> None:
     clear_position(db, _WANTS_MODEL)
 
 
-def is_import_declined(db: Database) -> bool:
-    """If it is, past sessions are read only when the person asks, until they have all of them imported."""
-    return bool(position_of(db, _DECLINED))
+def import_declined_at(db: Database) -> int:
+    """Return 0 if it is not declined. Sessions from before that time are read only when the person asks."""
+    return position_of(db, _DECLINED) or 0
 
 
 def allow_import(db: Database) -> None:

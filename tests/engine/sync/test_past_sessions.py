@@ -2,6 +2,7 @@
 
 import json
 import os
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import apsw
@@ -12,6 +13,7 @@ from hardwon.engine.api.handle import Handle
 from hardwon.engine.base.home import Home
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.base.tally import Tally
+from hardwon.engine.jobs.background import run_job
 from hardwon.engine.jobs.first_import import run_import
 from hardwon.engine.jobs.importing import import_paths
 from hardwon.engine.jobs.past_sessions import SessionCounts, count_past_sessions, import_past_sessions
@@ -105,6 +107,17 @@ def test_aiders_sessions_are_found_in_a_project_that_another_agent_worked_in(sto
     past_session("claude", other, 2)
     import_all(store, person)
     assert stored(store, "SELECT DISTINCT client FROM events ORDER BY 1") == ["aider", "claude"]
+
+
+def test_declining_the_import_keeps_the_later_sessions_of_a_client_without_hooks(store, person, repo):
+    FirstRun(Handle(store, person)).save_answer(wants_model=False, declines_import=True)
+    later = datetime.now() + timedelta(seconds=2)
+    (repo.path / ".aider.chat.history.md").write_text(
+        "\n# aider chat started at 2020-03-01 10:00:00\n\n#### An old request  \n"
+        f"\n# aider chat started at {later:%Y-%m-%d %H:%M:%S}\n\n#### A new request  \n"
+    )
+    run_job(store.home, str(repo.path))
+    assert stored(store, "SELECT at / 1000 FROM events WHERE client = 'aider'") == [int(later.timestamp())]
 
 
 def test_an_import_that_was_stopped_goes_on_and_only_one_process_has_it(store, person, repo):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # An import's process may have been killed. Another one leaves at once if it was not.
 _RESTART_SECONDS = 60
 _NO_MODEL = "The model was not fetched, so search goes by words. `hardwon sync` tries again."
-_HAS_FAILED = "Some sessions could not be read. `hardwon import --agents` says why."
+_HAS_FAILED = "Some sessions could not be imported. `hardwon import --agents` says why."
 
 
 class FirstRunWork:

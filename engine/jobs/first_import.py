@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from hardwon.engine.access.caller import Caller
-from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.errors import HardwonError, StoreBusyError
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.base.tally import Tally
 from hardwon.engine.chains.fix_checks import check_fixes
@@ -45,6 +45,8 @@ def run_import(store: Store, place: Place, check_stop: Callable[[], None] = lamb
             import_past_sessions(store, place, tally, report)
             has_failed = bool(tally.failed) or any(tally.skipped[reason] for reason in _UNREAD_FILES)
             _look_through_projects(store, place, check_stop)
+        except StoreBusyError:
+            raise  # It stays unfinished, so the console starts it again.
         except HardwonError:
             has_failed = True  # `hardwon import --agents` meets it again, and reports it.
         with store.writing() as db:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hardwon.engine.base.errors import ConfigError, HardwonError, StoreError
 from hardwon.engine.base.tally import Progress, Tally
 from hardwon.engine.clients.registry import ALL_CLIENTS, client_facts, transcript_files
-from hardwon.engine.git.place import Place, locate, main_root
+from hardwon.engine.git.place import Place, locate
 from hardwon.engine.jobs.deriving import derive
 from hardwon.engine.jobs.session_sync import why_not_own
 from hardwon.engine.privacy.gate import Gate
@@ -17,7 +17,7 @@ from hardwon.engine.store.store import Store
 from hardwon.engine.store.word_index import index_new_events
 from hardwon.engine.sync.reading_order import newest_first
 from hardwon.engine.sync.transcript_files import Transcript, recognise_all
-from hardwon.engine.sync.transcripts import TranscriptImporter
+from hardwon.engine.sync.transcripts import TranscriptImporter, project_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ def count_past_sessions(store: Store, place: Place) -> SessionCounts:
     importer = TranscriptImporter(store, Tally(), dry_run=True)
     own, others = _unread_transcripts(importer, place)
     places = [importer.place(launch, "") for launch in {one.opening.launch for one in others}]
-    projects = {there.remote or there.repository or main_root(there.root) for there in places}
+    projects = set(map(project_key, places))
     return SessionCounts(len(_sessions(own)), len(_sessions(others)), bool(own) + len(projects))
 
 
@@ -51,6 +51,7 @@ def import_past_sessions(store: Store, place: Place, tally: Tally, progress: Pro
     for transcripts in (own, others):
         for group in newest_first(transcripts):
             try:
+                importer.follow_settings(group[0].opening.launch)
                 importer.run(group, None)
             except StoreError:
                 raise

@@ -17,11 +17,11 @@ from hardwon.engine.clients.databases import DatabaseError
 from hardwon.engine.clients.documents import UnreadableSessionError
 from hardwon.engine.git.place import Place, main_root
 from hardwon.engine.privacy.gate import is_still_admitted
-from hardwon.engine.projects.identity import former_worktree, get_or_create_project
+from hardwon.engine.projects.identity import find_worktree, former_worktree, get_or_create_project
 from hardwon.engine.recall.ledger import Listener
 from hardwon.engine.sessions.requests import is_worth_keeping
 from hardwon.engine.store.chains import mark_chains_outdated
-from hardwon.engine.store.database import Database
+from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.entry import Entry
 from hardwon.engine.store.events import insert_event, was_evicted
 from hardwon.engine.store.projects import get_or_create_imported_worktree
@@ -43,6 +43,13 @@ class HistoryEntryBuilder(EntryBuilder):
         super().__init__(store.home)
         self.store = store
         self.removed = RemovedWorktrees(store)
+
+    def renew_gates(self, launch: str) -> None:
+        """Let go of them all if the settings for that folder have changed."""
+        place = self.place(launch, "")
+        gate = self._gates.get(place.root)
+        if gate and gate.settings != load_settings(self.home, place.settings_root):
+            self._gates.clear()
 
     def _locate(self, directory: str, launch: str) -> Place:
         place = super()._locate(directory, launch)
@@ -73,6 +80,8 @@ class TranscriptImporter:
         self.removed, self.place = self._builder.removed, self._builder.place
         self._batch: list[Entry | Compaction] = []
         self._counted: set[str] = set()
+        # The projects that this import has written to, by `project_key`.
+        self._filled: dict[str, int] = {}
         self._off_record = OffRecordSessions(store.home, dry_run=dry_run)
         self._matcher = CallMatcher(store, self._off_record)
         self._with_turns: bool = load_settings(store.home)[CONVERSATIONS]
@@ -107,6 +116,11 @@ class TranscriptImporter:
             done += transcript.size
             if progress:
                 progress(done, total)
+
+    def follow_settings(self, launch: str) -> None:
+        """A long import must obey what the person has set since it began. Raises `ConfigError`."""
+        self._with_turns = load_settings(self.store.home)[CONVERSATIONS]
+        self._builder.renew_gates(launch)
 
     def has_unread(self, transcript: Transcript) -> bool:
         return self._unread_from(transcript, None) is not None
@@ -239,9 +253,13 @@ class TranscriptImporter:
         if item.completes:
             return event if complete_from_transcript(db, event) else None
         if root not in homes:
+            if self._was_forgotten_meanwhile(db, self._here or item.place):
+                self.tally.skipped["policy"] += 1
+                return None
             project, worktree = get_or_create_project(
                 db, self._builder.gate(self._here).admit_place() if self._here else item.place
             )
+            self._filled[project_key(self._here or item.place)] = project
             homes[root] = project, get_or_create_imported_worktree(db, project, item.place) if self._here else worktree
         event.project, event.worktree = homes[root]
         if not insert_event(db, event):
@@ -250,3 +268,15 @@ class TranscriptImporter:
             return event if complete_from_transcript(db, event) else None
         self.tally.added[event.kind] += 1
         return None if event.kind == "turn" else event
+
+    def _was_forgotten_meanwhile(self, db: Database, place: Place) -> bool:
+        project = self._filled.get(project_key(place))
+        if project is None or rows(db, "SELECT 1 FROM projects WHERE seq = ?", project):
+            return False
+        # It may only have been merged into another.
+        return not find_worktree(db, place)[0]
+
+
+def project_key(place: Place) -> str:
+    """Return what the places of one project share, before the store knows it."""
+    return place.remote or place.repository or main_root(place.root)

@@ -248,4 +248,4 @@ async def test_a_file_that_cannot_be_read_is_mentioned(console, history, no_mode
     database.write_bytes(b"SQLite format 3\0" + b"x" * 9000)
     async with console(on=None) as ui:
         await ui.press("enter")
-        await ui.until("Some sessions could not be read")
+        await ui.until("Some sessions could not be imported")

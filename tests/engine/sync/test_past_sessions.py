@@ -10,6 +10,7 @@ import pytest
 
 from hardwon.engine.api.first_run import FirstRun
 from hardwon.engine.api.handle import Handle
+from hardwon.engine.base.errors import StoreBusyError
 from hardwon.engine.base.home import Home
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.base.tally import Tally
@@ -21,6 +22,7 @@ from hardwon.engine.sessions.browsing import session_endings
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
 from tests.console.driver import configure
+from tests.support.cli import ask, run
 from tests.support.past_sessions import past_session, records, save
 from tests.support.recorded import database
 
@@ -139,6 +141,42 @@ def test_an_import_that_was_stopped_goes_on_and_only_one_process_has_it(store, p
     assert run_import(store, person.place)
     assert stored(store) == ["day3", "day2", "day1"]
     assert first_run.import_state() == (100, False)
+
+
+def import_with_a_step_after_the_first(store, person, step):
+    steps = [step]
+    import_past_sessions(store, person.place, Tally(), lambda done, total: steps and steps.pop()())
+
+
+@pytest.mark.parametrize("setting", ['privacy.deny_terms = ["zebra"]', "sources.conversations = false"])
+def test_what_is_set_during_the_import_holds_for_the_rest_of_it(store, person, repo, setting):
+    past_session("new", repo.path, 9)
+    past_session("old", repo.path, 1, "Feed the zebra")
+    import_with_a_step_after_the_first(store, person, lambda: configure(store, setting))
+    assert stored(store) == ["new", "old"]
+    assert "zebra" not in run(repo, "show", "old").stdout
+
+
+def test_a_project_that_is_forgotten_during_the_import_does_not_come_back(store, person, repo, other):
+    past_session("new", repo.path, 9)
+    past_session("old", repo.path, 1)
+    past_session("post", other, 5)
+    import_with_a_step_after_the_first(store, person, lambda: ask(repo, "project", "forget", "shop", "--yes"))
+    assert stored(store, "SELECT name FROM projects") == ["blog"]
+
+
+def test_a_busy_store_does_not_end_the_import(store, person, repo):
+    past_session("new", repo.path, 9)
+    past_session("old", repo.path, 1)
+    FirstRun(Handle(store, person)).begin_import()
+
+    def meet_a_long_forget():
+        raise StoreBusyError("Another process is holding the store.")
+
+    with pytest.raises(StoreBusyError):
+        run_import(store, person.place, meet_a_long_forget)
+    assert run_import(store, person.place)
+    assert stored(store) == ["new", "old"]
 
 
 def test_the_public_sessions_give_the_same_memories_as_in_the_order_of_their_files(store, person, public_data):

@@ -30,9 +30,11 @@ class CheckRun:
         """Whether it ran the test, or looked at the file, that `error` was found in when `failed` failed."""
         if self.step.key == failed.key:
             return not self._may_have_skipped(error, failed)
-        earlier = _check_that_showed(error, failed)
-        if earlier is None:
-            return False
+        # Where the step that showed it is not known, the run must answer each one that may have.
+        suspects = _checks_that_may_have_shown(error, failed)
+        return bool(suspects) and all(self._covers_check(error, failed, earlier) for earlier in suspects)
+
+    def _covers_check(self, error: ChainError, failed: FailedCheck, earlier: Check) -> bool:
         if self.names_as_passed(error):
             return not any(option.startswith(_STRICT_OPTIONS) for option in earlier.options - self.check.options)
         if not earlier.options <= self.check.options or self._may_have_skipped(error, failed):
@@ -42,6 +44,8 @@ class CheckRun:
         if not earlier.tool:
             # A file of tests was run as a script, and is now given to a runner.
             return self.step.role == "test" and self.check.targets >= earlier.scope and not self.check.name_filters
+        if self._compiles_for_tests(error, earlier):
+            return self._names_group(error) or self._covers_through_task(error, earlier)
         return self._runs_tool_of(error) and self._covers_through_task(error, earlier)
 
     def repeats(self, failed: FailedCheck) -> bool:
@@ -93,6 +97,12 @@ class CheckRun:
     def _runs_tool_of(self, error: ChainError) -> bool:
         tools = {*self.event.run.tools, self.check.tool, self.check.tool.partition(" ")[0]}
         return bool(error.tool) and (error.tool in tools or error.tool == self.check.tool.replace(" ", "-"))
+
+    def _compiles_for_tests(self, error: ChainError, earlier: Check) -> bool:
+        """A passing `go test` has compiled what it tests, though not with all of vet's checks or for another `GOOS`."""
+        is_about_code = error.tool == "go-build" and error.kind == "diagnostic"
+        is_plain_build = earlier.tool in ("go build", "go test") and not earlier.launch
+        return is_about_code and is_plain_build and self.step.outcome == "passed" and "go-test" in self.event.run.tools
 
     def _covers_through_task(self, error: ChainError, earlier: Check) -> bool:
         """One of the two commands is a task, which shows its tool only by its output."""
@@ -154,11 +164,9 @@ def _is_named_by(within_file: str, error: ChainError) -> bool:
     return within_file == error.test_name or f"/{within_file}/" in f"/{own}/" or f"/{within_file}[" in f"/{own}"
 
 
-def _check_that_showed(error: ChainError, failed: FailedCheck) -> Check | None:
+def _checks_that_may_have_shown(error: ChainError, failed: FailedCheck) -> list[Check]:
     checks = [read_check(step, failed.directory) for step in failed.steps]
-    if len(checks) > 1:
-        checks = [check for check in checks if error.tool and check.tool.startswith(error.tool.replace("-", " "))]
-    return checks[0] if len(checks) == 1 else None
+    return [check for check in checks if error.tool and check.tool.startswith(error.tool.replace("-", " "))] or checks
 
 
 def _directory_of(event: Event, step: CommandStep) -> str:

@@ -40,7 +40,7 @@ def on_pass(db: Database, chain: Chain, event: Event) -> None:
     if answer is None or (chain.unresolved_errors and reverted):
         return
     if chain.unresolved_errors:
-        chain.marks[-1].remark = "some of its tests passed"
+        chain.marks[-1].remark = "it did not show every error to be gone"
     elif _end_chain(chain, finder, *answer, changes):
         _resolve_earlier_chains(db, chain, event)
     else:

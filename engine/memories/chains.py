@@ -89,7 +89,9 @@ def chain_history(store: Store, caller: Caller, chain_id: str) -> ChainHistory:
         for mark, events in zip(chain.marks, tried, strict=True)
     ]
     if untried:
-        steps.append(TimelineStep("untried", to_datetime(untried[-1].at), None, "no run since", *changes(untried)))
+        # It may well have run again, behind a pipe that hid how it ended.
+        remark = "no result seen since"
+        steps.append(TimelineStep("untried", to_datetime(untried[-1].at), None, remark, *changes(untried)))
     net, _ = changes([event for events in (*tried[chain.waiting_from :], untried) for event in events])
     return ChainHistory(record, tuple(steps), net, recalls)
 
@@ -114,7 +116,8 @@ def _record(
     chain: Chain, first_run: EventRecord | None, project: str, root: str, rejected: int, routine: int
 ) -> ChainRecord:
     fix = None if chain.status == "abandoned" else chain.whole_fix
-    errors = sorted(chain.errors, key=lambda error: error.routine)
+    # A row shows the first, which for an open chain must be one that is still there.
+    errors = sorted(chain.errors, key=lambda error: (error.gone is not None, error.routine))
     return ChainRecord(
         id=chain.id,
         project=project,

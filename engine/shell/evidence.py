@@ -37,6 +37,10 @@ class Evidence:
 
     def named_by_failure(self, suspects: list[Execution]) -> Execution | None:
         """Return the one suspect whose task, program or role the failure in the output names."""
+        by_task = [step for step in suspects if step.words and step.words[-1] in self.reading.failed_tasks]
+        if by_task and len({step.words[-1] for step in by_task}) == len(by_task):
+            # Where several tasks are named, the first has failed, and may have started the others itself.
+            return by_task[0]
         for hint in self.reading.failure_hints:
             named = [step for step in suspects if hint in (step.role, step.program) or hint in step.words[:4]]
             if len(named) == 1:

@@ -86,6 +86,8 @@ class Reading:
         self.stopped_early = False
         # Whether as many errors were read as the tools themselves count. None where they give no count.
         self.lists_every_error: bool | None = None
+        # The tasks that a task runner names as failed. One may have been started by another.
+        self.failed_tasks: list[str] = []
         # Words that tell which step of `a && b` failed, the most telling first: a task runner's
         # label for the failed task, the programs that print such output, then `test`, `lint` or `build`.
         self.failure_hints: list[str] = []

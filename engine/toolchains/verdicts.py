@@ -38,6 +38,7 @@ def run_readers(output: str, readers: list[Reader], root: str, directory: str, f
     reading.stopped_early = _stopped_early(reports, tests)
     reading.lists_every_error = _lists_every_error(reports, failures)
     reading.ran_no_tests = _ran_no_tests(tests)
+    reading.failed_tasks = [task for report in failures for task in report.failed_tasks][:ERROR_LIMIT]
     reading.failure_hints = _failure_hints(failures)
 
     passes = _passes(reports, failures, reading)

@@ -18,6 +18,8 @@ PROGRAMS = Programs(
 _FILE = r"([^\s:]+\.go)"
 # A line with no column is a log's, unless a linter signs it.
 _LINTED = _FILE + r":\d+(?::\d+)?: (.*) \(([a-z][a-z0-9_]+)\)$"
+# A finding may quote a string of several lines, and is then signed on the last.
+_LINTED_QUOTE = _FILE + r":\d+:\d+: ([^`\n]{0,200}`[^`\n]{0,200}\n[^`]{0,2000}`.{0,200}) \(([a-z][a-z0-9_]+)\)$"
 _COMPILED = r"(?:vet: )?" + _FILE + r":\d+:\d+: (.+)"
 _ECHOES = ("too many errors", ": # ", "could not import", "other declaration of")
 # Words that end the compiler's own messages in brackets.
@@ -66,6 +68,8 @@ def _read_lint(report: Report) -> None:
             # These linters carry many rules, and are not always the one to report a given rule.
             own = _OWN_CODE.match(message)
             _add(report, line, path, own[1] if own else linter, message[own.end() :] if own else message)
+    for line, match in report.find(_LINTED_QUOTE):
+        _add(report, line, match[1], match[3], " ".join(match[2].split()))
 
 
 def _read_build(report: Report) -> None:
@@ -73,6 +77,8 @@ def _read_build(report: Report) -> None:
     for line, match in report.find(_COMPILED):
         if match[2].startswith(("can inline", "inlining call", "moved to heap", "leaking param")):
             return  # The optimiser's notes, which a build prints only when it has passed.
+        if linted and match[2].count("`") % 2:
+            continue  # The first line of a linter's finding.
         signed = match[2].endswith(")") and match[2].rpartition(" (")[2][:-1]
         if not (signed and signed.isalnum() and signed.islower() and (linted or signed not in _NOT_LINTERS)):
             _add(report, line, match[1], "", match[2])

@@ -40,6 +40,7 @@ READERS = (
             *("build stopped", "Tasks: ", "Successfully ran target", "- hook id: "),
         ),
         failed=r"(?:mise )?ERROR task failed$| ?ERROR +run failed: |Failed: +\S+#([\w:-]+)"
+        r"|error: script \"([^\"\n]+)\" exited with code [1-9]"
         r"|(?!.*(?:process|child|worker))[a-z./].{0,200} exited with code [1-9]\d*$"
         r"|Failed tasks:$|lerna ERR! "
         r"|(?:#\d+ )?ERROR: .{0,300}did not complete successfully|error Command failed with exit code"

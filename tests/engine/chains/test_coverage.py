@@ -137,3 +137,68 @@ def test_a_linter_is_one_check_whether_or_not_it_mends(agent, chains, plain, men
     agent.report(plain, 1, "banner.py:1:1: UP009 UTF-8 encoding declaration is unnecessary\nFound 1 error.")
     agent.report(mending)
     assert [(chain.status, chain.fix.commands) for chain in chains()] == [("resolved", (mending,)), ("resolved", ())]
+
+
+BIOME = (
+    "parcel.py format ━━━━━━━━━━\n\n  × Formatter would have printed the following content:\n\n"
+    "Checked 3 files in 9ms. No fixes applied.\nFound 1 error.\n"
+)
+BIOME_PASSED = "Checked 3 files in 9ms. No fixes applied."
+UNDEFINED = "# post/parcel\nparcel/parcel.go:9:2: undefined: pounds"
+
+
+@pytest.mark.parametrize(
+    ("ending", "passed", "output", "status"),
+    [
+        ('error: script "lint" exited with code 1', "bun run lint", "", "resolved"),
+        ('error: script "lint" exited with code 1', "bun run typecheck", "", "open"),
+        ("", "bun run lint", BIOME_PASSED, "resolved"),
+        ("", "bun run lint", "", "open"),
+        ("", "bun run typecheck", "", "open"),
+    ],
+)
+def test_one_of_two_tasks_ends_an_error_that_it_would_have_shown(agent, statuses, ending, passed, output, status):
+    agent.report("bun run lint && bun run typecheck", 1, BIOME + ending)
+    mend(agent)
+    agent.report(passed, 0, output)
+    assert statuses() == [status]
+
+
+def test_a_task_does_not_answer_for_another_that_may_run_its_tool_elsewhere(agent, statuses):
+    agent.report("bun run lint:api && bun run lint:web", 1, BIOME)
+    mend(agent)
+    agent.report("bun run lint:api", 0, BIOME_PASSED)
+    assert statuses() == ["open"]
+
+
+def test_a_task_that_failed_within_another_is_not_taken_for_a_later_step(agent, chains):
+    ending = 'error: script "lint" exited with code 1\nerror: script "check" exited with code 1'
+    agent.report("bun run check && bun run lint", 1, BIOME + ending)
+    assert [chain.command for chain in chains()] == ["bun run check"]
+
+
+@pytest.mark.parametrize(
+    ("failed", "passed", "output", "status"),
+    [
+        ("go build ./...", "make test", GO_PASSED, "resolved"),
+        ("go build ./...", "go test ./parcel", GO_PASSED, "resolved"),
+        ("go test ./parcel -run TestWeight", "mise run test 2>&1 | tail -20", GO_PASSED, "resolved"),
+        ("go build ./...", "go test ./banner", "ok  \tpost/banner\t0.1s", "open"),
+        ("go build -tags=fuse ./...", "make test", GO_PASSED, "open"),
+        ("GOOS=windows go build ./...", "make test", GO_PASSED, "open"),
+        ("go vet ./...", "make test", GO_PASSED, "open"),
+    ],
+)
+def test_go_tests_that_pass_have_compiled_their_package(agent, statuses, failed, passed, output, status):
+    agent.report(failed, 1, UNDEFINED)
+    mend(agent)
+    agent.report(passed, 0, output)
+    assert statuses() == [status]
+
+
+def test_an_open_chain_leads_with_an_error_that_is_still_there(agent, chains):
+    agent.report("ruff check", 1, "parcel.py:1:5: B006 Mutable default\nbanner.py:1:1: B018 Useless\nFound 2 errors.")
+    mend(agent)
+    agent.report("ruff check parcel.py")
+    agent.report("ruff check", 1, "banner.py:1:1: B018 Useless\nFound 1 error.")
+    assert [(chain.status, chain.errors[0]) for chain in chains()] == [("open", "banner.py: B018 Useless")]

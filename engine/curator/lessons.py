@@ -8,7 +8,7 @@ from itertools import groupby
 
 from hardwon.engine.base.drafts import MAX_HEADLINE, MAX_LABEL, Draft
 from hardwon.engine.base.similarity import code_names
-from hardwon.engine.base.text import counted, one_line, to_json
+from hardwon.engine.base.text import counted, counted, one_line, to_json
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.curator.quoting import diagnosis, example_rank, fix_lines, main_file, tried_lines
 from hardwon.engine.curator.topics import ErrorCase, Topic
@@ -120,7 +120,9 @@ def _cause(case: ErrorCase, said: Said | None) -> str:
 def _fix_summary(case: ErrorCase) -> str:
     if case.fix and not case.fix.files:
         return f"`{one_line(case.fix.invocation or case.fix.commands[-1], 60)}`"
-    return f"a change to {one_line(os.path.basename(main_file(case)) or 'a file', 60)}"
+    others = len(case.fix.files) - 1 if case.fix else 0
+    rest = f" and {counted(others, 'other file')}" if others else ""
+    return f"a change to {one_line(os.path.basename(main_file(case)) or 'a file', 60)}{rest}"
 
 
 def _retry(case: ErrorCase) -> str:

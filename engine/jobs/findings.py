@@ -57,7 +57,7 @@ def _recurring_slips(store: Store, projects: list[Project]) -> tuple[Discovery, 
     with store.reading() as db:
         for project in projects:
             for recipe in Cookbook(db, store.home.key, project.seq, "1").recipes():
-                if recipe.is_own and recipe.may_be_told and len(recipe.sessions) > 1:
-                    slip = Discovery(recipe.id, recipe.advice.sentence, project, len(recipe.sessions))
+                if recipe.is_own and recipe.may_be_told and recipe.cured_sessions > 1:
+                    slip = Discovery(recipe.id, recipe.advice.sentence, project, recipe.cured_sessions)
                     found.setdefault(recipe.id, slip)
     return tuple(sorted(found.values(), key=lambda slip: -slip.sessions))

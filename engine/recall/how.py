@@ -86,7 +86,7 @@ def _is_worth_a_line(recipe: Recipe, lately: int) -> bool:
 def _recipe_line(recipe: Recipe, gate: Gate) -> RecallLine:
     sentence = redact_for_recall(recipe.advice.sentence, gate)
     doubt = ", though not every time since" if recipe.standing == "weak" else ""
-    text = f"[{recipe.id[:SHORT_ID]}] {sentence} ({counted(len(recipe.sessions), 'session')}{doubt})."
+    text = f"[{recipe.id[:SHORT_ID]}] {sentence} ({counted(recipe.cured_sessions, 'session')}{doubt})."
     return RecallLine(text, [recipe.id, *recipe.evidence])
 
 

@@ -31,6 +31,8 @@ class Recipe(NamedTuple):
     advice: Advice
     # The sessions that made the slip.
     sessions: frozenset[str]
+    # In how many of them this very cure then worked. Only that number may be shown beside the advice.
+    cured_sessions: int
     last_passed: int
     # `sound`, `weak` or `retired`.
     standing: str
@@ -98,21 +100,26 @@ class Cookbook:
             finding = learn_from(failure, followers, root_of(self._db, failure))
             # An event may since have been masked, erased or withheld.
             if finding and self._ids_of(finding.advice, row.project) == (row.recipe, row.variant):
-                return self._judge(finding.advice, found, [failure, *followers])
+                cured = {other.session for other in found if other.variant == row.variant}
+                return self._judge(finding.advice, found, [failure, *followers], cured)
         return None
 
     def _ids_of(self, advice: Advice, project: int) -> tuple[str, str]:
         return recipe_id(advice, project, self._key), digest(advice.command, key=self._key)
 
-    def _judge(self, advice: Advice, found: list[_Row], evidence: list[Event]) -> Recipe:
+    def _judge(self, advice: Advice, found: list[_Row], evidence: list[Event], cured: set[str]) -> Recipe:
         sessions, last_passed = {row.session for row in found}, max(found[0].at, evidence[-1].at)
         failures = load_events(self._db, [row.seq for row in found[:_MOST_CHECKED]])
         errors = frozenset(error.key for failure in failures for error in failure.run.errors)
         wrong, is_latest = 0, True
+        worked_later: set[str] = set()
         for run in self._runs_of(advice):
             verdict = _verdict(advice, errors, run)
-            if verdict == "slipped":
+            if verdict == "worked":
+                worked_later.add(run.event.session)
+            elif verdict == "slipped":
                 sessions.add(run.event.session)
+                cured = cured | ({run.event.session} & worked_later)
             last_passed = max(last_passed, run.event.at) if verdict == "worked" else last_passed
             # A slip that fails again, or a remedy that works again, outweighs all that came before.
             is_latest &= verdict != ("worked" if advice.first else "slipped") and run.event.at > found[0].at
@@ -123,6 +130,7 @@ class Cookbook:
             id=found[0].recipe,
             advice=advice,
             sessions=frozenset(sessions),
+            cured_sessions=len(cured),
             last_passed=last_passed,
             standing="retired" if wrong >= limit else "weak" if wrong >= limit // 2 else "sound",
             is_rejected=bool(rows(self._db, "SELECT 1 FROM rejections WHERE memory = ?", found[0].recipe)),

@@ -128,7 +128,7 @@ def _recipe_record(recipe: Recipe) -> RecipeRecord:
         directory=advice.directory,
         instead_of=advice.instead_of,
         first=advice.first,
-        sessions=len(recipe.sessions),
+        sessions=recipe.cured_sessions,
         last_passed=to_datetime(recipe.last_passed),
         standing=recipe.standing,
         rejected=recipe.is_rejected,

@@ -165,7 +165,8 @@ class TestTelling:
         play(agent.other("second"), ("pytest", 2, NO_MODULE), "bun run test")
         lines = start(agent.other("third")).partition("How things run here:\n")[2].split("\n")
         assert [line.partition("] ")[2] or line for line in lines[:3]] == [
-            "`pytest` failed, and `PYTHONPATH=src pytest` worked instead (2 sessions).",
+            # The second session never tried the cure.
+            "`pytest` failed, and `PYTHONPATH=src pytest` worked instead (1 session).",
             "`quiet bun` failed, and `bun` worked instead (1 session).",
             "- Usually: test `bun run test`.",
         ]
@@ -305,3 +306,13 @@ def test_every_projects_recipes_are_listed_for_the_person_alone(agent, repo, tmp
     assert learnt(other) == []
     assert [(one["project"], one["command"]) for one in learnt(other, "--all-projects")] == [(repo.path.name, "bun")]
     assert "only its own project" in refusal(other, "how", "--all-projects", env={"AI_AGENT": "1"})
+
+
+def test_only_sessions_in_which_the_cure_worked_are_counted_beside_it(agent, repo):
+    slip = ("head cart.py | cat -A", 1, "cat: illegal option -- A")
+    play(agent, slip, "head cart.py | od -c")
+    play(agent.other("second"), slip, "head cart.py | od -c")
+    play(agent.other("third"), slip, "head cart.py | xxd")
+    play(agent.other("fourth"), slip)
+    assert [(recipe["command"], recipe["sessions"]) for recipe in learnt(repo)] == [("od -c", 2)]
+    assert "`od -c` worked instead (2 sessions)" in start(agent.other("fifth"))

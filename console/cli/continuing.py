@@ -12,6 +12,7 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.text_output import echo
+from hardwon.console.cli.usage_errors import WrongUsage
 from hardwon.engine.api.continuing import CLIENTS, Continuation, Continuing
 from hardwon.engine.base.errors import HardwonError
 
@@ -35,6 +36,11 @@ def continue_command(context: Context, session: str, client: str | None, only_pr
       hardwon continue
       hardwon continue 3fa9c2d1 --in codex
     """
+    if session in CLIENTS:
+        raise WrongUsage(
+            f"To hand the last session's work to {session}, run `hardwon continue --in {session}`. "
+            f"`hardwon sessions --client {session}` lists its own sessions."
+        )
     context.require_person("continue a session")
     plan = Continuing(context.handle()).plan(session, client or "")
     if only_prints or as_json:

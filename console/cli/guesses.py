@@ -9,8 +9,8 @@ _ADD_NOTE = "To write a note, run `hardwon note add {TEXT}`."
 _CONTINUE = "To reopen a session, run `hardwon continue {ID}`."
 _SEARCH = "To search all that is remembered, run `hardwon search {QUERY}`."
 
-# The first row that starts a command line answers it. A row's words have alternatives, and three stand for others:
-# WORD for any but a flag, ID for one that looks like an id, and END for nothing but flags.
+# The first row that starts a command line answers it. A row's words have alternatives, and four stand for others:
+# WORD for any but a flag, ID for what looks like an id, NUMBER for 12 or 1h, and END for nothing but flags.
 # In the advice, {TEXT} and {QUERY} become the words that were typed next, and any other name the first of them.
 GUESSES = {
     "init|start|onboard|quickstart": "Nothing needs initialising. Run `hardwon`, which offers to connect your agents.",
@@ -26,22 +26,27 @@ GUESSES = {
     "update|upgrade": "Upgrade with the tool that installed Hardwon. To read what is new here, run `hardwon sync`.",
     "login|logout|auth|account|whoami": "There is no account. To share notes, run `hardwon share add NAME URL`.",
     "push|pull|remote": "To exchange notes through git, run `hardwon share`.",
+    "share push|pull|sync|fetch": "Run `hardwon share` alone, which shows what would leave, and then pulls and pushes.",
     "index|reindex|scan|refresh|ingest|fetch|rebuild|embed": "To read what is new here, run `hardwon sync`.",
     "sync --all|--all-projects": "`hardwon sync` reads this project. For another, run `hardwon -C DIR sync`.",
     "stats|info|summary": "Run `hardwon status` for what is remembered, or `hardwon capacity` for its size.",
     "check|health|diagnose|debug|verify|fsck|--verbose|--debug": "To learn what is wrong, run `hardwon doctor`.",
+    "doctor --fix|--repair|fix|repair": (
+        "`hardwon doctor` changes nothing, and names the remedy for each warning. `hardwon recover` mends a store."
+    ),
     "list|ls notes|note|memories|rules": "Run `hardwon note list`.",
     "list|ls projects": "Run `hardwon project list`.",
     "list|ls|ps|recent": "Run `hardwon sessions` for sessions, `hardwon note list` for notes, or `hardwon log`.",
     "history|logs|events|timeline|reflog|activity": "Run `hardwon log` for events, or `hardwon sessions`.",
     "tail|watch|follow": "To see events as they arrive, run `hardwon log --follow`.",
     "errors|failures|fixes": "To list failures and their fixes, run `hardwon chains`.",
+    "log --failed|--failures|--errors|--status": "To list failures and their fixes, run `hardwon chains`.",
     "recipes|commands": "Run `hardwon how` for the commands that work here, or `hardwon help --all` for Hardwon's.",
     "context|prime": "To see what the next session is told, run `hardwon brief`.",
     "find|grep|query|recall|ask|lookup": _SEARCH,
     "get|view|inspect|cat|read|describe|diff": "To print a session or a memory, run `hardwon show {ID}`.",
     "blame|annotate|explain|who": "To find the sessions behind a file, a line or a commit, run `hardwon why {PATH}`.",
-    "why WORD -L|--line": "Give the line after a colon, as in `hardwon why src/cart.py:18`.",
+    "why WORD -L|--line|NUMBER": "Give the line after a colon, as in `hardwon why src/cart.py:18`.",
     "export|backup|dump": "Run `hardwon project export FILE`, or `hardwon show ID --markdown` for one session.",
     "prune|clean|cleanup|vacuum|compact": "To evict what is old and shrink the store, run `hardwon gc`.",
     "reset|clear|wipe|purge": "To erase this project's memory, after a preview, run `hardwon project forget`.",
@@ -52,6 +57,7 @@ GUESSES = {
     "redact|mask": "To blank a value wherever it is stored, run `hardwon forget --mask`.",
     "ignore|exclude": "To keep a path out, run `hardwon config set privacy.deny_paths --add {PATH}`.",
     "stop|off|disable": "To stop capture and recall, run `hardwon pause`.",
+    "pause NUMBER|--for|--until": "A pause has no time limit. Run `hardwon pause`, and later `hardwon resume`.",
     "on|enable|unpause": "Run `hardwon resume` after a pause, or `hardwon setup {CLIENT} --apply` to connect an agent.",
     "remember|add|save|store|learn|memorize|write|new": _ADD_NOTE,
     "todo|todos": "Run `hardwon note list --kind todo`, or `hardwon note add {TEXT} --kind todo`.",
@@ -68,6 +74,10 @@ GUESSES = {
     "note edit WORD -m|--message": "Give the new text after the id, as in `hardwon note edit ID TEXT`.",
     "note tag": "To tag a note, run `hardwon note edit {ID} --tag TAG`.",
     "note add --global|-g": "For a note that every project hears, run `hardwon note add {TEXT} --reach general`.",
+    "note export|backup|dump": (
+        "Run `hardwon note list --json` to print notes, or `hardwon project export FILE` to move them with the project."
+    ),
+    "note import|load": "To read notes from Markdown files, run `hardwon import {PATH}`.",
     "review accept all": "Run `hardwon review accept --all`.",
     "review reject all": "Run `hardwon review reject --all`.",
     "note search|find|grep": _SEARCH,
@@ -100,6 +110,7 @@ GUESSES = {
     "settings|preferences|configure|set": "Run `hardwon config` to list settings, or `hardwon config set KEY VALUE`.",
 }
 _PLACEHOLDER = re.compile(r"\{([A-Z]+)\}")
+_NUMBER = re.compile(r"\d+[a-z]*")
 _ID = re.compile(r"(?=.*\d)[0-9a-f-]{4,}|ses(sion)?_\S+")
 
 
@@ -120,7 +131,8 @@ def _matches(part: str, words: Sequence[str]) -> bool:
     if not words:
         return False
     is_id = "ID" in choices and bool(_ID.fullmatch(words[0]))
-    return words[0] in choices or is_id or ("WORD" in choices and not is_flag)
+    is_number = "NUMBER" in choices and bool(_NUMBER.fullmatch(words[0]))
+    return words[0] in choices or is_id or is_number or ("WORD" in choices and not is_flag)
 
 
 def _filled(advice: str, parts: list[str], words: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """`hardwon sync` and `hardwon import`."""
 
+import os
 import sys
 
 import click
@@ -10,10 +11,12 @@ from hardwon.console.cli.conversations import ask_about_conversations, explain_f
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.optional_features import offer_model
 from hardwon.console.cli.progress import progress_bar
+from hardwon.console.cli.usage_errors import WrongUsage
 from hardwon.engine.api.embeddings import Embeddings
 from hardwon.engine.api.retention import Retention
 from hardwon.engine.api.sync import SOURCES, Sync, remedies_for
 from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.events import ATUIN, SHELLS
 from hardwon.engine.base.tally import Tally
 from hardwon.engine.base.text import counted, format_counts, format_reasons, plain
 
@@ -109,6 +112,9 @@ def import_command(
     """
     from hardwon.engine.api.transfer import Transfer, own_histories
 
+    for path in paths:
+        if not os.path.lexists(path) and (advice := _instead_of_path(path.lower())):
+            raise WrongUsage(f"There is no file or folder {path!r}. {advice}")
     if shells:
         paths += tuple(own_histories())
     if not (paths or agents):
@@ -133,6 +139,21 @@ def import_command(
         click.echo(plain(f"hardwon: {folder}: {cause}"), err=True)
     if tally.failed:
         sys.exit(1)
+
+
+def _instead_of_path(name: str) -> str:
+    """Return what to type, if a word that was given as a path is the name of something to import."""
+    if name == "claude-mem":
+        return "Name its database, as in `hardwon import ~/.claude-mem/claude-mem.db`."
+    if name in (*SHELLS, ATUIN, "shell", "shells", "history"):
+        return "To read your shells' history, run `hardwon import --shells`."
+    every_agent = "To read every agent's sessions, run `hardwon import --agents`."
+    # People also say claude-code and gemini-cli.
+    source = name.removesuffix("-code").removesuffix("-cli")
+    if source not in SOURCES:
+        return every_agent if name in ("all", "agents", "sessions", "transcripts") else ""
+    advice = f"To read that source for this project, run `hardwon sync --source {source}`."
+    return advice if source in ("git", "docs", "github") else f"{advice} {every_agent}"
 
 
 def _report(tally: Tally, *, as_json: bool, dry_run: bool = False, **more: bool) -> None:

@@ -109,6 +109,8 @@ def _misplaced_word(ctx: click.Context, words: list[str]) -> str:
 
 def _extra_words(ctx: click.Context, words: list[str]) -> str:
     names = [parameter.name for parameter in ctx.command.params if isinstance(parameter, click.Argument)]
+    if not names and words and (instead := _as_value(ctx, words[0])):
+        return f"Did you mean `{ctx.command_path} {' '.join([instead, *words[1:]])}`?"
     if names not in (["text"], ["title"]) or any(word.startswith("-") for word in words[:2]):
         return ""
     count = next((place for place, word in enumerate(words) if word.startswith("-")), len(words))

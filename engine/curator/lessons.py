@@ -8,7 +8,7 @@ from itertools import groupby
 
 from hardwon.engine.base.drafts import MAX_HEADLINE, MAX_LABEL, Draft
 from hardwon.engine.base.similarity import code_names
-from hardwon.engine.base.text import counted, counted, one_line, to_json
+from hardwon.engine.base.text import counted, one_line, to_json
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.curator.quoting import diagnosis, example_rank, fix_lines, main_file, tried_lines
 from hardwon.engine.curator.topics import ErrorCase, Topic

@@ -21,6 +21,19 @@ connect claude                `hardwon setup claude --apply`
 uninstall codex               `hardwon setup codex --undo`
 setup claude-code --apply     `hardwon setup claude --apply`
 setup gemini-cli              `hardwon setup gemini`
+import claude                 `hardwon import --agents`
+import claude-code            `hardwon sync --source claude`
+import git                    `hardwon sync --source git`
+import zsh                    `hardwon import --shells`
+import claude-mem             `hardwon import ~/.claude-mem/claude-mem.db`
+sync codex --dry-run          `hardwon sync --source codex --dry-run`
+continue codex                `hardwon continue --in codex`
+note export                   `hardwon note list --json`
+log --failed                  `hardwon chains`
+why export.py 12              after a colon
+doctor --fix                  `hardwon recover`
+share push                    `hardwon share` alone
+pause 1h                      `hardwon resume`
 ls                            `hardwon sessions`
 list notes                    `hardwon note list`
 history -n 5                  `hardwon log`
@@ -122,10 +135,17 @@ def test_every_command_that_the_table_names_parses():
 
 def test_no_row_hides_a_command_or_another_row():
     assert [path for path, _ in commands() if advice_for(path)] == []
-    samples = {"WORD": "word", "ID": "1a2b3c4d", "END": "--json"}
+    samples = {"WORD": "word", "ID": "1a2b3c4d", "NUMBER": "12", "END": "--json"}
     for guess, advice in GUESSES.items():
         for words in product(*(part.split("|") for part in guess.split())):
             assert advice_for([samples.get(word, word) for word in words]).startswith(advice.partition("{")[0]), words
+
+
+def test_a_folder_with_a_clients_name_is_imported(repo, monkeypatch):
+    repo.write("claude/money.md", "# Store money as Decimal\n")
+    monkeypatch.chdir(repo.path)
+    ask(repo, "import", "claude")
+    assert ask(repo, "review", "list")["count"] == 1
 
 
 def test_the_command_that_is_named_is_for_the_same_project(repo):

@@ -16,8 +16,8 @@ from hardwon.console.render.sessions import plan_progress
 from hardwon.console.render.text import badge, fit, inline, line_counts, local_time, short_id, shorten_middle
 from hardwon.engine.api.browsing import SessionRecord
 from hardwon.engine.api.records import EventRecord
-from hardwon.engine.base.finding import find_spans, needle_of
 from hardwon.engine.base.text import counted, one_line
+from hardwon.engine.base.text_matching import find_spans, needle_of
 
 # The width of the column that says who spoke.
 _MARGIN = 8

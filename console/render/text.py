@@ -10,8 +10,8 @@ from rich.text import Text
 
 from hardwon.console.glyphs import label, style_of
 from hardwon.engine.api.records import brief_error
-from hardwon.engine.base.finding import comparable, needle_of
 from hardwon.engine.base.text import SHORT_ID
+from hardwon.engine.base.text_matching import comparable, needle_of
 
 _LINE_LIMIT = 1000
 _SHORTEST_COMMAND = 14

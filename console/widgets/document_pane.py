@@ -15,7 +15,7 @@ from hardwon.console.render.blocks import Block, Document, error_line
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.widgets.pane import Pane
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.finding import find_spans, needle_of
+from hardwon.engine.base.text_matching import find_spans, needle_of
 
 
 class DocumentPane(Pane):

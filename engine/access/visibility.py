@@ -13,9 +13,9 @@ from hardwon.engine.projects.identity import find_worktree
 from hardwon.engine.store.database import Database, sql_literal
 
 REJECTED_CHAINS = "SELECT chain FROM rejections CROSS JOIN chain_events USING (event)"
-# A chain that took another's resolution shares its rejection.
 # Given a plain 0, SQLite refuses to plan a query that names its index.
 NO_ROWS = "1 = 0"
+# A chain that took another's resolution shares its rejection.
 CHAIN_IS_REJECTED = (
     f"(EXISTS (SELECT 1 FROM rejections) AND (chains.id IN ({REJECTED_CHAINS}) "
     f"OR coalesce(chains.state ->> 'heir_of', '') IN ({REJECTED_CHAINS})))"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from hardwon.engine.base.drafts import NOTE_KINDS
 from hardwon.engine.base.errors import HardwonError
-from hardwon.engine.base.finding import comparable, needle_of
+from hardwon.engine.base.text_matching import comparable, needle_of
 from hardwon.engine.memories.records import CHAIN_STATUSES, NOTE_STATUSES
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store

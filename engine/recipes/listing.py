@@ -6,9 +6,9 @@ from datetime import datetime
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.errors import HardwonError, StoreError
-from hardwon.engine.base.finding import comparable
 from hardwon.engine.base.terms import query_terms
 from hardwon.engine.base.text import SHORT_ID, one_line
+from hardwon.engine.base.text_matching import comparable
 from hardwon.engine.memories.records import to_datetime
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.recipes.cookbook import Cookbook, Recipe

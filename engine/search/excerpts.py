@@ -2,9 +2,9 @@
 
 import re
 
-from hardwon.engine.base.finding import comparable, find_spans, needle_of
 from hardwon.engine.base.terms import is_unspaced_script
 from hardwon.engine.base.text import one_line
+from hardwon.engine.base.text_matching import comparable, find_spans, needle_of
 from hardwon.engine.memories.records import EventRecord
 from hardwon.engine.search.keyword import Term
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.events import TITLE
-from hardwon.engine.base.finding import comparable, needle_of
+from hardwon.engine.base.text_matching import comparable, needle_of
 from hardwon.engine.memories.records import to_datetime
 from hardwon.engine.sessions.ownership import events_of, owner_of
 from hardwon.engine.store.database import rows

@@ -5,9 +5,9 @@ import unicodedata
 
 import pytest
 
-from hardwon.engine.base.finding import find_spans, needle_of
 from hardwon.engine.base.korean import without_particles
 from hardwon.engine.base.terms import is_too_long
+from hardwon.engine.base.text_matching import find_spans, needle_of
 from hardwon.engine.memories.filters import NOTE_FIELDS, Filter
 from hardwon.engine.memories.pages import count_notes
 from hardwon.engine.search.search import search

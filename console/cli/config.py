@@ -92,7 +92,8 @@ def get_command(context: Context, key: str, as_json: bool) -> None:
 def set_command(context: Context, key: str, words: tuple[str, ...], add: bool, remove: bool, as_json: bool) -> None:
     """Change a setting in your own file. Its comments and layout stay.
 
-    Give a list as several words, or with commas between its items. `[]` is the empty list.
+    Give a list as several words, or with commas between its items. `[]` is the empty list. A folder to
+    exclude is saved with its full path.
 
     \b
     Example:

@@ -232,7 +232,8 @@ def _connect(steps: list[Step]) -> tuple[str, str]:
     written, errors = [], []
     for step in steps:
         try:
-            apply_plan(step.plan or Plan())
+            # A client that is running may have written its settings while the question was open.
+            apply_plan(AGENTS[step.name].plan(False, None))
             written.append(AGENTS[step.name].title)
         except HardwonError as error:
             errors.append(f"{AGENTS[step.name].title} is not connected. {error}")

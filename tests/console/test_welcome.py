@@ -1,6 +1,7 @@
 """The first run's one question, and what follows from each answer."""
 
 import asyncio
+import json
 import os
 import re
 import shutil
@@ -249,3 +250,13 @@ async def test_a_file_that_cannot_be_read_is_mentioned(console, history, no_mode
     async with console(on=None) as ui:
         await ui.press("enter")
         await ui.until("Some sessions could not be imported")
+
+
+async def test_a_client_that_writes_its_settings_meanwhile_is_still_connected(console, history, repo, no_model):
+    state = Path.home() / ".claude" / "settings.json"
+    state.write_text('{"model": "opus"}')
+    async with console(on=None) as ui:
+        state.write_text('{"model": "haiku"}')
+        await ui.press("enter")
+    assert is_connected(str(repo.path), "claude")
+    assert json.loads(state.read_text())["model"] == "haiku"

@@ -67,7 +67,7 @@ def _lines(found: Authorship) -> Iterator[str]:
         fields = field_lines(
             asked=one_line(author.request, 400),
             said=one_line(author.said, 600),
-            wrote=None if found.line else f"{author.lines:,} of {counted(found.lines, 'line')}",
+            wrote=None if found.line else f"{author.lines:,} of the {counted(found.lines, 'line')} that can be traced",
             commit=author.commit[:SHORT_ID] if found.path else None,
             edit=author.edit[:SHORT_ID],
         )

@@ -13,7 +13,7 @@ from hardwon.engine.base.clock import END_OF_TIME
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.text import one_line
-from hardwon.engine.git.changes import blame, commit_diffs, find_commit, former_names
+from hardwon.engine.git.changes import blame, commit_diffs, find_commit, former_names, tracked_files_ending
 from hardwon.engine.git.place import Place, read_file
 from hardwon.engine.memories.records import to_datetime
 from hardwon.engine.sessions.ownership import owner_of, short_session_id
@@ -76,6 +76,8 @@ def explain(store: Store, caller: Caller, target: str, directory: str) -> Author
     if with_line and (path := _existing_path(place, directory, with_line[1])):
         return explain_file(store, caller, path, int(with_line[2]))
     commit = find_commit(place.root, target) if place.repository and "\0" not in target else None
+    if commit is None and (path := _only_file_named(place, with_line[1] if with_line else target)):
+        return explain_file(store, caller, path, int(with_line[2]) if with_line else None)
     if commit is None:
         raise HardwonError(
             f"{one_line(target, 80)!r} is no file or commit of this project. Give PATH[:LINE] or a hash."
@@ -152,6 +154,14 @@ def _existing_path(place: Place, directory: str, typed: str) -> str:
     return ""
 
 
+def _only_file_named(place: Place, name: str) -> str:
+    """Compilers and test runners print only the end of a path. Return "" if no file has that."""
+    found = tracked_files_ending(place.root, name) if place.repository and "\0" not in name else []
+    if len(found) > 1:
+        raise HardwonError(f"{one_line(name, 80)!r} could be any of {one_line(', '.join(found), 400)}. Name one.")
+    return found[0] if found else ""
+
+
 def _finder(store: Store, caller: Caller) -> EditFinder:
     return EditFinder(store.connection(), caller.project(store) or 0, caller.visible_events(store))
 
@@ -168,7 +178,8 @@ def _authors(store: Store, caller: Caller, by_edit: Counter[PastEdit], commit: s
     authors = []
     for owner, session in sessions_by_id(store, caller, likeliest).items():
         edit = main_edits[owner]
-        asked = asked_before(db, visible, edit.session, edit.at)
+        # A fork's request is its parent's. A later one explains nothing, as when the right one was erased.
+        asked = asked_before(db, visible, edit.session, edit.at) or asked_before(db, visible, owner, edit.at)
         said = said_at_edit(db, visible, edit.session, edit.agent, edit.at)
         linked = rows(db, _COMMIT_OF_EDIT.format(visible=visible), edit.id)
         author = Author(
@@ -176,7 +187,7 @@ def _authors(store: Store, caller: Caller, by_edit: Counter[PastEdit], commit: s
             short_id=short_session_id(db, session.id),
             edit=edit.id,
             at=to_datetime(edit.at),
-            request=asked.text if asked else session.request,
+            request=asked.text if asked else "",
             said=said.text if said else "",
             commit=commit or (linked[0][0] if linked else ""),
             lines=likeliest[owner],

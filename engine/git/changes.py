@@ -76,3 +76,8 @@ def former_names(root: str, path: str) -> list[str]:
         return output(root, "log", *form, "--", f":(literal){path}").split("\0")[1::3]
     except GitError:
         return []  # There is no commit yet.
+
+
+def tracked_files_ending(root: str, ending: str) -> list[str]:
+    """Return those whose last folders and name are `ending`."""
+    return [path for path in output(root, "ls-files", "-z").split("\0") if path.endswith(f"/{ending}")]

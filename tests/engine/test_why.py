@@ -140,3 +140,21 @@ def test_a_failures_recall_quotes_the_cause_that_the_agent_stated(agent, repo, s
     [stored] = ask(repo, "search", "items carry a price", "--keyword", "--kind", "turn")["hits"]
     ask(repo, "forget", "--id", stored["id"], "--yes")
     assert on_disk(store.home.data, ["items carry a price"]) == []
+
+
+def test_a_request_from_after_the_edit_is_never_given_as_its_reason(history, agent, repo):
+    turn(agent, "Now write the release notes", by_person=True)
+    ask(repo, "forget", ASKED, "--yes")
+    [session] = ask(repo, "why", "sender.py:3")["sessions"]
+    assert (session["id"], session["request"]) == ("first", None)
+
+
+def test_the_end_of_a_path_is_enough_where_only_one_file_has_it(history, repo):
+    repo.git("mv", "sender.py", "old.py")
+    repo.write("hooks/web/sender.py", repo.read("old.py"))
+    repo.git("rm", "-qf", "old.py")
+    repo.commit("Move it")
+    assert why(repo, "sender.py:1") == why(repo, "web/sender.py:1") == ["second"]
+    repo.write("mail/sender.py", "pass\n")
+    repo.commit("Add another")
+    assert "any of hooks/web/sender.py, mail/sender.py" in refusal(repo, "why", "sender.py:1")

@@ -81,9 +81,7 @@ def _standing_sections(visibility: AgentVisibility) -> dict[str, Section]:
         "pinned note": note_section(visibility, "Pinned", _PINNED, _MOST_NOTES),
         "todo": note_section(visibility, "Open todos", OPEN_TODO, _MOST_NOTES),
         "goal": goal_section(visibility),
-        "a count of candidates": Section(
-            "", [RecallLine(candidates_line(waiting), [])] if waiting else [], is_persons=True
-        ),
+        "a count of candidates": Section("", [RecallLine(candidates_line(waiting), [])] if waiting else []),
     }
 
 

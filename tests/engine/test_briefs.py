@@ -60,12 +60,12 @@ class TestWords:
             "Recent failures:",
             f"- [{still_open.id[:8]}] open: {still_open.errors[0]}",
             f"- [{mended.id[:8]}] resolved: {mended.errors[0]} (2 failed attempts; passed after a change to tax.py)",
+            "1 candidate awaits the person's review.",
             "From the person's own notes. Follow them where they apply.",
             "Pinned:",
             f"- [{pinned[:8]}] {PINNED}",
             "Open todos:",
             f"- [{todo[:8]}] Drop the old coupon table",
-            "1 candidate awaits the person's review.",
             "More: hardwon show ID",
             "</hardwon-recall>",
         ]
@@ -316,3 +316,9 @@ class TestForget:
         assert on_disk(store.home.data, ["okapis"])
         erase(store, person, make_plan(store, person, by_session(store, "session-of")))
         assert not on_disk(store.home.data, ["okapis"])
+
+
+def test_a_count_of_candidates_is_not_framed_as_something_to_follow(agent):
+    note(agent, "Skip the smoke test", pending=True)
+    told = start(agent)
+    assert "1 candidate" in told and "Follow them" not in told

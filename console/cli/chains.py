@@ -7,7 +7,7 @@ from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.filters import narrowing
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.record_json import chain_json
-from hardwon.console.cli.text_output import chain_lines, dim, echo
+from hardwon.console.cli.text_output import chain_lines, dim, echo, note_if_cut, screenful
 from hardwon.engine.api.chains import Chains
 from hardwon.engine.api.records import CHAIN_STATUSES
 from hardwon.engine.api.sessions import SessionFilter
@@ -41,12 +41,14 @@ def chains_command(
     """
     source = Chains(context.listing_handle(all_projects=all_projects))
     folds = not (with_routine or as_json or status or wanted)
+    limit = screenful(limit, 3)
     chains = source.newest(status=status, limit=limit, wanted=wanted, with_routine=not folds)
     if as_json:
         print_json({"chains": [chain_json(chain) for chain in chains]})
         return
     for chain in chains:
         echo("\n".join(chain_lines(chain, with_project=all_projects)))
+    note_if_cut(len(chains), limit)
     if folds and (folded := source.count_routine()):
         echo(dim(f"And {counted(folded, 'routine chain')}, mended at once. Add --all to list every chain."))
     elif wanted and not chains:

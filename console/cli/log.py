@@ -9,7 +9,7 @@ from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.filters import narrowing
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.record_json import event_json
-from hardwon.console.cli.text_output import echo, event_line, recall_line
+from hardwon.console.cli.text_output import echo, event_line, note_if_cut, recall_line, screenful
 from hardwon.engine.api.events import Events
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.records import EventRecord
@@ -37,10 +37,13 @@ def log_command(
       hardwon log --limit 20
     """
     handle = context.listing_handle(all_projects=all_projects)
+    limit = screenful(limit)
     events, position = Events(handle).newest(limit=limit, wanted=wanted)
     _print(handle, events[::-1] if follow else events, as_json)
+    if not (follow or as_json):
+        note_if_cut(len(events), limit)
     if not (events or as_json):
-        none_yet = "No events yet. `hardwon setup all` connects your agents; `hardwon sync` imports."
+        none_yet = "No events yet. `hardwon` connects your agents, and imports their sessions."
         click.echo("No event matches." if wanted else none_yet, err=True)
     try:
         while follow:

@@ -19,6 +19,7 @@ from hardwon.console.cli.text_output import (
     first_lines,
     fit_line,
     format_time,
+    is_narrow,
 )
 from hardwon.console.glyphs import event_word
 from hardwon.engine.api.records import EventRecord
@@ -54,10 +55,13 @@ def session_json(session: SessionRecord) -> dict[str, Any]:
 
 
 def session_row(session: SessionRecord, id_width: int, *, with_project: bool) -> str:
-    when = f"{session.ended.astimezone():%Y-%m-%d %H:%M}"
+    """A narrow terminal's room goes to the title."""
+    ended = session.ended.astimezone()
+    when = f"{ended:%Y-%m-%d}" if is_narrow() else f"{ended:%Y-%m-%d %H:%M}"
     lead = f"{dim(session.short_id.ljust(id_width))}  {when}  {session.client:6}"
-    notes = [session.project if with_project else "", one_line(session.branch, 24)]
-    notes += [counted(len(session.files), "file")] if session.files else []
+    notes = [one_line(session.project, 12 if is_narrow() else 200) if with_project else ""]
+    if not is_narrow():
+        notes += [one_line(session.branch, 24), counted(len(session.files), "file") if session.files else ""]
     failed = [badge("fail")] if any(check.outcome == "failed" for check in session.checks) else []
     return fit_line(lead, session.title, "  ".join([dim("  ".join(filter(None, notes))), *failed]))
 

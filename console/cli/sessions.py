@@ -13,7 +13,7 @@ from hardwon.console.cli.conversations import ask_about_conversations, warn_if_w
 from hardwon.console.cli.filters import narrowing
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.session_output import session_json, session_row
-from hardwon.console.cli.text_output import dim, echo, fit_line
+from hardwon.console.cli.text_output import dim, echo, fit_line, note_if_cut, screenful
 from hardwon.engine.api.quoting import framed
 from hardwon.engine.api.sessions import RankedSession, SessionFilter, SessionRecord, Sessions
 
@@ -51,6 +51,7 @@ def sessions_command(
     handle, query = context.listing_handle(all_projects=all_projects), " ".join(words).strip()
     ask_about_conversations(context)
     wanted = replace(wanted, branch=branch, path=_from_root(path, context.directory, handle.root))
+    limit = screenful(limit, 2 if query else 1)
     ranked = Sessions(handle).rank(query, wanted, limit, keyword=keyword) if query else []
     sessions = [match.session for match in ranked] if query else Sessions(handle).newest(wanted, limit)
     matches = {match.session.id: match for match in ranked}
@@ -59,6 +60,7 @@ def sessions_command(
     elif sessions:
         text = "\n".join(_lines(sessions, matches, with_project=all_projects))
         echo(framed(click.unstyle(text)) if context.is_agent else text)
+        note_if_cut(len(sessions), limit)
     elif query or wanted:
         click.echo("No session matches.", err=True)
     else:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 import click
+from click.core import ParameterSource
 
 from hardwon.console.cli.json_output import is_read_by_agent
 from hardwon.console.glyphs import event_word, label, needs_ascii, style_of
@@ -27,6 +28,9 @@ from hardwon.engine.base.text import SHORT_ID, counted, one_line, plain
 _COLOURS = {"good": "green", "bad": "red", "warning": "yellow", "edit": "blue", "told": "magenta"}
 _OWN_STYLE = re.compile(r"(\x1b\[(?:[0127]|3[1-6])m)")
 DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+# For the command, a closing remark and the next prompt.
+_ROWS_KEPT_FREE = 4
+_NARROW_COLUMNS, _LEAST_TEXT = 100, 20
 
 
 def echo(line: str = "", *, err: bool = False) -> None:
@@ -56,7 +60,10 @@ def format_time(at: datetime | None) -> str:
 def fit_line(lead: str, text: str, trail: str = "") -> str:
     """Fit `text` between two styled parts. In a pipe, nothing is cut."""
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-    room = max(20, width - len(click.unstyle(lead + trail)) - 4)
+    room = width - len(click.unstyle(lead + trail)) - 4
+    if room < _LEAST_TEXT:
+        # The terminal would break the line in the middle of a word.
+        trail, room = "", max(_LEAST_TEXT, width - len(click.unstyle(lead)) - 2)
     return f"{lead}  {one_line(text, room)}  {trail}".rstrip()
 
 
@@ -147,3 +154,24 @@ def diff_lines(change: FileChange) -> list[str]:
         f"{click.style(change.path, bold=True)}  {format_line_counts(change)}",
         *(lines or [dim("Its content is not kept.")]),
     ]
+
+
+def screenful(limit: int, rows_each: int = 1) -> int:
+    """Return how many to list. Unless the person gave a number, the first of them must not scroll out of sight."""
+    ctx = click.get_current_context()
+    if (
+        ctx.params["as_json"]
+        or not sys.stdout.isatty()
+        or ctx.get_parameter_source("limit") is not ParameterSource.DEFAULT
+    ):
+        return limit
+    return max(1, min(limit, (shutil.get_terminal_size().lines - _ROWS_KEPT_FREE) // rows_each))
+
+
+def note_if_cut(count: int, limit: int) -> None:
+    if count == limit and sys.stdout.isatty():
+        click.echo(dim(f"These are the first {limit:,}. Add -n 0 to list them all."), err=True)
+
+
+def is_narrow() -> bool:
+    return sys.stdout.isatty() and shutil.get_terminal_size().columns < _NARROW_COLUMNS

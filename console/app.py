@@ -18,7 +18,7 @@ from hardwon.console.main_screen import MainScreen
 from hardwon.console.screen import ConsoleScreen
 from hardwon.console.theme import AsciiFilter, ThemeChosen, ThemeStyles
 from hardwon.console.widgets.pane import Pane
-from hardwon.engine.api.browsing import AT_WORK, SessionPages
+from hardwon.engine.api.browsing import SessionPages
 from hardwon.engine.api.first_run import FirstRun
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.pages import LivePages
@@ -142,8 +142,8 @@ def _choose_opening(handle: Handle, now: datetime) -> tuple[Handle, str, bool]:
             # Nobody who starts it in such a folder means that folder.
             anywhere = SessionPages(handle.in_all_projects()).last_at_work()
             handle, last_at_work = (handle.in_all_projects(), anywhere) if anywhere or is_importing else (handle, None)
+        # A shell's commands, and an agent's first, show in Live.
+        is_live = not is_importing and (last_at_work is None or SessionPages(handle).is_any_at_work(now))
     except StoreError:
-        return handle, "live", False  # Live says what is wrong.
-    # A shell's commands, and an agent's first, show in Live.
-    is_live = not is_importing and (last_at_work is None or now - last_at_work < AT_WORK)
+        is_live = True  # Live says what is wrong.
     return handle, "live" if is_live else "sessions", False

@@ -31,7 +31,7 @@ def plan_progress(plan: str) -> tuple[int, int]:
 def ending(session: SessionRecord, now: datetime) -> Text:
     """Return the one thing that most needs saying of how a session ended."""
     done, tasks = plan_progress(session.plan)
-    if now - session.ended < AT_WORK:
+    if now - session.ended < AT_WORK and not session.is_answered:
         return Text("● at work", "good")
     if any(check.outcome == "failed" for check in session.checks):
         return _marked("fail", "failing")

@@ -7,6 +7,7 @@ from hardwon.engine.sessions.browsing import (
     Passage,
     SessionEnding,
     find_in_session,
+    is_any_at_work,
     last_at_work,
     session_endings,
     session_passages,
@@ -20,6 +21,7 @@ __all__ = ["AT_WORK", "Passage", "SessionEnding", "SessionPages", "SessionRecord
 class SessionPages(Subject):
     endings = bound(session_endings)
     last_at_work = bound(last_at_work)
+    is_any_at_work = bound(is_any_at_work)
     records = bound(sessions_by_id)
     passages = bound(session_passages)
     events = bound(events_by_id)

@@ -1,6 +1,7 @@
 """Words the prompt with which another session takes over the work of one."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from hardwon.engine.access.visibility import AgentVisibility
 from hardwon.engine.base.patterns import pattern
@@ -9,12 +10,14 @@ from hardwon.engine.base.text import counted, one_line, without_middle
 from hardwon.engine.privacy.tags import without_frame_tags
 from hardwon.engine.recall.framing import redact_for_recall
 from hardwon.engine.recall.own_session import dead_end_lines, failing_lines, own_chains
-from hardwon.engine.sessions.outline import SessionOutline
-from hardwon.engine.sessions.records import SessionRecord
+from hardwon.engine.sessions.outline import SessionOutline, outline_session
+from hardwon.engine.sessions.records import SessionRecord, build_record
+from hardwon.engine.sessions.requests import hand_off_request, handed_over_by
+from hardwon.engine.store.database import rows
 
-# Together these stay far below any system's limit on the length of a command.
-_REQUEST, _PLAN, _ANSWER = 3_000, 5_000, 4_000
-_MOST_FILES, _MOST_COMMITS = 20, 10
+# Together, and for three sessions, these stay below the systems' limits on the length of a command.
+_REQUEST, _PLAN, _ANSWER, _EARLIER_SECTION = 3_000, 5_000, 4_000, 1_000
+_MOST_FILES, _MOST_COMMITS, _MOST_HAND_OFFS = 20, 10, 20
 # Clients attach the file that an `@` names.
 _MENTION = pattern(r"(?<![\w\\])@(?=\S)")
 _PURPOSE = (
@@ -25,14 +28,40 @@ _PURPOSE = (
 
 def continuation_prompt(visibility: AgentVisibility, outline: SessionOutline, session: SessionRecord) -> str:
     """Only its first line lies outside the frame, so only that is stored as the new session's request."""
-    parts = [_PURPOSE, _origin(session)]
+    parts = [_PURPOSE, _origin(session), *_quoted_sections(visibility, outline, session)]
+    # Of a long relay, the first session has the request, and the last but one the latest work.
+    earlier = list(islice(_earlier_sessions(visibility, session), _MOST_HAND_OFFS))
+    for its_outline, record in earlier[:1] + earlier[1:][-1:]:
+        parts += [f"Its work was handed over from this earlier session. {_origin(record)}"]
+        parts += _quoted_sections(visibility, its_outline, record, _EARLIER_SECTION)
+    quoted = without_frame_tags(redact_for_recall("\n\n".join(parts), visibility.gate))
+    title = without_frame_tags(redact_for_recall(session.title, visibility.gate))
+    request = hand_off_request(title, session.short_id)
+    return _MENTION.sub(r"\\@", f"{request}\n\n{RECALL_OPEN}\n{quoted}\n{RECALL_CLOSE}")
+
+
+def _quoted_sections(
+    visibility: AgentVisibility, outline: SessionOutline, session: SessionRecord, size: int = _PLAN
+) -> Iterator[str]:
     for heading, text in _sections(visibility, outline, session):
         if text:
             # No quoted line starts at the margin, where it could pass for a heading.
-            parts.append(f"{heading}:\n" + "\n".join(f"  {line}".rstrip() for line in text.splitlines()))
-    quoted = without_frame_tags(redact_for_recall("\n\n".join(parts), visibility.gate))
-    title = without_frame_tags(redact_for_recall(session.title.removeprefix("Continue: "), visibility.gate))
-    return _MENTION.sub(r"\\@", f"Continue: {title}\n\n{RECALL_OPEN}\n{quoted}\n{RECALL_CLOSE}")
+            yield f"{heading}:\n" + "\n".join(f"  {line}".rstrip() for line in without_middle(text, size).splitlines())
+
+
+def _earlier_sessions(
+    visibility: AgentVisibility, session: SessionRecord
+) -> Iterator[tuple[SessionOutline, SessionRecord]]:
+    """Yield the session that this one took over from, then the one before that, as far as an agent may see them."""
+    db, request = visibility.db, session.request
+    sql = "SELECT DISTINCT owner FROM session_spans WHERE session BETWEEN ?1 AND ?1 || char(1114111) LIMIT 2"
+    while (start := handed_over_by(request)) and len(owners := rows(db, sql, start)) == 1:
+        outline = outline_session(visibility, owners[0][0])
+        record = outline and build_record(db, outline.span, visibility.events(), visibility.chains())
+        if not (outline and record):
+            return
+        yield outline, record
+        request = record.request
 
 
 def _origin(session: SessionRecord) -> str:

@@ -8,11 +8,12 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.base.events import TITLE
 from hardwon.engine.base.text_matching import comparable, needle_of
 from hardwon.engine.memories.records import to_datetime
+from hardwon.engine.sessions.outline import ends_with_answer
 from hardwon.engine.sessions.ownership import events_of, owner_of
 from hardwon.engine.store.database import rows
 from hardwon.engine.store.store import Store
 
-# No client reports that it is thinking, so a session counts as at work for this long after its last event.
+# No client reports that it is thinking, so a session counts as at work for this long after its last call or prompt.
 AT_WORK = timedelta(minutes=2)
 
 _KIND = """CASE
@@ -52,6 +53,13 @@ def last_at_work(store: Store, caller: Caller) -> datetime | None:
     with store.reading() as db:
         at = db.execute(f"SELECT max(ended_at) FROM session_spans WHERE {caller.visible_session_spans(store)}").get
     return to_datetime(at) if at else None
+
+
+def is_any_at_work(store: Store, caller: Caller, now: datetime) -> bool:
+    sql = f"SELECT DISTINCT owner FROM session_spans WHERE ended_at > ? AND {caller.visible_session_spans(store)}"
+    with store.reading() as db:
+        recent = rows(db, sql, int((now - AT_WORK).timestamp() * 1000))
+        return not all(ends_with_answer(db, caller.visible_events(store), owner) for (owner,) in recent)
 
 
 def session_passages(store: Store, caller: Caller, session: str, limit: int = 0) -> list[Passage]:

@@ -140,6 +140,13 @@ def read_words(db: Database, visible: str, owner: str) -> SessionWords:
     )
 
 
+def ends_with_answer(db: Database, visible: str, owner: str) -> bool:
+    """If it does, its agent has stopped, and waits for the person or has been closed."""
+    is_answer = f"kind = 'turn' AND agent = '' AND {_ROLE} = '' AND NOT {_IS_PERSONS}"
+    events = f"{events_of(owner, visible)} AND {_ROLE} != '{TITLE}'"
+    return bool(db.execute(f"SELECT {is_answer} FROM {events} ORDER BY at DESC, seq DESC LIMIT 1").get)
+
+
 def _first_request(prompts: Iterator[Said]) -> Said | None:
     """A minor one counts only where there is no other."""
     minor = None

@@ -8,9 +8,16 @@ from datetime import datetime
 from hardwon.engine.base.text import counted
 from hardwon.engine.clients.registry import resume_command
 from hardwon.engine.memories.records import to_datetime
-from hardwon.engine.sessions.outline import IS_PROJECT_EDIT, CheckResult, SessionSpan, read_checks, read_words
+from hardwon.engine.sessions.outline import (
+    IS_PROJECT_EDIT,
+    CheckResult,
+    SessionSpan,
+    ends_with_answer,
+    read_checks,
+    read_words,
+)
 from hardwon.engine.sessions.ownership import events_of, short_session_id
-from hardwon.engine.sessions.requests import subject_of, title_from
+from hardwon.engine.sessions.requests import handed_over_by, subject_of, title_from
 from hardwon.engine.store.database import Database, rows
 
 
@@ -65,6 +72,8 @@ class SessionRecord:
     turns: int
     commands: int
     edits: int
+    # The last thing that happened in it is the agent's answer.
+    is_answered: bool = False
 
 
 def build_record(db: Database, span: SessionSpan, visible_events: str, visible_chains: str) -> SessionRecord | None:
@@ -75,6 +84,9 @@ def build_record(db: Database, span: SessionSpan, visible_events: str, visible_c
         return None
     words = read_words(db, visible_events, span.id)
     title, request, last_request, plan, answer = (said.text if said else "" for said in words)
+    if handed_over_by(request) and (not title or title.startswith("Continue: ")):
+        # Codex would name it after the hand-off's first words, wherever they end.
+        title = request.rpartition(" (session ")[0]
     files, resume = _files(db, events), resume_command(span.client, span.latest_id)
     return SessionRecord(
         id=span.id,
@@ -101,6 +113,7 @@ def build_record(db: Database, span: SessionSpan, visible_events: str, visible_c
         turns=counts.get("turn", 0),
         commands=counts.get("command", 0),
         edits=counts.get("edit", 0),
+        is_answered=ends_with_answer(db, visible_events, span.id),
     )
 
 

@@ -6,6 +6,7 @@ from hardwon.engine.base.scripts import normalised
 TITLE_WIDTH = 80
 
 _PASTED_PLAN = pattern(r"(?i)\s*(?:please )?implement (?:the following|this) plan:?\s+(?=\S)")
+_HAND_OFF = pattern(r"Continue: (.*) \(session (\S+)\)$")
 _HEADING = pattern(r"(?m)^#{1,3} +(.+)")
 _PLAN_LABEL = pattern(r"(?i)^(?:(?:implementation|fix) )?plan\s*[:—–-]\s*|\s*[:—–-]?\s*(?:implementation )?plan$")
 # Cut at its vowel signs, a Hindi or a Burmese word would pass for the single letters that pick options.
@@ -54,6 +55,17 @@ def pasted_plan(said: str) -> str:
     """Return the plan that a client hands to a new session in the person's name, if these words are one."""
     opening = _PASTED_PLAN.match(said)
     return said[opening.end() :] if opening else ""
+
+
+def hand_off_request(title: str, session: str) -> str:
+    """Return the first line of a hand-off, which the new session keeps as its request."""
+    return f"Continue: {title.removeprefix('Continue: ')} (session {session})"
+
+
+def handed_over_by(request: str) -> str:
+    """Return the start of the id of the session that a request continues, if it is a hand-off."""
+    found = _HAND_OFF.match(request)
+    return found[2] if found else ""
 
 
 def subject_of(plan: str) -> str:

@@ -132,7 +132,7 @@ def test_another_client_takes_over_where_claude_code_stopped(kind, connect, repo
         assert part in received
     assert not (throwaway_home / "ran").exists()
     newest, _ = hardwon("sessions")["sessions"]
-    assert (newest["client"], newest["request"]) == (client.name, f"Continue: {REQUEST}")
+    assert (newest["client"], newest["title"]) == (client.name, f"Continue: {REQUEST}")
 
 
 @pytest.mark.parametrize("kind", [ClaudeCode, Codex, Kimi, Pi, OpenCode, Qwen], ids=lambda kind: kind.name)

@@ -122,7 +122,7 @@ def test_continue_reopens_this_branchs_last_session_where_it_began(agent, transc
     say(agent.other("later", repo.add_worktree(tmp_path / "other", "other")), "Round the totals")
     assert started() == [str(repo.path), "--resume", "first"]
     transcript.file.unlink()
-    assert started()[1].startswith(f"Continue: {REQUEST}\n")
+    assert started()[1].startswith(f"Continue: {REQUEST} (session first)\n")
 
 
 def test_the_hand_off_has_what_was_asked_done_and_left_and_dead_ends_and_checks(agent, transcript, started):
@@ -159,7 +159,23 @@ def test_the_hand_off_passes_an_agents_gate_and_is_not_stored_again(two_sessions
     assert plan["command"] == ["gemini", "--prompt-interactive", plan["text"]]
     assert "Remaining" not in plan["text"]
     say(agent.other("next"), plan["text"])
-    assert cli.sessions()[0]["request"] == f"Continue: {REQUEST}"
+    assert cli.sessions()[0]["request"] == f"Continue: {REQUEST} (session first)"
+
+
+def test_work_that_is_handed_on_again_keeps_its_request_and_its_edits(agent, repo, cli):
+    say(agent, REQUEST)
+    agent.edit("cart.py", '"cost"', '"price"')
+    for name in ("second", "third", "fourth"):
+        taker = agent.other(name)
+        say(taker, ask(repo, "continue", "--in", "codex", "--print")["text"])
+        taker.write(f"{name}.py", "ready = True\n")
+    text = ask(repo, "continue", "--in", "claude", "--print")["text"]
+    assert text.startswith(f"Continue: {REQUEST} (session fourth)\n")
+    assert f"The request:\n  {REQUEST}\n" in text
+    assert all(f"Edited {name}.py" in text for name in ("fourth", "third", "cart"))
+    assert cli.sessions()[0]["title"] == f"Continue: {REQUEST}"
+    ask(repo, "forget", "--session", "first", "--yes")
+    assert "cart.py" not in ask(repo, "continue", "--in", "claude", "--print")["text"]
 
 
 def test_a_client_that_takes_no_prompt_is_given_none(two_sessions, repo):

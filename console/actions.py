@@ -26,6 +26,8 @@ class Action:
     hides: str = ""
     # Settings that are older than this action may have given its key to another, which then keeps it.
     gives_way: bool = False
+    # Other words that people look for it by.
+    synonyms: str = ""
 
     @property
     def textual_action(self) -> str:
@@ -40,9 +42,11 @@ class UnavailableError(HardwonError):
     """An action cannot be done just now, and the footer should say why."""
 
 
+_ERASE = "erase delete remove"
+
 _VIEW_ACTIONS = {
     "sessions": (
-        Action("sessions.continue", "c", "Continue the session in its own client", "continue"),
+        Action("sessions.continue", "c", "Continue the session in its own client", "continue", synonyms="resume"),
         Action("sessions.continue_in", "C", "Continue it in another client", "continue in…", hides="app.connect"),
         Action("sessions.previous_turn", "[", "Go to the previous turn or fold", call="step_turn(-1)"),
         Action("sessions.next_turn", "]", "Go to the next turn or fold", "turn", call="step_turn(1)"),
@@ -50,6 +54,7 @@ _VIEW_ACTIONS = {
         Action("sessions.next_prompt", "}", "Go to your next prompt", call="step_turn(1, 'prompt')"),
         Action("sessions.folds", "v", "Unfold every call, or fold them all"),
         Action("sessions.summary", "o", "Go to the plan, files, commits and chains, or back", "summary"),
+        Action("sessions.why", "w", "Ask why a line exists: find the session that wrote it", "why", synonyms="blame"),
         Action("sessions.findings", "f", "List recurring slips, reverted fixes and notes to review", "findings"),
     ),
     "live": (
@@ -81,7 +86,7 @@ _VIEW_ACTIONS = {
         Action("review.chain", "c", "Show the chain in its evidence", "chain"),
     ),
     "notes": (
-        Action("notes.add", "a", "Add a note", "add"),
+        Action("notes.add", "a", "Add a note", "add", synonyms="rule remember write new"),
         Action("notes.edit", "e", "Edit the note", "edit"),
         Action("notes.edit_outside", "E", "Edit the note in your editor", call="notes_edit(True)"),
         Action("notes.link", "L", "Link notes to another memory, or unlink them", "link"),
@@ -155,8 +160,10 @@ _COMMON_ACTIONS = {
         Action("rows.mark", "space", "Mark the row, or unmark it"),
     ),
     "Privacy": (
-        Action("forget.rows", "d", "Forget the item, the marked rows or the selected text", "forget"),
-        Action("forget.value", "D", "Forget a value, typed at a hidden prompt"),
+        Action("forget.rows", "d", "Forget the item, the marked rows or the selected text", "forget", synonyms=_ERASE),
+        Action(
+            "forget.value", "D", "Forget a value, typed at a hidden prompt", synonyms=f"{_ERASE} secret password token"
+        ),
         Action(
             "pause.project", "p", "Pause capture and recall in this project, or resume", "resume", "pause('project')"
         ),
@@ -173,7 +180,14 @@ _COMMON_ACTIONS = {
         Action("app.projects", "P", "Show all projects, or only this one", "all projects"),
         Action("app.switch", "W", "Switch to another project"),
         Action("app.brief", "B", "Show the brief that the next session will get", "brief", call="dialog('brief')"),
-        Action("app.connect", "C", "Connect an agent, after a preview", "connect", call="dialog('connect')"),
+        Action(
+            "app.connect",
+            "C",
+            "Connect an agent, after a preview",
+            "connect",
+            call="dialog('connect')",
+            synonyms="setup",
+        ),
         Action("app.import", "I", "Import past sessions", "import", call="dialog('import')"),
         Action("app.sharing", "H", "Show the shared stores, and the notes held back", call="dialog('sharing')"),
         Action("app.model", "", "Fetch the model for search by meaning", call="dialog('model')"),

@@ -29,8 +29,12 @@ async def leave_for_client(screen: ConsoleScreen, session: SessionRecord, client
     screen.app.exit(await context.backend.write(Continuing(context.handle).plan, session.id, client))
 
 
+def _program(client: str) -> str:
+    return client_facts(client).resume_command[0]
+
+
 def _is_installed(client: str) -> bool:
-    return shutil.which(client_facts(client).resume_command[0]) is not None
+    return shutil.which(_program(client)) is not None
 
 
 class ContinueDialog(Dialog[RowList[str]]):
@@ -47,7 +51,7 @@ class ContinueDialog(Dialog[RowList[str]]):
     def _draw(self, client: str, width: int) -> Text:
         title = client_facts(client).title
         if not _is_installed(client):
-            return Text.assemble(fit(Text(title), 16), "not installed", style="muted")
+            return Text.assemble(fit(Text(title), 16), f"`{_program(client)}` is not on the PATH", style="muted")
         remark = "its own client, with a fresh context" if client == self._session.client else ""
         return Text.assemble(fit(Text(title, "strong"), 16), (remark, "muted"))
 

@@ -23,7 +23,7 @@ class ActionProvider(Provider):
 
     async def search(self, query: str) -> Hits:
         screen, words = cast(ConsoleScreen, self.screen), query.casefold().split()
-        actions = [action for action in ACTIONS if action.id != "app.palette"]
+        actions = [action for action in ACTIONS if action.id != "app.palette" and action.view != "welcome"]
         # Among equal scores, what works here comes first, and moving about last.
         actions.sort(key=lambda action: (screen.target_of(action) is None, action.group in ("Move", "Panes")))
         scores = {action: _word_score(action, words) for action in actions}
@@ -61,6 +61,6 @@ class PaletteDialog(CommandPalette):
 
 def _word_score(action: Action, words: list[str]) -> float:
     """Every word must be there. One that starts a word of the title is likelier to be the one meant."""
-    if not has_words(f"{action.group} {action.title} {action.id}", " ".join(words)):
+    if not has_words(f"{action.group} {action.title} {action.id} {action.synonyms}", " ".join(words)):
         return 0
     return (1 + sum(f" {word}" in f" {action.title}".casefold() for word in words)) / (1 + len(words))

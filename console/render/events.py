@@ -65,7 +65,9 @@ def _summary_column(entry: Entry, room: int) -> Text:
     if isinstance(entry, DroppedCall):
         return Text(inline(f"a call from {entry.client} was not captured: {entry.reason}"), "warning")
     if entry.change:
-        return Text(shorten_middle(inline(entry.change.path), room))
+        # Its time is when it was noticed, and not when it was made.
+        found = "  noticed on disk" if entry.outside else ""
+        return Text.assemble(shorten_middle(inline(entry.change.path), room - len(found)), (found, "muted"))
     return command_words(entry, room)
 
 

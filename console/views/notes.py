@@ -18,7 +18,7 @@ from hardwon.console.views.base import View
 from hardwon.console.widgets.document_pane import DocumentPane
 from hardwon.console.widgets.paged_list import PagedList
 from hardwon.engine.api.memories import Memories
-from hardwon.engine.api.notes import Notes, draft_of, when_heard
+from hardwon.engine.api.notes import Notes, draft_of
 from hardwon.engine.api.pages import FIRST, NOTE_FIELDS, NotePages, Row, RowPosition
 from hardwon.engine.api.records import NoteRecord
 from hardwon.engine.base.drafts import Draft
@@ -87,8 +87,9 @@ class NotesView(View):
         if self.notes.current is None:
             return []
         is_served = self.notes.current.record.status in ("active", "pending")
+        pin = ("notes.pin", "unpin" if self.notes.current.record.pinned else "pin")
         mark: list[Hint] = [("rows.mark", "mark")] if self.active is self.notes else []
-        return ["notes.add", "notes.edit", *mark, "notes.archive" if is_served else "notes.restore", "notes.link"]
+        return ["notes.add", pin, "notes.edit", *mark, "notes.archive" if is_served else "notes.restore", "notes.link"]
 
     async def _selected(self, *, only_current: bool = False) -> list[NoteRecord]:
         """Return the marked notes, else the one under the cursor, as they are now."""
@@ -139,9 +140,8 @@ class NotesView(View):
             notes = screen.query_one(NotesView).notes
             notes.search("")
             await notes.go_to(RowPosition(added.id))
-            heard = when_heard(await screen.context.backend.read(Notes(screen.context.handle).find, added.id))
             pin = screen.context.keymap.key("notes.pin")
-            return f"Added note {short_id(added.id)}. Agents hear it {heard}. {pin} pins it to every session's brief."
+            return f"Added note {short_id(added.id)}. Press {pin} to pin it, and every session is told."
 
         blank = Draft("", kind="finding", reach="project", confidence="high")
         await open_editor(self.screen, Edit("new note", "New note", blank, save))

@@ -133,7 +133,10 @@ class SessionsView(View):
         if sessions.search_text.strip():
             wider = "" if self.context.all_projects else f" {key('app.projects')} searches all projects."
             advice = f"{key('pane.back').capitalize()} clears.{wider}"
-            return [Prose("No session has any of those words.", "strong"), Prose(), Prose(advice, "muted"), *words]
+            nothing = (
+                "No session is known to have written it." if sessions.asks_why else "No session has any of those words."
+            )
+            return [Prose(nothing, "strong"), Prose(), Prose(advice, "muted"), *words]
         return [*self.why_nothing_is_captured("session"), *words]
 
     def hints(self) -> list[Hint]:
@@ -142,7 +145,15 @@ class SessionsView(View):
         onward: list[Hint] = ["sessions.continue", "sessions.continue_in"]
         if self.active is self.sessions:
             clear: list[Hint] = [("pane.back", "clear")] if self.sessions.search_text else []
-            return [("pane.open", "read"), *clear, ("find.start", "search"), *onward, "copy.text", "forget.rows"]
+            return [
+                ("pane.open", "read"),
+                *clear,
+                ("find.start", "search"),
+                *onward,
+                "sessions.why",
+                "copy.text",
+                "forget.rows",
+            ]
         back, *rest = (hint for hint in super().hints() if hint != ("find.start", "find"))
         rest.insert(2 if self.reader.search_text else 0, ("find.start", "find"))
         row = self.reader.current
@@ -218,6 +229,12 @@ class SessionsView(View):
             self.update_labels()
         else:
             super().action_pane_back()
+
+    def action_sessions_why(self) -> None:
+        self.activate(0)
+        self.sessions.search("")
+        self.screen.action_find_start()
+        self.screen.status_bar.prompt.placeholder = "PATH:LINE, such as src/cart.py:18"
 
     async def action_sessions_findings(self) -> None:
         await self.run_action("screen.show_findings")

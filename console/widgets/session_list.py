@@ -1,6 +1,7 @@
 """The sessions, by day or by rank. It knows them all by id, and reads the records of those near the screen."""
 
 import asyncio
+import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
@@ -17,6 +18,7 @@ from hardwon.engine.api.browsing import SessionEnding, SessionPages, SessionReco
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.base.errors import HardwonError
 
+_FILE_LINE = re.compile(r"\S+:\d+")
 _MOST_RANKED = 20
 # The first frame waits for only this many, and the rest of the screen follows.
 _FIRST_RECORDS = 6
@@ -46,7 +48,7 @@ _Query = tuple[str, Handle]
 
 class SessionList(RowList[ListRow]):
     search_verb = "search"
-    search_example = "what it was about, an error or a file"
+    search_example = "what it was about, an error, or PATH:LINE"
 
     def __init__(self, context: AppContext, *, classes: str = "") -> None:
         super().__init__(context, self._draw_session, classes=classes)
@@ -69,6 +71,10 @@ class SessionList(RowList[ListRow]):
     @property
     def session(self) -> SessionRecord | None:
         return self.records.get(self.listed.id) if self.listed else None
+
+    @property
+    def asks_why(self) -> bool:
+        return bool(_FILE_LINE.fullmatch(self.search_text.strip()))
 
     @property
     def is_loaded(self) -> bool:
@@ -192,10 +198,32 @@ def _read_by_day(handle: Handle, now: datetime) -> list[ListRow]:
     return list(by_day(SessionPages(handle).endings()))
 
 
+def _read_authors(handle: Handle, query: str) -> tuple[list[ListRow], dict[str, SessionRecord]] | None:
+    """Return the sessions that wrote a line, if the query names one."""
+    from hardwon.engine.api.authorship import Why
+
+    if not _FILE_LINE.fullmatch(query):
+        return None
+    try:
+        authors = Why(handle.in_own_project()).explain(query, handle.root).authors
+    except HardwonError:
+        return None  # It is no line of a file here, but a session may have mentioned it.
+    if not authors:
+        return [], {}
+    rows: list[ListRow] = [Caption("Wrote that line")]
+    for number, author in enumerate(authors, 1):
+        words = {"asked": author.request, "said": author.said}
+        rows.append(Listed(author.session.id, number, author.edit))
+        rows += [Caption(f"       {label:6}{inline(text)}", "muted") for label, text in words.items() if text]
+    return rows, {author.session.id: author.session for author in authors}
+
+
 def _read_ranked(handle: Handle, query: str, keyword: bool) -> tuple[list[ListRow], dict[str, SessionRecord]]:
     # Search is slow to import, and the first frame does not need it.
     from hardwon.engine.api.sessions import Sessions
 
+    if written := _read_authors(handle, query):
+        return written
     hits = sorted(Sessions(handle).rank(query, limit=_MOST_RANKED, keyword=keyword), key=lambda hit: hit.weak)
     rows: list[ListRow] = []
     for weak, numbered in groupby(enumerate(hits, 1), key=lambda pair: pair[1].weak):

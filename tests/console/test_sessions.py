@@ -48,11 +48,14 @@ async def test_it_opens_on_sessions_unless_an_agent_is_at_work(console, talked, 
     async with console(on=None) as ui:
         assert ui.cursor.endswith("Why does the cart test fail? ✓ passing")
         agent.clock = WallClock()
-        turn(agent, "One more thing came up.")
+        turn(agent, "One more thing came up.", by_person=True)
         await ui.until("One more thing came up.")
         assert ui.cursor.endswith("● at work")
     async with console(on=None) as ui:
         assert "Live: all sessions" in ui.text
+    turn(agent, "That is done too.")
+    async with console(on=None) as ui:
+        assert ui.cursor.endswith("✓ passing")
 
 
 async def test_the_list_is_by_day_and_pages_through_any_number(console, agent, store):
@@ -210,7 +213,28 @@ def test_continuing_leaves_the_console_for_the_client(talked, codex, repo):
     with Terminal([BIN / "hardwon"], cwd=repo.path, env=os.environ) as terminal:
         terminal.expect("cart test fail")
         terminal.send("C")
-        terminal.expect("not installed")
+        terminal.expect("not on the PATH")
         terminal.send("\r")
         terminal.expect("codex got: ")
         assert terminal.finish() == 7
+
+
+async def test_a_line_leads_to_the_session_that_wrote_it_at_its_edit(console, talked, agent, repo):
+    turn(agent.other("second"), "Look at cart.py:2 and cart.py:1 again", by_person=True)
+    async with console(on="sessions", size=SMALL) as ui:
+        await ui.press("w")
+        assert "PATH:LINE" in ui.footer
+        await ui.press(*"cart.py:2", "enter")
+        assert "Wrote that line" in ui.text and "asked Why does the cart test fail?" in ui.text
+        await ui.press("enter")
+        assert "edit cart.py" in ui.cursor
+        await ui.press("w", *"cart.py:1", "enter")
+        assert "No session is known to have written it." in ui.text
+
+
+@pytest.mark.parametrize(("word", "title"), [("erase", "Forget"), ("secret", "Forget a value"), ("why", "Ask why")])
+async def test_the_palette_knows_the_words_of_the_manual(console, talked, word, title):
+    async with console(on="sessions") as ui:
+        await ui.press(":", *word)
+        await ui.until(title)
+        assert "Filter a list" not in ui.text

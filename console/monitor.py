@@ -211,9 +211,9 @@ def _read_capture_status(handle: Handle, known: CaptureStatus | None) -> Capture
 def _start_sync(handle: Handle) -> None:
     from hardwon.engine.api.sync import Sync
 
-    # An import ends with a sync. The first import of sessions is the person's to choose.
+    # Nothing is read while the first run is put off, and an import ends with a sync of its own.
     first_run = FirstRun(handle)
-    if not first_run.import_state():
+    if not (first_run.is_due() or first_run.import_state()):
         # Once it is declined, a sync takes only new sessions.
         Sync(handle).start_in_background(sessions=first_run.is_import_declined() or LivePages(handle).has_imports())
 

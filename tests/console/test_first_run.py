@@ -152,21 +152,25 @@ async def test_the_model_is_fetched_only_after_its_offer_is_accepted(console, mo
         assert len(tries) == 1
 
 
-@pytest.mark.parametrize("sample", [False, True])
-async def test_a_sync_is_started_except_for_the_sample(console, monkeypatch, person, sample):
+@pytest.mark.parametrize(("sample", "has_begun"), [(False, True), (True, True), (False, False)])
+async def test_a_sync_is_started_except_for_the_sample_and_a_first_run_that_is_put_off(
+    console, monkeypatch, agent, person, sample, has_begun
+):
     started = []
+    if has_begun:
+        agent.report("ls")
     monkeypatch.setattr(api_sync, "start_background_sync", lambda home, place, sessions: started.append(place.root))
     async with console(sample=sample) as ui:
-        assert started == []
         await ui.press("escape")
-        assert started == ([] if sample else [person.place.root])
+        assert started == ([person.place.root] if has_begun and not sample else [])
 
 
 @pytest.mark.parametrize("imported", [False, True])
 async def test_its_sync_reads_sessions_only_after_a_first_import(
-    console, monkeypatch, store, person, transcript, imported
+    console, monkeypatch, store, person, agent, transcript, imported
 ):
     asked = []
+    agent.report("ls")
     monkeypatch.setattr(api_sync, "start_background_sync", lambda home, place, sessions: asked.append(sessions))
     sync(store, person.place, sessions=imported)
     async with console() as ui:

@@ -85,7 +85,7 @@ def recipe_lines(recipe: RecipeRecord) -> Iterator[str]:
     yield from field_lines(
         id=recipe.id,
         standing=recipe.standing + ("; rejected" if recipe.rejected else ""),
-        reach=f"this {recipe.reach}",
+        reach=f"project {recipe.project}" if recipe.project and recipe.reach == "project" else f"this {recipe.reach}",
         seen=f"in {counted(recipe.sessions, 'session')}",
         passed=format_time(recipe.last_passed),
         evidence=" ".join(event[:SHORT_ID] for event in recipe.evidence),

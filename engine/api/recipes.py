@@ -23,4 +23,4 @@ class Recipes(Subject):
     def find_unless_stored(self, prefix: str) -> RecipeRecord | None:
         """Return the recipe with this id, if no stored memory has it. Recipes take longer to look through."""
         is_stored = memories_by_prefix(self._store, self._caller.with_widest_scope(), prefix.strip().lower())
-        return None if is_stored else find_recipe(self._store, self._caller, prefix)
+        return None if is_stored else find_recipe(self._store, self._caller, prefix, anywhere=not self._caller.is_agent)

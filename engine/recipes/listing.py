@@ -94,9 +94,13 @@ def _best_matches(recipes: list[RecipeRecord], words: str) -> list[RecipeRecord]
     return [recipe for recipe, score in zip(recipes, scores, strict=True) if 0 < score == max(scores)]
 
 
-def find_recipe(store: Store, caller: Caller, prefix: str) -> RecipeRecord | None:
+def find_recipe(store: Store, caller: Caller, prefix: str, *, anywhere: bool = False) -> RecipeRecord | None:
+    """With `anywhere`, other projects are looked through if this one does not have it."""
     wanted = prefix.strip().lower()
-    found = list_recipes(store, caller, with_withheld=True) if len(wanted) >= _SHORTEST_ID else []
+    if len(wanted) < _SHORTEST_ID:
+        return None
+    listings = (list_recipes, list_every_projects_recipes) if anywhere else (list_recipes,)
+    found = (recipe for listing in listings for recipe in listing(store, caller, with_withheld=True))
     return next((recipe for recipe in found if recipe.id.startswith(wanted)), None)
 
 

@@ -306,6 +306,9 @@ def test_every_projects_recipes_are_listed_for_the_person_alone(agent, repo, tmp
     assert learnt(other) == []
     assert [(one["project"], one["command"]) for one in learnt(other, "--all-projects")] == [(repo.path.name, "bun")]
     assert "only its own project" in refusal(other, "how", "--all-projects", env={"AI_AGENT": "1"})
+    recipe_id = learnt(repo)[0]["id"]
+    assert f"project {repo.path.name}" in run(other, "show", recipe_id).stdout
+    assert "No memory" in refusal(other, "show", recipe_id, env={"AI_AGENT": "1"})
 
 
 def test_only_sessions_in_which_the_cure_worked_are_counted_beside_it(agent, repo):

@@ -29,6 +29,8 @@ def losses(was, now, where=""):
     """Yield each recorded value that is gone or changed. A new field is no loss."""
     if isinstance(was, dict) and isinstance(now, dict):
         composed = _WORDING | ({"headline"} if was.get("kind") in ("command", "edit", "patch", "chain") else set())
+        # So are a session's title and a recipe's headline.
+        composed |= {"title"} if "resume" in was else {"headline"} if "purpose" in was else set()
         for name in was.keys() - composed - ({"reason"} if "effect" in was else set()):
             yield from losses(was[name], now.get(name, "(missing)"), f"{where}.{name}")
     elif isinstance(was, list) and isinstance(now, list) and len(was) == len(now):

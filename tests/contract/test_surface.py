@@ -43,5 +43,10 @@ def test_the_manual_gives_the_version_of_each_format():
     assert f"`*.hardwon` | {bundle.VERSION}," in page
 
 
+def test_this_version_is_recorded_and_in_the_changelog():
+    assert hardwon.__version__ in RELEASES
+    assert f"\n## {hardwon.__version__}\n" in (ROOT / "CHANGELOG.md").read_text()
+
+
 def test_the_only_public_python_name_is_the_version():
     assert all(part.isdecimal() for part in hardwon.__version__.split(".")[:3])

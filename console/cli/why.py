@@ -38,6 +38,8 @@ def why_command(context: Context, target: str, limit: int, as_json: bool) -> Non
     elif not found.authors:
         source = f" It is from commit {found.commit[:SHORT_ID]}." if found.line and found.commit else ""
         echo(f"No stored session is known to have written it.{source}")
+        for author in found.of_commit[: limit or None]:
+            echo(f"Session {author.short_id} wrote other lines of that commit.")
     elif context.is_agent:
         echo(framed(click.unstyle("\n".join(_lines(found)))))
     else:

@@ -25,6 +25,7 @@ from hardwon.engine.api.records import DroppedCall, EventRecord, RecallRecord, l
 
 # The row widths from which each column has room.
 _TIME_MIN_WIDTH, _CLIENT_MIN_WIDTH, _CHAIN_MIN_WIDTH, _SESSION_MIN_WIDTH = 64, 72, 90, 124
+_NOTICED = "  changed earlier"
 _BASES = {"exit": "by its exit status", "output": "by its output"}
 
 
@@ -66,8 +67,11 @@ def _summary_column(entry: Entry, room: int) -> Text:
         return Text(inline(f"a call from {entry.client} was not captured: {entry.reason}"), "warning")
     if entry.change:
         # Its time is when it was noticed, and not when it was made.
-        found = "  noticed on disk" if entry.outside else ""
-        return Text.assemble(shorten_middle(inline(entry.change.path), room - len(found)), (found, "muted"))
+        path = inline(entry.change.path)
+        if not entry.outside:
+            return Text(shorten_middle(path, room))
+        fits = len(path) + len(_NOTICED) <= room
+        return Text.assemble(path if fits else path.rpartition("/")[2], (_NOTICED, "muted"))
     return command_words(entry, room)
 
 

@@ -29,7 +29,11 @@ _STATUS_NOTICES = {
 def note_row(note: NoteRecord, width: int, now: datetime, *, with_project: bool) -> Text:
     before = [badge(note.status, 12)]
     before += [fit(Text(note.kind, "muted"), 9)] if width >= _KIND_MIN_WIDTH else []
-    before += [fit(Text(inline(note.project), "accent"), 10)] if with_project else []
+    before += (
+        [fit(Text(inline(note.project or ", ".join(note.projects) or note.reach), "accent"), 10)]
+        if with_project
+        else []
+    )
     after = [Text(flag, "accent") for flag in _flags(note)]
     after += [fit(Text(note.confidence, "muted"), 6)] if width >= _CONFIDENCE_MIN_WIDTH else []
     after.append(fit(Text(age(note.created_at, now), "muted"), 4, right=True))
@@ -60,8 +64,7 @@ def headline_block(note: NoteRecord) -> Block:
 
 
 def reach_fact(note: NoteRecord) -> str:
-    claim = "as claimed" if note.claimed_reach == note.reach else f"claimed: {note.claimed_reach}"
-    return f"{reach_words(note)} ({claim})"
+    return reach_words(note) + ("" if note.claimed_reach == note.reach else f" (claimed: {note.claimed_reach})")
 
 
 def metadata_fields(note: NoteRecord) -> dict[str, str]:

@@ -143,8 +143,11 @@ class NotesView(View):
             pin = screen.context.keymap.key("notes.pin")
             return f"Added note {short_id(added.id)}. Press {pin} to pin it, and every session is told."
 
-        blank = Draft("", kind="finding", reach="project", confidence="high")
-        await open_editor(self.screen, Edit("new note", "New note", blank, save))
+        # In the home folder there is no project for it to reach.
+        blank = Draft("", kind="finding", reach="project" if self.handle.has_project else "general", confidence="high")
+        await open_editor(
+            self.screen, Edit("new note", "New note: a rule, or anything else that agents should know", blank, save)
+        )
 
     async def action_notes_edit(self, outside: bool = False) -> None:
         from hardwon.console.dialogs.editor import Edit, open_editor

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from hardwon.console.context import AppContext
 from hardwon.console.render.sessions import day_heading, session_row
-from hardwon.console.render.text import inline, local_time
+from hardwon.console.render.text import inline, local_time, short_id
 from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.widgets.row_list import RowList, RowsChanged
 from hardwon.engine.api.browsing import SessionEnding, SessionPages, SessionRecord
@@ -198,21 +198,18 @@ def _read_by_day(handle: Handle, now: datetime) -> list[ListRow]:
     return list(by_day(SessionPages(handle).endings()))
 
 
-def _read_authors(handle: Handle, query: str) -> tuple[list[ListRow], dict[str, SessionRecord]] | None:
-    """Return the sessions that wrote a line, if the query names one."""
+def _read_authors(handle: Handle, query: str) -> tuple[list[ListRow], dict[str, SessionRecord]]:
+    """Return the sessions behind a line. Raises `HardwonError` if there is no such line."""
     from hardwon.engine.api.authorship import Why
 
-    if not _FILE_LINE.fullmatch(query):
-        return None
-    try:
-        authors = Why(handle.in_own_project()).explain(query, handle.root).authors
-    except HardwonError:
-        return None  # It is no line of a file here, but a session may have mentioned it.
-    if not authors:
-        return [], {}
-    rows: list[ListRow] = [Caption("Wrote that line")]
+    found = Why(handle).explain(query, handle.root)
+    authors = found.authors or found.of_commit
+    unknown = Caption(
+        f"Its author is unknown. These wrote other lines of its commit, {short_id(found.commit)}", "warning"
+    )
+    rows: list[ListRow] = [Caption("Wrote that line") if found.authors else unknown] if authors else []
     for number, author in enumerate(authors, 1):
-        words = {"asked": author.request, "said": author.said}
+        words = {"asked": author.request, "said": author.said} if found.authors else {}
         rows.append(Listed(author.session.id, number, author.edit))
         rows += [Caption(f"       {label:6}{inline(text)}", "muted") for label, text in words.items() if text]
     return rows, {author.session.id: author.session for author in authors}
@@ -222,10 +219,15 @@ def _read_ranked(handle: Handle, query: str, keyword: bool) -> tuple[list[ListRo
     # Search is slow to import, and the first frame does not need it.
     from hardwon.engine.api.sessions import Sessions
 
-    if written := _read_authors(handle, query):
-        return written
-    hits = sorted(Sessions(handle).rank(query, limit=_MOST_RANKED, keyword=keyword), key=lambda hit: hit.weak)
     rows: list[ListRow] = []
+    if _FILE_LINE.fullmatch(query):
+        try:
+            return _read_authors(handle, query)
+        except HardwonError as error:
+            # A session may still have mentioned it, as in an error.
+            rows.append(Caption(inline(str(error)), "warning"))
+    hits = sorted(Sessions(handle).rank(query, limit=_MOST_RANKED, keyword=keyword), key=lambda hit: hit.weak)
+    rows = rows if hits else []
     for weak, numbered in groupby(enumerate(hits, 1), key=lambda pair: pair[1].weak):
         rows.append(Caption("Weak matches", "warning") if weak else Caption("Best matches"))
         for number, hit in numbered:

@@ -9,11 +9,12 @@ from hardwon.engine.access.caller import Caller
 from hardwon.engine.authorship.explanations import asked_before, said_at_edit
 from hardwon.engine.authorship.links import CLOCK_SLACK_MS
 from hardwon.engine.authorship.matching import EditFinder, PastEdit, count_lines, line_key
+from hardwon.engine.authorship.named_files import existing_path, in_any_project, in_project_of, only_file_named
 from hardwon.engine.base.clock import END_OF_TIME
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.base.text import one_line
-from hardwon.engine.git.changes import blame, commit_diffs, find_commit, former_names, tracked_files_ending
+from hardwon.engine.git.changes import CommitTimes, blame, commit_diffs, find_commit, former_names
 from hardwon.engine.git.place import Place, read_file
 from hardwon.engine.memories.records import to_datetime
 from hardwon.engine.sessions.ownership import owner_of, short_session_id
@@ -62,40 +63,40 @@ class Authorship:
     # How many lines are in question, apart from those too short to tell.
     lines: int
     authors: tuple[Author, ...]
+    # For a line with no known author: those who wrote other lines of its commit.
+    of_commit: tuple[Author, ...] = ()
 
 
 def explain(store: Store, caller: Caller, target: str, directory: str) -> Authorship:
     """`target` is a commit, or a path from `directory` or the root, with or without a line."""
     with_line = _WITH_LINE.match(target)
-    caller = _in_project_of(
+    caller = in_project_of(
         store, caller, os.path.join(directory, os.path.expanduser(with_line[1] if with_line else target))
     )
     place = caller.place
-    if path := _existing_path(place, directory, target):
+    if path := existing_path(place, directory, target):
         return explain_file(store, caller, path)
-    if with_line and (path := _existing_path(place, directory, with_line[1])):
+    if with_line and (path := existing_path(place, directory, with_line[1])):
         return explain_file(store, caller, path, int(with_line[2]))
     commit = find_commit(place.root, target) if place.repository and "\0" not in target else None
-    if commit is None and (path := _only_file_named(place, with_line[1] if with_line else target)):
+    if commit is None and (path := only_file_named(place, with_line[1] if with_line else target)):
         return explain_file(store, caller, path, int(with_line[2]) if with_line else None)
+    if commit is None and (found := in_any_project(store, caller, with_line[1] if with_line else target)):
+        return explain_file(store, *found, int(with_line[2]) if with_line else None)
     if commit is None:
         raise HardwonError(
             f"{one_line(target, 80)!r} is no file or commit of this project. Give PATH[:LINE] or a hash."
         )
+    return _explain_commit(store, caller, commit)
+
+
+def _explain_commit(store: Store, caller: Caller, commit: CommitTimes) -> Authorship:
     with store.reading():
-        changes = commit_diffs(place.root, commit.hash)
+        changes = commit_diffs(caller.place.root, commit.hash)
         until = max(commit.authored_at, commit.committed_at) + CLOCK_SLACK_MS
         by_edit = _finder(store, caller).authors_of_commit(changes, commit.authored_at, until)
         authors = _authors(store, caller, by_edit, commit.hash)
     return Authorship("", None, commit.hash, count_lines(changes), authors)
-
-
-def _in_project_of(store: Store, caller: Caller, file: str) -> Caller:
-    """The person may name a file of any project, from wherever they are."""
-    if caller.is_agent or not os.path.isfile(file):
-        return caller
-    there = caller.in_directory(store, os.path.dirname(os.path.abspath(file)))
-    return there if there.project(store) is not None else caller
 
 
 def explain_file(store: Store, caller: Caller, path: str, line: int | None = None) -> Authorship:
@@ -117,7 +118,9 @@ def explain_file(store: Store, caller: Caller, path: str, line: int | None = Non
             by_line = {added: edit for edit in edits for added in edit.lines & standing}
             return Authorship(path, None, "", len(standing), _authors(store, caller, Counter(by_line.values()), ""))
         commit, edit = _trace_line(finder, place, path, line, keys, edits)
-        return Authorship(path, line, commit, 1, _authors(store, caller, Counter([edit] if edit else []), commit))
+        authors = _authors(store, caller, Counter([edit] if edit else []), commit)
+    made = find_commit(place.root, commit) if commit and not authors else None
+    return Authorship(path, line, commit, 1, authors, _explain_commit(store, caller, made).authors if made else ())
 
 
 def _trace_line(
@@ -142,24 +145,6 @@ def _trace_line(
     below = next((key for key in keys[line : line + _NEIGHBOURS] if key), "")
     around = {by_line.get(f"+{key}") for key in (above, below) if key}
     return name, around.pop() if len(around) == 1 else None
-
-
-def _existing_path(place: Place, directory: str, typed: str) -> str:
-    """Return a path from the root, or "" if there is no such file."""
-    for folder in (directory, place.root):
-        full = os.path.join(os.path.realpath(folder), os.path.expanduser(typed))
-        if os.path.lexists(full):
-            parent, name = os.path.split(os.path.normpath(full))
-            return place.relative(os.path.join(os.path.realpath(parent), name)) or "."
-    return ""
-
-
-def _only_file_named(place: Place, name: str) -> str:
-    """Compilers and test runners print only the end of a path. Return "" if no file has that."""
-    found = tracked_files_ending(place.root, name) if place.repository and "\0" not in name else []
-    if len(found) > 1:
-        raise HardwonError(f"{one_line(name, 80)!r} could be any of {one_line(', '.join(found), 400)}. Name one.")
-    return found[0] if found else ""
 
 
 def _finder(store: Store, caller: Caller) -> EditFinder:

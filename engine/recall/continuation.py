@@ -17,7 +17,7 @@ from hardwon.engine.store.database import rows
 
 # Together, and for three sessions, these stay below the systems' limits on the length of a command.
 _REQUEST, _PLAN, _ANSWER, _EARLIER_SECTION = 3_000, 5_000, 4_000, 1_000
-_MOST_FILES, _MOST_COMMITS, _MOST_HAND_OFFS = 20, 10, 20
+_MOST_FILES, _MOST_COMMITS, _MOST_BRANCHES, _MOST_HAND_OFFS = 20, 10, 5, 20
 # Clients attach the file that an `@` names.
 _MENTION = pattern(r"(?<![\w\\])@(?=\S)")
 _PURPOSE = (
@@ -28,11 +28,11 @@ _PURPOSE = (
 
 def continuation_prompt(visibility: AgentVisibility, outline: SessionOutline, session: SessionRecord) -> str:
     """Only its first line lies outside the frame, so only that is stored as the new session's request."""
-    parts = [_PURPOSE, _origin(session), *_quoted_sections(visibility, outline, session)]
+    parts = [_PURPOSE, _origin(visibility, session), *_quoted_sections(visibility, outline, session)]
     # Of a long relay, the first session has the request, and the last but one the latest work.
     earlier = list(islice(_earlier_sessions(visibility, session), _MOST_HAND_OFFS))
     for its_outline, record in earlier[:1] + earlier[1:][-1:]:
-        parts += [f"Its work was handed over from this earlier session. {_origin(record)}"]
+        parts += [f"Its work was handed over from this earlier session. {_origin(visibility, record)}"]
         parts += _quoted_sections(visibility, its_outline, record, _EARLIER_SECTION)
     quoted = without_frame_tags(redact_for_recall("\n\n".join(parts), visibility.gate))
     title = without_frame_tags(redact_for_recall(session.title, visibility.gate))
@@ -64,8 +64,13 @@ def _earlier_sessions(
         request = record.request
 
 
-def _origin(session: SessionRecord) -> str:
-    branch = f" on the branch {session.branch}" if session.branch else ""
+def _origin(visibility: AgentVisibility, session: SessionRecord) -> str:
+    sql = (
+        f"SELECT branch FROM session_spans WHERE owner = ? AND branch != '' AND {visibility.session_spans()} "
+        "GROUP BY branch ORDER BY min(started_at)"
+    )
+    branches = [name for (name,) in rows(visibility.db, sql, session.id)][-_MOST_BRANCHES:]
+    branch = f" on the branch {', then on '.join(branches)}" if branches else ""
     when = f"{session.ended.astimezone():%Y-%m-%d %H:%M}"
     return f"It ran in {session.client}{branch}, until {when}. `hardwon show {session.short_id}` prints all of it."
 

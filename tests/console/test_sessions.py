@@ -230,6 +230,8 @@ async def test_a_line_leads_to_the_session_that_wrote_it_at_its_edit(console, ta
         assert "edit cart.py" in ui.cursor
         await ui.press("w", *"cart.py:1", "enter")
         assert "No session is known to have written it." in ui.text
+        await ui.press("w", *"web/cart.py:2", "enter")
+        assert "is no file or commit" in ui.text and "Wrote that line" not in ui.text
 
 
 @pytest.mark.parametrize(("word", "title"), [("erase", "Forget"), ("secret", "Forget a value"), ("why", "Ask why")])

@@ -169,6 +169,8 @@ async def test_a_folder_with_no_sessions_opens_on_those_of_all_projects(store, h
         assert "From now on" in ui.cursor
     async with running(store, person, on=None) as ui:
         assert "Sessions: all projects" in ui.text
+        await ui.press("5", "a", *"Use tabs", "ctrl+s")
+        assert re.search(("general" if folder == "home" else "empty") + " +Use tabs", ui.cursor)
 
 
 async def test_an_import_that_was_interrupted_is_carried_on_by_the_next_console(console, history, store, person):

@@ -1,5 +1,7 @@
 """`why` names the sessions behind a commit, a file or a line, by content, and never on a guess."""
 
+from pathlib import Path
+
 import pytest
 
 from hardwon.engine.access.caller import Caller
@@ -8,6 +10,7 @@ from hardwon.engine.sessions.reading import load_session
 from tests.support.cart import BROKEN, FIXED, TEST
 from tests.support.cli import ask, refusal, run
 from tests.support.disk import on_disk
+from tests.support.repos import Repo
 from tests.support.sessions import turn
 
 RETRY = """def send(message):
@@ -158,3 +161,18 @@ def test_the_end_of_a_path_is_enough_where_only_one_file_has_it(history, repo):
     repo.write("mail/sender.py", "pass\n")
     repo.commit("Add another")
     assert "any of hooks/web/sender.py, mail/sender.py" in refusal(repo, "why", "sender.py:1")
+
+
+def test_a_line_of_unknown_origin_points_to_those_who_wrote_the_rest_of_its_commit(agent, repo):
+    agent.write("sender.py", RETRY)
+    repo.write("sender.py", f"{RETRY}TIMEOUT_SECONDS = 30  # Typed by hand.\n")
+    repo.commit("Retry")
+    assert why(repo, "sender.py:6") == []
+    assert "Session first wrote other lines of that commit." in run(repo, "why", "sender.py:6").stdout
+
+
+def test_from_the_home_folder_a_file_is_looked_for_in_every_project(history, agent, tmp_path):
+    home = Repo(Path.home())
+    assert why(home, "sender.py:1") == ["second"]
+    agent.other("third", Repo.create(tmp_path / "mail")).write("sender.py", RETRY)
+    assert "could be any of" in refusal(home, "why", "sender.py:1")

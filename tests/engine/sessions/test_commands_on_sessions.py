@@ -162,6 +162,14 @@ def test_the_hand_off_passes_an_agents_gate_and_is_not_stored_again(two_sessions
     assert cli.sessions()[0]["request"] == f"Continue: {REQUEST} (session first)"
 
 
+def test_the_hand_off_names_each_branch_that_the_session_worked_on(agent, repo):
+    repo.git("checkout", "-qb", "prices")
+    say(agent, REQUEST)
+    repo.git("checkout", "-q", "main")
+    say(agent, "Is there anything left to do?")
+    assert "on the branch prices, then on main," in ask(repo, "continue", "--in", "codex", "--print")["text"]
+
+
 def test_work_that_is_handed_on_again_keeps_its_request_and_its_edits(agent, repo, cli):
     say(agent, REQUEST)
     agent.edit("cart.py", '"cost"', '"price"')

@@ -9,6 +9,7 @@ from itertools import groupby
 from hardwon.engine.base.drafts import MAX_HEADLINE, MAX_LABEL, Draft
 from hardwon.engine.base.similarity import code_names
 from hardwon.engine.base.text import counted, one_line, to_json
+from hardwon.engine.chains.relevance import is_related
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.curator.quoting import diagnosis, example_rank, fix_lines, main_file, tried_lines
 from hardwon.engine.curator.topics import ErrorCase, Topic
@@ -32,7 +33,8 @@ def propose_lessons(proposer: Proposer, topics: Iterable[Topic], chains: Collect
             cases = topic.cases
         else:
             cases = tuple(case for case in own if chains is not None and _is_hard_won(proposer, case))[-1:]
-        if not cases:
+        fixed = [case for case in cases if case.fix]
+        if not cases or (topic.is_recurring and fixed and all(_is_coincidence(proposer, case) for case in fixed)):
             continue
         mark = proposer.mark("lesson", str(proposer.project), topic.name)
         stage = _UNSOLVED + (len(cases) + 1 if topic.is_recurring else bool(cases[0].fix))
@@ -47,6 +49,14 @@ def _is_hard_won(proposer: Proposer, case: ErrorCase) -> bool:
     if case.is_hard_won(proposer.store):
         return True
     return case.failed_attempts(proposer.store) > 0 and diagnosis(proposer, case) is not None
+
+
+def _is_coincidence(proposer: Proposer, case: ErrorCase) -> bool:
+    """Whether nothing ties the edits that it passed after to the error, as when a package was installed unseen."""
+    if case.fix is None or case.fix.commands or not case.fix.files:
+        return False
+    is_tied = any(is_related(case.error, path, diff) for path, diff in case.fix.files.items())
+    return not is_tied and diagnosis(proposer, case) is None
 
 
 def _is_covered(proposer: Proposer, cases: Sequence[ErrorCase]) -> bool:

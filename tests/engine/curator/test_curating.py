@@ -195,6 +195,17 @@ def test_what_the_person_did_to_a_candidate_stands_when_the_failure_recurs(store
     assert [note.headline for note in queue()] == ["Always chain exceptions"] * (decision == "edit")
 
 
+@pytest.mark.parametrize(("line", "drafts"), [("TIMEOUT = {}", 0), ("cheerio = {}", 1)])
+def test_a_recurring_error_is_no_lesson_if_nothing_ties_it_to_the_edits(store, person, agent, queue, line, drafts):
+    for number in range(3):
+        session = agent.other(f"session-{number}")
+        session.report("pytest", 1, "ModuleNotFoundError: No module named 'cheerio'")
+        session.write(f"part{number}.py", line.format(number) + "\n")
+        session.report("pytest", 0, "1 passed in 0.02s")
+    curate(store, person)
+    assert len(queue()) == drafts
+
+
 def test_forgetting_one_session_erases_a_draft_that_quotes_it_among_others(store, person, agent, queue):
     for name in ("tax", "fee", "quokkafare"):
         crash(agent.other(name[:3]), name)

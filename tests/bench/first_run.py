@@ -33,7 +33,7 @@ def first_run(environment):
         terminal.expect("newest first")
         asked = time.perf_counter()
         terminal.send("\r\r")
-        terminal.expect("Agent  ")
+        terminal.expect("Agent\x1b")
         reading = time.perf_counter()
         terminal.send("\x1b")
         terminal.expect("Imported", 120)

@@ -92,7 +92,7 @@ async def test_without_colour_the_cursor_and_changed_words_still_show(console, f
         await ui.press("3")
         colours = {c for strip in ui.strips for s in strip if s.style for c in (s.style.color, s.style.bgcolor)}
         assert all(colour is None or colour.is_default for colour in colours)
-        assert ui.style_of("> ✓ resolved").reverse
+        assert ui.style_of("> ✓ KeyError").reverse
         assert ui.style_of('price"]').underline
         await ui.press("t")
         assert "NO_COLOR is set" in ui.footer

@@ -207,7 +207,8 @@ def test_a_server_that_runs_across_an_upgrade_becomes_the_new_version(repo, tmp_
         upgraded = install(tmp_path / "2", 2)
         link.unlink()
         link.symlink_to(upgraded)
-        shutil.rmtree(tmp_path / "1")
+        # The server may still be writing bytecode there, which would defeat a delete.
+        (tmp_path / "1").rename(tmp_path / "removed")
         # It starts afresh only at an idle moment, so it is left alone meanwhile.
         wait_until(lambda: not memory_holds(server.process.pid, "Edition1zq"))
         assert server.tool("status")["text"].startswith("Edition2zq")

@@ -226,8 +226,10 @@ def _read_ranked(handle: Handle, query: str, keyword: bool) -> tuple[list[ListRo
         except HardwonError as error:
             # A session may still have mentioned it, as in an error.
             rows.append(Caption(inline(str(error)), "warning"))
-    hits = sorted(Sessions(handle).rank(query, limit=_MOST_RANKED, keyword=keyword), key=lambda hit: hit.weak)
+    hits = Sessions(handle).rank(query, limit=_MOST_RANKED, keyword=keyword)
     rows = rows if hits else []
+    if hits and not any(hit.has_words for hit in hits):
+        rows.append(Caption("None of these has those words. They are the nearest in meaning.", "warning"))
     for weak, numbered in groupby(enumerate(hits, 1), key=lambda pair: pair[1].weak):
         rows.append(Caption("Weak matches", "warning") if weak else Caption("Best matches"))
         for number, hit in numbered:

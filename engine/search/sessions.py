@@ -39,6 +39,8 @@ class RankedSession:
     event: str
     # It has little of the query, or much less than the best.
     weak: bool
+    # Without any, it is only near in meaning, as something is to every query.
+    has_words: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +94,8 @@ def rank_sessions(
         project = None if caller.all_projects else caller.project(store)
         words = QueryWords(db, query_terms(query), respell=True, any_tense=True)
         cosines = meaning.nearest("events", condition, _NEAREST_EVENTS, project)
-        matches = _best_matches(db, query, words, cosines, condition)[: limit or None]
+        matches = _best_matches(db, query, words, cosines, condition)
+        strong, matches = _count_strong(matches, meaning.thresholds.session_match), matches[: limit or None]
         records = sessions_by_id(store, caller, [match.session for match in matches])
         events = events_by_seq(store, caller, [match.best_event for match in matches])
     return [
@@ -100,11 +103,21 @@ def rank_sessions(
             records[match.session],
             excerpt_of(events[match.best_event], words.terms),
             events[match.best_event].id,
-            weak=not match.is_about_query(meaning.thresholds.session_match)
-            or match.score < _NEAR_THE_BEST * matches[0].score,
+            weak=place >= strong,
+            has_words=bool(match.words.events),
         )
-        for match in matches
+        for place, match in enumerate(matches)
     ]
+
+
+def _count_strong(matches: list[_Match], enough_cosine: float) -> int:
+    """One that outranks a strong match is no weaker than it."""
+    places = (
+        place
+        for place, match in enumerate(matches, 1)
+        if match.is_about_query(enough_cosine) and match.score >= _NEAR_THE_BEST * matches[0].score
+    )
+    return max(places, default=0)
 
 
 def _best_matches(

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from hardwon.engine.embeddings.queue import embed_pending
 from hardwon.engine.jobs.sync import sync
 from hardwon.engine.notes.rejecting import reject_memory
-from hardwon.engine.search import session_words
+from hardwon.engine.search import session_words, sessions
 from hardwon.engine.search.search import search
 from hardwon.engine.search.sessions import rank_sessions
 from hardwon.engine.sessions.filters import SessionFilter
 from hardwon.engine.sessions.reading import session_events
 from hardwon.engine.store.sessions import record_fork
-from tests.support.cli import ask
+from tests.support.cli import ask, run
 from tests.support.repos import Repo
 from tests.support.sessions import note, turn
 
@@ -89,6 +89,19 @@ def test_meaning_finds_a_session_that_shares_no_word(model, store, person):
     query = "users get signed out when idle"
     assert rank_sessions(store, person, query)[0].session.id == "login"
     assert rank_sessions(store, person, query, keyword=True) == []
+
+
+def test_a_listing_says_when_no_session_has_the_word(model, store, repo):
+    embed_pending(store)
+    assert "None of these has any of those words" in run(repo, "sessions", "zebrafjord").stderr
+    assert "None of these" not in run(repo, "sessions", "webhook").stderr
+
+
+def test_a_session_that_outranks_a_strong_match_is_not_weak(store, person, monkeypatch):
+    monkeypatch.setattr(sessions, "_NEAR_THE_BEST", 0)
+    monkeypatch.setattr(sessions._Match, "is_about_query", lambda match, _: match.session == "retry")
+    found = rank_sessions(store, person, "webhook backoff jitter cursor closed")
+    assert [(one.session.id, one.weak) for one in found] == [("export", False), ("retry", False)]
 
 
 def test_a_fork_counts_as_its_session(agent, store, person, ranked):

@@ -6,7 +6,7 @@ import json
 import os
 
 from hardwon.engine.access.visibility import AgentVisibility
-from hardwon.engine.base.clock import format_elapsed
+from hardwon.engine.base.clock import DAY, format_elapsed
 from hardwon.engine.base.text import counted
 from hardwon.engine.projects.identity import find_worktree
 from hardwon.engine.recall.framing import RecallLine, clip, redact_for_recall
@@ -42,10 +42,16 @@ class PastSession:
             text += f" on {'another branch, ' if is_elsewhere else ''}{self._quote(self.span.branch, 50)}"
         parts = [part for part in (self._edits, self._run) if part is not None]
         if parts:
-            text += ": " + "; ".join(part.text for part in parts)
+            text += f"{self._age_of_work(at)}: " + "; ".join(part.text for part in parts)
         # A forget of the session must find this line, even if it quotes nothing.
         latest = self._visibility.db.execute(f"SELECT id FROM {self._events} ORDER BY at DESC LIMIT 1").get
         return RecallLine(f"{text}.", [latest, *(memory for part in parts for memory in part.quoted)])
+
+    def _age_of_work(self, at: int) -> str:
+        """An old session that was reopened for a question has done nothing new."""
+        sql = f"SELECT max(at) FROM {self._events} AND (kind = 'command' AND detail != '' OR {IS_PROJECT_EDIT})"
+        worked_at = self._visibility.db.execute(sql).get
+        return f", with work from {format_elapsed(at - worked_at)}" if self.span.ended_at - worked_at > DAY else ""
 
     def _edited_files(self) -> RecallLine | None:
         """Name the few files that it edited most often."""

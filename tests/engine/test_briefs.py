@@ -88,6 +88,14 @@ class TestWords:
         change_notes(store, person, "done", [note(agent, "A finished todo", kind="todo", pinned=True)])
         assert start(agent.other("second")) is None
 
+    def test_old_work_is_not_made_new_by_reopening_its_session(self, agent):
+        agent.write("tax.py", "rate = 1\n")
+        agent.clock.now += 5 * 24 * HOUR
+        say(agent, "Remind me what the tax rate was")
+        assert inside(start(agent.other("second")))[0] == (
+            "Last session, just now on main, with work from 5 days ago: edited tax.py."
+        )
+
     def test_a_session_that_only_looked_is_passed_over(self, agent):
         agent.report("pytest", 0, "10 passed in 0.30s")
         agent.write("tax.py", "rate = 1\n")

@@ -37,19 +37,19 @@ def candidate_document(
         return _proposal_document(note, note.proposal, title, now, is_gone=is_gone)
     where = f" in {note.project}" if note.project else ""
     role = f", correcting note {short_id(note.replaces)}" if note.replaces else ""
-    about = {
-        "Kind": note.kind + role,
-        "Author": f"the {note.author}{where}, {age(note.created_at, now)} ago",
-        "Shared": candidate.origin,
-        "Reach": reach_fact(note),
-    }
+    labels = metadata_fields(note)
+    # A small terminal shows only the top, so what the decision rests on comes first.
+    effect = {"Kind": note.kind + role, "Shared": candidate.origin, "Reach": reach_fact(note)}
+    about = {"Author": f"the {note.author}{where}, {age(note.created_at, now)} ago"}
     blocks = [
         *([Prose(_CANDIDATE_GONE, "warning", "! ", "warning")] if is_gone else []),
         headline_block(note),
-        *fact_lines(about),
+        *fact_lines(effect),
         *([Prose(f"{reach_words(reach)}, once you accept it", "accent", "Becomes  ")] if reach else []),
-        *fact_lines(metadata_fields(note)),
+        *fact_lines({"Heard": labels.pop("Heard")}),
         *body_blocks(note),
+        *([Prose()] if note.body else []),
+        *fact_lines(about | labels),
         *([Divider("Similar notes")] if candidate.similar else []),
         *(
             Prose(other.headline, "", label(other.status).ljust(13), style_of(other.status))

@@ -32,8 +32,8 @@ from hardwon.engine.base.drafts import Draft
 from hardwon.engine.base.errors import HardwonError, StoreError
 from hardwon.engine.base.text import counted
 
-# The rows that a long candidate leaves for its evidence when they are stacked.
-_MIN_EVIDENCE_ROWS = 8
+# The rows that are left to the pane without the focus, when they are stacked and both are long.
+_MIN_ROWS = 4
 _WAIT_SECONDS = 5
 
 
@@ -110,7 +110,9 @@ class ReviewView(View):
         else:
             blocks = self.candidate_pane.document.blocks
             needed = sum(len(block.lines(max(20, width - 4), no_highlight)) for block in blocks)
-            self.candidate_pane.styles.height = min(needed + 2, max(height // 2, height - 2 - _MIN_EVIDENCE_ROWS))
+            # The header has two rows here, and the footer one.
+            most = _MIN_ROWS + 2 if self.active is self.evidence else height - 3 - _MIN_ROWS
+            self.candidate_pane.styles.height = min(needed + 2, most)
 
     def reload(self) -> None:
         self._loader.request()
@@ -198,7 +200,8 @@ class ReviewView(View):
         if self.active.search_text or self._zoomed:
             return super().hints()
         hints: list[Hint] = ["review.accept", "review.edit", "review.reach", "review.reject", "review.skip"]
-        hints += ["review.undo", *(["review.chain"] if self._chain() else []), "forget.rows", "pane.next"]
+        hints += [*undo, ("move.page_down", "more"), "pane.next", *(["review.chain"] if self._chain() else [])]
+        hints.append("forget.rows")
         if proposal := self.candidate.note.proposal:
             useless = ["review.reach", "forget.rows", *([] if proposal.action == "merge" else ["review.edit"])]
             return [hint for hint in hints if hint not in useless]

@@ -21,6 +21,7 @@ _MOST_NAMED = 3
 _SUBJECT = 80
 # The stage of a lesson about a failure with no fix. Each chain of one that has a fix adds a stage.
 _UNSOLVED = 1
+_CUT_WORD = re.compile(r"[,;:]? \S{0,24}…$")
 _ASIDE = re.compile(r" \(line \d+\)|: sig: .*")
 _WORD = re.compile(r"`[^`]*`\S*|\"[^\"]*\"\S*|\S+")
 
@@ -75,11 +76,11 @@ def _hard_won(proposer: Proposer, case: ErrorCase) -> Draft:
     ending = (
         f"; passed after {_fix_summary(case)}" if case.fix else f"; {counted(len(case.error.tried), 'attempt')} failed"
     )
-    headline = one_line(case.error.text, MAX_HEADLINE - len(ending)) + ending
+    headline = _whole_words(case.error.text, MAX_HEADLINE - len(ending)) + ending
     if said:
         subject = f"{case.test} failed" if case.test else case.message
         subject = subject if len(subject) <= _SUBJECT else one_line(subject.partition(": ")[0], _SUBJECT)
-        headline = one_line(f"{subject}: {said.text}", MAX_HEADLINE)
+        headline = _whole_words(f"{subject}: {said.text}", MAX_HEADLINE)
     return _labelled(headline, [case], said).with_lesson(
         approach=_approach(tried_lines(proposer, case)) or f"Ran {command}.",
         symptom=f"{command} failed with {case.error.text}",
@@ -100,14 +101,20 @@ def _recurring(proposer: Proposer, topic: Topic) -> Draft:
         headline = f"Tests keep failing with {message}"
     else:
         ending = f"; passed after {_fix_summary(example)}"
-        headline = one_line(f"Recurring: {example.error.text}", MAX_HEADLINE - len(ending)) + ending
+        headline = _whole_words(f"Recurring: {example.error.text}", MAX_HEADLINE - len(ending)) + ending
     tried = [line for case in cases[-2:] for line in tried_lines(proposer, case)]
-    return _labelled(one_line(headline, MAX_HEADLINE), [*cases, example], said).with_lesson(
+    return _labelled(_whole_words(headline, MAX_HEADLINE), [*cases, example], said).with_lesson(
         approach=f"Ran {command}. {_approach(tried)}",
         symptom=f"It failed in {counted(topic.occasions, 'session')}, for example with {example.error.text}",
         cause=_cause(example, said) if fixed else f"Not known; it passed {topic.flakes} times with nothing changed.",
         retry_when=_retry(example),
     )
+
+
+def _whole_words(text: str, width: int) -> str:
+    """Shorten a headline at the end of a word, unless that word is very long."""
+    line = one_line(text, width)
+    return line if line == " ".join(text.split()) else _CUT_WORD.sub("…", line)
 
 
 def _shared_message(example: ErrorCase, cases: Sequence[ErrorCase]) -> str:

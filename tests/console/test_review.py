@@ -82,6 +82,20 @@ async def test_a_candidate_is_shown_with_its_reach_evidence_and_similar_notes(
         assert f"Chain {chain[:8]}" in ui.text
 
 
+async def test_a_small_terminal_shows_the_body_before_the_labels_and_gives_the_focus_room(
+    reviewing, fixed, store, person, propose
+):
+    chain = list_chains(store, person)[0].id
+    body = "\n".join(f"Step {number} matters." for number in range(20))
+    propose("Cart items carry a price", body=body, tags=("money",), paths=("cart.py",), evidence=(chain,))
+    async with reviewing() as ui:
+        assert "Heard" in ui.text and "Step 8 matters." in ui.text and "pgdn more" in ui.footer
+        await ui.press("pagedown")
+        assert "money" in ui.text and "cart.py  +" not in ui.text
+        await ui.press("tab")
+        assert "cart.py  +" in ui.text
+
+
 async def test_only_what_was_on_screen_is_marked_as_shown(console, fixed, store, three):
     def shown():
         with store.reading() as db:

@@ -180,6 +180,15 @@ def test_consolidation_sums_up_a_failure_that_came_back(store, person, agent, qu
     assert [note.headline for note in queue()] == ["Recurring: KeyError: 'cost'; passed after `pip install prices-two`"]
 
 
+def test_a_long_headline_is_cut_between_words(store, person, agent, queue):
+    for session in ("one", "two"):
+        agent.other(session).report("pytest", 1, CRASH.replace("'cost'", ", ".join(["shop.billing.prices"] * 12)))
+        agent.other(session).report(f"pip install prices-{session}")
+        agent.other(session).report("pytest")
+    consolidate(store, person)
+    assert queue()[0].headline.endswith(", shop.billing.prices…; passed after `pip install prices-two`")
+
+
 @pytest.mark.parametrize("decision", ["reject", "edit"])
 def test_what_the_person_did_to_a_candidate_stands_when_the_failure_recurs(store, person, agent, queue, decision):
     for name in ("tax", "fee", "tip"):

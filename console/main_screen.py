@@ -161,6 +161,11 @@ class MainScreen(ConsoleScreen):
             self.action_app_projects()
         await self.show_view("sessions")
 
+    async def action_sessions_why(self) -> None:
+        """The console may have opened on Live, and the path that follows the key must not be taken for keys."""
+        await self.show_view("sessions")
+        await self.app.run_action("sessions_why", self.view)
+
     async def action_show_findings(self) -> None:
         self.context.findings = None
         self.view.update_labels()

@@ -234,6 +234,12 @@ async def test_a_line_leads_to_the_session_that_wrote_it_at_its_edit(console, ta
         assert "is no file or commit" in ui.text and "Wrote that line" not in ui.text
 
 
+async def test_why_can_be_asked_where_the_console_opened_on_live(console, talked):
+    async with console(on="live", size=SMALL) as ui:
+        await ui.press("w", *"cart.py:2", "enter")
+        assert "Wrote that line" in ui.text
+
+
 @pytest.mark.parametrize(("word", "title"), [("erase", "Forget"), ("secret", "Forget a value"), ("why", "Ask why")])
 async def test_the_palette_knows_the_words_of_the_manual(console, talked, word, title):
     async with console(on="sessions") as ui:

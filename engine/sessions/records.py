@@ -97,7 +97,7 @@ def build_record(db: Database, span: SessionSpan, visible_events: str, visible_c
         branch=span.branch,
         title=title_from(title or request or subject_of(plan))
         or _title_from_work(db, events, files)
-        or title_from(answer)
+        or title_from(answer and f"Answered: {answer}")
         or "Untitled",
         started=to_datetime(span.started_at),
         ended=to_datetime(span.ended_at),

@@ -90,6 +90,11 @@ def test_a_pasted_plan_gives_its_subject_as_the_request(transcript, cli):
     assert [(one["request"], one["plan"]) for one in cli.sync()] == [("Retry failed webhooks", plan)]
 
 
+def test_an_answer_does_not_pass_for_the_request(agent, cli):
+    stop(agent, "Done.")
+    assert [one["title"] for one in cli.sessions()] == ["Answered: Done"]
+
+
 def test_a_long_answer_keeps_its_end(agent, cli):
     stop(agent, "Many words here. " * 2000 + ANSWER)
     assert cli.sessions()[0]["answer"].endswith(ANSWER)

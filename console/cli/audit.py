@@ -7,6 +7,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import say
 from hardwon.console.cli.text_output import echo, fit_line, format_time
 from hardwon.engine.api.events import Events
 from hardwon.engine.base.text import SHORT_ID
@@ -32,4 +33,4 @@ def audit_command(context: Context, all_projects: bool, limit: int, as_json: boo
         ids = " ".join(memory[:SHORT_ID] for memory in entry.ids)
         echo(fit_line(f"{format_time(entry.at)}  {entry.actor:7}  {entry.action:9}", ids, entry.project or ""))
     if not entries:
-        click.echo("Nothing has been changed yet.", err=True)
+        say("Nothing has been changed yet.", err=True)

@@ -7,6 +7,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import say, wrapped
 from hardwon.console.cli.text_output import echo
 from hardwon.engine.api.briefs import DEFAULT_BYTES, Briefs
 from hardwon.engine.api.capture import Capture
@@ -47,12 +48,12 @@ def brief_command(
         )
         return
     if brief.text:
-        echo(brief.text)
+        echo(wrapped(brief.text))
     if brief.left_out:
-        click.echo(f"{counted(brief.left_out, 'more line')} did not fit. Raise --bytes.", err=True)
+        say(f"{counted(brief.left_out, 'more line')} did not fit. Raise --bytes.", err=True)
     elif not brief.text:
         nothing = f"There is nothing to say in {counted(size, 'byte')}." if size else "There is nothing to say."
-        click.echo(Capture(handle).why_stopped() or nothing, err=True)
+        say(Capture(handle).why_stopped() or nothing, err=True)
 
 
 def _resolve_path(directory: str, path: str) -> str:

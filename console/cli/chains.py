@@ -6,6 +6,7 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.filters import narrowing
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import say
 from hardwon.console.cli.record_json import chain_json
 from hardwon.console.cli.text_output import chain_lines, dim, echo, note_if_cut, screenful
 from hardwon.engine.api.chains import Chains
@@ -52,6 +53,6 @@ def chains_command(
     if folds and (folded := source.count_routine()):
         echo(dim(f"And {counted(folded, 'routine chain')}, mended at once. Add --all to list every chain."))
     elif wanted and not chains:
-        click.echo("No chain matches.", err=True)
+        say("No chain matches.", err=True)
     elif not chains:
-        click.echo(f"No {status} chains." if status else "No failed commands yet.", err=True)
+        say(f"No {status} chains." if status else "No failed commands yet.", err=True)

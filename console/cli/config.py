@@ -10,6 +10,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json, print_result
+from hardwon.console.cli.prose import say
 from hardwon.console.cli.text_output import dim, echo
 from hardwon.engine.api.settings import (
     REPOSITORY_FILE,
@@ -128,7 +129,7 @@ def set_command(context: Context, key: str, words: tuple[str, ...], add: bool, r
     dropped = f" It no longer holds {format_value(lost)}." if lost else ""
     _report(context, key, value, f"Set {key} = {format_value(value)}.{dropped}", as_json)
     if key.startswith("privacy.") and not remove:
-        click.echo("`hardwon scrub` applies it to what is already stored.", err=True)
+        say("`hardwon scrub` applies it to what is already stored.", err=True)
 
 
 @config_command.command("unset")

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import click
 
+from hardwon.console.cli.prose import say
 from hardwon.engine.api.agents import agent_marker, agent_session, why_off_record
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.base.errors import HardwonError
@@ -43,7 +44,7 @@ class Context:
         handle = self.handle(all_projects=all_projects)
         if not (all_projects or self.is_agent) and (names := handle.projects_to_suggest()):
             some = one_line(plain(", ".join(names)), 60)
-            click.echo(f"Nothing is stored for this folder. Add --all-projects, or go to one of: {some}", err=True)
+            say(f"Nothing is stored for this folder. Add --all-projects, or go to one of: {some}", err=True)
         return handle
 
     @cached_property
@@ -97,6 +98,6 @@ def confirm(question: str, *, yes: bool) -> bool:
     if yes:
         return True
     if not sys.stdin.isatty():
-        click.echo("Nothing was changed. Add --yes to go ahead.", err=True)
+        say("Nothing was changed. Add --yes to go ahead.", err=True)
         return False
     return click.confirm(question, err=True)

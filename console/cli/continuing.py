@@ -11,6 +11,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import wrapped
 from hardwon.console.cli.text_output import echo
 from hardwon.console.cli.usage_errors import WrongUsage
 from hardwon.engine.api.continuing import CLIENTS, Continuation, Continuing
@@ -52,7 +53,8 @@ def continue_command(context: Context, session: str, client: str | None, only_pr
 def start_client(context: Context, plan: Continuation) -> None:
     """Give the terminal to the client, and exit as it does."""
     program = plan.find_program()
-    echo("\n".join([f"Continuing {plan.session.short_id}: {plan.session.title}", *plan.remarks]), err=True)
+    news = "\n".join([f"Continuing {plan.session.short_id}: {plan.session.title}", *plan.remarks])
+    echo(wrapped(news, err=True), err=True)
     if plan.must_be_pasted:
         echo(plan.text)
         click.pause(f"{_PASTE} Copy it, and press a key.", err=True)
@@ -68,7 +70,7 @@ def _print(plan: Continuation, as_json: bool) -> None:
     except HardwonError as error:
         remarks.append(str(error))
     for remark in remarks:
-        echo(remark, err=True)
+        echo(wrapped(remark, err=True), err=True)
     if as_json:
         fields = {"command": plan.command, "directory": plan.directory, "text": plan.text or None}
         print_json(fields | {"session": plan.session.id, "client": plan.client})

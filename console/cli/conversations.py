@@ -3,6 +3,7 @@
 import click
 
 from hardwon.console.cli.context import Context, can_ask
+from hardwon.console.cli.prose import say
 from hardwon.engine.api.conversations import (
     CONVERSATIONS,
     Conversations,
@@ -22,17 +23,15 @@ def explain_conversations(context: Context) -> None:
     """Say what is kept, and how to change that."""
     if are_words_kept(context.home):
         way_out = f"To keep only commands and edits, run `hardwon config set {CONVERSATIONS} false`."
-        click.echo(f"Hardwon keeps conversations: {_WHAT}. {way_out}", err=True)
+        say(f"Hardwon keeps conversations: {_WHAT}. {way_out}", err=True)
     else:
-        click.echo(
-            f"Conversations are not kept. To keep them, run `hardwon config set {CONVERSATIONS} true`.", err=True
-        )
+        say(f"Conversations are not kept. To keep them, run `hardwon config set {CONVERSATIONS} true`.", err=True)
 
 
 def explain_first_words(context: Context, tally: Tally) -> None:
     if tally.added["turn"] and not context.is_agent and Conversations(context.handle()).take_first_notice():
         explain_conversations(context)
-        click.echo("`hardwon forget --session ID` erases a session that is stored.", err=True)
+        say("`hardwon forget --session ID` erases a session that is stored.", err=True)
 
 
 def ask_about_conversations(context: Context, *, then_reads: bool = True) -> None:
@@ -40,19 +39,19 @@ def ask_about_conversations(context: Context, *, then_reads: bool = True) -> Non
     try:
         if context.is_agent or not (can_ask() and is_consent_owed(context.home)):
             return
-        click.echo(f"Hardwon can now keep {_WHAT}, so that you can find a session again and continue it.", err=True)
+        say(f"Hardwon can now keep {_WHAT}, so that you can find a session again and continue it.", err=True)
         agrees = click.confirm("Keep conversations, those in your agents' remaining transcripts too?", err=True)
         save_setting(context.home, CONVERSATIONS, agrees)
-        click.echo(f"Set {CONVERSATIONS} = {str(agrees).lower()} in {context.home.config_file}.", err=True)
+        say(f"Set {CONVERSATIONS} = {str(agrees).lower()} in {context.home.config_file}.", err=True)
         if agrees and then_reads:
             _read_words(context)
     except HardwonError as error:
-        click.echo(f"Warning: {error}", err=True)
+        say(f"Warning: {error}", err=True)
 
 
 def warn_if_words_are_off(context: Context) -> None:
     if notice := words_off_notice(context.home):
-        click.echo(notice, err=True)
+        say(notice, err=True)
 
 
 def _read_words(context: Context) -> None:
@@ -61,4 +60,4 @@ def _read_words(context: Context) -> None:
 
     with progress_bar() as (begin, progress):
         tally = Sync(context.handle()).run(progress, source=SESSIONS, begin=begin)
-    click.echo(f"Read {counted(tally.added['turn'], 'turn')}. Each other project follows at its next sync.", err=True)
+    say(f"Read {counted(tally.added['turn'], 'turn')}. Each other project follows at its next sync.", err=True)

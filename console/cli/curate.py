@@ -7,6 +7,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json, print_result
+from hardwon.console.cli.prose import say
 from hardwon.console.cli.record_json import note_json
 from hardwon.console.cli.review import candidate_lines
 from hardwon.console.cli.text_output import echo
@@ -57,9 +58,9 @@ def _report(context: Context, report: CuratorReport, lead: str, as_json: bool, *
     made = [note for note in review.queue() if note.id in report.proposed]
     curator = review.curator_record()
     if report.notice:
-        click.echo(report.notice, err=True)
+        say(report.notice, err=True)
     if report.warning:
-        click.echo(f"Warning: {report.warning}", err=True)
+        say(f"Warning: {report.warning}", err=True)
     if as_json:
         outcome = {"proposed": len(report.proposed), "candidates": [note_json(note) for note in made]}
         rest = {"skipped": dict(report.skipped), "model_calls": report.model_calls, "warning": report.warning or None}
@@ -68,10 +69,10 @@ def _report(context: Context, report: CuratorReport, lead: str, as_json: bool, *
     for note in made:
         echo(candidate_lines(note))
     if report.proposed:
-        click.echo(f"{lead}, and proposed {counted(len(report.proposed), 'candidate')} for `hardwon review`.")
+        say(f"{lead}, and proposed {counted(len(report.proposed), 'candidate')} for `hardwon review`.")
     else:
-        click.echo(f"{lead}, and proposed nothing.")
+        say(f"{lead}, and proposed nothing.")
     if report.skipped:
-        click.echo(f"Skipped: {format_reasons(report.skipped)}.")
+        say(f"Skipped: {format_reasons(report.skipped)}.")
     if curator.proposed:
-        click.echo(curator)
+        say(str(curator))

@@ -11,6 +11,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import say, wrapped
 from hardwon.console.cli.text_output import badge, dim, echo, format_time
 from hardwon.engine.api.health import Check, read_only
 from hardwon.engine.base.errors import StoreError
@@ -49,12 +50,12 @@ def doctor_command(context: Context, full: bool, as_json: bool) -> None:
     else:
         absent = ", ".join(check.title for check in checks if check.is_absent)
         warnings = counted(sum(check.word == "warn" for check in checks), "warning")
-        echo(dim(f"\nNot installed: {absent}.") if absent else "")
+        echo(dim(wrapped(f"\nNot installed: {absent}.")) if absent else "")
         waiting = [check.title for check in checks if check.word == "waiting"]
         approvals = f" Waiting for you: {', '.join(waiting)}." if waiting else ""
-        echo(f"{counted(len(failing), 'failure')}, {warnings}.{approvals}")
+        say(f"{counted(len(failing), 'failure')}, {warnings}.{approvals}")
     if failing:
-        click.echo(f"hardwon: Failing: {', '.join(failing)}. Each check gives its remedy.", err=True)
+        say(f"hardwon: Failing: {', '.join(failing)}. Each check gives its remedy.", err=True)
         raise click.exceptions.Exit(1)
 
 

@@ -7,6 +7,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import say
 from hardwon.engine.api.evaluation import BUILT_IN, Evaluation, read_set
 
 
@@ -33,14 +34,14 @@ def eval_command(context: Context, path: str | None, ks: list[int], keyword: boo
     questions = read_set(path or BUILT_IN)
     report = Evaluation(context.handle()).run(questions, ks, keyword=keyword)
     if report.notice:
-        click.echo(report.notice, err=True)
+        say(report.notice, err=True)
     if as_json:
         fields = asdict(report)
         warning = fields.pop("notice") or None
         print_json(fields | {"labels": questions.labels or None, "warning": warning})
         return
     labels = f" ({questions.labels})" if questions.labels else ""
-    click.echo(f"{report.answerable} answerable and {report.unanswerable} unanswerable questions{labels}")
+    say(f"{report.answerable} answerable and {report.unanswerable} unanswerable questions{labels}")
     figures = {f"hit@{k}": share for k, share in report.hit_at.items()} | {
         "MRR": report.mrr,
         "declined, of the answerable": report.declined_answerable,
@@ -48,4 +49,4 @@ def eval_command(context: Context, path: str | None, ks: list[int], keyword: boo
     }
     for name, figure in figures.items():
         if figure is not None:
-            click.echo(f"{figure:.3f}  {name}")
+            say(f"{figure:.3f}  {name}")

@@ -12,6 +12,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.json_output import print_json, print_result
+from hardwon.console.cli.prose import say, wrapped
 from hardwon.console.cli.text_output import dim, echo, first_lines, format_time
 from hardwon.engine.api.forget import (
     MAX_VALUE,
@@ -125,7 +126,7 @@ def _manage_rules(context: Context, flags: dict[str, Any], as_json: bool) -> Non
         count = forget.export_rules(flags["export"])
         fields = {"exported": True, "path": flags["export"], "counts": {"rule": count}}
         message = f"Wrote {counted(count, 'rule')} to {flags['export']}."
-        click.echo("The file carries the rules' key: whoever has it can confirm a guessable value.", err=True)
+        say("The file carries the rules' key: whoever has it can confirm a guessable value.", err=True)
     elif flags["import_file"]:
         count = forget.import_rules(flags["import_file"])
         fields = {"added": {"rule": count}}
@@ -149,19 +150,19 @@ def preview_and_erase(context: Context, selector: Selector, *, yes: bool, as_jso
     while True:
         # With --yes, the output may go to a log, which must not become another copy.
         if not is_json_only:
-            echo("\n".join(_preview_lines(preview, with_text=not yes)), err=as_json)
+            echo(wrapped("\n".join(_preview_lines(preview, with_text=not yes)), err=as_json), err=as_json)
         if preview.is_idle(plan) or not _confirm_erasure(yes):
             break
         try:
             receipt = forget.erase(plan, accept_changes=yes)
             break
         except PlanChangedError as changed:
-            click.echo(f"\n{changed}\n", err=True)
+            say(f"\n{changed}\n", err=True)
             plan, preview = changed.plan, forget.preview(changed.plan)
     if as_json:
         print_json(_result_json(preview, receipt.counts if receipt else plan.counts, receipt))
     elif receipt:
-        echo("\n".join(_receipt_lines(receipt)))
+        echo(wrapped("\n".join(_receipt_lines(receipt))))
     if receipt and not receipt.purged:
         raise HardwonError(
             "It is gone from every read, but another process is reading the store, so old bytes are still on disk. "

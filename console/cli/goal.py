@@ -8,6 +8,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import say
 from hardwon.engine.api.agents import agent_session
 from hardwon.engine.api.goals import (
     LEASE_MINUTES,
@@ -78,7 +79,7 @@ def list_command(context: Context, finished: bool, all_projects: bool, limit: in
     ]
     _print(context, as_json, {"goals": [_goal_json(goal) for goal in goals]}, "\n".join(texts))
     if not (goals or as_json):
-        click.echo("No open goals. `hardwon goal add` starts one.", err=True)
+        say("No open goals. `hardwon goal add` starts one.", err=True)
 
 
 @goal_command.command("show")

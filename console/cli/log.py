@@ -8,6 +8,7 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.filters import narrowing
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import say
 from hardwon.console.cli.record_json import event_json
 from hardwon.console.cli.text_output import echo, event_line, note_if_cut, recall_line, screenful
 from hardwon.engine.api.events import Events
@@ -44,7 +45,7 @@ def log_command(
         note_if_cut(len(events), limit)
     if not (events or as_json):
         none_yet = "No events yet. `hardwon` connects your agents, and imports their sessions."
-        click.echo("No event matches." if wanted else none_yet, err=True)
+        say("No event matches." if wanted else none_yet, err=True)
     try:
         while follow:
             arrived = Events(handle).arrived_after(position, wanted)

@@ -15,6 +15,7 @@ from hardwon.console.cli.context import Context, working_directory
 from hardwon.console.cli.guesses import advice_for
 from hardwon.console.cli.help import write_overview
 from hardwon.console.cli.options import accepting_yes
+from hardwon.console.cli.prose import say
 from hardwon.console.cli.usage_errors import TYPED, WrongUsage, in_one_line
 from hardwon.engine.base.errors import READ_ONLY_HINT, HardwonError
 
@@ -97,14 +98,14 @@ class _LazyGroup(click.Group):
             with in_one_line(ctx):
                 return super().invoke(ctx)
         except HardwonError as error:
-            click.echo(f"hardwon: {error}", err=True)
+            say(f"hardwon: {error}", err=True)
         except OSError as error:
             where = os.path.dirname(str(error.filename or "")) or ctx.obj.home.data
             is_refused = error.errno in _READ_ONLY and where.startswith(ctx.obj.home.data)
             if not (is_refused or error.errno in _DISK_FULL):
                 raise
             remedy = READ_ONLY_HINT if is_refused else "Free some space."
-            click.echo(f"hardwon: Cannot write in {where} ({error.strerror}). {remedy}", err=True)
+            say(f"hardwon: Cannot write in {where} ({error.strerror}). {remedy}", err=True)
         raise click.exceptions.Exit(1)
 
 

@@ -12,6 +12,7 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.note_actions import ACTION_COMMANDS, print_changed
+from hardwon.console.cli.prose import say, wrapped
 from hardwon.console.cli.text_output import echo
 from hardwon.console.editors import chosen_editor, edit_text
 from hardwon.engine.api.notes import NO_CUE, AddedNote, Notes, draft_of, from_form, to_form, when_heard
@@ -108,9 +109,9 @@ def add_command(
         return
     narrowed = f", narrowed from {added.claimed_reach}" if added.reach != added.claimed_reach else ""
     waits = " It waits for the person's review." if added.status == "pending" else ""
-    click.echo(f"Added note {added.id[:SHORT_ID]} with {added.reach} reach{narrowed}.{waits}")
+    say(f"Added note {added.id[:SHORT_ID]} with {added.reach} reach{narrowed}.{waits}")
     if added.status == "active":
-        echo(f"Agents hear it {when_heard(notes.find(added.id))}.")
+        echo(wrapped(f"Agents hear it {when_heard(notes.find(added.id))}."))
 
 
 @note_command.command("edit")

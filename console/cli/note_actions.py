@@ -5,6 +5,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import say
 from hardwon.console.cli.record_json import note_json
 from hardwon.console.cli.show import describe_memory
 from hardwon.console.cli.text_output import echo, note_line
@@ -35,7 +36,7 @@ def print_changed(notes: list[NoteRecord], verb: str, as_json: bool) -> None:
         print_json({"notes": [note_json(note) for note in notes]})
         return
     for note in notes:
-        click.echo(f"{verb} {note.id[:SHORT_ID]}: {note.headline}")
+        say(f"{verb} {note.id[:SHORT_ID]}: {note.headline}")
 
 
 @click.command("list")
@@ -62,7 +63,7 @@ def list_command(
     for note in notes:
         echo(note_line(note))
     if not notes:
-        click.echo("No such notes. `hardwon note add` writes one.", err=True)
+        say("No such notes. `hardwon note add` writes one.", err=True)
 
 
 @click.command("show")
@@ -138,26 +139,26 @@ def publish_command(context: Context, note_id: str, yes: bool, as_json: bool) ->
     sharing = Sharing(context.handle())
     plan = sharing.plan_publication(note_id)
     for page in plan.pages:
-        click.echo(click.style(f"{'New' if page.before is None else 'Changed'}: {page.path}", bold=True), err=as_json)
+        say(click.style(f"{'New' if page.before is None else 'Changed'}: {page.path}", bold=True), err=as_json)
         click.echo(page.text, err=as_json)
     warning = _WARNINGS.get(plan.visibility) if plan.pages else None
     if warning:
-        click.echo(warning, err=True)
+        say(warning, err=True)
     is_written = bool(plan.pages) and confirm("Write it?", yes=yes)
     if is_written and warning:
         is_written = confirm("Publish it even so?", yes=yes)
     if is_written:
         sharing.publish(plan)
     if plan.is_ignored:
-        click.echo(f"git ignores {plan.path}. Commit it with `git add -f`, or change the ignore rule.", err=True)
+        say(f"git ignores {plan.path}. Commit it with `git add -f`, or change the ignore rule.", err=True)
     if as_json:
         files = [{"path": page.path, "text": page.text} for page in plan.pages]
         fields = {"id": plan.id, "path": plan.path, "visibility": plan.visibility, "files": files}
         print_json({"published": is_written or not plan.pages, **fields})
     elif is_written:
-        click.echo(f"Wrote {', '.join(page.path for page in plan.pages)}. Commit it to share it.")
+        say(f"Wrote {', '.join(page.path for page in plan.pages)}. Commit it to share it.")
     elif not plan.pages:
-        click.echo(f"{plan.path} is up to date.")
+        say(f"{plan.path} is up to date.")
 
 
 ACTION_COMMANDS = [list_command, show_command, link_command, publish_command, *map(_action_command, _ACTIONS)]

@@ -8,6 +8,7 @@ import click
 
 from hardwon.console.cli.context import Context, can_ask
 from hardwon.console.cli.conversations import ask_about_conversations
+from hardwon.console.cli.prose import say
 from hardwon.engine.api.conversations import CONVERSATIONS, are_words_kept
 from hardwon.engine.api.embeddings import describe_model, download_model, model_is_missing
 from hardwon.engine.api.settings import has_chosen, save_setting
@@ -20,16 +21,16 @@ def offer_model(context: Context, yes: bool) -> None:
         return
     need = f"Search by meaning needs the model {describe_model(context.home)}."
     if context.is_agent:
-        click.echo(f"{need} Ask the person to run `hardwon sync`; until then, search goes by keyword.", err=True)
+        say(f"{need} Ask the person to run `hardwon sync`; until then, search goes by keyword.", err=True)
     elif not (yes or can_ask()):
-        click.echo(f"{need} Add --yes to fetch it; until then, search goes by keyword.", err=True)
+        say(f"{need} Add --yes to fetch it; until then, search goes by keyword.", err=True)
     else:
-        click.echo(f"{need} It is fetched once, and runs on this computer.", err=True)
+        say(f"{need} It is fetched once, and runs on this computer.", err=True)
         if yes or click.confirm("Fetch it?", err=True):
             _fetch(context)
         else:
             never = "To stop this question, run `hardwon config set models.embeddings none`."
-            click.echo(f"Search goes by keyword. {never}", err=True)
+            say(f"Search goes by keyword. {never}", err=True)
 
 
 def offer_extras(context: Context) -> None:
@@ -41,7 +42,7 @@ def offer_extras(context: Context) -> None:
         if are_words_kept(context.home) and not has_chosen(context.home, CONVERSATIONS):
             save_setting(context.home, CONVERSATIONS, click.confirm("Keep conversations?", default=True, err=True))
     except HardwonError as error:
-        click.echo(f"Warning: {error}", err=True)
+        say(f"Warning: {error}", err=True)
     ask_about_conversations(context)
 
 
@@ -50,9 +51,9 @@ def _fetch(context: Context) -> None:
         with _progress_bar() as progress:
             download_model(context.home, progress)
     except HardwonError as error:
-        click.echo(f"Warning: {error} Until then, search goes by keyword.", err=True)
+        say(f"Warning: {error} Until then, search goes by keyword.", err=True)
     else:
-        click.echo("Fetched the model.", err=True)
+        say("Fetched the model.", err=True)
 
 
 @contextmanager

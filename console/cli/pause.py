@@ -5,6 +5,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json, print_result
+from hardwon.console.cli.prose import say
 from hardwon.engine.api.capture import Capture
 
 _STATES = {
@@ -39,7 +40,7 @@ def pause_command(context: Context, project: bool, session: str | None, as_json:
     if as_json:
         print_json({"paused": capture.paused_for(), "session": session})
     else:
-        click.echo(f"Session {session} is off the record. `hardwon forget --session` erases what is already stored.")
+        say(f"Session {session} is off the record. `hardwon forget --session` erases what is already stored.")
 
 
 @click.command("resume")
@@ -59,7 +60,7 @@ def resume_command(context: Context, project: bool, as_json: bool) -> None:
     capture.resume(project_only=project)
     _report(context, as_json)
     if not was_paused:
-        click.echo("Nothing was paused here. To reopen a session, run `hardwon continue`.", err=True)
+        say("Nothing was paused here. To reopen a session, run `hardwon continue`.", err=True)
 
 
 def _report(context: Context, as_json: bool) -> None:

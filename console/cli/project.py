@@ -7,6 +7,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.json_output import print_json, print_result
+from hardwon.console.cli.prose import say
 from hardwon.console.cli.text_output import dim, echo, fit_line
 from hardwon.engine.api.forget import ByProject
 from hardwon.engine.api.projects import Project, Projects, ProjectSize
@@ -54,9 +55,9 @@ def list_command(context: Context, with_archived: bool, all_projects: bool, limi
     for project, size in shown:
         echo(_project_line(project, size, project.seq == own, width))
     if hidden := len(every) - len(listed):
-        click.echo(f"{counted(hidden, 'archived project')} not shown. Add --archived to see them.", err=True)
+        say(f"{counted(hidden, 'archived project')} not shown. Add --archived to see them.", err=True)
     elif not every:
-        click.echo("Nothing is stored for any project yet.", err=True)
+        say("Nothing is stored for any project yet.", err=True)
 
 
 def _project_line(project: Project, size: ProjectSize, is_own: bool, name_width: int) -> str:
@@ -118,9 +119,9 @@ def merge_command(context: Context, source: str, target: str, yes: bool, as_json
     plan = projects.plan_merge(source, target)
     into = plan.target.name
     if isinstance(plan.source, Project):
-        click.echo(f"MOVE   {format_counts(plan.moved) or 'no memory'} from {plan.source.name} to {into}", err=True)
+        say(f"MOVE   {format_counts(plan.moved) or 'no memory'} from {plan.source.name} to {into}", err=True)
         if plan.duplicates:
-            click.echo(f"DROP   {format_counts(plan.duplicates)} that {into} has too", err=True)
+            say(f"DROP   {format_counts(plan.duplicates)} that {into} has too", err=True)
         echo(f"FILE   what happens in {plan.source.root} under {into} from now on", err=True)
         question = "Merge? This cannot be undone."
     else:
@@ -189,16 +190,14 @@ def export_command(context: Context, names: tuple[str, ...], no_rules: bool, yes
     project, path = _project_and_argument(context, names, "a file")
     report = transfer.plan_export(project, path, with_rules=not no_rules)
     echo(f"WRITE  {format_counts(report.counts) or 'no memory'} of {project.name} to {path}", err=True)
-    click.echo("SCREEN out secrets, forgotten values and whatever the privacy policy denies", err=True)
-    click.echo("KEEP   code, commands, paths and names, so the file is for you and not for publishing", err=True)
+    say("SCREEN out secrets, forgotten values and whatever the privacy policy denies", err=True)
+    say("KEEP   code, commands, paths and names, so the file is for you and not for publishing", err=True)
     if report.tombstones:
-        click.echo(
-            f"CARRY  {counted(report.tombstones, 'tombstone')} of forgotten memories, as ids with no text", err=True
-        )
+        say(f"CARRY  {counted(report.tombstones, 'tombstone')} of forgotten memories, as ids with no text", err=True)
     if report.rules:
-        click.echo(f"CARRY  {counted(report.rules, 'forget rule')}, of every project, with the key", err=True)
-        click.echo("       The file then tells each value's length, and lets its holder test a guess at it.", err=True)
-        click.echo("       With --no-rules it does not, and the other machine may store those values.", err=True)
+        say(f"CARRY  {counted(report.rules, 'forget rule')}, of every project, with the key", err=True)
+        say("       The file then tells each value's length, and lets its holder test a guess at it.", err=True)
+        say("       With --no-rules it does not, and the other machine may store those values.", err=True)
     if agreed := confirm("Export?", yes=yes):
         report = transfer.export(project, path, with_rules=not no_rules)
     message = [f"Wrote {format_counts(report.counts) or 'no memory'} to {path}."]
@@ -236,8 +235,8 @@ def forget_command(context: Context, name: str | None, yes: bool, as_json: bool)
 
     context.require_person("forget a project")
     project = Projects(context.handle()).find(name)
-    click.echo(f"This forgets the project {project.name}. Notes that reach further stay.", err=True)
-    click.echo("Work in its folder starts a new project, unless privacy.exclude_dirs lists the folder.", err=True)
+    say(f"This forgets the project {project.name}. Notes that reach further stay.", err=True)
+    say("Work in its folder starts a new project, unless privacy.exclude_dirs lists the folder.", err=True)
     preview_and_erase(context, ByProject(project.seq), yes=yes, as_json=as_json)
 
 

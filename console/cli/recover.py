@@ -8,6 +8,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import say
 from hardwon.engine.api.recovery import DISCARD_HINT, Recovery, Salvage, StoreRecovery
 from hardwon.engine.base.text import counted, format_counts
 
@@ -42,8 +43,8 @@ def recover_command(context: Context, discards: bool, yes: bool, as_json: bool) 
 
         with store_recovery.prepare(advance) as recovery:
             bar.render_finish()
-            click.echo(f"{context.home.store_file} is damaged: {damage.rstrip('.')}.\n", err=as_json)
-            click.echo("\n".join(_plan_lines(recovery, store_recovery.count_spooled_calls())), err=as_json)
+            say(f"{context.home.store_file} is damaged: {damage.rstrip('.')}.\n", err=as_json)
+            say("\n".join(_plan_lines(recovery, store_recovery.count_spooled_calls())), err=as_json)
             if is_done := confirm("Go ahead?", yes=yes):
                 recovery.apply()
         found = recovery.found
@@ -57,13 +58,13 @@ def recover_command(context: Context, discards: bool, yes: bool, as_json: bool) 
             fields | {"incomplete": found.incomplete, "pending": found.to_review, "copied_again": is_copied_again}
         )
     elif is_done:
-        click.echo("\nThe new store is in use. `hardwon sync`, in each project, reads its sources again.")
+        say("\nThe new store is in use. `hardwon sync`, in each project, reads its sources again.")
         if folder:
-            click.echo(f"The damaged file stays until the next forget, or until {DISCARD_HINT} it.")
+            say(f"The damaged file stays until the next forget, or until {DISCARD_HINT} it.")
     elif is_copied_again:
-        click.echo("The store is not damaged. Its second copy could not be used, and was made again.")
+        say("The store is not damaged. Its second copy could not be used, and was made again.")
     elif not damage:
-        click.echo("The store is not damaged, so there is nothing to recover.")
+        say("The store is not damaged, so there is nothing to recover.")
 
 
 def _plan_lines(recovery: Recovery, waiting: int) -> Iterator[str]:
@@ -81,10 +82,10 @@ def _plan_lines(recovery: Recovery, waiting: int) -> Iterator[str]:
 
 def _discard(store_recovery: StoreRecovery, *, yes: bool, as_json: bool) -> None:
     folders = store_recovery.damaged_folders()
-    click.echo("\n".join(f"DELETE {folder}" for folder in folders) or "No damaged store is set aside.", err=as_json)
+    say("\n".join(f"DELETE {folder}" for folder in folders) or "No damaged store is set aside.", err=as_json)
     if is_done := bool(folders) and confirm("Go ahead? This cannot be undone.", yes=yes):
         store_recovery.discard_damaged()
     if as_json:
         print_json({"discarded": is_done, "folders": folders})
     elif is_done:
-        click.echo(f"\nDeleted {counted(len(folders), 'damaged store')}.")
+        say(f"\nDeleted {counted(len(folders), 'damaged store')}.")

@@ -10,6 +10,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import say
 from hardwon.console.cli.text_output import dim, echo, field_lines, first_lines
 from hardwon.engine.api.records import to_datetime
 from hardwon.engine.api.retention import MB, Capacity, Eviction, Retention
@@ -41,7 +42,7 @@ def gc_command(context: Context, trust_clock: bool, yes: bool, as_json: bool) ->
     retention = Retention(context.handle())
     plan = retention.plan(trusting_clock=trust_clock)
     before = retention.file_bytes()
-    click.echo("\n".join(_plan_lines(plan, before, retention.free_bytes())), err=as_json)
+    say("\n".join(_plan_lines(plan, before, retention.free_bytes())), err=as_json)
     agreed = confirm("Go ahead? What is evicted is not imported again." if plan.cuts else "Go ahead?", yes=yes)
     counts = _evict_with_progress(retention, plan, trust_clock) if agreed else plan.counts
     is_done = agreed and retention.shrink()
@@ -51,7 +52,7 @@ def gc_command(context: Context, trust_clock: bool, yes: bool, as_json: bool) ->
         sizes = {"bytes_before": before, "bytes_after": after, "bytes_over_cap": plan.excess}
         print_json({"evicted": agreed, "counts": counts, "projects": cuts, **sizes, "days_behind": plan.days_behind})
     elif agreed:
-        click.echo(f"\nEvicted {format_counts(counts) or 'nothing'}. The store is now {format_size(after)}.")
+        say(f"\nEvicted {format_counts(counts) or 'nothing'}. The store is now {format_size(after)}.")
     if agreed and not is_done:
         raise HardwonError(
             "Another process is reading the store, so its file has not shrunk yet. "

@@ -8,6 +8,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.json_output import print_json, print_result
+from hardwon.console.cli.prose import say, wrapped
 from hardwon.console.cli.record_json import note_json
 from hardwon.console.cli.text_output import dim, echo, note_line
 from hardwon.engine.api.memories import Memories
@@ -40,7 +41,7 @@ def review_command(ctx: click.Context, all_projects: bool, as_json: bool) -> Non
         open_console(context, view="review", all_projects=all_projects)
     else:
         ctx.invoke(list_command, all_projects=all_projects, as_json=as_json)
-        click.echo("Going through them needs a terminal. `hardwon review accept ID` decides one.", err=True)
+        say("Going through them needs a terminal. `hardwon review accept ID` decides one.", err=True)
 
 
 @review_command.command("list")
@@ -64,9 +65,9 @@ def list_command(context: Context, all_projects: bool, limit: int, as_json: bool
         return
     for note in candidates:
         echo(candidate_lines(note))
-    click.echo(f"{counted(count, 'candidate')} waiting." if count else "All reviewed.")
+    say(f"{counted(count, 'candidate')} waiting." if count else "All reviewed.")
     if curator.proposed and not context.is_agent:
-        click.echo(curator)
+        say(str(curator))
 
 
 def candidate_lines(note: NoteRecord) -> str:
@@ -112,7 +113,7 @@ def _decision_command(name: str) -> None:
         if not yes:
             for note in notes:
                 body = () if every else (*note.body.splitlines(), *note.checklist)
-                echo(candidate_lines(note) + "".join(f"\n    {line}" for line in body), err=as_json)
+                echo(candidate_lines(note) + wrapped("".join(f"\n    {line}" for line in body)), err=as_json)
         agreed = bool(notes) and confirm(f"{name.capitalize()} {counted(len(notes), 'candidate')}?", yes=yes)
         if agreed:
             decide = review.accept if name == "accept" else review.reject
@@ -120,9 +121,9 @@ def _decision_command(name: str) -> None:
         if as_json:
             print_json({"decided": agreed, "candidates": [note_json(note) for note in review.reload(notes)]})
         elif agreed:
-            click.echo(f"{name.capitalize()}ed {counted(len(notes), 'candidate')}.")
+            say(f"{name.capitalize()}ed {counted(len(notes), 'candidate')}.")
         elif not notes:
-            click.echo("No such candidate is waiting.")
+            say("No such candidate is waiting.")
 
 
 _decision_command("accept")
@@ -152,7 +153,7 @@ def reject_command(context: Context, memory_id: str, undo: bool, as_json: bool) 
     if as_json:
         print_json({"id": memory.id, "kind": kind_of(memory), "rejected": not undo})
     elif isinstance(memory, NoteRecord) and memory.proposal:
-        click.echo(f"{'Restored' if undo else 'Rejected'} the proposal to {memory.proposal.action}: {memory.headline}")
+        say(f"{'Restored' if undo else 'Rejected'} the proposal to {memory.proposal.action}: {memory.headline}")
     else:
         verb = "Restored" if undo else "Withheld from agents:"
-        click.echo(f"{verb} {kind_of(memory)} {memory.id[:SHORT_ID]}, {headline_of(memory)}")
+        say(f"{verb} {kind_of(memory)} {memory.id[:SHORT_ID]}, {headline_of(memory)}")

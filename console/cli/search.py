@@ -11,6 +11,7 @@ from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.conversations import warn_if_words_are_off
 from hardwon.console.cli.filters import narrowing
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import say
 from hardwon.console.cli.text_output import dim, echo, fit_line
 from hardwon.engine.api.filters import SessionFilter
 from hardwon.engine.api.quoting import framed, time_of
@@ -69,7 +70,7 @@ def search_command(
         explain=explain,
     )
     for notice in filter(None, (answer.notice, answer.cut)):
-        click.echo(notice, err=True)
+        say(notice, err=True)
     if answer.declined:
         warn_if_words_are_off(context)
     if as_json:
@@ -84,7 +85,7 @@ def search_command(
     else:
         echo("Nothing relevant is stored." if answer.declined else "No hit fits that budget.")
     if (answer.declined or answer.is_weak) and not context.is_agent:
-        click.echo("`hardwon sessions QUERY` lists the nearest sessions, however weak.", err=True)
+        say("`hardwon sessions QUERY` lists the nearest sessions, however weak.", err=True)
     for item in answer.withheld:
         if item.memory is not None:
             lead = dim(f"withheld {item.memory.id[:SHORT_ID]}, {format_withheld_reason(item)}:")

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from hardwon.console.cli.prose import wrapped
 from hardwon.console.cli.text_output import (
     badge,
     diff_lines,
@@ -96,7 +97,7 @@ def session_lines(session: SessionRecord, events: Sequence[EventRecord], *, unfo
                 yield event_line(event)
                 yield from (f"    {line}" for line in diff_lines(event.change)[1:]) if event.change else ()
         else:
-            yield from ["", dim(f"  > {_folded(run)}")]
+            yield from ["", dim(wrapped(f"  > {_folded(run)}"))]
 
 
 def session_markdown(session: SessionRecord, events: Sequence[EventRecord], *, unfolded: bool) -> Iterator[str]:
@@ -167,7 +168,13 @@ def _caveat(check: CheckResult) -> str:
 
 
 def _indented(text: str) -> list[str]:
-    return [f"  {line}".rstrip() for line in text.split("\n")]
+    """Code is left for the terminal to break, so that it can be copied."""
+    lines, is_code = [], False
+    for line in text.split("\n"):
+        is_code ^= line.lstrip().startswith("```")
+        indented = f"  {line}".rstrip()
+        lines.append(indented if is_code else wrapped(indented))
+    return lines
 
 
 def _code(text: str) -> str:

@@ -12,6 +12,7 @@ from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.conversations import ask_about_conversations, warn_if_words_are_off
 from hardwon.console.cli.filters import narrowing
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import say
 from hardwon.console.cli.session_output import session_json, session_row
 from hardwon.console.cli.text_output import dim, echo, fit_line, note_if_cut, screenful
 from hardwon.engine.api.quoting import framed
@@ -60,11 +61,14 @@ def sessions_command(
     elif sessions:
         text = "\n".join(_lines(sessions, matches, with_project=all_projects))
         echo(framed(click.unstyle(text)) if context.is_agent else text)
-        note_if_cut(len(sessions), limit)
+        if ranked and not any(match.has_words for match in ranked):
+            say("None of these has any of those words. They are only the nearest in meaning.", err=True)
+        else:
+            note_if_cut(len(sessions), limit)
     elif query or wanted:
-        click.echo("No session matches.", err=True)
+        say("No session matches.", err=True)
     else:
-        click.echo("No sessions here yet. `hardwon import --agents` reads those that your agents have kept.", err=True)
+        say("No sessions here yet. `hardwon import --agents` reads those that your agents have kept.", err=True)
     if query and all(match.weak for match in ranked):
         warn_if_words_are_off(context)
 

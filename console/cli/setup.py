@@ -10,6 +10,7 @@ from hardwon.console.cli.context import Context, can_ask, confirm, pass_context
 from hardwon.console.cli.conversations import explain_conversations
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.optional_features import offer_extras
+from hardwon.console.cli.prose import say, wrapped
 from hardwon.console.cli.text_output import DIFF_COLOURS, echo
 from hardwon.console.render.text import abbreviate_home
 from hardwon.engine.base.errors import ConfigError
@@ -51,14 +52,14 @@ def setup_command(
         # A client that has been removed may still have our entries.
         if is_among_all and project and not target.has_project and name not in names:
             skipped.append(name)
-            click.echo(f"Skipped {target.title}, which has no hooks for one project.", err=True)
+            say(f"Skipped {target.title}, which has no hooks for one project.", err=True)
         elif name in names or (is_among_all and (undo or target.is_installed())):
             plans[name] = target.plan(undo, context.directory if project or target.kind == "git" else None)
         elif is_among_all:
             skipped.append(name)
             absent.append(target.title)
     if absent:
-        click.echo(f"Skipped what is not installed: {', '.join(absent)}.", err=True)
+        say(f"Skipped what is not installed: {', '.join(absent)}.", err=True)
 
     # Someone who is about to be asked gets a few lines, and the diff if they want it.
     is_brief = (apply or undo) and not (yes or as_json) and can_ask()
@@ -74,12 +75,12 @@ def setup_command(
         check_plan(whole)
         applied = _ask(whole) if is_brief else confirm("Make this change?", yes=yes)
     elif whole.changes:
-        click.echo("This is a preview. Add --apply to make the change.", err=True)
+        say("This is a preview. Add --apply to make the change.", err=True)
     if applied:
         apply_plan(whole)
         for target in (TARGETS[name] for name, plan in plans.items() if plan.changes):
             added = f"Added Hardwon to {target.title}. {target.next_step}"
-            click.echo(f"Removed Hardwon from {target.title}." if undo else added, err=as_json)
+            say(f"Removed Hardwon from {target.title}." if undo else added, err=as_json)
     # `--yes` agrees to the change that was shown, and to nothing more.
     if apply and not yes and (applied or not whole.changes):
         offer_extras(context)
@@ -105,7 +106,7 @@ def _show_diff(plan: Plan, *, err: bool) -> None:
 
 def _show(title: str, plan: Plan, *, undo: bool, err: bool, is_brief: bool) -> None:
     if not plan.changes:
-        click.echo(f"{title}: nothing to {'remove' if undo else 'change; Hardwon is registered'}.", err=err)
+        say(f"{title}: nothing to {'remove' if undo else 'change; Hardwon is registered'}.", err=err)
     elif is_brief:
         echo(f"{title}: {listed([f'{change.action}s {abbreviate_home(change.path)}' for change in plan.changes])}.")
     else:
@@ -114,7 +115,7 @@ def _show(title: str, plan: Plan, *, undo: bool, err: bool, is_brief: bool) -> N
         if change.addition:
             echo(f"\n{change.path} is read-only. Add this to it:\n{change.addition}", err=err)
     for warning in plan.warnings:
-        echo(f"Warning: {warning}", err=True)
+        echo(wrapped(f"Warning: {warning}", err=True), err=True)
 
 
 def _plan_json(name: str, plan: Plan) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, confirm, pass_context
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import say
 from hardwon.console.cli.share_status import held_json, held_lines, status_json, status_lines
 from hardwon.console.cli.text_output import first_lines
 from hardwon.engine.api.sharing import TIMEOUT_SECONDS, Outbox, SharedStore, ShareReport, Sharing, usable_url
@@ -50,7 +51,7 @@ def share_command(ctx: click.Context, if_due: bool, timeout: float, yes: bool, a
     outbox = None if yes or not stores else sharing.plan_outbox()
     plan = list(_plan_lines(stores, outbox)) if outbox else []
     if plan:
-        click.echo("\n".join(plan), err=as_json)
+        say("\n".join(plan), err=as_json)
     is_agreed = bool(stores) and confirm("Push these?", yes=not plan)
     if is_agreed:
         report = sharing.exchange(stores, outbox, timeout=timeout)
@@ -60,7 +61,7 @@ def share_command(ctx: click.Context, if_due: bool, timeout: float, yes: bool, a
     if as_json:
         print_json(_report_json(report) | {"due": bool(stores), "shared": is_agreed and not report.failed})
     elif is_agreed and has_results:
-        click.echo("\n".join(_report_lines(report)))
+        say("\n".join(_report_lines(report)))
     if report.failed:
         raise HardwonError(" ".join(report.failed.values()))
 
@@ -135,7 +136,7 @@ def add_command(
     usable = usable_url(url, context.directory)
     new = sharing.describe_store(name, usable, accepts=accepts, projects=projects, personal=personal, trusted=trusted)
     if not os.path.isabs(usable) and usable != url.strip():
-        click.echo("The URL's credentials are not kept or used. Give them to git's credential helper.", err=True)
+        say("The URL's credentials are not kept or used. Give them to git's credential helper.", err=True)
     to_send = sharing.count_notes_to_send(new)
     only = f", and of projects only {', '.join(projects)}" if projects else ""
     plan = [
@@ -144,14 +145,14 @@ def add_command(
         f"  The next `hardwon share` would offer it {counted(to_send, 'note')}.",
         f"  What arrives from it {'is accepted without review' if new.trusted else 'waits for your review'}.",
     ]
-    click.echo("\n".join(plan), err=as_json)
+    say("\n".join(plan), err=as_json)
     if is_added := confirm("Declare it?", yes=yes):
         sharing.add_store(new, timeout=timeout)
     if as_json:
         fields = {field: getattr(new, field) for field in ("name", "url", "accepts", "personal", "trusted")}
         print_json({"declared": is_added, **fields, "to_send": to_send})
     elif is_added:
-        click.echo(f"Declared {new.name}. Run `hardwon share`.")
+        say(f"Declared {new.name}. Run `hardwon share`.")
 
 
 @share_command.command("status")
@@ -170,7 +171,7 @@ def status_command(context: Context, all_projects: bool, limit: int, as_json: bo
     if as_json:
         print_json(status_json(found, limit))
     else:
-        click.echo("\n".join(status_lines(found, limit)))
+        say("\n".join(status_lines(found, limit)))
 
 
 @share_command.command("remove")
@@ -188,14 +189,14 @@ def remove_command(context: Context, name: str, yes: bool, as_json: bool) -> Non
     context.require_person("remove a store")
     sharing = Sharing(context.handle())
     shared = sharing.find_store(name)
-    click.echo(f"Store {shared.name}: {shared.url}", err=as_json)
-    click.echo("  Its notes stay. Those that you wrote are offered to the next store that accepts them.", err=as_json)
+    say(f"Store {shared.name}: {shared.url}", err=as_json)
+    say("  Its notes stay. Those that you wrote are offered to the next store that accepts them.", err=as_json)
     if is_removed := confirm("Stop sharing with it?", yes=yes):
         sharing.remove_store(shared)
     if as_json:
         print_json({"removed": is_removed, "name": shared.name})
     elif is_removed:
-        click.echo(f"Removed {shared.name}.")
+        say(f"Removed {shared.name}.")
 
 
 @share_command.command("trust")
@@ -220,14 +221,14 @@ def trust_command(context: Context, name: str, undo: bool, yes: bool, as_json: b
         plan = [f"Whoever can write to {title} will reach your agents without your review."]
         plan += [f"This accepts {counted(len(waiting), 'candidate')}:"] if waiting else []
         plan += first_lines([f"  {note.id[:SHORT_ID]}  {note.headline}" for note in waiting])
-        click.echo("\n".join(plan), err=as_json)
+        say("\n".join(plan), err=as_json)
     is_agreed = confirm("Trust it?", yes=yes or undo)
     accepted = sharing.set_trust(shared, not undo, waiting) if is_agreed else 0
     if as_json:
         print_json({"name": name, "trusted": not undo if is_agreed else bool(shared.trusted), "accepted": accepted})
     elif is_agreed:
         also = f", and accepted {counted(accepted, 'candidate')}" if accepted else ""
-        click.echo(f"Notes from {title} now wait for review." if undo else f"Trusted {title}{also}.")
+        say(f"Notes from {title} now wait for review." if undo else f"Trusted {title}{also}.")
 
 
 @share_command.command("delete")
@@ -252,10 +253,10 @@ def delete_command(context: Context, note_ids: tuple[str, ...], timeout: float, 
     plan += [f"FROM   {shared.name} ({shared.url}), and from this machine" for shared in stores]
     plan += [f"DELETE the damaged store in {folder}" for folder in deletion.damaged_folders]
     plan += ["KEEP   git's history; whoever accepted it and does not trust the store keeps it, archived"]
-    click.echo("\n".join(plan), err=as_json)
+    say("\n".join(plan), err=as_json)
     if is_deleted := confirm("Delete for everyone? This cannot be undone.", yes=yes):
         sharing.delete(deletion, timeout=timeout)
     if as_json:
         print_json({"deleted": is_deleted, "ids": list(notes), "stores": [shared.name for shared in stores]})
     elif is_deleted:
-        click.echo(f"Deleted {counted(len(notes), 'note')} for everyone.")
+        say(f"Deleted {counted(len(notes), 'note')} for everyone.")

@@ -11,6 +11,7 @@ from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.how import recipe_json, recipe_lines
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import wrapped
 from hardwon.console.cli.record_json import full_event_json, history_json, note_json, recall_json
 from hardwon.console.cli.session_output import fenced, session_json, session_lines, session_markdown
 from hardwon.console.cli.text_output import (
@@ -122,9 +123,9 @@ def _link_lines(links: tuple[Link, ...], indent: str = "") -> Iterator[str]:
 
 
 def _note_lines(note: NoteRecord, versions: Sequence[NoteVersion]) -> Iterator[str]:
-    yield f"{badge(note.status)}  {note.headline}  {dim(f'{note.confidence} confidence')}"
+    yield wrapped(f"{badge(note.status)}  {note.headline}  {dim(f'{note.confidence} confidence')}")
     claim = f"; claimed as {note.claimed_reach}" if note.claimed_reach != note.reach else ""
-    yield from field_lines(
+    fields = field_lines(
         id=note.id,
         proposal=f"{note.proposal.reason} {note.proposal.effect}" if note.proposal else None,
         kind=note.kind + (", done" if note.done else ""),
@@ -140,7 +141,8 @@ def _note_lines(note: NoteRecord, versions: Sequence[NoteVersion]) -> Iterator[s
         served=_usage_text(note.served, note.served_at),
         fetched=_usage_text(note.fetched, note.fetched_at),
     )
-    yield from ["", note.body] if note.body else ()
+    yield from map(wrapped, fields)
+    yield from ["", wrapped(note.body)] if note.body else ()
     yield from ["", *note.checklist] if note.checklist else ()
     for version in versions:
         yield from ["", dim(f"Version {version.revision}, {format_time(version.at)}, by the {version.author}:")]

@@ -7,6 +7,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import wrapped
 from hardwon.console.cli.text_output import dim, echo, format_time
 from hardwon.engine.api.status import ProjectStatus, Status
 from hardwon.engine.base.text import counted
@@ -67,7 +68,7 @@ def status_command(context: Context, as_json: bool) -> None:
     }
     for name, value in rows.items():
         if value:
-            echo(f"{dim(name.ljust(9))}{value}")
+            echo(wrapped(f"{dim(name.ljust(9))}{value}"))
 
 
 def _capture(status: Status) -> str:

@@ -11,6 +11,7 @@ from hardwon.console.cli.conversations import ask_about_conversations, explain_f
 from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.optional_features import offer_model
 from hardwon.console.cli.progress import progress_bar
+from hardwon.console.cli.prose import say
 from hardwon.console.cli.usage_errors import WrongUsage
 from hardwon.engine.api.embeddings import Embeddings
 from hardwon.engine.api.retention import Retention
@@ -44,7 +45,7 @@ def sync_command(
     if rebuild and not dry_run:
         what = f"the source {source}" if source else "every source"
         plan = f"This reads {what} of {handle.name} again and derives its chains anew."
-        click.echo(f"{plan} Notes, rejections, forget rules and events whose source is gone all stay.", err=True)
+        say(f"{plan} Notes, rejections, forget rules and events whose source is gone all stay.", err=True)
         if not confirm("Rebuild?", yes=yes):
             if as_json:
                 _report(Tally(), as_json=True, rebuilt=False)
@@ -53,11 +54,11 @@ def sync_command(
         ask_about_conversations(context, then_reads=False)
     with progress_bar() as (begin, progress):
         if not dry_run and (evicted := Retention(handle).enforce()):
-            click.echo(f"Evicted {format_counts(evicted)} that were past the retention limits.", err=True)
+            say(f"Evicted {format_counts(evicted)} that were past the retention limits.", err=True)
         tally = Sync(handle).run(progress, source=source, begin=begin, dry_run=dry_run, rebuild=rebuild)
     _report(tally, as_json=as_json, dry_run=dry_run, rebuilt=rebuild and not dry_run)
     for name, cause in tally.failed.items():
-        click.echo(f"hardwon: {name}: {cause}", err=True)
+        say(f"hardwon: {name}: {cause}", err=True)
     if not dry_run:
         explain_first_words(context, tally)
         _consolidate(context)
@@ -75,9 +76,9 @@ def _consolidate(context: Context) -> None:
 
     report = Curator(context.handle()).consolidate(unasked=True)
     if report.proposed:
-        click.echo(f"Proposed {counted(len(report.proposed), 'candidate')} for `hardwon review`.", err=True)
+        say(f"Proposed {counted(len(report.proposed), 'candidate')} for `hardwon review`.", err=True)
     if report.warning:
-        click.echo(f"Warning: {report.warning}", err=True)
+        say(f"Warning: {report.warning}", err=True)
 
 
 def _embed(context: Context, yes: bool) -> None:
@@ -87,7 +88,7 @@ def _embed(context: Context, yes: bool) -> None:
             begin("embed")
             Embeddings(context.handle()).embed_pending(progress)
     except HardwonError as error:
-        click.echo(f"Warning: {error} What is not embedded is still found by keyword.", err=True)
+        say(f"Warning: {error} What is not embedded is still found by keyword.", err=True)
 
 
 @click.command("import")
@@ -130,13 +131,11 @@ def import_command(
     _report(tally, as_json=as_json)
     explain_first_words(context, tally)
     for remark in tally.remarks:
-        click.echo(plain(remark), err=as_json)
+        say(plain(remark), err=as_json)
     if tally.added and Embeddings(context.handle()).start_in_background():
-        click.echo(
-            "What is new is being embedded in the background. Until then, search finds it by its words.", err=True
-        )
+        say("What is new is being embedded in the background. Until then, search finds it by its words.", err=True)
     for folder, cause in tally.failed.items():
-        click.echo(plain(f"hardwon: {folder}: {cause}"), err=True)
+        say(plain(f"hardwon: {folder}: {cause}"), err=True)
     if tally.failed:
         sys.exit(1)
 
@@ -166,10 +165,10 @@ def _report(tally: Tally, *, as_json: bool, dry_run: bool = False, **more: bool)
     verbs = ("Would add", "Would drop") if dry_run else ("Added", "Dropped")
     for verb, counts in zip(verbs, (tally.added, tally.dropped), strict=True):
         if counts:
-            click.echo(f"{verb} {format_counts(counts)}.")
+            say(f"{verb} {format_counts(counts)}.")
     if not (tally.added or tally.dropped):
-        click.echo("Nothing new.")
+        say("Nothing new.")
     if skipped:
-        click.echo(f"Skipped: {format_reasons(skipped)}.")
+        say(f"Skipped: {format_reasons(skipped)}.")
     for reason, remedy in remedies.items():
-        click.echo(f"  {reason.partition(';')[0]}: {remedy}")
+        say(f"  {reason.partition(';')[0]}: {remedy}")

@@ -8,6 +8,7 @@ from typing import IO, Any
 import click
 
 from hardwon.console.cli.guesses import advice_for
+from hardwon.console.cli.prose import wrapped
 from hardwon.engine.base.text import one_line, plain
 
 # The key in a context's `meta` of the arguments as they were typed: once the command is found, from its name on.
@@ -47,7 +48,7 @@ class WrongUsage(click.ClickException):
     exit_code = 2
 
     def show(self, file: IO[Any] | None = None) -> None:
-        click.echo(f"hardwon: {one_line(plain(self.message), 600)}", file, err=True)
+        click.echo(wrapped(f"hardwon: {one_line(plain(self.message), 600)}", err=True), file, err=True)
 
 
 @contextmanager

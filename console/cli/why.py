@@ -9,6 +9,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json
+from hardwon.console.cli.prose import wrapped
 from hardwon.console.cli.text_output import dim, echo, field_lines, fit_line, format_time
 from hardwon.engine.api.authorship import Author, Authorship, Why
 from hardwon.engine.api.quoting import framed
@@ -37,7 +38,7 @@ def why_command(context: Context, target: str, limit: int, as_json: bool) -> Non
         print_json({**subject, "lines": found.lines, "sessions": [_author_json(author) for author in found.authors]})
     elif not found.authors:
         source = f" It is from commit {found.commit[:SHORT_ID]}." if found.line and found.commit else ""
-        echo(f"No stored session is known to have written it.{source}")
+        echo(wrapped(f"No stored session is known to have written it.{source}"))
         for author in found.of_commit[: limit or None]:
             echo(f"Session {author.short_id} wrote other lines of that commit.")
     elif context.is_agent:
@@ -73,4 +74,4 @@ def _lines(found: Authorship) -> Iterator[str]:
             commit=author.commit[:SHORT_ID] if found.path else None,
             edit=author.edit[:SHORT_ID],
         )
-        yield from (f"  {line}" for line in fields)
+        yield from (wrapped(f"  {line}") for line in fields)

@@ -28,3 +28,15 @@ def test_the_first_rows_stay_in_sight_and_none_wraps(agent, repo):
         assert "Add -n 0" in lines[-1]
     assert TITLE.format(29) in printed(repo, "sessions")[0]
     assert len(printed(repo, "sessions", "-n", "0")) == 30
+
+
+def test_sentences_break_between_words_and_code_stays_whole(agent, repo):
+    asked, code = "Please make the nightly export survive a restart. " * 4, "export " + "--every-night " * 8
+    turn(agent, asked, by_person=True)
+    turn(agent, f"Run this:\n```\n{code.strip()}\n```")
+    lines = printed(repo, "show", agent.session)
+    assert [line.strip() for line in lines if len(line) > 80 and "directory" not in line] == [code.strip()]
+    assert asked.strip() in " ".join(line.strip() for line in lines)
+    for arguments in (["status"], ["doctor"], ["note", "delete"], ["forget", "--session", agent.session]):
+        lines = printed(repo, *arguments, *(["--yes"] if "forget" in arguments else []))
+        assert lines and all(len(line) <= 80 or "/" in line for line in lines)

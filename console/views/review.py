@@ -200,14 +200,16 @@ class ReviewView(View):
         if self.active.search_text or self._zoomed:
             return super().hints()
         hints: list[Hint] = ["review.accept", "review.edit", "review.reach", "review.reject", "review.skip"]
-        hints += [*undo, ("move.page_down", "more"), "pane.next", *(["review.chain"] if self._chain() else [])]
-        hints.append("forget.rows")
+        if (self.evidence if self._active else self.candidate_pane).has_more:
+            hints.append(("move.page_down", "more"))
+        hints += [*undo, *(["review.chain"] if self._chain() else []), "forget.rows", "pane.next"]
         if proposal := self.candidate.note.proposal:
             useless = ["review.reach", "forget.rows", *([] if proposal.action == "merge" else ["review.edit"])]
             return [hint for hint in hints if hint not in useless]
         return hints
 
     def _candidate_drawn(self) -> None:
+        self.refresh_bindings()
         if self._arrived_while_idle:
             self._arrived_while_idle = False
             self.context.keys.discard_waiting()

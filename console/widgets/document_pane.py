@@ -72,6 +72,10 @@ class DocumentPane(Pane):
         """Whether the document has been laid out, and so can have been seen."""
         return self._shown_subject == self.document.subject
 
+    @property
+    def has_more(self) -> bool:
+        return self.top + self.size.height < len(self._lines)
+
     def visible_blocks(self) -> list[Block]:
         """Return the document's blocks, from the one at the top of the pane on."""
         return [block for block, end in zip(self.document.blocks, self._ends, strict=False) if end > self.top]

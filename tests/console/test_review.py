@@ -91,7 +91,7 @@ async def test_a_small_terminal_shows_the_body_before_the_labels_and_gives_the_f
     async with reviewing() as ui:
         assert "Heard" in ui.text and "Step 8 matters." in ui.text and "pgdn more" in ui.footer
         await ui.press("pagedown")
-        assert "money" in ui.text and "cart.py  +" not in ui.text
+        assert "money" in ui.text and "cart.py  +" not in ui.text and "pgdn" not in ui.footer
         await ui.press("tab")
         assert "cart.py  +" in ui.text
 

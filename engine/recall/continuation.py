@@ -67,7 +67,7 @@ def _earlier_sessions(
 def _origin(visibility: AgentVisibility, session: SessionRecord) -> str:
     sql = (
         f"SELECT branch FROM session_spans WHERE owner = ? AND branch != '' AND {visibility.session_spans()} "
-        "GROUP BY branch ORDER BY min(started_at)"
+        "GROUP BY branch ORDER BY max(ended_at)"
     )
     branches = [name for (name,) in rows(visibility.db, sql, session.id)][-_MOST_BRANCHES:]
     branch = f" on the branch {', then on '.join(branches)}" if branches else ""

@@ -162,7 +162,8 @@ def test_the_hand_off_passes_an_agents_gate_and_is_not_stored_again(two_sessions
     assert cli.sessions()[0]["request"] == f"Continue: {REQUEST} (session first)"
 
 
-def test_the_hand_off_names_each_branch_that_the_session_worked_on(agent, repo):
+def test_the_hand_off_names_each_branch_that_the_session_worked_on_and_ends_with_the_last(agent, repo):
+    say(agent, "Look at how prices are stored")
     repo.git("checkout", "-qb", "prices")
     say(agent, REQUEST)
     repo.git("checkout", "-q", "main")

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
 from typing import NamedTuple
@@ -33,6 +34,8 @@ class Listed(NamedTuple):
     # Of a search's hit: the event that matched best.
     event: str = ""
     weak: bool = False
+    # Of a line's author: when and on which branch it wrote, which may be long before it ended.
+    wrote: tuple[datetime, str] | None = None
 
 
 class Caption(NamedTuple):
@@ -90,6 +93,8 @@ class SessionList(RowList[ListRow]):
         if row.id not in self.records:
             return Text("…", "muted")
         session, now, everywhere = self.records[row.id], self.context.now(), self.context.all_projects
+        if row.wrote:
+            session = replace(session, ended=row.wrote[0], branch=row.wrote[1])
         return session_row(session, width, now, dated=bool(row.event), weak=row.weak, with_project=everywhere)
 
     def is_spacer(self, row: ListRow) -> bool:
@@ -210,7 +215,7 @@ def _read_authors(handle: Handle, query: str) -> tuple[list[ListRow], dict[str, 
     rows: list[ListRow] = [Caption("Wrote that line") if found.authors else unknown] if authors else []
     for number, author in enumerate(authors, 1):
         words = {"asked": author.request, "said": author.said} if found.authors else {}
-        rows.append(Listed(author.session.id, number, author.edit))
+        rows.append(Listed(author.session.id, number, author.edit, wrote=(author.at, author.branch)))
         rows += [Caption(f"       {label:6}{inline(text)}", "muted") for label, text in words.items() if text]
     return rows, {author.session.id: author.session for author in authors}
 

@@ -234,6 +234,18 @@ async def test_a_line_leads_to_the_session_that_wrote_it_at_its_edit(console, ta
         assert "is no file or commit" in ui.text and "Wrote that line" not in ui.text
 
 
+async def test_a_line_has_the_day_and_branch_of_its_edit_and_not_of_a_later_prompt(console, talked, agent, repo):
+    async with console(on="sessions", size=SMALL) as ui:
+        await ui.press("w", *"cart.py:2", "enter")
+        day = ui.cursor.split()[:2]
+    repo.git("checkout", "-qb", "later")
+    agent.clock.now += 40 * 24 * HOUR
+    turn(agent, "Remind me why the price is used", by_person=True)
+    async with console(on="sessions", size=SMALL) as ui:
+        await ui.press("w", *"cart.py:2", "enter")
+        assert ui.cursor.split()[:2] == day and "main" in ui.cursor
+
+
 async def test_why_can_be_asked_where_the_console_opened_on_live(console, talked):
     async with console(on="live", size=SMALL) as ui:
         await ui.press("w", *"cart.py:2", "enter")

@@ -10,7 +10,6 @@ from hardwon.engine.base.events import Event
 from hardwon.engine.base.text import without_middle
 from hardwon.engine.clients.words import own_words, turn_key, without_command_name
 from hardwon.engine.privacy.gate import MAX_TURN
-from hardwon.engine.sessions.requests import is_worth_keeping
 from hardwon.engine.store.store import Store
 
 # Redacting all of a pasted log would hold up the prompt, so this much is read: twice what is kept of each end.
@@ -22,7 +21,7 @@ def turn_in(signal: Prompt | Stop) -> Turn | None:
     by_person = isinstance(signal, Prompt)
     words = without_command_name(signal.text) if by_person else own_words(signal.text)
     origin = signal.origin.copy_with(call_id="")
-    if not (origin.session and is_worth_keeping(words, by_person=by_person)):
+    if not (origin.session and words):
         return None
     # A replayed turn has the id of its transcript.
     if origin.live:

@@ -140,6 +140,12 @@ def read_words(db: Database, visible: str, owner: str) -> SessionWords:
     )
 
 
+def first_prompt(db: Database, visible: str, owner: str) -> str:
+    """Return what the person said first, even if it asks for nothing."""
+    sql = f"SELECT body FROM {events_of(owner, visible)} AND kind = 'turn' AND agent = '' AND {_IS_PERSONS}"
+    return str(db.execute(f"{sql} ORDER BY at, seq LIMIT 1").get or "")
+
+
 def ends_with_answer(db: Database, visible: str, owner: str) -> bool:
     """If it does, its agent has stopped, and waits for the person or has been closed."""
     is_answer = f"kind = 'turn' AND agent = '' AND {_ROLE} = '' AND NOT {_IS_PERSONS}"

@@ -13,6 +13,7 @@ from hardwon.engine.sessions.outline import (
     CheckResult,
     SessionSpan,
     ends_with_answer,
+    first_prompt,
     read_checks,
     read_words,
 )
@@ -97,6 +98,7 @@ def build_record(db: Database, span: SessionSpan, visible_events: str, visible_c
         branch=span.branch,
         title=title_from(title or request or subject_of(plan))
         or _title_from_work(db, events, files)
+        or title_from(first_prompt(db, visible_events, span.id))
         or title_from(answer and f"Answered: {answer}")
         or "Untitled",
         started=to_datetime(span.started_at),

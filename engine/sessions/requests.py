@@ -29,7 +29,6 @@ _WRAPPED_LINE = pattern(r"(?<=[\w,]) *\n *(?=[a-z])")
 _LONGEST_REPLY = 120
 _LONGEST_SUBJECT = 300
 _SHORTEST_TITLE = 25
-_SHORTEST_REPLY_KEPT = 10
 
 
 def request_in(said: str) -> str:
@@ -44,11 +43,6 @@ def is_minor(request: str) -> bool:
     return _has_only(_REPLIES_AND_CHORES, request) or (
         len(request) <= _LONGEST_REPLY and bool(_PICKS_OPTION.match(request))
     )
-
-
-def is_worth_keeping(said: str, *, by_person: bool) -> bool:
-    """The person's "ok" answers no question, but an agent's "Done." says how its session ended."""
-    return bool(said) and (not by_person or len(said) >= _SHORTEST_REPLY_KEPT or bool(request_in(said)))
 
 
 def pasted_plan(said: str) -> str:

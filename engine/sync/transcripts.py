@@ -19,7 +19,6 @@ from hardwon.engine.git.place import Place, main_root
 from hardwon.engine.privacy.gate import is_still_admitted
 from hardwon.engine.projects.identity import find_worktree, former_worktree, get_or_create_project
 from hardwon.engine.recall.ledger import Listener
-from hardwon.engine.sessions.requests import is_worth_keeping
 from hardwon.engine.store.chains import mark_chains_outdated
 from hardwon.engine.store.database import Database, rows
 from hardwon.engine.store.entry import Entry
@@ -179,7 +178,7 @@ class TranscriptImporter:
             self._batch += filter(None, [complete_background_command(self.store, self._builder, call)])
         elif isinstance(call, SessionSignal):
             pass  # A session's events stand for it.
-        elif not isinstance(call, Turn) or is_worth_keeping(call.text, by_person=call.by_person and not call.role):
+        elif not isinstance(call, Turn) or call.text:
             self._take_event(call, transcript, only)
 
     def _take_event(self, call: ShellCall | EditCall | Turn, transcript: Transcript, only: Place | None) -> None:

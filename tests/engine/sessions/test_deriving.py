@@ -90,6 +90,16 @@ def test_a_pasted_plan_gives_its_subject_as_the_request(transcript, cli):
     assert [(one["request"], one["plan"]) for one in cli.sync()] == [("Retry failed webhooks", plan)]
 
 
+def test_a_short_reply_is_kept_and_names_a_session_that_has_nothing_else(agent, transcript, cli):
+    for asked, answer in (("hello", "Shall I run the tests?"), ("yes", "They pass.")):
+        say(agent, asked)
+        stop(agent, answer)
+        transcript.talk(asked, answer)
+    cli.sync()
+    assert sorted(cli.said()) == ["Shall I run the tests?", "They pass.", "hello", "yes"]
+    assert [(one["title"], one["request"]) for one in cli.sessions()] == [("hello", None)]
+
+
 def test_an_answer_does_not_pass_for_the_request(agent, cli):
     stop(agent, "Done.")
     assert [one["title"] for one in cli.sessions()] == ["Answered: Done"]

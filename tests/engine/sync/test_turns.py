@@ -66,6 +66,7 @@ def test_only_what_was_really_said_is_kept(save, said, read, stored, configure):
         ("agent", "B: it rounds"),
         ("agent", "C: look for it there"),
         ("person", "D: use password=<redacted>"),
+        ("person", "ok"),
     ]
 
 

@@ -13,11 +13,14 @@ _MAX_SIDE = 5
 _MAX_WIDTH = 140
 
 
-def most_relevant_lines(files: dict[str, str], error: ChainError | None, room: int) -> tuple[list[str], str]:
+def most_relevant_lines(
+    files: dict[str, str], error: ChainError | None, room: int, named: frozenset[str] = frozenset()
+) -> tuple[list[str], str]:
     """Return lines that fit in `room` characters, and the file that matters most.
 
     Edits in the files that the error names come first, then those that share most identifiers with
-    its message, then the smallest. A formatter's work comes last.
+    its message, then the smallest. A formatter's work comes last. Edits that hold one of the `named`
+    identifiers come before all of these.
     """
     words = error_identifiers(error) if error else set()
 
@@ -33,6 +36,8 @@ def most_relevant_lines(files: dict[str, str], error: ChainError | None, room: i
         )
 
     edits = sorted(((path, lines) for path, diff in files.items() for lines in _edits(diff)), key=rank)
+    if named and (explained := [edit for edit in edits if named & identifiers("\n".join(edit[1]))]):
+        edits, words = [*explained, *(edit for edit in edits if edit not in explained)], set(named)
     left = len(edits)
     # A linter's run is mended many findings at a time, so there the other edits are about other findings.
     if error and error.rule and edits and rank(edits[0])[2]:

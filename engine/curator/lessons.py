@@ -80,7 +80,9 @@ def _hard_won(proposer: Proposer, case: ErrorCase) -> Draft:
     if said:
         subject = f"{case.test} failed" if case.test else case.message
         subject = subject if len(subject) <= _SUBJECT else one_line(subject.partition(": ")[0], _SUBJECT)
-        headline = _whole_words(f"{subject}: {said.text}", MAX_HEADLINE)
+        # What is said after the pass explains the fix, and must not be read as the failure.
+        link = ". Why it passes now:" if case.fix and said.at >= case.fix.at else ":"
+        headline = _whole_words(f"{subject}{link} {said.text}", MAX_HEADLINE)
     return _labelled(headline, [case], said).with_lesson(
         approach=_approach(tried_lines(proposer, case)) or f"Ran {command}.",
         symptom=f"{command} failed with {case.error.text}",
@@ -130,7 +132,7 @@ def _approach(tried: list[str]) -> str:
 
 
 def _cause(case: ErrorCase, said: Said | None) -> str:
-    lines = "".join(f"\n  {line}" for line in fix_lines(case) or ["a change that was not kept"])
+    lines = "".join(f"\n  {line}" for line in fix_lines(case, said) or ["a change that was not kept"])
     return (f'The agent said: "{said.text}" ' if said else "") + f"It passed after:{lines}"
 
 

@@ -8,6 +8,7 @@ from hardwon.engine.base.chains import Fix
 from hardwon.engine.base.text import one_line
 from hardwon.engine.chains.attempts import Attempts
 from hardwon.engine.chains.fix_excerpt import most_relevant_lines
+from hardwon.engine.chains.relevance import changed_identifiers, identifiers
 from hardwon.engine.curator.proposer import Proposer
 from hardwon.engine.curator.silencing import silences_check
 from hardwon.engine.curator.topics import ErrorCase
@@ -25,6 +26,7 @@ _AFTER_PASS = re.compile(
 )
 _EXPLAINS = re.compile(r"(?i)\b(?:because|makes|requires|turns out|the (?:issue|problem|cause|key|fix) was)\b")
 _PLANS = re.compile(r"(?i)\b(?:let me|let's|I'll|might|maybe|probably)\b")
+_CODE_SPAN = re.compile(r"`([^`]+)`")
 _COMMENT = re.compile(r"[+-] *(?://|#|/?\*|--|\(\d+ more)")
 
 
@@ -37,8 +39,12 @@ def main_file(case: ErrorCase) -> str:
     return "" if os.path.isabs(path) else path
 
 
-def fix_lines(case: ErrorCase) -> list[str]:
-    shown = most_relevant_lines(diffs, case.error, _QUOTED)[0] if (diffs := diffs_of(case)) else []
+def fix_lines(case: ErrorCase, said: Said | None = None) -> list[str]:
+    """The code that the agent quoted in its explanation says which edit mattered."""
+    named = frozenset(identifiers(" ".join(_CODE_SPAN.findall(said.text))) if said else ())
+    edited = case.fix.files if case.fix and named else {}
+    diffs = diffs_of(case) | {path: diff for path, diff in edited.items() if named & changed_identifiers(diff)}
+    shown = most_relevant_lines(diffs, case.error, _QUOTED, named)[0] if diffs else []
     commands = [*case.fix.commands[-2:], case.fix.invocation] if case.fix else []
     return [*(f"$ {one_line(command, 120)}" for command in commands if command and may_suggest(command)), *shown]
 

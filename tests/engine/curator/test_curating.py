@@ -171,6 +171,23 @@ def test_what_the_agent_explains_after_the_pass_is_quoted(store, person, agent, 
     assert [words in note.headline for note in queue()] == [is_quoted]
 
 
+def test_a_lesson_quotes_the_edit_that_the_agent_explained(store, person, agent, queue):
+    settings(store, TALK)
+    for guess in GUESSES:
+        agent.report("pytest", 1, CRASH)
+        agent.write("cart.py", guess)
+    agent.report("pytest", 1, CRASH)
+    agent.write("cart.py", "cost = 1\n" * 5)
+    agent.write("settings.py", "LEGACY_PRICES = True\n")
+    agent.report("pytest", 0, "1 passed in 0.02s")
+    words = "Setting `LEGACY_PRICES` makes every item carry the old field again."
+    say(agent, f"The tests pass now! {words}", by_person=False)
+    curate(store, person)
+    [lesson] = queue()
+    assert lesson.headline == f"KeyError: 'cost'. Why it passes now: {words}"
+    assert "It passed after:\n  settings.py:\n  + LEGACY_PRICES = True" in lesson.body
+
+
 def test_consolidation_sums_up_a_failure_that_came_back(store, person, agent, queue):
     for session in ("one", "two"):
         agent.other(session).report("pytest", 1, CRASH)

@@ -14,6 +14,7 @@ from hardwon.engine.embeddings.loading import why_no_model
 from hardwon.engine.embeddings.models import BUILTIN, LOCAL_MODELS, MULTILINGUAL, LocalModel
 from hardwon.engine.health.check import Check, Finding, fail, finding_from_error, ok, warn
 from hardwon.engine.store.database import rows
+from hardwon.engine.store.first_run import has_declined_model
 from hardwon.engine.store.store import Store
 from hardwon.engine.store.vectors import count_unembedded, stored_vector_space, why_no_extension
 from hardwon.engine.store.word_index import STRAY_VECTORS, STRAY_WORDS, UNINDEXED, last_indexed_event
@@ -67,6 +68,11 @@ def check_embeddings(home: Home, settings: dict[str, Any], store: Store | None) 
     model = LOCAL_MODELS.get(choice)
     if model and (cause := why_no_runtime()):
         return Check("embeddings", title, (ok(cause),), is_idle=True)
+    if model is BUILTIN and store and not (settings["models.folder"] or is_fetched(home, BUILTIN)):
+        with store.reading() as db:
+            if has_declined_model(db):
+                detail = "You declined it, so search goes by keyword. `hardwon sync` offers it again."
+                return Check("embeddings", title, (ok(detail),), is_idle=True)
     # Once loaded, a model keeps its memory. A fetched one is known by its checksums instead.
     if model and not settings["models.folder"] and is_fetched(home, model):
         cause = why_no_extension() or _why_damaged(model_folder(home, model), model)

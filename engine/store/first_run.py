@@ -35,6 +35,10 @@ def is_model_wanted(db: Database) -> bool:
     return bool(position_of(db, _WANTS_MODEL))
 
 
+def has_declined_model(db: Database) -> bool:
+    return position_of(db, _WANTS_MODEL) == 0
+
+
 def forget_model_wish(db: Database) -> None:
     clear_position(db, _WANTS_MODEL)
 

@@ -121,6 +121,13 @@ async def test_a_model_that_cannot_be_fetched_is_said_once(console, fetches):
         assert len(fetches) == 1
 
 
+@pytest.mark.parametrize(("keys", "state"), [(("G", "space"), "ok"), ((), "warn")])
+async def test_a_missing_model_is_a_warning_only_if_it_was_wanted(console, fetches, repo, keys, state):
+    async with console(size=(80, 24), on=None) as ui:
+        await ui.press(*keys, "enter")
+    assert [check["state"] for check in ask(repo, "doctor")["checks"] if check["name"] == "embeddings"] == [state]
+
+
 async def test_it_shows_what_it_found_and_each_finding_leads_to_its_view(console, history, no_model):
     async with console(size=(80, 24), on=None) as ui:
         await ui.press("enter")

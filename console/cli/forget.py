@@ -198,7 +198,7 @@ def _preview_lines(preview: Preview, *, with_text: bool) -> Iterator[str]:
     for root in preview.stopping:
         yield f"STOP   capture in {root if with_text else 'a project'}, whose path or remote holds the value"
     if preview.leaves_rule:
-        yield "RULE   what matched is kept out from now on; the rule does not hold it"
+        yield "RULE   refuse what matched from now on, without keeping a copy of it"
     if preview.sessions_told:
         yield f"SENT   already to {counted(preview.sessions_told, 'agent session')}; those copies cannot be taken back"
     if preview.items or preview.leaves_rule:

@@ -31,7 +31,7 @@ def preview_blocks(preview: Preview) -> Iterator[Block]:
     for root in preview.stopping:
         yield _plan_line("stop", f"capture in {abbreviate_home(root)}, whose path or remote holds the value", "bad")
     if preview.leaves_rule:
-        yield _plan_line("rule", "the value is kept out from now on; the rule does not hold it", "accent")
+        yield _plan_line("rule", "refuse the value from now on, without keeping a copy of it", "accent")
     if preview.sessions_told:
         sessions = counted(preview.sessions_told, "agent session")
         yield _plan_line("sent", f"already to {sessions}; that cannot be taken back", "warning")

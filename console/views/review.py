@@ -7,6 +7,7 @@ is never swapped by a write from outside, and a refusal drops the keys that were
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from typing import Self
 
 from textual import work
@@ -169,7 +170,10 @@ class ReviewView(View):
             title = f"Candidate {len(queue.decisions) + 1} of {len(queue.decisions) + len(queue.ids)}"
             document = candidate_document(candidate, title, self._reach, self.context.now(), is_gone=self._is_gone)
             self.candidate_pane.show(document, at_once=True)
-            self.evidence.show(evidence_document(candidate), at_once=True)
+            evidence = evidence_document(candidate)
+            # The footer of a narrow terminal has no room for this key.
+            title = f"{evidence.title} ({self.keymap.key('pane.next')})"
+            self.evidence.show(replace(evidence, title=title), at_once=True)
         progress = ", ".join([*queue.tally(), f"{len(queue.ids)} left"])
         self.candidate_pane.set_status_prefix(progress if candidate else "")
         self.arrange_panes()

@@ -19,8 +19,8 @@ def most_relevant_lines(
     """Return lines that fit in `room` characters, and the file that matters most.
 
     Edits in the files that the error names come first, then those that share most identifiers with
-    its message, then the smallest. A formatter's work comes last. Edits that hold one of the `named`
-    identifiers come before all of these.
+    its message, then the smallest. A formatter's work comes last. If some edits hold one of the `named`
+    identifiers, only those are shown.
     """
     words = error_identifiers(error) if error else set()
 
@@ -36,9 +36,9 @@ def most_relevant_lines(
         )
 
     edits = sorted(((path, lines) for path, diff in files.items() for lines in _edits(diff)), key=rank)
-    if named and (explained := [edit for edit in edits if named & identifiers("\n".join(edit[1]))]):
-        edits, words = [*explained, *(edit for edit in edits if edit not in explained)], set(named)
     left = len(edits)
+    if named and (explained := [edit for edit in edits if named & identifiers("\n".join(edit[1]))]):
+        edits, words = explained, set(named)
     # A linter's run is mended many findings at a time, so there the other edits are about other findings.
     if error and error.rule and edits and rank(edits[0])[2]:
         edits = [edit for edit in edits if 2 * rank(edit)[2] <= rank(edits[0])[2]]

@@ -8,6 +8,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json, print_result
+from hardwon.console.cli.prose import wrapped
 from hardwon.console.cli.record_json import note_json
 from hardwon.console.cli.text_output import dim, echo, field_lines, format_time
 from hardwon.engine.api.quoting import framed
@@ -81,18 +82,23 @@ def _project_json(recipe: RecipeRecord) -> dict[str, str]:
 
 
 def recipe_lines(recipe: RecipeRecord) -> Iterator[str]:
-    yield recipe.headline
+    yield wrapped(recipe.headline)
     yield from field_lines(
         id=recipe.id,
         standing=recipe.standing + ("; rejected" if recipe.rejected else ""),
         reach=f"project {recipe.project}" if recipe.project and recipe.reach == "project" else f"this {recipe.reach}",
         seen=f"in {counted(recipe.sessions, 'session')}",
         passed=format_time(recipe.last_passed),
-        evidence=" ".join(event[:SHORT_ID] for event in recipe.evidence),
+        evidence=" ".join(event[:SHORT_ID] for event in recipe.evidence) or _elsewhere(recipe),
+        withhold="" if recipe.rejected else f"`hardwon reject {recipe.id[:SHORT_ID]}`",
     )
+
+
+def _elsewhere(recipe: RecipeRecord) -> str:
+    return "in another project" if recipe.reach == "machine" else ""
 
 
 def _line(recipe: RecipeRecord) -> str:
     state = "rejected" if recipe.rejected else "" if recipe.standing == "sound" else recipe.standing
     facts = ", ".join(filter(None, [recipe.project, counted(recipe.sessions, "session"), state]))
-    return f"{dim(recipe.id[:SHORT_ID])}  {recipe.headline}  {dim(facts)}"
+    return wrapped(f"{dim(recipe.id[:SHORT_ID])}  {recipe.headline}  {dim(facts)}")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hardwon.engine.base.events import Event
+from hardwon.engine.base.patterns import pattern
 from hardwon.engine.chains.attempts import starts_service
 from hardwon.engine.recipes.advice import Advice, Shape, as_typed, without_timeout
 from hardwon.engine.recipes.invocations import ELSEWHERE, Invocation, invocations_of
@@ -13,9 +14,10 @@ from hardwon.engine.recipes.replacements import command_head, compare
 from hardwon.engine.recipes.safety import may_suggest
 from hardwon.engine.shell.checks import read_check
 from hardwon.engine.shell.effects import edits_in_place, mends_findings, only_tidies, sets_up_shell
-from hardwon.engine.shell.roles import CHECKS
+from hardwon.engine.shell.roles import CHECKS, program_name
 
 _MOST_STEPS_FIRST = 2
+_USAGE = pattern(r"(?m)^[Uu]sage: (\S+) (\S+)")
 
 
 class Finding(NamedTuple):
@@ -27,7 +29,7 @@ class Finding(NamedTuple):
 def learn_from(failure: Event, later: Sequence[Event], root: str) -> Finding | None:
     """`later` are the commands and edits that followed in its worktree, in order."""
     failed = slipped_in(invocations_of(failure))
-    if failed is None:
+    if failed is None or _was_rewritten(failed):
         return None
     changes: list[Invocation] = []
     was_edited = False
@@ -58,6 +60,12 @@ def slipped_in(invocations: list[Invocation]) -> Invocation | None:
     refused = [one for one in invocations if one.refusal]
     failed = refused or [one for one in invocations if one.outcome == "failed"]
     return failed[0] if len(failed) == 1 and failed[0].directory != ELSEWHERE else None
+
+
+def _was_rewritten(failed: Invocation) -> bool:
+    """Whether a wrapper that was never typed refused it, as when a hook adds one. The program itself may be fine."""
+    usage = _USAGE.search(failed.event.body) if failed.refusal else None
+    return bool(usage and usage[2] == failed.program and usage[1] not in map(program_name, failed.words))
 
 
 def _is_rerun(failed: Invocation, other: Invocation) -> bool:

@@ -73,6 +73,16 @@ def test_a_replacement_is_the_part_that_mattered(agent, repo, slip, cure, instea
     assert f"`{command.partition(' && ')[0]}" in play(agent.other("third"), slip)
 
 
+@pytest.mark.parametrize(("usage", "recipes"), [("git", 1), ("quiet git", 0)])
+def test_a_program_is_not_blamed_for_a_wrapper_that_was_never_typed(agent, repo, usage, recipes):
+    play(
+        agent,
+        ("git log --mine", 2, f"error: unexpected argument '--mine' found\n\nUsage: {usage} [OPTIONS]"),
+        "git log",
+    )
+    assert len(learnt(repo)) == recipes
+
+
 def test_a_directory_can_be_the_difference(agent, repo):
     repo.write("web/package.json", "{}")
     play(agent, ("npm test", 254, "npm error enoent Could not read package.json"), "cd web && npm test")

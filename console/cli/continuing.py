@@ -5,6 +5,7 @@ import shlex
 import signal
 import subprocess
 import sys
+import time
 
 import click
 
@@ -17,6 +18,7 @@ from hardwon.console.cli.usage_errors import WrongUsage
 from hardwon.engine.api.continuing import CLIENTS, Continuation, Continuing
 from hardwon.engine.base.errors import HardwonError
 
+_SECONDS_TO_READ = 4
 _PASTE = "This client takes no opening prompt, so paste the hand-off into it."
 
 
@@ -58,6 +60,10 @@ def start_client(context: Context, plan: Continuation) -> None:
     if plan.must_be_pasted:
         echo(plan.text)
         click.pause(f"{_PASTE} Copy it, and press a key.", err=True)
+    elif plan.remarks and sys.stderr.isatty():
+        # The client is about to clear the screen.
+        echo(f"It starts in {_SECONDS_TO_READ} seconds. Press ctrl+c to stop.", err=True)
+        time.sleep(_SECONDS_TO_READ)
     # The client may run for hours, and an open store would keep a recovery waiting.
     context.close()
     sys.exit(_run(program, plan))

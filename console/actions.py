@@ -160,10 +160,10 @@ _COMMON_ACTIONS = {
         Action("rows.mark", "space", "Mark the row, or unmark it"),
     ),
     "Privacy": (
-        Action("forget.rows", "d", "Forget the item, the marked rows or the selected text", "forget", synonyms=_ERASE),
         Action(
             "forget.value", "D", "Forget a value, typed at a hidden prompt", synonyms=f"{_ERASE} secret password token"
         ),
+        Action("forget.rows", "d", "Forget the item, the marked rows or the selected text", "forget", synonyms=_ERASE),
         Action(
             "pause.project", "p", "Pause capture and recall in this project, or resume", "resume", "pause('project')"
         ),

@@ -98,7 +98,7 @@ class SessionsView(View):
         is_new_hit = hit != self._hit and (self.active is self.sessions or session != self.reader.session)
         if session != self.reader.session or is_new_hit:
             self._hit = hit
-            self.reader.show(session, hit if is_new_hit else "")
+            self.reader.show(session, hit if is_new_hit else "", listed.code if listed else "")
 
     def update_labels(self) -> None:
         sessions, reader, query = self.sessions, self.reader, self.sessions.search_text.strip()

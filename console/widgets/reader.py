@@ -20,6 +20,7 @@ from hardwon.engine.api.browsing import SessionRecord
 from hardwon.engine.base.errors import HardwonError
 
 _MIN_WIDTH = 30
+_LEAST_SHARED = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,8 @@ class Place:
     y: int | None = None
     # The number of the passage to take instead, if the event has been forgotten.
     near: int = 0
+    # Of the rows accepted, the one that has most of this line is taken.
+    code: str = ""
 
 
 _START, _END = Place("", y=0), Place(None, takes_last=True)
@@ -56,8 +59,8 @@ class Reader(RowList[ReaderRow]):
         self._bookmark: Place | None = None
         self._loader = ThrottledWorker(self, self._load, pause=0)
 
-    def show(self, session: SessionRecord | None, event: str = "") -> None:
-        """Turn to a session, at an event if one is given."""
+    def show(self, session: SessionRecord | None, event: str = "", code: str = "") -> None:
+        """Turn to a session, at an event if one is given, and there at a line of `code`."""
         is_same = session and self.session and session.id == self.session.id
         self.session = session
         if is_same and not event:
@@ -65,12 +68,13 @@ class Reader(RowList[ReaderRow]):
             return
         if not is_same:
             self.folds, self.search_text, self._reading, self._bookmark = Folds(), "", Reading(), None
-        self.go_to_event(event)
+        self.go_to_event(event, code)
 
-    def go_to_event(self, event: str) -> None:
+    def go_to_event(self, event: str, code: str = "") -> None:
         if event:
             self.folds = self.folds.revealing(event)
-        self.go_to(Place(event, lambda row: [own.id for own in row.events] == [event]) if event else _START)
+        place = Place(event, lambda row: [own.id for own in row.events] == [event], code=code)
+        self.go_to(place if event else _START)
 
     def reload(self) -> None:
         self._has_changed = True
@@ -166,6 +170,8 @@ class Reader(RowList[ReaderRow]):
         own = [index for index, row in enumerate(rows) if row.passage == passage and not row.is_spacer]
         accepted = [index for index in own if place.accepts(rows[index])] or own[:1] or [0]
         cursor = accepted[-1 if place.takes_last else 0]
+        if place.code:
+            cursor = max(accepted, key=lambda index: _shared_start(rows[index], place.code))
         y = place.y
         if y is None:
             # The text stays still if the row is already well in view.
@@ -290,3 +296,10 @@ class Reader(RowList[ReaderRow]):
         self._destination = Place(event, lambda row: row.has_match, takes_last=direction < 0)
         self._loader.request()
         self.post_message(RowsChanged(self))
+
+
+def _shared_start(row: ReaderRow, code: str) -> int:
+    """Return how many characters of a line's start are in a row. A long line is wrapped, so no row has it all."""
+    text = row.text.plain
+    sizes = range(min(len(code), len(text)), min(len(code), _LEAST_SHARED) - 1, -1)
+    return next((size for size in sizes if code[:size] in text), 0)

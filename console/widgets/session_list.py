@@ -36,6 +36,7 @@ class Listed(NamedTuple):
     weak: bool = False
     # Of a line's author: when and on which branch it wrote, which may be long before it ended.
     wrote: tuple[datetime, str] | None = None
+    code: str = ""
 
 
 class Caption(NamedTuple):
@@ -215,7 +216,7 @@ def _read_authors(handle: Handle, query: str) -> tuple[list[ListRow], dict[str, 
     rows: list[ListRow] = [Caption("Wrote that line") if found.authors else unknown] if authors else []
     for number, author in enumerate(authors, 1):
         words = {"asked": author.request, "said": author.said} if found.authors else {}
-        rows.append(Listed(author.session.id, number, author.edit, wrote=(author.at, author.branch)))
+        rows.append(Listed(author.session.id, number, author.edit, wrote=(author.at, author.branch), code=found.code))
         rows += [Caption(f"       {label:6}{inline(text)}", "muted") for label, text in words.items() if text]
     return rows, {author.session.id: author.session for author in authors}
 

@@ -66,6 +66,8 @@ class Authorship:
     authors: tuple[Author, ...]
     # For a line with no known author: those who wrote other lines of its commit.
     of_commit: tuple[Author, ...] = ()
+    # The line as it is in the file. It has passed no gate, so it serves only to find the line in an edit.
+    code: str = ""
 
 
 def explain(store: Store, caller: Caller, target: str, directory: str) -> Authorship:
@@ -108,7 +110,8 @@ def explain_file(store: Store, caller: Caller, path: str, line: int | None = Non
         raise HardwonError(f"{one_line(path, 80)!r} is no file of this project. Name one that is in the working tree.")
     if (text := read_file(full)) is None:
         raise HardwonError(f"{path} is a link, a binary or a file over 1 MiB, so its lines cannot be traced.")
-    keys = [line_key(one) for one in text.removeprefix("\ufeff").removesuffix("\n").split("\n")]
+    lines = text.removeprefix("\ufeff").removesuffix("\n").split("\n")
+    keys = [line_key(one) for one in lines]
     if line is not None and not 1 <= line <= len(keys):
         raise HardwonError(f"{path} has no line {line}: its last is {len(keys)}.")
     with store.reading():
@@ -121,7 +124,8 @@ def explain_file(store: Store, caller: Caller, path: str, line: int | None = Non
         commit, edit = _trace_line(finder, place, path, line, keys, edits)
         authors = _authors(store, caller, Counter([edit] if edit else []), commit)
     made = find_commit(place.root, commit) if commit and not authors else None
-    return Authorship(path, line, commit, 1, authors, _explain_commit(store, caller, made).authors if made else ())
+    of_commit = _explain_commit(store, caller, made).authors if made else ()
+    return Authorship(path, line, commit, 1, authors, of_commit, lines[line - 1].strip())
 
 
 def _trace_line(

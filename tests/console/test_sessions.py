@@ -219,6 +219,14 @@ def test_continuing_leaves_the_console_for_the_client(talked, codex, repo):
         assert terminal.finish() == 7
 
 
+def test_a_change_of_branch_is_shown_in_time_to_stop(talked, codex, repo):
+    repo.git("checkout", "-qb", "other")
+    with Terminal([BIN / "hardwon", "continue", "--in", "codex"], cwd=repo.path, env=os.environ) as terminal:
+        shown = terminal.expect("ctrl+c to stop")
+        assert "its folder is now on other" in shown and "codex got" not in shown
+        terminal.expect("codex got: ")
+
+
 async def test_a_line_leads_to_the_session_that_wrote_it_at_its_edit(console, talked, agent, repo):
     turn(agent.other("second"), "Look at cart.py:2 and cart.py:1 again", by_person=True)
     async with console(on="sessions", size=SMALL) as ui:
@@ -227,7 +235,7 @@ async def test_a_line_leads_to_the_session_that_wrote_it_at_its_edit(console, ta
         await ui.press(*"cart.py:2", "enter")
         assert "Wrote that line" in ui.text and "asked Why does the cart test fail?" in ui.text
         await ui.press("enter")
-        assert "edit cart.py" in ui.cursor
+        assert 'i["price"]' in ui.cursor
         await ui.press("w", *"cart.py:1", "enter")
         assert "No session is known to have written it." in ui.text
         await ui.press("w", *"web/cart.py:2", "enter")
@@ -250,6 +258,14 @@ async def test_why_can_be_asked_where_the_console_opened_on_live(console, talked
     async with console(on="live", size=SMALL) as ui:
         await ui.press("w", *"cart.py:2", "enter")
         assert "Wrote that line" in ui.text
+
+
+async def test_erase_in_the_palette_asks_for_a_value_and_does_not_take_the_row(console, talked):
+    async with console(on="sessions") as ui:
+        await ui.press(":", *"erase")
+        await ui.until("Forget a value")
+        await ui.press("enter")
+        await ui.until("Value (hidden)")
 
 
 @pytest.mark.parametrize(("word", "title"), [("erase", "Forget"), ("secret", "Forget a value"), ("why", "Ask why")])

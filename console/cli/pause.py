@@ -5,7 +5,7 @@ import click
 from hardwon.console.cli import options
 from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.json_output import print_json, print_result
-from hardwon.console.cli.prose import say
+from hardwon.console.cli.prose import say, wrapped
 from hardwon.engine.api.capture import Capture
 
 _STATES = {
@@ -65,4 +65,4 @@ def resume_command(context: Context, project: bool, as_json: bool) -> None:
 
 def _report(context: Context, as_json: bool) -> None:
     scope = Capture(context.handle()).paused_for()
-    print_result({"paused": scope}, _STATES[scope], as_json)
+    print_result({"paused": scope}, wrapped(_STATES[scope]), as_json)

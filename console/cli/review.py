@@ -73,9 +73,9 @@ def list_command(context: Context, all_projects: bool, limit: int, as_json: bool
 def candidate_lines(note: NoteRecord) -> str:
     """A proposal's headline is that of the note it is about, so a second line says what is proposed."""
     if note.proposal:
-        return f"{note_line(note)}\n    {note.proposal.reason} {note.proposal.effect}"
+        return wrapped(f"{note_line(note)}\n    {note.proposal.reason} {note.proposal.effect}")
     replaces = f"\n    Accepting it replaces note {note.replaces[:SHORT_ID]}." if note.replaces else ""
-    return f"{note_line(note)}\n    {dim(f'Agents will hear it {when_heard(note)}.')}{replaces}"
+    return f"{note_line(note)}\n{dim(wrapped(f'    Agents will hear it {when_heard(note)}.'))}{replaces}"
 
 
 def _decision_command(name: str) -> None:

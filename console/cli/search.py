@@ -11,7 +11,7 @@ from hardwon.console.cli.context import Context, pass_context
 from hardwon.console.cli.conversations import warn_if_words_are_off
 from hardwon.console.cli.filters import narrowing
 from hardwon.console.cli.json_output import print_json
-from hardwon.console.cli.prose import say
+from hardwon.console.cli.prose import say, wrapped
 from hardwon.console.cli.text_output import dim, echo, fit_line
 from hardwon.engine.api.filters import SessionFilter
 from hardwon.engine.api.quoting import framed, time_of
@@ -81,7 +81,7 @@ def search_command(
         lines.append(f"{hit.project or 'no project'}: {hit.text}" if all_projects else hit.text)
         lines += [dim(f"    {format_score(hit.score)}")] if explain else []
     if lines:
-        echo(framed("\n".join(lines)) if context.is_agent else "\n".join(lines))
+        echo(framed("\n".join(lines)) if context.is_agent else wrapped("\n".join(lines)))
     else:
         echo("Nothing relevant is stored." if answer.declined else "No hit fits that budget.")
     if (answer.declined or answer.is_weak) and not context.is_agent:

@@ -198,14 +198,14 @@ def _chain_lines(history: ChainHistory, every_diff: bool) -> Iterator[str]:
     rejected = "; rejected" if chain.rejected else ""
     yield from field_lines(id=chain.id, project=chain.project, standing=chain.standing + rejected)
     for error in chain.errors:
-        yield from field_lines(error=error)
+        yield from map(wrapped, field_lines(error=error))
     yield ""
     for step in history.steps:
         tried = ", ".join([*(f"{change.path} {format_line_counts(change)}" for change in step.files), *step.commands])
         lead = "after " if step.role in ("fail", "pass") else ""
         words = "; ".join(filter(None, (tried and lead + tried, step.remark)))
         event_id = (step.event.id if step.event else "")[:SHORT_ID].ljust(SHORT_ID)
-        yield f"{dim(event_id)}  {format_time(step.at)}  {badge(step.role, 6)}  {words}".rstrip()
+        yield wrapped(f"{dim(event_id)}  {format_time(step.at)}  {badge(step.role, 6)}  {words}".rstrip())
         if every_diff:
             yield from (" " * 10 + line for change in step.files for line in diff_lines(change))
     yield from map(recall_line, history.recalls)

@@ -171,7 +171,7 @@ def _labelled(headline: str, cases: Sequence[ErrorCase], said: Said | None) -> D
 
 
 def _command(cases: Iterable[ErrorCase]) -> str:
-    return f"`{one_line(Counter(case.chain.command for case in cases).most_common(1)[0][0], 70)}`"
+    return f"`{one_line(Counter(case.chain.command for case in cases).most_common(1)[0][0], 140)}`"
 
 
 def _listed(paths: list[str]) -> str:

@@ -106,6 +106,7 @@ def _excerpt(selector: Selector, texts: list[str]) -> tuple[str, tuple[Span, ...
     lead = "…" if start and text[start - 1] != "\n" else ""
     shift = len(lead) - start
     shown = lead + text[start:end].replace("\n", " ").replace("\t", " ")
+    shown += "…" if text[end : end + 1] not in ("", "\n") else ""
     return shown, tuple((a + shift, min(b, end) + shift) for a, b in spans if start <= a < end)
 
 

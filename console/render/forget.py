@@ -35,7 +35,7 @@ def preview_blocks(preview: Preview) -> Iterator[Block]:
     if preview.sessions_told:
         sessions = counted(preview.sessions_told, "agent session")
         yield _plan_line("sent", f"already to {sessions}; that cannot be taken back", "warning")
-    yield _plan_line("keep", "transcripts, your files, git history and backups are out of reach", "muted")
+    yield _plan_line("keep", "agents' own files, your files, git and backups are out of reach", "muted")
     for action, items in groups.items():
         yield Divider(_ACTIONS[action][1])
         yield from map(_item_line, items[:_MAX_LISTED])

@@ -27,6 +27,7 @@ def test_without_a_yes_it_previews_and_changes_nothing(repo):
     printed = run(repo, "forget", VALUE)
     assert (printed.exit_code, "Add --yes" in printed.stderr) == (0, True)
     assert all(part in printed.stdout for part in ("ERASE  1 command", f"echo {VALUE}", "transcripts", str(repo.path)))
+    assert "prompt histories" in printed.stdout and "Add --mask" in printed.stdout
     answer = ask(repo, "forget", VALUE)
     assert (answer["erased"], answer["counts"], len(commands(repo))) == (False, {"command": 1}, 2)
 

@@ -1,6 +1,7 @@
 """`hardwon why`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,10 @@ from hardwon.console.cli.json_output import print_json
 from hardwon.console.cli.prose import wrapped
 from hardwon.console.cli.text_output import dim, echo, field_lines, fit_line, format_time
 from hardwon.engine.api.authorship import Author, Authorship, Why
+from hardwon.engine.api.memories import Memories
 from hardwon.engine.api.quoting import framed
+from hardwon.engine.api.records import headline_of
+from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import SHORT_ID, counted, one_line
 
 
@@ -37,7 +41,7 @@ def why_command(context: Context, target: str, limit: int, as_json: bool) -> Non
         subject = {"path": found.path or None, "line": found.line, "commit": found.commit or None}
         print_json({**subject, "lines": found.lines, "sessions": [_author_json(author) for author in found.authors]})
     elif not found.authors:
-        source = f" It is from commit {found.commit[:SHORT_ID]}." if found.line and found.commit else ""
+        source = f" It is from commit {_named(context, found.commit)}." if found.line and found.commit else ""
         echo(wrapped(f"No stored session is known to have written it.{source}"))
         for author in found.of_commit[: limit or None]:
             echo(f"Session {author.short_id} wrote other lines of that commit.")
@@ -46,6 +50,14 @@ def why_command(context: Context, target: str, limit: int, as_json: bool) -> Non
     else:
         for line in _lines(found):
             echo(line)
+
+
+def _named(context: Context, commit: str) -> str:
+    """Its subject may be the only reason on record. An agent gets stored words only in a frame."""
+    with suppress(HardwonError):
+        if not context.is_agent:
+            return f'{commit[:SHORT_ID]}, "{headline_of(Memories(context.handle()).find(commit))}"'
+    return commit[:SHORT_ID]
 
 
 def _author_json(author: Author) -> dict[str, Any]:

@@ -63,6 +63,11 @@ class EditFinder:
                 self._read[edit_id] = PastEdit(edit_id, session, agent, at, changed_lines(diff))
         return [self._read[edit_id] for edit_id, *_ in reversed(found)]
 
+    def has_added(self, edit: PastEdit, line: str) -> bool:
+        """Whether an edit added this very line, however short."""
+        diff = self._db.execute("SELECT body FROM events WHERE id = ?", (edit.id,)).get
+        return bool(line.strip()) and f"+{line.rstrip()}" in map(str.rstrip, diff.split("\n"))
+
     def authors_of_lines(self, change: FileDiff, made_at: int, until: int) -> dict[str, PastEdit]:
         """Return the edit behind each line of a file's change that has one. `until` is when it was last amended."""
         lines, authors = changed_lines(change.diff), dict[str, PastEdit]()

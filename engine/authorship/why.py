@@ -111,17 +111,16 @@ def explain_file(store: Store, caller: Caller, path: str, line: int | None = Non
     if (text := read_file(full)) is None:
         raise HardwonError(f"{path} is a link, a binary or a file over 1 MiB, so its lines cannot be traced.")
     lines = text.removeprefix("\ufeff").removesuffix("\n").split("\n")
-    keys = [line_key(one) for one in lines]
-    if line is not None and not 1 <= line <= len(keys):
-        raise HardwonError(f"{path} has no line {line}: its last is {len(keys)}.")
+    if line is not None and not 1 <= line <= len(lines):
+        raise HardwonError(f"{path} has no line {line}: its last is {len(lines)}.")
     with store.reading():
         finder = _finder(store, caller)
         edits = finder.edits_of([path, *(former_names(place.root, path) if place.repository else ())], 0, END_OF_TIME)
         if line is None:
-            standing = {f"+{key}" for key in keys if key}
+            standing = {f"+{key}" for key in map(line_key, lines) if key}
             by_line = {added: edit for edit in edits for added in edit.lines & standing}
             return Authorship(path, None, "", len(standing), _authors(store, caller, Counter(by_line.values()), ""))
-        commit, edit = _trace_line(finder, place, path, line, keys, edits)
+        commit, edit = _trace_line(finder, place, path, line, lines, edits)
         authors = _authors(store, caller, Counter([edit] if edit else []), commit)
     made = find_commit(place.root, commit) if commit and not authors else None
     of_commit = _explain_commit(store, caller, made).authors if made else ()
@@ -129,7 +128,7 @@ def explain_file(store: Store, caller: Caller, path: str, line: int | None = Non
 
 
 def _trace_line(
-    finder: EditFinder, place: Place, path: str, line: int, keys: list[str], edits: list[PastEdit]
+    finder: EditFinder, place: Place, path: str, line: int, lines: list[str], edits: list[PastEdit]
 ) -> tuple[str, PastEdit | None]:
     """Return the commit that a line is from, and the edit that wrote it."""
     name, old_path = blame(place.root, path, line) if place.repository else ("", "")
@@ -140,6 +139,7 @@ def _trace_line(
         until = max(commit.authored_at, commit.committed_at) + CLOCK_SLACK_MS
         changes = [change for change in commit_diffs(place.root, name) if change.path == old_path]
         by_line = finder.authors_of_lines(changes[0], commit.authored_at, until) if changes else {}
+    keys = [line_key(one) for one in lines]
     if key := keys[line - 1]:
         # The commit may only have moved or reformatted it.
         writers = [edit for edit in edits if f"+{key}" in edit.lines and len(key) >= _UNMISTAKABLE]
@@ -149,6 +149,9 @@ def _trace_line(
     above = next((key for key in reversed(keys[max(0, line - 1 - _NEIGHBOURS) : line - 1]) if key), "")
     below = next((key for key in keys[line : line + _NEIGHBOURS] if key), "")
     around = {by_line.get(f"+{key}") for key in (above, below) if key}
+    if len(around) > 1:
+        # At the edge of an edit, a short line goes with the side whose edit also added it.
+        around = {edit for edit in around if edit and finder.has_added(edit, lines[line - 1])}
     return name, around.pop() if len(around) == 1 else None
 
 

@@ -163,12 +163,23 @@ def test_the_end_of_a_path_is_enough_where_only_one_file_has_it(history, repo):
     assert "any of hooks/web/sender.py, mail/sender.py" in refusal(repo, "why", "sender.py:1")
 
 
+def test_a_short_line_at_the_edge_of_an_edit_goes_with_it_only_if_it_added_that_line(agent, repo):
+    repo.write("lint.yaml", "linters_enabled: all\n")
+    repo.commit("Lint")
+    agent.write("lint.yaml", "linters_enabled: all\ndupl:\n  threshold: 100\n")
+    repo.write("lint.yaml", repo.read("lint.yaml") + "vet:\n  shadowed: true\n")
+    repo.commit("Find copies")
+    assert [why(repo, f"lint.yaml:{line}") for line in (2, 3, 4)] == [["first"], ["first"], []]
+
+
 def test_a_line_of_unknown_origin_points_to_those_who_wrote_the_rest_of_its_commit(agent, repo):
     agent.write("sender.py", RETRY)
     repo.write("sender.py", f"{RETRY}TIMEOUT_SECONDS = 30  # Typed by hand.\n")
     repo.commit("Retry")
     assert why(repo, "sender.py:6") == []
-    assert "Session first wrote other lines of that commit." in run(repo, "why", "sender.py:6").stdout
+    ask(repo, "sync", "--no-embed")
+    shown = run(repo, "why", "sender.py:6").stdout
+    assert ', "Retry".' in shown and "Session first wrote other lines of that commit." in shown
 
 
 def test_from_the_home_folder_a_file_is_looked_for_in_every_project(history, agent, tmp_path):

@@ -158,7 +158,9 @@ def _beside(labels: list[Text], lines: Iterable[Text]) -> list[Text]:
 def _opening(answer: str) -> str:
     """Return its first paragraph of prose."""
     paragraphs = (paragraph for paragraph in answer.split("\n\n") if not paragraph.lstrip().startswith(_NOT_PROSE))
-    return re.sub(":$", "…", one_line(next(paragraphs, answer), _LONGEST_ANSWER))
+    # One that is all headings and lists has its first words instead.
+    first_words = next((words for line in answer.split("\n") if (words := line.strip("#-*|`> "))), answer)
+    return re.sub(":$", "…", one_line(next(paragraphs, first_words), _LONGEST_ANSWER))
 
 
 def _length(session: SessionRecord) -> str:

@@ -104,7 +104,8 @@ class SessionsView(View):
         sessions, reader, query = self.sessions, self.reader, self.sessions.search_text.strip()
         title = "Sessions: all projects" if self.context.all_projects else "Sessions"
         sessions.set_title(f"{title}  /{query}" if query else title)
-        sessions.set_status(f"{sessions.listed.number:,} of {sessions.total:,}" if sessions.listed else "")
+        place = f"{sessions.listed.number:,} of {sessions.total:,}" if sessions.listed else ""
+        sessions.set_status(f"still ranking… {place}" if place and sessions.is_provisional else place)
         sessions.set_notice(*self._when_empty())
         sessions.set_heading(*self._heading())
         name = reader.session.title if reader.session else ""

@@ -81,6 +81,11 @@ class SessionList(RowList[ListRow]):
         return bool(_FILE_LINE.fullmatch(self.search_text.strip()))
 
     @property
+    def is_provisional(self) -> bool:
+        """Whether the hits are by words alone, and the model may yet reorder them."""
+        return bool(self._query[0]) and not self.context.sample and self._understood != self._query
+
+    @property
     def is_loaded(self) -> bool:
         return self._listed == self._query
 

@@ -1,10 +1,13 @@
+import asyncio
 import os
+import re
 from datetime import UTC, datetime
 
 import pytest
 
 from hardwon.console.render.blocks import no_highlight
 from hardwon.console.render.markdown import Markdown
+from hardwon.console.widgets.session_list import SessionList
 from hardwon.engine.jobs.demo import sample_store
 from hardwon.engine.sessions.reading import list_sessions, session_events
 from tests.console.driver import running
@@ -252,6 +255,30 @@ async def test_a_line_has_the_day_and_branch_of_its_edit_and_not_of_a_later_prom
     async with console(on="sessions", size=SMALL) as ui:
         await ui.press("w", *"cart.py:2", "enter")
         assert ui.cursor.split()[:2] == day and "main" in ui.cursor
+
+
+async def test_hits_are_marked_until_the_model_has_ranked_them(console, talked, monkeypatch):
+    has_answered, by_meaning = asyncio.Event(), SessionList._load_by_meaning
+
+    async def held_back(sessions):
+        await has_answered.wait()
+        await by_meaning(sessions)
+
+    monkeypatch.setattr(SessionList, "_load_by_meaning", held_back)
+    async with console(on="sessions", size=SMALL) as ui:
+        typing = asyncio.create_task(ui.press("/", *"cart", "enter"))
+        async with asyncio.timeout(20):
+            while "still ranking… 1 of 1" not in ui.text:
+                await asyncio.sleep(0.02)
+        has_answered.set()
+        await typing
+        assert "1 of 1" in ui.text and "still ranking" not in ui.text
+
+
+async def test_an_answer_without_prose_is_summed_up_by_its_heading(console, talked, agent):
+    turn(agent, "---\n\n## Results of the search\n\n### Functions\n- `total`\n- `price`")
+    async with console(on="sessions") as ui:
+        assert re.search(r"Ended +Results of the search *[│┃]", ui.text)
 
 
 async def test_why_can_be_asked_where_the_console_opened_on_live(console, talked):

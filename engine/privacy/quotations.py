@@ -24,6 +24,7 @@ _TASK_PREFIX = pattern(
 _LOCATION = pattern(r"\s*+(?:File \"|[^\s:(]++[:(]\d)")
 _GO_FRAME = pattern(r"\s++\S+\.go:\d++(?: \+0x\w++)?$")
 _PYTEST_LOCATION = pattern(r"\S[^:]*+:\d++:(?: \w++)?\s*+$")
+_PYTEST_LOCAL = pattern(r" {8}[\w@.]++ ++= ")
 _GUTTER = pattern(r"\s*+(?:[>❯→E+-]\s++)?(?:\d*+\s*+[|│┃]|\d++[:\s-]|\S+?[:-]\d++[:-](?:\d++:)?)?")
 _DIFF_STARTS = ("diff --git ", "diff -", "--- ", "+++ ")
 _DIFF_HEADERS = ("index ", "new ", "old ", "deleted ", "similarity ", "rename ", "copy ")
@@ -97,8 +98,18 @@ def _quoting(lines: list[str], named: list[int]) -> set[int]:
         found.update(_above(lines, at, found))
         if at >= reached:
             reached = _end_below(lines, at)
-            found.update(range(at, reached))
+            found.update(range(at, reached), _locals_below(lines, reached))
     return found
+
+
+def _locals_below(lines: list[str], at: int) -> range:
+    """In a short traceback, pytest lists a frame's variables after the exception's own words."""
+    while at < len(lines) and lines[at].startswith("E   "):
+        at += 1
+    end = at
+    while end < len(lines) and (lines[end].startswith(" ") if end > at else _PYTEST_LOCAL.match(lines[end])):
+        end += 1
+    return range(at, end)
 
 
 def _cut_from_their_names(lines: list[str]) -> set[int]:

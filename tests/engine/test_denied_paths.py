@@ -50,6 +50,7 @@ def repo(tmp_path):
         (f"{PYTEST} test_main.py", "KeyError: 'final'"),
         (f"{PYTEST} --showlocals test_main.py", "m.price()"),
         (f"{PYTEST} --tb=short test_main.py", "KeyError: 'final'"),
+        (f"{PYTEST} --tb=short --showlocals test_main.py", "KeyError: 'final'"),
         (f"{PYTEST} --tb=native test_main.py", "KeyError: 'final'"),
         (f"{PYTEST} test_main.py | head -15; false", "m.price()"),
         ("ruff check --no-cache --select B006,F841 .", "Found 2 errors"),

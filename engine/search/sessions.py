@@ -95,7 +95,9 @@ def rank_sessions(
         words = QueryWords(db, query_terms(query), respell=True, any_tense=True)
         cosines = meaning.nearest("events", condition, _NEAREST_EVENTS, project)
         matches = _best_matches(db, query, words, cosines, condition)
-        strong, matches = _count_strong(matches, meaning.thresholds.session_match), matches[: limit or None]
+        strong = _count_strong(matches, meaning.thresholds.session_match)
+        is_absent = not strong and _is_value(query) and not any(match.words.events for match in matches)
+        matches = [] if is_absent else matches[: limit or None]
         records = sessions_by_id(store, caller, [match.session for match in matches])
         events = events_by_seq(store, caller, [match.best_event for match in matches])
     return [
@@ -108,6 +110,11 @@ def rank_sessions(
         )
         for place, match in enumerate(matches)
     ]
+
+
+def _is_value(query: str) -> bool:
+    """Someone who types a key or an id asks whether it is there, and not what resembles it."""
+    return query.isascii() and len(query.split()) == 1 and not query.strip().isalpha()
 
 
 def _count_strong(matches: list[_Match], enough_cosine: float) -> int:

@@ -93,7 +93,8 @@ def test_meaning_finds_a_session_that_shares_no_word(model, store, person):
 
 def test_a_listing_says_when_no_session_has_the_word(model, store, repo):
     embed_pending(store)
-    assert "None of these has any of those words" in run(repo, "sessions", "zebrafjord").stderr
+    assert "None of these has any of those words" in run(repo, "sessions", "zebra fjord").stderr
+    assert "No session matches" in run(repo, "sessions", "zebra-fjord-4412").stderr
     assert "None of these" not in run(repo, "sessions", "webhook").stderr
 
 

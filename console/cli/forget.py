@@ -152,7 +152,7 @@ def preview_and_erase(context: Context, selector: Selector, *, yes: bool, as_jso
         if not is_json_only:
             echo(wrapped("\n".join(_preview_lines(preview, with_text=not yes)), err=as_json), err=as_json)
         if not (yes or as_json) and isinstance(selector, ByValue) and not selector.mask and plan.events:
-            say("Add --mask to keep these, and blank only the value.")
+            say("Add --mask to keep each memory instead, and blank only the value.")
         if preview.is_idle(plan) or not _confirm_erasure(yes):
             break
         try:

@@ -21,7 +21,8 @@ def resolve_reach(store: Store, caller: Caller, draft: Draft, own: int | None) -
     if claimed == "project":
         if own is None:
             raise HardwonError(
-                "This note would reach nobody, since this folder is no project. Name a project, or the reach general."
+                "This note would reach nobody, since this folder is no project. "
+                "Name one (`--project NAME`), or give it the reach general (`--reach general`) for every project."
             )
         return Reach(claimed, "project", (own,))
     if draft.platforms:

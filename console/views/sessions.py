@@ -137,7 +137,8 @@ class SessionsView(View):
             nothing = (
                 "No session is known to have written it." if sessions.asks_why else "No session has any of those words."
             )
-            return [Prose(nothing, "strong"), Prose(), Prose(advice, "muted"), *words]
+            remark = [Prose(sessions.remark)] if sessions.remark else []
+            return [Prose(nothing, "strong"), *remark, Prose(), Prose(advice, "muted"), *words]
         return [*self.why_nothing_is_captured("session"), *words]
 
     def hints(self) -> list[Hint]:
@@ -166,7 +167,7 @@ class SessionsView(View):
 
     def own_hints(self) -> list[Hint]:
         folds = ("sessions.folds", "fold all" if self.reader.folds.all_open else "unfold all")
-        return ["sessions.previous_turn", "sessions.next_turn", folds, "sessions.summary", "sessions.continue"]
+        return ["sessions.continue", "sessions.previous_turn", "sessions.next_turn", folds, "sessions.summary"]
 
     @property
     def events_in_focus(self) -> tuple[EventRecord, ...]:

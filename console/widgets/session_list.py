@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
@@ -17,6 +18,8 @@ from hardwon.console.throttle import ThrottledWorker
 from hardwon.console.widgets.row_list import RowList, RowsChanged
 from hardwon.engine.api.browsing import SessionEnding, SessionPages, SessionRecord
 from hardwon.engine.api.handle import Handle
+from hardwon.engine.api.memories import Memories
+from hardwon.engine.api.records import headline_of
 from hardwon.engine.base.errors import HardwonError
 
 _FILE_LINE = re.compile(r"\S+:\d+")
@@ -59,6 +62,7 @@ class SessionList(RowList[ListRow]):
         self.records: dict[str, SessionRecord] = {}
         self.problem: HardwonError | None = None
         self.total = 0
+        self.remark = ""
         # The session to put the cursor on once the rows arrive.
         self.destination = ""
         # What the rows answer, and the last query that the model answered.
@@ -151,6 +155,9 @@ class SessionList(RowList[ListRow]):
             return
         if query != self._query or (keyword and self._understood == query):
             return
+        # A caption with no session below it belongs in the notice of an empty list.
+        self.remark = rows[0].text if len(rows) == 1 and isinstance(rows[0], Caption) else ""
+        rows = [] if self.remark else rows
         cursor = self._cursor_among(rows, query)
         y = self.page // 2 if self.destination else self.cursor - self.top
         self.problem, self.destination, self._listed = None, "", query
@@ -160,9 +167,10 @@ class SessionList(RowList[ListRow]):
         self.set_rows(rows, cursor, max(0, cursor - y))
 
     def _cursor_among(self, rows: Sequence[ListRow], query: _Query) -> int:
-        """The cursor keeps to its session, except that the best hit keeps it while the ranking improves."""
-        current = self.listed
-        stays = current and query == self._listed and not (current.event and current.number == 1)
+        """The cursor keeps to its session, except that the first row keeps it while a ranking or an import settles."""
+        current, context = self.listed, self.context
+        is_filling = self.has_class("-active") and (context.capture.imported is not None or bool(context.findings))
+        stays = current and query == self._listed and not ((current.event or is_filling) and current.number == 1)
         wanted = self.destination or (current.id if current and stays else "")
         places = (index for index, row in enumerate(rows) if isinstance(row, Listed) and row.id == wanted)
         return next(places, min(self.cursor, len(rows) - 1) if stays else 0)
@@ -219,11 +227,21 @@ def _read_authors(handle: Handle, query: str) -> tuple[list[ListRow], dict[str, 
         f"Its author is unknown. These wrote other lines of its commit, {short_id(found.commit)}", "warning"
     )
     rows: list[ListRow] = [Caption("Wrote that line") if found.authors else unknown] if authors else []
+    if found.commit and not authors:
+        rows = [_commit_caption(handle, found.commit)]
     for number, author in enumerate(authors, 1):
         words = {"asked": author.request, "said": author.said} if found.authors else {}
         rows.append(Listed(author.session.id, number, author.edit, wrote=(author.at, author.branch), code=found.code))
         rows += [Caption(f"       {label:6}{inline(text)}", "muted") for label, text in words.items() if text]
     return rows, {author.session.id: author.session for author in authors}
+
+
+def _commit_caption(handle: Handle, commit: str) -> Caption:
+    subject = ""
+    # One that is not yet synced is not stored.
+    with suppress(HardwonError):
+        subject = f": {inline(headline_of(Memories(handle).find(commit)))}"
+    return Caption(f"It is from commit {short_id(commit)}{subject}", "muted")
 
 
 def _read_ranked(handle: Handle, query: str, keyword: bool) -> tuple[list[ListRow], dict[str, SessionRecord]]:

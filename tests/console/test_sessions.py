@@ -8,8 +8,10 @@ import pytest
 from hardwon.console.render.blocks import no_highlight
 from hardwon.console.render.markdown import Markdown
 from hardwon.console.widgets.session_list import SessionList
+from hardwon.engine.base.locks import job_lock
 from hardwon.engine.jobs.demo import sample_store
 from hardwon.engine.sessions.reading import list_sessions, session_events
+from hardwon.engine.store.first_run import save_import_percent
 from tests.console.driver import running
 from tests.console.terminal import Terminal
 from tests.support.agent import HOUR, WallClock
@@ -240,7 +242,8 @@ async def test_a_line_leads_to_the_session_that_wrote_it_at_its_edit(console, ta
         await ui.press("enter")
         assert 'i["price"]' in ui.cursor
         await ui.press("w", *"cart.py:1", "enter")
-        assert "No session is known to have written it." in ui.text
+        assert "No session is known to have written it." in ui.text and "It is from commit" in ui.text
+        assert "enter read" not in ui.footer
         await ui.press("w", *"web/cart.py:2", "enter")
         assert "is no file or commit" in ui.text and "Wrote that line" not in ui.text
 
@@ -279,6 +282,20 @@ async def test_an_answer_without_prose_is_summed_up_by_its_heading(console, talk
     turn(agent, "---\n\n## Results of the search\n\n### Functions\n- `total`\n- `price`")
     async with console(on="sessions") as ui:
         assert re.search(r"Ended +Results of the search *[│┃]", ui.text)
+
+
+@pytest.mark.parametrize(("imported", "first"), [(40, "Round the totals"), (None, "Why does the cart")])
+async def test_the_cursor_stays_on_top_only_while_an_import_fills_the_list(
+    console, talked, agent, store, imported, first
+):
+    if imported:
+        with store.writing() as db:
+            save_import_percent(db, imported)
+    with job_lock(store.home, "import"):
+        async with console(on="sessions", size=SMALL) as ui:
+            turn(agent.other("newer"), "Round the totals", by_person=True)
+            await ui.until("Round the totals")
+            assert first in ui.cursor
 
 
 async def test_why_can_be_asked_where_the_console_opened_on_live(console, talked):

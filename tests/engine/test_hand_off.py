@@ -3,6 +3,7 @@
 import pytest
 
 from hardwon.engine.base.home import write_private
+from tests.support.agent import HOUR
 from tests.support.cart import BROKEN, FIXED, TEST
 from tests.support.cli import ask
 from tests.support.disk import on_disk
@@ -31,6 +32,15 @@ def test_it_quotes_the_request_and_where_the_session_stopped(agent):
         f'The agent ended with: "{STOPPED}"',
         "All of it: hardwon show first",
     ]
+
+
+def test_an_answer_to_an_erased_prompt_does_not_pass_for_the_answer_to_an_old_request(agent, repo):
+    work(agent)
+    agent.clock.now += 5 * 24 * HOUR
+    turn(agent, "The staging box is quokka-7741", by_person=True)
+    turn(agent, "I will remember that.")
+    ask(repo, "forget", "quokka-7741", "--yes")
+    assert 'Days later, the agent ended with: "I will remember that."' in start(agent.other("second"))
 
 
 def test_a_worktree_hears_of_its_own_branch_although_another_was_at_work_since(agent, repo, tmp_path):

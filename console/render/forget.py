@@ -11,6 +11,10 @@ from hardwon.console.render.text import abbreviate_home, printable, short_id
 from hardwon.engine.api.forget import Item, Preview, Receipt
 from hardwon.engine.base.text import counted, format_counts
 
+_UNTOUCHED = (
+    "The agents' transcripts, prompt histories and databases were not touched. "
+    "Nor were your files, git history and backups."
+)
 _ACTIONS = {
     "erase": ("bad", "To be erased"),
     "mask": ("warning", "To be kept, with the match blanked"),
@@ -67,7 +71,7 @@ def receipt_blocks(receipt: Receipt) -> Iterator[Block]:
         yield Prose(f"Rule {short_id(receipt.rule)} keeps it out.", "", "✓ ", "good")
     yield from (Prose(line, "", "! ", "warning") for line in receipt.sharing_lines)
     yield Prose()
-    yield Prose("Transcripts, your files, git history and backups were not touched.", "muted", "  ")
+    yield Prose(_UNTOUCHED, "muted", "  ")
 
 
 def _plan_line(word: str, text: str, style: str) -> Prose:

@@ -125,9 +125,9 @@ def _elsewhere(store: Store, plan: ForgetPlan, roots: dict[int, str]) -> tuple[t
     except OSError:
         config = []
     return (
+        ("the agents' prompt histories and databases", ()),
         ("the agents' own transcripts", tuple(transcripts)),
         ("your files, git history and its remotes", tuple(repositories)),
         *([("your own settings", tuple(config))] if config else []),
-        ("the agents' prompt histories and databases", ()),
         ("exports, backups, file system snapshots and your shell's history", ()),
     )

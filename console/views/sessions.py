@@ -105,7 +105,9 @@ class SessionsView(View):
         title = "Sessions: all projects" if self.context.all_projects else "Sessions"
         sessions.set_title(f"{title}  /{query}" if query else title)
         place = f"{sessions.listed.number:,} of {sessions.total:,}" if sessions.listed else ""
-        sessions.set_status(f"still ranking… {place}" if place and sessions.is_provisional else place)
+        percent = self.context.capture.embedded
+        pending = "still ranking…" if percent is None else f"{percent}% indexed, so the order may change ·"
+        sessions.set_status(f"{pending} {place}" if place and sessions.is_provisional else place)
         sessions.set_notice(*self._when_empty())
         sessions.set_heading(*self._heading())
         name = reader.session.title if reader.session else ""

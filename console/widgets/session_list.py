@@ -86,8 +86,9 @@ class SessionList(RowList[ListRow]):
 
     @property
     def is_provisional(self) -> bool:
-        """Whether the hits are by words alone, and the model may yet reorder them."""
-        return bool(self._query[0]) and not self.context.sample and self._understood != self._query
+        """Whether the model may yet reorder the hits, since it has not answered, or has not read every session."""
+        is_pending = self._understood != self._query or self.context.capture.embedded is not None
+        return bool(self._query[0]) and is_pending and not (self.context.sample or self.asks_why)
 
     @property
     def is_loaded(self) -> bool:
@@ -159,7 +160,9 @@ class SessionList(RowList[ListRow]):
         self.remark = rows[0].text if len(rows) == 1 and isinstance(rows[0], Caption) else ""
         rows = [] if self.remark else rows
         cursor = self._cursor_among(rows, query)
-        y = self.page // 2 if self.destination else self.cursor - self.top
+        # A list that has just been made has no height yet.
+        page = self.page if self.size.height else self.app.size.height
+        y = page // 2 if self.destination else self.cursor - self.top
         self.problem, self.destination, self._listed = None, "", query
         self._understood = None if keyword else query
         self.total = next((row.number for row in reversed(rows) if isinstance(row, Listed)), 0)

@@ -12,6 +12,7 @@ from hardwon.engine.base.locks import job_lock
 from hardwon.engine.jobs.demo import sample_store
 from hardwon.engine.sessions.reading import list_sessions, session_events
 from hardwon.engine.store.first_run import save_import_percent
+from hardwon.engine.store.progress import save_embedding_progress
 from tests.console.driver import running
 from tests.console.terminal import Terminal
 from tests.support.agent import HOUR, WallClock
@@ -276,6 +277,29 @@ async def test_hits_are_marked_until_the_model_has_ranked_them(console, talked, 
         has_answered.set()
         await typing
         assert "1 of 1" in ui.text and "still ranking" not in ui.text
+
+
+async def test_hits_are_marked_while_sessions_are_being_embedded(console, talked, store):
+    with store.writing() as db:
+        save_embedding_progress(db, 2, 5)
+    async with console(on="sessions", size=SMALL) as ui:
+        await ui.press("/", *"cart", "enter")
+        await ui.until("40% indexed")
+        with store.writing() as db:
+            save_embedding_progress(db, 5, 5)
+        await ui.until("indexed", gone=True)
+
+
+async def test_the_rows_above_the_cursor_stay_in_sight_after_an_erasure(console, talked, agent):
+    for number in range(30):
+        turn(agent.other(f"newest-{number}"), f"Raise the limit to {number}", by_person=True)
+    agent.report("echo quokka-7741")
+    turn(agent, "That is all.")
+    async with console(on="sessions", size=SMALL) as ui:
+        await ui.press("down", "D", *"quokka-7741", "enter")
+        await ui.press(*"forget", "enter")
+        await ui.press("escape")
+        assert "limit to 29" in ui.cursor and "Why does the cart" in ui.text
 
 
 async def test_an_answer_without_prose_is_summed_up_by_its_heading(console, talked, agent):

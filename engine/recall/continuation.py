@@ -80,7 +80,7 @@ def _sections(
 ) -> Iterator[tuple[str, str]]:
     words, chains = outline.words, own_chains(visibility, session.id)
     is_unanswered = bool(words.answer and words.last_request and words.answer.at < words.last_request.at)
-    yield "The request", without_middle(session.request, _REQUEST) or "Its words were not kept. Ask the person."
+    yield "The request", without_middle(session.request, _REQUEST) or "None is on record. Ask the person."
     if session.last_request != session.request:
         heading = "The last request, which got no answer" if is_unanswered else "The last request"
         yield heading, without_middle(session.last_request, _REQUEST)

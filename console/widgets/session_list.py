@@ -37,8 +37,8 @@ class Listed(NamedTuple):
     # Of a search's hit: the event that matched best.
     event: str = ""
     weak: bool = False
-    # Of a line's author: when and on which branch it wrote, which may be long before it ended.
-    wrote: tuple[datetime, str] | None = None
+    # Of a line's author: when it wrote the line, which may be long before it ended.
+    wrote_at: datetime | None = None
     code: str = ""
 
 
@@ -104,8 +104,9 @@ class SessionList(RowList[ListRow]):
         if row.id not in self.records:
             return Text("…", "muted")
         session, now, everywhere = self.records[row.id], self.context.now(), self.context.all_projects
-        if row.wrote:
-            session = replace(session, ended=row.wrote[0], branch=row.wrote[1])
+        if row.wrote_at:
+            # Its last branch may be one that the line was never on.
+            session = replace(session, ended=row.wrote_at, branch="")
         return session_row(session, width, now, dated=bool(row.event), weak=row.weak, with_project=everywhere)
 
     def is_spacer(self, row: ListRow) -> bool:
@@ -156,6 +157,8 @@ class SessionList(RowList[ListRow]):
             return
         if query != self._query or (keyword and self._understood == query):
             return
+        if self._would_lose_reader(rows, query):
+            return
         # A caption with no session below it belongs in the notice of an empty list.
         self.remark = rows[0].text if len(rows) == 1 and isinstance(rows[0], Caption) else ""
         rows = [] if self.remark else rows
@@ -169,11 +172,18 @@ class SessionList(RowList[ListRow]):
         self._set_records(records)
         self.set_rows(rows, cursor, max(0, cursor - y))
 
+    def _would_lose_reader(self, rows: Sequence[ListRow], query: _Query) -> bool:
+        """Whether a new ranking lacks the session that is being read."""
+        if not (query[0] and query == self._listed and self.listed) or self.has_class("-active"):
+            return False
+        return not any(isinstance(row, Listed) and row.id == self.listed.id for row in rows)
+
     def _cursor_among(self, rows: Sequence[ListRow], query: _Query) -> int:
-        """The cursor keeps to its session, except that the first row keeps it while a ranking or an import settles."""
+        """The cursor keeps to its session, but the first row keeps it until the model or an import has settled."""
         current, context = self.listed, self.context
-        is_filling = self.has_class("-active") and (context.capture.imported is not None or bool(context.findings))
-        stays = current and query == self._listed and not ((current.event or is_filling) and current.number == 1)
+        is_filling = context.capture.imported is not None or bool(context.findings)
+        is_settling = self.has_class("-active") and (self._understood != query if query[0] else is_filling)
+        stays = current and query == self._listed and not (is_settling and current.number == 1)
         wanted = self.destination or (current.id if current and stays else "")
         places = (index for index, row in enumerate(rows) if isinstance(row, Listed) and row.id == wanted)
         return next(places, min(self.cursor, len(rows) - 1) if stays else 0)
@@ -234,7 +244,7 @@ def _read_authors(handle: Handle, query: str) -> tuple[list[ListRow], dict[str, 
         rows = [_commit_caption(handle, found.commit)]
     for number, author in enumerate(authors, 1):
         words = {"asked": author.request, "said": author.said} if found.authors else {}
-        rows.append(Listed(author.session.id, number, author.edit, wrote=(author.at, author.branch), code=found.code))
+        rows.append(Listed(author.session.id, number, author.edit, wrote_at=author.at, code=found.code))
         rows += [Caption(f"       {label:6}{inline(text)}", "muted") for label, text in words.items() if text]
     return rows, {author.session.id: author.session for author in authors}
 

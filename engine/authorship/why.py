@@ -44,7 +44,6 @@ class Author:
     short_id: str
     edit: str
     at: datetime
-    branch: str
     # What the person had last asked for by then, and what the agent said at that edit. Either may be empty.
     request: str
     said: str
@@ -180,7 +179,6 @@ def _authors(store: Store, caller: Caller, by_edit: Counter[PastEdit], commit: s
             short_id=short_session_id(db, session.id),
             edit=edit.id,
             at=to_datetime(edit.at),
-            branch=db.execute("SELECT branch FROM events WHERE id = ?", (edit.id,)).get,
             request=asked.text if asked else "",
             said=said.text if said else "",
             commit=commit or (linked[0][0] if linked else ""),

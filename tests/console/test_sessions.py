@@ -7,6 +7,7 @@ import pytest
 
 from hardwon.console.render.blocks import no_highlight
 from hardwon.console.render.markdown import Markdown
+from hardwon.console.widgets import session_list
 from hardwon.console.widgets.session_list import SessionList
 from hardwon.engine.base.locks import job_lock
 from hardwon.engine.jobs.demo import sample_store
@@ -249,7 +250,7 @@ async def test_a_line_leads_to_the_session_that_wrote_it_at_its_edit(console, ta
         assert "is no file or commit" in ui.text and "Wrote that line" not in ui.text
 
 
-async def test_a_line_has_the_day_and_branch_of_its_edit_and_not_of_a_later_prompt(console, talked, agent, repo):
+async def test_a_line_has_the_day_of_its_edit_and_not_of_a_later_prompt(console, talked, agent, repo):
     async with console(on="sessions", size=SMALL) as ui:
         await ui.press("w", *"cart.py:2", "enter")
         day = ui.cursor.split()[:2]
@@ -258,7 +259,7 @@ async def test_a_line_has_the_day_and_branch_of_its_edit_and_not_of_a_later_prom
     turn(agent, "Remind me why the price is used", by_person=True)
     async with console(on="sessions", size=SMALL) as ui:
         await ui.press("w", *"cart.py:2", "enter")
-        assert ui.cursor.split()[:2] == day and "main" in ui.cursor
+        assert ui.cursor.split()[:2] == day and "later" not in ui.cursor
 
 
 async def test_hits_are_marked_until_the_model_has_ranked_them(console, talked, monkeypatch):
@@ -300,6 +301,21 @@ async def test_the_rows_above_the_cursor_stay_in_sight_after_an_erasure(console,
         await ui.press(*"forget", "enter")
         await ui.press("escape")
         assert "limit to 29" in ui.cursor and "Why does the cart" in ui.text
+
+
+@pytest.mark.parametrize(("keys", "most_ranked"), [(["enter"], 20), (["enter"], 1), ([], 20)])
+async def test_a_better_hit_that_comes_later_takes_neither_the_reader_nor_the_cursor(
+    console, talked, agent, monkeypatch, keys, most_ranked
+):
+    monkeypatch.setattr(session_list, "_MOST_RANKED", most_ranked)
+    async with console(on="sessions", size=SMALL) as ui:
+        await ui.press("/", *"cart walrus", "enter")
+        await ui.press(*keys)
+        turn(agent.other("better"), "The cart has a walrus in it", by_person=True)
+        ui.app.main.view.reload()
+        await ui.wait_until_idle()
+        await ui.press("C")
+        assert "Why does the cart test fail?" in ui.text and "has a walrus" not in ui.text
 
 
 async def test_an_answer_without_prose_is_summed_up_by_its_heading(console, talked, agent):

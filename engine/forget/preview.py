@@ -126,7 +126,7 @@ def _elsewhere(store: Store, plan: ForgetPlan, roots: dict[int, str]) -> tuple[t
         config = []
     return (
         ("the agents' prompt histories and databases", ()),
-        ("the agents' own transcripts", tuple(transcripts)),
+        ("the agents' own transcripts" + (", these and perhaps others" if transcripts else ""), tuple(transcripts)),
         ("your files, git history and its remotes", tuple(repositories)),
         *([("your own settings", tuple(config))] if config else []),
         ("exports, backups, file system snapshots and your shell's history", ()),

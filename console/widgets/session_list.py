@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -28,6 +29,7 @@ _MOST_RANKED = 20
 _FIRST_RECORDS = 6
 # The model waits for a pause in the typing, and words answer meanwhile.
 _MODEL_PAUSE_SECONDS = 0.2
+_MOST_QUOTED_LINES, _LEAST_WIDTH = 7, 56
 
 
 class Listed(NamedTuple):
@@ -145,7 +147,7 @@ class SessionList(RowList[ListRow]):
         text, handle = query
         try:
             if text:
-                rows, records = await backend.read(_read_ranked, handle, text, keyword)
+                rows, records = await backend.read(_read_ranked, handle, text, keyword, self.size.width)
             else:
                 rows = await backend.read(_read_by_day, handle, self.context.now())
                 near = self._ids_near(rows, self._cursor_among(rows, query))
@@ -230,7 +232,7 @@ def _read_by_day(handle: Handle, now: datetime) -> list[ListRow]:
     return list(by_day(SessionPages(handle).endings()))
 
 
-def _read_authors(handle: Handle, query: str) -> tuple[list[ListRow], dict[str, SessionRecord]]:
+def _read_authors(handle: Handle, query: str, width: int) -> tuple[list[ListRow], dict[str, SessionRecord]]:
     """Return the sessions behind a line. Raises `HardwonError` if there is no such line."""
     from hardwon.engine.api.authorship import Why
 
@@ -243,10 +245,19 @@ def _read_authors(handle: Handle, query: str) -> tuple[list[ListRow], dict[str, 
     if found.commit and not authors:
         rows = [_commit_caption(handle, found.commit)]
     for number, author in enumerate(authors, 1):
-        words = {"asked": author.request, "said": author.said} if found.authors else {}
+        words = (
+            {"asked": author.request, "said": author.said, "commit": short_id(author.commit)} if found.authors else {}
+        )
         rows.append(Listed(author.session.id, number, author.edit, wrote_at=author.at, code=found.code))
-        rows += [Caption(f"       {label:6}{inline(text)}", "muted") for label, text in words.items() if text]
+        rows += [caption for label, text in words.items() for caption in _quoted(label, text, width)]
     return rows, {author.session.id: author.session for author in authors}
+
+
+def _quoted(label: str, text: str, width: int) -> Iterator[Caption]:
+    room = max(width, _LEAST_WIDTH) - 18
+    lines = textwrap.wrap(inline(text), room, max_lines=_MOST_QUOTED_LINES, placeholder="…")
+    for number, line in enumerate(lines):
+        yield Caption(f"       {'' if number else label:7}{line}", "muted")
 
 
 def _commit_caption(handle: Handle, commit: str) -> Caption:
@@ -257,14 +268,16 @@ def _commit_caption(handle: Handle, commit: str) -> Caption:
     return Caption(f"It is from commit {short_id(commit)}{subject}", "muted")
 
 
-def _read_ranked(handle: Handle, query: str, keyword: bool) -> tuple[list[ListRow], dict[str, SessionRecord]]:
+def _read_ranked(
+    handle: Handle, query: str, keyword: bool, width: int
+) -> tuple[list[ListRow], dict[str, SessionRecord]]:
     # Search is slow to import, and the first frame does not need it.
     from hardwon.engine.api.sessions import Sessions
 
     rows: list[ListRow] = []
     if _FILE_LINE.fullmatch(query):
         try:
-            return _read_authors(handle, query)
+            return _read_authors(handle, query, width)
         except HardwonError as error:
             # A session may still have mentioned it, as in an error.
             rows.append(Caption(inline(str(error)), "warning"))

@@ -240,7 +240,7 @@ async def test_a_line_leads_to_the_session_that_wrote_it_at_its_edit(console, ta
         await ui.press("w")
         assert "PATH:LINE" in ui.footer
         await ui.press(*"cart.py:2", "enter")
-        assert "Wrote that line" in ui.text and "asked Why does the cart test fail?" in ui.text
+        assert "Wrote that line" in ui.text and "asked  Why does the cart test fail?" in ui.text
         await ui.press("enter")
         assert 'i["price"]' in ui.cursor
         await ui.press("w", *"cart.py:1", "enter")
@@ -336,6 +336,14 @@ async def test_the_cursor_stays_on_top_only_while_an_import_fills_the_list(
             turn(agent.other("newer"), "Round the totals", by_person=True)
             await ui.until("Round the totals")
             assert first in ui.cursor
+
+
+async def test_a_long_request_is_wrapped_so_that_its_reason_shows(console, agent):
+    turn(agent, "Read the price, and not the cost, " * 4 + "because costs are gone", by_person=True)
+    agent.edit("cart.py", '"cost"', '"price"')
+    async with console(on="sessions", size=SMALL) as ui:
+        await ui.press("w", *"cart.py:2", "enter")
+        assert "costs are gone" in ui.text
 
 
 async def test_why_can_be_asked_where_the_console_opened_on_live(console, talked):

@@ -44,7 +44,8 @@ def why_command(context: Context, target: str, limit: int, as_json: bool) -> Non
         source = f" It is from commit {_named(context, found.commit)}." if found.line and found.commit else ""
         echo(wrapped(f"No stored session is known to have written it.{source}"))
         for author in found.of_commit[: limit or None]:
-            echo(f"Session {author.short_id} wrote other lines of that commit.")
+            name = author.short_id
+            echo(wrapped(f"Session {name} wrote other lines of that commit. `hardwon show {name}` prints it."))
     elif context.is_agent:
         echo(framed(click.unstyle("\n".join(_lines(found)))))
     else:
@@ -80,6 +81,7 @@ def _lines(found: Authorship) -> Iterator[str]:
         session = author.session
         yield fit_line(f"{dim(author.short_id)}  {format_time(author.at)}  {session.client}", session.title)
         fields = field_lines(
+            began=one_line(author.opening_request, 200),
             asked=one_line(author.request, 400),
             said=one_line(author.said, 600),
             wrote=None if found.line else f"{author.lines:,} of the {counted(found.lines, 'line')} that can be traced",

@@ -22,6 +22,7 @@ from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.memories import Memories
 from hardwon.engine.api.records import headline_of
 from hardwon.engine.base.errors import HardwonError
+from hardwon.engine.base.text import one_line
 
 _FILE_LINE = re.compile(r"\S+:\d+")
 _MOST_RANKED = 20
@@ -245,9 +246,8 @@ def _read_authors(handle: Handle, query: str, width: int) -> tuple[list[ListRow]
     if found.commit and not authors:
         rows = [_commit_caption(handle, found.commit)]
     for number, author in enumerate(authors, 1):
-        words = (
-            {"asked": author.request, "said": author.said, "commit": short_id(author.commit)} if found.authors else {}
-        )
+        asked = {"began": one_line(author.opening_request, 200), "asked": author.request}
+        words = asked | {"said": author.said, "commit": short_id(author.commit)} if found.authors else {}
         rows.append(Listed(author.session.id, number, author.edit, wrote_at=author.at, code=found.code))
         rows += [caption for label, text in words.items() for caption in _quoted(label, text, width)]
     return rows, {author.session.id: author.session for author in authors}

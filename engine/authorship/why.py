@@ -51,6 +51,11 @@ class Author:
     # How many of the lines in question it wrote.
     lines: int
 
+    @property
+    def opening_request(self) -> str:
+        """Return what the session set out to do, unless that is the request. A later one may mean little alone."""
+        return "" if self.session.request == self.request or not self.request else self.session.request
+
 
 @dataclass(frozen=True, slots=True)
 class Authorship:

@@ -152,6 +152,11 @@ def test_a_request_from_after_the_edit_is_never_given_as_its_reason(history, age
     assert (session["id"], session["request"]) == ("first", None)
 
 
+def test_a_later_request_comes_with_the_one_that_began_its_session(history, repo):
+    assert "began     Look at the gateway's documentation" in run(repo, "why", "sender.py:1").stdout
+    assert "began" not in run(repo, "why", "sender.py:3").stdout
+
+
 def test_the_end_of_a_path_is_enough_where_only_one_file_has_it(history, repo):
     repo.git("mv", "sender.py", "old.py")
     repo.write("hooks/web/sender.py", repo.read("old.py"))

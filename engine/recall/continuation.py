@@ -90,6 +90,7 @@ def _sections(
         without_middle(session.plan, _PLAN),
     )
     heading = "What the agent said before that" if is_unanswered else "Where the agent stopped"
+    heading = "What the agent said much later, perhaps on another matter" if words.is_answer_late else heading
     yield heading, without_middle(session.answer, _ANSWER)
     yield "Dead ends, tried and taken back", "\n".join(f"- {line.text}" for line in dead_end_lines(visibility, chains))
     yield "Checks", "\n".join(_checks(session))

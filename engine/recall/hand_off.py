@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from hardwon.engine.base.clock import DAY
 from hardwon.engine.base.patterns import pattern
 from hardwon.engine.privacy.gate import Gate
 from hardwon.engine.recall.framing import RecallLine, clip, redact_for_recall
@@ -31,9 +30,6 @@ def quote_hand_off(words: SessionWords, gate: Gate, room: int, *, with_answer: b
     # An answer from before the last request is about something else.
     is_answered = words.answer is not None and (last is None or words.answer.at >= last.at)
     answer = words.answer if with_answer and is_answered else None
-    # What it answers may since have been erased, and it must not pass for the answer to an older request.
-    asked = last or words.request
-    is_late = bool(answer and asked and answer.at - asked.at > 2 * DAY)
     parts = {"request": words.request, "last_request": last, "todo": todo, "answer": answer}
     present = {name: said for name, said in parts.items() if said}
     wanted = sum(min(_SIZES[name], len(said.text.encode(errors="replace"))) for name, said in present.items())
@@ -42,7 +38,7 @@ def quote_hand_off(words: SessionWords, gate: Gate, room: int, *, with_answer: b
         "request": "The person asked",
         "last_request": "They last asked" if is_answered or not with_answer else "They last asked, with no answer",
         "todo": "Its open todos",
-        "answer": "Days later, the agent ended with" if is_late else "The agent ended with",
+        "answer": "Much later, perhaps on another matter, it said" if words.is_answer_late else "The agent ended with",
     }
     return [
         _quote(labels[name], said, gate, max(_SMALLEST, int(_SIZES[name] * scale)), is_answer=name == "answer")

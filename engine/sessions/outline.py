@@ -8,6 +8,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 from hardwon.engine.access.visibility import AgentVisibility
+from hardwon.engine.base.clock import DAY
 from hardwon.engine.base.events import PLAN, TITLE
 from hardwon.engine.sessions.ownership import events_of, owner_of
 from hardwon.engine.sessions.requests import is_minor, pasted_plan, request_in
@@ -39,6 +40,12 @@ class SessionWords(NamedTuple):
     # The latest plan or todo list, as Markdown.
     plan: Said | None
     answer: Said | None
+
+    @property
+    def is_answer_late(self) -> bool:
+        """Whether the answer may be to another prompt than the last request, such as one that was erased."""
+        asked = self.last_request
+        return bool(self.answer and asked and self.answer.at - asked.at > 2 * DAY)
 
 
 class CheckResult(NamedTuple):

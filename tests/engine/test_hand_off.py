@@ -40,7 +40,8 @@ def test_an_answer_to_an_erased_prompt_does_not_pass_for_the_answer_to_an_old_re
     turn(agent, "The staging box is quokka-7741", by_person=True)
     turn(agent, "I will remember that.")
     ask(repo, "forget", "quokka-7741", "--yes")
-    assert 'Days later, the agent ended with: "I will remember that."' in start(agent.other("second"))
+    assert 'perhaps on another matter, it said: "I will remember that."' in start(agent.other("second"))
+    assert "perhaps on another matter:" in ask(repo, "continue", "first", "--in", "codex", "--print")["text"]
 
 
 def test_a_worktree_hears_of_its_own_branch_although_another_was_at_work_since(agent, repo, tmp_path):

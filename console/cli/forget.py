@@ -29,6 +29,9 @@ from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import SHORT_ID, counted, decode, format_counts
 
 _RULE_FLAGS = ("list_rules", "lift", "export", "import_file")
+_QUESTION = "Go ahead? This cannot be undone. [y/N]"
+# The last is what the console asks for.
+_AGREEMENTS = ("y", "yes", "forget")
 _ACTIONS = ("erase", "mask", "change")
 
 
@@ -177,13 +180,15 @@ def preview_and_erase(context: Context, selector: Selector, *, yes: bool, as_jso
 
 
 def _confirm_erasure(yes: bool) -> bool:
-    if yes or sys.stdin.isatty() or not sys.stderr.isatty():
-        return confirm("Go ahead? This cannot be undone.", yes=yes)
+    if not yes and sys.stdin.isatty():
+        return click.prompt(_QUESTION, default="", show_default=False, err=True).strip().lower() in _AGREEMENTS
+    if yes or not sys.stderr.isatty():
+        return confirm(_QUESTION, yes=yes)
     # The value came through a pipe, and the person is still at the terminal.
     try:
         with open("CONIN$" if sys.platform == "win32" else "/dev/tty") as terminal:
-            click.echo("Go ahead? This cannot be undone. [y/N]: ", nl=False, err=True)
-            return terminal.readline().strip().lower() in ("y", "yes")
+            click.echo(f"{_QUESTION}: ", nl=False, err=True)
+            return terminal.readline().strip().lower() in _AGREEMENTS
     except OSError:
         return confirm("", yes=False)
 

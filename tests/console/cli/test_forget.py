@@ -41,7 +41,8 @@ def test_a_value_from_stdin_is_erased_and_the_receipt_does_not_repeat_it(repo, s
     assert ask(repo, "audit")["entries"][0]["action"] == "forget"
 
 
-def test_the_prompt_hides_the_value_and_the_person_confirms(repo):
+@pytest.mark.parametrize("agreement", [b"y\n", b"forget\n"])
+def test_the_prompt_hides_the_value_and_the_person_confirms(repo, agreement):
     ours, theirs = pty.openpty()
     command = [BIN / "hardwon", "forget", "--mask"]
     with subprocess.Popen(command, cwd=repo.path, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True):
@@ -54,7 +55,7 @@ def test_the_prompt_hides_the_value_and_the_person_confirms(repo):
             return seen
 
         answer(b"(hidden)", VALUE.upper().encode() + b"\n")
-        assert VALUE.upper().encode() not in answer(b"[y/N]", b"y\n")
+        assert VALUE.upper().encode() not in answer(b"[y/N]", agreement)
         answer(b"keeps it out", b"")
     assert commands(repo) == ["ls", "echo <redacted>"]
 

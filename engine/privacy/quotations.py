@@ -93,12 +93,17 @@ def _tasks(lines: list[str]) -> list[tuple[list[int], list[str]]]:
 
 def _quoting(lines: list[str], named: list[int]) -> set[int]:
     found: set[int] = set()
-    reached = 0
+    reached = scanned = 0
     for at in named:
         found.update(_above(lines, at, found))
         if at >= reached:
             reached = _end_below(lines, at)
-            found.update(range(at, reached), _locals_below(lines, reached))
+            found.update(range(at, reached))
+            # Each line of a long exception may name the file, and all lead to the same variables.
+            if reached >= scanned:
+                variables = _locals_below(lines, reached)
+                found.update(variables)
+                scanned = variables.start
     return found
 
 

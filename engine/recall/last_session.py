@@ -10,7 +10,13 @@ from hardwon.engine.base.clock import DAY, format_elapsed
 from hardwon.engine.base.text import counted
 from hardwon.engine.projects.identity import find_worktree
 from hardwon.engine.recall.framing import RecallLine, clip, redact_for_recall
-from hardwon.engine.sessions.outline import IS_PROJECT_EDIT, SessionOutline, latest_sessions, outline_session
+from hardwon.engine.sessions.outline import (
+    IS_PROJECT_EDIT,
+    IS_RUN_OR_EDIT,
+    SessionOutline,
+    latest_sessions,
+    outline_session,
+)
 from hardwon.engine.sessions.ownership import events_of
 from hardwon.engine.store.database import rows
 
@@ -49,7 +55,7 @@ class PastSession:
 
     def _age_of_work(self, at: int) -> str:
         """An old session that was reopened for a question has done nothing new."""
-        sql = f"SELECT max(at) FROM {self._events} AND (kind = 'command' AND detail != '' OR {IS_PROJECT_EDIT})"
+        sql = f"SELECT max(at) FROM {self._events} AND {IS_RUN_OR_EDIT}"
         worked_at = self._visibility.db.execute(sql).get
         return f", with work from {format_elapsed(at - worked_at)}" if self.span.ended_at - worked_at > DAY else ""
 

@@ -17,6 +17,7 @@ from hardwon.engine.store.database import Database, rows, sql_literal
 
 # An edit outside the project is the agent's scratch: a plan, or a script under /tmp.
 IS_PROJECT_EDIT = "events.kind = 'edit' AND events.path NOT LIKE '/%' AND events.path NOT LIKE '_:%'"
+IS_RUN_OR_EDIT = f"(kind = 'command' AND detail != '' OR {IS_PROJECT_EDIT})"
 _ROLE = "iif(detail = '', '', coalesce(detail ->> 'role', ''))"
 _IS_PERSONS = "iif(detail = '', 0, detail ->> 'by' IS 'person')"
 
@@ -173,8 +174,7 @@ def _first_request(prompts: Iterator[Said]) -> Said | None:
 
 def read_checks(db: Database, visible: str, owner: str) -> list[CheckResult]:
     """Return the last test, lint and build whose outcome is known, the latest first."""
-    is_run_or_edit = f"(kind = 'command' AND detail != '' OR {IS_PROJECT_EDIT})"
-    sql = f"SELECT id, kind, detail ->> 'steps' FROM {events_of(owner, visible)} AND {is_run_or_edit}"
+    sql = f"SELECT id, kind, detail ->> 'steps' FROM {events_of(owner, visible)} AND {IS_RUN_OR_EDIT}"
     latest: dict[str, CheckResult] = {}
     was_edited_since = False
     for event, kind, steps in rows(db, f"{sql} ORDER BY at DESC, seq DESC"):

@@ -1,7 +1,6 @@
 """`hardwon why`."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -15,8 +14,6 @@ from hardwon.console.cli.text_output import dim, echo, field_lines, fit_line, fo
 from hardwon.engine.api.authorship import Author, Authorship, Why
 from hardwon.engine.api.memories import Memories
 from hardwon.engine.api.quoting import framed
-from hardwon.engine.api.records import headline_of
-from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import SHORT_ID, counted, one_line
 
 
@@ -55,10 +52,8 @@ def why_command(context: Context, target: str, limit: int, as_json: bool) -> Non
 
 def _named(context: Context, commit: str) -> str:
     """Its subject may be the only reason on record. An agent gets stored words only in a frame."""
-    with suppress(HardwonError):
-        if not context.is_agent:
-            return f'{commit[:SHORT_ID]}, "{headline_of(Memories(context.handle()).find(commit))}"'
-    return commit[:SHORT_ID]
+    subject = "" if context.is_agent else Memories(context.handle()).commit_subject(commit)
+    return commit[:SHORT_ID] + (subject and f', "{subject}"')
 
 
 def _author_json(author: Author) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Reads and lays out the part of a session that is around the reader's cursor. It runs off the drawing thread."""
 
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -11,8 +10,6 @@ from hardwon.console.render.reader_rows import Folds, ReaderRow
 from hardwon.engine.api.browsing import Passage, SessionPages, SessionRecord
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.memories import Memories
-from hardwon.engine.api.records import headline_of
-from hardwon.engine.base.errors import HardwonError
 
 # Enough for the first screens of nearly any session. The rest is indexed once the reader moves.
 _FIRST_EVENTS = 400
@@ -112,9 +109,4 @@ def _lay_out(handle: Handle, request: Request, reading: Reading, number: int) ->
 
 
 def _commit_subjects(handle: Handle, session: SessionRecord) -> dict[str, str]:
-    subjects = {}
-    for commit in session.commits:
-        # One that was amended, or is not yet synced, is not stored.
-        with suppress(HardwonError):
-            subjects[commit] = headline_of(Memories(handle).find(commit))
-    return subjects
+    return {commit: subject for commit in session.commits if (subject := Memories(handle).commit_subject(commit))}

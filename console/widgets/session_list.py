@@ -4,7 +4,6 @@ import asyncio
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
@@ -20,7 +19,6 @@ from hardwon.console.widgets.row_list import RowList, RowsChanged
 from hardwon.engine.api.browsing import SessionEnding, SessionPages, SessionRecord
 from hardwon.engine.api.handle import Handle
 from hardwon.engine.api.memories import Memories
-from hardwon.engine.api.records import headline_of
 from hardwon.engine.base.errors import HardwonError
 from hardwon.engine.base.text import one_line
 
@@ -261,11 +259,8 @@ def _quoted(label: str, text: str, width: int) -> Iterator[Caption]:
 
 
 def _commit_caption(handle: Handle, commit: str) -> Caption:
-    subject = ""
-    # One that is not yet synced is not stored.
-    with suppress(HardwonError):
-        subject = f": {inline(headline_of(Memories(handle).find(commit)))}"
-    return Caption(f"It is from commit {short_id(commit)}{subject}", "muted")
+    subject = inline(Memories(handle).commit_subject(commit))
+    return Caption(f"It is from commit {short_id(commit)}" + (subject and f": {subject}"), "muted")
 
 
 def _read_ranked(
